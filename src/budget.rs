@@ -1,0 +1,122 @@
+//! What a piece of work may spend: steps, time and memory, and whether it is still wanted.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::error::{Code, Error, Result};
+use crate::limits;
+
+/// Steps between looks at the clock and the cancel flag.
+const STEPS_PER_LOOK: u64 = 1 << 12;
+
+/// Stops running work from another thread. Clones share one flag.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(pub(crate) Arc<AtomicBool>);
+
+impl Cancel {
+    /// A flag that is not yet raised.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes the work end with [`Code::Interrupted`].
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn reset(&self) {
+        self.0.store(false, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Budget {
+    cancel: Option<Cancel>,
+    deadline: Option<(Instant, Duration)>,
+    steps: u64,
+    step_limit: u64,
+    next_look: u64,
+    bytes: usize,
+    byte_limit: usize,
+}
+
+impl Default for Budget {
+    /// The limits of one rolled statement.
+    fn default() -> Self {
+        Self {
+            cancel: None,
+            deadline: None,
+            steps: 0,
+            step_limit: limits::STEPS,
+            next_look: STEPS_PER_LOOK,
+            bytes: 0,
+            // Estimates leave out the allocator's slack and growing tables' old copies.
+            byte_limit: limits::MEMORY_BYTES / 4 * 3,
+        }
+    }
+}
+
+impl Budget {
+    pub(crate) fn cancelled_by(self, cancel: &Cancel) -> Self {
+        Self { cancel: Some(cancel.clone()), ..self }
+    }
+
+    /// Starts the clock.
+    pub(crate) fn with_timeout(self, timeout: Option<Duration>) -> Self {
+        let deadline = timeout.and_then(|allowed| Some((Instant::now().checked_add(allowed)?, allowed)));
+        Self { deadline, ..self }
+    }
+
+    pub(crate) fn with_step_limit(self, step_limit: u64) -> Self {
+        Self { step_limit, next_look: self.next_look.min(step_limit), ..self }
+    }
+
+    pub(crate) fn with_byte_limit(self, byte_limit: usize) -> Self {
+        Self { byte_limit, ..self }
+    }
+
+    /// Counts work. A step is worth some tens of nanoseconds.
+    #[inline]
+    pub(crate) fn spend(&mut self, steps: u64) -> Result<()> {
+        self.steps = self.steps.saturating_add(steps);
+        if self.steps > self.next_look { self.look() } else { Ok(()) }
+    }
+
+    /// Fails if the work is cancelled, late or out of steps.
+    #[cold]
+    pub(crate) fn look(&mut self) -> Result<()> {
+        if self.cancel.as_ref().is_some_and(Cancel::is_cancelled) {
+            return Err(Error::new(Code::Interrupted, "interrupted"));
+        }
+        if let Some((_, allowed)) = self.deadline.filter(|&(deadline, _)| Instant::now() >= deadline) {
+            let seconds = allowed.as_secs_f64();
+            return Err(Error::new(Code::Interrupted, format!("stopped at the timeout of {seconds} s")));
+        }
+        if self.steps > self.step_limit {
+            let limit = crate::value::with_commas(self.step_limit);
+            return Err(Error::new(Code::Limit, format!("more than {limit} steps in one statement")));
+        }
+        self.next_look = self.steps.saturating_add(STEPS_PER_LOOK).min(self.step_limit);
+        Ok(())
+    }
+
+    /// Counts memory that is about to be taken.
+    #[inline]
+    pub(crate) fn reserve(&mut self, bytes: usize) -> Result<()> {
+        self.bytes = self.bytes.saturating_add(bytes);
+        if self.bytes > self.byte_limit {
+            return Err(Error::new(Code::Limit, "this needs more than the 2 GiB of memory allowed"));
+        }
+        Ok(())
+    }
+
+    /// Gives back memory counted by [`Self::reserve`].
+    pub(crate) fn release(&mut self, bytes: usize) {
+        self.bytes = self.bytes.saturating_sub(bytes);
+    }
+}

@@ -1,0 +1,110 @@
+//! The one error type: a code, a cause, a place and a likely fix.
+
+mod code;
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+pub use code::Code;
+
+use crate::source::{Place, Source, Span};
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a statement failed.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    code: Code,
+    message: String,
+    help: Option<String>,
+    place: Option<Place>,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { code, message: message.into(), help: None, place: None }))
+    }
+
+    /// Sets the place, unless a more precise one is already known.
+    #[cold]
+    pub(crate) fn at(mut self, source: &Arc<Source>, span: Span) -> Self {
+        self.0.place.get_or_insert_with(|| Place { source: source.clone(), span });
+        self
+    }
+
+    pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// Suggests the candidate nearest to `typed`, if any is near.
+    pub(crate) fn suggesting<S: AsRef<str>>(
+        self,
+        typed: &str,
+        candidates: impl IntoIterator<Item = S>,
+    ) -> Self {
+        match nearest(typed, candidates) {
+            Some(meant) => self.with_help(format!("did you mean `{}`?", excerpt(meant.as_ref()))),
+            None => self,
+        }
+    }
+
+    pub(crate) fn with_message(mut self, message: impl Into<String>) -> Self {
+        self.0.message = message.into();
+        self
+    }
+
+    /// The kind of failure.
+    pub fn code(&self) -> Code {
+        self.0.code
+    }
+
+    /// The cause, in a sentence.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// A likely fix.
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    /// Where it happened.
+    pub fn place(&self) -> Option<&Place> {
+        self.0.place.as_ref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "error[{}]: {}", self.code(), self.message())
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Users' text, cut short enough to quote in a message.
+pub(crate) fn excerpt(text: &str) -> Cow<'_, str> {
+    const LONGEST: usize = 80;
+    match text.char_indices().enumerate().find(|&(count, (_, c))| count == LONGEST || c == '\n') {
+        Some((_, (end, _))) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// The candidate that `typed` is most likely a slip for.
+pub(crate) fn nearest<S: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
+    let typed = excerpt(typed).to_lowercase();
+    let allowed = (typed.chars().count() / 3).clamp(1, 3);
+    candidates
+        .into_iter()
+        .map(|name| (strsim::osa_distance(&typed, &excerpt(name.as_ref()).to_lowercase()), name))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, name)| name)
+}

@@ -1,0 +1,74 @@
+//! Statements that the session carries out for a running program.
+
+use super::NodeId;
+use crate::name::Name;
+use crate::source::Span;
+
+/// How `3d10+7` is read: the `modifier` setting.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Reading {
+    #[default]
+    Each,
+    Total,
+}
+
+/// How long a variable lasts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lifetime {
+    Run,
+    Persistent,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Command {
+    Define(Definition),
+    Verb(CommandVerb, Vec<Word>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Definition {
+    pub(crate) name: Name,
+    /// The whole `define` statement, as typed.
+    pub(crate) source: String,
+    pub(crate) reading: Reading,
+}
+
+/// The verbs whose operands are raw words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CommandVerb {
+    List,
+    Show,
+    Forget,
+    Undo,
+    Export,
+    Repair,
+    Stack,
+    Set,
+    Help,
+    Bye,
+    Template,
+    Character,
+    Workbench,
+}
+
+/// A raw word, without its quotes if it had any.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Word {
+    pub(crate) text: String,
+    pub(crate) span: Span,
+}
+
+/// `odds` or `simulate`.
+#[derive(Clone, Debug)]
+pub(crate) struct Inquiry {
+    /// How many times to roll; `None` asks for the exact odds.
+    pub(crate) trials: Option<NodeId>,
+    /// More than one with `vs`.
+    pub(crate) series: Vec<Series>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Series {
+    pub(crate) title: String,
+    pub(crate) root: NodeId,
+}

@@ -1,0 +1,229 @@
+//! The one form that every language is lowered to, and that both back ends run.
+//!
+//! A program is an arena of nodes, each with the span that it came from. The nodes form a tree:
+//! evaluating a node rolls its dice anew, so a roll that is needed twice is bound to a variable.
+//! Operands are evaluated left to right.
+
+mod command;
+mod names;
+mod output;
+mod pool;
+pub(crate) mod rules;
+
+use std::ops::Index;
+use std::sync::Arc;
+
+pub(crate) use command::{Command, CommandVerb, Definition, Inquiry, Lifetime, Reading, Series, Word};
+pub(crate) use names::{Callee, Global, Names, NoNames};
+pub(crate) use output::{Audience, DiceStyle, MarkId, Piece, Print};
+pub(crate) use pool::{Explosion, Modifier, Pool, PoolSource, Sides, Tally, TallyUse};
+
+use crate::error::Error;
+use crate::name::Name;
+use crate::source::{Source, Span};
+use crate::value::{BinaryOp, Measure, UnaryOp, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct NodeId(u32);
+
+impl NodeId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A variable of one run of one program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Slot(u32);
+
+impl Slot {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Node {
+    Constant(Value),
+    Unary(UnaryOp, NodeId),
+    /// The first operand, then each operator applied to the result so far. Being flat, a sum of
+    /// any length needs no recursion.
+    Chain(NodeId, Vec<(BinaryOp, NodeId)>),
+    /// Tests each operand until one has the truth `stops_at`, and yields the last truth found:
+    /// `or` stops at true, `and` at false.
+    Logic {
+        stops_at: bool,
+        operands: Vec<NodeId>,
+    },
+    Pool(Pool),
+    /// A value that is not a list is measured as a list of one.
+    Measure(Measure, NodeId),
+
+    /// A slot that holds nothing yet reads as the global of its name.
+    Local(Slot),
+    Global(Global),
+    /// Yields what it binds, as the next does.
+    SetLocal(Slot, NodeId),
+    SetGlobal(Name, Lifetime, NodeId),
+
+    /// Puts its operand on the stack of results, and yields it.
+    Push(NodeId),
+    Stack(StackOp),
+
+    /// Yields the last value, or 0 if there is none.
+    Sequence(Vec<NodeId>),
+    /// Runs the body paired with the first condition that holds, or else `otherwise`.
+    If {
+        branches: Vec<(NodeId, NodeId)>,
+        otherwise: NodeId,
+    },
+    /// Yields 0.
+    Loop {
+        condition: NodeId,
+        body: NodeId,
+        starts_with: LoopStart,
+    },
+    /// The list of the totals of `count` runs of `body`. The stack is put back after each.
+    Repeat {
+        count: NodeId,
+        body: NodeId,
+    },
+    /// Runs another program with its own slots, then puts the stack back.
+    Call(Callee, Vec<NodeId>),
+    /// A block or call used as an operand: it prints nothing, and the stack is put back after it.
+    Operand(NodeId),
+    /// Fails when it is reached.
+    Fail(Error),
+
+    /// Yields its operand, and prints it.
+    Print(Print),
+    /// Several statements: only messages, displays and announced tallies print, on one line.
+    Body(NodeId),
+    /// `display`: the operand prints as it would on a line of its own, even in a body.
+    Aloud(NodeId),
+    /// Yields its operand, and remembers it for a [`Piece`].
+    Marked(MarkId, NodeId),
+
+    /// Work for the session, which yields 0; likewise the next.
+    Command(Box<Command>),
+    Inquiry(Box<Inquiry>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LoopStart {
+    Condition,
+    Body,
+}
+
+/// Each fails with [`rules::empty_stack`] if the results that it needs are not there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StackOp {
+    /// Yields the top result.
+    Top,
+    /// Yields the topmost list, or the top result if there is no list.
+    TopList,
+    /// Removes the top result, and yields it.
+    Pop,
+    /// Exchanges the two top results, and yields the new top.
+    Swap,
+    /// Empties the stack, and yields 0.
+    Clear,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Parameter {
+    pub(crate) slot: Slot,
+    /// Evaluated in the called program, after the parameters before it are bound.
+    pub(crate) default: Option<NodeId>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub(crate) source: Arc<Source>,
+    pub(crate) root: NodeId,
+    pub(crate) parameters: Vec<Parameter>,
+    /// Each slot's name. One without is always bound before it is read.
+    pub(crate) slots: Vec<Option<Name>>,
+    nodes: Vec<(Node, Span)>,
+}
+
+impl Program {
+    pub(crate) fn span(&self, id: NodeId) -> Span {
+        self.nodes[id.index()].1
+    }
+
+    /// Every node, operands before what uses them.
+    pub(crate) fn nodes(&self) -> impl ExactSizeIterator<Item = &Node> {
+        self.nodes.iter().map(|(node, _)| node)
+    }
+
+    /// Points `error` at a node, unless it already has a place.
+    pub(crate) fn blame(&self, id: NodeId, error: Error) -> Error {
+        error.at(&self.source, self.span(id))
+    }
+}
+
+impl Index<NodeId> for Program {
+    type Output = Node;
+
+    #[inline]
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.index()].0
+    }
+}
+
+/// A program under construction.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Builder {
+    nodes: Vec<(Node, Span)>,
+    slots: Vec<Option<Name>>,
+    parameters: Vec<Parameter>,
+    marks: u32,
+}
+
+impl Builder {
+    pub(crate) fn add(&mut self, node: Node, span: Span) -> NodeId {
+        self.nodes.push((node, span));
+        NodeId(self.nodes.len() as u32 - 1)
+    }
+
+    pub(crate) fn constant(&mut self, value: impl Into<Value>, span: Span) -> NodeId {
+        self.add(Node::Constant(value.into()), span)
+    }
+
+    pub(crate) fn binary(&mut self, left: NodeId, operator: BinaryOp, right: NodeId, span: Span) -> NodeId {
+        self.add(Node::Chain(left, vec![(operator, right)]), span)
+    }
+
+    pub(crate) fn slot(&mut self, name: Option<Name>) -> Slot {
+        self.slots.push(name);
+        Slot(self.slots.len() as u32 - 1)
+    }
+
+    pub(crate) fn parameter(&mut self, slot: Slot, default: Option<NodeId>) {
+        self.parameters.push(Parameter { slot, default });
+    }
+
+    /// Wraps `operand` so that a [`Piece`] can show its value or its dice.
+    pub(crate) fn marked(&mut self, operand: NodeId) -> (NodeId, MarkId) {
+        let mark = MarkId(self.marks);
+        self.marks += 1;
+        (self.add(Node::Marked(mark, operand), self.span(operand)), mark)
+    }
+
+    pub(crate) fn span(&self, id: NodeId) -> Span {
+        self.nodes[id.index()].1
+    }
+
+    pub(crate) fn finish(self, source: Arc<Source>, root: NodeId) -> Program {
+        Program { source, root, parameters: self.parameters, slots: self.slots, nodes: self.nodes }
+    }
+}
+
+impl Index<NodeId> for Builder {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.index()].0
+    }
+}

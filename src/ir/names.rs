@@ -1,0 +1,60 @@
+//! How a running program finds what lies outside it.
+
+use std::sync::Arc;
+
+use super::{Command, Program, Word};
+use crate::error::{Code, Error, Result, excerpt};
+use crate::name::Name;
+use crate::value::Value;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Global {
+    /// `$name`
+    Variable(Name),
+    /// Bare words inside `roll`, which only a statistic of the active character can answer.
+    Statistic(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Callee {
+    Procedure(Name),
+    /// `check force +2`
+    Check(Vec<Word>),
+    /// `run duel.dice life=27`
+    File(Vec<Word>),
+}
+
+pub(crate) trait Names {
+    fn global(&mut self, global: &Global) -> Result<Value>;
+
+    /// The same callee gives the same `Arc` until a command changes what it means.
+    fn program(&mut self, callee: &Callee) -> Result<Arc<Program>>;
+
+    /// Meets a command in a program whose odds are wanted, in the order written. A `define` holds
+    /// for the rest of the question, one that only prints is passed over, and any other is refused.
+    fn rehearse(&mut self, command: &Command) -> Result<()>;
+}
+
+/// For a program that stands alone.
+pub(crate) struct NoNames;
+
+impl Names for NoNames {
+    fn global(&mut self, global: &Global) -> Result<Value> {
+        Err(match global {
+            Global::Variable(name) => {
+                Error::new(Code::UnknownName, format!("there is no variable ${}", excerpt(&name.to_string())))
+            }
+            Global::Statistic(words) => {
+                Error::new(Code::NotARoll, format!("`{}` is not a roll", excerpt(words)))
+            }
+        })
+    }
+
+    fn program(&mut self, _: &Callee) -> Result<Arc<Program>> {
+        Err(Error::new(Code::UnknownName, "procedures, checks and files need a session"))
+    }
+
+    fn rehearse(&mut self, _: &Command) -> Result<()> {
+        Err(Error::new(Code::NoOdds, "this verb needs a session"))
+    }
+}

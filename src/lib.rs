@@ -1,0 +1,19 @@
+//! A dice shell: whatever you can roll, you can name, keep, and ask the exact odds of.
+#![allow(dead_code, unused_imports)]
+
+mod budget;
+mod distribution;
+mod error;
+mod ir;
+mod limits;
+mod name;
+mod reply;
+mod source;
+mod value;
+
+pub use budget::Cancel;
+pub use distribution::{Odds, Outcome, Progress, Versus};
+pub use error::{Code, Error};
+pub use reply::{Message, Reply, Roll, RolledDie};
+pub use source::Place;
+pub use value::{List, Number, Value};

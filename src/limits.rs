@@ -1,0 +1,47 @@
+//! How large things may get. Past a limit there is an error, never a quiet cap.
+
+use crate::error::{Code, Error};
+
+/// Dice in a statement, and elements in a list.
+pub(crate) const DICE: u64 = 10_000_000;
+pub(crate) const STEPS: u64 = 100_000_000;
+pub(crate) const SIDES: i64 = 1_000_000_000_000;
+/// Levels of brackets, blocks or calls.
+pub(crate) const DEPTH: usize = 200;
+/// A line, or a text value.
+pub(crate) const TEXT_BYTES: usize = 1 << 20;
+/// A script or a template.
+pub(crate) const FILE_BYTES: usize = 16 << 20;
+pub(crate) const STACK_RESULTS: usize = 1_000;
+pub(crate) const OUTCOMES: usize = 10_000_000;
+pub(crate) const MEMORY_BYTES: usize = 2 << 30;
+
+pub(crate) const CHAT_DICE: u64 = 100;
+pub(crate) const CHAT_SIDES: i64 = 1_000;
+pub(crate) const CHAT_NUMBER: i64 = 1_000_000;
+pub(crate) const CHAT_LINES: usize = 50;
+pub(crate) const CHAT_CHARACTERS: usize = 2_000;
+
+/// The `limits` setting.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Limits {
+    #[default]
+    Default,
+    Chat,
+}
+
+pub(crate) fn too_deep() -> Error {
+    Error::new(Code::Limit, "more than 200 levels of brackets, blocks or calls")
+}
+
+pub(crate) fn too_many_dice() -> Error {
+    Error::new(Code::TooManyDice, "more than 10,000,000 dice or list elements in one statement")
+}
+
+/// Runs `descend` with enough native stack. Every recursive walk over a program calls this at each
+/// level, since 200 calls may each hold 200 levels of brackets.
+#[inline]
+pub(crate) fn with_stack<T>(depth: usize, descend: impl FnOnce() -> T) -> T {
+    // Asking how much stack is left reads files on Linux, so shallow programs never ask.
+    if depth % 16 == 15 { stacker::maybe_grow(1 << 20, 8 << 20, descend) } else { descend() }
+}

@@ -1,0 +1,86 @@
+//! Dotted names of variables and procedures.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// A name without its `$` or `.`. Names that differ only in case or Unicode composition are equal.
+#[derive(Clone, Debug)]
+pub(crate) struct Name {
+    key: Arc<str>,
+    spelling: Arc<str>,
+}
+
+impl Name {
+    pub(crate) fn new(typed: &str) -> Self {
+        let spelling: Arc<str> =
+            if typed.is_ascii() { typed.into() } else { typed.nfc().collect::<String>().into() };
+        let key = if spelling.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+            spelling.clone()
+        } else {
+            // Letter by letter, so that a final sigma folds like any other.
+            let folded =
+                spelling.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c });
+            folded.nfc().collect::<String>().into()
+        };
+        Self { key, spelling }
+    }
+
+    /// The form that names are compared, sorted and stored by.
+    pub(crate) fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// Whether this is `namespace` itself or a name below it.
+    pub(crate) fn is_within(&self, namespace: &Self) -> bool {
+        self.key.strip_prefix(namespace.key()).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    }
+
+    pub(crate) fn is_letter(c: char) -> bool {
+        c.is_alphanumeric() || c == '_' || is_combining_mark(c)
+    }
+
+    /// How many bytes at the start of `text` form a name.
+    pub(crate) fn length_at_start(text: &str) -> usize {
+        if !text.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+            return 0;
+        }
+        let mut end = 0;
+        for (index, c) in text.char_indices() {
+            if Self::is_letter(c) {
+                end = index + c.len_utf8();
+            } else if c != '.' || end != index {
+                break;
+            }
+        }
+        end
+    }
+
+    /// The name that all of `text` spells, if it spells one.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        (!text.is_empty() && Self::length_at_start(text) == text.len()).then(|| Self::new(text))
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+impl Eq for Name {}
+
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key.hash(state);
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.spelling)
+    }
+}

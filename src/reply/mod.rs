@@ -1,0 +1,85 @@
+//! What a statement answers, before it is put into an output format.
+
+mod styled;
+mod throw;
+
+use std::sync::Arc;
+
+pub(crate) use styled::{Role, Styled};
+pub(crate) use throw::{Throw, Thrown};
+
+use crate::distribution::{Odds, Versus};
+use crate::error::Error;
+use crate::value::Value;
+
+/// The answer to one statement.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Reply {
+    /// A value, and what the statement printed.
+    Result(Roll),
+    /// What a statement without a value printed, which may be nothing.
+    Message(Message),
+    /// The answer to `odds` or `simulate`.
+    Odds(Odds),
+    /// The answer to `odds A vs B`.
+    Comparison(Versus),
+    /// The statement failed, and changed nothing.
+    Error(Error),
+}
+
+/// A value, with its working and its dice.
+#[derive(Clone, Debug)]
+pub struct Roll {
+    pub(crate) value: Value,
+    pub(crate) text: Styled,
+    /// Every die that the statement rolled, term by term.
+    pub(crate) throws: Vec<Arc<Throw>>,
+    pub(crate) comment: Option<String>,
+}
+
+impl Roll {
+    /// The statement's value.
+    pub fn value(&self) -> &Value {
+        &self.value
+    }
+
+    /// Every die that the statement rolled, in order.
+    pub fn dice(&self) -> impl Iterator<Item = RolledDie<'_>> {
+        self.throws
+            .iter()
+            .flat_map(|throw| &throw.elements)
+            .filter(|thrown| thrown.die.is_some())
+            .map(RolledDie)
+    }
+
+    /// The `# comment` after the roll.
+    pub fn comment(&self) -> Option<&str> {
+        self.comment.as_deref()
+    }
+}
+
+/// One die of a [`Roll`].
+#[derive(Clone, Copy, Debug)]
+pub struct RolledDie<'a>(pub(crate) &'a Thrown);
+
+impl RolledDie<'_> {
+    /// Its kind, such as `d6`.
+    pub fn kind(&self) -> String {
+        self.0.die.as_ref().map(|die| die.faces.to_string()).unwrap_or_default()
+    }
+
+    /// What it shows, after any modifier that changed it.
+    pub fn face(&self) -> &Value {
+        &self.0.value
+    }
+
+    /// Whether it was neither dropped nor rerolled away.
+    pub fn is_kept(&self) -> bool {
+        self.0.is_kept
+    }
+}
+
+/// Text without a value, such as help or a list of names.
+#[derive(Clone, Debug, Default)]
+pub struct Message(pub(crate) Styled);

@@ -1,0 +1,87 @@
+//! Text tagged by role, so that each output format can mark it in its own way.
+
+use std::fmt::{Display, Write};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Our own words and punctuation.
+    Plain,
+    /// Text that a user wrote.
+    Text,
+    /// The result of a line.
+    Total,
+    /// The `d6:` before some dice, a repeat's `1:`, a label or a comment.
+    Faint,
+    /// Struck out. Plain text has no way to do that, and puts `~` on both sides.
+    Dropped,
+    /// A die with its `!`.
+    Exploded,
+    /// A good verdict, or a die with its `*`.
+    Success,
+    Failure,
+    /// A variable, procedure or verb.
+    Name,
+    Heading,
+}
+
+/// Lines of tagged text, with no newline after the last.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Styled {
+    text: String,
+    /// Where each run ends.
+    runs: Vec<(usize, Role)>,
+}
+
+impl Styled {
+    pub(crate) fn of(role: Role, text: impl Display) -> Self {
+        let mut styled = Self::default();
+        styled.push(role, text);
+        styled
+    }
+
+    pub(crate) fn push(&mut self, role: Role, text: impl Display) -> &mut Self {
+        let start = self.text.len();
+        // Writing to a string cannot fail.
+        let _ = write!(self.text, "{text}");
+        match self.runs.last_mut() {
+            _ if self.text.len() == start => {}
+            Some((end, last)) if *last == role => *end = self.text.len(),
+            _ => self.runs.push((self.text.len(), role)),
+        }
+        self
+    }
+
+    pub(crate) fn plain(&mut self, text: impl Display) -> &mut Self {
+        self.push(Role::Plain, text)
+    }
+
+    pub(crate) fn append(&mut self, other: &Self) -> &mut Self {
+        for (role, text) in other.runs() {
+            self.push(role, text);
+        }
+        self
+    }
+
+    /// Ends the current line, if there is one.
+    pub(crate) fn new_line(&mut self) -> &mut Self {
+        if self.is_empty() { self } else { self.plain('\n') }
+    }
+
+    pub(crate) fn runs(&self) -> impl Iterator<Item = (Role, &str)> {
+        let starts = std::iter::once(0).chain(self.runs.iter().map(|&(end, _)| end));
+        starts.zip(&self.runs).map(|(start, &(end, role))| (role, &self.text[start..end]))
+    }
+
+    /// The characters without their roles.
+    pub(crate) fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    pub(crate) fn bytes_held(&self) -> usize {
+        self.text.len() + std::mem::size_of_val(self.runs.as_slice())
+    }
+}

@@ -1,0 +1,168 @@
+//! Lists, and what can be read from them.
+
+use std::fmt::{self, Write};
+use std::sync::Arc;
+
+use super::{Comparison, Die, Number, Value};
+use crate::error::{Code, Error, Result};
+use crate::limits;
+
+/// A flat list of values. Those that are dice remember their kind.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct List(Arc<Vec<Item>>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Item {
+    /// Never a list.
+    pub(crate) value: Value,
+    pub(crate) die: Option<Arc<Die>>,
+}
+
+impl List {
+    pub(crate) fn new(items: Vec<Item>) -> Self {
+        Self(Arc::new(items))
+    }
+
+    pub(crate) fn items(&self) -> &[Item] {
+        &self.0
+    }
+
+    /// The elements, in order. None is a list.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Value> + Clone {
+        self.0.iter().map(|item| &item.value)
+    }
+
+    pub(crate) fn sum(&self) -> Result<Value> {
+        Self::sum_of(self.iter())
+    }
+
+    /// The sum of values that are not lists. If there is text among them, they are joined
+    /// instead, in sorted order so that the result does not depend on which die came first.
+    pub(crate) fn sum_of<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> Result<Value> {
+        // Wholes are added wide, so that only the sum has to fit, whatever the order.
+        let (mut wholes, mut fractions) = (0i128, Number::ZERO);
+        for value in values.clone() {
+            let Some(number) = value.scalar_number() else { return join(sorted(values)) };
+            match number.to_integer() {
+                Some(whole) => wholes += i128::from(whole),
+                None => fractions = fractions.plus(number)?,
+            }
+        }
+        let wholes = i64::try_from(wholes).map_err(|_| super::overflow())?;
+        Ok(fractions.plus(wholes.into())?.into())
+    }
+}
+
+fn sorted<'a>(values: impl Iterator<Item = &'a Value>) -> Vec<&'a Value> {
+    let mut values: Vec<_> = values.collect();
+    values.sort_unstable_by(|a, b| a.rank(b));
+    values
+}
+
+fn join(values: Vec<&Value>) -> Result<Value> {
+    let mut text = String::new();
+    for (index, value) in values.into_iter().enumerate() {
+        let _ = write!(text, "{}{value}", if index == 0 { "" } else { ", " });
+        if text.len() > limits::TEXT_BYTES {
+            break;
+        }
+    }
+    Value::text(&text)
+}
+
+impl fmt::Display for List {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("[")?;
+        for (index, value) in self.iter().enumerate() {
+            write!(f, "{}{value}", if index == 0 { "" } else { ", " })?;
+        }
+        f.write_str("]")
+    }
+}
+
+/// A test of one element, such as the `>=8` of `cs>=8`. `T` is the target, or what computes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Test<T = Value> {
+    pub(crate) comparison: Comparison,
+    pub(crate) target: T,
+}
+
+impl Test {
+    #[inline]
+    pub(crate) fn passes(&self, element: &Value) -> bool {
+        self.comparison.holds(element, &self.target)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum End {
+    Lowest,
+    Highest,
+}
+
+/// Which elements a keep or drop names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Selection {
+    Keep(End),
+    Drop(End),
+}
+
+impl Selection {
+    /// The end that loses elements, and how many of `size` it loses when `count` are named.
+    pub(crate) fn dropped(self, count: u64, size: u64) -> (End, u64) {
+        match self {
+            Self::Keep(End::Highest) => (End::Lowest, size.saturating_sub(count)),
+            Self::Keep(End::Lowest) => (End::Highest, size.saturating_sub(count)),
+            Self::Drop(end) => (end, count.min(size)),
+        }
+    }
+}
+
+/// One value read from a list, whatever the list's order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Measure {
+    Sum,
+    Size,
+    /// The size of the largest group of equal values.
+    Matches,
+    /// The length of the longest run of consecutive values.
+    Straight,
+    /// The least or greatest element; a truth counts as its number.
+    Extreme(End),
+}
+
+impl Measure {
+    pub(crate) fn of(self, list: &List) -> Result<Value> {
+        let count = match self {
+            Self::Sum => return list.sum(),
+            Self::Extreme(end) => return extreme(list, end),
+            Self::Size => list.items().len(),
+            Self::Matches => {
+                sorted(list.iter()).chunk_by(|a, b| a.rank(b).is_eq()).map(<[_]>::len).max().unwrap_or(0)
+            }
+            Self::Straight => longest_run(list)?,
+        };
+        Ok((count as i64).into())
+    }
+}
+
+fn extreme(list: &List, end: End) -> Result<Value> {
+    let found = match end {
+        End::Lowest => list.iter().min_by(|a, b| a.rank(b)),
+        End::Highest => list.iter().max_by(|a, b| a.rank(b)),
+    };
+    let found = found
+        .ok_or_else(|| Error::new(Code::Calculation, "an empty list has no least or greatest element"))?;
+    Ok(found.scalar_number().map_or_else(|| found.clone(), Value::Number))
+}
+
+fn longest_run(list: &List) -> Result<usize> {
+    let mut numbers = list.iter().map(Value::to_number).collect::<Result<Vec<_>>>()?;
+    // Numbers one apart share a denominator and a remainder.
+    numbers.sort_unstable_by_key(|n| {
+        (n.denominator(), n.numerator().rem_euclid(n.denominator()), n.numerator())
+    });
+    numbers.dedup();
+    let runs = numbers.chunk_by(|a, b| a.plus(Number::ONE).is_ok_and(|next| next == *b));
+    Ok(runs.map(<[_]>::len).max().unwrap_or(0))
+}

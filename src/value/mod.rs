@@ -1,0 +1,168 @@
+//! Values and the arithmetic on them, shared by both back ends.
+
+mod die;
+mod list;
+mod number;
+mod operator;
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::Arc;
+
+pub(crate) use die::{Die, Faces};
+pub use list::List;
+pub(crate) use list::{End, Item, Measure, Selection, Test};
+pub use number::Number;
+pub(crate) use number::{overflow, with_commas};
+pub(crate) use operator::{BinaryOp, Comparison, Rounding, UnaryOp};
+
+use crate::error::{Code, Error, Result, excerpt};
+use crate::limits;
+
+/// What a statement yields.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Value {
+    /// An exact number.
+    Number(Number),
+    /// A truth, which counts as 1 or 0 in arithmetic.
+    Truth(bool),
+    /// A text.
+    Text(Arc<str>),
+    /// Dice or other values, which count as their sum where a number is needed.
+    List(List),
+}
+
+impl Value {
+    pub(crate) const ZERO: Self = Self::Number(Number::ZERO);
+
+    /// A text, refused if it is over the limit.
+    pub(crate) fn text(text: &str) -> Result<Self> {
+        if text.len() > limits::TEXT_BYTES {
+            return Err(Error::new(Code::Limit, "a text is longer than the limit of 1 MiB"));
+        }
+        Ok(Self::Text(text.into()))
+    }
+
+    /// A list's sum; any other value as it is.
+    #[inline]
+    pub(crate) fn total(&self) -> Result<Self> {
+        match self {
+            Self::List(list) => list.sum(),
+            other => Ok(other.clone()),
+        }
+    }
+
+    /// The value as a number: a list as its sum, a truth as 1 or 0.
+    ///
+    /// # Errors
+    /// If it is text, or if the sum overflows.
+    #[inline]
+    pub fn to_number(&self) -> Result<Number> {
+        match self {
+            Self::Number(number) => Ok(*number),
+            Self::Truth(truth) => Ok(Number::whole((*truth).into())),
+            Self::List(list) => list.sum()?.to_number(),
+            Self::Text(text) => Err(Error::new(
+                Code::Calculation,
+                format!("a number is needed here, not the text \"{}\"", excerpt(text)),
+            )),
+        }
+    }
+
+    /// The value as a whole number; `role` says what it is for, as in "a number of dice".
+    pub(crate) fn to_whole(&self, role: &str) -> Result<i64> {
+        let number = self.to_number()?;
+        number.to_integer().ok_or_else(|| {
+            Error::new(Code::Calculation, format!("{role} must be a whole number, not {number}"))
+                .with_help("round it with floor(…), ceil(…) or round(…)")
+        })
+    }
+
+    /// The value as a whole number that is not negative.
+    pub(crate) fn to_count(&self, role: &str) -> Result<u64> {
+        let whole = self.to_whole(role)?;
+        u64::try_from(whole).map_err(|_| {
+            Error::new(Code::BadCount, format!("{role} cannot be negative, and this is {whole}"))
+        })
+    }
+
+    /// The value as a condition.
+    #[inline]
+    pub(crate) fn is_true(&self) -> Result<bool> {
+        match self {
+            Self::Truth(truth) => Ok(*truth),
+            Self::Text(text) => {
+                Err(Error::new(Code::Calculation, "a condition is a truth or a number, not text")
+                    .with_help(format!("compare it: … == \"{}\"", excerpt(text))))
+            }
+            other => Ok(other.to_number()? != Number::ZERO),
+        }
+    }
+
+    /// The number that a value other than a list counts as.
+    #[inline]
+    pub(crate) fn scalar_number(&self) -> Option<Number> {
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Truth(truth) => Some(Number::whole((*truth).into())),
+            Self::Text(_) | Self::List(_) => None,
+        }
+    }
+
+    /// The order of a list's elements: numbers and truths by size, then texts.
+    #[inline]
+    pub(crate) fn rank(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Text(a), Self::Text(b)) => a.cmp(b),
+            _ => match (self.scalar_number(), other.scalar_number()) {
+                (Some(a), Some(b)) => a.cmp(&b),
+                (a, b) => b.is_some().cmp(&a.is_some()),
+            },
+        }
+    }
+
+    /// A list as it is; any other value as a list of one.
+    pub(crate) fn into_list(self) -> List {
+        match self {
+            Self::List(list) => list,
+            value => List::new(vec![Item { value, die: None }]),
+        }
+    }
+}
+
+impl From<i64> for Value {
+    #[inline]
+    fn from(whole: i64) -> Self {
+        Self::Number(Number::whole(whole))
+    }
+}
+
+impl From<Number> for Value {
+    fn from(number: Number) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        Self::Truth(truth)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Truth(truth) => truth.fmt(f),
+            Self::Text(text) => f.write_str(text),
+            Self::List(list) => list.fmt(f),
+        }
+    }
+}

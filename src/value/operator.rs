@@ -1,0 +1,195 @@
+//! Operators and functions on values.
+
+use std::cmp::Ordering;
+
+use super::number::division_by_zero;
+use super::{Number, Value, overflow};
+use crate::error::{Code, Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Comparison {
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Equal,
+    Unequal,
+}
+
+impl Comparison {
+    pub(crate) fn symbol(self) -> &'static str {
+        match self {
+            Self::Less => "<",
+            Self::AtMost => "<=",
+            Self::Greater => ">",
+            Self::AtLeast => ">=",
+            Self::Equal => "==",
+            Self::Unequal => "!=",
+        }
+    }
+
+    #[inline]
+    pub(crate) fn accepts(self, order: Ordering) -> bool {
+        match self {
+            Self::Less => order.is_lt(),
+            Self::AtMost => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::AtLeast => order.is_ge(),
+            Self::Equal => order.is_eq(),
+            Self::Unequal => order.is_ne(),
+        }
+    }
+
+    fn needs_order(self) -> bool {
+        !matches!(self, Self::Equal | Self::Unequal)
+    }
+
+    /// Compares values that are not lists. Text is neither above nor below anything.
+    #[inline]
+    pub(crate) fn holds(self, left: &Value, right: &Value) -> bool {
+        let has_text = matches!(left, Value::Text(_)) || matches!(right, Value::Text(_));
+        !(has_text && self.needs_order()) && self.accepts(left.rank(right))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Rounding {
+    Floor,
+    Ceil,
+    /// Halves go away from zero.
+    Nearest,
+}
+
+impl Rounding {
+    pub(crate) fn apply(self, number: Number) -> i64 {
+        match self {
+            Self::Floor => number.floor(),
+            Self::Ceil => number.ceil(),
+            Self::Nearest => number.round(),
+        }
+    }
+}
+
+/// Each reads a list as its total.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum UnaryOp {
+    Negate,
+    /// The value as a number.
+    Plus,
+    Not,
+    /// The value as a condition.
+    IsTrue,
+    Round(Rounding),
+    Abs,
+    Sign,
+    /// A list's sum; any other value as it is.
+    Total,
+}
+
+impl UnaryOp {
+    pub(crate) fn apply(self, operand: &Value) -> Result<Value> {
+        Ok(match self {
+            Self::Negate => operand.to_number()?.negated()?.into(),
+            Self::Plus => operand.to_number()?.into(),
+            Self::Not => (!operand.is_true()?).into(),
+            Self::IsTrue => operand.is_true()?.into(),
+            Self::Round(rounding) => rounding.apply(operand.to_number()?).into(),
+            Self::Abs => {
+                let number = operand.to_number()?;
+                if number < Number::ZERO { number.negated()? } else { number }.into()
+            }
+            Self::Sign => operand.to_number()?.numerator().signum().into(),
+            Self::Total => operand.total()?,
+        })
+    }
+}
+
+/// Each reads a list as its total, and needs both operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum BinaryOp {
+    /// Joins if either side is text.
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    FloorDivide,
+    Modulo,
+    Power,
+    Min,
+    Max,
+    /// Ordering text is an error.
+    Compare(Comparison),
+    /// A pattern of `case`: ordering text is false.
+    Match(Comparison),
+    /// Toward zero, on whole numbers.
+    Quotient,
+    /// What `Quotient` leaves.
+    Remainder,
+    ShiftLeft,
+    ShiftRight,
+    /// Logical on two truths, else bitwise; likewise the next two.
+    BitAnd,
+    BitOr,
+    BitXor,
+}
+
+impl BinaryOp {
+    pub(crate) fn apply(self, left: &Value, right: &Value) -> Result<Value> {
+        if matches!(left, Value::List(_)) || matches!(right, Value::List(_)) {
+            return self.apply(&left.total()?, &right.total()?);
+        }
+        match (self, left, right) {
+            (Self::Add, Value::Text(_), _) | (Self::Add, _, Value::Text(_)) => {
+                Value::text(&format!("{left}{right}"))
+            }
+            (Self::Compare(comparison), ..) if !comparison.needs_order() => {
+                Ok(comparison.holds(left, right).into())
+            }
+            (Self::Match(comparison), ..) => Ok(comparison.holds(left, right).into()),
+            (Self::BitAnd, Value::Truth(a), Value::Truth(b)) => Ok((a & b).into()),
+            (Self::BitOr, Value::Truth(a), Value::Truth(b)) => Ok((a | b).into()),
+            (Self::BitXor, Value::Truth(a), Value::Truth(b)) => Ok((a ^ b).into()),
+            _ => self.on_numbers(left.to_number()?, right.to_number()?),
+        }
+    }
+
+    fn on_numbers(self, a: Number, b: Number) -> Result<Value> {
+        let wholes = || Ok((Value::from(a).to_whole("an operand")?, Value::from(b).to_whole("an operand")?));
+        let whole = |compute: fn(i64, i64) -> Result<i64>| {
+            wholes().and_then(|(a, b)| compute(a, b)).map(Number::whole)
+        };
+        let result = match self {
+            Self::Compare(comparison) | Self::Match(comparison) => {
+                return Ok(comparison.accepts(a.cmp(&b)).into());
+            }
+            Self::Add => a.plus(b),
+            Self::Subtract => a.minus(b),
+            Self::Multiply => a.times(b),
+            Self::Divide => a.over(b),
+            Self::FloorDivide => a.floored_over(b),
+            Self::Modulo => a.modulo(b),
+            Self::Power => a.power(Value::from(b).to_whole("an exponent")?),
+            Self::Min => Ok(a.min(b)),
+            Self::Max => Ok(a.max(b)),
+            Self::Quotient => whole(|a, b| a.checked_div(divisor(b)?).ok_or_else(overflow)),
+            Self::Remainder => whole(|a, b| Ok(a.wrapping_rem(divisor(b)?))),
+            Self::ShiftLeft => {
+                whole(|a, b| i64::try_from(i128::from(a) << shift(b)?.min(64)).map_err(|_| overflow()))
+            }
+            Self::ShiftRight => whole(|a, b| Ok(a >> shift(b)?.min(63))),
+            Self::BitAnd => whole(|a, b| Ok(a & b)),
+            Self::BitOr => whole(|a, b| Ok(a | b)),
+            Self::BitXor => whole(|a, b| Ok(a ^ b)),
+        };
+        result.map(Value::Number)
+    }
+}
+
+fn divisor(value: i64) -> Result<i64> {
+    if value == 0 { Err(division_by_zero()) } else { Ok(value) }
+}
+
+fn shift(places: i64) -> Result<u64> {
+    u64::try_from(places)
+        .map_err(|_| Error::new(Code::Calculation, format!("cannot shift by {places} places")))
+}
