@@ -7,6 +7,7 @@ mod error;
 mod ir;
 mod limits;
 mod name;
+mod odds;
 mod reply;
 mod source;
 mod value;
