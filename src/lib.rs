@@ -10,11 +10,12 @@ mod name;
 mod odds;
 mod reply;
 mod source;
+mod syntax;
 mod value;
 
 pub use budget::Cancel;
 pub use distribution::{Odds, Outcome, Progress, Versus};
 pub use error::{Code, Error};
-pub use reply::{Message, Reply, Roll, RolledDie};
+pub use reply::{Format, Message, Reply, Roll, RolledDie};
 pub use source::Place;
 pub use value::{List, Number, Value};

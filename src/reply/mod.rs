@@ -1,10 +1,12 @@
 //! What a statement answers, before it is put into an output format.
 
+mod format;
 mod styled;
 mod throw;
 
 use std::sync::Arc;
 
+pub use format::Format;
 pub(crate) use styled::{Role, Styled};
 pub(crate) use throw::{Throw, Thrown};
 
