@@ -4,18 +4,22 @@
 mod budget;
 mod distribution;
 mod error;
+mod files;
 mod ir;
 mod limits;
 mod name;
 mod odds;
+mod random;
 mod reply;
 mod source;
+mod store;
 mod syntax;
 mod value;
 
 pub use budget::Cancel;
 pub use distribution::{Odds, Outcome, Progress, Versus};
 pub use error::{Code, Error};
+pub use random::DieSource;
 pub use reply::{Format, Message, Reply, Roll, RolledDie};
 pub use source::Place;
 pub use value::{List, Number, Value};

@@ -1,0 +1,266 @@
+//! The contents of the store. Entries stay as the text they were read from until one is asked for,
+//! which makes a large store cheap to open and keeps whatever this version does not understand.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde::de::{DeserializeSeed, Deserializer, MapAccess, Visitor};
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
+
+use crate::name::Name;
+
+const VERSION: u64 = 1;
+
+/// A JSON object of the store, from key to entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Section {
+    Procedures,
+    Variables,
+    Settings,
+    Templates,
+    Characters,
+    State,
+}
+
+impl Section {
+    const ALL: [Self; 6] =
+        [Self::Procedures, Self::Variables, Self::Settings, Self::Templates, Self::Characters, Self::State];
+
+    fn field(self) -> &'static str {
+        match self {
+            Self::Procedures => "procedures",
+            Self::Variables => "variables",
+            Self::Settings => "settings",
+            Self::Templates => "templates",
+            Self::Characters => "characters",
+            Self::State => "state",
+        }
+    }
+}
+
+/// Why a text is not a store that this version can use.
+#[derive(Clone, Debug)]
+pub(super) enum Unusable {
+    Empty,
+    Damaged(String),
+    Newer(u64),
+}
+
+impl fmt::Display for Unusable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Empty => f.write_str("is damaged: the file is empty"),
+            Self::Damaged(cause) => write!(f, "is damaged: {cause}"),
+            Self::Newer(version) => {
+                write!(
+                    f,
+                    "is from a newer roll: it has format version {version}, and this roll knows {VERSION}"
+                )
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Piece {
+    /// A part of the file's text.
+    Read(Range<usize>),
+    Made(Arc<str>),
+}
+
+impl Piece {
+    /// `part` is a slice of `file`.
+    fn within(file: &str, part: &str) -> Self {
+        let start = part.as_ptr().addr() - file.as_ptr().addr();
+        Self::Read(start..start + part.len())
+    }
+
+    fn text<'a>(&'a self, file: &'a str) -> &'a str {
+        match self {
+            Self::Read(range) => &file[range.clone()],
+            Self::Made(text) => text,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    key: Piece,
+    json: Piece,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Document {
+    file: Arc<String>,
+    /// Sorted by key. Where a hand edit has left a key twice, the last one counts.
+    sections: [Vec<Entry>; Section::ALL.len()],
+    unknown_fields: Vec<Entry>,
+}
+
+impl Document {
+    /// An entry that is too odd even to be read as JSON (nested too deep, say) is `null`.
+    pub(crate) fn get(&self, section: Section, key: &str) -> Option<Json> {
+        let entry = self.sections[section as usize][self.positions(section, key)].last()?;
+        Some(serde_json::from_str(entry.json.text(&self.file)).unwrap_or_default())
+    }
+
+    /// In sorted order.
+    pub(crate) fn keys(&self, section: Section) -> impl Iterator<Item = &str> {
+        let entries = &self.sections[section as usize];
+        entries.chunk_by(|a, b| self.key(a) == self.key(b)).map(|same| self.key(&same[0]))
+    }
+
+    /// Adds or replaces an entry; `None` removes it.
+    pub(crate) fn set(&mut self, section: Section, key: &str, entry: Option<Json>) {
+        let entry = entry.map(|json| {
+            let text = match section {
+                Section::Templates | Section::Characters => format!("{json:#}").replace('\n', "\n    "),
+                _ => json.to_string(),
+            };
+            Entry { key: Piece::Made(key.into()), json: Piece::Made(text.into()) }
+        });
+        let positions = self.positions(section, key);
+        self.sections[section as usize].splice(positions, entry);
+    }
+
+    fn key<'a>(&'a self, entry: &'a Entry) -> &'a str {
+        entry.key.text(&self.file)
+    }
+
+    fn positions(&self, section: Section, key: &str) -> Range<usize> {
+        let entries = &self.sections[section as usize];
+        entries.partition_point(|entry| self.key(entry) < key)
+            ..entries.partition_point(|entry| self.key(entry) <= key)
+    }
+
+    pub(super) fn parse(file: Arc<String>) -> Result<Self, Unusable> {
+        let mut document = Self { file: file.clone(), ..Self::default() };
+        let mut reader = serde_json::Deserializer::from_str(&file);
+        let read = reader.deserialize_map(Fields(&mut document));
+        match read.and_then(|version| reader.end().map(|()| version)) {
+            Ok(Some(VERSION)) => {}
+            Ok(_) => return Err(diagnose(&file, "it has no valid \"version\"".to_owned())),
+            Err(fault) => return Err(diagnose(&file, fault.to_string())),
+        }
+        for entries in &mut document.sections {
+            if !entries.is_sorted_by_key(|entry| entry.key.text(&file)) {
+                entries.sort_by(|a, b| a.key.text(&file).cmp(b.key.text(&file)));
+            }
+        }
+        Ok(document)
+    }
+
+    fn write_entry(&self, f: &mut fmt::Formatter<'_>, entry: &Entry) -> fmt::Result {
+        write!(f, "{}: {}", Json::from(self.key(entry)), entry.json.text(&self.file))
+    }
+}
+
+/// The text of the file.
+impl fmt::Display for Document {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{{\n  \"version\": {VERSION}")?;
+        for (section, entries) in Section::ALL.iter().zip(&self.sections) {
+            write!(f, ",\n  \"{}\": {{", section.field())?;
+            for (index, entry) in entries.iter().enumerate() {
+                f.write_str(if index == 0 { "\n    " } else { ",\n    " })?;
+                self.write_entry(f, entry)?;
+            }
+            f.write_str(if entries.is_empty() { "}" } else { "\n  }" })?;
+        }
+        for field in &self.unknown_fields {
+            f.write_str(",\n  ")?;
+            self.write_entry(f, field)?;
+        }
+        f.write_str("\n}\n")
+    }
+}
+
+/// A newer format may have any layout, so its version counts for more than `cause`.
+fn diagnose(file: &str, cause: String) -> Unusable {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u64,
+    }
+    match serde_json::from_str(file) {
+        Ok(Versioned { version }) if version > VERSION => Unusable::Newer(version),
+        _ if file.trim().is_empty() => Unusable::Empty,
+        _ => Unusable::Damaged(cause.chars().take(300).collect()),
+    }
+}
+
+#[derive(Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl Key<'_> {
+    fn with_json(self, json: &RawValue, file: &str) -> Entry {
+        let key = match self.0 {
+            Cow::Borrowed(key) => Piece::within(file, key),
+            Cow::Owned(key) => Piece::Made(key.into()),
+        };
+        Entry { key, json: Piece::within(file, json.get()) }
+    }
+
+    /// Names are looked up in folded form, however a hand edit spelt them.
+    fn folded(self) -> Self {
+        if self.0.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+            return self;
+        }
+        Self(Name::new(&self.0).key().to_owned().into())
+    }
+}
+
+/// Reads the top level into a document, and gives its version.
+struct Fields<'a>(&'a mut Document);
+
+impl<'de> Visitor<'de> for Fields<'_> {
+    type Value = Option<u64>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object with a \"version\"")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
+        let mut version = None;
+        while let Some(key) = map.next_key::<Key<'_>>()? {
+            match Section::ALL.into_iter().find(|section| section.field() == key.0) {
+                Some(section) => map.next_value_seed(Entries(self.0, section))?,
+                None if key.0 == "version" => version = Some(map.next_value()?),
+                None => self.0.unknown_fields.push(key.with_json(map.next_value()?, &self.0.file)),
+            }
+        }
+        Ok(version)
+    }
+}
+
+/// Reads one section into a document.
+struct Entries<'a>(&'a mut Document, Section);
+
+impl<'de> DeserializeSeed<'de> for Entries<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<(), D::Error> {
+        reader.deserialize_map(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Entries<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "an object of {}", self.1.field())
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<(), M::Error> {
+        let Self(document, section) = self;
+        let holds_names = matches!(section, Section::Procedures | Section::Variables);
+        while let Some((key, json)) = map.next_entry::<Key<'_>, _>()? {
+            let key = if holds_names { key.folded() } else { key };
+            document.sections[section as usize].push(key.with_json(json, &document.file));
+        }
+        Ok(())
+    }
+}

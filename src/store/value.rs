@@ -1,0 +1,98 @@
+//! Values as JSON.
+//!
+//! Whole numbers, truths and texts are themselves, and any other number is `{"number":"7/3"}`.
+//! A list is an array, in which dice of one kind stand together: `[{"die":"d6","bonus":3,"shows":[7,8]},2]`.
+//! A die with custom faces has the array of them as its `die`.
+
+use std::sync::Arc;
+
+use serde_json::{Value as Json, json};
+
+use crate::error::{Code, Error, Result, excerpt};
+use crate::limits;
+use crate::value::{Die, Faces, Item, List, Number, Value};
+
+pub(crate) fn encode_value(value: &Value) -> Json {
+    match value {
+        Value::Number(number) => {
+            number.to_integer().map_or_else(|| json!({ "number": number.to_string() }), Json::from)
+        }
+        Value::Truth(truth) => (*truth).into(),
+        Value::Text(text) => (**text).into(),
+        Value::List(list) => {
+            let mut elements = Vec::new();
+            for run in list.items().chunk_by(|a, b| a.die == b.die) {
+                let values = run.iter().map(|item| encode_value(&item.value));
+                match &run[0].die {
+                    Some(die) => elements.push(encode_dice(die, values.collect())),
+                    None => elements.extend(values),
+                }
+            }
+            elements.into()
+        }
+    }
+}
+
+fn encode_dice(die: &Die, shows: Json) -> Json {
+    let mut dice = match &die.faces {
+        Faces::Custom(faces) => json!({ "die": Json::from_iter(faces.iter().map(encode_value)) }),
+        named => json!({ "die": named.to_string() }),
+    };
+    if die.bonus != 0 {
+        dice["bonus"] = die.bonus.into();
+    }
+    dice["shows"] = shows;
+    dice
+}
+
+pub(crate) fn decode_value(json: &Json) -> Result<Value> {
+    let Json::Array(elements) = json else { return decode_scalar(json) };
+    let mut items = Vec::new();
+    for element in elements {
+        let (die, values) = match element.get("shows").and_then(Json::as_array) {
+            Some(shows) => (Some(decode_die(element).ok_or_else(|| unreadable(element))?), &shows[..]),
+            None => (None, std::slice::from_ref(element)),
+        };
+        for value in values {
+            items.push(Item { value: decode_scalar(value)?, die: die.clone() });
+        }
+    }
+    Ok(Value::List(List::new(items)))
+}
+
+fn decode_scalar(json: &Json) -> Result<Value> {
+    let number = match json {
+        Json::Bool(truth) => return Ok((*truth).into()),
+        Json::String(text) => return Value::text(text),
+        Json::Number(number) => number.as_i64().map(Number::whole).or_else(|| decode_decimal(number)),
+        _ => json["number"].as_str().and_then(Number::parse),
+    };
+    number.map(Value::from).ok_or_else(|| unreadable(json))
+}
+
+/// A decimal written by hand. It came through a float, so a long one may have been rounded.
+fn decode_decimal(number: &serde_json::Number) -> Option<Number> {
+    let text = number.to_string();
+    Number::parse(&text).filter(|_| text.len() <= f64::DIGITS as usize)
+}
+
+fn decode_die(dice: &Json) -> Option<Arc<Die>> {
+    let sides = |digits: &str, least| digits.parse().ok().filter(|n| (least..=limits::SIDES).contains(n));
+    let faces = match &dice["die"] {
+        Json::Array(faces) if !faces.is_empty() => {
+            Faces::Custom(faces.iter().map(decode_scalar).collect::<Result<_>>().ok()?)
+        }
+        name => match name.as_str()?.split_at_checked(1)? {
+            ("d", "F") => Faces::Fate,
+            ("d", digits) => Faces::Numbered(sides(digits, 1)?),
+            ("D", digits) => Faces::FromZero(sides(digits, 0)?),
+            _ => return None,
+        },
+    };
+    let bonus = dice.get("bonus").map_or(Some(0), Json::as_i64)?;
+    Some(Arc::new(Die { faces, bonus }))
+}
+
+fn unreadable(json: &Json) -> Error {
+    Error::new(Code::Store, format!("the store holds `{}`, which is not a value", excerpt(&json.to_string())))
+}
