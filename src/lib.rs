@@ -10,6 +10,7 @@ mod limits;
 mod name;
 mod odds;
 mod random;
+mod render;
 mod reply;
 mod source;
 mod store;

@@ -1,0 +1,75 @@
+//! Styled text for a terminal or a pipe.
+
+use std::borrow::Cow;
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::reply::{Role, Styled};
+
+pub(super) fn write(styled: &Styled, color: bool) -> String {
+    let mut out = String::with_capacity(styled.as_str().len());
+    for (role, text) in styled.runs() {
+        let text = printable(text);
+        match style(role) {
+            Some(style) if color => out.extend(["\x1b[", style, "m", &text, "\x1b[0m"]),
+            _ if role == Role::Dropped => out.extend(["~", &text, "~"]),
+            _ => out.push_str(&text),
+        }
+    }
+    out
+}
+
+/// Only the terminal's own palette, which suits both light and dark backgrounds.
+fn style(role: Role) -> Option<&'static str> {
+    match role {
+        Role::Plain | Role::Text => None,
+        Role::Total | Role::Heading => Some("1"),
+        Role::Faint => Some("2"),
+        Role::Dropped => Some("2;9"),
+        Role::Exploded => Some("33"),
+        Role::Success => Some("32"),
+        Role::Failure => Some("31"),
+        Role::Name => Some("36"),
+    }
+}
+
+/// Whether a terminal would obey the character rather than show it.
+pub(super) fn is_command(c: char) -> bool {
+    let turns_text_round = matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    c.is_control() && !matches!(c, '\n' | '\t') || turns_text_round
+}
+
+/// The text with a visible stand-in for each control character but newline and tab.
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
+    if text.contains(is_command) { text.chars().map(stand_in).collect() } else { text.into() }
+}
+
+fn stand_in(c: char) -> char {
+    const CONTROL_PICTURES: u32 = 0x2400;
+    match c {
+        _ if !is_command(c) => c,
+        ..' ' => char::from_u32(CONTROL_PICTURES + u32::from(c)).unwrap_or(char::REPLACEMENT_CHARACTER),
+        _ => char::REPLACEMENT_CHARACTER,
+    }
+}
+
+/// The text as one printable line, in which every character has a known width.
+pub(super) fn one_line(text: &str) -> String {
+    text.chars().map(|c| if c.is_whitespace() && !is_command(c) { ' ' } else { stand_in(c) }).collect()
+}
+
+/// [`one_line`], cut to at most `width` columns.
+pub(super) fn fitted(text: &str, width: usize) -> String {
+    // Combining marks have no width, so the length needs a bound of its own.
+    let end = text.floor_char_boundary(width.saturating_mul(16));
+    let line = one_line(&text[..end]);
+    if end == text.len() && line.width() <= width {
+        return line;
+    }
+    let mut used = 1;
+    let fits = |c: &char| {
+        used += c.width().unwrap_or(0);
+        used <= width
+    };
+    line.chars().take_while(fits).chain(['…']).collect()
+}
