@@ -1,0 +1,170 @@
+//! The words of the Dice Language, and how to tell a program from a shell script.
+
+use logos::Logos;
+
+use crate::error::{Code, Error, Result, excerpt};
+use crate::name::Name;
+use crate::source::Span;
+use crate::syntax::Cleaned;
+use crate::syntax::reading::{Brackets, Fault, syntax_error};
+
+/// Keeps the longest file within the memory limit.
+const MOST_TOKENS: usize = 4_000_000;
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(skip r"[ \t\n\x0B\x0C]+")]
+#[logos(skip(r"#[^\n]*", allow_greedy = true))]
+#[logos(subpattern letter = r"[A-Za-z_\u{80}-\u{D6}\u{D8}-\u{201B}\u{201F}-\u{10FFFF}]")]
+pub(crate) enum Token {
+    #[regex("[0-9]+", priority = 5)]
+    Number,
+    /// A lower-case `d6` is a name, until it turns out that no variable has it.
+    #[regex("[0-9]+[dDwW][0-9]+|[DW][0-9]+", priority = 6)]
+    Dice,
+    #[regex(r#""([^"\\\n]|\\[^\n])*"|[“„]([^“”\\\n]|\\[^\n])*[“”]"#, allow_greedy = true)]
+    Text,
+    #[regex("(?&letter)((?&letter)|[0-9])*", priority = 1)]
+    Name,
+    /// Such as `4D6kh3` or `1.5`, which must not be read as two words.
+    #[regex(r"[0-9]+(\.[0-9]|(?&letter))((?&letter)|[0-9])*", priority = 1)]
+    Malformed,
+    #[token("true")]
+    True,
+    #[token("false")]
+    False,
+    #[token("var")]
+    Var,
+    #[token("input")]
+    Input,
+    #[token("if")]
+    If,
+    #[token("else")]
+    Else,
+    #[token("do")]
+    Do,
+    #[token("while")]
+    While,
+    #[token("switch")]
+    Switch,
+    #[token("default")]
+    Default,
+    #[token("return")]
+    Return,
+    #[token("=")]
+    Assign,
+    #[token(":")]
+    Colon,
+    #[token(";")]
+    Semicolon,
+    #[token("(")]
+    OpenRound,
+    #[token(")")]
+    CloseRound,
+    #[token("{")]
+    OpenCurly,
+    #[token("}")]
+    CloseCurly,
+    #[token("!")]
+    Not,
+    #[token("*")]
+    #[token("×")]
+    Times,
+    #[token("/")]
+    Over,
+    #[token("%")]
+    Remainder,
+    #[token("+")]
+    Plus,
+    #[token("-")]
+    Minus,
+    #[token("<<")]
+    ShiftLeft,
+    #[token(">>")]
+    ShiftRight,
+    #[token("<")]
+    Less,
+    #[token("<=")]
+    AtMost,
+    #[token(">")]
+    Greater,
+    #[token(">=")]
+    AtLeast,
+    #[token("==")]
+    Equal,
+    #[token("!=")]
+    Unequal,
+    #[token("&")]
+    BitAnd,
+    #[token("^")]
+    BitXor,
+    #[token("|")]
+    BitOr,
+    #[token("&&")]
+    And,
+    #[token("||")]
+    Or,
+}
+
+pub(super) fn read(cleaned: &Cleaned<'_>) -> Result<Vec<(Token, Span)>, Fault> {
+    let mut tokens = Vec::new();
+    let mut brackets = Brackets::default();
+    for (token, range) in Token::lexer(cleaned.text()).spanned() {
+        let (word, span) = (&cleaned.text()[range.clone()], cleaned.span(range));
+        let token = check(token, word).and_then(|token| brackets.pass(word, span).map(|()| token));
+        if tokens.len() == MOST_TOKENS {
+            return Err(Fault(
+                Error::new(Code::Limit, "a program has at most 4,000,000 words and signs"),
+                span,
+            ));
+        }
+        tokens.push((token.map_err(|error| Fault(error, span))?, span));
+    }
+    brackets.finish().map(|()| tokens)
+}
+
+fn check(token: Result<Token, ()>, word: &str) -> Result<Token> {
+    let unknown = || syntax_error(format!("`{}` has no meaning in the Dice Language", excerpt(word)));
+    match token {
+        Ok(Token::Malformed) => Err(unknown().with_help("numbers are whole, and dice take no modifiers")),
+        Ok(Token::Name) if !word.chars().all(Name::is_letter) => Err(unknown()),
+        Ok(token) => Ok(token),
+        Err(()) if word.starts_with(['"', '“', '„']) => {
+            Err(syntax_error("this text has no closing quote on its line"))
+        }
+        Err(()) if word == "$" => Err(unknown().with_help("variables are written without `$` here")),
+        Err(()) => Err(unknown()),
+    }
+}
+
+/// Whether the text has a `return` statement.
+pub(crate) fn is_program(text: &str) -> bool {
+    let mut has_started = false;
+    Cleaned::new(text).text().lines().any(|line| {
+        has_started |= starts_program(line);
+        // A script may well say `save return 3`, so there the word has to start a statement.
+        line.contains("return")
+            && before_return(line)
+                .is_some_and(|before| has_started || before.is_empty() || before.ends_with([';', '}']))
+    })
+}
+
+/// Whether the line begins `var NAME:` or `input NAME:`.
+pub(crate) fn starts_program(line: &str) -> bool {
+    let cleaned = Cleaned::new(line);
+    let mut tokens = Token::lexer(cleaned.text()).map(Result::ok);
+    matches!(tokens.next(), Some(Some(Token::Var | Token::Input)))
+        && tokens.nth(1) == Some(Some(Token::Colon))
+}
+
+/// Whether this line of a program holds its `return`.
+pub(crate) fn ends_program(line: &str) -> bool {
+    before_return(Cleaned::new(line).text()).is_some()
+}
+
+/// What stands before a `return` that is no part of a text, a comment or a shell name.
+fn before_return(line: &str) -> Option<&str> {
+    let mut keywords = Token::lexer(line).spanned().filter(|(token, _)| *token == Ok(Token::Return));
+    keywords
+        .find_map(|(_, range)| Some(&line[..range.start]).filter(|before| !before.ends_with(['$', '.', '['])))
+        .map(str::trim)
+}

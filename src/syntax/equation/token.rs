@@ -1,0 +1,155 @@
+//! The words of an equation.
+
+use logos::Logos;
+
+use super::tree::{Dice, Expansion, Shape};
+use crate::error::{Code, Error, Result, excerpt};
+use crate::limits::{self, Limits};
+use crate::name::Name;
+use crate::source::Span;
+use crate::syntax::Cleaned;
+use crate::syntax::reading::{self, Brackets, Fault, syntax_error};
+use crate::value::Number;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Token {
+    Number(Number),
+    Variable(Name),
+    Dice(Dice),
+    Expansion(Expansion),
+    Plus,
+    Minus,
+    Times,
+    Over,
+    OpenRound,
+    CloseRound,
+    OpenSquare,
+    CloseSquare,
+    OpenCurly,
+    CloseCurly,
+}
+
+#[derive(Logos)]
+#[logos(skip r"[ \t\n]+")]
+#[logos(subpattern sides = r"([0-9]+|%|[fF])")]
+#[logos(subpattern dice = r"([0-9]*[dDwW](?&sides)|[0-9]+ +[dDwW] +[0-9]+)")]
+enum Lexeme {
+    #[regex(r"[0-9]+(\.[0-9]+)?|\.[0-9]+")]
+    Number,
+    #[regex(r"[0-9]{1,3}(,[0-9]{3})+")]
+    Thousands,
+    #[regex("(?&dice)")]
+    Dice,
+    #[regex("[0-9]+ *[xX] *(?&dice)")]
+    Expansion,
+    #[token("$", |lexer| lexer.bump(Name::length_at_start(lexer.remainder())))]
+    Variable,
+    #[token("+", |_| Token::Plus)]
+    #[token("-", |_| Token::Minus)]
+    #[regex("[*×xX]", |_| Token::Times)]
+    #[token("/", |_| Token::Over)]
+    #[token("(", |_| Token::OpenRound)]
+    #[token(")", |_| Token::CloseRound)]
+    #[token("[", |_| Token::OpenSquare)]
+    #[token("]", |_| Token::CloseSquare)]
+    #[token("{", |_| Token::OpenCurly)]
+    #[token("}", |_| Token::CloseCurly)]
+    Symbol(Token),
+}
+
+/// The tokens of `typed`, which starts at `offset` in its source.
+pub(super) fn read(typed: &str, offset: usize, limits: Limits) -> Result<Vec<(usize, Token, usize)>, Fault> {
+    let cleaned = Cleaned::new(typed);
+    let text = cleaned.text().trim_end();
+    let text = text.strip_suffix('.').unwrap_or(text);
+    let locate = |range| {
+        let span = cleaned.span(range);
+        Span::new(offset + span.start(), offset + span.end())
+    };
+    let mut tokens = Vec::new();
+    let mut brackets = Brackets::default();
+    let mut previous = "";
+    for (lexeme, range) in Lexeme::lexer(text).spanned() {
+        let (word, span) = (&text[range.clone()], locate(range.clone()));
+        let follows_dice = matches!(tokens.last(), Some((_, Token::Dice(_) | Token::Expansion(_), _)));
+        let touches_dice = follows_dice && !text[..range.start].ends_with(char::is_whitespace);
+        let token = match lexeme {
+            Ok(Lexeme::Dice) if touches_dice => Err(modifier(word)),
+            Ok(lexeme) => brackets.pass(word, span).and_then(|()| token(lexeme, word, previous, limits)),
+            Err(()) => {
+                let word = stray_word(&text[range.start..]);
+                let is_modifier = touches_dice && word.starts_with(|c: char| c.is_alphabetic() || c == '!')
+                    || follows_dice && ["kh", "kl", "dh", "dl"].iter().any(|keep| word.starts_with(keep));
+                let error = if is_modifier { modifier(word) } else { stray(word) };
+                return Err(Fault(error, locate(range.start..range.start + word.len())));
+            }
+        };
+        tokens.push((span.start(), token.map_err(|error| Fault(error, span))?, span.end()));
+        previous = word;
+    }
+    brackets.finish().map(|()| tokens)
+}
+
+fn token(lexeme: Lexeme, word: &str, previous: &str, limits: Limits) -> Result<Token> {
+    Ok(match lexeme {
+        Lexeme::Symbol(token) => token,
+        Lexeme::Number => Token::Number(reading::number(word, limits)?),
+        Lexeme::Thousands if matches!(previous, "x" | "X" | "×") => {
+            Token::Number(reading::number(&word.replace(',', ""), limits)?)
+        }
+        Lexeme::Thousands => return Err(syntax_error("a number is written without commas")),
+        Lexeme::Variable => {
+            Token::Variable(Name::parse(&word[1..]).ok_or_else(|| syntax_error("a name should follow `$`"))?)
+        }
+        Lexeme::Dice if matches!(previous, "x" | "X") => {
+            let error = Error::new(Code::Ambiguous, "`x` expands dice only after a written whole number");
+            return Err(error.with_help("multiply with `*`"));
+        }
+        Lexeme::Dice => Token::Dice(dice(word, limits)?),
+        Lexeme::Expansion => {
+            let (times, each) = word.split_once(['x', 'X']).unwrap_or_default();
+            reading::number(times.trim(), limits)?;
+            let times = reading::dice_count(times.trim(), Limits::Default)?;
+            let dice = dice(each, limits)?;
+            if times * dice.count > limits::DICE as i64 {
+                return Err(limits::too_many_dice());
+            }
+            Token::Expansion(Expansion { times, dice })
+        }
+    })
+}
+
+fn dice(word: &str, limits: Limits) -> Result<Dice> {
+    let (count, sides) = word.split_once(['d', 'D', 'w', 'W']).unwrap_or_default();
+    let count = reading::dice_count(count.trim(), limits)?;
+    let sides = match sides.trim() {
+        "f" | "F" => return Ok(Dice { count, shape: Shape::Fate }),
+        "%" | "00" => 100,
+        digits => reading::sides(digits, limits)?,
+    };
+    Ok(Dice {
+        count,
+        shape: if word.contains('D') { Shape::FromZero(sides) } else { Shape::Numbered(sides) },
+    })
+}
+
+/// The word or sign at the start of `rest`, which is not empty.
+fn stray_word(rest: &str) -> &str {
+    let length = rest.find(|c| !Name::is_letter(c)).unwrap_or(rest.len());
+    &rest[..rest.ceil_char_boundary(length.max(1))]
+}
+
+fn modifier(word: &str) -> Error {
+    Error::new(Code::UnknownOperator, format!("an equation takes no modifier such as `{}`", excerpt(word)))
+        .with_help("modifiers work with `roll`, as in `roll 4d6kh3 + 2` or `6#4d6kh3`")
+}
+
+fn stray(word: &str) -> Error {
+    let code = if word.starts_with(Name::is_letter) { Code::Syntax } else { Code::UnknownOperator };
+    if word.eq_ignore_ascii_case("d") {
+        return Error::new(Code::TooFewSides, "this die has no sides")
+            .with_help("write them as a number, as in `d6`");
+    }
+    Error::new(code, format!("`{}` has no meaning in an equation", excerpt(word)))
+        .with_help("an equation holds numbers, dice, $names, groups and + - * /")
+}
