@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod budget;
+mod compose;
 mod distribution;
 mod error;
 mod files;
@@ -18,6 +19,7 @@ mod syntax;
 mod value;
 
 pub use budget::Cancel;
+pub use compose::{Composer, Mechanic, Operand, P, Scalar, Variable};
 pub use distribution::{Odds, Outcome, Progress, Versus};
 pub use error::{Code, Error};
 pub use random::DieSource;

@@ -10,8 +10,10 @@ mod tests;
 
 use std::fmt;
 
-pub(crate) use odds::percent;
-pub(crate) use terminal::printable;
+#[cfg(feature = "cli")]
+pub(crate) use odds::{percent, percent_beside, remarks, statistics};
+#[cfg(feature = "cli")]
+pub(crate) use terminal::{fitted, printable};
 
 use crate::distribution::Odds;
 use crate::reply::{Format, Reply, Styled};

@@ -59,7 +59,7 @@ pub(super) fn one_line(text: &str) -> String {
 }
 
 /// [`one_line`], cut to at most `width` columns.
-pub(super) fn fitted(text: &str, width: usize) -> String {
+pub(crate) fn fitted(text: &str, width: usize) -> String {
     // Combining marks have no width, so the length needs a bound of its own.
     let end = text.floor_char_boundary(width.saturating_mul(16));
     let line = one_line(&text[..end]);

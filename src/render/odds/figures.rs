@@ -17,7 +17,7 @@ pub(crate) fn percent(chance: f64) -> String {
 }
 
 /// Like [`percent`], but what is not certain never shows as 100%. `rest` is the chance of anything else.
-pub(super) fn percent_beside(chance: f64, rest: f64) -> String {
+pub(crate) fn percent_beside(chance: f64, rest: f64) -> String {
     if rest > 0.0 && chance >= 0.99995 { ">99.99%".to_owned() } else { percent(chance) }
 }
 
@@ -61,7 +61,7 @@ impl Summary {
 }
 
 /// Names and values such as `mean` and `7`. Odds of only truths or texts have none.
-pub(super) fn statistics(odds: &Odds) -> Vec<(&'static str, String)> {
+pub(crate) fn statistics(odds: &Odds) -> Vec<(&'static str, String)> {
     let has_numbers = odds.outcomes.first().is_some_and(|first| matches!(first.value, Value::Number(_)));
     let Some(summary) = Summary::of(odds).filter(|_| has_numbers) else { return Vec::new() };
     let is_rounding_noise = summary.mean.abs() < summary.deviation * 1e-12;
@@ -90,7 +90,7 @@ fn decimal(number: f64) -> String {
 }
 
 /// What a reader should know about these odds, a sentence each.
-pub(super) fn remarks(odds: &Odds) -> Vec<String> {
+pub(crate) fn remarks(odds: &Odds) -> Vec<String> {
     let mut remarks = odds.remarks.clone();
     remarks.extend(
         odds.trials.map(|trials| format!("An estimate from {} simulated rolls.", with_commas(trials))),

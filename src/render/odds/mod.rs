@@ -7,7 +7,8 @@ mod svg;
 mod table;
 
 pub(super) use csv::csv;
-pub(crate) use figures::percent;
 pub(super) use figures::{Summary, interval};
+#[cfg(feature = "cli")]
+pub(crate) use figures::{percent, percent_beside, remarks, statistics};
 pub(super) use svg::svg;
 pub(super) use table::table;

@@ -1,0 +1,11 @@
+//! Mechanics built in Rust, or read from the Dice Language, with a type for their result.
+
+mod composer;
+mod handle;
+mod lower;
+mod mechanic;
+mod plan;
+
+pub use composer::Composer;
+pub use handle::{Operand, P, Scalar, Variable};
+pub use mechanic::Mechanic;
