@@ -80,6 +80,12 @@ impl Budget {
         Self { byte_limit, ..self }
     }
 
+    /// Starts the count of steps and memory again, for the next of many rolls. The clock runs on.
+    pub(crate) fn renew(&mut self) {
+        self.next_look = self.next_look.saturating_sub(std::mem::take(&mut self.steps));
+        self.bytes = 0;
+    }
+
     /// Counts work. A step is worth some tens of nanoseconds.
     #[inline]
     pub(crate) fn spend(&mut self, steps: u64) -> Result<()> {

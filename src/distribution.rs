@@ -44,6 +44,11 @@ impl std::fmt::Display for Fraction {
 }
 
 impl Outcome {
+    pub(crate) fn listing_order(&self, other: &Self) -> std::cmp::Ordering {
+        let kind = |value: &Value| (matches!(value, Value::Text(_)), matches!(value, Value::Truth(_)));
+        kind(&self.value).cmp(&kind(&other.value)).then_with(|| self.value.rank(&other.value))
+    }
+
     /// A number, truth or text; never a list.
     pub fn value(&self) -> &Value {
         &self.value

@@ -12,6 +12,19 @@ pub(crate) enum Reading {
     Total,
 }
 
+impl Reading {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Each => "each",
+            Self::Total => "total",
+        }
+    }
+
+    pub(crate) fn parse(word: &str) -> Option<Self> {
+        [Self::Each, Self::Total].into_iter().find(|reading| reading.name().eq_ignore_ascii_case(word))
+    }
+}
+
 /// How long a variable lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Lifetime {
@@ -41,6 +54,7 @@ pub(crate) enum CommandVerb {
     Forget,
     Undo,
     Export,
+    Restore,
     Repair,
     Stack,
     Set,

@@ -157,6 +157,18 @@ impl Program {
         self.nodes.iter().map(|(node, _)| node)
     }
 
+    /// The nodes that lie within `span`, with their places, operands before what uses them.
+    pub(crate) fn nodes_in(&self, span: Span) -> impl Iterator<Item = (&Node, Span)> {
+        let is_within = move |inner: Span| span.start() <= inner.start() && inner.end() <= span.end();
+        self.nodes.iter().map(|(node, own)| (node, *own)).filter(move |&(_, own)| is_within(own))
+    }
+
+    /// The same program, but it leaves its value on the stack.
+    pub(crate) fn pushing(mut self) -> Self {
+        self.nodes.push((Node::Push(self.root), self.span(self.root)));
+        Self { root: NodeId(self.nodes.len() as u32 - 1), ..self }
+    }
+
     /// Points `error` at a node, unless it already has a place.
     pub(crate) fn blame(&self, id: NodeId, error: Error) -> Error {
         error.at(&self.source, self.span(id))
@@ -182,6 +194,10 @@ pub(crate) struct Builder {
 }
 
 impl Builder {
+    pub(crate) fn with_capacity(nodes: usize) -> Self {
+        Self { nodes: Vec::with_capacity(nodes), ..Self::default() }
+    }
+
     pub(crate) fn add(&mut self, node: Node, span: Span) -> NodeId {
         self.nodes.push((node, span));
         NodeId(self.nodes.len() as u32 - 1)

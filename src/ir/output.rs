@@ -34,6 +34,7 @@ pub(crate) enum Audience {
 #[derive(Clone, Debug)]
 pub(crate) enum Piece {
     Text(Role, std::borrow::Cow<'static, str>),
+    Constant(crate::value::Value),
     /// The printed value as it is: `[4, 5]`.
     Result,
     /// Its total: `9`.
@@ -58,4 +59,10 @@ pub(crate) enum DiceStyle {
     Added,
     /// `(d6: 4, 5)`, for dice that are counted or compared.
     Listed,
+}
+
+impl Piece {
+    pub(crate) fn plain(text: &'static str) -> Self {
+        Self::Text(Role::Plain, text.into())
+    }
 }

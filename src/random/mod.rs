@@ -96,6 +96,21 @@ impl Dice {
         }
     }
 
+    /// Fills `words` with random bits.
+    pub(crate) fn fill(&mut self, words: &mut [u64]) -> Result<()> {
+        for word in words {
+            *word = match &mut self.0 {
+                Stream::ChaCha(generator) => rand::Rng::next_u64(generator),
+                Stream::Xoshiro(generator) => rand::Rng::next_u64(generator),
+                _ => {
+                    let half = Faces::Numbered(1 << 32);
+                    self.draw(&half)? << 32 | self.draw(&half)?
+                }
+            };
+        }
+        Ok(())
+    }
+
     /// A copy to go back to, unless what is drawn is gone for good.
     pub(crate) fn checkpoint(&self) -> Option<Self> {
         Some(Self(match &self.0 {

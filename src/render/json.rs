@@ -98,20 +98,15 @@ impl Fields for Roll {
             value_entry(map, "total", &total.into())?;
         }
         map.serialize_entry("text", &plain(&self.text))?;
-        let dice = self.throws.iter().flat_map(|throw| {
-            // Dice of one kind stand together, and spelling a custom kind is slow.
-            throw.elements.chunk_by(is_same_die).flat_map(|run| {
-                let kind = run[0].die.as_ref().map(|die| excerpt(&die.faces.to_string()).into());
-                run.iter().filter_map(move |thrown| Some(Die { kind: kind.clone()?, thrown }))
-            })
+        // Dice of one kind stand together, and spelling a custom kind is slow.
+        let dice = self.thrown.chunk_by(Thrown::is_of_same_term).flat_map(|run| {
+            let kind = run[0].die.as_ref().map(|die| excerpt(&die.faces.to_string()).into());
+            let fresh = run.iter().filter(|thrown| thrown.is_fresh);
+            fresh.filter_map(move |thrown| Some(Die { kind: kind.clone()?, thrown }))
         });
         map.serialize_entry("dice", &Array(dice))?;
         optional(map, "comment", self.comment())
     }
-}
-
-fn is_same_die(a: &Thrown, b: &Thrown) -> bool {
-    a.die.as_ref().map(std::sync::Arc::as_ptr) == b.die.as_ref().map(std::sync::Arc::as_ptr)
 }
 
 struct Die<'a> {

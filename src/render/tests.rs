@@ -31,7 +31,7 @@ fn dice(count: usize, sides: usize) -> Odds {
 }
 
 fn result(value: impl Into<Value>, text: Styled) -> Reply {
-    Reply::Result(Roll { value: value.into(), text, throws: Vec::new(), comment: None })
+    Reply::Result(Roll { value: value.into(), text, thrown: Vec::new(), comment: None })
 }
 
 fn parsed(reply: &Reply) -> serde_json::Value {

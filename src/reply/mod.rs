@@ -1,14 +1,14 @@
 //! What a statement answers, before it is put into an output format.
 
 mod format;
+mod note;
 mod styled;
-mod throw;
-
-use std::sync::Arc;
+mod thrown;
 
 pub use format::Format;
+pub(crate) use note::{Note, Topic};
 pub(crate) use styled::{Role, Styled};
-pub(crate) use throw::{Throw, Thrown};
+pub(crate) use thrown::Thrown;
 
 use crate::distribution::{Odds, Versus};
 use crate::error::Error;
@@ -35,8 +35,8 @@ pub enum Reply {
 pub struct Roll {
     pub(crate) value: Value,
     pub(crate) text: Styled,
-    /// Every die that the statement rolled, term by term.
-    pub(crate) throws: Vec<Arc<Throw>>,
+    /// The elements of every term and group that the statement rolled.
+    pub(crate) thrown: Vec<Thrown>,
     pub(crate) comment: Option<String>,
 }
 
@@ -48,11 +48,7 @@ impl Roll {
 
     /// Every die that the statement rolled, in order.
     pub fn dice(&self) -> impl Iterator<Item = RolledDie<'_>> {
-        self.throws
-            .iter()
-            .flat_map(|throw| &throw.elements)
-            .filter(|thrown| thrown.die.is_some())
-            .map(RolledDie)
+        self.thrown.iter().filter(|thrown| thrown.is_fresh).map(RolledDie)
     }
 
     /// The `# comment` after the roll.

@@ -4,5 +4,7 @@ mod clean;
 pub(crate) mod dice_language;
 pub(crate) mod equation;
 mod reading;
+pub(crate) mod shell;
 
 pub(crate) use clean::Cleaned;
+pub(crate) use shell::{Pending, Shade, formula, highlight, is_statement};

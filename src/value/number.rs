@@ -254,8 +254,10 @@ mod tests {
 
     #[test]
     fn what_is_displayed_is_read_back() {
-        for (above, below) in [(7, 2), (-7, 3), (-1, 8), (i64::MIN, 1), (i64::MAX, 1 << 62), (1, 1 << 62)] {
-            let value = Number::fraction(above.into(), i128::from(below as i64)).unwrap();
+        for (above, below) in
+            [(7_i64, 2_i64), (-7, 3), (-1, 8), (i64::MIN, 1), (i64::MAX, 1 << 62), (1, 1 << 62)]
+        {
+            let value = Number::fraction(above.into(), below.into()).unwrap();
             assert_eq!(Number::parse(&value.to_string()), Some(value), "{value}");
         }
     }

@@ -1,0 +1,351 @@
+//! The back end that rolls a program once.
+
+mod host;
+mod modifier;
+mod pool;
+mod quick;
+mod simulate;
+mod stack;
+mod transcript;
+mod working;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub(crate) use host::{Detached, Host, Site};
+pub(crate) use simulate::{Simulation, Streams};
+pub(crate) use stack::Stack;
+pub(crate) use transcript::too_long_for_chat;
+
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::ir::{Callee, Global, LoopStart, NoNames, Node, NodeId, Program, Slot, StackOp, rules};
+use crate::limits::{self, Limits};
+use crate::random::Dice;
+use crate::reply::{Note, Reply, Roll, Thrown, Topic};
+use crate::value::{Item, List, Measure, Value};
+use stack::Entry;
+use transcript::{Transcript, Voice};
+
+/// Steps charged for making one element of a list, and bytes of text to a step. With these, the
+/// limit on steps also bounds the memory that a statement can fill.
+const STEPS_PER_ELEMENT: u64 = 3;
+const TEXT_BYTES_PER_STEP: usize = 8;
+
+pub(crate) struct Roller<'a> {
+    host: &'a mut dyn Host,
+    budget: &'a mut Budget,
+    limits: Limits,
+    stack: Stack,
+    transcript: Transcript,
+    /// Every term's elements, unless only the value is wanted.
+    log: Option<Vec<Thrown>>,
+    /// Where in the log the latest term lies.
+    latest: Range<usize>,
+    dice_rolled: u64,
+    calls: usize,
+    depth: usize,
+    notes: Vec<Note>,
+}
+
+/// One run of one program.
+struct Frame<'p> {
+    program: &'p Arc<Program>,
+    locals: Vec<Option<Value>>,
+    marks: Vec<Option<Mark>>,
+}
+
+impl<'p> Frame<'p> {
+    fn new(program: &'p Arc<Program>, locals: &[Option<Value>]) -> Self {
+        let mut locals = locals.to_vec();
+        locals.resize(program.slots.len(), None);
+        Self { program, locals, marks: Vec::new() }
+    }
+}
+
+/// What a marked node gave, for the working.
+struct Mark {
+    value: Value,
+    thrown: Range<usize>,
+}
+
+/// Whether a list is wanted, or only its total, which is quicker.
+#[derive(Clone, Copy, PartialEq)]
+enum Want {
+    Whole,
+    Total,
+}
+
+/// All that a statement leaves.
+pub(crate) struct Finished {
+    /// The answers to its inquiries, and what it printed before each.
+    pub(crate) earlier: Vec<Reply>,
+    pub(crate) roll: Roll,
+    pub(crate) stack: Stack,
+    pub(crate) notes: Vec<Note>,
+}
+
+/// Rolls a program that needs no session.
+pub(crate) fn roll_alone(program: &Arc<Program>, dice: &mut Dice, budget: &mut Budget) -> Result<Roll> {
+    let mut host = Detached::new(NoNames, dice);
+    Ok(Roller::new(&mut host, budget, Limits::Default, Stack::default()).perform(program)?.roll)
+}
+
+impl<'a> Roller<'a> {
+    pub(crate) fn new(host: &'a mut dyn Host, budget: &'a mut Budget, limits: Limits, stack: Stack) -> Self {
+        let transcript = Transcript::default();
+        Self {
+            host,
+            budget,
+            limits,
+            stack,
+            transcript,
+            log: None,
+            latest: 0..0,
+            dice_rolled: 0,
+            calls: 0,
+            depth: 0,
+            notes: Vec::new(),
+        }
+    }
+
+    /// Runs a program as a statement: it prints, and its dice are recorded.
+    pub(crate) fn perform(mut self, program: &Arc<Program>) -> Result<Finished> {
+        self.log = Some(Vec::new());
+        self.transcript.voice = Voice::Lines;
+        let value = self.evaluate(&mut Frame::new(program, &[]), program.root, Want::Whole)?;
+        let Transcript { earlier, text, comment, .. } = self.transcript;
+        let roll = Roll { value, text, thrown: self.log.unwrap_or_default(), comment };
+        Ok(Finished { earlier, roll, stack: self.stack, notes: self.notes })
+    }
+
+    /// The total of one node, rolled in silence.
+    pub(crate) fn total_of(
+        mut self,
+        program: &Arc<Program>,
+        root: NodeId,
+        locals: &[Option<Value>],
+    ) -> Result<Value> {
+        self.total(&mut Frame::new(program, locals), root)
+    }
+
+    fn whole(&mut self, frame: &mut Frame<'_>, id: NodeId) -> Result<Value> {
+        self.evaluate(frame, id, Want::Whole)
+    }
+
+    #[inline]
+    fn total(&mut self, frame: &mut Frame<'_>, id: NodeId) -> Result<Value> {
+        if let Node::Constant(number @ Value::Number(_)) = &frame.program[id] {
+            return Ok(number.clone());
+        }
+        match self.evaluate(frame, id, Want::Total)? {
+            Value::List(list) => {
+                self.measure(Measure::Sum, &list).map_err(|error| frame.program.blame(id, error))
+            }
+            scalar => Ok(scalar),
+        }
+    }
+
+    fn holds(&mut self, frame: &mut Frame<'_>, condition: NodeId) -> Result<bool> {
+        self.total(frame, condition)?.is_true().map_err(|error| frame.program.blame(condition, error))
+    }
+
+    fn evaluate(&mut self, frame: &mut Frame<'_>, id: NodeId, want: Want) -> Result<Value> {
+        self.depth += 1;
+        let value = limits::with_stack(self.depth, || self.node(frame, id, want));
+        self.depth -= 1;
+        value.map_err(|error| frame.program.blame(id, error))
+    }
+
+    fn node(&mut self, frame: &mut Frame<'_>, id: NodeId, want: Want) -> Result<Value> {
+        self.budget.spend(1)?;
+        let program = frame.program;
+        match &program[id] {
+            Node::Constant(value) => Ok(value.clone()),
+            Node::Unary(operator, operand) => operator.apply(&self.total(frame, *operand)?),
+            Node::Chain(first, links) => {
+                let mut result = self.total(frame, *first)?;
+                for &(operator, operand) in links {
+                    result = operator.apply(&result, &self.total(frame, operand)?)?;
+                    let copied =
+                        if let Value::Text(text) = &result { text.len() / TEXT_BYTES_PER_STEP } else { 0 };
+                    self.budget.spend(1 + copied as u64)?;
+                }
+                Ok(result)
+            }
+            Node::Logic { stops_at, operands } => {
+                for &operand in operands {
+                    if self.holds(frame, operand)? == *stops_at {
+                        return Ok((*stops_at).into());
+                    }
+                }
+                Ok((!stops_at).into())
+            }
+            Node::Pool(pool) => self.pool(frame, pool, want),
+            Node::Measure(Measure::Sum, operand) => self.total(frame, *operand),
+            Node::Measure(measure, operand) => {
+                let list = self.whole(frame, *operand)?.into_list();
+                self.measure(*measure, &list)
+            }
+            Node::Local(slot) => self.local(frame, *slot),
+            Node::Global(global) => self.host.global(global),
+            Node::SetLocal(slot, operand) => {
+                let value = self.whole(frame, *operand)?;
+                frame.locals[slot.index()] = Some(value.clone());
+                Ok(value)
+            }
+            Node::SetGlobal(name, lifetime, operand) => {
+                let value = self.whole(frame, *operand)?;
+                self.host.assign(name, *lifetime, &value).map(|()| value)
+            }
+            Node::Push(operand) => {
+                let before = self.dice_rolled;
+                let value = self.whole(frame, *operand)?;
+                self.budget.spend(1)?;
+                self.stack.push(Entry { value: value.clone(), is_roll: self.dice_rolled > before });
+                Ok(value)
+            }
+            Node::Stack(operation) => self.on_stack(*operation),
+            Node::Sequence(steps) => steps.iter().try_fold(Value::ZERO, |_, &step| self.whole(frame, step)),
+            Node::If { branches, otherwise } => {
+                for &(condition, body) in branches {
+                    if self.holds(frame, condition)? {
+                        return self.whole(frame, body);
+                    }
+                }
+                self.whole(frame, *otherwise)
+            }
+            Node::Loop { condition, body, starts_with } => {
+                let mut is_due = *starts_with == LoopStart::Body;
+                while std::mem::take(&mut is_due) || self.holds(frame, *condition)? {
+                    self.whole(frame, *body)?;
+                }
+                Ok(Value::ZERO)
+            }
+            Node::Repeat { count, body } => self.repeat(frame, *count, *body),
+            Node::Call(callee, arguments) => self.call(frame, callee, arguments),
+            Node::Operand(operand) => {
+                let voice = std::mem::take(&mut self.transcript.voice);
+                let value = self.scoped(|roller| roller.whole(frame, *operand));
+                self.transcript.voice = voice;
+                value
+            }
+            Node::Fail(error) => Err(error.clone()),
+            Node::Print(print) => self.print(frame, print),
+            Node::Body(statements) => self.body(frame, *statements),
+            Node::Aloud(operand) => self.aloud(frame, *operand),
+            Node::Marked(mark, operand) => {
+                let value = self.evaluate(frame, *operand, want)?;
+                if self.log.is_some() {
+                    frame.marks.resize_with(frame.marks.len().max(mark.index() + 1), || None);
+                    frame.marks[mark.index()] =
+                        Some(Mark { value: value.clone(), thrown: self.latest.clone() });
+                }
+                Ok(value)
+            }
+            Node::Command(command) => self.command(frame, command),
+            Node::Inquiry(inquiry) => self.inquiry(frame, inquiry),
+        }
+    }
+
+    fn measure(&mut self, measure: Measure, list: &List) -> Result<Value> {
+        let size = list.items().len() as u64;
+        self.budget.spend(match measure {
+            Measure::Size => 0,
+            Measure::Sum | Measure::Extreme(_) => size / 2,
+            Measure::Matches | Measure::Straight => size * STEPS_PER_ELEMENT,
+        })?;
+        let value = measure.of(list)?;
+        if let Value::Text(text) = &value {
+            self.budget.spend(size * STEPS_PER_ELEMENT + (text.len() / TEXT_BYTES_PER_STEP) as u64)?;
+        }
+        Ok(value)
+    }
+
+    fn local(&mut self, frame: &Frame<'_>, slot: Slot) -> Result<Value> {
+        match (&frame.locals[slot.index()], &frame.program.slots[slot.index()]) {
+            (Some(value), _) => Ok(value.clone()),
+            (None, Some(name)) => self.host.global(&Global::Variable(name.clone())),
+            (None, None) => Err(crate::error::Error::new(
+                crate::error::Code::Internal,
+                "a value was read before it was set",
+            )),
+        }
+    }
+
+    fn on_stack(&mut self, operation: StackOp) -> Result<Value> {
+        if let (StackOp::TopList, Some((above, list))) = (operation, self.stack.top_list()) {
+            self.budget.spend(above as u64 / 4)?;
+            if self.stack.entries().take(above).any(|entry| entry.is_roll) {
+                Note::add_once(&mut self.notes, Topic::OlderList, || {
+                    "the latest roll gave a number, so this verb took an earlier list; `stack` shows them"
+                        .to_owned()
+                });
+            }
+            return Ok(list.clone());
+        }
+        let top = match operation {
+            StackOp::Top => self.stack.entries().next().cloned(),
+            StackOp::TopList => {
+                self.budget.spend(self.stack.entries().count() as u64 / 4)?;
+                self.stack.entries().next().cloned()
+            }
+            StackOp::Pop => self.stack.pop(),
+            StackOp::Swap => self.stack.pop().zip(self.stack.pop()).map(|(top, below)| {
+                self.stack.push(top);
+                self.stack.push(below.clone());
+                below
+            }),
+            StackOp::Clear => {
+                self.stack = Stack::default();
+                return Ok(Value::ZERO);
+            }
+        };
+        top.map(|entry| entry.value).ok_or_else(rules::empty_stack)
+    }
+
+    /// Puts the stack back after `run`.
+    fn scoped(&mut self, run: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+        let stack = self.stack.clone();
+        let value = run(self);
+        self.stack = stack;
+        value
+    }
+
+    fn repeat(&mut self, frame: &mut Frame<'_>, count: NodeId, body: NodeId) -> Result<Value> {
+        let count = rules::repeat_count(&self.total(frame, count)?)
+            .map_err(|error| frame.program.blame(count, error))?;
+        let mut items = Vec::new();
+        for pass in 1..=count {
+            self.budget.spend(STEPS_PER_ELEMENT)?;
+            let numbering = self.transcript.start_pass(pass);
+            let value = self.scoped(|roller| roller.total(frame, body))?;
+            self.transcript.end_pass(numbering, pass < count);
+            items.push(Item { value, die: None });
+        }
+        Ok(Value::List(List::new(items)))
+    }
+
+    fn call(&mut self, caller: &mut Frame<'_>, callee: &Callee, arguments: &[NodeId]) -> Result<Value> {
+        let program = self.host.program(callee)?;
+        rules::arguments(&program, arguments.len())?;
+        self.budget.spend(4 + program.slots.len() as u64 / 4)?;
+        let mut frame = Frame::new(&program, &[]);
+        for (parameter, &argument) in program.parameters.iter().zip(arguments) {
+            frame.locals[parameter.slot.index()] = Some(self.whole(caller, argument)?);
+        }
+        if self.calls == limits::DEPTH {
+            return Err(limits::too_deep());
+        }
+        self.calls += 1;
+        let value = self.scoped(|roller| {
+            for parameter in &program.parameters[arguments.len()..] {
+                let default = parameter.default.map(|default| roller.whole(&mut frame, default));
+                frame.locals[parameter.slot.index()] = default.transpose()?;
+            }
+            roller.whole(&mut frame, program.root)
+        });
+        self.calls -= 1;
+        value
+    }
+}

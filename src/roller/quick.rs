@@ -1,0 +1,286 @@
+//! A faster way to simulate plain notation: whole numbers only, and several dice from one random word.
+
+use super::simulate::{Counts, check_size};
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::ir::{Explosion, Modifier, Node, NodeId, Pool, PoolSource, Program, Sides, TallyUse, rules};
+use crate::limits::Limits;
+use crate::random::Dice;
+use crate::value::{BinaryOp, Comparison, End, Measure, Selection, UnaryOp, Value, overflow};
+
+/// Beyond these the roller is used, which also knows every limit.
+const MOST_DICE: u64 = 100_000;
+const MOST_SIDES: i64 = 1 << 16;
+const MOST_LEVELS: usize = 32;
+
+pub(super) struct Quick {
+    root: Formula,
+    is_truth: bool,
+    terms: Vec<Term>,
+}
+
+enum Formula {
+    Constant(i64),
+    /// An index into the terms.
+    Term(usize),
+    Chain(Box<Formula>, Vec<(Operator, Formula)>),
+}
+
+#[derive(Clone, Copy)]
+enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Compare(Comparison),
+}
+
+/// Numbered dice that may explode on the top face, then be selected, then be counted.
+struct Term {
+    count: usize,
+    sides: u32,
+    explodes: bool,
+    selection: Option<(Selection, u64)>,
+    success: Option<(Comparison, i64)>,
+}
+
+impl Quick {
+    pub(super) fn of(program: &Program, root: NodeId, limits: Limits) -> Option<Self> {
+        let mut reader = Reader { program, limits, terms: Vec::new() };
+        let root = reader.formula(root, 0)?;
+        let is_truth = matches!(&root, Formula::Chain(_, links) if matches!(links.last(), Some((Operator::Compare(_), _))));
+        let dice: usize = reader.terms.iter().map(|term| term.count.max(1_000)).sum();
+        (dice as u64 <= MOST_DICE).then_some(Self { root, is_truth, terms: reader.terms })
+    }
+
+    pub(super) fn roll(
+        &self,
+        trials: u64,
+        dice: &mut Dice,
+        budget: &mut Budget,
+        counts: &mut Counts,
+    ) -> Result<()> {
+        const WINDOW: usize = 1 << 12;
+        let mut hand = Hand {
+            bags: self.terms.iter().map(|term| Bag::new(term.sides)).collect(),
+            held: Vec::new(),
+            dice,
+        };
+        let steps = 1 + self.terms.iter().map(|term| term.count as u64 / 16).sum::<u64>() + self.root.size();
+        let value = |total: i64| if self.is_truth { Value::Truth(total != 0) } else { total.into() };
+        // Totals near the first are counted in an array, and only stragglers in the map.
+        let (mut near, mut lowest) = (vec![0u64; WINDOW], None);
+        for trial in 0..trials {
+            if trial % 64 == 0 {
+                budget.renew();
+                budget.spend(64 * steps)?;
+            }
+            let total = hand.total(&self.root, &self.terms)?;
+            let lowest = *lowest.get_or_insert(total.saturating_sub(WINDOW as i64 / 2));
+            match total.checked_sub(lowest).and_then(|offset| near.get_mut(usize::try_from(offset).ok()?)) {
+                Some(count) => *count += 1,
+                None => *counts.entry(value(total)).or_default() += 1,
+            }
+        }
+        for (offset, count) in near.into_iter().enumerate().filter(|&(_, count)| count > 0) {
+            *counts.entry(value(lowest.unwrap_or(0) + offset as i64)).or_default() += count;
+        }
+        check_size(counts.len(), 0)
+    }
+}
+
+impl Formula {
+    fn size(&self) -> u64 {
+        match self {
+            Self::Chain(first, links) => {
+                first.size() + links.iter().map(|(_, operand)| operand.size()).sum::<u64>()
+            }
+            _ => 1,
+        }
+    }
+}
+
+struct Reader<'a> {
+    program: &'a Program,
+    limits: Limits,
+    terms: Vec<Term>,
+}
+
+impl Reader<'_> {
+    fn constant(&self, id: NodeId) -> Option<i64> {
+        if let Node::Constant(Value::Number(number)) = &self.program[id] { number.to_integer() } else { None }
+    }
+
+    fn formula(&mut self, id: NodeId, level: usize) -> Option<Formula> {
+        match &self.program[id] {
+            _ if level > MOST_LEVELS => None,
+            Node::Constant(_) => self.constant(id).map(Formula::Constant),
+            Node::Measure(Measure::Sum, operand) | Node::Unary(UnaryOp::Total, operand) => {
+                self.formula(*operand, level + 1)
+            }
+            Node::Chain(first, links) => {
+                let first = self.formula(*first, level + 1)?;
+                let links = links.iter().map(|&(operator, operand)| {
+                    let operator = match operator {
+                        BinaryOp::Add => Operator::Add,
+                        BinaryOp::Subtract => Operator::Subtract,
+                        BinaryOp::Multiply => Operator::Multiply,
+                        BinaryOp::Compare(comparison) => Operator::Compare(comparison),
+                        _ => return None,
+                    };
+                    Some((operator, self.formula(operand, level + 1)?))
+                });
+                Some(Formula::Chain(Box::new(first), links.collect::<Option<_>>()?))
+            }
+            Node::Pool(pool) => {
+                self.terms.push(self.term(pool)?);
+                Some(Formula::Term(self.terms.len() - 1))
+            }
+            _ => None,
+        }
+    }
+
+    fn term(&self, pool: &Pool) -> Option<Term> {
+        let PoolSource::Dice { count, sides: Sides::Numbered(sides), bonus: 0 } = pool.source else {
+            return None;
+        };
+        let count = rules::dice_count(&self.constant(count)?.into(), self.limits).ok()? as usize;
+        let sides = rules::sides(&self.constant(sides)?.into(), self.limits)
+            .ok()
+            .filter(|sides| (2..=MOST_SIDES).contains(sides))?;
+        let (explodes, rest) = match &pool.modifiers[..] {
+            [Modifier::Explode(Explosion::Add, None), rest @ ..] => (true, rest),
+            all => (false, all),
+        };
+        let selection = match *rest {
+            [] => None,
+            [Modifier::Select(selection, named)] => {
+                Some((selection, u64::try_from(self.constant(named)?).ok()?))
+            }
+            _ => return None,
+        };
+        let success = match &pool.tally {
+            None => None,
+            Some(tally) => {
+                let test =
+                    tally.success.filter(|_| tally.failure.is_none() && tally.usage == TallyUse::Count)?;
+                Some((test.comparison, self.constant(test.target)?))
+            }
+        };
+        Some(Term { count, sides: sides as u32, explodes, selection, success })
+    }
+}
+
+struct Hand<'a> {
+    bags: Vec<Bag>,
+    held: Vec<u32>,
+    dice: &'a mut Dice,
+}
+
+impl Hand<'_> {
+    #[inline]
+    fn total(&mut self, formula: &Formula, terms: &[Term]) -> Result<i64> {
+        match formula {
+            Formula::Constant(constant) => Ok(*constant),
+            Formula::Term(index) => self.term(*index, &terms[*index]),
+            Formula::Chain(first, links) => self.chain(first, links, terms),
+        }
+    }
+
+    fn chain(&mut self, first: &Formula, links: &[(Operator, Formula)], terms: &[Term]) -> Result<i64> {
+        let mut left = self.total(first, terms)?;
+        for (operator, operand) in links {
+            let right = self.total(operand, terms)?;
+            let result = match operator {
+                Operator::Add => left.checked_add(right),
+                Operator::Subtract => left.checked_sub(right),
+                Operator::Multiply => left.checked_mul(right),
+                Operator::Compare(comparison) => Some(comparison.accepts(left.cmp(&right)).into()),
+            };
+            left = result.ok_or_else(overflow)?;
+        }
+        Ok(left)
+    }
+
+    #[inline]
+    fn term(&mut self, index: usize, term: &Term) -> Result<i64> {
+        let read = |faces: &[u32]| match term.success {
+            None => faces.iter().map(|&face| i64::from(face)).sum(),
+            Some((comparison, target)) => {
+                faces.iter().filter(|&&face| comparison.accepts(i64::from(face).cmp(&target))).count() as i64
+            }
+        };
+        let (mut due, mut total) = (term.count, 0);
+        self.held.clear();
+        while due > 0 {
+            let faces = self.bags[index].take(due, self.dice)?;
+            due = if term.explodes { faces.iter().filter(|&&face| face == term.sides).count() } else { 0 };
+            match term.selection {
+                Some(_) => self.held.extend_from_slice(faces),
+                None => total += read(faces),
+            }
+        }
+        let Some((selection, named)) = term.selection else { return Ok(total) };
+        let (end, dropped) = selection.dropped(named, self.held.len() as u64);
+        if dropped == 1 {
+            let lost = if end == End::Lowest { self.held.iter().min() } else { self.held.iter().max() };
+            return Ok(read(&self.held) - lost.map_or(0, |&lost| read(&[lost])));
+        }
+        self.held.sort_unstable();
+        let (dropped, size) = (dropped as usize, self.held.len());
+        Ok(read(if end == End::Lowest { &self.held[dropped..] } else { &self.held[..size - dropped] }))
+    }
+}
+
+/// Faces of one kind of die, drawn ahead.
+///
+/// Multiplying a random word by the sides `n` times gives `n` faces in the upper halves. They are
+/// exactly uniform if the word is rejected when the last lower half is under `2^64 mod sides^n`
+/// (Brackett-Rozinsky and Lemire, "Batched Ranged Random Integer Generation").
+struct Bag {
+    sides: u64,
+    per_word: usize,
+    rejected_below: u64,
+    faces: Vec<u32>,
+    taken: usize,
+}
+
+impl Bag {
+    fn new(sides: u32) -> Self {
+        let sides = u64::from(sides);
+        let per_word = (1u64 << 58).ilog(sides);
+        let product = sides.pow(per_word);
+        Self {
+            sides,
+            per_word: per_word as usize,
+            rejected_below: product.wrapping_neg() % product,
+            faces: Vec::new(),
+            taken: 0,
+        }
+    }
+
+    #[inline]
+    fn take(&mut self, count: usize, dice: &mut Dice) -> Result<&[u32]> {
+        while self.faces.len() - self.taken < count {
+            self.refill(dice)?;
+        }
+        self.taken += count;
+        Ok(&self.faces[self.taken - count..self.taken])
+    }
+
+    fn refill(&mut self, dice: &mut Dice) -> Result<()> {
+        self.faces.drain(..std::mem::take(&mut self.taken));
+        let mut words = [0; 64];
+        dice.fill(&mut words)?;
+        let mut end = self.faces.len();
+        self.faces.resize(end + words.len() * self.per_word, 0);
+        for mut word in words {
+            for face in &mut self.faces[end..end + self.per_word] {
+                let product = u128::from(word) * u128::from(self.sides);
+                (*face, word) = ((product >> 64) as u32 + 1, product as u64);
+            }
+            end += if word < self.rejected_below { 0 } else { self.per_word };
+        }
+        self.faces.truncate(end);
+        Ok(())
+    }
+}

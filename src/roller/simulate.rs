@@ -1,0 +1,282 @@
+//! Rolls a question many times, on all cores.
+//!
+//! The trials are cut into chunks, each with a generator seeded by its number, so the result does
+//! not depend on which thread took which.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rustc_hash::FxHashMap;
+
+use super::quick::Quick;
+use super::{Detached, Roller, Stack};
+use crate::budget::Budget;
+use crate::distribution::{Odds, Outcome, Progress};
+use crate::error::{Code, Error, Result};
+use crate::ir::{Callee, Command, Global, Names, Node, NodeId, Program};
+use crate::limits::{self, Limits};
+use crate::random::{Dice, Generator};
+use crate::source::Span;
+use crate::value::{Value, with_commas};
+
+pub(super) type Counts = FxHashMap<Value, u64>;
+
+pub(crate) struct Simulation<'a> {
+    pub(crate) program: &'a Arc<Program>,
+    pub(crate) root: NodeId,
+    pub(crate) locals: &'a [Option<Value>],
+    pub(crate) stack: &'a Stack,
+    pub(crate) limits: Limits,
+    pub(crate) trials: u64,
+}
+
+/// Where the trials get their dice.
+pub(crate) enum Streams<'a> {
+    /// As many independent streams as are needed.
+    Seeded(Generator, u64),
+    /// Given faces, a file or a user's source, which can only be read in order.
+    Only(&'a mut Dice),
+}
+
+impl Simulation<'_> {
+    pub(crate) fn run(
+        &self,
+        names: &mut dyn Names,
+        streams: Streams<'_>,
+        budget: &Budget,
+        report: &mut dyn FnMut(Progress<'_>),
+    ) -> Result<Odds> {
+        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        self.run_on(threads, names, streams, budget, report)
+    }
+
+    fn run_on(
+        &self,
+        threads: usize,
+        names: &mut dyn Names,
+        streams: Streams<'_>,
+        budget: &Budget,
+        report: &mut dyn FnMut(Progress<'_>),
+    ) -> Result<Odds> {
+        let mut known = Known::default();
+        known.learn(self.program, self.program.span(self.root), names, 0)?;
+        let mut counts = Counts::default();
+        match streams {
+            Streams::Only(dice) => self.roll(self.trials, &known, dice, &mut budget.clone(), &mut counts)?,
+            Streams::Seeded(generator, seed) => {
+                let quick =
+                    Quick::of(self.program, self.root, self.limits).filter(|_| generator != Generator::Os);
+                let size = if quick.is_some() { 1 << 16 } else { 1 << 10 };
+                let chunks =
+                    Chunks { simulation: self, known, quick, generator, seed, size, next: AtomicU64::new(0) };
+                counts = chunks.share_out(threads, budget, report)?;
+            }
+        }
+        let outcome =
+            |(value, count)| Outcome { value, chance: count as f64 / self.trials as f64, exact: None };
+        let mut outcomes: Vec<_> = counts.into_iter().map(outcome).collect();
+        outcomes.sort_unstable_by(Outcome::listing_order);
+        Ok(Odds { outcomes, trials: Some(self.trials), ..Odds::default() })
+    }
+
+    fn roll(
+        &self,
+        trials: u64,
+        known: &Known,
+        dice: &mut Dice,
+        budget: &mut Budget,
+        counts: &mut Counts,
+    ) -> Result<()> {
+        let mut host = Detached::new(known, dice);
+        for _ in 0..trials {
+            host.assigned.clear();
+            budget.renew();
+            budget.spend(1)?;
+            let roller = Roller::new(&mut host, budget, self.limits, self.stack.clone());
+            let value = roller.total_of(self.program, self.root, self.locals)?;
+            let bytes = if let Value::Text(text) = &value { text.len() } else { 0 };
+            *counts.entry(value).or_default() += 1;
+            check_size(counts.len(), bytes)?;
+        }
+        Ok(())
+    }
+}
+
+/// `bytes` is the length of a typical outcome's text.
+pub(super) fn check_size(outcomes: usize, bytes: usize) -> Result<()> {
+    if outcomes > limits::OUTCOMES / 4 || outcomes.saturating_mul(bytes) > limits::MEMORY_BYTES / 16 {
+        return Err(Error::new(
+            Code::Limit,
+            "the simulation has too many different outcomes to list within 2 GiB",
+        )
+        .with_help("ask a narrower question, such as `… >= 100`"));
+    }
+    Ok(())
+}
+
+struct Chunks<'a> {
+    simulation: &'a Simulation<'a>,
+    known: Known,
+    quick: Option<Quick>,
+    generator: Generator,
+    seed: u64,
+    size: u64,
+    next: AtomicU64,
+}
+
+impl Chunks<'_> {
+    fn count(&self) -> u64 {
+        self.simulation.trials.div_ceil(self.size)
+    }
+
+    fn share_out(
+        &self,
+        threads: usize,
+        budget: &Budget,
+        report: &mut dyn FnMut(Progress<'_>),
+    ) -> Result<Counts> {
+        let results = std::thread::scope(|scope| {
+            let spawn = |_| {
+                std::thread::Builder::new()
+                    .spawn_scoped(scope, || self.work(budget.clone(), &mut |_| {}))
+                    .ok()
+            };
+            let others: Vec<_> = (1..self.count().min(threads as u64)).filter_map(spawn).collect();
+            let own = self.work(budget.clone(), report);
+            let joined = others
+                .into_iter()
+                .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            joined.chain([own]).collect::<Vec<_>>()
+        });
+        if let Some((chunk, error)) =
+            results.iter().filter_map(|result| result.as_ref().err()).min_by_key(|(chunk, _)| chunk)
+        {
+            let done = with_commas(chunk * self.size);
+            return Err(match error.code() {
+                Code::Interrupted => {
+                    error.clone().with_message(format!("{}, after {done} rolls", error.message()))
+                }
+                _ => error.clone(),
+            });
+        }
+        let mut counts = Counts::default();
+        for (value, count) in results.into_iter().flatten().flatten() {
+            *counts.entry(value).or_default() += count;
+            check_size(counts.len(), 0)?;
+        }
+        Ok(counts)
+    }
+
+    /// Takes chunks until none is left. A failure comes with the number of its chunk.
+    fn work(&self, mut budget: Budget, report: &mut dyn FnMut(Progress<'_>)) -> Result<Counts, (u64, Error)> {
+        let mut counts = Counts::default();
+        loop {
+            let chunk = self.next.fetch_add(1, Ordering::Relaxed);
+            if chunk >= self.count() {
+                return Ok(counts);
+            }
+            report(Progress { settled: chunk as f64 / self.count() as f64, found: None });
+            let trials = self.size.min(self.simulation.trials - chunk * self.size);
+            let mut dice = Dice::new(&self.generator, Some(self.seed.wrapping_add(chunk)));
+            let rolled = match &self.quick {
+                Some(quick) => quick.roll(trials, &mut dice, &mut budget, &mut counts),
+                None => self.simulation.roll(trials, &self.known, &mut dice, &mut budget, &mut counts),
+            };
+            if let Err(error) = rolled {
+                self.next.store(self.count(), Ordering::Relaxed);
+                return Err((chunk, error));
+            }
+        }
+    }
+}
+
+/// Everything that the trials can ask for, looked up beforehand so that threads can share it.
+#[derive(Default)]
+struct Known {
+    globals: FxHashMap<Global, Result<Value>>,
+    programs: FxHashMap<Callee, Result<Arc<Program>>>,
+}
+
+impl Known {
+    fn learn(&mut self, program: &Program, within: Span, names: &mut dyn Names, depth: usize) -> Result<()> {
+        for (node, span) in program.nodes_in(within) {
+            let global = match node {
+                Node::Global(global) => Some(global.clone()),
+                Node::Local(slot) => program.slots[slot.index()].clone().map(Global::Variable),
+                _ => None,
+            };
+            if let Some(global) = global {
+                self.globals.entry(global).or_insert_with_key(|global| names.global(global));
+            }
+            match node {
+                Node::Command(command) => {
+                    names.rehearse(command).map_err(|error| error.at(&program.source, span))?
+                }
+                Node::Call(callee, _) if !self.programs.contains_key(callee) => {
+                    let called = names.program(callee);
+                    self.programs.insert(callee.clone(), called.clone());
+                    if let Ok(called) = called {
+                        limits::with_stack(depth, || {
+                            self.learn(&called, Span::EVERYWHERE, names, depth + 1)
+                        })?;
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn found<T: Clone>(entry: Option<&Result<T>>) -> Result<T> {
+    entry
+        .cloned()
+        .unwrap_or_else(|| Err(Error::new(Code::Internal, "a name was not looked up for the simulation")))
+}
+
+impl Names for &Known {
+    fn global(&mut self, global: &Global) -> Result<Value> {
+        found(self.globals.get(global))
+    }
+
+    fn program(&mut self, callee: &Callee) -> Result<Arc<Program>> {
+        found(self.programs.get(callee))
+    }
+
+    /// Every command was rehearsed while learning.
+    fn rehearse(&mut self, _: &Command) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::NoNames;
+    use crate::source::{Origin, Source};
+    use crate::syntax::shell::{Wanted, expression};
+
+    fn chances(text: &str, threads: usize) -> Vec<(Value, f64)> {
+        let program = Arc::new(expression(&Source::new(Origin::Typed, text), Wanted::Value).unwrap());
+        let stack = Stack::default();
+        let simulation = Simulation {
+            program: &program,
+            root: program.root,
+            locals: &[],
+            stack: &stack,
+            limits: Limits::Default,
+            trials: 140_000,
+        };
+        let streams = Streams::Seeded(Generator::Xoshiro, 7);
+        let odds =
+            simulation.run_on(threads, &mut NoNames, streams, &Budget::default(), &mut |_| {}).unwrap();
+        odds.outcomes.into_iter().map(|outcome| (outcome.value, outcome.chance)).collect()
+    }
+
+    #[test]
+    fn a_seed_gives_one_result_on_any_number_of_threads() {
+        for text in ["2d6kh1 + 1", "matches 2d3"] {
+            assert_eq!(chances(text, 1), chances(text, 3), "{text}");
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Which statements print, and how what they print is put together.
+
+use super::{Frame, Roller, Site};
+use crate::error::{Code, Error, Result};
+use crate::ir::{Audience, Command, Inquiry, Node, NodeId, Print};
+use crate::limits::{self, Limits};
+use crate::reply::{Message, Note, Reply, Role, Styled, Topic};
+use crate::value::Value;
+
+/// The place that a statement stands in.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Voice {
+    /// In an operand.
+    #[default]
+    Silent,
+    /// Where each statement prints a line.
+    Lines,
+    /// Among several statements, whose output is joined.
+    Pieces { after_message: bool },
+}
+
+#[derive(Default)]
+pub(super) struct Transcript {
+    pub(super) voice: Voice,
+    pub(super) earlier: Vec<Reply>,
+    pub(super) text: Styled,
+    pub(super) comment: Option<String>,
+    /// Whether the next thing printed starts a new line.
+    owes_newline: bool,
+    /// The numbers of repeats, printed only if their statement prints.
+    owed_numbers: Vec<u64>,
+    prints: u64,
+    /// The count of prints at the latest message.
+    latest_message: u64,
+}
+
+impl Transcript {
+    /// Where to write the next thing printed.
+    fn begin(&mut self) -> &mut Styled {
+        if std::mem::replace(&mut self.owes_newline, self.voice == Voice::Lines) {
+            self.text.new_line();
+        }
+        for number in self.owed_numbers.drain(..) {
+            self.text.push(Role::Faint, format_args!("{number}: "));
+        }
+        self.prints += 1;
+        &mut self.text
+    }
+
+    /// Gives what [`Self::end_pass`] needs.
+    pub(super) fn start_pass(&mut self, pass: u64) -> u64 {
+        if self.voice != Voice::Silent {
+            self.owed_numbers.push(pass);
+        }
+        self.prints
+    }
+
+    pub(super) fn end_pass(&mut self, prints_before: u64, has_next: bool) {
+        if self.prints > prints_before {
+            self.owes_newline |= has_next;
+        } else if self.voice != Voice::Silent {
+            self.owed_numbers.pop();
+        }
+    }
+}
+
+pub(crate) fn too_long_for_chat() -> Error {
+    Error::new(Code::OutputTooLong, "the output is over 50 lines or 2,000 characters, the chat limit")
+}
+
+impl Roller<'_> {
+    pub(super) fn print(&mut self, frame: &mut Frame<'_>, print: &Print) -> Result<Value> {
+        let value = self.whole(frame, print.value)?;
+        let is_heard = match (self.transcript.voice, print.audience) {
+            (Voice::Silent, _) | (Voice::Pieces { .. }, Audience::OwnLine) => false,
+            (Voice::Pieces { after_message }, Audience::AfterMessage) => after_message,
+            (Voice::Lines, _) | (_, Audience::Message) => true,
+        };
+        if is_heard {
+            let (bytes, characters) =
+                (self.transcript.text.bytes_held(), self.transcript.text.as_str().len());
+            self.transcript.begin();
+            self.write_layout(frame, &print.layout, &value)?;
+            if print.audience == Audience::Message {
+                self.transcript.latest_message = self.transcript.prints;
+            }
+            self.charge_output(bytes, characters)?;
+        }
+        Ok(value)
+    }
+
+    /// Pays for what was printed since the text had these sizes.
+    pub(super) fn charge_output(&mut self, bytes: usize, length: usize) -> Result<()> {
+        let text = &self.transcript.text;
+        // A character takes at most four bytes; the session makes the exact count.
+        if self.limits == Limits::Chat && text.as_str().len() > 4 * limits::CHAT_CHARACTERS {
+            return Err(too_long_for_chat());
+        }
+        self.budget.spend(4 + (text.as_str().len() - length) as u64 / 4)?;
+        // The buffer doubles as it grows, and is copied once more to be rendered.
+        self.budget.reserve(3 * (text.bytes_held() - bytes))
+    }
+
+    pub(super) fn body(&mut self, frame: &mut Frame<'_>, sequence: NodeId) -> Result<Value> {
+        let (program, outer) = (frame.program, self.transcript.voice);
+        let (Node::Sequence(statements), false) = (&program[sequence], outer == Voice::Silent) else {
+            return self.whole(frame, sequence);
+        };
+        let at_start = self.transcript.prints;
+        let (mut value, mut after_message) = (Value::ZERO, false);
+        for &statement in statements {
+            let before = self.transcript.prints;
+            self.transcript.voice = Voice::Pieces { after_message };
+            value = self.whole(frame, statement)?;
+            after_message =
+                self.transcript.prints > before && self.transcript.latest_message == self.transcript.prints;
+        }
+        self.transcript.voice = outer;
+        if outer == Voice::Lines && self.transcript.prints > at_start {
+            self.transcript.owes_newline = true;
+        } else if outer == Voice::Lines
+            && statements.last().is_some_and(|&last| matches!(program[last], Node::Push(_)))
+        {
+            Note::add_once(&mut self.notes, Topic::NothingPrinted, || {
+                "among several statements only texts and `display` print; put `display` before the result"
+                    .to_owned()
+            });
+        }
+        Ok(value)
+    }
+
+    pub(super) fn aloud(&mut self, frame: &mut Frame<'_>, operand: NodeId) -> Result<Value> {
+        let outer @ Voice::Pieces { .. } = self.transcript.voice else { return self.whole(frame, operand) };
+        let before = self.transcript.prints;
+        self.transcript.voice = Voice::Lines;
+        let value = self.whole(frame, operand)?;
+        self.transcript.voice = outer;
+        self.transcript.owes_newline &= self.transcript.prints == before;
+        Ok(value)
+    }
+
+    pub(super) fn command(&mut self, frame: &Frame<'_>, command: &Command) -> Result<Value> {
+        self.budget.spend(10_000)?;
+        let said = self
+            .host
+            .command(command, &Site { program: frame.program, locals: &frame.locals, stack: &self.stack })?;
+        if self.transcript.voice != Voice::Silent && !said.is_empty() {
+            let (bytes, length) = (self.transcript.text.bytes_held(), self.transcript.text.as_str().len());
+            self.transcript.owes_newline = true;
+            self.transcript.begin().append(&said);
+            self.transcript.owes_newline = true;
+            self.charge_output(bytes, length)?;
+        }
+        Ok(Value::ZERO)
+    }
+
+    pub(super) fn inquiry(&mut self, frame: &mut Frame<'_>, inquiry: &Inquiry) -> Result<Value> {
+        let trials = inquiry.trials.map(|trials| self.total(frame, trials)).transpose()?;
+        let site = Site { program: frame.program, locals: &frame.locals, stack: &self.stack };
+        let reply = self.host.inquire(inquiry, trials, &site)?;
+        self.budget.spend(10_000)?;
+        if self.transcript.voice != Voice::Silent {
+            let printed = std::mem::take(&mut self.transcript.text);
+            self.transcript.earlier.extend((!printed.is_empty()).then_some(Reply::Message(Message(printed))));
+            self.transcript.earlier.push(reply);
+            self.transcript.prints += 1;
+        }
+        Ok(Value::ZERO)
+    }
+}

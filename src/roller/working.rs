@@ -1,0 +1,217 @@
+//! Fills in the layout of a printed line from what was rolled.
+
+use super::{Frame, Mark, Roller};
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::ir::{DiceStyle, MarkId, Piece};
+use crate::reply::{Role, Styled, Thrown};
+use crate::value::{Number, Value};
+
+impl Roller<'_> {
+    pub(super) fn write_layout(
+        &mut self,
+        frame: &mut Frame<'_>,
+        layout: &[Piece],
+        result: &Value,
+    ) -> Result<()> {
+        let mut writer = Writer {
+            text: &mut self.transcript.text,
+            comment: &mut self.transcript.comment,
+            log: self.log.as_deref().unwrap_or_default(),
+            marks: &frame.marks,
+            budget: self.budget,
+            result,
+        };
+        writer.pieces(layout)?;
+        // On a later pass of a loop, a node that is skipped must not show what it gave before.
+        forget_marks(layout, &mut frame.marks);
+        Ok(())
+    }
+}
+
+fn forget_marks(layout: &[Piece], marks: &mut [Option<Mark>]) {
+    for piece in layout {
+        if let Piece::Entries(_, entries) = piece {
+            entries.iter().for_each(|entry| forget_marks(entry, marks));
+        }
+        if let Piece::Value(mark) | Piece::Total(mark) | Piece::Dice(mark, _) | Piece::Entries(mark, _) =
+            piece
+            && let Some(mark) = marks.get_mut(mark.index())
+        {
+            *mark = None;
+        }
+    }
+}
+
+struct Writer<'a> {
+    text: &'a mut Styled,
+    comment: &'a mut Option<String>,
+    log: &'a [Thrown],
+    marks: &'a [Option<Mark>],
+    budget: &'a mut Budget,
+    result: &'a Value,
+}
+
+impl<'a> Writer<'a> {
+    fn pieces(&mut self, layout: &[Piece]) -> Result<()> {
+        for (index, piece) in layout.iter().enumerate() {
+            let ends_side =
+                !matches!(layout.get(index + 1), Some(Piece::Text(_, next)) if next != " " && next != ": ");
+            match piece {
+                Piece::Text(role, text) => drop(self.text.push(*role, text)),
+                Piece::Constant(value) => self.operand(value, ends_side && index == 0)?,
+                Piece::Result => self.value(Role::Total, self.result)?,
+                Piece::ResultTotal => self.value(Role::Total, &self.result.total()?)?,
+                Piece::Verdict => self.verdict(),
+                Piece::Value(mark) => {
+                    self.marked(*mark, |this, mark| this.value(Role::Plain, &mark.value))?
+                }
+                Piece::Total(mark) => {
+                    self.marked(*mark, |this, mark| this.operand(&mark.value.total()?, ends_side))?
+                }
+                Piece::Dice(mark, style) => {
+                    self.marked(*mark, |this, mark| this.dice(&this.log[mark.thrown.clone()], *style))?
+                }
+                Piece::Entries(mark, entries) => {
+                    self.marked(*mark, |this, mark| this.entries(mark, entries))?
+                }
+                Piece::Comment(comment) => {
+                    self.text.push(Role::Faint, " # ").push(Role::Text, comment);
+                    *self.comment = Some(comment.clone());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn marked(&mut self, mark: MarkId, write: impl FnOnce(&mut Self, &'a Mark) -> Result<()>) -> Result<()> {
+        match self.marks.get(mark.index()) {
+            Some(Some(mark)) => write(self, mark),
+            _ => {
+                self.text.plain('…');
+                Ok(())
+            }
+        }
+    }
+
+    /// A number within arithmetic, where `7/3` or `-2` could bind wrongly without parentheses.
+    fn operand(&mut self, value: &Value, stands_alone: bool) -> Result<()> {
+        let follows_product =
+            ["/ ", "^ ", "% "].iter().any(|operator| self.text.as_str().ends_with(operator));
+        match value {
+            Value::Number(number) if !number.is_decimal() && (follows_product || !stands_alone) => {
+                self.text.plain(format_args!("({number})"));
+                Ok(())
+            }
+            _ => self.value(Role::Plain, value),
+        }
+    }
+
+    fn value(&mut self, role: Role, value: &Value) -> Result<()> {
+        match value {
+            Value::Text(text) => {
+                // Many elements can share one long text, so this is paid for as it is written.
+                self.budget.spend(text.len() as u64)?;
+                self.text.push(Role::Text, text);
+            }
+            Value::List(list) => {
+                self.text.push(role, '[');
+                for (index, element) in list.iter().enumerate() {
+                    self.text.push(role, if index == 0 { "" } else { ", " });
+                    self.value(role, element)?;
+                }
+                self.text.push(role, ']');
+            }
+            _ => drop(self.text.push(role, value)),
+        }
+        Ok(())
+    }
+
+    fn verdict(&mut self) {
+        let (role, verdict) = match self.result {
+            Value::Truth(true) => (Role::Success, "success".to_owned()),
+            Value::Truth(false) => (Role::Failure, "failure".to_owned()),
+            Value::Text(text) if matches!(&**text, "success" | "critical success") => {
+                (Role::Success, text.to_string())
+            }
+            Value::Text(text) if matches!(&**text, "failure" | "critical failure") => {
+                (Role::Failure, text.to_string())
+            }
+            other => (Role::Text, other.to_string()),
+        };
+        self.text.push(role, verdict);
+    }
+
+    fn dice(&mut self, dice: &[Thrown], style: DiceStyle) -> Result<()> {
+        let between = if style == DiceStyle::Added { " + " } else { ", " };
+        if dice.is_empty() {
+            self.text.plain('(').push(Role::Faint, "no dice").plain(')');
+        }
+        for (index, kind) in dice.chunk_by(Thrown::is_of_same_term).enumerate() {
+            self.text.plain(if index == 0 { "" } else { between }).plain('(');
+            if let Some(die) = &kind[0].die {
+                self.budget.spend(if die.faces.run().is_some() { 1 } else { die.faces.len() })?;
+                let bonus = if die.bonus == 0 { String::new() } else { format!("{:+}", die.bonus) };
+                self.text.push(Role::Faint, format_args!("{}{bonus}: ", die.faces));
+            }
+            for (index, thrown) in kind.iter().enumerate() {
+                self.text.plain(if index == 0 { "" } else { between });
+                self.die(thrown)?;
+            }
+            self.text.plain(')');
+        }
+        Ok(())
+    }
+
+    fn die(&mut self, thrown: &Thrown) -> Result<()> {
+        let role = role_of(thrown);
+        if let Value::Text(text) = &thrown.value {
+            self.budget.spend(text.len() as u64)?;
+        }
+        self.budget.spend(1)?;
+        let is_fraction = thrown.value.scalar_number().is_some_and(|number| !Number::is_decimal(number));
+        match &thrown.value {
+            Value::Text(text) if role == Role::Plain => self.text.push(Role::Text, text),
+            value if is_fraction => self.text.push(role, format_args!("({value})")),
+            value => self.text.push(role, value),
+        };
+        self.signs(thrown);
+        Ok(())
+    }
+
+    fn signs(&mut self, thrown: &Thrown) {
+        for (applies, sign) in
+            [(thrown.has_exploded, '!'), (thrown.is_success, '*'), (thrown.is_failure, 'f')]
+        {
+            if applies {
+                self.text.push(role_of(thrown), sign);
+            }
+        }
+    }
+
+    fn entries(&mut self, mark: &Mark, entries: &[Vec<Piece>]) -> Result<()> {
+        for (index, (entry, thrown)) in entries.iter().zip(&self.log[mark.thrown.clone()]).enumerate() {
+            self.text.plain(if index == 0 { "" } else { ", " });
+            if thrown.is_kept {
+                self.pieces(entry)?;
+                self.signs(thrown);
+            } else {
+                let before = std::mem::take(self.text);
+                self.pieces(entry)?;
+                let dropped = std::mem::replace(self.text, before);
+                self.text.push(Role::Dropped, dropped.as_str());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn role_of(thrown: &Thrown) -> Role {
+    match thrown {
+        Thrown { is_kept: false, .. } => Role::Dropped,
+        Thrown { is_success: true, .. } => Role::Success,
+        Thrown { is_failure: true, .. } => Role::Failure,
+        Thrown { has_exploded: true, .. } => Role::Exploded,
+        _ => Role::Plain,
+    }
+}

@@ -1,0 +1,88 @@
+//! One call for one roll, without a session.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use super::inquiry;
+use super::memory::Memory;
+use super::scope::Scope;
+use crate::budget::{Budget, Cancel};
+use crate::distribution::Odds;
+use crate::error::{Code, Error, Result, excerpt};
+use crate::ir::{NoNames, Program};
+use crate::limits::{self, Limits};
+use crate::random::{Dice, Generator};
+use crate::reply::Roll;
+use crate::roller::{self, Detached, Roller, Site, Stack};
+use crate::source::{Origin, Source};
+use crate::syntax::shell::{self, Wanted};
+use crate::value::Value;
+
+thread_local! {
+    /// Seeding asks the system for entropy, which takes longer than a roll.
+    static DICE: RefCell<Dice> = RefCell::new(Dice::new(&Generator::ChaCha, None));
+}
+
+fn compile(text: &str, wanted: Wanted) -> Result<Arc<Program>> {
+    if text.len() > limits::TEXT_BYTES {
+        return Err(Error::new(Code::Limit, "a line is longer than the limit of 1 MiB"));
+    }
+    shell::expression(&Source::new(Origin::Typed, text), wanted).map(Arc::new)
+}
+
+/// Rolls `text` as the `roll` verb does, and gives the value with its working and its dice.
+///
+/// ```
+/// let roll = rollsh::roll("4d6kh3 + 2")?;
+/// assert_eq!(roll.dice().filter(|die| die.is_kept()).count(), 3);
+/// # Ok::<(), rollsh::Error>(())
+/// ```
+///
+/// # Errors
+/// If `text` is not one roll, or the roll fails. Names and files need a [`Session`](crate::Session).
+pub fn roll(text: &str) -> Result<Roll> {
+    let program = compile(text, Wanted::Working)?;
+    DICE.with_borrow_mut(|dice| roller::roll_alone(&program, dice, &mut Budget::default()))
+}
+
+/// Rolls `text` for its total alone, which is quicker than [`roll`].
+///
+/// ```
+/// let total = rollsh::roll_total("2d6+3")?.to_number()?;
+/// assert!((5.into()..=15.into()).contains(&total));
+/// # Ok::<(), rollsh::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`roll`].
+pub fn roll_total(text: &str) -> Result<Value> {
+    let program = compile(text, Wanted::Value)?;
+    DICE.with_borrow_mut(|dice| {
+        let (mut host, mut budget) = (Detached::new(NoNames, dice), Budget::default());
+        Roller::new(&mut host, &mut budget, Limits::Default, Stack::default()).total_of(
+            &program,
+            program.root,
+            &[],
+        )
+    })
+}
+
+/// The odds of `text`, as the `odds` verb gives them with the default settings.
+///
+/// ```
+/// let odds = rollsh::odds("2d20kh1 + 7 >= 15")?;
+/// assert!((odds.chance(true) - 0.8775).abs() < 1e-12);
+/// # Ok::<(), rollsh::Error>(())
+/// ```
+///
+/// # Errors
+/// If `text` is not one roll, if some of its rolls fail, or if the work is too large.
+pub fn odds(text: &str) -> Result<Odds> {
+    let program = compile(text, Wanted::Value)?;
+    let memory = Memory { files: super::memory::FileAccess::Refused, ..Memory::default() };
+    let scope = Scope::new(&memory, Default::default());
+    let budget = inquiry::budget(&scope.settings, &Cancel::new());
+    let site = Site { program: &program, locals: &[], stack: &memory.stack };
+    let odds = inquiry::calculate(scope, &site, program.root, &budget, &mut |_| {})?;
+    Ok(Odds { title: excerpt(text).into_owned(), ..odds })
+}

@@ -1,0 +1,94 @@
+//! One statement's view of the store: what it read, and what it wants written.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde_json::Value as Json;
+
+use crate::error::Error;
+use crate::store::{Document, Section};
+
+type Key = (Section, String);
+
+#[derive(Clone, Default)]
+pub(super) struct Draft {
+    base: Arc<Document>,
+    /// Why the store could not be read, in which case `base` is empty.
+    fault: Option<Error>,
+    writes: BTreeMap<Key, Option<Json>>,
+    entries_read: RefCell<BTreeSet<Key>>,
+    sections_listed: RefCell<BTreeSet<Section>>,
+}
+
+/// A change to one entry.
+#[derive(Clone)]
+pub(super) struct Written {
+    pub(super) section: Section,
+    pub(super) key: String,
+    pub(super) before: Option<Json>,
+    pub(super) after: Option<Json>,
+}
+
+impl Draft {
+    pub(super) fn new(base: Result<Arc<Document>, Error>) -> Self {
+        match base {
+            Ok(base) => Self { base, ..Self::default() },
+            Err(fault) => Self { fault: Some(fault), ..Self::default() },
+        }
+    }
+
+    pub(super) fn fault(&self) -> Option<&Error> {
+        self.fault.as_ref()
+    }
+
+    pub(super) fn get(&self, section: Section, key: &str) -> Option<Json> {
+        let key = (section, key.to_owned());
+        self.writes.get(&key).cloned().unwrap_or_else(|| {
+            let entry = self.base.get(section, &key.1);
+            self.entries_read.borrow_mut().insert(key);
+            entry
+        })
+    }
+
+    /// In sorted order.
+    pub(super) fn keys(&self, section: Section) -> Vec<String> {
+        self.sections_listed.borrow_mut().insert(section);
+        let mut keys: BTreeSet<_> = self.base.keys(section).collect();
+        for ((_, key), entry) in self.writes.iter().filter(|((own, _), _)| *own == section) {
+            let _ = if entry.is_some() { keys.insert(key) } else { keys.remove(key.as_str()) };
+        }
+        keys.into_iter().map(str::to_owned).collect()
+    }
+
+    /// `None` removes the entry.
+    pub(super) fn set(&mut self, section: Section, key: &str, entry: Option<Json>) {
+        self.writes.insert((section, key.to_owned()), entry);
+    }
+
+    pub(super) fn has_writes(&self) -> bool {
+        !self.writes.is_empty()
+    }
+
+    /// Whether `latest` would have answered every read as the base did.
+    pub(super) fn is_valid_for(&self, latest: &Document) -> bool {
+        self.entries_read
+            .borrow()
+            .iter()
+            .all(|(section, key)| self.base.get(*section, key) == latest.get(*section, key))
+            && self
+                .sections_listed
+                .borrow()
+                .iter()
+                .all(|&section| self.base.keys(section).eq(latest.keys(section)))
+    }
+
+    pub(super) fn write_to(&self, document: &mut Document) -> Vec<Written> {
+        let write = |((section, key), after): (&Key, &Option<Json>)| {
+            let before = document.get(*section, key);
+            document.set(*section, key, after.clone());
+            Written { section: *section, key: key.clone(), before, after: after.clone() }
+        };
+        self.writes.iter().map(write).collect()
+    }
+}

@@ -1,0 +1,164 @@
+//! The stack, names, settings and verbs: text in, replies out.
+
+mod alone;
+mod assist;
+mod draft;
+mod execute;
+mod games;
+mod inquiry;
+mod memory;
+mod scope;
+mod settings;
+mod sheets;
+mod stage;
+mod verbs;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub use alone::{odds, roll, roll_total};
+pub(crate) use assist::Completions;
+pub(crate) use settings::{ColorChoice, SETTINGS, SettingInfo, Settings};
+
+use crate::budget::Cancel;
+use crate::distribution::Progress;
+use crate::error::Result;
+use crate::random::{Dice, DieSource};
+use crate::reply::{Reply, Topic};
+use crate::store::Store;
+use draft::Draft;
+use memory::{Memory, Sources};
+use scope::Scope;
+use settings::{Choice, Setting};
+
+/// A shell without a terminal: it takes lines, and gives replies.
+///
+/// ```
+/// use rollsh::Session;
+///
+/// let mut session = Session::in_memory();
+/// session.set("faces", "4,5")?;
+/// session.run("define axe 2d6 + 3");
+/// assert_eq!(session.run(".axe")[0].to_string(), "(d6: 4 + 5) + 3 = 12");
+/// # Ok::<(), rollsh::Error>(())
+/// ```
+pub struct Session {
+    store: Store,
+    memory: Memory,
+    sources: Sources,
+    cancel: Cancel,
+    /// The topics that there has been a note on.
+    noted: Vec<Topic>,
+}
+
+/// Hears what statements have to say while they run.
+pub(crate) trait Listener {
+    fn reply(&mut self, reply: Reply, settings: &Settings);
+
+    fn note(&mut self, _text: &str) {}
+
+    fn progress(&mut self, _progress: Progress<'_>) {}
+
+    /// Asks the user for a line, if there is one to ask.
+    fn ask(&mut self, _prompt: &str) -> Option<String> {
+        None
+    }
+}
+
+impl Listener for Vec<Reply> {
+    fn reply(&mut self, reply: Reply, _: &Settings) {
+        self.push(reply);
+    }
+}
+
+/// What the front end should do next.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Flow {
+    #[default]
+    Continue,
+    Leave,
+    Workbench(Option<PathBuf>),
+}
+
+impl Session {
+    fn on(store: Store) -> Self {
+        Self {
+            store,
+            memory: Memory::default(),
+            sources: Sources::default(),
+            cancel: Cancel::new(),
+            noted: Vec::new(),
+        }
+    }
+
+    /// A session whose names last as long as it does.
+    pub fn in_memory() -> Self {
+        Self::on(Store::in_memory())
+    }
+
+    /// A session that keeps its names in `environment.json` in the folder `home`.
+    ///
+    /// Nothing is read or created until a statement needs it.
+    pub fn open(home: impl Into<PathBuf>) -> Self {
+        Self::on(Store::at(home.into()))
+    }
+
+    /// A session on the same store as the `roll` command: `$ROLL_HOME`, or the user's config folder.
+    pub fn open_default() -> Self {
+        let chosen = std::env::var_os("ROLL_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+        let usual =
+            || directories::ProjectDirs::from("", "", "roll").map(|folders| folders.config_dir().to_owned());
+        Self::on(chosen.or_else(usual).map_or_else(Store::homeless, Store::at))
+    }
+
+    /// Runs one line or several, and gives a reply for each statement.
+    ///
+    /// A statement that fails gives [`Reply::Error`], changes nothing, and ends its line.
+    pub fn run(&mut self, text: &str) -> Vec<Reply> {
+        let mut replies = Vec::new();
+        self.execute(text, &mut replies);
+        replies
+    }
+
+    /// Changes a setting as `set NAME VALUE` does, even under `limits chat`.
+    ///
+    /// # Errors
+    /// If there is no such setting, or it does not take that value.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        let choice = Choice::parse(name, value)?;
+        // Flags may come in any order, so a seed does not end given faces here.
+        if matches!(choice.setting, Setting::Faces(_)) || !self.sources.is_given() {
+            self.sources.apply(&choice.setting);
+        }
+        self.memory.choose(choice);
+        Ok(())
+    }
+
+    /// Takes dice from `source`, until a statement sets `faces`, `seed` or `rng`.
+    pub fn use_dice(&mut self, source: impl DieSource + Send + 'static) {
+        self.sources.give(Dice::custom(Box::new(source)));
+    }
+
+    /// A handle that stops the current [`run`](Self::run) from another thread.
+    pub fn cancel_handle(&self) -> Cancel {
+        self.cancel.clone()
+    }
+
+    pub(crate) fn settings(&mut self) -> Settings {
+        self.scope().settings
+    }
+
+    pub(crate) fn home(&self) -> Option<&Path> {
+        self.store.home()
+    }
+
+    fn scope(&mut self) -> Scope<'_> {
+        Scope::new(&self.memory, Draft::new(self.store.read()))
+    }
+}
+
+impl fmt::Debug for Session {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Session").field("home", &self.home()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,276 @@
+//! The names that a statement sees, with the changes that it has staged.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde_json::{Value as Json, json};
+
+use super::draft::Draft;
+use super::memory::{FileAccess, Memory};
+use super::settings::Settings;
+use super::{games, sheets};
+use crate::error::{Code, Error, Result, excerpt, nearest};
+use crate::files;
+use crate::ir::{Callee, Command, CommandVerb, Definition, Global, Names, NoNames, Program, Reading, Word};
+use crate::limits::Limits;
+use crate::name::Name;
+use crate::source::{Origin, Source};
+use crate::store::{Section, decode_value};
+use crate::syntax::{dice_language, shell};
+use crate::value::Value;
+
+#[derive(Clone)]
+pub(super) struct Scope<'a> {
+    pub(super) memory: &'a Memory,
+    pub(super) draft: Draft,
+    pub(super) settings: Settings,
+    /// `None` forgets a variable.
+    pub(super) variables: FxHashMap<Name, Option<Value>>,
+    /// What has been looked up in the store or compiled, until a command may have changed it.
+    values: FxHashMap<Global, Value>,
+    programs: FxHashMap<Callee, Arc<Program>>,
+}
+
+/// A file for `run`.
+pub(super) enum Runnable {
+    Script(Arc<Source>),
+    DiceLanguage(Program),
+}
+
+impl<'a> Scope<'a> {
+    pub(super) fn new(memory: &'a Memory, draft: Draft) -> Self {
+        let settings = memory.settings(&draft);
+        Self {
+            memory,
+            draft,
+            settings,
+            variables: FxHashMap::default(),
+            values: FxHashMap::default(),
+            programs: FxHashMap::default(),
+        }
+    }
+
+    pub(super) fn options(&self) -> shell::Options {
+        shell::Options { reading: self.settings.reading, limits: self.settings.limits }
+    }
+
+    pub(super) fn forget_lookups(&mut self) {
+        self.values.clear();
+        self.programs.clear();
+    }
+
+    pub(super) fn session_variable(&self, name: &Name) -> Option<&Value> {
+        self.variables.get(name).map_or_else(|| self.memory.variables.get(name), Option::as_ref)
+    }
+
+    pub(super) fn session_variables(&self) -> impl Iterator<Item = &Name> {
+        let added = self.variables.keys().filter(|name| !self.memory.variables.contains_key(name));
+        self.memory.variables.keys().chain(added).filter(|name| self.session_variable(name).is_some())
+    }
+
+    pub(super) fn stored_variable(&self, name: &Name) -> Result<Option<Value>> {
+        let unreadable = |error: Error| {
+            let message =
+                format!("the stored value of ${} cannot be read: {}", excerpt(name.key()), error.message());
+            Error::new(Code::Store, message).with_help("save it again, or forget it")
+        };
+        self.draft
+            .get(Section::Variables, name.key())
+            .map(|entry| decode_value(&entry).map_err(unreadable))
+            .transpose()
+    }
+
+    pub(super) fn stored_definition(&self, name: &Name) -> Result<Option<Definition>> {
+        let Some(entry) = self.draft.get(Section::Procedures, name.key()) else { return Ok(None) };
+        let reading =
+            entry.get("modifier").map_or(Some(Reading::Each), |word| Reading::parse(word.as_str()?));
+        match (entry.get("source").and_then(Json::as_str), reading) {
+            (Some(source), Some(reading)) => {
+                Ok(Some(Definition { name: name.clone(), source: source.to_owned(), reading }))
+            }
+            _ => Err(Error::new(
+                Code::Store,
+                format!("the stored entry of .{} cannot be read", excerpt(name.key())),
+            )
+            .with_help("define it again, or forget it")),
+        }
+    }
+
+    pub(super) fn define(&mut self, definition: &Definition) -> Result<()> {
+        sheets::refuse_if_taken(&self.draft, &definition.name)?;
+        let entry = json!({ "source": definition.source, "modifier": definition.reading.name() });
+        self.draft.set(Section::Procedures, definition.name.key(), Some(entry));
+        Ok(())
+    }
+
+    pub(super) fn compile(&self, definition: Definition) -> Result<Program> {
+        let source = Source::new(Origin::Procedure(definition.name.to_string()), definition.source);
+        shell::procedure(
+            &source,
+            shell::Options { reading: definition.reading, limits: self.settings.limits },
+        )
+    }
+
+    /// Every `$variable` and `.procedure`, with its sigil.
+    pub(super) fn all_names(&self) -> Vec<String> {
+        let stored =
+            |section, sigil| self.draft.keys(section).into_iter().map(move |key| format!("{sigil}{key}"));
+        let mut names: Vec<_> =
+            stored(Section::Variables, '$').chain(stored(Section::Procedures, '.')).collect();
+        names.extend(self.session_variables().map(|name| format!("${}", name.key())));
+        names.extend(games::names().map(|name| format!(".{name}")));
+        names.extend(sheets::names(&self.draft));
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    /// The name that a slip, a wrong sigil or a missing namespace most likely stands for.
+    pub(super) fn likely_name(&self, sigil: char, key: &str) -> Option<String> {
+        let names = self.all_names();
+        let in_namespace = format!(".{key}");
+        let found = names
+            .iter()
+            .find(|name| name[1..] == *key)
+            .or_else(|| names.iter().find(|name| name.ends_with(&in_namespace)));
+        found.or_else(|| nearest(&format!("{sigil}{key}"), &names)).map(|name| excerpt(name).into_owned())
+    }
+
+    pub(super) fn unknown(&self, sigil: char, name: &Name) -> Error {
+        let kind = if sigil == '$' { "variable" } else { "procedure" };
+        let error = Error::new(
+            Code::UnknownName,
+            format!("there is no {kind} {sigil}{}", excerpt(&name.to_string())),
+        );
+        match (self.draft.fault(), self.likely_name(sigil, name.key())) {
+            (Some(fault), _) => {
+                error.with_help(format!("the stored names are out of reach: {}", fault.message()))
+            }
+            (None, Some(meant)) => error.with_help(format!("did you mean `{meant}`?")),
+            (None, None) => error.with_help("`list` shows the names"),
+        }
+    }
+
+    pub(super) fn allow_files(&self, verb: &str) -> Result<()> {
+        let refuse = |why| Err(Error::new(Code::Forbidden, format!("`{verb}` is refused {why}")));
+        match (self.settings.limits, self.memory.files) {
+            (Limits::Chat, _) => refuse("under the chat limits, since it touches a file or a setting"),
+            (_, FileAccess::Refused) => refuse("here, where nothing touches a file or a setting"),
+            _ => Ok(()),
+        }
+    }
+
+    /// `words` are a path, then any inputs.
+    pub(super) fn runnable(&self, words: &[Word]) -> Result<Runnable> {
+        self.allow_files("run")?;
+        let (path, inputs) =
+            words.split_first().ok_or_else(|| Error::new(Code::Arguments, "`run` needs a file"))?;
+        let text = files::read_text(Path::new(&path.text)).map_err(|error| match inputs.first() {
+            Some(next) if !next.text.contains('=') => {
+                error.with_help("put a path with spaces in double quotes")
+            }
+            _ => error,
+        })?;
+        let is_program =
+            path.text.to_ascii_lowercase().ends_with(".dice") || dice_language::is_program(&text);
+        let source = Source::new(Origin::File(path.text.clone()), text);
+        match inputs.first() {
+            _ if is_program => dice_language::compile(&source, inputs).map(Runnable::DiceLanguage),
+            Some(input) => Err(Error::new(
+                Code::Arguments,
+                format!("a script takes no inputs, such as `{}`", excerpt(&input.text)),
+            )
+            .with_help("bind a variable with `let` before running it")),
+            None => Ok(Runnable::Script(source)),
+        }
+    }
+
+    pub(super) fn script_options(&self) -> shell::Options {
+        shell::Options { reading: Reading::Each, ..self.options() }
+    }
+
+    fn look_up(&self, global: &Global) -> Result<Value> {
+        match global {
+            Global::Variable(name) => match self.stored_variable(name)? {
+                Some(value) => Ok(value),
+                None => sheets::variable(&self.draft, name)?.ok_or_else(|| self.unknown('$', name)),
+            },
+            Global::Statistic(words) => match sheets::statistic(&self.draft, words)? {
+                Some(value) => Ok(value),
+                None => NoNames.global(global).map_err(|error| {
+                    match self.likely_name('$', Name::new(words).key()) {
+                        Some(meant) => error.with_help(format!("did you mean `{meant}`?")),
+                        None => error
+                            .with_help("a roll looks like `2d6+3`; `help` shows more")
+                            .suggesting(words, shell::vocabulary::words()),
+                    }
+                }),
+            },
+        }
+    }
+
+    fn load(&self, callee: &Callee) -> Result<Program> {
+        let limits = self.settings.limits;
+        match callee {
+            Callee::Procedure(name) => match self.stored_definition(name)? {
+                Some(definition) => self.compile(definition),
+                None => match sheets::procedure(&self.draft, name, limits)? {
+                    Some(program) => Ok(program),
+                    None => self.compile(games::definition(name).ok_or_else(|| self.unknown('.', name))?),
+                },
+            },
+            Callee::Check(words) => sheets::check(&self.draft, words, limits),
+            Callee::File(words) => match self.runnable(words)? {
+                Runnable::Script(source) => shell::script(&source, self.script_options()),
+                Runnable::DiceLanguage(program) => Ok(program),
+            },
+        }
+    }
+}
+
+impl Names for Scope<'_> {
+    fn global(&mut self, global: &Global) -> Result<Value> {
+        let own = if let Global::Variable(name) = global { self.session_variable(name) } else { None };
+        if let Some(value) = own.or_else(|| self.values.get(global)) {
+            return Ok(value.clone());
+        }
+        let value = self.look_up(global)?;
+        self.values.insert(global.clone(), value.clone());
+        Ok(value)
+    }
+
+    fn program(&mut self, callee: &Callee) -> Result<Arc<Program>> {
+        if let Some(program) = self.programs.get(callee) {
+            return Ok(program.clone());
+        }
+        let program = Arc::new(self.load(callee)?);
+        self.programs.insert(callee.clone(), program.clone());
+        Ok(program)
+    }
+
+    fn rehearse(&mut self, command: &Command) -> Result<()> {
+        let refuse =
+            |what: &str| Err(Error::new(Code::NoOdds, format!("there are no odds of a roll that {what}")));
+        match command {
+            Command::Define(definition) => {
+                let is_in_use = self.programs.get(&Callee::Procedure(definition.name.clone()));
+                if is_in_use.is_some_and(|program| program.source.text != definition.source) {
+                    return refuse("defines a procedure again after calling it");
+                }
+                self.define(definition)
+            }
+            Command::Verb(
+                CommandVerb::List | CommandVerb::Show | CommandVerb::Help | CommandVerb::Stack,
+                _,
+            ) => Ok(()),
+            // Only `modifier` changes what a text means, and a script's own is read as it is compiled.
+            Command::Verb(CommandVerb::Set, words)
+                if words.iter().all(|word| !word.text.eq_ignore_ascii_case("modifier")) =>
+            {
+                Ok(())
+            }
+            Command::Verb(..) => refuse("changes names, characters or files on the way"),
+        }
+    }
+}

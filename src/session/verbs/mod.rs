@@ -1,0 +1,110 @@
+//! The housekeeping verbs.
+
+mod export;
+mod help;
+mod names;
+mod set;
+mod undo;
+
+pub(super) use help::topics as help_topics;
+
+use super::Flow;
+use super::stage::Stage;
+use crate::error::{Code, Error, Result, excerpt};
+use crate::ir::{Command, CommandVerb, Word};
+use crate::name::Name;
+use crate::reply::{Role, Styled};
+use crate::roller::{Site, Stack};
+use crate::syntax::shell::vocabulary;
+use crate::value::Value;
+
+impl Stage<'_> {
+    pub(super) fn carry_out(&mut self, command: &Command, site: &Site<'_>) -> Result<Styled> {
+        let (verb, words) = match command {
+            Command::Verb(verb, words) => (*verb, words.as_slice()),
+            Command::Define(definition) => {
+                self.scope.define(definition)?;
+                let mut said = Styled::of(Role::Name, format_args!(".{}", definition.name));
+                said.plain(" defined");
+                return Ok(said);
+            }
+        };
+        let name = |word: &Word| name_in(word).map_err(|error| error.at(&site.program.source, word.span));
+        match (verb, words) {
+            (CommandVerb::List, [] | [_]) => self.list(words.first().map(name).transpose()?),
+            (CommandVerb::Show, [word]) => self.show(self.target(word, name(word)?)?),
+            (CommandVerb::Forget, [_, ..]) => {
+                let targets =
+                    words.iter().map(|word| self.target(word, name(word)?)).collect::<Result<_>>()?;
+                self.forget(targets)
+            }
+            (CommandVerb::Undo, []) => self.undo(),
+            (CommandVerb::Export, [path, namespace @ ..]) if namespace.len() < 2 => {
+                self.export(&path.text, namespace.first().map(name).transpose()?)
+            }
+            (CommandVerb::Restore, [kind, key, entry]) => self.restore(&kind.text, &key.text, &entry.text),
+            (CommandVerb::Repair, []) => {
+                self.scope.allow_files("repair")?;
+                self.effects.wants_repair = true;
+                Ok(Styled::default())
+            }
+            (CommandVerb::Stack, []) => Ok(stack_listing(site.stack)),
+            (CommandVerb::Set, _) => self.set(words, site),
+            (CommandVerb::Help, [] | [_]) => help::on(words.first().map(|word| word.text.as_str())),
+            (CommandVerb::Bye, []) => self.hand_over(Flow::Leave),
+            (CommandVerb::Workbench, [] | [_]) => {
+                self.scope.allow_files("workbench")?;
+                self.hand_over(Flow::Workbench(words.first().map(|word| word.text.clone().into())))
+            }
+            (CommandVerb::Template, _) => self.template(words, site),
+            (CommandVerb::Character, _) => self.character(words, site),
+            _ => Err(misused(verb)),
+        }
+    }
+
+    fn hand_over(&mut self, flow: Flow) -> Result<Styled> {
+        self.effects.flow = flow;
+        Ok(Styled::default())
+    }
+}
+
+fn misused(verb: CommandVerb) -> Error {
+    let verb = vocabulary::command(verb);
+    Error::new(Code::Arguments, format!("`{}` does not take these words", verb.spellings[0]))
+        .with_help(format!("the form is `{}`", verb.usage))
+}
+
+/// The name in a word, with or without its sigil.
+fn name_in(word: &Word) -> Result<Name> {
+    let cleaned = crate::syntax::Cleaned::new(&word.text);
+    let text = cleaned.text();
+    Name::parse(text.strip_prefix(['$', '.']).unwrap_or(text).trim_end_matches('.'))
+        .ok_or_else(|| Error::new(Code::Syntax, format!("`{}` is not a name", excerpt(&word.text))))
+}
+
+/// A value on part of a line.
+fn brief(value: &Value) -> String {
+    const ELEMENTS: usize = 20;
+    match value {
+        Value::List(list) if list.iter().len() > ELEMENTS => {
+            let first: Vec<_> = list.iter().take(ELEMENTS).map(brief).collect();
+            format!("[{}, … {} in all]", first.join(", "), list.iter().len())
+        }
+        Value::List(list) => format!("[{}]", list.iter().map(brief).collect::<Vec<_>>().join(", ")),
+        Value::Text(text) => format!("\"{}\"", excerpt(text)),
+        other => other.to_string(),
+    }
+}
+
+/// The latest result comes last, next to the prompt.
+fn stack_listing(stack: &Stack) -> Styled {
+    let values = stack.to_values();
+    let mut listing = Styled::of(Role::Faint, if values.is_empty() { "The stack is empty" } else { "" });
+    for (index, value) in values.iter().enumerate() {
+        listing
+            .new_line()
+            .push(Role::Faint, format_args!("{}: ", values.len() - index))
+            .push(Role::Text, brief(value));
+    }
+    listing
+}

@@ -1,0 +1,149 @@
+//! `list`, `show` and `forget`.
+
+use super::brief;
+use crate::error::{Code, Error, Result, excerpt};
+use crate::ir::{Global, Names, Word};
+use crate::name::Name;
+use crate::reply::{Role, Styled};
+use crate::session::stage::Stage;
+use crate::session::{games, sheets};
+use crate::store::Section;
+
+pub(super) enum Target {
+    Procedure(Name),
+    Variable(Name),
+}
+
+impl Stage<'_> {
+    /// What a word names. Without a sigil, it is whichever exists.
+    pub(super) fn target(&self, word: &Word, name: Name) -> Result<Target> {
+        let is_stored = |section| self.scope.draft.get(section, name.key()).is_some();
+        let is_variable = is_stored(Section::Variables) || self.scope.session_variable(&name).is_some();
+        match word.text.chars().next() {
+            Some('$') => Ok(Target::Variable(name)),
+            Some('.') => Ok(Target::Procedure(name)),
+            _ if is_variable && is_stored(Section::Procedures) => {
+                let name = excerpt(name.key());
+                Err(Error::new(Code::Ambiguous, format!("there are both .{name} and ${name}"))
+                    .with_help("write the `.` or the `$`"))
+            }
+            _ if is_variable => Ok(Target::Variable(name)),
+            _ => Ok(Target::Procedure(name)),
+        }
+    }
+
+    pub(super) fn list(&mut self, namespace: Option<Name>) -> Result<Styled> {
+        if let Some(fault) = self.scope.draft.fault() {
+            return Err(fault.clone());
+        }
+        let mut rows = Vec::new();
+        for spelled in self.scope.all_names() {
+            let name = Name::new(&spelled[1..]);
+            if namespace.as_ref().is_some_and(|namespace| !name.is_within(namespace)) {
+                continue;
+            }
+            let description = match spelled.starts_with('$') {
+                true => Some(self.describe_variable(name)),
+                false => self.describe_procedure(&name, namespace.is_some()),
+            };
+            rows.extend(description.map(|description| (spelled, description)));
+        }
+        let width = rows.iter().map(|(name, _)| name.chars().count().min(30)).max().unwrap_or(0);
+        let mut listing = Styled::default();
+        for (name, (text, remark)) in rows {
+            listing
+                .new_line()
+                .push(Role::Name, format_args!("{name:width$}"))
+                .plain("  ")
+                .push(Role::Text, text)
+                .push(Role::Faint, remark);
+        }
+        Ok(match namespace {
+            _ if !listing.is_empty() => listing,
+            Some(namespace) => Styled::of(Role::Text, format_args!("There are no names in {namespace}")),
+            None => Styled::of(
+                Role::Plain,
+                "There are no names yet: `save` and `define` make them, and `help games` lists the built-in ones",
+            ),
+        })
+    }
+
+    fn describe_variable(&mut self, name: Name) -> (String, &'static str) {
+        let is_stored = self.scope.draft.get(Section::Variables, name.key()).is_some();
+        let remark = match (self.scope.session_variable(&name).is_some(), is_stored) {
+            (true, true) => "  (hides a persistent one)",
+            (true, false) => "",
+            (false, true) => "  (persistent)",
+            (false, false) => "  (character)",
+        };
+        self.scope
+            .global(&Global::Variable(name))
+            .map_or((String::new(), "(cannot be read)"), |value| (brief(&value), remark))
+    }
+
+    fn describe_procedure(&self, name: &Name, with_games: bool) -> Option<(String, &'static str)> {
+        match self.scope.stored_definition(name) {
+            Ok(Some(definition)) => {
+                let words: Vec<_> = definition.source.split_whitespace().skip(1).collect();
+                let text = words.join(" ");
+                let body = text.trim_start_matches(|c| Name::is_letter(c) || "$.".contains(c)).trim_start();
+                Some((excerpt(body).into_owned(), ""))
+            }
+            Ok(None) if games::definition(name).is_some() => {
+                with_games.then_some((String::new(), "(built in)"))
+            }
+            Ok(None) => Some((String::new(), "(character)")),
+            Err(_) => Some((String::new(), "(cannot be read)")),
+        }
+    }
+
+    pub(super) fn show(&mut self, target: Target) -> Result<Styled> {
+        match target {
+            Target::Variable(name) => Ok(Styled::of(Role::Text, self.scope.global(&Global::Variable(name))?)),
+            Target::Procedure(name) => match self.scope.stored_definition(&name)? {
+                Some(definition) if definition.reading != self.scope.settings.reading => {
+                    let mut shown = Styled::of(
+                        Role::Faint,
+                        format_args!("# defined under `modifier {}`", definition.reading.name()),
+                    );
+                    shown.new_line().push(Role::Text, definition.source);
+                    Ok(shown)
+                }
+                Some(definition) => Ok(Styled::of(Role::Text, definition.source)),
+                None => Ok(Styled::of(
+                    Role::Text,
+                    &self.scope.program(&crate::ir::Callee::Procedure(name))?.source.text,
+                )),
+            },
+        }
+    }
+
+    pub(super) fn forget(&mut self, targets: Vec<Target>) -> Result<Styled> {
+        let mut said = Styled::default();
+        for target in targets {
+            let (sigil, section, name) = match target {
+                Target::Procedure(name) => ('.', Section::Procedures, name),
+                Target::Variable(name) => ('$', Section::Variables, name),
+            };
+            let is_stored = self.scope.draft.get(section, name.key()).is_some();
+            let is_own = section == Section::Variables && self.scope.session_variable(&name).is_some();
+            if !is_stored && !is_own {
+                sheets::refuse_if_taken(&self.scope.draft, &name)?;
+                return Err(match games::definition(&name).filter(|_| section == Section::Procedures) {
+                    Some(_) => Error::new(Code::NameTaken, format!(".{name} is built in"))
+                        .with_help("define your own in its place"),
+                    None => self.scope.unknown(sigil, &name),
+                });
+            }
+            if is_stored {
+                self.scope.draft.set(section, name.key(), None);
+            }
+            said.new_line().push(Role::Name, format_args!("{sigil}{name}")).plain(" forgotten");
+            if is_own {
+                said.plain(if is_stored { ", with the persistent one that it hid" } else { "" });
+                self.scope.variables.insert(name, None);
+            }
+        }
+        Ok(said)
+    }
+}

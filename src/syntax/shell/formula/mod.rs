@@ -1,0 +1,186 @@
+//! A template's formulas: the shell's notation with statistics bound as values.
+
+mod roots;
+
+use std::sync::Arc;
+
+use super::Options;
+use super::lower::Lowering;
+use super::parse::parse;
+use super::scanner::{Dialect, Scanner};
+use super::token::Token;
+use super::tree::{Id, Syntax};
+use crate::error::{Code, Error, Result, excerpt};
+use crate::ir::{Builder, Node, NodeId, Piece, Slot};
+use crate::limits::Limits;
+use crate::source::{Source, Span};
+use crate::syntax::Cleaned;
+use crate::value::{BinaryOp, Comparison, UnaryOp, Value};
+
+/// The length and the value of the longest whole name of a statistic at the start of a text.
+pub(crate) type Statistics<'a> = &'a dyn Fn(&str) -> Option<(usize, Value)>;
+
+pub(crate) struct Context<'a> {
+    pub(crate) limits: Limits,
+    pub(crate) statistic: Statistics<'a>,
+    /// For suggestions.
+    pub(crate) names: &'a [String],
+    /// What a lone `$` stands for.
+    pub(crate) dollar: Option<Value>,
+    /// Holds the caller's argument, if one was given.
+    pub(crate) argument: Option<Slot>,
+}
+
+/// One part of `A;B;C`. Evaluate `total`, then any target.
+pub(crate) struct Part {
+    /// What is left of any comparison.
+    pub(crate) total: NodeId,
+    /// The line up to the verdict: `(d20: 13) + 2 = 15 >= 15`.
+    pub(crate) working: Vec<Piece>,
+    pub(crate) comment: Option<Piece>,
+    pub(crate) comparison: Option<(Comparison, NodeId)>,
+    /// Evaluating `total` puts the total of its first dice term here, if it has dice.
+    pub(crate) natural: Option<Slot>,
+    pub(crate) has_dice: bool,
+    pub(crate) target_reads_dollar: bool,
+}
+
+pub(super) struct Bindings<'a> {
+    context: &'a Context<'a>,
+    /// The total of the first part, once that is known.
+    shared: Option<Slot>,
+    /// Waits for the part's first dice term, which is the first to end at or after this offset.
+    natural: Option<(Slot, usize)>,
+}
+
+pub(crate) fn compile(
+    source: &Arc<Source>,
+    context: &Context<'_>,
+    builder: &mut Builder,
+) -> Result<Vec<Part>> {
+    // A formula is one line, whatever whitespace its JSON string holds.
+    let flat = source.text.replace('\n', " ");
+    let cleaned = Cleaned::new(&flat);
+    let length_at = |text: &str| (context.statistic)(text).map(|(length, _)| length);
+    let line = Scanner::new(&flat, &cleaned, Dialect::Formula(&length_at)).next_line().unwrap_or_default();
+    let parsed = parse(line, source).map_err(|error| unknown_statistic(error, context))?;
+    if parsed.statements.is_empty() {
+        return Err(
+            Error::new(Code::Syntax, "the formula is empty").at(source, Span::new(0, source.text.len()))
+        );
+    }
+    let takes_argument = parsed.tree.nodes().any(|syntax| matches!(syntax, Syntax::Argument(_)));
+    let mut lowering =
+        Lowering::new(&parsed, source, Options { limits: context.limits, ..Options::default() }, builder);
+    let mut shared = None;
+    let mut parts = Vec::new();
+    for &statement in &parsed.statements {
+        let span = parsed.tree.span(statement);
+        let (left, comparison) = match parsed.tree[parsed.tree.bare(statement)] {
+            Syntax::Compare(left, comparison, right) => (left, Some((comparison, right))),
+            _ => (statement, None),
+        };
+        let first_die = parsed
+            .tokens
+            .iter()
+            .find(|it| it.token.rolls_dice() && parsed.tree.span(left).range().contains(&it.span.start()));
+        let natural = first_die.map(|die| (lowering.builder.slot(None), die.span.end()));
+        lowering.formula = Some(Bindings { context, shared, natural });
+        let added = context.argument.filter(|_| !takes_argument && parts.is_empty());
+        let ((total, target), working) =
+            lowering.laid_out(|this| this.formula_part(left, comparison, added))?;
+        let (slot, mut total) = lowering.temporary(total);
+        shared.get_or_insert(slot);
+        if let Some((natural, _)) = natural {
+            // The first term may stand in a branch that is not taken.
+            let zero = lowering.builder.constant(0, span);
+            let steps = vec![lowering.builder.add(Node::SetLocal(natural, zero), span), total];
+            total = lowering.builder.add(Node::Sequence(steps), span);
+        }
+        parts.push(Part {
+            total,
+            working,
+            comment: lowering.comment(statement),
+            comparison: comparison.map(|(comparison, _)| comparison).zip(target),
+            natural: natural.map(|(slot, _)| slot),
+            has_dice: lowering.has_dice(statement),
+            target_reads_dollar: comparison.is_some_and(|(_, right)| {
+                parsed.tokens_in(parsed.tree.span(right)).any(|token| token == Token::Subject)
+            }),
+        });
+    }
+    Ok(parts)
+}
+
+fn unknown_statistic(error: Error, context: &Context<'_>) -> Error {
+    let Some(place) = error.place().filter(|_| error.code() == Code::UnknownName) else { return error };
+    let word = place.source.slice(place.span).trim_start_matches('$').to_owned();
+    error.with_message(format!("there is no statistic `{}`", excerpt(&word))).suggesting(&word, context.names)
+}
+
+impl Lowering<'_> {
+    fn formula_part(
+        &mut self,
+        left: Id,
+        comparison: Option<(Comparison, Id)>,
+        added: Option<Slot>,
+    ) -> Result<(NodeId, Option<NodeId>)> {
+        let mut total = self.expression(left)?;
+        if let Some(argument) = added {
+            self.say(" + ");
+            let argument = self.add(Node::Local(argument), left);
+            let argument = self.shown_by_value(argument);
+            total = self.builder.binary(total, BinaryOp::Add, argument, self.tree.span(left));
+        }
+        let total = self.add(Node::Unary(UnaryOp::Total, total), left);
+        self.say(" = ");
+        let total = self.shown_by_value(total);
+        let target = comparison.map(|(comparison, right)| {
+            self.say_operator(BinaryOp::Compare(comparison));
+            self.side(right)
+        });
+        Ok((total, target.transpose()?))
+    }
+
+    /// The value of a statistic, of `$`, or of arithmetic with roots in it.
+    pub(super) fn formula_constant(&self, id: Id) -> Result<Option<Value>> {
+        let Some(Bindings { context, .. }) = &self.formula else { return Ok(None) };
+        match self.tree[id] {
+            Syntax::Statistic => {
+                let name = self.text(self.tree.span(id));
+                Ok((context.statistic)(name.trim_start_matches('$')).map(|(_, value)| value))
+            }
+            Syntax::Subject => context.dollar.clone().map(Some).ok_or_else(|| {
+                let error = Error::new(Code::UnknownName, "`$` stands for no statistic here");
+                self.blame(id, error.with_help("name the statistic, or call the roll `Name (Statistic)`"))
+            }),
+            _ => self.exact_root(id),
+        }
+    }
+
+    /// `&` or `{exp}`.
+    pub(super) fn formula_variable(&mut self, id: Id) -> Result<NodeId> {
+        let bindings = self.formula.as_ref();
+        let node = match self.tree[id] {
+            Syntax::Argument(default) => bindings
+                .and_then(|it| it.context.argument)
+                .map_or(Node::Constant(default.into()), Node::Local),
+            _ => Node::Local(bindings.and_then(|it| it.shared).ok_or_else(|| {
+                self.blame(
+                    id,
+                    Error::new(Code::Syntax, "`&` is the first part's total, so it can only follow a `;`"),
+                )
+            })?),
+        };
+        Ok(self.add(node, id))
+    }
+
+    /// Binds the dice of `term` as the natural value, if they are the formula's first.
+    pub(super) fn natural(&mut self, dice: NodeId, term: Id) -> NodeId {
+        let end = self.tree.span(term).end();
+        match self.formula.as_mut().and_then(|it| it.natural.take_if(|(_, first_die)| *first_die <= end)) {
+            Some((slot, _)) => self.add(Node::SetLocal(slot, dice), term),
+            None => dice,
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! The shell's language: scanner, grammar, tree and lowering.
+
+pub(crate) mod formula;
+mod highlight;
+mod lower;
+mod parse;
+mod pending;
+mod scanner;
+mod token;
+mod tree;
+pub(crate) mod vocabulary;
+
+use std::sync::Arc;
+
+pub(crate) use highlight::{Shade, highlight, is_statement};
+pub(crate) use parse::Parsed;
+pub(crate) use pending::Pending;
+
+use super::Cleaned;
+use crate::error::{Code, Error, Result};
+use crate::ir::{Builder, Command, CommandVerb, Node, Program, Reading, Word};
+use crate::limits::Limits;
+use crate::reply::Note;
+use crate::source::{Source, Span};
+use lower::Lowering;
+use scanner::{Dialect, Scanner};
+use tree::Syntax;
+
+/// The settings that decide what a text means.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Options {
+    pub(crate) reading: Reading,
+    pub(crate) limits: Limits,
+}
+
+/// Reads a source one line at a time, so that a line can run before a fault in the next is found.
+pub(crate) struct Lines<'a> {
+    source: &'a Arc<Source>,
+    scanner: Scanner<'a>,
+}
+
+impl<'a> Lines<'a> {
+    /// `cleaned` is the source's text.
+    pub(crate) fn new(source: &'a Arc<Source>, cleaned: &'a Cleaned<'a>) -> Self {
+        Self { source, scanner: Scanner::new(&source.text, cleaned, Dialect::Shell) }
+    }
+}
+
+impl Iterator for Lines<'_> {
+    type Item = Result<Parsed>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.scanner.next_line().map(|line| parse::parse(line, self.source))
+    }
+}
+
+pub(crate) struct Statement {
+    pub(crate) program: Program,
+    pub(crate) notes: Vec<Note>,
+}
+
+impl Parsed {
+    pub(crate) fn statement_count(&self) -> usize {
+        self.statements.len()
+    }
+
+    /// Each statement is lowered only when its turn comes, since the one before may change a setting.
+    pub(crate) fn statement(
+        &self,
+        index: usize,
+        source: &Arc<Source>,
+        options: Options,
+    ) -> Result<Statement> {
+        let mut builder = Builder::with_capacity(self.tree.nodes().len() / self.statements.len() * 2 + 2);
+        let mut lowering = Lowering::new(self, source, options, &mut builder);
+        let root = lowering.top_statement(self.statements[index])?;
+        let notes = lowering.into_notes();
+        Ok(Statement { program: builder.finish(source.clone(), root), notes })
+    }
+
+    /// The words after `run`, and their place, if that is the whole statement.
+    pub(crate) fn script(&self, index: usize, source: &Source) -> Option<(Vec<Word>, Span)> {
+        let id = self.statements[index];
+        match &self.tree[id] {
+            Syntax::Run(words) => Some((lower::words(words, source), self.tree.span(id))),
+            _ => None,
+        }
+    }
+}
+
+/// The program of a source that is one `define` statement.
+pub(crate) fn procedure(source: &Arc<Source>, options: Options) -> Result<Program> {
+    let cleaned = Cleaned::new(&source.text);
+    let lines =
+        Lines::new(source, &cleaned).filter(|line| !line.as_ref().is_ok_and(|it| it.statements.is_empty()));
+    let lines = lines.collect::<Result<Vec<_>>>()?;
+    if let [line] = &lines[..]
+        && let [only] = line.statements[..]
+        && let Syntax::Define(_, parameters, body) = &line.tree[only]
+    {
+        let mut builder = Builder::default();
+        let root = Lowering::new(line, source, options, &mut builder).procedure(parameters, body)?;
+        return Ok(builder.finish(source.clone(), root));
+    }
+    let whole = Span::new(0, source.text.len());
+    Err(Error::new(Code::Syntax, "a procedure's source has to be one `define` statement").at(source, whole))
+}
+
+/// A whole script as one program, whose value is its last statement's.
+pub(crate) fn script(source: &Arc<Source>, mut options: Options) -> Result<Program> {
+    let cleaned = Cleaned::new(&source.text);
+    let mut builder = Builder::default();
+    let mut statements = Vec::new();
+    for line in Lines::new(source, &cleaned) {
+        let line = line?;
+        for &statement in &line.statements {
+            let node = Lowering::new(&line, source, options, &mut builder).top_statement(statement)?;
+            match reading_set_by(&builder[node]) {
+                Some(reading) => options.reading = reading,
+                None => statements.push(node),
+            }
+        }
+    }
+    let root = builder.add(Node::Sequence(statements), Span::new(0, source.text.len()));
+    Ok(builder.finish(source.clone(), root))
+}
+
+/// `set modifier …` changes how the rest of a script is read.
+fn reading_set_by(node: &Node) -> Option<Reading> {
+    let Node::Command(command) = node else { return None };
+    match &**command {
+        Command::Verb(CommandVerb::Set, words) => match &words[..] {
+            [name, value] if name.text.eq_ignore_ascii_case("modifier") => Reading::parse(&value.text),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Whether a roll is wanted for its working too.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wanted {
+    Working,
+    Value,
+}
+
+/// The program of a source that is one expression, read as `roll` reads it.
+pub(crate) fn expression(source: &Arc<Source>, wanted: Wanted) -> Result<Program> {
+    let cleaned = Cleaned::new(&source.text);
+    let mut lines = Lines::new(source, &cleaned);
+    let whole = Span::new(0, source.text.len());
+    let line = lines.next().transpose()?;
+    let Some((line, only)) = line.as_ref().and_then(|line| Some((line, *line.statements.first()?))) else {
+        return Err(Error::new(Code::EmptyRoll, "there is nothing to roll").at(source, whole));
+    };
+    if line.statements.len() > 1 || lines.any(|later| !later.is_ok_and(|it| it.statements.is_empty())) {
+        let error = Error::new(Code::Syntax, "only one statement is taken here")
+            .with_help("put several in `do … end`");
+        return Err(error.at(source, whole));
+    }
+    let mut builder = Builder::with_capacity(line.tree.nodes().len() * 2);
+    let mut lowering = Lowering::new(line, source, Options::default(), &mut builder);
+    let root = match wanted {
+        Wanted::Working => lowering.rolled(only)?,
+        Wanted::Value => lowering.value(only)?,
+    };
+    Ok(builder.finish(source.clone(), root))
+}

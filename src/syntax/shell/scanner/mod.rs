@@ -1,0 +1,375 @@
+//! Turns one line into tokens. Whatever depends on spaces or on neighbours is settled here, so that
+//! the grammar needs neither.
+//!
+//! Scanning never stops at a problem. It keeps the first one and goes on, so that the end of a
+//! faulty block is still found, and a half-typed line can still be coloured.
+
+mod brackets;
+mod equation;
+mod lexeme;
+mod raw;
+mod term;
+mod text;
+mod word;
+
+use std::ops::Range;
+
+use brackets::{Nest, NestKind};
+use equation::Run;
+use lexeme::{Lexeme, digits_at_start, skip_spaces, strip_word};
+pub(super) use raw::unquote;
+pub(super) use term::{is_set, starts_die};
+pub(super) use text::unescape;
+
+use super::token::{Spanned, Token};
+use crate::error::{Code, Error, excerpt};
+use crate::source::Span;
+use crate::syntax::Cleaned;
+use crate::value::{BinaryOp, Comparison};
+
+/// Finds the length of the longest name of a statistic at the start of a text.
+pub(super) type StatisticAt<'a> = &'a dyn Fn(&str) -> Option<usize>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Dialect<'a> {
+    Shell,
+    /// A template's formula, which has statistics and no verbs.
+    Formula(StatisticAt<'a>),
+}
+
+/// A line: the text up to a newline that is outside every bracket and block.
+#[derive(Default)]
+pub(super) struct Line {
+    pub(super) tokens: Vec<Spanned>,
+    pub(super) comments: Vec<Span>,
+    pub(super) problem: Option<(Error, Span)>,
+}
+
+/// The brackets and blocks that are open between two lines of a terminal or pipe.
+#[derive(Default)]
+pub(super) struct Unclosed(Vec<Nest>);
+
+impl Unclosed {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+/// What the statement so far makes of the next operand. Each bracket starts afresh.
+#[derive(Clone, Copy, Default)]
+struct Context {
+    /// Operands that list verbs can still take.
+    wanted: u32,
+    /// Directly inside `roll`, where a space may start another roll.
+    is_roll: bool,
+    roll_has_dice: bool,
+    /// Anywhere inside `roll`, where a bare word is a statistic.
+    reads_statistics: bool,
+    is_inquiry: bool,
+}
+
+pub(super) struct Scanner<'a> {
+    typed: &'a str,
+    cleaned: &'a Cleaned<'a>,
+    text: &'a str,
+    dialect: Dialect<'a>,
+    /// An offset in `text`.
+    at: usize,
+    /// Where the latest token ended.
+    token_end: usize,
+    /// The number of tokens before the current statement.
+    statement_start: usize,
+    line: Line,
+    nests: Vec<Nest>,
+    context: Context,
+    run: Option<Run>,
+}
+
+impl<'a> Scanner<'a> {
+    pub(super) fn new(typed: &'a str, cleaned: &'a Cleaned<'a>, dialect: Dialect<'a>) -> Self {
+        Self {
+            typed,
+            cleaned,
+            text: cleaned.text(),
+            dialect,
+            at: 0,
+            token_end: 0,
+            statement_start: 0,
+            line: Line::default(),
+            nests: Vec::new(),
+            context: Context::default(),
+            run: None,
+        }
+    }
+
+    pub(super) fn next_line(&mut self) -> Option<Line> {
+        if self.at == self.text.len() {
+            return None;
+        }
+        let start = self.at;
+        self.scan_line();
+        if let Some(nest) = self.nests.pop() {
+            self.problem_at(nest.never_closed(), nest.span);
+            self.nests.clear();
+        }
+        let span = self.cleaned.span(start..self.at);
+        if self.typed[span.range()].trim_end().len() > crate::limits::TEXT_BYTES {
+            self.line.problem =
+                Some((Error::new(Code::Limit, "a line is longer than the limit of 1 MiB"), span));
+        }
+        Some(std::mem::take(&mut self.line))
+    }
+
+    /// Scans the text as a continuation of lines that left `unclosed` open.
+    pub(super) fn continue_from(mut self, unclosed: Unclosed) -> Unclosed {
+        self.nests = unclosed.0;
+        while self.at < self.text.len() {
+            self.line = Line::default();
+            self.scan_line();
+        }
+        Unclosed(self.nests)
+    }
+
+    fn scan_line(&mut self) {
+        self.line.tokens.reserve(16);
+        self.start_statement();
+        while self.at < self.text.len() {
+            match lexeme::first(self.rest()) {
+                Some((Lexeme::Newline, length)) if self.nests.is_empty() => {
+                    self.at += length;
+                    break;
+                }
+                Some((lexeme, length)) => self.lexeme(lexeme, length),
+                None if self.rest().starts_with(char::is_alphabetic) => self.word(),
+                None if self.chat_prefix() => {}
+                None => self.unknown_symbol(),
+            }
+        }
+        self.drop_separator();
+    }
+
+    fn lexeme(&mut self, lexeme: Lexeme, length: usize) {
+        match lexeme {
+            Lexeme::Space => self.at += length,
+            Lexeme::Newline if self.is_in_brackets() || self.last().is_some_and(Token::is_operator) => {
+                self.at += length
+            }
+            Lexeme::Newline | Lexeme::Semicolon => self.separator(length),
+            Lexeme::Digits => self.number(length),
+            Lexeme::Decimal => {
+                self.take(Token::Decimal, length);
+                self.dice_after_count(false);
+            }
+            Lexeme::Letter => self.word(),
+            Lexeme::Dollar => self.variable(),
+            Lexeme::Dot => self.dot(),
+            Lexeme::Hash => self.hash(),
+            Lexeme::Quote => self.open_text(length),
+            Lexeme::SingleEquals => self.single_equals(),
+            Lexeme::Open(token) => self.open_bracket(token),
+            Lexeme::Close(token) => self.close_bracket(token),
+            Lexeme::Cross => self.cross(length),
+            Lexeme::FormulaSymbol(token) if self.is_formula() => self.take(token, length),
+            Lexeme::FormulaSymbol(_) => self.unknown_symbol(),
+            Lexeme::Symbol(_) if self.chat_prefix() => {}
+            Lexeme::Symbol(Token::Comma) => self.comma(),
+            Lexeme::Symbol(token) => self.take(token, length),
+        }
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    /// The offset of `rest`, which is an end of the text.
+    fn offset_of(&self, rest: &str) -> usize {
+        self.text.len() - rest.len()
+    }
+
+    fn last(&self) -> Option<Token> {
+        self.line.tokens.last().map(|spanned| spanned.token)
+    }
+
+    fn statement(&self) -> &[Spanned] {
+        self.line.tokens.get(self.statement_start..).unwrap_or_default()
+    }
+
+    fn follows_operand(&self) -> bool {
+        self.statement().last().is_some_and(|last| last.token.ends_operand())
+    }
+
+    fn touches_last(&self) -> bool {
+        self.token_end == self.at && !self.line.tokens.is_empty()
+    }
+
+    fn is_formula(&self) -> bool {
+        matches!(self.dialect, Dialect::Formula(_))
+    }
+
+    fn start_statement(&mut self) {
+        self.statement_start = self.line.tokens.len();
+        self.context = Context::default();
+        self.start_run();
+    }
+
+    /// Adds the next `length` bytes as a token that may begin an operand.
+    fn take(&mut self, token: Token, length: usize) {
+        if token.starts_operand() {
+            self.start_operand(token);
+        } else if token.is_operator() && self.follows_operand() {
+            self.context.wanted = 0;
+        }
+        self.attach(token, length);
+    }
+
+    fn start_operand(&mut self, token: Token) {
+        if self.context.wanted > 0 {
+            self.context.wanted -= 1;
+        } else if self.follows_operand() {
+            // Only a number or a bracket starts another roll: `r 1d20+5 adv` is a mistake.
+            let may_be_roll =
+                matches!(token, Token::Integer(_) | Token::Die | Token::ParenOpen | Token::BraceOpen)
+                    || matches!(token, Token::Function(_) | Token::Variable);
+            if self.context.is_roll && self.context.roll_has_dice && may_be_roll && !self.touches_last() {
+                self.attach(Token::Gap, 0);
+                self.context.roll_has_dice = false;
+            }
+            self.start_run();
+        }
+        self.context.wanted += token.operands();
+    }
+
+    /// Adds the next `length` bytes as a token within the current operand.
+    fn attach(&mut self, token: Token, length: usize) {
+        let span = self.cleaned.span(self.at..self.at + length);
+        self.at += length;
+        self.add(token, span);
+    }
+
+    fn add(&mut self, token: Token, span: Span) {
+        self.line.tokens.push(Spanned { token, span });
+        self.token_end = self.at;
+        self.context.roll_has_dice |= token.rolls_dice();
+        self.extend_run(token);
+    }
+
+    fn problem(&mut self, error: Error, range: Range<usize>) {
+        self.problem_at(error, self.cleaned.span(range));
+    }
+
+    fn problem_at(&mut self, error: Error, span: Span) {
+        self.line.problem.get_or_insert((error, span));
+    }
+
+    /// Reports the next `length` bytes, and goes on after them.
+    fn refuse(&mut self, error: Error, length: usize) {
+        self.problem(error, self.at..self.at + length);
+        self.attach(Token::Unknown, length);
+    }
+
+    fn separator(&mut self, length: usize) {
+        if self.statement().is_empty() {
+            self.at += length;
+        } else {
+            self.attach(Token::Separator, length);
+        }
+        self.start_statement();
+    }
+
+    /// A separator means nothing before a keyword that ends a body, or at the end of the line.
+    fn drop_separator(&mut self) {
+        if self.last() == Some(Token::Separator) {
+            self.line.tokens.pop();
+            self.statement_start = 0;
+        }
+    }
+
+    fn number(&mut self, length: usize) {
+        if self.expansion(length) {
+            return;
+        }
+        let starts_set = self.context.wanted > 0 && self.last() != Some(Token::Minus);
+        self.take(integer(&self.rest()[..length]), length);
+        self.dice_after_count(starts_set);
+    }
+
+    /// `×` or `x`. Treasure tables write `× 1,000`, so commas in the number after it are ignored.
+    fn cross(&mut self, length: usize) {
+        self.take(Token::Product(BinaryOp::Multiply), length);
+        let number = skip_spaces(self.rest());
+        let leading = digits_at_start(number);
+        let mut end = leading;
+        while number[end..].strip_prefix(',').is_some_and(|group| digits_at_start(group) == 3) {
+            end += 4;
+        }
+        if (1..=3).contains(&leading) && end > leading {
+            self.at = self.offset_of(number);
+            self.take(integer(&number[..end].replace(',', "")), end);
+        }
+    }
+
+    fn hash(&mut self) {
+        if self.touches_last() && self.follows_operand() && !self.is_formula() {
+            self.context.is_roll = false;
+            self.context.reads_statistics = true;
+            return self.attach(Token::Hash, 1);
+        }
+        let length = self.rest().find('\n').unwrap_or(self.rest().len());
+        let comment = self.rest()[1..length].trim();
+        let statement = self.statement().iter().filter(|it| !matches!(it.token, Token::Roll | Token::Odds));
+        if let [Spanned { token: Token::Integer(count), .. }] = statement.take(2).collect::<Vec<_>>()[..]
+            && starts_die(&comment[digits_at_start(comment)..])
+        {
+            let error = Error::new(Code::Ambiguous, "after a space, `#` starts a comment")
+                .with_help(format!("to repeat the roll, write `{count}#{}`", excerpt(comment)));
+            self.problem(error, self.at..self.at + 1);
+        }
+        self.line.comments.push(self.cleaned.span(self.at..self.at + length));
+        self.at += length;
+    }
+
+    fn single_equals(&mut self) {
+        if let [Spanned { token: Token::Variable, span }] = *self.statement() {
+            let name = excerpt(self.typed[span.range()].trim_start_matches(['$', '＄']));
+            let error = Error::new(Code::Ambiguous, "`=` here could assign or compare")
+                .with_help(format!("write `let {name} = …` to assign, or `${name} == …` to compare"));
+            self.problem(error, self.at..self.at + 1);
+        }
+        self.take(Token::Compare(Comparison::Equal), 1);
+    }
+
+    /// `/r`, `/roll`, `!r` and `!roll`, as chat bots are addressed.
+    fn chat_prefix(&mut self) -> bool {
+        let Some(verb) = self.rest().strip_prefix(['/', '!']) else { return false };
+        let after = strip_word(verb, "roll").or_else(|| strip_word(verb, "r"));
+        let is_prefix = after.is_some_and(|after| !after.starts_with(char::is_alphabetic))
+            && matches!(self.statement(), [] | [Spanned { token: Token::Roll, .. }])
+            && !self.is_formula();
+        if let Some(after) = after.filter(|_| is_prefix) {
+            self.keyword(Token::Roll, self.offset_of(after) - self.at);
+        }
+        is_prefix
+    }
+
+    fn unknown_symbol(&mut self) {
+        let symbol = self.rest().chars().next().unwrap_or_default();
+        let error =
+            Error::new(Code::UnknownOperator, format!("`{}` is not an operator", symbol.escape_debug()));
+        let help = match symbol {
+            '&' => Some("write `and`"),
+            '|' => Some("write `or`"),
+            '!' if self.follows_operand() => Some("to explode, `!` has to touch its dice: `3d6!`"),
+            '!' => Some("write `not`"),
+            '\'' | '‘' | '’' => Some("text goes in double quotes"),
+            '²' | '³' => Some("write a power with `^`"),
+            '?' => Some("type `help`, or write `if … then … else … end`"),
+            '@' => Some("variables start with `$`"),
+            _ => None,
+        };
+        self.refuse(help.into_iter().fold(error, Error::with_help), symbol.len_utf8());
+    }
+}
+
+fn integer(digits: &str) -> Token {
+    digits.parse().map_or(Token::Decimal, Token::Integer)
+}
