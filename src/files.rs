@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, Permissions, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
@@ -32,11 +33,22 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
     });
     let bytes = &bytes[mark..];
     let text = if encoding == UTF_8 {
-        str::from_utf8(bytes).map_or_else(|_| decode_legacy(bytes).into(), Cow::from)
+        decode_unmarked(bytes)
     } else {
         encoding.decode_without_bom_handling(bytes).0
     };
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
+}
+
+/// Whether `start` is a UTF-16 byte order mark and then a Latin letter, as opposed to stray bytes.
+#[cfg(feature = "cli")]
+pub(crate) fn is_marked_utf16(start: &[u8]) -> bool {
+    matches!(start, [0xff, 0xfe, _, 0, ..] | [0xfe, 0xff, 0, _, ..])
+}
+
+/// Text from UTF-8 or Windows-1252.
+pub(crate) fn decode_unmarked(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| decode_legacy(bytes).into(), Cow::from)
 }
 
 /// Windows-1252, unless most accents are UTF-8: then a few stray bytes must not garble the rest.
@@ -132,6 +144,22 @@ pub(crate) fn writable_mode(path: &Path) -> io::Result<Option<Permissions>> {
         Ok(mode) => File::options().write(true).open(path).map(|_| Some(mode)),
         Err(fault) if fault.kind() == ErrorKind::NotFound => Ok(None),
         Err(fault) => Err(fault),
+    }
+}
+
+/// Locks the file at `path`, making it if need be, until the result is dropped.
+pub(crate) fn lock(path: &Path, patience: Duration) -> io::Result<File> {
+    let file = File::options().write(true).create(true).truncate(false).open(path)?;
+    let start = Instant::now();
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(fault)) => return Err(fault),
+            Err(TryLockError::WouldBlock) if start.elapsed() > patience => {
+                return Err(io::Error::other("another process has it locked"));
+            }
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(500)),
+        }
     }
 }
 

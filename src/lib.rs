@@ -2,6 +2,8 @@
 #![allow(dead_code, unused_imports)]
 
 mod budget;
+#[cfg(feature = "cli")]
+mod cli;
 mod compose;
 mod distribution;
 mod error;
@@ -12,6 +14,8 @@ mod name;
 mod odds;
 mod random;
 mod render;
+#[cfg(feature = "cli")]
+mod repl;
 mod reply;
 mod roller;
 mod session;
@@ -21,6 +25,8 @@ mod syntax;
 mod value;
 
 pub use budget::Cancel;
+#[cfg(feature = "cli")]
+pub use cli::main as cli_main;
 pub use compose::{Composer, Mechanic, Operand, P, Scalar, Variable};
 pub use distribution::{Odds, Outcome, Progress, Versus};
 pub use error::{Code, Error};

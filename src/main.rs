@@ -1,2 +1,5 @@
-//! x
-fn main() {}
+//! The `roll` program.
+
+fn main() -> std::process::ExitCode {
+    rollsh::cli_main()
+}

@@ -1,10 +1,10 @@
 //! `environment.json` on disk: noticing changes, locking, and writes that are whole or not at all.
 
-use std::fs::{self, File, Metadata, Permissions, TryLockError};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use super::document::{Document, Unusable};
 use crate::error::{Code, Error, Result};
@@ -98,18 +98,7 @@ impl StoreFile {
         fs::create_dir_all(files::follow_links(&self.home)?)?;
         let path = files::follow_links(&self.path)?;
         fs::create_dir_all(directory(&path))?;
-        let lock =
-            File::options().write(true).create(true).truncate(false).open(with_suffix(&path, ".lock"))?;
-        let start = Instant::now();
-        while let Err(refusal) = lock.try_lock() {
-            match refusal {
-                TryLockError::Error(fault) => return Err(fault),
-                TryLockError::WouldBlock if start.elapsed() > self.lock_patience => {
-                    return Err(io::Error::other("another process has it locked"));
-                }
-                TryLockError::WouldBlock => std::thread::sleep(Duration::from_micros(500)),
-            }
-        }
+        let lock = files::lock(&with_suffix(&path, ".lock"), self.lock_patience)?;
         // What is about to be changed is read again, whatever its stamp says.
         if let Some(seen) = &mut self.seen {
             seen.stamp = None;

@@ -1,0 +1,115 @@
+//! Standard output and standard error: which reply goes where, and in what colours.
+
+use std::env;
+use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::process::ExitCode;
+
+use terminal_size::{Width, terminal_size};
+
+use crate::error::{Code, Error};
+use crate::files;
+use crate::render::{self, Options};
+use crate::reply::{Format, Message, Reply, Role, Styled};
+use crate::session::{ColorChoice, Settings};
+
+const WIDTH_OF_A_PIPE: usize = 80;
+
+pub(super) struct Console {
+    format: Format,
+    color: ColorChoice,
+    output_is_terminal: bool,
+    has_failed: bool,
+    is_closed: bool,
+}
+
+impl Console {
+    pub(super) fn new() -> Self {
+        Self {
+            format: Format::Text,
+            color: ColorChoice::Auto,
+            output_is_terminal: io::stdout().is_terminal(),
+            has_failed: false,
+            is_closed: false,
+        }
+    }
+
+    pub(super) fn follow(&mut self, settings: &Settings) {
+        (self.format, self.color) = (settings.format, settings.color);
+    }
+
+    pub(super) fn show(&mut self, reply: Reply) {
+        match reply {
+            Reply::Error(error) if self.format != Format::Json => self.complain(error),
+            reply => {
+                self.has_failed |= matches!(reply, Reply::Error(_));
+                self.print(&self.render(&reply, self.format, self.output_is_terminal));
+            }
+        }
+    }
+
+    pub(super) fn complain(&mut self, error: Error) {
+        self.has_failed = true;
+        self.print_aside(&Reply::Error(error));
+    }
+
+    /// Notes are for people, so a pipe or a log gets none.
+    pub(super) fn note(&self, text: &str) {
+        if io::stderr().is_terminal() {
+            self.print_aside(&Reply::Message(Message(Styled::of(Role::Faint, text))));
+        }
+    }
+
+    fn print_aside(&self, reply: &Reply) {
+        let text = self.render(reply, Format::Text, io::stderr().is_terminal());
+        // There is nowhere left to report a failure.
+        let _ = io::stderr().write_all(text.as_bytes());
+    }
+
+    /// Nothing is held back: a program at the other end of a pipe may be waiting for this answer.
+    pub(super) fn print(&mut self, text: &str) {
+        if self.is_closed {
+            return;
+        }
+        let mut output = io::stdout().lock();
+        if let Err(fault) = output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+            self.is_closed = true;
+            if fault.kind() != ErrorKind::BrokenPipe {
+                self.complain(Error::new(
+                    Code::File,
+                    format!("cannot write the output: {}", files::cause(&fault)),
+                ));
+            }
+        }
+    }
+
+    fn render(&self, reply: &Reply, format: Format, is_terminal: bool) -> String {
+        let size = if is_terminal { terminal_size() } else { None };
+        let width = size.map_or(WIDTH_OF_A_PIPE, |(Width(columns), _)| columns.into());
+        let mut text = render::reply(reply, &Options { format, color: self.has_color(is_terminal), width });
+        if !text.is_empty() {
+            text.push('\n');
+        }
+        text
+    }
+
+    pub(super) fn has_color(&self, is_terminal: bool) -> bool {
+        match self.color {
+            ColorChoice::Always => true,
+            ColorChoice::Never => false,
+            ColorChoice::Auto => {
+                is_terminal
+                    && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+                    && env::var_os("TERM").is_none_or(|name| name != "dumb")
+            }
+        }
+    }
+
+    /// Whether nobody is reading the output any more.
+    pub(super) fn is_closed(&self) -> bool {
+        self.is_closed
+    }
+
+    pub(super) fn status(&self) -> ExitCode {
+        if self.has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    }
+}

@@ -1,0 +1,52 @@
+//! The `roll` program: its arguments, its input and its output.
+//!
+//! `roll 3d6` should cost little more than starting a process, so clap, the line editor and signal
+//! handlers are set up only once they are needed.
+
+mod arguments;
+mod console;
+mod interactive;
+mod interrupt;
+mod pipe;
+mod progress;
+mod shell;
+mod usage;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use crate::session::Session;
+use arguments::{Input, Request};
+use shell::Shell;
+
+/// Runs `roll` with the arguments and standard streams of this process.
+#[doc(hidden)]
+pub fn main() -> ExitCode {
+    match arguments::parse(std::env::args_os().skip(1)) {
+        Ok(Request::Run { settings, input }) => run(&settings, input),
+        Ok(Request::Help) => usage::print_help(),
+        Ok(Request::Version) => usage::print_version(),
+        Ok(Request::Completions(shell)) => usage::print_completions(shell),
+        Err(mistake) => usage::refuse(&mistake),
+    }
+}
+
+fn run(settings: &[(&str, String)], input: Input) -> ExitCode {
+    let mut session = Session::open_default();
+    for (name, value) in settings {
+        if let Err(mistake) = session.set(name, value) {
+            return usage::refuse(&mistake);
+        }
+    }
+    let mut shell = Shell::new(session);
+    match input {
+        Input::Words(words) => {
+            let statement = arguments::statement(&words, &mut shell.session());
+            shell.execute(&statement);
+        }
+        Input::Lines(lines) => lines.iter().flat_map(|text| text.lines()).for_each(|line| shell.feed(line)),
+        Input::Standard if io::stdin().is_terminal() => return interactive::run(shell),
+        Input::Standard => pipe::run(&mut shell, io::stdin().lock()),
+    }
+    shell.finish()
+}

@@ -1,0 +1,74 @@
+//! Statements from a pipe or a redirected file. Each is answered as soon as it is complete.
+
+use std::io::{self, BufRead, Read};
+
+use super::shell::Shell;
+use crate::error::{Code, Error};
+use crate::{files, limits};
+
+pub(super) fn run(shell: &mut Shell, mut input: impl BufRead) {
+    let outcome = match input.fill_buf().map(files::is_marked_utf16) {
+        Ok(true) => read_whole(shell, input),
+        Ok(false) => read_lines(shell, input),
+        Err(fault) => Err(fault),
+    };
+    if let Err(fault) = outcome {
+        shell.report(Error::new(Code::File, format!("cannot read the input: {}", files::cause(&fault))));
+    }
+}
+
+/// UTF-16 cannot be cut into lines byte by byte. It comes from files, so waiting for its end is fine.
+fn read_whole(shell: &mut Shell, input: impl Read) -> io::Result<()> {
+    let mut bytes = Vec::new();
+    if input.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)? > limits::FILE_BYTES {
+        shell.report(too_long("a script", "16 MiB"));
+        return Ok(());
+    }
+    read_lines(shell, files::decode(&bytes).as_bytes())
+}
+
+fn read_lines(shell: &mut Shell, mut input: impl BufRead) -> io::Result<()> {
+    let longest_read = (limits::TEXT_BYTES + "\r\n".len()) as u64;
+    let mut bytes = Vec::new();
+    let mut statement_bytes = 0;
+    // A block that lost a line is read to its end, so that none of it runs.
+    let mut is_spoiled = false;
+    while !shell.is_done() {
+        bytes.clear();
+        shell.interrupt.release();
+        if input.by_ref().take(longest_read).read_until(b'\n', &mut bytes)? == 0 {
+            break;
+        }
+        let line = bytes.strip_suffix(b"\n").unwrap_or(&bytes);
+        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        statement_bytes += bytes.len();
+        if statement_bytes > limits::FILE_BYTES {
+            shell.report(too_long("a statement", "16 MiB"));
+            is_spoiled = true;
+            break;
+        } else if line.len() > limits::TEXT_BYTES {
+            shell.report(too_long("a line", "1 MiB"));
+            is_spoiled = true;
+            if !bytes.ends_with(b"\n") {
+                input.skip_until(b'\n')?;
+            }
+        } else {
+            shell.pending.push(files::decode_unmarked(line).trim_start_matches('\u{feff}'));
+        }
+        if !shell.pending.is_open() {
+            let statement = shell.pending.take();
+            if !is_spoiled {
+                shell.execute(&statement);
+            }
+            (statement_bytes, is_spoiled) = (0, false);
+        }
+    }
+    if is_spoiled {
+        shell.pending.take();
+    }
+    Ok(())
+}
+
+fn too_long(what: &str, limit: &str) -> Error {
+    Error::new(Code::Limit, format!("{what} is longer than the limit of {limit}"))
+}

@@ -1,0 +1,136 @@
+//! A session wired to the console: lines go in, and replies are printed.
+
+use std::cell::{RefCell, RefMut};
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+use std::rc::Rc;
+
+use super::console::Console;
+use super::interrupt::Interrupt;
+use super::progress::ProgressLine;
+use crate::distribution::Progress;
+use crate::error::{Code, Error, Result};
+use crate::repl::{Editor, Typed};
+use crate::reply::Reply;
+use crate::session::{Flow, Listener, Session, Settings};
+use crate::syntax::Pending;
+
+pub(super) struct Shell {
+    /// Shared with the editor, which asks it for completions and hints.
+    session: Rc<RefCell<Session>>,
+    pub(super) console: Console,
+    pub(super) interrupt: Interrupt,
+    pub(super) pending: Pending,
+    editor: Option<Editor>,
+    has_left: bool,
+}
+
+impl Shell {
+    pub(super) fn new(session: Session) -> Self {
+        Self {
+            interrupt: Interrupt::new(session.cancel_handle()),
+            session: Rc::new(RefCell::new(session)),
+            console: Console::new(),
+            pending: Pending::default(),
+            editor: None,
+            has_left: false,
+        }
+    }
+
+    pub(super) fn session(&self) -> RefMut<'_, Session> {
+        self.session.borrow_mut()
+    }
+
+    pub(super) fn editor(&mut self) -> Result<&mut Editor> {
+        let editor = self.editor.take().map_or_else(|| Editor::new(self.session.clone()), Ok)?;
+        Ok(self.editor.insert(editor))
+    }
+
+    /// Takes one line, and runs the statement if that completes it.
+    pub(super) fn feed(&mut self, line: &str) {
+        self.pending.push(line);
+        if !self.pending.is_open() {
+            self.run_pending();
+        }
+    }
+
+    pub(super) fn run_pending(&mut self) {
+        let text = self.pending.take();
+        self.execute(&text);
+    }
+
+    pub(super) fn execute(&mut self, text: &str) {
+        if self.is_done() {
+            return;
+        }
+        let session = self.session.clone();
+        let flow =
+            session.borrow_mut().execute(text, &mut Work { shell: self, progress: ProgressLine::start() });
+        match flow {
+            Flow::Continue => {}
+            Flow::Leave => self.has_left = true,
+            Flow::Workbench(_) => self.report(Error::new(Code::Internal, "this build has no workbench")),
+        }
+    }
+
+    /// Prints an error that did not come from a statement, as if it had.
+    pub(super) fn report(&mut self, error: Error) {
+        self.follow_settings();
+        self.console.show(Reply::Error(error));
+    }
+
+    pub(super) fn follow_settings(&mut self) {
+        self.console.follow(&self.session.borrow_mut().settings());
+    }
+
+    /// Whether the input in hand is to be dropped: after `bye`, Ctrl-C, or the end of the output.
+    pub(super) fn is_done(&self) -> bool {
+        self.has_left || self.console.is_closed() || self.interrupt.cancel().is_cancelled()
+    }
+
+    /// Ends the input. A statement that is still open runs as it is, which reports what it lacks.
+    pub(super) fn finish(mut self) -> ExitCode {
+        if self.pending.is_open() {
+            self.run_pending();
+        }
+        self.console.status()
+    }
+}
+
+/// The shell while a statement runs.
+struct Work<'a> {
+    shell: &'a mut Shell,
+    progress: ProgressLine,
+}
+
+impl Listener for Work<'_> {
+    fn reply(&mut self, reply: Reply, settings: &Settings) {
+        self.progress.restart();
+        self.shell.console.follow(settings);
+        self.shell.console.show(reply);
+        if self.shell.console.is_closed() {
+            self.shell.interrupt.cancel().cancel();
+        }
+    }
+
+    fn note(&mut self, text: &str) {
+        self.progress.restart();
+        self.shell.console.note(&format!("note: {text}"));
+    }
+
+    fn progress(&mut self, progress: Progress<'_>) {
+        // Long work has findings to report when it is stopped, even outside the interactive shell.
+        self.shell.interrupt.catch();
+        self.progress.show(progress.settled);
+    }
+
+    fn ask(&mut self, prompt: &str) -> Option<String> {
+        if !io::stdin().is_terminal() {
+            return None;
+        }
+        match self.shell.editor().ok()?.read_answer(prompt).ok()? {
+            Typed::Text(answer) => Some(answer),
+            Typed::Interrupt | Typed::End => None,
+        }
+    }
+}

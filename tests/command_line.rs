@@ -1,0 +1,147 @@
+//! Arguments, pipes and exit statuses.
+#![cfg(feature = "cli")]
+
+mod support;
+
+use std::io::{BufRead, BufReader, Write};
+
+use serde_json::Value as Json;
+use support::{Sandbox, finish};
+
+fn run(arguments: &[&str]) -> String {
+    Sandbox::new().run(arguments).output()
+}
+
+#[test]
+fn flags_stand_anywhere() {
+    for arguments in [
+        &["--faces", "4,5", "2d6+3"][..],
+        &["2d6+3", "--faces=4,5"],
+        &["2d6", "--faces", "4,5", "+", "3"],
+        &["--faces", "4,5", "--", "2d6 + 3"],
+    ] {
+        assert_eq!(run(arguments), "(d6: 4 + 5) + 3 = 12\n");
+    }
+}
+
+#[test]
+fn a_leading_minus_is_not_a_flag() {
+    for (roll, face, total) in [("-1d4+5", "3", "2"), ("-d6", "3", "-3"), ("-dF", "-1", "1")] {
+        assert!(run(&[roll, "--faces", face]).ends_with(&format!(" = {total}\n")), "{roll}");
+    }
+}
+
+#[test]
+fn a_wrong_flag_is_status_2_and_runs_nothing() {
+    for (arguments, cause) in [
+        (&["d6", "--sede", "1"][..], "--seed"),
+        (&["-x"], "-x"),
+        (&["d6", "--seed"], "needs a value"),
+        (&["d6", "--format", "yaml"], "yaml"),
+        (&["-e"], "needs a line"),
+        (&["-e", "sum", "3d6"], "3d6"),
+        (&["completions", "dos"], "bash"),
+    ] {
+        let finished = Sandbox::new().run(arguments);
+        assert_eq!(finished.stdout, "");
+        assert!(finished.errors(2).contains(cause), "{arguments:?}");
+    }
+}
+
+#[test]
+fn help_and_completions_name_every_setting() {
+    for text in [run(&["--help"]), run(&["completions", "bash"]), run(&["completions", "zsh"])] {
+        for name in "modifier format rng seed faces limits exact epsilon timeout color".split(' ') {
+            assert!(text.contains(&format!("--{name}")), "--{name} in {text}");
+        }
+    }
+    assert_eq!(run(&["--version"]), format!("roll {}\n", env!("CARGO_PKG_VERSION")));
+}
+
+#[test]
+fn a_seed_gives_the_same_dice_for_good() {
+    assert_eq!(run(&["--seed", "42", "-e", "3d6"]), "[4, 2, 5]\n");
+    assert_eq!(run(&["--seed", "42", "--rng", "xoshiro", "-e", "3d6"]), "[5, 2, 6]\n");
+    assert_eq!(run(&["--rng", "xoshiro", "--seed", "42", "-e", "3d6"]), "[5, 2, 6]\n");
+}
+
+#[test]
+fn file_arguments_get_their_quotes_back_and_rolls_do_not() {
+    let sandbox = Sandbox::new();
+    for name in ["my épée.roll", "a;b #1 (new).roll", "{{x}} – 2×.roll", "this vs that"] {
+        sandbox.write(name, "6 * 7");
+        assert!(sandbox.run(&["run", name]).output().ends_with("42\n"), "{name}");
+        assert!(sandbox.run(&["odds", "run", name]).output().contains("42"), "{name}");
+    }
+    sandbox.run(&["save", "persist", "hp", "3 + 4"]).output();
+    sandbox.run(&["export", "my names.roll"]).output();
+    assert!(sandbox.read("my names.roll").contains("hp"));
+    assert_eq!(sandbox.run(&["$hp"]).output(), "7\n");
+}
+
+#[test]
+fn a_block_may_span_lines_of_a_pipe_or_of_e() {
+    let lines = ["if true then", "\"yes\"", "end"];
+    assert_eq!(Sandbox::new().pipe(&[], lines.join("\r\n")).output(), "yes\n");
+    assert_eq!(run(&lines.map(|line| ["-e", line]).concat()), "yes\n");
+    assert!(Sandbox::new().pipe(&[], "if true then\n1\n").errors(1).starts_with("error["));
+}
+
+#[test]
+fn a_pipe_goes_on_after_an_error_and_stops_at_bye() {
+    let finished = Sandbox::new().pipe(&[], b"1\n$none\n\xff\xfe\x00\n\"caf\xe9\"\nbye\n3\n");
+    assert_eq!(finished.stdout, "1\ncafé\n");
+    assert_eq!(finished.errors(1).matches("error[").count(), 2);
+}
+
+#[test]
+fn a_pipe_gets_neither_notes_nor_colour() {
+    assert_eq!(Sandbox::new().pipe(&["--faces", "4,5"], "2d6+3").output(), "[7, 8]\n");
+    assert!(run(&["--color", "always", "2d6+3"]).contains('\x1b'));
+}
+
+#[test]
+fn json_errors_go_to_standard_output() {
+    let finished = Sandbox::new().pipe(&["--format", "json"], "1\n\n# nothing\n$none\n");
+    let replies = finished.stdout.lines().map(|line| serde_json::from_str::<Json>(line).unwrap());
+    assert_eq!(Vec::from_iter(replies.map(|reply| reply["kind"].clone())), ["result", "error"]);
+    assert_eq!(finished.errors(1), "");
+}
+
+#[test]
+fn an_overlong_line_is_refused_with_its_block() {
+    let long = "1+".repeat(600_000) + "1";
+    let finished = Sandbox::new().pipe(&[], format!("{long}\n2\ndo\n{long}\n\"in the block\"\nend\n3\n"));
+    assert_eq!(finished.stdout, "2\n3\n");
+    let errors = finished.errors(1);
+    assert!(errors.matches("1 MiB").count() == 2 && errors.len() < 2_000, "{errors:.2000}");
+}
+
+#[test]
+fn each_answer_comes_before_the_next_line_is_sent() {
+    let sandbox = Sandbox::new();
+    let mut child = sandbox.command(&[]).spawn().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    for number in ["1", "2"] {
+        writeln!(child.stdin.as_mut().unwrap(), "{number}").unwrap();
+        assert_eq!(answers.next().unwrap().unwrap(), number);
+    }
+    finish(child, b"").output();
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let sandbox = Sandbox::new();
+    let mut child = sandbox.command(&[]).spawn().unwrap();
+    drop(child.stdout.take());
+    finish(child, ("100d6\n".repeat(2_000) + "save persist late 1\n").as_bytes()).output();
+    assert!(!sandbox.path("home").exists());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn output_that_cannot_be_written_is_an_error() {
+    let sandbox = Sandbox::new();
+    let child = sandbox.command(&["3d6"]).stdout(std::fs::File::create("/dev/full").unwrap()).spawn();
+    assert!(finish(child.unwrap(), b"").errors(1).contains("No space left"));
+}

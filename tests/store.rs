@@ -1,0 +1,162 @@
+//! The store under real processes: rivals, kills, faults and size.
+#![cfg(feature = "cli")]
+
+mod support;
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::thread;
+use std::time::Duration;
+
+use support::{Sandbox, finish, in_project};
+
+const STORE: &str = "home/environment.json";
+
+#[test]
+fn four_writers_at_once_lose_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["save", "persist", "counter", "0"]).output();
+    thread::scope(|scope| {
+        for writer in 0..4 {
+            let round = |n| format!("define w{writer}.p{n} 1\nsave persist counter $counter + 1\n");
+            let (sandbox, script) = (&sandbox, String::from_iter((0..25).map(round)));
+            scope.spawn(move || sandbox.pipe(&[], script).output());
+        }
+    });
+    let calls = String::from_iter((0..100).map(|n| format!(".w{}.p{}\n", n / 25, n % 25)));
+    assert_eq!(sandbox.pipe(&[], calls + "$counter").output(), "1\n".repeat(100) + "100\n");
+}
+
+#[test]
+fn a_kill_at_any_moment_loses_no_acknowledged_write() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["save", "persist", "counter", "0"]).output();
+    let mut stored = 0;
+    for round in 0..40 {
+        let mut child = sandbox.command(&[]).spawn().unwrap();
+        let script = "save persist counter $counter + 1\n".repeat(100);
+        child.stdin.as_mut().unwrap().write_all(script.as_bytes()).unwrap();
+        let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+        assert!(answers.next().unwrap().unwrap().starts_with("Saved"));
+        thread::sleep(Duration::from_micros(round * 170));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        let acknowledged = stored + 1 + answers.count();
+        stored = sandbox.run(&["$counter"]).output().trim().parse().unwrap();
+        assert!((acknowledged..=acknowledged + 1).contains(&stored), "{stored} of {acknowledged}");
+    }
+}
+
+/// Dice roll, and a write is refused with `cause` and leaves no trace.
+#[track_caller]
+fn assert_only_writes_fail(mut roll: std::process::Command, cause: &str) {
+    let child = roll.args(["--faces", "4,5"]).spawn().unwrap();
+    let finished = finish(child, b"2d6\nsave persist hp 1\nsave mine 2\n$mine\n$hp\n");
+    assert_eq!(finished.stdout, "[4, 5]\nSaved 2 as $mine\n2\n", "{}", finished.stderr);
+    let errors = finished.errors(1);
+    assert!(errors.starts_with("error[F2]") && errors.contains(cause), "{errors}");
+}
+
+#[test]
+fn an_unusable_file_stays_as_it_is_until_repaired() {
+    for (contents, cause) in
+        [("", "empty"), ("{\"version\": 1, \"proc", "damaged"), ("{\"version\": 2}", "newer")]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.pipe(&[], "define axe 7\ndefine bow 8").output();
+        sandbox.write(STORE, contents);
+        assert_only_writes_fail(sandbox.command(&[]), cause);
+        assert_eq!(sandbox.read(STORE), contents);
+        assert!(sandbox.pipe(&[], "repair\n.axe").output().ends_with("\n7\n"));
+        assert_eq!(sandbox.read("home/environment.json.damaged"), contents);
+    }
+}
+
+#[test]
+fn a_home_that_cannot_be_made_refuses_only_writes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("home", "a file, not a directory");
+    assert_only_writes_fail(sandbox.command(&[]), "environment.json");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_read_only_home_refuses_only_writes() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::process::CommandExt;
+    use std::process::{Command, Stdio};
+    const NOBODY: u32 = 65534;
+
+    let sandbox = Sandbox::new();
+    sandbox.run(&["define", "axe", "7"]).output();
+    let set_mode =
+        |name, mode| fs::set_permissions(sandbox.path(name), PermissionsExt::from_mode(mode)).unwrap();
+    set_mode("home", 0o555);
+    let mut roll = sandbox.command(&[]);
+    // Modes do not bind root, so root runs a copy that another user can reach.
+    if fs::metadata(sandbox.path("home")).unwrap().uid() == 0 {
+        set_mode("", 0o755);
+        assert!(
+            Command::new("cp").arg(roll.get_program()).arg(sandbox.path("roll")).status().unwrap().success()
+        );
+        roll = Command::new(sandbox.path("roll"));
+        roll.uid(NOBODY).current_dir(sandbox.path("")).env("ROLL_HOME", "home");
+        roll.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    }
+    assert_only_writes_fail(roll, "Permission denied");
+    assert_eq!(sandbox.run(&[".axe"]).output(), "7\n");
+    set_mode("home", 0o755);
+}
+
+#[cfg(unix)]
+#[test]
+fn dangling_links_are_followed() {
+    for (link, target, real) in
+        [("home", "synced", "synced/environment.json"), (STORE, "../real.json", "real.json")]
+    {
+        let sandbox = Sandbox::new();
+        fs::create_dir_all(sandbox.path(link).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, sandbox.path(link)).unwrap();
+        assert_eq!(sandbox.pipe(&[], "define axe 7\n.axe").output(), ".axe defined\n7\n");
+        assert!(sandbox.path(link).is_symlink() && sandbox.read(real).contains("axe"));
+    }
+}
+
+#[test]
+fn rolling_and_looking_create_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe(&[], "3d6\nsave x 1\nlist\nset").output();
+    assert!(!sandbox.path("home").exists());
+}
+
+#[test]
+fn unknown_fields_and_broken_entries_outlast_a_write() {
+    let sandbox = Sandbox::new();
+    let kept = [r#""later": [1.50, 2]"#, r#""odd": {"new": "kind"}"#, r#""broken": "define broken ) ""#];
+    let [field, variable, procedure] = kept;
+    sandbox.write(
+        STORE,
+        format!(r#"{{"version": 1, {field}, "variables": {{{variable}}}, "procedures": {{{procedure}}}}}"#),
+    );
+    let finished = sandbox.pipe(&[], "$odd\n.broken\nsave persist hp 3\n$hp");
+    assert!(finished.stdout.ends_with("\n3\n"), "{finished:?}");
+    assert_eq!(finished.errors(1).matches("error[").count(), 2);
+    assert!(kept.iter().all(|text| sandbox.read(STORE).contains(text)), "{}", sandbox.read(STORE));
+}
+
+#[test]
+fn ten_thousand_names_are_read_listed_and_kept() {
+    let sandbox = Sandbox::new();
+    let entries: Vec<_> = (0..10_000).map(|n| format!("\"npc.n{n}\": {n}")).collect();
+    sandbox.write(STORE, format!("{{\"version\": 1, \"variables\": {{{}}}}}", entries.join(",")));
+    sandbox.run(&["save", "persist", "npc.n5000", "$npc.n9999"]).output();
+    assert_eq!(sandbox.pipe(&[], "$npc.n0\n$npc.n5000").output(), "0\n9999\n");
+    assert_eq!(sandbox.run(&["list", "npc"]).output().matches("$npc.n").count(), 10_000);
+}
+
+/// The fixture is what the first release wrote. It must never be edited.
+#[test]
+fn a_version_1_store_is_read_for_good() {
+    let sandbox = Sandbox::new();
+    sandbox.write(STORE, fs::read(in_project("tests/fixtures/store-v1.json")).unwrap());
+}

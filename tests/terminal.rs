@@ -1,0 +1,164 @@
+//! The shell on a real pseudo-terminal.
+#![cfg(all(unix, feature = "cli"))]
+
+mod support;
+
+use support::Sandbox;
+use support::terminal::{CTRL_C, CTRL_D, CTRL_R, Terminal, UP};
+
+/// Odds that take far longer than any test.
+const LONG_WORK: &str = "simulate 1000000000 100d6kh50";
+
+fn shell(sandbox: &Sandbox, arguments: &[&str]) -> Terminal {
+    let terminal = Terminal::open(sandbox, arguments);
+    terminal.wait_for_end("[roll]>>");
+    terminal
+}
+
+fn has_color(terminal: &Terminal, row: u16, column: u16) -> bool {
+    terminal.screen().cell(row, column).unwrap().fgcolor() != vt100::Color::Default
+}
+
+#[test]
+fn the_prompt_names_the_dice() {
+    let sandbox = Sandbox::new();
+    let mut terminal = shell(&sandbox, &["--faces", "9,1,8"]);
+    terminal.press("3d10\rsum\r");
+    terminal.wait_for_end("[roll]>> 3d10\n[9, 1, 8]\n[3d10+0]>> sum\n18\n[3d10+0]>>");
+    terminal.press("bye\r");
+    assert_eq!(terminal.exit_status(), 0);
+}
+
+#[test]
+fn tab_completes_verbs_names_settings_and_files() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old scripts/night watch.roll", "\"All quiet\"");
+    sandbox.run(&["-e", "define longsword 8", "-e", "save persist strength 15"]).output();
+    let mut terminal = shell(&sandbox, &[]);
+    for (keys, line) in [
+        ("rero\t", "reroll"),
+        (".longs\t", ".longsword"),
+        ("1 + $stre\t", "1 + $strength"),
+        ("set form\t", "set format"),
+        ("set format mark\t", "set format markdown"),
+    ] {
+        terminal.press(keys);
+        terminal.wait_for(&format!(">> {line}"));
+        terminal.press(CTRL_C);
+        terminal.wait_for_end("\n[roll]>>");
+    }
+    terminal.press("run ol\t\t\r");
+    terminal.wait_for("run \"old scripts/night watch.roll\"\nAll quiet");
+}
+
+#[test]
+fn history_outlasts_a_kill_and_is_shared() {
+    let sandbox = Sandbox::new();
+    let mut terminals = [shell(&sandbox, &[]), shell(&sandbox, &[])];
+    for (terminal, word) in terminals.iter_mut().zip(["goblin", "dragon"]) {
+        terminal.press(&format!("\"{word}\"\r"));
+        terminal.wait_for_end(&format!("\n{word}\n[roll]>>"));
+    }
+    drop(terminals);
+    let mut terminal = shell(&sandbox, &[]);
+    terminal.press(&format!("{UP}\r"));
+    terminal.wait_for_end("\ndragon\n[roll]>>");
+    terminal.press(&format!("{CTRL_R}gob\r"));
+    terminal.wait_for_end("\ngoblin\n[roll]>>");
+}
+
+#[test]
+fn an_open_block_continues_until_it_is_closed_or_dropped() {
+    let sandbox = Sandbox::new();
+    let mut terminal = shell(&sandbox, &[]);
+    terminal.press("if true then\r\"inside\"\rend\r");
+    terminal.wait_for_end("      .. \"inside\"\n      .. end\ninside\n[roll]>>");
+    terminal.press("do\r");
+    terminal.wait_for_end("..");
+    terminal.press(CTRL_C);
+    terminal.wait_for_end("[roll]>>");
+    terminal.press("7\r");
+    terminal.wait_for_end("\n7\n[roll]>>");
+}
+
+#[test]
+fn every_pasted_line_runs() {
+    let sandbox = Sandbox::new();
+    let mut terminal = shell(&sandbox, &[]);
+    terminal.paste("define twice(n) do\r\n\t2 * $n\r\nend\r\n$none\r\n\"got {{.twice(21)}}\"\r\n");
+    terminal.press("\r");
+    terminal.wait_for_end("got 42\n[roll]>>");
+    terminal.wait_for(".twice defined\nerror[N1]");
+    terminal.paste("var x: int = D4\nx = x * 100\nreturn x");
+    terminal.press("\r");
+    terminal.wait_for("400");
+}
+
+#[test]
+fn ctrl_c_stops_the_work_and_never_the_shell() {
+    let sandbox = Sandbox::new();
+    let mut terminal = shell(&sandbox, &["--timeout", "0"]);
+    terminal.paste(&format!("save kept 5\n{LONG_WORK}\nsave kept 6"));
+    terminal.press("\r");
+    terminal.wait_for("Ctrl-C stops");
+    terminal.press(CTRL_C);
+    terminal.wait_for("error[L3]");
+    terminal.wait_for_end("[roll]>>");
+    assert!(!terminal.text().contains("Ctrl-C stops"), "{}", terminal.text());
+    terminal.press(&format!("dropped{CTRL_C}"));
+    terminal.wait_for_end("dropped\n[roll]>>");
+    terminal.press("$kept\r");
+    terminal.wait_for_end("\n5\n[roll]>>");
+    terminal.press(CTRL_D);
+    assert_eq!(terminal.exit_status(), 0);
+}
+
+#[test]
+fn ctrl_c_outside_the_shell_reports_and_ends() {
+    let sandbox = Sandbox::new();
+    let mut terminal =
+        Terminal::open(&sandbox, &["--timeout", "0", "-e", LONG_WORK, "-e", "save persist late 1"]);
+    terminal.wait_for("Ctrl-C stops");
+    terminal.press(CTRL_C);
+    terminal.wait_for("error[L3]");
+    assert_eq!(terminal.exit_status(), 1);
+    assert!(!sandbox.path("home").exists());
+}
+
+#[test]
+fn the_hint_rolls_nothing_and_a_note_comes_once() {
+    let sandbox = Sandbox::new();
+    let mut terminal = shell(&sandbox, &["--faces", "4,5,1,2"]);
+    terminal.paste("2d6+3");
+    // A busy machine can use up the hint's time, so the line is redrawn until one shows.
+    assert!(support::eventually(|| {
+        terminal.press("\x0c");
+        terminal.text().contains("each die")
+    }));
+    terminal.press("\r2d6+3\r");
+    terminal.wait_for_end("[4, 5]\n[2d6+3]>>");
+    assert!(terminal.text().contains("[7, 8]"));
+    assert_eq!(terminal.text().matches("note:").count(), 1, "{}", terminal.text());
+}
+
+#[test]
+fn the_line_is_coloured_unless_no_color_is_set() {
+    for (no_color, expected) in [("", true), ("1", false)] {
+        let sandbox = Sandbox::new();
+        let mut terminal = Terminal::open_with(&sandbox, &[], &[("NO_COLOR", no_color)]);
+        terminal.wait_for_end("[roll]>>");
+        terminal.press("sum 3d6");
+        terminal.wait_for(">> sum 3d6");
+        let (row, _) = terminal.screen().cursor_position();
+        assert_eq!([1, 9, 13].map(|column| has_color(&terminal, row, column)), [expected; 3]);
+    }
+}
+
+#[test]
+fn control_characters_in_the_history_are_masked() {
+    let sandbox = Sandbox::new();
+    sandbox.write("home/history.txt", "#V2\n\"a\x1b[2Jb\"\n");
+    let mut terminal = shell(&sandbox, &["--color", "never"]);
+    terminal.press(UP);
+    terminal.wait_for("[2Jb");
+}
