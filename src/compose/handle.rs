@@ -11,7 +11,7 @@ use crate::value::{BinaryOp, Comparison, UnaryOp, Value};
 #[expect(private_bounds, reason = "no other type may implement this")]
 pub trait Scalar: Convert {}
 
-pub(crate) trait Convert: Default {
+pub(crate) trait Convert: Clone + Default {
     fn into_value(self) -> Value;
     fn from_value(value: &Value) -> Option<Self>;
 }

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::Scalar;
 use super::lower;
@@ -12,6 +13,8 @@ use crate::error::{Code, Error, Result};
 use crate::ir::{NoNames, Program};
 use crate::limits::{self, Limits};
 use crate::odds::{self, Accuracy, Question};
+use crate::random::{Dice, Generator};
+use crate::roller;
 use crate::source::{Origin, Source};
 use crate::syntax::dice_language::{self, Inputs, Type};
 
@@ -33,6 +36,7 @@ pub struct Mechanic<T> {
     inputs: Inputs,
     program: Arc<Program>,
     accuracy: Accuracy,
+    timeout: Option<Duration>,
     result: PhantomData<T>,
 }
 
@@ -82,18 +86,14 @@ impl<T: Scalar> Mechanic<T> {
     fn new(recipe: Recipe) -> Result<Self> {
         let inputs = Inputs::default();
         let program = recipe.program(&inputs)?;
-        Ok(Self { recipe, inputs, program, accuracy: Accuracy::default(), result: PhantomData })
-    }
-
-    fn with_accuracy(&self, accuracy: Accuracy) -> Self {
-        let Self { recipe, inputs, program, .. } = self;
-        Self {
-            recipe: recipe.clone(),
-            inputs: inputs.clone(),
-            program: program.clone(),
-            accuracy,
+        Ok(Self {
+            recipe,
+            inputs,
+            program,
+            accuracy: Accuracy::default(),
+            timeout: None,
             result: PhantomData,
-        }
+        })
     }
 
     /// The same mechanic with one input set.
@@ -101,7 +101,7 @@ impl<T: Scalar> Mechanic<T> {
     /// # Errors
     /// If it has no input of that name and type.
     pub fn with_input(&self, name: &str, value: impl Scalar) -> Result<Self, Error> {
-        let mut changed = self.with_accuracy(self.accuracy);
+        let mut changed = self.clone();
         changed.inputs.set(name, value.into_value());
         changed.program = changed.recipe.program(&changed.inputs)?;
         Ok(changed)
@@ -114,7 +114,7 @@ impl<T: Scalar> Mechanic<T> {
     /// Unless `epsilon` is above 0 and below 1.
     pub fn with_epsilon(&self, epsilon: f64) -> Result<Self, Error> {
         if epsilon > 0.0 && epsilon < 1.0 {
-            return Ok(self.with_accuracy(Accuracy { epsilon, ..self.accuracy }));
+            return Ok(Self { accuracy: Accuracy { epsilon, ..self.accuracy }, ..self.clone() });
         }
         Err(Error::new(Code::Setting, format!("epsilon is above 0 and below 1, not {epsilon:?}")))
     }
@@ -122,10 +122,35 @@ impl<T: Scalar> Mechanic<T> {
     /// The same mechanic, whose odds also give each chance as a fraction.
     #[must_use]
     pub fn with_fractions(&self) -> Self {
-        self.with_accuracy(Accuracy { exact: true, ..self.accuracy })
+        Self { accuracy: Accuracy { exact: true, ..self.accuracy }, ..self.clone() }
     }
 
-    /// Computes the chance of every result. It has no time limit; [`Self::odds_with`] can be stopped.
+    /// The same mechanic, whose rolls and odds end with [`Code::Interrupted`] if they take longer than
+    /// `timeout`. By default they may take any time.
+    #[must_use]
+    pub fn with_timeout(&self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self.clone() }
+    }
+
+    /// Plays it once, with dice seeded by the system.
+    ///
+    /// ```
+    /// let total = rollsh::Mechanic::<i64>::parse("return 3D6")?.roll()?;
+    /// assert!((3..=18).contains(&total));
+    /// # Ok::<(), rollsh::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a calculation fails, or a limit on dice or steps is reached.
+    pub fn roll(&self) -> Result<T, Error> {
+        let mut dice = Dice::new(&Generator::default(), None);
+        let mut budget = Budget::default().with_timeout(self.timeout);
+        let roll = roller::roll_alone(&self.program, &mut dice, &mut budget)
+            .map_err(|error| self.recipe.explain(error))?;
+        T::from_value(&roll.value).ok_or_else(|| Error::new(Code::Internal, "the result has the wrong type"))
+    }
+
+    /// Computes the chance of every result.
     ///
     /// # Errors
     /// If some rolls fail or never end, or if the work needs too much memory.
@@ -154,7 +179,8 @@ impl<T: Scalar> Mechanic<T> {
         let program = &self.program;
         let question =
             Question { program, root: program.root, locals: &[], stack: &[], limits: Limits::Default };
-        let mut budget = Budget::default().with_step_limit(u64::MAX).cancelled_by(cancel);
+        let mut budget =
+            Budget::default().with_step_limit(u64::MAX).with_timeout(self.timeout).cancelled_by(cancel);
         budget.look()?;
         odds::calculate(&question, &mut NoNames, self.accuracy, &mut budget, &mut report)
             .map_err(|error| self.recipe.explain(error))

@@ -1,33 +1,34 @@
 //! Odds as a spreadsheet: a row for every outcome, and no cell that would be taken for a formula or a date.
 
 use super::figures::interval;
-use super::rows::{Grouping, Label, Rows};
-use crate::distribution::Odds;
+use super::rows::{Chances, Grouping, Label, Rows};
+use crate::distribution::{Fraction, Odds};
 use crate::render::terminal::{fitted, printable};
-use crate::value::Value;
-
-/// A heading, and the cell of each row.
-type Column<'a> = (String, Box<dyn Fn(usize) -> String + 'a>);
+use crate::value::{Number, Value};
 
 pub(crate) fn csv(series: &[Odds]) -> String {
     let rows = Rows::new(series, Grouping::NONE);
-    let mut columns = value_columns(&rows);
-    for odds in series {
-        for (name, cell) in series_columns(odds, &rows) {
-            let heading = if series.len() == 1 {
-                name
-            } else {
-                quoted(&format!("{name}: {}", fitted(&odds.title, 200)))
-            };
-            columns.push((heading, cell));
-        }
+    let has_rounded_values = rows.labels.iter().any(|&label| endless_decimal(label).is_some());
+    let groups: Vec<_> = series.iter().map(|odds| Columns::new(odds, &rows)).collect();
+
+    let mut cells = vec!["value".to_owned()];
+    cells.extend(has_rounded_values.then(|| "value_exact".to_owned()));
+    for group in &groups {
+        cells.extend(group.headings().map(|name| match series {
+            [_] => name.to_owned(),
+            _ => quoted(&format!("{name}: {}", fitted(&group.odds.title, 200))),
+        }));
     }
-    let mut out = columns.iter().map(|(heading, _)| heading.as_str()).collect::<Vec<_>>().join(",");
-    for row in 0..rows.labels.len() {
-        for (index, (_, cell)) in columns.iter().enumerate() {
-            out.push(if index == 0 { '\n' } else { ',' });
-            out += &cell(row);
-        }
+    let mut out = cells.join(",");
+    for (row, &label) in rows.labels.iter().enumerate() {
+        cells.clear();
+        cells.push(value_cell(label));
+        cells.extend(
+            has_rounded_values.then(|| endless_decimal(label).map(fraction_cell).unwrap_or_default()),
+        );
+        groups.iter().for_each(|group| group.write(row, label, &mut cells));
+        out.push('\n');
+        out += &cells.join(",");
     }
     // Excel reads a file as UTF-8 only if it starts with a byte order mark.
     if !out.is_ascii() {
@@ -36,57 +37,63 @@ pub(crate) fn csv(series: &[Odds]) -> String {
     out
 }
 
-fn column<'a>(heading: &str, cell: impl Fn(usize) -> String + 'a) -> Column<'a> {
-    (heading.to_owned(), Box::new(cell))
+/// The columns of one series.
+struct Columns<'a> {
+    odds: &'a Odds,
+    chances: Vec<Chances>,
+    /// By row, if the odds are exact.
+    fractions: Option<Vec<Option<&'a Fraction>>>,
 }
 
-fn value_columns<'a>(rows: &'a Rows<'_>) -> Vec<Column<'a>> {
-    let rounded = |label: Label<'_>| match label {
+impl<'a> Columns<'a> {
+    fn new(odds: &'a Odds, rows: &'a Rows<'_>) -> Self {
+        let fractions = odds.outcomes.iter().any(|outcome| outcome.exact.is_some()).then(|| {
+            let mut fractions = vec![None; rows.labels.len()];
+            rows.placed(odds).for_each(|(row, outcome)| fractions[row] = outcome.exact.as_ref());
+            fractions
+        });
+        Self { odds, chances: rows.chances(odds), fractions }
+    }
+
+    fn headings(&self) -> impl Iterator<Item = &'static str> {
+        ["chance", "at_least", "at_most"]
+            .into_iter()
+            .chain(self.fractions.as_ref().map(|_| "exact"))
+            .chain(self.odds.trials.into_iter().flat_map(|_| ["low_95", "high_95"]))
+            .chain((self.odds.unexplored > 0.0).then_some("unexplored"))
+    }
+
+    fn write(&self, row: usize, label: Label<'_>, cells: &mut Vec<String>) {
+        let figure = |chance: f64| format!("{chance:?}");
+        let chances = self.chances[row];
+        cells.push(figure(chances.here));
+        let cumulative = [chances.at_least(), chances.at_most()];
+        cells.extend(if label.is_number() { cumulative.map(figure) } else { Default::default() });
+        cells.extend(
+            self.fractions
+                .as_ref()
+                .map(|fractions| fractions[row].map_or_else(|| "0".to_owned(), fraction_cell)),
+        );
+        cells.extend(
+            self.odds.trials.into_iter().flat_map(|trials| interval(chances.here, trials)).map(figure),
+        );
+        cells.extend((self.odds.unexplored > 0.0).then(|| figure(self.odds.unexplored)));
+    }
+}
+
+/// A number such as 7/3, which a cell can only hold rounded.
+fn endless_decimal(label: Label<'_>) -> Option<Number> {
+    match label {
         Label::One(Value::Number(number)) if !number.is_decimal() => Some(*number),
         _ => None,
-    };
-    let mut columns = vec![column("value", move |row| match rows.labels[row] {
-        Label::One(Value::Text(text)) => text_cell(text),
-        label => rounded(label).map_or_else(|| label.to_string(), |number| number.to_f64().to_string()),
-    })];
-    if rows.labels.iter().any(|&label| rounded(label).is_some()) {
-        columns.push(column("value_exact", move |row| {
-            rounded(rows.labels[row]).map(fraction_cell).unwrap_or_default()
-        }));
     }
-    columns
 }
 
-fn series_columns<'a>(odds: &'a Odds, rows: &'a Rows<'_>) -> Vec<Column<'a>> {
-    let chances = std::rc::Rc::new(rows.chances(odds));
-    let figure = |heading, of: Box<dyn Fn(super::rows::Chances) -> f64>, needs_number: bool| {
-        let chances = chances.clone();
-        column(heading, move |row| {
-            if needs_number && !rows.labels[row].is_number() {
-                String::new()
-            } else {
-                format!("{:?}", of(chances[row]))
-            }
-        })
-    };
-    let mut columns = vec![
-        figure("chance", Box::new(|row| row.here), false),
-        figure("at_least", Box::new(|row| row.at_least()), true),
-        figure("at_most", Box::new(|row| row.at_most()), true),
-    ];
-    if odds.outcomes.iter().any(|outcome| outcome.exact.is_some()) {
-        let mut exact = vec![None; rows.labels.len()];
-        rows.placed(odds).for_each(|(row, outcome)| exact[row] = outcome.exact.as_ref());
-        columns.push(column("exact", move |row| exact[row].map_or_else(|| "0".to_owned(), fraction_cell)));
+fn value_cell(label: Label<'_>) -> String {
+    match label {
+        Label::One(Value::Text(text)) => text_cell(text),
+        _ => endless_decimal(label).map_or_else(|| label.to_string(), |number| number.to_f64().to_string()),
     }
-    if let Some(trials) = odds.trials {
-        columns.push(figure("low_95", Box::new(move |row| interval(row.here, trials)[0]), false));
-        columns.push(figure("high_95", Box::new(move |row| interval(row.here, trials)[1]), false));
-    }
-    if odds.unexplored > 0.0 {
-        columns.push(column("unexplored", |_| format!("{:?}", odds.unexplored)));
-    }
-    columns
 }
 
 /// The leading space keeps `1/6` from becoming a day in January or June.

@@ -168,3 +168,27 @@ fn before_return(line: &str) -> Option<&str> {
         .find_map(|(_, range)| Some(&line[..range.start]).filter(|before| !before.ends_with(['$', '.', '['])))
         .map(str::trim)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_has_a_return_statement() {
+        for program in ["return D6", "\u{FEFF}# a\n  return 1", "var a: int = D6 return a", "{} return 1"] {
+            assert!(is_program(program), "{program}");
+        }
+        let scripts =
+            ["save return 3\n$return", ".go.return", "\"return\"", "# return", "d6[return]", "returned"];
+        for script in scripts {
+            assert!(!is_program(script), "{script}");
+        }
+    }
+
+    #[test]
+    fn a_paste_runs_from_a_declaration_to_its_return() {
+        assert!(starts_program("  var élan : int") && starts_program("input a: int"));
+        assert!(!starts_program("var a") && !starts_program("variable: 1"));
+        assert!(ends_program("} while a > 1 return a") && !ends_program("a = \"return\" # return"));
+    }
+}

@@ -1,0 +1,19 @@
+#![no_main]
+
+use rollsh::{Reply, Session};
+use rollsh_fuzz::{check, confined, through_both_back_ends};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let home = tempfile::tempdir().unwrap();
+    let path = home.path().join("environment.json");
+    std::fs::write(&path, bytes).unwrap();
+    let mut session = confined(Session::open(home.path()));
+
+    let listing = session.run("list");
+    listing.iter().for_each(check);
+    let listing: String = listing.iter().map(Reply::to_string).collect();
+    for name in listing.split_whitespace().filter(|word| word.starts_with(['.', '$'])).take(6) {
+        through_both_back_ends(&mut session, name);
+    }
+    assert_eq!(std::fs::read(&path).unwrap(), bytes, "reading changed the store");
+});
