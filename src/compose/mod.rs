@@ -9,3 +9,8 @@ mod plan;
 pub use composer::Composer;
 pub use handle::{Operand, P, Scalar, Variable};
 pub use mechanic::Mechanic;
+
+/// Runs the examples of the manual's page on the library.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct LibraryPage;
