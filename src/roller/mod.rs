@@ -182,7 +182,10 @@ impl<'a> Roller<'a> {
                 Ok((!stops_at).into())
             }
             Node::Pool(pool) => self.pool(frame, pool, want),
-            Node::Measure(Measure::Sum, operand) => self.total(frame, *operand),
+            Node::Measure(Measure::Sum, operand) => {
+                let total = self.total(frame, *operand)?;
+                Ok(total.scalar_number().map_or(total, Value::Number))
+            }
             Node::Measure(measure, operand) => {
                 let list = self.whole(frame, *operand)?.into_list();
                 self.measure(*measure, &list)

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::ir::{Explosion, Modifier, Node, NodeId, Pool, PoolSource, Program, Sides, TallyUse, rules};
 use crate::limits::Limits;
 use crate::random::Dice;
-use crate::value::{BinaryOp, Comparison, End, Measure, Selection, UnaryOp, Value, overflow};
+use crate::value::{BinaryOp, Comparison, End, Measure, Selection, Value, overflow};
 
 /// Beyond these the roller is used, which also knows every limit.
 const MOST_DICE: u64 = 100_000;
@@ -114,7 +114,7 @@ impl Reader<'_> {
         match &self.program[id] {
             _ if level > MOST_LEVELS => None,
             Node::Constant(_) => self.constant(id).map(Formula::Constant),
-            Node::Measure(Measure::Sum, operand) | Node::Unary(UnaryOp::Total, operand) => {
+            Node::Measure(Measure::Sum, operand) if matches!(self.program[*operand], Node::Pool(_)) => {
                 self.formula(*operand, level + 1)
             }
             Node::Chain(first, links) => {

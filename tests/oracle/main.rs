@@ -1,0 +1,122 @@
+//! The two back ends agree: the real roller, driven through every sequence of faces of small
+//! generated programs, gives the same fractions as the odds.
+//!
+//! `ROLL_ORACLE_SEEDS=5000..9000` tries other programs.
+
+mod enumerate;
+mod generate;
+
+use enumerate::{Enumeration, Ratio};
+use rollsh::{Odds, Reply, Session};
+
+/// Names and a stack that are constants to the odds, and procedures for the programs to call.
+const PRELUDE: &str = "\
+define pair(n, sides = 2) ($n)d$sides
+define again reroll 1
+define bump save g $g + 1d2
+define down(n) if $n <= 0 then 0 else 1d2 + .down($n - 1) end
+define ace do let face = sum 1d3; if $face == 3 then 1 + .ace else $face end end
+define each 2d2+1
+set faces 1,2
+save kept 2d3
+set faces off";
+
+/// Puts back what a roll may have changed.
+const RESET: &str = "clear; let g = 1; $kept; 7";
+
+fn session(body: &str) -> Option<Session> {
+    let mut session = Session::in_memory();
+    assert!(session.run(PRELUDE).iter().all(|reply| !matches!(reply, Reply::Error(_))));
+    // Some generated programs are refused as they are read, such as `1d2kh2`.
+    matches!(session.run(&format!("define main {body}"))[..], [Reply::Message(_)]).then_some(session)
+}
+
+fn odds(session: &mut Session, exact: &str) -> Result<Odds, rollsh::Error> {
+    session.set("exact", exact).unwrap();
+    session.run(RESET);
+    match session.run("odds .main").pop() {
+        Some(Reply::Odds(odds)) => Ok(odds),
+        Some(Reply::Error(error)) => Err(error),
+        other => panic!("{other:?}"),
+    }
+}
+
+fn disagreement(found: &Enumeration, odds: Result<Odds, rollsh::Error>, is_exact: bool) -> Option<String> {
+    let odds = match odds {
+        Err(error) if found.failures.contains(&error.code()) => return None,
+        Err(_) if found.cut > 0.0 && !found.failures.is_empty() => return None,
+        // The failure may lie in a sequence that was too long to follow.
+        Err(error) if found.cut > 0.0 && error.message().contains('%') => return None,
+        Err(error) => {
+            return Some(format!("the odds fail with {error}; the rolls with {:?}", found.failures));
+        }
+        Ok(_) if !found.failures.is_empty() => {
+            return Some(format!("only the rolls fail: {:?}", found.failures));
+        }
+        Ok(odds) => odds,
+    };
+    if odds.unexplored() >= 1e-12 {
+        return Some(format!("{} is unexplored", odds.unexplored()));
+    }
+    let is_whole = found.cut == 0.0 && odds.unexplored() == 0.0;
+    let values = found.outcomes.keys().chain(odds.outcomes().iter().map(|outcome| outcome.value()));
+    values.into_iter().find_map(|value| {
+        let rolled = found.outcomes.get(value).copied().unwrap_or(Ratio::ZERO);
+        let (chance, least) = (odds.chance(value.clone()), rolled.to_f64());
+        let exact = odds
+            .outcomes()
+            .iter()
+            .find(|outcome| outcome.value() == value)
+            .and_then(|outcome| outcome.exact());
+        let slack = 1e-9 * least + odds.unexplored();
+        let agrees = (least - slack..=least + found.cut * (1.0 + 1e-9) + slack).contains(&chance)
+            && (!is_exact || !is_whole || exact == Some(rolled.to_string()));
+        (!agrees).then(|| {
+            format!("{value:?} is rolled {rolled} (+{}), but has odds {chance} {exact:?}", found.cut)
+        })
+    })
+}
+
+#[test]
+fn the_odds_equal_every_roll_counted() {
+    let seeds = std::env::var("ROLL_ORACLE_SEEDS").unwrap_or_else(|_| "0..400".to_owned());
+    let (first, last) = seeds.split_once("..").unwrap();
+    let seeds = first.parse::<u64>().unwrap()..last.parse().unwrap();
+    let (mut compared, mut faults) = (0, Vec::new());
+    for seed in seeds.clone() {
+        let body = generate::program(seed);
+        let Some(mut session) = session(&body) else { continue };
+        let Some(found) = enumerate::every_roll(&mut session, RESET, "{.main}") else { continue };
+        compared += u64::from(found.failures.is_empty());
+        for (setting, is_exact) in [("off", false), ("on", true)] {
+            let fault = disagreement(&found, odds(&mut session, setting), is_exact);
+            faults.extend(fault.map(|fault| format!("seed {seed}, exact {setting}: {body}\n    {fault}")));
+        }
+    }
+    assert!(faults.is_empty(), "{} disagreements:\n{}", faults.len(), faults.join("\n"));
+    assert!(compared > (seeds.end - seeds.start) / 3, "only {compared} programs had odds to compare");
+}
+
+#[test]
+fn simulations_land_near_the_odds() {
+    let quick =
+        ["3d6 + 2", "4d6kh3", "5d4dh2", "2d4!kl1", "3d6! - 1d4 * 2", "6d10!cs>=8", "1d20 + 5 >= 15", "30d6"];
+    for text in quick.into_iter().chain(["matches 4d4", ".ace", "reroll 1 $kept", ".bump + .bump"]) {
+        let mut session = session(text).unwrap();
+        session.set("seed", "11").unwrap();
+        let exact = odds(&mut session, "off").unwrap();
+        let Some(Reply::Odds(sampled)) = session.run(&format!("simulate 20000 {text}")).pop() else {
+            panic!("{text}")
+        };
+        for outcome in exact.outcomes().iter().chain(sampled.outcomes()) {
+            let (chance, share) =
+                (exact.chance(outcome.value().clone()), sampled.chance(outcome.value().clone()));
+            let allowed = 4.5 * (chance / 20000.0).sqrt() + 2.0 / 20000.0;
+            assert!(
+                chance > 0.0 && (share - chance).abs() < allowed,
+                "{text}: {} {share} {chance}",
+                outcome.value()
+            );
+        }
+    }
+}
