@@ -1,7 +1,31 @@
 //! The exact odds of a program.
+//!
+//! - [`plan`] inlines the calls, and finds how much of each value the rest of the program can tell.
+//! - [`engine`] works out each node's [`table`] of values and chances, over those values only.
+//! - [`pool`] reads lists of dice without listing their rolls, and [`chain`] solves loops.
+//! - [`rounds`] repeats all that with a longer reach until less than epsilon is unexplored.
+//!
+//! All of it is generic over the [`weight`]: a float, or a fraction.
+
+mod atom;
+mod chain;
+mod engine;
+mod interner;
+mod meter;
+mod plan;
+mod pool;
+mod query;
+mod rounds;
+mod spread;
+mod table;
+mod weight;
 
 use std::sync::Arc;
 
+use self::atom::Atoms;
+use self::meter::Meter;
+use self::plan::Plan;
+use self::weight::Exact;
 use crate::budget::Budget;
 use crate::distribution::{Odds, Progress};
 use crate::error::{Code, Error, Result};
@@ -36,11 +60,23 @@ impl Default for Accuracy {
 
 /// The odds of the question's total. The caller sets their title and remarks.
 pub(crate) fn calculate(
-    _: &Question<'_>,
-    _: &mut dyn Names,
-    _: Accuracy,
-    _: &mut Budget,
-    _: &mut dyn FnMut(Progress<'_>),
+    question: &Question<'_>,
+    names: &mut dyn Names,
+    accuracy: Accuracy,
+    budget: &mut Budget,
+    progress: &mut dyn FnMut(Progress<'_>),
 ) -> Result<Odds> {
-    Err(Error::new(Code::NoOdds, "odds cannot be calculated yet"))
+    let mut meter = Meter::new(budget, progress);
+    let mut atoms = Atoms::new(meter.tab());
+    let plan = Plan::new(question, names, &mut atoms, &mut meter).map_err(|error| match error.code() {
+        Code::Interrupted | Code::Limit => rounds::unfinished(error, None),
+        _ => error,
+    })?;
+    let run = if accuracy.exact { rounds::run::<Exact> } else { rounds::run::<f64> };
+    run(&plan, atoms, meter, accuracy.epsilon)
+}
+
+/// For a state that the analysis of the plan rules out. Better than a wrong number.
+fn lost_track() -> Error {
+    Error::new(Code::Internal, "the odds lost track of a value that they need")
 }

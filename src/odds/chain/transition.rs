@@ -1,0 +1,230 @@
+//! Where one state of a loop leads.
+//!
+//! A state is a phase, then the variables that the loop writes, with 0 for those not live there.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use crate::error::Result;
+use crate::ir::LoopStart;
+use crate::odds::atom::Atom;
+use crate::odds::engine::{Engine, Stop};
+use crate::odds::interner::Interner;
+use crate::odds::lost_track;
+use crate::odds::meter::Meter;
+use crate::odds::plan::{Id, Live, Loop, Node, Plan, Variable};
+use crate::odds::table::Table;
+use crate::odds::weight::Weight;
+
+/// A phase is the index of the loop's operand that comes next, or one past the last for its exit.
+const TEST: usize = 0;
+const FIRST_STAGE: usize = 1;
+/// The first table is for an edge that is certain.
+const CERTAIN: usize = 0;
+
+/// The tables of one stage, by what it depends on.
+struct Cache {
+    keys: Interner<Atom>,
+    /// A table's number, and what the counters were when it was worked out.
+    entries: Vec<(usize, SmallVec<[i64; 4]>)>,
+    /// For each output: its place in a state, and among the counters if it is one.
+    outputs: Vec<(usize, Option<usize>)>,
+}
+
+pub(super) struct Transitions<'p, W> {
+    node: &'p Node,
+    pub(super) details: &'p Loop,
+    pub(super) columns: Vec<Variable>,
+    caches: Vec<Cache>,
+    pub(super) tables: Vec<Rc<Table<W>>>,
+    /// What it has reserved.
+    pub(super) bytes: usize,
+}
+
+fn columns(node: &Node, details: &Loop) -> Vec<Variable> {
+    let is_live =
+        |&variable: &Variable| details.live_before.iter().any(|live| live.position(variable).is_some());
+    node.writes.iter().copied().filter(is_live).collect()
+}
+
+impl<'p, W: Weight> Transitions<'p, W> {
+    pub(super) fn new(plan: &'p Plan, id: Id) -> Result<Self> {
+        let (node, details) = (&plan[id], plan.as_loop(id).ok_or_else(lost_track)?);
+        let tables = vec![Rc::new(Table::certain(&[Atom::ZERO]))];
+        let mut new =
+            Self { node, details, columns: columns(node, details), caches: Vec::new(), tables, bytes: 0 };
+        for (stage, &body) in details.stages.iter().zip(&node.operands[FIRST_STAGE..]) {
+            let output = |variable| {
+                Some((new.place(variable)?, stage.counters.iter().position(|&counter| counter == variable)))
+            };
+            let outputs =
+                plan[body].outputs.variables().map(output).collect::<Option<_>>().ok_or_else(lost_track)?;
+            new.caches.push(Cache {
+                keys: Interner::new(stage.probes.len() + stage.pinned.len()),
+                entries: Vec::new(),
+                outputs,
+            });
+        }
+        Ok(new)
+    }
+
+    pub(super) fn width(&self) -> usize {
+        1 + self.columns.len()
+    }
+
+    /// Where a variable is in a state.
+    pub(super) fn place(&self, variable: Variable) -> Option<usize> {
+        self.columns.binary_search(&variable).ok().map(|column| 1 + column)
+    }
+
+    fn exit(&self) -> usize {
+        self.node.operands.len()
+    }
+
+    pub(super) fn is_exit(&self, state: &[Atom]) -> bool {
+        state[0] == Atom::whole(self.exit() as i64)
+    }
+
+    /// The loop's own row, for a state at its exit.
+    pub(super) fn outputs(&self, state: &[Atom]) -> Option<Vec<Atom>> {
+        let outputs = self.node.outputs.variables().filter_map(|variable| Some(state[self.place(variable)?]));
+        self.is_exit(state).then(|| [Atom::ZERO].into_iter().chain(outputs).collect())
+    }
+
+    fn live_at(&self, phase: usize) -> &'p Live {
+        self.details.live_before.get(phase).unwrap_or(&self.node.outputs)
+    }
+
+    pub(super) fn keep(&mut self, table: Rc<Table<W>>, meter: &mut Meter<'_>) -> Result<usize> {
+        let bytes = table.bytes() + 64;
+        self.bytes += bytes;
+        self.tables.push(table);
+        meter.reserve(bytes).map(|()| self.tables.len() - 1)
+    }
+}
+
+impl<'p, W: Weight> Engine<'p, '_, W> {
+    /// The state in which the loop would be entered now.
+    pub(in crate::odds) fn loop_entry(&mut self, id: Id) -> Vec<Atom> {
+        let mut state = Vec::new();
+        if let Some(details) = self.plan.as_loop(id) {
+            let phase = if details.starts_with == LoopStart::Body { FIRST_STAGE } else { TEST };
+            self.push_state(
+                phase,
+                &columns(&self.plan[id], details),
+                &details.live_before[phase],
+                &mut state,
+            );
+        }
+        state
+    }
+
+    fn push_state(&mut self, phase: usize, columns: &[Variable], live: &Live, states: &mut Vec<Atom>) {
+        states.push(Atom::whole(phase as i64));
+        states.extend(columns.iter().map(|&variable| {
+            live.demand(variable)
+                .map_or(Atom::ZERO, |demand| self.atoms.project(self.variables[variable.0], demand))
+        }));
+    }
+
+    /// Fills `successors` with one state for each row of the table whose number is given.
+    pub(super) fn successors(
+        &mut self,
+        loops: &mut Transitions<'p, W>,
+        state: &[Atom],
+        successors: &mut Vec<Atom>,
+    ) -> Result<usize> {
+        successors.clear();
+        self.load(loops.columns.iter().copied(), &state[1..]);
+        let phase = state[0].inline().ok_or_else(lost_track)? as usize;
+        if phase != TEST {
+            return self.run_stage(loops, phase, successors);
+        }
+        let (condition, exit) = (loops.node.operands[TEST], loops.exit());
+        if self.plan[condition].is_pure {
+            match self.holds(condition) {
+                Ok(true) => return self.run_stage(loops, FIRST_STAGE, successors),
+                Ok(false) => {
+                    self.push_state(exit, &loops.columns, loops.live_at(exit), successors);
+                    return Ok(CERTAIN);
+                }
+                Err(Stop::Fault(_)) => {}
+                Err(Stop::Halt(error)) => return Err(error),
+            }
+        }
+        let verdicts = self.verdicts(condition)?;
+        let ways = [(FIRST_STAGE, verdicts.yes), (exit, verdicts.no)]
+            .into_iter()
+            .filter(|(_, weight)| !weight.is_zero());
+        let mut table = Table::of_distinct(ways.map(|(phase, weight)| {
+            self.push_state(phase, &loops.columns, loops.live_at(phase), successors);
+            (Atom::whole(phase as i64), weight)
+        }));
+        table.leaks = verdicts.leaks;
+        loops.keep(Rc::new(table), &mut self.meter)
+    }
+
+    fn run_stage(
+        &mut self,
+        loops: &mut Transitions<'p, W>,
+        phase: usize,
+        successors: &mut Vec<Atom>,
+    ) -> Result<usize> {
+        let (number, shifts) = self.stage_table(loops, phase)?;
+        let next = (phase + 1) % loops.exit();
+        self.push_state(next, &loops.columns, loops.live_at(next), successors);
+        let (table, width) = (&loops.tables[number], loops.width());
+        for (index, (row, _)) in table.rows().enumerate() {
+            successors.extend_from_within(..width);
+            let successor = &mut successors[index * width..];
+            for (&(place, counter), &value) in loops.caches[phase - FIRST_STAGE].outputs.iter().zip(&row[1..])
+            {
+                let shift = counter.and_then(|counter| shifts.get(counter));
+                successor[place] =
+                    shift.zip(value.inline()).map_or(value, |(shift, value)| Atom::whole(value + shift));
+            }
+        }
+        successors.truncate(table.len() * width);
+        Ok(number)
+    }
+
+    /// The number of the stage's table, and how far each counter is from what that table assumed.
+    fn stage_table(
+        &mut self,
+        loops: &mut Transitions<'p, W>,
+        phase: usize,
+    ) -> Result<(usize, SmallVec<[i64; 4]>)> {
+        let stage = &loops.details.stages[phase - FIRST_STAGE];
+        let mut key: SmallVec<[Atom; 8]> =
+            stage.pinned.iter().map(|variable| self.variables[variable.0]).collect();
+        for &probe in &stage.probes {
+            key.push(match self.value(probe) {
+                Ok(value) => value,
+                Err(Stop::Fault(fault)) => self.atoms.defer(Err(self.error(fault).clone())),
+                Err(Stop::Halt(error)) => return Err(error),
+            });
+        }
+        let counters: Option<SmallVec<[i64; 4]>> =
+            stage.counters.iter().map(|counter| self.variables[counter.0].small()).collect();
+        let cache = &loops.caches[phase - FIRST_STAGE];
+        if let Some((counters, known)) = counters.as_ref().zip(cache.keys.find(&key)) {
+            let (number, then) = &cache.entries[known];
+            return Ok((*number, counters.iter().zip(then).map(|(now, then)| now - then).collect()));
+        }
+
+        let table = self.table(loops.node.operands[phase])?;
+        let counted = || (1..).zip(&cache.outputs).filter(|(_, (_, counter))| counter.is_some());
+        // Text and overflow are not the same for every value of a counter.
+        let can_shift = stage.counters.is_empty()
+            || table.leaks.faults.is_empty()
+                && table.rows().all(|(row, _)| counted().all(|(column, _)| row[column].small().is_some()));
+        let number = loops.keep(table, &mut self.meter)?;
+        if let Some(counters) = counters.filter(|_| can_shift) {
+            let cache = &mut loops.caches[phase - FIRST_STAGE];
+            cache.keys.intern(&key);
+            cache.entries.push((number, counters));
+        }
+        Ok((number, SmallVec::new()))
+    }
+}

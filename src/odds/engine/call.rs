@@ -1,0 +1,46 @@
+//! Calls that were not inlined, which is to say recursion.
+
+use super::Engine;
+use super::flow::Gathering;
+use crate::error::{Code, Result};
+use crate::limits;
+use crate::odds::plan::Node;
+use crate::odds::table::{Leaks, Table};
+use crate::odds::weight::Weight;
+
+impl<W: Weight> Engine<'_, '_, W> {
+    pub(super) fn call(&mut self, node: &Node, function: usize, levels: usize) -> Result<Table<W>> {
+        self.encounters.loop_or_call = true;
+        let is_too_deep = self.levels + levels > limits::DEPTH;
+        if self.reach.gives_up_at.is_some_and(|steps| is_too_deep || self.meter.steps() > steps) {
+            return Err(limits::too_deep());
+        }
+        if is_too_deep {
+            return Ok(Table::failing(self.fault(node.site, limits::too_deep())));
+        }
+        if self.levels + levels > self.reach.levels {
+            self.encounters.end_of_levels = true;
+            return Ok(Table::leaking(Leaks { unexplored: 1.0, faults: Vec::new() }));
+        }
+
+        let function = &self.plan.functions[function];
+        let arguments = self.combinations(&node.operands)?;
+        let mut results = Gathering::of(node);
+        results.rows.leaks = arguments.leaks;
+        (self.levels, self.repeaters) = (self.levels + levels, self.repeaters + 1);
+        for (arguments, reach) in arguments.rows {
+            let table = self.preserving(&function.parameters, |engine| {
+                engine.load(function.parameters.iter().copied(), &arguments);
+                engine.table(function.body)
+            })?;
+            self.gather(&mut results, function.body, &table, &reach)?;
+        }
+        (self.levels, self.repeaters) = (self.levels - levels, self.repeaters - 1);
+
+        // Where calls branch, each level would otherwise double the outcomes.
+        let table = results.rows.finish();
+        let is_cut = table.leaks.unexplored > 0.0
+            || table.leaks.faults.iter().any(|&(fault, _)| self.error(fault).code() == Code::Limit);
+        Ok(if is_cut { table.pruned(self.reach.tolerance) } else { table })
+    }
+}

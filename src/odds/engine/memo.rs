@@ -1,0 +1,69 @@
+//! Tables that are already worked out, by what each node reads.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::error::Result;
+use crate::odds::atom::Atom;
+use crate::odds::interner::Interner;
+use crate::odds::meter::Meter;
+use crate::odds::plan::Id;
+use crate::odds::table::Table;
+use crate::odds::weight::Weight;
+
+/// Past this much, only calls' tables are kept: without those, recursion takes exponential time.
+const MOST_BYTES: usize = 128 << 20;
+/// A node keeps this many tables on trust, and more for each one that was of use.
+const ON_TRUST: usize = 2048;
+const PER_HIT: usize = 8;
+
+struct Memo<W> {
+    keys: Interner<Atom>,
+    tables: Vec<Rc<Table<W>>>,
+    hits: usize,
+}
+
+pub(super) struct Memos<W> {
+    by_node: FxHashMap<Id, Memo<W>>,
+    bytes: usize,
+}
+
+impl<W> Default for Memos<W> {
+    fn default() -> Self {
+        Self { by_node: FxHashMap::default(), bytes: 0 }
+    }
+}
+
+impl<W: Weight> Memos<W> {
+    pub(super) fn recall(&mut self, id: Id, key: &[Atom]) -> Option<Rc<Table<W>>> {
+        let memo = self.by_node.get_mut(&id)?;
+        let table = memo.tables[memo.keys.find(key)?].clone();
+        memo.hits += 1;
+        Some(table)
+    }
+
+    pub(super) fn remember(
+        &mut self,
+        id: Id,
+        key: &[Atom],
+        table: &Rc<Table<W>>,
+        is_call: bool,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
+        let new = || Memo { keys: Interner::new(key.len()), tables: Vec::new(), hits: 0 };
+        let memo = self.by_node.entry(id).or_insert_with(new);
+        let is_worth_it = self.bytes < MOST_BYTES && memo.tables.len() < ON_TRUST + PER_HIT * memo.hits;
+        if (is_call || is_worth_it) && memo.keys.intern(key) == memo.tables.len() {
+            memo.tables.push(table.clone());
+            let bytes = table.bytes() + memo.keys.bytes_per_row();
+            self.bytes += bytes;
+            meter.reserve(bytes)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn clear(&mut self, meter: &mut Meter<'_>) {
+        meter.release(std::mem::take(self).bytes);
+    }
+}

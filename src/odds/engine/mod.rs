@@ -1,0 +1,336 @@
+//! Works out the table of each node of a plan, for the variables as they stand.
+
+mod arithmetic;
+mod call;
+mod flow;
+mod memo;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub(super) use self::arithmetic::Running;
+use self::memo::Memos;
+use super::atom::{Atom, Atoms, Kind};
+use super::meter::Meter;
+use super::plan::{Id, Node, Op, Plan, Site};
+use super::table::{Collector, Fault, Leaks, Table};
+use super::weight::Weight;
+use crate::error::{Code, Error, Result};
+use crate::ir::rules;
+use crate::limits;
+use crate::value::UnaryOp;
+
+/// How far one round of calculation goes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Reach {
+    /// The share that each endless part may leave unexplored.
+    pub(super) tolerance: f64,
+    /// Calls deeper than this are left unexplored.
+    pub(super) levels: usize,
+    /// Once a loop has taken this many steps and has something to show, it is left at that.
+    pub(super) loop_steps: u64,
+    /// If set, the round is only a try at following every call to its end, and is given up at
+    /// this reading of the meter or at the limit on depth.
+    pub(super) gives_up_at: Option<u64>,
+}
+
+/// What a round ran into.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Encounters {
+    pub(super) loop_or_call: bool,
+    pub(super) end_of_levels: bool,
+    pub(super) end_of_loop_steps: bool,
+}
+
+/// Why there is no value.
+pub(super) enum Stop {
+    /// The rolls that come this way fail.
+    Fault(Fault),
+    /// The calculation is over.
+    Halt(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Halt(error)
+    }
+}
+
+/// Every way that some independent operands may fall.
+pub(super) struct Combinations<W> {
+    pub(super) rows: Vec<(SmallVec<[Atom; 2]>, W)>,
+    pub(super) leaks: Leaks,
+}
+
+pub(super) struct Engine<'p, 'm, W> {
+    pub(super) plan: &'p Plan,
+    pub(super) atoms: Atoms,
+    pub(super) meter: Meter<'m>,
+    /// Working out a table leaves these as they were.
+    pub(super) variables: Vec<Atom>,
+    pub(super) reach: Reach,
+    pub(super) encounters: Encounters,
+    /// How many of the nodes being worked on will come back to this one.
+    pub(super) repeaters: usize,
+    pub(super) fresh_dice: FxHashMap<Kind, Rc<Table<W>>>,
+    /// Loops that a search for the last of their states has already failed on.
+    pub(super) open_loops: Vec<Id>,
+    faults: Vec<(Site, Error)>,
+    memos: Memos<W>,
+    levels: usize,
+    depth: usize,
+}
+
+impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
+    pub(super) fn new(plan: &'p Plan, atoms: Atoms, meter: Meter<'m>, reach: Reach) -> Self {
+        Self {
+            plan,
+            atoms,
+            meter,
+            variables: vec![Atom::UNSET; plan.variables],
+            reach,
+            encounters: Encounters::default(),
+            repeaters: 0,
+            fresh_dice: FxHashMap::default(),
+            open_loops: Vec::new(),
+            faults: Vec::new(),
+            memos: Memos::default(),
+            levels: 0,
+            depth: 0,
+        }
+    }
+
+    /// The table of the whole plan, worked out afresh.
+    pub(super) fn round(&mut self) -> Result<Table<W>> {
+        (self.encounters, self.repeaters, self.levels, self.depth) = Default::default();
+        self.memos.clear(&mut self.meter);
+        self.totals(self.plan.root, self.plan[self.plan.root].site).map(Rc::unwrap_or_clone)
+    }
+
+    pub(super) fn error(&self, fault: Fault) -> &Error {
+        &self.faults[fault.0].1
+    }
+
+    pub(super) fn fault(&mut self, site: Site, error: Error) -> Fault {
+        // Messages about values differ from roll to roll, and count as one way of failing.
+        let is_same = |known: &Error| {
+            known.code() == error.code()
+                && (error.code() != Code::Arithmetic || known.message() == error.message())
+        };
+        let known = self.faults.iter().position(|(place, known)| *place == site && is_same(known));
+        Fault(known.unwrap_or_else(|| {
+            self.faults.push((site, self.plan.blame(site, error)));
+            self.faults.len() - 1
+        }))
+    }
+
+    /// Makes an error of the roll's, as opposed to one of the calculation's, a fault at `site`.
+    #[inline]
+    pub(super) fn at<T>(&mut self, site: Site, result: Result<T>) -> Result<T, Stop> {
+        result.map_err(|error| Stop::Fault(self.fault(site, error)))
+    }
+
+    pub(super) fn descend<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.depth += 1;
+        let result = limits::with_stack(self.depth, || work(self));
+        self.depth -= 1;
+        result
+    }
+
+    pub(super) fn table(&mut self, id: Id) -> Result<Rc<Table<W>>> {
+        let node = &self.plan[id];
+        if node.is_pure {
+            return Ok(Rc::new(match self.value(id) {
+                Ok(value) => Table::certain(&[value]),
+                Err(Stop::Fault(fault)) => Table::failing(fault),
+                Err(Stop::Halt(error)) => return Err(error),
+            }));
+        }
+        self.meter.spend(8)?;
+        if self.repeaters == 0 {
+            return self.descend(|engine| engine.work_out(id));
+        }
+        let mut key: SmallVec<[Atom; 8]> = node.inputs.iter().map(|input| self.variables[input.0]).collect();
+        key.extend(node.has_call.then(|| Atom::whole(self.levels as i64)));
+        if let Some(table) = self.memos.recall(id, &key) {
+            return Ok(table);
+        }
+        let table = self.descend(|engine| engine.work_out(id))?;
+        self.memos.remember(id, &key, &table, matches!(node.op, Op::Call { .. }), &mut self.meter)?;
+        Ok(table)
+    }
+
+    fn work_out(&mut self, id: Id) -> Result<Rc<Table<W>>> {
+        let node = &self.plan[id];
+        match &node.op {
+            Op::Sequence => self.sequence(node),
+            Op::Set(variable) => self.assignment(node, *variable).map(Rc::new),
+            Op::If => self.choice(node).map(Rc::new),
+            Op::Loop(_) => {
+                let entry = self.loop_entry(id);
+                self.run_loop(id, vec![(entry, W::one())]).map(Rc::new)
+            }
+            Op::Call { function, levels } => self.call(node, *function, *levels).map(Rc::new),
+            Op::Chain(operators) => self.chain(node, operators),
+            Op::Read(query) => {
+                let answers = self.answers(node.operands[0], *query)?;
+                self.checked(answers, node.site)
+            }
+            Op::Unary(UnaryOp::Total) => self.totals(node.operands[0], node.site),
+            Op::Tally { success, failure } => self.tally(node, *success, *failure).map(Rc::new),
+            op if op.is_pool() => self.pool(id),
+            _ => {
+                let Combinations { rows, leaks } = self.combinations(&node.operands)?;
+                let mut results = Collector::with_leaks(1, leaks);
+                for (operands, weight) in rows {
+                    let result = self.apply(node, &operands);
+                    self.collect(&mut results, node.site, result, weight)?;
+                }
+                Ok(Rc::new(results.finish()))
+            }
+        }
+    }
+
+    /// The value of a pure node.
+    pub(super) fn value(&mut self, id: Id) -> Result<Atom, Stop> {
+        let node = &self.plan[id];
+        match node.op {
+            Op::Constant(atom) => Ok(self.atoms.project(atom, &node.demand)),
+            Op::Get(variable) => Ok(self.atoms.project(self.variables[variable.0], &node.demand)),
+            _ => self.descend(|engine| engine.compute(node)),
+        }
+    }
+
+    fn compute(&mut self, node: &Node) -> Result<Atom, Stop> {
+        match &node.op {
+            Op::Chain(operators) => {
+                let mut so_far = self.value(node.operands[0])?;
+                for (&operator, &operand) in operators.iter().zip(&node.operands[1..]) {
+                    self.meter.spend(1)?;
+                    let operand = self.value(operand)?;
+                    let result = self.atoms.binary(so_far, operator, operand);
+                    so_far = self.at(node.site, result)?;
+                }
+                Ok(so_far)
+            }
+            Op::If => {
+                for pair in node.operands.chunks_exact(2) {
+                    if self.holds(pair[0])? {
+                        return self.value(pair[1]);
+                    }
+                }
+                self.value(node.operands[node.operands.len() - 1])
+            }
+            _ => {
+                self.meter.spend(1)?;
+                let mut operands = [Atom::ZERO; 2];
+                for (value, &operand) in operands.iter_mut().zip(&node.operands) {
+                    *value = self.value(operand)?;
+                }
+                let result = self.apply(node, &operands);
+                self.at(node.site, result)
+            }
+        }
+    }
+
+    /// The truth of a pure condition.
+    pub(super) fn holds(&mut self, condition: Id) -> Result<bool, Stop> {
+        self.meter.spend(1)?;
+        let value = self.value(condition)?;
+        self.at(self.plan[condition].site, self.atoms.is_true(value))
+    }
+
+    /// An operation that needs all of its operands, of which there are at most two.
+    fn apply(&mut self, node: &Node, operands: &[Atom]) -> Result<Atom> {
+        let first = operands[0];
+        match &node.op {
+            Op::Fail(error) => Err(error.clone()),
+            Op::Unary(operator) => self.atoms.unary(*operator, first),
+            Op::IsList => Ok(Atom::truth(self.atoms.is_list(first))),
+            Op::IsUnset => Ok(Atom::truth(first == Atom::UNSET)),
+            Op::RepeatCount => Ok(Atom::whole(rules::repeat_count(&self.atoms.scalar(first)?)? as i64)),
+            Op::Stack(function) => {
+                let result = self.atoms.on_stack(*function, operands)?;
+                Ok(self.atoms.project(result, &node.demand))
+            }
+            Op::View(step) => self.atoms.view(first, *step, &node.demand),
+            Op::Read(query) => {
+                let answer = self.atoms.answer(first, *query);
+                self.atoms.checked(answer)
+            }
+            _ => Err(super::lost_track()),
+        }
+    }
+
+    /// Adds a value, or a failure at `site`, to a table of one column.
+    #[inline]
+    pub(super) fn collect(
+        &mut self,
+        into: &mut Collector<W>,
+        site: Site,
+        result: Result<Atom>,
+        weight: W,
+    ) -> Result<()> {
+        match result {
+            Ok(value) => into.add(&[value], weight, &mut self.meter),
+            Err(error) => {
+                into.leaks.fail(self.fault(site, error), weight.to_f64());
+                self.meter.spend(8)
+            }
+        }
+    }
+
+    pub(super) fn map(
+        &mut self,
+        table: &Table<W>,
+        site: Site,
+        mut function: impl FnMut(&mut Atoms, Atom) -> Result<Atom>,
+    ) -> Result<Table<W>> {
+        let mut results = Collector::with_leaks(1, table.leaks.clone());
+        for (value, weight) in table.values() {
+            let result = function(&mut self.atoms, value);
+            self.collect(&mut results, site, result, weight.clone())?;
+        }
+        Ok(results.finish())
+    }
+
+    /// A node's totals, for use at `site`.
+    pub(super) fn totals(&mut self, id: Id, site: Site) -> Result<Rc<Table<W>>> {
+        let table = self.table(id)?;
+        self.checked(table, site)
+    }
+
+    fn checked(&mut self, table: Rc<Table<W>>, site: Site) -> Result<Rc<Table<W>>> {
+        if table.values().all(|(value, _)| self.atoms.checked(value).is_ok()) {
+            return Ok(table);
+        }
+        self.map(&table, site, |atoms, value| atoms.checked(value)).map(Rc::new)
+    }
+
+    pub(super) fn combinations(&mut self, operands: &[Id]) -> Result<Combinations<W>> {
+        let mut all = Combinations { rows: vec![(SmallVec::new(), W::one())], leaks: Leaks::default() };
+        for &operand in operands {
+            if all.rows.is_empty() {
+                break;
+            }
+            let table = self.table(operand)?;
+            all.leaks.add(&table.leaks, || all.rows.iter().map(|(_, weight)| weight.to_f64()).sum());
+            let count = all.rows.len().saturating_mul(table.len());
+            self.meter.fits(count.saturating_mul(size_of::<W>() + 32 + size_of_val(operands)))?;
+            let mut longer = Vec::with_capacity(count);
+            for (mut row, reach) in all.rows {
+                for (index, (value, weight)) in table.values().enumerate() {
+                    self.meter.spend(weight.cost())?;
+                    let mut row =
+                        if index + 1 == table.len() { std::mem::take(&mut row) } else { row.clone() };
+                    row.push(value);
+                    longer.push((row, reach.times(weight)));
+                }
+            }
+            all.rows = longer;
+        }
+        Ok(all)
+    }
+}

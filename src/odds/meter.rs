@@ -1,0 +1,101 @@
+//! What a calculation has spent, and word of how far it has come.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use crate::budget::Budget;
+use crate::distribution::{Odds, Progress};
+use crate::error::{Code, Error, Result};
+
+/// Steps between reports that say only that the work goes on.
+const STEPS_PER_BEAT: u64 = 1 << 20;
+
+/// Bytes taken by code that cannot fail, which the meter charges at its next step.
+#[derive(Clone, Default)]
+pub(super) struct Tab(Rc<Cell<usize>>);
+
+impl Tab {
+    pub(super) fn add(&self, bytes: usize) {
+        self.0.set(self.0.get() + bytes);
+    }
+}
+
+/// An error from a meter ends the whole calculation, unlike the failure of some rolls.
+pub(super) struct Meter<'a> {
+    budget: &'a mut Budget,
+    listener: &'a mut dyn FnMut(Progress<'_>),
+    tab: Tab,
+    steps: u64,
+    next_beat: u64,
+    reserved: usize,
+    settled: f64,
+}
+
+impl<'a> Meter<'a> {
+    pub(super) fn new(budget: &'a mut Budget, listener: &'a mut dyn FnMut(Progress<'_>)) -> Self {
+        let tab = Tab::default();
+        Self { budget, listener, tab, steps: 0, next_beat: STEPS_PER_BEAT, reserved: 0, settled: 0.0 }
+    }
+
+    pub(super) fn tab(&self) -> Tab {
+        self.tab.clone()
+    }
+
+    pub(super) fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    #[inline]
+    pub(super) fn spend(&mut self, steps: u64) -> Result<()> {
+        self.steps += steps;
+        if self.steps > self.next_beat || self.tab.0.get() > 0 {
+            self.catch_up()?;
+        }
+        self.budget.spend(steps)
+    }
+
+    #[cold]
+    fn catch_up(&mut self) -> Result<()> {
+        if self.steps > self.next_beat {
+            self.next_beat = self.steps + STEPS_PER_BEAT;
+            (self.listener)(Progress { settled: self.settled, found: None });
+        }
+        let bytes = self.tab.0.take();
+        self.reserve(bytes)?;
+        self.spend(bytes as u64 / 32)
+    }
+
+    pub(super) fn report(&mut self, found: &Odds) {
+        self.settled = (1.0 - found.unexplored).clamp(self.settled, 1.0);
+        (self.listener)(Progress { settled: self.settled, found: Some(found) });
+    }
+
+    pub(super) fn reserve(&mut self, bytes: usize) -> Result<()> {
+        let bytes = bytes.min(usize::MAX / 2);
+        self.reserved += bytes;
+        self.budget.reserve(bytes)
+    }
+
+    pub(super) fn release(&mut self, bytes: usize) {
+        let bytes = bytes.min(self.reserved);
+        self.reserved -= bytes;
+        self.budget.release(bytes);
+    }
+
+    /// Checks that there is room for short-lived memory.
+    pub(super) fn fits(&mut self, bytes: usize) -> Result<()> {
+        self.reserve(bytes)?;
+        self.release(bytes);
+        Ok(())
+    }
+}
+
+impl Drop for Meter<'_> {
+    fn drop(&mut self) {
+        self.budget.release(self.reserved);
+    }
+}
+
+pub(super) fn too_many_outcomes() -> Error {
+    Error::new(Code::NoOdds, "the odds would have to tell more than 10,000,000 outcomes apart")
+}

@@ -1,0 +1,137 @@
+//! The stack of results as variables.
+//!
+//! A program that only reads the stack needs two: the top result and the topmost list. One that
+//! rearranges it has the whole stack in one.
+
+use super::link::Linker;
+use super::survey::StackUse;
+use super::{Id, Op, Site, Variable};
+use crate::error::Result;
+use crate::ir::{StackOp, rules};
+use crate::odds::atom::{Atom, StackFunction};
+use crate::value::Value;
+
+impl Linker<'_, '_> {
+    /// The statements that set up the stack as it stands.
+    pub(super) fn start_stack(&mut self, results: &[Value], site: Site) -> Vec<Id> {
+        let atoms = match self.survey.stack_use {
+            StackUse::None => Vec::new(),
+            StackUse::Reads => {
+                [results.last(), results.iter().rfind(|result| matches!(result, Value::List(_)))]
+                    .map(|result| result.map_or(Atom::UNSET, |result| self.atoms.intern(result)))
+                    .to_vec()
+            }
+            StackUse::Rearranges => {
+                let results: Vec<_> = results.iter().map(|result| self.atoms.intern(result)).collect();
+                vec![self.atoms.stack(&results)]
+            }
+        };
+        self.stack = atoms.iter().map(|_| self.variable()).collect();
+        self.stack
+            .clone()
+            .into_iter()
+            .zip(atoms)
+            .map(|(variable, atom)| self.set_constant(variable, atom, site))
+            .collect()
+    }
+
+    /// Links something that works on a copy of the stack.
+    pub(super) fn with_own_stack(
+        &mut self,
+        site: Site,
+        link: impl FnOnce(&mut Self) -> Result<Id>,
+    ) -> Result<Id> {
+        let own: Vec<_> = (0..self.stack.len()).map(|_| self.variable()).collect();
+        let outer = std::mem::replace(&mut self.stack, own.clone());
+        let mut statements: Vec<_> =
+            outer.iter().zip(&own).map(|(&from, &to)| self.copy(from, to, site)).collect();
+        let inner = link(self)?;
+        self.stack = outer;
+        if !own.iter().any(|variable| self.plan[inner].touches.contains(variable)) {
+            return Ok(inner);
+        }
+        statements.push(inner);
+        Ok(self.plan.sequence(&statements, site))
+    }
+
+    pub(super) fn push(&mut self, value: Id, site: Site) -> Id {
+        match *self.stack {
+            [top, top_list] => self.push_on_top(value, top, top_list, site),
+            [stack] => {
+                let result = self.variable();
+                let bound = self.set(result, value, site);
+                let operands = [self.get(stack, site), self.get(result, site)];
+                let pushed = self.plan.add(Op::Stack(StackFunction::Pushed), &operands, site);
+                let statements = [bound, self.set(stack, pushed, site), self.get(result, site)];
+                self.plan.sequence(&statements, site)
+            }
+            _ => value,
+        }
+    }
+
+    fn push_on_top(&mut self, value: Id, top: Variable, top_list: Variable, site: Site) -> Id {
+        match self.yields_list(value) {
+            Some(false) => self.set(top, value, site),
+            Some(true) => {
+                let list = self.set(top_list, value, site);
+                self.set(top, list, site)
+            }
+            None => {
+                let bound = self.set(top, value, site);
+                let (tested, list) = (self.plan.get(top, site), self.plan.get(top, site));
+                let choice = [
+                    self.plan.add(Op::IsList, &[tested], site),
+                    self.plan.add(Op::Set(top_list), &[list], site),
+                    self.plan.constant(Atom::ZERO, site),
+                ];
+                self.loosen_variable(top_list);
+                let statements = [bound, self.plan.add(Op::If, &choice, site), self.plan.get(top, site)];
+                self.plan.sequence(&statements, site)
+            }
+        }
+    }
+
+    /// Whether a node yields a list, if that is plain to see.
+    fn yields_list(&self, mut id: Id) -> Option<bool> {
+        while let Op::Set(_) | Op::Sequence = self.plan[id].op {
+            id = *self.plan[id].operands.last()?;
+        }
+        match &self.plan[id].op {
+            Op::Constant(atom) => Some(self.atoms.is_list(*atom)),
+            Op::Unary(_) | Op::Chain(_) | Op::Read(_) | Op::Tally { .. } | Op::Loop(_) => Some(false),
+            op => (op.is_pool() || matches!(op, Op::View(_))).then_some(true),
+        }
+    }
+
+    pub(super) fn stack_operation(&mut self, operation: StackOp, site: Site) -> Id {
+        let [top, top_list] = *self.stack else { return self.on_whole_stack(operation, self.stack[0], site) };
+        let get_top =
+            |linker: &mut Self| linker.get_or(top, site, |linker| linker.fail(rules::empty_stack(), site));
+        if operation == StackOp::TopList { self.get_or(top_list, site, get_top) } else { get_top(self) }
+    }
+
+    fn on_whole_stack(&mut self, operation: StackOp, stack: Variable, site: Site) -> Id {
+        let apply = |linker: &mut Self, function| {
+            let operand = linker.get(stack, site);
+            linker.plan.add(Op::Stack(function), &[operand], site)
+        };
+        let change = |linker: &mut Self, function| {
+            let changed = apply(linker, function);
+            linker.set(stack, changed, site)
+        };
+        let statements = match operation {
+            StackOp::Top => return apply(self, StackFunction::Top),
+            StackOp::TopList => return apply(self, StackFunction::TopList),
+            StackOp::Pop => {
+                let (result, top) = (self.variable(), apply(self, StackFunction::Top));
+                vec![self.set(result, top, site), change(self, StackFunction::Popped), self.get(result, site)]
+            }
+            StackOp::Swap => vec![change(self, StackFunction::Swapped), apply(self, StackFunction::Top)],
+            StackOp::Clear => {
+                let empty = self.atoms.stack(&[]);
+                vec![self.set_constant(stack, empty, site), self.plan.constant(Atom::ZERO, site)]
+            }
+        };
+        self.plan.sequence(&statements, site)
+    }
+}

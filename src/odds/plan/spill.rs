@@ -1,0 +1,129 @@
+//! Moves operands that bind variables into statements of their own, so that every other
+//! operation can take its operands as independent.
+
+use super::{Id, Op, Plan, Site, Variable};
+use crate::ir::LoopStart;
+use crate::limits;
+use crate::odds::atom::Atom;
+use crate::value::{BinaryOp, Comparison, UnaryOp};
+
+impl Plan {
+    /// Whether this is a modifier that needs to see the dice term that it follows.
+    pub(super) fn continues_term(&self, id: Id) -> bool {
+        matches!(self[id].op, Op::Modify(_))
+            && matches!(self[self[id].operands[0]].op, Op::Modify(_) | Op::Dice(..))
+    }
+
+    /// Rewrites the node in place, as a sequence.
+    pub(super) fn spill(&mut self, id: Id) {
+        let (operands, site) = (self[id].operands.clone(), self[id].site);
+        let mut statements = Vec::new();
+        let last = match self[id].op.clone() {
+            Op::Chain(operators) => self.spill_chain(&operands, &operators, site, &mut statements),
+            Op::If => self.spill_choice(&operands, site, &mut statements),
+            Op::Loop(details) => self.spill_loop(&operands, details.starts_with, site, &mut statements),
+            Op::Repeat => self.repeat_as_loop(operands[0], operands[1], site, &mut statements),
+            _ => self.spill_operands(id, &mut statements, 0),
+        };
+        statements.push(last);
+        let sequence = self.sequence(&statements, site);
+        self[id] = self[sequence].clone();
+    }
+
+    fn assign(&mut self, variable: Variable, value: Id) -> Id {
+        self.add(Op::Set(variable), &[value], self[value].site)
+    }
+
+    fn bind(&mut self, value: Id, statements: &mut Vec<Id>) -> Variable {
+        let variable = self.variable();
+        statements.push(self.assign(variable, value));
+        variable
+    }
+
+    /// A node that reads what `value` yields, once that has run among the statements.
+    fn set_aside(&mut self, value: Id, statements: &mut Vec<Id>) -> Id {
+        if self.as_constant(value).is_some() {
+            return value;
+        }
+        let variable = self.bind(value, statements);
+        self.get(variable, self[value].site)
+    }
+
+    fn spill_operands(&mut self, id: Id, statements: &mut Vec<Id>, depth: usize) -> Id {
+        let mut operands = self[id].operands.clone();
+        for (index, operand) in operands.iter_mut().enumerate() {
+            *operand = if index == 0 && self.continues_term(id) {
+                limits::with_stack(depth, || self.spill_operands(*operand, statements, depth + 1))
+            } else {
+                self.set_aside(*operand, statements)
+            };
+        }
+        self.add(self[id].op.clone(), &operands, self[id].site)
+    }
+
+    fn spill_chain(
+        &mut self,
+        operands: &[Id],
+        operators: &[BinaryOp],
+        site: Site,
+        statements: &mut Vec<Id>,
+    ) -> Id {
+        let mut so_far = operands[0];
+        for (&operator, &operand) in operators.iter().zip(&operands[1..]) {
+            let pair = [self.set_aside(so_far, statements), self.set_aside(operand, statements)];
+            so_far = self.add(Op::Chain(vec![operator]), &pair, site);
+        }
+        so_far
+    }
+
+    fn spill_choice(&mut self, operands: &[Id], site: Site, statements: &mut Vec<Id>) -> Id {
+        let condition = self.truth(operands[0]);
+        let condition = self.set_aside(condition, statements);
+        let otherwise =
+            if let [_, _, only] = *operands { only } else { self.add(Op::If, &operands[2..], site) };
+        self.add(Op::If, &[condition, operands[1], otherwise], site)
+    }
+
+    fn truth(&mut self, condition: Id) -> Id {
+        self.add(Op::Unary(UnaryOp::IsTrue), &[condition], self[condition].site)
+    }
+
+    /// The condition moves into the body, and leaves its verdict in a variable.
+    fn spill_loop(&mut self, operands: &[Id], start: LoopStart, site: Site, statements: &mut Vec<Id>) -> Id {
+        let always = self.constant(Atom::TRUE, site);
+        let goes_on = self.bind(always, statements);
+        let (verdict, body) = (self.truth(operands[0]), self.sequence(&operands[1..], site));
+        let test = self.assign(goes_on, verdict);
+        let round = if start == LoopStart::Body {
+            [body, test]
+        } else {
+            let choice = [self.get(goes_on, site), body, self.constant(Atom::ZERO, site)];
+            [test, self.add(Op::If, &choice, site)]
+        };
+        let operands = [self.get(goes_on, site), self.sequence(&round, site)];
+        self.add(Op::looping(LoopStart::Condition), &operands, site)
+    }
+
+    /// Runs that depend on each other are no pool of dice: they are counted down in a loop.
+    fn repeat_as_loop(&mut self, count: Id, body: Id, site: Site, statements: &mut Vec<Id>) -> Id {
+        let count = self.add(Op::RepeatCount, &[count], self[count].site);
+        let left = self.bind(count, statements);
+        let empty = self.add(Op::Totals, &[], site);
+        let results = self.bind(empty, statements);
+
+        let mut round = Vec::new();
+        let result = self.set_aside(body, &mut round);
+        let parts = [self.get(results, site), self.add(Op::Totals, &[result], site)];
+        let longer = self.add(Op::Elements, &parts, site);
+        let mut of_left = |operator, number| {
+            let operands = [self.get(left, site), self.constant(Atom::whole(number), site)];
+            self.add(Op::Chain(vec![operator]), &operands, site)
+        };
+        let (fewer, condition) =
+            (of_left(BinaryOp::Subtract, 1), of_left(BinaryOp::Compare(Comparison::Greater), 0));
+        round.extend([self.assign(results, longer), self.assign(left, fewer)]);
+        let round = self.sequence(&round, site);
+        statements.push(self.add(Op::looping(LoopStart::Condition), &[condition, round], site));
+        self.get(results, site)
+    }
+}

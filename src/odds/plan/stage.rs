@@ -1,0 +1,195 @@
+//! Finds how little of a loop's state each part of its body depends on.
+//!
+//! `hp = hp - 1d6` does the same to every `hp`, and `min(3, $troops)` is the same for most
+//! `troops`. So the dice of a stage are worked out once for all the states that look alike to it.
+
+use super::{Id, Op, Plan, Variable, Variables};
+use crate::limits;
+use crate::odds::query::Demand;
+use crate::value::BinaryOp;
+
+/// Statements whose effect depends only on their probes and pinned variables.
+#[derive(Clone, Debug, Default)]
+pub(in crate::odds) struct Stage {
+    /// Pure nodes that give the same value on entering the stage as where they stand.
+    pub(in crate::odds) probes: Vec<Id>,
+    pub(in crate::odds) pinned: Vec<Variable>,
+    /// Variables that are otherwise only added to.
+    pub(in crate::odds) counters: Vec<Variable>,
+}
+
+/// A counter that the whole loop at most compares with constants.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::odds) struct Drift {
+    pub(in crate::odds) variable: Variable,
+    /// The least and the greatest of those constants.
+    pub(in crate::odds) bounds: Option<(i64, i64)>,
+}
+
+/// How statements use their variables.
+#[derive(Default)]
+struct Uses {
+    probes: Vec<Id>,
+    /// Read after they may have changed.
+    reread: Vec<Variable>,
+    replaced: Vec<Variable>,
+    updated: Vec<Variable>,
+}
+
+fn note(variables: &mut Vec<Variable>, variable: Variable) {
+    if !variables.contains(&variable) {
+        variables.push(variable);
+    }
+}
+
+impl Plan {
+    fn loops(&self) -> Vec<Id> {
+        (0..self.len())
+            .map(Id)
+            .filter(|&id| self.as_loop(id).is_some_and(|it| !it.live_before.is_empty()))
+            .collect()
+    }
+
+    /// Starts a new stage wherever a statement looks at a counter that an earlier one moved, as
+    /// long as no passing value has to be carried over. Says whether any loop was split.
+    pub(super) fn split_loops(&mut self) -> bool {
+        let mut has_split = false;
+        for id in self.loops() {
+            let [condition, body] = *self[id].operands else { continue };
+            let state = self.as_loop(id).map(|details| details.live_before[0].clone()).unwrap_or_default();
+            let mut stages: Vec<Vec<Id>> = vec![Vec::new()];
+            let (mut uses, mut written, mut may_cut) = (Uses::default(), Vec::new(), false);
+            for &statement in self.statements(&body) {
+                uses.reread.clear();
+                let moved: Vec<_> =
+                    uses.updated.iter().copied().filter(|it| !uses.replaced.contains(it)).collect();
+                self.find_uses(statement, &mut written, &mut uses, 0);
+                if may_cut && uses.reread.iter().any(|variable| moved.contains(variable)) {
+                    stages.push(Vec::new());
+                    (uses, written) = Default::default();
+                    self.find_uses(statement, &mut written, &mut uses, 0);
+                }
+                stages.last_mut().into_iter().for_each(|stage| stage.push(statement));
+                may_cut =
+                    self[statement].carried.variables().all(|variable| state.position(variable).is_some());
+            }
+            if stages.len() > 1 {
+                let site = self[id].site;
+                let stages = stages.iter().map(|statements| self.sequence(statements, site));
+                self[id].operands = [condition].into_iter().chain(stages).collect();
+                has_split = true;
+            }
+        }
+        has_split
+    }
+
+    pub(super) fn describe_loops(&mut self) {
+        for id in self.loops() {
+            let stages: Vec<_> = self[id].operands[1..].iter().map(|&body| self.stage(body)).collect();
+            let mut counters: Variables = stages.iter().flat_map(|stage| stage.counters.clone()).collect();
+            counters.sort_unstable();
+            counters.dedup();
+            counters.retain(|counter| stages.iter().all(|stage| !stage.pinned.contains(counter)));
+            let drift = |variable| {
+                let mut drift = Drift { variable, bounds: None };
+                self.only_compares(id, &mut drift, 0).then_some(drift)
+            };
+            let drifts = counters.into_iter().filter_map(drift).collect();
+            if let Op::Loop(details) = &mut self[id].op {
+                (details.stages, details.drifts) = (stages, drifts);
+            }
+        }
+    }
+
+    fn stage(&self, body: Id) -> Stage {
+        let mut uses = Uses::default();
+        self.find_uses(body, &mut Vec::new(), &mut uses, 0);
+        let mut stage = Stage { probes: uses.probes, ..Stage::default() };
+        for &variable in &self[body].inputs {
+            if uses.reread.contains(&variable) || uses.replaced.contains(&variable) {
+                stage.pinned.push(variable);
+            } else if uses.updated.contains(&variable) {
+                stage.counters.push(variable);
+            }
+        }
+        stage
+    }
+
+    /// `written` holds what may have changed since the stage began.
+    fn find_uses(&self, id: Id, written: &mut Vec<Variable>, uses: &mut Uses, depth: usize) {
+        let node = &self[id];
+        if node.touches.is_empty() {
+            return;
+        }
+        if node.is_pure && !node.touches.iter().any(|variable| written.contains(variable)) {
+            uses.probes.push(id);
+            return;
+        }
+        let visit = |operand, written: &mut _, uses: &mut _| {
+            limits::with_stack(depth, || self.find_uses(operand, written, uses, depth + 1));
+        };
+        match node.op {
+            Op::Get(variable) => note(&mut uses.reread, variable),
+            Op::Set(_) if let Some((variable, old)) = self.as_counting(id) => {
+                let terms = self[node.operands[0]].operands.iter();
+                terms.filter(|&&term| term != old).for_each(|&term| visit(term, written, uses));
+                note(&mut uses.updated, variable);
+            }
+            Op::If => {
+                let before = written.clone();
+                node.operands.iter().for_each(|&operand| visit(operand, &mut before.clone(), uses));
+            }
+            _ => {
+                if let Op::Loop(_) = node.op {
+                    node.writes.iter().for_each(|&variable| note(written, variable));
+                }
+                node.operands.iter().for_each(|&operand| visit(operand, written, uses));
+                match node.op {
+                    Op::Set(variable) => note(&mut uses.replaced, variable),
+                    Op::Call { .. } => {
+                        self.shared.iter().for_each(|&global| note(&mut uses.replaced, global))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        node.writes.iter().for_each(|&variable| note(written, variable));
+    }
+
+    /// An update whose new value goes nowhere but into its variable.
+    fn as_counting(&self, id: Id) -> Option<(Variable, Id)> {
+        self.as_update(id).filter(|_| self[id].demand == Demand::Nothing)
+    }
+
+    /// Whether the node only counts with the drift's variable, or compares it with constants,
+    /// which widen its bounds.
+    fn only_compares(&self, id: Id, drift: &mut Drift, depth: usize) -> bool {
+        let node = &self[id];
+        if !node.touches.contains(&drift.variable) {
+            return true;
+        }
+        let (operands, skipped) = match (&node.op, &*node.operands) {
+            (Op::Chain(operators), &[left, right, ..])
+                if matches!(operators[0], BinaryOp::Compare(_) | BinaryOp::Match(_))
+                    && let Some((read, bound)) =
+                        [(left, right), (right, left)].into_iter().find_map(|(read, bound)| {
+                            let is_read =
+                                matches!(self[read].op, Op::Get(variable) if variable == drift.variable);
+                            Some((read, self.as_constant(bound)?.small().filter(|_| is_read)?))
+                        }) =>
+            {
+                let (low, high) = drift.bounds.unwrap_or((bound, bound));
+                drift.bounds = Some((low.min(bound), high.max(bound)));
+                (&node.operands, Some(read))
+            }
+            (Op::Set(variable), _) if *variable == drift.variable => match self.as_counting(id) {
+                Some((_, old)) => (&self[node.operands[0]].operands, Some(old)),
+                None => return false,
+            },
+            (Op::Get(_) | Op::Call { .. }, _) => return false,
+            _ => (&node.operands, None),
+        };
+        let mut others = operands.iter().filter(|&&operand| Some(operand) != skipped);
+        others.all(|&operand| limits::with_stack(depth, || self.only_compares(operand, drift, depth + 1)))
+    }
+}

@@ -1,0 +1,211 @@
+//! Explosions.
+//!
+//! Every chain of explosions ends in one die that does not explode. So `n` exploding dice are `n`
+//! dice that show the other faces, and a random number that show the exploding ones: a plain
+//! pool again, which can be summed, counted or kept from like any other.
+
+use std::rc::Rc;
+use std::slice;
+
+use super::modify::{Parted, given};
+use super::shape::{Group, Mixture, Shape};
+use crate::error::Result;
+use crate::ir::{Explosion, rules};
+use crate::limits;
+use crate::odds::atom::{Atom, Atoms, Kind};
+use crate::odds::engine::{Engine, Stop};
+use crate::odds::lost_track;
+use crate::odds::meter::{Meter, too_many_outcomes};
+use crate::odds::plan::Site;
+use crate::odds::table::{Collector, Leaks, Table};
+use crate::odds::weight::{Count, Weight, product};
+use crate::value::{BinaryOp, Test};
+
+/// The dice that explosions add.
+struct Added<W> {
+    kind: Kind,
+    /// The one that ends a chain.
+    last: Rc<Table<W>>,
+    /// Each one before it, and the chances that a die is one of these and is not.
+    exploding: Rc<Table<W>>,
+    goes_on: W,
+    stops: W,
+}
+
+impl<W: Weight> Engine<'_, '_, W> {
+    pub(super) fn explode(
+        &mut self,
+        mut shape: Shape<W>,
+        explosion: Explosion,
+        test: Option<Test>,
+        site: Site,
+        after: &mut Mixture<W>,
+    ) -> Result<(), Stop> {
+        let kind = shape.thrown.ok_or_else(lost_track)?;
+        let test = test.unwrap_or_else(|| self.atoms.die(kind).faces.shows_top());
+        if explosion != Explosion::Once {
+            self.at(site, rules::explosion_stops(&self.atoms.die(kind).faces, &test))?;
+        }
+        let fresh = self.fresh(kind, site)?;
+        // With `!o` no added die explodes, whatever it shows.
+        let again =
+            self.part(&fresh, if explosion == Explosion::Once { &[] } else { slice::from_ref(&test) })?;
+        if explosion == Explosion::Compound {
+            let tolerance = self.reach.tolerance / shape.most().max(1) as f64;
+            self.change_dice(&mut shape, |engine, die, _| {
+                engine.compound(die, &test, &again, tolerance, site)
+            })?;
+            return Ok(self.add_shape(after, shape)?);
+        }
+
+        let ((mut exploding, goes_on), (mut last, stops)) = (given(again.passing), given(again.others));
+        if explosion == Explosion::Penetrate {
+            for die in [&mut exploding, &mut last] {
+                let one_less =
+                    self.map(die, site, |atoms, face| atoms.binary(face, BinaryOp::Subtract, Atom::whole(1)));
+                *die = Rc::new(one_less?);
+            }
+        }
+        let added = Added { kind, last, exploding, goes_on, stops };
+        let throws = match &*shape.groups {
+            [group] if explosion == Explosion::Add && group.die == fresh => {
+                let chains = group.counts.iter().map(|(count, weight)| (*count, weight.times(&shape.weight)));
+                chains.map(|(count, weight)| (Shape::new(weight, Vec::new()), count)).collect()
+            }
+            _ => self.first_throws(&shape, &test)?,
+        };
+        for (throw, chains) in throws {
+            self.add_chains(Shape { thrown: Some(kind), ..throw }, chains, &added, after)?;
+        }
+        Ok(())
+    }
+
+    /// The standing dice, parted by how many of them explode, each with that number.
+    fn first_throws(&mut self, shape: &Shape<W>, test: &Test) -> Result<Vec<(Shape<W>, u64)>> {
+        let mut throws = vec![(Shape::new(shape.weight.clone(), Vec::new()), 0)];
+        for group in &shape.groups {
+            let Parted { passing, others } = self.part(&group.die, slice::from_ref(test))?;
+            if passing.len() == 0 {
+                throws.iter_mut().for_each(|(throw, _)| throw.push(group.clone()));
+                continue;
+            }
+            let ((passing, passes), (others, stays)) = (given(passing), given(others));
+            let mut longer = Vec::new();
+            for (count, weight) in &group.counts {
+                let chances = binomial(*count, &passes, &stays, &mut self.meter)?;
+                for (exploded, chance) in (0..).zip(chances).filter(|(_, chance)| !chance.is_zero()) {
+                    for (throw, chains) in &throws {
+                        let mut throw =
+                            Shape { weight: throw.weight.times(weight).times(&chance), ..throw.clone() };
+                        throw.push(Group::of(count - exploded, others.clone(), group.kind));
+                        throw.push(Group::of(exploded, passing.clone(), group.kind));
+                        self.meter.spend(8 * throw.weight.cost())?;
+                        self.meter.fits(longer.len() * throw.groups.len() * super::GROUP_BYTES)?;
+                        longer.push((throw, chains + exploded));
+                    }
+                }
+            }
+            throws = longer;
+        }
+        Ok(throws)
+    }
+
+    fn add_chains(
+        &mut self,
+        mut shape: Shape<W>,
+        chains: u64,
+        added: &Added<W>,
+        after: &mut Mixture<W>,
+    ) -> Result<()> {
+        if chains > 0 && !added.goes_on.is_zero() {
+            let (goes_on, stops) = (added.goes_on.to_f64(), added.stops.to_f64());
+            let (floats, unexplored) = negative_binomial(chains, goes_on, stops, self.reach.tolerance)?;
+            self.meter.spend(floats.len() as u64)?;
+            after.leaks.unexplored += product(shape.mass(), unexplored);
+            let chances = W::explosions(chains, &added.goes_on, floats, &mut self.meter)?;
+            shape.push(Group {
+                die: added.exploding.clone(),
+                counts: (0..).zip(chances).collect(),
+                kind: Some(added.kind),
+            });
+        }
+        shape.push(Group::of(chains, added.last.clone(), Some(added.kind)));
+        self.add_shape(after, shape)
+    }
+
+    fn compound(
+        &mut self,
+        die: &Table<W>,
+        test: &Test,
+        again: &Parted<W>,
+        tolerance: f64,
+        site: Site,
+    ) -> Result<Rc<Table<W>>> {
+        let Parted { passing: mut going, others } = self.part(die, slice::from_ref(test))?;
+        let mut totals = Collector::new(1);
+        totals.mix(&others, &W::one(), &mut self.meter)?;
+        while going.mass() > tolerance {
+            self.pair_up(&going, &again.others, site, &mut totals, add_numbers)?;
+            let mut further = Collector::new(1);
+            self.pair_up(&going, &again.passing, site, &mut further, add_numbers)?;
+            going = further.finish_part();
+            totals.leaks.add(&going.leaks, || 1.0);
+        }
+        totals.leaks.add(&Leaks { unexplored: going.mass(), faults: Vec::new() }, || 1.0);
+        Ok(Rc::new(totals.finish_part()))
+    }
+}
+
+/// Unlike `+`, this never joins text.
+fn add_numbers(atoms: &mut Atoms, a: Atom, b: Atom) -> Result<Atom> {
+    let sum = atoms.scalar(a)?.to_number()?.plus(atoms.scalar(b)?.to_number()?)?;
+    Ok(atoms.intern(&sum.into()))
+}
+
+/// The chances that 0, 1, 2… of `dice` dice go one way and the rest the other.
+fn binomial<W: Weight>(dice: u64, one_way: &W, other_way: &W, meter: &mut Meter<'_>) -> Result<Vec<W>> {
+    let (counts, denominator) = W::to_counts(&[one_way.clone(), other_way.clone()]);
+    let mut total = counts[0].clone();
+    total.add(&counts[1]);
+    let ways = W::Count::deal(dice, &counts[0], &counts[1], meter)?;
+    let (mut factor, each, denominator) =
+        (W::Count::before_dealing(&total, dice), W::Count::undealt(&counts[1]), denominator.pow(dice));
+    let mut chances = Vec::with_capacity(ways.len());
+    for ways in ways.iter().rev() {
+        let chance = W::from_count(ways.times(&factor), &denominator);
+        meter.spend(chance.cost())?;
+        chances.push(chance);
+        factor = factor.times(&each);
+    }
+    chances.reverse();
+    Ok(chances)
+}
+
+/// The chances that 0, 1, 2… dice explode before `chains` have not, and the chance of more, which
+/// is under `tolerance`. Built outward from the mode, since the first chance may be out of range.
+fn negative_binomial(chains: u64, goes_on: f64, stops: f64, tolerance: f64) -> Result<(Vec<f64>, f64)> {
+    let ratio = |exploded: usize| goes_on * (chains as f64 + exploded as f64) / (exploded + 1) as f64;
+    let mode = ((chains - 1) as f64 * goes_on / stops) as usize;
+    if mode > limits::OUTCOMES {
+        return Err(too_many_outcomes());
+    }
+    let mut chances = vec![1.0; mode + 1];
+    for exploded in (0..mode).rev() {
+        chances[exploded] = product(chances[exploded + 1], ratio(exploded).recip());
+    }
+    let (mut last, negligible) = (1.0, (tolerance * stops * 1e-18).max(1e-299));
+    while last > negligible {
+        if chances.len() > limits::OUTCOMES {
+            return Err(too_many_outcomes());
+        }
+        last = product(last, ratio(chances.len() - 1));
+        chances.push(last);
+    }
+    let scale = chances.iter().sum::<f64>().recip();
+    chances.iter_mut().for_each(|chance| *chance = product(*chance, scale));
+    let mut beyond = chances.pop().unwrap_or(0.0);
+    while let Some(chance) = chances.pop_if(|chance| beyond + *chance < tolerance) {
+        beyond += chance;
+    }
+    Ok((chances, beyond))
+}

@@ -1,0 +1,359 @@
+//! Reads a pool by going through its faces in order, deciding how many dice show each.
+//!
+//! After Liu, "Icepool: Efficient Computation of Dice Pool Probabilities", AIIDE 2022. A state is
+//! the size of the pool, the dice of each group that are still to be dealt, and a few words for
+//! each reader. One reader's sums are not part of the state: each state has a dense row of them.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::reader::{Deck, Reader};
+use super::shape::Shape;
+use crate::error::Result;
+use crate::limits;
+use crate::odds::atom::Atoms;
+use crate::odds::interner::Interner;
+use crate::odds::meter::{Meter, too_many_outcomes};
+use crate::odds::table::{Collector, Table};
+use crate::odds::weight::{Count, Row, Weight};
+use crate::value::End;
+
+type State = SmallVec<[i64; 12]>;
+
+struct States<C> {
+    keys: Interner<i64>,
+    rows: Vec<Row<C>>,
+    /// The counts in all the rows.
+    cells: usize,
+    cell_bytes: usize,
+}
+
+impl<C: Count> States<C> {
+    fn new(width: usize, cell_bytes: usize) -> Self {
+        Self { keys: Interner::new(width), rows: Vec::new(), cells: 0, cell_bytes }
+    }
+
+    #[inline]
+    fn add(
+        &mut self,
+        key: &[i64],
+        row: &Row<C>,
+        shift: i64,
+        factor: &C,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
+        let number = self.keys.intern(key);
+        if number == self.rows.len() {
+            self.rows.push(Row::default());
+        }
+        let before = self.rows[number].len();
+        meter.spend(self.rows[number].add_scaled(row, shift, factor))?;
+        if self.rows[number].len() > before {
+            self.cells += self.rows[number].len() - before;
+            if self.rows.len().max(self.rows[number].len()) > limits::OUTCOMES {
+                return Err(too_many_outcomes());
+            }
+            // Thrice: the states before, the states after and the finished ones.
+            let per_state = self.keys.bytes_per_row() + size_of::<Row<C>>();
+            meter.fits(3 * (self.rows.len() * per_state + self.cells.saturating_mul(self.cell_bytes)))?;
+        }
+        Ok(())
+    }
+
+    fn clear(&mut self) {
+        self.keys.clear();
+        self.rows.clear();
+        self.cells = 0;
+    }
+}
+
+/// The factors for dealing one face to some number of dice.
+struct Deal<C> {
+    /// For each number of them that show it.
+    exactly: Vec<C>,
+    /// For that many or more, with the others never dealt.
+    at_least: Vec<C>,
+}
+
+/// One face, dealt to one group.
+struct Turn<'a, C> {
+    place: usize,
+    group: usize,
+    count: &'a C,
+    rest: &'a C,
+    /// The next face, if this is the last group that can show this one.
+    moves_to: Option<usize>,
+}
+
+struct Fold<C> {
+    from: End,
+    groups: usize,
+    readers: Vec<Reader>,
+    /// Where each reader's words are in a state.
+    words: Vec<Range<usize>>,
+    /// The reader whose sums are in the rows.
+    in_rows: Option<usize>,
+    /// For each group, the factor for each number of dice that are never dealt.
+    undealt: Vec<Vec<C>>,
+    /// Keyed by the first word of each reader.
+    finished: States<C>,
+}
+
+/// The table of the readers' answers.
+pub(super) fn fold<W: Weight>(
+    shape: &Shape<W>,
+    deck: &Deck<W::Count>,
+    readers: Vec<Reader>,
+    atoms: &mut Atoms,
+    meter: &mut Meter<'_>,
+) -> Result<Table<W>> {
+    let dice = shape.groups.iter().zip(&deck.counts);
+    let cell_bytes = dice.map(|(group, (_, each))| each.bytes_of_power(group.most())).sum();
+    meter.fits((shape.most() as usize).saturating_mul(cell_bytes))?;
+    let mut fold = Fold::new(shape, readers, cell_bytes);
+    let places: Vec<_> = match fold.from {
+        End::Lowest => (0..deck.faces.len()).collect(),
+        End::Highest => (0..deck.faces.len()).rev().collect(),
+    };
+    let rests: Vec<_> = deck.counts.iter().map(|(counts, _)| rests(counts, &places)).collect();
+    for (group, rests) in rests.iter().enumerate() {
+        fold.set_rest(group, &rests[0], meter)?;
+    }
+
+    let (mut states, denominator) = fold.start(shape, deck, &rests, meter)?;
+    let mut next = States::new(fold.width(), cell_bytes);
+    for (step, &place) in places.iter().enumerate() {
+        let showing = || (0..fold.groups).filter(|&group| !deck.counts[group].0[place].is_zero());
+        let (groups, last): (SmallVec<[_; 8]>, _) = (showing().collect(), showing().next_back());
+        for group in groups {
+            let moves_to = places.get(step + 1).copied().filter(|_| Some(group) == last);
+            let turn = Turn {
+                place,
+                group,
+                count: &deck.counts[group].0[place],
+                rest: &rests[group][step + 1],
+                moves_to,
+            };
+            fold.take_turn(&turn, &states, &mut next, meter)?;
+            std::mem::swap(&mut states, &mut next);
+            next.clear();
+        }
+    }
+
+    let sign = fold.sign();
+    let mut answers = Collector::new(fold.readers.len());
+    for (number, row) in fold.finished.rows.into_iter().enumerate() {
+        let words = fold.finished.keys.get(number);
+        for (sum, count) in row.into_entries() {
+            let answer = |(index, (reader, word)): (usize, (&Reader, &i64))| {
+                reader.answer(
+                    word + if fold.in_rows == Some(index) { sign * sum } else { 0 },
+                    &deck.faces,
+                    atoms,
+                )
+            };
+            let row: SmallVec<[_; 4]> = fold.readers.iter().zip(words).enumerate().map(answer).collect();
+            answers.add(&row, W::from_count(count, &denominator), meter)?;
+        }
+    }
+    Ok(answers.finish_part())
+}
+
+/// For each step, and one past the last, the count of the faces from that one on.
+fn rests<C: Count>(counts: &[C], places: &[usize]) -> Vec<C> {
+    let mut rests = vec![C::zero(); places.len() + 1];
+    for (step, &place) in places.iter().enumerate().rev() {
+        rests[step] = rests[step + 1].clone();
+        rests[step].add(&counts[place]);
+    }
+    rests
+}
+
+/// How many dice have to be dealt before no reader sees any more.
+fn dice_needed(readers: &[Reader], size: u64, from: End) -> u64 {
+    let windows = readers.iter().filter(|reader| reader.sees_faces()).map(|reader| reader.window(size, from));
+    windows.filter(|window| !window.is_empty()).map(|window| window.end).max().unwrap_or(0)
+}
+
+impl<C: Count> Fold<C> {
+    fn new<W: Weight>(shape: &Shape<W>, readers: Vec<Reader>, cell_bytes: usize) -> Self {
+        let (size, groups) = (shape.most(), shape.groups.len());
+        let needed = |from| dice_needed(&readers, size, from);
+        let from = if needed(End::Highest) < needed(End::Lowest) { End::Highest } else { End::Lowest };
+        let mut end = 1 + groups;
+        let words = readers.iter().map(|reader| {
+            end += reader.width();
+            end - reader.width()..end
+        });
+        Self {
+            from,
+            groups,
+            words: words.collect(),
+            in_rows: readers.iter().position(|reader| reader.suits_a_row(size)),
+            undealt: shape.groups.iter().map(|group| vec![C::one(); group.most() as usize + 1]).collect(),
+            finished: States::new(readers.len(), cell_bytes),
+            readers,
+        }
+    }
+
+    fn width(&self) -> usize {
+        self.words.last().map_or(0, |words| words.end)
+    }
+
+    /// Rows hold sums times this, so that they grow at the back.
+    fn sign(&self) -> i64 {
+        if self.from == End::Highest { -1 } else { 1 }
+    }
+
+    fn set_rest(&mut self, group: usize, rest: &C, meter: &mut Meter<'_>) -> Result<()> {
+        let (each, powers) = (C::undealt(rest), &mut self.undealt[group]);
+        for dice in 1..powers.len() {
+            powers[dice] = powers[dice - 1].times(&each);
+            meter.spend(powers[dice].bytes_of_power(1) as u64 / 32 + 1)?;
+        }
+        Ok(())
+    }
+
+    /// A state for each size that the groups may have, and the denominator of all counts.
+    fn start<W: Weight<Count = C>>(
+        &mut self,
+        shape: &Shape<W>,
+        deck: &Deck<C>,
+        rests: &[Vec<C>],
+        meter: &mut Meter<'_>,
+    ) -> Result<(States<C>, C)> {
+        let (weight, mut denominator) = W::to_counts(std::slice::from_ref(&shape.weight));
+        let mut starts: Vec<_> =
+            weight.into_iter().map(|weight| (State::from_elem(0, self.width()), weight)).collect();
+        for (index, group) in shape.groups.iter().enumerate() {
+            let (sizes, weights): (Vec<_>, Vec<_>) = group.counts.iter().cloned().unzip();
+            let ((weights, shared), each) = (W::to_counts(&weights), &deck.counts[index].1);
+            denominator = denominator.times(&shared).times(&each.pow(group.most()));
+            meter.fits(
+                (starts.len() * sizes.len()).saturating_mul(size_of::<State>() + self.finished.cell_bytes),
+            )?;
+            let mut longer = Vec::new();
+            for (size, weight) in sizes.into_iter().zip(weights) {
+                let factor = weight
+                    .times(&each.pow(group.most() - size))
+                    .times(&C::before_dealing(&rests[index][0], size));
+                for (state, count) in &starts {
+                    meter.spend(4)?;
+                    let mut state = state.clone();
+                    (state[0], state[1 + index]) = (state[0] + size as i64, size as i64);
+                    longer.push((state, count.times(&factor)));
+                }
+            }
+            starts = longer;
+        }
+        let mut states = States::new(self.width(), self.finished.cell_bytes);
+        for (mut state, count) in starts {
+            let (size, row) = (state[0] as u64, Row::single(0, count));
+            self.readers
+                .iter()
+                .zip(&self.words)
+                .for_each(|(reader, words)| reader.start(&mut state[words.clone()], size));
+            if dice_needed(&self.readers, size, self.from) == 0 {
+                self.finish(&state, &row, 0, C::one(), meter)?;
+            } else {
+                states.add(&state, &row, 0, &C::one(), meter)?;
+            }
+        }
+        Ok((states, denominator))
+    }
+
+    fn finish(
+        &mut self,
+        state: &[i64],
+        row: &Row<C>,
+        shift: i64,
+        mut factor: C,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
+        for (powers, &left) in self.undealt.iter().zip(&state[1..]).filter(|&(_, &left)| left > 0) {
+            factor = factor.times(&powers[left as usize]);
+        }
+        let key: State = self.words.iter().map(|words| state[words.start]).collect();
+        self.finished.add(&key, row, shift, &factor, meter)
+    }
+
+    fn deal(&self, dice: u64, turn: &Turn<'_, C>, meter: &mut Meter<'_>) -> Result<Deal<C>> {
+        let exactly = C::deal(dice, turn.count, turn.rest, meter)?;
+        let (mut at_least, mut sum) = (Vec::with_capacity(exactly.len()), C::zero());
+        for (ways, others) in exactly.iter().rev().zip(&self.undealt[turn.group]) {
+            meter.spend(C::add_scaled(std::slice::from_mut(&mut sum), std::slice::from_ref(ways), others))?;
+            at_least.push(sum.clone());
+        }
+        at_least.reverse();
+        Ok(Deal { exactly, at_least })
+    }
+
+    fn take_turn(
+        &mut self,
+        turn: &Turn<'_, C>,
+        states: &States<C>,
+        next: &mut States<C>,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
+        self.set_rest(turn.group, turn.rest, meter)?;
+        let mut deals = FxHashMap::default();
+        let mut after = State::from_elem(0, self.width());
+        for (number, row) in states.rows.iter().enumerate() {
+            let state = states.keys.get(number);
+            let (size, left) = (state[0] as u64, state[1 + turn.group] as u64);
+            let dealt = size - state[1..=self.groups].iter().sum::<i64>() as u64;
+            let needed = dice_needed(&self.readers, size, self.from) - dealt;
+            let windows: SmallVec<[_; 4]> =
+                self.readers.iter().map(|reader| reader.window(size, self.from)).collect();
+            if !deals.contains_key(&left) {
+                meter.fits((deals.len() * left as usize).saturating_mul(2 * self.finished.cell_bytes))?;
+                deals.insert(left, self.deal(left, turn, meter)?);
+            }
+            let deal = &deals[&left];
+            for shown in 0..=left.min(needed) {
+                let factor = if shown == needed { &deal.at_least } else { &deal.exactly };
+                let factor = &factor[shown as usize];
+                if factor.is_zero() {
+                    continue;
+                }
+                after.copy_from_slice(state);
+                let shift = self.show(&mut after, &windows, dealt..dealt + shown, turn);
+                if shown == needed {
+                    after[1 + turn.group] = 0;
+                    self.finish(&after, row, shift, factor.clone(), meter)?;
+                } else {
+                    after[1 + turn.group] -= shown as i64;
+                    next.add(&after, row, shift, factor, meter)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Shows the readers the dice at `places`, and gives how far that moves the state's row.
+    #[inline]
+    fn show(
+        &mut self,
+        state: &mut [i64],
+        windows: &[Range<u64>],
+        places: Range<u64>,
+        turn: &Turn<'_, C>,
+    ) -> i64 {
+        let (mut shift, sign) = (0, self.sign());
+        for (index, (reader, window)) in self.readers.iter_mut().zip(windows).enumerate() {
+            let seen = window.end.min(places.end).saturating_sub(window.start.max(places.start)) as i64;
+            let words = &mut state[self.words[index].clone()];
+            if self.in_rows == Some(index) {
+                shift = sign * seen * reader.score(turn.place).unwrap_or(0);
+            } else if seen > 0 {
+                reader.see(words, turn.place, seen);
+            }
+            if let Some(next) = turn.moves_to {
+                reader.leave(words, turn.place, next);
+            }
+        }
+        shift
+    }
+}

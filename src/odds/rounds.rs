@@ -1,0 +1,157 @@
+//! Calculates in rounds that reach ever further, until little enough is left unexplored.
+
+use super::atom::Atoms;
+use super::engine::{Engine, Reach};
+use super::meter::Meter;
+use super::plan::Plan;
+use super::table::{Leaks, Table};
+use super::weight::{Weight, reported};
+use crate::distribution::{Odds, Outcome};
+use crate::error::{Code, Error, Result, excerpt};
+use crate::limits;
+use crate::value::{Value, overflow, with_commas};
+
+/// The first tolerance as a share of epsilon, which leaves room for many cuts in one roll.
+const MARGIN: f64 = 1e-3;
+/// Floats cannot tell smaller chances apart.
+const LEAST_EPSILON: f64 = 1e-270;
+const LEAST_TOLERANCE: f64 = 1e-290;
+const FIRST_LEVELS: usize = 25;
+const FIRST_LOOP_STEPS: u64 = 2_000_000;
+/// What may be spent on finding that a recursion ends by itself, beyond the work so far.
+const CLOSING_STEPS: u64 = 1_000_000;
+
+pub(super) fn run<W: Weight>(plan: &Plan, atoms: Atoms, meter: Meter<'_>, epsilon: f64) -> Result<Odds> {
+    let epsilon = epsilon.max(LEAST_EPSILON);
+    let reach = Reach {
+        tolerance: epsilon * MARGIN,
+        levels: FIRST_LEVELS,
+        loop_steps: FIRST_LOOP_STEPS,
+        gives_up_at: None,
+    };
+    let mut engine = Engine::<W>::new(plan, atoms, meter, reach);
+    let mut found = None;
+    loop {
+        let table = engine.round().map_err(|error| unfinished(error, found.as_ref()))?;
+        let (met, unexplored) = (engine.encounters, table.leaks.unexplored);
+        if met.end_of_loop_steps {
+            engine.reach.loop_steps = engine.reach.loop_steps.saturating_mul(8);
+        } else if unexplored < epsilon / 2.0 {
+            let table = if met.end_of_levels { to_the_end(&mut engine).unwrap_or(table) } else { table };
+            let remote = remote_failures(&engine, &table.leaks, epsilon, met.loop_or_call)?;
+            return odds(&mut engine, table, remote).map_err(|error| unfinished(error, found.as_ref()));
+        } else if met.end_of_levels {
+            engine.reach.levels = limits::DEPTH.min(2 * engine.reach.levels);
+        } else if engine.reach.tolerance > LEAST_TOLERANCE {
+            engine.reach.tolerance =
+                LEAST_TOLERANCE.max(engine.reach.tolerance * MARGIN * epsilon / unexplored);
+        } else {
+            return Err(Error::new(Code::NoOdds, "these odds cannot be settled to within epsilon")
+                .with_help("allow more with `set epsilon 1e-12`, or estimate them with `simulate`"));
+        }
+        let failing = table.leaks.total() - unexplored;
+        let so_far = odds(&mut engine, table, failing).map_err(|error| unfinished(error, found.as_ref()))?;
+        engine.meter.report(&so_far);
+        found = Some(so_far);
+    }
+}
+
+/// The table with no call left out, if the recursion is finite and not much larger.
+fn to_the_end<W: Weight>(engine: &mut Engine<'_, '_, W>) -> Option<Table<W>> {
+    engine.reach.levels = limits::DEPTH;
+    engine.reach.gives_up_at = Some(4 * engine.meter.steps() + CLOSING_STEPS);
+    engine.round().ok().filter(|_| !engine.encounters.end_of_loop_steps)
+}
+
+/// Anything endless outgrows its numbers or its depth at last. The chance of that counts as
+/// unexplored if it is small enough, and is given; any other failure is an error.
+fn remote_failures<W: Weight>(
+    engine: &Engine<'_, '_, W>,
+    leaks: &Leaks,
+    epsilon: f64,
+    has_looped: bool,
+) -> Result<f64> {
+    let is_outgrown = |error: &Error| {
+        matches!(error.code(), Code::Limit | Code::TooManyDice | Code::TooManySides)
+            || error.message() == overflow().message()
+    };
+    let failures = || leaks.faults.iter().map(|&(fault, chance)| (engine.error(fault), chance));
+    let remote =
+        failures().filter(|(error, _)| is_outgrown(error)).fold(0.0, |sum, (_, chance)| sum + chance);
+    let is_excused = (has_looped || leaks.unexplored > 0.0) && leaks.unexplored + remote < epsilon;
+    let worst = failures()
+        .filter(|(error, _)| !(is_excused && is_outgrown(error)))
+        .max_by(|a, b| a.1.total_cmp(&b.1));
+    match worst {
+        None => Ok(remote),
+        Some((error, chance)) => Err(error.clone().with_message(format!(
+            "{}, with a chance of {}",
+            error.message(),
+            percentage(chance)
+        ))),
+    }
+}
+
+fn odds<W: Weight>(engine: &mut Engine<'_, '_, W>, table: Table<W>, also_unexplored: f64) -> Result<Odds> {
+    let unexplored = (table.leaks.unexplored + also_unexplored).min(1.0);
+    engine.meter.fits(table.bytes() + table.len() * size_of::<Outcome>())?;
+    let mut outcomes: Vec<Outcome> = Vec::with_capacity(table.len());
+    for (value, weight) in table.into_values() {
+        engine.meter.spend(1)?;
+        let chance = weight.to_f64();
+        let exact = weight.into_fraction(outcomes.last().and_then(|previous| previous.exact.as_ref()));
+        outcomes.push(Outcome { value: engine.atoms.scalar(value)?, chance: reported(chance), exact });
+    }
+    let class = |value: &Value| (matches!(value, Value::Text(_)), matches!(value, Value::Truth(_)));
+    outcomes
+        .sort_unstable_by(|a, b| class(&a.value).cmp(&class(&b.value)).then_with(|| a.value.rank(&b.value)));
+    Ok(Odds { outcomes, unexplored, ..Odds::default() })
+}
+
+/// Adds what was found to the error that ended a calculation.
+pub(super) fn unfinished(error: Error, found: Option<&Odds>) -> Error {
+    if error.code() == Code::Internal {
+        return error;
+    }
+    let news = match found.filter(|found| !found.outcomes.is_empty()) {
+        None if error.code() == Code::NoOdds => String::new(),
+        None => "; 0% of the odds was settled, and no outcome found so far".to_owned(),
+        Some(found) => {
+            let mut likeliest: Vec<_> = found.outcomes.iter().collect();
+            likeliest.sort_by(|a, b| b.chance.total_cmp(&a.chance));
+            let describe = |outcome: &&Outcome| {
+                format!("{} ({})", excerpt(&outcome.value.to_string()), percentage(outcome.chance))
+            };
+            format!(
+                "; {} of the odds was settled and {} left, with {} found so far, led by {}",
+                percentage(1.0 - found.unexplored),
+                percentage(found.unexplored),
+                match found.outcomes.len() {
+                    1 => "1 outcome".to_owned(),
+                    count => format!("{} outcomes", with_commas(count as u64)),
+                },
+                likeliest.iter().take(3).map(describe).collect::<Vec<_>>().join(", "),
+            )
+        }
+    };
+    let message = format!("{}{news}", error.message());
+    error
+        .with_message(message)
+        .with_help("estimate the odds instead: put `simulate 100000` in the place of `odds`")
+}
+
+/// To four figures, and never 0% or 100% for what is plainly not.
+fn percentage(chance: f64) -> String {
+    let percent = chance * 100.0;
+    if reported(chance) == 0.0 {
+        return "less than 1e-278%".to_owned();
+    }
+    if percent < 1e-4 {
+        return format!("{percent:.2e}%");
+    }
+    if percent > 99.99 && chance < 1.0 - 1e-12 {
+        return "over 99.99%".to_owned();
+    }
+    let digits = format!("{percent:.*}", (3.0 - percent.log10().floor()).max(1.0) as usize);
+    format!("{}%", digits.trim_end_matches('0').trim_end_matches('.'))
+}

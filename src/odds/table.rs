@@ -1,0 +1,199 @@
+//! Distributions over rows of atoms.
+
+use super::atom::Atom;
+use super::interner::Interner;
+use super::meter::{Meter, too_many_outcomes};
+use super::weight::{Weight, product};
+use crate::error::Result;
+use crate::limits;
+
+/// The number of one way of failing: an error code at a place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Fault(pub(super) usize);
+
+/// The chances of reaching no outcome. They are only ever shown as floats.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Leaks {
+    pub(super) unexplored: f64,
+    pub(super) faults: Vec<(Fault, f64)>,
+}
+
+impl Leaks {
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.unexplored == 0.0 && self.faults.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn total(&self) -> f64 {
+        self.faults.iter().fold(self.unexplored, |total, (_, chance)| total + chance)
+    }
+
+    pub(super) fn fail(&mut self, fault: Fault, chance: f64) {
+        match self.faults.iter_mut().find(|(known, _)| *known == fault) {
+            Some((_, known)) => *known += chance,
+            None if chance > 0.0 => self.faults.push((fault, chance)),
+            None => {}
+        }
+    }
+
+    /// Adds the leaks of something that is reached with the chance `reach`.
+    #[inline]
+    pub(super) fn add(&mut self, other: &Self, reach: impl FnOnce() -> f64) {
+        if !other.is_empty() {
+            let reach = reach();
+            self.unexplored += product(other.unexplored, reach);
+            other.faults.iter().for_each(|&(fault, chance)| self.fail(fault, product(chance, reach)));
+        }
+    }
+}
+
+/// Distinct rows with their chances, which add up to 1 with the leaks except inside a pool.
+///
+/// A node's table has its value in the first column, and then its outputs.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Table<W> {
+    width: usize,
+    cells: Vec<Atom>,
+    pub(super) weights: Vec<W>,
+    pub(super) leaks: Leaks,
+}
+
+impl<W: Weight> Table<W> {
+    pub(super) fn certain(row: &[Atom]) -> Self {
+        Self { width: row.len(), cells: row.to_vec(), weights: vec![W::one()], leaks: Leaks::default() }
+    }
+
+    /// A table without rows, which therefore suits any width.
+    pub(super) fn leaking(leaks: Leaks) -> Self {
+        Self { width: 1, cells: Vec::new(), weights: Vec::new(), leaks }
+    }
+
+    pub(super) fn failing(fault: Fault) -> Self {
+        Self::leaking(Leaks { unexplored: 0.0, faults: vec![(fault, 1.0)] })
+    }
+
+    /// One column of values that are known to be distinct.
+    pub(super) fn of_distinct(entries: impl Iterator<Item = (Atom, W)>) -> Self {
+        let expected = entries.size_hint().1.unwrap_or(0);
+        let mut columns = (Vec::with_capacity(expected), Vec::with_capacity(expected));
+        columns.extend(entries);
+        Self { width: 1, cells: columns.0, weights: columns.1, leaks: Leaks::default() }
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.weights.len()
+    }
+
+    #[inline]
+    pub(super) fn row(&self, index: usize) -> &[Atom] {
+        &self.cells[index * self.width..][..self.width]
+    }
+
+    pub(super) fn rows(&self) -> impl Iterator<Item = (&[Atom], &W)> + Clone {
+        self.weights.iter().enumerate().map(|(index, weight)| (self.row(index), weight))
+    }
+
+    /// The first column.
+    pub(super) fn values(&self) -> impl Iterator<Item = (Atom, &W)> + Clone {
+        self.rows().map(|(row, weight)| (row[0], weight))
+    }
+
+    /// The first column, if it holds only small whole numbers.
+    pub(super) fn small_values(&self) -> Option<Vec<i64>> {
+        self.values().map(|(value, _)| value.small()).collect()
+    }
+
+    pub(super) fn into_values(self) -> impl Iterator<Item = (Atom, W)> {
+        self.cells.into_iter().step_by(self.width).zip(self.weights)
+    }
+
+    pub(super) fn is_certain(&self) -> bool {
+        self.len() == 1 && self.leaks.is_empty()
+    }
+
+    /// The chance of reaching any row.
+    pub(super) fn mass(&self) -> f64 {
+        self.weights.iter().map(W::to_f64).sum()
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let typical = self.weights.get(self.len() / 2).map_or(0, W::heap_bytes);
+        128 + self.cells.capacity() * size_of::<Atom>() + self.weights.capacity() * (size_of::<W>() + typical)
+    }
+
+    /// Gives up rows that together weigh at most `tolerance`, as unexplored.
+    pub(super) fn pruned(self, tolerance: f64) -> Self {
+        let least = tolerance / self.len() as f64;
+        let mut kept = Self { width: self.width, ..Self::leaking(self.leaks) };
+        for (index, weight) in self.weights.into_iter().enumerate() {
+            let weight = weight.shortened();
+            match weight.to_f64() {
+                chance if chance < least || chance == 0.0 => kept.leaks.unexplored += chance,
+                _ => {
+                    kept.cells.extend_from_slice(&self.cells[index * self.width..][..self.width]);
+                    kept.weights.push(weight);
+                }
+            }
+        }
+        kept
+    }
+}
+
+/// A table under construction, which merges equal rows.
+pub(super) struct Collector<W> {
+    width: usize,
+    rows: Interner<Atom>,
+    weights: Vec<W>,
+    pub(super) leaks: Leaks,
+}
+
+impl<W: Weight> Collector<W> {
+    pub(super) fn new(width: usize) -> Self {
+        Self::with_leaks(width, Leaks::default())
+    }
+
+    pub(super) fn with_leaks(width: usize, leaks: Leaks) -> Self {
+        Self { width, rows: Interner::new(width), weights: Vec::new(), leaks }
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, row: &[Atom], weight: W, meter: &mut Meter<'_>) -> Result<()> {
+        meter.spend(weight.cost())?;
+        let number = self.rows.intern(row);
+        if let Some(known) = self.weights.get_mut(number) {
+            known.add(&weight);
+            return Ok(());
+        }
+        if number >= limits::OUTCOMES {
+            return Err(too_many_outcomes());
+        }
+        if number % 1024 == 1023 {
+            // Twice, for the table that this one is made from.
+            meter.fits(2 * number * (self.rows.bytes_per_row() + size_of::<W>() + weight.heap_bytes()))?;
+        }
+        self.weights.push(weight);
+        Ok(())
+    }
+
+    /// Adds a table of the same columns, which is reached with the chance `reach`.
+    pub(super) fn mix(&mut self, table: &Table<W>, reach: &W, meter: &mut Meter<'_>) -> Result<()> {
+        self.leaks.add(&table.leaks, || reach.to_f64());
+        table.rows().try_for_each(|(row, weight)| self.add(row, weight.times(reach), meter))
+    }
+
+    pub(super) fn finish(self) -> Table<W> {
+        let mut table = self.finish_part();
+        if table.is_certain() {
+            // Sheds rounding error, or a long denominator.
+            table.weights[0] = W::one();
+        }
+        table
+    }
+
+    /// For rows that are only some of the ways things can go.
+    pub(super) fn finish_part(self) -> Table<W> {
+        Table { width: self.width, cells: self.rows.into_cells(), weights: self.weights, leaks: self.leaks }
+    }
+}

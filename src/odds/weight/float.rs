@@ -1,0 +1,200 @@
+//! Chances as floats.
+//!
+//! Nothing possible falls below [`FLOOR`]. So zero means impossible however long the odds, and
+//! the processor never meets a subnormal number, which would slow it a hundredfold.
+
+use super::{Count, Weight, row};
+use crate::distribution::Fraction;
+use crate::error::Result;
+use crate::odds::meter::Meter;
+
+const FLOOR: f64 = 1e-300;
+/// Below this a chance may owe its size to the floor.
+const TRUSTED: f64 = 1e-280;
+/// Below this a term changes no trusted chance.
+const NEGLIGIBLE: f64 = 1e-295;
+
+#[inline]
+pub(in crate::odds) fn product(a: f64, b: f64) -> f64 {
+    if a == 0.0 || b == 0.0 { 0.0 } else { (a * b).max(FLOOR) }
+}
+
+/// A chance as users are told it.
+pub(in crate::odds) fn reported(chance: f64) -> f64 {
+    if chance < TRUSTED { 0.0 } else { chance.min(1.0) }
+}
+
+impl Weight for f64 {
+    type Count = Self;
+
+    const IS_EXACT: bool = false;
+
+    #[inline]
+    fn ratio(numerator: u64, denominator: u64) -> Self {
+        numerator as f64 / denominator as f64
+    }
+
+    #[inline]
+    fn is_zero(&self) -> bool {
+        *self == 0.0
+    }
+
+    #[inline]
+    fn add(&mut self, other: &Self) {
+        *self += other;
+    }
+
+    #[inline]
+    fn times(&self, other: &Self) -> Self {
+        product(*self, *other)
+    }
+
+    fn over(&self, other: &Self) -> Self {
+        self / other
+    }
+
+    fn leaving(_: &Self, all_else: f64) -> Self {
+        all_else
+    }
+
+    fn reduced(self) -> Self {
+        self
+    }
+
+    fn shortened(self) -> Self {
+        self
+    }
+
+    #[inline]
+    fn to_f64(&self) -> f64 {
+        *self
+    }
+
+    #[inline]
+    fn heap_bytes(&self) -> usize {
+        0
+    }
+
+    fn to_counts(weights: &[Self]) -> (Vec<Self>, Self) {
+        (weights.to_vec(), 1.0)
+    }
+
+    fn from_count(count: Self, _: &Self) -> Self {
+        count
+    }
+
+    fn explosions(_: u64, _: &Self, floats: Vec<f64>, _: &mut Meter<'_>) -> Result<Vec<Self>> {
+        Ok(floats)
+    }
+
+    fn into_fraction(self, _: Option<&Fraction>) -> Option<Fraction> {
+        None
+    }
+}
+
+impl Count for f64 {
+    fn zero() -> Self {
+        0.0
+    }
+
+    fn one() -> Self {
+        1.0
+    }
+
+    #[inline]
+    fn is_zero(&self) -> bool {
+        *self == 0.0
+    }
+
+    #[inline]
+    fn add(&mut self, other: &Self) {
+        *self += other;
+    }
+
+    #[inline]
+    fn times(&self, other: &Self) -> Self {
+        product(*self, *other)
+    }
+
+    fn pow(&self, exponent: u64) -> Self {
+        if *self == 1.0 { 1.0 } else { self.powf(exponent as f64).max(self.min(FLOOR)) }
+    }
+
+    fn bytes_of_power(&self, _: u64) -> usize {
+        size_of::<Self>()
+    }
+
+    #[inline]
+    fn add_scaled(target: &mut [Self], source: &[Self], &factor: &Self) -> u64 {
+        let least = FLOOR / factor.max(FLOOR);
+        for (sum, &term) in target.iter_mut().zip(source) {
+            let raised = if term > least { term } else { least };
+            *sum += factor * if term > 0.0 { raised } else { 0.0 };
+        }
+        1 + source.len() as u64 / 32
+    }
+
+    fn convolve(a: &[Self], b: &[Self], meter: &mut Meter<'_>) -> Result<Vec<Self>> {
+        let length = a.len() + b.len() - 1;
+        if a.iter().chain(b).any(|&chance| chance == 0.0) {
+            let mut result = vec![0.0; length];
+            row::convolve_into(&mut result, a, b, meter)?;
+            return Ok(result);
+        }
+        // Every sum is possible, so the tails that lie on the floor need no arithmetic.
+        let mut result = vec![FLOOR; length];
+        if let (Some((a_start, a)), Some((b_start, b))) = (core(a), core(b)) {
+            row::convolve_into(&mut result[a_start + b_start..], a, b, meter)?;
+        }
+        Ok(result)
+    }
+
+    fn convolution_power(die: &[Self], exponent: u64, meter: &mut Meter<'_>) -> Result<Vec<Self>> {
+        let mut result = die.to_vec();
+        for bit in (0..exponent.ilog2()).rev() {
+            result = Self::convolve(&result, &result, meter)?;
+            if exponent >> bit & 1 == 1 {
+                result = Self::convolve(&result, die, meter)?;
+            }
+        }
+        Ok(result)
+    }
+
+    fn before_dealing(total: &Self, dice: u64) -> Self {
+        total.pow(dice)
+    }
+
+    /// The binomial distribution, built outward from its mode so that nothing overflows.
+    fn deal(dice: u64, face: &Self, rest: &Self, meter: &mut Meter<'_>) -> Result<Vec<Self>> {
+        meter.spend(1 + dice / 4)?;
+        let dice = dice as usize;
+        let mut row = vec![0.0; dice + 1];
+        if *rest == 0.0 {
+            row[dice] = 1.0;
+            return Ok(row);
+        }
+        let mode = (((dice + 1) as f64 * face / (face + rest)) as usize).min(dice);
+        let (upward, downward) = (face / rest, rest / face);
+        row[mode] = 1.0;
+        for shown in mode..dice {
+            row[shown + 1] = product(row[shown], upward * (dice - shown) as f64 / (shown + 1) as f64);
+        }
+        for shown in (0..mode).rev() {
+            row[shown] = product(row[shown + 1], downward * (shown + 1) as f64 / (dice - shown) as f64);
+        }
+        let scale = row.iter().sum::<f64>().recip();
+        row.iter_mut().for_each(|chance| *chance = product(*chance, scale));
+        Ok(row)
+    }
+
+    fn undealt(_: &Self) -> Self {
+        1.0
+    }
+}
+
+/// What lies between the negligible tails, and where it starts.
+fn core(chances: &[f64]) -> Option<(usize, &[f64])> {
+    let start = chances.iter().position(|&chance| chance > NEGLIGIBLE)?;
+    let last = chances.iter().rposition(|&chance| chance > NEGLIGIBLE)?;
+    Some((start, &chances[start..=last]))
+}

@@ -1,0 +1,117 @@
+//! Chances, as floats or as exact fractions.
+
+mod exact;
+mod float;
+mod row;
+
+use std::fmt::Debug;
+
+pub(super) use exact::Exact;
+pub(super) use float::{product, reported};
+pub(super) use row::Row;
+
+use super::meter::Meter;
+use crate::distribution::Fraction;
+use crate::error::Result;
+
+/// A chance. There is no subtraction, so floats keep their relative accuracy in the far tails.
+pub(super) trait Weight: Clone + Debug + PartialEq + 'static {
+    type Count: Count;
+
+    const IS_EXACT: bool;
+
+    fn ratio(numerator: u64, denominator: u64) -> Self;
+
+    fn zero() -> Self {
+        Self::ratio(0, 1)
+    }
+
+    fn one() -> Self {
+        Self::ratio(1, 1)
+    }
+
+    fn is_zero(&self) -> bool;
+
+    fn add(&mut self, other: &Self);
+
+    fn times(&self, other: &Self) -> Self;
+
+    fn over(&self, other: &Self) -> Self;
+
+    /// The chance of leaving a state, given that of staying and, as a float, that of all else.
+    fn leaving(staying: &Self, all_else: f64) -> Self;
+
+    /// The same chance in its smallest form.
+    fn reduced(self) -> Self;
+
+    /// A chance that is no larger and of bounded size, for one that is only a lower bound anyway.
+    fn shortened(self) -> Self;
+
+    fn to_f64(&self) -> f64;
+
+    /// The memory that it takes beyond its own size.
+    fn heap_bytes(&self) -> usize;
+
+    /// The steps that arithmetic on it is worth.
+    #[inline]
+    fn cost(&self) -> u64 {
+        let words = self.heap_bytes() as u64 / 64;
+        1 + words + words * words / 16
+    }
+
+    /// The chances as counts over one denominator.
+    fn to_counts(weights: &[Self]) -> (Vec<Self::Count>, Self::Count);
+
+    fn from_count(count: Self::Count, denominator: &Self::Count) -> Self;
+
+    /// The chances that 0, 1, 2… dice explode before `dice` have not, given the same as floats.
+    fn explosions(dice: u64, goes_on: &Self, floats: Vec<f64>, meter: &mut Meter<'_>) -> Result<Vec<Self>>;
+
+    /// Shares its denominator with `previous` if it can.
+    fn into_fraction(self, previous: Option<&Fraction>) -> Option<Fraction>;
+
+    fn sum<'a>(weights: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut sum = Self::zero();
+        weights.into_iter().for_each(|weight| sum.add(weight));
+        sum
+    }
+}
+
+/// A chance whose denominator is kept elsewhere. For floats that denominator is always 1.
+pub(super) trait Count: Clone + Debug {
+    fn zero() -> Self;
+
+    fn one() -> Self;
+
+    fn is_zero(&self) -> bool;
+
+    fn add(&mut self, other: &Self);
+
+    fn times(&self, other: &Self) -> Self;
+
+    fn pow(&self, exponent: u64) -> Self;
+
+    /// The memory that this to the power of `exponent` takes.
+    fn bytes_of_power(&self, exponent: u64) -> usize;
+
+    /// Adds `factor` times each of `source` to its place in `target`, and gives the steps spent.
+    fn add_scaled(target: &mut [Self], source: &[Self], factor: &Self) -> u64;
+
+    fn convolve(a: &[Self], b: &[Self], meter: &mut Meter<'_>) -> Result<Vec<Self>> {
+        let mut result = vec![Self::zero(); a.len() + b.len() - 1];
+        row::convolve_into(&mut result, a, b, meter)?;
+        Ok(result)
+    }
+
+    /// The sum of `exponent` dice, at least one, whose first face is possible.
+    fn convolution_power(die: &[Self], exponent: u64, meter: &mut Meter<'_>) -> Result<Vec<Self>>;
+
+    /// What dealing out `dice` dice, whose faces add up to `total`, starts from.
+    fn before_dealing(total: &Self, dice: u64) -> Self;
+
+    /// For each number up to `dice`, the factor for that many showing a face rather than the rest.
+    fn deal(dice: u64, face: &Self, rest: &Self, meter: &mut Meter<'_>) -> Result<Vec<Self>>;
+
+    /// The factor for each die that is never dealt, and may show any of the rest.
+    fn undealt(rest: &Self) -> Self;
+}

@@ -1,0 +1,119 @@
+//! Counts for a stretch of consecutive whole numbers.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Count;
+use crate::error::Result;
+use crate::limits;
+use crate::odds::meter::{Meter, too_many_outcomes};
+
+/// The longest stretch that is worked on between two looks at the budget.
+const BLOCK: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub(in crate::odds) struct Row<C> {
+    low: i64,
+    counts: SmallVec<[C; 2]>,
+}
+
+impl<C> Default for Row<C> {
+    fn default() -> Self {
+        Self { low: 0, counts: SmallVec::new() }
+    }
+}
+
+impl<C: Count> Row<C> {
+    pub(in crate::odds) fn single(number: i64, count: C) -> Self {
+        Self { low: number, counts: smallvec![count] }
+    }
+
+    /// Numbers may repeat. The caller has seen that their range is of a size to be stored.
+    pub(in crate::odds) fn gather(numbers: &[i64], counts: &[C]) -> Self {
+        let mut row = Self::default();
+        if let (Some(&low), Some(&high)) = (numbers.iter().min(), numbers.iter().max()) {
+            row.cover(low, (high - low) as usize + 1);
+            numbers
+                .iter()
+                .zip(counts)
+                .for_each(|(number, count)| row.counts[(number - low) as usize].add(count));
+        }
+        row
+    }
+
+    pub(in crate::odds) fn len(&self) -> usize {
+        self.counts.len()
+    }
+
+    /// The numbers that are possible, ascending.
+    pub(in crate::odds) fn into_entries(self) -> impl Iterator<Item = (i64, C)> {
+        (self.low..).zip(self.counts).filter(|(_, count)| !count.is_zero())
+    }
+
+    /// Grows to hold `length` numbers from `low`, and gives where they start.
+    #[inline]
+    fn cover(&mut self, low: i64, length: usize) -> usize {
+        if self.counts.is_empty() {
+            self.low = low;
+        } else if low < self.low {
+            self.counts.insert_many(0, std::iter::repeat_n(C::zero(), (self.low - low) as usize));
+            self.low = low;
+        }
+        let start = (low - self.low) as usize;
+        if start + length > self.counts.len() {
+            self.counts.resize(start + length, C::zero());
+        }
+        start
+    }
+
+    /// Adds `factor` times `other`, moved up by `shift`, and gives the steps spent.
+    #[inline]
+    pub(in crate::odds) fn add_scaled(&mut self, other: &Self, shift: i64, factor: &C) -> u64 {
+        if other.counts.is_empty() {
+            return 1;
+        }
+        let start = self.cover(other.low + shift, other.len());
+        C::add_scaled(&mut self.counts[start..], &other.counts, factor)
+    }
+
+    /// The counts for the sum of a number from each.
+    pub(in crate::odds) fn convolve(&self, other: &Self, meter: &mut Meter<'_>) -> Result<Self> {
+        if self.counts.is_empty() || other.counts.is_empty() {
+            return Ok(Self::default());
+        }
+        if self.len() + other.len() - 1 > limits::OUTCOMES {
+            return Err(too_many_outcomes());
+        }
+        let counts = C::convolve(&self.counts, &other.counts, meter)?;
+        Ok(Self { low: self.low + other.low, counts: SmallVec::from_vec(counts) })
+    }
+
+    /// The counts for the sum of `exponent` numbers.
+    pub(in crate::odds) fn power(&self, exponent: u64, meter: &mut Meter<'_>) -> Result<Self> {
+        if exponent == 0 {
+            return Ok(Self::single(0, C::one()));
+        }
+        if exponent == 1 || self.counts.is_empty() {
+            return Ok(self.clone());
+        }
+        let counts = C::convolution_power(&self.counts, exponent, meter)?;
+        Ok(Self { low: self.low * exponent as i64, counts: SmallVec::from_vec(counts) })
+    }
+}
+
+pub(super) fn convolve_into<C: Count>(
+    result: &mut [C],
+    a: &[C],
+    b: &[C],
+    meter: &mut Meter<'_>,
+) -> Result<()> {
+    // Each term of one side costs a pass over the other.
+    let work =
+        |terms: &[C], passed: &[C]| terms.iter().filter(|term| !term.is_zero()).count() * (passed.len() + 16);
+    let (terms, passed) = if work(a, b) <= work(b, a) { (a, b) } else { (b, a) };
+    for (block, passed) in passed.chunks(BLOCK).enumerate() {
+        for (index, term) in terms.iter().enumerate().filter(|(_, term)| !term.is_zero()) {
+            meter.spend(C::add_scaled(&mut result[block * BLOCK + index..], passed, term))?;
+        }
+    }
+    Ok(())
+}
