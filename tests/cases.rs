@@ -20,6 +20,8 @@ macro_rules! transcripts {
 }
 
 transcripts! {
+    dice_language,
+    equation_edges,
     equations,
     games,
     notation,
