@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::Options;
 use super::lower::Lowering;
 use super::parse::parse;
-use super::scanner::{Dialect, Scanner};
-use super::token::Token;
+use super::scanner::{Dialect, Line, Scanner};
+use super::token::{Spanned, Token};
 use super::tree::{Id, Syntax};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Builder, Node, NodeId, Piece, Slot};
@@ -24,11 +24,27 @@ pub(crate) struct Context<'a> {
     pub(crate) limits: Limits,
     pub(crate) statistic: Statistics<'a>,
     /// For suggestions.
-    pub(crate) names: &'a [String],
+    pub(crate) names: &'a dyn Fn() -> Vec<String>,
     /// What a lone `$` stands for.
     pub(crate) dollar: Option<Value>,
-    /// Holds the caller's argument, if one was given.
-    pub(crate) argument: Option<Slot>,
+    pub(crate) argument: Option<Argument>,
+}
+
+/// What the caller gave.
+#[derive(Clone, Copy)]
+pub(crate) struct Argument {
+    pub(crate) slot: Slot,
+    /// How it joins the first part of a formula that has no `{exp}`.
+    pub(crate) operator: BinaryOp,
+}
+
+/// What a formula reads, which is known before any statistic has a value.
+#[derive(Default)]
+pub(crate) struct Mentions {
+    /// Each once, by the number that the caller gave it.
+    pub(crate) statistics: Vec<usize>,
+    pub(crate) has_dollar: bool,
+    pub(crate) has_argument: bool,
 }
 
 /// One part of `A;B;C`. Evaluate `total`, then any target.
@@ -53,16 +69,38 @@ pub(super) struct Bindings<'a> {
     natural: Option<(Slot, usize)>,
 }
 
+fn scan(source: &Source, length_at: &dyn Fn(&str) -> Option<usize>) -> Line {
+    // A formula is one line, whatever whitespace its JSON string holds.
+    let flat = source.text.replace('\n', " ");
+    let cleaned = Cleaned::new(&flat);
+    Scanner::new(&flat, &cleaned, Dialect::Formula(length_at)).next_line().unwrap_or_default()
+}
+
+/// `statistic` is like [`Context::statistic`], with a number in place of the value.
+pub(crate) fn mentions(source: &Source, statistic: &dyn Fn(&str) -> Option<(usize, usize)>) -> Mentions {
+    let mut mentions = Mentions::default();
+    for Spanned { token, span } in scan(source, &|text| statistic(text).map(|(length, _)| length)).tokens {
+        match token {
+            Token::Statistic => {
+                let name = Cleaned::new(source.slice(span)).text().replace('\n', " ");
+                mentions.statistics.extend(statistic(name.trim_start_matches('$')).map(|(_, number)| number));
+            }
+            Token::Subject => mentions.has_dollar = true,
+            Token::Argument(_) => mentions.has_argument = true,
+            _ => {}
+        }
+    }
+    mentions.statistics.sort_unstable();
+    mentions.statistics.dedup();
+    mentions
+}
+
 pub(crate) fn compile(
     source: &Arc<Source>,
     context: &Context<'_>,
     builder: &mut Builder,
 ) -> Result<Vec<Part>> {
-    // A formula is one line, whatever whitespace its JSON string holds.
-    let flat = source.text.replace('\n', " ");
-    let cleaned = Cleaned::new(&flat);
-    let length_at = |text: &str| (context.statistic)(text).map(|(length, _)| length);
-    let line = Scanner::new(&flat, &cleaned, Dialect::Formula(&length_at)).next_line().unwrap_or_default();
+    let line = scan(source, &|text| (context.statistic)(text).map(|(length, _)| length));
     let parsed = parse(line, source).map_err(|error| unknown_statistic(error, context))?;
     if parsed.statements.is_empty() {
         return Err(
@@ -115,7 +153,9 @@ pub(crate) fn compile(
 fn unknown_statistic(error: Error, context: &Context<'_>) -> Error {
     let Some(place) = error.place().filter(|_| error.code() == Code::UnknownName) else { return error };
     let word = place.source.slice(place.span).trim_start_matches('$').to_owned();
-    error.with_message(format!("there is no statistic `{}`", excerpt(&word))).suggesting(&word, context.names)
+    error
+        .with_message(format!("there is no statistic `{}`", excerpt(&word)))
+        .suggesting(&word, (context.names)())
 }
 
 impl Lowering<'_> {
@@ -123,14 +163,14 @@ impl Lowering<'_> {
         &mut self,
         left: Id,
         comparison: Option<(Comparison, Id)>,
-        added: Option<Slot>,
+        added: Option<Argument>,
     ) -> Result<(NodeId, Option<NodeId>)> {
         let mut total = self.expression(left)?;
-        if let Some(argument) = added {
-            self.say(" + ");
-            let argument = self.add(Node::Local(argument), left);
+        if let Some(Argument { slot, operator }) = added {
+            self.say_operator(operator);
+            let argument = self.add(Node::Local(slot), left);
             let argument = self.shown_by_value(argument);
-            total = self.builder.binary(total, BinaryOp::Add, argument, self.tree.span(left));
+            total = self.builder.binary(total, operator, argument, self.tree.span(left));
         }
         let total = self.add(Node::Unary(UnaryOp::Total, total), left);
         self.say(" = ");
@@ -164,7 +204,7 @@ impl Lowering<'_> {
         let node = match self.tree[id] {
             Syntax::Argument(default) => bindings
                 .and_then(|it| it.context.argument)
-                .map_or(Node::Constant(default.into()), Node::Local),
+                .map_or(Node::Constant(default.into()), |argument| Node::Local(argument.slot)),
             _ => Node::Local(bindings.and_then(|it| it.shared).ok_or_else(|| {
                 self.blame(
                     id,

@@ -1,0 +1,180 @@
+//! What a player types about a character, in one line or in answer to questions.
+
+use std::sync::Arc;
+
+use super::stored::whole;
+use crate::error::{Code, Error, Result, excerpt};
+use crate::ir::Word;
+use crate::name::Name;
+use crate::session::Listener;
+use crate::sheet::{Choices, Rules};
+use crate::source::{Source, Span};
+use crate::syntax::Cleaned;
+use crate::value::Number;
+
+const LONGEST_NAME: usize = 80;
+
+/// `force=12`
+pub(super) struct Assignment {
+    statistic: String,
+    value: i64,
+    span: Span,
+}
+
+/// The name of a template or character, with `_` for its spaces and hyphens.
+pub(super) fn name_of(typed: &str) -> Name {
+    let words: Vec<_> =
+        typed.split(|c: char| c.is_whitespace() || c == '-').filter(|word| !word.is_empty()).collect();
+    Name::new(&words.join("_"))
+}
+
+/// Unlike a character's, it may start with a digit, as in `5e`.
+pub(super) fn template_name(typed: &str) -> Result<Name> {
+    let name = name_of(typed);
+    let is_sound = name.key().chars().all(|c| Name::is_letter(c) || c == '.');
+    vetted(Some(name).filter(|_| is_sound), typed, "a name is letters, digits and `_`")
+}
+
+pub(super) fn character_name(typed: &str) -> Result<Name> {
+    let name = Name::parse(&name_of(typed).to_string());
+    vetted(name, typed, "a name is letters, digits and `_`, with no digit first")
+}
+
+fn vetted(name: Option<Name>, typed: &str, rule: &str) -> Result<Name> {
+    name.filter(|name| (1..=LONGEST_NAME).contains(&name.key().chars().count())).ok_or_else(|| {
+        Error::new(Code::Syntax, format!("`{}` is not a name", excerpt(typed)))
+            .with_help(format!("{rule}, and at most {LONGEST_NAME} of them"))
+    })
+}
+
+/// Takes `as NAME` from the start or the end of `words`.
+pub(super) fn given_name(words: &[Word]) -> (Option<&Word>, &[Word]) {
+    let is_naming =
+        |first: &Word, name: &Word| first.text.eq_ignore_ascii_case("as") && !name.text.contains('=');
+    match words {
+        [first, name, rest @ ..] if is_naming(first, name) => (Some(name), rest),
+        [rest @ .., first, name] if is_naming(first, name) => (Some(name), rest),
+        _ => (None, words),
+    }
+}
+
+/// Reads `force=12 force mentale = 9, or=4`.
+pub(super) fn assignments(words: &[Word], source: &Arc<Source>) -> Result<Vec<Assignment>> {
+    let mut assignments = Vec::new();
+    let mut words = words.iter();
+    while let Some(first) = words.next() {
+        let (mut text, mut span) = (first.text.clone(), first.span);
+        while text.split_once('=').is_none_or(|(_, value)| value.is_empty())
+            && let Some(next) = words.next()
+        {
+            text.extend([" ", &next.text]);
+            span = span.to(next.span);
+        }
+        let Some((statistic, value)) =
+            text.split_once('=').filter(|(name, _)| !name.ends_with(['+', '-', '*', '/']))
+        else {
+            let error =
+                Error::new(Code::Arguments, format!("`{}` is not of the form NAME=N", excerpt(&text)));
+            return Err(error.with_help("write each statistic as in `force=12`").at(source, span));
+        };
+        let value =
+            whole(statistic, value.trim().trim_end_matches(',')).map_err(|error| error.at(source, span))?;
+        assignments.push(Assignment { statistic: statistic.trim().to_owned(), value, span });
+    }
+    Ok(assignments)
+}
+
+pub(super) fn assign(choices: &mut Choices, assignments: &[Assignment], source: &Arc<Source>) -> Result<()> {
+    let mut given = Vec::new();
+    for Assignment { statistic, value, span } in assignments {
+        let index = choices.choose(statistic, *value).map_err(|error| error.at(source, *span))?;
+        if given.contains(&index) {
+            let error = Error::new(Code::Arguments, format!("{} is given twice", excerpt(statistic)));
+            return Err(error.at(source, *span));
+        }
+        given.push(index);
+    }
+    Ok(())
+}
+
+/// Reads `force mentale +2`.
+pub(super) fn statistic_and_bonus(rules: &Rules, words: &[Word]) -> Result<(String, Option<Number>)> {
+    let typed = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+    let cleaned = Cleaned::new(&typed);
+    let (mut name, mut bonus) = (cleaned.text().trim_end_matches('.'), None);
+    while !rules.spells_statistic(name)
+        && let Some((before, amount)) = split_amount(name)
+    {
+        (name, bonus) = (before, Some(amount.plus(bonus.unwrap_or(Number::ZERO))?));
+    }
+    let has_operator = name.contains(['+', '*', '/']) || name.contains(" -") || name.ends_with('-');
+    if has_operator && !rules.spells_statistic(name) {
+        let error =
+            Error::new(Code::Arguments, format!("`{}` is not a statistic and a bonus", excerpt(&typed)));
+        return Err(
+            error.with_help("the form is `check STAT +N`, where N is a written number of at most 64 bits")
+        );
+    }
+    Ok((name.to_owned(), bonus))
+}
+
+/// A number at the end of `text`, after a sign or a space, and what comes before it.
+fn split_amount(text: &str) -> Option<(&str, Number)> {
+    let before = text.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let amount = Number::parse(&text[before.len()..])?;
+    let name = before.trim_end_matches(['+', '-', ' ']);
+    let is_negative = before[name.len()..].matches('-').count() % 2 == 1;
+    (name.len() < before.len()).then_some((name, if is_negative { amount.negated().ok()? } else { amount }))
+}
+
+/// Asks until `accept` takes an answer. `None` if there is nobody to ask, or they give up.
+pub(super) fn ask<T>(
+    listener: &mut dyn Listener,
+    question: &str,
+    accept: impl Fn(&str) -> Result<T>,
+) -> Option<T> {
+    let mut prompt = format!("{question}: ");
+    loop {
+        match accept(listener.ask(&prompt.replace(char::is_control, " "))?.trim()) {
+            Ok(answer) => return Some(answer),
+            Err(error) => prompt = format!("Try again, {}. {question}: ", error.message()),
+        }
+    }
+}
+
+/// Asks for the statistics that are missing, and for the same ones again while they miss the total.
+pub(super) fn ask_statistics(
+    listener: &mut dyn Listener,
+    rules: &Rules,
+    choices: &mut Choices,
+) -> Result<()> {
+    let missing: Vec<_> = rules.base().filter(|&(index, ..)| choices.get(index).is_none()).collect();
+    let mut preface = String::new();
+    while !missing.is_empty() {
+        for &(index, label, bounds) in &missing {
+            let earlier = choices.get(index);
+            let spent = choices.spent() - i128::from(earlier.unwrap_or(0));
+            let points =
+                rules.total.map(|total| format!(", {} points left", i128::from(total.points()) - spent));
+            let kept = earlier.map(|value| format!(" [{value}]")).unwrap_or_default();
+            let question = format!(
+                "{}{label} ({bounds}{}){kept}",
+                std::mem::take(&mut preface),
+                points.unwrap_or_default()
+            );
+            let accept = |answer: &str| match earlier
+                .filter(|_| answer.is_empty())
+                .map_or_else(|| whole("it", answer), Ok)?
+            {
+                value if bounds.contains(value) => Ok(value),
+                value => Err(Error::new(Code::Character, format!("{value} is out of bounds"))),
+            };
+            let Some(value) = ask(listener, &question, accept) else { return Ok(()) };
+            choices.choose(label.spelling(), value)?;
+        }
+        let spent = choices.spent();
+        let Some(total) = rules.total.filter(|total| total.shortfall(spent) != 0) else { break };
+        preface = format!("That makes {spent}, and the total must be {total}. ");
+    }
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! How templates and characters are kept in the store.
+//!
+//! A character holds its own copy of its template, so nothing done to the template can break it.
+
+use std::sync::Arc;
+
+use serde_json::{Value as Json, json};
+
+use crate::budget::Budget;
+use crate::error::{Code, Error, Result, excerpt};
+use crate::name::Name;
+use crate::session::draft::Draft;
+use crate::sheet::{Choices, Rules, Sheet, parse_whole};
+use crate::store::Section;
+
+const ACTIVE: &str = "character";
+
+pub(super) struct Character {
+    pub(super) name: Name,
+    /// The key of the template that it was made from, which may since have changed or gone.
+    pub(super) template: String,
+    pub(super) sheet: Sheet,
+}
+
+impl Character {
+    /// `rules` are those that `entry` holds.
+    pub(super) fn read(name: Name, entry: &Json, rules: &Arc<Rules>, budget: &mut Budget) -> Result<Self> {
+        let mut choices = Choices::new(rules);
+        for (statistic, value) in entry["statistics"].as_object().into_iter().flatten() {
+            let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            choices.choose(statistic, whole(statistic, &text)?)?;
+        }
+        let template = entry["template"].as_str().unwrap_or_default().to_owned();
+        Ok(Self { name, template, sheet: choices.finish(budget)? })
+    }
+
+    pub(super) fn entry(&self) -> Json {
+        let values =
+            self.sheet.base_values().map(|(label, value)| (label.spelling().to_owned(), value.into()));
+        let statistics: serde_json::Map<_, _> = values.collect();
+        json!({
+            "name": self.name.to_string(),
+            "template": self.template,
+            "statistics": statistics,
+            "rules": self.sheet.rules.json,
+        })
+    }
+
+    pub(super) fn write(&self, draft: &mut Draft) {
+        draft.set(Section::Characters, self.name.key(), Some(self.entry()));
+    }
+}
+
+/// The value typed or written for a statistic.
+pub(super) fn whole(statistic: &str, text: &str) -> Result<i64> {
+    parse_whole(text).ok_or_else(|| {
+        let cause = format!(
+            "{} needs a whole number of at most 64 bits, not `{}`",
+            excerpt(statistic),
+            excerpt(text)
+        );
+        Error::new(Code::Character, cause)
+    })
+}
+
+/// The name under `key`, as it was first spelt.
+pub(super) fn spelling(key: &str, entry: &Json) -> Name {
+    let spelt = entry["name"].as_str().map(Name::new);
+    spelt.filter(|name| name.key() == key).unwrap_or_else(|| Name::new(key))
+}
+
+pub(super) fn character(draft: &Draft, key: &str) -> Result<Option<Character>> {
+    let Some(entry) = draft.get(Section::Characters, key) else { return Ok(None) };
+    let character = Rules::stored(&entry["rules"], "its template")
+        .and_then(|rules| Character::read(spelling(key, &entry), &entry, &rules, &mut Budget::default()));
+    character.map(Some).map_err(|error| unreadable("character", key, &error))
+}
+
+/// For what needs only a character's names, and has no way to report a damaged entry.
+pub(super) fn rules_of(draft: &Draft, key: &str) -> Option<Arc<Rules>> {
+    Rules::stored(&draft.get(Section::Characters, key)?["rules"], "").ok()
+}
+
+pub(super) fn template(draft: &Draft, typed: &str) -> Result<Arc<Rules>> {
+    let key = existing_key(draft, Section::Templates, typed)?;
+    let entry = draft.get(Section::Templates, &key).unwrap_or_default();
+    Rules::stored(&entry, "it").map_err(|error| unreadable("template", &key, &error))
+}
+
+fn unreadable(kind: &str, key: &str, error: &Error) -> Error {
+    let key = excerpt(key);
+    Error::new(Code::Store, format!("the stored {kind} {key} cannot be read: {}", error.message()))
+        .with_help(format!("mend it in environment.json, or use `{kind} forget {key}`"))
+}
+
+/// The key of a template or character that must exist.
+pub(super) fn existing_key(draft: &Draft, section: Section, typed: &str) -> Result<String> {
+    let key = super::form::name_of(typed).key().to_owned();
+    if draft.get(section, &key).is_some() {
+        return Ok(key);
+    }
+    let kind = if section == Section::Templates { "template" } else { "character" };
+    Err(draft.fault().cloned().unwrap_or_else(|| {
+        Error::new(Code::UnknownName, format!("there is no {kind} {}", excerpt(typed)))
+            .with_help(format!("`{kind} list` shows them, and `help {kind}` how to add one"))
+            .suggesting(&key, draft.keys(section))
+    }))
+}
+
+pub(super) fn require_character(draft: &Draft, typed: &str) -> Result<Character> {
+    character(draft, &existing_key(draft, Section::Characters, typed)?)?.ok_or_else(no_active)
+}
+
+pub(super) fn active_key(draft: &Draft) -> Option<String> {
+    draft.get(Section::State, ACTIVE)?.as_str().map(str::to_owned)
+}
+
+pub(super) fn activate(draft: &mut Draft, key: Option<&str>) {
+    if active_key(draft).as_deref() != key {
+        draft.set(Section::State, ACTIVE, key.map(Json::from));
+    }
+}
+
+pub(super) fn active(draft: &Draft) -> Result<Option<Character>> {
+    active_key(draft).map_or(Ok(None), |key| character(draft, &key))
+}
+
+pub(super) fn require_active(draft: &Draft) -> Result<Character> {
+    active(draft)?.ok_or_else(|| draft.fault().cloned().unwrap_or_else(no_active))
+}
+
+fn no_active() -> Error {
+    Error::new(Code::Character, "there is no active character")
+        .with_help("choose one with `character use NAME`, or make one with `character new TEMPLATE`")
+}

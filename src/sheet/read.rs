@@ -1,0 +1,324 @@
+//! Reads a template's fields. It goes on after a problem, so that all are reported together.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::derive;
+use super::json::{self, Json};
+use super::label::{Label, key_of};
+use super::points::{Bounds, Total};
+use super::problem::{Problems, path_of, suggesting};
+use super::rules::{CustomCritical, Formula, Kind, Rules, SheetRoll, Statistic};
+use crate::error::nearest;
+use crate::limits;
+use crate::source::{Origin, Source};
+use crate::value::{Comparison, Number};
+
+/// Statistics, rolls or criticals. Trying the formulas takes time that grows with its square.
+const MOST_ENTRIES: usize = 500;
+const LONGEST_NAME: usize = 200;
+
+const TEMPLATE_KEYS: [&str; 9] = [
+    "$schema",
+    "charName",
+    "statistics",
+    "total",
+    "forceDistrib",
+    "diceType",
+    "critical",
+    "customCritical",
+    "damage",
+];
+
+/// A value that is set, and its JSON path.
+struct Field<'a> {
+    path: String,
+    json: &'a Json,
+}
+
+/// Whatever can be understood of `text`.
+pub(super) fn rules(text: &str, problems: &mut Problems) -> Rules {
+    if text.len() > limits::FILE_BYTES {
+        problems.refuse("", "it is larger than the limit of 16 MiB");
+        return Rules::default();
+    }
+    let text = json::strict(text);
+    match serde_json::from_str(&text).and_then(|tree| Ok((tree, serde_json::from_str(&text)?))) {
+        Ok((tree, json)) => return Rules { json, ..Reader(problems).rules(&tree) },
+        Err(_) if text.trim().is_empty() => problems.refuse("", "it is empty"),
+        Err(error) => problems.refuse("", format!("it is not valid JSON: {error}")),
+    }
+    Rules::default()
+}
+
+struct Reader<'a>(&'a mut Problems);
+
+impl Reader<'_> {
+    fn rules(&mut self, tree: &Json) -> Rules {
+        if !self.is_template(tree) {
+            return Rules::default();
+        }
+        let whole = Some(Field { path: String::new(), json: tree });
+        let [_, needs_name, statistics, total, is_exact, check, critical, custom, damage] =
+            self.fields(whole, TEMPLATE_KEYS);
+        let mut rules = Rules {
+            needs_name: self.flag(needs_name),
+            statistics: self.statistics(statistics),
+            total: self.total(total, is_exact),
+            check: self.formula(check),
+            ..Rules::default()
+        };
+        [rules.critical_success, rules.critical_failure] =
+            self.fields(critical, ["success", "failure"]).map(|natural| self.nonzero(natural));
+        if rules.critical_success.is_some() && rules.critical_success == rules.critical_failure {
+            self.0.warn("critical", "success and failure are the same value, which counts as a failure");
+        }
+        let criticals = self.named_entries(custom).into_iter();
+        rules.custom_criticals =
+            criticals.filter_map(|(name, field)| self.custom_critical(name, field)).collect();
+        rules.rolls = self.rolls(damage, &rules);
+        rules.derivation = derive::order(&rules, self.0);
+        let points = rules.points();
+        if let Some(cause) = points.impossibility() {
+            self.0.refuse("total", cause);
+            // The formulas can still be tried.
+            rules.total = None;
+        }
+        rules
+    }
+
+    /// Refuses the files that would otherwise load as an empty sheet.
+    fn is_template(&mut self, tree: &Json) -> bool {
+        let Json::Object(entries) = tree else {
+            self.0.refuse("", format!("a template is a JSON object, and this is {tree}"));
+            return false;
+        };
+        let keys = || entries.iter().map(|(key, _)| key.as_str());
+        let has_statistics = entries.iter().any(|(key, json)| key == "statistics" && !json.is_blank());
+        let misnamed = keys().find(|&key| {
+            key != "statistics" && (key == "stats" || nearest(key, ["statistics", "statistiques"]).is_some())
+        });
+        if let Some(key) = misnamed.filter(|_| !has_statistics) {
+            let cause = "an older or mistyped layout, which would load without its statistics; \
+                         write \"statistics\": {\"NAME\": {\"min\": 1, \"max\": 20}}";
+            self.0.refuse(&path_of("", key), cause);
+            return false;
+        }
+        if let Some(key) = keys().next().filter(|_| !keys().any(|key| TEMPLATE_KEYS.contains(&key))) {
+            let cause =
+                "unknown key, and the file has no key of a template, such as `statistics` or `diceType`";
+            self.0.refuse(&path_of("", key), suggesting(cause, key, TEMPLATE_KEYS));
+            return false;
+        }
+        true
+    }
+
+    fn statistics(&mut self, field: Option<Field<'_>>) -> Vec<Statistic> {
+        let mut seen = FxHashMap::default();
+        let mut statistics = Vec::new();
+        for (name, field) in self.named_entries(field) {
+            let label = Label::new(name);
+            if is_die(label.key()) {
+                self.0.refuse(&field.path, "a formula would read this name as a die");
+            } else if self.is_new_name(&label, &field.path, &mut seen) {
+                statistics.push(self.statistic(label, field));
+            }
+        }
+        statistics
+    }
+
+    fn statistic(&mut self, label: Label, field: Field<'_>) -> Statistic {
+        let path = field.path.clone();
+        let [min, max, formula, exclude] = self.fields(Some(field), ["min", "max", "combinaison", "exclude"]);
+        let bounds = Bounds { min: self.whole(min), max: self.nonzero(max) };
+        let kind = match (self.formula(formula).filter(|formula| formula.text.trim() != "0"), bounds) {
+            // Forms that fill in every field write `"min": 0` beside a formula.
+            (Some(formula), Bounds { min: None | Some(0), max: None }) => Kind::Derived(formula),
+            (Some(formula), _) => {
+                self.0.refuse(&path, "it has both bounds and a `combinaison`; keep one or the other");
+                Kind::Derived(formula)
+            }
+            (None, Bounds { min: Some(min), max: Some(max) }) if max < min => {
+                self.0.refuse(&path_of(&path, "max"), format!("max {max} is below min {min}"));
+                Kind::Base(Bounds { min: Some(max), max: Some(min) })
+            }
+            (None, bounds) => Kind::Base(bounds),
+        };
+        Statistic { label, kind, is_excluded: self.flag(exclude) }
+    }
+
+    fn total(&mut self, total: Option<Field<'_>>, is_exact: Option<Field<'_>>) -> Option<Total> {
+        let kind = if self.flag(is_exact) { Total::Exactly } else { Total::AtMost };
+        let points = self.nonzero(total)?;
+        if points < 0 {
+            self.0.refuse("total", format!("it cannot be negative, and is {points}"));
+        }
+        (points > 0).then(|| kind(points))
+    }
+
+    fn custom_critical(&mut self, name: &str, field: Field<'_>) -> Option<CustomCritical> {
+        let path = field.path.clone();
+        let [sign, value, natural, skill] =
+            self.fields(Some(field), ["sign", "value", "onNaturalDice", "affectSkill"]);
+        for (key, _) in [("sign", &sign), ("value", &value)].into_iter().filter(|(_, set)| set.is_none()) {
+            self.0.refuse(&path_of(&path, key), "it is missing");
+        }
+        let (comparison, value) = (self.sign(sign), self.formula(value));
+        let (tests_natural, affects_rolls) = (self.flag(natural), self.flag(skill));
+        let name = Label::new(name).spelling().to_owned();
+        Some(CustomCritical { name, comparison: comparison?, value: value?, tests_natural, affects_rolls })
+    }
+
+    fn rolls(&mut self, field: Option<Field<'_>>, rules: &Rules) -> Vec<SheetRoll> {
+        let entries = self.named_entries(field);
+        let titles: Vec<_> = entries.iter().map(|(name, _)| split_subject(name, rules)).collect();
+        let keys: Vec<_> = titles.iter().map(|(title, _)| key_of(title)).collect();
+        let mut seen = FxHashMap::default();
+        let mut rolls = Vec::new();
+        for (((name, field), (title, subject)), key) in entries.into_iter().zip(titles).zip(&keys) {
+            // `Attack (Might)` beside `Attack (Grace)` needs its whole name.
+            let is_enough = !key.is_empty() && keys.iter().filter(|&other| other == key).count() == 1;
+            let label = Label::new(if is_enough { title } else { name });
+            if field.json.is_blank() {
+                self.0.refuse(&field.path, "the formula is missing");
+            } else if self.is_new_name(&label, &field.path, &mut seen) {
+                rolls.extend(self.formula(Some(field)).map(|formula| SheetRoll { label, subject, formula }));
+            }
+        }
+        rolls
+    }
+
+    fn is_new_name(&mut self, label: &Label, path: &str, seen: &mut FxHashMap<String, String>) -> bool {
+        let cause = match seen.insert(label.key().to_owned(), label.to_string()) {
+            _ if !label.key().contains(char::is_alphabetic) => "a name needs a letter".to_owned(),
+            Some(twin) => {
+                format!("the same name as `{twin}`, since case, accents and punctuation do not count")
+            }
+            None => return true,
+        };
+        self.0.refuse(path, cause);
+        false
+    }
+
+    /// The entries of an object whose keys the template's author chooses.
+    fn named_entries<'j>(&mut self, field: Option<Field<'j>>) -> Vec<(&'j str, Field<'j>)> {
+        let Some(field) = field else { return Vec::new() };
+        let mut entries = self.entries(&field);
+        if entries.len() > MOST_ENTRIES {
+            self.0.refuse(&field.path, format!("more than the limit of {MOST_ENTRIES} entries"));
+            entries.clear();
+        }
+        entries.retain(|(name, entry)| {
+            let fits = (1..=LONGEST_NAME).contains(&name.trim().chars().count());
+            if !fits {
+                self.0.refuse(&entry.path, format!("a name has 1 to {LONGEST_NAME} characters"));
+            }
+            fits
+        });
+        entries
+    }
+
+    /// The known keys of an object, in the order asked.
+    fn fields<'j, const N: usize>(
+        &mut self,
+        field: Option<Field<'j>>,
+        keys: [&str; N],
+    ) -> [Option<Field<'j>>; N] {
+        let mut found = [const { None }; N];
+        for (key, entry) in field.map(|field| self.entries(&field)).unwrap_or_default() {
+            match keys.iter().position(|&known| known == key) {
+                Some(index) => found[index] = Some(entry).filter(|entry| !entry.json.is_blank()),
+                None => self.0.warn(&entry.path, suggesting("unknown key, ignored", key, keys)),
+            }
+        }
+        found
+    }
+
+    fn entries<'j>(&mut self, field: &Field<'j>) -> Vec<(&'j str, Field<'j>)> {
+        let entries = match field.json {
+            Json::Object(entries) => entries.as_slice(),
+            Json::Null => &[],
+            _ => self.expected(field, "an object in braces").unwrap_or_default(),
+        };
+        let mut seen = FxHashSet::default();
+        let mut distinct = Vec::new();
+        for (key, json) in entries {
+            let path = path_of(&field.path, key);
+            if seen.insert(key) {
+                distinct.push((key.as_str(), Field { path, json }));
+            } else {
+                self.0.refuse(&path, "this key is written twice");
+            }
+        }
+        distinct
+    }
+
+    fn flag(&mut self, field: Option<Field<'_>>) -> bool {
+        let truth = field.and_then(|field| match field.json {
+            Json::Truth(truth) => Some(*truth),
+            Json::Text(text) if let Ok(truth) = text.trim().to_lowercase().parse() => Some(truth),
+            _ => self.expected(&field, "true or false"),
+        });
+        truth.unwrap_or(false)
+    }
+
+    fn whole(&mut self, field: Option<Field<'_>>) -> Option<i64> {
+        let field = field?;
+        let number = match field.json {
+            Json::Number(digits) | Json::Text(digits) => parse_whole(digits),
+            _ => None,
+        };
+        number.or_else(|| self.expected(&field, "a whole number of at most 64 bits"))
+    }
+
+    fn nonzero(&mut self, field: Option<Field<'_>>) -> Option<i64> {
+        self.whole(field).filter(|&number| number != 0)
+    }
+
+    fn formula(&mut self, field: Option<Field<'_>>) -> Option<Formula> {
+        let field = field?;
+        match field.json {
+            Json::Text(text) | Json::Number(text) if text.len() <= limits::TEXT_BYTES => {
+                Some(Source::new(Origin::Formula(field.path), text.trim()))
+            }
+            _ => self.expected(&field, "a formula in quotes, of at most 1 MiB,"),
+        }
+    }
+
+    fn sign(&mut self, field: Option<Field<'_>>) -> Option<Comparison> {
+        use Comparison::{AtLeast, AtMost, Equal, Greater, Less, Unequal};
+        let field = field?;
+        let comparison = match field.json {
+            Json::Text(sign) if sign.trim() == "=" => Some(Equal),
+            Json::Text(sign) => [Less, AtMost, Greater, AtLeast, Equal, Unequal]
+                .into_iter()
+                .find(|c| c.symbol() == sign.trim()),
+            _ => None,
+        };
+        comparison.or_else(|| self.expected(&field, "one of < <= > >= = == !="))
+    }
+
+    fn expected<T>(&mut self, field: &Field<'_>, what: &str) -> Option<T> {
+        self.0.refuse(&field.path, format!("{what} is needed here, not {}", field.json));
+        None
+    }
+}
+
+/// Reads `12`, `+12` and `12.0`.
+pub(crate) fn parse_whole(text: &str) -> Option<i64> {
+    Number::parse(crate::syntax::Cleaned::new(text).text().trim())?.to_integer()
+}
+
+fn is_die(key: &str) -> bool {
+    let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    key.split_once('d')
+        .is_some_and(|(count, sides)| is_number(count) && !sides.is_empty() && is_number(sides))
+}
+
+/// `Track (Wisdom)` as its title and its statistic. Other brackets are part of the title.
+fn split_subject<'a>(name: &'a str, rules: &Rules) -> (&'a str, Option<usize>) {
+    let split = name.match_indices('(').find_map(|(start, _)| {
+        let inside = name[start + 1..].trim_end().strip_suffix(')')?;
+        Some((&name[..start], Some(rules.find_statistic(inside)?)))
+    });
+    split.unwrap_or((name, None))
+}

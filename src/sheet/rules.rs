@@ -1,0 +1,152 @@
+//! A game's character sheet, as read from its file.
+
+use std::sync::Arc;
+
+use super::label::{Label, key_of};
+use super::points::{Bounds, Points, Total};
+use super::problem::{Problem, Problems};
+use super::{read, trial};
+use crate::budget::Budget;
+use crate::error::{Code, Error, Result, excerpt};
+use crate::source::Source;
+use crate::syntax::formula::{self, Mentions};
+use crate::value::Comparison;
+
+/// A formula's text, with its JSON path as its origin.
+pub(crate) type Formula = Arc<Source>;
+
+/// Everything that a template says.
+#[derive(Debug, Default)]
+pub(crate) struct Rules {
+    /// The file as it was written, to be stored and exported.
+    pub(crate) json: serde_json::Value,
+    pub(crate) needs_name: bool,
+    pub(crate) statistics: Vec<Statistic>,
+    /// The indices of the derived statistics, each after those that it reads.
+    pub(super) derivation: Vec<usize>,
+    pub(crate) total: Option<Total>,
+    pub(crate) check: Option<Formula>,
+    /// Natural values.
+    pub(super) critical_success: Option<i64>,
+    pub(super) critical_failure: Option<i64>,
+    pub(crate) custom_criticals: Vec<CustomCritical>,
+    pub(crate) rolls: Vec<SheetRoll>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Statistic {
+    pub(crate) label: Label,
+    pub(crate) kind: Kind,
+    pub(crate) is_excluded: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum Kind {
+    Base(Bounds),
+    Derived(Formula),
+}
+
+#[derive(Debug)]
+pub(crate) struct CustomCritical {
+    pub(crate) name: String,
+    pub(crate) comparison: Comparison,
+    pub(crate) value: Formula,
+    pub(crate) tests_natural: bool,
+    pub(crate) affects_rolls: bool,
+}
+
+/// An entry of `damage`.
+#[derive(Debug)]
+pub(crate) struct SheetRoll {
+    /// The procedure's name: `Track` for `Track (Wisdom)`.
+    pub(crate) label: Label,
+    /// The statistic that `$` stands for.
+    pub(crate) subject: Option<usize>,
+    pub(crate) formula: Formula,
+}
+
+impl Rules {
+    /// Reads a template and tries its formulas. `subject` is what an error calls it.
+    pub(crate) fn verified(
+        text: &str,
+        subject: &str,
+        budget: &mut Budget,
+    ) -> Result<(Arc<Self>, Vec<Problem>)> {
+        let (rules, problems) = Self::examined(text, budget)?;
+        Ok((rules, problems.into_warnings(subject)?))
+    }
+
+    /// Fails only if the budget does.
+    pub(super) fn examined(text: &str, budget: &mut Budget) -> Result<(Arc<Self>, Problems)> {
+        let mut problems = Problems::default();
+        let rules = Arc::new(read::rules(text, &mut problems));
+        trial::try_formulas(&rules, &mut problems, budget)?;
+        Ok((rules, problems))
+    }
+
+    /// Reads a template that was verified when it was stored.
+    pub(crate) fn stored(json: &serde_json::Value, subject: &str) -> Result<Arc<Self>> {
+        let mut problems = Problems::default();
+        let rules = read::rules(&json.to_string(), &mut problems);
+        problems.into_warnings(subject).map(|_| Arc::new(rules))
+    }
+
+    /// The statistics that a player chooses, each with its index among all of them.
+    pub(crate) fn base(&self) -> impl Iterator<Item = (usize, &Label, Bounds)> {
+        self.statistics.iter().enumerate().filter_map(|(index, statistic)| match statistic.kind {
+            Kind::Base(bounds) => Some((index, &statistic.label, bounds)),
+            Kind::Derived(_) => None,
+        })
+    }
+
+    /// Each verdict with its natural value, in the order that they apply.
+    pub(crate) fn natural_criticals(&self) -> impl Iterator<Item = (&'static str, i64)> {
+        let criticals =
+            [("critical failure", self.critical_failure), ("critical success", self.critical_success)];
+        criticals.into_iter().filter_map(|(name, face)| Some((name, face?)))
+    }
+
+    pub(super) fn points(&self) -> Points {
+        Points { bounds: self.base().map(|(.., bounds)| bounds).collect(), total: self.total }
+    }
+
+    pub(crate) fn find_statistic(&self, typed: &str) -> Option<usize> {
+        let key = key_of(typed);
+        self.statistics.iter().position(|statistic| statistic.label.key() == key)
+    }
+
+    /// Whether all of `text` is a statistic, as a formula could spell it.
+    pub(crate) fn spells_statistic(&self, text: &str) -> bool {
+        self.statistic_at_start(text).is_some_and(|(length, _)| length == text.len())
+    }
+
+    pub(crate) fn require_statistic(&self, typed: &str) -> Result<usize> {
+        self.find_statistic(typed).ok_or_else(|| {
+            let keys: Vec<_> = self.statistics.iter().map(|statistic| statistic.label.key()).collect();
+            let help = match keys.as_slice() {
+                [] => "this sheet has no statistics".to_owned(),
+                keys => format!("the sheet has {}", excerpt(&keys.join(", "))),
+            };
+            Error::new(Code::UnknownName, format!("there is no statistic `{}`", excerpt(typed)))
+                .with_help(help)
+                .suggesting(&key_of(typed), keys)
+        })
+    }
+
+    pub(crate) fn find_roll(&self, typed: &str) -> Option<&SheetRoll> {
+        let key = key_of(typed);
+        self.rolls.iter().find(|roll| roll.label.key() == key)
+    }
+
+    /// The statistics that a formula names, and what else it uses.
+    pub(super) fn mentions(&self, formula: &Formula) -> Mentions {
+        formula::mentions(formula, &|text| self.statistic_at_start(text))
+    }
+
+    /// The statistic with the longest whole name at the start of `text`, as that name's bytes
+    /// and the statistic's index.
+    pub(super) fn statistic_at_start(&self, text: &str) -> Option<(usize, usize)> {
+        let matches = self.statistics.iter().enumerate();
+        matches.filter_map(|(index, statistic)| Some((statistic.label.length_at_start(text)?, index))).max()
+    }
+}

@@ -1,0 +1,198 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::json;
+
+use super::{Character, Template};
+use crate::random::DieSource;
+
+struct Scripted(std::vec::IntoIter<u64>);
+
+impl DieSource for Scripted {
+    fn roll(&mut self, _: u64) -> Option<u64> {
+        self.0.next()
+    }
+}
+
+/// A character with Might 12 and the given further fields, who will roll `faces`.
+fn hero(fields: &str, faces: &[u64]) -> Character {
+    let json = format!(r#"{{"statistics": {{"Might": {{"min": 1, "max": 20}}}}, {fields}}}"#);
+    let mut hero = Template::parse(&json).unwrap().character([("might", 12)]).unwrap();
+    hero.use_dice(Scripted(Vec::from(faces).into_iter()));
+    hero
+}
+
+fn refusals(json: &str) -> Vec<String> {
+    let problems = Template::verify(json).unwrap().into_iter();
+    problems.filter(|problem| !problem.is_warning()).map(|problem| problem.to_string()).collect()
+}
+
+#[test]
+fn each_fault_is_reported_at_its_path() {
+    for (json, path, cause) in [
+        ("", "it is empty", ""),
+        ("[]", "a template is a JSON object", "array"),
+        ("{\"total\": }", "it is not valid JSON", "line 1 column 11"),
+        (r#"{"statistiques": [], "diceType": "1d20"}"#, "statistiques:", "older"),
+        (r#"{"statistics": [{"name": "Might"}]}"#, "statistics:", "array"),
+        (r#"{"name": "a package"}"#, "name:", "no key of a template"),
+        (r#"{"total": 1, "total": 2}"#, "total:", "twice"),
+        (r#"{"total": "many"}"#, "total:", "whole number"),
+        (r#"{"total": 1e30}"#, "total:", "64 bits"),
+        (r#"{"charName": 3}"#, "charName:", "true or false"),
+        (r#"{"statistics": {"Or": {}, "ôr": {}}}"#, "statistics.ôr:", "same name"),
+        (r#"{"statistics": {"d6": {}}}"#, "statistics.d6:", "die"),
+        (r#"{"statistics": {"A": {"min": 1.5}}}"#, "statistics.A.min:", "1.5"),
+        (r#"{"statistics": {"A": {"combinaison": "1d6"}}}"#, "statistics.A.combinaison:", "dice"),
+        (
+            r#"{"statistics": {"A": {"combinaison": "b"}, "B": {"combinaison": "a"}}, "diceType": "1d$"}"#,
+            "statistics.A.combinaison:",
+            "A → B → A",
+        ),
+        (
+            r#"{"statistics": {"A": {"min": 1, "max": 9}, "B": {"min": 1, "max": 9}}, "diceType": "1d(a-b+8)"}"#,
+            "diceType:",
+            "A = 1, B = 9",
+        ),
+        (r#"{"statistics": {"A": {"min": 1, "max": 9}}, "diceType": "6/($-4)"}"#, "diceType:", "A = 4"),
+        (r#"{"statistics": {"Might": {}}, "damage": {"Hit": "1d6+mihgt"}}"#, "damage.Hit:", "`might`"),
+        (
+            r#"{"statistics": {"Might": {}}, "damage": {"Hit (Mihgt)": "1d6+$"}}"#,
+            "damage.Hit (Mihgt):",
+            "`$`",
+        ),
+        (r#"{"statistics": {"A": {}}, "damage": {"Hit": "{{sqrt(a)}}"}}"#, "damage.Hit:", "irrational"),
+        (r#"{"customCritical": {"x": {"sign": "~", "value": 1}}}"#, "customCritical.x.sign:", "<="),
+        (r#"{"customCritical": {"x": {"sign": "="}}}"#, "customCritical.x.value:", "missing"),
+    ] {
+        let found = refusals(json);
+        assert!(
+            matches!(&found[..], [only] if only.starts_with(path) && only.contains(cause)),
+            "{json}: {found:?}"
+        );
+    }
+}
+
+#[test]
+fn formulas_are_tried_only_on_characters_that_can_exist() {
+    let json = r#"{"statistics": {"A": {"min": 1, "max": 9}, "B": {"min": 1, "max": 9}},
+                   "total": 10, "damage": {"Hit": "1d(11-a-b)"}}"#;
+    assert_eq!(refusals(json), [""; 0]);
+}
+
+#[test]
+fn unknown_keys_only_warn() {
+    let problems = Template::verify(r#"{"$schema": "x", "diceType": "1d6", "damages": {}}"#).unwrap();
+    let problems: Vec<_> = problems.iter().map(ToString::to_string).collect();
+    assert_eq!(problems, ["warning: damages: unknown key, ignored; did you mean `damage`?"]);
+}
+
+#[test]
+fn a_flood_of_problems_is_counted() {
+    let damage: serde_json::Map<_, _> = (0..400).map(|n| (format!("roll {n}"), json!("1d0"))).collect();
+    let error = Template::parse(&json!({ "damage": damage }).to_string()).unwrap_err();
+    assert!(error.message().len() < 2_000 && error.message().contains("400 problems"), "{error}");
+}
+
+#[test]
+fn statistics_are_bound_by_their_longest_whole_name() {
+    let names =
+        ["Con", "Constitution", "Or", "Sang-froid", "Sang", "Froid", "Max", "Éducation", "Vol d'oiseau"];
+    let statistics: serde_json::Map<_, _> = names.iter().map(|&name| (name.into(), json!({}))).collect();
+    let template = Template::parse(&json!({ "statistics": statistics }).to_string()).unwrap();
+    let mut hero = template.character(names.into_iter().zip([-3, 14, 7, 100, 20, 5, 9, 1, 4])).unwrap();
+    for (formula, value) in [
+        ("constitution - con", 17),
+        ("con^2", 9),
+        ("floor(or/2)", 3),
+        ("sang-froid", 100),
+        ("sang - froid", 15),
+        ("max(max, $OR)", 9),
+        ("3déducation + 2d$education", 5),
+        ("vol d’oiseau + vol_d_oiseau", 8),
+        ("{{or > 5 ? sqrt(max) : 0}} + {{floor(sqrt(or))}}", 5),
+    ] {
+        assert_eq!(hero.evaluate(formula).unwrap().value(), &value.into(), "{formula}");
+    }
+}
+
+#[test]
+fn dice_keep_the_meanings_of_the_bot() {
+    for (formula, faces, value) in [
+        ("1d6r1", &[1, 1, 4][..], 4.into()),
+        ("2d6cs>=5", &[6, 2], 8.into()),
+        ("2d6kh1!", &[6, 2, 3], 6.into()),
+        ("{4d6>3}", &[4, 3, 6, 1], 2.into()),
+        ("1d20!=might", &[12], "failure".into()),
+        ("1d6;&*2;&+1", &[4], 5.into()),
+    ] {
+        assert_eq!(hero(r#""total": 0"#, faces).evaluate(formula).unwrap().value(), &value, "{formula}");
+    }
+}
+
+#[test]
+fn a_bonus_always_helps() {
+    for (check, face) in
+        [("1d20+$>=22", 8), ("1d20<=$", 14), ("1d20>=$", 10), ("1d20-$<=0", 14), ("1d20+{exp||0}>9", 8)]
+    {
+        let mut hero = hero(&format!(r#""diceType": "{check}""#), &[face; 3]);
+        let verdicts = [2, 1, -2].map(|bonus| hero.check("might", bonus).unwrap().value().to_string());
+        assert_eq!(verdicts, ["success", "failure", "failure"], "{check}");
+    }
+}
+
+#[test]
+fn only_the_first_dice_term_is_natural() {
+    let fields = r#""diceType": "2d20kh1+1d4>=10", "critical": {"success": 20, "failure": 1}"#;
+    let mut hero = hero(fields, &[1, 20, 1, 19, 3, 1, 1, 1, 4]);
+    let verdicts = [0; 3].map(|bonus| hero.check("might", bonus).unwrap().value().to_string());
+    assert_eq!(verdicts, ["critical success", "success", "critical failure"]);
+}
+
+#[test]
+fn rolls_get_only_the_criticals_meant_for_them() {
+    let fields = r#""critical": {"success": 20},
+        "customCritical": {
+            "checks only": {"sign": ">", "value": "0"},
+            "match": {"sign": "=", "value": "$", "onNaturalDice": true, "affectSkill": true}
+        },
+        "damage": {"Hit (Might)": "1d20+1>10", "Jump": "1d20>10", "Harm (Might)": "1d20"}"#;
+    let mut hero = hero(fields, &[20, 12, 12, 12]);
+    let values = ["hit", "hit", "jump", "harm"].map(|roll| hero.roll(roll).unwrap().value().to_string());
+    assert_eq!(values, ["success", "match", "success", "12"]);
+}
+
+fn bound() -> impl Strategy<Value = Option<i64>> {
+    prop_oneof![2 => Just(None), 8 => (-30..60_i64).prop_map(Some), 1 => any::<i64>().prop_map(Some)]
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn random_characters_meet_every_template_that_can_be_met(
+        ends in prop::collection::vec((bound(), bound()), 1..6),
+        total in prop_oneof![4 => 0..150_i64, 1 => 0..i64::MAX],
+        is_exact: bool,
+        seed: u64,
+    ) {
+        let sorted = |(a, b): (Option<i64>, Option<i64>)| if b.is_some() && b < a { (b, a) } else { (a, b) };
+        let ends: Vec<_> = ends.into_iter().map(sorted).collect();
+        let entry = |(n, (min, max)): (usize, &(_, _))| (format!("s{n}"), json!({ "min": min, "max": max }));
+        let statistics: serde_json::Map<_, _> = ends.iter().enumerate().map(entry).collect();
+        let json = json!({ "statistics": statistics, "total": total, "forceDistrib": is_exact }).to_string();
+
+        let range = |&(min, max): &(Option<i64>, Option<i64>)| {
+            i128::from(min.unwrap_or(i64::MIN))..=i128::from(max.filter(|&max| max != 0).unwrap_or(i64::MAX))
+        };
+        let ranges: Vec<_> = ends.iter().map(range).collect();
+        let meets = |least: i128, most: i128| total == 0 || (least <= total.into() && (!is_exact || most >= total.into()));
+        if meets(ranges.iter().map(|range| range.start()).sum(), ranges.iter().map(|range| range.end()).sum()) {
+            let hero = Template::parse(&json).unwrap().random_character(Some(seed)).unwrap();
+            let values: Vec<i128> = hero.statistics().map(|(_, value)| value.numerator().into()).collect();
+            prop_assert!(values.iter().zip(&ranges).all(|(value, range)| range.contains(value)));
+            prop_assert!(meets(values.iter().sum(), values.iter().sum()));
+        } else {
+            prop_assert!(refusals(&json)[0].starts_with("total: no character"));
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Tries a template's formulas on characters at the edges of what it allows, and on random ones.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::problem::Problems;
+use super::roll::Criticals;
+use super::rules::{Formula, Kind, Rules};
+use super::values::{Choices, Sheet};
+use crate::budget::Budget;
+use crate::error::{Code, Error, Result, excerpt};
+use crate::limits::Limits;
+use crate::random::{Dice, Generator};
+use crate::roller;
+use crate::syntax::formula::Mentions;
+use crate::value::Number;
+
+const RANDOM_CHARACTERS: usize = 64;
+/// Fixed, so that a template is always valid or never.
+const SEED: u64 = 1;
+
+struct Trial<'a> {
+    formula: &'a Formula,
+    mentions: Mentions,
+    /// The statistics that `$` may stand for.
+    subjects: Vec<usize>,
+    /// The values that it has already been tried with.
+    tried: FxHashSet<Vec<Number>>,
+    has_failed: bool,
+}
+
+/// The state of the trials of one template.
+struct Bench<'a> {
+    problems: &'a mut Problems,
+    budget: &'a mut Budget,
+    dice: Dice,
+    /// Derived statistics that have no value. Nothing that reads one is tried with values.
+    broken: Vec<bool>,
+}
+
+/// Reports each formula's first failure. Fails only if the work is stopped.
+pub(super) fn try_formulas(rules: &Arc<Rules>, problems: &mut Problems, budget: &mut Budget) -> Result<()> {
+    let mut dice = Dice::new(&Generator::Xoshiro, Some(SEED));
+    let points = rules.points();
+    let random =
+        (0..RANDOM_CHARACTERS).map(|_| Choices::random(rules, &mut dice)).collect::<Result<Vec<_>>>()?;
+    let characters = points.extremes().map(|values| Choices::of_base(rules, values)).chain(random);
+
+    let mut bench = Bench { problems, budget, dice, broken: vec![false; rules.statistics.len()] };
+    let mut derivations = Vec::new();
+    for (index, statistic) in rules.statistics.iter().enumerate() {
+        let Kind::Derived(formula) = &statistic.kind else { continue };
+        match rules.derivation.iter().position(|&derived| derived == index) {
+            Some(turn) => derivations.push((turn, index, Trial::new(rules, formula, Vec::new()))),
+            None => bench.broken[index] = true,
+        }
+    }
+    derivations.sort_by_key(|&(turn, ..)| turn);
+    let mut rolls = roll_trials(rules);
+    for choices in characters {
+        let mut sheet = choices.underived();
+        for (_, index, trial) in &mut derivations {
+            bench.derive(&mut sheet, *index, trial)?;
+        }
+        for trial in &mut rolls {
+            bench.roll(&sheet, trial)?;
+        }
+    }
+    Ok(())
+}
+
+fn roll_trials(rules: &Rules) -> Vec<Trial<'_>> {
+    let all = 0..rules.statistics.len();
+    let checked: Vec<_> = all.filter(|&index| !rules.statistics[index].is_excluded).collect();
+    let mut trials: Vec<_> =
+        rules.check.iter().map(|formula| Trial::new(rules, formula, checked.clone())).collect();
+    for critical in &rules.custom_criticals {
+        let of_rolls = rules.rolls.iter().filter_map(|roll| roll.subject).filter(|_| critical.affects_rolls);
+        trials.push(Trial::new(rules, &critical.value, checked.iter().copied().chain(of_rolls).collect()));
+    }
+    // With no statistic to check, these are never rolled, but should still be sound.
+    for trial in trials.iter_mut().filter(|trial| trial.subjects.is_empty()) {
+        trial.subjects.extend((!rules.statistics.is_empty()).then_some(0));
+    }
+    trials.extend(
+        rules.rolls.iter().map(|roll| Trial::new(rules, &roll.formula, roll.subject.into_iter().collect())),
+    );
+    trials
+}
+
+impl<'a> Trial<'a> {
+    fn new(rules: &Rules, formula: &'a Formula, mut subjects: Vec<usize>) -> Self {
+        let mentions = rules.mentions(formula);
+        if !mentions.has_dollar {
+            subjects.clear();
+        }
+        Self { formula, mentions, subjects, tried: FxHashSet::default(), has_failed: false }
+    }
+}
+
+impl Bench<'_> {
+    fn derive(&mut self, sheet: &mut Sheet, index: usize, trial: &mut Trial<'_>) -> Result<()> {
+        if !trial.has_failed
+            && let Err(error) = sheet.derive(index, self.budget)
+        {
+            self.report(sheet, trial, None, error)?;
+        }
+        self.broken[index] = trial.has_failed || self.reads_broken(trial, None);
+        Ok(())
+    }
+
+    fn roll(&mut self, sheet: &Sheet, trial: &mut Trial<'_>) -> Result<()> {
+        for turn in 0..trial.subjects.len().max(1) {
+            let subject = trial.subjects.get(turn).copied();
+            let values = trial.mentions.statistics.iter().chain(&subject).map(|&index| sheet.values[index]);
+            if trial.has_failed || !trial.tried.insert(values.collect()) {
+                continue;
+            }
+            let compiler = sheet.compiler(subject.map(|index| sheet.values[index]), Limits::Default);
+            let rolled = compiler
+                .program(trial.formula, Criticals::None)
+                .and_then(|program| roller::roll_alone(&Arc::new(program), &mut self.dice, self.budget));
+            if let Err(error) = rolled {
+                self.report(sheet, trial, subject, error)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn reads_broken(&self, trial: &Trial<'_>, subject: Option<usize>) -> bool {
+        trial.mentions.statistics.iter().chain(&subject).any(|&index| self.broken[index])
+    }
+
+    fn report(
+        &mut self,
+        sheet: &Sheet,
+        trial: &mut Trial<'_>,
+        subject: Option<usize>,
+        error: Error,
+    ) -> Result<()> {
+        self.budget.look()?;
+        let is_in_the_text = matches!(
+            error.code(),
+            Code::Syntax
+                | Code::Ambiguous
+                | Code::UnknownName
+                | Code::UnknownOperator
+                | Code::Arguments
+                | Code::Template
+        );
+        if !is_in_the_text && self.reads_broken(trial, subject) {
+            return Ok(());
+        }
+        let describe =
+            |&index: &usize| format!("{} = {}", sheet.rules.statistics[index].label, sheet.values[index]);
+        let values: Vec<_> = subject.iter().chain(&trial.mentions.statistics).map(describe).collect();
+        let circumstances = match is_in_the_text || values.is_empty() {
+            true => String::new(),
+            false => format!(" with {}", excerpt(&values.join(", "))),
+        };
+        self.problems.refuse_formula(trial.formula, &error, &circumstances);
+        trial.has_failed = true;
+        Ok(())
+    }
+}
