@@ -24,6 +24,8 @@ mod source;
 mod store;
 mod syntax;
 mod value;
+#[cfg(feature = "cli")]
+mod workbench;
 
 pub use budget::Cancel;
 #[cfg(feature = "cli")]

@@ -1,0 +1,204 @@
+//! The workbench's state, and what can be done to it.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::cache::Cache;
+use super::dialog::Dialog;
+use super::editor::Editor;
+use super::job::Calculation;
+use super::profile::{Profile, View};
+use super::programs::Programs;
+use super::shelf::Shelf;
+use crate::distribution::{Odds, Versus};
+use crate::error::{Code, Error, Result};
+use crate::files;
+use crate::reply::{Format, Reply};
+use crate::session::{ColorChoice, Session};
+use crate::value::Value;
+
+/// The longest that typed text waits to be saved.
+pub(super) const SAVING_DELAY: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Focus {
+    List,
+    Editor,
+    Table,
+}
+
+/// A program as it was when it was chosen for comparison.
+pub(super) struct Overlay {
+    pub(super) title: String,
+    pub(super) calculation: Calculation,
+}
+
+/// Where the table stands. A value, unlike a row number, keeps its meaning through an edit.
+#[derive(Default)]
+pub(super) struct Scroll {
+    /// `None` centres the table on the likeliest value.
+    pub(super) top: Option<Value>,
+    /// Rows to move at the next drawing.
+    pub(super) pending: isize,
+}
+
+pub(super) struct App<'a> {
+    session: &'a mut Session,
+    cache: Option<Cache>,
+    pub(super) programs: Programs,
+    pub(super) editor: Editor,
+    pub(super) calculation: Calculation,
+    pub(super) overlay: Option<Overlay>,
+    pub(super) focus: Focus,
+    pub(super) view: View,
+    pub(super) scroll: Scroll,
+    pub(super) dialog: Option<Dialog>,
+    /// Shown until the next key.
+    pub(super) notice: Option<String>,
+    /// Shown until a save works.
+    pub(super) saving_fault: Option<Error>,
+    pub(super) has_colour: bool,
+    pub(super) is_leaving: bool,
+    is_calculation_due: bool,
+    saving_due: Option<Instant>,
+}
+
+impl<'a> App<'a> {
+    pub(super) fn new(session: &'a mut Session, file: Option<&Path>) -> Result<Self> {
+        let folder = session.home().map(|home| home.join("workbench"));
+        let programs =
+            Programs::load(folder.as_ref().map(|folder| Shelf::at(folder.join("programs"))), file)?;
+        let has_colour = match session.settings().color {
+            ColorChoice::Auto => std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+            choice => choice == ColorChoice::Always,
+        };
+        Ok(Self {
+            session,
+            cache: folder.map(|folder| Cache::at(folder.join("results"))),
+            editor: Editor::new(&programs.open().text),
+            calculation: Calculation::default(),
+            overlay: None,
+            focus: if file.is_some() { Focus::Editor } else { Focus::List },
+            view: View::default(),
+            scroll: Scroll::default(),
+            dialog: None,
+            notice: programs
+                .earlier_draft()
+                .map(|name| format!("Earlier changes are in the list, as {name}")),
+            saving_fault: None,
+            has_colour,
+            is_leaving: false,
+            is_calculation_due: true,
+            saving_due: None,
+            programs,
+        })
+    }
+
+    /// Starts the work that the latest keys call for, and takes in the results of earlier work.
+    pub(super) fn catch_up(&mut self) {
+        if std::mem::take(&mut self.is_calculation_due) {
+            self.calculation.start(self.session, &self.programs.open().text, self.cache.as_ref());
+        }
+        if self.is_saving_due() {
+            self.save_typing();
+        }
+        self.calculation.catch_up();
+        if let Some(overlay) = &mut self.overlay {
+            overlay.calculation.catch_up();
+        }
+    }
+
+    /// How long to wait for a key before there is something else to do.
+    pub(super) fn patience(&self) -> Option<Duration> {
+        let jobs = self.calculations().filter_map(Calculation::job);
+        // Often at first, so that a quick result shows at once.
+        let looks =
+            jobs.map(|job| job.started.elapsed().clamp(Duration::from_millis(4), Duration::from_millis(40)));
+        looks.chain(self.saving_due.map(|due| due.saturating_duration_since(Instant::now()))).min()
+    }
+
+    pub(super) fn calculations(&self) -> impl Iterator<Item = &Calculation> {
+        std::iter::once(&self.calculation).chain(self.overlay.as_ref().map(|overlay| &overlay.calculation))
+    }
+
+    pub(super) fn is_saving_due(&self) -> bool {
+        self.saving_due.is_some_and(|due| due <= Instant::now())
+    }
+
+    pub(super) fn save_typing(&mut self) {
+        self.saving_due = None;
+        let saved = self.programs.save();
+        if let Ok(Some(name)) = &saved {
+            self.notice = Some(format!("Another workbench changed this program, so yours is now {name}"));
+        }
+        self.saving_fault = saved.err();
+    }
+
+    pub(super) fn edit(&mut self, change: impl FnOnce(&mut Editor)) {
+        change(&mut self.editor);
+        let text = self.editor.text();
+        if text != self.programs.open().text {
+            self.programs.set_text(text);
+            self.is_calculation_due = true;
+            self.saving_due.get_or_insert_with(|| Instant::now() + SAVING_DELAY);
+        }
+    }
+
+    /// Changes the list, then shows whichever program is open after that.
+    pub(super) fn rearrange<T>(&mut self, change: impl FnOnce(&mut Programs) -> T) -> T {
+        self.save_typing();
+        let outcome = change(&mut self.programs);
+        if self.programs.open().text != self.editor.text() {
+            self.editor = Editor::new(&self.programs.open().text);
+            self.calculation = Calculation::default();
+            self.scroll = Scroll::default();
+            self.is_calculation_due = true;
+        }
+        self.save_typing();
+        outcome
+    }
+
+    pub(super) fn lay_over(&mut self, index: Option<usize>) {
+        self.overlay = index.and_then(|index| self.programs.all().get(index)).map(|program| {
+            let mut calculation = Calculation::default();
+            calculation.start(self.session, &program.text, self.cache.as_ref());
+            let is_own = index == Some(self.programs.open_index());
+            Overlay { title: program.title() + if is_own { " (before)" } else { "" }, calculation }
+        });
+    }
+
+    pub(super) fn write_file(&mut self) {
+        self.notice = Some(match self.programs.write_file() {
+            Ok(()) => format!("Wrote {}", self.programs.open().title()),
+            Err(error) => error.to_string(),
+        });
+        self.save_typing();
+    }
+
+    /// The finished odds in the format that `path` asks for.
+    pub(super) fn exported(&self, path: &Path) -> Result<String> {
+        let format = match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+            Some(extension) if extension == "csv" => Format::Csv,
+            Some(extension) if extension == "svg" => Format::Svg,
+            _ => return Err(Error::new(Code::File, "the name has to end in .csv or .svg")),
+        };
+        let titled = |calculation: &Calculation, title: String| {
+            let odds = calculation.current().map(|profile: &Profile| Odds { title, ..profile.odds.clone() });
+            odds.ok_or_else(|| Error::new(Code::NoOdds, "there are no finished odds to export"))
+        };
+        let odds = titled(&self.calculation, self.programs.open().title())?;
+        let reply = match &self.overlay {
+            Some(Overlay { title, calculation }) => {
+                Reply::Comparison(Versus::new(vec![odds, titled(calculation, title.clone())?]))
+            }
+            None => Reply::Odds(odds),
+        };
+        Ok(reply.render(format))
+    }
+
+    pub(super) fn export(&mut self, path: &Path) -> Result<()> {
+        files::write_text(path, &self.exported(path)?)?;
+        self.notice = Some(format!("Exported to {}", path.display()));
+        Ok(())
+    }
+}

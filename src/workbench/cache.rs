@@ -1,0 +1,174 @@
+//! Finished odds on disk. Whatever goes wrong here only costs a recomputation.
+
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hasher};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use dashu_int::UBig;
+use serde::{Deserialize, Serialize};
+
+use crate::distribution::{Fraction, Odds, Outcome};
+use crate::store::{decode_value, encode_value};
+
+const MOST_BYTES: u64 = 64 << 20;
+const MOST_ENTRIES: usize = 500;
+/// More outcomes than this would not fit in any case.
+const MOST_OUTCOMES: usize = 2_000_000;
+const HEX: u32 = 16;
+
+#[derive(Clone)]
+pub(super) struct Cache {
+    folder: PathBuf,
+}
+
+/// An entry's file is a checksum on one line, then this as JSON.
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    key: String,
+    remarks: Vec<String>,
+    unexplored: f64,
+    outcomes: Vec<(serde_json::Value, f64)>,
+    /// Each numerator, with its denominator where that differs from the one before.
+    fractions: Vec<(String, Option<String>)>,
+}
+
+impl Cache {
+    pub(super) fn at(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    pub(super) fn get(&self, fingerprint: &str) -> Option<Odds> {
+        let key = key(fingerprint);
+        let path = self.folder.join(digest(&key));
+        let contents = fs::read_to_string(&path).ok()?;
+        let (_, json) = contents.split_once('\n').filter(|(checksum, json)| *checksum == digest(json))?;
+        let entry = serde_json::from_str::<Entry>(json).ok().filter(|entry| entry.key == key)?;
+        // The time of change is what `trim` takes for the time of last use.
+        let _ = File::options().append(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
+        entry.into_odds()
+    }
+
+    pub(super) fn put(&self, fingerprint: &str, odds: &Odds) {
+        if odds.outcomes.len() <= MOST_OUTCOMES
+            && let entry = Entry::new(key(fingerprint), odds)
+            && let Ok(json) = serde_json::to_string(&entry)
+            && (json.len() as u64) < MOST_BYTES
+            && fs::create_dir_all(&self.folder).is_ok()
+        {
+            // A write that is torn, by a crash or by another workbench, fails the checksum.
+            let _ = fs::write(self.folder.join(digest(&entry.key)), format!("{}\n{json}", digest(&json)));
+        }
+    }
+
+    /// Removes the entries used longest ago, until the rest are within the limits.
+    pub(super) fn trim(&self) {
+        self.trim_to(MOST_ENTRIES, MOST_BYTES);
+    }
+
+    fn trim_to(&self, most_entries: usize, most_bytes: u64) {
+        let describe = |entry: fs::DirEntry| {
+            let metadata = entry.metadata().ok()?;
+            Some((metadata.modified().ok()?, metadata.len(), entry.path()))
+        };
+        let mut entries: Vec<_> =
+            fs::read_dir(&self.folder).into_iter().flatten().flatten().filter_map(describe).collect();
+        entries.sort();
+        let mut bytes = 0;
+        for (newer, (_, size, path)) in entries.into_iter().rev().enumerate() {
+            bytes += size;
+            if newer >= most_entries || bytes > most_bytes {
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+}
+
+impl Entry {
+    fn new(key: String, odds: &Odds) -> Self {
+        let mut last = None;
+        let fractions = odds.outcomes.iter().filter_map(|outcome| outcome.exact.as_ref()).map(|fraction| {
+            let is_new = last.replace(&fraction.denominator) != Some(&fraction.denominator);
+            (format!("{:x}", fraction.numerator), is_new.then(|| format!("{:x}", *fraction.denominator)))
+        });
+        Self {
+            key,
+            remarks: odds.remarks.clone(),
+            unexplored: odds.unexplored,
+            outcomes: odds
+                .outcomes
+                .iter()
+                .map(|outcome| (encode_value(&outcome.value), outcome.chance))
+                .collect(),
+            fractions: fractions.collect(),
+        }
+    }
+
+    fn into_odds(self) -> Option<Odds> {
+        let read = |(value, chance)| Some(Outcome { value: decode_value(&value).ok()?, chance, exact: None });
+        let mut outcomes: Vec<_> = self.outcomes.into_iter().map(read).collect::<Option<_>>()?;
+        let mut last = None;
+        for (outcome, (numerator, denominator)) in outcomes.iter_mut().zip(self.fractions) {
+            if let Some(digits) = denominator {
+                last = Some(Arc::new(UBig::from_str_radix(&digits, HEX).ok()?));
+            }
+            let numerator = UBig::from_str_radix(&numerator, HEX).ok()?;
+            outcome.exact = Some(Fraction { numerator, denominator: last.clone()? });
+        }
+        Some(Odds { remarks: self.remarks, outcomes, unexplored: self.unexplored, ..Odds::default() })
+    }
+}
+
+fn key(fingerprint: &str) -> String {
+    format!("{}\n{fingerprint}", env!("CARGO_PKG_VERSION"))
+}
+
+fn digest(text: &str) -> String {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(text.as_bytes());
+    format!("{:016x}", hasher.finish())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn thirds() -> Odds {
+        let outcome = |value: &str, above: u8| Outcome {
+            value: value.into(),
+            chance: f64::from(above) / 3.0,
+            exact: Some(Fraction { numerator: above.into(), denominator: Arc::new(3u8.into()) }),
+        };
+        Odds { outcomes: vec![outcome("1", 1), outcome("hit", 2)], ..Odds::default() }
+    }
+
+    #[test]
+    fn an_entry_comes_back_whole_or_not_at_all() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::at(folder.path().to_owned());
+        cache.put("a", &thirds());
+        assert_eq!(format!("{:?}", cache.get("a").unwrap()), format!("{:?}", thirds()));
+        assert!(cache.get("b").is_none());
+
+        let path = folder.path().join(digest(&key("a")));
+        fs::write(&path, fs::read_to_string(&path).unwrap().replace("0.33", "0.93")).unwrap();
+        assert!(cache.get("a").is_none());
+    }
+
+    #[test]
+    fn trimming_keeps_what_was_used_last() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::at(folder.path().to_owned());
+        for fingerprint in ["a", "b"] {
+            cache.put(fingerprint, &thirds());
+            let file = File::options().append(true).open(folder.path().join(digest(&key(fingerprint))));
+            file.unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        }
+        cache.get("a").unwrap();
+        cache.trim_to(1, MOST_BYTES);
+        assert!(cache.get("a").is_some() && cache.get("b").is_none());
+        cache.trim_to(1, 10);
+        assert!(cache.get("a").is_none());
+    }
+}

@@ -1,0 +1,220 @@
+//! The workbench on a real pseudo-terminal.
+#![cfg(all(unix, feature = "cli"))]
+
+mod support;
+
+use std::fs;
+
+use support::terminal::{CTRL_C, Terminal};
+use support::{Sandbox, eventually};
+
+const SELECT_ALL: &str = "\x01";
+const NEW: &str = "\x0e";
+const QUIT: &str = "\x11";
+const WRITE: &str = "\x13";
+const F1: &str = "\x1bOP";
+const F2: &str = "\x1bOQ";
+const F3: &str = "\x1bOR";
+const F4: &str = "\x1bOS";
+
+/// Far too many states to finish, though some outcomes come early.
+const LONG_RUN: &str = "let a = 0\nlet b = 0\nwhile 1d5000 > 1 do let a = ($a * 7 + 1d6) % 3001; let b = ($b + $a) % 2999 end\n$b % 5";
+
+fn open(sandbox: &Sandbox, arguments: &[&str]) -> Terminal {
+    let terminal = Terminal::open(sandbox, arguments);
+    terminal.wait_for("F1 help");
+    terminal
+}
+
+/// A workbench with a new program open in the editor.
+fn with_program(sandbox: &Sandbox, name: &str, text: &str) -> Terminal {
+    let mut terminal = open(sandbox, &["workbench"]);
+    terminal.press(&format!("{NEW}{name}\r{text}"));
+    terminal
+}
+
+/// Waits for these words, whatever the spaces between them.
+#[track_caller]
+fn wait_for_row(terminal: &Terminal, words: &str) {
+    terminal
+        .wait_until(words, |screen| screen.split_whitespace().collect::<Vec<_>>().join(" ").contains(words));
+}
+
+#[track_caller]
+fn leave(mut terminal: Terminal) {
+    terminal.press(QUIT);
+    assert_eq!(terminal.exit_status(), 0);
+    assert!(eventually(|| !terminal.screen().alternate_screen() && !terminal.screen().hide_cursor()));
+}
+
+fn program_on_disk(sandbox: &Sandbox, name: &str) -> String {
+    fs::read_to_string(sandbox.path(&format!("home/workbench/programs/{name}.roll"))).unwrap_or_default()
+}
+
+#[test]
+fn odds_follow_the_typing_and_outlast_an_error() {
+    let sandbox = Sandbox::new();
+    let mut terminal = with_program(&sandbox, "Pair", "2d6");
+    wait_for_row(&terminal, "7 16.67% 58.33% 58.33%");
+    terminal.press(" + )");
+    terminal.wait_for("last good chart");
+    wait_for_row(&terminal, "7 16.67% 58.33% 58.33%");
+    assert!(eventually(|| {
+        let screen = terminal.screen();
+        let cells = (0..24).flat_map(|row| (0..30).map(move |column| (row, column)));
+        cells
+            .filter_map(|(row, column)| screen.cell(row, column))
+            .any(|cell| cell.underline() && cell.contents() == ")")
+    }));
+    terminal.press("\x7f10");
+    wait_for_row(&terminal, "17 16.67% 58.33% 58.33%");
+    leave(terminal);
+}
+
+#[test]
+fn every_example_has_odds() {
+    let sandbox = Sandbox::new();
+    let mut terminal = open(&sandbox, &["workbench"]);
+    for figure in ["mean 12.2446", "0 45.00%", "partial 44.44%", "mean 6.6"] {
+        wait_for_row(&terminal, figure);
+        terminal.press("j");
+    }
+}
+
+#[test]
+fn an_edit_cancels_a_long_run() {
+    let sandbox = Sandbox::new();
+    let mut terminal = with_program(&sandbox, "Long", "");
+    terminal.paste(LONG_RUN);
+    terminal.wait_for("% settled");
+    terminal.press(&format!("{SELECT_ALL}1d4"));
+    wait_for_row(&terminal, "4 25.00% 25.00% 100.00%");
+    terminal.press(SELECT_ALL);
+    terminal.paste(LONG_RUN);
+    terminal.wait_for("% settled");
+    terminal.press(CTRL_C);
+    terminal.wait_for("error[L3]");
+    leave(terminal);
+}
+
+#[test]
+fn a_program_and_its_result_outlive_a_kill() {
+    let sandbox = Sandbox::new();
+    let terminal = with_program(&sandbox, "Kept", "3d4");
+    wait_for_row(&terminal, "7 18.75%");
+    assert!(eventually(|| program_on_disk(&sandbox, "Kept") == "3d4"));
+    drop(terminal);
+
+    let terminal = open(&sandbox, &["workbench"]);
+    terminal.wait_for("from the cache");
+    wait_for_row(&terminal, "7 18.75%");
+    leave(terminal);
+
+    for entry in fs::read_dir(sandbox.path("home/workbench/results")).unwrap() {
+        let path = entry.unwrap().path();
+        fs::write(&path, fs::read_to_string(&path).unwrap().replace("0.18", "0.98")).unwrap();
+    }
+    let terminal = open(&sandbox, &["workbench"]);
+    terminal.wait_for("computed in");
+    wait_for_row(&terminal, "7 18.75%");
+}
+
+#[test]
+fn it_reads_the_users_names_and_changes_none() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe(&[], "save persist hp 40\ndefine hit $hp + 1d2").output();
+    let store = sandbox.read("home/environment.json");
+    let mut terminal = with_program(&sandbox, "Mine", ".hit");
+    wait_for_row(&terminal, "42 50.00%");
+    terminal.press(&format!("{SELECT_ALL}define hit 77\r.hit"));
+    wait_for_row(&terminal, "77 100.00%");
+    terminal.press(&format!("{SELECT_ALL}.hit"));
+    wait_for_row(&terminal, "42 50.00%");
+    leave(terminal);
+    assert_eq!(sandbox.read("home/environment.json"), store);
+
+    sandbox.pipe(&[], "save persist hp 50").output();
+    wait_for_row(&open(&sandbox, &["workbench"]), "52 50.00%");
+}
+
+#[test]
+fn any_size_of_terminal_will_do() {
+    let sandbox = Sandbox::new();
+    let mut terminal = with_program(&sandbox, "Wide", "1d2");
+    for (columns, rows) in [(200, 50), (40, 10), (80, 24)] {
+        terminal.resize(30, 4);
+        terminal.wait_for("needs 40×10");
+        terminal.resize(columns, rows);
+        terminal.wait_for("F1 help");
+        wait_for_row(&terminal, "50.00%");
+    }
+    terminal.press(F1);
+    terminal.wait_for("undo, redo");
+    leave(terminal);
+}
+
+#[test]
+fn a_file_is_written_only_when_asked() {
+    let sandbox = Sandbox::new();
+    sandbox.write("my duel.dice", "return D4\r\n");
+    let mut terminal = open(&sandbox, &["workbench", "my duel.dice"]);
+    terminal.press(" + 10");
+    wait_for_row(&terminal, "14 25.00%");
+    assert!(eventually(|| program_on_disk(&sandbox, "my duel.dice draft") == "return D4 + 10\n"));
+    assert_eq!(sandbox.read("my duel.dice"), "return D4\r\n");
+
+    sandbox.write("my duel.dice", "return D8");
+    terminal.press(WRITE);
+    terminal.wait_for("has changed on disk");
+    terminal.press("y");
+    terminal.wait_for("Wrote my duel.dice");
+    assert_eq!(sandbox.read("my duel.dice"), "return D4 + 10\n");
+}
+
+#[test]
+fn an_earlier_version_is_laid_over_and_exported() {
+    let sandbox = Sandbox::new();
+    let mut terminal = with_program(&sandbox, "Blow", "1d4");
+    terminal.press(&format!("{F3}\r+1{F2}"));
+    wait_for_row(&terminal, "4 50.00% 25.00%");
+    terminal.wait_for("Blow (before)");
+    for name in ["both.csv", "both.svg"] {
+        terminal.press(&format!("{F4}{name}\r"));
+        terminal.wait_for(&format!("Exported to {name}"));
+        assert!(sandbox.read(name).contains("Blow (before)"));
+    }
+    terminal.press(&format!("{F4}both.csv\r"));
+    terminal.wait_for("Replace it?");
+}
+
+#[test]
+fn programs_are_renamed_and_deleted_after_a_question() {
+    let sandbox = Sandbox::new();
+    let mut terminal = with_program(&sandbox, "Old", "1d4\t\trattack\r");
+    terminal.wait_for("another program has that name");
+    terminal.press("er\rdn");
+    assert!(eventually(|| program_on_disk(&sandbox, "attacker") == "1d4"));
+    terminal.press("dy");
+    assert!(eventually(|| program_on_disk(&sandbox, "attacker").is_empty()));
+    assert_eq!(program_on_disk(&sandbox, "Old"), "");
+}
+
+#[test]
+fn the_shell_comes_back_afterwards() {
+    let sandbox = Sandbox::new();
+    let mut terminal = Terminal::open(&sandbox, &[]);
+    terminal.wait_for_end("[roll]>>");
+    terminal.press("save mine 70; workbench\r");
+    terminal.wait_for("F1 help");
+    terminal.press(&format!("{NEW}\r$mine + 1d2"));
+    wait_for_row(&terminal, "72 50.00%");
+    terminal.press(QUIT);
+    terminal.wait_for_end(">>");
+    terminal.press("$mine + 5\r");
+    terminal.wait_for("75");
+}
+
+#[test]
+fn without_a_terminal_it_says_so() {
+    assert!(Sandbox::new().run(&["workbench"]).errors(1).contains("needs a terminal"));
+}
