@@ -20,6 +20,7 @@ macro_rules! transcripts {
 }
 
 transcripts! {
+    characters,
     dice_language,
     equation_edges,
     equations,
