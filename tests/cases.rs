@@ -24,11 +24,13 @@ transcripts! {
     dice_language,
     equation_edges,
     equations,
+    game_edges,
     games,
     notation,
     odds,
     sheets,
     shell,
+    shell_details,
     workloads,
 }
 

@@ -220,6 +220,13 @@ impl Builder {
         self.parameters.push(Parameter { slot, default });
     }
 
+    /// Adds to the end of what `node` prints, if it prints.
+    pub(crate) fn extend_layout(&mut self, node: NodeId, pieces: impl IntoIterator<Item = Piece>) {
+        if let Node::Print(print) = &mut self.nodes[node.index()].0 {
+            print.layout.extend(pieces);
+        }
+    }
+
     /// Wraps `operand` so that a [`Piece`] can show its value or its dice.
     pub(crate) fn marked(&mut self, operand: NodeId) -> (NodeId, MarkId) {
         let mark = MarkId(self.marks);

@@ -19,7 +19,9 @@ pub(crate) use transcript::too_long_for_chat;
 
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::ir::{Callee, Global, LoopStart, NoNames, Node, NodeId, Program, Slot, StackOp, rules};
+use crate::ir::{
+    Callee, Global, LoopStart, NoNames, Node, NodeId, Pool, PoolSource, Program, Slot, StackOp, rules,
+};
 use crate::limits::{self, Limits};
 use crate::random::Dice;
 use crate::reply::{Note, Reply, Roll, Thrown, Topic};
@@ -238,7 +240,10 @@ impl<'a> Roller<'a> {
             Node::Body(statements) => self.body(frame, *statements),
             Node::Aloud(operand) => self.aloud(frame, *operand),
             Node::Marked(mark, operand) => {
-                let value = self.evaluate(frame, *operand, want)?;
+                // A dice term is shown from the log; anything else may be shown as a list.
+                let is_term =
+                    matches!(program[*operand], Node::Pool(Pool { source: PoolSource::Dice { .. }, .. }));
+                let value = self.evaluate(frame, *operand, if is_term { want } else { Want::Whole })?;
                 if self.log.is_some() {
                     frame.marks.resize_with(frame.marks.len().max(mark.index() + 1), || None);
                     frame.marks[mark.index()] =

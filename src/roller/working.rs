@@ -55,11 +55,10 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn pieces(&mut self, layout: &[Piece]) -> Result<()> {
         for (index, piece) in layout.iter().enumerate() {
-            let ends_side =
-                !matches!(layout.get(index + 1), Some(Piece::Text(_, next)) if next != " " && next != ": ");
+            let is_base = matches!(layout.get(index + 1), Some(Piece::Text(_, next)) if next == " ^ ");
             match piece {
                 Piece::Text(role, text) => drop(self.text.push(*role, text)),
-                Piece::Constant(value) => self.operand(value, ends_side && index == 0)?,
+                Piece::Constant(value) => self.operand(value, is_base)?,
                 Piece::Result => self.value(Role::Total, self.result)?,
                 Piece::ResultTotal => self.value(Role::Total, &self.result.total()?)?,
                 Piece::Verdict => self.verdict(),
@@ -67,7 +66,7 @@ impl<'a> Writer<'a> {
                     self.marked(*mark, |this, mark| this.value(Role::Plain, &mark.value))?
                 }
                 Piece::Total(mark) => {
-                    self.marked(*mark, |this, mark| this.operand(&mark.value.total()?, ends_side))?
+                    self.marked(*mark, |this, mark| this.operand(&mark.value.total()?, is_base))?
                 }
                 Piece::Dice(mark, style) => {
                     self.marked(*mark, |this, mark| this.dice(&this.log[mark.thrown.clone()], *style))?
@@ -95,11 +94,13 @@ impl<'a> Writer<'a> {
     }
 
     /// A number within arithmetic, where `7/3` or `-2` could bind wrongly without parentheses.
-    fn operand(&mut self, value: &Value, stands_alone: bool) -> Result<()> {
-        let follows_product =
-            ["/ ", "^ ", "% "].iter().any(|operator| self.text.as_str().ends_with(operator));
+    fn operand(&mut self, value: &Value, is_base: bool) -> Result<()> {
+        let binds_tightly =
+            is_base || ["/ ", "^ ", "% "].iter().any(|sign| self.text.as_str().ends_with(sign));
         match value {
-            Value::Number(number) if !number.is_decimal() && (follows_product || !stands_alone) => {
+            Value::Number(number)
+                if (binds_tightly && !number.is_decimal()) || (is_base && *number < Number::ZERO) =>
+            {
                 self.text.plain(format_args!("({number})"));
                 Ok(())
             }
@@ -169,10 +170,8 @@ impl<'a> Writer<'a> {
             self.budget.spend(text.len() as u64)?;
         }
         self.budget.spend(1)?;
-        let is_fraction = thrown.value.scalar_number().is_some_and(|number| !Number::is_decimal(number));
         match &thrown.value {
             Value::Text(text) if role == Role::Plain => self.text.push(Role::Text, text),
-            value if is_fraction => self.text.push(role, format_args!("({value})")),
             value => self.text.push(role, value),
         };
         self.signs(thrown);

@@ -10,7 +10,6 @@ use super::scope::{Runnable, Scope};
 use super::settings::Setting;
 use super::stage::{Stage, Staged};
 use super::{Flow, Listener, Session, inquiry};
-use crate::distribution::Odds;
 use crate::error::{Code, Error, Result};
 use crate::ir::{Lifetime, Program, Reading, Word};
 use crate::limits;
@@ -100,7 +99,7 @@ impl Session {
         let odds = inquiry::calculate(scope, &site, program.root, &budget, &mut |progress| {
             listener.progress(progress)
         })?;
-        listener.reply(Reply::Odds(Odds { title: "the program".to_owned(), ..odds }), &settings);
+        listener.reply(Reply::Odds(odds), &settings);
         Ok(Flow::Continue)
     }
 

@@ -3,6 +3,8 @@
 mod export;
 mod help;
 mod names;
+#[cfg(test)]
+mod reference;
 mod set;
 mod undo;
 

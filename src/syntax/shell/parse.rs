@@ -109,9 +109,10 @@ impl Misreading<'_> {
     fn explain(&self) -> (Error, Span) {
         let previous = self.before().last().copied();
         let stuck = self.tokens.get(self.at).copied();
-        let is_cut_short = stuck.is_none_or(|it| {
-            matches!(it.token, Token::Separator | Token::ParenClose | Token::BraceClose | Token::BracketClose)
-                || matches!(it.token, Token::HoleClose | Token::End | Token::Comma | Token::Versus)
+        let is_cut_short = stuck.is_none_or(|it| match it.token {
+            Token::Comma | Token::Versus => previous.is_some_and(|it| !it.token.ends_operand()),
+            Token::Separator | Token::End | Token::HoleClose => true,
+            closer => matches!(closer, Token::ParenClose | Token::BraceClose | Token::BracketClose),
         });
         match (previous, stuck) {
             (Some(previous), _) if is_cut_short => (self.missing(previous), previous.span),
@@ -153,6 +154,9 @@ impl Misreading<'_> {
             (Token::Shortcut(Shortcut::Edge(keep)), _, Some(roll)) => with_edge(&roll, keep),
             (Token::Unknown, _, None) if !follows_operand || !is_in_header => {
                 return self.unknown_word(&word);
+            }
+            (Token::Unknown, Some(Token::Integer(_)), _) if is_failure_count(&word) => {
+                "to count successes less failures, write `10d10cs>=8cf1`".to_owned()
             }
             (Token::Die, Some(Token::Integer(count)), _) => {
                 format!("a space ends a term: write `{count}{}`", self.after())
@@ -217,4 +221,9 @@ fn with_edge(roll: &str, keep: End) -> String {
     let bonus = lower.strip_prefix('1').unwrap_or(&lower).strip_prefix("d20");
     let bonus = bonus.filter(|bonus| !bonus.starts_with(char::is_alphanumeric)).unwrap_or_default();
     format!("put it on the dice: `{dice}{}`", &roll[roll.len() - bonus.len()..])
+}
+
+/// The `f1` of Roll20's `10d10>8f1`.
+fn is_failure_count(word: &str) -> bool {
+    word.strip_prefix(['f', 'F']).is_some_and(|target| target.bytes().all(|byte| byte.is_ascii_digit()))
 }

@@ -107,7 +107,12 @@ impl Lowering<'_> {
                 let rolls = rolls.iter().map(|&roll| self.one_of_several(roll)).collect::<Result<_>>()?;
                 Ok(self.add(Node::Pool(Pool::of(PoolSource::Totals(rolls))), id))
             }
-            Syntax::Equation(span) => self.equation(*span),
+            Syntax::Equation(span) => {
+                let equation = self.equation(*span)?;
+                let comment = self.comment(id);
+                self.builder.extend_layout(equation, comment);
+                Ok(equation)
+            }
             Syntax::Repeat(..) | Syntax::Call(..) | Syntax::Check(_) | Syntax::Run(_) => self.control(id),
             _ if self.is_message(id) => Err(self
                 .blame(id, Error::new(Code::NotARoll, "a text is not a roll").with_help("leave out `roll`"))),

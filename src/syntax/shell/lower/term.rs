@@ -284,16 +284,23 @@ impl Lowering<'_> {
         }
     }
 
-    fn single_entry(&mut self, id: Id, mut entry: Id) -> Result<NodeId> {
+    fn single_entry(&mut self, id: Id, entry: Id) -> Result<NodeId> {
         match &self.tree[entry] {
             Syntax::Compare(dice, comparison, target)
                 if self.formula.is_some() && matches!(self.tree[*dice], Syntax::Term(_)) =>
             {
                 return self.counted(id, *dice, *comparison, *target);
             }
-            Syntax::Group(inner, modifiers) if inner.len() == 1 && modifiers.is_empty() => entry = inner[0],
+            // `{{X}}` is X, even where `{X}` would count dice.
+            Syntax::Group(inner, modifiers) if inner.len() == 1 && modifiers.is_empty() => {
+                return self.nested(entry, |this| this.total_of(id, inner[0]));
+            }
             _ => {}
         }
+        self.total_of(id, entry)
+    }
+
+    fn total_of(&mut self, id: Id, entry: Id) -> Result<NodeId> {
         if self.formula.is_some() && !self.has_dice(entry) {
             let node = self.value(entry)?;
             let total = self.add(Node::Unary(UnaryOp::Total, node), id);

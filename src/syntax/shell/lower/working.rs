@@ -48,6 +48,11 @@ impl Lowering<'_> {
 
     /// One side of a comparison: its dice and their total, or only its value.
     pub(in crate::syntax::shell) fn side(&mut self, id: Id) -> Result<NodeId> {
+        if matches!(self.tree[self.tree.bare(id)], Syntax::Equation(_)) {
+            // An equation prints its own working, above the comparison.
+            let node = self.rolled(self.tree.bare(id))?;
+            return Ok(self.shown_by_value(node));
+        }
         if !self.has_dice(id) {
             let node = self.value(id)?;
             return Ok(self.shown_by_value(node));

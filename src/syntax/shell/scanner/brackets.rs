@@ -163,7 +163,8 @@ impl Scanner<'_> {
     pub(super) fn formula_argument(&self) -> Option<(i64, usize)> {
         let inside = self.rest().strip_prefix('{').filter(|_| self.is_formula())?;
         let rest = skip_spaces(strip_word(skip_spaces(inside), "exp")?);
-        let (default, after) = rest.split_once('}')?;
+        let end = rest.find(['{', '}']).filter(|&end| rest[end..].starts_with('}'))?;
+        let (default, after) = (&rest[..end], &rest[end + 1..]);
         let default = if default.is_empty() { 1 } else { default.strip_prefix("||")?.trim().parse().ok()? };
         Some((default, self.offset_of(after) - self.at))
     }

@@ -53,7 +53,7 @@ impl Scanner<'_> {
         if self.follows_operand() && self.context.wanted == 0 {
             self.start_run();
         }
-        let Some(run) = self.run else {
+        let Some(run) = self.run.take() else {
             let error = Error::new(Code::Syntax, "an expansion goes only with dice, numbers and + - * /")
                 .with_help("put the equation in parentheses of its own");
             self.refuse(error, digits + 1);
@@ -63,7 +63,7 @@ impl Scanner<'_> {
         self.nests.truncate(run.nests);
         self.context =
             Context { is_inquiry: run.context.is_inquiry || self.context.is_inquiry, ..run.context };
-        self.at = run.at;
+        self.at = self.offset_of(self.text[run.at..].trim_start());
         self.equation();
         true
     }
@@ -85,11 +85,9 @@ impl Scanner<'_> {
                 '\n' | ';' | '"' => true,
                 '#' => follows_space,
                 ')' | ']' | '}' => depth.checked_sub(1).map(|outer| depth = outer).is_none(),
-                ',' | '<' | '>' | '=' => {
-                    depth == 0
-                        && !rest[index + 1..]
-                            .starts_with(|c: char| c == '0' && rest[index..].starts_with(','))
-                }
+                // The comma of `× 1,000` is the equation's own.
+                ',' => depth == 0 && !(self.nests.is_empty() && digits_at_start(&rest[index + 1..]) == 3),
+                '<' | '>' | '=' => depth == 0,
                 '!' => depth == 0 && follows_space,
                 _ if follows_space => {
                     let word = vocabulary::token_of(word_at_start(&rest[index..]));

@@ -228,8 +228,8 @@ impl Scanner<'_> {
             return Step::Stop;
         }
         if is_unequal {
-            let term =
-                self.text[..self.at].rsplit([' ', '\n', '+', '-', '*', ';']).next().unwrap_or_default();
+            let before = &self.text[self.text.floor_char_boundary(self.at.saturating_sub(40))..self.at];
+            let term = before.rsplit([' ', '\n', '+', '-', '*', ';']).next().unwrap_or_default();
             let (term, target) = (excerpt(term), excerpt(word_at_start(skip_spaces(&after[1..]))));
             let error = Error::new(Code::Ambiguous, "`!=` on dice could explode or compare")
                 .with_help(format!("write `{term}!{target}` to explode, or `{term} != {target}` to compare"));

@@ -10,15 +10,15 @@ use crate::syntax::shell::vocabulary;
 impl Scanner<'_> {
     pub(super) fn word(&mut self) {
         let rest = self.rest();
-        let word = word_at_start(rest);
         if self.follows_operand() && self.is_times(rest) {
             return self.times();
         }
+        if starts_die(rest) && !(self.is_formula() && self.statistic_in(rest).is_some()) {
+            return self.die();
+        }
+        let word = word_at_start(rest);
         if self.is_formula() {
             return self.formula_word(word);
-        }
-        if starts_die(rest) {
-            return self.die();
         }
         if let Some(token) = vocabulary::token_of(word) {
             return self.keyword(token, word.len());
@@ -50,9 +50,7 @@ impl Scanner<'_> {
             }
             (_, Some(length)) => self.take(Token::Statistic, length),
             (Some(token @ (Token::Not | Token::Truth(_))), _) => self.take(token, word.len()),
-            _ if starts_die(rest)
-                || strip_word(rest, "d").is_some_and(|sides| self.statistic_in(sides).is_some()) =>
-            {
+            _ if strip_word(rest, "d").is_some_and(|sides| self.statistic_in(sides).is_some()) => {
                 self.die();
             }
             _ => self.attach(Token::Unknown, word.len()),
@@ -177,6 +175,7 @@ impl Scanner<'_> {
 
     fn binding(&mut self, verb: Token, length: usize) {
         if verb == Token::Define
+            && self.line.problem.is_none()
             && (!self.nests.is_empty() || self.line.tokens.iter().any(|it| it.token == verb))
         {
             let error = Error::new(

@@ -1,0 +1,118 @@
+//! Each limit gives a short error that names it, what is just inside it works, and the session goes on.
+
+use rollsh::{Code, Reply, Session};
+
+fn last_reply(text: &str) -> Reply {
+    let mut session = Session::in_memory();
+    let reply = session.run(text).pop().unwrap();
+    assert_eq!(session.run("1 + 1")[0].to_string(), "2");
+    reply
+}
+
+#[track_caller]
+fn refused(text: &str, code: Code, naming: &str) {
+    let reply = last_reply(text);
+    let shown = reply.to_string();
+    assert!(shown.chars().count() < 2_000, "{} characters", shown.len());
+    assert!(
+        matches!(&reply, Reply::Error(error) if error.code() == code) && shown.contains(naming),
+        "{shown}"
+    );
+}
+
+fn nested(open: &str, inner: &str, close: &str, levels: usize) -> String {
+    format!("{}{inner}{}", open.repeat(levels), close.repeat(levels))
+}
+
+const NESTS: &[(&str, &str)] = &[
+    ("(", ")"),
+    ("{", "}"),
+    ("[0,", "]"),
+    ("sum ", ""),
+    ("- ", ""),
+    ("not ", ""),
+    ("1^", ""),
+    ("abs(", ")"),
+    ("do ", " end"),
+    ("if 1 then ", " end"),
+    ("repeat 1 ", ""),
+    ("display ", ""),
+    ("append 1 ", ""),
+    ("\"{{", "}}\""),
+    ("1d(", ")"),
+    ("1d[", "]"),
+    ("let x = ", ""),
+];
+
+#[test]
+fn two_hundred_levels_work_and_more_are_refused() {
+    for (open, close) in NESTS {
+        for verb in ["", "odds "] {
+            let reply = last_reply(&format!("{verb}{}", nested(open, "1", close, 200)));
+            assert!(!matches!(reply, Reply::Error(_)), "{verb}{open}: {reply}");
+        }
+        refused(&nested(open, "1", close, 202), Code::Limit, "200");
+        refused(&nested(open, "1", close, 20_000), Code::Limit, "200");
+    }
+}
+
+#[test]
+fn deep_calls_may_each_be_deep() {
+    let body = format!("if $n == 0 then 0 else {} end", nested("(1 + ", ".down($n - 1)", ")", 150));
+    assert_eq!(last_reply(&format!("define down(n) {body}\ndisplay .down(199)")).to_string(), "29850");
+    refused(&format!("define down(n) {body}\n.down(200)"), Code::Limit, "200");
+}
+
+#[test]
+fn a_flat_sum_is_not_nesting() {
+    for (link, total) in [("+1", "20001"), ("*1", "1"), (" and 1", "true"), ("+1d1", "= 20001")] {
+        assert!(last_reply(&format!("1{}", link.repeat(20_000))).to_string().ends_with(total), "{link}");
+    }
+}
+
+#[test]
+fn what_doubles_is_stopped() {
+    refused("let t = \"ab\"; while true do let t = $t + $t end", Code::Limit, "1 MiB");
+    refused("let l = 700000d1; while true do let l = append $l $l end", Code::TooManyDice, "10,000,000");
+    refused("let n = 2; while true do let n = $n * 2 end", Code::Arithmetic, "64 bits");
+}
+
+#[test]
+fn sizes_are_checked_before_the_work() {
+    refused("10000001d6", Code::TooManyDice, "10,000,000");
+    refused("repeat 10000001 1", Code::TooManyDice, "10,000,000");
+    refused("1d1000000000001", Code::TooManySides, "10^12");
+    refused(&"1+".repeat(600_000), Code::Limit, "1 MiB");
+}
+
+#[test]
+fn endless_work_runs_out_of_steps() {
+    refused(
+        "let t = \"ab\"; repeat 18 let t = $t + $t; while true do $t + \"c\" == 1; 0 end",
+        Code::Limit,
+        "100,000,000 steps",
+    );
+}
+
+#[test]
+fn messages_stay_short_whatever_is_quoted() {
+    let long = "a".repeat(300_000);
+    for form in [
+        "X",
+        "$X",
+        ".X",
+        "r X",
+        "1d6X",
+        "1d6 X",
+        "\"X",
+        "\"X\" * 2",
+        "help X",
+        "set X 1",
+        "set seed X",
+        "run X",
+        "save 1X",
+    ] {
+        let reply = last_reply(&form.replace('X', &long));
+        assert!(matches!(reply, Reply::Error(_)) && reply.to_string().chars().count() < 2_000, "{form}");
+    }
+}
