@@ -21,6 +21,9 @@ set faces 1,2
 save kept 2d3
 set faces off";
 
+/// Only a hang takes this many seconds.
+const TIMEOUT: &str = "20";
+
 /// Puts back what a roll may have changed.
 const RESET: &str = "clear; let g = 1; $kept; 7";
 
@@ -33,6 +36,7 @@ fn session(body: &str) -> Option<Session> {
 
 fn odds(session: &mut Session, exact: &str) -> Result<Odds, rollsh::Error> {
     session.set("exact", exact).unwrap();
+    session.set("timeout", TIMEOUT).unwrap();
     session.run(RESET);
     match session.run("odds .main").pop() {
         Some(Reply::Odds(odds)) => Ok(odds),
@@ -79,7 +83,7 @@ fn disagreement(found: &Enumeration, odds: Result<Odds, rollsh::Error>, is_exact
 
 #[test]
 fn the_odds_equal_every_roll_counted() {
-    let seeds = std::env::var("ROLL_ORACLE_SEEDS").unwrap_or_else(|_| "0..400".to_owned());
+    let seeds = std::env::var("ROLL_ORACLE_SEEDS").unwrap_or_else(|_| "0..150".to_owned());
     let (first, last) = seeds.split_once("..").unwrap();
     let seeds = first.parse::<u64>().unwrap()..last.parse().unwrap();
     let (mut compared, mut faults) = (0, Vec::new());

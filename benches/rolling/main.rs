@@ -1,0 +1,117 @@
+//! Rolling and simulating beside tyche and caith: `cargo bench --bench rolling`.
+//!
+//! The figures for one thread need `taskset`, which Linux has.
+
+mod rate;
+
+use std::error::Error;
+use std::hint::black_box;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+use std::{env, fs};
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use rate::rate_and_mean;
+use rollsh::{Reply, Session};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// Our spelling, tyche's, caith's, and how many trials take some tens of milliseconds.
+const WORKLOADS: [(&str, &str, &str, u64); 4] = [
+    ("1d20+5", "1d20+5", "1d20+5", 8_000_000),
+    ("4d6kh3", "4d6kh3", "4d6K3", 4_000_000),
+    ("10d6!", "10d6x", "10d6ie6", 2_000_000),
+    ("100d6", "100d6", "100d6", 1_000_000),
+];
+
+fn main() -> Result<()> {
+    if let [_, flag, statement] = &env::args().collect::<Vec<_>>()[..]
+        && flag == "--time"
+    {
+        println!("{}", seconds(statement));
+        return Ok(());
+    }
+    let peers = install_peers()?;
+    println!(
+        "| Roll | tyche | caith | `roll_total` | Ratio | `roll` | tyche parsed once | `simulate`, one thread | Ratio | All cores |"
+    );
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
+    for (ours, tyche, caith, trials) in WORKLOADS {
+        let theirs = numbers(Command::new(&peers).args([tyche, caith]))?;
+        let [tyche, tyche_mean, caith, caith_mean, parsed_once, _] = theirs[..] else {
+            return Err("no figures".into());
+        };
+        let whole = |value: &rollsh::Value| value.to_number().map_or(0, rollsh::Number::numerator);
+        let (total, mean) =
+            rate_and_mean(|| rollsh::roll_total(black_box(ours)).map_or(0, |total| whole(&total)));
+        let (working, _) =
+            rate_and_mean(|| rollsh::roll(black_box(ours)).map_or(0, |roll| whole(roll.value())));
+        if [tyche_mean, caith_mean].iter().any(|theirs| (theirs / mean - 1.0).abs() > 0.01) {
+            return Err(format!("{ours}: the means differ: {mean}, {tyche_mean}, {caith_mean}").into());
+        }
+        let simulate = format!("simulate {trials} {ours}");
+        let (one, all) =
+            (trials as f64 / seconds_on_one_core(&simulate)?, trials as f64 / seconds(&simulate));
+        let [a, b, c, d, e, f] =
+            [tyche, caith, total, working, parsed_once, one].map(|rate| format!("{:.2}M", rate / 1e6));
+        let (parsing, simulating) = (total / tyche.max(caith), one / parsed_once);
+        println!(
+            "| `{ours}` | {a} | {b} | {c} | {parsing:.1}× | {d} | {e} | {f} | {simulating:.1}× | {:.2}× |",
+            all / one
+        );
+    }
+    let mut generator = Xoshiro256PlusPlus::seed_from_u64(1);
+    let (bare, _) = rate_and_mean(|| (0..100).map(|_| i64::from(generator.random_range(1..=6_u32))).sum());
+    println!("\nA bare loop rolls 100d6 {:.2}M times a second.", bare / 1e6);
+    let growth = seconds("sum 1000000d6kh500000") / seconds("sum 100000d6kh50000");
+    println!("`sum 1000000d6kh500000` takes {growth:.1} times as long as `sum 100000d6kh50000`.");
+    Ok(())
+}
+
+/// The best of several runs of a statement.
+fn seconds(statement: &str) -> f64 {
+    let run = |_| {
+        let mut session = Session::in_memory();
+        session.run("set rng xoshiro");
+        let start = Instant::now();
+        let replies = session.run(statement);
+        let elapsed = start.elapsed().as_secs_f64();
+        assert!(matches!(replies[..], [Reply::Odds(_) | Reply::Result(_)]), "{}", replies[0]);
+        elapsed
+    };
+    (0..7).map(run).fold(f64::INFINITY, f64::min)
+}
+
+fn seconds_on_one_core(statement: &str) -> Result<f64> {
+    let figures = numbers(
+        Command::new("taskset").args(["-c", "0"]).arg(env::current_exe()?).args(["--time", statement]),
+    )?;
+    figures.first().copied().ok_or_else(|| "no figure".into())
+}
+
+fn numbers(command: &mut Command) -> Result<Vec<f64>> {
+    let output = command.output().map_err(|fault| format!("{command:?}: {fault}"))?;
+    if !output.status.success() {
+        return Err(format!("{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr)).into());
+    }
+    String::from_utf8(output.stdout)?.split_whitespace().map(|word| Ok(word.parse()?)).collect()
+}
+
+fn install_peers() -> Result<PathBuf> {
+    let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join("rolling");
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/rolling/peer_timer.rs");
+    let manifest = format!(
+        "[workspace]\n[package]\nname = \"peer_timer\"\nedition = \"2024\"\n[[bin]]\nname = \"peer_timer\"\npath = {source:?}\n\
+         [dependencies]\ntyche = \"=0.3.1\"\ncaith = \"=4.2.4\"\n[profile.release]\nlto = true\ncodegen-units = 1\n"
+    );
+    fs::create_dir_all(&directory)?;
+    fs::write(directory.join("Cargo.toml"), manifest)?;
+    numbers(
+        Command::new(env!("CARGO"))
+            .args(["build", "--release", "--target-dir", "target"])
+            .current_dir(&directory),
+    )?;
+    Ok(directory.join("target/release/peer_timer"))
+}
