@@ -138,12 +138,18 @@ impl<'a> Rows<'a> {
         let all = 0..numbers.len();
         let body =
             if numbers.len() > grouping.fold_above { body(series, numbers).unwrap_or(all) } else { all };
-        let (low, middle, high) = (&numbers[..body.start], &numbers[body.clone()], &numbers[body.end..]);
+        let bins =
+            (body.len() > grouping.bin_above).then(|| Bins::new(&numbers[body.clone()], grouping.bins));
+        let share_bin =
+            |a: &Value, b: &Value| bins.as_ref().is_some_and(|bins| bins.index(a) == bins.index(b));
+        // The last bin is filled from the tail, so that it is as wide as the others.
+        let end =
+            body.end + numbers[body.end..].partition_point(|value| share_bin(numbers[body.end - 1], value));
+        let (low, middle, high) = (&numbers[..body.start], &numbers[body.start..end], &numbers[end..]);
         if let Some(last) = low.last() {
             self.add(Label::AtMost(last), low);
         }
-        let bins = (middle.len() > grouping.bin_above).then(|| Bins::new(middle, grouping.bins));
-        for bin in middle.chunk_by(|a, b| bins.as_ref().is_some_and(|bins| bins.index(a) == bins.index(b))) {
+        for bin in middle.chunk_by(|a, b| share_bin(a, b)) {
             match *bin {
                 [first, .., last] => self.add(Label::Between(first, last), bin),
                 _ => self.add(Label::One(bin[0]), bin),
