@@ -9,11 +9,12 @@ use super::console::Console;
 use super::interrupt::Interrupt;
 use super::progress::ProgressLine;
 use crate::distribution::Progress;
-use crate::error::{Code, Error, Result};
+use crate::error::{Error, Result};
 use crate::repl::{Editor, Typed};
 use crate::reply::Reply;
 use crate::session::{Flow, Listener, Session, Settings};
 use crate::syntax::Pending;
+use crate::workbench;
 
 pub(super) struct Shell {
     /// Shared with the editor, which asks it for completions and hints.
@@ -64,12 +65,14 @@ impl Shell {
             return;
         }
         let session = self.session.clone();
-        let flow =
-            session.borrow_mut().execute(text, &mut Work { shell: self, progress: ProgressLine::start() });
+        let flow = session.borrow_mut().execute(text, &mut Work { shell: self, progress: None });
         match flow {
             Flow::Continue => {}
             Flow::Leave => self.has_left = true,
-            Flow::Workbench(_) => self.report(Error::new(Code::Internal, "this build has no workbench")),
+            Flow::Workbench(file) => {
+                let ran = workbench::run(&mut self.session(), file.as_deref());
+                ran.unwrap_or_else(|error| self.report(error));
+            }
         }
     }
 
@@ -100,12 +103,12 @@ impl Shell {
 /// The shell while a statement runs.
 struct Work<'a> {
     shell: &'a mut Shell,
-    progress: ProgressLine,
+    progress: Option<ProgressLine>,
 }
 
 impl Listener for Work<'_> {
     fn reply(&mut self, reply: Reply, settings: &Settings) {
-        self.progress.restart();
+        self.progress = None;
         self.shell.console.follow(settings);
         self.shell.console.show(reply);
         if self.shell.console.is_closed() {
@@ -114,20 +117,21 @@ impl Listener for Work<'_> {
     }
 
     fn note(&mut self, text: &str) {
-        self.progress.restart();
+        self.progress = None;
         self.shell.console.note(&format!("note: {text}"));
     }
 
     fn progress(&mut self, progress: Progress<'_>) {
         // Long work has findings to report when it is stopped, even outside the interactive shell.
         self.shell.interrupt.catch();
-        self.progress.show(progress.settled);
+        self.progress.get_or_insert_with(ProgressLine::start).show(progress.settled);
     }
 
     fn ask(&mut self, prompt: &str) -> Option<String> {
         if !io::stdin().is_terminal() {
             return None;
         }
+        self.progress = None;
         match self.shell.editor().ok()?.read_answer(prompt).ok()? {
             Typed::Text(answer) => Some(answer),
             Typed::Interrupt | Typed::End => None,
