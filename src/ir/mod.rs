@@ -56,7 +56,7 @@ pub(crate) enum Node {
         operands: Vec<NodeId>,
     },
     Pool(Pool),
-    /// A value that is not a list is measured as a list of one.
+    /// A value that is not a list is its own sum, and is otherwise measured as a list of one.
     Measure(Measure, NodeId),
 
     /// A slot that holds nothing yet reads as the global of its name.

@@ -35,7 +35,7 @@ impl Thrown {
         self.die.as_ref().map(Arc::as_ptr) == other.die.as_ref().map(Arc::as_ptr)
     }
 
-    pub(crate) fn rolled(value: Value, die: &Arc<Die>) -> Self {
-        Self { is_fresh: true, ..Self::recalled(Item { value, die: Some(die.clone()) }) }
+    pub(crate) fn rolled(value: Value) -> Self {
+        Self { is_fresh: true, ..Self::recalled(Item { value, die: None }) }
     }
 }

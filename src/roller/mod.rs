@@ -59,8 +59,8 @@ struct Frame<'p> {
 
 impl<'p> Frame<'p> {
     fn new(program: &'p Arc<Program>, locals: &[Option<Value>]) -> Self {
-        let mut locals = locals.to_vec();
-        locals.resize(program.slots.len(), None);
+        let locals =
+            locals.iter().cloned().chain(std::iter::repeat(None)).take(program.slots.len()).collect();
         Self { program, locals, marks: Vec::new() }
     }
 }
@@ -184,10 +184,7 @@ impl<'a> Roller<'a> {
                 Ok((!stops_at).into())
             }
             Node::Pool(pool) => self.pool(frame, pool, want),
-            Node::Measure(Measure::Sum, operand) => {
-                let total = self.total(frame, *operand)?;
-                Ok(total.scalar_number().map_or(total, Value::Number))
-            }
+            Node::Measure(Measure::Sum, operand) => self.total(frame, *operand),
             Node::Measure(measure, operand) => {
                 let list = self.whole(frame, *operand)?.into_list();
                 self.measure(*measure, &list)

@@ -1,7 +1,5 @@
 //! What each modifier does to the dice on the table.
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashSet;
 
 use super::pool::Table;
@@ -73,12 +71,12 @@ impl Roller<'_> {
         Ok(())
     }
 
-    fn one_more(&mut self, die: &Arc<Die>) -> Result<Thrown> {
+    fn one_more(&mut self, die: &Die) -> Result<Thrown> {
         self.count_dice(1)?;
-        Ok(Thrown::rolled(die.shown(self.host.dice().draw(&die.faces)?)?, die))
+        Ok(Thrown::rolled(die.shown(self.host.dice().draw(&die.faces)?)?))
     }
 
-    fn explode(&mut self, table: &mut Table, die: &Arc<Die>, style: Explosion, test: &Test) -> Result<()> {
+    fn explode(&mut self, table: &mut Table, die: &Die, style: Explosion, test: &Test) -> Result<()> {
         if style != Explosion::Once {
             rules::explosion_stops(&die.faces, test)?;
         }
@@ -132,6 +130,7 @@ impl Roller<'_> {
         for thrown in before {
             let due = thrown.die.as_ref().filter(|_| thrown.is_kept && test.passes(&thrown.value));
             let replacement = due.map(|die| self.one_more(die)).transpose()?;
+            let replacement = replacement.map(|new| Thrown { die: thrown.die.clone(), ..new });
             table.elements.push(Thrown { is_kept: thrown.is_kept && replacement.is_none(), ..thrown });
             table.elements.extend(replacement);
         }
@@ -139,7 +138,7 @@ impl Roller<'_> {
     }
 }
 
-fn die_of(table: &Table) -> Result<Arc<Die>> {
+fn die_of(table: &Table) -> Result<Die> {
     table.die.clone().ok_or_else(|| Error::new(Code::Internal, "a modifier of dice was put on a group"))
 }
 

@@ -12,11 +12,17 @@ use crate::value::{Die, Faces, Item, List, Test, Value};
 /// The elements of a pool, standing or not, while its modifiers act on them.
 pub(super) struct Table {
     pub(super) elements: Vec<Thrown>,
-    /// What a dice term adds when it explodes or rerolls.
-    pub(super) die: Option<Arc<Die>>,
+    /// The kind of a dice term. Its elements are told only if somebody will look at them.
+    pub(super) die: Option<Die>,
 }
 
 impl Table {
+    fn tell_kind(&mut self) {
+        if let Some(die) = self.die.take().map(Arc::new) {
+            self.elements.iter_mut().for_each(|thrown| thrown.die = Some(die.clone()));
+        }
+    }
+
     pub(super) fn standing(&self) -> impl Iterator<Item = &Thrown> + Clone {
         self.elements.iter().filter(|thrown| thrown.is_kept)
     }
@@ -34,6 +40,9 @@ impl Roller<'_> {
         let mut table = self.throw(frame, pool)?;
         let count =
             pool.tally.as_ref().map(|tally| self.tally(frame, tally, &mut table)).transpose()?.flatten();
+        if self.log.is_some() || (count.is_none() && want == Want::Whole) {
+            table.tell_kind();
+        }
         let value = match (count, want) {
             (Some(count), _) => count.into(),
             (None, Want::Total) => List::sum_of(table.standing().map(|thrown| &thrown.value))?,
@@ -88,12 +97,13 @@ impl Roller<'_> {
         match &pool.source {
             PoolSource::Dice { count, sides, bonus } => {
                 let (count, faces) = self.count_and_faces(frame, *count, sides)?;
-                let die = Arc::new(Die { faces, bonus: *bonus });
+                let die = Die { faces, bonus: *bonus };
                 self.count_dice(count)?;
-                table.elements.reserve_exact(count as usize);
+                // A little room spares small terms a move when a modifier adds dice.
+                table.elements.reserve_exact(count as usize + 8 * pool.modifiers.len().min(1));
                 let dice = self.host.dice();
                 for _ in 0..count {
-                    table.elements.push(Thrown::rolled(die.shown(dice.draw(&die.faces)?)?, &die));
+                    table.elements.push(Thrown::rolled(die.shown(dice.draw(&die.faces)?)?));
                 }
                 table.die = Some(die);
             }
@@ -160,6 +170,7 @@ impl Roller<'_> {
                 let table = limits::with_stack(self.depth, || self.throw(frame, pool));
                 self.depth -= 1;
                 let mut table = table.map_err(|error| program.blame(operand, error))?;
+                table.tell_kind();
                 if elements.is_empty() {
                     *elements = table.elements
                 } else {

@@ -114,9 +114,7 @@ impl Reader<'_> {
         match &self.program[id] {
             _ if level > MOST_LEVELS => None,
             Node::Constant(_) => self.constant(id).map(Formula::Constant),
-            Node::Measure(Measure::Sum, operand) if matches!(self.program[*operand], Node::Pool(_)) => {
-                self.formula(*operand, level + 1)
-            }
+            Node::Measure(Measure::Sum, operand) => self.formula(*operand, level + 1),
             Node::Chain(first, links) => {
                 let first = self.formula(*first, level + 1)?;
                 let links = links.iter().map(|&(operator, operand)| {

@@ -181,13 +181,12 @@ impl Session {
                 .fault()
                 .map(|fault| Note::new(Topic::Store, format!("{}; dice still roll", fault.message()))),
         );
-        let mut settings = self.memory.settings(&draft);
+        let settings = self.memory.settings(&draft);
         let (mut staged, stored) =
             self.transact(&program, draft, listener).map_err(|error| program.blame(program.root, error))?;
         if staged.effects.wants_repair {
             staged.replies = vec![Reply::Message(Message(Styled::of(Role::Text, self.store.repair()?)))];
         }
-        staged.effects.choices.iter().for_each(|(choice, _)| settings.apply(&choice.setting));
         notes.append(&mut staged.effects.notes);
         let (replies, flow) = (std::mem::take(&mut staged.replies), std::mem::take(&mut staged.effects.flow));
         self.commit(staged, stored);

@@ -36,7 +36,7 @@ impl Parsed {
         let comment = *self.comments.get(self.comments.partition_point(|it| it.start() < span.end()))?;
         let between = source.slice(Span::new(span.end(), comment.start()));
         let text = source.slice(comment).trim_start_matches(['#', '＃']).trim();
-        (!text.is_empty() && between.chars().all(|c| c != '\n' && (c.is_whitespace() || c == '.')))
+        (!text.is_empty() && between.chars().all(|c| c != '\n' && (c.is_whitespace() || ".])".contains(c))))
             .then_some(text)
     }
 }

@@ -112,12 +112,14 @@ impl Lowering<'_> {
 
     /// `written` is the number of elements, if it stands in the text.
     fn modified(&mut self, mut pool: Pool, modifiers: &[Modifier], mut written: Option<i64>) -> Result<Pool> {
-        let mut modifiers: Vec<_> = modifiers.to_vec();
+        let mut modifiers = std::borrow::Cow::Borrowed(modifiers);
         if self.formula.is_some() {
             // Templates explode before they keep or drop, however that is written.
-            modifiers.sort_by_key(|modifier| matches!(modifier.suffix, Suffix::Select(_) | Suffix::Edge(_)));
+            modifiers
+                .to_mut()
+                .sort_by_key(|modifier| matches!(modifier.suffix, Suffix::Select(_) | Suffix::Edge(_)));
         }
-        for modifier in modifiers {
+        for &modifier in modifiers.iter() {
             if matches!(modifier.suffix, Suffix::Explode(style, _) if style != Explosion::Compound) {
                 written = None;
             }

@@ -81,7 +81,8 @@ impl Scanner<'_> {
             outer_statement_start: self.statement_start,
         });
         self.context = Context { reads_statistics: self.context.reads_statistics, ..Context::default() };
-        if self.run.is_none() || kind.closer() == Token::End || self.last() == Some(Token::CallOpen) {
+        // Braces and square brackets would be part of an equation, so none starts inside them.
+        if self.run.is_none() && !matches!(kind.closer(), Token::BraceClose | Token::BracketClose) {
             self.start_run();
         }
     }

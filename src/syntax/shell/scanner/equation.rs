@@ -35,9 +35,7 @@ impl Scanner<'_> {
             ParenClose | BraceClose | BracketClose => {
                 self.run = self.run.filter(|run| run.nests <= self.nests.len())
             }
-            Roll | Odds | Versus | Display | Name | Assign | Compare(_) | Comma | Hash | And | Or | Elif => {
-                self.start_run()
-            }
+            Roll | Display | Name | Assign | Compare(_) | Comma | Hash | And | Or | Elif => self.start_run(),
             _ => self.run = None,
         }
     }
@@ -61,8 +59,7 @@ impl Scanner<'_> {
         };
         self.line.tokens.truncate(run.tokens);
         self.nests.truncate(run.nests);
-        self.context =
-            Context { is_inquiry: run.context.is_inquiry || self.context.is_inquiry, ..run.context };
+        self.context = run.context;
         self.at = self.offset_of(self.text[run.at..].trim_start());
         self.equation();
         true

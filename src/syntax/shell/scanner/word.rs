@@ -124,6 +124,12 @@ impl Scanner<'_> {
                     nest.kind = NestKind::Block;
                 }
             }
+            // In `r 1d20 if it hits` this is prose, and must not swallow the lines after it.
+            Token::Do | Token::If | Token::Case | Token::While
+                if self.context.is_roll && self.context.wanted == 0 && self.follows_operand() =>
+            {
+                return self.attach(Token::Unknown, length);
+            }
             Token::Do | Token::If | Token::Case | Token::While => {
                 self.context.wanted = self.context.wanted.saturating_sub(1);
                 self.attach(token, length);
@@ -153,6 +159,7 @@ impl Scanner<'_> {
             }
             Token::Odds | Token::Simulate | Token::Versus => {
                 self.context = super::Context { is_inquiry: true, ..Default::default() };
+                self.start_run();
             }
             Token::Repeat | Token::Display | Token::Elif | Token::When => {
                 self.context = super::Context { is_roll: false, wanted: 0, ..self.context };
