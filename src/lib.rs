@@ -1,5 +1,22 @@
 //! A dice shell: whatever you can roll, you can name, keep, and ask the exact odds of.
-#![allow(dead_code, unused_imports)]
+//!
+//! - [`roll`] and [`odds()`] answer for one text.
+//! - A [`Session`] is the whole shell without a terminal: lines in, [`Reply`]s out.
+//! - A [`Mechanic`] is a typed program, read from the Dice Language or built with a [`Composer`].
+//! - A [`Template`] describes a character sheet.
+//!
+//! ```
+//! let roll = rollsh::roll("2d20kh1 + 5")?;
+//! println!("{}", rollsh::Reply::Result(roll));
+//! assert_eq!(rollsh::odds("3d6")?.outcomes().len(), 16);
+//! # Ok::<(), rollsh::Error>(())
+//! ```
+//!
+//! The default `cli` feature builds the `roll` command. Turn it off to leave out the terminal's dependencies.
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "only the front ends use some parts")
+)]
 
 mod budget;
 #[cfg(feature = "cli")]

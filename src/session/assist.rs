@@ -122,7 +122,7 @@ impl Session {
         sandbox.memory = Memory { history: Vec::new(), files: FileAccess::Refused, ..self.memory.clone() };
         if let Ok(document) = self.store.read() {
             // Changing a store in memory cannot fail.
-            let _ = sandbox.store.update(|own| Ok(own.clone_from(&document)));
+            let _ = sandbox.store.update(|own| Ok(std::mem::replace(own, Arc::unwrap_or_clone(document))));
         }
         sandbox
     }

@@ -17,7 +17,6 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub use alone::{odds, roll, roll_total};
-pub(crate) use assist::Completions;
 pub(crate) use settings::{ColorChoice, SETTINGS, SettingInfo, Settings};
 
 use crate::budget::Cancel;

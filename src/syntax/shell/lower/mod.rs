@@ -2,6 +2,7 @@
 
 mod control;
 mod expression;
+mod group;
 mod list_verb;
 mod statement;
 mod term;

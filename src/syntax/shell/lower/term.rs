@@ -1,4 +1,4 @@
-//! Dice terms and groups, with their modifiers.
+//! Dice terms and their modifiers.
 
 use super::Lowering;
 use crate::error::{Code, Error, Result};
@@ -7,7 +7,7 @@ use crate::limits::Limits;
 use crate::source::Span;
 use crate::syntax::shell::token::Suffix;
 use crate::syntax::shell::tree::{Id, Modifier, Sides, Syntax, Term};
-use crate::value::{BinaryOp, Comparison, End, Faces, Selection, Test, UnaryOp, Value};
+use crate::value::{BinaryOp, Comparison, End, Faces, Selection, Test, Value};
 
 impl Lowering<'_> {
     pub(super) fn term(&mut self, id: Id, term: &Term) -> Result<NodeId> {
@@ -32,7 +32,7 @@ impl Lowering<'_> {
         Ok(self.shown_dice(pool, id))
     }
 
-    fn shown_dice(&mut self, pool: Pool, id: Id) -> NodeId {
+    pub(super) fn shown_dice(&mut self, pool: Pool, id: Id) -> NodeId {
         let is_counted = pool.tally.as_ref().is_some_and(|tally| tally.usage == TallyUse::Count);
         let node = self.add(Node::Pool(pool), id);
         let node = self.natural(node, id);
@@ -41,7 +41,7 @@ impl Lowering<'_> {
         })
     }
 
-    fn written_integer(&self, id: Id) -> Option<i64> {
+    pub(super) fn written_integer(&self, id: Id) -> Option<i64> {
         if let Syntax::Integer(integer) = self.tree[id] { Some(integer) } else { None }
     }
 
@@ -111,7 +111,12 @@ impl Lowering<'_> {
     }
 
     /// `written` is the number of elements, if it stands in the text.
-    fn modified(&mut self, mut pool: Pool, modifiers: &[Modifier], mut written: Option<i64>) -> Result<Pool> {
+    pub(super) fn modified(
+        &mut self,
+        mut pool: Pool,
+        modifiers: &[Modifier],
+        mut written: Option<i64>,
+    ) -> Result<Pool> {
         let mut modifiers = std::borrow::Cow::Borrowed(modifiers);
         if self.formula.is_some() {
             // Templates explode before they keep or drop, however that is written.
@@ -260,101 +265,5 @@ impl Lowering<'_> {
             ir::Sides::Fate => Some(Faces::Fate),
             ir::Sides::FromZero(_) => None,
         }
-    }
-
-    pub(super) fn group(&mut self, id: Id, entries: &[Id], modifiers: &[Modifier]) -> Result<NodeId> {
-        if let &[only] = entries {
-            if let Some(terms) = self.added_terms(only) {
-                return self.merged(id, &terms, modifiers);
-            }
-            if modifiers.is_empty() {
-                return self.single_entry(id, only);
-            }
-        }
-        let lowered = entries.iter().map(|&entry| self.laid_out_if_shown(entry));
-        let (totals, layouts): (Vec<_>, Vec<_>) = lowered.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-        let pool =
-            self.modified(Pool::of(PoolSource::Totals(totals)), modifiers, Some(entries.len() as i64))?;
-        let node = self.add(Node::Pool(pool), id);
-        Ok(self.between("{", "}", |this| this.shown(node, |mark| Piece::Entries(mark, layouts))))
-    }
-
-    fn laid_out_if_shown(&mut self, entry: Id) -> Result<(NodeId, Vec<Piece>)> {
-        match self.layout {
-            Some(_) => self.laid_out(|this| this.expression(entry)),
-            None => Ok((self.expression(entry)?, Vec::new())),
-        }
-    }
-
-    fn single_entry(&mut self, id: Id, entry: Id) -> Result<NodeId> {
-        match &self.tree[entry] {
-            Syntax::Compare(dice, comparison, target)
-                if self.formula.is_some() && matches!(self.tree[*dice], Syntax::Term(_)) =>
-            {
-                return self.counted(id, *dice, *comparison, *target);
-            }
-            // `{{X}}` is X, even where `{X}` would count dice.
-            Syntax::Group(inner, modifiers) if inner.len() == 1 && modifiers.is_empty() => {
-                return self.nested(entry, |this| this.total_of(id, inner[0]));
-            }
-            _ => {}
-        }
-        self.total_of(id, entry)
-    }
-
-    fn total_of(&mut self, id: Id, entry: Id) -> Result<NodeId> {
-        if self.formula.is_some() && !self.has_dice(entry) {
-            let node = self.value(entry)?;
-            let total = self.add(Node::Unary(UnaryOp::Total, node), id);
-            return Ok(self.shown_by_value(total));
-        }
-        let node = self.between("(", ")", |this| this.expression(entry))?;
-        Ok(self.add(Node::Unary(UnaryOp::Total, node), id))
-    }
-
-    /// A template's `{4d6>3}`.
-    fn counted(&mut self, id: Id, dice: Id, comparison: Comparison, target: Id) -> Result<NodeId> {
-        let dice = self.value(dice)?;
-        let success = Some(Test { comparison, target: self.value(target)? });
-        let tally = Some(Tally { success, failure: None, usage: TallyUse::Count });
-        Ok(self.shown_dice(Pool { tally, ..Pool::of(PoolSource::Elements(vec![dice])) }, id))
-    }
-
-    /// The terms of an entry that only adds dice.
-    fn added_terms(&self, entry: Id) -> Option<Vec<Id>> {
-        let terms = match &self.tree[entry] {
-            Syntax::Chain(first, links) if links.iter().all(|&(operator, _)| operator == BinaryOp::Add) => {
-                std::iter::once(*first).chain(links.iter().map(|&(_, term)| term)).collect()
-            }
-            _ => vec![entry],
-        };
-        let counts = |modifier: &Modifier| matches!(modifier.suffix, Suffix::Success(_) | Suffix::Failure(_));
-        terms
-            .iter()
-            .all(|&id| self.term_within(id).is_some_and(|term| !term.modifiers.iter().any(counts)))
-            .then_some(terms)
-    }
-
-    /// The dice term that `id` is, under any label or parentheses.
-    fn term_within(&self, mut id: Id) -> Option<&Term> {
-        loop {
-            match &self.tree[id] {
-                Syntax::Term(term) => return Some(term),
-                Syntax::Labelled(inner, _) | Syntax::Parenthesized(inner) | Syntax::Shortcut(inner) => {
-                    id = *inner
-                }
-                _ => return None,
-            }
-        }
-    }
-
-    fn merged(&mut self, id: Id, terms: &[Id], modifiers: &[Modifier]) -> Result<NodeId> {
-        let size = terms.iter().try_fold(0i64, |size, &id| {
-            let term = self.term_within(id).filter(|term| term.modifiers.is_empty())?;
-            size.checked_add(term.count.map_or(Some(1), |count| self.written_integer(count))?)
-        });
-        let dice = Pool::of(PoolSource::Elements(self.values(terms)?));
-        let pool = self.modified(dice, modifiers, size)?;
-        Ok(self.between("{", "}", |this| this.shown_dice(pool, id)))
     }
 }
