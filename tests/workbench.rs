@@ -72,10 +72,20 @@ fn odds_follow_the_typing_and_outlast_an_error() {
 }
 
 #[test]
+fn a_modifier_on_each_die_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    let mut terminal = with_program(&sandbox, "Set", "2d6+3");
+    terminal.wait_for("mean 13");
+    terminal.wait_for("the modifier goes on each");
+    terminal.press(&format!("{SELECT_ALL}odds 2d6+3"));
+    terminal.wait_for("mean 10");
+}
+
+#[test]
 fn every_example_has_odds() {
     let sandbox = Sandbox::new();
     let mut terminal = open(&sandbox, &["workbench"]);
-    for figure in ["mean 12.2446", "0 45.00%", "partial 44.44%", "mean 6.6"] {
+    for figure in ["mean 12.2446", "0 45.00%", "partial 44.44%", "mean 6.5167"] {
         wait_for_row(&terminal, figure);
         terminal.press("j");
     }

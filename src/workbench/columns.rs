@@ -5,6 +5,8 @@ use crate::value::{Number, Value};
 
 /// The share at each end that is left off a chart with more values than columns.
 const TAIL: f64 = 5e-4;
+/// The share that is left off in any case, so that an endless tail does not squeeze the rest.
+const UNSEEN: f64 = 1e-6;
 
 pub(super) struct Column {
     pub(super) first: Value,
@@ -52,10 +54,10 @@ impl Columns {
         };
         // One spare column, since the scale starts at a round value.
         let gaps = room.checked_sub(2).filter(|&gaps| gaps > 0)? as f64;
-        let (least, most, span) = ends(0.0).filter(|&(.., span)| span <= gaps).or_else(|| ends(TAIL))?;
+        let (least, most, span) = ends(UNSEEN).filter(|&(.., span)| span <= gaps).or_else(|| ends(TAIL))?;
         let is_whole = profiles.iter().all(|profile| profile.is_whole);
         let step = if is_whole || span > gaps {
-            Number::whole(((span / gaps).ceil() as i64).max(1))
+            Number::whole(rounded_up((span / gaps).ceil().max(1.0)) as i64)
         } else {
             let parts =
                 [5, 2, 1].map(|leading| leading * 10_i128.pow((gaps / span).log10().clamp(0.0, 15.0) as u32));
@@ -70,4 +72,11 @@ impl Columns {
             step: Some(step).filter(|&step| !is_whole || step != Number::ONE),
         })
     }
+}
+
+/// The next width that is easy to count in: 7, 15, 70, 150.
+fn rounded_up(width: f64) -> f64 {
+    let unit = 10_f64.powf(width.log10().floor());
+    let unit = if (10.0..2.0 * unit).contains(&width) { unit / 2.0 } else { unit };
+    (width / unit).ceil() * unit
 }

@@ -9,6 +9,7 @@ use crate::budget::Cancel;
 use crate::distribution::Progress;
 use crate::error::{Code, Error, Result};
 use crate::session::Session;
+use crate::syntax::dice_language;
 
 const NEWS_INTERVAL: Duration = Duration::from_millis(80);
 const STACK_BYTES: usize = 8 << 20;
@@ -63,7 +64,7 @@ impl Calculation {
         }
         let (sender, news) = mpsc::channel();
         let cancel = Cancel::new();
-        let (sandbox, text, cache) = (session.sandbox(), text.to_owned(), cache.cloned());
+        let (sandbox, text, cache) = (session.sandbox(), without_odds_verb(text), cache.cloned());
         let worker = Worker { sandbox, text, cache, cancel: cancel.clone(), sender };
         // A thread that cannot start, like one that panics, shows as a closed channel.
         let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| worker.run());
@@ -119,6 +120,18 @@ impl Calculation {
     /// The finished odds of the text as it is now.
     pub(super) fn current(&self) -> Option<&Profile> {
         self.finished.as_ref().filter(|_| matches!(self.state, State::Computed(_) | State::Recalled))
+    }
+}
+
+/// A last line `odds X`, typed from habit, as `roll X`: that reads X alike, and moves no error's place.
+fn without_odds_verb(text: &str) -> String {
+    let last = text.trim_end().rsplit('\n').next().unwrap_or_default().trim_start();
+    let start = text.trim_end().len() - last.len();
+    match last.split_at_checked("odds ".len()) {
+        Some((verb, _)) if verb.eq_ignore_ascii_case("odds ") && !dice_language::is_program(text) => {
+            format!("{}roll {}", &text[..start], &text[start + verb.len()..])
+        }
+        _ => text.to_owned(),
     }
 }
 

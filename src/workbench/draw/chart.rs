@@ -6,6 +6,7 @@ use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::{OVERLAID, OWN};
+use crate::render::fitted;
 use crate::workbench::columns::Columns;
 use crate::workbench::profile::{Profile, View};
 
@@ -85,7 +86,7 @@ fn draw_labels(buffer: &mut Buffer, plot: Rect, columns: &Columns, (pitch, bar_w
         let room = (stride * pitch - 1).max(bar_width).min(usize::from(plot.width) - start);
         // A number that is cut short would be another number.
         if is_worded || label.width() <= room {
-            buffer.set_stringn(plot.x + start as u16, plot.bottom(), label, room, FAINT);
+            buffer.set_string(plot.x + start as u16, plot.bottom(), fitted(label, room), FAINT);
         }
     }
     if let Some(step) =

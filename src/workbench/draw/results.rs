@@ -70,12 +70,9 @@ fn draw_run(frame: &mut Frame<'_>, app: &App<'_>, area: Rect) -> Rect {
     };
     match &app.calculation.state {
         State::Failed(error) => {
-            let lines = explanation(error);
-            // A little narrower than the pane, since words are not split.
-            let width = usize::from(area.width.max(8)) * 7 / 8;
-            let height: usize = lines.iter().map(|line| line.width().div_ceil(width)).sum();
-            let (rest, bottom) = split(height.min(usize::from(area.height) * 2 / 3));
-            frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: true }), bottom);
+            let lines = explanation(error, area.width);
+            let (rest, bottom) = split(lines.len().min(usize::from(area.height) * 2 / 3));
+            frame.render_widget(Paragraph::new(lines), bottom);
             rest
         }
         State::Running(job) if job.started.elapsed() >= MOMENT => {
@@ -94,14 +91,14 @@ fn draw_run(frame: &mut Frame<'_>, app: &App<'_>, area: Rect) -> Rect {
     }
 }
 
-fn explanation(error: &Error) -> Vec<Line<'static>> {
+fn explanation(error: &Error, width: u16) -> Vec<Line<'static>> {
     let place = error.place().map_or_else(String::new, |place| match place.origin() {
         Some(origin) => format!(" in {origin}"),
         None => format!(" line {}", place.line()),
     });
     let text = format!("error[{}]{place}: {}", error.code(), error.message());
-    let cause = text.lines().map(|line| line.to_owned().red().into());
-    cause.chain(error.help().map(|help| help.to_owned().into())).collect()
+    let help = error.help().map(|help| wrapped(&format!("help: {help}"), Style::new(), width));
+    [wrapped(&text, Style::new().red(), width), help.unwrap_or_default()].concat()
 }
 
 fn is_outdated(calculation: &Calculation) -> bool {
@@ -132,19 +129,40 @@ fn view_tabs(chosen: View) -> Line<'static> {
 
 /// The figures on as few lines as fit, then the remarks.
 fn statistics(profile: &Profile, colour: Color, width: u16) -> Vec<Line<'static>> {
+    let figures = profile
+        .statistics
+        .iter()
+        .map(|(name, figure)| vec![format!("{name} ").dim(), figure.clone().fg(colour).bold()]);
+    let mut lines = flowed(figures, "  ", width);
+    for remark in render::remarks(&profile.odds) {
+        lines.extend(wrapped(&remark, Style::new().italic(), width));
+    }
+    lines
+}
+
+fn wrapped(text: &str, style: Style, width: u16) -> Vec<Line<'static>> {
+    flowed(
+        text.split_whitespace().map(|word| vec![Span::styled(render::fitted(word, width.into()), style)]),
+        " ",
+        width,
+    )
+}
+
+/// Puts each piece on the line before if it fits there.
+fn flowed(
+    pieces: impl Iterator<Item = Vec<Span<'static>>>,
+    gap: &'static str,
+    width: u16,
+) -> Vec<Line<'static>> {
     let mut lines: Vec<Line<'_>> = Vec::new();
-    for (name, figure) in &profile.statistics {
-        let spans = [format!("{name} ").dim(), figure.clone().fg(colour).bold()];
+    for piece in pieces.map(Line::from) {
         match lines.last_mut() {
-            Some(line) if line.width() + 2 + spans.iter().map(Span::width).sum::<usize>() <= width.into() => {
-                line.push_span("  ");
-                line.extend(spans);
+            Some(line) if line.width() + gap.len() + piece.width() <= width.into() => {
+                line.push_span(gap);
+                line.extend(piece);
             }
-            _ => lines.push(Line::from_iter(spans)),
+            _ => lines.push(piece),
         }
     }
-    lines.extend(
-        render::remarks(&profile.odds).iter().map(|remark| render::fitted(remark, width.into()).dim().into()),
-    );
     lines
 }
