@@ -8,6 +8,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::thread;
 use std::time::Duration;
 
+use support::cases::Case;
 use support::{Sandbox, finish, in_project};
 
 const STORE: &str = "home/environment.json";
@@ -159,4 +160,6 @@ fn ten_thousand_names_are_read_listed_and_kept() {
 fn a_version_1_store_is_read_for_good() {
     let sandbox = Sandbox::new();
     sandbox.write(STORE, fs::read(in_project("tests/fixtures/store-v1.json")).unwrap());
+    let case = Case::new("version 1".to_owned(), include_str!("fixtures/store-v1.cases"));
+    case.replay_in(&sandbox).unwrap_or_else(|fault| panic!("{fault}"));
 }

@@ -6,8 +6,8 @@ mod support;
 use support::Sandbox;
 use support::terminal::{CTRL_C, CTRL_D, CTRL_R, Terminal, UP};
 
-/// Odds that take far longer than any test.
-const LONG_WORK: &str = "simulate 1000000000 100d6kh50";
+/// Work that takes far longer than any test.
+const LONG_WORK: &str = "simulate 1000000000 40d6 * 40d6";
 
 fn shell(sandbox: &Sandbox, arguments: &[&str]) -> Terminal {
     let terminal = Terminal::open(sandbox, arguments);
@@ -161,4 +161,19 @@ fn control_characters_in_the_history_are_masked() {
     let mut terminal = shell(&sandbox, &["--color", "never"]);
     terminal.press(UP);
     terminal.wait_for("[2Jb");
+}
+
+#[test]
+fn a_new_character_is_asked_for_in_the_shell_and_outside_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("game.json", r#"{"statistics": {"Might": {"min": 1, "max": 9}}, "diceType": "1d20+$"}"#);
+    sandbox.run(&["template", "load", "game", "game.json"]).output();
+    let mut terminal = shell(&sandbox, &[]);
+    terminal.press("character new game as ann\r10\r7\r$ann.might\r");
+    terminal.wait_for_end("\n7\n[roll]>>");
+    let mut terminal = Terminal::open(&sandbox, &["character", "new", "game", "as", "bo"]);
+    terminal.wait_for("Might");
+    terminal.press("4\r");
+    assert_eq!(terminal.exit_status(), 0);
+    assert_eq!(sandbox.run(&["$bo.might"]).output(), "4\n");
 }

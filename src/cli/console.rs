@@ -12,7 +12,11 @@ use crate::render::{self, Options};
 use crate::reply::{Format, Message, Reply, Role, Styled};
 use crate::session::{ColorChoice, Settings};
 
-const WIDTH_OF_A_PIPE: usize = 80;
+const USUAL_WIDTH: usize = 80;
+
+pub(super) fn terminal_width() -> usize {
+    terminal_size().map_or(USUAL_WIDTH, |(Width(columns), _)| columns.into())
+}
 
 pub(super) struct Console {
     format: Format,
@@ -59,6 +63,13 @@ impl Console {
         }
     }
 
+    /// Makes the next text overwrite the `^C` that the terminal has echoed.
+    pub(super) fn pass_over_echo(&self) {
+        if io::stderr().is_terminal() {
+            let _ = io::stderr().write_all(b"\r");
+        }
+    }
+
     fn print_aside(&self, reply: &Reply) {
         let text = self.render(reply, Format::Text, io::stderr().is_terminal());
         // There is nowhere left to report a failure.
@@ -83,8 +94,7 @@ impl Console {
     }
 
     fn render(&self, reply: &Reply, format: Format, is_terminal: bool) -> String {
-        let size = if is_terminal { terminal_size() } else { None };
-        let width = size.map_or(WIDTH_OF_A_PIPE, |(Width(columns), _)| columns.into());
+        let width = if is_terminal { terminal_width() } else { USUAL_WIDTH };
         let mut text = render::reply(reply, &Options { format, color: self.has_color(is_terminal), width });
         if !text.is_empty() {
             text.push('\n');

@@ -1,60 +1,67 @@
 //! The bar that a terminal shows during long work.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use super::console::terminal_width;
 
 /// Quicker work shows no bar, which would only flicker.
 const DELAY: Duration = Duration::from_millis(200);
 const FRAME: Duration = Duration::from_millis(100);
-const STEPS: u64 = 1_000;
+const CELLS: usize = 25;
 
-/// Dropping it wipes the bar.
+/// Painted by a thread of its own, so that it stays alive through long steps. Dropping it wipes it.
 pub(super) struct ProgressLine {
-    bar: ProgressBar,
-    /// The thread that keeps the bar alive through long steps, and the channel whose end stops it.
-    painter: Option<(JoinHandle<()>, Sender<()>)>,
+    percent: Arc<AtomicUsize>,
+    stop: Sender<()>,
+    painter: Option<JoinHandle<()>>,
 }
 
 impl ProgressLine {
-    pub(super) fn start() -> Self {
-        let style = ProgressStyle::with_template("{bar:30} {percent:>3}% settled, {elapsed}. Ctrl-C stops");
-        let bar = ProgressBar::hidden().with_style(style.expect("the template is valid"));
-        bar.set_length(STEPS);
-        let painter = if io::stderr().is_terminal() { spawn_painter(bar.clone()) } else { None };
-        Self { bar, painter }
+    /// A bar on standard error, for work that began at `started`.
+    pub(super) fn new(started: Instant) -> Self {
+        let (percent, (stop, stopped)) = (Arc::<AtomicUsize>::default(), mpsc::channel());
+        let shown = percent.clone();
+        let paint = move || {
+            let (mut pause, mut width) = (DELAY.saturating_sub(started.elapsed()), 0);
+            // The terminal echoes `^C` at the cursor, where it must not wrap.
+            let room = terminal_width().saturating_sub("^C ".len());
+            while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                let line = frame(shown.load(Ordering::Relaxed), started.elapsed());
+                (pause, width) = (FRAME, line.chars().count().min(room));
+                draw(&format!("\r{line:.width$}"));
+            }
+            if width > 0 {
+                draw(&format!("\r{:1$}\r", "", width + "^C".len()));
+            }
+        };
+        Self { percent, stop, painter: thread::Builder::new().spawn(paint).ok() }
     }
 
     /// `share` is from 0 to 1.
     pub(super) fn show(&self, share: f64) {
-        self.bar.set_position((share * STEPS as f64) as u64);
+        self.percent.store(((share * 100.0) as usize).min(100), Ordering::Relaxed);
     }
-}
-
-fn spawn_painter(bar: ProgressBar) -> Option<(JoinHandle<()>, Sender<()>)> {
-    let (stop, stopped) = mpsc::channel();
-    let paint = move || {
-        let goes_on = |pause| stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout);
-        if goes_on(DELAY) {
-            bar.set_draw_target(ProgressDrawTarget::stderr());
-            bar.tick();
-            while goes_on(FRAME) {
-                bar.tick();
-            }
-            bar.finish_and_clear();
-        }
-    };
-    Some((thread::Builder::new().spawn(paint).ok()?, stop))
 }
 
 impl Drop for ProgressLine {
     fn drop(&mut self) {
-        if let Some((painter, stop)) = self.painter.take() {
-            drop(stop);
+        let _ = self.stop.send(());
+        if let Some(painter) = self.painter.take() {
             let _ = painter.join();
         }
     }
+}
+
+fn frame(percent: usize, elapsed: Duration) -> String {
+    let bar = "█".repeat(percent * CELLS / 100);
+    format!("{bar:░<CELLS$} {percent:>3}% settled, {} s. Ctrl-C stops", elapsed.as_secs())
+}
+
+fn draw(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
 }

@@ -4,6 +4,7 @@ use std::cell::{RefCell, RefMut};
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::rc::Rc;
+use std::time::Instant;
 
 use super::console::Console;
 use super::interrupt::Interrupt;
@@ -65,7 +66,9 @@ impl Shell {
             return;
         }
         let session = self.session.clone();
-        let flow = session.borrow_mut().execute(text, &mut Work { shell: self, progress: None });
+        let flow = session
+            .borrow_mut()
+            .execute(text, &mut Work { shell: self, started: Instant::now(), progress: None });
         match flow {
             Flow::Continue => {}
             Flow::Leave => self.has_left = true,
@@ -103,6 +106,8 @@ impl Shell {
 /// The shell while a statement runs.
 struct Work<'a> {
     shell: &'a mut Shell,
+    /// When the current statement began.
+    started: Instant,
     progress: Option<ProgressLine>,
 }
 
@@ -110,7 +115,11 @@ impl Listener for Work<'_> {
     fn reply(&mut self, reply: Reply, settings: &Settings) {
         self.progress = None;
         self.shell.console.follow(settings);
+        if self.shell.interrupt.cancel().is_cancelled() {
+            self.shell.console.pass_over_echo();
+        }
         self.shell.console.show(reply);
+        self.started = Instant::now();
         if self.shell.console.is_closed() {
             self.shell.interrupt.cancel().cancel();
         }
@@ -124,7 +133,9 @@ impl Listener for Work<'_> {
     fn progress(&mut self, progress: Progress<'_>) {
         // Long work has findings to report when it is stopped, even outside the interactive shell.
         self.shell.interrupt.catch();
-        self.progress.get_or_insert_with(ProgressLine::start).show(progress.settled);
+        if self.progress.is_some() || io::stderr().is_terminal() {
+            self.progress.get_or_insert_with(|| ProgressLine::new(self.started)).show(progress.settled);
+        }
     }
 
     fn ask(&mut self, prompt: &str) -> Option<String> {
@@ -134,7 +145,10 @@ impl Listener for Work<'_> {
         self.progress = None;
         match self.shell.editor().ok()?.read_answer(prompt).ok()? {
             Typed::Text(answer) => Some(answer),
-            Typed::Interrupt | Typed::End => None,
+            Typed::Interrupt | Typed::End => {
+                self.shell.interrupt.cancel().cancel();
+                None
+            }
         }
     }
 }

@@ -32,6 +32,7 @@ fn command() -> Command {
         .arg(statement.help("A roll or a statement; without one, the shell opens"))
         .arg(line.help("Run a line exactly as typed in the shell; may be repeated"))
         .args(SETTINGS.iter().map(flag))
+        .next_line_help(true)
         .after_help(EXAMPLES)
 }
 

@@ -88,7 +88,11 @@ impl Case {
         let sandbox = Sandbox::new();
         sandbox.copy("tests/cases/files", "");
         sandbox.copy("examples", "examples");
-        let outcome = self.runs.iter().try_for_each(|run| run.replay(&sandbox));
+        self.replay_in(&sandbox)
+    }
+
+    pub(crate) fn replay_in(&self, sandbox: &Sandbox) -> Result<(), String> {
+        let outcome = self.runs.iter().try_for_each(|run| run.replay(sandbox));
         outcome.map_err(|fault| format!("## {}\n{fault}", self.title))
     }
 }
