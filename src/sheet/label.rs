@@ -95,7 +95,9 @@ fn spelled_length(folded_name: &str, text: &str) -> Option<usize> {
             continue;
         }
         if wanted.is_empty() {
-            let runs_on = Name::is_letter(c) && folded_name.ends_with(Name::is_letter);
+            // In `mightd6` the name counts the dice.
+            let starts_die = c == 'd' && text[index + 1..].starts_with(|c: char| c.is_ascii_digit());
+            let runs_on = !starts_die && Name::is_letter(c) && folded_name.ends_with(Name::is_letter);
             return (!runs_on).then_some(index);
         }
         wanted = match wanted.strip_prefix(&typed) {

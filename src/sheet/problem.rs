@@ -60,7 +60,7 @@ impl Problems {
     /// Reports a formula's error, with `circumstances` after its cause.
     pub(super) fn refuse_formula(&mut self, formula: &Source, error: &Error, circumstances: &str) {
         let help = error.help().map(|help| format!("; {help}")).unwrap_or_default();
-        let message = format!("{} in `{}`{circumstances}{help}", error.message(), excerpt(&formula.text));
+        let message = format!("in `{}`{circumstances}: {}{help}", excerpt(&formula.text), error.message());
         self.refuse(&formula.origin.label().unwrap_or_default(), message);
     }
 

@@ -13,7 +13,7 @@ use crate::random::Dice;
 use crate::roller;
 use crate::source::Span;
 use crate::syntax::formula::{self, Argument, Context, Part};
-use crate::value::{BinaryOp, Comparison, Number, Value};
+use crate::value::{BinaryOp, Comparison, Number, UnaryOp, Value};
 
 /// Which criticals a roll can have.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,7 +69,11 @@ impl Sheet {
         let is_absent = compiler.test(slot, Comparison::Equal, absent);
         let without = compiler.rolled(&roll.formula, None, Criticals::OfSkills)?;
         let argument = Argument { slot, operator: BinaryOp::Add };
+        let given = compiler.builder.add(Node::Local(slot), span);
+        let number = compiler.builder.add(Node::Unary(UnaryOp::Plus, given), span);
+        let binding = compiler.builder.add(Node::SetLocal(slot, number), span);
         let with = compiler.rolled(&roll.formula, Some(argument), Criticals::OfSkills)?;
+        let with = compiler.builder.add(Node::Sequence(vec![binding, with]), span);
         let root =
             compiler.builder.add(Node::If { branches: vec![(is_absent, without)], otherwise: with }, span);
         Ok(compiler.builder.finish(roll.formula.clone(), root))
@@ -79,7 +83,7 @@ impl Sheet {
     pub(super) fn calculate(&self, formula: &Formula, budget: &mut Budget) -> Result<Number> {
         let mut compiler = self.compiler(None, Limits::Default);
         let parts = compiler.parts(formula, None)?;
-        if parts.iter().any(|part| part.has_dice) {
+        if parts.iter().any(|part| part.has_dice || part.repeats.is_some()) {
             let error = Error::new(Code::Template, "a derived statistic cannot roll dice");
             return Err(error.at(formula, whole(formula)));
         }
@@ -144,7 +148,11 @@ impl Compiler<'_> {
             }
             layout.extend(part.comment);
             let line = Node::Print(Print { value, audience: Audience::OwnLine, layout });
-            lines.push(self.builder.add(line, whole(formula)));
+            let line = self.builder.add(line, whole(formula));
+            let repeated = part
+                .repeats
+                .map(|count| self.builder.add(Node::Repeat { count, body: line }, whole(formula)));
+            lines.push(repeated.unwrap_or(line));
         }
         Ok(self.builder.add(Node::Sequence(lines), whole(formula)))
     }

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::{Character, Template};
 use crate::random::DieSource;
+use crate::reply::Reply;
 
 struct Scripted(std::vec::IntoIter<u64>);
 
@@ -123,6 +124,7 @@ fn dice_keep_the_meanings_of_the_bot() {
         ("2d6kh1!", &[6, 2, 3], 6.into()),
         ("{4d6>3}", &[4, 3, 6, 1], 2.into()),
         ("1d20!=might", &[12], "failure".into()),
+        ("{{might/6}}d6 + mightd1", &[2, 3, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1], 17.into()),
         ("1d6;&*2;&+1", &[4], 5.into()),
     ] {
         assert_eq!(hero(r#""total": 0"#, faces).evaluate(formula).unwrap().value(), &value, "{formula}");
@@ -146,6 +148,27 @@ fn only_the_first_dice_term_is_natural() {
     let mut hero = hero(fields, &[1, 20, 1, 19, 3, 1, 1, 1, 4]);
     let verdicts = [0; 3].map(|bonus| hero.check("might", bonus).unwrap().value().to_string());
     assert_eq!(verdicts, ["critical success", "success", "critical failure"]);
+}
+
+#[test]
+fn the_natural_value_is_found_wherever_the_dice_stand() {
+    for (check, faces, working) in [
+        ("$>=1d20", &[7][..], "12 = 12 >= (d20: 7) = 7"),
+        ("{2d6>3}>=2", &[4, 3], "(d6: 4*, 3) = 1 >= 2"),
+        ("{2d20}kh1>=9", &[7, 2], "{(d20: 7 + ~2~)} = 7 >= 9"),
+    ] {
+        let mut hero = hero(&format!(r#""diceType": "{check}", "critical": {{"success": 7}}"#), faces);
+        assert_eq!(
+            Reply::Result(hero.check("might", 0).unwrap()).to_string(),
+            format!("{working}: critical success")
+        );
+    }
+}
+
+#[test]
+fn a_repeat_has_a_verdict_each_time() {
+    let roll = hero(r#""total": 0"#, &[3, 15]).evaluate("2#1d20>might").unwrap();
+    assert_eq!(roll.text.as_str(), "1: (d20: 3) = 3 > 12: failure\n2: (d20: 15) = 15 > 12: success");
 }
 
 #[test]

@@ -6,16 +6,16 @@ use std::sync::Arc;
 
 use super::Options;
 use super::lower::Lowering;
-use super::parse::parse;
+use super::parse::{Parsed, parse};
 use super::scanner::{Dialect, Line, Scanner};
 use super::token::{Spanned, Token};
 use super::tree::{Id, Syntax};
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{Builder, Node, NodeId, Piece, Slot};
+use crate::ir::{Builder, DiceStyle, Node, NodeId, Piece, Pool, PoolSource, Slot, Tally, TallyUse};
 use crate::limits::Limits;
 use crate::source::{Source, Span};
 use crate::syntax::Cleaned;
-use crate::value::{BinaryOp, Comparison, UnaryOp, Value};
+use crate::value::{BinaryOp, Comparison, Test, UnaryOp, Value};
 
 /// The length and the value of the longest whole name of a statistic at the start of a text.
 pub(crate) type Statistics<'a> = &'a dyn Fn(&str) -> Option<(usize, Value)>;
@@ -49,13 +49,15 @@ pub(crate) struct Mentions {
 
 /// One part of `A;B;C`. Evaluate `total`, then any target.
 pub(crate) struct Part {
+    /// The `3` of `3#1d20`.
+    pub(crate) repeats: Option<NodeId>,
     /// What is left of any comparison.
     pub(crate) total: NodeId,
     /// The line up to the verdict: `(d20: 13) + 2 = 15 >= 15`.
     pub(crate) working: Vec<Piece>,
     pub(crate) comment: Option<Piece>,
     pub(crate) comparison: Option<(Comparison, NodeId)>,
-    /// Evaluating `total` puts the total of its first dice term here, if it has dice.
+    /// Holds its first dice term, if it has dice, once both sides are evaluated.
     pub(crate) natural: Option<Slot>,
     pub(crate) has_dice: bool,
     pub(crate) target_reads_dollar: bool,
@@ -110,44 +112,9 @@ pub(crate) fn compile(
     let takes_argument = parsed.tree.nodes().any(|syntax| matches!(syntax, Syntax::Argument(_)));
     let mut lowering =
         Lowering::new(&parsed, source, Options { limits: context.limits, ..Options::default() }, builder);
-    let mut shared = None;
-    let mut parts = Vec::new();
-    for &statement in &parsed.statements {
-        let span = parsed.tree.span(statement);
-        let (left, comparison) = match parsed.tree[parsed.tree.bare(statement)] {
-            Syntax::Compare(left, comparison, right) => (left, Some((comparison, right))),
-            _ => (statement, None),
-        };
-        let first_die = parsed
-            .tokens
-            .iter()
-            .find(|it| it.token.rolls_dice() && parsed.tree.span(left).range().contains(&it.span.start()));
-        let natural = first_die.map(|die| (lowering.builder.slot(None), die.span.end()));
-        lowering.formula = Some(Bindings { context, shared, natural });
-        let added = context.argument.filter(|_| !takes_argument && parts.is_empty());
-        let ((total, target), working) =
-            lowering.laid_out(|this| this.formula_part(left, comparison, added))?;
-        let (slot, mut total) = lowering.temporary(total);
-        shared.get_or_insert(slot);
-        if let Some((natural, _)) = natural {
-            // The first term may stand in a branch that is not taken.
-            let zero = lowering.builder.constant(0, span);
-            let steps = vec![lowering.builder.add(Node::SetLocal(natural, zero), span), total];
-            total = lowering.builder.add(Node::Sequence(steps), span);
-        }
-        parts.push(Part {
-            total,
-            working,
-            comment: lowering.comment(statement),
-            comparison: comparison.map(|(comparison, _)| comparison).zip(target),
-            natural: natural.map(|(slot, _)| slot),
-            has_dice: lowering.has_dice(statement),
-            target_reads_dollar: comparison.is_some_and(|(_, right)| {
-                parsed.tokens_in(parsed.tree.span(right)).any(|token| token == Token::Subject)
-            }),
-        });
-    }
-    Ok(parts)
+    lowering.formula = Some(Bindings { context, shared: None, natural: None });
+    let mut added = context.argument.filter(|_| !takes_argument);
+    parsed.statements.iter().map(|&statement| lowering.part(&parsed, statement, added.take())).collect()
 }
 
 fn unknown_statistic(error: Error, context: &Context<'_>) -> Error {
@@ -159,7 +126,78 @@ fn unknown_statistic(error: Error, context: &Context<'_>) -> Error {
 }
 
 impl Lowering<'_> {
-    fn formula_part(
+    fn part(&mut self, parsed: &Parsed, statement: Id, added: Option<Argument>) -> Result<Part> {
+        let (repeats, roll) = match self.tree[statement] {
+            Syntax::Repeat(count, body) if let Syntax::Roll(roll) = self.tree[body] => {
+                self.refuse_written_zero(count, "a number of repeats")?;
+                (Some(self.value(count)?), roll)
+            }
+            _ => (None, statement),
+        };
+        let (left, comparison) = match self.tree[self.tree.bare(roll)] {
+            Syntax::Compare(left, comparison, right) => (left, Some((comparison, right))),
+            _ => (roll, None),
+        };
+        let span = self.tree.span(roll);
+        let first_die =
+            parsed.tokens.iter().find(|it| it.token.rolls_dice() && span.range().contains(&it.span.start()));
+        let natural = first_die.map(|die| (self.builder.slot(None), die.span.end()));
+        self.await_natural(natural);
+        let ((total, target), working) = self.laid_out(|this| this.sides_of_part(left, comparison, added))?;
+        let (slot, mut total) = self.temporary(total);
+        if let Some(bindings) = &mut self.formula {
+            bindings.shared.get_or_insert(slot);
+        }
+        if let Some((natural, _)) = natural {
+            // The first term may stand in a branch that is not taken.
+            let zero = self.builder.constant(0, span);
+            let steps = vec![self.builder.add(Node::SetLocal(natural, zero), span), total];
+            total = self.builder.add(Node::Sequence(steps), span);
+        }
+        let reads_dollar = |id| parsed.tokens_in(self.tree.span(id)).any(|token| token == Token::Subject);
+        Ok(Part {
+            repeats,
+            total,
+            working,
+            comment: self.comment(statement),
+            comparison: comparison.map(|(comparison, _)| comparison).zip(target),
+            natural: natural.map(|(slot, _)| slot),
+            has_dice: self.has_dice(statement),
+            target_reads_dollar: comparison.is_some_and(|(_, right)| reads_dollar(right)),
+        })
+    }
+
+    /// Gives what was waiting before.
+    fn await_natural(&mut self, natural: Option<(Slot, usize)>) -> Option<(Slot, usize)> {
+        std::mem::replace(&mut self.formula.as_mut()?.natural, natural)
+    }
+
+    /// Lowers dice that a group gathers. The natural value is then the group's.
+    pub(super) fn gathered<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let natural = self.await_natural(None);
+        let lowered = lower(self);
+        self.await_natural(natural);
+        lowered
+    }
+
+    /// `{4d6>3}`. The dice are marked, and counted in a step of their own, so that the natural
+    /// value is their total and not the count.
+    pub(super) fn counted(&mut self, id: Id, dice: Id, comparison: Comparison, target: Id) -> Result<NodeId> {
+        let dice = self.gathered(|this| this.value(dice))?;
+        let target = self.value(target)?;
+        let (slot, target) = self.temporary(target);
+        let pool = |dice, target, usage| {
+            let tally = Tally { success: Some(Test { comparison, target }), failure: None, usage };
+            Node::Pool(Pool { tally: Some(tally), ..Pool::of(PoolSource::Elements(vec![dice])) })
+        };
+        let marked = self.add(pool(dice, target, TallyUse::MarkOnly), id);
+        let marked = self.natural(marked, id);
+        let shown = self.shown(marked, |mark| Piece::Dice(mark, DiceStyle::Listed));
+        let target = self.add(Node::Local(slot), id);
+        Ok(self.add(pool(shown, target, TallyUse::Count), id))
+    }
+
+    fn sides_of_part(
         &mut self,
         left: Id,
         comparison: Option<(Comparison, Id)>,

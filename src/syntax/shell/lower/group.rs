@@ -2,10 +2,10 @@
 
 use super::Lowering;
 use crate::error::Result;
-use crate::ir::{Node, NodeId, Piece, Pool, PoolSource, Tally, TallyUse};
+use crate::ir::{Node, NodeId, Piece, Pool, PoolSource};
 use crate::syntax::shell::token::Suffix;
 use crate::syntax::shell::tree::{Id, Modifier, Syntax, Term};
-use crate::value::{BinaryOp, Comparison, Test, UnaryOp};
+use crate::value::{BinaryOp, UnaryOp};
 
 impl Lowering<'_> {
     pub(super) fn group(&mut self, id: Id, entries: &[Id], modifiers: &[Modifier]) -> Result<NodeId> {
@@ -58,14 +58,6 @@ impl Lowering<'_> {
         Ok(self.add(Node::Unary(UnaryOp::Total, node), id))
     }
 
-    /// A template's `{4d6>3}`.
-    fn counted(&mut self, id: Id, dice: Id, comparison: Comparison, target: Id) -> Result<NodeId> {
-        let dice = self.value(dice)?;
-        let success = Some(Test { comparison, target: self.value(target)? });
-        let tally = Some(Tally { success, failure: None, usage: TallyUse::Count });
-        Ok(self.shown_dice(Pool { tally, ..Pool::of(PoolSource::Elements(vec![dice])) }, id))
-    }
-
     /// The terms of an entry that only adds dice.
     fn added_terms(&self, entry: Id) -> Option<Vec<Id>> {
         let terms = match &self.tree[entry] {
@@ -99,7 +91,7 @@ impl Lowering<'_> {
             let term = self.term_within(id).filter(|term| term.modifiers.is_empty())?;
             size.checked_add(term.count.map_or(Some(1), |count| self.written_integer(count))?)
         });
-        let dice = Pool::of(PoolSource::Elements(self.values(terms)?));
+        let dice = Pool::of(PoolSource::Elements(self.gathered(|this| this.values(terms))?));
         let pool = self.modified(dice, modifiers, size)?;
         Ok(self.between("{", "}", |this| this.shown_dice(pool, id)))
     }

@@ -49,7 +49,7 @@ impl Lowering<'_> {
         if let Node::Constant(value) = &self.builder[node] { Some(value) } else { None }
     }
 
-    pub(super) fn refuse_written_zero(&self, id: Id, role: &str) -> Result<()> {
+    pub(in crate::syntax::shell) fn refuse_written_zero(&self, id: Id, role: &str) -> Result<()> {
         match self.written_integer(id) {
             Some(0) => {
                 Err(self.blame(id, Error::new(Code::BadCount, format!("{role} cannot be written as 0"))))

@@ -119,7 +119,11 @@ impl Lowering<'_> {
     }
 
     /// Marks `node` for the piece that shows it, if there is a working.
-    pub(super) fn shown(&mut self, node: NodeId, piece: impl FnOnce(MarkId) -> Piece) -> NodeId {
+    pub(in crate::syntax::shell) fn shown(
+        &mut self,
+        node: NodeId,
+        piece: impl FnOnce(MarkId) -> Piece,
+    ) -> NodeId {
         let Some(layout) = &mut self.layout else { return node };
         let (node, mark) = self.builder.marked(node);
         layout.push(piece(mark));

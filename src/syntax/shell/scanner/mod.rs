@@ -309,7 +309,10 @@ impl<'a> Scanner<'a> {
     }
 
     fn hash(&mut self) {
-        if self.touches_last() && self.follows_operand() && !self.is_formula() {
+        if self.touches_last()
+            && self.follows_operand()
+            && (!self.is_formula() || self.statement().len() == 1)
+        {
             self.context.is_roll = false;
             self.context.reads_statistics = true;
             return self.attach(Token::Hash, 1);

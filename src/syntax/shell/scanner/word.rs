@@ -48,7 +48,10 @@ impl Scanner<'_> {
             (Some(token @ (Token::And | Token::Or)), _) if self.follows_operand() => {
                 self.take(token, word.len())
             }
-            (_, Some(length)) => self.take(Token::Statistic, length),
+            (_, Some(length)) => {
+                self.take(Token::Statistic, length);
+                self.dice_after_count(false);
+            }
             (Some(token @ (Token::Not | Token::Truth(_))), _) => self.take(token, word.len()),
             _ if strip_word(rest, "d").is_some_and(|sides| self.statistic_in(sides).is_some()) => {
                 self.die();
@@ -274,7 +277,7 @@ impl Scanner<'_> {
     pub(super) fn variable(&mut self) {
         let (token, length) = self.variable_here();
         self.take(token, length);
-        if token == Token::Subject {
+        if matches!(token, Token::Subject | Token::Statistic) {
             self.dice_after_count(false);
         }
     }
