@@ -77,13 +77,10 @@ fn fold(text: &str) -> String {
 
 /// A hyphen in the text never stands for a space in the name: it may be a subtraction.
 fn spelled_length(folded_name: &str, text: &str) -> Option<usize> {
-    // Most names are ruled out by their first letter, which is worth knowing before any folding.
-    if text
-        .bytes()
-        .zip(folded_name.bytes())
-        .next()
-        .is_some_and(|(typed, first)| typed.is_ascii() && typed.to_ascii_lowercase() != first)
-    {
+    // Most names are ruled out by a plain letter, which is worth knowing before any folding.
+    let difference =
+        text.bytes().zip(folded_name.bytes()).find(|(typed, own)| typed.to_ascii_lowercase() != *own);
+    if difference.is_some_and(|(typed, own)| typed.is_ascii_alphanumeric() && own.is_ascii()) {
         return None;
     }
     let mut wanted = folded_name;
@@ -133,5 +130,7 @@ mod tests {
         assert_eq!(matched("Force mentale", "force-mentale"), None);
         assert_eq!(matched("Sang-froid", "sang-froid-1"), Some("sang-froid"));
         assert_eq!(matched("Sang-froid", "sang - froid"), None);
+        assert_eq!(matched("Sang-froid", "sang  froid"), Some("sang  froid"));
+        assert_eq!(matched("Cœur", "COEUR+1"), Some("COEUR"));
     }
 }

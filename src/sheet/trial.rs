@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::problem::Problems;
 use super::roll::Criticals;
@@ -25,8 +25,8 @@ struct Trial<'a> {
     mentions: Mentions,
     /// The statistics that `$` may stand for.
     subjects: Vec<usize>,
-    /// The values that it has already been tried with.
-    tried: FxHashSet<Vec<Number>>,
+    /// The values that it has already been tried with; for a derived statistic, with its result.
+    tried: FxHashMap<Vec<Number>, Number>,
     has_failed: bool,
 }
 
@@ -95,16 +95,24 @@ impl<'a> Trial<'a> {
         if !mentions.has_dollar {
             subjects.clear();
         }
-        Self { formula, mentions, subjects, tried: FxHashSet::default(), has_failed: false }
+        Self { formula, mentions, subjects, tried: FxHashMap::default(), has_failed: false }
+    }
+
+    fn inputs(&self, sheet: &Sheet, subject: Option<usize>) -> Vec<Number> {
+        self.mentions.statistics.iter().chain(&subject).map(|&index| sheet.values[index]).collect()
     }
 }
 
 impl Bench<'_> {
     fn derive(&mut self, sheet: &mut Sheet, index: usize, trial: &mut Trial<'_>) -> Result<()> {
-        if !trial.has_failed
-            && let Err(error) = sheet.derive(index, self.budget)
-        {
-            self.report(sheet, trial, None, error)?;
+        let inputs = trial.inputs(sheet, None);
+        if let Some(&value) = trial.tried.get(&inputs) {
+            sheet.values[index] = value;
+        } else if !trial.has_failed {
+            match sheet.derive(index, self.budget) {
+                Ok(()) => _ = trial.tried.insert(inputs, sheet.values[index]),
+                Err(error) => self.report(sheet, trial, None, error)?,
+            }
         }
         self.broken[index] = trial.has_failed || self.reads_broken(trial, None);
         Ok(())
@@ -113,8 +121,7 @@ impl Bench<'_> {
     fn roll(&mut self, sheet: &Sheet, trial: &mut Trial<'_>) -> Result<()> {
         for turn in 0..trial.subjects.len().max(1) {
             let subject = trial.subjects.get(turn).copied();
-            let values = trial.mentions.statistics.iter().chain(&subject).map(|&index| sheet.values[index]);
-            if trial.has_failed || !trial.tried.insert(values.collect()) {
+            if trial.has_failed || trial.tried.insert(trial.inputs(sheet, subject), Number::ZERO).is_some() {
                 continue;
             }
             let compiler = sheet.compiler(subject.map(|index| sheet.values[index]), Limits::Default);

@@ -183,7 +183,8 @@ impl<'a> App<'a> {
             _ => return Err(Error::new(Code::File, "the name has to end in .csv or .svg")),
         };
         let titled = |calculation: &Calculation, title: String| {
-            let odds = calculation.current().map(|profile: &Profile| Odds { title, ..profile.odds.clone() });
+            let odds =
+                calculation.current().map(|profile: &Profile| Odds { title, ..Odds::clone(&profile.odds) });
             odds.ok_or_else(|| Error::new(Code::NoOdds, "there are no finished odds to export"))
         };
         let odds = titled(&self.calculation, self.programs.open().title())?;

@@ -1,17 +1,19 @@
 //! Odds that are computed on another thread, and followed from the drawing one.
 
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::time::{Duration, Instant};
 
 use super::cache::Cache;
 use super::profile::Profile;
 use crate::budget::Cancel;
-use crate::distribution::Progress;
+use crate::distribution::{Odds, Progress};
 use crate::error::{Code, Error, Result};
 use crate::session::Session;
 use crate::syntax::dice_language;
 
-const NEWS_INTERVAL: Duration = Duration::from_millis(80);
+/// Outcomes.
+const QUICKLY_STORED: usize = 10_000;
 const STACK_BYTES: usize = 8 << 20;
 
 /// One program's odds as they stand.
@@ -27,7 +29,7 @@ pub(super) enum State {
     /// There is no statement yet.
     #[default]
     Blank,
-    Running(Job),
+    Running(Box<Job>),
     Computed(Duration),
     Recalled,
     Failed(Error),
@@ -68,7 +70,13 @@ impl Calculation {
         let worker = Worker { sandbox, text, cache, cancel: cancel.clone(), sender };
         // A thread that cannot start, like one that panics, shows as a closed channel.
         let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| worker.run());
-        self.state = State::Running(Job { cancel, news, started: Instant::now(), settled: 0.0, found: None });
+        self.state = State::Running(Box::new(Job {
+            cancel,
+            news,
+            started: Instant::now(),
+            settled: 0.0,
+            found: None,
+        }));
     }
 
     /// Takes in what the worker has sent.
@@ -145,33 +153,38 @@ struct Worker {
 
 impl Worker {
     fn run(mut self) {
-        let news = self.answer().unwrap_or_else(News::Failed);
-        let has_stored = matches!(news, News::Computed(..));
-        // Nobody is listening if the text has changed since.
-        let _ = self.sender.send(news);
-        if let Some(cache) = self.cache.filter(|_| has_stored) {
-            cache.trim();
+        if let Err(error) = self.answer() {
+            self.send(News::Failed(error));
         }
     }
 
-    fn answer(&mut self) -> Result<News> {
+    /// Nobody is listening if the text has changed since.
+    fn send(&self, news: News) {
+        let _ = self.sender.send(news);
+    }
+
+    fn answer(&mut self) -> Result<()> {
         let fingerprint = self.sandbox.fingerprint(&self.text)?;
         if let Some(odds) = self.cache.as_ref().and_then(|cache| cache.get(&fingerprint)) {
-            return Ok(News::Recalled(Profile::new(odds)));
+            self.send(News::Recalled(Profile::new(odds.into())));
+            return Ok(());
         }
         let started = Instant::now();
-        let mut last_outcomes = started;
-        let odds = self.sandbox.odds_of(&self.text, &self.cancel, &mut |progress: Progress<'_>| {
-            let is_due = last_outcomes.elapsed() >= NEWS_INTERVAL;
-            let found = progress.found.filter(|odds| is_due && !odds.outcomes.is_empty());
-            let found =
-                found.map(|odds| Profile::new(odds.clone())).inspect(|_| last_outcomes = Instant::now());
+        let odds = Arc::new(self.calculate()?);
+        let mut news = Some(News::Computed(Profile::new(odds.clone()), started.elapsed()));
+        // What is on the screen is in the cache too, unless storing it would keep the user waiting.
+        news.take_if(|_| odds.outcomes.len() > QUICKLY_STORED).into_iter().for_each(|news| self.send(news));
+        self.cache.iter().for_each(|cache| cache.put(&fingerprint, &odds));
+        news.into_iter().for_each(|news| self.send(news));
+        self.cache.iter().for_each(Cache::trim);
+        Ok(())
+    }
+
+    fn calculate(&mut self) -> Result<Odds> {
+        self.sandbox.odds_of(&self.text, &self.cancel, &mut |progress: Progress<'_>| {
+            let found = progress.found.filter(|odds| !odds.outcomes.is_empty());
+            let found = found.map(|odds| Profile::new(odds.clone().into()));
             let _ = self.sender.send(News::Progress(progress.settled, found));
-        })?;
-        let time = started.elapsed();
-        if let Some(cache) = &self.cache {
-            cache.put(&fingerprint, &odds);
-        }
-        Ok(News::Computed(Profile::new(odds), time))
+        })
     }
 }

@@ -12,6 +12,8 @@ mod profile;
 mod programs;
 mod screen;
 mod shelf;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::distribution::{Odds, Outcome};
 use crate::render;
@@ -33,7 +34,7 @@ impl View {
 }
 
 pub(super) struct Profile {
-    pub(super) odds: Odds,
+    pub(super) odds: Arc<Odds>,
     /// For each cut between the outcomes that are numbers, the chance of those before it.
     below: Vec<f64>,
     /// Likewise after it. Each is summed from its own end, so that both tails are precise.
@@ -45,7 +46,7 @@ pub(super) struct Profile {
 }
 
 impl Profile {
-    pub(super) fn new(odds: Odds) -> Self {
+    pub(super) fn new(odds: Arc<Odds>) -> Self {
         let numbers = &odds.outcomes[..odds.outcomes.partition_point(|outcome| number(outcome).is_some())];
         let mut above = running_sums(numbers.iter().rev());
         above.reverse();

@@ -77,6 +77,11 @@ fn draw_scale(buffer: &mut Buffer, plot: Rect, top: f64) {
 
 /// Under every column if they fit; else under as many as do.
 fn draw_labels(buffer: &mut Buffer, plot: Rect, columns: &Columns, (pitch, bar_width): (usize, usize)) {
+    let step = columns
+        .step
+        .map(|step| format!("by {step} "))
+        .filter(|step| step.len() < plot.width.into())
+        .unwrap_or_default();
     let labels: Vec<_> = columns.list.iter().map(|column| column.first.to_string()).collect();
     let widest = labels.iter().map(|label| label.width()).max().unwrap_or(0);
     let is_worded = columns.list.iter().all(|column| column.first.scalar_number().is_none());
@@ -85,13 +90,9 @@ fn draw_labels(buffer: &mut Buffer, plot: Rect, columns: &Columns, (pitch, bar_w
         let start = index * pitch + bar_width.saturating_sub(label.width()) / 2;
         let room = (stride * pitch - 1).max(bar_width).min(usize::from(plot.width) - start);
         // A number that is cut short would be another number.
-        if is_worded || label.width() <= room {
+        if (is_worded || label.width() <= room) && start + usize::from(AXIS_WIDTH) >= step.len() {
             buffer.set_string(plot.x + start as u16, plot.bottom(), fitted(label, room), FAINT);
         }
     }
-    if let Some(step) =
-        columns.step.map(|step| format!("by {step}")).filter(|step| step.len() < AXIS_WIDTH.into())
-    {
-        buffer.set_string(plot.x - AXIS_WIDTH, plot.bottom(), step, FAINT.italic());
-    }
+    buffer.set_string(plot.x - AXIS_WIDTH, plot.bottom(), step, FAINT.italic());
 }

@@ -29,19 +29,21 @@ pub(super) fn draw(
     let (Some(first), Some(last)) = (values.first(), values.last()) else { return };
     let labels: Vec<_> = values.iter().map(|value| fitted(&value.to_string(), area.width.into())).collect();
     let widest = labels.iter().map(|label| label.width()).fold("value".len(), usize::max);
-    let label_width =
-        widest.min(area.width.saturating_sub(FIGURE_WIDTH * profiles.len() as u16 + 4).into()) as u16;
+    // The overlay's column goes before the values get too little room to be read.
+    let label_room =
+        |columns: usize| usize::from(area.width).saturating_sub(usize::from(FIGURE_WIDTH + 1) * columns + 2);
+    let shown = &profiles[..if label_room(profiles.len()) >= widest.min(10) { profiles.len() } else { 1 }];
+    let label_width = widest.min(label_room(shown.len())) as u16;
 
     // As many views as fit; the chosen one always does.
     let room = usize::from(area.width.saturating_sub(label_width + 2) / (FIGURE_WIDTH + 1));
     let views = match profiles.iter().any(|profile| !profile.numbers().is_empty()) {
         false => vec![View::Chance],
-        true if room >= View::ALL.len() * profiles.len() => View::ALL.to_vec(),
+        true if room >= View::ALL.len() * shown.len() => View::ALL.to_vec(),
         true => vec![view],
     };
-    let series = |view: View| {
-        profiles.iter().zip([OWN, OVERLAID]).map(move |(profile, colour)| (view, profile, colour))
-    };
+    let series =
+        |view: View| shown.iter().zip([OWN, OVERLAID]).map(move |(profile, colour)| (view, profile, colour));
     let columns: Vec<_> = views.into_iter().flat_map(series).collect();
     let style = |own: View, colour| {
         if own == view || colour == OVERLAID { Style::new().fg(colour) } else { Style::new() }

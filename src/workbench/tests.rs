@@ -1,0 +1,69 @@
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
+use ratatui::crossterm::event::{Event, KeyCode};
+
+use super::app::App;
+use super::columns::Columns;
+use super::draw;
+use super::profile::{Profile, View};
+use crate::session::Session;
+
+const AWKWARD: [&str; 9] = [
+    "7",
+    "1d2 > 1",
+    "1d6!",
+    "1d3000 - 1500",
+    "1d200 / 1000",
+    "1d90 / 7",
+    "d[-9000000000000000000, 0, 9000000000000000000]",
+    "\"a long outcome, 漢字 and all: \" + 1d99",
+    "d[1, 2.5, 700, \"miss\"]",
+];
+
+fn settle(app: &mut App<'_>) {
+    app.catch_up();
+    while app.calculations().any(|calculation| calculation.job().is_some()) {
+        std::thread::yield_now();
+        app.catch_up();
+    }
+}
+
+#[test]
+fn columns_hold_nearly_all_of_the_chance_once() {
+    for text in ["7", "1d6!", "1d3000 - 1500", "1d200 / 1000", "1d90 / 7", "d[1, 2.5, 700, \"miss\"]"] {
+        let profile = Profile::new(crate::odds(text).unwrap().into());
+        for room in [8, 33, 150] {
+            let columns = Columns::new(&[&profile], room).list;
+            let held: f64 = columns.iter().map(|column| column.height(&profile, View::Chance)).sum();
+            assert!(columns.len() <= room && (0.998..1.000_001).contains(&held), "{text} in {room}: {held}");
+        }
+    }
+}
+
+#[test]
+fn awkward_odds_are_drawn_over_each_other_at_any_size() {
+    let mut session = Session::in_memory();
+    let mut app = App::new(&mut session, None).unwrap();
+    for (number, text) in AWKWARD.into_iter().enumerate() {
+        app.lay_over(Some(app.programs.open_index()));
+        app.rearrange(|programs| programs.add(&number.to_string())).unwrap();
+        app.handle(Event::Paste(text.into()));
+        app.handle(Event::Key(KeyCode::Tab.into()));
+        settle(&mut app);
+        assert!(app.calculation.current().is_some(), "{text}: {:?}", app.calculation.error());
+        for (width, height) in [(0, 0), (40, 10), (41, 30), (80, 24), (140, 10), (200, 50)] {
+            let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
+            for key in
+                [KeyCode::End, KeyCode::PageUp, KeyCode::F(2), KeyCode::F(1), KeyCode::Null, KeyCode::Home]
+            {
+                app.handle(Event::Key(key.into()));
+                terminal.draw(|frame| draw::workbench(frame, &mut app)).unwrap();
+            }
+            assert!(
+                height < 24 || terminal.backend().to_string().contains("value"),
+                "{}",
+                terminal.backend()
+            );
+        }
+    }
+}
