@@ -11,7 +11,7 @@ mod tests;
 use std::fmt;
 
 #[cfg(feature = "cli")]
-pub(crate) use odds::{percent, percent_beside, remarks, statistics};
+pub(crate) use odds::{percent_beside, remarks, statistics};
 #[cfg(feature = "cli")]
 pub(crate) use terminal::{fitted, printable};
 

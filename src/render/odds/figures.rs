@@ -7,7 +7,7 @@ use crate::value::{Number, Value, with_commas};
 const Z_95: f64 = 1.959_963_984_540_054;
 
 /// A chance for people to read. One that is not zero never shows as zero.
-pub(crate) fn percent(chance: f64) -> String {
+pub(super) fn percent(chance: f64) -> String {
     match chance * 100.0 {
         0.0 => "0%".to_owned(),
         small @ ..0.001 => format!("{small:.1e}%"),

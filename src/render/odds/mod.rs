@@ -9,6 +9,6 @@ mod table;
 pub(super) use csv::csv;
 pub(super) use figures::{Summary, interval};
 #[cfg(feature = "cli")]
-pub(crate) use figures::{percent, percent_beside, remarks, statistics};
+pub(crate) use figures::{percent_beside, remarks, statistics};
 pub(super) use svg::svg;
 pub(super) use table::table;

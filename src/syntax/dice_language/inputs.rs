@@ -8,7 +8,7 @@ use crate::syntax::Cleaned;
 use crate::value::Value;
 
 #[derive(Clone, Debug)]
-pub(crate) enum Given {
+enum Given {
     /// Read as whatever type the input has.
     Typed(String),
     Value(Value),

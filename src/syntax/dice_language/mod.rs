@@ -14,7 +14,7 @@ lalrpop_util::lalrpop_mod!(
 
 use std::sync::Arc;
 
-pub(crate) use inputs::{Given, Inputs};
+pub(crate) use inputs::Inputs;
 pub(crate) use token::{ends_program, is_program, starts_program};
 pub(crate) use types::Type;
 
