@@ -18,7 +18,7 @@ const F3: &str = "\x1bOR";
 const F4: &str = "\x1bOS";
 
 /// Far too many states to finish, though some outcomes come early.
-const LONG_RUN: &str = "let a = 0\nlet b = 0\nwhile 1d5000 > 1 do let a = ($a * 7 + 1d6) % 3001; let b = ($b + $a) % 2999 end\n$b % 5";
+const LONG_RUN: &str = "let n = 0\nwhile 1d1000000 > 1 do let n = $n + 1d6 end\n$n";
 
 fn open(sandbox: &Sandbox, arguments: &[&str]) -> Terminal {
     let terminal = Terminal::open(sandbox, arguments);
@@ -96,7 +96,7 @@ fn an_edit_cancels_a_long_run() {
     let sandbox = Sandbox::new();
     let mut terminal = with_program(&sandbox, "Long", "");
     terminal.paste(LONG_RUN);
-    terminal.wait_for("% settled");
+    terminal.wait_for("outcomes so far");
     terminal.press(&format!("{SELECT_ALL}1d4"));
     wait_for_row(&terminal, "4 25.00% 25.00% 100.00%");
     terminal.press(SELECT_ALL);
