@@ -37,7 +37,12 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
     } else {
         encoding.decode_without_bom_handling(bytes).0
     };
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
+    with_plain_newlines(&text).into_owned()
+}
+
+/// The text with `\n` for every `\r\n` and `\r`.
+pub(crate) fn with_plain_newlines(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 
 /// Whether `start` is a UTF-16 byte order mark and then a Latin letter, as opposed to stray bytes.

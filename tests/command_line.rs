@@ -88,6 +88,21 @@ fn a_block_may_span_lines_of_a_pipe_or_of_e() {
 }
 
 #[test]
+fn a_carriage_return_ends_a_line_and_joins_no_digits() {
+    assert_eq!(Sandbox::new().pipe(&[], "2\r3\r").output(), "2\n3\n");
+    assert_eq!(run(&["-e", "2\r3"]), "2\n3\n");
+    assert_eq!(run(&["sum 2\r3"]), "2\n3\n");
+}
+
+#[test]
+fn a_flag_overrides_a_stored_setting() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["set", "persist", "exact", "on"]).output();
+    assert!(sandbox.run(&["odds", "d6"]).output().contains("1/6"));
+    assert!(!sandbox.run(&["odds", "d6", "--exact=off"]).output().contains("1/6"));
+}
+
+#[test]
 fn a_pipe_goes_on_after_an_error_and_stops_at_bye() {
     let finished = Sandbox::new().pipe(&[], b"1\n$none\n\xff\xfe\x00\n\"caf\xe9\"\nbye\n3\n");
     assert_eq!(finished.stdout, "1\ncafé\n");

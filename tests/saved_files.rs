@@ -19,7 +19,8 @@ fn assert_all_forms_agree(name: &str, text: &str, wanted: &str, roll: impl Fn(&S
 
     let windows = text.replace('\n', "\r\n");
     let marked = format!("\u{feff}{windows}");
-    let forms: [(&str, Vec<u8>); 7] = [
+    let forms: [(&str, Vec<u8>); 8] = [
+        ("CR", text.replace('\n', "\r").into()),
         ("CRLF", windows.clone().into()),
         ("BOM", marked.clone().into()),
         ("UTF-16LE", marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),

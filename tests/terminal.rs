@@ -114,6 +114,19 @@ fn ctrl_c_stops_the_work_and_never_the_shell() {
 }
 
 #[test]
+fn ctrl_c_stops_a_loop_and_undoes_its_statement() {
+    let sandbox = Sandbox::new();
+    let mut terminal = shell(&sandbox, &[]);
+    terminal.press("save n 0; while true do save n $n + 1 end\r");
+    terminal.wait_for("Saved 0");
+    terminal.press(CTRL_C);
+    terminal.wait_for("\nerror[L3]");
+    terminal.wait_for_end("[roll]>>");
+    terminal.press("$n\r");
+    terminal.wait_for_end("\n0\n[roll]>>");
+}
+
+#[test]
 fn ctrl_c_outside_the_shell_reports_and_ends() {
     let sandbox = Sandbox::new();
     let mut terminal =

@@ -15,6 +15,7 @@ mod usage;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
+use crate::files;
 use crate::session::Session;
 use arguments::{Input, Request};
 use shell::Shell;
@@ -42,9 +43,11 @@ fn run(settings: &[(&str, String)], input: Input) -> ExitCode {
     match input {
         Input::Words(words) => {
             let statement = arguments::statement(&words, &mut shell.session());
-            shell.execute(&statement);
+            shell.execute(&files::with_plain_newlines(&statement));
         }
-        Input::Lines(lines) => lines.iter().flat_map(|text| text.lines()).for_each(|line| shell.feed(line)),
+        Input::Lines(lines) => {
+            files::with_plain_newlines(&lines.join("\n")).lines().for_each(|line| shell.feed(line))
+        }
         Input::Standard if io::stdin().is_terminal() => return interactive::run(shell),
         Input::Standard => pipe::run(&mut shell, io::stdin().lock()),
     }

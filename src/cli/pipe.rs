@@ -53,7 +53,8 @@ fn read_lines(shell: &mut Shell, mut input: impl BufRead) -> io::Result<()> {
                 input.skip_until(b'\n')?;
             }
         } else {
-            shell.pending.push(files::decode_unmarked(line).trim_start_matches('\u{feff}'));
+            let line = files::decode_unmarked(line);
+            shell.pending.push(&files::with_plain_newlines(line.trim_start_matches('\u{feff}')));
         }
         if !shell.pending.is_open() {
             let statement = shell.pending.take();
