@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::cache::Cache;
 use super::dialog::Dialog;
-use super::editor::Editor;
+use super::editor::{Editor, refuse_if_too_long};
 use super::job::Calculation;
 use super::profile::{Profile, View};
 use super::programs::Programs;
@@ -68,6 +68,9 @@ impl<'a> App<'a> {
         let folder = session.home().map(|home| home.join("workbench"));
         let programs =
             Programs::load(folder.as_ref().map(|folder| Shelf::at(folder.join("programs"))), file)?;
+        if programs.open().is_file() {
+            refuse_if_too_long(&programs.open().text)?;
+        }
         let has_colour = match session.settings().color {
             ColorChoice::Auto => std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
             choice => choice == ColorChoice::Always,

@@ -9,6 +9,8 @@ use ratatui::style::{Color, Style};
 use ratatui::widgets::Widget;
 use ratatui_textarea::{CursorMove, DataCursor, TextArea, WrapMode};
 
+use crate::error::{Code, Error, Result};
+use crate::limits;
 use crate::source::Place;
 use crate::syntax::{Shade, highlight};
 
@@ -16,6 +18,18 @@ use crate::syntax::{Shade, highlight};
 const LONGEST_COLOURED: usize = 4_000;
 const UNDO_STEPS: usize = 5_000;
 const FAULT: Style = Style::new().fg(Color::White).bg(Color::Red).underlined();
+
+/// The text area counts its rows in 16 bits, wrapped ones included.
+const MOST_LINES: usize = 20_000;
+
+/// Refuses what the editor could not show truly.
+pub(super) fn refuse_if_too_long(text: &str) -> Result<()> {
+    if text.len() > limits::TEXT_BYTES || text.split(['\n', '\r']).count() > MOST_LINES {
+        return Err(Error::new(Code::Limit, "this is over the workbench's limits of 1 MiB and 20,000 lines")
+            .with_help("`roll odds run FILE` takes larger files"));
+    }
+    Ok(())
+}
 
 pub(super) struct Editor(TextArea<'static>);
 

@@ -6,6 +6,7 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModif
 
 use super::app::{App, Focus};
 use super::dialog::{Dialog, Prompt, Risk, Wanted};
+use super::editor::refuse_if_too_long;
 use super::programs::Programs;
 use crate::error::Result;
 
@@ -48,6 +49,7 @@ impl App<'_> {
                     _ = prompt.input.insert_str(text.replace(char::is_control, ""))
                 }
                 Some(_) => {}
+                None if let Err(error) = refuse_if_too_long(&text) => self.notice = Some(error.to_string()),
                 None => {
                     self.focus = Focus::Editor;
                     self.edit(|editor| editor.paste(&text));

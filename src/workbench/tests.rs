@@ -41,6 +41,18 @@ fn columns_hold_nearly_all_of_the_chance_once() {
 }
 
 #[test]
+fn a_text_too_long_to_edit_is_refused() {
+    let (mut session, text) = (Session::in_memory(), "1\n".repeat(70_000));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, &text).unwrap();
+    assert!(App::new(&mut session, Some(file.path())).is_err());
+
+    let mut app = App::new(&mut session, None).unwrap();
+    app.handle(Event::Paste(text));
+    assert!(app.notice.unwrap().contains("20,000 lines") && !app.programs.has_unsaved());
+}
+
+#[test]
 fn awkward_odds_are_drawn_over_each_other_at_any_size() {
     let mut session = Session::in_memory();
     let mut app = App::new(&mut session, None).unwrap();
