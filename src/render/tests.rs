@@ -221,3 +221,10 @@ fn a_comparison_says_who_wins() {
     assert!(reply.to_string().ends_with("A > B 62.50%  A = B 25.00%  A < B 12.50%"), "{reply}");
     assert_eq!(parsed(&reply)["greater"], 0.625);
 }
+
+#[test]
+fn a_half_rounds_up_whatever_the_noise() {
+    for chance in [0.03125, 0.03125 - 1e-17] {
+        assert!(Reply::Odds(odds("", [(true.into(), chance)])).to_string().contains("3.13%"));
+    }
+}

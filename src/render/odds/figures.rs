@@ -8,7 +8,8 @@ const Z_95: f64 = 1.959_963_984_540_054;
 
 /// A chance for people to read. One that is not zero never shows as zero.
 pub(super) fn percent(chance: f64) -> String {
-    match chance * 100.0 {
+    // The nudge makes a half round up, whichever side of it the floats happened to land on.
+    match chance * (100.0 + 1e-10) {
         0.0 => "0%".to_owned(),
         small @ ..0.001 => format!("{small:.1e}%"),
         small @ ..0.1 => format!("{small:.3}%"),
