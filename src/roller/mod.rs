@@ -33,6 +33,7 @@ use transcript::{Transcript, Voice};
 /// limit on steps also bounds the memory that a statement can fill.
 const STEPS_PER_ELEMENT: u64 = 3;
 const TEXT_BYTES_PER_STEP: usize = 8;
+const STEPS_PER_LOOKUP: u64 = 1;
 
 pub(crate) struct Roller<'a> {
     host: &'a mut dyn Host,
@@ -190,7 +191,7 @@ impl<'a> Roller<'a> {
                 self.measure(*measure, &list)
             }
             Node::Local(slot) => self.local(frame, *slot),
-            Node::Global(global) => self.host.global(global),
+            Node::Global(global) => self.global(global),
             Node::SetLocal(slot, operand) => {
                 let value = self.whole(frame, *operand)?;
                 frame.locals[slot.index()] = Some(value.clone());
@@ -198,12 +199,13 @@ impl<'a> Roller<'a> {
             }
             Node::SetGlobal(name, lifetime, operand) => {
                 let value = self.whole(frame, *operand)?;
+                self.budget.spend(2 * STEPS_PER_LOOKUP)?;
                 self.host.assign(name, *lifetime, &value).map(|()| value)
             }
             Node::Push(operand) => {
                 let before = self.dice_rolled;
                 let value = self.whole(frame, *operand)?;
-                self.budget.spend(1)?;
+                self.budget.spend(STEPS_PER_ELEMENT)?;
                 self.stack.push(Entry { value: value.clone(), is_roll: self.dice_rolled > before });
                 Ok(value)
             }
@@ -267,10 +269,15 @@ impl<'a> Roller<'a> {
         Ok(value)
     }
 
+    fn global(&mut self, global: &Global) -> Result<Value> {
+        self.budget.spend(STEPS_PER_LOOKUP)?;
+        self.host.global(global)
+    }
+
     fn local(&mut self, frame: &Frame<'_>, slot: Slot) -> Result<Value> {
         match (&frame.locals[slot.index()], &frame.program.slots[slot.index()]) {
             (Some(value), _) => Ok(value.clone()),
-            (None, Some(name)) => self.host.global(&Global::Variable(name.clone())),
+            (None, Some(name)) => self.global(&Global::Variable(name.clone())),
             (None, None) => Err(crate::error::Error::new(
                 crate::error::Code::Internal,
                 "a value was read before it was set",

@@ -37,6 +37,7 @@ impl Roller<'_> {
             let (count, faces) = self.count_and_faces(frame, *count, sides)?;
             return self.plain_total(count, &faces);
         }
+        self.budget.spend(2 * STEPS_PER_ELEMENT)?;
         let mut table = self.throw(frame, pool)?;
         let count =
             pool.tally.as_ref().map(|tally| self.tally(frame, tally, &mut table)).transpose()?.flatten();

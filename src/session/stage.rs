@@ -115,8 +115,8 @@ impl Names for Stage<'_> {
     fn global(&mut self, global: &Global) -> Result<Value> {
         match global {
             Global::Variable(name)
-                if let (Some(value), None) =
-                    (self.unwritten.get(name), self.scope.session_variable(name)) =>
+                if let Some(value) = self.unwritten.get(name)
+                    && self.scope.session_variable(name).is_none() =>
             {
                 Ok(value.clone())
             }
@@ -139,24 +139,21 @@ impl Host for Stage<'_> {
     }
 
     fn assign(&mut self, name: &Name, lifetime: Lifetime, value: &Value) -> Result<()> {
-        if !self.scope.variables.contains_key(name) {
-            sheets::refuse_if_taken(&self.scope.draft, name)?;
-            if lifetime == Lifetime::Run && self.scope.draft.get(Section::Variables, name.key()).is_some() {
-                Note::add_once(&mut self.effects.notes, Topic::Hidden, || {
-                    format!(
-                        "this hides the persistent ${name} until you leave; `save persist` changes that one"
-                    )
-                });
-            }
-        }
         if lifetime == Lifetime::Persistent {
             self.unwritten.insert(name.clone(), value.clone());
         }
         let own = (lifetime == Lifetime::Run).then(|| value.clone());
-        match self.scope.variables.get_mut(name) {
-            Some(staged) => *staged = own,
-            None => drop(self.scope.variables.insert(name.clone(), own)),
+        if let Some(staged) = self.scope.variables.get_mut(name) {
+            *staged = own;
+            return Ok(());
         }
+        sheets::refuse_if_taken(&self.scope.draft, name)?;
+        if lifetime == Lifetime::Run && self.scope.draft.get(Section::Variables, name.key()).is_some() {
+            Note::add_once(&mut self.effects.notes, Topic::Hidden, || {
+                format!("this hides the persistent ${name} until you leave; `save persist` changes that one")
+            });
+        }
+        self.scope.variables.insert(name.clone(), own);
         Ok(())
     }
 

@@ -134,7 +134,19 @@ pub(crate) enum BinaryOp {
 }
 
 impl BinaryOp {
+    #[inline]
     pub(crate) fn apply(self, left: &Value, right: &Value) -> Result<Value> {
+        match (self, left, right) {
+            (Self::Add, Value::Number(a), Value::Number(b)) => a.plus(*b).map(Value::Number),
+            (Self::Subtract, Value::Number(a), Value::Number(b)) => a.minus(*b).map(Value::Number),
+            (Self::Compare(comparison), Value::Number(a), Value::Number(b)) => {
+                Ok(comparison.accepts(a.cmp(b)).into())
+            }
+            _ => self.on_any(left, right),
+        }
+    }
+
+    fn on_any(self, left: &Value, right: &Value) -> Result<Value> {
         if matches!(left, Value::List(_)) || matches!(right, Value::List(_)) {
             return self.apply(&left.total()?, &right.total()?);
         }
