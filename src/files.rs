@@ -186,6 +186,12 @@ pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
+/// A path as a user typed it, where `~/` is the home folder.
+pub(crate) fn typed_path(typed: &str) -> PathBuf {
+    let in_home = |rest| Some(directories::BaseDirs::new()?.home_dir().join(rest));
+    typed.strip_prefix("~/").and_then(in_home).unwrap_or_else(|| typed.into())
+}
+
 /// A path for a message. An absurdly long one keeps its end.
 pub(crate) fn shown(path: &Path) -> String {
     const LONGEST: usize = 300;

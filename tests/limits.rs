@@ -116,3 +116,8 @@ fn messages_stay_short_whatever_is_quoted() {
         assert!(matches!(reply, Reply::Error(_)) && reply.to_string().chars().count() < 2_000, "{form}");
     }
 }
+
+#[test]
+fn a_lone_carriage_return_ends_a_line() {
+    assert_eq!(last_reply("2\r3").to_string(), "3");
+}

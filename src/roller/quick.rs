@@ -12,6 +12,8 @@ use crate::value::{BinaryOp, Comparison, End, Measure, Selection, Value, overflo
 const MOST_DICE: u64 = 100_000;
 const MOST_SIDES: i64 = 1 << 16;
 const MOST_LEVELS: usize = 32;
+/// Trials are worked out side by side, this many at a time, which keeps the inner loops tight.
+const BLOCK: usize = 64;
 
 pub(super) struct Quick {
     root: Formula,
@@ -69,16 +71,17 @@ impl Quick {
         let value = |total: i64| if self.is_truth { Value::Truth(total != 0) } else { total.into() };
         // Totals near the first are counted in an array, and only stragglers in the map.
         let (mut near, mut lowest) = (vec![0u64; WINDOW], None);
-        for trial in 0..trials {
-            if trial % 64 == 0 {
-                budget.renew();
-                budget.spend(64 * steps)?;
-            }
-            let total = hand.total(&self.root, &self.terms)?;
-            let lowest = *lowest.get_or_insert(total.saturating_sub(WINDOW as i64 / 2));
-            match total.checked_sub(lowest).and_then(|offset| near.get_mut(usize::try_from(offset).ok()?)) {
-                Some(count) => *count += 1,
-                None => *counts.entry(value(total)).or_default() += 1,
+        for done in (0..trials).step_by(BLOCK) {
+            budget.renew();
+            budget.spend(BLOCK as u64 * steps)?;
+            let totals = hand.totals(&self.root, &self.terms)?;
+            let lowest = *lowest.get_or_insert(totals[0].saturating_sub(WINDOW as i64 / 2));
+            for &total in &totals[..(trials - done).min(BLOCK as u64) as usize] {
+                match total.checked_sub(lowest).and_then(|offset| near.get_mut(usize::try_from(offset).ok()?))
+                {
+                    Some(count) => *count += 1,
+                    None => *counts.entry(value(total)).or_default() += 1,
+                }
             }
         }
         for (offset, count) in near.into_iter().enumerate().filter(|&(_, count)| count > 0) {
@@ -175,57 +178,101 @@ struct Hand<'a> {
 }
 
 impl Hand<'_> {
-    #[inline]
-    fn total(&mut self, formula: &Formula, terms: &[Term]) -> Result<i64> {
+    fn totals(&mut self, formula: &Formula, terms: &[Term]) -> Result<[i64; BLOCK]> {
         match formula {
-            Formula::Constant(constant) => Ok(*constant),
-            Formula::Term(index) => self.term(*index, &terms[*index]),
-            Formula::Chain(first, links) => self.chain(first, links, terms),
+            Formula::Constant(constant) => Ok([*constant; BLOCK]),
+            Formula::Term(index) => {
+                let (term, bag) = (&terms[*index], &mut self.bags[*index]);
+                let mut totals = [0; BLOCK];
+                if let (1, false, None, None) = (term.count, term.explodes, term.selection, term.success) {
+                    totals
+                        .iter_mut()
+                        .zip(bag.take(BLOCK, self.dice)?)
+                        .for_each(|(total, &mut face)| *total = face.into());
+                } else {
+                    for total in &mut totals {
+                        *total = term.roll(bag, &mut self.held, self.dice)?;
+                    }
+                }
+                Ok(totals)
+            }
+            Formula::Chain(first, links) => {
+                let mut left = self.totals(first, terms)?;
+                for (operator, operand) in links {
+                    let right = self.totals(operand, terms)?;
+                    match *operator {
+                        Operator::Add => combine(&mut left, &right, i64::overflowing_add),
+                        Operator::Subtract => combine(&mut left, &right, i64::overflowing_sub),
+                        Operator::Multiply => combine(&mut left, &right, i64::overflowing_mul),
+                        Operator::Compare(comparison) => {
+                            combine(&mut left, &right, |a, b| (comparison.accepts(a.cmp(&b)).into(), false))
+                        }
+                    }?;
+                }
+                Ok(left)
+            }
         }
     }
+}
 
-    fn chain(&mut self, first: &Formula, links: &[(Operator, Formula)], terms: &[Term]) -> Result<i64> {
-        let mut left = self.total(first, terms)?;
-        for (operator, operand) in links {
-            let right = self.total(operand, terms)?;
-            let result = match operator {
-                Operator::Add => left.checked_add(right),
-                Operator::Subtract => left.checked_sub(right),
-                Operator::Multiply => left.checked_mul(right),
-                Operator::Compare(comparison) => Some(comparison.accepts(left.cmp(&right)).into()),
-            };
-            left = result.ok_or_else(overflow)?;
-        }
-        Ok(left)
+/// `apply` gives a result, and whether it overflowed.
+#[inline]
+fn combine(
+    left: &mut [i64; BLOCK],
+    right: &[i64; BLOCK],
+    apply: impl Fn(i64, i64) -> (i64, bool),
+) -> Result<()> {
+    let mut has_overflowed = false;
+    for (left, &right) in left.iter_mut().zip(right) {
+        let (result, overflowed) = apply(*left, right);
+        *left = result;
+        has_overflowed |= overflowed;
     }
+    if has_overflowed { Err(overflow()) } else { Ok(()) }
+}
 
+impl Term {
     #[inline]
-    fn term(&mut self, index: usize, term: &Term) -> Result<i64> {
-        let read = |faces: &[u32]| match term.success {
+    fn read(&self, faces: &[u32]) -> i64 {
+        match self.success {
             None => faces.iter().map(|&face| i64::from(face)).sum(),
             Some((comparison, target)) => {
                 faces.iter().filter(|&&face| comparison.accepts(i64::from(face).cmp(&target))).count() as i64
             }
-        };
-        let (mut due, mut total) = (term.count, 0);
-        self.held.clear();
+        }
+    }
+
+    #[inline]
+    fn roll(&self, bag: &mut Bag, held: &mut Vec<u32>, dice: &mut Dice) -> Result<i64> {
+        if !self.explodes {
+            return Ok(self.selected(bag.take(self.count, dice)?));
+        }
+        let (mut due, mut total) = (self.count, 0);
+        held.clear();
         while due > 0 {
-            let faces = self.bags[index].take(due, self.dice)?;
-            due = if term.explodes { faces.iter().filter(|&&face| face == term.sides).count() } else { 0 };
-            match term.selection {
-                Some(_) => self.held.extend_from_slice(faces),
-                None => total += read(faces),
+            let faces = bag.take(due, dice)?;
+            due = faces.iter().filter(|&&face| face == self.sides).count();
+            match self.selection {
+                Some(_) => held.extend_from_slice(faces),
+                None => total += self.read(faces),
             }
         }
-        let Some((selection, named)) = term.selection else { return Ok(total) };
-        let (end, dropped) = selection.dropped(named, self.held.len() as u64);
+        Ok(if self.selection.is_some() { self.selected(held) } else { total })
+    }
+
+    #[inline]
+    fn selected(&self, faces: &mut [u32]) -> i64 {
+        let Some((selection, named)) = self.selection else { return self.read(faces) };
+        let (end, dropped) = selection.dropped(named, faces.len() as u64);
         if dropped == 1 {
-            let lost = if end == End::Lowest { self.held.iter().min() } else { self.held.iter().max() };
-            return Ok(read(&self.held) - lost.map_or(0, |&lost| read(&[lost])));
+            let each = faces.iter().copied();
+            let lost =
+                if end == End::Lowest { each.fold(u32::MAX, u32::min) } else { each.fold(0, u32::max) };
+            return self.read(faces) - self.read(&[lost]);
         }
-        self.held.sort_unstable();
-        let (dropped, size) = (dropped as usize, self.held.len());
-        Ok(read(if end == End::Lowest { &self.held[dropped..] } else { &self.held[..size - dropped] }))
+        faces.sort_unstable();
+        let (dropped, size) = (dropped as usize, faces.len());
+        self.read(if end == End::Lowest { &faces[dropped..] } else { &faces[..size - dropped] })
     }
 }
 
@@ -257,14 +304,15 @@ impl Bag {
     }
 
     #[inline]
-    fn take(&mut self, count: usize, dice: &mut Dice) -> Result<&[u32]> {
+    fn take(&mut self, count: usize, dice: &mut Dice) -> Result<&mut [u32]> {
         while self.faces.len() - self.taken < count {
             self.refill(dice)?;
         }
         self.taken += count;
-        Ok(&self.faces[self.taken - count..self.taken])
+        Ok(&mut self.faces[self.taken - count..self.taken])
     }
 
+    #[inline(never)]
     fn refill(&mut self, dice: &mut Dice) -> Result<()> {
         self.faces.drain(..std::mem::take(&mut self.taken));
         let mut words = [0; 64];

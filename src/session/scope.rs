@@ -1,6 +1,5 @@
 //! The names that a statement sees, with the changes that it has staged.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -166,12 +165,13 @@ impl<'a> Scope<'a> {
         self.allow_files("run")?;
         let (path, inputs) =
             words.split_first().ok_or_else(|| Error::new(Code::Arguments, "`run` needs a file"))?;
-        let text = files::read_text(Path::new(&path.text)).map_err(|error| match inputs.first() {
-            Some(next) if !next.text.contains('=') => {
-                error.with_help("put a path with spaces in double quotes")
-            }
-            _ => error,
-        })?;
+        let text =
+            files::read_text(&files::typed_path(&path.text)).map_err(|error| match inputs.first() {
+                Some(next) if !next.text.contains('=') => {
+                    error.with_help("put a path with spaces in double quotes")
+                }
+                _ => error,
+            })?;
         let is_program =
             path.text.to_ascii_lowercase().ends_with(".dice") || dice_language::is_program(&text);
         let source = Source::new(Origin::File(path.text.clone()), text);

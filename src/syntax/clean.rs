@@ -30,7 +30,9 @@ impl<'a> Cleaned<'a> {
         let mut edits = Vec::new();
         for (at, c) in typed.char_indices() {
             let start = text.len();
-            push_clean(&mut text, c);
+            // A CR of its own ends a line: dropping it would join two numbers into one.
+            let is_lone_return = c == '\r' && !typed[at + 1..].starts_with('\n');
+            push_clean(&mut text, if is_lone_return { '\n' } else { c });
             if !text[start..].starts_with(c) {
                 let typed = Span::new(at, at + c.len_utf8());
                 edits.push(Edit { typed, clean: Span::new(start, text.len()) });

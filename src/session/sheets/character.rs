@@ -1,6 +1,5 @@
 //! The `character` verb.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value as Json;
@@ -163,7 +162,7 @@ impl Stage<'_> {
     fn import(&mut self, path: &str, name: Option<&Word>) -> Result<Styled> {
         self.scope.allow_files("character import")?;
         let refuse = |cause: String| Error::new(Code::Character, format!("{} is not {cause}", excerpt(path)));
-        let text = strict_json(&files::read_text(Path::new(path))?);
+        let text = strict_json(&files::read_text(&files::typed_path(path))?);
         let entry: Json =
             serde_json::from_str(&text).map_err(|fault| refuse(format!("valid JSON: {fault}")))?;
         let own_name = entry["name"].as_str().filter(|_| entry["rules"].is_object());

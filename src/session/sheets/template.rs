@@ -1,6 +1,5 @@
 //! The `template` verb.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value as Json;
@@ -69,7 +68,7 @@ impl Stage<'_> {
 
     pub(super) fn export_sheet(&self, kind: &str, name: &str, json: &Json, path: &str) -> Result<Styled> {
         self.scope.allow_files(&format!("{} export", kind.to_lowercase()))?;
-        files::write_text(Path::new(path), &format!("{json:#}\n"))?;
+        files::write_text(&files::typed_path(path), &format!("{json:#}\n"))?;
         let mut said = done(kind, name, "exported to ");
         said.push(Role::Text, path);
         Ok(said)
@@ -79,7 +78,7 @@ impl Stage<'_> {
     fn read_template(&self, path: &str) -> Result<(Arc<Rules>, Styled)> {
         self.scope.allow_files("template")?;
         let (rules, warnings) =
-            Rules::verified(&files::read_text(Path::new(path))?, path, &mut self.sheet_budget())?;
+            Rules::verified(&files::read_text(&files::typed_path(path))?, path, &mut self.sheet_budget())?;
         let mut said = Styled::default();
         for warning in warnings {
             said.new_line().push(Role::Text, warning);

@@ -1,7 +1,5 @@
 //! `export`, and `restore`, which it writes for whatever has no literal.
 
-use std::path::Path;
-
 use serde_json::Value as Json;
 
 use crate::error::{Code, Error, Result, excerpt};
@@ -56,7 +54,7 @@ impl Stage<'_> {
             );
             return Err(error.with_help("export one namespace at a time, or copy environment.json"));
         }
-        files::write_text(Path::new(path), &script)?;
+        files::write_text(&files::typed_path(path), &script)?;
         let mut said = Styled::of(
             Role::Plain,
             format_args!("Exported {} name{} to ", lines.len(), if lines.len() == 1 { "" } else { "s" }),

@@ -56,7 +56,9 @@ impl Stage<'_> {
             (CommandVerb::Bye, []) => self.hand_over(Flow::Leave),
             (CommandVerb::Workbench, [] | [_]) => {
                 self.scope.allow_files("workbench")?;
-                self.hand_over(Flow::Workbench(words.first().map(|word| word.text.clone().into())))
+                self.hand_over(Flow::Workbench(
+                    words.first().map(|word| crate::files::typed_path(&word.text)),
+                ))
             }
             (CommandVerb::Template, _) => self.template(words, site),
             (CommandVerb::Character, _) => self.character(words, site),

@@ -50,7 +50,8 @@ impl Stage<'_> {
             let chosen = choices.iter().rev().find(|choice| choice.name == info.name);
             let value = match info.name {
                 "modifier" => self.scope.settings.reading.name(),
-                "faces" if !self.sources.is_given() => info.default,
+                "faces" if self.sources.is_given() => "given",
+                "faces" => info.default,
                 _ => chosen.map_or(info.default, |choice| &choice.text),
             };
             listing.new_line().push(Role::Name, format_args!("{:9}", info.name));
