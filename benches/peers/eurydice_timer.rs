@@ -1,0 +1,18 @@
+//! Times Eurydice on one AnyDice program. The benchmark builds this as a package of its own.
+
+use std::time::Instant;
+
+fn main() {
+    let path = std::env::args().nth(1).expect("the path of a program");
+    let program = std::fs::read_to_string(path).expect("a readable program");
+
+    let started = Instant::now();
+    let report = eurydice_engine::Engine::new().run_source(&program);
+    let seconds = started.elapsed().as_secs_f64();
+
+    let output = report.outputs.first().unwrap_or_else(|| panic!("{:?}", report.diagnostics.first_error()));
+    println!("{seconds}");
+    for (value, chance) in output.distribution.entries() {
+        println!("{} {chance:e}", value[0]);
+    }
+}
