@@ -88,10 +88,10 @@ WORKLOADS = {
 if __name__ == "__main__":
     sys.setrecursionlimit(20_000)
     workload = WORKLOADS[sys.argv[1]]
-    started = time.perf_counter()
+    started = time.process_time()
     die = workload()
     denominator = die.denominator()
     chances = [(int(value), ways / denominator) for value, ways in die.items()]
-    print(time.perf_counter() - started)
+    print(time.process_time() - started)
     for value, chance in chances:
         print(value, chance)

@@ -10,9 +10,10 @@ mod workloads;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
+
 use std::{env, fs};
 
+use cpu_time::ProcessTime;
 use rollsh::{Reply, Session};
 
 use peers::Peers;
@@ -42,11 +43,19 @@ impl Timing {
             let (value, chance) = line.split_once(' ').ok_or("a line is not a value and a chance")?;
             Ok((value.parse()?, chance.parse()?))
         });
-        Ok(Self { seconds, mebibytes: heading.next().map(str::parse).transpose()?, chances: chances.collect::<Result<_>>()? })
+        Ok(Self {
+            seconds,
+            mebibytes: heading.next().map(str::parse).transpose()?,
+            chances: chances.collect::<Result<_>>()?,
+        })
     }
 
     fn ours(statement: &str, exact: &str) -> Result<Self> {
-        Self::of(Command::new(env::current_exe()?).args([TIME_ONE, statement, exact]).current_dir(home().join("programs")))
+        Self::of(
+            Command::new(env::current_exe()?)
+                .args([TIME_ONE, statement, exact])
+                .current_dir(home().join("programs")),
+        )
     }
 
     fn agrees_with(&self, other: &Self) -> bool {
@@ -68,14 +77,14 @@ fn output_of(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-/// The best of three runs, each in a new session, from the text to the finished odds.
+/// The least processor time of three runs, each in a new session, from the text to the finished odds.
 fn time_one(statement: &str, exact: &str) -> Result<()> {
     let (mut best, mut last) = (f64::INFINITY, None);
     for _ in 0..3 {
         drop(last.take());
         let mut session = Session::in_memory();
         session.set("exact", exact)?;
-        let started = Instant::now();
+        let started = ProcessTime::now();
         last = session.run(statement).pop();
         best = best.min(started.elapsed().as_secs_f64());
     }
@@ -103,10 +112,17 @@ fn memory(timings: &[&Timing]) -> String {
 }
 
 fn alone(workloads: &[Workload]) -> Result<()> {
-    println!("| Workload | Floats, ms | Exact, ms | Tenfold, floats, ms | Its peak, MiB |\n|---|--:|--:|--:|--:|");
+    println!(
+        "| Workload | Floats, ms | Exact, ms | Tenfold, floats, ms | Its peak, MiB |\n|---|--:|--:|--:|--:|"
+    );
     for Workload { name, statement, tenfold, .. } in workloads {
-        let timings = [Timing::ours(statement, "off")?, Timing::ours(statement, "on")?, Timing::ours(tenfold, "off")?];
-        println!("| {name} | {} | {} |", timings.each_ref().map(milliseconds).join(" | "), memory(&[&timings[2]]));
+        let timings =
+            [Timing::ours(statement, "off")?, Timing::ours(statement, "on")?, Timing::ours(tenfold, "off")?];
+        println!(
+            "| {name} | {} | {} |",
+            timings.each_ref().map(milliseconds).join(" | "),
+            memory(&[&timings[2]])
+        );
     }
     Ok(())
 }
@@ -114,11 +130,18 @@ fn alone(workloads: &[Workload]) -> Result<()> {
 fn beside_peers(workloads: &[Workload]) -> Result<()> {
     let peers = Peers::install()?;
     println!("{}\n", peers.versions()?);
-    println!("| Workload | Icepool, ms | Eurydice, ms | Floats, ms | Exact, ms | Floats, ratio | Exact, ratio | Peak, MiB |");
+    println!(
+        "| Workload | Icepool, ms | Eurydice, ms | Floats, ms | Exact, ms | Floats, ratio | Exact, ratio | Peak, MiB |"
+    );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
     let mut logarithms = [0.0; 2];
     for workload @ Workload { name, statement, .. } in workloads {
-        let timings = [peers.icepool(workload)?, peers.eurydice(workload)?, Timing::ours(statement, "off")?, Timing::ours(statement, "on")?];
+        let timings = [
+            peers.icepool(workload)?,
+            peers.eurydice(workload)?,
+            Timing::ours(statement, "off")?,
+            Timing::ours(statement, "on")?,
+        ];
         let [icepool, eurydice, floats, exact] = &timings;
         for (other, timing) in [("Icepool", icepool), ("Eurydice", eurydice), ("the floats", floats)] {
             if !exact.agrees_with(timing) {
@@ -128,7 +151,12 @@ fn beside_peers(workloads: &[Workload]) -> Result<()> {
         let ratios = [floats, exact].map(|ours| icepool.seconds.min(eurydice.seconds) / ours.seconds);
         logarithms.iter_mut().zip(ratios).for_each(|(sum, ratio)| *sum += ratio.ln());
         let times = timings.each_ref().map(milliseconds).join(" | ");
-        println!("| {name} | {times} | {:.0}× | {:.1}× | {} |", ratios[0], ratios[1], memory(&[floats, exact]));
+        println!(
+            "| {name} | {times} | {:.0}× | {:.1}× | {} |",
+            ratios[0],
+            ratios[1],
+            memory(&[floats, exact])
+        );
     }
     let [floats, exact] = logarithms.map(|sum| (sum / workloads.len() as f64).exp());
     println!("| Geometric mean | | | | | {floats:.0}× | {exact:.1}× | |");

@@ -32,11 +32,15 @@ impl Peers {
         let manifest = format!(
             "[workspace]\n[package]\nname = \"eurydice_timer\"\nedition = \"2024\"\n\
              [[bin]]\nname = \"eurydice_timer\"\npath = {:?}\n\
-             [dependencies]\neurydice_engine = \"={EURYDICE}\"\n",
+             [dependencies]\ncpu-time = \"1\"\neurydice_engine = \"={EURYDICE}\"\n",
             home().join("eurydice_timer.rs"),
         );
         fs::write(directory.join("Cargo.toml"), manifest)?;
-        output_of(Command::new(env!("CARGO")).args(["build", "--release", "--target-dir", "target"]).current_dir(&directory))?;
+        output_of(
+            Command::new(env!("CARGO"))
+                .args(["build", "--release", "--target-dir", "target"])
+                .current_dir(&directory),
+        )?;
         Ok(Self { directory, python })
     }
 

@@ -10,6 +10,9 @@ use crate::error::{Code, Error, Result};
 /// Steps between reports that say only that the work goes on.
 const STEPS_PER_BEAT: u64 = 1 << 20;
 
+/// Estimates are capped here, well over any budget, so that adding them cannot overflow.
+const MOST_BYTES: usize = usize::MAX / 2;
+
 /// Bytes taken by code that cannot fail, which the meter charges at its next step.
 #[derive(Clone, Default)]
 pub(super) struct Tab(Rc<Cell<usize>>);
@@ -71,7 +74,7 @@ impl<'a> Meter<'a> {
     }
 
     pub(super) fn reserve(&mut self, bytes: usize) -> Result<()> {
-        let bytes = bytes.min(usize::MAX / 2);
+        let bytes = bytes.min(MOST_BYTES);
         self.reserved += bytes;
         self.budget.reserve(bytes)
     }
@@ -83,10 +86,11 @@ impl<'a> Meter<'a> {
     }
 
     /// Checks that there is room for short-lived memory.
+    #[inline]
     pub(super) fn fits(&mut self, bytes: usize) -> Result<()> {
-        self.reserve(bytes)?;
-        self.release(bytes);
-        Ok(())
+        let verdict = self.budget.reserve(bytes.min(MOST_BYTES));
+        self.budget.release(bytes.min(MOST_BYTES));
+        verdict
     }
 }
 

@@ -9,7 +9,7 @@ use super::weight::{Weight, reported};
 use crate::distribution::{Odds, Outcome};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits;
-use crate::value::{Value, overflow, with_commas};
+use crate::value::{overflow, with_commas};
 
 /// The first tolerance as a share of epsilon, which leaves room for many cuts in one roll.
 const MARGIN: f64 = 1e-3;
@@ -35,7 +35,7 @@ pub(super) fn run<W: Weight>(plan: &Plan, atoms: Atoms, meter: Meter<'_>, epsilo
         let table = engine.round().map_err(|error| unfinished(error, found.as_ref()))?;
         let (met, unexplored) = (engine.encounters, table.leaks.unexplored);
         if met.end_of_loop_steps {
-            engine.reach.loop_steps = engine.reach.loop_steps.saturating_mul(8);
+            engine.reach.loop_steps = engine.meter.steps().saturating_mul(8);
         } else if unexplored < epsilon / 2.0 {
             let table = if met.end_of_levels { to_the_end(&mut engine).unwrap_or(table) } else { table };
             let remote = remote_failures(&engine, &table.leaks, epsilon, met.loop_or_call)?;
@@ -102,9 +102,7 @@ fn odds<W: Weight>(engine: &mut Engine<'_, '_, W>, table: Table<W>, also_unexplo
         let exact = weight.into_fraction(outcomes.last().and_then(|previous| previous.exact.as_ref()));
         outcomes.push(Outcome { value: engine.atoms.scalar(value)?, chance: reported(chance), exact });
     }
-    let class = |value: &Value| (matches!(value, Value::Text(_)), matches!(value, Value::Truth(_)));
-    outcomes
-        .sort_unstable_by(|a, b| class(&a.value).cmp(&class(&b.value)).then_with(|| a.value.rank(&b.value)));
+    outcomes.sort_unstable_by(Outcome::listing_order);
     Ok(Odds { outcomes, unexplored, ..Odds::default() })
 }
 

@@ -25,6 +25,9 @@ const GROWTH: usize = 2;
 const CLOSING_STEPS: u64 = 100_000;
 const EXACT_CLOSING_STEPS: u64 = 10_000_000;
 
+/// With more than this share still in the loop, stopping to report would tell nobody anything.
+const NOTHING_TO_SHOW: f64 = 0.99;
+
 /// One loop being explored.
 struct Chain<'p, W> {
     id: Id,
@@ -76,7 +79,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             if left < self.reach.tolerance {
                 return self.try_to_close(chain, frontier);
             }
-            if left < 0.99 && self.meter.steps() - chain.started > self.reach.loop_steps {
+            if left < NOTHING_TO_SHOW && self.meter.steps() - chain.started > self.reach.loop_steps {
                 self.encounters.end_of_loop_steps = true;
                 return Ok(());
             }

@@ -140,6 +140,7 @@ impl Analysis<'_, '_> {
         let if_wanted = |demand| if is_wanted { demand } else { Demand::Nothing };
         let (first, rest) = match self.plan[id].op {
             Op::Get(variable) => {
+                self.plan[id].is_last_use = live.position(variable).is_none();
                 live.want(variable, demand);
                 return Ok(false);
             }

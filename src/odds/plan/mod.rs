@@ -1,6 +1,7 @@
 //! A program as the odds see it: calls inlined, names and the stack turned into variables, and
 //! each node marked with what is wanted of it.
 
+mod forward;
 mod link;
 mod link_pool;
 mod link_stack;
@@ -156,6 +157,8 @@ pub(super) struct Node {
     pub(super) carried: Live,
     /// For `Elements`: the one query that is wanted, if the operands' answers just add up.
     pub(super) adds_up: Option<QueryId>,
+    /// For `Get`: nothing reads this value of the variable afterwards.
+    is_last_use: bool,
 }
 
 /// A program that is called rather than inlined.
@@ -186,6 +189,9 @@ impl Plan {
         let survey = survey::Survey::take(question, names, meter)?;
         let mut plan = link::link(question, &survey, names, atoms, meter)?;
         liveness::analyse(&mut plan, atoms, meter)?;
+        if plan.forward_pools() {
+            liveness::analyse(&mut plan, atoms, meter)?;
+        }
         if plan.split_loops() {
             liveness::analyse(&mut plan, atoms, meter)?;
         }
@@ -249,6 +255,7 @@ impl Plan {
             outputs: Live::default(),
             carried: Live::default(),
             adds_up: None,
+            is_last_use: false,
         });
         Id(self.nodes.len() - 1)
     }

@@ -136,6 +136,13 @@ impl<W: Weight> Engine<'_, '_, W> {
         if !(shape.steps.is_empty() && steps.is_empty() && gauge.is_additive()) {
             return Ok(None);
         }
+        if let ([group], QueryId::SUM) = (&*shape.groups, query)
+            && group.fixed_count() == Some(1)
+            && shape.weight == W::one()
+            && group.die.values().all(|(face, _)| face.inline().is_some())
+        {
+            return Ok(Some(Table::clone(&group.die)));
+        }
         let faces: Vec<_> =
             shape.groups.iter().flat_map(|group| group.die.values()).map(|(face, _)| face).collect();
         self.meter.spend(faces.len() as u64)?;

@@ -234,6 +234,10 @@ impl Count for UBig {
         Ok(result)
     }
 
+    fn condition(_: &mut [Self]) -> Self {
+        Self::ONE
+    }
+
     fn before_dealing(_: &Self, _: u64) -> Self {
         Self::ONE
     }

@@ -160,6 +160,12 @@ impl Count for f64 {
         Ok(result)
     }
 
+    fn condition(counts: &mut [Self]) -> Self {
+        let total: f64 = counts.iter().sum();
+        counts.iter_mut().for_each(|count| *count /= total);
+        total
+    }
+
     fn before_dealing(total: &Self, dice: u64) -> Self {
         total.pow(dice)
     }

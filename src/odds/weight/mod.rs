@@ -78,7 +78,7 @@ pub(super) trait Weight: Clone + Debug + PartialEq + 'static {
 }
 
 /// A chance whose denominator is kept elsewhere. For floats that denominator is always 1.
-pub(super) trait Count: Clone + Debug {
+pub(super) trait Count: Clone + Debug + PartialEq {
     fn zero() -> Self;
 
     fn one() -> Self;
@@ -105,6 +105,10 @@ pub(super) trait Count: Clone + Debug {
 
     /// The sum of `exponent` dice, at least one, whose first face is possible.
     fn convolution_power(die: &[Self], exponent: u64, meter: &mut Meter<'_>) -> Result<Vec<Self>>;
+
+    /// Turns some faces' counts into those of a die that is known to show one of them, and gives
+    /// the count to deal it with.
+    fn condition(counts: &mut [Self]) -> Self;
 
     /// What dealing out `dice` dice, whose faces add up to `total`, starts from.
     fn before_dealing(total: &Self, dice: u64) -> Self;

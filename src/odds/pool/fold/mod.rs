@@ -4,70 +4,24 @@
 //! the size of the pool, the dice of each group that are still to be dealt, and a few words for
 //! each reader. One reader's sums are not part of the state: each state has a dense row of them.
 
+mod states;
+mod sweep;
+
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use self::states::States;
 use super::reader::{Deck, Reader};
 use super::shape::Shape;
 use crate::error::Result;
-use crate::limits;
 use crate::odds::atom::Atoms;
-use crate::odds::interner::Interner;
-use crate::odds::meter::{Meter, too_many_outcomes};
+use crate::odds::meter::Meter;
 use crate::odds::table::{Collector, Table};
 use crate::odds::weight::{Count, Row, Weight};
 use crate::value::End;
 
 type State = SmallVec<[i64; 12]>;
-
-struct States<C> {
-    keys: Interner<i64>,
-    rows: Vec<Row<C>>,
-    /// The counts in all the rows.
-    cells: usize,
-    cell_bytes: usize,
-}
-
-impl<C: Count> States<C> {
-    fn new(width: usize, cell_bytes: usize) -> Self {
-        Self { keys: Interner::new(width), rows: Vec::new(), cells: 0, cell_bytes }
-    }
-
-    #[inline]
-    fn add(
-        &mut self,
-        key: &[i64],
-        row: &Row<C>,
-        shift: i64,
-        factor: &C,
-        meter: &mut Meter<'_>,
-    ) -> Result<()> {
-        let number = self.keys.intern(key);
-        if number == self.rows.len() {
-            self.rows.push(Row::default());
-        }
-        let before = self.rows[number].len();
-        meter.spend(self.rows[number].add_scaled(row, shift, factor))?;
-        if self.rows[number].len() > before {
-            self.cells += self.rows[number].len() - before;
-            if self.rows.len().max(self.rows[number].len()) > limits::OUTCOMES {
-                return Err(too_many_outcomes());
-            }
-            // Thrice: the states before, the states after and the finished ones.
-            let per_state = self.keys.bytes_per_row() + size_of::<Row<C>>();
-            meter.fits(3 * (self.rows.len() * per_state + self.cells.saturating_mul(self.cell_bytes)))?;
-        }
-        Ok(())
-    }
-
-    fn clear(&mut self) {
-        self.keys.clear();
-        self.rows.clear();
-        self.cells = 0;
-    }
-}
 
 /// The factors for dealing one face to some number of dice.
 struct Deal<C> {
@@ -75,6 +29,41 @@ struct Deal<C> {
     exactly: Vec<C>,
     /// For that many or more, with the others never dealt.
     at_least: Vec<C>,
+}
+
+/// A deck in the order that it is dealt in.
+struct Order<'a, C> {
+    deck: &'a Deck<C>,
+    /// For each step, the place of its face.
+    places: Vec<usize>,
+    /// For each group and step, and one past the last, the count of the faces from that one on.
+    rests: Vec<Vec<C>>,
+}
+
+impl<C: Count> Order<'_, C> {
+    fn count(&self, group: usize, step: usize) -> &C {
+        &self.deck.counts[group].0[self.places[step]]
+    }
+
+    fn turn(&self, group: usize, step: usize, moves_on: bool) -> Turn<'_, C> {
+        let moves_to = self.places.get(step + 1).copied().filter(|_| moves_on);
+        Turn {
+            place: self.places[step],
+            group,
+            count: self.count(group, step),
+            rest: &self.rests[group][step + 1],
+            moves_to,
+        }
+    }
+
+    /// The first step from which a group's die is as likely to show one face as another.
+    fn even_from(&self, group: usize) -> usize {
+        let is_uneven = |step| {
+            let count = self.count(group, step);
+            count.is_zero() || count != self.count(group, self.places.len() - 1)
+        };
+        (0..self.places.len()).rposition(is_uneven).map_or(0, |step| step + 1)
+    }
 }
 
 /// One face, dealt to one group.
@@ -122,24 +111,10 @@ pub(super) fn fold<W: Weight>(
         fold.set_rest(group, &rests[0], meter)?;
     }
 
-    let (mut states, denominator) = fold.start(shape, deck, &rests, meter)?;
-    let mut next = States::new(fold.width(), cell_bytes);
-    for (step, &place) in places.iter().enumerate() {
-        let showing = || (0..fold.groups).filter(|&group| !deck.counts[group].0[place].is_zero());
-        let (groups, last): (SmallVec<[_; 8]>, _) = (showing().collect(), showing().next_back());
-        for group in groups {
-            let moves_to = places.get(step + 1).copied().filter(|_| Some(group) == last);
-            let turn = Turn {
-                place,
-                group,
-                count: &deck.counts[group].0[place],
-                rest: &rests[group][step + 1],
-                moves_to,
-            };
-            fold.take_turn(&turn, &states, &mut next, meter)?;
-            std::mem::swap(&mut states, &mut next);
-            next.clear();
-        }
+    let (states, denominator) = fold.start(shape, deck, &rests, meter)?;
+    let order = Order { deck, places, rests };
+    if !fold.by_thresholds(&states, &order, meter)? {
+        fold.face_by_face(states, &order, meter)?;
     }
 
     let sign = fold.sign();
@@ -161,7 +136,6 @@ pub(super) fn fold<W: Weight>(
     Ok(answers.finish_part())
 }
 
-/// For each step, and one past the last, the count of the faces from that one on.
 fn rests<C: Count>(counts: &[C], places: &[usize]) -> Vec<C> {
     let mut rests = vec![C::zero(); places.len() + 1];
     for (step, &place) in places.iter().enumerate().rev() {
@@ -288,72 +262,5 @@ impl<C: Count> Fold<C> {
         }
         at_least.reverse();
         Ok(Deal { exactly, at_least })
-    }
-
-    fn take_turn(
-        &mut self,
-        turn: &Turn<'_, C>,
-        states: &States<C>,
-        next: &mut States<C>,
-        meter: &mut Meter<'_>,
-    ) -> Result<()> {
-        self.set_rest(turn.group, turn.rest, meter)?;
-        let mut deals = FxHashMap::default();
-        let mut after = State::from_elem(0, self.width());
-        for (number, row) in states.rows.iter().enumerate() {
-            let state = states.keys.get(number);
-            let (size, left) = (state[0] as u64, state[1 + turn.group] as u64);
-            let dealt = size - state[1..=self.groups].iter().sum::<i64>() as u64;
-            let needed = dice_needed(&self.readers, size, self.from) - dealt;
-            let windows: SmallVec<[_; 4]> =
-                self.readers.iter().map(|reader| reader.window(size, self.from)).collect();
-            if !deals.contains_key(&left) {
-                meter.fits((deals.len() * left as usize).saturating_mul(2 * self.finished.cell_bytes))?;
-                deals.insert(left, self.deal(left, turn, meter)?);
-            }
-            let deal = &deals[&left];
-            for shown in 0..=left.min(needed) {
-                let factor = if shown == needed { &deal.at_least } else { &deal.exactly };
-                let factor = &factor[shown as usize];
-                if factor.is_zero() {
-                    continue;
-                }
-                after.copy_from_slice(state);
-                let shift = self.show(&mut after, &windows, dealt..dealt + shown, turn);
-                if shown == needed {
-                    after[1 + turn.group] = 0;
-                    self.finish(&after, row, shift, factor.clone(), meter)?;
-                } else {
-                    after[1 + turn.group] -= shown as i64;
-                    next.add(&after, row, shift, factor, meter)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Shows the readers the dice at `places`, and gives how far that moves the state's row.
-    #[inline]
-    fn show(
-        &mut self,
-        state: &mut [i64],
-        windows: &[Range<u64>],
-        places: Range<u64>,
-        turn: &Turn<'_, C>,
-    ) -> i64 {
-        let (mut shift, sign) = (0, self.sign());
-        for (index, (reader, window)) in self.readers.iter_mut().zip(windows).enumerate() {
-            let seen = window.end.min(places.end).saturating_sub(window.start.max(places.start)) as i64;
-            let words = &mut state[self.words[index].clone()];
-            if self.in_rows == Some(index) {
-                shift = sign * seen * reader.score(turn.place).unwrap_or(0);
-            } else if seen > 0 {
-                reader.see(words, turn.place, seen);
-            }
-            if let Some(next) = turn.moves_to {
-                reader.leave(words, turn.place, next);
-            }
-        }
-        shift
     }
 }

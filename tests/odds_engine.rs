@@ -1,0 +1,209 @@
+//! The odds of what is too large or too endless to check by listing every roll.
+
+use std::sync::mpsc;
+use std::thread;
+
+use rollsh::{Code, Error, Odds, Reply, Session};
+
+fn ask(script: &str, exact: &str) -> Result<Odds, Error> {
+    let mut session = Session::in_memory();
+    session.set("exact", exact).unwrap();
+    match session.run(script).pop() {
+        Some(Reply::Odds(odds)) => Ok(odds),
+        Some(Reply::Error(error)) => Err(error),
+        other => panic!("{script}: {other:?}"),
+    }
+}
+
+fn floats(script: &str) -> Odds {
+    ask(script, "off").unwrap_or_else(|error| panic!("{script}: {error}"))
+}
+
+fn exact(script: &str) -> Odds {
+    ask(script, "on").unwrap_or_else(|error| panic!("{script}: {error}"))
+}
+
+fn fractions(script: &str) -> Vec<String> {
+    let odds = exact(script);
+    assert_eq!(odds.unexplored(), 0.0, "{script}");
+    odds.outcomes()
+        .iter()
+        .map(|outcome| format!("{}: {}", outcome.value(), outcome.exact().unwrap()))
+        .collect()
+}
+
+fn assert_close(found: f64, expected: f64, script: &str) {
+    assert!((found - expected).abs() <= 1e-9 * expected.abs(), "{script}: {found} is not {expected}");
+}
+
+#[test]
+fn floats_match_fractions_far_into_the_tails() {
+    for script in [
+        "odds 300d6",
+        "odds 60d8kh40",
+        "odds 200d4kl3",
+        "odds 30d6dl5dh5",
+        "odds {9d4+9d6+9d8}kh12",
+        "odds (20d6)d4 - 50d3",
+        "odds matches 40d6",
+        "odds 80d6 > 30d20",
+        "odds min(40d6, 40d8)",
+        "odds do let x = 1; while $x > 0 and $x < 200 do let x = $x + 2 * (1d10 == 1) - 1 end; $x end",
+    ] {
+        let (floats, exact) = (floats(script), exact(script));
+        assert_eq!((floats.outcomes().len(), floats.unexplored()), (exact.outcomes().len(), 0.0), "{script}");
+        for (float, exact) in floats.outcomes().iter().zip(exact.outcomes()) {
+            assert_eq!(float.value(), exact.value(), "{script}");
+            assert_close(float.chance(), exact.chance(), script);
+        }
+    }
+}
+
+#[test]
+fn outcomes_too_unlikely_for_a_float_are_still_listed() {
+    let odds = floats("odds 1200d[0,2]");
+    assert_eq!((odds.outcomes().len(), odds.chance(0)), (1201, 0.0));
+}
+
+/// Each pair takes two different ways through the engine.
+#[test]
+fn different_spellings_have_the_same_fractions() {
+    for (one, other) in [
+        ("12d4kh7", "do let p = 12d4; let n = 7 + 0 * 1d2; highest $n $p end"),
+        ("9d[1,1,3,8]kl5", "do let p = 9d[1,1,3,8]; let n = 5 + 0 * 1d2; lowest $n $p end"),
+        ("{3d4+2d6+2d8}kh4", "do let p = {3d4+2d6+2d8}kh7; let n = 4 + 0 * 1d2; highest $n $p end"),
+        ("straight append 3d4 2d6", "do let a = 3d4; let b = 2d6; straight append $a $b end"),
+        ("do 40d10; reroll 1; reroll 2; sum end", "40d10r1r2"),
+        ("do 30d6; highest 3; reroll 1; sum end", "30d6kh3r1"),
+        (
+            "do let p = 3d4; let q = reroll 1 $p; $q - $p end",
+            "3#do let d = 1d4; if $d == 1 then 1d4 - 1 else 0 end end",
+        ),
+        ("do let p = 40d10; count above 7 $p - count 1 $p end", "40d10cs>7cf1"),
+        ("do let t = 0; repeat 20 let t = $t + 1d6; $t end", "20d6"),
+        ("50#(1d6/2)", "50d6/2"),
+        ("do let n = 1d6; while 1d1 == 1 and $n < 6 do let n = 1d6 end; $n end", "6"),
+    ] {
+        assert_eq!(fractions(&format!("odds {one}")), fractions(&format!("odds {other}")), "{one}");
+    }
+}
+
+#[test]
+fn a_long_sum_is_no_trouble() {
+    let script = format!("odds 1d2{}", " + 1d2".repeat(4_999));
+    assert_close(floats(&script).mean().unwrap(), 7_500.0, "a long sum");
+}
+
+#[test]
+fn endless_spaces_leave_less_than_epsilon() {
+    for (script, mean) in [
+        ("odds 1000d6!", 4200.0),
+        ("odds 4d6!p", 16.0),
+        ("odds 3d6r1!", 3.0 * (47.0 / 12.0 + 7.0 / 36.0 * 4.2)),
+        ("odds 5d6!!>=5", 26.25),
+        ("odds size 10d4!", 40.0 / 3.0),
+        ("define tree if 1d6 == 6 then .tree + .tree else 1 end\nodds .tree", 1.25),
+        ("odds do let n = 0; while 1d20 > 1 do let n = $n + 1 end; $n end", 19.0),
+        (
+            "odds do let x = 3; let n = 0; while $x > 0 do let x = $x + 2 * (1d4 == 1) - 1; let n = $n + 1 end; $n end",
+            6.0,
+        ),
+    ] {
+        let odds = floats(script);
+        assert!(odds.unexplored() > 0.0 && odds.unexplored() < 1e-12, "{script}: {}", odds.unexplored());
+        assert_close(odds.outcomes().iter().map(|outcome| outcome.chance()).sum(), 1.0, script);
+        assert_close(odds.mean().unwrap(), mean, script);
+    }
+}
+
+#[test]
+fn what_is_cut_off_is_not_spread_over_the_rest() {
+    let odds = exact("set epsilon 0.1\nodds 1d6!");
+    assert_eq!(odds.outcomes()[0].exact().unwrap(), "1/6");
+    let explored: f64 = odds.outcomes().iter().map(|outcome| outcome.chance()).sum();
+    assert_close(explored + odds.unexplored(), 1.0, "1d6!");
+    assert_close(floats("set epsilon 0.1\nodds 1d6!").chance(7), 1.0 / 36.0, "1d6!");
+}
+
+#[test]
+fn finite_loops_and_recursion_leave_nothing_out() {
+    let walk = "let x = 3; let rounds = 0
+        while $x > 0 and $x < 8 do let rounds = $rounds + 1; let x = $x + 2 * 1d2 - 3 end; $x";
+    assert_eq!(fractions(&format!("odds do {walk} end")), ["0: 5/8", "8: 3/8"]);
+    assert_eq!(
+        fractions("odds do let n = 0; while $n < 300 and 1d6 == 6 do let n = $n + 1 end; $n end").len(),
+        301
+    );
+    let streak = "define streak(n) if $n > 0 and 1d6 == 6 then 1 + .streak($n - 1) else 0 end";
+    assert_eq!(fractions(&format!("{streak}\nodds .streak(60)")).len(), 61);
+}
+
+#[test]
+fn a_counter_may_turn_into_text_or_a_fraction() {
+    let script = |step| {
+        format!(
+            "odds do let s = 0; let n = 0; while $n < 2 do let n = $n + 1; let s = $s + {step} end; $s end"
+        )
+    };
+    assert_eq!(fractions(&script("1d[1,\"a\"]")), ["2: 1/4", "0a1: 1/4", "0aa: 1/4", "1a: 1/4"]);
+    assert_eq!(fractions(&script("1d2/2")), ["1: 1/4", "1.5: 1/2", "2: 1/4"]);
+}
+
+#[test]
+fn overflow_beyond_the_cut_is_unexplored() {
+    let odds = floats("odds do let x = 1; while 1d2 == 1 do let x = $x * 2 end; $x end");
+    assert!(odds.chance(4) == 0.125 && odds.unexplored() < 1e-12);
+}
+
+#[test]
+fn a_failure_is_reported_with_its_chance() {
+    for (script, code, chance) in [
+        ("odds 6/(1d6-1)", Code::Arithmetic, "16.67%"),
+        ("odds 3#(1/(1d2-1))", Code::Arithmetic, "87.5%"),
+        ("odds 1/(100d6-100)", Code::Arithmetic, "1.53e-76%"),
+        ("odds 20d6 * 76861433640456466", Code::Arithmetic, "2.74e-14%"),
+        ("odds max((1d2-1)d6)", Code::Calculation, "50%"),
+        ("odds do let x = 1d4; while $x == 1 do 0 end end", Code::NeverStops, "25%"),
+        (
+            "odds do let x = 1d4; let n = 0; while $x == 1 do let n = $n + 1 end; $n end",
+            Code::NeverStops,
+            "25%",
+        ),
+        ("odds do let x = 1d5 - 1; while $x > 0 do let x = $x + 1d6 end end", Code::NeverStops, "80%"),
+        ("define again .again\nodds .again", Code::Limit, "100%"),
+    ] {
+        let error = ask(script, "off").expect_err(script);
+        assert_eq!(error.code(), code, "{script}: {error}");
+        assert!(error.message().ends_with(&format!(" {chance}")), "{script}: {error}");
+    }
+}
+
+#[test]
+fn what_is_plainly_too_large_is_refused() {
+    for (script, exact) in
+        [("odds 10000d10000", "off"), ("odds 1d1000000000000", "off"), ("odds 1000000d2", "on")]
+    {
+        let error = ask(script, exact).expect_err(script);
+        assert!(error.help().is_some_and(|help| help.contains("simulate")), "{script}: {error}");
+    }
+}
+
+#[test]
+fn endless_work_can_be_cancelled() {
+    let mut session = Session::in_memory();
+    let (cancel, (done, is_done)) = (session.cancel_handle(), mpsc::channel::<()>());
+    let canceller = thread::spawn(move || {
+        while is_done.recv_timeout(std::time::Duration::from_millis(20))
+            == Err(mpsc::RecvTimeoutError::Timeout)
+        {
+            cancel.cancel();
+        }
+    });
+    let replies = session.run("odds do let x = 1; while $x > 0 do let x = $x + 2 * 1d2 - 3 end end");
+    drop(done);
+    canceller.join().unwrap();
+    assert!(
+        matches!(&replies[..], [Reply::Error(error)] if error.code() == Code::Interrupted),
+        "{replies:?}"
+    );
+}
