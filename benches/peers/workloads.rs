@@ -1,4 +1,4 @@
-//! The workloads, each as rollsh is asked it and as an expert would write it for Eurydice.
+//! The workloads, each as rollsh is asked it and in a spelling that Eurydice is fast on.
 //! Their Icepool programs are in `icepool_timer.py`.
 
 pub(crate) struct Workload {

@@ -1,7 +1,7 @@
 //! Sums of independent whole numbers, as dense rows over one denominator.
 
 use super::meter::{Meter, too_many_outcomes};
-use super::weight::{Count, Row, Weight};
+use super::weight::{Count, Row, Semiring, Weight};
 use crate::error::Result;
 use crate::limits;
 

@@ -3,8 +3,7 @@
 
 mod forward;
 mod link;
-mod link_pool;
-mod link_stack;
+
 mod liveness;
 mod spill;
 mod stage;

@@ -18,7 +18,7 @@ use crate::odds::lost_track;
 use crate::odds::meter::{Meter, too_many_outcomes};
 use crate::odds::plan::Site;
 use crate::odds::table::{Collector, Leaks, Table};
-use crate::odds::weight::{Count, Weight, product};
+use crate::odds::weight::{Count, Semiring, Weight, product};
 use crate::value::{BinaryOp, Test};
 
 /// The dice that explosions add.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use dashu_int::ops::{BitTest, Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
-use super::{Count, Weight};
+use super::{Count, Semiring, Weight};
 use crate::distribution::Fraction;
 use crate::error::Result;
 use crate::odds::meter::Meter;
@@ -21,13 +21,13 @@ pub(in crate::odds) struct Exact {
     denominator: UBig,
 }
 
-impl Weight for Exact {
-    type Count = UBig;
+impl Semiring for Exact {
+    fn zero() -> Self {
+        Self::ratio(0, 1)
+    }
 
-    const IS_EXACT: bool = true;
-
-    fn ratio(numerator: u64, denominator: u64) -> Self {
-        Self { numerator: numerator.into(), denominator: denominator.into() }
+    fn one() -> Self {
+        Self::ratio(1, 1)
     }
 
     fn is_zero(&self) -> bool {
@@ -54,6 +54,16 @@ impl Weight for Exact {
             numerator: &self.numerator * &other.numerator,
             denominator: &self.denominator * &other.denominator,
         }
+    }
+}
+
+impl Weight for Exact {
+    type Count = UBig;
+
+    const IS_EXACT: bool = true;
+
+    fn ratio(numerator: u64, denominator: u64) -> Self {
+        Self { numerator: numerator.into(), denominator: denominator.into() }
     }
 
     fn over(&self, other: &Self) -> Self {
@@ -174,7 +184,7 @@ fn product_cost(a: &UBig, b: &UBig) -> u64 {
     1 + (a.as_words().len() * b.as_words().len()) as u64 / 16
 }
 
-impl Count for UBig {
+impl Semiring for UBig {
     fn zero() -> Self {
         Self::ZERO
     }
@@ -194,7 +204,9 @@ impl Count for UBig {
     fn times(&self, other: &Self) -> Self {
         self * other
     }
+}
 
+impl Count for UBig {
     fn pow(&self, exponent: u64) -> Self {
         Self::pow(self, exponent as usize)
     }

@@ -3,7 +3,7 @@
 //! Nothing possible falls below [`FLOOR`]. So zero means impossible however long the odds, and
 //! the processor never meets a subnormal number, which would slow it a hundredfold.
 
-use super::{Count, Weight, row};
+use super::{Count, Semiring, Weight, row};
 use crate::distribution::Fraction;
 use crate::error::Result;
 use crate::odds::meter::Meter;
@@ -24,14 +24,13 @@ pub(in crate::odds) fn reported(chance: f64) -> f64 {
     if chance < TRUSTED { 0.0 } else { chance.min(1.0) }
 }
 
-impl Weight for f64 {
-    type Count = Self;
+impl Semiring for f64 {
+    fn zero() -> Self {
+        0.0
+    }
 
-    const IS_EXACT: bool = false;
-
-    #[inline]
-    fn ratio(numerator: u64, denominator: u64) -> Self {
-        numerator as f64 / denominator as f64
+    fn one() -> Self {
+        1.0
     }
 
     #[inline]
@@ -47,6 +46,17 @@ impl Weight for f64 {
     #[inline]
     fn times(&self, other: &Self) -> Self {
         product(*self, *other)
+    }
+}
+
+impl Weight for f64 {
+    type Count = Self;
+
+    const IS_EXACT: bool = false;
+
+    #[inline]
+    fn ratio(numerator: u64, denominator: u64) -> Self {
+        numerator as f64 / denominator as f64
     }
 
     fn over(&self, other: &Self) -> Self {
@@ -93,29 +103,6 @@ impl Weight for f64 {
 }
 
 impl Count for f64 {
-    fn zero() -> Self {
-        0.0
-    }
-
-    fn one() -> Self {
-        1.0
-    }
-
-    #[inline]
-    fn is_zero(&self) -> bool {
-        *self == 0.0
-    }
-
-    #[inline]
-    fn add(&mut self, other: &Self) {
-        *self += other;
-    }
-
-    #[inline]
-    fn times(&self, other: &Self) -> Self {
-        product(*self, *other)
-    }
-
     fn pow(&self, exponent: u64) -> Self {
         if *self == 1.0 { 1.0 } else { self.powf(exponent as f64).max(self.min(FLOOR)) }
     }

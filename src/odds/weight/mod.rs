@@ -14,27 +14,26 @@ use super::meter::Meter;
 use crate::distribution::Fraction;
 use crate::error::Result;
 
-/// A chance. There is no subtraction, so floats keep their relative accuracy in the far tails.
-pub(super) trait Weight: Clone + Debug + PartialEq + 'static {
-    type Count: Count;
+/// Arithmetic without subtraction, so that floats keep their relative accuracy in the far tails.
+pub(super) trait Semiring: Clone + Debug + PartialEq {
+    fn zero() -> Self;
 
-    const IS_EXACT: bool;
-
-    fn ratio(numerator: u64, denominator: u64) -> Self;
-
-    fn zero() -> Self {
-        Self::ratio(0, 1)
-    }
-
-    fn one() -> Self {
-        Self::ratio(1, 1)
-    }
+    fn one() -> Self;
 
     fn is_zero(&self) -> bool;
 
     fn add(&mut self, other: &Self);
 
     fn times(&self, other: &Self) -> Self;
+}
+
+/// A chance.
+pub(super) trait Weight: Semiring + 'static {
+    type Count: Count;
+
+    const IS_EXACT: bool;
+
+    fn ratio(numerator: u64, denominator: u64) -> Self;
 
     fn over(&self, other: &Self) -> Self;
 
@@ -78,17 +77,7 @@ pub(super) trait Weight: Clone + Debug + PartialEq + 'static {
 }
 
 /// A chance whose denominator is kept elsewhere. For floats that denominator is always 1.
-pub(super) trait Count: Clone + Debug + PartialEq {
-    fn zero() -> Self;
-
-    fn one() -> Self;
-
-    fn is_zero(&self) -> bool;
-
-    fn add(&mut self, other: &Self);
-
-    fn times(&self, other: &Self) -> Self;
-
+pub(super) trait Count: Semiring {
     fn pow(&self, exponent: u64) -> Self;
 
     /// The memory that this to the power of `exponent` takes.

@@ -1,13 +1,19 @@
 //! Turns a question into a plan, inlining calls and folding constants on the way.
 
+mod call;
+mod pool;
+mod stack;
+mod variables;
+
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::survey::{Survey, descendants};
-use super::{Function, Id, Op, Plan, Site, Variable};
+use self::variables::Known;
+use super::survey::Survey;
+use super::{Id, Op, Plan, Site, Variable};
 use crate::error::{Error, Result};
-use crate::ir::{Global, LoopStart, Names, Node, NodeId, Program, Slot, rules};
+use crate::ir::{Global, LoopStart, Names, Node, NodeId, Program};
 use crate::limits;
 use crate::name::Name;
 use crate::odds::Question;
@@ -16,34 +22,8 @@ use crate::odds::meter::Meter;
 use crate::odds::query::Demand;
 use crate::value::{BinaryOp, Measure, UnaryOp};
 
-/// Once a plan has this many nodes, calls are no longer inlined.
-const MOST_INLINED: usize = 20_000;
-
-/// What is certain about a variable at some point of the program.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Known {
-    Constant(Atom),
-    Bound,
-    Nothing,
-}
-
-impl Known {
-    /// What is still certain once it may have been bound anew.
-    fn loosened(self) -> Self {
-        if matches!(self, Self::Constant(Atom::UNSET) | Self::Nothing) { Self::Nothing } else { Self::Bound }
-    }
-
-    fn either(self, other: Self) -> Self {
-        match (self.loosened(), other.loosened()) {
-            _ if self == other => self,
-            (Self::Bound, Self::Bound) => Self::Bound,
-            _ => Self::Nothing,
-        }
-    }
-}
-
 /// One run of one program.
-pub(super) struct Frame {
+struct Frame {
     program: Arc<Program>,
     source: usize,
     slots: Vec<Variable>,
@@ -52,17 +32,17 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    pub(super) fn site(&self, id: NodeId) -> Site {
+    fn site(&self, id: NodeId) -> Site {
         Site { source: self.source, span: self.program.span(id) }
     }
 }
 
-pub(super) struct Linker<'a, 'm> {
-    pub(super) plan: Plan,
-    pub(super) atoms: &'a mut Atoms,
-    pub(super) survey: &'a Survey,
+struct Linker<'a, 'm> {
+    plan: Plan,
+    atoms: &'a mut Atoms,
+    survey: &'a Survey,
     /// The variables that stand for the stack here.
-    pub(super) stack: Vec<Variable>,
+    stack: Vec<Variable>,
     names: &'a mut dyn Names,
     meter: &'a mut Meter<'m>,
     known: Vec<Known>,
@@ -120,28 +100,11 @@ impl Linker<'_, '_> {
         Ok(self.plan.sequence(&statements, site))
     }
 
-    fn frame(&mut self, program: &Arc<Program>, levels: usize) -> Frame {
-        let sources = &mut self.plan.sources;
-        let source =
-            sources.iter().position(|known| Arc::ptr_eq(known, &program.source)).unwrap_or_else(|| {
-                sources.push(program.source.clone());
-                sources.len() - 1
-            });
-        let slots = program.slots.iter().map(|_| self.variable()).collect();
-        Frame { program: program.clone(), source, slots, levels }
-    }
-
-    pub(super) fn variable(&mut self) -> Variable {
-        let variable = self.plan.variable();
-        self.known.resize(self.plan.variables, Known::Nothing);
-        variable
-    }
-
-    pub(super) fn nodes(&mut self, frame: &Frame, ids: &[NodeId]) -> Result<Vec<Id>> {
+    fn nodes(&mut self, frame: &Frame, ids: &[NodeId]) -> Result<Vec<Id>> {
         ids.iter().map(|&id| self.node(frame, id)).collect()
     }
 
-    pub(super) fn node(&mut self, frame: &Frame, id: NodeId) -> Result<Id> {
+    fn node(&mut self, frame: &Frame, id: NodeId) -> Result<Id> {
         self.meter.spend(4)?;
         self.depth += 1;
         let linked = limits::with_stack(self.depth, || self.translate(frame, id));
@@ -208,11 +171,11 @@ impl Linker<'_, '_> {
         })
     }
 
-    pub(super) fn fail(&mut self, error: Error, site: Site) -> Id {
+    fn fail(&mut self, error: Error, site: Site) -> Id {
         self.plan.add(Op::Fail(error), &[], site)
     }
 
-    pub(super) fn constant_total(&mut self, id: Id) -> Option<Atom> {
+    fn constant_total(&mut self, id: Id) -> Option<Atom> {
         self.plan.as_constant(id).map(|atom| self.atoms.project(atom, &Demand::Total))
     }
 
@@ -310,175 +273,5 @@ impl Linker<'_, '_> {
             [condition, body]
         };
         Ok(self.plan.add(Op::looping(start), &operands, site))
-    }
-
-    /// Keeps in `merged` only what also holds here.
-    fn note_path(&mut self, merged: &mut Option<Vec<Known>>) -> Result<()> {
-        let merged = merged.get_or_insert_with(|| self.known.clone());
-        merged.iter_mut().zip(&self.known).for_each(|(merged, here)| *merged = merged.either(*here));
-        self.meter.spend(merged.len() as u64 / 8)
-    }
-
-    fn restore(&mut self, known: &[Known]) {
-        self.known[..known.len()].copy_from_slice(known);
-    }
-
-    /// Forgets the value of all that a node may bind.
-    fn loosen(&mut self, frame: &Frame, root: NodeId) {
-        for id in descendants(&frame.program, root) {
-            match &frame.program[id] {
-                Node::SetLocal(slot, _) => self.loosen_variable(frame.slots[slot.index()]),
-                Node::SetGlobal(name, ..) => self.loosen_variable(self.globals[name]),
-                Node::Call(..) => self.loosen_globals(),
-                _ => {}
-            }
-        }
-    }
-
-    fn loosen_globals(&mut self) {
-        (0..self.globals.len()).for_each(|global| self.loosen_variable(Variable(global)));
-    }
-
-    pub(super) fn loosen_variable(&mut self, variable: Variable) {
-        self.known[variable.0] = self.known[variable.0].loosened();
-    }
-
-    pub(super) fn set(&mut self, variable: Variable, value: Id, site: Site) -> Id {
-        let mut origin = value;
-        while let Op::Set(_) = self.plan[origin].op {
-            origin = self.plan[origin].operands[0];
-        }
-        self.known[variable.0] = match self.plan[origin].op {
-            Op::Constant(atom) => Known::Constant(atom),
-            _ => Known::Bound,
-        };
-        self.plan.add(Op::Set(variable), &[value], site)
-    }
-
-    pub(super) fn set_constant(&mut self, variable: Variable, atom: Atom, site: Site) -> Id {
-        let constant = self.plan.constant(atom, site);
-        self.set(variable, constant, site)
-    }
-
-    /// Copies a variable that may be unset.
-    pub(super) fn copy(&mut self, from: Variable, to: Variable, site: Site) -> Id {
-        let value = self.get(from, site);
-        self.known[to.0] = self.known[from.0];
-        self.plan.add(Op::Set(to), &[value], site)
-    }
-
-    pub(super) fn get(&mut self, variable: Variable, site: Site) -> Id {
-        match self.known[variable.0] {
-            Known::Constant(atom) => self.plan.constant(atom, site),
-            _ => self.plan.get(variable, site),
-        }
-    }
-
-    /// The variable, or if it is unset what `fallback` makes.
-    pub(super) fn get_or(
-        &mut self,
-        variable: Variable,
-        site: Site,
-        fallback: impl FnOnce(&mut Self) -> Id,
-    ) -> Id {
-        match self.known[variable.0] {
-            Known::Constant(Atom::UNSET) => fallback(self),
-            Known::Constant(_) | Known::Bound => self.get(variable, site),
-            Known::Nothing => {
-                let tested = self.plan.get(variable, site);
-                let operands =
-                    [self.plan.add(Op::IsUnset, &[tested], site), fallback(self), self.get(variable, site)];
-                self.plan.add(Op::If, &operands, site)
-            }
-        }
-    }
-
-    fn local(&mut self, frame: &Frame, slot: Slot, site: Site) -> Id {
-        let variable = frame.slots[slot.index()];
-        match &frame.program.slots[slot.index()] {
-            Some(name) => {
-                self.get_or(variable, site, |linker| linker.global(&Global::Variable(name.clone()), site))
-            }
-            None => self.get(variable, site),
-        }
-    }
-
-    fn global(&mut self, global: &Global, site: Site) -> Id {
-        let as_it_stands = |linker: &mut Self| match linker.names.global(global) {
-            Ok(value) => linker.plan.constant(linker.atoms.intern(&value), site),
-            Err(error) => linker.fail(error, site),
-        };
-        match global {
-            Global::Variable(name) if let Some(&variable) = self.globals.get(name) => {
-                self.get_or(variable, site, as_it_stands)
-            }
-            _ => as_it_stands(self),
-        }
-    }
-
-    fn call(&mut self, frame: &Frame, id: NodeId, arguments: &[NodeId]) -> Result<Id> {
-        let (site, levels) = (frame.site(id), frame.levels + 1);
-        let callee = self.survey.callee(&frame.program, id).and_then(|callee| {
-            rules::arguments(&callee, arguments.len())?;
-            if levels > limits::DEPTH { Err(limits::too_deep()) } else { Ok(callee) }
-        });
-        let callee = match callee {
-            Ok(callee) => callee,
-            Err(error) => return Ok(self.fail(error, site)),
-        };
-        let mut operands = self.nodes(frame, arguments)?;
-        if !self.survey.is_recursive(&callee) && self.plan.len() < MOST_INLINED {
-            let inner = self.frame(&callee, levels);
-            let bindings = callee.parameters.iter().zip(operands);
-            let bindings =
-                bindings.map(|(parameter, value)| self.set(inner.slots[parameter.slot.index()], value, site));
-            let statements = bindings.collect();
-            return self.run(&inner, statements);
-        }
-        let is_it = |(program, given): &(Arc<Program>, usize)| {
-            Arc::ptr_eq(program, &callee) && *given == arguments.len()
-        };
-        let function = self.functions.iter().position(is_it).unwrap_or_else(|| {
-            self.functions.push((callee, arguments.len()));
-            self.functions.len() - 1
-        });
-        operands.extend(self.stack.clone().into_iter().map(|variable| self.get(variable, site)));
-        self.loosen_globals();
-        Ok(self.plan.add(Op::Call { function, levels }, &operands, site))
-    }
-
-    /// The rest of a call, after `statements`, which bind one given argument each.
-    fn run(&mut self, frame: &Frame, mut statements: Vec<Id>) -> Result<Id> {
-        let (program, site) = (&frame.program, frame.site(frame.program.root));
-        let (given, defaulted) = program.parameters.split_at(statements.len());
-        for (slot, &variable) in frame.slots.iter().enumerate() {
-            if program.slots[slot].is_some() && given.iter().all(|parameter| parameter.slot.index() != slot) {
-                statements.push(self.set_constant(variable, Atom::UNSET, site));
-            }
-        }
-        for (slot, default) in
-            defaulted.iter().filter_map(|parameter| Some((parameter.slot, parameter.default?)))
-        {
-            let value = self.node(frame, default)?;
-            statements.push(self.set(frame.slots[slot.index()], value, site));
-        }
-        statements.push(self.node(frame, program.root)?);
-        Ok(self.plan.sequence(&statements, site))
-    }
-
-    /// Its parameters are the given arguments, then the variables of the stack.
-    fn function(&mut self, program: &Arc<Program>, given: usize) -> Result<Function> {
-        self.known.fill(Known::Nothing);
-        let frame = self.frame(program, 0);
-        let (mut parameters, mut statements) = (Vec::new(), Vec::new());
-        for parameter in &program.parameters[..given] {
-            let (argument, site) = (self.variable(), frame.site(program.root));
-            let value = self.get(argument, site);
-            statements.push(self.set(frame.slots[parameter.slot.index()], value, site));
-            parameters.push(argument);
-        }
-        self.stack = (0..self.stack.len()).map(|_| self.variable()).collect();
-        parameters.extend(&self.stack);
-        Ok(Function { parameters, body: self.run(&frame, statements)? })
     }
 }

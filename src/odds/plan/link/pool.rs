@@ -1,10 +1,10 @@
 //! Linking pools: one node for the source, one for each modifier, and one for the reading.
 
-use super::link::{Frame, Linker};
-use super::survey::{modifier_operands, sides_operands};
-use super::{Change, Id, Op, Sides, Site};
+use super::{Frame, Linker};
 use crate::error::Result;
 use crate::ir::{self, Modifier, Pool, PoolSource, Tally, TallyUse, rules};
+use crate::odds::plan::survey::{modifier_operands, sides_operands};
+use crate::odds::plan::{Change, Id, Op, Sides, Site};
 use crate::odds::query::{Gauge, Query, Step};
 use crate::value::{Measure, Value};
 

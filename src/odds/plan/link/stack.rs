@@ -3,12 +3,12 @@
 //! A program that only reads the stack needs two: the top result and the topmost list. One that
 //! rearranges it has the whole stack in one.
 
-use super::link::Linker;
-use super::survey::StackUse;
-use super::{Id, Op, Site, Variable};
+use super::Linker;
 use crate::error::Result;
 use crate::ir::{StackOp, rules};
 use crate::odds::atom::{Atom, StackFunction};
+use crate::odds::plan::survey::StackUse;
+use crate::odds::plan::{Id, Op, Site, Variable};
 use crate::value::Value;
 
 impl Linker<'_, '_> {
