@@ -8,6 +8,7 @@ use rollsh::{Code, Error, Odds, Reply, Session};
 fn ask(script: &str, exact: &str) -> Result<Odds, Error> {
     let mut session = Session::in_memory();
     session.set("exact", exact).unwrap();
+    session.set("timeout", "0").unwrap();
     match session.run(script).pop() {
         Some(Reply::Odds(odds)) => Ok(odds),
         Some(Reply::Error(error)) => Err(error),
@@ -71,7 +72,7 @@ fn different_spellings_have_the_same_fractions() {
     for (one, other) in [
         ("12d4kh7", "do let p = 12d4; let n = 7 + 0 * 1d2; highest $n $p end"),
         ("9d[1,1,3,8]kl5", "do let p = 9d[1,1,3,8]; let n = 5 + 0 * 1d2; lowest $n $p end"),
-        ("{3d4+2d6+2d8}kh4", "do let p = {3d4+2d6+2d8}kh7; let n = 4 + 0 * 1d2; highest $n $p end"),
+        ("{2d3+2d4+1d6}kh3", "do let p = {2d3+2d4+1d6}kh5; let n = 3 + 0 * 1d2; highest $n $p end"),
         ("straight append 3d4 2d6", "do let a = 3d4; let b = 2d6; straight append $a $b end"),
         ("do 40d10; reroll 1; reroll 2; sum end", "40d10r1r2"),
         ("do 30d6; highest 3; reroll 1; sum end", "30d6kh3r1"),

@@ -84,6 +84,7 @@ fn time_one(statement: &str, exact: &str) -> Result<()> {
         drop(last.take());
         let mut session = Session::in_memory();
         session.set("exact", exact)?;
+        session.set("timeout", "0")?;
         let started = ProcessTime::now();
         last = session.run(statement).pop();
         best = best.min(started.elapsed().as_secs_f64());

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use self::shape::{Group, Mixture, Shape};
 use super::atom::{Atom, Kind};
-use super::engine::{Engine, Stop};
+use super::engine::Engine;
 use super::meter::too_many_outcomes;
 use super::plan::{Id, Node, Op, Sides, Site};
 use super::table::{Collector, Leaks, Table};
