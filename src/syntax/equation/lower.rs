@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use super::tree::{Atom, Dice, Equation, Factor, Join, Shape, Sign, Term};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Audience, Builder, DiceStyle, Node, NodeId, Piece, Pool, PoolSource, Print, Sides};
-use crate::limits;
+use crate::limits::{self, Limits};
 use crate::name::Name;
 use crate::reply::Role;
 use crate::source::Span;
@@ -16,13 +16,14 @@ use crate::syntax::reading::{Fault, syntax_error};
 use crate::value::{BinaryOp, UnaryOp, with_commas};
 
 /// Numbers, dice terms and groups in an equation, once it is expanded.
-const MOST_PARTS: u64 = 500_000;
+const MOST_PARTS: usize = 100_000;
 
 type Lowered<T> = Result<T, Fault>;
 
 pub(super) fn equation(
     equation: &Equation,
     span: Span,
+    limits: Limits,
     builder: &mut Builder,
     variable: &mut dyn FnMut(&mut Builder, Name, Span) -> NodeId,
 ) -> Lowered<NodeId> {
@@ -35,6 +36,7 @@ pub(super) fn equation(
         constant_indent: "  ",
         constants: 0,
         parts: 0,
+        limits,
         depth: 0,
     };
     let value = match equation.separation {
@@ -55,7 +57,8 @@ struct Lowering<'a> {
     constant_indent: &'static str,
     /// The constant groups numbered so far.
     constants: usize,
-    parts: u64,
+    parts: usize,
+    limits: Limits,
     depth: usize,
 }
 
@@ -230,8 +233,14 @@ impl Lowering<'_> {
 
     fn count_part(&mut self) -> Lowered<()> {
         self.parts += 1;
+        // Each part prints at least one character, and a bot should not expand what it cannot send.
+        if self.limits == Limits::Chat && self.parts > limits::CHAT_CHARACTERS {
+            let message = "this equation expands to more than 2,000 characters, the chat limit";
+            return Err(Fault(Error::new(Code::OutputTooLong, message), self.span));
+        }
         if self.parts > MOST_PARTS {
-            let message = format!("this equation expands to more than {} parts", with_commas(MOST_PARTS));
+            let message =
+                format!("this equation expands to more than {} parts", with_commas(MOST_PARTS as u64));
             return Err(Fault(Error::new(Code::Limit, message), self.span));
         }
         Ok(())

@@ -36,7 +36,7 @@ pub(crate) fn compile(
     }
     let equation =
         grammar::EquationParser::new().parse(tokens).map_err(|error| explain(error.into(), source))?;
-    lower::equation(&equation, span, builder, variable).map_err(place)
+    lower::equation(&equation, span, limits, builder, variable).map_err(place)
 }
 
 fn explain(stop: Stop<Token>, source: &Arc<Source>) -> Error {
