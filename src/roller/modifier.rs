@@ -1,6 +1,9 @@
 //! What each modifier does to the dice on the table.
 
+use std::cmp::Ordering;
+
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::pool::Table;
 use super::{Frame, Roller};
@@ -144,18 +147,33 @@ fn die_of(table: &Table) -> Result<Die> {
 
 /// Takes time in step with the dice: it finds the last value dropped, and never sorts.
 fn select(table: &mut Table, selection: Selection, named: u64) {
-    let mut values: smallvec::SmallVec<[&Value; 16]> = table.standing().map(|thrown| &thrown.value).collect();
-    let (end, dropped) = selection.dropped(named, values.len() as u64);
+    let (end, dropped) = selection.dropped(named, table.standing().count() as u64);
     let Some(last) = (dropped as usize).checked_sub(1) else { return };
     let from_end = |a: &Value, b: &Value| if end == End::Lowest { a.rank(b) } else { b.rank(a) };
-    let (beyond, threshold, _) = values.select_nth_unstable_by(last, |a, b| from_end(a, b));
-    let threshold = (*threshold).clone();
-    let mut ties = 1 + beyond.iter().filter(|value| from_end(value, &threshold).is_eq()).count();
-    drop(values);
+    let values = || table.standing().map(|thrown| &thrown.value);
+    // Copies of small faces stay in the cache, where following a pointer to each would not.
+    let small = |value: &Value| i32::try_from(value.scalar_number()?.to_integer()?).ok();
+    let (threshold, mut ties) = match values().map(small).collect::<Option<SmallVec<[_; 16]>>>() {
+        Some(mut faces) => {
+            let (face, ties) =
+                nth(&mut faces, last, |a, b| if end == End::Lowest { a.cmp(&b) } else { b.cmp(&a) });
+            (i64::from(face).into(), ties)
+        }
+        None => {
+            let (value, ties) = nth(&mut values().collect::<Vec<_>>(), last, from_end);
+            (value.clone(), ties)
+        }
+    };
     for thrown in table.elements.iter_mut().rev().filter(|thrown| thrown.is_kept) {
         let order = from_end(&thrown.value, &threshold);
         let is_dropped_tie = order.is_eq() && ties > 0;
         ties -= usize::from(is_dropped_tie);
         thrown.is_kept = !(order.is_lt() || is_dropped_tie);
     }
+}
+
+/// What would stand at `index` in sorted order, and how many up to there equal it.
+fn nth<T: Copy>(values: &mut [T], index: usize, order: impl Fn(T, T) -> Ordering) -> (T, usize) {
+    let (before, &mut found, _) = values.select_nth_unstable_by(index, |&a, &b| order(a, b));
+    (found, 1 + before.iter().filter(|&&value| order(value, found).is_eq()).count())
 }
