@@ -106,15 +106,30 @@ impl Odds {
     /// The mean, over what was explored, of a function of each outcome's distance from the origin.
     fn expect(&self, of: impl Fn(f64) -> f64) -> Option<f64> {
         let origin = self.origin()?;
-        let (mut sum, mut explored) = (0.0, 0.0);
+        let (mut sum, mut explored) = (CarefulSum::default(), CarefulSum::default());
         for outcome in &self.outcomes {
             let number = outcome.value.scalar_number()?;
             let offset =
                 number.minus(origin).map_or(number.to_f64() - origin.to_f64(), |exact| exact.to_f64());
-            sum += outcome.chance * of(offset);
-            explored += outcome.chance;
+            sum.add(outcome.chance * of(offset));
+            explored.add(outcome.chance);
         }
-        (explored > 0.0).then(|| sum / explored)
+        (explored.sum > 0.0).then(|| sum.sum / explored.sum)
+    }
+}
+
+/// Kahan's summation, without which a million outcomes put rounding errors into the mean's decimals.
+#[derive(Default)]
+struct CarefulSum {
+    sum: f64,
+    excess: f64,
+}
+
+impl CarefulSum {
+    fn add(&mut self, term: f64) {
+        let term = term - self.excess;
+        let sum = self.sum + term;
+        *self = Self { sum, excess: sum - self.sum - term };
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 use std::thread;
 
-use rollsh::{Code, Error, Odds, Reply, Session};
+use rollsh::{Cancel, Code, Error, Mechanic, Odds, Reply, Session};
 
 fn ask(script: &str, exact: &str) -> Result<Odds, Error> {
     let mut session = Session::in_memory();
@@ -41,6 +41,12 @@ fn assert_close(found: f64, expected: f64, script: &str) {
 fn floats_match_fractions_far_into_the_tails() {
     for script in [
         "odds 300d6",
+        "odds 40d100",
+        "odds 30d20 - 25d12 + 1d500",
+        "odds 150d[1,1,2,9] + 120d6r1",
+        "odds 70d[0,3,7]",
+        "odds 25d20dl1",
+        "odds 12d40ukh5",
         "odds 60d8kh40",
         "odds 200d4kl3",
         "odds 30d6dl5dh5",
@@ -83,10 +89,58 @@ fn different_spellings_have_the_same_fractions() {
         ("do let p = 40d10; count above 7 $p - count 1 $p end", "40d10cs>7cf1"),
         ("do let t = 0; repeat 20 let t = $t + 1d6; $t end", "20d6"),
         ("50#(1d6/2)", "50d6/2"),
+        ("9d12", "do let t = 0; repeat 9 let t = $t + 1d12; $t end"),
+        ("3d9 - 2d11", "do let a = sum 3d9; let b = sum 2d11; $a - $b end"),
+        ("4d7ukh3", "do let p = 4d7u; let n = 3 + 0 * 1d2; highest $n $p end"),
+        ("straight 4d8u", "do let p = 4d8u; straight append $p [] end"),
         ("do let n = 1d6; while 1d1 == 1 and $n < 6 do let n = 1d6 end; $n end", "6"),
     ] {
         assert_eq!(fractions(&format!("odds {one}")), fractions(&format!("odds {other}")), "{one}");
     }
+}
+
+#[test]
+fn dice_that_all_differ_are_not_listed() {
+    let lottery = exact("odds 6d49u");
+    assert_eq!(lottery.outcomes()[0].exact().unwrap(), "1/13983816");
+    assert_eq!(fractions("odds 6d49ucs<=6")[3], "3: 8815/499422");
+}
+
+#[test]
+fn huge_dice_add_up() {
+    assert_close(floats("odds 2d200000").chance(150_001), 150_000.0 / 4e10, "2d200000");
+}
+
+#[test]
+fn a_loop_goes_on_where_its_last_report_left_it() {
+    let walk = "var at: int = 24  var steps: int
+        do { at = at + 2 * D2 - 3  steps = steps + 1 } while at > 0 && at < 48  return steps";
+    let mut reports = Vec::new();
+    let odds = Mechanic::<i64>::parse(walk)
+        .and_then(|walk| {
+            walk.odds_with(&Cancel::new(), |news| reports.extend(news.found.map(Odds::unexplored)))
+        })
+        .unwrap();
+    assert!(!reports.is_empty() && reports.is_sorted_by(|a, b| a > b), "{reports:?}");
+    assert_close(odds.mean().unwrap(), 24.0 * 24.0, walk);
+    assert_close(odds.chance(24), 0.5_f64.powi(23), walk);
+}
+
+#[test]
+fn the_mean_of_many_outcomes_gathers_no_rounding() {
+    assert!((floats("odds 1d300000 * 2").mean().unwrap() - 300_001.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_call_is_worked_out_once_for_all_levels_that_have_room_for_it() {
+    let race = "define race(a, b) if $a == 0 then 0 elif $b == 0 then 1 \
+        elif 1d2 == 1 then .race(max(0, $a - 1d3), $b) else .race($a, max(0, $b - 1d3)) end";
+    assert_eq!(fractions(&format!("{race}\nodds .race(40, 40)")), ["0: 1/2", "1: 1/2"]);
+    let chains = "define down(n) if $n == 0 then 1d2 else .down($n - 1) end
+        define late(n) if $n == 0 then .down(150) else .late($n - 1) end";
+    assert_eq!(fractions(&format!("{chains}\nodds .down(150) + .late(48)")).len(), 3);
+    let error = ask(&format!("{chains}\nodds .down(150) + .late(49)"), "off").unwrap_err();
+    assert_eq!(error.code(), Code::Limit);
 }
 
 #[test]

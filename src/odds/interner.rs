@@ -52,8 +52,9 @@ impl<T: Clone + Eq + Hash> Interner<T> {
         self.len += 1;
         if self.len > FEW {
             let hash_of = |&number: &u32| hash(&self.cells[number as usize * self.width..][..self.width]);
-            if self.index.is_empty() {
-                self.index.reserve(4 * FEW, hash_of);
+            // Filling a new table reads the rows in order, where growing the old one would jump about.
+            if self.index.len() == self.index.capacity() {
+                self.index = HashTable::with_capacity((2 * self.len).max(4 * FEW));
             }
             for number in self.index.len() as u32..self.len as u32 {
                 self.index.insert_unique(hash_of(&number), number, hash_of);

@@ -16,32 +16,38 @@ const MARGIN: f64 = 1e-3;
 /// Floats cannot tell smaller chances apart.
 const LEAST_EPSILON: f64 = 1e-270;
 const LEAST_TOLERANCE: f64 = 1e-290;
-const FIRST_LEVELS: usize = 25;
+/// How deep each round follows calls.
+const LEVELS: [usize; 5] = [6, 25, 50, 100, limits::DEPTH];
 const FIRST_LOOP_STEPS: u64 = 2_000_000;
 /// What may be spent on finding that a recursion ends by itself, beyond the work so far.
-const CLOSING_STEPS: u64 = 1_000_000;
+const CLOSING_STEPS: u64 = 10_000_000;
 
 pub(super) fn run<W: Weight>(plan: &Plan, atoms: Atoms, meter: Meter<'_>, epsilon: f64) -> Result<Odds> {
     let epsilon = epsilon.max(LEAST_EPSILON);
     let reach = Reach {
         tolerance: epsilon * MARGIN,
-        levels: FIRST_LEVELS,
+        levels: LEVELS[0],
         loop_steps: FIRST_LOOP_STEPS,
         gives_up_at: None,
     };
     let mut engine = Engine::<W>::new(plan, atoms, meter, reach);
     let mut found = None;
     loop {
-        let table = engine.round().map_err(|error| unfinished(error, found.as_ref()))?;
+        let mut table = engine.round().map_err(|error| unfinished(error, found.as_ref()))?;
+        if engine.encounters.end_of_levels {
+            table = to_the_end(&mut engine).unwrap_or(table);
+        }
         let (met, unexplored) = (engine.encounters, table.leaks.unexplored);
         if met.end_of_loop_steps {
-            engine.reach.loop_steps = engine.meter.steps().saturating_mul(8);
+            // Reports come often only where they waste no work.
+            let growth = if engine.paused.is_some() && !W::IS_EXACT { 2 } else { 8 };
+            engine.reach.loop_steps = engine.meter.steps().saturating_mul(growth);
         } else if unexplored < epsilon / 2.0 {
-            let table = if met.end_of_levels { to_the_end(&mut engine).unwrap_or(table) } else { table };
             let remote = remote_failures(&engine, &table.leaks, epsilon, met.loop_or_call)?;
             return odds(&mut engine, table, remote).map_err(|error| unfinished(error, found.as_ref()));
         } else if met.end_of_levels {
-            engine.reach.levels = limits::DEPTH.min(2 * engine.reach.levels);
+            engine.reach.levels =
+                LEVELS.into_iter().find(|&more| more > engine.reach.levels).unwrap_or(limits::DEPTH);
         } else if engine.reach.tolerance > LEAST_TOLERANCE {
             engine.reach.tolerance =
                 LEAST_TOLERANCE.max(engine.reach.tolerance * MARGIN * epsilon / unexplored);
@@ -58,9 +64,15 @@ pub(super) fn run<W: Weight>(plan: &Plan, atoms: Atoms, meter: Meter<'_>, epsilo
 
 /// The table with no call left out, if the recursion is finite and not much larger.
 fn to_the_end<W: Weight>(engine: &mut Engine<'_, '_, W>) -> Option<Table<W>> {
-    engine.reach.levels = limits::DEPTH;
-    engine.reach.gives_up_at = Some(4 * engine.meter.steps() + CLOSING_STEPS);
-    engine.round().ok().filter(|_| !engine.encounters.end_of_loop_steps)
+    let (reach, encounters) = (engine.reach, engine.encounters);
+    let gives_up_at = Some(2 * engine.meter.steps() + CLOSING_STEPS);
+    engine.reach = Reach { levels: limits::DEPTH, gives_up_at, ..reach };
+    let table = engine.round().ok().filter(|_| !engine.encounters.end_of_loop_steps);
+    engine.reach = reach;
+    if table.is_none() {
+        engine.encounters = encounters;
+    }
+    table
 }
 
 /// Anything endless outgrows its numbers or its depth at last. The chance of that counts as

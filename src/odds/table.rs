@@ -1,5 +1,7 @@
 //! Distributions over rows of atoms.
 
+use std::hash::Hash;
+
 use super::atom::Atom;
 use super::interner::Interner;
 use super::meter::{Meter, too_many_outcomes};
@@ -142,14 +144,14 @@ impl<W: Weight> Table<W> {
 }
 
 /// A table under construction, which merges equal rows.
-pub(super) struct Collector<W> {
+pub(super) struct Collector<W, Cell = Atom> {
     width: usize,
-    rows: Interner<Atom>,
+    rows: Interner<Cell>,
     weights: Vec<W>,
     pub(super) leaks: Leaks,
 }
 
-impl<W: Weight> Collector<W> {
+impl<W: Weight, Cell: Clone + Eq + Hash> Collector<W, Cell> {
     pub(super) fn new(width: usize) -> Self {
         Self::with_leaks(width, Leaks::default())
     }
@@ -159,7 +161,7 @@ impl<W: Weight> Collector<W> {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, row: &[Atom], weight: W, meter: &mut Meter<'_>) -> Result<()> {
+    pub(super) fn add(&mut self, row: &[Cell], weight: W, meter: &mut Meter<'_>) -> Result<()> {
         meter.spend(weight.cost())?;
         let number = self.rows.intern(row);
         if let Some(known) = self.weights.get_mut(number) {
@@ -177,6 +179,12 @@ impl<W: Weight> Collector<W> {
         Ok(())
     }
 
+    pub(super) fn rows(&self) -> impl Iterator<Item = (&[Cell], &W)> {
+        self.weights.iter().enumerate().map(|(number, weight)| (self.rows.get(number), weight))
+    }
+}
+
+impl<W: Weight> Collector<W> {
     /// Adds a table of the same columns, which is reached with the chance `reach`.
     pub(super) fn mix(&mut self, table: &Table<W>, reach: &W, meter: &mut Meter<'_>) -> Result<()> {
         self.leaks.add(&table.leaks, || reach.to_f64());

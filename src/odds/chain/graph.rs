@@ -23,7 +23,6 @@ pub(super) struct Graph {
     targets: Vec<u32>,
     /// The state that each was first reached from; for an entry, itself.
     parents: Vec<u32>,
-    /// The explored states, in order.
     expanded: Vec<u32>,
     /// What it has reserved.
     pub(super) bytes: usize,
@@ -41,6 +40,11 @@ impl Graph {
 
     pub(super) fn expanded(&self) -> usize {
         self.expanded.len()
+    }
+
+    /// The explored states, in order.
+    pub(super) fn expansions(&self) -> &[u32] {
+        &self.expanded
     }
 
     pub(super) fn state(&self, state: u32) -> &[Atom] {

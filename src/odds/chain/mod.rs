@@ -12,14 +12,14 @@ use self::solve::Flow;
 use self::transition::Transitions;
 use super::atom::Atom;
 use super::engine::Engine;
-use super::plan::Id;
+use super::meter::Meter;
+use super::plan::{Id, Plan};
 use super::table::{Collector, Table};
 use super::weight::Weight;
 use crate::error::{Code, Error, Result};
 
-/// The states explored before the first look at how much is left, and the growth from look to look.
-const FIRST_BATCH: usize = 128;
-const GROWTH: usize = 2;
+/// The fewest states that are explored between two looks at how much is left.
+const LEAST_BATCH: usize = 128;
 /// Once little enough is left, a chain is followed this many steps more in the hope that it ends,
 /// so that nothing need be left out.
 const CLOSING_STEPS: u64 = 100_000;
@@ -34,54 +34,86 @@ struct Chain<'p, W> {
     graph: Graph,
     transitions: Transitions<'p, W>,
     entries: Vec<(u32, W)>,
+    /// Where the chances stood at the latest look.
+    flow: Flow<f64>,
     /// The meter's reading at the start.
     started: u64,
+}
+
+/// A loop that was stopped only to report its progress, for the next round to go on with.
+pub(super) struct Paused<'p, W> {
+    setting: Setting<W>,
+    chain: Chain<'p, W>,
+}
+
+/// All that a chain depends on.
+#[derive(PartialEq)]
+struct Setting<W> {
+    id: Id,
+    entries: Vec<(Vec<Atom>, W)>,
+    variables: Vec<Atom>,
+    tolerance: f64,
+}
+
+/// Why exploring stopped.
+#[derive(Clone, Copy)]
+enum Ending {
+    /// No state is left, or those that are hardly matter.
+    Settled,
+    OutOfSteps,
 }
 
 impl<'p, W: Weight> Engine<'p, '_, W> {
     /// The loop's outputs, given the states that it may be entered in.
     pub(super) fn run_loop(&mut self, id: Id, entries: Vec<(Vec<Atom>, W)>) -> Result<Table<W>> {
-        let transitions = Transitions::new(self.plan, id)?;
-        let (mut graph, columns) = (Graph::new(transitions.width()), transitions.columns.clone());
-        let entries = entries.into_iter().map(|(state, weight)| (graph.entry(&state), weight)).collect();
-        let mut chain = Chain { id, graph, transitions, entries, started: self.meter.steps() };
+        let variables = self.plan[id].inputs.iter().map(|input| self.variables[input.0]).collect();
+        let setting = Setting { id, entries, variables, tolerance: self.reach.tolerance };
+        let mut chain = match self.paused.take_if(|paused| paused.setting == setting) {
+            Some(paused) => paused.chain,
+            None => Chain::new(self.plan, &setting, self.meter.steps())?,
+        };
         self.encounters.loop_or_call = true;
         self.repeaters += 1;
-        let explored = self.preserving(&columns, |engine| engine.explore(&mut chain));
+        let ending = self.preserving(&chain.transitions.columns.clone(), |engine| engine.explore(&mut chain));
         self.repeaters -= 1;
-        let table = explored.and_then(|()| self.exits(&chain));
-        self.meter.release(chain.graph.bytes + chain.transitions.bytes);
+        let table = ending.clone().and_then(|_| self.exits(&chain));
+
+        let mut finished = Some(chain);
+        if matches!(ending, Ok(Ending::OutOfSteps)) {
+            // What was itself cut off, by levels or by steps, cannot be built on.
+            let is_whole = !self.encounters.end_of_loop_steps && !self.plan[id].has_call;
+            self.encounters.end_of_loop_steps = true;
+            let paused = finished.take_if(|_| is_whole).map(|chain| Paused { setting, chain });
+            let earlier = std::mem::replace(&mut self.paused, paused);
+            self.meter.release(earlier.map_or(0, |earlier| earlier.chain.bytes()));
+        }
+        self.meter.release(finished.map_or(0, |chain| chain.bytes()));
         table
     }
 
-    /// Expands states until the chain is closed, or those that are left hardly matter.
-    fn explore(&mut self, chain: &mut Chain<'p, W>) -> Result<()> {
-        let mut waiting: VecDeque<_> = chain.entries.iter().map(|&(state, _)| state).collect();
-        let mut batch = FIRST_BATCH + waiting.len();
+    fn explore(&mut self, chain: &mut Chain<'p, W>) -> Result<Ending> {
+        let mut waiting = VecDeque::from(chain.frontier());
+        let mut batch = LEAST_BATCH.max(chain.graph.expanded() / 4) + waiting.len();
         loop {
-            let target = chain.graph.expanded() + batch;
-            self.expand_while(chain, &mut waiting, |_, graph| graph.expanded() < target)?;
-            batch = GROWTH * chain.graph.expanded();
+            let before = chain.graph.expanded();
+            self.expand_while(chain, &mut waiting, |_, graph| graph.expanded() < before + batch)?;
             let mut frontier = chain.frontier();
             if frontier.is_empty() {
-                return Ok(());
+                return Ok(Ending::Settled);
             }
-            let flow = solve::solve(
-                &chain.graph,
-                &chain.transitions.tables,
-                &chain.entries,
-                W::to_f64,
-                &mut self.meter,
-            )?;
-            let chance = |state: u32| flow.arrivals[state as usize];
+            let passed = chain.look(&mut self.meter)?;
+            // Where chances flow back, each look solves old states again, so looks have to be few.
+            let solved_again = passed.saturating_sub(chain.graph.expanded() - before);
+            batch = LEAST_BATCH.max(chain.graph.expanded() / 4).max(4 * solved_again);
+
+            let chance = |state: u32| chain.flow.arrivals[state as usize];
             let left: f64 = frontier.iter().map(|&state| chance(state)).sum();
             frontier.sort_by(|&a, &b| chance(b).total_cmp(&chance(a)));
             if left < self.reach.tolerance {
-                return self.try_to_close(chain, frontier);
+                return self.try_to_close(chain, frontier).map(|()| Ending::Settled);
             }
             if left < NOTHING_TO_SHOW && self.meter.steps() - chain.started > self.reach.loop_steps {
-                self.encounters.end_of_loop_steps = true;
-                return Ok(());
+                return Ok(Ending::OutOfSteps);
             }
             let least = self.reach.tolerance / (2 * frontier.len()) as f64;
             frontier.retain(|&state| chance(state) >= least);
@@ -129,8 +161,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
     }
 
     fn exits(&mut self, chain: &Chain<'p, W>) -> Result<Table<W>> {
-        let Flow { arrivals, leaks, endless } =
-            solve::solve(&chain.graph, &chain.transitions.tables, &chain.entries, W::clone, &mut self.meter)?;
+        let Flow { arrivals, leaks, endless, .. } = chain.solve(&mut self.meter)?;
         let mut exits = Collector::with_leaks(1 + self.plan[chain.id].outputs.len(), leaks);
         if endless > 0.0 {
             exits.leaks.fail(self.fault(self.plan[chain.id].site, never_ends()), endless);
@@ -146,7 +177,39 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
     }
 }
 
-impl<W: Weight> Chain<'_, W> {
+impl<'p, W: Weight> Chain<'p, W> {
+    fn new(plan: &'p Plan, Setting { id, entries, .. }: &Setting<W>, started: u64) -> Result<Self> {
+        let transitions = Transitions::new(plan, *id)?;
+        let mut graph = Graph::new(transitions.width());
+        let entries: Vec<_> =
+            entries.iter().map(|(state, weight)| (graph.entry(state), weight.clone())).collect();
+        let flow = Flow::entering(&graph, entries.iter().map(|(state, weight)| (*state, weight.to_f64())));
+        Ok(Self { id: *id, graph, transitions, entries, flow, started })
+    }
+
+    /// What it has reserved.
+    fn bytes(&self) -> usize {
+        self.graph.bytes + self.transitions.bytes
+    }
+
+    /// Brings the flow up to date, and gives how many states that took.
+    fn look(&mut self, meter: &mut Meter<'_>) -> Result<usize> {
+        self.flow.advance(&self.graph, &self.transitions.tables, W::to_f64, meter)
+    }
+
+    /// Floats go on from the latest look; fractions have to start from the entries.
+    fn solve(&self, meter: &mut Meter<'_>) -> Result<Flow<W>> {
+        let mut flow = match self.flow.arrivals.iter().copied().map(W::from_f64).collect() {
+            Some(arrivals) => {
+                let Flow { endless, known, .. } = self.flow;
+                Flow { arrivals, leaks: self.flow.leaks.clone(), endless, known }
+            }
+            None => Flow::entering(&self.graph, self.entries.iter().cloned()),
+        };
+        flow.advance(&self.graph, &self.transitions.tables, W::clone, meter)?;
+        Ok(flow)
+    }
+
     /// Whether the loop goes on from a state, in ways not yet explored.
     fn is_open(&self, state: u32) -> bool {
         self.graph.edges(state).is_none() && !self.transitions.is_exit(self.graph.state(state))

@@ -16,43 +16,58 @@ const NONE: u32 = u32::MAX;
 /// In a component larger than this, fractions are reduced as they pass from state to state.
 const SMALL_COMPONENT: usize = 4;
 
+/// Chances on their way through a chain. They wait at states that are not explored, and can be
+/// sent on once those are.
 pub(super) struct Flow<V> {
-    /// The chance of ending up in each state that is not explored, which includes the exits.
+    /// The chance that waits at each state. At an exit it stays for good.
     pub(super) arrivals: Vec<V>,
     pub(super) leaks: Leaks,
     /// The chance of ending up among states that have no way out.
     pub(super) endless: f64,
+    /// How many states were explored when it last moved.
+    pub(super) known: usize,
 }
 
-/// `convert` allows a quick look in floats at a chain of fractions.
-pub(super) fn solve<W: Weight, V: Weight>(
-    graph: &Graph,
-    tables: &[Rc<Table<W>>],
-    entries: &[(u32, W)],
-    convert: impl Fn(&W) -> V,
-    meter: &mut Meter<'_>,
-) -> Result<Flow<V>> {
-    let mut arrivals = vec![V::zero(); graph.len() as usize];
-    entries.iter().for_each(|(state, weight)| arrivals[*state as usize].add(&convert(weight)));
-    let mut solver = Solver {
-        graph,
-        chances: tables
-            .iter()
-            .map(|table| (table.weights.iter().map(&convert).collect(), &table.leaks))
-            .collect(),
-        flow: Flow { arrivals, leaks: Leaks::default(), endless: 0.0 },
-        places: vec![NONE; graph.len() as usize],
-        factors: Factors::default(),
-    };
-    let (mut states, starts) = components(graph, entries.iter().map(|&(state, _)| state), meter)?;
-    for &start in starts.iter().rev() {
-        let component = &mut states[start as usize..];
-        // The order of discovery keeps neighbours near each other, so that little fills in.
-        component.sort_unstable();
-        solver.pass_through(component, meter)?;
-        states.truncate(start as usize);
+impl<V: Weight> Flow<V> {
+    pub(super) fn entering(graph: &Graph, entries: impl Iterator<Item = (u32, V)>) -> Self {
+        let mut arrivals = vec![V::zero(); graph.len() as usize];
+        entries.for_each(|(state, weight)| arrivals[state as usize].add(&weight));
+        Self { arrivals, leaks: Leaks::default(), endless: 0.0, known: 0 }
     }
-    Ok(solver.flow)
+
+    /// Sends on all that waits at explored states, and gives how many states it passed through.
+    /// `convert` allows a quick look in floats at a chain of fractions.
+    pub(super) fn advance<W: Weight>(
+        &mut self,
+        graph: &Graph,
+        tables: &[Rc<Table<W>>],
+        convert: impl Fn(&W) -> V,
+        meter: &mut Meter<'_>,
+    ) -> Result<usize> {
+        // Most edges lead to later states, so from the latest back each search stays short and near.
+        let newly_explored = &graph.expansions()[mem::replace(&mut self.known, graph.expanded())..];
+        let (mut states, starts) = components(graph, newly_explored.iter().rev().copied(), meter)?;
+        let passed = states.len();
+        self.arrivals.resize(graph.len() as usize, V::zero());
+        let mut solver = Solver {
+            graph,
+            chances: tables
+                .iter()
+                .map(|table| (table.weights.iter().map(&convert).collect(), &table.leaks))
+                .collect(),
+            flow: self,
+            places: vec![NONE; graph.len() as usize],
+            factors: Factors::default(),
+        };
+        for &start in starts.iter().rev() {
+            let component = &mut states[start as usize..];
+            // The order of discovery keeps neighbours near each other, so that little fills in.
+            component.sort_unstable();
+            solver.pass_through(component, meter)?;
+            states.truncate(start as usize);
+        }
+        Ok(passed)
+    }
 }
 
 /// Tarjan's algorithm: the explored states, each strongly connected component after all that it
@@ -132,7 +147,7 @@ impl<V> Default for Factors<V> {
 struct Solver<'a, V> {
     graph: &'a Graph,
     chances: Vec<(Vec<V>, &'a Leaks)>,
-    flow: Flow<V>,
+    flow: &'a mut Flow<V>,
     /// Each state's place in the component being solved.
     places: Vec<u32>,
     factors: Factors<V>,

@@ -11,6 +11,7 @@ use crate::odds::weight::Weight;
 impl<W: Weight> Engine<'_, '_, W> {
     pub(super) fn call(&mut self, node: &Node, function: usize, levels: usize) -> Result<Table<W>> {
         self.encounters.loop_or_call = true;
+        self.deepest = self.deepest.max(self.levels + levels);
         let is_too_deep = self.levels + levels > limits::DEPTH;
         if self.reach.gives_up_at.is_some_and(|steps| is_too_deep || self.meter.steps() > steps) {
             return Err(limits::too_deep());

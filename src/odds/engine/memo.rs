@@ -18,9 +18,16 @@ const MOST_BYTES: usize = 128 << 20;
 const ON_TRUST: usize = 2048;
 const PER_HIT: usize = 8;
 
+/// A table, and how many levels of calls lay below its node.
+#[derive(Clone)]
+pub(super) struct Worked<W> {
+    pub(super) table: Rc<Table<W>>,
+    pub(super) height: usize,
+}
+
 struct Memo<W> {
     keys: Interner<Atom>,
-    tables: Vec<Rc<Table<W>>>,
+    tables: Vec<Worked<W>>,
     hits: usize,
 }
 
@@ -36,7 +43,7 @@ impl<W> Default for Memos<W> {
 }
 
 impl<W: Weight> Memos<W> {
-    pub(super) fn recall(&mut self, id: Id, key: &[Atom]) -> Option<Rc<Table<W>>> {
+    pub(super) fn recall(&mut self, id: Id, key: &[Atom]) -> Option<Worked<W>> {
         let memo = self.by_node.get_mut(&id)?;
         let table = memo.tables[memo.keys.find(key)?].clone();
         memo.hits += 1;
@@ -47,7 +54,7 @@ impl<W: Weight> Memos<W> {
         &mut self,
         id: Id,
         key: &[Atom],
-        table: &Rc<Table<W>>,
+        worked: Worked<W>,
         is_call: bool,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
@@ -55,8 +62,8 @@ impl<W: Weight> Memos<W> {
         let memo = self.by_node.entry(id).or_insert_with(new);
         let is_worth_it = self.bytes < MOST_BYTES && memo.tables.len() < ON_TRUST + PER_HIT * memo.hits;
         if (is_call || is_worth_it) && memo.keys.intern(key) == memo.tables.len() {
-            memo.tables.push(table.clone());
-            let bytes = table.bytes() + memo.keys.bytes_per_row();
+            let bytes = worked.table.bytes() + memo.keys.bytes_per_row();
+            memo.tables.push(worked);
             self.bytes += bytes;
             meter.reserve(bytes)?;
         }

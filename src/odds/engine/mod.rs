@@ -11,8 +11,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(super) use self::arithmetic::Running;
-use self::memo::Memos;
+use self::memo::{Memos, Worked};
 use super::atom::{Atom, Atoms, Kind};
+use super::chain::Paused;
 use super::meter::Meter;
 use super::plan::{Id, Node, Op, Plan, Site};
 use super::table::{Collector, Fault, Leaks, Table};
@@ -77,9 +78,13 @@ pub(super) struct Engine<'p, 'm, W> {
     pub(super) fresh_dice: FxHashMap<Kind, Rc<Table<W>>>,
     /// Loops that a search for the last of their states has already failed on.
     pub(super) open_loops: Vec<Id>,
+    pub(super) paused: Option<Paused<'p, W>>,
     faults: Vec<(Site, Error)>,
     memos: Memos<W>,
+    /// How many calls lead to the node at hand.
     levels: usize,
+    /// The most levels that a call below the node at hand has asked for.
+    deepest: usize,
     depth: usize,
 }
 
@@ -95,16 +100,18 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
             repeaters: 0,
             fresh_dice: FxHashMap::default(),
             open_loops: Vec::new(),
+            paused: None,
             faults: Vec::new(),
             memos: Memos::default(),
             levels: 0,
+            deepest: 0,
             depth: 0,
         }
     }
 
     /// The table of the whole plan, worked out afresh.
     pub(super) fn round(&mut self) -> Result<Table<W>> {
-        (self.encounters, self.repeaters, self.levels, self.depth) = Default::default();
+        (self.encounters, self.repeaters, self.levels, self.deepest, self.depth) = Default::default();
         self.memos.clear(&mut self.meter);
         self.totals(self.plan.root, self.plan[self.plan.root].site).map(Rc::unwrap_or_clone)
     }
@@ -152,13 +159,31 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
         if self.repeaters == 0 {
             return self.descend(|engine| engine.work_out(id));
         }
-        let mut key: SmallVec<[Atom; 8]> = node.inputs.iter().map(|input| self.variables[input.0]).collect();
-        key.extend(node.has_call.then(|| Atom::whole(self.levels as i64)));
-        if let Some(table) = self.memos.recall(id, &key) {
+        self.remembered(id)
+    }
+
+    /// A table whose calls all ended holds at any level that leaves room for them. One that was cut
+    /// off holds only at its own.
+    fn remembered(&mut self, id: Id) -> Result<Rc<Table<W>>> {
+        let (node, levels, allowed) = (&self.plan[id], self.levels, self.reach.levels);
+        let inputs = node.inputs.iter().map(|input| self.variables[input.0]);
+        let at_any_level: SmallVec<[Atom; 8]> = inputs.chain(node.has_call.then_some(Atom::UNSET)).collect();
+        let at_this_level = || -> SmallVec<[Atom; 8]> {
+            at_any_level[..node.inputs.len()].iter().copied().chain([Atom::whole(levels as i64)]).collect()
+        };
+        let known = self.memos.recall(id, &at_any_level).filter(|known| levels + known.height <= allowed);
+        let known = known.or_else(|| node.has_call.then(|| self.memos.recall(id, &at_this_level()))?);
+        if let Some(Worked { table, height }) = known {
+            self.deepest = self.deepest.max(levels + height);
             return Ok(table);
         }
+
+        let outer = std::mem::replace(&mut self.deepest, levels);
         let table = self.descend(|engine| engine.work_out(id))?;
-        self.memos.remember(id, &key, &table, matches!(node.op, Op::Call { .. }), &mut self.meter)?;
+        let key = if self.deepest <= allowed { at_any_level } else { at_this_level() };
+        let worked = Worked { table: table.clone(), height: self.deepest - levels };
+        self.deepest = self.deepest.max(outer);
+        self.memos.remember(id, &key, worked, matches!(node.op, Op::Call { .. }), &mut self.meter)?;
         Ok(table)
     }
 

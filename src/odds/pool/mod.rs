@@ -1,11 +1,13 @@
 //! Pools of dice, which stay unrolled until it is known what will be read from them.
 
+mod distinct;
 mod explode;
 mod fold;
 mod modify;
 mod read;
 mod reader;
 mod shape;
+mod unique;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -61,9 +63,9 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(())
     }
 
-    /// The same chances, as shapes with no steps left to take.
+    /// The same chances, as plain shapes.
     fn settled(&mut self, shape: Shape<W>) -> Result<Vec<Shape<W>>> {
-        if shape.steps.is_empty() {
+        if shape.is_plain() {
             return Ok(vec![shape]);
         }
         let mut mixture = Mixture::new(Leaks::default());

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::shape::{Group, Mixture, Shape};
+use super::shape::{Mixture, Shape};
 use crate::error::Result;
 use crate::ir::rules;
-use crate::odds::atom::{Atom, Element, Kind};
+use crate::odds::atom::Kind;
 use crate::odds::engine::{Engine, Stop};
 use crate::odds::lost_track;
-use crate::odds::plan::{Change, Node, Site};
+use crate::odds::plan::{Change, Node};
 use crate::odds::query::Step;
 use crate::odds::table::{Collector, Table};
 use crate::odds::weight::Weight;
@@ -149,67 +149,6 @@ impl<W: Weight> Engine<'_, '_, W> {
         faces.mix(replacement, &W::sum(&passing.weights), &mut self.meter)?;
         faces.mix(&others, &W::one(), &mut self.meter)?;
         Ok(Rc::new(faces.finish_part()))
-    }
-
-    /// Whatever the order of rerolling, one die of each value stays, and the others are drawn in
-    /// turn from the faces that no die shows.
-    fn unique(&mut self, shape: &Shape<W>, site: Site, after: &mut Mixture<W>) -> Result<()> {
-        let kind = shape.thrown.ok_or_else(lost_track)?;
-        let (faces, fresh) = (self.atoms.die(kind).faces.clone(), self.fresh(kind, site)?);
-        // For each number of dice that are still to be drawn, the lists that lack that many.
-        let mut lacking: Vec<Collector<W>> = Vec::new();
-        let mut start = |engine: &mut Self, mut elements: Vec<Element>, size: u64, weight: W| {
-            if let Err(error) = rules::unique_stops(&faces, size) {
-                after.leaks.fail(engine.fault(site, error), weight.to_f64());
-                return Ok(());
-            }
-            elements.dedup_by(|a, b| engine.atoms.rank(a.value, b.value).is_eq());
-            let missing = size as usize - elements.len();
-            lacking.resize_with(lacking.len().max(missing + 1), || Collector::new(1));
-            lacking[missing].add(&[engine.atoms.list(elements)], weight, &mut engine.meter)
-        };
-        match &*shape.groups {
-            // If no two faces are alike, every set of them is as likely as any other.
-            [Group { die, counts, .. }] if *die == fresh && faces.distinct() == faces.len() => {
-                for (count, weight) in counts {
-                    start(self, Vec::new(), *count, weight.times(&shape.weight))?;
-                }
-            }
-            _ => {
-                for (list, weight) in self.lists(shape)?.into_values() {
-                    let elements = self.atoms.elements(list)?;
-                    let size = elements.len() as u64;
-                    start(self, elements, size, weight)?;
-                }
-            }
-        }
-        while let Some(lists) = lacking.pop().map(Collector::finish_part) {
-            match lacking.last_mut() {
-                Some(longer) => self.draw_unlike(&lists, &fresh, kind, longer)?,
-                None => self.add_rolled(&lists, Some(kind), after)?,
-            }
-        }
-        Ok(())
-    }
-
-    fn draw_unlike(
-        &mut self,
-        lists: &Table<W>,
-        fresh: &Table<W>,
-        kind: Kind,
-        longer: &mut Collector<W>,
-    ) -> Result<()> {
-        for (list, weight) in lists.values() {
-            let elements = self.atoms.elements(list)?;
-            let is_new = |face: Atom| elements.iter().all(|shown| self.atoms.rank(shown.value, face).is_ne());
-            let unlike: Vec<_> = fresh.values().filter(|&(face, _)| is_new(face)).collect();
-            let reach = weight.over(&W::sum(unlike.iter().map(|&(_, chance)| chance))).reduced();
-            for (value, chance) in unlike {
-                let list = self.atoms.list([&*elements, &[Element { value, kind: Some(kind) }]].concat());
-                longer.add(&[list], reach.times(chance), &mut self.meter)?;
-            }
-        }
-        Ok(())
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::fold;
 use super::reader::{Deck, Reader, Scale};
-use super::shape::{Mixture, Shape};
+use super::shape::{Draw, Mixture, Shape};
+use super::{distinct, fold};
 use crate::error::Result;
 use crate::odds::atom::{Atom, Element};
 use crate::odds::engine::{Engine, Running};
@@ -116,10 +116,12 @@ impl<W: Weight> Engine<'_, '_, W> {
             return Ok(table);
         }
         let asked: Vec<_> = queries.iter().map(|&query| self.atoms.query(query)).collect();
-        let deck = Deck::of(shape, &asked, &self.atoms, &mut self.meter)?;
+        // Dice that must differ can tell every face apart.
+        let telling = if shape.draw == Draw::Independent { &*asked } else { &[] };
+        let deck = Deck::of(shape, telling, &self.atoms, &mut self.meter)?;
         let readers = asked.iter().map(|query| Reader::of(query, shape, &deck, &self.atoms));
         if let Some(readers) = readers.collect() {
-            return fold::fold(shape, &deck, readers, &mut self.atoms, &mut self.meter);
+            return self.go_through(shape, &deck, readers);
         }
         // Text to join, or numbers too awkward to add as whole ones.
         let mut answers = Collector::new(queries.len());
@@ -130,10 +132,23 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(answers.finish_part())
     }
 
+    fn go_through(
+        &mut self,
+        shape: &Shape<W>,
+        deck: &Deck<W::Count>,
+        readers: Vec<Reader>,
+    ) -> Result<Table<W>> {
+        let (atoms, meter) = (&mut self.atoms, &mut self.meter);
+        match shape.draw {
+            Draw::Independent => fold::fold(shape, deck, readers, atoms, meter),
+            Draw::Distinct => distinct::draw(shape.most(), &deck.faces, &shape.weight, readers, atoms, meter),
+        }
+    }
+
     /// The answer as a sum over the dice, if it is one and a dense row suits it.
     fn add_up(&mut self, shape: &Shape<W>, query: QueryId) -> Result<Option<Table<W>>> {
         let Query { steps, gauge } = self.atoms.query(query);
-        if !(shape.steps.is_empty() && steps.is_empty() && gauge.is_additive()) {
+        if !(shape.is_plain() && steps.is_empty() && gauge.is_additive()) {
             return Ok(None);
         }
         if let ([group], QueryId::SUM) = (&*shape.groups, query)
@@ -188,7 +203,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         if runs.len() <= 1 {
             let deck = Deck::of(shape, &[], &self.atoms, &mut self.meter)?;
             let reader = Reader::of_list(shape, &deck)?;
-            return fold::fold(shape, &deck, vec![reader], &mut self.atoms, &mut self.meter);
+            return self.go_through(shape, &deck, vec![reader]);
         }
         // Among dice of several kinds the order decides ties, so the steps are taken on real lists.
         let mut lists: Vec<(Vec<Element>, W)> = vec![(Vec::new(), shape.weight.clone())];

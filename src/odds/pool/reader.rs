@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::shape::Shape;
+use super::shape::{Draw, Shape};
 use crate::error::Result;
 use crate::limits;
 use crate::odds::atom::{Atom, Atoms, Element, Kind};
@@ -170,9 +170,9 @@ impl Reader {
         let kind = shape.groups.first().and_then(|group| group.kind);
         let reader = Self { steps: shape.steps.clone(), track: Track::List(Interner::new(3), kind) };
         let kept = reader.window(shape.most(), End::Lowest);
-        if shape.groups.len() == 1
-            && multisets(deck.faces.len(), kept.end - kept.start) > limits::OUTCOMES as f64
-        {
+        let taken = if shape.draw == Draw::Distinct { shape.most().saturating_sub(1) } else { 0 };
+        let lists = multisets(deck.faces.len() - taken as usize, kept.end - kept.start);
+        if shape.groups.len() == 1 && lists > limits::OUTCOMES as f64 {
             return Err(too_many_outcomes());
         }
         Ok(reader)
@@ -197,13 +197,18 @@ impl Reader {
         !matches!(self.track, Track::Size)
     }
 
-    /// How many words its state takes.
-    pub(super) fn width(&self) -> usize {
-        match self.track {
-            Track::Matches => 2,
-            Track::Straight(_) => 3,
-            _ => 1,
-        }
+    /// Where each reader's words lie in a state, after the first `end`.
+    pub(super) fn layout(readers: &[Self], mut end: usize) -> Vec<Range<usize>> {
+        let words = |reader: &Self| {
+            let start = end;
+            end += match reader.track {
+                Track::Matches => 2,
+                Track::Straight(_) => 3,
+                _ => 1,
+            };
+            start..end
+        };
+        readers.iter().map(words).collect()
     }
 
     /// What one die showing the face at `place` adds, if adding is all that this does.

@@ -52,11 +52,20 @@ impl<W: Weight> Group<W> {
     }
 }
 
+/// How the dice of a group bear on each other.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Draw {
+    Independent,
+    /// No two show the same face. There is one group, with a fixed count of fair dice.
+    Distinct,
+}
+
 /// Independent groups in a row, then steps that are still to be taken.
 #[derive(Clone, Debug)]
 pub(super) struct Shape<W> {
     pub(super) weight: W,
     pub(super) groups: Vec<Group<W>>,
+    pub(super) draw: Draw,
     pub(super) steps: Vec<Step>,
     /// The dice of the term, if this is a dice term.
     pub(super) thrown: Option<Kind>,
@@ -64,7 +73,12 @@ pub(super) struct Shape<W> {
 
 impl<W: Weight> Shape<W> {
     pub(super) fn new(weight: W, groups: Vec<Group<W>>) -> Self {
-        Self { weight, groups, steps: Vec::new(), thrown: None }
+        Self { weight, groups, draw: Draw::Independent, steps: Vec::new(), thrown: None }
+    }
+
+    /// Whether each die can be changed or counted without regard to the others.
+    pub(super) fn is_plain(&self) -> bool {
+        self.draw == Draw::Independent && self.steps.is_empty()
     }
 
     pub(super) fn rolled(weight: W, elements: &[Element]) -> Self {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use dashu_int::ops::{BitTest, Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
+use super::convolution::{is_fair, is_symmetric};
 use super::{Count, Semiring, Weight};
 use crate::distribution::Fraction;
 use crate::error::Result;
@@ -106,6 +107,10 @@ impl Weight for Exact {
         let shift = (above_shift - below_shift).clamp(-2000, 2000) as i32;
         // In two halves, since the power alone may be out of range.
         (above / below * 2f64.powi(shift / 2) * 2f64.powi(shift - shift / 2)).max(f64::MIN_POSITIVE)
+    }
+
+    fn from_f64(_: f64) -> Option<Self> {
+        None
     }
 
     fn heap_bytes(&self) -> usize {
@@ -223,10 +228,12 @@ impl Count for UBig {
         source.get(source.len() / 2).map_or(1, |typical| source.len() as u64 * product_cost(typical, factor))
     }
 
-    /// By J. C. P. Miller's recurrence, which needs only as many terms as the die has faces.
+    /// By J. C. P. Miller's recurrence, which needs only as many terms as the die has faces. For a
+    /// fair die, whose polynomial is (1 - x^faces) / (1 - x), all but three of them cancel.
     fn convolution_power(die: &[Self], exponent: u64, meter: &mut Meter<'_>) -> Result<Vec<Self>> {
         let length = (die.len() - 1) * exponent as usize + 1;
-        let is_symmetric = die.iter().eq(die.iter().rev());
+        let (is_symmetric, is_fair) = (is_symmetric(die), is_fair(die));
+        let (dice, faces) = (i128::from(exponent), die.len() as i128);
         let mut result = Vec::with_capacity(length);
         result.push(Count::pow(&die[0], exponent));
         for total in 1..length {
@@ -234,12 +241,22 @@ impl Count for UBig {
                 result.push(result[length - 1 - total].clone());
                 continue;
             }
-            let mut sum = IBig::ZERO;
-            for (face, count) in die.iter().enumerate().take(total + 1).skip(1) {
-                let factor = (i128::from(exponent) + 1) * face as i128 - total as i128;
-                let earlier = &result[total - face];
-                meter.spend(product_cost(earlier, count))?;
+            let (mut sum, here) = (IBig::ZERO, total as i128);
+            let mut add = |back: usize, factor: i128, count: &Self| {
+                let Some(earlier) = total.checked_sub(back).map(|place| &result[place]) else {
+                    return Ok(());
+                };
                 sum += IBig::from(factor) * count * earlier;
+                meter.spend(product_cost(earlier, count))
+            };
+            if is_fair {
+                add(1, here + dice - 1, &die[0])?;
+                add(die.len(), here - (dice + 1) * faces, &die[0])?;
+                add(die.len() + 1, (dice + 1) * (faces - 1) + 2 - here, &die[0])?;
+            } else {
+                for (face, count) in die.iter().enumerate().take(total + 1).skip(1) {
+                    add(face, (dice + 1) * face as i128 - here, count)?;
+                }
             }
             result.push(sum.unsigned_abs() / (&die[0] * total));
         }

@@ -3,12 +3,14 @@
 //! Nothing possible falls below [`FLOOR`]. So zero means impossible however long the odds, and
 //! the processor never meets a subnormal number, which would slow it a hundredfold.
 
-use super::{Count, Semiring, Weight, row};
+use super::convolution::{convolve_into, is_fair};
+use super::tiles::by_tiles;
+use super::{Count, Semiring, Weight};
 use crate::distribution::Fraction;
 use crate::error::Result;
 use crate::odds::meter::Meter;
 
-const FLOOR: f64 = 1e-300;
+pub(super) const FLOOR: f64 = 1e-300;
 /// Below this a chance may owe its size to the floor.
 const TRUSTED: f64 = 1e-280;
 /// Below this a term changes no trusted chance.
@@ -80,6 +82,10 @@ impl Weight for f64 {
         *self
     }
 
+    fn from_f64(chance: f64) -> Option<Self> {
+        Some(chance)
+    }
+
     #[inline]
     fn heap_bytes(&self) -> usize {
         0
@@ -122,23 +128,30 @@ impl Count for f64 {
     }
 
     fn convolve(a: &[Self], b: &[Self], meter: &mut Meter<'_>) -> Result<Vec<Self>> {
-        let length = a.len() + b.len() - 1;
-        if a.iter().chain(b).any(|&chance| chance == 0.0) {
-            let mut result = vec![0.0; length];
-            row::convolve_into(&mut result, a, b, meter)?;
+        let mut result = vec![0.0; a.len() + b.len() - 1];
+        meter.spend(result.len() as u64 / 32)?;
+        if a.contains(&0.0) || b.contains(&0.0) {
+            convolve_into(&mut result, [a, b], by_tiles, meter)?;
             return Ok(result);
         }
         // Every sum is possible, so the tails that lie on the floor need no arithmetic.
-        let mut result = vec![FLOOR; length];
         if let (Some((a_start, a)), Some((b_start, b))) = (core(a), core(b)) {
-            row::convolve_into(&mut result[a_start + b_start..], a, b, meter)?;
+            let sums = &mut result[a_start + b_start..][..a.len() + b.len() - 1];
+            convolve_into(sums, [a, b], by_tiles, meter)?;
         }
+        result.iter_mut().filter(|chance| **chance == 0.0).for_each(|chance| *chance = FLOOR);
         Ok(result)
     }
 
     fn convolution_power(die: &[Self], exponent: u64, meter: &mut Meter<'_>) -> Result<Vec<Self>> {
+        // Fair dice are quicker added one at a time, until there are many for their faces.
+        let singly = if is_fair(die) { (die.len() as u64 / 10).pow(2).max(1) } else { 1 };
+        let doublings = (exponent / singly).checked_ilog2().unwrap_or(0);
         let mut result = die.to_vec();
-        for bit in (0..exponent.ilog2()).rev() {
+        for _ in 1..exponent >> doublings {
+            result = Self::convolve(&result, die, meter)?;
+        }
+        for bit in (0..doublings).rev() {
             result = Self::convolve(&result, &result, meter)?;
             if exponent >> bit & 1 == 1 {
                 result = Self::convolve(&result, die, meter)?;

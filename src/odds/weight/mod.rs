@@ -1,8 +1,10 @@
 //! Chances, as floats or as exact fractions.
 
+mod convolution;
 mod exact;
 mod float;
 mod row;
+mod tiles;
 
 use std::fmt::Debug;
 
@@ -48,6 +50,9 @@ pub(super) trait Weight: Semiring + 'static {
 
     fn to_f64(&self) -> f64;
 
+    /// The same chance, if a float is accurate enough to be one.
+    fn from_f64(chance: f64) -> Option<Self>;
+
     /// The memory that it takes beyond its own size.
     fn heap_bytes(&self) -> usize;
 
@@ -88,7 +93,7 @@ pub(super) trait Count: Semiring {
 
     fn convolve(a: &[Self], b: &[Self], meter: &mut Meter<'_>) -> Result<Vec<Self>> {
         let mut result = vec![Self::zero(); a.len() + b.len() - 1];
-        row::convolve_into(&mut result, a, b, meter)?;
+        convolution::convolve_into(&mut result, [a, b], convolution::by_terms, meter)?;
         Ok(result)
     }
 

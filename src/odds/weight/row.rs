@@ -7,9 +7,6 @@ use crate::error::Result;
 use crate::limits;
 use crate::odds::meter::{Meter, too_many_outcomes};
 
-/// The longest stretch that is worked on between two looks at the budget.
-const BLOCK: usize = 1024;
-
 #[derive(Clone, Debug)]
 pub(in crate::odds) struct Row<C> {
     low: i64,
@@ -98,22 +95,4 @@ impl<C: Count> Row<C> {
         let counts = C::convolution_power(&self.counts, exponent, meter)?;
         Ok(Self { low: self.low * exponent as i64, counts: SmallVec::from_vec(counts) })
     }
-}
-
-pub(super) fn convolve_into<C: Count>(
-    result: &mut [C],
-    a: &[C],
-    b: &[C],
-    meter: &mut Meter<'_>,
-) -> Result<()> {
-    // Each term of one side costs a pass over the other.
-    let work =
-        |terms: &[C], passed: &[C]| terms.iter().filter(|term| !term.is_zero()).count() * (passed.len() + 16);
-    let (terms, passed) = if work(a, b) <= work(b, a) { (a, b) } else { (b, a) };
-    for (block, passed) in passed.chunks(BLOCK).enumerate() {
-        for (index, term) in terms.iter().enumerate().filter(|(_, term)| !term.is_zero()) {
-            meter.spend(C::add_scaled(&mut result[block * BLOCK + index..], passed, term))?;
-        }
-    }
-    Ok(())
 }

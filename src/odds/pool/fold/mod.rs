@@ -156,15 +156,11 @@ impl<C: Count> Fold<C> {
         let (size, groups) = (shape.most(), shape.groups.len());
         let needed = |from| dice_needed(&readers, size, from);
         let from = if needed(End::Highest) < needed(End::Lowest) { End::Highest } else { End::Lowest };
-        let mut end = 1 + groups;
-        let words = readers.iter().map(|reader| {
-            end += reader.width();
-            end - reader.width()..end
-        });
+
         Self {
             from,
             groups,
-            words: words.collect(),
+            words: Reader::layout(&readers, 1 + groups),
             in_rows: readers.iter().position(|reader| reader.suits_a_row(size)),
             undealt: shape.groups.iter().map(|group| vec![C::one(); group.most() as usize + 1]).collect(),
             finished: States::new(readers.len(), cell_bytes),

@@ -1,0 +1,79 @@
+//! The counts for the sum of two numbers, from the counts for each. Nothing here subtracts.
+
+use super::Count;
+use crate::error::Result;
+use crate::odds::meter::Meter;
+
+/// The longest stretch that is worked on between two looks at the budget.
+const STRETCH: usize = 1024;
+/// A fair die with fewer faces is added as quickly term by term.
+const NARROWEST_WINDOW: usize = 8;
+
+/// Adds to `sums`, which may stop short of the greatest sum.
+pub(super) type Method<C> = fn(sums: &mut [C], a: &[C], b: &[C], meter: &mut Meter<'_>) -> Result<()>;
+
+/// Fills `sums`, which has a zero for each. `general` is used unless a side is a fair die.
+pub(super) fn convolve_into<C: Count>(
+    sums: &mut [C],
+    [a, b]: [&[C]; 2],
+    general: Method<C>,
+    meter: &mut Meter<'_>,
+) -> Result<()> {
+    let mirrored = if is_symmetric(a) && is_symmetric(b) { sums.len() / 2 } else { 0 };
+    let (front, back) = sums.split_at_mut(sums.len() - mirrored);
+    match (is_fair(a), is_fair(b)) {
+        (_, true) => by_window(front, a, b, meter),
+        (true, _) => by_window(front, b, a, meter),
+        _ => general(front, a, b, meter),
+    }?;
+    back.iter_mut().rev().zip(front).for_each(|(sum, twin)| sum.clone_from(twin));
+    Ok(())
+}
+
+pub(super) fn is_symmetric<C: Count>(counts: &[C]) -> bool {
+    counts[..counts.len() / 2].iter().zip(counts.iter().rev()).all(|(a, b)| a == b)
+}
+
+/// Whether these are many faces that are all equally likely.
+pub(super) fn is_fair<C: Count>(counts: &[C]) -> bool {
+    counts.len() >= NARROWEST_WINDOW && counts.iter().all(|count| *count == counts[0])
+}
+
+/// One pass over one side for each term of the other.
+pub(super) fn by_terms<C: Count>(sums: &mut [C], a: &[C], b: &[C], meter: &mut Meter<'_>) -> Result<()> {
+    let work =
+        |terms: &[C], passed: &[C]| terms.iter().filter(|term| !term.is_zero()).count() * (passed.len() + 16);
+    let (terms, passed) = if work(a, b) <= work(b, a) { (a, b) } else { (b, a) };
+    for (start, passed) in (0..sums.len()).step_by(STRETCH).zip(passed.chunks(STRETCH)) {
+        for (first, term) in (start..sums.len()).zip(terms).filter(|(_, term)| !term.is_zero()) {
+            meter.spend(C::add_scaled(&mut sums[first..], passed, term))?;
+        }
+    }
+    Ok(())
+}
+
+/// Each sum is a window on `counts` as wide as the fair die. With `counts` cut into pieces of that
+/// width, a window is the end of one piece and the start of the next.
+fn by_window<C: Count>(sums: &mut [C], counts: &[C], die: &[C], meter: &mut Meter<'_>) -> Result<()> {
+    let (width, cost) = (die.len(), counts[counts.len() / 2].bytes_of_power(1) as u64 / 8);
+    let mut pieces = counts.chunks(width);
+    let mut earlier: &[C] = &[];
+    for sums in sums.chunks_mut(width) {
+        meter.spend(1 + cost * sums.len() as u64 / 8)?;
+        let mut end = C::zero();
+        for (place, count) in earlier.iter().skip(1).enumerate().rev() {
+            end.add(count);
+            sums.get_mut(place).into_iter().for_each(|sum| sum.clone_from(&end));
+        }
+        let (piece, mut start) = (pieces.next().unwrap_or_default(), C::zero());
+        for (place, sum) in sums.iter_mut().enumerate() {
+            piece.get(place).into_iter().for_each(|count| start.add(count));
+            sum.add(&start);
+        }
+        if die[0] != C::one() {
+            sums.iter_mut().for_each(|sum| *sum = sum.times(&die[0]));
+        }
+        earlier = piece;
+    }
+    Ok(())
+}
