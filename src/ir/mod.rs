@@ -7,6 +7,7 @@
 mod command;
 mod names;
 mod output;
+mod plain;
 mod pool;
 pub(crate) mod rules;
 
@@ -16,6 +17,7 @@ use std::sync::Arc;
 pub(crate) use command::{Command, CommandVerb, Definition, Inquiry, Lifetime, Reading, Series, Word};
 pub(crate) use names::{Callee, Global, Names, NoNames};
 pub(crate) use output::{Audience, DiceStyle, MarkId, Piece, Print};
+pub(crate) use plain::{PlainSum, PlainTerm};
 pub(crate) use pool::{Explosion, Modifier, Pool, PoolSource, Sides, Tally, TallyUse};
 
 use crate::error::Error;

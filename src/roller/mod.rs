@@ -13,6 +13,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use host::{Detached, Host, Site};
+pub(crate) use quick::plain_total;
 pub(crate) use simulate::{Simulation, Streams};
 pub(crate) use stack::Stack;
 pub(crate) use transcript::too_long_for_chat;

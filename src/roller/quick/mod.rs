@@ -1,12 +1,21 @@
-//! A faster way to simulate plain notation: whole numbers only, and several dice from one random word.
+//! A faster way to roll plain notation for its total alone, with whole numbers only.
 
+mod bag;
+mod term;
+
+pub(crate) use term::plain_total;
+
+use self::bag::Bag;
+use self::term::{Held, Supply};
 use super::simulate::{Counts, check_size};
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::ir::{Explosion, Modifier, Node, NodeId, Pool, PoolSource, Program, Sides, TallyUse, rules};
+use crate::ir::{
+    Explosion, Modifier, Node, NodeId, PlainTerm, Pool, PoolSource, Program, Sides, TallyUse, rules,
+};
 use crate::limits::Limits;
 use crate::random::Dice;
-use crate::value::{BinaryOp, Comparison, End, Measure, Selection, Value, overflow};
+use crate::value::{BinaryOp, Comparison, Measure, Value, overflow};
 
 /// Beyond these the roller is used, which also knows every limit.
 const MOST_DICE: u64 = 100_000;
@@ -18,7 +27,7 @@ const BLOCK: usize = 64;
 pub(super) struct Quick {
     root: Formula,
     is_truth: bool,
-    terms: Vec<Term>,
+    terms: Vec<PlainTerm>,
 }
 
 enum Formula {
@@ -34,15 +43,6 @@ enum Operator {
     Subtract,
     Multiply,
     Compare(Comparison),
-}
-
-/// Numbered dice that may explode on the top face, then be selected, then be counted.
-struct Term {
-    count: usize,
-    sides: u32,
-    explodes: bool,
-    selection: Option<(Selection, u64)>,
-    success: Option<(Comparison, i64)>,
 }
 
 impl Quick {
@@ -64,7 +64,7 @@ impl Quick {
         const WINDOW: usize = 1 << 12;
         let mut hand = Hand {
             bags: self.terms.iter().map(|term| Bag::new(term.sides)).collect(),
-            held: Vec::new(),
+            held: Held::new(),
             dice,
         };
         let steps = 1 + self.terms.iter().map(|term| term.count as u64 / 16).sum::<u64>() + self.root.size();
@@ -105,7 +105,7 @@ impl Formula {
 struct Reader<'a> {
     program: &'a Program,
     limits: Limits,
-    terms: Vec<Term>,
+    terms: Vec<PlainTerm>,
 }
 
 impl Reader<'_> {
@@ -140,7 +140,7 @@ impl Reader<'_> {
         }
     }
 
-    fn term(&self, pool: &Pool) -> Option<Term> {
+    fn term(&self, pool: &Pool) -> Option<PlainTerm> {
         let PoolSource::Dice { count, sides: Sides::Numbered(sides), bonus: 0 } = pool.source else {
             return None;
         };
@@ -167,18 +167,18 @@ impl Reader<'_> {
                 Some((test.comparison, self.constant(test.target)?))
             }
         };
-        Some(Term { count, sides: sides as u32, explodes, selection, success })
+        Some(PlainTerm { count, sides: sides as u32, explodes, selection, success })
     }
 }
 
 struct Hand<'a> {
     bags: Vec<Bag>,
-    held: Vec<u32>,
+    held: Held,
     dice: &'a mut Dice,
 }
 
 impl Hand<'_> {
-    fn totals(&mut self, formula: &Formula, terms: &[Term]) -> Result<[i64; BLOCK]> {
+    fn totals(&mut self, formula: &Formula, terms: &[PlainTerm]) -> Result<[i64; BLOCK]> {
         match formula {
             Formula::Constant(constant) => Ok([*constant; BLOCK]),
             Formula::Term(index) => {
@@ -229,104 +229,4 @@ fn combine(
         has_overflowed |= overflowed;
     }
     if has_overflowed { Err(overflow()) } else { Ok(()) }
-}
-
-impl Term {
-    #[inline]
-    fn read(&self, faces: &[u32]) -> i64 {
-        match self.success {
-            None => faces.iter().map(|&face| i64::from(face)).sum(),
-            Some((comparison, target)) => {
-                faces.iter().filter(|&&face| comparison.accepts(i64::from(face).cmp(&target))).count() as i64
-            }
-        }
-    }
-
-    #[inline]
-    fn roll(&self, bag: &mut Bag, held: &mut Vec<u32>, dice: &mut Dice) -> Result<i64> {
-        if !self.explodes {
-            return Ok(self.selected(bag.take(self.count, dice)?));
-        }
-        let (mut due, mut total) = (self.count, 0);
-        held.clear();
-        while due > 0 {
-            let faces = bag.take(due, dice)?;
-            due = faces.iter().filter(|&&face| face == self.sides).count();
-            match self.selection {
-                Some(_) => held.extend_from_slice(faces),
-                None => total += self.read(faces),
-            }
-        }
-        Ok(if self.selection.is_some() { self.selected(held) } else { total })
-    }
-
-    #[inline]
-    fn selected(&self, faces: &mut [u32]) -> i64 {
-        let Some((selection, named)) = self.selection else { return self.read(faces) };
-        let (end, dropped) = selection.dropped(named, faces.len() as u64);
-        if dropped == 1 {
-            let each = faces.iter().copied();
-            let lost =
-                if end == End::Lowest { each.fold(u32::MAX, u32::min) } else { each.fold(0, u32::max) };
-            return self.read(faces) - self.read(&[lost]);
-        }
-        faces.sort_unstable();
-        let (dropped, size) = (dropped as usize, faces.len());
-        self.read(if end == End::Lowest { &faces[dropped..] } else { &faces[..size - dropped] })
-    }
-}
-
-/// Faces of one kind of die, drawn ahead.
-///
-/// Multiplying a random word by the sides `n` times gives `n` faces in the upper halves. They are
-/// exactly uniform if the word is rejected when the last lower half is under `2^64 mod sides^n`
-/// (Brackett-Rozinsky and Lemire, "Batched Ranged Random Integer Generation").
-struct Bag {
-    sides: u64,
-    per_word: usize,
-    rejected_below: u64,
-    faces: Vec<u32>,
-    taken: usize,
-}
-
-impl Bag {
-    fn new(sides: u32) -> Self {
-        let sides = u64::from(sides);
-        let per_word = (1u64 << 58).ilog(sides);
-        let product = sides.pow(per_word);
-        Self {
-            sides,
-            per_word: per_word as usize,
-            rejected_below: product.wrapping_neg() % product,
-            faces: Vec::new(),
-            taken: 0,
-        }
-    }
-
-    #[inline]
-    fn take(&mut self, count: usize, dice: &mut Dice) -> Result<&mut [u32]> {
-        while self.faces.len() - self.taken < count {
-            self.refill(dice)?;
-        }
-        self.taken += count;
-        Ok(&mut self.faces[self.taken - count..self.taken])
-    }
-
-    #[inline(never)]
-    fn refill(&mut self, dice: &mut Dice) -> Result<()> {
-        self.faces.drain(..std::mem::take(&mut self.taken));
-        let mut words = [0; 64];
-        dice.fill(&mut words)?;
-        let mut end = self.faces.len();
-        self.faces.resize(end + words.len() * self.per_word, 0);
-        for mut word in words {
-            for face in &mut self.faces[end..end + self.per_word] {
-                let product = u128::from(word) * u128::from(self.sides);
-                (*face, word) = ((product >> 64) as u32 + 1, product as u64);
-            }
-            end += if word < self.rejected_below { 0 } else { self.per_word };
-        }
-        self.faces.truncate(end);
-        Ok(())
-    }
 }
