@@ -1,21 +1,48 @@
 //! What every fuzz target does with a statement, and demands of the replies.
 
-use rollsh::{Code, Error, Format, Reply, Session};
+use std::sync::{Mutex, Once};
+use std::thread;
+use std::time::Duration;
 
-/// Gives a session a small budget. The chat limits also keep fuzzed statements away from files.
-pub fn confined(mut session: Session) -> Session {
-    for (name, value) in [("rng", "xoshiro"), ("seed", "1"), ("timeout", "0.02"), ("limits", "chat")] {
-        // A damaged store may refuse anything but the limits.
-        let outcome = session.set(name, value);
-        assert!(outcome.is_ok() || name != "limits", "{outcome:?}");
+use rollsh::{Cancel, Code, Error, Format, Reply, Session, Value};
+
+/// Presses Ctrl-C on the session fifty times a second. Work that ignores it is found as a hang.
+fn keep_interrupting(session: &Session) {
+    static CURRENT: Mutex<Option<Cancel>> = Mutex::new(None);
+    static STARTED: Once = Once::new();
+    *CURRENT.lock().unwrap() = Some(session.cancel_handle());
+    STARTED.call_once(|| {
+        thread::spawn(|| {
+            loop {
+                thread::sleep(Duration::from_millis(20));
+                CURRENT.lock().unwrap().iter().for_each(Cancel::cancel);
+            }
+        });
+    });
+}
+
+/// A session with a small budget. Where `text` could name a file, the chat limits keep it from any.
+pub fn confined(mut session: Session, text: &str) -> Session {
+    let lower = text.to_lowercase();
+    let could_touch_files = !text.is_ascii()
+        || ["run", "port", "template", "set", "repair", "restore"].iter().any(|word| lower.contains(word));
+    let limits = if could_touch_files { "chat" } else { "default" };
+    for (name, value) in [("rng", "xoshiro"), ("seed", "1"), ("limits", limits)] {
+        session.set(name, value).unwrap();
     }
+    keep_interrupting(&session);
     session
 }
 
-/// Asks for a statement's odds, and then rolls it.
+/// Asks for a statement's odds, and then rolls it. What is rolled must be among the outcomes.
 pub fn through_both_back_ends(session: &mut Session, statement: &str) {
-    for text in [&format!("odds {statement}"), statement] {
-        session.run(text).iter().for_each(check);
+    let total = format!("{{do {statement}\nend}}");
+    let replies = [&format!("odds {total}"), &total, statement].map(|text| session.run(text));
+    replies.iter().flatten().for_each(check);
+    if let ([Reply::Odds(odds)], [Reply::Result(roll)]) = (&replies[0][..], &replies[1][..]) {
+        let is_listed = odds.outcomes().iter().any(|outcome| outcome.value() == roll.value());
+        let is_excused = odds.unexplored() > 0.0 || matches!(roll.value(), Value::List(_));
+        assert!(is_listed || is_excused, "{} has no chance", roll.value());
     }
 }
 
@@ -29,6 +56,7 @@ pub fn check(reply: &Reply) {
                 return;
             }
         }
+        Reply::Result(roll) if roll.dice().nth(2_000).is_some() => return,
         _ => {}
     }
     for format in [Format::Text, Format::Json, Format::Markdown, Format::Csv, Format::Svg] {

@@ -7,11 +7,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("template.json");
     std::fs::write(&path, bytes).unwrap();
-    let mut session = Session::in_memory();
-    session.set("seed", "1").unwrap();
+    let mut session = confined(Session::in_memory(), "");
     session.run(&format!("template load fuzzed {path:?}; character random fuzzed")).iter().for_each(check);
 
-    let mut session = confined(session);
+    session.set("limits", "chat").unwrap();
     session.run("template show fuzzed; character show").iter().for_each(check);
     let Ok(template) = serde_json::from_slice::<serde_json::Value>(bytes) else { return };
     for (field, start) in [("statistics", "check "), ("damage", ".char.")] {
