@@ -94,6 +94,14 @@ impl Odds {
         self.expect(|offset| (offset - mean).powi(2)).map(f64::sqrt)
     }
 
+    pub(crate) fn bytes_held(&self) -> usize {
+        let beyond = |outcome: &Outcome| {
+            let numerator = outcome.exact.as_ref().map_or(0, |exact| size_of_val(exact.numerator.as_words()));
+            numerator + outcome.value.text_bytes()
+        };
+        size_of_val(&*self.outcomes) + self.outcomes.iter().map(beyond).sum::<usize>()
+    }
+
     /// Moments are taken about the likeliest outcome, so that large values lose no precision.
     fn origin(&self) -> Option<crate::value::Number> {
         self.outcomes.iter().max_by(|a, b| a.chance.total_cmp(&b.chance))?.value.scalar_number()

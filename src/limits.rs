@@ -8,6 +8,8 @@ pub(crate) const STEPS: u64 = 100_000_000;
 pub(crate) const SIDES: i64 = 1_000_000_000_000;
 /// Levels of brackets, blocks or calls.
 pub(crate) const DEPTH: usize = 200;
+/// Modifiers on one dice term or group.
+pub(crate) const MODIFIERS: usize = 1_000;
 /// A line, or a text value.
 pub(crate) const TEXT_BYTES: usize = 1 << 20;
 /// A script or a template.

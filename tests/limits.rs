@@ -83,6 +83,7 @@ fn sizes_are_checked_before_the_work() {
     refused("repeat 10000001 1", Code::TooManyDice, "10,000,000");
     refused("1d1000000000001", Code::TooManySides, "10^12");
     refused(&"1+".repeat(600_000), Code::Limit, "1 MiB");
+    refused(&format!("1d6{}", "rr1".repeat(1_001)), Code::Limit, "1,000 modifiers");
 }
 
 #[test]
@@ -92,6 +93,28 @@ fn endless_work_runs_out_of_steps() {
         Code::Limit,
         "100,000,000 steps",
     );
+}
+
+/// Each takes hours or terabytes if a text counts as one element or one step.
+#[test]
+fn work_on_long_texts_is_paid_for_by_their_length() {
+    let long = "let t = \"a\"; repeat 19 let t = $t + $t; let u = $t + \"b\"";
+    for work in [
+        "while $t != $u do end",
+        "sum 100000d[$t, $u]",
+        "let x = sort 100000d[$t, $u]",
+        "count $t 100000d[$u]",
+        "matches (repeat 100000 $t)",
+        "let x = 100000d[1, $t]r1",
+    ] {
+        refused(&format!("{long}\n{work}"), Code::Limit, "100,000,000 steps");
+    }
+    refused(&format!("{long}\ndo save persist x (repeat 100000 $t); 0 end"), Code::Limit, "2 GiB");
+}
+
+#[test]
+fn questions_in_a_loop_share_one_timeout() {
+    refused("set timeout 0.05\nwhile true do odds matches 30d10 end", Code::Interrupted, "timeout");
 }
 
 #[test]

@@ -23,6 +23,12 @@ pub(crate) enum Generator {
     File(PathBuf),
 }
 
+impl Generator {
+    pub(crate) fn takes_seed(&self) -> bool {
+        matches!(self, Self::ChaCha | Self::Xoshiro)
+    }
+}
+
 /// A source of dice of your own: physical dice, a game server's generator, a script in a test.
 pub trait DieSource {
     /// A number from 1 to `sides`, or `None` if the source has run dry.
@@ -49,7 +55,6 @@ enum Stream {
 }
 
 impl Dice {
-    /// Only ChaCha and Xoshiro have a use for the seed.
     pub(crate) fn new(generator: &Generator, seed: Option<u64>) -> Self {
         Self(Stream::Unopened(generator.clone(), seed))
     }

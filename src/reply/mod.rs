@@ -30,6 +30,17 @@ pub enum Reply {
     Error(Error),
 }
 
+impl Reply {
+    /// The odds that it holds, if any.
+    pub(crate) fn series(&self) -> &[Odds] {
+        match self {
+            Self::Odds(odds) => std::slice::from_ref(odds),
+            Self::Comparison(versus) => versus.series(),
+            _ => &[],
+        }
+    }
+}
+
 /// A value, with its working and its dice.
 #[derive(Clone, Debug)]
 pub struct Roll {

@@ -12,6 +12,7 @@ pub(crate) enum Topic {
     NothingPrinted,
     Hidden,
     Store,
+    UnusedSeed,
 }
 
 #[derive(Clone, Debug)]

@@ -28,8 +28,8 @@ pub(crate) enum Role {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Styled {
     text: String,
-    /// Where each run ends.
-    runs: Vec<(usize, Role)>,
+    /// Where each run ends. The memory budget keeps a text far below 4 GiB.
+    runs: Vec<(u32, Role)>,
 }
 
 impl Styled {
@@ -45,8 +45,8 @@ impl Styled {
         let _ = write!(self.text, "{text}");
         match self.runs.last_mut() {
             _ if self.text.len() == start => {}
-            Some((end, last)) if *last == role => *end = self.text.len(),
-            _ => self.runs.push((self.text.len(), role)),
+            Some((end, last)) if *last == role => *end = self.text.len() as u32,
+            _ => self.runs.push((self.text.len() as u32, role)),
         }
         self
     }
@@ -69,7 +69,7 @@ impl Styled {
 
     pub(crate) fn runs(&self) -> impl Iterator<Item = (Role, &str)> {
         let starts = std::iter::once(0).chain(self.runs.iter().map(|&(end, _)| end));
-        starts.zip(&self.runs).map(|(start, &(end, role))| (role, &self.text[start..end]))
+        starts.zip(&self.runs).map(|(start, &(end, role))| (role, &self.text[start as usize..end as usize]))
     }
 
     /// The characters without their roles.

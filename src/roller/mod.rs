@@ -1,5 +1,6 @@
 //! The back end that rolls a program once.
 
+mod cost;
 mod host;
 mod modifier;
 mod pool;
@@ -29,12 +30,6 @@ use crate::reply::{Note, Reply, Roll, Thrown, Topic};
 use crate::value::{Item, List, Measure, Value};
 use stack::Entry;
 use transcript::{Transcript, Voice};
-
-/// Steps charged for making one element of a list, and bytes of text to a step. With these, the
-/// limit on steps also bounds the memory that a statement can fill.
-const STEPS_PER_ELEMENT: u64 = 3;
-const TEXT_BYTES_PER_STEP: usize = 8;
-const STEPS_PER_LOOKUP: u64 = 1;
 
 pub(crate) struct Roller<'a> {
     host: &'a mut dyn Host,
@@ -170,10 +165,9 @@ impl<'a> Roller<'a> {
             Node::Chain(first, links) => {
                 let mut result = self.total(frame, *first)?;
                 for &(operator, operand) in links {
-                    result = operator.apply(&result, &self.total(frame, operand)?)?;
-                    let copied =
-                        if let Value::Text(text) = &result { text.len() / TEXT_BYTES_PER_STEP } else { 0 };
-                    self.budget.spend(1 + copied as u64)?;
+                    let operand = self.total(frame, operand)?;
+                    result = operator.apply(&result, &operand)?;
+                    self.budget.spend(cost::operator(&operand, &result))?;
                 }
                 Ok(result)
             }
@@ -200,13 +194,13 @@ impl<'a> Roller<'a> {
             }
             Node::SetGlobal(name, lifetime, operand) => {
                 let value = self.whole(frame, *operand)?;
-                self.budget.spend(2 * STEPS_PER_LOOKUP)?;
+                self.budget.spend(2 * cost::LOOKUP)?;
                 self.host.assign(name, *lifetime, &value).map(|()| value)
             }
             Node::Push(operand) => {
                 let before = self.dice_rolled;
                 let value = self.whole(frame, *operand)?;
-                self.budget.spend(STEPS_PER_ELEMENT)?;
+                self.budget.spend(cost::ELEMENT)?;
                 self.stack.push(Entry { value: value.clone(), is_roll: self.dice_rolled > before });
                 Ok(value)
             }
@@ -257,21 +251,12 @@ impl<'a> Roller<'a> {
     }
 
     fn measure(&mut self, measure: Measure, list: &List) -> Result<Value> {
-        let size = list.items().len() as u64;
-        self.budget.spend(match measure {
-            Measure::Size => 0,
-            Measure::Sum | Measure::Extreme(_) => size / 2,
-            Measure::Matches | Measure::Straight => size * STEPS_PER_ELEMENT,
-        })?;
-        let value = measure.of(list)?;
-        if let Value::Text(text) = &value {
-            self.budget.spend(size * STEPS_PER_ELEMENT + (text.len() / TEXT_BYTES_PER_STEP) as u64)?;
-        }
-        Ok(value)
+        self.budget.spend(cost::measure(measure, list))?;
+        measure.of(list)
     }
 
     fn global(&mut self, global: &Global) -> Result<Value> {
-        self.budget.spend(STEPS_PER_LOOKUP)?;
+        self.budget.spend(cost::LOOKUP)?;
         self.host.global(global)
     }
 
@@ -330,7 +315,7 @@ impl<'a> Roller<'a> {
             .map_err(|error| frame.program.blame(count, error))?;
         let mut items = Vec::new();
         for pass in 1..=count {
-            self.budget.spend(STEPS_PER_ELEMENT)?;
+            self.budget.spend(cost::ELEMENT)?;
             let numbering = self.transcript.start_pass(pass);
             let value = self.scoped(|roller| roller.total(frame, body))?;
             self.transcript.end_pass(numbering, pass < count);

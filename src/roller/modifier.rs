@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::pool::Table;
-use super::{Frame, Roller};
+use super::{Frame, Roller, cost};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Explosion, Modifier, rules};
 use crate::reply::Thrown;
@@ -36,14 +36,16 @@ impl Roller<'_> {
             }
             Modifier::Reroll(test) => {
                 let test = self.test(frame, test)?;
-                self.reroll(table, |_, value| test.passes(value), |_| false)?;
+                self.reroll(table, 0, |_, value| test.passes(value), |_| false)?;
             }
             Modifier::RerollUntilClear(tests) => {
                 let tests = tests.iter().map(|test| self.test(frame, test)).collect::<Result<Vec<_>>>()?;
-                rules::reroll_stops(&die_of(table)?.faces, &tests)?;
-                self.budget.spend((tests.len() * (table.elements.len() + tests.len())) as u64 / 2)?;
+                let (faces, steps) = (die_of(table)?.faces, tests.len() as u64 / 2);
+                let tried = if faces.run().is_some() { tests.len() as u64 } else { faces.len() };
+                self.budget.spend(steps * (table.elements.len() as u64 + tried))?;
+                rules::reroll_stops(&faces, &tests)?;
                 let matches = |value: &Value| tests.iter().any(|test| test.passes(value));
-                self.reroll(table, |_, value| matches(value), matches)?;
+                self.reroll(table, steps, |_, value| matches(value), matches)?;
             }
             Modifier::RerollInPlace(test) => {
                 let test = self.test(frame, test)?;
@@ -62,10 +64,15 @@ impl Roller<'_> {
                 let mut seen = FxHashSet::default();
                 let repeats: Vec<_> =
                     table.elements.iter().map(|it| it.is_kept && !seen.insert(key(&it.value))).collect();
-                self.reroll(table, |index, _| repeats[index], |value| !seen.insert(key(value)))?;
+                self.reroll(
+                    table,
+                    cost::UNIQUE_REROLL,
+                    |index, _| repeats[index],
+                    |value| !seen.insert(key(value)),
+                )?;
             }
             Modifier::Sort(first) => {
-                self.budget.spend(table.elements.len() as u64)?;
+                self.budget.spend(table.elements.len() as u64 * (1 + cost::ELEMENT))?;
                 table.elements.sort_by(|a, b| {
                     if *first == End::Lowest { a.value.rank(&b.value) } else { b.value.rank(&a.value) }
                 });
@@ -76,7 +83,9 @@ impl Roller<'_> {
 
     fn one_more(&mut self, die: &Die) -> Result<Thrown> {
         self.count_dice(1)?;
-        Ok(Thrown::rolled(die.shown(self.host.dice().draw(&die.faces)?)?))
+        let face = die.shown(self.host.dice().draw(&die.faces)?)?;
+        self.budget.spend(cost::text(&face))?;
+        Ok(Thrown::rolled(face))
     }
 
     fn explode(&mut self, table: &mut Table, die: &Die, style: Explosion, test: &Test) -> Result<()> {
@@ -109,6 +118,7 @@ impl Roller<'_> {
     fn reroll(
         &mut self,
         table: &mut Table,
+        steps_each: u64,
         is_due: impl Fn(usize, &Value) -> bool,
         mut is_due_again: impl FnMut(&Value) -> bool,
     ) -> Result<()> {
@@ -118,6 +128,7 @@ impl Roller<'_> {
             let mut goes_on = first.is_kept && is_due(index, &first.value);
             first.is_kept &= !goes_on;
             while goes_on {
+                self.budget.spend(steps_each)?;
                 let added = self.one_more(&die)?;
                 goes_on = is_due_again(&added.value);
                 table.elements.push(Thrown { is_kept: !goes_on, ..added });

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Frame, Roller, STEPS_PER_ELEMENT, Want};
+use super::{Frame, Roller, Want, cost};
 use crate::error::Result;
 use crate::ir::{Node, NodeId, Pool, PoolSource, Sides, Tally, TallyUse, rules};
 use crate::limits;
@@ -37,7 +37,7 @@ impl Roller<'_> {
             let (count, faces) = self.count_and_faces(frame, *count, sides)?;
             return self.plain_total(count, &faces);
         }
-        self.budget.spend(2 * STEPS_PER_ELEMENT)?;
+        self.budget.spend(cost::POOL)?;
         let mut table = self.throw(frame, pool)?;
         let count =
             pool.tally.as_ref().map(|tally| self.tally(frame, tally, &mut table)).transpose()?.flatten();
@@ -49,7 +49,7 @@ impl Roller<'_> {
             (None, Want::Total) => List::sum_of(table.standing().map(|thrown| &thrown.value))?,
             (None, Want::Whole) => {
                 let mut items = Vec::with_capacity(table.standing().count());
-                self.budget.spend(items.capacity() as u64 * STEPS_PER_ELEMENT)?;
+                self.budget.spend(items.capacity() as u64 * cost::ELEMENT)?;
                 items.extend(
                     table
                         .standing()
@@ -123,6 +123,8 @@ impl Roller<'_> {
                 }
             }
         }
+        let texts = cost::texts(table.elements.iter().map(|thrown| &thrown.value));
+        self.budget.spend(texts * (1 + pool.modifiers.len() as u64))?;
         for modifier in &pool.modifiers {
             self.modify(frame, modifier, &mut table)?;
         }
@@ -151,11 +153,9 @@ impl Roller<'_> {
             Sides::FromZero(sides) => Faces::FromZero(top(*sides)?),
             Sides::Fate => Faces::Fate,
             Sides::Custom(faces) => {
-                self.budget.spend(faces.len() as u64 * STEPS_PER_ELEMENT)?;
-                rules::custom_faces(
-                    faces.iter().map(|&face| self.total(frame, face)).collect::<Result<_>>()?,
-                    limits,
-                )?
+                let faces = faces.iter().map(|&face| self.total(frame, face)).collect::<Result<Vec<_>>>()?;
+                self.budget.spend(faces.len() as u64 * cost::ELEMENT + cost::texts(faces.iter()))?;
+                rules::custom_faces(faces, limits)?
             }
         };
         Ok((count, faces))

@@ -94,7 +94,7 @@ impl Simulation<'_> {
             budget.spend(1)?;
             let roller = Roller::new(&mut host, budget, self.limits, self.stack.clone());
             let value = roller.total_of(self.program, self.root, self.locals)?;
-            let bytes = if let Value::Text(text) = &value { text.len() } else { 0 };
+            let bytes = value.text_bytes();
             *counts.entry(value).or_default() += 1;
             check_size(counts.len(), bytes)?;
         }

@@ -1,6 +1,7 @@
 //! Which statements print, and how what they print is put together.
 
-use super::{Frame, Roller, Site};
+use super::{Frame, Roller, Site, cost};
+use crate::distribution::Odds;
 use crate::error::{Code, Error, Result};
 use crate::ir::{Audience, Command, Inquiry, Node, NodeId, Print};
 use crate::limits::{self, Limits};
@@ -96,7 +97,7 @@ impl Roller<'_> {
         if self.limits == Limits::Chat && text.as_str().len() > 4 * limits::CHAT_CHARACTERS {
             return Err(too_long_for_chat());
         }
-        self.budget.spend(4 + (text.as_str().len() - length) as u64 / 4)?;
+        self.budget.spend(cost::LINE + (text.as_str().len() - length) as u64 / 4)?;
         // The buffer doubles as it grows, and is copied once more to be rendered.
         self.budget.reserve(3 * (text.bytes_held() - bytes))
     }
@@ -140,7 +141,7 @@ impl Roller<'_> {
     }
 
     pub(super) fn command(&mut self, frame: &Frame<'_>, command: &Command) -> Result<Value> {
-        self.budget.spend(10_000)?;
+        self.budget.spend(cost::COMMAND)?;
         let said = self
             .host
             .command(command, &Site { program: frame.program, locals: &frame.locals, stack: &self.stack })?;
@@ -158,7 +159,9 @@ impl Roller<'_> {
         let trials = inquiry.trials.map(|trials| self.total(frame, trials)).transpose()?;
         let site = Site { program: frame.program, locals: &frame.locals, stack: &self.stack };
         let reply = self.host.inquire(inquiry, trials, &site)?;
-        self.budget.spend(10_000)?;
+        let bytes = reply.series().iter().map(Odds::bytes_held).sum();
+        self.budget.spend(cost::COMMAND + bytes as u64 / 16)?;
+        self.budget.reserve(bytes)?;
         if self.transcript.voice != Voice::Silent {
             let printed = std::mem::take(&mut self.transcript.text);
             self.transcript.earlier.extend((!printed.is_empty()).then_some(Reply::Message(Message(printed))));

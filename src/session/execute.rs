@@ -182,6 +182,9 @@ impl Session {
                 .map(|fault| Note::new(Topic::Store, format!("{}; dice still roll", fault.message()))),
         );
         let settings = self.memory.settings(&draft);
+        if settings.seed.is_some() && !settings.generator.takes_seed() {
+            notes.push(Note::new(Topic::UnusedSeed, "this `rng` takes no seed, so the dice will not repeat"));
+        }
         let (mut staged, stored) =
             self.transact(&program, draft, listener).map_err(|error| program.blame(program.root, error))?;
         if staged.effects.wants_repair {

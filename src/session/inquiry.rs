@@ -53,19 +53,19 @@ impl Stage<'_> {
             trials => Ok(trials),
         });
         let trials = trials.transpose()?;
-        let budget = budget(&self.scope.settings, self.cancel);
+        let budget = &*self.inquiring.get_or_insert_with(|| budget(&self.scope.settings, self.cancel));
         let mut series = Vec::new();
         for one in &inquiry.series {
             let mut scope = self.scope.clone();
             let mut report = |progress: Progress<'_>| self.listener.progress(progress);
             let odds = match trials {
-                None => calculate(scope, site, one.root, &budget, &mut report)?,
+                None => calculate(scope, site, one.root, budget, &mut report)?,
                 Some(trials) => {
                     let (program, root, limits) = (site.program, one.root, scope.settings.limits);
                     let simulation =
                         Simulation { program, root, locals: site.locals, stack: site.stack, limits, trials };
                     let streams = streams(self.sources, &scope.settings)?;
-                    let odds = simulation.run(&mut scope, streams, &budget, &mut report)?;
+                    let odds = simulation.run(&mut scope, streams, budget, &mut report)?;
                     Odds { remarks: remarks(&mut scope, program, root), ..odds }
                 }
             };

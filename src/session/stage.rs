@@ -17,7 +17,7 @@ use crate::name::Name;
 use crate::random::Dice;
 use crate::reply::{Message, Note, Reply, Role, Styled, Topic};
 use crate::roller::{self, Finished, Host, Roller, Site, Stack};
-use crate::store::{Section, encode_value};
+use crate::store::{Section, bytes_to_store, encode_value};
 use crate::value::Value;
 
 pub(super) struct Stage<'a> {
@@ -29,6 +29,10 @@ pub(super) struct Stage<'a> {
     /// What to store of each persistent variable, kept as a value until the end since a loop may
     /// save it many times.
     unwritten: FxHashMap<Name, Value>,
+    /// Counts the memory that writing them takes.
+    storing: Budget,
+    /// What `odds` and `simulate` may spend, whose clock starts with the first of them.
+    pub(super) inquiring: Option<Budget>,
 }
 
 /// What commands ask of the session, besides changes to names.
@@ -65,6 +69,8 @@ impl<'a> Stage<'a> {
             cancel,
             effects: Effects::default(),
             unwritten: FxHashMap::default(),
+            storing: Budget::default(),
+            inquiring: None,
         }
     }
 
@@ -73,7 +79,7 @@ impl<'a> Stage<'a> {
         let mut budget = Budget::default().cancelled_by(self.cancel);
         let Finished { earlier: mut replies, mut roll, stack, notes } =
             Roller::new(&mut self, &mut budget, limits, stack).perform(program)?;
-        self.write_variables();
+        self.write_variables()?;
         if let Some(remark) = inquiry::remark_on_saving(&mut self.scope, program) {
             roll.text.new_line().push(Role::Faint, remark);
         }
@@ -97,11 +103,13 @@ impl<'a> Stage<'a> {
         })
     }
 
-    fn write_variables(&mut self) {
+    fn write_variables(&mut self) -> Result<()> {
         for (name, value) in self.unwritten.drain() {
+            self.storing.reserve(bytes_to_store(&value))?;
             self.scope.draft.set(Section::Variables, name.key(), Some(encode_value(&value)));
         }
         self.scope.forget_lookups();
+        Ok(())
     }
 }
 
@@ -158,14 +166,14 @@ impl Host for Stage<'_> {
     }
 
     fn command(&mut self, command: &Command, site: &Site<'_>) -> Result<Styled> {
-        self.write_variables();
+        self.write_variables()?;
         let said = self.carry_out(command, site);
         self.scope.forget_lookups();
         said
     }
 
     fn inquire(&mut self, inquiry: &Inquiry, trials: Option<Value>, site: &Site<'_>) -> Result<Reply> {
-        self.write_variables();
+        self.write_variables()?;
         self.answer(inquiry, trials, site)
     }
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use document::{Document, Section};
-pub(crate) use value::{decode_value, encode_value};
+pub(crate) use value::{bytes_to_store, decode_value, encode_value};
 
 use crate::error::{Code, Error, Result};
 use file::StoreFile;

@@ -12,6 +12,23 @@ use crate::error::{Code, Error, Result, excerpt};
 use crate::limits;
 use crate::value::{Die, Faces, Item, List, Number, Value};
 
+/// About the most memory that writing a value takes, through all its copies as JSON and as text.
+pub(crate) fn bytes_to_store(value: &Value) -> usize {
+    const ELEMENT: usize = 256;
+    const TEXT_BYTE: usize = 32;
+    let Value::List(list) = value else { return ELEMENT + TEXT_BYTE * value.text_bytes() };
+    let kinds = list.items().chunk_by(|a, b| a.die == b.die).filter_map(|run| run[0].die.as_ref());
+    let faces = kinds.map(|die| match &die.faces {
+        Faces::Custom(faces) => 4 * ELEMENT + faces.iter().map(bytes_to_store).sum::<usize>(),
+        _ => 4 * ELEMENT,
+    });
+    // Long before a sum could take long, it is over any budget.
+    let mut parts = list.iter().map(bytes_to_store).chain(faces);
+    parts
+        .try_fold(0, |sum, part| Some(sum + part).filter(|&sum| sum < limits::MEMORY_BYTES))
+        .unwrap_or(limits::MEMORY_BYTES)
+}
+
 pub(crate) fn encode_value(value: &Value) -> Json {
     match value {
         Value::Number(number) => {

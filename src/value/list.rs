@@ -137,9 +137,10 @@ impl Measure {
             Self::Sum => return list.sum(),
             Self::Extreme(end) => return extreme(list, end),
             Self::Size => list.items().len(),
-            Self::Matches => {
-                sorted(list.iter()).chunk_by(|a, b| a.rank(b).is_eq()).map(<[_]>::len).max().unwrap_or(0)
-            }
+            Self::Matches => match sorted_wholes(list) {
+                Some(wholes) => longest(&wholes, |a, b| a == b),
+                None => longest(&sorted(list.iter()), |a, b| a.rank(b).is_eq()),
+            },
             Self::Straight => longest_run(list)?,
         };
         Ok((count as i64).into())
@@ -156,13 +157,29 @@ fn extreme(list: &List, end: End) -> Result<Value> {
     Ok(found.scalar_number().map_or_else(|| found.clone(), Value::Number))
 }
 
+/// The elements in order, if all are whole numbers, which are much quicker to sort.
+fn sorted_wholes(list: &List) -> Option<Vec<i64>> {
+    let mut wholes =
+        list.iter().map(|value| value.scalar_number()?.to_integer()).collect::<Option<Vec<_>>>()?;
+    wholes.sort_unstable();
+    Some(wholes)
+}
+
+/// The length of the longest stretch in which each element `follows` the one before.
+fn longest<T>(elements: &[T], follows: impl Fn(&T, &T) -> bool) -> usize {
+    elements.chunk_by(follows).map(<[_]>::len).max().unwrap_or(0)
+}
+
 fn longest_run(list: &List) -> Result<usize> {
+    if let Some(mut wholes) = sorted_wholes(list) {
+        wholes.dedup();
+        return Ok(longest(&wholes, |a, b| a + 1 == *b));
+    }
     let mut numbers = list.iter().map(Value::to_number).collect::<Result<Vec<_>>>()?;
     // Numbers one apart share a denominator and a remainder.
     numbers.sort_unstable_by_key(|n| {
         (n.denominator(), n.numerator().rem_euclid(n.denominator()), n.numerator())
     });
     numbers.dedup();
-    let runs = numbers.chunk_by(|a, b| a.plus(Number::ONE).is_ok_and(|next| next == *b));
-    Ok(runs.map(<[_]>::len).max().unwrap_or(0))
+    Ok(longest(&numbers, |a, b| a.plus(Number::ONE).is_ok_and(|next| next == *b)))
 }

@@ -110,6 +110,12 @@ impl Value {
         }
     }
 
+    /// The length of a text; 0 for any other value.
+    #[inline]
+    pub(crate) fn text_bytes(&self) -> usize {
+        if let Self::Text(text) = self { text.len() } else { 0 }
+    }
+
     /// The order of a list's elements: numbers and truths by size, then texts.
     #[inline]
     pub(crate) fn rank(&self, other: &Self) -> Ordering {

@@ -33,6 +33,9 @@ impl Stage<'_> {
             }
             self.scope.draft.set(Section::Settings, choice.name, Some(choice.text.as_str().into()));
         }
+        if matches!(choice.setting, Setting::Timeout(_)) {
+            self.inquiring = None;
+        }
         self.scope.settings.apply(&choice.setting);
         self.sources.apply(&choice.setting);
         self.effects.choices.push((choice, lifetime));

@@ -3,7 +3,7 @@
 use super::Lowering;
 use crate::error::{Code, Error, Result};
 use crate::ir::{self, DiceStyle, Explosion, Node, NodeId, Piece, Pool, PoolSource, Tally, TallyUse, rules};
-use crate::limits::Limits;
+use crate::limits::{self, Limits};
 use crate::source::Span;
 use crate::syntax::shell::token::Suffix;
 use crate::syntax::shell::tree::{Id, Modifier, Sides, Syntax, Term};
@@ -117,6 +117,10 @@ impl Lowering<'_> {
         modifiers: &[Modifier],
         mut written: Option<i64>,
     ) -> Result<Pool> {
+        if let Some(excess) = modifiers.get(limits::MODIFIERS) {
+            let error = Error::new(Code::Limit, "more than 1,000 modifiers on one term");
+            return Err(error.at(self.source, excess.span));
+        }
         let mut modifiers = std::borrow::Cow::Borrowed(modifiers);
         if self.formula.is_some() {
             // Templates explode before they keep or drop, however that is written.
