@@ -106,8 +106,11 @@ impl Choice {
                 "timeout" => "a number of seconds, or 0 for none".to_owned(),
                 _ => info.values.join(", ").replace("file:", "file:PATH"),
             };
-            Error::new(Code::Setting, format!("`{}` is not a value of `{}`", excerpt(text), info.name))
-                .with_help(format!("it takes {takes}"))
+            let cause = match text.trim() {
+                "" => format!("`{}` needs a value", info.name),
+                _ => format!("`{}` is not a value of `{}`", excerpt(text), info.name),
+            };
+            Error::new(Code::Setting, cause).with_help(format!("it takes {takes}"))
         })?;
         Ok(Self { name: info.name, text: text.trim().to_owned(), setting })
     }

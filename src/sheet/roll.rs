@@ -81,6 +81,7 @@ impl Sheet {
 
     /// The value of a formula without dice.
     pub(super) fn calculate(&self, formula: &Formula, budget: &mut Budget) -> Result<Number> {
+        budget.spend(self.rules.steps_to_compile(formula))?;
         let mut compiler = self.compiler(None, Limits::Default);
         let parts = compiler.parts(formula, None)?;
         if parts.iter().any(|part| part.has_dice || part.repeats.is_some()) {

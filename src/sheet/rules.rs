@@ -138,6 +138,11 @@ impl Rules {
         self.rolls.iter().find(|roll| roll.label.key() == key)
     }
 
+    /// Each word of a formula is held against every statistic.
+    pub(super) fn steps_to_compile(&self, formula: &Formula) -> u64 {
+        (100 + formula.text.len() * (16 + self.statistics.len() / 16)) as u64
+    }
+
     /// The statistics that a formula names, and what else it uses.
     pub(super) fn mentions(&self, formula: &Formula) -> Mentions {
         formula::mentions(formula, &|text| self.statistic_at_start(text))

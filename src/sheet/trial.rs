@@ -97,15 +97,17 @@ impl<'a> Trial<'a> {
         }
         Self { formula, mentions, subjects, tried: FxHashMap::default(), has_failed: false }
     }
-
-    fn inputs(&self, sheet: &Sheet, subject: Option<usize>) -> Vec<Number> {
-        self.mentions.statistics.iter().chain(&subject).map(|&index| sheet.values[index]).collect()
-    }
 }
 
 impl Bench<'_> {
+    /// The values that a formula reads.
+    fn inputs(&mut self, sheet: &Sheet, trial: &Trial<'_>, subject: Option<usize>) -> Result<Vec<Number>> {
+        self.budget.spend(4 + trial.mentions.statistics.len() as u64)?;
+        Ok(trial.mentions.statistics.iter().chain(&subject).map(|&index| sheet.values[index]).collect())
+    }
+
     fn derive(&mut self, sheet: &mut Sheet, index: usize, trial: &mut Trial<'_>) -> Result<()> {
-        let inputs = trial.inputs(sheet, None);
+        let inputs = self.inputs(sheet, trial, None)?;
         if let Some(&value) = trial.tried.get(&inputs) {
             sheet.values[index] = value;
         } else if !trial.has_failed {
@@ -121,9 +123,11 @@ impl Bench<'_> {
     fn roll(&mut self, sheet: &Sheet, trial: &mut Trial<'_>) -> Result<()> {
         for turn in 0..trial.subjects.len().max(1) {
             let subject = trial.subjects.get(turn).copied();
-            if trial.has_failed || trial.tried.insert(trial.inputs(sheet, subject), Number::ZERO).is_some() {
+            let inputs = self.inputs(sheet, trial, subject)?;
+            if trial.has_failed || trial.tried.insert(inputs, Number::ZERO).is_some() {
                 continue;
             }
+            self.budget.spend(sheet.rules.steps_to_compile(trial.formula))?;
             let compiler = sheet.compiler(subject.map(|index| sheet.values[index]), Limits::Default);
             let rolled = compiler
                 .program(trial.formula, Criticals::None)

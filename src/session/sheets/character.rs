@@ -96,7 +96,10 @@ impl Stage<'_> {
             None if rules.needs_name => self.asked_name()?,
             None => free_name(&self.scope, DEFAULT_NAME)?,
         };
-        let sheet = choose(self, &rules)?.finish(&mut self.sheet_budget())?;
+        let (choices, mut budget) = (choose(self, &rules)?, self.sheet_budget());
+        // Somebody who gave up on the questions needs no list of what is missing.
+        budget.look()?;
+        let sheet = choices.finish(&mut budget)?;
         Ok(self.admit(
             &Character { name, template: form::name_of(&template.text).key().to_owned(), sheet },
             "created",

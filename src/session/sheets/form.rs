@@ -98,9 +98,8 @@ pub(super) fn assign(choices: &mut Choices, assignments: &[Assignment], source: 
 }
 
 /// Reads `force mentale +2`.
-pub(super) fn statistic_and_bonus(rules: &Rules, words: &[Word]) -> Result<(String, Option<Number>)> {
-    let typed = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
-    let cleaned = Cleaned::new(&typed);
+pub(super) fn statistic_and_bonus(rules: &Rules, typed: &str) -> Result<(String, Option<Number>)> {
+    let cleaned = Cleaned::new(typed);
     let (mut name, mut bonus) = (cleaned.text().trim_end_matches('.'), None);
     while !rules.spells_statistic(name)
         && let Some((before, amount)) = split_amount(name)
@@ -110,7 +109,7 @@ pub(super) fn statistic_and_bonus(rules: &Rules, words: &[Word]) -> Result<(Stri
     let has_operator = name.contains(['+', '*', '/']) || name.contains(" -") || name.ends_with('-');
     if has_operator && !rules.spells_statistic(name) {
         let error =
-            Error::new(Code::Arguments, format!("`{}` is not a statistic and a bonus", excerpt(&typed)));
+            Error::new(Code::Arguments, format!("`{}` is not a statistic and a bonus", excerpt(typed)));
         return Err(
             error.with_help("the form is `check STAT +N`, where N is a written number of at most 64 bits")
         );
@@ -137,7 +136,7 @@ pub(super) fn ask<T>(
     loop {
         match accept(listener.ask(&prompt.replace(char::is_control, " "))?.trim()) {
             Ok(answer) => return Some(answer),
-            Err(error) => prompt = format!("Try again, {}. {question}: ", error.message()),
+            Err(error) => prompt = format!("Try again or press Ctrl-C: {}. {question}: ", error.message()),
         }
     }
 }

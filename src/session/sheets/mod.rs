@@ -88,9 +88,16 @@ pub(super) fn procedure(draft: &Draft, name: &Name, limits: Limits) -> Result<Op
     sheet.rules.find_roll(own).map(|roll| sheet.roll(roll, limits)).transpose()
 }
 
+/// `check mira.force +2`, or `check force +2` of the active character.
 pub(super) fn check(draft: &Draft, words: &[Word], limits: Limits) -> Result<Program> {
-    let Character { sheet, .. } = stored::require_active(draft)?;
-    let (statistic, bonus) = form::statistic_and_bonus(&sheet.rules, words)?;
+    let typed = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+    let (Character { sheet, .. }, typed) = match typed.split_once('.') {
+        Some((owner, own)) if let Some(owner) = stored::character(draft, Name::new(owner).key())? => {
+            (owner, own)
+        }
+        _ => (stored::require_active(draft)?, &*typed),
+    };
+    let (statistic, bonus) = form::statistic_and_bonus(&sheet.rules, typed)?;
     sheet.check(&statistic, bonus, limits)
 }
 

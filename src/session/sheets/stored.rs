@@ -54,11 +54,9 @@ impl Character {
 /// The value typed or written for a statistic.
 pub(super) fn whole(statistic: &str, text: &str) -> Result<i64> {
     parse_whole(text).ok_or_else(|| {
-        let cause = format!(
-            "{} needs a whole number of at most 64 bits, not `{}`",
-            excerpt(statistic),
-            excerpt(text)
-        );
+        let size =
+            if text.bytes().filter(u8::is_ascii_digit).count() > 18 { " of at most 64 bits" } else { "" };
+        let cause = format!("{} needs a whole number{size}, not `{}`", excerpt(statistic), excerpt(text));
         Error::new(Code::Character, cause)
     })
 }

@@ -74,7 +74,7 @@ impl Stage<'_> {
 
 fn misused(verb: CommandVerb) -> Error {
     let verb = vocabulary::command(verb);
-    Error::new(Code::Arguments, format!("`{}` does not take these words", verb.spellings[0]))
+    Error::new(Code::Arguments, format!("`{}` has too few or too many words after it", verb.spellings[0]))
         .with_help(format!("the form is `{}`", verb.usage))
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod formula;
 mod highlight;
 mod lower;
+mod misreading;
 mod parse;
 mod pending;
 mod scanner;

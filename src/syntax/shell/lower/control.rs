@@ -1,7 +1,7 @@
 //! Blocks, branches, loops and calls: whatever holds statements that print for themselves.
 
 use super::{Lowering, words};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::ir::{Callee, LoopStart, Node, NodeId, Slot};
 use crate::source::Span;
 use crate::syntax::shell::tree::{Body, Id, Pattern, Syntax};
@@ -107,6 +107,7 @@ impl Lowering<'_> {
 
     fn pattern(&mut self, subject: Slot, pattern: Pattern) -> Result<NodeId> {
         let mut test = |comparison, target| -> Result<NodeId> {
+            self.refuse_double_zero(target)?;
             let (subject, bound) = (self.add(Node::Local(subject), target), self.value(target)?);
             Ok(self.builder.binary(subject, BinaryOp::Match(comparison), bound, self.tree.span(target)))
         };
@@ -123,16 +124,22 @@ impl Lowering<'_> {
         }
     }
 
+    /// Printed tables write `00` for the 100 of a d%, which as 0 would quietly never match.
+    fn refuse_double_zero(&self, target: Id) -> Result<()> {
+        if self.text(self.tree.span(target)) != "00" {
+            return Ok(());
+        }
+        let error = Error::new(Code::Ambiguous, "`00` could be 100 or 0");
+        Err(self.blame(target, error.with_help("a d% shows 1 to 100, so write `100`")))
+    }
+
     /// Printed tables write `1-3`, which as arithmetic would quietly never match.
     fn refuse_dashed_range(&self, target: Id) -> Result<()> {
         if let Syntax::Chain(low, links) = &self.tree[target]
             && let [(BinaryOp::Subtract, high)] = links[..]
             && let (Syntax::Integer(low), Syntax::Integer(high)) = (&self.tree[*low], &self.tree[high])
         {
-            let error = crate::error::Error::new(
-                crate::error::Code::Ambiguous,
-                "this could be a range or a subtraction",
-            );
+            let error = Error::new(Code::Ambiguous, "this could be a range or a subtraction");
             return Err(self.blame(target, error.with_help(format!("write a range as `{low}..{high}`"))));
         }
         Ok(())
