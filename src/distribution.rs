@@ -34,6 +34,25 @@ pub(crate) struct Fraction {
     pub(crate) denominator: Arc<UBig>,
 }
 
+impl Fraction {
+    pub(crate) fn plus(self, other: &Self) -> Self {
+        if self.denominator == other.denominator {
+            return Self { numerator: self.numerator + &other.numerator, ..self };
+        }
+        let (own_factor, other_factor) = cofactors(&self.denominator, &other.denominator);
+        Self {
+            numerator: self.numerator * &own_factor + &other.numerator * other_factor,
+            denominator: Arc::new(&*self.denominator * own_factor),
+        }
+    }
+}
+
+/// What each of two numbers is multiplied by to give their least common multiple.
+pub(crate) fn cofactors(a: &UBig, b: &UBig) -> (UBig, UBig) {
+    let common = a.gcd(b);
+    (b / &common, a / common)
+}
+
 impl std::fmt::Display for Fraction {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let common = (&self.numerator).gcd(&*self.denominator);
@@ -45,8 +64,7 @@ impl std::fmt::Display for Fraction {
 
 impl Outcome {
     pub(crate) fn listing_order(&self, other: &Self) -> std::cmp::Ordering {
-        let kind = |value: &Value| (matches!(value, Value::Text(_)), matches!(value, Value::Truth(_)));
-        kind(&self.value).cmp(&kind(&other.value)).then_with(|| self.value.rank(&other.value))
+        self.value.listing_order(&other.value)
     }
 
     /// A number, truth or text; never a list.

@@ -1,6 +1,8 @@
 //! How large things may get. Past a limit there is an error, never a quiet cap.
 
-use crate::error::{Code, Error};
+use std::fmt::Display;
+
+use crate::error::{Code, Error, Result};
 
 /// Dice in a statement, and elements in a list.
 pub(crate) const DICE: u64 = 10_000_000;
@@ -30,6 +32,25 @@ pub(crate) enum Limits {
     #[default]
     Default,
     Chat,
+}
+
+/// `what` is the subject of the error, such as "a line".
+pub(crate) fn check_text(what: impl Display, bytes: usize) -> Result<()> {
+    check_length(what, bytes, TEXT_BYTES)
+}
+
+pub(crate) fn check_file(what: impl Display, bytes: usize) -> Result<()> {
+    check_length(what, bytes, FILE_BYTES)
+}
+
+fn check_length(what: impl Display, bytes: usize, limit: usize) -> Result<()> {
+    if bytes > limit {
+        return Err(Error::new(
+            Code::Limit,
+            format!("{what} is longer than the limit of {} MiB", limit >> 20),
+        ));
+    }
+    Ok(())
 }
 
 pub(crate) fn too_deep() -> Error {

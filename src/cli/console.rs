@@ -1,6 +1,5 @@
 //! Standard output and standard error: which reply goes where, and in what colours.
 
-use std::env;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 
@@ -103,15 +102,7 @@ impl Console {
     }
 
     pub(super) fn has_color(&self, is_terminal: bool) -> bool {
-        match self.color {
-            ColorChoice::Always => true,
-            ColorChoice::Never => false,
-            ColorChoice::Auto => {
-                is_terminal
-                    && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-                    && env::var_os("TERM").is_none_or(|name| name != "dumb")
-            }
-        }
+        self.color.allows(is_terminal)
     }
 
     /// Whether nobody is reading the output any more.

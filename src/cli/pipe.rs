@@ -20,8 +20,9 @@ pub(super) fn run(shell: &mut Shell, mut input: impl BufRead) {
 /// UTF-16 cannot be cut into lines byte by byte. It comes from files, so waiting for its end is fine.
 fn read_whole(shell: &mut Shell, input: impl Read) -> io::Result<()> {
     let mut bytes = Vec::new();
-    if input.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)? > limits::FILE_BYTES {
-        shell.report(too_long("a script", "16 MiB"));
+    input.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if let Err(error) = limits::check_file("a script", bytes.len()) {
+        shell.report(error);
         return Ok(());
     }
     read_lines(shell, files::decode(&bytes).as_bytes())
@@ -42,12 +43,12 @@ fn read_lines(shell: &mut Shell, mut input: impl BufRead) -> io::Result<()> {
         let line = bytes.strip_suffix(b"\n").unwrap_or(&bytes);
         let line = line.strip_suffix(b"\r").unwrap_or(line);
         statement_bytes += bytes.len();
-        if statement_bytes > limits::FILE_BYTES {
-            shell.report(too_long("a statement", "16 MiB"));
+        if let Err(error) = limits::check_file("a statement", statement_bytes) {
+            shell.report(error);
             is_spoiled = true;
             break;
-        } else if line.len() > limits::TEXT_BYTES {
-            shell.report(too_long("a line", "1 MiB"));
+        } else if let Err(error) = limits::check_text("a line", line.len()) {
+            shell.report(error);
             is_spoiled = true;
             if !bytes.ends_with(b"\n") {
                 input.skip_until(b'\n')?;
@@ -68,8 +69,4 @@ fn read_lines(shell: &mut Shell, mut input: impl BufRead) -> io::Result<()> {
         shell.pending.take();
     }
     Ok(())
-}
-
-fn too_long(what: &str, limit: &str) -> Error {
-    Error::new(Code::Limit, format!("{what} is longer than the limit of {limit}"))
 }

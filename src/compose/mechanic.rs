@@ -73,9 +73,7 @@ impl<T: Scalar> Mechanic<T> {
     /// # Errors
     /// If it has a mistake in its syntax, names or types, or does not return a `T`.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        if text.len() > limits::FILE_BYTES {
-            return Err(Error::new(Code::Limit, "the program is longer than the limit of 16 MiB"));
-        }
+        limits::check_file("the program", text.len())?;
         Self::new(Recipe::Text(Source::new(Origin::Typed, text), Type::of(&T::default().into_value())))
     }
 

@@ -8,7 +8,7 @@ use super::memory::Memory;
 use super::scope::Scope;
 use crate::budget::{Budget, Cancel};
 use crate::distribution::Odds;
-use crate::error::{Code, Error, Result, excerpt};
+use crate::error::{Result, excerpt};
 use crate::ir::{NoNames, Program};
 use crate::limits::{self, Limits};
 use crate::random::{Dice, Generator};
@@ -24,9 +24,7 @@ thread_local! {
 }
 
 fn compile(text: &str, wanted: Wanted) -> Result<Arc<Program>> {
-    if text.len() > limits::TEXT_BYTES {
-        return Err(Error::new(Code::Limit, "a line is longer than the limit of 1 MiB"));
-    }
+    limits::check_text("a line", text.len())?;
     shell::expression(&Source::new(Origin::Typed, text), wanted).map(Arc::new)
 }
 

@@ -1,12 +1,14 @@
 //! The stack, names, settings and verbs: text in, replies out.
 
 mod alone;
-mod assist;
+mod completion;
 mod draft;
 mod execute;
 mod games;
+mod hint;
 mod inquiry;
 mod memory;
+mod sandbox;
 mod scope;
 mod settings;
 mod sheets;

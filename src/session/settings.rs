@@ -1,5 +1,6 @@
 //! Settings: what each takes, and their current values.
 
+use std::env;
 use std::time::Duration;
 
 use crate::error::{Code, Error, Result, excerpt};
@@ -39,6 +40,20 @@ pub(crate) enum ColorChoice {
     Auto,
     Always,
     Never,
+}
+
+impl ColorChoice {
+    pub(crate) fn allows(self, is_terminal: bool) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Never => false,
+            Self::Auto => {
+                is_terminal
+                    && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+                    && env::var_os("TERM").is_none_or(|name| name != "dumb")
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -150,9 +150,7 @@ impl Character {
     /// # Errors
     /// If the formula cannot be read, or the roll fails.
     pub fn evaluate(&mut self, formula: &str) -> Result<Roll> {
-        if formula.len() > limits::TEXT_BYTES {
-            return Err(Error::new(Code::Limit, "the formula is longer than the limit of 1 MiB"));
-        }
+        limits::check_text("the formula", formula.len())?;
         let compiler = self.sheet.compiler(None, Limits::Default);
         self.run(compiler.program(&Source::new(Origin::Typed, formula), Criticals::None)?)
     }

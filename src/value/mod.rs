@@ -38,9 +38,7 @@ impl Value {
 
     /// A text, refused if it is over the limit.
     pub(crate) fn text(text: &str) -> Result<Self> {
-        if text.len() > limits::TEXT_BYTES {
-            return Err(Error::new(Code::Limit, "a text is longer than the limit of 1 MiB"));
-        }
+        limits::check_text("a text", text.len())?;
         Ok(Self::Text(text.into()))
     }
 
@@ -126,6 +124,13 @@ impl Value {
                 (a, b) => b.is_some().cmp(&a.is_some()),
             },
         }
+    }
+
+    /// The order of outcomes: numbers ascending, then `false` and `true`, then texts.
+    #[inline]
+    pub(crate) fn listing_order(&self, other: &Self) -> Ordering {
+        let is_word = |value: &Self| !matches!(value, Self::Number(_));
+        is_word(self).cmp(&is_word(other)).then_with(|| self.rank(other))
     }
 
     /// A list as it is; any other value as a list of one.

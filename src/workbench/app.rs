@@ -14,7 +14,7 @@ use crate::distribution::{Odds, Versus};
 use crate::error::{Code, Error, Result};
 use crate::files;
 use crate::reply::{Format, Reply};
-use crate::session::{ColorChoice, Session};
+use crate::session::Session;
 use crate::value::Value;
 
 /// The longest that typed text waits to be saved.
@@ -57,7 +57,7 @@ pub(super) struct App<'a> {
     pub(super) notice: Option<String>,
     /// Shown until a save works.
     pub(super) saving_fault: Option<Error>,
-    pub(super) has_colour: bool,
+    pub(super) has_color: bool,
     pub(super) is_leaving: bool,
     is_calculation_due: bool,
     saving_due: Option<Instant>,
@@ -71,10 +71,7 @@ impl<'a> App<'a> {
         if programs.open().is_file() {
             refuse_if_too_long(&programs.open().text)?;
         }
-        let has_colour = match session.settings().color {
-            ColorChoice::Auto => std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
-            choice => choice == ColorChoice::Always,
-        };
+        let has_color = session.settings().color.allows(true);
         Ok(Self {
             session,
             cache: folder.map(|folder| Cache::at(folder.join("results"))),
@@ -89,7 +86,7 @@ impl<'a> App<'a> {
                 .earlier_draft()
                 .map(|name| format!("Earlier changes are in the list, as {name}")),
             saving_fault: None,
-            has_colour,
+            has_color,
             is_leaving: false,
             is_calculation_due: true,
             saving_due: None,

@@ -10,9 +10,9 @@ use ratatui::widgets::Widget;
 use ratatui_textarea::{CursorMove, DataCursor, TextArea, WrapMode};
 
 use crate::error::{Code, Error, Result};
-use crate::limits;
 use crate::source::Place;
 use crate::syntax::{Shade, highlight};
+use crate::{files, limits};
 
 /// Longer lines are not coloured, so that no frame is slow.
 const LONGEST_COLOURED: usize = 4_000;
@@ -55,7 +55,7 @@ impl Editor {
     }
 
     pub(super) fn paste(&mut self, text: &str) {
-        self.0.insert_str(text.replace("\r\n", "\n").replace('\r', "\n"));
+        self.0.insert_str(files::with_plain_newlines(text));
     }
 
     /// False if nothing is selected.

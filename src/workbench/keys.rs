@@ -1,7 +1,5 @@
 //! What each key does.
 
-use std::path::PathBuf;
-
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::app::{App, Focus};
@@ -9,6 +7,7 @@ use super::dialog::{Dialog, Prompt, Risk, Wanted};
 use super::editor::refuse_if_too_long;
 use super::programs::Programs;
 use crate::error::Result;
+use crate::files;
 
 const PAGE: isize = 10;
 
@@ -198,7 +197,7 @@ impl App<'_> {
                 self.rearrange(|programs| programs.add(&answer)).map(|()| self.focus = Focus::Editor)
             }
             Wanted::OtherName => self.rearrange(|programs| programs.rename(&answer)),
-            Wanted::ExportPath => match PathBuf::from(answer.trim()) {
+            Wanted::ExportPath => match files::typed_path(answer.trim()) {
                 path if path.exists() => {
                     self.exported(&path).map(|_| self.dialog = Some(Dialog::Confirm(Risk::ExportOver(path))))
                 }

@@ -1,6 +1,5 @@
 //! Odds prepared for drawing: whatever their size, a frame takes only a few binary searches.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -82,7 +81,7 @@ impl Profile {
     /// The indices of the outcomes from `first` up to, but without, `end`; or of `first` alone.
     fn within(&self, first: &Value, end: Option<&Value>) -> Range<usize> {
         let outcomes = &self.odds.outcomes;
-        let before = |value| outcomes.partition_point(|outcome| order(&outcome.value, value).is_lt());
+        let before = |value| outcomes.partition_point(|outcome| outcome.value.listing_order(value).is_lt());
         let start = before(first);
         let is_there = outcomes.get(start).is_some_and(|outcome| outcome.value == *first);
         start..end.map_or(start + usize::from(is_there), before)
@@ -139,15 +138,9 @@ pub(super) fn values_before<'a>(profiles: &[&'a Profile], end: &Value, count: us
 
 pub(super) fn merged<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Vec<&'a Value> {
     let mut values: Vec<_> = outcomes.map(Outcome::value).collect();
-    values.sort_by(|a, b| order(a, b));
+    values.sort_by(|a, b| a.listing_order(b));
     values.dedup();
     values
-}
-
-/// The order of [`Odds::outcomes`].
-fn order(a: &Value, b: &Value) -> Ordering {
-    let is_other = |value| !matches!(value, &Value::Number(_));
-    is_other(a).cmp(&is_other(b)).then_with(|| a.rank(b))
 }
 
 fn number(outcome: &Outcome) -> Option<Number> {

@@ -7,7 +7,7 @@ use dashu_int::{IBig, UBig};
 
 use super::convolution::{is_fair, is_symmetric};
 use super::{Count, Semiring, Weight};
-use crate::distribution::Fraction;
+use crate::distribution::{Fraction, cofactors};
 use crate::error::Result;
 use crate::odds::meter::Meter;
 
@@ -159,12 +159,6 @@ impl Weight for Exact {
         };
         Some(Fraction { numerator: self.numerator, denominator })
     }
-}
-
-/// What each of two numbers is multiplied by to give their least common multiple.
-fn cofactors(a: &UBig, b: &UBig) -> (UBig, UBig) {
-    let common = a.gcd(b);
-    (b / &common, a / common)
 }
 
 /// The number as a float and a power of two.

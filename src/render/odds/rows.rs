@@ -1,6 +1,5 @@
 //! Sorts the outcomes of one or more series into the rows of a table, or the bars of a chart.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 
 use crate::distribution::{Odds, Outcome};
@@ -91,7 +90,7 @@ impl Chances {
 impl<'a> Rows<'a> {
     pub(super) fn new(series: &'a [Odds], grouping: Grouping) -> Self {
         let mut values: Vec<_> = series.iter().flat_map(|odds| &odds.outcomes).map(Outcome::value).collect();
-        values.sort_by(|a, b| order(a, b));
+        values.sort_by(|a, b| a.listing_order(b));
         values.dedup();
         let (numbers, words) =
             values.split_at(values.partition_point(|value| matches!(value, Value::Number(_))));
@@ -167,7 +166,7 @@ impl<'a> Rows<'a> {
         }
         let chance = |word: &Value| -> f64 {
             let found = series.iter().filter_map(|odds| {
-                let at = odds.outcomes.binary_search_by(|outcome| order(&outcome.value, word)).ok()?;
+                let at = odds.outcomes.binary_search_by(|outcome| outcome.value.listing_order(word)).ok()?;
                 Some(odds.outcomes[at].chance)
             });
             found.sum()
@@ -191,12 +190,6 @@ fn accumulate<'a>(rows: impl Iterator<Item = &'a mut Chances>, tell: impl Fn(&mu
         tell(row, sum);
         sum + row.here
     })
-}
-
-/// Numbers, then truths, then texts.
-fn order(a: &Value, b: &Value) -> Ordering {
-    let is_word = |value: &Value| !matches!(value, Value::Number(_));
-    is_word(a).cmp(&is_word(b)).then_with(|| a.rank(b))
 }
 
 /// The numbers that lie outside the negligible tails of some series.

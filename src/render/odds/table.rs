@@ -1,7 +1,5 @@
 //! Odds as a table with a bar chart that fits a terminal.
 
-use std::sync::Arc;
-
 use unicode_width::UnicodeWidthStr;
 
 use super::figures::{self, percent, percent_beside, series_letter};
@@ -256,21 +254,8 @@ fn fractions(odds: &Odds, rows: &Rows<'_>) -> Option<Column> {
     let mut sums: Vec<Option<Fraction>> = vec![None; rows.labels.len()];
     for (row, outcome) in rows.placed(odds) {
         let exact = outcome.exact.as_ref()?;
-        sums[row] = Some(sums[row].take().map_or_else(|| exact.clone(), |sum| add(sum, exact)));
+        sums[row] = Some(sums[row].take().map_or_else(|| exact.clone(), |sum| sum.plus(exact)));
     }
     let cells = sums.into_iter().map(|sum| sum.map_or_else(|| "0".to_owned(), |sum| sum.to_string()));
     Some(Column::figures("exact", Role::Plain, cells))
-}
-
-fn add(sum: Fraction, more: &Fraction) -> Fraction {
-    use dashu_int::ops::Gcd;
-    if sum.denominator == more.denominator {
-        return Fraction { numerator: sum.numerator + &more.numerator, ..sum };
-    }
-    let common = (&*sum.denominator).gcd(&*more.denominator);
-    let (own_factor, other_factor) = (&*more.denominator / &common, &*sum.denominator / &common);
-    Fraction {
-        numerator: sum.numerator * &own_factor + &more.numerator * other_factor,
-        denominator: Arc::new(&*sum.denominator * own_factor),
-    }
 }

@@ -41,7 +41,7 @@ pub(super) fn workbench(frame: &mut Frame<'_>, app: &mut App<'_>) {
     results::draw(frame, app, results);
     frame.render_widget(bottom_line(app, keys.width.into()), keys);
     dialog::draw(frame, app, panes);
-    if !app.has_colour {
+    if !app.has_color {
         for cell in &mut frame.buffer_mut().content {
             cell.set_fg(Color::Reset).set_bg(Color::Reset);
         }

@@ -115,9 +115,8 @@ impl<'a> Scanner<'a> {
             self.nests.clear();
         }
         let span = self.cleaned.span(start..self.at);
-        if self.typed[span.range()].trim_end().len() > crate::limits::TEXT_BYTES {
-            self.line.problem =
-                Some((Error::new(Code::Limit, "a line is longer than the limit of 1 MiB"), span));
+        if let Err(error) = crate::limits::check_text("a line", self.typed[span.range()].trim_end().len()) {
+            self.line.problem = Some((error, span));
         }
         Some(std::mem::take(&mut self.line))
     }

@@ -1,0 +1,50 @@
+//! Files, and their paths as users type and read them.
+
+mod read;
+mod write;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+pub(crate) use read::{decode, decode_unmarked, is_marked_utf16, read_text, with_plain_newlines};
+pub(crate) use write::{Disk, Draft, RealDisk, lock, writable_mode, write_text};
+
+/// Where a chain of symbolic links ends, whether or not anything is there.
+pub(crate) fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
+
+pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// A path as a user typed it, where `~/` is the home folder.
+pub(crate) fn typed_path(typed: &str) -> PathBuf {
+    let in_home = |rest| Some(directories::BaseDirs::new()?.home_dir().join(rest));
+    typed.strip_prefix("~/").and_then(in_home).unwrap_or_else(|| typed.into())
+}
+
+/// A path for a message. An absurdly long one keeps its end.
+pub(crate) fn shown(path: &Path) -> String {
+    const LONGEST: usize = 300;
+    let text = path.to_string_lossy();
+    match text.char_indices().nth_back(LONGEST) {
+        Some((start, _)) => format!("…{}", &text[start..]),
+        None => text.into_owned(),
+    }
+}
+
+/// The system's reason, without its error number.
+pub(crate) fn cause(fault: &io::Error) -> String {
+    let text = fault.to_string();
+    text.split(" (os error").next().unwrap_or_default().to_owned()
+}

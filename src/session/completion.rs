@@ -1,0 +1,60 @@
+//! What Tab offers for the word being typed.
+
+use super::{SETTINGS, Session, sheets, verbs};
+use crate::name::Name;
+use crate::syntax::shell::vocabulary;
+
+#[derive(Debug, Default)]
+pub(crate) struct Completions {
+    /// Where the word being completed starts.
+    pub(crate) start: usize,
+    pub(crate) candidates: Vec<String>,
+    pub(crate) wants_file: bool,
+}
+
+impl Session {
+    pub(crate) fn completions(&mut self, line: &str, cursor: usize) -> Completions {
+        let before = &line[..line.floor_char_boundary(cursor)];
+        let statement = &before[before.rfind([';', '\n']).map_or(0, |index| index + 1)..];
+        let open_quote = statement.rfind('"').filter(|_| statement.matches('"').count() % 2 == 1);
+        let raw_start = open_quote.unwrap_or_else(|| statement.rfind(' ').map_or(0, |index| index + 1));
+        let earlier = statement[..raw_start].to_lowercase();
+        let words: Vec<_> =
+            earlier.split(|c: char| c.is_whitespace() || c == '(').filter(|word| !word.is_empty()).collect();
+        let raw = &statement[raw_start..];
+        let wants_file = matches!(
+            words[..],
+            [.., "run"]
+                | ["export" | "workbench"]
+                | ["template", "check"]
+                | ["character", "import"]
+                | ["template", "load" | "export", _]
+                | ["character", "export", _]
+        );
+        if wants_file {
+            return Completions { start: before.len() - raw.len(), candidates: Vec::new(), wants_file };
+        }
+        let word = &raw[raw.trim_end_matches(|c| Name::is_letter(c) || "$.".contains(c)).len()..];
+        let scope = self.scope();
+        let owned = |words: &mut dyn Iterator<Item = &str>| words.map(str::to_owned).collect();
+        let values_of =
+            |name: &str| SETTINGS.iter().find(|info| info.name == name).map_or(&[][..], |info| info.values);
+        let mut candidates: Vec<String> = match words[..] {
+            _ if word.starts_with(['$', '.']) => scope.all_names(),
+            ["set"] => owned(&mut SETTINGS.iter().map(|info| info.name).chain(["persist"])),
+            ["set", "persist"] => owned(&mut SETTINGS.iter().map(|info| info.name)),
+            ["set", name] | ["set", "persist", name] => owned(&mut values_of(name).iter().copied()),
+            ["help"] => owned(&mut verbs::help_topics()),
+            ["show" | "forget"] => scope.all_names(),
+            ["list"] | ["export", _] => scope.all_names().iter().map(|name| name[1..].to_owned()).collect(),
+            ["template" | "character", ..] | [.., "check"] => sheets::completions(&scope.draft, &words),
+            _ if open_quote.is_some() => Vec::new(),
+            _ => owned(&mut vocabulary::words().chain(["persist"].into_iter().filter(|_| words == ["save"]))),
+        };
+        let typed = Name::new(word);
+        candidates.retain(|candidate| Name::new(candidate).key().starts_with(typed.key()));
+        candidates.sort();
+        candidates.dedup();
+        Completions { start: before.len() - word.len(), candidates, wants_file }
+    }
+}

@@ -1,0 +1,90 @@
+//! What stands before and after the line being typed. Neither rolls or changes anything.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::memory::FileAccess;
+use super::scope::Scope;
+use super::{Session, inquiry};
+use crate::budget::Budget;
+use crate::ir::{Node, Pool, PoolSource, Program};
+use crate::roller::Site;
+use crate::source::{Origin, Source, Span};
+use crate::syntax::Cleaned;
+use crate::syntax::shell::Lines;
+use crate::value::Value;
+
+const HINT_TIME: Duration = Duration::from_millis(20);
+const HINT_BYTES: usize = 16 << 20;
+const HINT_LINE: usize = 500;
+
+impl Session {
+    /// The dice that verbs will act on, or `roll`.
+    pub(crate) fn prompt(&self) -> String {
+        const MOST_KINDS: usize = 3;
+        let Some((_, Value::List(list))) = self.memory.stack.top_list() else { return "roll".to_owned() };
+        let runs = list
+            .items()
+            .chunk_by(|a, b| a.die == b.die)
+            .filter_map(|run| Some((run.len(), run[0].die.as_ref()?)));
+        let mut kinds: Vec<_> = runs
+            .take(MOST_KINDS + 1)
+            .map(|(count, die)| match die.faces.run() {
+                Some(_) => format!("{count}{}{:+}", die.faces, die.bonus),
+                None => format!("{count}d[…]{:+}", die.bonus),
+            })
+            .collect();
+        if let Some(more) = kinds.get_mut(MOST_KINDS) {
+            *more = "…".to_owned();
+        }
+        if kinds.is_empty() { "roll".to_owned() } else { kinds.join(" ") }
+    }
+
+    /// The range and mean of the roll typed so far, if they can be had at once.
+    pub(crate) fn hint(&mut self, line: &str) -> Option<String> {
+        let source = Source::new(Origin::Typed, Some(line).filter(|line| line.len() <= HINT_LINE)?);
+        let cleaned = Cleaned::new(line);
+        let parsed =
+            Lines::new(&source, &cleaned).last()?.ok().filter(|parsed| parsed.statement_count() == 1)?;
+        let files = std::mem::replace(&mut self.memory.files, FileAccess::Refused);
+        let mut scope = self.scope();
+        scope.settings.accuracy = crate::odds::Accuracy { exact: false, epsilon: 1e-6 };
+        let hint = parsed
+            .statement(0, &source, scope.options())
+            .ok()
+            .and_then(|statement| describe(scope, statement.program));
+        self.memory.files = files;
+        hint
+    }
+}
+
+fn describe(mut scope: Scope<'_>, program: Program) -> Option<String> {
+    let rolls = |node: &Node| {
+        matches!(node, Node::Call(..) | Node::Pool(Pool { source: PoolSource::Dice { .. }, .. }))
+    };
+    let root = match &program[program.root] {
+        Node::Inquiry(inquiry) if inquiry.series.len() == 1 => inquiry.series[0].root,
+        _ => program.root,
+    };
+    let program = Arc::new(Some(program).filter(|program| program.nodes().any(rolls))?);
+    let each_die =
+        inquiry::first_set(&mut scope, &program, Span::EVERYWHERE).map_or("", |_| ", modifier on each die");
+    let site = Site { program: &program, locals: &[], stack: &scope.memory.stack };
+    let budget = Budget::default().with_timeout(Some(HINT_TIME)).with_byte_limit(HINT_BYTES);
+    let odds = inquiry::calculate(scope, &site, root, &budget, &mut |_| {}).ok()?;
+    let (least, greatest) = (odds.outcomes.first()?, odds.outcomes.last()?);
+    if matches!(least.value, Value::Truth(_)) && matches!(greatest.value, Value::Truth(_)) {
+        return Some(format!("{:.1}% success{each_die}", 100.0 * odds.chance(true)));
+    }
+    let mean = format!("{:.2}", odds.mean()?);
+    let mean = mean.trim_end_matches('0').trim_end_matches('.');
+    let range = if odds.unexplored > 0.0 { "or more".to_owned() } else { format!("to {}", greatest.value) };
+    // An endless space may be open downwards, and chances too small for a float are not listed.
+    let is_sure =
+        least.chance > 1e-5 || (odds.unexplored == 0.0 && least.chance.min(greatest.chance) > 1e-250);
+    Some(if is_sure {
+        format!("{} {range}, mean {mean}{each_die}", least.value)
+    } else {
+        format!("mean {mean}{each_die}")
+    })
+}
