@@ -35,6 +35,16 @@ pub(crate) trait Disk: fmt::Debug + Send + Sync {
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        // Windows may refuse while a reader or a virus scanner has the old file open.
+        const WINDOWS_RETRIES: usize = 500;
+        for _ in 0..if cfg!(windows) { WINDOWS_RETRIES } else { 0 } {
+            match fs::rename(from, to) {
+                Err(fault) if fault.kind() == ErrorKind::PermissionDenied => {
+                    std::thread::sleep(Duration::from_millis(2))
+                }
+                outcome => return outcome,
+            }
+        }
         fs::rename(from, to)
     }
 }
