@@ -88,6 +88,10 @@ fn different_spellings_have_the_same_fractions() {
         ),
         ("do let p = 40d10; count above 7 $p - count 1 $p end", "40d10cs>7cf1"),
         ("do let t = 0; repeat 20 let t = $t + 1d6; $t end", "20d6"),
+        (
+            "do let p = 30d10; if count above 7 $p < 5 then let p = reroll below 8 $p end; count above 7 $p end",
+            "do let s = 30d10cs>7; if $s < 5 then $s + (30 - $s)d10cs>7 else $s end end",
+        ),
         ("50#(1d6/2)", "50d6/2"),
         ("9d12", "do let t = 0; repeat 9 let t = $t + 1d12; $t end"),
         ("3d9 - 2d11", "do let a = sum 3d9; let b = sum 2d11; $a - $b end"),

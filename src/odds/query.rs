@@ -57,11 +57,15 @@ impl Gauge {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct QueryId(pub(super) u32);
+pub(super) struct QueryId {
+    pub(super) number: u32,
+    /// Whether the query only counts the elements that pass tests, with no keep or drop before.
+    pub(super) only_counts: bool,
+}
 
 impl QueryId {
-    pub(super) const SUM: Self = Self(0);
-    pub(super) const SIZE: Self = Self(1);
+    pub(super) const SUM: Self = Self { number: 0, only_counts: false };
+    pub(super) const SIZE: Self = Self { number: 1, only_counts: true };
 }
 
 /// What is wanted of a value. Values that differ in nothing wanted are merged.
@@ -73,6 +77,8 @@ pub(super) enum Demand {
     Total,
     /// That a list is one and its answers to these, which are sorted; any other value as it is.
     Summary(SmallVec<[QueryId; 4]>),
+    /// Every element and its kind, but any value may stand for another that these counts treat alike.
+    Classes(SmallVec<[QueryId; 4]>),
     Whole,
 }
 
@@ -81,11 +87,11 @@ impl Demand {
         Self::Summary(smallvec![query])
     }
 
-    /// What has to be asked of a list to meet this demand, if it is not for the whole.
+    /// What is asked of a list, if it is not wanted whole.
     pub(super) fn queries(&self) -> &[QueryId] {
         match self {
             Self::Total => &[QueryId::SUM],
-            Self::Summary(queries) => queries,
+            Self::Summary(queries) | Self::Classes(queries) => queries,
             Self::Nothing | Self::Whole => &[],
         }
     }
@@ -97,13 +103,33 @@ impl Demand {
         Self::Summary(queries)
     }
 
+    /// Whether a list that meets this still has its elements.
+    pub(super) fn keeps_elements(&self) -> bool {
+        matches!(self, Self::Classes(_) | Self::Whole)
+    }
+
+    /// The least that meets this demand and keeps the elements.
+    pub(super) fn with_elements(self) -> Self {
+        match self {
+            Self::Summary(queries) | Self::Classes(queries)
+                if queries.iter().all(|query| query.only_counts) =>
+            {
+                Self::Classes(queries)
+            }
+            _ => Self::Whole,
+        }
+    }
+
     /// Widens this to meet `other` as well, and says whether that changed it.
     pub(super) fn include(&mut self, other: &Self) -> bool {
         let wider = match (&*self, other) {
             (own, _) if own == other => return false,
             (Self::Whole, _) | (_, Self::Nothing) => return false,
             (Self::Nothing, _) | (_, Self::Whole) => other.clone(),
-            _ => Self::summary(self.queries().iter().chain(other.queries()).copied()),
+            _ => {
+                let both = Self::summary(self.queries().iter().chain(other.queries()).copied());
+                if self.keeps_elements() || other.keeps_elements() { both.with_elements() } else { both }
+            }
         };
         std::mem::replace(self, wider) != *self
     }

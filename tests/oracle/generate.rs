@@ -13,6 +13,7 @@ const PROGRAMS: &[&str] = &[
     "let a = <n>; <s>; $a + <n>",
     "let p = <t>; count <k> $p - <n>",
     "let p = <t>; let q = $p; <s>; max($q) * size $p + sum $q",
+    "let p = <l>; let q = reroll below <k> $p; count <k> (append $q <l>) * 10 + count above <k> $p",
     "<t>; <s>; <n>",
     "<s>; <s>; $a * 10 + $g",
     "<s>; sum",

@@ -119,7 +119,7 @@ impl Atoms {
     pub(in crate::odds) fn project(&mut self, atom: Atom, demand: &Demand) -> Atom {
         match demand {
             Demand::Nothing => Atom::ZERO,
-            Demand::Whole => atom,
+            Demand::Classes(_) | Demand::Whole => atom,
             _ if atom.inline().is_some() => atom,
             _ => self.project_object(atom, demand),
         }
@@ -162,7 +162,7 @@ impl Atoms {
     pub(in crate::odds) fn view(&mut self, atom: Atom, step: Step, demand: &Demand) -> Result<Atom> {
         Ok(match demand {
             Demand::Nothing => Atom::ZERO,
-            Demand::Whole => {
+            Demand::Classes(_) | Demand::Whole => {
                 let mut elements = self.elements(atom)?;
                 self.take_steps(&mut elements, &[step]);
                 self.list(elements)

@@ -233,10 +233,14 @@ impl Atoms {
     }
 
     pub(super) fn query_id(&mut self, query: Query) -> QueryId {
-        QueryId(self.queries.intern(&[query]) as u32)
+        let counts = matches!(query.gauge, Gauge::Measure(Measure::Size) | Gauge::Tally { .. });
+        QueryId {
+            only_counts: counts && query.steps.is_empty(),
+            number: self.queries.intern(&[query]) as u32,
+        }
     }
 
     pub(super) fn query(&self, id: QueryId) -> &Query {
-        &self.queries.get(id.0 as usize)[0]
+        &self.queries.get(id.number as usize)[0]
     }
 }

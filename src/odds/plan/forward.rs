@@ -4,7 +4,7 @@
 
 use super::{Change, Id, Op, Plan, Variable};
 use crate::odds::atom::Atom;
-use crate::odds::query::{Demand, Step};
+use crate::odds::query::Step;
 
 impl Plan {
     /// Says whether any pool was moved.
@@ -21,7 +21,7 @@ impl Plan {
                 if self.as_constant(statement).is_some() {
                     continue;
                 }
-                let filled = self.only_whole_output(statement);
+                let filled = self.only_listed_output(statement);
                 if let Some((earlier, variable)) = giver
                     && let Some(pool) = self.bound_pool(self[sequence].operands[earlier])
                     && let Some(taker) = self.with_pool(statement, variable, pool)
@@ -36,10 +36,10 @@ impl Plan {
         has_moved
     }
 
-    fn only_whole_output(&self, statement: Id) -> Option<Variable> {
+    fn only_listed_output(&self, statement: Id) -> Option<Variable> {
         let mut outputs = self[statement].outputs.iter();
         match (outputs.next(), outputs.next()) {
-            (Some((variable, Demand::Whole)), None) => Some(variable),
+            (Some((variable, demand)), None) if demand.keeps_elements() => Some(variable),
             _ => None,
         }
     }

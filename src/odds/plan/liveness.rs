@@ -1,12 +1,13 @@
 //! Works backward through a plan to find what is wanted of each node and variable.
 
-use super::{Id, Op, Plan, Variable, Variables};
+use super::{Change, Id, Op, Plan, Variable, Variables};
 use crate::error::Result;
 use crate::ir::LoopStart;
 use crate::limits;
 use crate::odds::atom::Atoms;
 use crate::odds::meter::Meter;
-use crate::odds::query::{Demand, QueryId, Step};
+use crate::odds::query::{Demand, Gauge, Query, QueryId, Step};
+use crate::value::Comparison;
 
 /// A list that is wanted through more keeps or more queries than this is wanted whole. Otherwise
 /// a loop that shortens it would ask for ever more.
@@ -159,8 +160,11 @@ impl Analysis<'_, '_> {
             Op::Elements => {
                 let adds_up = self.additive_query(demand, &operands);
                 self.plan[id].adds_up = adds_up;
-                let each = if_wanted(adds_up.map_or(Demand::Whole, Demand::of));
+                let each = if_wanted(adds_up.map_or_else(|| demand.clone().with_elements(), Demand::of));
                 (each.clone(), each)
+            }
+            Op::Modify(Change::RerollInPlace(comparison)) => {
+                (self.before_reroll(comparison, operands[1], demand), Demand::Total)
             }
             Op::Modify(_) | Op::Tally { .. } => (Demand::Whole, Demand::Total),
             Op::View(step) => (self.before_step(step, demand), Demand::Nothing),
@@ -184,7 +188,7 @@ impl Analysis<'_, '_> {
 
     fn additive_query(&self, demand: &Demand, operands: &[Id]) -> Option<QueryId> {
         let id = match (demand, demand.queries()) {
-            (Demand::Whole, _) | (_, [_, _, ..]) => return None,
+            (Demand::Classes(_) | Demand::Whole, _) | (_, [_, _, ..]) => return None,
             (_, []) => QueryId::SIZE,
             (_, [id]) => *id,
         };
@@ -197,15 +201,28 @@ impl Analysis<'_, '_> {
 
     fn before_step(&mut self, step: Step, demand: &Demand) -> Demand {
         let queries = demand.queries();
-        if matches!(demand, Demand::Nothing | Demand::Whole) {
-            demand.clone()
-        } else if queries.len() > MOST_QUERIES
+        if *demand == Demand::Nothing {
+            Demand::Nothing
+        } else if demand.keeps_elements()
+            || queries.len() > MOST_QUERIES
             || queries.iter().any(|&id| self.atoms.query(id).steps.len() >= MOST_STEPS)
         {
             Demand::Whole
         } else {
             Demand::summary(queries.iter().map(|&query| self.atoms.query_before(step, query)))
         }
+    }
+
+    /// A list that is rerolled and then only counted needs no more than the tests can tell.
+    fn before_reroll(&mut self, comparison: Comparison, target: Id, demand: &Demand) -> Demand {
+        let Some(target) = self.plan.as_constant(target).and_then(|target| self.atoms.scalar(target).ok())
+        else {
+            return Demand::Whole;
+        };
+        let gauge = Gauge::tally(Some(comparison), None, vec![target]);
+        let mut wanted = Demand::of(self.atoms.query_id(Query { steps: Vec::new(), gauge })).with_elements();
+        wanted.include(demand);
+        wanted
     }
 
     fn assignment(&mut self, id: Id, variable: Variable, demand: &Demand, live: &mut Live) -> Result<()> {

@@ -22,9 +22,11 @@ impl<W: Weight> Engine<'_, '_, W> {
         let node = &self.plan[id];
         let (answers, queries) = match (&node.demand, node.demand.queries()) {
             (Demand::Total, _) => return self.answers(id, QueryId::SUM),
-            (Demand::Whole, _) => {
+            (Demand::Classes(_) | Demand::Whole, queries) => {
                 let mixture = self.mixture(id)?;
-                return self.over_shapes(&mixture, 1, Self::lists).map(Rc::new);
+                return self
+                    .over_shapes(&mixture, 1, |engine, shape| engine.lists_for(shape, queries))
+                    .map(Rc::new);
             }
             (_, []) => (self.answers(id, QueryId::SIZE)?, &[][..]),
             (_, queries @ [query]) => (self.answers(id, *query)?, queries),
@@ -116,9 +118,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             return Ok(table);
         }
         let asked: Vec<_> = queries.iter().map(|&query| self.atoms.query(query)).collect();
-        // Dice that must differ can tell every face apart.
-        let telling = if shape.draw == Draw::Independent { &*asked } else { &[] };
-        let deck = Deck::of(shape, telling, &self.atoms, &mut self.meter)?;
+        let deck = Deck::of(shape, &asked, &self.atoms, &mut self.meter)?;
         let readers = asked.iter().map(|query| Reader::of(query, shape, &deck, &self.atoms));
         if let Some(readers) = readers.collect() {
             return self.go_through(shape, &deck, readers);
@@ -199,16 +199,23 @@ impl<W: Weight> Engine<'_, '_, W> {
 
     /// Every list that a shape may turn out as.
     pub(super) fn lists(&mut self, shape: &Shape<W>) -> Result<Table<W>> {
+        self.lists_for(shape, &[])
+    }
+
+    /// The same, with one face for all that `counts` treat alike, if there are any counts.
+    fn lists_for(&mut self, shape: &Shape<W>, counts: &[QueryId]) -> Result<Table<W>> {
         let runs: Vec<_> = shape.groups.chunk_by(|a, b| a.kind == b.kind).collect();
         if runs.len() <= 1 {
-            let deck = Deck::of(shape, &[], &self.atoms, &mut self.meter)?;
+            let counts: Vec<_> = counts.iter().map(|&count| self.atoms.query(count)).collect();
+            let deck = Deck::of(shape, &counts, &self.atoms, &mut self.meter)?;
             let reader = Reader::of_list(shape, &deck)?;
             return self.go_through(shape, &deck, vec![reader]);
         }
         // Among dice of several kinds the order decides ties, so the steps are taken on real lists.
+        let counts = if shape.steps.is_empty() { counts } else { &[] };
         let mut lists: Vec<(Vec<Element>, W)> = vec![(Vec::new(), shape.weight.clone())];
         for run in runs {
-            let backs = self.lists(&Shape::new(W::one(), run.to_vec()))?;
+            let backs = self.lists_for(&Shape::new(W::one(), run.to_vec()), counts)?;
             let bytes_each = 64 + shape.most() as usize * size_of::<Element>();
             self.meter.fits(lists.len().saturating_mul(backs.len()).saturating_mul(2 * bytes_each))?;
             let mut longer = Vec::new();

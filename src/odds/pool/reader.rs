@@ -79,7 +79,7 @@ pub(super) struct Deck<C> {
 }
 
 impl<C: Count> Deck<C> {
-    /// Neighbouring faces that none of `queries` can tell apart become one.
+    /// Neighbouring faces that none of `queries` can tell apart become one, unless the dice must differ.
     pub(super) fn of<W: Weight<Count = C>>(
         shape: &Shape<W>,
         queries: &[&Query],
@@ -100,7 +100,8 @@ impl<C: Count> Deck<C> {
                 let score = query.gauge.score(&atoms.element(a));
                 score.is_some() && score == query.gauge.score(&atoms.element(b))
             };
-            a == b || !queries.is_empty() && queries.iter().all(scores_alike)
+            a == b
+                || shape.draw == Draw::Independent && !queries.is_empty() && queries.iter().all(scores_alike)
         };
         let mut faces: Vec<Atom> = Vec::new();
         for (face, group, count) in entries {
