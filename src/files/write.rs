@@ -9,6 +9,9 @@ use std::time::{Duration, Instant};
 use super::{cause, follow_links, shown, with_suffix};
 use crate::error::{Code, Error, Result};
 
+/// Windows may refuse to replace a file while a reader or a virus scanner has it open.
+const RENAME_PATIENCE: Duration = Duration::from_secs(if cfg!(windows) { 1 } else { 0 });
+
 /// Writes a whole file. If that fails, what was there stays.
 pub(crate) fn write_text(path: &Path, text: &str) -> Result<()> {
     let write = || {
@@ -35,17 +38,17 @@ pub(crate) trait Disk: fmt::Debug + Send + Sync {
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
-        // Windows may refuse while a reader or a virus scanner has the old file open.
-        const WINDOWS_RETRIES: usize = 500;
-        for _ in 0..if cfg!(windows) { WINDOWS_RETRIES } else { 0 } {
+        let start = Instant::now();
+        loop {
             match fs::rename(from, to) {
-                Err(fault) if fault.kind() == ErrorKind::PermissionDenied => {
-                    std::thread::sleep(Duration::from_millis(2))
+                Err(fault)
+                    if fault.kind() == ErrorKind::PermissionDenied && start.elapsed() < RENAME_PATIENCE =>
+                {
+                    std::thread::sleep(Duration::from_millis(2));
                 }
                 outcome => return outcome,
             }
         }
-        fs::rename(from, to)
     }
 }
 

@@ -92,7 +92,14 @@ impl Stage<'_> {
             Ok(None) if games::definition(name).is_some() => {
                 with_games.then_some((String::new(), "(built in)"))
             }
-            Ok(None) => Some((String::new(), "(character)")),
+            Ok(None) => {
+                let roll =
+                    sheets::procedure(&self.scope.draft, name, self.scope.settings.limits).ok().flatten();
+                Some((
+                    roll.map(|roll| excerpt(&roll.source.text).into_owned()).unwrap_or_default(),
+                    "  (character)",
+                ))
+            }
             Err(_) => Some((String::new(), "(cannot be read)")),
         }
     }

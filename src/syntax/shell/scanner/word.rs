@@ -73,10 +73,13 @@ impl Scanner<'_> {
         loop {
             let next = skip_spaces(&text[end..]);
             let word = word_at_start(next);
+            // The `max` of `pv max` calls nothing.
+            let is_keyword = vocabulary::token_of(word).is_some_and(|token| {
+                !matches!(token, Token::Function(_)) || skip_spaces(&next[word.len()..]).starts_with('(')
+            });
             let is_bare = next.starts_with(char::is_alphabetic)
                 && (end > 0 || next.len() == text.len())
-                && (end == 0
-                    || !(self.is_times(next) || starts_die(next) || vocabulary::token_of(word).is_some()));
+                && (end == 0 || !(self.is_times(next) || starts_die(next) || is_keyword));
             if !is_bare {
                 return (end > 0).then_some(end);
             }
