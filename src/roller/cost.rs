@@ -7,6 +7,7 @@ use crate::value::{List, Measure, Value};
 pub(super) const ELEMENT: u64 = 3;
 /// Setting up a dice term, a group or a list verb.
 pub(super) const POOL: u64 = 14;
+pub(super) const PUSH: u64 = 7;
 pub(super) const LOOKUP: u64 = 1;
 /// Printing anything at all.
 pub(super) const LINE: u64 = 10;

@@ -200,7 +200,7 @@ impl<'a> Roller<'a> {
             Node::Push(operand) => {
                 let before = self.dice_rolled;
                 let value = self.whole(frame, *operand)?;
-                self.budget.spend(cost::ELEMENT)?;
+                self.budget.spend(cost::PUSH)?;
                 self.stack.push(Entry { value: value.clone(), is_roll: self.dice_rolled > before });
                 Ok(value)
             }
@@ -313,6 +313,8 @@ impl<'a> Roller<'a> {
     fn repeat(&mut self, frame: &mut Frame<'_>, count: NodeId, body: NodeId) -> Result<Value> {
         let count = rules::repeat_count(&self.total(frame, count)?)
             .map_err(|error| frame.program.blame(count, error))?;
+        // The stack is put back after each pass, so the last push would be wasted.
+        let body = if let Node::Push(value) = frame.program[body] { value } else { body };
         let mut items = Vec::new();
         for pass in 1..=count {
             self.budget.spend(cost::ELEMENT)?;

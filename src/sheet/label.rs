@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use smallvec::SmallVec;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -55,14 +56,23 @@ pub(super) fn key_of(text: &str) -> String {
 }
 
 fn fold(text: &str) -> String {
-    let mut folded = String::with_capacity(text.len());
-    for c in text.nfd().flat_map(char::to_lowercase) {
+    text.nfd().flat_map(fold_char).collect()
+}
+
+/// What stands for a character where case and accents do not matter.
+pub(super) fn fold_char(c: char) -> SmallVec<[char; 4]> {
+    let mut folded = SmallVec::new();
+    if c.is_ascii_graphic() {
+        folded.push(c.to_ascii_lowercase());
+        return folded;
+    }
+    for c in c.nfd().flat_map(char::to_lowercase) {
         match c {
             // Only accents: in other scripts a mark makes another letter.
             '\u{300}'..='\u{36f}' => {}
-            'œ' => folded.push_str("oe"),
-            'æ' => folded.push_str("ae"),
-            'ß' => folded.push_str("ss"),
+            'œ' => folded.extend(['o', 'e']),
+            'æ' => folded.extend(['a', 'e']),
+            'ß' => folded.extend(['s', 's']),
             'ø' => folded.push('o'),
             'ł' => folded.push('l'),
             'ς' => folded.push('σ'),
@@ -77,17 +87,11 @@ fn fold(text: &str) -> String {
 
 /// A hyphen in the text never stands for a space in the name: it may be a subtraction.
 fn spelled_length(folded_name: &str, text: &str) -> Option<usize> {
-    // Most names are ruled out by a plain letter, which is worth knowing before any folding.
-    let difference =
-        text.bytes().zip(folded_name.bytes()).find(|(typed, own)| typed.to_ascii_lowercase() != *own);
-    if difference.is_some_and(|(typed, own)| typed.is_ascii_alphanumeric() && own.is_ascii()) {
-        return None;
-    }
     let mut wanted = folded_name;
     let mut is_after_space = false;
     for (index, c) in text.char_indices() {
-        let typed = fold(c.encode_utf8(&mut [0; 4]));
-        let is_space = typed == " ";
+        let typed = fold_char(c);
+        let is_space = *typed == [' '];
         if typed.is_empty() || (is_space && is_after_space && !wanted.is_empty()) {
             continue;
         }
@@ -97,7 +101,7 @@ fn spelled_length(folded_name: &str, text: &str) -> Option<usize> {
             let runs_on = !starts_die && Name::is_letter(c) && folded_name.ends_with(Name::is_letter);
             return (!runs_on).then_some(index);
         }
-        wanted = match wanted.strip_prefix(&typed) {
+        wanted = match typed.iter().try_fold(wanted, |rest, &c| rest.strip_prefix(c)) {
             None if is_space => wanted.strip_prefix(['-', '_'])?,
             rest => rest?,
         };

@@ -2,6 +2,7 @@
 
 mod api;
 mod derive;
+mod index;
 mod json;
 mod label;
 mod points;

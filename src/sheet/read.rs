@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::derive;
+use super::index::Index;
 use super::json::{self, Json};
 use super::label::{Label, key_of};
 use super::points::{Bounds, Total};
@@ -67,6 +68,7 @@ impl Reader<'_> {
             check: self.formula(check),
             ..Rules::default()
         };
+        rules.index = Index::of(rules.statistics.iter().map(|statistic| &statistic.label));
         [rules.critical_success, rules.critical_failure] =
             self.fields(critical, ["success", "failure"]).map(|natural| self.nonzero(natural));
         if rules.critical_success.is_some() && rules.critical_success == rules.critical_failure {

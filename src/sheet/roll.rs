@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::rules::{CustomCritical, Formula, SheetRoll};
+use super::rules::{CustomCritical, Formula, SheetRoll, steps_to_compile};
 use super::values::Sheet;
 use crate::budget::Budget;
 use crate::error::{Code, Error, Result};
@@ -81,7 +81,7 @@ impl Sheet {
 
     /// The value of a formula without dice.
     pub(super) fn calculate(&self, formula: &Formula, budget: &mut Budget) -> Result<Number> {
-        budget.spend(self.rules.steps_to_compile(formula))?;
+        budget.spend(steps_to_compile(formula))?;
         let mut compiler = self.compiler(None, Limits::Default);
         let parts = compiler.parts(formula, None)?;
         if parts.iter().any(|part| part.has_dice || part.repeats.is_some()) {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::index::Index;
 use super::label::{Label, key_of};
 use super::points::{Bounds, Points, Total};
 use super::problem::{Problem, Problems};
@@ -15,6 +16,10 @@ use crate::value::Comparison;
 /// A formula's text, with its JSON path as its origin.
 pub(crate) type Formula = Arc<Source>;
 
+pub(super) fn steps_to_compile(formula: &Formula) -> u64 {
+    100 + 16 * formula.text.len() as u64
+}
+
 /// Everything that a template says.
 #[derive(Debug, Default)]
 pub(crate) struct Rules {
@@ -22,6 +27,7 @@ pub(crate) struct Rules {
     pub(crate) json: serde_json::Value,
     pub(crate) needs_name: bool,
     pub(crate) statistics: Vec<Statistic>,
+    pub(super) index: Index,
     /// The indices of the derived statistics, each after those that it reads.
     pub(super) derivation: Vec<usize>,
     pub(crate) total: Option<Total>,
@@ -138,11 +144,6 @@ impl Rules {
         self.rolls.iter().find(|roll| roll.label.key() == key)
     }
 
-    /// Each word of a formula is held against every statistic.
-    pub(super) fn steps_to_compile(&self, formula: &Formula) -> u64 {
-        (100 + formula.text.len() * (16 + self.statistics.len() / 16)) as u64
-    }
-
     /// The statistics that a formula names, and what else it uses.
     pub(super) fn mentions(&self, formula: &Formula) -> Mentions {
         formula::mentions(formula, &|text| self.statistic_at_start(text))
@@ -151,7 +152,9 @@ impl Rules {
     /// The statistic with the longest whole name at the start of `text`, as that name's bytes
     /// and the statistic's index.
     pub(super) fn statistic_at_start(&self, text: &str) -> Option<(usize, usize)> {
-        let matches = self.statistics.iter().enumerate();
-        matches.filter_map(|(index, statistic)| Some((statistic.label.length_at_start(text)?, index))).max()
+        let candidates = self.index.candidates(text).into_iter();
+        candidates
+            .filter_map(|index| Some((self.statistics[index].label.length_at_start(text)?, index)))
+            .max()
     }
 }

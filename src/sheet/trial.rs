@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::problem::Problems;
 use super::roll::Criticals;
-use super::rules::{Formula, Kind, Rules};
+use super::rules::{Formula, Kind, Rules, steps_to_compile};
 use super::values::{Choices, Sheet};
 use crate::budget::Budget;
 use crate::error::{Code, Error, Result, excerpt};
@@ -127,7 +127,7 @@ impl Bench<'_> {
             if trial.has_failed || trial.tried.insert(inputs, Number::ZERO).is_some() {
                 continue;
             }
-            self.budget.spend(sheet.rules.steps_to_compile(trial.formula))?;
+            self.budget.spend(steps_to_compile(trial.formula))?;
             let compiler = sheet.compiler(subject.map(|index| sheet.values[index]), Limits::Default);
             let rolled = compiler
                 .program(trial.formula, Criticals::None)
