@@ -18,12 +18,12 @@ use rollsh::{Reply, Session};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// Our spelling, tyche's, caith's, and how many trials take some tens of milliseconds.
+/// Our spelling, tyche's, caith's, and how many trials take about half a second.
 const WORKLOADS: [(&str, &str, &str, u64); 4] = [
-    ("1d20+5", "1d20+5", "1d20+5", 8_000_000),
-    ("4d6kh3", "4d6kh3", "4d6K3", 4_000_000),
-    ("10d6!", "10d6x", "10d6ie6", 2_000_000),
-    ("100d6", "100d6", "100d6", 1_000_000),
+    ("1d20+5", "1d20+5", "1d20+5", 100_000_000),
+    ("4d6kh3", "4d6kh3", "4d6K3", 30_000_000),
+    ("10d6!", "10d6x", "10d6ie6", 12_000_000),
+    ("100d6", "100d6", "100d6", 5_000_000),
 ];
 
 fn main() -> Result<()> {

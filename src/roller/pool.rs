@@ -123,8 +123,10 @@ impl Roller<'_> {
                 }
             }
         }
-        let texts = cost::texts(table.elements.iter().map(|thrown| &thrown.value));
-        self.budget.spend(texts * (1 + pool.modifiers.len() as u64))?;
+        if table.die.as_ref().is_none_or(|die| die.faces.run().is_none()) {
+            let texts = cost::texts(table.elements.iter().map(|thrown| &thrown.value));
+            self.budget.spend(texts * (1 + pool.modifiers.len() as u64))?;
+        }
         for modifier in &pool.modifiers {
             self.modify(frame, modifier, &mut table)?;
         }

@@ -107,7 +107,7 @@ mod tests {
             for text in pairs().flat_map(|pair| pieces.map(|last| format!("{start}{pair}{last}"))) {
                 let Some(sum) = shell::plain_sum(&text) else { continue };
                 read += 1;
-                let dice = || Dice::new(&Generator::Xoshiro, Some(read));
+                let dice = || Dice::new(&Generator::ChaCha, Some(read));
                 let quick = roller::plain_total(&sum, &mut dice()).unwrap();
                 assert_eq!(total_by_grammar(&text, &mut dice()).ok(), Some(quick.into()), "{text:?}");
             }

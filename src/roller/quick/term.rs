@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::error::Result;
 use crate::ir::{PlainSum, PlainTerm};
 use crate::random::Dice;
-use crate::value::{End, Faces};
+use crate::value::End;
 
 pub(super) type Held = SmallVec<[u32; 32]>;
 
@@ -15,22 +15,22 @@ pub(super) trait Supply {
 }
 
 /// Draws each die when it is wanted, as the roller does.
-struct OneByOne(Faces, Held);
+struct OneByOne {
+    sides: u32,
+    faces: Held,
+}
 
 impl Supply for OneByOne {
     fn take(&mut self, count: usize, dice: &mut Dice) -> Result<&mut [u32]> {
-        let Self(die, faces) = self;
-        faces.resize(count, 0);
-        for face in faces.iter_mut() {
-            *face = dice.draw(die)? as u32 + 1;
-        }
-        Ok(faces)
+        self.faces.resize(count, 0);
+        dice.draw_many(self.sides, &mut self.faces)?;
+        Ok(&mut self.faces)
     }
 }
 
 pub(crate) fn plain_total(sum: &PlainSum, dice: &mut Dice) -> Result<i64> {
     sum.terms.iter().try_fold(sum.constant, |total, (sign, term)| {
-        let mut supply = OneByOne(Faces::Numbered(term.sides.into()), Held::new());
+        let mut supply = OneByOne { sides: term.sides, faces: Held::new() };
         Ok(total + sign * term.roll(&mut supply, &mut Held::new(), dice)?)
     })
 }
