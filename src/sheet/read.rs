@@ -16,6 +16,8 @@ use crate::value::{Comparison, Number};
 
 /// Statistics, rolls or criticals. Trying the formulas takes time that grows with its square.
 const MOST_ENTRIES: usize = 500;
+/// All formulas together. More could not be tried within a statement's steps.
+const FORMULA_BYTES: usize = 4 << 20;
 const LONGEST_NAME: usize = 200;
 
 const TEMPLATE_KEYS: [&str; 9] = [
@@ -78,6 +80,10 @@ impl Reader<'_> {
         rules.custom_criticals =
             criticals.filter_map(|(name, field)| self.custom_critical(name, field)).collect();
         rules.rolls = self.rolls(damage, &rules);
+        if rules.formulas().map(|formula| formula.text.len()).sum::<usize>() > FORMULA_BYTES {
+            self.0.refuse("", "its formulas together are longer than the limit of 4 MiB");
+            return Rules::default();
+        }
         rules.derivation = derive::order(&rules, self.0);
         let points = rules.points();
         if let Some(cause) = points.impossibility() {

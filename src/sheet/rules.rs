@@ -144,6 +144,15 @@ impl Rules {
         self.rolls.iter().find(|roll| roll.label.key() == key)
     }
 
+    pub(super) fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        let derived = self.statistics.iter().filter_map(|statistic| match &statistic.kind {
+            Kind::Derived(formula) => Some(formula),
+            Kind::Base(_) => None,
+        });
+        let criticals = self.custom_criticals.iter().map(|critical| &critical.value);
+        derived.chain(&self.check).chain(criticals).chain(self.rolls.iter().map(|roll| &roll.formula))
+    }
+
     /// The statistics that a formula names, and what else it uses.
     pub(super) fn mentions(&self, formula: &Formula) -> Mentions {
         formula::mentions(formula, &|text| self.statistic_at_start(text))

@@ -95,6 +95,19 @@ fn a_flood_of_problems_is_counted() {
 }
 
 #[test]
+fn formulas_too_long_to_try_are_refused_unread() {
+    let long = "1+".repeat(300_000) + "1";
+    let template = json!({
+        "statistics": { "a": { "combinaison": long }, "b": { "combinaison": long } },
+        "diceType": long,
+        "customCritical": { "c": { "sign": "==", "value": long }, "d": { "sign": "==", "value": long } },
+        "damage": { "e": long, "f": long },
+    });
+    let refusals = refusals(&template.to_string());
+    assert!(matches!(&refusals[..], [only] if only.contains("limit of 4 MiB")), "{refusals:?}");
+}
+
+#[test]
 fn statistics_are_bound_by_their_longest_whole_name() {
     let names =
         ["Con", "Constitution", "Or", "Sang-froid", "Sang", "Froid", "Max", "Éducation", "Vol d'oiseau"];
