@@ -52,8 +52,8 @@ fn main() -> Result<()> {
             return Err(format!("{ours}: the means differ: {mean}, {tyche_mean}, {caith_mean}").into());
         }
         let simulate = format!("simulate {trials} {ours}");
-        let (one, all) =
-            (trials as f64 / seconds_on_one_core(&simulate)?, trials as f64 / seconds(&simulate));
+        let [one, all] = least_seconds([(&simulate, Cores::One), (&simulate, Cores::All)])?
+            .map(|seconds| trials as f64 / seconds);
         let [a, b, c, d, e, f] =
             [tyche, caith, total, working, parsed_once, one].map(|rate| format!("{:.2}M", rate / 1e6));
         let (parsing, simulating) = (total / tyche.max(caith), one / parsed_once);
@@ -65,30 +65,47 @@ fn main() -> Result<()> {
     let mut generator = Xoshiro256PlusPlus::seed_from_u64(1);
     let (bare, _) = rate_and_mean(|| (0..100).map(|_| i64::from(generator.random_range(1..=6_u32))).sum());
     println!("\nA bare loop rolls 100d6 {:.2}M times a second.", bare / 1e6);
-    let growth = seconds("sum 1000000d6kh500000") / seconds("sum 100000d6kh50000");
-    println!("`sum 1000000d6kh500000` takes {growth:.1} times as long as `sum 100000d6kh50000`.");
+    let (large, small) = ("sum 1000000d6kh500000", "sum 100000d6kh50000");
+    let [slow, quick] = least_seconds([(large, Cores::All), (small, Cores::All)])?;
+    println!("`{large}` takes {:.1} times as long as `{small}`.", slow / quick);
     Ok(())
 }
 
-/// The best of several runs of a statement.
-fn seconds(statement: &str) -> f64 {
-    let run = |_| {
-        let mut session = Session::in_memory();
-        session.run("set rng xoshiro");
-        let start = Instant::now();
-        let replies = session.run(statement);
-        let elapsed = start.elapsed().as_secs_f64();
-        assert!(matches!(replies[..], [Reply::Odds(_) | Reply::Result(_)]), "{}", replies[0]);
-        elapsed
-    };
-    (0..7).map(run).fold(f64::INFINITY, f64::min)
+#[derive(Clone, Copy)]
+enum Cores {
+    One,
+    All,
 }
 
-fn seconds_on_one_core(statement: &str) -> Result<f64> {
-    let figures = numbers(
-        Command::new("taskset").args(["-c", "0"]).arg(env::current_exe()?).args(["--time", statement]),
-    )?;
-    figures.first().copied().ok_or_else(|| "no figure".into())
+/// The best time of each of two statements. They take turns, so that a busy moment slows both, and each
+/// run has a new process, so that neither finds its memory already mapped.
+fn least_seconds(pair: [(&str, Cores); 2]) -> Result<[f64; 2]> {
+    let this = env::current_exe()?;
+    let mut least = [f64::INFINITY; 2];
+    for _ in 0..15 {
+        for (least, (statement, cores)) in least.iter_mut().zip(pair) {
+            let mut command = match cores {
+                Cores::One => {
+                    let mut pinned = Command::new("taskset");
+                    pinned.args(["-c", "0"]).arg(&this);
+                    pinned
+                }
+                Cores::All => Command::new(&this),
+            };
+            *least = least.min(*numbers(command.args(["--time", statement]))?.first().ok_or("no figure")?);
+        }
+    }
+    Ok(least)
+}
+
+fn seconds(statement: &str) -> f64 {
+    let mut session = Session::in_memory();
+    session.run("set rng xoshiro");
+    let start = Instant::now();
+    let replies = session.run(statement);
+    let elapsed = start.elapsed().as_secs_f64();
+    assert!(matches!(replies[..], [Reply::Odds(_) | Reply::Result(_)]), "{}", replies[0]);
+    elapsed
 }
 
 fn numbers(command: &mut Command) -> Result<Vec<f64>> {
