@@ -104,7 +104,7 @@ fn peak_mebibytes() -> Option<f64> {
 
 fn milliseconds(timing: &Timing) -> String {
     let milliseconds = timing.seconds * 1e3;
-    format!("{milliseconds:.*}", (2.0 - milliseconds.log10().floor()).max(0.0) as usize)
+    format!("{milliseconds:.*}", (2.0 - libm::log10(milliseconds).floor()).max(0.0) as usize)
 }
 
 fn memory(timings: &[&Timing]) -> String {
@@ -150,7 +150,7 @@ fn beside_peers(workloads: &[Workload]) -> Result<()> {
             }
         }
         let ratios = [floats, exact].map(|ours| icepool.seconds.min(eurydice.seconds) / ours.seconds);
-        logarithms.iter_mut().zip(ratios).for_each(|(sum, ratio)| *sum += ratio.ln());
+        logarithms.iter_mut().zip(ratios).for_each(|(sum, ratio)| *sum += libm::log(ratio));
         let times = timings.each_ref().map(milliseconds).join(" | ");
         println!(
             "| {name} | {times} | {:.0}× | {:.1}× | {} |",
@@ -159,7 +159,7 @@ fn beside_peers(workloads: &[Workload]) -> Result<()> {
             memory(&[floats, exact])
         );
     }
-    let [floats, exact] = logarithms.map(|sum| (sum / workloads.len() as f64).exp());
+    let [floats, exact] = logarithms.map(|sum| libm::exp(sum / workloads.len() as f64));
     println!("| Geometric mean | | | | | {floats:.0}× | {exact:.1}× | |");
     Ok(())
 }

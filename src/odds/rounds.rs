@@ -162,6 +162,6 @@ fn percentage(chance: f64) -> String {
     if percent > 99.99 && chance < 1.0 - 1e-12 {
         return "over 99.99%".to_owned();
     }
-    let digits = format!("{percent:.*}", (3.0 - percent.log10().floor()).max(1.0) as usize);
+    let digits = format!("{percent:.*}", (3.0 - libm::log10(percent).floor()).max(1.0) as usize);
     format!("{}%", digits.trim_end_matches('0').trim_end_matches('.'))
 }

@@ -59,8 +59,8 @@ impl Columns {
         let step = if is_whole || span > gaps {
             Number::whole(rounded_up((span / gaps).ceil().max(1.0)) as i64)
         } else {
-            let parts =
-                [5, 2, 1].map(|leading| leading * 10_i128.pow((gaps / span).log10().clamp(0.0, 15.0) as u32));
+            let parts = [5, 2, 1]
+                .map(|leading| leading * 10_i128.pow(libm::log10(gaps / span).clamp(0.0, 15.0) as u32));
             Number::fraction(1, parts.into_iter().find(|&parts| span * parts as f64 <= gaps)?).ok()?
         };
         let start = least.floored_over(step).and_then(|steps| steps.times(step)).ok()?;
@@ -76,7 +76,7 @@ impl Columns {
 
 /// The next width that is easy to count in: 7, 15, 70, 150.
 fn rounded_up(width: f64) -> f64 {
-    let unit = 10_f64.powf(width.log10().floor());
+    let unit = libm::pow(10.0, libm::log10(width).floor());
     let unit = if (10.0..2.0 * unit).contains(&width) { unit / 2.0 } else { unit };
     (width / unit).ceil() * unit
 }

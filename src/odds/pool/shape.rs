@@ -39,11 +39,11 @@ impl<W: Weight> Group<W> {
     /// The chances that every die shows a face, and that one leaks instead.
     fn kept_and_lost(&self) -> (f64, f64) {
         let (face, leak) = (self.die.mass(), self.die.leaks.total());
-        let share_kept = (-leak / (face + leak)).ln_1p();
+        let share_kept = libm::log1p(-leak / (face + leak));
         self.counts.iter().fold((0.0, 0.0), |(kept, lost), (count, weight)| {
             let weight = weight.to_f64();
             let share_lost =
-                if *count == 0 || leak == 0.0 { 0.0 } else { -(share_kept * *count as f64).exp_m1() };
+                if *count == 0 || leak == 0.0 { 0.0 } else { -libm::expm1(share_kept * *count as f64) };
             (
                 kept + product(weight, face.pow(*count)),
                 lost + product(weight, product((face + leak).pow(*count), share_lost)),

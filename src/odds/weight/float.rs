@@ -110,7 +110,7 @@ impl Weight for f64 {
 
 impl Count for f64 {
     fn pow(&self, exponent: u64) -> Self {
-        if *self == 1.0 { 1.0 } else { self.powf(exponent as f64).max(self.min(FLOOR)) }
+        if *self == 1.0 { 1.0 } else { libm::pow(*self, exponent as f64).max(self.min(FLOOR)) }
     }
 
     fn bytes_of_power(&self, _: u64) -> usize {

@@ -244,7 +244,7 @@ fn distance(from: Number, to: Number) -> f64 {
 
 /// The least of 1, 2 and 5 times a power of ten that is not below `size`.
 pub(super) fn round_up(size: f64) -> f64 {
-    let unit = 10_f64.powf(size.log10().floor());
+    let unit = libm::pow(10.0, libm::log10(size).floor());
     [1.0, 2.0, 5.0]
         .into_iter()
         .map(|factor| factor * unit)

@@ -120,7 +120,7 @@ impl Chart {
         let tallest = tallest.clamp(1e-9, 1.0);
         let step = round_up(tallest / 6.0);
         let steps = (tallest / step - 1e-9).ceil();
-        let decimals = (-(step * 100.0).log10() - 1e-9).ceil().max(0.0) as usize;
+        let decimals = (-libm::log10(step * 100.0) - 1e-9).ceil().max(0.0) as usize;
         for tick in (0..=steps as u32).map(f64::from) {
             let y = self.y - PLOT_HEIGHT * tick / steps;
             self.rule((LEFT, y), (LEFT + PLOT_WIDTH, y), if tick == 0.0 { FAINT_INK } else { "#e4e4e4" });

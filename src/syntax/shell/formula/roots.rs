@@ -25,7 +25,7 @@ impl Real {
     fn power(self, exponent: Self) -> Option<Self> {
         if let (Self::Exact(base), Self::Exact(exponent)) = (self, exponent) {
             let root = |whole: i64| {
-                let near = ((whole as f64).powf(1.0 / exponent.denominator() as f64)).round() as i64;
+                let near = libm::pow(whole as f64, 1.0 / exponent.denominator() as f64).round() as i64;
                 let degree = u32::try_from(exponent.denominator()).ok()?;
                 if degree == 1 {
                     Some(whole)
@@ -41,7 +41,7 @@ impl Real {
                     .map(Self::Exact);
             }
         }
-        Self::finite(self.approximate().powf(exponent.approximate()))
+        Self::finite(libm::pow(self.approximate(), exponent.approximate()))
     }
 
     fn finite(float: f64) -> Option<Self> {
