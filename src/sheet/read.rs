@@ -40,8 +40,8 @@ struct Field<'a> {
 
 /// Whatever can be understood of `text`.
 pub(super) fn rules(text: &str, problems: &mut Problems) -> Rules {
-    if text.len() > limits::FILE_BYTES {
-        problems.refuse("", "it is larger than the limit of 16 MiB");
+    if let Err(error) = limits::check_file("it", text.len()) {
+        problems.refuse("", error.message());
         return Rules::default();
     }
     let text = json::strict(text);

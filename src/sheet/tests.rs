@@ -95,6 +95,12 @@ fn a_flood_of_problems_is_counted() {
 }
 
 #[test]
+fn a_template_over_the_size_limit_is_refused() {
+    let refusals = refusals(&format!("{{}}{}", " ".repeat(crate::limits::FILE_BYTES)));
+    assert!(matches!(&refusals[..], [only] if only.contains("limit of 16 MiB")), "{refusals:?}");
+}
+
+#[test]
 fn formulas_too_long_to_try_are_refused_unread() {
     let long = "1+".repeat(300_000) + "1";
     let template = json!({
