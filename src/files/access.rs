@@ -10,7 +10,7 @@ use super::{HISTORY_FILE, LOG_FILE, STORE_FILE, follow_links, read, shown, typed
 use crate::error::{Code, Error, Result};
 use crate::host::{self, SharedHost};
 
-/// A session's way to its host's files.
+/// A session's access to its host's files.
 #[derive(Clone)]
 pub(crate) struct Files {
     host: SharedHost,
@@ -102,14 +102,7 @@ fn back_up(path: &Path, text: &str) -> io::Result<Option<PathBuf>> {
     }
     // A file that cannot be replaced needs no backup.
     super::writable_mode(path)?;
-    let real = follow_links(path)?;
-    let mut backup = with_suffix(&real, ".bak");
-    for number in 2.. {
-        if backup.symlink_metadata().is_err() {
-            break;
-        }
-        backup = with_suffix(&real, &format!(".bak{number}"));
-    }
+    let backup = super::unused_path(&follow_links(path)?, ".bak", "");
     fs::copy(path, &backup)?;
     Ok(Some(backup))
 }

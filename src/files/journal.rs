@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
-use super::{follow_links, with_suffix};
+use super::{follow_links, not_a_file, with_suffix};
 
 /// The suffix of the file that holds the earlier lines.
 pub(super) const OLD: &str = ".old";
@@ -24,7 +24,7 @@ impl Journal {
         self.path.parent().map_or(Ok(()), fs::create_dir_all)?;
         let path = follow_links(&self.path)?;
         if fs::metadata(&path).is_ok_and(|found| !found.is_file()) {
-            return Err(io::Error::other("it is not a regular file"));
+            return Err(not_a_file());
         }
         let mut options = File::options();
         #[cfg(unix)]
@@ -53,12 +53,12 @@ impl Journal {
             match fs::metadata(&path) {
                 Ok(found) if found.is_file() => {
                     let mut file = File::open(&path)?;
-                    // Only something else can have made it this long.
+                    // Bounds the read, in case another program has made the file huge.
                     file.seek(SeekFrom::Start(found.len().saturating_sub(4 * self.most_bytes)))?;
                     file.read_to_end(&mut bytes)?;
                     bytes.push(b'\n');
                 }
-                Ok(_) => return Err(io::Error::other("it is not a regular file")),
+                Ok(_) => return Err(not_a_file()),
                 Err(fault) if fault.kind() == ErrorKind::NotFound => {}
                 Err(fault) => return Err(fault),
             }

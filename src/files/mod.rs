@@ -1,6 +1,7 @@
 //! Files, and their paths as users type and read them.
 
 mod access;
+mod delimited;
 mod journal;
 mod read;
 mod write;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub(crate) use access::{Files, backup_remark};
+pub(crate) use delimited::split_records;
 pub(crate) use journal::Journal;
 pub(crate) use read::decode;
 #[cfg(feature = "cli")]
@@ -40,6 +42,20 @@ pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
+}
+
+/// `path` with `suffix`, and if that is taken, also with `separator` and the first free number from 2.
+pub(crate) fn unused_path(path: &Path, suffix: &str, separator: &str) -> PathBuf {
+    let (mut candidate, mut number) = (with_suffix(path, suffix), 1_u64);
+    while candidate.symlink_metadata().is_ok() {
+        number += 1;
+        candidate = with_suffix(path, &format!("{suffix}{separator}{number}"));
+    }
+    candidate
+}
+
+pub(crate) fn not_a_file() -> io::Error {
+    io::Error::other("it is not a regular file")
 }
 
 /// A path as a user typed it, where `~/` is the home folder.

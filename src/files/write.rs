@@ -10,7 +10,7 @@ use super::{cause, shown};
 use crate::error::{Code, Error};
 
 /// Windows may refuse to replace a file while a reader or a virus scanner has it open.
-const RENAME_PATIENCE: Duration = Duration::from_secs(if cfg!(windows) { 1 } else { 0 });
+const RENAME_TIMEOUT: Duration = Duration::from_secs(if cfg!(windows) { 1 } else { 0 });
 
 /// Writes a whole file. If that fails, what was there stays.
 #[cfg(feature = "cli")]
@@ -49,7 +49,7 @@ pub(crate) trait Disk: fmt::Debug + Send + Sync {
         loop {
             match fs::rename(from, to) {
                 Err(fault)
-                    if fault.kind() == ErrorKind::PermissionDenied && start.elapsed() < RENAME_PATIENCE =>
+                    if fault.kind() == ErrorKind::PermissionDenied && start.elapsed() < RENAME_TIMEOUT =>
                 {
                     std::thread::sleep(Duration::from_millis(2));
                 }
@@ -116,14 +116,14 @@ pub(crate) fn writable_mode(path: &Path) -> io::Result<Option<Permissions>> {
 }
 
 /// Locks the file at `path`, making it if need be, until the result is dropped.
-pub(crate) fn lock(path: &Path, patience: Duration) -> io::Result<File> {
+pub(crate) fn lock(path: &Path, timeout: Duration) -> io::Result<File> {
     let file = File::options().write(true).create(true).truncate(false).open(path)?;
     let start = Instant::now();
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),
             Err(TryLockError::Error(fault)) => return Err(fault),
-            Err(TryLockError::WouldBlock) if start.elapsed() > patience => {
+            Err(TryLockError::WouldBlock) if start.elapsed() > timeout => {
                 return Err(io::Error::other("another process has it locked"));
             }
             Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(500)),

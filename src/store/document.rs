@@ -1,5 +1,5 @@
 //! The contents of the store. Entries stay as the text they were read from until one is asked for,
-//! which makes a large store cheap to open and keeps whatever this version does not understand.
+//! which spares parsing a large store and keeps whatever this version does not understand.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -65,37 +65,15 @@ impl fmt::Display for Unusable {
     }
 }
 
-#[derive(Clone, Debug)]
-enum Piece {
-    /// A part of the file's text.
-    Read(Range<usize>),
-    Made(Arc<str>),
-}
-
-impl Piece {
-    /// `part` is a slice of `file`.
-    fn within(file: &str, part: &str) -> Self {
-        let start = part.as_ptr().addr() - file.as_ptr().addr();
-        Self::Read(start..start + part.len())
-    }
-
-    fn text<'a>(&'a self, file: &'a str) -> &'a str {
-        match self {
-            Self::Read(range) => &file[range.clone()],
-            Self::Made(text) => text,
-        }
-    }
-}
-
+/// Cheap to clone, since every write starts from a copy of the document.
 #[derive(Clone, Debug)]
 struct Entry {
-    key: Piece,
-    json: Piece,
+    key: Arc<str>,
+    json: Arc<str>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Document {
-    file: Arc<String>,
     /// Sorted by key. Where a hand edit has left a key twice, the last one counts.
     sections: [Vec<Entry>; Section::ALL.len()],
     unknown_fields: Vec<Entry>,
@@ -105,13 +83,12 @@ impl Document {
     /// An entry that is too odd even to be read as JSON (nested too deep, say) is `null`.
     pub(crate) fn get(&self, section: Section, key: &str) -> Option<Json> {
         let entry = self.sections[section as usize][self.positions(section, key)].last()?;
-        Some(serde_json::from_str(entry.json.text(&self.file)).unwrap_or_default())
+        Some(serde_json::from_str(&entry.json).unwrap_or_default())
     }
 
     /// In sorted order.
     pub(crate) fn keys(&self, section: Section) -> impl Iterator<Item = &str> {
-        let entries = &self.sections[section as usize];
-        entries.chunk_by(|a, b| self.key(a) == self.key(b)).map(|same| self.key(&same[0]))
+        self.sections[section as usize].chunk_by(|a, b| a.key == b.key).map(|same| &*same[0].key)
     }
 
     /// Adds or replaces an entry; `None` removes it.
@@ -121,41 +98,37 @@ impl Document {
                 Section::Templates | Section::Characters => format!("{json:#}").replace('\n', "\n    "),
                 _ => json.to_string(),
             };
-            Entry { key: Piece::Made(key.into()), json: Piece::Made(text.into()) }
+            Entry { key: key.into(), json: text.into() }
         });
         let positions = self.positions(section, key);
         self.sections[section as usize].splice(positions, entry);
     }
 
-    fn key<'a>(&'a self, entry: &'a Entry) -> &'a str {
-        entry.key.text(&self.file)
-    }
-
     fn positions(&self, section: Section, key: &str) -> Range<usize> {
         let entries = &self.sections[section as usize];
-        entries.partition_point(|entry| self.key(entry) < key)
-            ..entries.partition_point(|entry| self.key(entry) <= key)
+        entries.partition_point(|entry| *entry.key < *key)
+            ..entries.partition_point(|entry| *entry.key <= *key)
     }
 
-    pub(super) fn parse(file: Arc<String>) -> Result<Self, Unusable> {
-        let mut document = Self { file: file.clone(), ..Self::default() };
-        let mut reader = serde_json::Deserializer::from_str(&file);
+    pub(super) fn parse(file: &str) -> Result<Self, Unusable> {
+        let mut document = Self::default();
+        let mut reader = serde_json::Deserializer::from_str(file);
         let read = reader.deserialize_map(Fields(&mut document));
         match read.and_then(|version| reader.end().map(|()| version)) {
             Ok(Some(VERSION)) => {}
-            Ok(_) => return Err(diagnose(&file, "it has no valid \"version\"".to_owned())),
-            Err(fault) => return Err(diagnose(&file, fault.to_string())),
+            Ok(_) => return Err(diagnose(file, "it has no valid \"version\"".to_owned())),
+            Err(fault) => return Err(diagnose(file, fault.to_string())),
         }
         for entries in &mut document.sections {
-            if !entries.is_sorted_by_key(|entry| entry.key.text(&file)) {
-                entries.sort_by(|a, b| a.key.text(&file).cmp(b.key.text(&file)));
-            }
+            entries.sort_by(|a, b| a.key.cmp(&b.key));
         }
         Ok(document)
     }
+}
 
-    fn write_entry(&self, f: &mut fmt::Formatter<'_>, entry: &Entry) -> fmt::Result {
-        write!(f, "{}: {}", Json::from(self.key(entry)), entry.json.text(&self.file))
+impl fmt::Display for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", Json::from(&*self.key), self.json)
     }
 }
 
@@ -166,20 +139,18 @@ impl fmt::Display for Document {
         for (section, entries) in Section::ALL.iter().zip(&self.sections) {
             write!(f, ",\n  \"{}\": {{", section.field())?;
             for (index, entry) in entries.iter().enumerate() {
-                f.write_str(if index == 0 { "\n    " } else { ",\n    " })?;
-                self.write_entry(f, entry)?;
+                write!(f, "{}\n    {entry}", if index == 0 { "" } else { "," })?;
             }
             f.write_str(if entries.is_empty() { "}" } else { "\n  }" })?;
         }
         for field in &self.unknown_fields {
-            f.write_str(",\n  ")?;
-            self.write_entry(f, field)?;
+            write!(f, ",\n  {field}")?;
         }
         f.write_str("\n}\n")
     }
 }
 
-/// A newer format may have any layout, so its version counts for more than `cause`.
+/// A newer format may have any layout, so a newer version is reported in place of `cause`.
 fn diagnose(file: &str, cause: String) -> Unusable {
     #[derive(Deserialize)]
     struct Versioned {
@@ -196,12 +167,8 @@ fn diagnose(file: &str, cause: String) -> Unusable {
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl Key<'_> {
-    fn with_json(self, json: &RawValue, file: &str) -> Entry {
-        let key = match self.0 {
-            Cow::Borrowed(key) => Piece::within(file, key),
-            Cow::Owned(key) => Piece::Made(key.into()),
-        };
-        Entry { key, json: Piece::within(file, json.get()) }
+    fn with_json(self, json: &RawValue) -> Entry {
+        Entry { key: self.0.into(), json: json.get().into() }
     }
 
     /// Names are looked up in folded form, however a hand edit spelt them.
@@ -229,7 +196,7 @@ impl<'de> Visitor<'de> for Fields<'_> {
             match Section::ALL.into_iter().find(|section| section.field() == key.0) {
                 Some(section) => map.next_value_seed(Entries(self.0, section))?,
                 None if key.0 == "version" => version = Some(map.next_value()?),
-                None => self.0.unknown_fields.push(key.with_json(map.next_value()?, &self.0.file)),
+                None => self.0.unknown_fields.push(key.with_json(map.next_value()?)),
             }
         }
         Ok(version)
@@ -259,7 +226,7 @@ impl<'de> Visitor<'de> for Entries<'_> {
         let holds_names = matches!(section, Section::Procedures | Section::Variables);
         while let Some((key, json)) = map.next_entry::<Key<'_>, _>()? {
             let key = if holds_names { key.folded() } else { key };
-            document.sections[section as usize].push(key.with_json(json, &document.file));
+            document.sections[section as usize].push(key.with_json(json));
         }
         Ok(())
     }

@@ -1,9 +1,10 @@
 //! One statement's view of the store: what it read, and what it wants written.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
 use super::{Document, Section};
@@ -19,8 +20,8 @@ pub(crate) struct Draft {
     /// Why the store could not be read, in which case `base` is empty.
     fault: Option<Error>,
     writes: Writes,
-    entries_read: RefCell<BTreeSet<Key>>,
-    sections_listed: RefCell<BTreeSet<Section>>,
+    entries_read: RefCell<FxHashSet<Key>>,
+    sections_listed: RefCell<FxHashSet<Section>>,
 }
 
 /// A change to one entry.
@@ -56,11 +57,16 @@ impl Draft {
     /// In sorted order.
     pub(crate) fn keys(&self, section: Section) -> Vec<String> {
         self.sections_listed.borrow_mut().insert(section);
-        let mut keys: BTreeSet<_> = self.base.keys(section).collect();
-        for ((_, key), entry) in self.writes.iter().filter(|((own, _), _)| *own == section) {
-            let _ = if entry.is_some() { keys.insert(key) } else { keys.remove(key.as_str()) };
+        let stored = self.base.keys(section).map(|key| (section, key.to_owned()));
+        let mut keys: Vec<_> =
+            stored.filter(|key| !self.writes.contains_key(key)).map(|(_, key)| key).collect();
+        for ((own, key), entry) in &self.writes {
+            if *own == section && entry.is_some() {
+                keys.push(key.clone());
+            }
         }
-        keys.into_iter().map(str::to_owned).collect()
+        keys.sort();
+        keys
     }
 
     /// `None` removes the entry.

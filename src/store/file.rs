@@ -18,7 +18,7 @@ pub(super) struct StoreFile {
     path: PathBuf,
     seen: Option<Snapshot>,
     pub(super) disk: Box<dyn Disk>,
-    pub(super) lock_patience: Duration,
+    pub(super) lock_timeout: Duration,
 }
 
 /// The file as it was last read.
@@ -46,7 +46,7 @@ impl Stamp {
 impl StoreFile {
     pub(super) fn new(home: PathBuf) -> Self {
         let path = home.join(files::STORE_FILE);
-        Self { home, path, seen: None, disk: Box::new(RealDisk), lock_patience: Duration::from_secs(5) }
+        Self { home, path, seen: None, disk: Box::new(RealDisk), lock_timeout: Duration::from_secs(5) }
     }
 
     pub(super) fn home(&self) -> &Path {
@@ -63,7 +63,7 @@ impl StoreFile {
         let seen = self.seen.take();
         let stamp = match fs::metadata(&self.path) {
             Ok(found) if found.is_file() => Stamp::of(&found),
-            Ok(_) => return Err(io::Error::other("it is not a regular file")),
+            Ok(_) => return Err(files::not_a_file()),
             Err(fault) if fault.kind() == ErrorKind::NotFound => return Ok(()),
             Err(fault) => return Err(fault),
         };
@@ -97,7 +97,7 @@ impl StoreFile {
         fs::create_dir_all(files::follow_links(&self.home)?)?;
         let path = files::follow_links(&self.path)?;
         fs::create_dir_all(directory(&path))?;
-        let lock = files::lock(&with_suffix(&path, ".lock"), self.lock_patience)?;
+        let lock = files::lock(&with_suffix(&path, ".lock"), self.lock_timeout)?;
         // What is about to be changed is read again, whatever its stamp says.
         if let Some(seen) = &mut self.seen {
             seen.stamp = None;
@@ -154,13 +154,7 @@ impl StoreFile {
         let Some(Snapshot { document: Err(_), bytes, .. }) = &self.seen else {
             return Ok(format!("Nothing to repair in {}", shown(&self.path)));
         };
-        let mut aside = with_suffix(&path, ".damaged");
-        for number in 2.. {
-            if aside.symlink_metadata().is_err() {
-                break;
-            }
-            aside = with_suffix(&path, &format!(".damaged-{number}"));
-        }
+        let aside = files::unused_path(&path, ".damaged", "-");
         let backup = match fs::read(with_suffix(&path, BACKUP)) {
             Err(fault) if fault.kind() == ErrorKind::NotFound => None,
             read => Some(read?).filter(|backup| parse(backup).is_ok()),
@@ -193,7 +187,7 @@ impl StoreFile {
 }
 
 fn parse(bytes: &[u8]) -> Result<Arc<Document>, Unusable> {
-    Document::parse(Arc::new(files::decode(bytes))).map(Arc::new)
+    Document::parse(&files::decode(bytes)).map(Arc::new)
 }
 
 fn directory(path: &Path) -> &Path {

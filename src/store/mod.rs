@@ -25,7 +25,7 @@ enum Backing {
     Memory(Arc<Document>),
     File(StoreFile),
     /// The system names no place for the file.
-    Homeless,
+    NoHome,
 }
 
 impl Store {
@@ -40,13 +40,13 @@ impl Store {
 
     /// An empty store that refuses writes, rather than seeming to keep them.
     pub(crate) fn homeless() -> Self {
-        Self(Backing::Homeless)
+        Self(Backing::NoHome)
     }
 
     pub(crate) fn home(&self) -> Option<&Path> {
         match &self.0 {
             Backing::File(file) => Some(file.home()),
-            Backing::Memory(_) | Backing::Homeless => None,
+            Backing::Memory(_) | Backing::NoHome => None,
         }
     }
 
@@ -55,7 +55,7 @@ impl Store {
         match &mut self.0 {
             Backing::Memory(document) => Ok(document.clone()),
             Backing::File(file) => file.read(),
-            Backing::Homeless => Ok(Arc::default()),
+            Backing::NoHome => Ok(Arc::default()),
         }
     }
 
@@ -70,13 +70,13 @@ impl Store {
                 Ok(answer)
             }
             Backing::File(file) => file.update(change),
-            Backing::Homeless => Err(no_home()),
+            Backing::NoHome => Err(no_home()),
         }
     }
 
     /// Replaces the contents with those of a store file's text.
     pub(crate) fn load(&mut self, text: &str) -> Result<()> {
-        let loaded = Document::parse(Arc::new(text.trim_start_matches('\u{feff}').to_owned()))
+        let loaded = Document::parse(text.trim_start_matches('\u{feff}'))
             .map_err(|unusable| Error::new(Code::Store, format!("the store {unusable}")))?;
         self.update(|document| {
             *document = loaded;
@@ -89,7 +89,7 @@ impl Store {
         match &mut self.0 {
             Backing::Memory(_) => Ok("Nothing to repair: names are kept in memory".to_owned()),
             Backing::File(file) => file.repair(),
-            Backing::Homeless => Err(no_home()),
+            Backing::NoHome => Err(no_home()),
         }
     }
 }

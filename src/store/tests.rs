@@ -178,7 +178,7 @@ fn a_held_lock_stops_writes_but_not_reads() {
     let home = Home::holding(r#"{"version": 1, "variables": {"hp": 1}}"#);
     let lock = File::create(home.path(".lock")).unwrap();
     lock.lock().unwrap();
-    let mut store = home.store_with(|file| file.lock_patience = Duration::ZERO);
+    let mut store = home.store_with(|file| file.lock_timeout = Duration::ZERO);
     assert!(save(&mut store, "hp", 2).unwrap_err().message().contains("locked"));
     assert_eq!(recall(&mut store, "hp"), Some(json!(1)));
 }

@@ -8,7 +8,7 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::rules;
@@ -26,7 +26,7 @@ pub(crate) fn bytes_to_store(value: &Value) -> usize {
         Faces::Custom(_) => 4 * ELEMENT + die.faces.iter().map(|face| bytes_to_store(&face)).sum::<usize>(),
         _ => 4 * ELEMENT,
     });
-    // Long before a sum could take long, it is over any budget.
+    // Stops at the memory limit, so that a huge value is not walked to its end.
     let mut parts = list.iter().map(bytes_to_store).chain(faces);
     parts
         .try_fold(0, |sum, part| Some(sum + part).filter(|&sum| sum < limits::MEMORY_BYTES))
@@ -36,12 +36,13 @@ pub(crate) fn bytes_to_store(value: &Value) -> usize {
 pub(crate) fn encode_value(value: &Value) -> Json {
     match value {
         Value::Number(number) => {
-            number.to_integer().map_or_else(|| json!({ "number": number.to_string() }), Json::from)
+            number.to_integer().map_or_else(|| object("number", number.to_string().into()), Json::from)
         }
         Value::Truth(truth) => (*truth).into(),
         Value::Text(text) => (**text).into(),
         Value::Record(record) => {
-            let mut json = json!({ "record": Json::from_iter(record.spelled().map(|(name, value)| (name.to_string(), encode_value(value)))) });
+            let fields = record.spelled().map(|(name, value)| (name.to_string(), encode_value(value)));
+            let mut json = object("record", fields.collect());
             if let Some(label) = record.label() {
                 json["label"] = label.into();
             }
@@ -61,17 +62,21 @@ pub(crate) fn encode_value(value: &Value) -> Json {
     }
 }
 
+/// An object with one field. Unlike `json!`, this does not copy the value.
+fn object(key: &str, value: Json) -> Json {
+    Json::from_iter([(key, value)])
+}
+
 fn encode_dice(die: &Die, shows: Json) -> Json {
-    let mut dice = match &die.faces {
-        Faces::Custom(_) => {
-            json!({ "die": Json::from_iter(die.faces.iter().map(|face| encode_value(&face))) })
-        }
-        named => json!({ "die": named.to_string() }),
+    let mut faces: Json = match &die.faces {
+        Faces::Custom(_) => die.faces.iter().map(|face| encode_value(&face)).collect(),
+        named => named.to_string().into(),
     };
     if die.faces.written() < die.faces.len() {
-        let copies = Json::from_iter(die.faces.weighted().map(|(_, copies)| copies));
-        dice = json!({ "die": { "faces": dice["die"], "copies": copies } });
+        faces = object("faces", faces);
+        faces["copies"] = die.faces.weighted().map(|(_, copies)| copies).collect();
     }
+    let mut dice = object("die", faces);
     if die.bonus != 0 {
         dice["bonus"] = die.bonus.into();
     }
@@ -111,7 +116,10 @@ fn decode_record(json: &Json) -> Option<Value> {
         .iter()
         .map(|(name, value)| Some((Name::parse(name)?, decode_scalar(value).ok()?)));
     let record = Record::new(fields.collect::<Option<_>>()?).ok()?;
-    Some(json["label"].as_str().into_iter().fold(record, Record::labelled).into())
+    Some(match json["label"].as_str() {
+        Some(label) => record.labelled(label).into(),
+        None => record.into(),
+    })
 }
 
 /// A decimal written by hand. It came through a float, so a long one may have been rounded.

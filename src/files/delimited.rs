@@ -1,0 +1,15 @@
+//! CSV, with any separator.
+
+/// Each record's first line, counted from 1, and its cells. `text` has `\n` for its line ends.
+pub(crate) fn split_records(text: &str, separator: u8, quoting: bool) -> Vec<(usize, Vec<String>)> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true).quoting(quoting);
+    // With rows of any length allowed, valid text in memory has no errors to give.
+    let records = builder.from_reader(text.as_bytes()).into_records().flatten().filter_map(|record| {
+        // The reader's position is that of the first blank line before the record.
+        let position = record.position()?;
+        let blanks = text.as_bytes()[position.byte() as usize..].iter().take_while(|&&byte| byte == b'\n');
+        Some((position.line() as usize + blanks.count(), record.iter().map(str::to_owned).collect()))
+    });
+    records.collect()
+}
