@@ -20,8 +20,8 @@ const MOST_DICE: i64 = 1_000;
 
 #[derive(Default)]
 pub(super) struct Avrae {
-    /// The `1d20` that `adv` or `dis` makes two, and the end that it keeps.
-    edge: Option<(Id, End)>,
+    /// The `1d20` that `adv` or `dis` turns into `2d20`, and which die is kept.
+    advantage: Option<(Id, End)>,
 }
 
 #[derive(Logos, Clone, Copy, PartialEq)]
@@ -66,12 +66,8 @@ impl Avrae {
             Syntax::Dice(Dice { count, sides: Sides::Given(sides), .. })
                 if is(sides, 20) && count.is_none_or(|it| is(it, 1)) =>
             {
-                Ok(Self {
-                    edge: Some((
-                        leftmost,
-                        if source.slice(word) == "adv" { End::Highest } else { End::Lowest },
-                    )),
-                })
+                let kept = if source.slice(word) == "adv" { End::Highest } else { End::Lowest };
+                Ok(Self { advantage: Some((leftmost, kept)) })
             }
             _ => refuse(
                 word,
@@ -88,7 +84,7 @@ impl Avrae {
             token => token == Token::Product(BinaryOp::Divide),
         };
         if lowering.parsed.scanned.tokens.iter().any(is_inexact) {
-            lowering.differs("the total is cut to a whole number");
+            lowering.note_difference("the total is cut to a whole number");
             return Ok(lowering.truncated(total));
         }
         Ok(lowering.add(Node::Unary(UnaryOp::Plus, total), whole))
@@ -101,7 +97,7 @@ impl Notation for Avrae {
         let wants_operand = !scanner.follows_operand();
         let follows_count = scanner.touches_operand() && matches!(scanner.last(), Some(Token::Leaf(_)));
         match first(rest) {
-            _ if starts_edge(rest) && !scanner.touches_operand() => scanner.option("adv".len()),
+            _ if starts_advantage(rest) && !scanner.touches_operand() => scanner.option("adv".len()),
             _ if rest.starts_with('[') && !wants_operand => {
                 scanner.take(Token::Label, scanner.label_length()?)?
             }
@@ -152,7 +148,7 @@ impl Notation for Avrae {
             );
             return Err(scanner.blame(length + more, Error::new(Code::UnknownOperator, cause)));
         }
-        scanner.modifier(length + more, sign, |_| false)
+        scanner.modifier(length + more, sign, &|_| false)
     }
 
     fn dice(&self, lowering: &mut Lowering<'_>, id: Id, dice: &Dice) -> Result<NodeId> {
@@ -160,18 +156,18 @@ impl Notation for Avrae {
             return Err(lowering.blame(id, Error::new(Code::TooManyDice, "Avrae rolls at most 1,000 dice")));
         }
         if matches!(dice.sides, Sides::Named(_)) {
-            lowering.differs("`d%` is one of 0, 10, … 90");
+            lowering.note_difference("`d%` is one of 0, 10, … 90");
         }
         let span = lowering.tree.span(id);
-        let written_edge = Modifier { name: span, sign: None, number: None, span };
-        let (count, mut steps) = match self.edge {
+        let written_advantage = Modifier { name: span, sign: None, number: None, span };
+        let (count, mut steps) = match self.advantage {
             Some((term, end)) if term == id => {
                 let keep = ir::Modifier::Select(Selection::Keep(end), lowering.builder.constant(1, span));
-                (lowering.builder.constant(2, span), vec![(Step::Modify(keep), &written_edge)])
+                (lowering.builder.constant(2, span), vec![(Step::Modify(keep), &written_advantage)])
             }
             _ => (lowering.count_of(id, dice, None)?, Vec::new()),
         };
-        let elements = lowering.thrown(id, count, dice, None)?;
+        let elements = lowering.dice_source(id, count, dice, None)?;
         steps.extend(operations(lowering, &dice.modifiers)?);
         let pool = lowering.pool(id, elements, steps)?;
         Ok(lowering.shown_dice(id, pool))
@@ -191,7 +187,7 @@ impl Notation for Avrae {
         if let Some(modifier) = only_on_dice {
             return Err(lowering.refuse(modifier, "goes on dice: brackets take only `k` and `p`"));
         }
-        let pool = |lowering: &mut Lowering<'_>, elements| {
+        let mut pool = |lowering: &mut Lowering<'_>, elements| {
             let steps = operations(lowering, modifiers)?;
             lowering.pool(id, elements, steps)
         };
@@ -199,12 +195,12 @@ impl Notation for Avrae {
         let inner = tree.bare(group);
         match &tree[inner] {
             Syntax::Dice(_) | Syntax::Modified(..) => {
-                let elements = lowering.gathered(&[inner])?;
+                let elements = lowering.merged_dice(&[inner])?;
                 let pool = pool(lowering, elements)?;
-                Ok(lowering.between("{", "}", |this| this.shown_dice(id, pool)))
+                Ok(lowering.shown_in_braces(id, pool))
             }
-            Syntax::Group(_, entries) => lowering.entries(id, entries, pool),
-            _ => lowering.entries(id, &[inner], pool),
+            Syntax::Group(_, entries) => lowering.entries(id, entries, &mut pool),
+            _ => lowering.entries(id, &[inner], &mut pool),
         }
     }
 }
@@ -232,9 +228,9 @@ fn operation(lowering: &mut Lowering<'_>, run: &[(Operator, &Modifier)]) -> Resu
         }
     }
     if operator == Operator::Keep && !tests.is_empty() {
-        lowering.differs("`k` with a bare number keeps the dice that show it");
+        lowering.note_difference("`k` with a bare number keeps the dice that show it");
     } else if run.len() > 1 && operator != Operator::Reroll {
-        lowering.differs("neighbours with the same operator act once, on all that they select");
+        lowering.note_difference("neighbours with the same operator act once, on all that they select");
     }
     let (action, most) = match (operator, &ranks[..], tests.is_empty()) {
         (Operator::Clamp(end), [], true) => {
@@ -279,7 +275,7 @@ fn operation(lowering: &mut Lowering<'_>, run: &[(Operator, &Modifier)]) -> Resu
 
 /// Sets the rest of the text aside as a comment, but for each `adv` or `dis` in it.
 fn scan_comment(scanner: &mut Scanner<'_>) {
-    while let Some(start) = edge_in(scanner.rest()) {
+    while let Some(start) = find_advantage(scanner.rest()) {
         scanner.comment(start);
         scanner.option("adv".len());
     }
@@ -287,7 +283,7 @@ fn scan_comment(scanner: &mut Scanner<'_>) {
 }
 
 /// Where the first `adv` or `dis` stands as a word of its own.
-fn edge_in(text: &str) -> Option<usize> {
+fn find_advantage(text: &str) -> Option<usize> {
     let mut start = 0;
     for word in text.split(' ') {
         if matches!(word, "adv" | "dis") {
@@ -298,8 +294,8 @@ fn edge_in(text: &str) -> Option<usize> {
     None
 }
 
-fn starts_edge(text: &str) -> bool {
-    edge_in(&text[..text.floor_char_boundary("adv ".len())]) == Some(0)
+fn starts_advantage(text: &str) -> bool {
+    find_advantage(&text[..text.floor_char_boundary("adv ".len())]) == Some(0)
 }
 
 fn starts_die(text: &str) -> bool {

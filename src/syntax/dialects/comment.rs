@@ -3,7 +3,7 @@
 use super::message::inline_length;
 use super::scanner::Scanner;
 use super::token::{Bracket, Lexeme, Token};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// Letters that go with a number in ordinary words: `2nd`, `dc15`, `30ft`.
 const WITH_NUMBERS: [&str; 11] = ["st", "nd", "rd", "th", "dc", "ac", "hp", "ft", "vs", "lv", "lvl"];
@@ -12,19 +12,19 @@ const WITH_NUMBERS: [&str; 11] = ["st", "nd", "rd", "th", "dc", "ac", "hp", "ft"
 /// where the tool would leave it out in silence.
 pub(super) fn length(scanner: &Scanner<'_>, tool: &str) -> Result<usize> {
     let rest = scanner.rest();
-    let length = match scanner.nests().last() {
+    let length = match scanner.open_brackets().last() {
         None => Some(rest.len()),
-        Some(nest) if nest.bracket == Bracket::Inline => inline_length(rest),
+        Some(open) if open.bracket == Bracket::Inline => inline_length(rest),
         Some(_) => None,
     };
     let word = rest[..length.unwrap_or(rest.len())].split_whitespace().next().unwrap_or_default();
     let is_glued = scanner.touches_operand() && word.contains(|c: char| c.is_ascii_digit());
     match length {
         Some(length) if length > 0 && !is_glued && !is_notation(word) => Ok(length),
-        _ => {
-            let help = format!("{tool} would take it as a comment, and leave it out of the total");
-            Err(length.map(|_| help).into_iter().fold(scanner.unknown_word(word, tool), Error::with_help))
-        }
+        Some(_) => Err(scanner
+            .unknown_word(word, tool)
+            .with_help(format!("{tool} would take it as a comment, and leave it out of the total"))),
+        None => Err(scanner.unknown_word(word, tool)),
     }
 }
 
@@ -32,7 +32,7 @@ pub(super) fn length(scanner: &Scanner<'_>, tool: &str) -> Result<usize> {
 pub(super) fn continues(scanner: &Scanner<'_>, lexeme: Lexeme) -> bool {
     match lexeme {
         Lexeme::Number | Lexeme::Symbol(Token::Open(_)) => false,
-        Lexeme::Symbol(Token::Comma) => !scanner.nests().is_empty(),
+        Lexeme::Symbol(Token::Comma) => !scanner.open_brackets().is_empty(),
         _ => !starts_emphasis(scanner),
     }
 }

@@ -1,7 +1,7 @@
 //! What to tell somebody who types another tool's notation without naming it.
 
 use super::message::Message;
-use super::token::{starts_with_digit, strip_word};
+use super::token::{starts_with_digit, strip_prefix_any_case};
 use super::{Dialect, Surroundings, attributes, expand};
 use crate::error::Result;
 use crate::ir::{Builder, Macro};
@@ -37,17 +37,17 @@ impl Surroundings for Nobody {
 }
 
 /// Reads `line` as `dialect` would, and gives what `judge` makes of that.
-fn tried<T>(dialect: Dialect, line: &str, judge: impl FnOnce(&Message<'_>) -> T) -> Option<T> {
+fn try_reading<T>(dialect: Dialect, line: &str, judge: impl FnOnce(&Message<'_>) -> T) -> Option<T> {
     let (source, mut builder) = (Source::new(Origin::Typed, line), Builder::default());
     let mut message = Message::new(dialect, &source, Limits::Default, &mut builder);
     message.read(Span::new(0, line.len())).ok()?;
     Some(judge(&message))
 }
 
-/// How the tools that `line` is addressed to would read it otherwise than the shell has.
+/// A remark on each tool that would read `line` differently from the shell.
 pub(crate) fn difference(line: &str) -> Option<String> {
     let remark = |dialect: Dialect| {
-        let how = match tried(dialect, line, |message| message.difference) {
+        let how = match try_reading(dialect, line, |message| message.difference) {
             // What it cannot read, it takes as a comment.
             None if dialect == Dialect::Avrae && line.starts_with('!') => "part of this is no dice notation",
             read => read??,
@@ -71,7 +71,9 @@ pub(crate) fn readers_of(line: &str) -> Vec<Dialect> {
             let line = Macro { text: format!("{} {line}", dialect.name()), parameters: Vec::new() };
             expand(&line, Limits::Default, &mut Nobody).is_ok()
         }
-        false => tried(dialect, line, |it| it.has_dice && (is_addressed || !it.has_words)) == Some(true),
+        false => {
+            try_reading(dialect, line, |it| it.has_dice && (is_addressed || !it.has_words)) == Some(true)
+        }
     };
     Dialect::ALL.into_iter().filter(reads).collect()
 }
@@ -80,18 +82,18 @@ pub(crate) fn readers_of(line: &str) -> Vec<Dialect> {
 pub(crate) fn dice_maiden(roll: &str) -> Option<String> {
     let mut words = roll.split_whitespace();
     let dice = words.next().filter(|dice| dice.contains(['d', 'D']))?;
-    let (mut modifiers, mut arithmetic) = (Vec::new(), String::new());
+    let (mut modifiers, mut arithmetic) = (DICE_MAIDEN.map(|_| String::new()), String::new());
     for word in words {
-        let modifier = DICE_MAIDEN.iter().enumerate().find_map(|(turn, &(theirs, ours))| {
-            let number = strip_word(word, theirs)?;
+        let modifier = DICE_MAIDEN.iter().enumerate().find_map(|(index, &(theirs, ours))| {
+            let number = strip_prefix_any_case(word, theirs)?;
             match number.bytes().all(|byte| byte.is_ascii_digit()) {
-                true if !number.is_empty() => Some((turn, format!("{ours}{number}"))),
-                true if ours.starts_with('!') => Some((turn, ours.trim_end_matches(">=").to_owned())),
+                true if !number.is_empty() => Some((index, format!("{ours}{number}"))),
+                true if ours.starts_with('!') => Some((index, ours.trim_end_matches(">=").to_owned())),
                 _ => None,
             }
         });
         match modifier {
-            Some(modifier) if arithmetic.is_empty() => modifiers.push(modifier),
+            Some((index, spelling)) if arithmetic.is_empty() => modifiers[index] += &spelling,
             None if word.starts_with(['+', '-', '*', '/'])
                 || (starts_with_digit(word) && !arithmetic.is_empty()) =>
             {
@@ -100,8 +102,7 @@ pub(crate) fn dice_maiden(roll: &str) -> Option<String> {
             _ => return None,
         }
     }
-    modifiers.sort_by_key(|&(turn, _)| turn);
-    let spelt: String = modifiers.into_iter().map(|(_, spelling)| spelling).collect();
+    let spelt = modifiers.concat();
     (!spelt.is_empty()).then(|| format!("{dice}{spelt}{arithmetic}"))
 }
 
@@ -143,8 +144,8 @@ mod tests {
         for dialect in Dialect::ALL {
             for (open, close) in [("(", ")"), ("-", "")] {
                 let line = |depth| format!("{}1{}", open.repeat(depth), close.repeat(depth));
-                assert!(tried(dialect, &line(150), |_| ()).is_some());
-                assert!(tried(dialect, &line(100_000), |_| ()).is_none());
+                assert!(try_reading(dialect, &line(150), |_| ()).is_some());
+                assert!(try_reading(dialect, &line(100_000), |_| ()).is_none());
             }
         }
     }

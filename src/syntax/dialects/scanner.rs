@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::Notation;
-use super::token::{Bracket, Leaf, Lexeme, Token, first, starts_with_digit};
+use super::token::{Bracket, Leaf, Lexeme, NamedDie, Token, first, starts_with_digit};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits::{self, Limits};
 use crate::source::{Source, Span};
@@ -39,7 +39,7 @@ enum Place {
 
 /// An open bracket.
 #[derive(Clone, Copy)]
-pub(super) struct Nest {
+pub(super) struct OpenBracket {
     pub(super) bracket: Bracket,
     span: Span,
     /// It holds a number within a dice term, which goes on after it.
@@ -56,9 +56,9 @@ pub(super) struct Scanner<'a> {
     at: usize,
     token_end: usize,
     place: Place,
-    nests: Vec<Nest>,
+    open_brackets: Vec<OpenBracket>,
     /// The bracket that the last token closed, unless that was a number within a term.
-    closed: Option<Nest>,
+    closed: Option<OpenBracket>,
     scanned: Scanned,
 }
 
@@ -72,7 +72,7 @@ pub(super) fn scan(notation: &dyn Notation, source: &Arc<Source>, span: Span) ->
         at: 0,
         token_end: 0,
         place: Place::Arithmetic,
-        nests: Vec::new(),
+        open_brackets: Vec::new(),
         closed: None,
         scanned: Scanned::default(),
     };
@@ -87,8 +87,8 @@ pub(super) fn scan(notation: &dyn Notation, source: &Arc<Source>, span: Span) ->
             }
         }
     }
-    match scanner.nests.last() {
-        Some(nest) => Err(never_closed(nest.bracket.closer()).at(source, nest.span)),
+    match scanner.open_brackets.last() {
+        Some(open) => Err(never_closed(open.bracket.closer()).at(source, open.span)),
         None => Ok(scanner.scanned),
     }
 }
@@ -98,7 +98,7 @@ impl<'a> Scanner<'a> {
         &self.cleaned.text()[self.at..]
     }
 
-    /// How far it is to `later`, which is an end of the text.
+    /// The distance in bytes to `later`, which is a suffix of [`Self::rest`].
     pub(super) fn length_to(&self, later: &str) -> usize {
         self.rest().len() - later.len()
     }
@@ -120,13 +120,18 @@ impl<'a> Scanner<'a> {
         self.token_end == self.at && self.follows_operand()
     }
 
-    pub(super) fn nests(&self) -> &[Nest] {
-        &self.nests
+    pub(super) fn open_brackets(&self) -> &[OpenBracket] {
+        &self.open_brackets
     }
 
     /// The bracket that the modifiers here would follow.
-    pub(super) fn closed(&self) -> Option<Nest> {
+    pub(super) fn closed(&self) -> Option<OpenBracket> {
         self.closed
+    }
+
+    /// Whether the modifiers here would follow a dice term or `{…}`, and no other bracket.
+    pub(super) fn follows_dice_or_braces(&self) -> bool {
+        self.closed.is_none_or(|group| group.bracket == Bracket::Curly)
     }
 
     /// The place in the source of the next `length` bytes.
@@ -159,9 +164,9 @@ impl<'a> Scanner<'a> {
     /// Adds the next `length` bytes as a token.
     pub(super) fn take(&mut self, token: Token, length: usize) -> Result<()> {
         let (span, is_in_term) = (self.span(length), matches!(self.place, Place::Sides | Place::Argument));
-        if let Some(nest) = self.nests.last_mut() {
-            nest.has_comma |= token == Token::Comma;
-            nest.has_dice |= token.rolls_dice();
+        if let Some(open) = self.open_brackets.last_mut() {
+            open.has_comma |= token == Token::Comma;
+            open.has_dice |= token.rolls_dice();
         }
         self.closed = None;
         self.place = match token {
@@ -169,11 +174,17 @@ impl<'a> Scanner<'a> {
             Token::Modifier(_) => Place::Argument,
             Token::Flag | Token::NamedDie(_) => Place::Modifiers,
             Token::Leaf(_) if is_in_term => Place::Modifiers,
-            Token::Open(_) if self.nests.len() == limits::DEPTH => {
+            Token::Open(_) if self.open_brackets.len() == limits::DEPTH => {
                 return Err(self.blame(length, limits::too_deep()));
             }
             Token::Open(bracket) => {
-                self.nests.push(Nest { bracket, span, is_in_term, has_comma: false, has_dice: false });
+                self.open_brackets.push(OpenBracket {
+                    bracket,
+                    span,
+                    is_in_term,
+                    has_comma: false,
+                    has_dice: false,
+                });
                 Place::Arithmetic
             }
             Token::Close(bracket) => self.close(bracket, length)?,
@@ -186,17 +197,17 @@ impl<'a> Scanner<'a> {
     }
 
     fn close(&mut self, bracket: Bracket, length: usize) -> Result<Place> {
-        let Some(nest) = self.nests.pop() else {
+        let Some(open) = self.open_brackets.pop() else {
             let error = Error::new(Code::Syntax, format!("this `{}` closes nothing", bracket.closer()));
             return Err(self.blame(length, error));
         };
-        if nest.bracket != bracket {
-            return Err(never_closed(nest.bracket.closer()).at(self.source, nest.span));
+        if open.bracket != bracket {
+            return Err(never_closed(open.bracket.closer()).at(self.source, open.span));
         }
-        if let Some(outer) = self.nests.last_mut() {
-            outer.has_dice |= nest.has_dice;
+        if let Some(outer) = self.open_brackets.last_mut() {
+            outer.has_dice |= open.has_dice;
         }
-        self.closed = Some(nest).filter(|nest| !nest.is_in_term);
+        self.closed = Some(open).filter(|open| !open.is_in_term);
         Ok(Place::Modifiers)
     }
 
@@ -226,19 +237,31 @@ impl<'a> Scanner<'a> {
         self.take(if self.touches_operand() { Token::Dice } else { Token::Die }, 1)
     }
 
+    /// Takes the sides of a die in Roll20 or Foundry, neither of which documents `d%`.
+    pub(super) fn fate_or_numbered_sides(&mut self, notation: &dyn Notation, tool: &str) -> Result<()> {
+        if self.rest().starts_with('%') {
+            let error = Error::new(Code::Ambiguous, format!("{tool} does not say what `d%` rolls"));
+            return Err(self.blame(1, error.with_help("write `d100`")));
+        }
+        if self.rest().starts_with(['f', 'F']) {
+            return self.take(Token::NamedDie(NamedDie::Fate), 1);
+        }
+        notation.scan_token(self)
+    }
+
     pub(super) fn no_sides(&self) -> Error {
         let error = Error::new(Code::TooFewSides, "this die has no sides");
         let span = self.tokens().last().map(|&(_, span)| span).unwrap_or_default();
         error.with_help("write them after the `d`: `2d6`").at(self.source, span)
     }
 
-    /// Takes a modifier's name and sign, which are the next `length` bytes. `starts_number` tells
-    /// what else than digits may be its number. After a sign, that may be negative.
+    /// Takes a modifier's name and sign, which are the next `length` bytes. Its number is digits, negative
+    /// only after a sign, or else a text that `starts_number` accepts.
     pub(super) fn modifier(
         &mut self,
         length: usize,
         sign: Option<Comparison>,
-        starts_number: impl Fn(&str) -> bool,
+        starts_number: &dyn Fn(&str) -> bool,
     ) -> Result<bool> {
         let after = &self.rest()[length..];
         let negative = after.strip_prefix('-').filter(|_| sign.is_some()).and_then(first::<Lexeme>);
@@ -275,11 +298,6 @@ impl<'a> Scanner<'a> {
     pub(super) fn unknown_word(&self, word: &str, tool: &str) -> Error {
         let error = Error::new(Code::Syntax, format!("`{}` is no part of a roll in {tool}", excerpt(word)));
         self.blame(word.len(), error)
-    }
-
-    pub(super) fn undocumented_percentile(&self, tool: &str) -> Error {
-        let error = Error::new(Code::Ambiguous, format!("{tool} does not say what `d%` rolls"));
-        self.blame(1, error.with_help("write `d100`"))
     }
 
     /// The error for a symbol that the dialect does not have.

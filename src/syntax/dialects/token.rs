@@ -181,6 +181,6 @@ pub(super) fn word_at(text: &str) -> &str {
 }
 
 /// `text` after `prefix`, in any case.
-pub(super) fn strip_word<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+pub(super) fn strip_prefix_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     text.get(..prefix.len())?.eq_ignore_ascii_case(prefix).then(|| &text[prefix.len()..])
 }

@@ -10,7 +10,7 @@ use crate::limits::{self, Limits};
 use crate::name::Name;
 use crate::source::{Origin, Source, Span};
 use crate::value::{BinaryOp, Comparison, UnaryOp, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How often Roll20 looks again at text that it has pasted.
 const MOST_LEVELS: usize = 99;
@@ -94,11 +94,9 @@ pub(super) fn has_any(dialect: Dialect, text: &str) -> bool {
 }
 
 pub(super) fn names_in(dialect: Dialect, text: &str) -> Vec<Name> {
-    let mut names: Vec<_> =
-        references(dialect, text).filter(|it| it.owner.is_none()).map(|it| it.name).collect();
-    names.sort_by(|a, b| a.key().cmp(b.key()));
-    names.dedup();
-    names
+    let mut seen = FxHashSet::default();
+    let names = references(dialect, text).filter(|it| it.owner.is_none()).map(|it| it.name);
+    names.filter(|name| seen.insert(name.clone())).collect()
 }
 
 /// Pastes text into one line.
@@ -140,8 +138,8 @@ pub(crate) fn expand(line: &Macro, limits: Limits, surroundings: &mut dyn Surrou
 }
 
 impl Expansion<'_> {
-    /// Counts a text that is about to be looked through, `level` pastes deep.
-    fn admit(&mut self, text: &str, level: usize) -> Result<()> {
+    /// Checks the limits before `text`, which is `level` pastes deep, is expanded.
+    fn check_limits(&mut self, text: &str, level: usize) -> Result<()> {
         if level > MOST_LEVELS {
             let cause = format!("attributes or queries are pasted more than 99 deep, at `{}`", excerpt(text));
             return Err(Error::new(Code::Limit, cause).with_help("one of them probably holds itself"));
@@ -151,7 +149,7 @@ impl Expansion<'_> {
     }
 
     fn attributes(&mut self, text: &str, level: usize) -> Result<String> {
-        self.admit(text, level)?;
+        self.check_limits(text, level)?;
         let (mut expanded, mut end) = (String::new(), 0);
         for reference in references(self.dialect, text) {
             self.references_read += 1;

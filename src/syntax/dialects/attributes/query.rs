@@ -19,7 +19,7 @@ impl Expansion<'_> {
             let may_be_blank = after[end + 1..].trim().is_empty()
                 && before.trim_end().ends_with(|c: char| c.is_ascii_digit() || ")]".contains(c));
             let answer = decoded(&self.answer(&after[..end], may_be_blank)?);
-            self.admit(&answer, level + 1)?;
+            self.check_limits(&answer, level + 1)?;
             expanded += before;
             expanded += &self.queries(&answer, level + 1)?;
             text = &after[end + 1..];

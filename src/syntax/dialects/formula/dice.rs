@@ -75,10 +75,12 @@ impl Name {
     }
 }
 
+/// The last phase that changes or adds dice.
 const LAST_TO_CHANGE_DICE: u8 = 4;
+const LAST_PHASE: u8 = 7;
 
-/// When each kind of modifier acts.
-fn turn(step: &Step) -> u8 {
+/// Modifiers act in the order of their phases.
+fn phase(step: &Step) -> u8 {
     match step {
         Step::Modify(ir::Modifier::Clamp(End::Lowest, _)) => 0,
         Step::Modify(ir::Modifier::Clamp(..)) => 1,
@@ -88,7 +90,7 @@ fn turn(step: &Step) -> u8 {
         Step::Modify(ir::Modifier::Unique) => LAST_TO_CHANGE_DICE,
         Step::Modify(ir::Modifier::Sort(_)) => 6,
         Step::Modify(_) | Step::Edge(_) => 5,
-        Step::Success(_) | Step::Failure(_) => 7,
+        Step::Success(_) | Step::Failure(_) => LAST_PHASE,
     }
 }
 
@@ -104,7 +106,7 @@ pub(super) fn term(
     let written = dice.count.filter(|&count| matches!(lowering.tree[count], Syntax::Leaf(Leaf::Number(_))));
     let count = Operand { node: count, written: written.and_then(|count| lowering.integer(count)) };
     let count = lowering.terms().count(count)?;
-    let elements = lowering.thrown(id, count, dice, Some(Rounding::Floor))?;
+    let elements = lowering.dice_source(id, count, dice, Some(Rounding::Floor))?;
     let is_fate = matches!(dice.sides, Sides::Named(NamedDie::Fate | NamedDie::SparseFate));
     let mut pool = modified(lowering, id, elements, &dice.modifiers, if is_fate { -1 } else { 1 })?;
     let Some((comparison, target)) = counted else { return Ok(lowering.shown_dice(id, pool)) };
@@ -144,21 +146,21 @@ pub(super) fn group(
                 return lowering.total_of(id, inner);
             }
             _ if modifiers.is_empty() && tree.dice(only).is_some() => {
-                return lowering.between("{", "}", |this| this.expression(only));
+                return lowering.enclosed("{", only, "}");
             }
             (_, Some((dice, numbers)))
                 if !dice.is_empty() && (numbers.is_empty() || !modifiers.is_empty()) =>
             {
-                let elements = lowering.gathered(&dice)?;
+                let elements = lowering.merged_dice(&dice)?;
                 let pool = modified(lowering, id, elements, modifiers, 1)?;
-                let kept = lowering.between("{", "}", |this| this.shown_dice(id, pool));
+                let kept = lowering.shown_in_braces(id, pool);
                 return lowering.chain_onto(id, kept, &numbers);
             }
             _ if modifiers.is_empty() => return lowering.total_of(id, only),
             _ => {}
         }
     }
-    lowering.entries(id, &entries, |this, totals| modified(this, id, totals, modifiers, 1))
+    lowering.entries(id, &entries, &mut |this, totals| modified(this, id, totals, modifiers, 1))
 }
 
 /// `lowest` is the face that a bare `r` rerolls.
@@ -230,14 +232,18 @@ fn modified(
         steps.push((step, modifier));
     }
     steps.extend(select(lowering, &selections)?);
-    // A term that the bot cannot read has no order of the bot's: only its keeps and counts go last.
-    let is_shells = |modifier: &Modifier| match lowering.name_of(modifier) {
+    // With a modifier that only the shell has, Dicelette's order does not apply: rerolls and explosions
+    // act as written, and only keeps and counts go last.
+    let is_shell_only = |modifier: &Modifier| match lowering.name_of(modifier) {
         Some(Name::RerollUntilClear | Name::Explode(Explosion::Once)) => true,
         name => name.is_some_and(Name::takes_test) && modifier.number.is_some() && modifier.sign.is_none(),
     };
-    let first_turn = if modifiers.iter().any(is_shells) { LAST_TO_CHANGE_DICE } else { 0 };
-    steps.sort_by_key(|(step, _)| turn(step).max(first_turn));
-    let mut pool = lowering.pool(id, elements, steps)?;
+    let first_phase = if modifiers.iter().any(is_shell_only) { LAST_TO_CHANGE_DICE } else { 0 };
+    let mut ordered = Vec::new();
+    for current in first_phase..=LAST_PHASE {
+        ordered.extend(steps.extract_if(.., |(step, _)| phase(step) <= current));
+    }
+    let mut pool = lowering.pool(id, elements, ordered)?;
     match &mut pool.tally {
         // A die that passes both tests is a success.
         Some(Tally { success: Some(_), failure: Some(failure), .. }) => {

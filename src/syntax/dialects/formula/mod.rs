@@ -77,11 +77,11 @@ struct Formula<'a> {
 pub(crate) fn mentions(source: &Arc<Source>, statistics: &dyn Statistics) -> Mentions {
     let context = Context { limits: Limits::Default, statistics, values: &[], subject: None, argument: None };
     let (formula, mut mentions) = (Formula::new(context), Mentions::default());
-    let mut stretches = vec![Span::new(0, source.text.len())];
-    while let Some(stretch) = stretches.pop() {
+    let mut pending = vec![Span::new(0, source.text.len())];
+    while let Some(section) = pending.pop() {
         // A formula that cannot be read fails when it is compiled.
-        let scanned = scanner::scan(&formula, source, stretch).unwrap_or_default();
-        stretches.extend(scanned.options.iter().map(|&option| part::value_of_critical(source, option)));
+        let scanned = scanner::scan(&formula, source, section).unwrap_or_default();
+        pending.extend(scanned.options.iter().map(|&option| part::value_of_critical(source, option)));
         for (token, _) in scanned.tokens {
             match token {
                 Token::Leaf(Leaf::Statistic(index)) => mentions.statistics.push(index),
@@ -123,7 +123,7 @@ pub(crate) fn bonus(
     let whole = only_value(&parsed, source, span)?;
     let (amount, working) = lowering.laid_out(|this| match parsed.tree[whole] {
         Syntax::Unary(_, unsigned) => this.expression(unsigned),
-        _ => this.between("(", ")", |this| this.expression(whole)),
+        _ => this.enclosed("(", whole, ")"),
     })?;
     let amount = lowering.add(Node::Unary(UnaryOp::Plus, amount), whole);
     let is_penalty = matches!(parsed.tree[whole], Syntax::Unary(UnaryOp::Negate, _));

@@ -90,10 +90,10 @@ impl Formula<'_> {
             total = lowering.after(roll, vec![preset], total);
         }
 
-        let stretch = stretch_of(lowering, index);
+        let section = span_of_part(lowering, index);
         let within = |spans: &[Span]| {
-            let start = spans.partition_point(|span| span.start() < stretch.start());
-            spans[start..spans.partition_point(|span| span.start() < stretch.end())].to_vec()
+            let start = spans.partition_point(|span| span.start() < section.start());
+            spans[start..spans.partition_point(|span| span.start() < section.end())].to_vec()
         };
         let criticals = within(&parsed.scanned.options).into_iter().map(|it| self.critical(lowering, it));
         let criticals: Vec<_> = criticals.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
@@ -138,7 +138,7 @@ impl Formula<'_> {
 }
 
 /// The text from the `;` before a part to the `;` after it.
-fn stretch_of(lowering: &Lowering<'_>, index: usize) -> Span {
+fn span_of_part(lowering: &Lowering<'_>, index: usize) -> Span {
     let (parsed, tree) = (lowering.parsed, lowering.tree);
     let separator_after = |part: usize| {
         let after = Span::new(tree.span(parsed.parts[part]).end(), lowering.source.text.len());
@@ -186,7 +186,7 @@ fn sides(
         lowering.working.say(if lowered.is_empty() { "" } else { " and" });
         lowering.working.say_operator(BinaryOp::Compare(comparison));
         let target = if lowering.has_dice(target) {
-            lowering.between("", " = ", |this| this.expression(target))?
+            lowering.enclosed("", target, " = ")?
         } else {
             lowering.value(target)?
         };

@@ -10,7 +10,7 @@ use super::spelling::{
 use crate::error::{Code, Error, Result};
 use crate::syntax::dialects::scanner::{Scanner, never_closed};
 use crate::syntax::dialects::token::{
-    Bracket, Leaf, Lexeme, NamedDie, Token, first, starts_with_digit, strip_word, word_at,
+    Bracket, Leaf, Lexeme, NamedDie, Token, first, starts_with_digit, strip_prefix_any_case, word_at,
 };
 use crate::value::Comparison;
 
@@ -48,7 +48,8 @@ impl Formula<'_> {
         if let Some((default, length)) = argument_at(rest) {
             return scanner.take(Token::Leaf(Leaf::Argument(default)), length);
         }
-        let is_factor = scanner.nests().is_empty() && matches!(scanner.last(), Some(Token::Product(_)));
+        let is_factor =
+            scanner.open_brackets().is_empty() && matches!(scanner.last(), Some(Token::Product(_)));
         if is_factor && let Some((number, length)) = grouped_number(rest) {
             return scanner.take(Token::Leaf(Leaf::Number(number)), length);
         }
@@ -167,8 +168,12 @@ impl Formula<'_> {
             Some((length, index)) if !starts_with_digit(rest) && (length > 1 || !starts_fate(rest)) => {
                 scanner.take(Token::Leaf(Leaf::Statistic(index)), length)
             }
-            _ if strip_word(rest, "f.1").is_some() => scanner.take(Token::NamedDie(NamedDie::SparseFate), 3),
-            _ if strip_word(rest, "f.2").is_some() => scanner.take(Token::NamedDie(NamedDie::Fate), 3),
+            _ if strip_prefix_any_case(rest, "f.1").is_some() => {
+                scanner.take(Token::NamedDie(NamedDie::SparseFate), 3)
+            }
+            _ if strip_prefix_any_case(rest, "f.2").is_some() => {
+                scanner.take(Token::NamedDie(NamedDie::Fate), 3)
+            }
             _ if starts_fate(rest) => scanner.take(Token::NamedDie(NamedDie::Fate), 1),
             _ if starts_with_digit(rest) || starts_computed(rest) || rest.starts_with('[') => {
                 self.next_token(scanner)
@@ -196,13 +201,13 @@ impl Formula<'_> {
         if let Some((sign, length)) = sign_at(rest).filter(|_| !rest.starts_with('!')) {
             let counts =
                 scanner.closed().is_some_and(|group| group.has_comma) || has_failures(&rest[length..]);
-            return if counts { scanner.modifier(length, Some(sign), starts_target) } else { Ok(false) };
+            return if counts { scanner.modifier(length, Some(sign), &starts_target) } else { Ok(false) };
         }
         if let Some(after) = rest.strip_prefix('!') {
             if let Some(&(spelling, sign)) = COUNTING_SIGNS.iter().find(|(sign, _)| after.starts_with(sign)) {
                 scanner.take(Token::Flag, 1)?;
                 scanner.skip(usize::from(spelling.starts_with('!')));
-                return scanner.modifier(spelling.trim_start_matches('!').len(), Some(sign), starts_target);
+                return scanner.modifier(spelling.trim_start_matches('!').len(), Some(sign), &starts_target);
             }
             match (sign_at(after), after.starts_with("!=")) {
                 (Some((Comparison::Equal, _)), _) => return Ok(false),
@@ -215,14 +220,14 @@ impl Formula<'_> {
             Some((name, length)) => match sign_at(&rest[length..]) {
                 Some((sign, more)) if keeps_sign(scanner, name, sign, &rest[length + more..]) => {
                     let target = rest[length + more..].trim_start();
-                    scanner.modifier(scanner.length_to(target), Some(sign), starts_target)
+                    scanner.modifier(scanner.length_to(target), Some(sign), &starts_target)
                 }
                 None if matches!(name, Name::Clamp(_) | Name::Highlight(_))
                     && rest[length..].starts_with('-') =>
                 {
-                    scanner.modifier(length, Some(Comparison::Equal), |_| false)
+                    scanner.modifier(length, Some(Comparison::Equal), &|_| false)
                 }
-                _ => scanner.modifier(length, None, starts_computed),
+                _ => scanner.modifier(length, None, &starts_computed),
             },
             None if rest.starts_with(char::is_alphabetic) => Err(scanner.unknown_modifier("a template")),
             None => Ok(false),
@@ -240,7 +245,7 @@ fn keeps_sign(scanner: &Scanner<'_>, name: Name, sign: Comparison, after: &str) 
     sign != Comparison::Unequal
         && name.takes_test()
         && (name.always_takes_sign()
-            || !scanner.nests().is_empty()
+            || !scanner.open_brackets().is_empty()
             || has_comparison(after)
             || was_compared())
 }

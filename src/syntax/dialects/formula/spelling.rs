@@ -2,7 +2,7 @@
 
 use super::dice::Name;
 use crate::syntax::dialects::token::{
-    self, Bracket, Function, Leaf, Lexeme, Token, first, starts_with_digit, strip_word, word_at,
+    self, Bracket, Function, Leaf, Lexeme, Token, first, starts_with_digit, strip_prefix_any_case, word_at,
 };
 use crate::value::{BinaryOp, Comparison, Number, Rounding, UnaryOp};
 use logos::Logos;
@@ -32,7 +32,7 @@ pub(super) fn has_failures(text: &str) -> bool {
         _ if text.starts_with('$') => 1,
         _ => bracketed_length(text).unwrap_or(0),
     };
-    length > 0 && strip_word(&text[length..], "f").and_then(sign_at).is_some()
+    length > 0 && strip_prefix_any_case(&text[length..], "f").and_then(sign_at).is_some()
 }
 
 /// Whether what is left of a part has a sign outside its brackets and its comment.
@@ -72,10 +72,10 @@ pub(super) fn sign_at(text: &str) -> Option<(Comparison, usize)> {
 pub(super) fn critical_at(text: &str) -> Option<(bool, bool, Comparison, usize)> {
     let inside = text.strip_prefix('{')?;
     let kind = inside.strip_prefix('*').unwrap_or(inside);
-    let test = strip_word(kind, "cs:").or_else(|| strip_word(kind, "cf:"))?;
+    let test = strip_prefix_any_case(kind, "cs:").or_else(|| strip_prefix_any_case(kind, "cf:"))?;
     let (sign, length) = sign_at(test)?;
     Some((
-        strip_word(kind, "cs").is_some(),
+        strip_prefix_any_case(kind, "cs").is_some(),
         kind.len() < inside.len(),
         sign,
         text.len() - test.len() + length,
@@ -88,7 +88,7 @@ pub(super) fn critical_within(text: &str) -> bool {
 
 /// The default and the length of the `{exp}` or `{exp||N}` at the start of `text`.
 pub(super) fn argument_at(text: &str) -> Option<(i64, usize)> {
-    let rest = strip_word(text.strip_prefix('{')?.trim_start(), "exp")?.trim_start();
+    let rest = strip_prefix_any_case(text.strip_prefix('{')?.trim_start(), "exp")?.trim_start();
     let end = rest.find(['{', '}']).filter(|&end| rest[end..].starts_with('}'))?;
     let default = if end == 0 { 1 } else { rest[..end].strip_prefix("||")?.trim().parse().ok()? };
     Some((default, text.len() - rest.len() + end + 1))
@@ -123,7 +123,7 @@ pub(super) fn operator_at(text: &str) -> Option<(Token, usize)> {
         ("x", Token::Product(BinaryOp::Multiply)),
     ];
     operators.into_iter().find_map(|(word, token)| {
-        let after = strip_word(text, word)?;
+        let after = strip_prefix_any_case(text, word)?;
         (!after.starts_with(char::is_alphabetic) || starts_die(after)).then_some((token, word.len()))
     })
 }

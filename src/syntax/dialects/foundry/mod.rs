@@ -1,21 +1,19 @@
 //! Foundry VTT. Modifiers act as they are written, and always look at the face that a die shows, even
 //! where an earlier one has changed what it counts as.
 
-mod reading;
+mod modifiers;
 
 use super::Notation;
 use super::attributes::foundry_length;
 use super::lower::Lowering;
 use super::scanner::Scanner;
-use super::token::{
-    Bracket, Function, Leaf, Lexeme, NamedDie, Token, first, sign_at, starts_with_digit, word_at,
-};
+use super::token::{Function, Leaf, Lexeme, NamedDie, Token, first, sign_at, starts_with_digit, word_at};
 use super::tree::{Dice, Id, Modifier, Sides, Syntax};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Node, NodeId, Pool};
 use crate::value::{BinaryOp, Comparison, End, Number, Rounding, Selection};
 use logos::Logos;
-use reading::Reading;
+use modifiers::Modifiers;
 
 const TOOL: &str = "Foundry";
 const MOST_DICE: i64 = 999;
@@ -91,17 +89,15 @@ impl Notation for Foundry {
     }
 
     fn scan_sides(&self, scanner: &mut Scanner<'_>) -> Result<()> {
-        match scanner.rest() {
-            rest if rest.starts_with(['f', 'F']) => scanner.take(Token::NamedDie(NamedDie::Fate), 1),
-            rest if rest.starts_with(['c', 'C']) => scanner.take(Token::NamedDie(NamedDie::Coin), 1),
-            rest if rest.starts_with('%') => Err(scanner.undocumented_percentile(TOOL)),
-            _ => self.scan_token(scanner),
+        if scanner.rest().starts_with(['c', 'C']) {
+            return scanner.take(Token::NamedDie(NamedDie::Coin), 1);
         }
+        scanner.fate_or_numbered_sides(self, TOOL)
     }
 
     fn scan_modifier(&self, scanner: &mut Scanner<'_>) -> Result<bool> {
         let rest = scanner.rest();
-        if scanner.closed().is_some_and(|group| group.bracket != Bracket::Curly) {
+        if !scanner.follows_dice_or_braces() {
             return Ok(false);
         }
         let length = first::<Name>(rest).map_or(0, |(_, length)| length);
@@ -109,9 +105,9 @@ impl Notation for Foundry {
         let follows_cap = matches!(scanner.tokens(), [.., (Token::Modifier(None), _), _]);
         match sign_at(&rest[length..]).filter(|&(sign, _)| sign != Comparison::Unequal) {
             Some((sign, more)) if length > 0 || follows_cap => {
-                scanner.modifier(length + more, Some(sign), starts_attribute)
+                scanner.modifier(length + more, Some(sign), &starts_attribute)
             }
-            _ if length > 0 => scanner.modifier(length, None, starts_attribute),
+            _ if length > 0 => scanner.modifier(length, None, &starts_attribute),
             _ if rest.starts_with(|c: char| c.is_alphabetic() || c == '!') => {
                 Err(scanner.unknown_modifier(TOOL))
             }
@@ -128,7 +124,7 @@ impl Notation for Foundry {
             (None, Some(count)) if is_natural(lowering, count) => lowering.value(count)?,
             (None, Some(count)) => {
                 let count = lowering.value(count)?;
-                let (bind, own_sign, size) = lowering.sign_and_size(count);
+                let (bind, own_sign, size) = lowering.sign_and_magnitude(count);
                 steps.push(bind);
                 sign = Some(lowering.between("", " * ", |this| this.shown_by_value(own_sign)));
                 lowering.rounded(Rounding::Ceil, size)
@@ -148,9 +144,9 @@ impl Notation for Foundry {
             Sides::Named(_) => matches!(name, Name::Reroll(_) | Name::Select(_)),
             Sides::Given(_) => name != Name::Call,
         };
-        let reading = Reading::of(lowering, &dice.modifiers, size, allows)?;
-        let (elements, margin) = (lowering.thrown(id, count, dice, None)?, reading.margin);
-        let pool = reading.pool(lowering, id, elements, &mut steps)?;
+        let mut parsed = Modifiers::of(lowering, &dice.modifiers, size, &allows)?;
+        let (elements, margin) = (lowering.dice_source(id, count, dice, None)?, parsed.margin);
+        let pool = parsed.pool(lowering, id, elements, &mut steps)?;
         let mut total = match margin {
             Some(margin) => less_margin(lowering, id, pool, margin)?,
             None => lowering.shown_dice(id, pool),
@@ -170,11 +166,11 @@ impl Notation for Foundry {
     ) -> Result<NodeId> {
         let entries = lowering.braced(group)?;
         if entries.len() == 1 && !modifiers.is_empty() {
-            lowering.differs("a pool acts on the totals of its entries, even if it has only one");
+            lowering.note_difference("a pool acts on the totals of its entries, even if it has only one");
         }
         let allows = |name| matches!(name, Name::Select(_) | Name::Successes | Name::Failures);
-        let reading = Reading::of(lowering, modifiers, Some(entries.len() as i64), allows)?;
-        lowering.entries(id, &entries, |this, totals| reading.pool(this, id, totals, &mut Vec::new()))
+        let mut parsed = Modifiers::of(lowering, modifiers, Some(entries.len() as i64), &allows)?;
+        lowering.entries(id, &entries, &mut |this, totals| parsed.pool(this, id, totals, &mut Vec::new()))
     }
 }
 

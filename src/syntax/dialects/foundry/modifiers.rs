@@ -1,4 +1,4 @@
-//! Follows a term's modifiers in order, and puts those that change what a die counts as last.
+//! Reads a term's modifiers in order. Those that change a die's score (clamps, counts) are applied last.
 
 use super::Name;
 use crate::error::Result;
@@ -11,10 +11,10 @@ use crate::value::{BinaryOp, Comparison, End, Selection, Test};
 
 /// A term as far as its modifiers have been read.
 #[derive(Default)]
-pub(super) struct Reading<'m> {
+pub(super) struct Modifiers<'m> {
     steps: Vec<(Step, &'m Modifier)>,
-    /// How many dice stand at least, and whether there may be more, if their count is known.
-    standing: Option<(i64, bool)>,
+    /// If the count is known: the fewest dice that are still kept, and whether explosions may add more.
+    dice_left: Option<(i64, bool)>,
     clamps: Vec<(End, &'m Modifier)>,
     /// The latest modifier that makes each die count as 1 or 0.
     count: Option<(Name, &'m Modifier)>,
@@ -24,12 +24,12 @@ pub(super) struct Reading<'m> {
     open_drop: Option<(Selection, &'m Modifier)>,
 }
 
-impl<'m> Reading<'m> {
+impl<'m> Modifiers<'m> {
     pub(super) fn of(
         lowering: &mut Lowering<'_>,
         modifiers: &'m [Modifier],
         size: Option<i64>,
-        allows: impl Fn(Name) -> bool,
+        allows: &dyn Fn(Name) -> bool,
     ) -> Result<Self> {
         // Foundry splits `khmin10` into its names, and runs each without the number.
         let is_glued = |pair: &&[Modifier]| pair[0].number.is_none() && pair[1].number.is_some();
@@ -38,17 +38,16 @@ impl<'m> Reading<'m> {
                 .refuse(&pair[1], "loses its number in Foundry, since the modifier before it has none");
             return Err(error.with_help("give that one its number too, as in `2d20kh1min10`"));
         }
-        let mut reading = Self { standing: size.map(|size| (size, false)), ..Self::default() };
+        let mut parsed = Self { dice_left: size.map(|size| (size, false)), ..Self::default() };
         let mut modifiers = modifiers.iter().peekable();
         while let Some(modifier) = modifiers.next() {
             let Some(name) = lowering.name_of(modifier).filter(|&name| allows(name)) else {
                 return Err(lowering.refuse(modifier, "does nothing here in Foundry"));
             };
-            let is_scored =
-                !reading.clamps.is_empty() || reading.count.is_some() || reading.deduction.is_some();
+            let is_scored = !parsed.clamps.is_empty() || parsed.count.is_some() || parsed.deduction.is_some();
             let has_plain_number = modifier.sign.is_none() && modifier.number.is_some();
             match name {
-                Name::Reroll(_) | Name::Explode(_) | Name::Select(_) if reading.open_drop.is_some() => {
+                Name::Reroll(_) | Name::Explode(_) | Name::Select(_) if parsed.open_drop.is_some() => {
                     return Err(lowering
                         .refuse(modifier, "is not supported after a drop from a varying number of dice"));
                 }
@@ -58,13 +57,13 @@ impl<'m> Reading<'m> {
                 }
                 Name::Reroll(_) | Name::Explode(_) => {
                     let test = modifiers.next_if(|next| lowering.name_of::<Name>(next).is_none());
-                    reading.add_dice(lowering, name, modifier, test)?;
+                    parsed.add_dice(lowering, name, modifier, test)?;
                 }
                 Name::Select(selection) if modifier.sign.is_none() => {
-                    reading.select(lowering, selection, modifier)?
+                    parsed.select(lowering, selection, modifier)?
                 }
-                Name::Clamp(end) if has_plain_number && reading.is_plain_clamp(lowering, end, modifier) => {
-                    reading.clamps.push((end, modifier));
+                Name::Clamp(end) if has_plain_number && parsed.is_plain_clamp(lowering, end, modifier) => {
+                    parsed.clamps.push((end, modifier));
                 }
                 Name::Successes | Name::Failures | Name::Call if modifier.number.is_none() => {
                     return Err(lowering.refuse(
@@ -77,21 +76,23 @@ impl<'m> Reading<'m> {
                 }
                 Name::Successes | Name::Failures | Name::Even | Name::Odd | Name::Call => {
                     if is_scored {
-                        lowering.differs("a count looks at the bare faces, and replaces any count before it");
+                        lowering.note_difference(
+                            "a count looks at the bare faces, and replaces any count before it",
+                        );
                     }
-                    (reading.count, reading.deduction) = (Some((name, modifier)), None);
-                    reading.clamps.clear();
+                    (parsed.count, parsed.deduction) = (Some((name, modifier)), None);
+                    parsed.clamps.clear();
                 }
                 Name::DeductFailures | Name::SubtractFailures
-                    if reading.clamps.is_empty() && reading.deduction.is_none() =>
+                    if parsed.clamps.is_empty() && parsed.deduction.is_none() =>
                 {
-                    reading.deduction = Some((name, modifier));
+                    parsed.deduction = Some((name, modifier));
                 }
-                Name::Margin if modifier.number.is_some() => reading.margin = Some(modifier),
+                Name::Margin if modifier.number.is_some() => parsed.margin = Some(modifier),
                 _ => return Err(lowering.refuse(modifier, "is not supported in this form or place")),
             }
         }
-        Ok(reading)
+        Ok(parsed)
     }
 
     /// Whether a `min` or `max` gives the same on the bare faces as on what the dice count as so far.
@@ -126,7 +127,7 @@ impl<'m> Reading<'m> {
             (Name::Reroll(false), None) => ir::Modifier::Reroll(lowering.test_of(modifier)?),
             (Name::Reroll(true), None) => {
                 if matches!(self.steps.last(), Some((Step::RerollAfresh(_), _))) {
-                    lowering.differs("two `rr` act one after the other");
+                    lowering.note_difference("two `rr` act one after the other");
                 }
                 self.steps.push((Step::RerollAfresh(lowering.test_of(modifier)?), modifier));
                 return Ok(());
@@ -137,8 +138,8 @@ impl<'m> Reading<'m> {
             _ => ir::Modifier::Explode(Explosion::Once, lowering.given_test(modifier)?),
         };
         if matches!(name, Name::Explode(_)) {
-            lowering.differs("`x` explodes");
-            self.standing = self.standing.map(|(least, _)| (least, true));
+            lowering.note_difference("`x` explodes");
+            self.dice_left = self.dice_left.map(|(least, _)| (least, true));
         }
         self.steps.push((Step::Modify(added), modifier));
         Ok(())
@@ -154,16 +155,16 @@ impl<'m> Reading<'m> {
         let known =
             modifier.number.map_or(Some(1), |number| lowering.integer(number)).map(|count| count.max(1));
         if matches!(selection, Selection::Drop(_)) && modifier.span.range().len() == 1 {
-            lowering.differs("`d` drops the lowest die");
+            lowering.note_difference("`d` drops the lowest die");
         }
-        self.standing = match (selection, known, self.standing) {
+        self.dice_left = match (selection, known, self.dice_left) {
             (Selection::Keep(_), Some(count), Some((least, is_open))) => {
                 Some((least.min(count), is_open && least < count))
             }
             (Selection::Keep(_), ..) => None,
             (_, Some(count), Some((least, is_open))) if count < least => Some((least - count, is_open)),
             (_, Some(_), Some((_, false))) => {
-                lowering.differs("a drop of all the dice drops none");
+                lowering.note_difference("a drop of all the dice drops none");
                 return Ok(());
             }
             _ => {
@@ -180,7 +181,7 @@ impl<'m> Reading<'m> {
 
     /// `before` gets what has to be evaluated ahead of the pool.
     pub(super) fn pool(
-        mut self,
+        &mut self,
         lowering: &mut Lowering<'_>,
         id: Id,
         mut elements: PoolSource,
@@ -207,7 +208,7 @@ impl<'m> Reading<'m> {
             elements = PoolSource::Elements(vec![kept]);
         }
         let tally = self.tally(lowering)?;
-        let mut pool = lowering.pool(id, elements, self.steps)?;
+        let mut pool = lowering.pool(id, elements, std::mem::take(&mut self.steps))?;
         pool.modifiers.extend(clamps);
         Ok(Pool { tally, ..pool })
     }

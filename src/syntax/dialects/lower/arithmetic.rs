@@ -28,7 +28,7 @@ impl Lowering<'_> {
         self.chain_onto(id, first, links)
     }
 
-    pub(in crate::syntax::dialects) fn chain_onto(
+    pub(crate) fn chain_onto(
         &mut self,
         id: Id,
         mut first: NodeId,
@@ -39,7 +39,7 @@ impl Lowering<'_> {
             self.working.say_operator(operator);
             let operand = self.expression(operand)?;
             if operator == BinaryOp::Remainder {
-                self.differs("`%` takes the sign of its left side");
+                self.note_difference("`%` takes the sign of its left side");
                 let left = self.chained(id, first, std::mem::take(&mut lowered));
                 first = self.remainder(id, left, operand, &mut steps);
             } else {
@@ -55,12 +55,7 @@ impl Lowering<'_> {
     }
 
     /// Evaluates `last` once the `steps` have been taken.
-    pub(in crate::syntax::dialects) fn after(
-        &mut self,
-        id: Id,
-        mut steps: Vec<NodeId>,
-        last: NodeId,
-    ) -> NodeId {
+    pub(crate) fn after(&mut self, id: Id, mut steps: Vec<NodeId>, last: NodeId) -> NodeId {
         if steps.is_empty() {
             return last;
         }
@@ -71,14 +66,14 @@ impl Lowering<'_> {
     /// JavaScript's `%`, which is `sign(a) * (abs(a) mod abs(b))`. Binding `a` is one of the `steps`,
     /// so that a long run of remainders stays flat.
     fn remainder(&mut self, id: Id, left: NodeId, right: NodeId, steps: &mut Vec<NodeId>) -> NodeId {
-        let (bind, sign, size) = self.sign_and_size(left);
+        let (bind, sign, size) = self.sign_and_magnitude(left);
         steps.push(bind);
         let divisor = self.add(Node::Unary(UnaryOp::Abs, right), id);
         self.add(Node::Chain(size, vec![(BinaryOp::Modulo, divisor), (BinaryOp::Multiply, sign)]), id)
     }
 
     /// A node that binds `number`, and two that then give its sign and its absolute value.
-    pub(in crate::syntax::dialects) fn sign_and_size(&mut self, number: NodeId) -> (NodeId, NodeId, NodeId) {
+    pub(crate) fn sign_and_magnitude(&mut self, number: NodeId) -> (NodeId, NodeId, NodeId) {
         let span = self.builder.span(number);
         let number = self.builder.add(Node::Unary(UnaryOp::Plus, number), span);
         let (slot, bind) = self.temporary(number);
@@ -89,15 +84,15 @@ impl Lowering<'_> {
         (bind, sign, size)
     }
 
-    pub(in crate::syntax::dialects) fn truncated(&mut self, number: NodeId) -> NodeId {
+    pub(crate) fn truncated(&mut self, number: NodeId) -> NodeId {
         let span = self.builder.span(number);
-        let (bind, sign, size) = self.sign_and_size(number);
+        let (bind, sign, size) = self.sign_and_magnitude(number);
         let whole = self.rounded(Rounding::Floor, size);
         let signed = self.builder.binary(whole, BinaryOp::Multiply, sign, span);
         self.builder.add(Node::Sequence(vec![bind, signed]), span)
     }
 
-    pub(in crate::syntax::dialects) fn rounded(&mut self, rounding: Rounding, number: NodeId) -> NodeId {
+    pub(crate) fn rounded(&mut self, rounding: Rounding, number: NodeId) -> NodeId {
         self.builder.add(Node::Unary(UnaryOp::Round(rounding), number), self.builder.span(number))
     }
 
@@ -123,7 +118,7 @@ impl Lowering<'_> {
                 self.add(Node::Measure(Measure::Extreme(end), list), id)
             }
             (Function::Extreme(_), &[only]) => {
-                self.differs("`min` and `max` of one operand are its total");
+                self.note_difference("`min` and `max` of one operand are its total");
                 self.add(Node::Unary(UnaryOp::Total, only), id)
             }
             (Function::Extreme(end), [first, others @ ..]) => {

@@ -1,5 +1,5 @@
 //! Arithmetic without dice, worked out while a formula is lowered. Roots exist only here, and only
-//! where rounding or luck makes the result exact.
+//! where the result is exact: the root is rational, or it is rounded.
 
 use super::Lowering;
 use crate::error::{Code, Error, Result};
@@ -92,14 +92,14 @@ impl Real {
 
 impl Lowering<'_> {
     /// The value of `id`, if it is known before anything is rolled.
-    pub(in crate::syntax::dialects) fn number(&self, id: Id) -> Option<Number> {
+    pub(crate) fn number(&self, id: Id) -> Option<Number> {
         match self.real(id, 0)? {
             Real::Exact(number) => Some(number),
             Real::Irrational(_) => None,
         }
     }
 
-    pub(in crate::syntax::dialects) fn integer(&self, id: Id) -> Option<i64> {
+    pub(crate) fn integer(&self, id: Id) -> Option<i64> {
         self.number(id)?.to_integer()
     }
 

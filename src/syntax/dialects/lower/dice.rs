@@ -16,7 +16,7 @@ type Addend = (BinaryOp, Id);
 
 impl Lowering<'_> {
     /// The name of a modifier, as the dialect's lexer reads it. `None` if it is only a sign and a number.
-    pub(in crate::syntax::dialects) fn name_of<Name>(&self, modifier: &Modifier) -> Option<Name>
+    pub(crate) fn name_of<Name>(&self, modifier: &Modifier) -> Option<Name>
     where
         Name: for<'text> Logos<'text, Source = str, Extras = ()>,
     {
@@ -24,13 +24,13 @@ impl Lowering<'_> {
     }
 
     /// The error for a modifier that cannot stand where it does. `why` follows its spelling.
-    pub(in crate::syntax::dialects) fn refuse(&self, modifier: &Modifier, why: &str) -> Error {
+    pub(crate) fn refuse(&self, modifier: &Modifier, why: &str) -> Error {
         let cause = format!("`{}` {why}", excerpt(self.source.slice(modifier.span)));
         Error::new(Code::UnknownOperator, cause).at(self.source, modifier.span)
     }
 
     /// A modifier's number, which is 1 if it is left out.
-    pub(in crate::syntax::dialects) fn number_of(&mut self, modifier: &Modifier) -> Result<NodeId> {
+    pub(crate) fn number_of(&mut self, modifier: &Modifier) -> Result<NodeId> {
         match modifier.number {
             Some(number) => self.value(number),
             None => Ok(self.builder.constant(1, modifier.span)),
@@ -38,34 +38,27 @@ impl Lowering<'_> {
     }
 
     /// A modifier's sign and number as a test, which is for equality if there is no sign.
-    pub(in crate::syntax::dialects) fn test_of(&mut self, modifier: &Modifier) -> Result<Test<NodeId>> {
+    pub(crate) fn test_of(&mut self, modifier: &Modifier) -> Result<Test<NodeId>> {
         Ok(Test::Compare(modifier.sign.unwrap_or(Comparison::Equal), self.number_of(modifier)?))
     }
 
     /// The same, if the modifier has a number.
-    pub(in crate::syntax::dialects) fn given_test(
-        &mut self,
-        modifier: &Modifier,
-    ) -> Result<Option<Test<NodeId>>> {
+    pub(crate) fn given_test(&mut self, modifier: &Modifier) -> Result<Option<Test<NodeId>>> {
         modifier.number.map(|_| self.test_of(modifier)).transpose()
     }
 
     /// Passes what any of the `tests` does.
-    pub(in crate::syntax::dialects) fn any(tests: Vec<Test<NodeId>>) -> Test<NodeId> {
+    pub(crate) fn any(tests: Vec<Test<NodeId>>) -> Test<NodeId> {
         <[_; 1]>::try_from(tests).map_or_else(Test::Any, |[only]| only)
     }
 
     /// Passes what `test` passes and `exception` does not.
-    pub(in crate::syntax::dialects) fn unless(test: Test<NodeId>, exception: Test<NodeId>) -> Test<NodeId> {
+    pub(crate) fn unless(test: Test<NodeId>, exception: Test<NodeId>) -> Test<NodeId> {
         Test::Not(Box::new(Test::Any(vec![Test::Not(Box::new(test)), exception])))
     }
 
     /// A count or a number of sides, made whole if the dialect has a `rounding` for that.
-    pub(in crate::syntax::dialects) fn whole(
-        &mut self,
-        id: Id,
-        rounding: Option<Rounding>,
-    ) -> Result<NodeId> {
+    pub(crate) fn whole(&mut self, id: Id, rounding: Option<Rounding>) -> Result<NodeId> {
         Ok(match (self.number(id), rounding) {
             (Some(number), Some(rounding)) => {
                 self.builder.constant(rounding.apply(number), self.tree.span(id))
@@ -78,12 +71,7 @@ impl Lowering<'_> {
         })
     }
 
-    pub(in crate::syntax::dialects) fn count_of(
-        &mut self,
-        id: Id,
-        dice: &Dice,
-        rounding: Option<Rounding>,
-    ) -> Result<NodeId> {
+    pub(crate) fn count_of(&mut self, id: Id, dice: &Dice, rounding: Option<Rounding>) -> Result<NodeId> {
         match dice.count {
             Some(count) => self.whole(count, rounding),
             None => Ok(self.builder.constant(1, self.tree.span(id))),
@@ -91,7 +79,7 @@ impl Lowering<'_> {
     }
 
     /// `count` dice of the kind that `dice` names.
-    pub(in crate::syntax::dialects) fn thrown(
+    pub(crate) fn dice_source(
         &mut self,
         id: Id,
         count: NodeId,
@@ -125,12 +113,12 @@ impl Lowering<'_> {
         Ok(PoolSource::Dice { count, sides, bonus: 0 })
     }
 
-    pub(in crate::syntax::dialects) fn terms(&mut self) -> Terms<'_> {
+    pub(crate) fn terms(&mut self) -> Terms<'_> {
         Terms { builder: self.builder, source: self.source, limits: self.limits }
     }
 
     /// The pool of `elements` after the `steps`, each of which comes with the modifier that asked for it.
-    pub(in crate::syntax::dialects) fn pool(
+    pub(crate) fn pool(
         &mut self,
         id: Id,
         elements: PoolSource,
@@ -144,12 +132,16 @@ impl Lowering<'_> {
     }
 
     /// Adds a pool of dice to the program and to the working.
-    pub(in crate::syntax::dialects) fn shown_dice(&mut self, id: Id, pool: Pool) -> NodeId {
+    pub(crate) fn shown_dice(&mut self, id: Id, pool: Pool) -> NodeId {
         let is_counted = pool.tally.as_ref().is_some_and(|tally| tally.usage == TallyUse::Count);
         self.shown_as(id, pool, if is_counted { DiceStyle::Listed } else { DiceStyle::Added })
     }
 
-    pub(in crate::syntax::dialects) fn shown_as(&mut self, id: Id, pool: Pool, style: DiceStyle) -> NodeId {
+    pub(crate) fn shown_in_braces(&mut self, id: Id, pool: Pool) -> NodeId {
+        self.between("{", "}", |this| this.shown_dice(id, pool))
+    }
+
+    pub(crate) fn shown_as(&mut self, id: Id, pool: Pool, style: DiceStyle) -> NodeId {
         let mut node = self.add(Node::Pool(pool), id);
         let end = self.tree.span(id).end();
         if let Some((slot, _)) = self.natural.take_if(|(_, first_die)| *first_die <= end) {
@@ -159,7 +151,7 @@ impl Lowering<'_> {
     }
 
     /// The single dice of several terms. The natural value is left to the pool that they go into.
-    pub(in crate::syntax::dialects) fn gathered(&mut self, terms: &[Id]) -> Result<PoolSource> {
+    pub(crate) fn merged_dice(&mut self, terms: &[Id]) -> Result<PoolSource> {
         let natural = self.natural.take();
         let dice = self.hidden(|this| this.joined(terms, ""));
         self.natural = natural;
@@ -167,7 +159,7 @@ impl Lowering<'_> {
     }
 
     /// The dice terms that an entry adds, and the numbers that it adds or takes off, if it does no more.
-    pub(in crate::syntax::dialects) fn dice_and_numbers(&self, entry: Id) -> Option<(Vec<Id>, Vec<Addend>)> {
+    pub(crate) fn dice_and_numbers(&self, entry: Id) -> Option<(Vec<Id>, Vec<Addend>)> {
         let is_number = |id| matches!(self.tree[self.tree.bare(id)], Syntax::Inline(_)) || !self.has_dice(id);
         let (numbers, dice): (Vec<_>, Vec<_>) =
             self.tree.addends(self.tree.bare(entry)).into_iter().partition(|&(_, id)| is_number(id));
@@ -176,11 +168,11 @@ impl Lowering<'_> {
     }
 
     /// A group whose modifiers act on the totals of its entries. `modify` makes the pool of those.
-    pub(in crate::syntax::dialects) fn entries(
+    pub(crate) fn entries(
         &mut self,
         id: Id,
         entries: &[Id],
-        modify: impl FnOnce(&mut Self, PoolSource) -> Result<Pool>,
+        modify: &mut dyn FnMut(&mut Self, PoolSource) -> Result<Pool>,
     ) -> Result<NodeId> {
         let mut lower = |&entry| match self.working.is_visible() {
             true => self.laid_out(|this| this.expression(entry)),
@@ -195,7 +187,7 @@ impl Lowering<'_> {
     }
 
     /// The entries of `{…}`, which is the only bracket that most dialects let hold several.
-    pub(in crate::syntax::dialects) fn braced(&self, group: Id) -> Result<Vec<Id>> {
+    pub(crate) fn braced(&self, group: Id) -> Result<Vec<Id>> {
         match &self.tree[group] {
             Syntax::Group(Bracket::Curly, entries) if !entries.is_empty() => Ok(entries.clone()),
             Syntax::Group(_, entries) if entries.is_empty() => {

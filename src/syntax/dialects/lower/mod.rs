@@ -32,7 +32,7 @@ pub(super) struct Lowering<'a> {
     depth: usize,
     /// The attributes that get their values only when the line runs, each as it is written.
     pub(super) attributes: Option<&'a FxHashMap<String, Slot>>,
-    /// A slot that waits for the first dice term to end at or after this offset.
+    /// The slot for the natural roll. The first dice term that ends at or after this offset fills it.
     pub(super) natural: Option<(Slot, usize)>,
     /// A dice term that is rolled already: the slot of the face to take for it, and its working.
     pub(super) stand_in: Option<(Id, Slot, Vec<Piece>)>,
@@ -76,7 +76,7 @@ impl<'a> Lowering<'a> {
         self.parsed.scanned.tokens_in(self.tree.span(id)).any(|(token, _)| token.rolls_dice())
     }
 
-    pub(super) fn differs(&mut self, how: &'static str) {
+    pub(super) fn note_difference(&mut self, how: &'static str) {
         self.difference.get_or_insert(how);
     }
 
@@ -121,6 +121,11 @@ impl<'a> Lowering<'a> {
         lowered
     }
 
+    /// Lowers an expression that the working shows between two texts.
+    pub(super) fn enclosed(&mut self, open: &'static str, id: Id, close: &'static str) -> Result<NodeId> {
+        self.between(open, close, |this| this.expression(id))
+    }
+
     pub(super) fn shown_by_value(&mut self, node: NodeId) -> NodeId {
         self.working.shown(self.builder, node, Piece::Total)
     }
@@ -135,7 +140,7 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn expression(&mut self, id: Id) -> Result<NodeId> {
         if matches!(self.tree[id], Syntax::Call(Function::RoundHalfUp, _)) {
-            self.differs("`round` sends a half upwards");
+            self.note_difference("`round` sends a half upwards");
         }
         if let Some(value) = self.folded(id)? {
             return Ok(self.working.constant(self.builder, value.into(), self.tree.span(id)));
@@ -185,7 +190,7 @@ impl<'a> Lowering<'a> {
     fn nesting(&mut self, id: Id) -> Result<NodeId> {
         let notation = self.notation;
         match &self.tree[id] {
-            Syntax::Parenthesized(inner) => self.between("(", ")", |this| this.expression(*inner)),
+            Syntax::Parenthesized(inner) => self.enclosed("(", *inner, ")"),
             Syntax::Inline(inner) => self.total_of(id, *inner),
             Syntax::Group(Bracket::Inline, _) => {
                 Err(self.blame(id, Error::new(Code::Syntax, "`[[…]]` holds one formula")))
@@ -208,7 +213,7 @@ impl<'a> Lowering<'a> {
     /// The total of `inner`, which the working shows as one number if it has no dice.
     pub(super) fn total_of(&mut self, id: Id, inner: Id) -> Result<NodeId> {
         if self.has_dice(inner) {
-            let node = self.between("(", ")", |this| this.expression(inner))?;
+            let node = self.enclosed("(", inner, ")")?;
             return Ok(self.add(Node::Unary(UnaryOp::Total, node), id));
         }
         let node = self.value(inner)?;
@@ -238,7 +243,7 @@ impl<'a> Lowering<'a> {
         Ok(self.working.constant(self.builder, value, span))
     }
 
-    /// Roll20's `2t[loot]` calls the procedure `.loot`, as which a random table is kept.
+    /// Roll20's `2t[loot]` calls `.loot`, since a random table is stored as a procedure.
     fn table(&mut self, id: Id, count: Id, token: Span) -> Result<NodeId> {
         let cleaned = Cleaned::new(self.source.slice(token));
         let name = super::attributes::name_of(&cleaned.text()["t[".len()..]);

@@ -121,14 +121,15 @@ impl<'a> Message<'a> {
         if let Some(command) = command_of(self.dialect, word) {
             return Ok((Some(command), self.trimmed(rest)));
         }
-        let error = Error::new(
+        let mut error = Error::new(
             Code::Syntax,
             format!("`{}` is not a command that rolls in {}", excerpt(word), self.dialect.tool()),
         );
-        let other = Dialect::ALL.into_iter().find(|&other| command_of(other, word).is_some());
-        let help =
-            other.map(|other| format!("{} has it: start the line with `{}`", other.tool(), other.name()));
-        Err(help.into_iter().fold(error, Error::with_help).at(self.source, name))
+        if let Some(other) = Dialect::ALL.into_iter().find(|&other| command_of(other, word).is_some()) {
+            error =
+                error.with_help(format!("{} has it: start the line with `{}`", other.tool(), other.name()));
+        }
+        Err(error.at(self.source, name))
     }
 
     fn trimmed(&self, span: Span) -> Span {
@@ -139,20 +140,21 @@ impl<'a> Message<'a> {
 
     /// Whether a text with `[[` in it is a formula, as `[[1d4]]d6` is, and not words round inline rolls.
     fn is_formula(&self, span: Span) -> bool {
+        if self.dialect != Dialect::Roll20 {
+            return false;
+        }
         let text = self.source.slice(span);
-        let scanned = scanner::scan(&Roll20, self.source, span);
         let has_rolls = |&comment: &Span| self.source.slice(comment).contains("[[");
-        self.dialect == Dialect::Roll20
-            && match scanned {
-                Ok(scanned) if text.starts_with("[[") => !scanned.comments.iter().any(has_rolls),
-                Ok(scanned) => scanned.tokens.len() > 1 || scanned.comments.is_empty(),
-                Err(_) => {
-                    !text.starts_with("[[") && {
-                        let first = split(span, word_at(text).len()).0;
-                        scanner::scan(&Roll20, self.source, first).is_ok_and(|it| !it.tokens.is_empty())
-                    }
-                }
+        match (scanner::scan(&Roll20, self.source, span), text.starts_with("[[")) {
+            (Ok(scanned), true) => !scanned.comments.iter().any(has_rolls),
+            (Ok(scanned), false) => scanned.tokens.len() > 1 || scanned.comments.is_empty(),
+            (Err(_), true) => false,
+            // A formula with a mistake in it still starts as one.
+            (Err(_), false) => {
+                let (first, _) = split(span, word_at(text).len());
+                scanner::scan(&Roll20, self.source, first).is_ok_and(|it| !it.tokens.is_empty())
             }
+        }
     }
 
     /// `after` holds further words of Avrae's, among which there may be an `adv` or `dis`.
@@ -165,8 +167,8 @@ impl<'a> Message<'a> {
         };
         let mut scanned = scanner::scan(notation, self.source, span)?;
         for &word in after {
-            let is_edge = matches!(self.source.slice(word), "adv" | "dis");
-            if is_edge { &mut scanned.options } else { &mut scanned.comments }.push(word);
+            let is_advantage = matches!(self.source.slice(word), "adv" | "dis");
+            if is_advantage { &mut scanned.options } else { &mut scanned.comments }.push(word);
         }
         let parsed = parse(scanned, self.source, span)?;
         let avrae = Avrae::of(&parsed, self.source)?;
@@ -228,12 +230,12 @@ impl<'a> Message<'a> {
     }
 
     /// Avrae's `!r` alone is `1d20`.
-    fn default_roll(&mut self, edge: &str, span: Span) -> NodeId {
+    fn default_roll(&mut self, advantage: &str, span: Span) -> NodeId {
         let [count, sides] =
-            [if edge.is_empty() { 1 } else { 2 }, 20].map(|it| self.builder.constant(it, span));
+            [if advantage.is_empty() { 1 } else { 2 }, 20].map(|it| self.builder.constant(it, span));
         let mut pool = Pool::dice(count, Sides::Numbered(sides));
-        if !edge.is_empty() {
-            let keep = Selection::Keep(if edge == "adv" { End::Highest } else { End::Lowest });
+        if !advantage.is_empty() {
+            let keep = Selection::Keep(if advantage == "adv" { End::Highest } else { End::Lowest });
             pool.modifiers.push(Modifier::Select(keep, self.builder.constant(1, span)));
         }
         let mut working = Working::visible();

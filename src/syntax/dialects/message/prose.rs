@@ -79,7 +79,7 @@ impl Message<'_> {
 }
 
 /// The length of what stands in an inline roll, in the `text` after its `[[`.
-pub(in crate::syntax::dialects) fn inline_length(text: &str) -> Option<usize> {
+pub(crate) fn inline_length(text: &str) -> Option<usize> {
     length_to_double(text, b'[', b']')
 }
 

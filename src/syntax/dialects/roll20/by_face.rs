@@ -48,14 +48,9 @@ pub(super) fn count_matches(
     let dice = lowering.between("sets in ", "", |this| this.shown_as(id, pool, DiceStyle::Listed));
     let [face, count] = [(); 2].map(|()| lowering.builder.slot(None));
     let mut steps = Vec::new();
-    let mut operands = vec![match matches.number {
-        Some(_) => {
-            passes(lowering, count, &Modifier { sign: Some(Comparison::AtLeast), ..*matches }, &mut steps)?
-        }
-        None => {
-            passes(lowering, count, &Modifier { sign: Some(Comparison::Greater), ..*matches }, &mut steps)?
-        }
-    }];
+    // A bare `mt` has the number 1, and needs more dice than that.
+    let sign = Some(if matches.number.is_some() { Comparison::AtLeast } else { Comparison::Greater });
+    let mut operands = vec![passes(lowering, count, &Modifier { sign, ..*matches }, &mut steps)?];
     operands.extend(test.map(|test| passes(lowering, face, test, &mut steps)).transpose()?);
     let body = lowering.add(Node::Logic { stops_at: false, operands }, id);
     let sets = sum_by_face(lowering, id, dice, [face, count], body);
@@ -70,16 +65,16 @@ pub(super) fn count_each_die(
     term: Id,
     phases: Phases<'_>,
 ) -> Result<NodeId> {
-    lowering.differs("a group of one entry tests each of its dice");
+    lowering.note_difference("a group of one entry tests each of its dice");
     let (dice, shown) = lowering.laid_out(|this| {
-        let elements = this.gathered(&[term])?;
+        let elements = this.merged_dice(&[term])?;
         let pool =
             Phases { selections: phases.selections.clone(), ..Phases::default() }.pool(this, id, elements)?;
         Ok(this.shown_as(id, pool, DiceStyle::Listed))
     })?;
     let [face, count] = [(); 2].map(|()| lowering.builder.slot(None));
     lowering.stand_in = Some((term, face, shown));
-    let result = lowering.between("{", "}", |this| this.expression(entry))?;
+    let result = lowering.enclosed("{", entry, "}")?;
     let (result, bind) = lowering.temporary(result);
     let (mut steps, mut links) = (Vec::new(), Vec::new());
     for (operator, test) in [(BinaryOp::Add, phases.success), (BinaryOp::Subtract, phases.failure)] {

@@ -6,7 +6,7 @@ mod phases;
 use super::lower::Lowering;
 use super::scanner::{Scanner, never_closed};
 use super::token::{
-    Bracket, Function, Leaf, Lexeme, NamedDie, Token, first, sign_at, starts_with_digit, strip_word, word_at,
+    Bracket, Function, Leaf, Lexeme, Token, first, sign_at, starts_with_digit, strip_prefix_any_case, word_at,
 };
 use super::tree::{Dice, Id, Modifier, Sides, Syntax};
 use super::{Notation, comment};
@@ -55,7 +55,7 @@ impl Notation for Roll20 {
     fn scan_token(&self, scanner: &mut Scanner<'_>) -> Result<()> {
         let rest = scanner.rest();
         let braced = || rest.find('}').map(|end| end + 1).ok_or_else(|| scanner.blame(2, never_closed("}")));
-        let is_inline = scanner.nests().last().is_some_and(|nest| nest.bracket == Bracket::Inline);
+        let is_inline = scanner.open_brackets().last().is_some_and(|open| open.bracket == Bracket::Inline);
         let wants_operand = !scanner.follows_operand();
         match first(rest) {
             _ if rest.starts_with("&{") => scanner.skip(braced()?),
@@ -68,7 +68,7 @@ impl Notation for Roll20 {
             _ if rest.starts_with('[') && !rest.starts_with("[[") => {
                 scanner.take(Token::Label, scanner.label_length()?)?
             }
-            _ if scanner.touches_operand() && strip_word(rest, "t[").is_some() => {
+            _ if scanner.touches_operand() && strip_prefix_any_case(rest, "t[").is_some() => {
                 scanner.take(Token::Table, scanner.label_length()?)?;
             }
             _ if starts_die(rest) && (wants_operand || scanner.touches_operand()) => scanner.die()?,
@@ -104,16 +104,12 @@ impl Notation for Roll20 {
     }
 
     fn scan_sides(&self, scanner: &mut Scanner<'_>) -> Result<()> {
-        match scanner.rest() {
-            rest if rest.starts_with(['f', 'F']) => scanner.take(Token::NamedDie(NamedDie::Fate), 1),
-            rest if rest.starts_with('%') => Err(scanner.undocumented_percentile(TOOL)),
-            _ => self.scan_token(scanner),
-        }
+        scanner.fate_or_numbered_sides(self, TOOL)
     }
 
     fn scan_modifier(&self, scanner: &mut Scanner<'_>) -> Result<bool> {
         let rest = scanner.rest();
-        if scanner.closed().is_some_and(|group| group.bracket != Bracket::Curly) {
+        if !scanner.follows_dice_or_braces() {
             return Ok(false);
         }
         let (name, length) = first::<Name>(rest).unzip();
@@ -126,9 +122,9 @@ impl Notation for Roll20 {
                     Comparison::Greater => Comparison::AtLeast,
                     sign => sign,
                 };
-                scanner.modifier(length + more, Some(sign), starts_computed)
+                scanner.modifier(length + more, Some(sign), &starts_computed)
             }
-            None if name.is_some() => scanner.modifier(length, None, starts_computed),
+            None if name.is_some() => scanner.modifier(length, None, &starts_computed),
             None if rest.starts_with(char::is_alphabetic) => Err(scanner.unknown_modifier(TOOL)),
             None => Ok(false),
         }
@@ -137,7 +133,7 @@ impl Notation for Roll20 {
     fn dice(&self, lowering: &mut Lowering<'_>, id: Id, dice: &Dice) -> Result<NodeId> {
         let phases = Phases::of(lowering, &dice.modifiers)?;
         let count = lowering.count_of(id, dice, Some(Rounding::Nearest))?;
-        let elements = lowering.thrown(id, count, dice, Some(Rounding::Nearest))?;
+        let elements = lowering.dice_source(id, count, dice, Some(Rounding::Nearest))?;
         if let (
             Sides::Named(_),
             Some((Name::Reroll | Name::RerollOnce, bare @ Modifier { number: None, .. })),
@@ -167,7 +163,7 @@ impl Notation for Roll20 {
         }
         let terms = if let [only] = entries[..] { dice_terms(lowering, only) } else { Vec::new() };
         if terms.is_empty() || modifiers.is_empty() {
-            return lowering.entries(id, &entries, |this, totals| phases.pool(this, id, totals));
+            return lowering.entries(id, &entries, &mut |this, totals| phases.pool(this, id, totals));
         }
         let is_counted = |&term: &Id| {
             let mut own = lowering.tree.dice(term).into_iter().flat_map(|dice| &dice.modifiers);
@@ -177,11 +173,11 @@ impl Notation for Roll20 {
             _ if terms.iter().any(is_counted) => {}
             (Some((dice, numbers)), ..) if numbers.is_empty() || phases.success.is_none() => {
                 if !numbers.is_empty() {
-                    lowering.differs("a group of one entry keeps and drops single dice");
+                    lowering.note_difference("a group of one entry keeps and drops single dice");
                 }
-                let elements = lowering.gathered(&dice)?;
+                let elements = lowering.merged_dice(&dice)?;
                 let pool = phases.pool(lowering, id, elements)?;
-                let kept = lowering.between("{", "}", |this| this.shown_dice(id, pool));
+                let kept = lowering.shown_in_braces(id, pool);
                 return lowering.chain_onto(id, kept, &numbers);
             }
             (_, &[term], Some(_)) if !has_other_dice(lowering, entries[0], term) => {

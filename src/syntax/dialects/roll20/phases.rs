@@ -28,7 +28,7 @@ impl<'m> Phases<'m> {
         let mut modifiers = modifiers.iter().peekable();
         while let Some(modifier) = modifiers.next() {
             if modifier.sign.is_some() && !lowering.source.slice(modifier.name).ends_with('=') {
-                lowering.differs("`>` and `<` include their number");
+                lowering.note_difference("`>` and `<` include their number");
             }
             let is_counted = phases.success.is_some() || phases.matches.is_some();
             match (lowering.name_of(modifier), modifier.number) {
@@ -57,11 +57,11 @@ impl<'m> Phases<'m> {
                         return Err(unordered(lowering, modifier));
                     }
                     if name == Name::Reroll {
-                        lowering.differs("`r` rerolls until the die is clear");
+                        lowering.note_difference("`r` rerolls until the die is clear");
                     } else if !phases.selections.is_empty() {
-                        lowering.differs("rerolls and explosions come before keeping and dropping");
+                        lowering.note_difference("rerolls and explosions come before keeping and dropping");
                     } else if !phases.adding.is_empty() {
-                        lowering.differs("no die is rerolled twice");
+                        lowering.note_difference("no die is rerolled twice");
                     }
                     phases.adding.push((name, modifier));
                 }
@@ -76,12 +76,12 @@ impl<'m> Phases<'m> {
                         && matches!(selection, Selection::Drop(_))
                         && modifier.span.range().len() == 1
                     {
-                        lowering.differs("`d` drops the lowest die");
+                        lowering.note_difference("`d` drops the lowest die");
                     }
                     phases.selections.push((selection, modifier));
                 }
                 (Some(Name::Highlight(is_success)), _) => {
-                    lowering.differs("`cs` and `cf` only colour dice");
+                    lowering.note_difference("`cs` and `cf` only colour dice");
                     phases.highlights.push((is_success, modifier));
                 }
                 (Some(Name::Sort(first)), None) => phases.sort = Some((first, modifier)),
