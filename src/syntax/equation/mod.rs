@@ -29,7 +29,7 @@ pub(crate) fn compile(
     variable: &mut dyn FnMut(&mut Builder, Name, Span) -> NodeId,
 ) -> Result<NodeId> {
     let place = |Fault(error, span)| error.at(source, span);
-    let tokens = token::read(source.slice(span), span.start(), limits).map_err(place)?;
+    let tokens = token::read(&source.text, span, limits).map_err(place)?;
     if tokens.is_empty() {
         let error = Error::new(Code::EmptyRoll, "`eq` has nothing after it");
         return Err(error.with_help("give it an equation, as in `eq (d6 + d8) + 2`").at(source, span));

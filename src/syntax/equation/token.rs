@@ -57,20 +57,16 @@ enum Lexeme {
     Symbol(Token),
 }
 
-/// The tokens of `typed`, which starts at `offset` in its source.
-pub(super) fn read(typed: &str, offset: usize, limits: Limits) -> Result<Vec<(usize, Token, usize)>, Fault> {
-    let cleaned = Cleaned::new(typed);
+/// The tokens of the part of `typed` at `span`.
+pub(super) fn read(typed: &str, span: Span, limits: Limits) -> Result<Vec<(usize, Token, usize)>, Fault> {
+    let cleaned = Cleaned::within(typed, span);
     let text = cleaned.text().trim_end();
     let text = text.strip_suffix('.').unwrap_or(text);
-    let locate = |range| {
-        let span = cleaned.span(range);
-        Span::new(offset + span.start(), offset + span.end())
-    };
     let mut tokens = Vec::new();
     let mut brackets = Brackets::default();
     let mut previous = "";
     for (lexeme, range) in Lexeme::lexer(text).spanned() {
-        let (word, span) = (&text[range.clone()], locate(range.clone()));
+        let (word, span) = (&text[range.clone()], cleaned.span(range.clone()));
         let follows_dice = matches!(tokens.last(), Some((_, Token::Dice(_) | Token::Expansion(_), _)));
         let touches_dice = follows_dice && !text[..range.start].ends_with(char::is_whitespace);
         let token = match lexeme {
@@ -81,7 +77,7 @@ pub(super) fn read(typed: &str, offset: usize, limits: Limits) -> Result<Vec<(us
                 let is_modifier = touches_dice && word.starts_with(|c: char| c.is_alphabetic() || c == '!')
                     || follows_dice && ["kh", "kl", "dh", "dl"].iter().any(|keep| word.starts_with(keep));
                 let error = if is_modifier { modifier(word) } else { stray(word) };
-                return Err(Fault(error, locate(range.start..range.start + word.len())));
+                return Err(Fault(error, cleaned.span(range.start..range.start + word.len())));
             }
         };
         tokens.push((span.start(), token.map_err(|error| Fault(error, span))?, span.end()));
