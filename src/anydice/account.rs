@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use crate::error::Result;
 use crate::odds::die::Meter;
 
-/// Smaller values are not worth following.
+/// Smaller values are not worth tracking.
 const LEAST_BYTES: usize = 1 << 10;
 /// New values may take this much before the living ones are counted again.
 const BYTES_PER_COUNT: usize = 32 << 20;

@@ -25,7 +25,7 @@ const FUNCTION_DEPTH: &str = "maximum function depth";
 pub(crate) enum Part<T> {
     Word(Span),
     /// A parameter or an argument.
-    Gap(T),
+    Slot(T),
 }
 
 impl<T> Part<T> {
@@ -142,17 +142,17 @@ impl<'a> Builder<'a> {
     }
 
     fn signature<T>(&mut self, parts: Vec<Part<T>>) -> (Signature, Vec<T>) {
-        let (mut words, mut gaps) = (Vec::new(), Vec::new());
+        let (mut words, mut slots) = (Vec::new(), Vec::new());
         for part in parts {
             match part {
                 Part::Word(word) => words.push(self.spelling(word)),
-                Part::Gap(gap) => {
+                Part::Slot(slot) => {
                     words.push("_".into());
-                    gaps.push(gap);
+                    slots.push(slot);
                 }
             }
         }
-        (Signature(self.signatures.number(&words.join(" "))), gaps)
+        (Signature(self.signatures.number(&words.join(" "))), slots)
     }
 
     pub(crate) fn kind(&self, word: Span) -> Result<Kind> {

@@ -79,8 +79,8 @@ pub(super) fn at_positions<W: Precision>(
     sum_sorted(std::slice::from_ref(pool), &multipliers, account)
 }
 
-/// The sum of `wanted` dice of all the pools together. `skipped` gets how many others there are, and
-/// says how many of those lie above the wanted ones.
+/// The sum of `wanted` dice of all the pools together. `skipped` maps the number of dropped dice to
+/// how many of them are dropped from the top.
 pub(super) fn keep<W: Precision>(
     wanted: i64,
     pools: &[Value<W>],

@@ -54,7 +54,7 @@ struct Axis<W: Precision> {
     cursor: Cursor<W>,
     /// The weight of how this argument and those to its right have fallen.
     weight: W::Count,
-    /// The roll before the present one. No variable holds it by now, as a rule, so its memory serves again.
+    /// The previous roll. Usually no variable still holds it, so its allocation is reused.
     spare: Rc<Vec<i64>>,
 }
 

@@ -36,7 +36,7 @@ pub(crate) fn is_program(text: &str) -> bool {
         return false;
     }
     // On a single line, as in `X: d6 output X`, only the grammar can tell.
-    token::has_telling_line(Cleaned::new(text).text()) && !dice_language::is_program(text)
+    token::starts_output_or_function(Cleaned::new(text).text()) && !dice_language::is_program(text)
         || parse::parse(&Source::new(Origin::Typed, text)).is_ok()
 }
 

@@ -70,7 +70,7 @@ impl Operator {
         first: End,
         account: &mut Account<'_>,
     ) -> Result<Value<W>> {
-        // AnyDice leaves these dice as they are, which is still true exactly when they are.
+        // AnyDice gives the right operand unchanged here, not 0 or 1. Its truth is the same.
         if self == Self::Or && left.is_empty_die() && right.is_dice() {
             return Ok(right.clone());
         }

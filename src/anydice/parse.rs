@@ -97,14 +97,14 @@ fn explain(stop: Stop<Token>, tokens: &[(Token, Span)], source: &Arc<Source>) ->
     };
     let earlier = &tokens[..tokens.partition_point(|(_, own)| own.start() < span.start())];
     let previous = earlier.last().map(|&(token, span)| (token, source.slice(span)));
-    if let Some(help) = habit(previous, found, typed, allows("output") && !allows("word")) {
+    if let Some(help) = help_for_foreign_syntax(previous, found, typed, allows("output") && !allows("word")) {
         error = error.with_help(help);
     }
     error.at(source, span)
 }
 
-/// Advice for a habit from another language that the tokens around an error betray.
-fn habit(
+/// Help for another language's syntax, if the tokens around an error look like that.
+fn help_for_foreign_syntax(
     previous: Option<(Token, &str)>,
     found: Option<Token>,
     typed: &str,

@@ -155,14 +155,14 @@ fn unreadable(first: char, before: &str) -> Error {
 }
 
 /// Whether a line, outside comments and texts, starts an `output` or a `function:`.
-pub(super) fn has_telling_line(text: &str) -> bool {
+pub(super) fn starts_output_or_function(text: &str) -> bool {
     let mut lexer = Token::lexer(text);
     let mut previous_end = None;
     while let Some(token) = lexer.next() {
         let starts_line = previous_end.is_none_or(|end| text[end..lexer.span().start].contains('\n'));
         previous_end = Some(lexer.span().end);
         let mut ahead = lexer.clone().map_while(Result::ok);
-        let is_telling = match token {
+        let is_statement = match token {
             Ok(Token::Output) => ahead.next().is_some_and(Token::starts_value),
             Ok(Token::Function) => {
                 ahead.next() == Some(Token::Colon)
@@ -170,7 +170,7 @@ pub(super) fn has_telling_line(text: &str) -> bool {
             }
             _ => false,
         };
-        if starts_line && is_telling {
+        if starts_line && is_statement {
             return true;
         }
     }

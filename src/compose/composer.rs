@@ -54,8 +54,8 @@ struct Draft {
     enclosing: Vec<BlockId>,
     blocks_opened: usize,
     /// The block that made each roll, and each variable.
-    roll_homes: Vec<BlockId>,
-    variable_homes: Vec<BlockId>,
+    roll_blocks: Vec<BlockId>,
+    variable_blocks: Vec<BlockId>,
     /// Counts the steps that touch a variable or loop, whose order matters.
     effects: usize,
     /// The first mistake, which [`Composer::finish`] reports.
@@ -111,9 +111,9 @@ impl Composer {
     /// A new variable, which unlike a handle can be assigned again. Errors call it by `name`.
     pub fn variable<'c, T: Scalar>(&'c self, name: &str, first: impl Operand<'c, T>) -> Variable<'c, T> {
         let mut draft = self.0.borrow_mut();
-        let (id, home) = (VariableId(draft.plan.variables.len()), draft.block);
+        let (id, own_block) = (VariableId(draft.plan.variables.len()), draft.block);
         draft.plan.variables.push(name.to_owned());
-        draft.variable_homes.push(home);
+        draft.variable_blocks.push(own_block);
         drop(draft);
         let variable = Variable { composer: self, id, kind: PhantomData };
         variable.set(first);
@@ -235,9 +235,9 @@ impl Composer {
 
     fn roll<T>(&self, operation: Operation) -> P<'_, T> {
         let mut draft = self.0.borrow_mut();
-        let (id, home) = (RollId(draft.plan.rolls.len()), draft.block);
+        let (id, own_block) = (RollId(draft.plan.rolls.len()), draft.block);
         draft.plan.rolls.push(Roll { operation, usage: Usage::Unused });
-        draft.roll_homes.push(home);
+        draft.roll_blocks.push(own_block);
         draft.steps.push(Step::Roll(id));
         P { composer: self, id, kind: PhantomData }
     }
@@ -295,18 +295,18 @@ impl Draft {
     }
 
     fn note_use(&mut self, id: RollId) {
-        let home = self.roll_homes[id.0];
-        if !self.is_open(home) {
+        let own_block = self.roll_blocks[id.0];
+        if !self.is_open(own_block) {
             let error =
                 Error::new(Code::UnknownName, "a handle is used outside the branch or loop that made it");
             self.fail(error.with_help("carry the value out in a variable"));
         }
         let usage = &mut self.plan.rolls[id.0].usage;
-        *usage = if *usage == Usage::Unused && home == self.block { Usage::Once } else { Usage::Kept };
+        *usage = if *usage == Usage::Unused && own_block == self.block { Usage::Once } else { Usage::Kept };
     }
 
     fn check_variable(&mut self, id: VariableId) {
-        if !self.is_open(self.variable_homes[id.0]) {
+        if !self.is_open(self.variable_blocks[id.0]) {
             let name = excerpt(&self.plan.variables[id.0]);
             let message = format!("the variable `{name}` is used outside the branch or loop that made it");
             self.fail(Error::new(Code::UnknownName, message));

@@ -58,11 +58,13 @@ impl Recipe {
 
     /// A composed program has no text for an error to point into.
     fn explain(&self, error: Error) -> Error {
+        if let Self::Text(..) = self {
+            return error;
+        }
         let bare = Error::new(error.code(), error.message());
-        match (self, error.help()) {
-            (Self::Text(..), _) => error,
-            (Self::Composed(_), Some(help)) => bare.with_help(help),
-            (Self::Composed(_), None) => bare,
+        match error.help() {
+            Some(help) => bare.with_help(help),
+            None => bare,
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::odds::die::Precision;
 const CHEAP_STEPS: u64 = 48;
 /// A call of more steps is remembered, even if its function's other results went unused.
 const COSTLY_STEPS: u64 = 2_000;
-/// How many results of a function are remembered on trust, and how many more for each that is used.
+/// How many of a function's results are memoised at first, and how many more for each cache hit.
 const FIRST_CREDIT: u64 = 256;
 const CREDIT_PER_USE: u64 = 8;
 
