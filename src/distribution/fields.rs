@@ -33,6 +33,7 @@ impl Odds {
         field_names([self])?.contains(&name).then(|| self.margin(name))
     }
 
+    /// The marginal distribution of one field.
     pub(crate) fn margin(&self, name: &str) -> Self {
         let outcomes = self.outcomes.iter().map(|outcome| Outcome {
             value: field_value(&outcome.value, name).clone(),

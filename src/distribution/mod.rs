@@ -67,6 +67,13 @@ impl Outcome {
     }
 }
 
+/// Puts values in the order of outcomes, and removes repeats.
+pub(crate) fn sorted_distinct(mut values: Vec<&Value>) -> Vec<&Value> {
+    values.sort_by(|a, b| a.listing_order(b));
+    values.dedup();
+    values
+}
+
 impl Odds {
     /// The roll as it was typed, or the name that it was given.
     pub fn title(&self) -> &str {
@@ -124,11 +131,11 @@ impl Odds {
     }
 
     pub(crate) fn bytes_held(&self) -> usize {
-        let beyond = |outcome: &Outcome| {
+        let on_heap = |outcome: &Outcome| {
             let numerator = outcome.exact.as_ref().map_or(0, |exact| size_of_val(exact.numerator.as_words()));
             numerator + outcome.value.text_bytes()
         };
-        size_of_val(&*self.outcomes) + self.outcomes.iter().map(beyond).sum::<usize>()
+        size_of_val(&*self.outcomes) + self.outcomes.iter().map(on_heap).sum::<usize>()
     }
 
     /// Moments are taken about the likeliest outcome, so that large values lose no precision.
@@ -143,7 +150,7 @@ impl Odds {
     /// The mean, over what was explored, of a function of each outcome's distance from the origin.
     fn expect(&self, of: impl Fn(f64) -> f64) -> Option<f64> {
         let origin = self.origin()?;
-        let (mut sum, mut explored) = (CarefulSum::default(), CarefulSum::default());
+        let (mut sum, mut explored) = (KahanSum::default(), KahanSum::default());
         for outcome in &self.outcomes {
             let number = outcome.value.scalar_number()?;
             let offset =
@@ -157,12 +164,12 @@ impl Odds {
 
 /// Kahan's summation, without which a million outcomes put rounding errors into the mean's decimals.
 #[derive(Default)]
-struct CarefulSum {
+struct KahanSum {
     sum: f64,
     excess: f64,
 }
 
-impl CarefulSum {
+impl KahanSum {
     fn add(&mut self, term: f64) {
         let term = term - self.excess;
         let sum = self.sum + term;

@@ -11,7 +11,7 @@ pub(crate) struct Share {
 }
 
 impl Odds {
-    /// The share that `outcomes` of the outcomes hold, given the sum of their chances.
+    /// `chance` is the sum over a number of `outcomes`. It is certain if those are all that there are.
     pub(crate) fn share(&self, chance: f64, outcomes: usize) -> Share {
         let is_certain = outcomes > 0 && outcomes == self.outcomes.len() && self.unexplored == 0.0;
         Share { chance: chance.min(1.0), is_certain }
@@ -33,8 +33,8 @@ impl Odds {
         outcomes.filter_map(|outcome| Some((outcome.value.scalar_number()?, outcome)))
     }
 
-    /// How many of [`Self::by_size`] pass a test that only the first ones do.
-    pub(crate) fn count_by_size(&self, passes: impl Fn(Number) -> bool + Copy) -> usize {
+    /// The partition point of `passes` in [`Self::by_size`].
+    fn count_by_size(&self, passes: impl Fn(Number) -> bool + Copy) -> usize {
         let (numbers, truths) = self.numbers_and_truths();
         count(numbers, passes) + count(truths, passes)
     }

@@ -7,8 +7,6 @@ use crate::value::Value;
 #[derive(Clone, Debug)]
 pub struct Versus {
     pub(crate) series: Vec<Odds>,
-    /// For two series of numbers.
-    pub(crate) contest: Option<Contest>,
 }
 
 /// The chances that the first of two independent rolls is greater, equal and less.
@@ -20,10 +18,6 @@ pub(crate) struct Contest {
 }
 
 impl Versus {
-    pub(crate) fn new(series: Vec<Odds>) -> Self {
-        Self { contest: Contest::between(&series), series }
-    }
-
     /// The odds of each roll, in the order asked.
     pub fn series(&self) -> &[Odds] {
         &self.series
@@ -31,6 +25,7 @@ impl Versus {
 }
 
 impl Contest {
+    /// `None` unless there are two series, both of numbers.
     pub(crate) fn between(series: &[Odds]) -> Option<Self> {
         let [first, second] = series else { return None };
         let is_numeric =

@@ -6,8 +6,8 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::value::RawValue;
 
 use super::odds::{self, Summary};
-use super::terminal::is_command;
-use crate::distribution::{Odds, Outcome, Sweep, SweepRow, Versus};
+use super::terminal::is_unprintable;
+use crate::distribution::{Contest, Odds, Outcome, Sweep, SweepRow, Versus};
 use crate::error::{Error, excerpt};
 use crate::reply::{Message, Reply, Role, Roll, Styled, Thrown};
 use crate::value::{Number, Value};
@@ -39,7 +39,7 @@ impl serde_json::ser::Formatter for SafeForTerminals {
     fn write_string_fragment<W: ?Sized + io::Write>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
         let mut written = 0;
         for (at, c) in
-            text.char_indices().filter(|&(_, c)| is_command(c) || matches!(c, '\u{2028}' | '\u{2029}'))
+            text.char_indices().filter(|&(_, c)| is_unprintable(c) || matches!(c, '\u{2028}' | '\u{2029}'))
         {
             write!(out, "{}\\u{:04x}", &text[written..at], u32::from(c))?;
             written = at + c.len_utf8();
@@ -188,7 +188,7 @@ impl Fields for Versus {
     fn fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
         map.serialize_entry("kind", "comparison")?;
         map.serialize_entry("series", &Array(self.series.iter()))?;
-        let Some(contest) = self.contest else { return Ok(()) };
+        let Some(contest) = Contest::between(&self.series) else { return Ok(()) };
         map.serialize_entry("greater", &contest.greater.chance)?;
         map.serialize_entry("equal", &contest.equal.chance)?;
         map.serialize_entry("less", &contest.less.chance)

@@ -27,7 +27,7 @@ pub(super) fn write(styled: &Styled) -> String {
 /// A code block, for what needs a fixed-width font.
 pub(super) fn fenced(styled: &Styled) -> String {
     // Chats end a block at any three backticks, however long its fence is.
-    let text = terminal::write(styled.runs_without_asides(), false)
+    let text = terminal::write(&mut styled.runs_without_asides(), false)
         .replace("``", "`\u{200B}`\u{200B}")
         .replace('@', HARMLESS_AT);
     format!("```\n{text}\n```")

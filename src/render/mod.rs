@@ -17,7 +17,7 @@ pub(crate) use terminal::printable;
 #[cfg(feature = "cli")]
 pub(crate) use terminal::{fitted, wrapped};
 
-use self::odds::svg::{self, Backdrop};
+use self::odds::svg::{self, Background};
 use self::odds::text::Screen;
 use crate::error::Error;
 use crate::reply::{Format, Reply, Styled};
@@ -32,13 +32,13 @@ pub(crate) struct Options {
 
 /// The reply, with no newline after its last line.
 pub(crate) fn reply(reply: &Reply, options: &Options) -> String {
-    write(reply, options, &|styled| terminal::write(styled.runs_without_asides(), options.color))
+    write(reply, options, &|styled| terminal::write(&mut styled.runs_without_asides(), options.color))
 }
 
 /// Like [`reply`], but text has the asides that are meant for a person at a terminal.
 #[cfg(feature = "cli")]
 pub(crate) fn reply_with_asides(reply: &Reply, options: &Options) -> String {
-    write(reply, options, &|styled| terminal::write(styled.runs(), options.color))
+    write(reply, options, &|styled| terminal::write(&mut styled.runs(), options.color))
 }
 
 fn write(reply: &Reply, options: &Options, text: &dyn Fn(&Styled) -> String) -> String {
@@ -52,7 +52,7 @@ fn write(reply: &Reply, options: &Options, text: &dyn Fn(&Styled) -> String) -> 
         (Reply::Error(fault), Format::Markdown) => markdown::error(&error::Report::of(fault)),
         (Reply::Error(fault), _) => text(&error_text(fault)),
         (_, Format::Csv) => odds::csv::write(reply),
-        (_, Format::Svg) => svg::write(reply, svg::USUAL_WIDTH, Backdrop::Paper),
+        (_, Format::Svg) => svg::write(reply, svg::USUAL_WIDTH, Background::Paper),
         (_, Format::Markdown) => markdown::fenced(&table(markdown::WIDTH)),
         (_, Format::Text) => text(&table(options.width)),
     }
@@ -75,7 +75,7 @@ impl Reply {
     /// It is laid out for `width` pixels, from 280 to 4,000. It has no background, and takes the page's
     /// text colour. Each bar, point and cell can take the focus, and has its value in a `title`.
     pub fn inline_svg(&self, width: u32) -> Option<String> {
-        (!self.series().is_empty()).then(|| svg::write(self, width, Backdrop::Page))
+        (!self.series().is_empty()).then(|| svg::write(self, width, Background::Page))
     }
 
     /// The reply as `roll` would print it, without colour, and with no newline at the end.

@@ -6,7 +6,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::reply::Role;
 
-pub(super) fn write<'a>(runs: impl Iterator<Item = (Role, &'a str)>, color: bool) -> String {
+pub(super) fn write(runs: &mut dyn Iterator<Item = (Role, &str)>, color: bool) -> String {
     let mut out = String::new();
     for (role, text) in runs {
         // The tildes stay in colour too, since copying a line loses its strikes.
@@ -37,20 +37,20 @@ fn style(role: Role) -> Option<&'static str> {
 }
 
 /// Whether a terminal would obey the character rather than show it.
-pub(super) fn is_command(c: char) -> bool {
-    let turns_text_round = matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    c.is_control() && !matches!(c, '\n' | '\t') || turns_text_round
+pub(super) fn is_unprintable(c: char) -> bool {
+    let is_bidi_control = matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    c.is_control() && !matches!(c, '\n' | '\t') || is_bidi_control
 }
 
 /// The text with a visible stand-in for each control character but newline and tab.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    if text.contains(is_command) { text.chars().map(stand_in).collect() } else { text.into() }
+    if text.contains(is_unprintable) { text.chars().map(substitute).collect() } else { text.into() }
 }
 
-fn stand_in(c: char) -> char {
+fn substitute(c: char) -> char {
     const CONTROL_PICTURES: u32 = 0x2400;
     match c {
-        _ if !is_command(c) => c,
+        _ if !is_unprintable(c) => c,
         ..' ' => char::from_u32(CONTROL_PICTURES + u32::from(c)).unwrap_or(char::REPLACEMENT_CHARACTER),
         _ => char::REPLACEMENT_CHARACTER,
     }
@@ -58,7 +58,7 @@ fn stand_in(c: char) -> char {
 
 /// The text as one printable line, in which every character has a known width.
 pub(super) fn one_line(text: &str) -> String {
-    text.chars().map(|c| if c.is_whitespace() && !is_command(c) { ' ' } else { stand_in(c) }).collect()
+    text.chars().map(|c| if c.is_whitespace() && !is_unprintable(c) { ' ' } else { substitute(c) }).collect()
 }
 
 /// [`one_line`], cut to at most `width` columns.
@@ -79,11 +79,18 @@ pub(crate) fn fitted(text: &str, width: usize) -> String {
 
 /// The text as lines of at most `width` columns, broken at spaces. A word that is too long is cut.
 pub(crate) fn wrapped(text: &str, width: usize) -> Vec<String> {
+    filled(&mut text.split_whitespace().map(|word| fitted(word, width)), " ", width)
+}
+
+/// Joins pieces with `separator` into lines of at most `width` columns.
+pub(super) fn filled(pieces: &mut dyn Iterator<Item = String>, separator: &str, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace().map(|word| fitted(word, width)) {
+    for piece in pieces {
         match lines.last_mut() {
-            Some(line) if line.width() + 1 + word.width() <= width => line.extend([" ", &word]),
-            _ => lines.push(word),
+            Some(line) if line.width() + separator.width() + piece.width() <= width => {
+                line.extend([separator, &piece])
+            }
+            _ => lines.push(piece),
         }
     }
     lines

@@ -46,7 +46,7 @@ fn replies_holding(text: &str) -> Vec<Reply> {
         result(text, Styled::of(Role::Total, text)),
         Reply::Message(Message(Styled::of(Role::Text, text))),
         Reply::Error(Error::new(Code::Syntax, text).with_help(text).at(&source, Span::new(1, 3))),
-        Reply::Comparison(Versus::new(vec![table.clone(), table.clone()])),
+        Reply::Comparison(Versus { series: vec![table.clone(), table.clone()] }),
         Reply::Odds(table),
     ]
 }
@@ -98,7 +98,7 @@ fn control_characters_never_come_out_raw() {
     for reply in replies_holding("a\x1b[2J\x07\r\u{9b}\x7f\u{202e}\0z") {
         for format in FORMATS {
             let text = reply.render(format);
-            assert!(!text.contains(terminal::is_command), "{format:?}: {text:?}");
+            assert!(!text.contains(terminal::is_unprintable), "{format:?}: {text:?}");
         }
     }
     assert_eq!(parsed(&result("\u{9b}\x1b", Styled::default()))["value"], "\u{9b}\x1b");
@@ -198,7 +198,7 @@ fn exact_fractions_are_shown_and_summed_in_bins() {
 fn tables_fit_their_width() {
     let simulated = Odds { trials: Some(1000), ..dice(3, 6) };
     let mut replies = replies_holding(&"猫 word".repeat(100)).split_off(3);
-    replies.push(Reply::Comparison(Versus::new((1..9).map(|count| dice(count, 20)).collect())));
+    replies.push(Reply::Comparison(Versus { series: (1..9).map(|count| dice(count, 20)).collect() }));
     replies.extend([dice(100, 6), simulated, Odds::default()].map(Reply::Odds));
     for (table, width) in replies.iter().flat_map(|table| [40, 60, 80, 200].map(|width| (table, width))) {
         let text = reply(table, &Options { format: Format::Text, color: false, width });
@@ -217,7 +217,7 @@ fn a_simulation_gives_wilson_intervals() {
 
 #[test]
 fn a_comparison_says_who_wins() {
-    let reply = Reply::Comparison(Versus::new(vec![dice(1, 4), dice(1, 2)]));
+    let reply = Reply::Comparison(Versus { series: vec![dice(1, 4), dice(1, 2)] });
     assert!(reply.to_string().ends_with("A > B 62.50%  A = B 25.00%  A < B 12.50%"), "{reply}");
     assert_eq!(parsed(&reply)["greater"], 0.625);
 }

@@ -39,7 +39,7 @@ impl Reply {
     pub(crate) fn versus(series: Vec<Odds>) -> Self {
         match <[Odds; 1]>::try_from(series) {
             Ok([only]) => Self::Odds(only),
-            Err(several) => Self::Comparison(Versus::new(several)),
+            Err(several) => Self::Comparison(Versus { series: several }),
         }
     }
 

@@ -50,6 +50,11 @@ impl Styled {
     }
 
     pub(crate) fn push(&mut self, role: Role, text: impl Display) -> &mut Self {
+        self.push_dyn(role, &text)
+    }
+
+    /// Not generic, so that it is compiled once and not for every type of text.
+    fn push_dyn(&mut self, role: Role, text: &dyn Display) -> &mut Self {
         let start = self.text.len();
         // Writing to a string cannot fail.
         let _ = write!(self.text, "{text}");

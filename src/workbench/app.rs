@@ -10,7 +10,7 @@ use super::draw::Page;
 use super::editor::{Editor, refuse_if_too_long};
 use super::job::Calculation;
 use super::programs::Programs;
-use super::shelf::Shelf;
+use super::storage::Storage;
 use crate::distribution::{RowLimit, View};
 use crate::error::{Code, Error, Result};
 use crate::files;
@@ -73,7 +73,7 @@ impl<'a> App<'a> {
     pub(super) fn new(session: &'a mut Session, file: Option<&Path>) -> Result<Self> {
         let folder = session.home().map(|home| home.join("workbench"));
         let programs =
-            Programs::load(folder.as_ref().map(|folder| Shelf::at(folder.join("programs"))), file)?;
+            Programs::load(folder.as_ref().map(|folder| Storage::at(folder.join("programs"))), file)?;
         if programs.open().is_file() {
             refuse_if_too_long(&programs.open().text)?;
         }
@@ -117,7 +117,7 @@ impl<'a> App<'a> {
     }
 
     /// How long to wait for a key before there is something else to do.
-    pub(super) fn patience(&self) -> Option<Duration> {
+    pub(super) fn poll_timeout(&self) -> Option<Duration> {
         let jobs = self.calculations().filter_map(Calculation::job);
         // Often at first, so that a quick result shows at once.
         let looks =
@@ -153,7 +153,7 @@ impl<'a> App<'a> {
     }
 
     /// Changes the list, then shows whichever program is open after that.
-    pub(super) fn rearrange<T>(&mut self, change: impl FnOnce(&mut Programs) -> T) -> T {
+    pub(super) fn change_list<T>(&mut self, change: impl FnOnce(&mut Programs) -> T) -> T {
         self.save_typing();
         let outcome = change(&mut self.programs);
         if self.programs.open().text != self.editor.text() {

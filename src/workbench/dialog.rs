@@ -23,7 +23,7 @@ pub(super) struct Prompt {
 #[derive(Clone, Copy)]
 pub(super) enum Wanted {
     NewName,
-    OtherName,
+    Rename,
     ExportPath,
 }
 
@@ -50,7 +50,7 @@ impl Wanted {
     pub(super) fn title(self) -> &'static str {
         match self {
             Self::NewName => "New program",
-            Self::OtherName => "Rename",
+            Self::Rename => "Rename",
             Self::ExportPath => "Export to a .csv or .svg file",
         }
     }

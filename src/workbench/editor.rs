@@ -22,7 +22,7 @@ const FAULT: Style = Style::new().fg(Color::White).bg(Color::Red).underlined();
 /// The text area counts its rows in 16 bits, wrapped ones included.
 const MOST_LINES: usize = 20_000;
 
-/// Refuses what the editor could not show truly.
+/// Refuses a text that the editor would draw wrongly.
 pub(super) fn refuse_if_too_long(text: &str) -> Result<()> {
     if text.len() > limits::TEXT_BYTES || text.split(['\n', '\r']).count() > MOST_LINES {
         return Err(Error::new(Code::Limit, "this is over the workbench's limits of 1 MiB and 20,000 lines")
@@ -112,7 +112,9 @@ impl Editor {
 
     /// The line and the characters that an error points at, unless it is inside a procedure.
     fn marked(&self, place: &Place) -> Option<(usize, Range<usize>)> {
-        place.origin().is_none().then_some(())?;
+        if place.origin().is_some() {
+            return None;
+        }
         let (row, column) = (place.line() - 1, place.column() - 1);
         let length = place.source.slice(place.span).chars().count().max(1);
         Some((row, column..column + length))

@@ -12,8 +12,8 @@ use crate::error::{Code, Error, Result};
 use crate::reply::Reply;
 use crate::session::Session;
 
-/// Outcomes.
-const QUICKLY_STORED: usize = 10_000;
+/// Odds with up to this many outcomes are cached before they are shown, and larger ones after.
+const MOST_STORED_FIRST: usize = 10_000;
 const STACK_BYTES: usize = 8 << 20;
 
 /// One program's odds as they stand.
@@ -38,13 +38,13 @@ pub(super) enum State {
 /// Dropping it cancels the work.
 pub(super) struct Job {
     cancel: Cancel,
-    news: Receiver<News>,
+    updates: Receiver<Update>,
     pub(super) started: Instant,
     pub(super) settled: f64,
     found: Option<Arc<Answer>>,
 }
 
-enum News {
+enum Update {
     Progress(f64, Option<Arc<Answer>>),
     Computed(Arc<Answer>, Duration),
     Recalled(Arc<Answer>),
@@ -64,7 +64,7 @@ impl Calculation {
             *self = Self::default();
             return;
         }
-        let (sender, news) = mpsc::channel();
+        let (sender, updates) = mpsc::channel();
         let cancel = Cancel::new();
         let (sandbox, text, cache) = (session.sandbox(), text.to_owned(), cache.cloned());
         let worker = Worker { sandbox, text, cache, cancel: cancel.clone(), sender };
@@ -72,7 +72,7 @@ impl Calculation {
         let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| worker.run());
         self.state = State::Running(Box::new(Job {
             cancel,
-            news,
+            updates,
             started: Instant::now(),
             settled: 0.0,
             found: None,
@@ -82,16 +82,18 @@ impl Calculation {
     /// Takes in what the worker has sent.
     pub(super) fn catch_up(&mut self) {
         while let State::Running(job) = &mut self.state {
-            match job.news.try_recv() {
-                Ok(News::Progress(settled, found)) => {
+            match job.updates.try_recv() {
+                Ok(Update::Progress(settled, found)) => {
                     job.settled = settled;
                     job.found = found.or(job.found.take());
                 }
-                Ok(News::Computed(answer, time)) => {
+                Ok(Update::Computed(answer, time)) => {
                     *self = Self { state: State::Computed(time), finished: Some(answer) };
                 }
-                Ok(News::Recalled(answer)) => *self = Self { state: State::Recalled, finished: Some(answer) },
-                Ok(News::Failed(error)) => self.state = State::Failed(error),
+                Ok(Update::Recalled(answer)) => {
+                    *self = Self { state: State::Recalled, finished: Some(answer) }
+                }
+                Ok(Update::Failed(error)) => self.state = State::Failed(error),
                 Err(TryRecvError::Empty) => break,
                 Err(TryRecvError::Disconnected) => {
                     self.state = State::Failed(Error::new(Code::Internal, "the calculation broke off"));
@@ -134,38 +136,44 @@ struct Worker {
     text: String,
     cache: Option<Cache>,
     cancel: Cancel,
-    sender: Sender<News>,
+    sender: Sender<Update>,
 }
 
 impl Worker {
     fn run(mut self) {
         if let Err(error) = self.answer() {
-            self.send(News::Failed(error));
+            self.send(Update::Failed(error));
         }
     }
 
     /// Nobody is listening if the text has changed since.
-    fn send(&self, news: News) {
-        let _ = self.sender.send(news);
+    fn send(&self, update: Update) {
+        let _ = self.sender.send(update);
     }
 
     fn answer(&mut self) -> Result<()> {
         let fingerprint = self.sandbox.fingerprint(&self.text)?;
         let cached = self.cache.take().zip(fingerprint);
         if let Some(reply) = cached.as_ref().and_then(|(cache, fingerprint)| cache.get(fingerprint)) {
-            self.send(News::Recalled(Answer::new(reply).into()));
+            self.send(Update::Recalled(Answer::new(reply).into()));
             return Ok(());
         }
         let started = Instant::now();
         let answer = Arc::new(Answer::new(self.calculate()?));
-        let mut news = Some(News::Computed(answer.clone(), started.elapsed()));
+        let update = Update::Computed(answer.clone(), started.elapsed());
+        let Some((cache, fingerprint)) = cached else {
+            self.send(update);
+            return Ok(());
+        };
         // What is on the screen is in the cache too, unless storing it would keep the user waiting.
-        news.take_if(|_| outcome_count(&answer.reply) > QUICKLY_STORED)
-            .into_iter()
-            .for_each(|news| self.send(news));
-        cached.iter().for_each(|(cache, fingerprint)| cache.put(fingerprint, &answer.reply));
-        news.into_iter().for_each(|news| self.send(news));
-        cached.iter().for_each(|(cache, _)| cache.trim());
+        if outcome_count(&answer.reply) > MOST_STORED_FIRST {
+            self.send(update);
+            cache.put(&fingerprint, &answer.reply);
+        } else {
+            cache.put(&fingerprint, &answer.reply);
+            self.send(update);
+        }
+        cache.trim();
         Ok(())
     }
 
@@ -173,7 +181,7 @@ impl Worker {
         self.sandbox.answer_whole(&self.text, &self.cancel, &mut |progress: Progress<'_>| {
             let found = progress.found.filter(|odds| !odds.outcomes.is_empty());
             let found = found.map(|odds| Answer::new(Reply::Odds(odds.clone())).into());
-            let _ = self.sender.send(News::Progress(progress.settled, found));
+            let _ = self.sender.send(Update::Progress(progress.settled, found));
         })
     }
 }

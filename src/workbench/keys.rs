@@ -92,7 +92,7 @@ impl App<'_> {
                 self.view = VIEWS[(self.view as usize + 1) % VIEWS.len()]
             }
             (KeyCode::F(3), ..) | (.., Some('o')) => {
-                self.rearrange(Programs::refresh);
+                self.change_list(Programs::refresh);
                 let row = if self.overlay.is_some() { 0 } else { self.programs.open_index() + 1 };
                 self.dialog = Some(Dialog::Overlay(row));
             }
@@ -109,14 +109,14 @@ impl App<'_> {
                 self.notice =
                     Some("This is a file of yours; the workbench does not rename or delete it".into());
             }
-            (.., Some('r')) => self.ask(Wanted::OtherName, &self.programs.open().title()),
+            (.., Some('r')) => self.ask(Wanted::Rename, &self.programs.open().title()),
             (KeyCode::Delete, ..) | (.., Some('d')) => self.dialog = Some(Dialog::Confirm(Risk::Delete)),
             (code, ..) if self.focus == Focus::Table => {
                 self.scroll.pending = self.scroll.pending.saturating_add(rows_moved(code));
             }
             (code, ..) => {
                 let index = self.programs.open_index().saturating_add_signed(rows_moved(code));
-                self.rearrange(|programs| programs.select(index));
+                self.change_list(|programs| programs.select(index));
             }
         }
     }
@@ -132,7 +132,7 @@ impl App<'_> {
     fn focus_on(&mut self, focus: Focus) {
         self.focus = focus;
         if focus == Focus::List {
-            self.rearrange(Programs::refresh);
+            self.change_list(Programs::refresh);
         }
     }
 
@@ -197,9 +197,9 @@ impl App<'_> {
         let answer = prompt.input.lines().concat();
         match prompt.wanted {
             Wanted::NewName => {
-                self.rearrange(|programs| programs.add(&answer)).map(|()| self.focus = Focus::Editor)
+                self.change_list(|programs| programs.add(&answer)).map(|()| self.focus = Focus::Editor)
             }
-            Wanted::OtherName => self.rearrange(|programs| programs.rename(&answer)),
+            Wanted::Rename => self.change_list(|programs| programs.rename(&answer)),
             Wanted::ExportPath => match files::typed_path(answer.trim()) {
                 path if path.exists() => {
                     self.exported(&path).map(|_| self.dialog = Some(Dialog::Confirm(Risk::ExportOver(path))))
@@ -211,7 +211,7 @@ impl App<'_> {
 
     fn take(&mut self, risk: Risk) -> Result<()> {
         match risk {
-            Risk::Delete => self.rearrange(Programs::delete)?,
+            Risk::Delete => self.change_list(Programs::delete)?,
             Risk::ExportOver(path) => self.export(&path)?,
             Risk::WriteOverChanges => self.write_file(),
             Risk::LeaveUnsaved => self.is_leaving = true,

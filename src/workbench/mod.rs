@@ -12,7 +12,7 @@ mod keys;
 mod profile;
 mod programs;
 mod screen;
-mod shelf;
+mod storage;
 #[cfg(test)]
 mod tests;
 
@@ -49,8 +49,8 @@ fn interact(app: &mut App<'_>, screen: &mut Screen) -> io::Result<()> {
         app.catch_up();
         screen.draw(|frame| draw::workbench(frame, app))?;
         // With nothing to wait for but a key, this blocks, so an idle workbench uses no CPU.
-        if let Some(patience) = app.patience()
-            && !event::poll(patience)?
+        if let Some(poll_timeout) = app.poll_timeout()
+            && !event::poll(poll_timeout)?
         {
             continue;
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::distribution::{Odds, Outcome, RunningTotals, Share, View, running_sums};
+use crate::distribution::{Odds, Outcome, RunningTotals, Share, View, running_sums, sorted_distinct};
 use crate::render;
 use crate::reply::Reply;
 use crate::value::{Number, Value};
@@ -88,7 +88,7 @@ impl Profile {
     }
 }
 
-/// The view that applies: without numbers, nothing is at least anything.
+/// The chosen view, or plain chances if there are no numbers to accumulate.
 pub(super) fn view_of(profiles: &[&Profile], chosen: View) -> View {
     if profiles.iter().all(|profile| profile.numbers().is_empty()) { View::Chance } else { chosen }
 }
@@ -117,10 +117,7 @@ pub(super) fn values_before<'a>(profiles: &[&'a Profile], end: &Value, count: us
 }
 
 pub(super) fn merged<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Vec<&'a Value> {
-    let mut values: Vec<_> = outcomes.map(Outcome::value).collect();
-    values.sort_by(|a, b| a.listing_order(b));
-    values.dedup();
-    values
+    sorted_distinct(outcomes.map(Outcome::value).collect())
 }
 
 fn number(outcome: &Outcome) -> Option<Number> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::shelf::Shelf;
+use super::storage::Storage;
 use crate::error::{Code, Error, Result};
 use crate::files::{self, Files};
 
@@ -18,15 +18,15 @@ const EXAMPLES: [(&str, &str); 4] = [
 
 #[derive(Default)]
 pub(super) struct Program {
-    /// Its name on the shelf. For a file, the name of its draft.
+    /// Its name in storage. For a file, the name of its draft.
     name: String,
     pub(super) text: String,
-    /// What the shelf held when it was last read or written.
-    shelved: Option<String>,
+    /// What the storage held when it was last read or written.
+    last_stored: Option<String>,
     file: Option<OpenFile>,
 }
 
-/// A file of the user's. Changes go to a draft on the shelf until they ask for it to be written.
+/// A file of the user's. Changes go to a draft in storage until they ask for it to be written.
 struct OpenFile {
     path: PathBuf,
     /// What it held when it was last read or written.
@@ -46,49 +46,49 @@ impl Program {
         self.file.as_ref().is_some_and(|file| file.text.as_deref().unwrap_or_default() != self.text)
     }
 
-    /// What the shelf should hold.
-    fn to_shelve(&self) -> Option<&String> {
+    /// What the storage should hold.
+    fn to_store(&self) -> Option<&String> {
         (!self.is_file() || self.differs_from_file()).then_some(&self.text)
     }
 
     fn is_unsaved(&self) -> bool {
-        self.to_shelve() != self.shelved.as_ref()
+        self.to_store() != self.last_stored.as_ref()
     }
 }
 
 /// Never empty.
 pub(super) struct Programs {
-    shelf: Option<Shelf>,
+    storage: Option<Storage>,
     list: Vec<Program>,
     open: usize,
 }
 
 impl Programs {
     /// Opens `file`, or else the program that was changed last.
-    pub(super) fn load(shelf: Option<Shelf>, file: Option<&Path>) -> Result<Self> {
+    pub(super) fn load(storage: Option<Storage>, file: Option<&Path>) -> Result<Self> {
         let file = file
             .map(|path| Ok(OpenFile { path: path.to_owned(), text: read_if_there(path)? }))
             .transpose()?;
-        let mut programs = Self { shelf, list: Vec::new(), open: 0 };
-        // If the shelf cannot be written, the first save says so.
+        let mut programs = Self { storage, list: Vec::new(), open: 0 };
+        // If the storage cannot be written, the first save says so.
         if programs
-            .shelf
+            .storage
             .as_ref()
-            .is_none_or(|shelf| shelf.stock(&EXAMPLES).is_err() && shelf.all().is_empty())
+            .is_none_or(|storage| storage.add_examples(&EXAMPLES).is_err() && storage.all().is_empty())
         {
             let example = |(name, text): (&str, &str)| Program {
                 name: name.into(),
                 text: text.into(),
-                shelved: Some(text.into()),
+                last_stored: Some(text.into()),
                 file: None,
             };
             programs.list.extend(EXAMPLES.map(example));
         }
-        let newest = programs.take_in_shelf();
+        let newest = programs.read_storage();
         if let Some(file) = file {
             let name = programs.free_name(&draft_name(&file.path));
             let text = file.text.clone().unwrap_or_default();
-            programs.list.insert(0, Program { name, text, shelved: None, file: Some(file) });
+            programs.list.insert(0, Program { name, text, last_stored: None, file: Some(file) });
         } else if programs.list.is_empty() {
             programs.add("Untitled")?;
         } else {
@@ -141,18 +141,18 @@ impl Programs {
 
     /// Picks up what other workbenches have saved.
     pub(super) fn refresh(&mut self) {
-        self.take_in_shelf();
+        self.read_storage();
         self.sort();
     }
 
     /// Gives the name of the program changed last.
-    fn take_in_shelf(&mut self) -> Option<String> {
-        let all = self.shelf.as_ref()?.all();
+    fn read_storage(&mut self) -> Option<String> {
+        let all = self.storage.as_ref()?.all();
         let newest = all.iter().max_by_key(|stored| stored.modified).map(|stored| stored.name.clone());
         for stored in all {
             let fresh = Program {
                 name: stored.name,
-                shelved: Some(stored.text.clone()),
+                last_stored: Some(stored.text.clone()),
                 text: stored.text,
                 file: None,
             };
@@ -171,7 +171,7 @@ impl Programs {
         self.open = self.list.iter().position(|program| program.name == open).unwrap_or(0);
     }
 
-    /// Shelves every change. Gives the new name of a program that had to make way for another's.
+    /// Stores every change. Gives the new name of a program that had to make way for another's.
     pub(super) fn save(&mut self) -> Result<Option<String>> {
         let mut moved = None;
         for index in 0..self.list.len() {
@@ -179,19 +179,19 @@ impl Programs {
             if !program.is_unsaved() {
                 continue;
             }
-            let shelf =
-                self.shelf.as_ref().ok_or_else(|| refusal("there is no home folder; set ROLL_HOME"))?;
-            let last_seen = program.shelved.as_deref();
-            let name = match program.to_shelve() {
-                Some(text) => shelf.save(&program.name, last_seen, text, self.free_names(&program.name))?,
+            let storage =
+                self.storage.as_ref().ok_or_else(|| refusal("there is no home folder; set ROLL_HOME"))?;
+            let last_seen = program.last_stored.as_deref();
+            let name = match program.to_store() {
+                Some(text) => storage.save(&program.name, last_seen, text, self.free_names(&program.name))?,
                 None => {
                     // A draft that somebody else has changed is theirs now, and stays.
-                    let _ = shelf.delete(&program.name, last_seen.unwrap_or_default());
+                    let _ = storage.delete(&program.name, last_seen.unwrap_or_default());
                     program.name.clone()
                 }
             };
             let program = &mut self.list[index];
-            program.shelved = program.to_shelve().cloned();
+            program.last_stored = program.to_store().cloned();
             if name != program.name {
                 program.name.clone_from(&name);
                 moved = Some(name);
@@ -216,7 +216,7 @@ impl Programs {
 
     /// Adds an empty program, and opens it.
     pub(super) fn add(&mut self, name: &str) -> Result<()> {
-        let name = self.vetted(name, None)?;
+        let name = self.validated(name, None)?;
         self.list.push(Program { name, ..Program::default() });
         self.open = self.list.len() - 1;
         self.sort();
@@ -224,10 +224,10 @@ impl Programs {
     }
 
     pub(super) fn rename(&mut self, name: &str) -> Result<()> {
-        let name = self.vetted(name, Some(self.open))?;
+        let name = self.validated(name, Some(self.open))?;
         let program = &mut self.list[self.open];
-        if let Some(shelf) = self.shelf.as_ref().filter(|_| program.shelved.is_some()) {
-            shelf.rename(&program.name, &name)?;
+        if let Some(storage) = self.storage.as_ref().filter(|_| program.last_stored.is_some()) {
+            storage.rename(&program.name, &name)?;
         }
         program.name = name;
         self.sort();
@@ -235,8 +235,8 @@ impl Programs {
     }
 
     pub(super) fn delete(&mut self) -> Result<()> {
-        if let (Some(shelf), Some(last_seen)) = (&self.shelf, &self.open().shelved) {
-            shelf.delete(&self.open().name, last_seen)?;
+        if let (Some(storage), Some(last_seen)) = (&self.storage, &self.open().last_stored) {
+            storage.delete(&self.open().name, last_seen)?;
         }
         self.list.remove(self.open);
         if self.list.is_empty() {
@@ -260,7 +260,7 @@ impl Programs {
         self.list.iter().position(|program| program.name.to_lowercase() == name.to_lowercase())
     }
 
-    fn vetted(&self, name: &str, owner: Option<usize>) -> Result<String> {
+    fn validated(&self, name: &str, owner: Option<usize>) -> Result<String> {
         let name = name.trim();
         if !(1..=LONGEST_NAME).contains(&name.chars().count()) {
             return Err(refusal(&format!("a name has 1 to {LONGEST_NAME} characters")));
@@ -293,7 +293,7 @@ mod tests {
     use super::*;
 
     fn load(home: &Path, file: Option<&Path>) -> Programs {
-        Programs::load(Some(Shelf::at(home.join("programs"))), file).unwrap()
+        Programs::load(Some(Storage::at(home.join("programs"))), file).unwrap()
     }
 
     fn texts(home: &Path) -> Vec<String> {

@@ -9,9 +9,9 @@ use crate::error::{Code, Error, Result};
 use crate::files;
 
 const EXTENSION: &str = ".roll";
-const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub(super) struct Shelf {
+pub(super) struct Storage {
     folder: PathBuf,
 }
 
@@ -21,13 +21,13 @@ pub(super) struct Stored {
     pub(super) modified: Option<SystemTime>,
 }
 
-impl Shelf {
+impl Storage {
     pub(super) fn at(folder: PathBuf) -> Self {
         Self { folder }
     }
 
-    /// Puts the examples on a shelf that has never been used.
-    pub(super) fn stock(&self, examples: &[(&str, &str)]) -> Result<()> {
+    /// Puts the examples in a folder that has never been used.
+    pub(super) fn add_examples(&self, examples: &[(&str, &str)]) -> Result<()> {
         self.locked(|| {
             if !self.folder.exists() {
                 // The last is the newest, and so the one that opens.
@@ -104,7 +104,7 @@ impl Shelf {
     fn locked<T>(&self, change: impl FnOnce() -> io::Result<T>) -> Result<T> {
         let lock = self.folder.with_extension("lock");
         let held =
-            lock.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| files::lock(&lock, LOCK_PATIENCE));
+            lock.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| files::lock(&lock, LOCK_TIMEOUT));
         held.and_then(|_held| change()).map_err(|error| {
             let place = if error.get_ref().is_some() {
                 String::new()
@@ -144,14 +144,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn any_name_stays_on_the_shelf_and_comes_back() {
+    fn any_name_stays_in_the_folder_and_comes_back() {
         let home = tempfile::tempdir().unwrap();
-        let shelf = Shelf::at(home.path().join("programs"));
+        let storage = Storage::at(home.path().join("programs"));
         let mut names = ["../up", "CON", "50% é?", ".hidden", "a\\b", "%41"];
         for name in names {
-            shelf.save(name, None, "1d6", std::iter::empty()).unwrap();
+            storage.save(name, None, "1d6", std::iter::empty()).unwrap();
         }
-        let mut found: Vec<_> = shelf.all().into_iter().map(|stored| stored.name).collect();
+        let mut found: Vec<_> = storage.all().into_iter().map(|stored| stored.name).collect();
         found.sort();
         names.sort();
         assert_eq!(found, names);

@@ -60,7 +60,7 @@ fn awkward_odds_are_drawn_over_each_other_at_any_size() {
     let mut app = App::new(&mut session, None).unwrap();
     for (number, text) in AWKWARD.into_iter().enumerate() {
         app.lay_over(Some(app.programs.open_index()));
-        app.rearrange(|programs| programs.add(&number.to_string())).unwrap();
+        app.change_list(|programs| programs.add(&number.to_string())).unwrap();
         app.handle(Event::Paste(text.into()));
         app.handle(Event::Key(KeyCode::Tab.into()));
         settle(&mut app);

@@ -10,7 +10,7 @@ pub(super) struct Bins {
 
 impl Bins {
     /// A bin is a round number of the smallest gaps between values, so that evenly spaced values
-    /// fill every bin alike and the chart has no false teeth.
+    /// fill every bin alike and the chart shows no spikes that are only an effect of binning.
     pub(super) fn new(numbers: &[&Value], most: usize) -> Self {
         let number = |value: &Value| value.scalar_number().unwrap_or(Number::ZERO);
         let origin = number(numbers[0]);

@@ -1,5 +1,7 @@
 //! Chances in rows and columns: of two fields together, or of each text in each of many series.
 
+use std::slice;
+
 use super::figures::series_letter;
 use super::rows::{Grouping, Label, Rows};
 use crate::distribution::{Odds, Share, View, field_value};
@@ -32,7 +34,10 @@ impl Grid {
         let [first, second] = margins;
         let is_turned = second.outcomes.len() > first.outcomes.len().max(COLUMNS_ACROSS);
         let [down, across] = if is_turned { [second, first] } else { margins };
-        let (rows, columns) = (Rows::new([down], groupings[0]), Rows::new([across], groupings[1]));
+        let (rows, columns) = (
+            Rows::new(slice::from_ref(down), groupings[0]),
+            Rows::new(slice::from_ref(across), groupings[1]),
+        );
         let mut sums = vec![vec![(0.0, 0); columns.labels.len()]; rows.labels.len()];
         for outcome in &odds.outcomes {
             let place =

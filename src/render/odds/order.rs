@@ -1,4 +1,4 @@
-//! The order of texts in tables and charts.
+//! The order of rows in tables and charts.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use crate::distribution::Odds;
 use crate::value::{Number, Value};
 
-/// Texts stand as the program writes them. One that it builds, such as `hit for 12`, stands where
-/// its first words are written, and among its like by the size of its numbers.
+/// Texts are listed in the order that the program writes them. One that it builds, such as `hit for 12`,
+/// is placed by its first words, and then by its numbers.
 pub(super) struct TextOrder<'a> {
     positions: FxHashMap<&'a str, usize>,
 }
@@ -33,13 +33,13 @@ impl<'a> TextOrder<'a> {
         Self { positions }
     }
 
-    /// Reorders the texts among `items`, which are in the order of outcomes.
-    pub(super) fn sort<T>(&self, items: &mut [T], value_of: impl Fn(&T) -> &Value) {
-        let is_text = |item: &T| matches!(value_of(item), Value::Text(_));
-        let start = items.iter().position(is_text).unwrap_or(items.len());
-        let count = items[start..].partition_point(is_text);
-        items[start..start + count].sort_by_cached_key(|item| {
-            let text = value_of(item).to_string();
+    /// Reorders the texts among `values`, which are in the order of outcomes.
+    pub(super) fn sort(&self, values: &mut [&Value]) {
+        let is_text = |value: &&Value| matches!(value, Value::Text(_));
+        let start = values.iter().position(is_text).unwrap_or(values.len());
+        let count = values[start..].partition_point(is_text);
+        values[start..start + count].sort_by_cached_key(|value| {
+            let text = value.to_string();
             (self.position(&text), pieces(&text))
         });
     }
@@ -75,4 +75,11 @@ fn number_in(text: &str) -> Option<Range<usize>> {
     let is_signed =
         text[..start].strip_suffix('-').is_some_and(|words| words.is_empty() || words.ends_with(' '));
     Some(start - usize::from(is_signed)..end)
+}
+
+/// The indices of `keys` in ascending order of key. Equal keys keep their order.
+pub(super) fn ascending_indices(keys: &[f64]) -> Vec<usize> {
+    let mut indices: Vec<_> = (0..keys.len()).collect();
+    indices.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
+    indices
 }

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::bins::Bins;
-use super::order::TextOrder;
-use crate::distribution::{Fraction, Odds, Outcome, RowLimit, RunningTotals, Share, View};
+use super::order::{TextOrder, ascending_indices};
+use crate::distribution::{Fraction, Odds, Outcome, RowLimit, RunningTotals, Share, View, sorted_distinct};
 use crate::value::{Number, Value, with_commas};
 
-/// When outcomes are put together.
+/// When several outcomes share a row.
 #[derive(Clone, Copy)]
 pub(super) struct Grouping {
     /// Above this many numbers, negligible tails are folded.
@@ -101,8 +101,8 @@ pub(super) struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     /// The rows that people see.
-    pub(super) fn new(series: impl IntoIterator<Item = &'a Odds>, grouping: Grouping) -> Self {
-        let series: Vec<_> = series.into_iter().collect();
+    pub(super) fn new(series: &'a [Odds], grouping: Grouping) -> Self {
+        let series: Vec<_> = series.iter().collect();
         let values = distinct_values(&series);
         let (numbers, words) =
             values.split_at(values.partition_point(|value| matches!(value, Value::Number(_))));
@@ -128,7 +128,7 @@ impl<'a> Rows<'a> {
         self.labels.len() < self.places.len()
     }
 
-    /// The view that applies: without numbers, nothing is at least anything.
+    /// The chosen view, or plain chances if there are no numbers to accumulate.
     pub(super) fn view_of(&self, odds: &Odds) -> View {
         if self.numbers() > 0 { odds.layout.view } else { View::Chance }
     }
@@ -168,7 +168,9 @@ impl<'a> Rows<'a> {
 
     /// The same figures as fractions, if the odds are exact.
     pub(super) fn fractions(&self, odds: &Odds, view: View) -> Option<Vec<Fraction>> {
-        odds.is_exact().then_some(())?;
+        if !odds.is_exact() {
+            return None;
+        }
         let mut sums = vec![None; self.labels.len()];
         for (row, outcome) in self.placed(odds) {
             let exact = outcome.exact.as_ref()?;
@@ -231,20 +233,19 @@ impl<'a> Rows<'a> {
 
     /// Of too many texts, the likeliest keep their rows and the others share the last.
     fn add_words(&mut self, series: &[&Odds], words: &[&'a Value], grouping: Grouping) {
-        let mut shown: Vec<_> = (0..words.len()).collect();
+        let mut shown = words.to_vec();
         if words.len() > grouping.bin_above {
             let chance =
-                |word| series.iter().filter_map(|odds| odds.outcome(word)).map(Outcome::chance).sum();
-            let chances: Vec<f64> = words.iter().copied().map(chance).collect();
-            shown.sort_by(|&a, &b| chances[b].total_cmp(&chances[a]));
-            shown.truncate(grouping.bins);
-            shown.sort_unstable();
+                |word| series.iter().filter_map(|odds| odds.outcome(word)).map(Outcome::chance).sum::<f64>();
+            let negated: Vec<_> = words.iter().map(|&word| -chance(word)).collect();
+            let likeliest = ascending_indices(&negated).into_iter().take(grouping.bins);
+            shown = sorted_distinct(likeliest.map(|index| words[index]).collect());
         }
-        let mut shown: Vec<_> = shown.into_iter().map(|index| (index, words[index])).collect();
-        TextOrder::new(series).sort(&mut shown, |(_, word)| word);
+        TextOrder::new(series).sort(&mut shown);
         let (first_place, last_row) = (self.places.len(), self.labels.len() + shown.len());
         self.places.extend(words.iter().map(|&word| (word, last_row)));
-        for &(index, word) in &shown {
+        for &word in &shown {
+            let index = words.partition_point(|other| other.listing_order(word).is_lt());
             self.places[first_place + index].1 = self.labels.len();
             self.labels.push(Label::One(word));
         }
@@ -254,10 +255,7 @@ impl<'a> Rows<'a> {
 
 /// Every value of any series, in the order of outcomes.
 pub(super) fn distinct_values<'a>(series: &[&'a Odds]) -> Vec<&'a Value> {
-    let mut values: Vec<_> = series.iter().flat_map(|odds| &odds.outcomes).map(Outcome::value).collect();
-    values.sort_by(|a, b| a.listing_order(b));
-    values.dedup();
-    values
+    sorted_distinct(series.iter().flat_map(|odds| &odds.outcomes).map(Outcome::value).collect())
 }
 
 /// The numbers that lie outside the negligible tails of some series.

@@ -2,7 +2,7 @@
 
 use super::bins::distance;
 use super::figures::{self, Summary, percent, plain_percent};
-use super::order::TextOrder;
+use super::order::{TextOrder, ascending_indices};
 use super::plot::{Axis, Line, Plot, Point, Reading, Unit, least_gap};
 use super::rows::{Label, distinct_values};
 use crate::distribution::{Fraction, Odds, Outcome, Sweep, SweptVariable, field_names};
@@ -82,7 +82,7 @@ fn measures_of(rows: &[&Odds], name: &str, prefix: &str, order: TextColumns) -> 
     let mut words = distinct_values(rows);
     let numbers = words.drain(..words.partition_point(|value| is_number(value))).count();
     if order == TextColumns::AsWritten {
-        TextOrder::new(rows).sort(&mut words, |word| word);
+        TextOrder::new(rows).sort(&mut words);
     }
     let any_number =
         (numbers > 0).then(|| chances(format!("{prefix}any number"), &|odds| odds.numbers_and_truths().0));
@@ -149,8 +149,7 @@ pub(super) fn plots(variable: &SweptVariable, measures: &[Measure]) -> Vec<Plot>
                 (Axis::Names(names), (0..).map(f64::from).take(variable.values.len()).collect())
             }
         };
-    let mut rows: Vec<_> = (0..places.len()).collect();
-    rows.sort_by(|&a, &b| places[a].total_cmp(&places[b]));
+    let rows = ascending_indices(&places);
     let line = |(index, measure): (usize, &Measure)| {
         let point = |&row: &usize| {
             let figure = measure.figures[row].as_ref()?;

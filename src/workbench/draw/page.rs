@@ -89,10 +89,9 @@ fn lines(text: &Styled) -> Vec<Line<'static>> {
         };
         for (index, piece) in run.split('\n').enumerate() {
             lines.extend((index > 0).then(Line::default));
-            lines
-                .last_mut()
-                .into_iter()
-                .for_each(|line| line.push_span(Span::styled(piece.to_owned(), style)));
+            if let Some(line) = lines.last_mut() {
+                line.push_span(Span::styled(piece.to_owned(), style));
+            }
         }
     }
     lines

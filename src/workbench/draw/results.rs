@@ -18,7 +18,7 @@ use crate::workbench::job::{Calculation, State};
 use crate::workbench::profile::{Profile, VIEWS, values_from, view_of};
 
 /// A run that ends sooner than this shows no progress bar, which would only flicker.
-const MOMENT: Duration = Duration::from_millis(120);
+const PROGRESS_DELAY: Duration = Duration::from_millis(120);
 
 pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App<'_>, area: Rect) {
     let block = pane("Odds", app.focus == Focus::Table)
@@ -95,7 +95,7 @@ fn draw_run(frame: &mut Frame<'_>, app: &App<'_>, area: Rect) -> Rect {
             frame.render_widget(Paragraph::new(lines), bottom);
             rest
         }
-        State::Running(job) if job.started.elapsed() >= MOMENT => {
+        State::Running(job) if job.started.elapsed() >= PROGRESS_DELAY => {
             let (rest, bottom) = split(1);
             let settled = if job.settled > 0.0 { job.settled.min(1.0) } else { 0.0 };
             let gauge = LineGauge::default()
@@ -122,7 +122,7 @@ fn explanation(error: &Error, width: u16) -> Vec<Line<'static>> {
 }
 
 fn is_outdated(calculation: &Calculation) -> bool {
-    let is_slow = calculation.job().is_some_and(|job| job.started.elapsed() >= MOMENT);
+    let is_slow = calculation.job().is_some_and(|job| job.started.elapsed() >= PROGRESS_DELAY);
     calculation.error().is_some() || (is_slow && calculation.partial().is_none())
 }
 

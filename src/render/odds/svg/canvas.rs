@@ -7,7 +7,7 @@ use std::fmt::{Arguments, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::render::terminal::{fitted, wrapped};
+use crate::render::terminal::{filled, fitted, wrapped};
 
 pub(super) const MARGIN: f64 = 16.0;
 pub(super) const LINE_HEIGHT: f64 = 18.0;
@@ -36,7 +36,7 @@ pub(super) fn stroke(series: usize) -> String {
 
 /// What lies behind the chart.
 #[derive(Clone, Copy)]
-pub(crate) enum Backdrop {
+pub(crate) enum Background {
     /// A white sheet, for a file that may be shown on anything.
     Paper,
     /// The page that the chart is part of, whose text colour it takes.
@@ -62,14 +62,14 @@ impl Canvas {
         Self { body: String::new(), width, y: MARGIN - 6.0 }
     }
 
-    pub(super) fn finish(self, title: &str, backdrop: Backdrop) -> String {
+    pub(super) fn finish(self, title: &str, background: Background) -> String {
         let Self { body, width, y } = self;
         let (height, title) = ((y + MARGIN).ceil(), escaped(&fitted(title, 200)));
-        let (ink, paper) = match backdrop {
-            Backdrop::Paper => {
+        let (ink, paper) = match background {
+            Background::Paper => {
                 (r##" color="#1c1c1c""##, "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n")
             }
-            Backdrop::Page => ("", ""),
+            Background::Page => ("", ""),
         };
         format!(
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="group" aria-label="{title}" font-family="sans-serif" font-size="12" fill="currentColor"{ink}>
@@ -132,16 +132,10 @@ impl Canvas {
     /// Names and values, with no line broken inside a pair. One too long for a line is left out.
     pub(super) fn pairs(&mut self, x: f64, pairs: &[(&str, String)]) {
         let room = self.characters_from(x);
-        let mut lines: Vec<String> = Vec::new();
-        for pair in
-            pairs.iter().map(|(name, value)| format!("{name} {value}")).filter(|it| it.width() <= room)
-        {
-            match lines.last_mut() {
-                Some(line) if line.width() + 3 + pair.width() <= room => line.extend([" · ", &pair]),
-                _ => lines.push(pair),
-            }
+        let pairs = pairs.iter().map(|(name, value)| format!("{name} {value}"));
+        for line in filled(&mut pairs.filter(|pair| pair.width() <= room), " · ", room) {
+            self.paragraph(x, &line);
         }
-        lines.iter().for_each(|line| self.paragraph(x, line));
     }
 
     /// A series' swatch at `x` on the current line. Gives where its name starts.

@@ -78,10 +78,9 @@ impl Canvas {
                     self.figure((x, y + baseline), width, share, "");
                 }
             }
-            down.margin
-                .get(row)
-                .into_iter()
-                .for_each(|&share| self.figure((right, self.y + baseline), margin_width, share, FAINT));
+            if let Some(&share) = down.margin.get(row) {
+                self.figure((right, self.y + baseline), margin_width, share, FAINT);
+            }
             self.y += height;
         }
         if !across.margin.is_empty() && width >= SHORT_FIGURE_WIDTH {

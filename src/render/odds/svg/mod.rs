@@ -7,7 +7,7 @@ mod words;
 
 use unicode_width::UnicodeWidthStr;
 
-pub(crate) use canvas::Backdrop;
+pub(crate) use canvas::Background;
 use canvas::{CHARACTER, Canvas, FAINT, LINE_HEIGHT, MARGIN, Mark, SWATCH_WIDTH};
 
 use super::MOST_BAR_SERIES;
@@ -23,7 +23,7 @@ use crate::value::Value;
 
 pub(crate) const USUAL_WIDTH: u32 = 800;
 
-pub(crate) fn write(reply: &Reply, width: u32, backdrop: Backdrop) -> String {
+pub(crate) fn write(reply: &Reply, width: u32, background: Background) -> String {
     let mut canvas = Canvas::new(width.clamp(280, 4000).into());
     let title = match reply {
         Reply::Sweep(sweep) => sweep::title(sweep),
@@ -40,7 +40,7 @@ pub(crate) fn write(reply: &Reply, width: u32, backdrop: Backdrop) -> String {
         Reply::Outputs(outputs) => canvas.question(outputs, false),
         _ => canvas.question(reply.series(), true),
     }
-    canvas.finish(&title, backdrop)
+    canvas.finish(&title, background)
 }
 
 /// Records count, since their fields may be numbers.

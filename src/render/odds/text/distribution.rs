@@ -63,11 +63,11 @@ impl Page {
             Column::figures(
                 heading,
                 role,
-                summaries.iter().map(|it| it.as_ref().map_or("-".to_owned(), cell)),
+                &mut summaries.iter().map(|it| it.as_ref().map_or("-".to_owned(), cell)),
             )
         };
         let mut columns = vec![
-            Column::words("output", self.width * 2 / 5, outputs.iter().map(|odds| odds.title.clone())),
+            Column::words("output", self.width * 2 / 5, &mut outputs.iter().map(|odds| odds.title.clone())),
             column("mean", Role::Total, |summary| figures::aligned(summary.clean_mean())),
         ];
         for more in [
@@ -79,7 +79,7 @@ impl Page {
         let means = || summaries.iter().map(|summary| summary.as_ref().map_or(0.0, Summary::clean_mean));
         let spare = self.width.saturating_sub(room(&columns));
         if spare >= NARROWEST_BAR && means().all(|mean| mean >= 0.0) {
-            columns.push(Column::bars(means(), 0, means().fold(0.0, f64::max), spare.min(WIDEST_BAR)));
+            columns.push(Column::bars(&mut means(), 0, means().fold(0.0, f64::max), spare.min(WIDEST_BAR)));
         }
         self.table(&columns);
     }
@@ -103,7 +103,7 @@ impl Page {
         let running = |view: View| {
             let shares = rows.shares(odds, view).into_iter().enumerate();
             let cell = |(row, share)| rows.running_ends(row).map(|_| percent(share)).unwrap_or_default();
-            Column::figures(view.title(), Role::Plain, shares.map(cell))
+            Column::figures(view.title(), Role::Plain, &mut shares.map(cell))
         };
         // The column that the bars show has the first claim on the room.
         let chosen = (view != View::Chance).then(|| running(view));
@@ -144,14 +144,16 @@ impl Page {
 
     fn side_by_side(&mut self, series: &[Odds], rows: &Rows<'_>) {
         let view = rows.view_of(&series[0]);
-        figures::view_remark(view).into_iter().for_each(|remark| self.sentence(remark));
+        if let Some(remark) = figures::view_remark(view) {
+            self.sentence(remark);
+        }
         let shares: Vec<_> = series.iter().map(|odds| rows.shares(odds, view)).collect();
         let heading = if view == View::Chance { "value" } else { view.title() };
         // Texts have the room that the figures leave, before the bars do.
         let widest_text = self.width.saturating_sub(series.len() * "  100.00%".len());
         let keys = [values(heading, &rows.labels, widest_text.clamp(self.width / 3, self.width / 2))];
         let figures_of = |(index, odds): (usize, &Odds)| {
-            let mut columns = vec![percents(series_letter(index), &shares[index])];
+            let mut columns = vec![percents(&series_letter(index), &shares[index])];
             columns.extend(odds.trials.map(|trials| intervals(&shares[index], trials)));
             columns.extend(fractions(odds, rows, view).filter(|exact| exact.width() <= self.width / 5));
             columns
@@ -195,15 +197,15 @@ fn values(heading: &str, labels: &[Label<'_>], widest_text: usize) -> Column {
         text => fitted(&text, widest_text),
     };
     let is_flush_left = !labels.iter().any(|label| label.is_number());
-    Column { is_flush_left, ..Column::figures(heading, Role::Text, labels.iter().map(cell)) }
+    Column { is_flush_left, ..Column::figures(heading, Role::Text, &mut labels.iter().map(cell)) }
 }
 
-fn percents(heading: impl Into<String>, shares: &[Share]) -> Column {
-    Column::figures(heading, Role::Plain, shares.iter().copied().map(percent))
+fn percents(heading: &str, shares: &[Share]) -> Column {
+    Column::figures(heading, Role::Plain, &mut shares.iter().copied().map(percent))
 }
 
 fn bars(shares: &[Share], series: usize, tallest: f64, width: usize) -> Column {
-    Column::bars(shares.iter().map(|share| share.chance), series, tallest, width)
+    Column::bars(&mut shares.iter().map(|share| share.chance), series, tallest, width)
 }
 
 fn tallest(shares: &[Share]) -> f64 {
@@ -215,9 +217,13 @@ fn intervals(shares: &[Share], trials: u64) -> Column {
         let [low, high] = figures::interval(share.chance, trials).map(plain_percent);
         format!("{}..{high}", low.trim_matches(['>', '%']))
     };
-    Column::figures("95% interval", Role::Faint, shares.iter().map(cell))
+    Column::figures("95% interval", Role::Faint, &mut shares.iter().map(cell))
 }
 
 fn fractions(odds: &Odds, rows: &Rows<'_>, view: View) -> Option<Column> {
-    Some(Column::figures("exact", Role::Plain, rows.fractions(odds, view)?.iter().map(Fraction::to_string)))
+    Some(Column::figures(
+        "exact",
+        Role::Plain,
+        &mut rows.fractions(odds, view)?.iter().map(Fraction::to_string),
+    ))
 }

@@ -20,18 +20,18 @@ impl Page {
         let widest = self.width / 4;
         let corner =
             format!("{} \\ {}", fitted(&grid.down.title, widest), fitted(&grid.across.title, widest));
-        let labels = grid.down.labels.iter().map(String::as_str).chain(["any"]).map(str::to_owned);
+        let mut labels = grid.down.labels.iter().map(String::as_str).chain(["any"]).map(str::to_owned);
         let keys = Column {
             is_flush_left: !grid.down.is_numeric,
-            ..Column::words(&corner, self.width * 3 / 5, labels)
+            ..Column::words(&corner, self.width * 3 / 5, &mut labels)
         };
         let column = |(index, label): (usize, &String)| {
             let shares = grid.cells.iter().map(|row| row[index]).chain([grid.across.margin[index]]);
             let heading = if grid.across.is_numeric { label.clone() } else { fitted(label, widest) };
-            Column::figures(heading, Role::Plain, shares.map(cell))
+            Column::figures(&heading, Role::Plain, &mut shares.map(cell))
         };
-        let margin = grid.down.margin.iter().copied().map(cell).chain([String::new()]);
-        let margin = Column::figures("any", Role::Total, margin);
+        let mut margin = grid.down.margin.iter().copied().map(cell).chain([String::new()]);
+        let margin = Column::figures("any", Role::Total, &mut margin);
         let columns = grid.across.labels.iter().enumerate().map(column).chain([margin]);
         self.split_table(&[keys], columns.map(|column| vec![column]).collect());
 

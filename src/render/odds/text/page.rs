@@ -24,23 +24,19 @@ pub(crate) struct Column {
 }
 
 impl Column {
-    pub(super) fn figures(
-        heading: impl Into<String>,
-        role: Role,
-        cells: impl Iterator<Item = String>,
-    ) -> Self {
+    pub(super) fn figures(heading: &str, role: Role, cells: &mut dyn Iterator<Item = String>) -> Self {
         Self { heading: heading.into(), cells: cells.collect(), role, is_flush_left: false }
     }
 
     /// Users' words, each cut to `widest` columns.
-    pub(super) fn words(heading: &str, widest: usize, cells: impl Iterator<Item = String>) -> Self {
-        let cells = cells.map(|cell| fitted(&cell, widest));
-        Self { is_flush_left: true, ..Self::figures(fitted(heading, widest), Role::Text, cells) }
+    pub(super) fn words(heading: &str, widest: usize, cells: &mut dyn Iterator<Item = String>) -> Self {
+        let mut cells = cells.map(|cell| fitted(&cell, widest));
+        Self { is_flush_left: true, ..Self::figures(&fitted(heading, widest), Role::Text, &mut cells) }
     }
 
     /// A bar for each length, on a scale where `longest` fills `width` columns.
     pub(super) fn bars(
-        lengths: impl Iterator<Item = f64>,
+        lengths: &mut dyn Iterator<Item = f64>,
         series: usize,
         longest: f64,
         width: usize,
@@ -50,7 +46,7 @@ impl Column {
             let eighths = (length / longest.max(f64::MIN_POSITIVE) * width as f64 * 8.0).round() as usize;
             "█".repeat(eighths / 8) + EIGHTHS[eighths % 8]
         };
-        Self { is_flush_left: true, ..Self::figures("", series_role(series), lengths.map(bar)) }
+        Self { is_flush_left: true, ..Self::figures("", series_role(series), &mut lengths.map(bar)) }
     }
 
     pub(super) fn width(&self) -> usize {
@@ -149,11 +145,11 @@ impl Page {
             pair.plain(' ').push(Role::Total, value);
             pair
         };
-        self.flow(indent, pairs.iter().map(pair));
+        self.flow(indent, &mut pairs.iter().map(pair));
     }
 
     /// Puts each piece on the line before if it fits there.
-    pub(super) fn flow(&mut self, indent: usize, pieces: impl Iterator<Item = Styled>) {
+    pub(super) fn flow(&mut self, indent: usize, pieces: &mut dyn Iterator<Item = Styled>) {
         let mut used = indent;
         for (index, piece) in pieces.enumerate() {
             let length = piece.as_str().width();

@@ -49,9 +49,10 @@ impl Page {
             let cells = |cell: fn(&Figure) -> Option<String>| {
                 measure.figures.iter().map(move |figure| figure.as_ref().and_then(cell).unwrap_or_default())
             };
-            let exact = Column::figures("exact", Role::Faint, cells(|figure| figure.exact.clone()));
+            let exact = Column::figures("exact", Role::Faint, &mut cells(|figure| figure.exact.clone()));
             let has_exact = exact.cells.iter().any(|cell| !cell.is_empty());
-            let figures = Column::figures(heading, Role::Plain, cells(|figure| Some(figure.text.clone())));
+            let figures =
+                Column::figures(&heading, Role::Plain, &mut cells(|figure| Some(figure.text.clone())));
             std::iter::once(figures).chain(has_exact.then_some(exact)).collect::<Vec<_>>()
         };
         let mut groups: Vec<_> = columns.iter().enumerate().map(group).collect();
@@ -94,19 +95,19 @@ impl Page {
         };
         let widest = self.width / 4;
         if variable.values.iter().all(|value| matches!(value, Value::Number(_))) {
-            return Column::figures(fitted(&variable.name, widest), Role::Text, cells.into_iter());
+            return Column::figures(&fitted(&variable.name, widest), Role::Text, &mut cells.into_iter());
         }
-        Column::words(&variable.name, widest, cells.into_iter())
+        Column::words(&variable.name, widest, &mut cells.into_iter())
     }
 
     fn legend(&mut self, plot: &Plot) {
         let widest = self.width - 3;
-        let entries = super::lines::drawn(plot).iter().map(|line| {
+        let mut entries = super::lines::drawn(plot).iter().map(|line| {
             let mut entry = Styled::of(series_role(line.index), super::lines::marker(plot, line));
             entry.plain(": ").push(Role::Text, fitted(&line.name, widest));
             entry
         });
-        self.flow(0, entries);
+        self.flow(0, &mut entries);
     }
 }
 
