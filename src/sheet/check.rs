@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::roll::{Compiler, Criticals, whole};
+use super::roll::{Compiler, Criticals, span_of};
 use super::rules::Formula;
 use super::values::Sheet;
 use crate::budget::Budget;
@@ -44,7 +44,8 @@ impl Sheet {
         }
     }
 
-    /// What `$` becomes, if the bonus belongs there: it is the target to roll under, and raising it raises that.
+    /// `$` plus the bonus, if the check rolls under a target that grows with `$`. Otherwise the bonus
+    /// goes on the roll.
     fn raised_subject(
         &self,
         compiler: &Compiler<'_>,
@@ -78,7 +79,7 @@ impl Sheet {
 
     /// The check with the bonus as its `{exp}`, or else on its roll.
     fn with_argument(&self, mut compiler: Compiler<'_>, formula: &Formula, bonus: Bonus) -> Result<Program> {
-        let span = whole(formula);
+        let span = span_of(formula);
         let (source, mut addend) = match bonus {
             Bonus::Number(number) => {
                 let (operator, size) = if number < Number::ZERO {
@@ -128,7 +129,7 @@ fn target_with(compiler: &Compiler<'_>, formula: &Formula, subject: Number) -> O
     let tested = parts.iter().position(|part| !part.targets.is_empty())?;
     // The target may read the first part's total.
     let steps = parts[..tested].iter().map(|part| part.total).chain([parts[tested].targets[0].1]).collect();
-    let root = compiler.builder.add(Node::Sequence(steps), whole(formula));
+    let root = compiler.builder.add(Node::Sequence(steps), span_of(formula));
     let program = Arc::new(compiler.builder.finish(formula.clone(), root));
     let mut dice = Dice::new(&Generator::Xoshiro, Some(1));
     roller::roll_alone(&program, &mut dice, &mut Budget::default()).ok()?.value.to_number().ok()

@@ -45,29 +45,25 @@ impl fmt::Display for Json {
 /// `text` without a byte order mark, and with a space for each trailing comma, so that the lines
 /// and columns of errors stay true.
 pub(super) fn strict(text: &str) -> String {
-    let mut strict = text.trim_start_matches('\u{feff}').to_owned();
-    let mut trailing = Vec::new();
+    let text = text.trim_start_matches('\u{feff}');
+    let mut strict = text.as_bytes().to_vec();
     let (mut is_in_text, mut is_escaped) = (false, false);
     let (mut last, mut comma) = (b' ', None);
-    for (index, byte) in strict.bytes().enumerate() {
+    for (index, byte) in text.bytes().enumerate() {
         if is_in_text {
             is_in_text = is_escaped || byte != b'"';
             is_escaped = !is_escaped && byte == b'\\';
         } else if !byte.is_ascii_whitespace() {
-            if matches!(byte, b'}' | b']') {
-                trailing.extend(comma);
+            if let (b'}' | b']', Some(trailing)) = (byte, comma) {
+                strict[trailing] = b' ';
             }
             comma = (byte == b',' && !matches!(last, b'{' | b'[')).then_some(index);
             is_in_text = byte == b'"';
             last = byte;
         }
     }
-    let mut trailing = trailing.into_iter().peekable();
-    if trailing.peek().is_some() {
-        let blank = |(index, c)| if trailing.next_if_eq(&index).is_some() { ' ' } else { c };
-        strict = strict.char_indices().map(blank).collect();
-    }
-    strict
+    // Only ASCII was replaced, so this cannot fail.
+    String::from_utf8(strict).unwrap_or_default()
 }
 
 /// The parser's complaint about `text`, and the character to blame if a word processor has put one there.

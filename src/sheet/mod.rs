@@ -3,6 +3,7 @@
 mod api;
 mod check;
 mod derive;
+mod field;
 mod index;
 mod json;
 mod label;
@@ -17,8 +18,8 @@ pub(crate) mod verbs;
 
 pub use api::{Character, Template};
 use check::Bonus;
+use field::parse_whole;
 pub use problem::Problem;
-use read::parse_whole;
 use rules::{Kind, Rules, Statistic};
 use values::{Choices, Sheet};
 

@@ -6,6 +6,8 @@ use dashu_int::IBig;
 
 use crate::error::Result;
 use crate::limits;
+use crate::random::Dice;
+use crate::value::Faces;
 
 /// How many values are drawn from where nothing bounds a statistic from above.
 const OPEN_SPAN: i128 = 20;
@@ -105,13 +107,12 @@ impl Points {
     }
 
     /// One die for each statistic, then a fair share each of what the total needs.
-    /// `roll` gives a number below its argument.
-    pub(super) fn draw(&self, mut roll: impl FnMut(i64) -> Result<u64>) -> Result<Vec<i64>> {
+    pub(super) fn draw(&self, dice: &mut Dice) -> Result<Vec<i64>> {
         let draw = |bounds: &Bounds| {
             let (least, most) = bounds.usual();
             let span = most - least + 1;
             let sides = span.min(limits::SIDES.into());
-            Ok(least + i128::from(roll(sides as i64)?) * span / sides)
+            Ok(least + i128::from(dice.draw(&Faces::Numbered(sides as i64))?) * span / sides)
         };
         Ok(self.fit(self.bounds.iter().map(draw).collect::<Result<_>>()?, None))
     }
@@ -134,20 +135,22 @@ impl Points {
     /// Moves `values` until they meet the total: within the usual ranges and sparing one statistic
     /// if that is enough.
     fn fit(&self, mut values: Vec<i128>, spared: Option<usize>) -> Vec<i64> {
-        self.share_out(&mut values, |index, bounds| (Some(index) != spared).then(|| bounds.usual()));
-        self.share_out(&mut values, |index, bounds| {
+        self.share_out(&mut values, &|index, bounds| (Some(index) != spared).then(|| bounds.usual()));
+        self.share_out(&mut values, &|index, bounds| {
             let (least, most) = bounds.allowed();
             (Some(index) != spared).then(|| (least.max(bounds.usual().0), most))
         });
-        self.share_out(&mut values, |_, bounds| Some(bounds.usual()));
-        self.share_out(&mut values, |_, bounds| Some((bounds.min.map_or(0, i128::from), bounds.allowed().1)));
-        self.share_out(&mut values, |_, bounds| Some(bounds.allowed()));
+        self.share_out(&mut values, &|_, bounds| Some(bounds.usual()));
+        self.share_out(&mut values, &|_, bounds| {
+            Some((bounds.min.map_or(0, i128::from), bounds.allowed().1))
+        });
+        self.share_out(&mut values, &|_, bounds| Some(bounds.allowed()));
         // Each is within its bounds, which are 64-bit.
         values.into_iter().map(|value| value as i64).collect()
     }
 
     /// Each value takes a part of the shortfall in proportion to the room that `range` leaves it.
-    fn share_out(&self, values: &mut [i128], range: impl Fn(usize, Bounds) -> Option<(i128, i128)>) {
+    fn share_out(&self, values: &mut [i128], range: &dyn Fn(usize, Bounds) -> Option<(i128, i128)>) {
         let shortfall = self.total.map_or(0, |total| total.shortfall(values.iter().sum()));
         if shortfall == 0 {
             return;

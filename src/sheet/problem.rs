@@ -65,19 +65,20 @@ impl Problems {
     }
 
     /// The warnings, or else one error that lists everything, with `subject` as its first words.
-    pub(super) fn into_warnings(mut self, subject: &str) -> Result<Vec<Problem>, Error> {
-        self.0.sort_by_key(Problem::is_warning);
-        let heading = match self.0.iter().filter(|problem| !problem.is_warning).count() {
-            0 => return Ok(self.0),
+    pub(super) fn into_warnings(self, subject: &str) -> Result<Vec<Problem>, Error> {
+        let (warnings, errors): (Vec<_>, Vec<_>) = self.0.into_iter().partition(Problem::is_warning);
+        let heading = match errors.len() {
+            0 => return Ok(warnings),
             1 => format!("{} has a problem:", excerpt(subject)),
             count => format!("{} has {count} problems:", excerpt(subject)),
         };
-        Err(Error::new(Code::Template, listed(heading, &self.0)))
+        let lines: Vec<_> = errors.iter().chain(&warnings).map(Problem::to_string).collect();
+        Err(Error::new(Code::Template, listed(heading, &lines)))
     }
 }
 
 /// A heading, then a line for each entry that fits in a message, then a count of the rest.
-pub(super) fn listed(heading: String, entries: &[impl fmt::Display]) -> String {
+pub(super) fn listed(heading: String, entries: &[String]) -> String {
     let mut message = heading;
     for (index, entry) in entries.iter().enumerate() {
         let line = format!("\n  {entry}");
@@ -95,11 +96,7 @@ pub(super) fn path_of(parent: &str, key: &str) -> String {
 }
 
 /// `cause`, and the candidate that `typed` may be a slip for.
-pub(super) fn suggesting<'a>(
-    cause: &str,
-    typed: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> String {
+pub(super) fn suggesting(cause: &str, typed: &str, candidates: &[&str]) -> String {
     match crate::error::nearest(typed, candidates) {
         Some(meant) => format!("{cause}; did you mean `{}`?", excerpt(meant)),
         None => cause.to_owned(),

@@ -1,24 +1,20 @@
-//! Reads a template's fields. It goes on after a problem, so that all are reported together.
+//! Reads a template into its rules. It goes on after a problem, so that all are reported together.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::derive;
+use super::field::{Field, Reader, parse_whole};
 use super::index::Index;
 use super::json::{self, Json};
 use super::label::{Label, key_of};
 use super::points::{Bounds, Total};
 use super::problem::{Problems, path_of, suggesting};
-use super::rules::{CustomCritical, Formula, Kind, Rules, SheetRoll, Statistic};
+use super::rules::{CustomCritical, Kind, Rules, SheetRoll, Statistic};
 use crate::error::nearest;
 use crate::limits;
-use crate::source::{Origin, Source};
-use crate::value::{Comparison, Number};
 
-/// Statistics, rolls or criticals. Trying the formulas takes time that grows with its square.
-const MOST_ENTRIES: usize = 500;
 /// All formulas together. More could not be tried within a statement's steps.
 const FORMULA_BYTES: usize = 4 << 20;
-const LONGEST_NAME: usize = 200;
 
 const TEMPLATE_KEYS: [&str; 9] = [
     "$schema",
@@ -31,12 +27,6 @@ const TEMPLATE_KEYS: [&str; 9] = [
     "customCritical",
     "damage",
 ];
-
-/// A value that is set, and its JSON path.
-struct Field<'a> {
-    path: String,
-    json: &'a Json,
-}
 
 /// Whatever can be understood of `text`.
 pub(super) fn rules(text: &str, problems: &mut Problems) -> Rules {
@@ -52,8 +42,6 @@ pub(super) fn rules(text: &str, problems: &mut Problems) -> Rules {
     }
     Rules::default()
 }
-
-struct Reader<'a>(&'a mut Problems);
 
 impl Reader<'_> {
     fn rules(&mut self, tree: &Json) -> Rules {
@@ -114,7 +102,7 @@ impl Reader<'_> {
         if let Some(key) = keys().next().filter(|_| !keys().any(|key| TEMPLATE_KEYS.contains(&key))) {
             let cause =
                 "unknown key, and the file has no key of a template, such as `statistics` or `diceType`";
-            self.0.refuse(&path_of("", key), suggesting(cause, key, TEMPLATE_KEYS));
+            self.0.refuse(&path_of("", key), suggesting(cause, key, &TEMPLATE_KEYS));
             return false;
         }
         true
@@ -229,114 +217,6 @@ impl Reader<'_> {
         self.0.refuse(path, cause);
         false
     }
-
-    /// The entries of an object whose keys the template's author chooses.
-    fn named_entries<'j>(&mut self, field: Option<Field<'j>>) -> Vec<(&'j str, Field<'j>)> {
-        let Some(field) = field else { return Vec::new() };
-        let mut entries = self.entries(&field);
-        if entries.len() > MOST_ENTRIES {
-            self.0.refuse(&field.path, format!("more than the limit of {MOST_ENTRIES} entries"));
-            entries.clear();
-        }
-        entries.retain(|(name, entry)| {
-            let fits = (1..=LONGEST_NAME).contains(&name.trim().chars().count());
-            if !fits {
-                self.0.refuse(&entry.path, format!("a name has 1 to {LONGEST_NAME} characters"));
-            }
-            fits
-        });
-        entries
-    }
-
-    /// The known keys of an object, in the order asked.
-    fn fields<'j, const N: usize>(
-        &mut self,
-        field: Option<Field<'j>>,
-        keys: [&str; N],
-    ) -> [Option<Field<'j>>; N] {
-        let mut found = [const { None }; N];
-        for (key, entry) in field.map(|field| self.entries(&field)).unwrap_or_default() {
-            match keys.iter().position(|&known| known == key) {
-                Some(index) => found[index] = Some(entry).filter(|entry| !entry.json.is_blank()),
-                None => self.0.warn(&entry.path, suggesting("unknown key, ignored", key, keys)),
-            }
-        }
-        found
-    }
-
-    fn entries<'j>(&mut self, field: &Field<'j>) -> Vec<(&'j str, Field<'j>)> {
-        let entries = match field.json {
-            Json::Object(entries) => entries.as_slice(),
-            Json::Null => &[],
-            _ => self.expected(field, "an object in braces").unwrap_or_default(),
-        };
-        let mut seen = FxHashSet::default();
-        let mut distinct = Vec::new();
-        for (key, json) in entries {
-            let path = path_of(&field.path, key);
-            if seen.insert(key) {
-                distinct.push((key.as_str(), Field { path, json }));
-            } else {
-                self.0.refuse(&path, "this key is written twice");
-            }
-        }
-        distinct
-    }
-
-    fn flag(&mut self, field: Option<Field<'_>>) -> bool {
-        let truth = field.and_then(|field| match field.json {
-            Json::Truth(truth) => Some(*truth),
-            Json::Text(text) if let Ok(truth) = text.trim().to_lowercase().parse() => Some(truth),
-            _ => self.expected(&field, "true or false"),
-        });
-        truth.unwrap_or(false)
-    }
-
-    fn whole(&mut self, field: Option<Field<'_>>) -> Option<i64> {
-        let field = field?;
-        let number = match field.json {
-            Json::Number(digits) | Json::Text(digits) => parse_whole(digits),
-            _ => None,
-        };
-        number.or_else(|| self.expected(&field, "a whole number of at most 64 bits"))
-    }
-
-    fn nonzero(&mut self, field: Option<Field<'_>>) -> Option<i64> {
-        self.whole(field).filter(|&number| number != 0)
-    }
-
-    fn formula(&mut self, field: Option<Field<'_>>) -> Option<Formula> {
-        let field = field?;
-        match field.json {
-            Json::Text(text) | Json::Number(text) if text.len() <= limits::TEXT_BYTES => {
-                Some(Source::new(Origin::Formula(field.path), text.trim()))
-            }
-            _ => self.expected(&field, "a formula in quotes, of at most 1 MiB,"),
-        }
-    }
-
-    fn sign(&mut self, field: Option<Field<'_>>) -> Option<Comparison> {
-        use Comparison::{AtLeast, AtMost, Equal, Greater, Less, Unequal};
-        let field = field?;
-        let comparison = match field.json {
-            Json::Text(sign) if sign.trim() == "=" => Some(Equal),
-            Json::Text(sign) => [Less, AtMost, Greater, AtLeast, Equal, Unequal]
-                .into_iter()
-                .find(|c| c.symbol() == sign.trim()),
-            _ => None,
-        };
-        comparison.or_else(|| self.expected(&field, "one of < <= > >= = == !="))
-    }
-
-    fn expected<T>(&mut self, field: &Field<'_>, what: &str) -> Option<T> {
-        self.0.refuse(&field.path, format!("{what} is needed here, not {}", field.json));
-        None
-    }
-}
-
-/// Reads `12`, `+12` and `12.0`.
-pub(crate) fn parse_whole(text: &str) -> Option<i64> {
-    Number::parse(crate::syntax::Cleaned::new(text).text().trim())?.to_integer()
 }
 
 fn is_die(key: &str) -> bool {

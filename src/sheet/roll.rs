@@ -41,8 +41,8 @@ impl Sheet {
     /// One of the sheet's own rolls, which takes one argument or none.
     pub(crate) fn roll(&self, roll: &SheetRoll, limits: Limits) -> Result<Program> {
         let mut compiler = self.compiler(roll.subject.map(|index| self.values[index]), limits);
-        let (slot, span) = (compiler.builder.slot(Some(Name::new("exp"))), whole(&roll.formula));
-        // No number is the empty text, so that can stand for an argument left out.
+        let (slot, span) = (compiler.builder.slot(Some(Name::new("exp"))), span_of(&roll.formula));
+        // An argument is a number, so the empty text can stand for none.
         let absent = compiler.builder.constant("", span);
         compiler.builder.parameter(slot, Some(absent));
         let absent = compiler.builder.constant("", span);
@@ -77,9 +77,9 @@ impl Sheet {
         let parts = compiler.parts(formula)?;
         if parts.iter().any(|part| part.has_dice || part.repeats.is_some()) {
             let error = Error::new(Code::Template, "a derived statistic cannot roll dice");
-            return Err(error.at(formula, whole(formula)));
+            return Err(error.at(formula, span_of(formula)));
         }
-        let root = compiler.value_of(parts, whole(formula));
+        let root = compiler.value_of(parts, span_of(formula));
         let program = Arc::new(compiler.builder.finish(formula.clone(), root));
         roller::roll_alone(&program, &mut Dice::given(Vec::new()), budget)?.value.to_number()
     }
@@ -102,12 +102,12 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn parts(&mut self, formula: &Formula) -> Result<Vec<Part>> {
-        formula::compile(formula, whole(formula), self.context(None), None, &mut self.builder)
+        formula::compile(formula, span_of(formula), self.context(None), None, &mut self.builder)
     }
 
     fn rolled(&mut self, formula: &Formula, criticals: Criticals) -> Result<NodeId> {
         let parts = self.parts(formula)?;
-        self.lines(parts, criticals, whole(formula))
+        self.lines(parts, criticals, span_of(formula))
     }
 
     /// Prints a line for each part, and yields the last one's verdict or total.
@@ -222,6 +222,6 @@ impl<'a> Compiler<'a> {
     }
 }
 
-pub(super) fn whole(formula: &Formula) -> Span {
+pub(super) fn span_of(formula: &Formula) -> Span {
     Span::new(0, formula.text.len())
 }

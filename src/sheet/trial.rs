@@ -31,7 +31,7 @@ struct Trial<'a> {
 }
 
 /// The state of the trials of one template.
-struct Bench<'a> {
+struct Verifier<'a> {
     problems: &'a mut Problems,
     budget: &'a mut Budget,
     dice: Dice,
@@ -47,26 +47,27 @@ pub(super) fn try_formulas(rules: &Arc<Rules>, problems: &mut Problems, budget: 
         (0..RANDOM_CHARACTERS).map(|_| Choices::drawn(rules, &mut dice)).collect::<Result<Vec<_>>>()?;
     let characters = points.extremes().map(|values| Choices::of_base(rules, values)).chain(random);
 
-    let mut bench = Bench { problems, budget, dice, broken: vec![false; rules.statistics.len()] };
+    // A derived statistic that `derivation` leaves out is in a cycle.
+    let broken =
+        rules.statistics.iter().map(|statistic| matches!(statistic.kind, Kind::Derived(_))).collect();
+    let mut verifier = Verifier { problems, budget, dice, broken };
     let mut derivations = Vec::new();
-    for (index, statistic) in rules.statistics.iter().enumerate() {
-        let Kind::Derived(formula) = &statistic.kind else { continue };
-        match rules.derivation.iter().position(|&derived| derived == index) {
-            Some(turn) => derivations.push((turn, index, Trial::new(rules, formula, Vec::new()))),
-            None => bench.broken[index] = true,
+    for &index in &rules.derivation {
+        if let Kind::Derived(formula) = &rules.statistics[index].kind {
+            verifier.broken[index] = false;
+            derivations.push((index, Trial::new(rules, formula, Vec::new())));
         }
     }
-    derivations.sort_by_key(|&(turn, ..)| turn);
     let mut rolls = roll_trials(rules);
     for (tried, choices) in characters.enumerate() {
         let mut sheet = choices.underived();
         let outcome = (derivations
             .iter_mut()
-            .try_for_each(|(_, index, trial)| bench.derive(&mut sheet, *index, trial)))
-        .and_then(|()| rolls.iter_mut().try_for_each(|trial| bench.roll(&sheet, trial)));
+            .try_for_each(|(index, trial)| verifier.derive(&mut sheet, *index, trial)))
+        .and_then(|()| rolls.iter_mut().try_for_each(|trial| verifier.roll(&sheet, trial)));
         match outcome {
             Err(error) if error.code() == Code::Limit && tried > 0 => {
-                bench.problems.warn(
+                verifier.problems.warn(
                     "",
                     format!("its formulas are so many that they were tried on only {tried} characters"),
                 );
@@ -75,7 +76,7 @@ pub(super) fn try_formulas(rules: &Arc<Rules>, problems: &mut Problems, budget: 
             outcome => outcome?,
         }
         if tried == 0 {
-            rolls.iter().for_each(|trial| bench.warn(&sheet, trial));
+            rolls.iter().for_each(|trial| verifier.warn(&sheet, trial));
         }
     }
     Ok(())
@@ -112,7 +113,7 @@ impl<'a> Trial<'a> {
     }
 }
 
-impl Bench<'_> {
+impl Verifier<'_> {
     /// The values that a formula reads.
     fn inputs(&mut self, sheet: &Sheet, trial: &Trial<'_>, subject: Option<usize>) -> Result<Vec<Number>> {
         self.budget.spend(4 + trial.mentions.statistics.len() as u64)?;

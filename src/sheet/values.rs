@@ -9,7 +9,7 @@ use super::rules::{Kind, Rules};
 use crate::budget::Budget;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::random::Dice;
-use crate::value::{Faces, Number};
+use crate::value::Number;
 
 /// A character's values, which meet its rules.
 #[derive(Clone, Debug)]
@@ -37,7 +37,7 @@ impl Choices {
 
     /// Anywhere within the bounds and the total.
     pub(super) fn drawn(rules: &Arc<Rules>, dice: &mut Dice) -> Result<Self> {
-        Ok(Self::of_base(rules, rules.points().draw(|sides| dice.draw(&Faces::Numbered(sides)))?))
+        Ok(Self::of_base(rules, rules.points().draw(dice)?))
     }
 
     /// As `character random` makes them. A total leaves no room for a statistic's own `random` or `default`.
@@ -54,7 +54,7 @@ impl Choices {
                 (None, Some(default)) => default,
                 (None, None) => {
                     let alone = Points { bounds: vec![bounds], total: None };
-                    alone.draw(|sides| dice.draw(&Faces::Numbered(sides)))?[0]
+                    alone.draw(dice)?[0]
                 }
             });
         }

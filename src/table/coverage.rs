@@ -11,7 +11,7 @@ const USUAL_SIDES: [i64; 7] = [4, 6, 8, 10, 12, 20, 100];
 /// Faces on which the same rows apply.
 pub(super) struct Stretch {
     pub(super) faces: Faces,
-    /// The first few of them, as indices in written order. None is a gap.
+    /// The first few of those rows, as indices in written order. Empty for a gap.
     pub(super) rows: Vec<usize>,
 }
 
@@ -50,7 +50,7 @@ fn written_numbers(rows: &[Row]) -> impl Iterator<Item = i64> {
 
 impl Table {
     /// Gives the table a die that fits its rows, unless it has one. Says whether that die is a guess.
-    pub(super) fn settle_die(&mut self) -> bool {
+    pub(super) fn choose_die(&mut self) -> bool {
         if ends(&self.rows) == (Faces { low: 0, high: 9 })
             && let Some(last) = self.rows.last_mut().filter(|last| last.faces == Faces::one(0))
         {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::dice::Dice;
 use super::faces::strip_word;
-use super::{Table, first_few, line, text};
+use super::{Table, capped_report, line, text};
 use crate::name::Name;
 use crate::reply::{Role, Styled};
 
@@ -28,8 +28,8 @@ impl Body {
         let die = Dice::in_header(roll).filter(|(_, rest)| rest.is_empty()).map(|(die, _)| die);
         let expression =
             (die.is_none() && !roll.is_empty()).then(|| written.len() - roll.len()..written.len());
-        let (mut table, title) = text::one_table(die, &line::lines(lines));
-        let is_die_inferred = expression.is_none() && table.settle_die();
+        let (mut table, title) = text::one_table(die, &line::lines(&mut lines));
+        let is_die_inferred = expression.is_none() && table.choose_die();
         if expression.is_some() {
             table.die = None;
         }
@@ -54,7 +54,7 @@ pub(crate) fn remarks(source: &str) -> Styled {
         said.plain(format_args!(", with {die} inferred from its rows"));
     }
     let title = body.title.map(|line| format!("line {line} is taken for a title, since it has no roll"));
-    for sentence in title.into_iter().chain(first_few(body.table.faults())) {
+    for sentence in title.into_iter().chain(capped_report(body.table.faults())) {
         said.plain("\n  ").push(Role::Failure, sentence);
     }
     said

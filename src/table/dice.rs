@@ -1,6 +1,5 @@
 //! Plain dice, as books print them in a table's header or in a sentence: `d100`, `2d4 + 2`, `d6 × 10`.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
 use super::faces::{Faces, is_dash, number, strip_word};
@@ -109,11 +108,13 @@ impl Dice {
         if self.terms.iter().all(|term| term.times.abs() == 1) || ways > LISTED_FACES {
             return vec![self.ends()];
         }
-        let totals = self.terms.iter().fold(BTreeSet::from([self.plus]), |sums, term| {
+        let mut totals = vec![self.plus];
+        for term in &self.terms {
             let shown = term.shown().low..=term.shown().high;
-            shown.flat_map(|face| sums.iter().map(move |sum| sum + face * term.times)).collect()
-        });
-        let totals = Vec::from_iter(totals);
+            totals = shown.flat_map(|face| totals.iter().map(move |sum| sum + face * term.times)).collect();
+        }
+        totals.sort_unstable();
+        totals.dedup();
         totals
             .chunk_by(|a, b| a + 1 == *b)
             .map(|run| Faces { low: run[0], high: run[run.len() - 1] })

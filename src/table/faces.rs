@@ -29,6 +29,11 @@ impl Faces {
         self.low < self.high
     }
 
+    /// Whether the lowest total of some usual roll lies here: up to 4d6, a d66 or a d666.
+    pub(super) fn could_start_table(self) -> bool {
+        self.low <= 4 || self.low == 11 || self.low == 111
+    }
+
     pub(super) fn shared_with(self, other: Self) -> Option<Self> {
         let shared = Self { low: self.low.max(other.low), high: self.high.min(other.high) };
         (shared.low <= shared.high).then_some(shared)
@@ -103,11 +108,10 @@ impl fmt::Display for Faces {
 }
 
 /// Whether most of these join up when sorted, as a roll column does and a column of prices does not.
-pub(super) fn is_roll_column(faces: impl IntoIterator<Item = Faces>) -> bool {
-    let mut sorted = Vec::from_iter(faces);
-    sorted.sort();
-    let joins = sorted.windows(2).filter(|pair| pair[1].follows(pair[0])).count();
-    joins > 0 && 2 * joins >= sorted.len() - 1
+pub(super) fn is_roll_column(mut faces: Vec<Faces>) -> bool {
+    faces.sort_unstable();
+    let joins = faces.windows(2).filter(|pair| pair[1].follows(pair[0])).count();
+    joins > 0 && 2 * joins >= faces.len() - 1
 }
 
 pub(super) fn is_dash(c: char) -> bool {

@@ -32,7 +32,7 @@ pub(super) struct Start<'a> {
 }
 
 /// The lines that hold something. A rule such as `|---|---|` holds nothing.
-pub(super) fn lines<'a>(numbered: impl IntoIterator<Item = (usize, &'a str)>) -> Vec<Line<'a>> {
+pub(super) fn lines<'a>(numbered: &mut dyn Iterator<Item = (usize, &'a str)>) -> Vec<Line<'a>> {
     let mut lines = Vec::new();
     let mut follows_blank = false;
     for (number, raw) in numbered {
@@ -49,6 +49,10 @@ pub(super) fn lines<'a>(numbered: impl IntoIterator<Item = (usize, &'a str)>) ->
         }
     }
     lines
+}
+
+pub(super) fn starts_with_faces(text: &str) -> bool {
+    lines(&mut std::iter::once((0, text))).first().is_some_and(|line| line.start().is_some())
 }
 
 impl<'a> Line<'a> {
@@ -136,7 +140,7 @@ fn is_signed(before_dash: &str, after_dash: &str) -> bool {
 }
 
 /// Adds the next line of a wrapped row, and mends a word that was broken across the two.
-pub(super) fn go_on(text: &mut String, next: &str) {
+pub(super) fn append_wrapped(text: &mut String, next: &str) {
     let last_word = text.rsplit(' ').next().unwrap_or_default();
     match last_word.strip_suffix(['-', '\u{ad}']).filter(|stem| stem.ends_with(char::is_alphanumeric)) {
         Some(stem) if stem.chars().all(char::is_alphabetic) && next.starts_with(char::is_lowercase) => {

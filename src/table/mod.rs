@@ -55,7 +55,7 @@ impl Table {
     }
 
     /// A table without a roll column: each entry, a text and its line, takes the next face of `die`.
-    fn listing(die: Option<Dice>, entries: impl IntoIterator<Item = (String, usize)>) -> Self {
+    fn listing(die: Option<Dice>, entries: Vec<(String, usize)>) -> Self {
         let (totals, highest) = die.as_ref().map_or((Vec::new(), 0), |die| (die.totals(), die.ends().high));
         let faces = totals.into_iter().flat_map(|run| run.low..=run.high).chain(highest + 1..);
         let rows = entries.into_iter().zip(faces);
@@ -70,7 +70,7 @@ impl Table {
     }
 }
 
-/// What a reader makes of a text.
+/// What was found in a file.
 #[derive(Default)]
 struct Found {
     tables: Vec<Table>,
@@ -81,7 +81,7 @@ struct Found {
 }
 
 /// Keeps a report readable, however broken its table is.
-fn first_few(mut sentences: Vec<String>) -> Vec<String> {
+fn capped_report(mut sentences: Vec<String>) -> Vec<String> {
     const MOST: usize = 20;
     if sentences.len() > MOST + 1 {
         let others = sentences.split_off(MOST).len();

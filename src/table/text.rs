@@ -2,7 +2,7 @@
 
 use super::dice::Dice;
 use super::faces::{Faces, is_roll_column};
-use super::line::{Line, Separator, Start, go_on};
+use super::line::{Line, Separator, Start, append_wrapped};
 use super::{Found, Row, Table};
 use crate::error::excerpt;
 
@@ -30,7 +30,7 @@ impl<'a> Entry<'a> {
     }
 
     /// Takes away the lines that are no part of the row: all from a blank line or a header on.
-    fn take_strays(&mut self) -> Vec<Line<'a>> {
+    fn take_stray_lines(&mut self) -> Vec<Line<'a>> {
         let own = usize::from(self.start.text.is_empty());
         let is_apart =
             |line: &Line| line.follows_blank || line.text.starts_with('#') || line.header().is_some();
@@ -74,7 +74,7 @@ fn rows(entries: &[Entry<'_>]) -> Vec<Row> {
     let rows = entries.iter().map(|entry| {
         let start = entry.start.with_dash_as_separator().filter(|_| has_dashes).unwrap_or(entry.start);
         let mut text = start.text.to_owned();
-        entry.more.iter().for_each(|line| go_on(&mut text, line.text));
+        entry.more.iter().for_each(|line| append_wrapped(&mut text, line.text));
         Row { faces: start.faces, text, line: start.line.number }
     });
     rows.collect()
@@ -87,7 +87,7 @@ fn are_rows(entries: &[Entry<'_>]) -> bool {
     let sentences = more.filter(|line| line.text.starts_with(char::is_uppercase)).count();
     let is_marked =
         entries.iter().all(|entry| entry.start.separator != Separator::Space || entry.start.faces.is_range());
-    let joins_up = is_roll_column(rows(entries).iter().map(|row| row.faces));
+    let joins_up = is_roll_column(rows(entries).iter().map(|row| row.faces).collect());
     entries.len() > 1 && (is_marked || (joins_up && sentences <= 2 * entries.len()))
 }
 
@@ -116,10 +116,10 @@ pub(super) fn one_table(die: Option<Dice>, lines: &[Line<'_>]) -> (Table, Option
     let is_marked = entries.first().is_some_and(|first| first.start.separator == Separator::Mark);
     let is_all_rows = die.is_some() && entries.len() == lines.len() && (entries.len() > 1 || is_marked);
     // In a plain list, `2 trolls` may happen to stand above `3 wolves`.
-    let is_chance = entries.len() <= 3
+    let is_coincidence = entries.len() <= 3
         && entries.iter().all(|it| it.start.separator == Separator::Space && !it.start.faces.is_range())
         && entries.first().is_some_and(|first| first.start.faces.low != lowest);
-    if !starts_as_table && !is_all_rows && (is_chance || before.len() > 2 || !are_rows(&entries)) {
+    if !starts_as_table && !is_all_rows && (is_coincidence || before.len() > 2 || !are_rows(&entries)) {
         return (listing(die, lines), None);
     }
     // A header comes again where a table crosses a page.
@@ -174,7 +174,6 @@ impl<'a> Run<'a> {
     }
 
     fn finish(self, found: &mut Found) {
-        let starts_low = self.ends.low <= 4 || self.ends.low == 11 || self.ends.low == HIGHEST_START;
         let is_table = match self.header {
             Some(_) => self.entries.len() > 1 || self.ends.is_range(),
             None => are_rows(&self.entries),
@@ -182,7 +181,7 @@ impl<'a> Run<'a> {
         if !is_table {
             return;
         }
-        if self.header.is_none() && !starts_low {
+        if self.header.is_none() && !self.ends.could_start_table() {
             let why = format!("its rows start at {}, and no die is named", self.ends.low);
             return found.unread.push((self.entries[0].start.line.number, why));
         }
@@ -222,10 +221,10 @@ pub(super) fn numbered_tables(lines: &[Line<'_>], found: &mut Found) {
     let (before, entries) = entries(lines);
     let mut entries = entries.into_iter();
     let Some(mut first) = entries.next() else { return };
-    let mut between = first.take_strays();
+    let mut between = first.take_stray_lines();
     let mut run = Run::new(before, first);
     for mut entry in entries {
-        let (next, after) = (entry.start, entry.take_strays());
+        let (next, after) = (entry.start, entry.take_stray_lines());
         if run.is_far_from(next) && !run.ends_before(next.faces, &between) {
             between.push(next.line);
             between.extend(entry.more.into_iter().chain(after));

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value as Json};
 
-use super::roster::Roster;
+use super::csv::CharacterCsv;
 use super::stored::{self, Character};
-use super::{Sheets, Statement, action, done, form, has_name, misused, view};
+use super::{Sheets, Statement, action, confirmation, form, has_name, usage_error, view};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::Word;
 use crate::name::Name;
@@ -30,6 +30,8 @@ pub(super) const FORMS: [&str; 9] = [
 
 const DEFAULT_NAME: &str = "char";
 
+type ChooseStatistics<'a> = dyn Fn(&mut dyn Statement, &Arc<Rules>) -> Result<Choices> + 'a;
+
 impl Sheets<'_> {
     pub(crate) fn character(&mut self, words: &[Word], site: &Site<'_>) -> Result<Styled> {
         let (action, operands) = action(words);
@@ -41,14 +43,14 @@ impl Sheets<'_> {
             ("new", [template, rest @ ..]) => {
                 let (name, rest) = form::given_name(rest);
                 let assignments = form::assignments(self.0, rest, site)?;
-                self.create(template, name, source, |statement, rules| {
+                self.create(template, name, source, &|statement, rules| {
                     let mut choices = Choices::new(rules);
                     form::assign(&mut choices, &assignments, source)?;
                     form::ask_statistics(statement, rules, &mut choices).map(|()| choices)
                 })
             }
             ("random", [template, rest @ ..]) if let (name, []) = form::given_name(rest) => {
-                self.create(template, name, source, |statement, rules| {
+                self.create(template, name, source, &|statement, rules| {
                     let mut budget = statement.budget();
                     Choices::random(rules, statement.dice(), &mut budget)
                 })
@@ -62,7 +64,7 @@ impl Sheets<'_> {
             ("use", [name]) => {
                 let Character { name, .. } = named(name)?;
                 stored::activate(self.0.draft_mut(), Some(name.key()));
-                Ok(done("Character", name, "is active"))
+                Ok(confirmation("Character", name, "is active"))
             }
             ("list", []) => view::characters(draft),
             ("show", []) => Ok(view::character(&stored::require_active(draft)?)),
@@ -76,14 +78,14 @@ impl Sheets<'_> {
                 (name, [with, template]) if with.text.eq_ignore_ascii_case("with") => {
                     self.import(&file.text, name, Some(template))
                 }
-                _ => Err(misused("character", &action, &FORMS)),
+                _ => Err(usage_error("character", &action, &FORMS)),
             },
             ("forget", [name]) => {
                 let key = stored::existing_key(draft, Section::Characters, &name.text);
                 self.forget_character(&key.map_err(|error| error.at(source, name.span))?);
-                Ok(done("Character", &name.text, "forgotten"))
+                Ok(confirmation("Character", &name.text, "forgotten"))
             }
-            _ => Err(misused("character", &action, &FORMS)),
+            _ => Err(usage_error("character", &action, &FORMS)),
         }
     }
 
@@ -92,7 +94,7 @@ impl Sheets<'_> {
         template: &Word,
         name: Option<&Word>,
         source: &Arc<Source>,
-        choose: impl FnOnce(&mut dyn Statement, &Arc<Rules>) -> Result<Choices>,
+        choose: &ChooseStatistics<'_>,
     ) -> Result<Styled> {
         let rules = stored::template(self.0.draft(), &template.text)
             .map_err(|error| error.at(source, template.span))?;
@@ -107,12 +109,12 @@ impl Sheets<'_> {
         let sheet = choices.finish(&mut budget)?;
         let template = form::name_of(&template.text).key().to_owned();
         let character = Character { name, template, own_rolls: Map::new(), sheet };
-        self.admit(&character);
-        Ok(done("Character", character.name, "created"))
+        self.store_and_activate(&character);
+        Ok(confirmation("Character", character.name, "created"))
     }
 
     /// Stores a character, and makes it the active one.
-    pub(super) fn admit(&mut self, character: &Character) {
+    pub(super) fn store_and_activate(&mut self, character: &Character) {
         character.write(self.0.draft_mut());
         stored::activate(self.0.draft_mut(), Some(character.name.key()));
     }
@@ -143,7 +145,7 @@ impl Sheets<'_> {
             (Some(Err(error)), Err(own)) if own.code() == Code::UnknownName => return Err(error),
             (_, own) => (own?, None),
         };
-        let mut said = done("Character", &character.name, "updated");
+        let mut said = confirmation("Character", &character.name, "updated");
         if let Some(news) = news {
             said.new_line().plain(news).push(Role::Name, &character.template);
         }
@@ -173,8 +175,8 @@ impl Sheets<'_> {
         let text = self.0.files("character import")?.read(path)?;
         if !text.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']).starts_with(['{', '[']) {
             let expected = "a character's JSON, nor a CSV of characters with a `user` or `charName` column";
-            let roster = Roster::read(&text).ok_or_else(|| refuse(expected.into()))?;
-            return self.import_roster(&roster, name, template);
+            let csv = CharacterCsv::read(&text).ok_or_else(|| refuse(expected.into()))?;
+            return self.import_csv(&csv, name, template);
         }
         if template.is_some() {
             return Err(refuse("a CSV file: an exported character brings its own template".into()));
@@ -187,8 +189,8 @@ impl Sheets<'_> {
             own_name.ok_or_else(|| refuse("a character as `character export` writes one".into()))?;
         let name = free_name(self.0, name.map_or(own_name, |name| &name.text))?;
         let character = self.verified(name, &entry)?;
-        self.admit(&character);
-        Ok(done("Character", character.name, "imported"))
+        self.store_and_activate(&character);
+        Ok(confirmation("Character", character.name, "imported"))
     }
 
     /// Like the rest of an exported script, this replaces what has the same name.
@@ -203,7 +205,7 @@ impl Sheets<'_> {
         if entry["active"] == true {
             stored::activate(self.0.draft_mut(), Some(character.name.key()));
         }
-        Ok(done("Character", character.name, "restored"))
+        Ok(confirmation("Character", character.name, "restored"))
     }
 
     fn verified(&self, name: Name, entry: &Json) -> Result<Character> {

@@ -6,8 +6,9 @@ use serde_json::{Map, Value as Json};
 
 use super::character::free_name;
 use super::stored::{self, Character};
-use super::{Sheets, done};
+use super::{Sheets, confirmation};
 use crate::error::{Code, Error, Result, excerpt};
+use crate::files;
 use crate::ir::Word;
 use crate::reply::Styled;
 use crate::sheet::label::key_of;
@@ -16,23 +17,21 @@ use crate::sheet::{Choices, Kind, Rules};
 /// The keys of the bot's own columns.
 const OWN_COLUMNS: [&str; 6] = ["user", "charname", "avatar", "isprivate", "channel", "dice"];
 
-pub(super) struct Roster {
+pub(super) struct CharacterCsv {
     /// The key of each column.
     columns: Vec<String>,
     /// Each with its line.
-    rows: Vec<(u64, Vec<String>)>,
+    rows: Vec<(usize, Vec<String>)>,
 }
 
-impl Roster {
+impl CharacterCsv {
     /// `None` if no line is the header of one, whichever the separator.
     pub(super) fn read(text: &str) -> Option<Self> {
         [b';', b',', b'\t', b'|'].into_iter().find_map(|separator| {
-            let mut reader = csv::ReaderBuilder::new();
-            reader.delimiter(separator).has_headers(false).flexible(true);
-            let mut rows = reader.from_reader(text.as_bytes()).into_records().flatten().map(|record| {
+            let mut rows = files::split_records(text, separator, true).into_iter().map(|(line, cells)| {
                 // The bot puts a `'` before what a spreadsheet would take for a formula.
-                let cells = record.iter().map(|cell| cell.trim().trim_start_matches('\'').to_owned());
-                (record.position().map_or(0, csv::Position::line), cells.collect::<Vec<_>>())
+                let cells = cells.iter().map(|cell| cell.trim().trim_start_matches('\'').to_owned());
+                (line, cells.collect::<Vec<_>>())
             });
             let keys = |cells: Vec<String>| cells.iter().map(|cell| key_of(cell)).collect::<Vec<_>>();
             let is_header =
@@ -64,32 +63,32 @@ impl Roster {
 
 impl Sheets<'_> {
     /// Adds every character, or none. The last becomes the active one.
-    pub(super) fn import_roster(
+    pub(super) fn import_csv(
         &mut self,
-        roster: &Roster,
+        csv: &CharacterCsv,
         name: Option<&Word>,
         template: Option<&Word>,
     ) -> Result<Styled> {
         let refuse = |cause: &str| Err(Error::new(Code::Character, cause));
-        match (roster.rows.len(), name) {
+        match (csv.rows.len(), name) {
             (0, _) => return refuse("the file has a header, but no characters"),
             (2.., Some(_)) => return refuse("`as NAME` names one character, and the file has several"),
             _ => {}
         }
-        let (template, rules) = self.template_of(roster, template)?;
+        let (template, rules) = self.template_of(csv, template)?;
         let mut said = Styled::default();
-        for (line, row) in &roster.rows {
-            let character = self.character_in(roster, row, name, &template, &rules).map_err(|error| {
+        for (line, row) in &csv.rows {
+            let character = self.character_in(csv, row, name, &template, &rules).map_err(|error| {
                 let message = format!("line {line}: {}", error.message());
                 error.with_message(message)
             })?;
-            self.admit(&character);
-            said.new_line().append(&done("Character", &character.name, "imported"));
+            self.store_and_activate(&character);
+            said.new_line().append(&confirmation("Character", &character.name, "imported"));
         }
         Ok(said)
     }
 
-    fn template_of(&self, roster: &Roster, named: Option<&Word>) -> Result<(String, Arc<Rules>)> {
+    fn template_of(&self, csv: &CharacterCsv, named: Option<&Word>) -> Result<(String, Arc<Rules>)> {
         let draft = self.0.draft();
         if let Some(named) = named {
             return Ok((
@@ -99,11 +98,11 @@ impl Sheets<'_> {
         }
         let templates = stored::template_keys(draft).into_iter();
         let readable = templates.filter_map(|key| Some((key.clone(), stored::template(draft, &key).ok()?)));
-        let mut fitting: Vec<_> = readable.filter(|(_, rules)| roster.fits(rules)).collect();
+        let mut fitting: Vec<_> = readable.filter(|(_, rules)| csv.fits(rules)).collect();
         let cause = match fitting.len() {
             1 => return Ok(fitting.remove(0)),
             0 => {
-                let columns: Vec<_> = roster.statistics().map(|(_, key)| key).collect();
+                let columns: Vec<_> = csv.statistics().map(|(_, key)| key).collect();
                 format!("no template has just these statistics: {}", excerpt(&columns.join(", ")))
             }
             _ => "several templates have these statistics".to_owned(),
@@ -114,22 +113,21 @@ impl Sheets<'_> {
 
     fn character_in(
         &self,
-        roster: &Roster,
+        csv: &CharacterCsv,
         row: &[String],
         name: Option<&Word>,
         template: &str,
         rules: &Arc<Rules>,
     ) -> Result<Character> {
-        if row.iter().skip(roster.columns.len()).any(|cell| !cell.is_empty()) {
+        if row.iter().skip(csv.columns.len()).any(|cell| !cell.is_empty()) {
             return Err(Error::new(Code::Character, "it has more cells than the header"));
         }
-        let names =
-            [name.map_or("", |name| &name.text), roster.cell(row, "charname"), roster.cell(row, "user")];
+        let names = [name.map_or("", |name| &name.text), csv.cell(row, "charname"), csv.cell(row, "user")];
         let name = free_name(self.0, names.into_iter().find(|name| !name.is_empty()).unwrap_or_default())?;
-        let own_rolls = rolls_in(roster.cell(row, "dice"))?;
+        let own_rolls = rolls_in(csv.cell(row, "dice"))?;
         let rules = stored::with_rolls(rules, &own_rolls, &mut self.0.budget())?;
         let mut choices = Choices::new(&rules);
-        for (at, key) in roster.statistics() {
+        for (at, key) in csv.statistics() {
             let is_base = matches!(rules.statistics[rules.require_statistic(key)?].kind, Kind::Base(_));
             if let Some(cell) = row.get(at).filter(|cell| is_base && !cell.is_empty()) {
                 choices.choose(key, stored::whole(key, cell)?)?;

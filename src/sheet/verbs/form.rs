@@ -34,15 +34,15 @@ pub(super) fn name_of(typed: &str) -> Name {
 pub(super) fn template_name(typed: &str) -> Result<Name> {
     let name = name_of(typed);
     let is_sound = name.key().chars().all(|c| Name::is_letter(c) || c == '.');
-    vetted(Some(name).filter(|_| is_sound), typed, "a name is letters, digits and `_`")
+    validated(Some(name).filter(|_| is_sound), typed, "a name is letters, digits and `_`")
 }
 
 pub(super) fn character_name(typed: &str) -> Result<Name> {
     let name = Name::parse(&name_of(typed).to_string());
-    vetted(name, typed, "a name is letters, digits and `_`, with no digit first")
+    validated(name, typed, "a name is letters, digits and `_`, with no digit first")
 }
 
-fn vetted(name: Option<Name>, typed: &str, rule: &str) -> Result<Name> {
+fn validated(name: Option<Name>, typed: &str, rule: &str) -> Result<Name> {
     name.filter(|name| (1..=LONGEST_NAME).contains(&name.key().chars().count())).ok_or_else(|| {
         Error::new(Code::Syntax, format!("`{}` is not a name", excerpt(typed)))
             .with_help(format!("{rule}, and at most {LONGEST_NAME} of them"))

@@ -1,8 +1,8 @@
 //! The verbs of templates and characters, and the names that characters answer to.
 
 mod character;
+mod csv;
 mod form;
-mod roster;
 mod stored;
 mod template;
 mod view;
@@ -20,8 +20,7 @@ use crate::reply::{Role, Styled};
 use crate::roller::Site;
 use crate::sheet::Rules;
 use crate::source::{Origin, Source, Span};
-use crate::store::Draft;
-use crate::store::Section;
+use crate::store::{Draft, Section};
 use crate::syntax::shell::{self, Wanted};
 use crate::value::Value;
 use stored::Character;
@@ -80,9 +79,9 @@ impl Sheets<'_> {
 }
 
 /// `Character mira created`
-fn done(kind: &str, name: impl std::fmt::Display, deed: &str) -> Styled {
+fn confirmation(kind: &str, name: impl std::fmt::Display, outcome: &str) -> Styled {
     let mut said = Styled::of(Role::Plain, format_args!("{kind} "));
-    said.push(Role::Name, name).plain(format_args!(" {deed}"));
+    said.push(Role::Name, name).plain(format_args!(" {outcome}"));
     said
 }
 
@@ -95,7 +94,7 @@ fn action_of(form: &str) -> &str {
     form.split(' ').next().unwrap_or_default()
 }
 
-fn misused(verb: &str, action: &str, forms: &[&str]) -> Error {
+fn usage_error(verb: &str, action: &str, forms: &[&str]) -> Error {
     let actions: Vec<_> = forms.iter().map(|form| action_of(form)).collect();
     match forms.iter().find(|form| action_of(form) == action) {
         Some(form) => Error::new(Code::Arguments, format!("`{verb} {action}` does not take these words"))

@@ -12,8 +12,7 @@ use crate::games;
 use crate::name::Name;
 use crate::sheet::label::key_of;
 use crate::sheet::{Choices, Rules, Sheet, parse_whole};
-use crate::store::Draft;
-use crate::store::Section;
+use crate::store::{Draft, Section};
 
 const ACTIVE: &str = "character";
 

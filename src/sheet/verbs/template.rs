@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::stored::{self, Character};
-use super::{Sheets, action, done, form, misused, view};
+use super::{Sheets, action, confirmation, form, usage_error, view};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::files::backup_remark;
 use crate::ir::Word;
@@ -52,14 +52,14 @@ impl Sheets<'_> {
             }
             ("forget", [name]) => {
                 let key = stored::existing_key(draft, Section::Templates, &name.text).map_err(at(name))?;
-                let mut said = done("Template", &name.text, "forgotten");
+                let mut said = confirmation("Template", &name.text, "forgotten");
                 for character in self.made_from(&key) {
                     said.new_line().push(Role::Name, character.name).plain(" keeps its own copy");
                 }
                 self.0.draft_mut().set(Section::Templates, &key, None);
                 Ok(said)
             }
-            _ => Err(misused("template", &action, &FORMS)),
+            _ => Err(usage_error("template", &action, &FORMS)),
         }
     }
 
@@ -71,7 +71,7 @@ impl Sheets<'_> {
     pub(super) fn export_sheet(&self, kind: &str, name: &str, json: &Json, path: &str) -> Result<Styled> {
         let files = self.0.files(&format!("{} export", kind.to_lowercase()))?;
         let backup = files.write(path, &format!("{json:#}\n"))?;
-        let mut said = done(kind, name, "exported to ");
+        let mut said = confirmation(kind, name, "exported to ");
         said.push(Role::Text, path).push(Role::Faint, backup_remark(&backup));
         Ok(said)
     }
@@ -88,9 +88,9 @@ impl Sheets<'_> {
     }
 
     /// Moves the characters of an earlier version on to this one, if they fit it.
-    fn store_template(&mut self, name: &Name, rules: &Arc<Rules>, deed: &str) -> Result<Styled> {
+    fn store_template(&mut self, name: &Name, rules: &Arc<Rules>, outcome: &str) -> Result<Styled> {
         self.0.draft_mut().set(Section::Templates, name.key(), Some(rules.json.clone()));
-        let mut said = done("Template", name, deed);
+        let mut said = confirmation("Template", name, outcome);
         for character in self.made_from(name.key()) {
             match stored::with_rolls(rules, &character.own_rolls, &mut self.0.budget())
                 .and_then(|rules| self.carried_over(&character, &rules))

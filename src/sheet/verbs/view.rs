@@ -6,8 +6,7 @@ use super::stored::{self, Character};
 use crate::error::Result;
 use crate::reply::{Role, Styled};
 use crate::sheet::{Kind, Rules, Statistic};
-use crate::store::Draft;
-use crate::store::Section;
+use crate::store::{Draft, Section};
 
 /// A longer name pushes only its own line out.
 const WIDEST_NAME: usize = 30;
@@ -60,7 +59,7 @@ pub(super) fn templates(draft: &Draft) -> Result<Styled> {
         draft,
         Section::Templates,
         "There are no templates yet: `template load NAME FILE` adds one",
-        |key| {
+        &|key| {
             let count = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
             let rules = stored::template(draft, key).ok()?;
             let contents = [count(rules.statistics.len(), "statistic"), count(rules.rolls.len(), "roll")];
@@ -75,7 +74,7 @@ pub(super) fn characters(draft: &Draft) -> Result<Styled> {
         draft,
         Section::Characters,
         "There are no characters yet: `character new TEMPLATE` makes one",
-        |key| {
+        &|key| {
             let Character { name, template, .. } = stored::character(draft, key).ok()??;
             Some((
                 name.to_string(),
@@ -90,7 +89,7 @@ fn listing(
     draft: &Draft,
     section: Section,
     none: &str,
-    describe: impl Fn(&str) -> Option<Row>,
+    describe: &dyn Fn(&str) -> Option<Row>,
 ) -> Result<Styled> {
     if let Some(fault) = draft.fault() {
         return Err(fault.clone());

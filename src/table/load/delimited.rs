@@ -1,9 +1,11 @@
 //! CSV and TSV, with any of the usual separators.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
 
 use super::records::Record;
+use crate::files;
 use crate::table::faces::Faces;
 
 const SEPARATORS: [u8; 4] = *b"\t;|,";
@@ -42,9 +44,9 @@ pub(super) fn records(contents: &str, is_named_so: bool) -> Option<Vec<Record>> 
 }
 
 fn usual_width(records: &[Record]) -> usize {
-    let mut counts = BTreeMap::<usize, usize>::new();
+    let mut counts = FxHashMap::<usize, usize>::default();
     records.iter().for_each(|record| *counts.entry(record.cells.len()).or_default() += 1);
-    counts.into_iter().max_by_key(|&(_, count)| count).map_or(0, |(width, _)| width)
+    counts.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(0, |(width, _)| width)
 }
 
 fn split(contents: &str, separator: u8) -> Vec<Record> {
@@ -58,16 +60,10 @@ fn split(contents: &str, separator: u8) -> Vec<Record> {
 }
 
 fn parse(contents: &str, separator: u8, quoting: bool) -> Vec<Record> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(separator).has_headers(false).flexible(true).quoting(quoting);
-    // With rows of any length allowed, valid text in memory has no errors to give.
-    let records = builder.from_reader(contents.as_bytes()).into_records().flatten().filter_map(|record| {
-        let position = record.position()?;
-        let blanks =
-            contents.as_bytes()[position.byte() as usize..].iter().take_while(|&&byte| byte == b'\n');
-        let cells = Vec::from_iter(record.iter().map(str::to_owned));
-        let is_for_excel = cells[0].starts_with("sep=");
-        (!is_for_excel).then(|| Record { line: position.line() as usize + blanks.count(), cells })
-    });
-    records.collect()
+    let records = files::split_records(contents, separator, quoting).into_iter();
+    // Excel names the separator in a line of its own.
+    records
+        .filter(|(_, cells)| !cells[0].starts_with("sep="))
+        .map(|(line, cells)| Record { line, cells })
+        .collect()
 }

@@ -5,7 +5,7 @@ use crate::error::excerpt;
 use crate::table::coverage::{ends, stretches};
 use crate::table::dice::Dice;
 use crate::table::faces::{Faces, is_dashes, is_roll_column};
-use crate::table::line::go_on;
+use crate::table::line::append_wrapped;
 use crate::table::{Row, Table};
 
 /// Headers of a column that counts up like a roll, but is none.
@@ -81,13 +81,13 @@ impl Grid<'_> {
         let mut rolls = Vec::<usize>::new();
         for column in (key..self.width).filter(|&column| self.faces(column).next().is_some()) {
             let header = self.header(column).to_lowercase();
-            let joins_up = is_roll_column(self.faces(column));
+            let joins_up = is_roll_column(self.faces(column).collect());
             let lowest = self.faces(column).min();
             let is_roll = match rolls.last() {
                 _ if self.die(column).is_some() => true,
                 _ if header.split(' ').any(|word| NOT_ROLLS.contains(&word)) => false,
                 None if header.contains("roll") || self.faces(column).any(Faces::is_range) => true,
-                None => joins_up && lowest.is_some_and(|it| it.low <= 4 || it.low == 11 || it.low == 111),
+                None => joins_up && lowest.is_some_and(Faces::could_start_table),
                 Some(&last) => {
                     let goes_on =
                         lowest.zip(self.faces(last).max()).is_some_and(|(next, end)| next.follows(end));
@@ -119,7 +119,7 @@ impl Grid<'_> {
                     rows.extend(faces.iter().map(|&faces| Row { faces, text: text.clone(), line }))
                 }
                 (None, _) if is_dashes(cell) || (cell.is_empty() && text.is_empty()) => {}
-                (None, Some(last)) if cell.is_empty() => go_on(&mut last.text, &text),
+                (None, Some(last)) if cell.is_empty() => append_wrapped(&mut last.text, &text),
                 (None, _) if is_date(cell) => {
                     unread
                         .push((line, format!("`{cell}` looks like a date; format the roll column as text")));

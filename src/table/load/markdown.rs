@@ -6,7 +6,7 @@ use super::markup;
 use super::records::{self, Record};
 use crate::error::excerpt;
 use crate::table::faces::{number, strip_word};
-use crate::table::line::lines;
+use crate::table::line::{lines, starts_with_faces};
 use crate::table::text::{dice_to_roll, numbered_tables};
 use crate::table::{Found, Table};
 
@@ -128,8 +128,8 @@ impl Page<'_> {
         let is_bold = written.starts_with("**") && written.trim_end_matches(':').ends_with("**");
         let is_caption =
             is_bold || strip_word(&text, "table").is_some_and(|rest| rest.starts_with([':', '-']));
-        let is_row = lines([(0, text.as_str())]).first().is_some_and(|line| line.start().is_some());
-        if is_caption && !is_row && !text.contains('\n') {
+
+        if is_caption && !starts_with_faces(&text) && !text.contains('\n') {
             self.end_prose();
             self.caption = Some(text);
         } else if !written.starts_with("`dice:") {
@@ -148,8 +148,7 @@ impl Page<'_> {
                 self.contents[at.start..].trim_start().split(['.', ')', '\n']).next().unwrap_or_default();
             items.push((written, self.line_at(at.start), self.text_to_end()));
         }
-        let starts_with_faces =
-            |text: &str| lines([(0, text)]).first().is_some_and(|line| line.start().is_some());
+
         if !is_numbered && !items.iter().all(|(.., text)| starts_with_faces(text)) {
             return self.add_bullets(items.into_iter().map(|(_, line, text)| (text, line)).collect());
         }
@@ -166,7 +165,7 @@ impl Page<'_> {
     /// A bulleted list is a table if a die with a face for each item is named above it.
     fn add_bullets(&mut self, items: Vec<(String, usize)>) {
         let mut list = Table::listing(None, items);
-        self.entitle(&mut list);
+        self.add_titles(&mut list);
         match list.mentioned.iter().any(|die| die.sides() == Some(list.rows.len() as i64)) {
             true => self.found.tables.push(list),
             false => self.found.lists.push(list),
@@ -182,7 +181,9 @@ impl Page<'_> {
                 }
                 Event::Start(Tag::TableCell) => {
                     let cell = self.text_to_end();
-                    records.iter_mut().rev().take(1).for_each(|record| record.cells.push(cell.clone()));
+                    if let Some(record) = records.last_mut() {
+                        record.cells.push(cell);
+                    }
                 }
                 Event::End(TagEnd::Table) => break,
                 _ => {}
@@ -222,14 +223,14 @@ impl Page<'_> {
 
     fn read_prose(&mut self) {
         let mut own = Found::default();
-        let lines = lines(self.prose.iter().map(|(number, line)| (*number, line.as_str())));
+        let lines = lines(&mut self.prose.iter().map(|(number, line)| (*number, line.as_str())));
         numbered_tables(&lines, &mut own);
         // Under a heading such as "d20 Names", twenty plain lines are the rows.
         let title = self.caption.as_ref().or(self.headings.last().map(|(_, title)| title));
         let dice = title.map_or_else(Vec::new, |title| dice_to_roll(&excerpt(title)));
         if own.tables.is_empty() && dice.iter().any(|die| die.sides() == Some(lines.len() as i64)) {
-            own.tables
-                .push(Table::listing(None, lines.iter().map(|line| (line.text.to_owned(), line.number))));
+            let entries = lines.iter().map(|line| (line.text.to_owned(), line.number));
+            own.tables.push(Table::listing(None, entries.collect()));
         }
         self.add(own);
     }
@@ -240,13 +241,13 @@ impl Page<'_> {
     }
 
     fn add(&mut self, mut own: Found) {
-        own.tables.iter_mut().chain(&mut own.lists).for_each(|table| self.entitle(table));
+        own.tables.iter_mut().chain(&mut own.lists).for_each(|table| self.add_titles(table));
         self.found.tables.append(&mut own.tables);
         self.found.lists.append(&mut own.lists);
         self.found.unread.append(&mut own.unread);
     }
 
-    fn entitle(&self, table: &mut Table) {
+    fn add_titles(&self, table: &mut Table) {
         let headings = self.headings.iter().map(|(_, title)| title).chain(&self.caption);
         table.titles.splice(..0, headings.map(|title| excerpt(title).into_owned()));
         let first = table.first_line();

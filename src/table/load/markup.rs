@@ -6,7 +6,7 @@ use crate::table::dice::Dice;
 use crate::table::faces::strip_word;
 use crate::table::prose::{bracket_length, without_command};
 
-/// Tags that may stand inside a word. Any other parts the words round it.
+/// Tags that may stand inside a word. Any other tag becomes a space.
 const INLINE_TAGS: [&str; 9] = ["a", "b", "i", "u", "em", "strong", "span", "sup", "sub"];
 
 pub(super) fn from_markdown(markdown: &str) -> String {

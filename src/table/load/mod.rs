@@ -11,7 +11,7 @@ mod records;
 mod tests;
 
 use super::definition::source_of;
-use super::{Found, first_few, line, text};
+use super::{Found, capped_report, line, text};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits;
 use crate::name::Name;
@@ -41,7 +41,7 @@ pub(crate) fn load(name: &Name, path: &str, contents: &str) -> Result<Loaded> {
         tables = lists;
     }
     unread.sort();
-    let unread = first_few(unread.iter().map(|(line, why)| format!("line {line}: {why}")).collect());
+    let unread = capped_report(unread.iter().map(|(line, why)| format!("line {line}: {why}")).collect());
     tables.retain(|table| !table.rows.is_empty());
     if tables.is_empty() {
         let cause = unread.first().map_or_else(String::new, |first| format!(" ({first})"));
@@ -51,7 +51,7 @@ pub(crate) fn load(name: &Name, path: &str, contents: &str) -> Result<Loaded> {
     let names = names::of(name, &tables);
     let mut bytes = 0;
     let tables = tables.into_iter().zip(names).map(|(mut table, name)| {
-        let inferred = if table.settle_die() { " (inferred)" } else { "" };
+        let inferred = if table.choose_die() { " (inferred)" } else { "" };
         let place = format!("{} {}", table.unit, table.first_line());
         let die =
             table.die.as_ref().ok_or_else(|| refuse(format!("has rows that no die fits, from {place}")))?;
@@ -60,7 +60,7 @@ pub(crate) fn load(name: &Name, path: &str, contents: &str) -> Result<Loaded> {
         let source = source_of(&name, &table);
         bytes += source.len();
         limits::check_file("the text of these tables", bytes)?;
-        let faults = first_few(table.faults()).into_iter().chain(table.out_of_reach()).collect();
+        let faults = capped_report(table.faults()).into_iter().chain(table.out_of_reach()).collect();
         Ok(LoadedTable { name, source, summary, faults })
     });
     Ok(Loaded { tables: tables.collect::<Result<_>>()?, unread })
@@ -98,7 +98,7 @@ fn find(path: &str, contents: &str) -> Result<Found, String> {
         }
         return Ok(found);
     }
-    let lines = line::lines((1..).zip(contents.lines()));
+    let lines = line::lines(&mut (1..).zip(contents.lines()));
     text::numbered_tables(&lines, &mut found);
     if found.tables.is_empty() && found.unread.is_empty() {
         text::plain_lists(&lines, &mut found);

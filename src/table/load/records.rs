@@ -152,7 +152,8 @@ fn unnumbered(records: &[Record], found: &mut Found) {
             && grid.rows.iter().all(|row| weight(row, column).is_some())
     });
     let columns = Vec::from_iter((0..grid.width).filter(|&column| Some(column) != weights));
-    let mut table = Table::listing(die, grid.rows.iter().map(|row| (grid.text(row, &columns), row.line)));
+    let mut table =
+        Table::listing(die, grid.rows.iter().map(|row| (grid.text(row, &columns), row.line)).collect());
     if let Some(column) = weights {
         let mut high = 0;
         for (row, record) in table.rows.iter_mut().zip(&grid.rows) {

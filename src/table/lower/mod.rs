@@ -13,7 +13,7 @@ use crate::ir::{Audience, Builder, Node, NodeId, Piece, Print};
 use crate::source::Span;
 use crate::value::{BinaryOp, Value};
 
-/// The shell's part in the work: it lowers the expressions that stand in a text.
+/// Implemented by the shell, which lowers the expressions that stand in a text.
 pub(crate) trait Expressions {
     fn builder(&mut self) -> &mut Builder;
 
@@ -74,7 +74,7 @@ fn message(builder: &mut Builder, value: NodeId, layout: Vec<Piece>, span: Span)
     builder.add(Node::Print(Print { value, audience: Audience::Message, layout }), span)
 }
 
-/// Joins what the statements print into a line that stands as that of a `roll` statement does.
+/// Joins what the statements print into one line, which is shown wherever a `roll` statement's would be.
 fn on_one_line(builder: &mut Builder, statements: Vec<NodeId>, span: Span) -> NodeId {
     let sequence = builder.add(Node::Sequence(statements), span);
     let value = builder.add(Node::Body(sequence), span);

@@ -32,7 +32,9 @@ pub(crate) fn procedure(source: &Arc<Source>, body: Span, shell: &mut dyn Expres
         (None, Some(at)) => (typed[at.clone()].to_owned(), shell.value(within(body, at))?),
         (None, None) => return refuse("no die fits these rows", "name one after `table`"),
     };
-    table.out_of_reach().into_iter().for_each(|sentence| shell.note(sentence));
+    if let Some(sentence) = table.out_of_reach() {
+        shell.note(sentence);
+    }
     let mut lowering = Lowering { source, shell, span, line_starts };
     let (face, roll) = lowering.roll(&label, die);
     let lookup = lowering.lookup(&table, face)?;
@@ -81,12 +83,12 @@ impl Lowering<'_> {
         let outer = |edge: [_; 2]| edge.map(|(low, high, row)| (Faces { low, high }, row));
         let all = outer(before).into_iter().chain(inner).chain(outer(after));
         let all = Vec::from_iter(all.filter(|(faces, _)| faces.low <= faces.high));
-        let has_way_out = table.rows.iter().any(|row| !self.calls_itself(row));
+        let has_base_case = table.rows.iter().any(|row| !self.calls_itself(row));
         let mut arms = Vec::new();
         for run in all.chunk_by(|(_, a), (_, b)| a == b) {
             let faces = Faces { low: run[0].0.low, high: run[run.len() - 1].0.high };
             let body = match run[0].1 {
-                Some(row) => self.row(&table.rows[row], has_way_out)?,
+                Some(row) => self.row(&table.rows[row], has_base_case)?,
                 None => self.fail(&format!("has no row for {faces}"), "give every face a row"),
             };
             arms.push((vec![self.test(faces)], body));
@@ -118,10 +120,10 @@ impl Lowering<'_> {
     }
 
     /// A row's text: with its dice rolled for a reader, and with them as written for the odds.
-    fn row(&mut self, row: &Row, has_way_out: bool) -> Result<NodeId> {
+    fn row(&mut self, row: &Row, has_base_case: bool) -> Result<NodeId> {
         let parts = parts(&row.text, Prose::Row);
         // "Roll twice more" has endlessly many texts, so the odds leave that row as written too.
-        let grows = has_way_out && parts.len() > 1 && self.calls_itself(row);
+        let grows = has_base_case && parts.len() > 1 && self.calls_itself(row);
         let shown = self.row_text(row, &parts, true)?;
         let plain = match parts.iter().any(|(part, _)| matches!(part, Part::Dice(_) | Part::InlineDice(_))) {
             _ if grows => text(self.shell.builder(), &row.text, self.span),
