@@ -1,7 +1,7 @@
 //! One line of a table that is typed or pasted as text.
 
 use super::dice::Dice;
-use super::faces::{Faces, is_dash, number};
+use super::faces::{Faces, OPEN, is_dash, number};
 
 #[derive(Clone, Copy)]
 pub(super) struct Line<'a> {
@@ -126,6 +126,15 @@ impl Start<'_> {
             number(self.line.without_bullet()).filter(|_| self.separator == Separator::Space)?;
         let text = rest.strip_prefix(' ')?.strip_prefix(is_dash)?.trim_start();
         Some(Self { faces: Faces::one(face), separator: Separator::Dash, text, ..self })
+    }
+
+    /// The other reading of `6- miss`: 6 or less.
+    pub(super) fn with_dash_as_open_end(self) -> Option<Self> {
+        let (high, rest) =
+            number(self.line.without_bullet()).filter(|_| self.separator == Separator::Dash)?;
+        let text = rest.strip_prefix(is_dash).filter(|text| text.starts_with([' ', '\t', ':', '|']))?;
+        let text = text.trim_start().trim_start_matches([':', '|']).trim_start();
+        Some(Self { faces: Faces { low: -OPEN, high }, separator: Separator::Mark, text, ..self })
     }
 
     /// Where its text starts, which is where the rest of a wrapped row would.

@@ -66,6 +66,14 @@ fn entries<'a>(lines: &[Line<'a>]) -> (Vec<Line<'a>>, Vec<Entry<'a>>) {
             }
         }
     }
+    // The dash of a first row such as `6- miss` is no separator if the next row has none.
+    if let [first, second, ..] = &mut entries[..]
+        && first.start.faces.low > 1
+        && second.start.separator != Separator::Dash
+        && let Some(open) = first.start.with_dash_as_open_end()
+    {
+        first.start = open;
+    }
     (before, entries)
 }
 

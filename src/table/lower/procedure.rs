@@ -84,10 +84,15 @@ impl Lowering<'_> {
         let all = outer(before).into_iter().chain(inner).chain(outer(after));
         let all = Vec::from_iter(all.filter(|(faces, _)| faces.low <= faces.high));
         let has_base_case = table.rows.iter().any(|row| !self.calls_itself(row));
+        // A table of numbers gives numbers, so that they can be added. In any other, a number is a text.
+        let numbers: Option<Vec<_>> = table.rows.iter().map(|row| plain_integer(&row.text)).collect();
         let mut arms = Vec::new();
         for run in all.chunk_by(|(_, a), (_, b)| a == b) {
             let faces = Faces { low: run[0].0.low, high: run[run.len() - 1].0.high };
             let body = match run[0].1 {
+                Some(row) if let Some(numbers) = &numbers => {
+                    self.shell.builder().constant(numbers[row], self.span)
+                }
                 Some(row) => self.row(&table.rows[row], has_base_case)?,
                 None => self.fail(&format!("has no row for {faces}"), "give every face a row"),
             };
@@ -162,4 +167,9 @@ impl Lowering<'_> {
         }
         Ok(joined.finish(self.shell.builder(), line))
     }
+}
+
+/// Not `007` or `+1`, which would lose their spelling as numbers.
+fn plain_integer(text: &str) -> Option<i64> {
+    text.parse().ok().filter(|number: &i64| number.to_string() == text)
 }
