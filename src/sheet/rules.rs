@@ -148,16 +148,22 @@ impl Rules {
         })
     }
 
-    /// The statistic of a check, which may be given by its first letters: `str`.
-    pub(super) fn require_checked(&self, typed: &str) -> Result<usize> {
+    /// The only statistic with a check whose name starts with `typed`, which has three letters or more: `str`.
+    pub(super) fn find_abbreviated(&self, typed: &str) -> Option<usize> {
         let key = key_of(typed);
-        let starts_so = |&index: &usize| {
+        let mut starting = (0..self.statistics.len()).filter(|&index| {
             !self.statistics[index].is_excluded && self.statistics[index].label.key().starts_with(&key)
-        };
-        let starting: Vec<_> = (0..self.statistics.len()).filter(starts_so).collect();
-        match (self.find_statistic(typed).map(|index| (index, &self.statistics[index])), &starting[..]) {
-            (Some((index, Statistic { is_excluded: false, .. })), _) => Ok(index),
-            (_, &[only]) if key.chars().count() >= 3 => Ok(only),
+        });
+        starting.next().filter(|_| key.chars().count() >= 3 && starting.next().is_none())
+    }
+
+    /// The statistic of a check, which may be abbreviated.
+    pub(super) fn require_checked(&self, typed: &str) -> Result<usize> {
+        match (
+            self.find_statistic(typed).map(|index| (index, &self.statistics[index])),
+            self.find_abbreviated(typed),
+        ) {
+            (Some((index, Statistic { is_excluded: false, .. })), _) | (_, Some(index)) => Ok(index),
             (Some((_, excluded)), _) => Err(Error::new(
                 Code::Character,
                 format!("the template excludes {} from checks", excluded.label),

@@ -90,7 +90,9 @@ pub(super) fn assignments(
         else {
             let error =
                 Error::new(Code::Arguments, format!("`{}` is not of the form NAME=N", excerpt(&text)));
-            return Err(error.with_help("write each statistic as in `force=12`").at(source, span));
+            return Err(error
+                .with_help("write each statistic as in `force=12`, and a new character's name as `as NAME`")
+                .at(source, span));
         };
         let mut value = value.trim().trim_end_matches(',').to_owned();
         let typed = source.slice(span).trim_end_matches(',');
@@ -122,7 +124,7 @@ fn is_computed(value: &str) -> bool {
 pub(super) fn assign(choices: &mut Choices, assignments: &[Assignment], source: &Arc<Source>) -> Result<()> {
     let mut given = Vec::new();
     for Assignment { statistic, value, span } in assignments {
-        let index = choices.choose(statistic, *value).map_err(|error| error.at(source, *span))?;
+        let index = choices.choose_typed(statistic, *value).map_err(|error| error.at(source, *span))?;
         if given.contains(&index) {
             let error = Error::new(Code::Arguments, format!("{} is given twice", excerpt(statistic)));
             return Err(error.at(source, *span));
