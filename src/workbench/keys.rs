@@ -49,7 +49,9 @@ impl App<'_> {
                     _ = prompt.input.insert_str(text.replace(char::is_control, ""))
                 }
                 Some(_) => {}
-                None if let Err(error) = refuse_if_too_long(&text) => self.notice = Some(error.to_string()),
+                None if let Err(error) = refuse_if_too_long(&(self.editor.text() + &text)) => {
+                    self.notice = Some(error.to_string())
+                }
                 None => {
                     self.focus = Focus::Editor;
                     self.edit(|editor| editor.paste(&text));

@@ -55,6 +55,17 @@ fn a_text_too_long_to_edit_is_refused() {
 }
 
 #[test]
+fn pastes_that_are_too_long_only_together_are_refused() {
+    let (mut session, text) = (Session::in_memory(), "\n".repeat(11_000));
+    let mut app = App::new(&mut session, None).unwrap();
+    app.handle(Event::Paste(text.clone()));
+    assert!(app.notice.is_none());
+    let before = app.editor.text();
+    app.handle(Event::Paste(text));
+    assert!(app.editor.text() == before && app.notice.unwrap().contains("20,000 lines"));
+}
+
+#[test]
 fn awkward_odds_are_drawn_over_each_other_at_any_size() {
     let mut session = Session::in_memory();
     let mut app = App::new(&mut session, None).unwrap();
