@@ -64,10 +64,6 @@ impl<'a> SweepRow<'a> {
         &self.sweep.cells[self.index * count..][..count]
     }
 
-    pub(crate) fn variables(&self) -> &'a [SweptVariable] {
-        &self.sweep.variables
-    }
-
     pub(crate) fn name(&self) -> String {
         SweptVariable::row_name(&self.sweep.variables, self.index)
     }

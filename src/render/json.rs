@@ -2,34 +2,227 @@
 
 use std::io;
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde::ser::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::odds::{self, Summary};
 use super::terminal::is_unprintable;
-use crate::distribution::{Contest, Odds, Outcome, Sweep, SweepRow, Versus};
+use crate::distribution::{Contest, Odds, Sweep};
 use crate::error::{Error, excerpt};
-use crate::reply::{Message, Reply, Role, Roll, Styled, Thrown};
+use crate::reply::{Reply, Role, Roll, Styled, Thrown};
 use crate::value::{Number, Value};
 
 pub(super) fn write(reply: &Reply) -> String {
+    let mut out = Writer(Vec::new());
     match reply {
-        Reply::Result(roll) => line(roll),
-        Reply::Message(message) => line(message),
-        Reply::Odds(odds) => line(odds),
-        Reply::Comparison(versus) => line(versus),
-        Reply::Sweep(sweep) => line(sweep),
-        Reply::Outputs(outputs) => outputs.iter().map(line).collect::<Vec<_>>().join("\n"),
-        Reply::Error(error) => line(error),
+        Reply::Result(roll) => out.roll(roll),
+        Reply::Message(message) => out.message(&message.0),
+        Reply::Odds(odds) => out.odds(odds),
+        Reply::Comparison(versus) => out.comparison(versus.series()),
+        Reply::Sweep(sweep) => out.sweep(sweep),
+        Reply::Outputs(outputs) => {
+            for odds in outputs {
+                out.odds(odds);
+                out.0.push(b'\n');
+            }
+            out.0.pop();
+        }
+        Reply::Error(error) => out.error(error),
     }
+    String::from_utf8(out.0).unwrap_or_default()
 }
 
-fn line(object: &impl Fields) -> String {
-    let mut bytes = Vec::new();
-    // Writing to memory cannot fail, and every key is a string.
-    let _ =
-        Object(object).serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, SafeForTerminals));
-    String::from_utf8(bytes).unwrap_or_default()
+/// Writes straight to text, since a tree of millions of dice or outcomes would take too much memory.
+struct Writer(Vec<u8>);
+
+impl Writer {
+    /// Writes the comma before a key or an element, if one is needed.
+    fn separate(&mut self) {
+        if !matches!(self.0.last(), None | Some(b'{' | b'[' | b':' | b'\n')) {
+            self.0.push(b',');
+        }
+    }
+
+    fn open(&mut self, bracket: u8) {
+        self.separate();
+        self.0.push(bracket);
+    }
+
+    fn close(&mut self, bracket: u8) {
+        self.0.push(bracket);
+    }
+
+    fn put<T: Serialize + ?Sized>(&mut self, value: &T) {
+        self.separate();
+        // Writing to memory cannot fail, and every key is a string.
+        let _ = value.serialize(&mut serde_json::Serializer::with_formatter(&mut self.0, SafeForTerminals));
+    }
+
+    fn key(&mut self, key: &str) -> &mut Self {
+        self.put(key);
+        self.0.push(b':');
+        self
+    }
+
+    /// Opens the object of a reply.
+    fn begin(&mut self, kind: &str) {
+        self.open(b'{');
+        self.key("kind").put(kind);
+    }
+
+    fn optional_text(&mut self, key: &str, text: Option<&str>) {
+        if let Some(text) = text {
+            self.key(key).put(text);
+        }
+    }
+
+    /// Writes `key`, and `key_exact` as well if a reader's floats would round the value.
+    fn value(&mut self, key: &str, value: &Value) {
+        self.key(key).put(&Native(value));
+        if fits_floats(value) {
+            return;
+        }
+        self.key(&format!("{key}_exact"));
+        match value {
+            Value::List(list) => self.put(&list.iter().map(Value::to_string).collect::<Vec<_>>()),
+            _ => self.put(value.to_string().as_str()),
+        }
+    }
+
+    fn extra_fields(&mut self, text: &Styled) {
+        text.fields().for_each(|(name, value)| self.key(name).put(value));
+    }
+
+    fn message(&mut self, text: &Styled) {
+        self.begin("message");
+        self.key("text").put(plain(text).as_str());
+        self.extra_fields(text);
+        self.close(b'}');
+    }
+
+    fn roll(&mut self, roll: &Roll) {
+        self.begin("result");
+        self.value("value", &roll.value);
+        if let (Value::List(_), Ok(total)) = (&roll.value, roll.value.to_number()) {
+            self.value("total", &total.into());
+        }
+        self.key("text").put(plain(&roll.text).as_str());
+        self.key("dice").open(b'[');
+        // Dice of one kind stand together, and spelling a custom kind is slow.
+        for run in roll.thrown.chunk_by(Thrown::is_of_same_term) {
+            let Some(kind) = run[0].die.as_ref().map(|die| die.faces.to_string()) else { continue };
+            let kind = excerpt(&kind);
+            run.iter().filter(|thrown| thrown.is_fresh).for_each(|thrown| self.die(&kind, thrown));
+        }
+        self.close(b']');
+        self.optional_text("comment", roll.comment());
+        self.extra_fields(&roll.text);
+        self.close(b'}');
+    }
+
+    fn die(&mut self, kind: &str, thrown: &Thrown) {
+        self.open(b'{');
+        self.key("die").put(kind);
+        self.value("face", &thrown.value);
+        self.key("kept").put(&thrown.is_kept);
+        let marks = [
+            ("exploded", thrown.has_exploded),
+            ("success", thrown.is_success),
+            ("failure", thrown.is_failure),
+        ];
+        for (key, is_set) in marks {
+            if is_set {
+                self.key(key).put(&true);
+            }
+        }
+        self.close(b'}');
+    }
+
+    fn error(&mut self, error: &Error) {
+        self.begin("error");
+        self.key("code").put(error.code().as_str());
+        self.key("message").put(error.message());
+        self.optional_text("help", error.help());
+        if let Some(place) = error.place() {
+            self.optional_text("origin", place.origin().as_deref());
+            self.key("line").put(&place.line());
+            self.key("column").put(&place.column());
+        }
+        self.close(b'}');
+    }
+
+    fn odds(&mut self, odds: &Odds) {
+        self.begin(if odds.trials.is_some() { "simulation" } else { "odds" });
+        self.optional_text("title", Some(odds.title()).filter(|title| !title.is_empty()));
+        if let Some(trials) = odds.trials {
+            self.key("trials").put(&trials);
+        }
+        self.key("outcomes").open(b'[');
+        for outcome in &odds.outcomes {
+            self.open(b'{');
+            self.value("value", &outcome.value);
+            self.key("p").put(&outcome.chance);
+            self.optional_text("exact", outcome.exact().as_deref());
+            if let Some(trials) = odds.trials {
+                self.key("interval").put(&odds::interval(outcome.chance, trials));
+            }
+            self.close(b'}');
+        }
+        self.close(b']');
+
+        let summary = Summary::of(odds);
+        self.key("mean").put(&summary.as_ref().map(|summary| summary.mean));
+        self.optional_text("mean_exact", odds.exact_mean().as_deref());
+        self.key("sd").put(&summary.as_ref().map(|summary| summary.deviation));
+        if let Some(Summary { mean, margin, median, .. }) = summary {
+            if let Some(margin) = margin {
+                self.key("mean_interval").put(&[mean - margin, mean + margin]);
+            }
+            self.value("median", &median.into());
+        }
+        self.key("unexplored").put(&odds.unexplored);
+        if !odds.remarks.is_empty() {
+            self.key("remarks").put(&odds.remarks);
+        }
+        self.close(b'}');
+    }
+
+    fn series(&mut self, series: &[Odds]) {
+        self.key("series").open(b'[');
+        series.iter().for_each(|odds| self.odds(odds));
+        self.close(b']');
+    }
+
+    fn comparison(&mut self, series: &[Odds]) {
+        self.begin("comparison");
+        self.series(series);
+        if let Some(contest) = Contest::between(series) {
+            self.key("greater").put(&contest.greater.chance);
+            self.key("equal").put(&contest.equal.chance);
+            self.key("less").put(&contest.less.chance);
+        }
+        self.close(b'}');
+    }
+
+    fn sweep(&mut self, sweep: &Sweep) {
+        self.begin("sweep");
+        self.key("variables").open(b'[');
+        sweep.variables().for_each(|name| self.put(name));
+        self.close(b']');
+        self.key("rows").open(b'[');
+        for row in sweep.rows() {
+            self.open(b'{');
+            self.key("at").open(b'{');
+            for (name, value) in sweep.variables().zip(row.at()) {
+                self.key(name).put(&Native(value));
+            }
+            self.close(b'}');
+            self.series(row.series());
+            self.close(b'}');
+        }
+        self.close(b']');
+        self.close(b'}');
+    }
 }
 
 /// Also escapes the control characters and line separators that JSON itself lets through.
@@ -48,186 +241,12 @@ impl serde_json::ser::Formatter for SafeForTerminals {
     }
 }
 
-/// Something that is written as a JSON object.
-trait Fields {
-    fn fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error>;
-}
-
-struct Object<'a, T>(&'a T);
-
-impl<T: Fields> Serialize for Object<'_, T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        self.0.fields(&mut map)?;
-        map.end()
-    }
-}
-
-/// Written element by element, since there may be millions.
-struct Array<I>(I);
-
-impl<I: Iterator<Item: Fields> + Clone> Serialize for Array<I> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        use serde::ser::SerializeSeq;
-        let mut array = serializer.serialize_seq(None)?;
-        self.0.clone().try_for_each(|element| array.serialize_element(&Object(&element)))?;
-        array.end()
-    }
-}
-
-fn optional<M: SerializeMap>(map: &mut M, key: &str, value: Option<impl Serialize>) -> Result<(), M::Error> {
-    value.map_or(Ok(()), |value| map.serialize_entry(key, &value))
-}
-
-impl Fields for Message {
-    fn fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        map.serialize_entry("kind", "message")?;
-        map.serialize_entry("text", &plain(&self.0))?;
-        self.0.fields().try_for_each(|(name, value)| map.serialize_entry(name, value))
-    }
-}
-
 /// The text as it is, since JSON has escapes of its own for control characters.
 fn plain(styled: &Styled) -> String {
     styled
         .runs_without_asides()
         .flat_map(|(role, text)| if role == Role::Dropped { ["~", text, "~"] } else { ["", text, ""] })
         .collect()
-}
-
-impl Fields for Roll {
-    fn fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        map.serialize_entry("kind", "result")?;
-        value_entry(map, "value", &self.value)?;
-        if let (Value::List(_), Ok(total)) = (&self.value, self.value.to_number()) {
-            value_entry(map, "total", &total.into())?;
-        }
-        map.serialize_entry("text", &plain(&self.text))?;
-        // Dice of one kind stand together, and spelling a custom kind is slow.
-        let dice = self.thrown.chunk_by(Thrown::is_of_same_term).flat_map(|run| {
-            let kind = run[0].die.as_ref().map(|die| excerpt(&die.faces.to_string()).into());
-            let fresh = run.iter().filter(|thrown| thrown.is_fresh);
-            fresh.filter_map(move |thrown| Some(Die { kind: kind.clone()?, thrown }))
-        });
-        map.serialize_entry("dice", &Array(dice))?;
-        optional(map, "comment", self.comment())?;
-        self.text.fields().try_for_each(|(name, value)| map.serialize_entry(name, value))
-    }
-}
-
-struct Die<'a> {
-    kind: std::rc::Rc<str>,
-    thrown: &'a Thrown,
-}
-
-impl Fields for Die<'_> {
-    fn fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        map.serialize_entry("die", &*self.kind)?;
-        value_entry(map, "face", &self.thrown.value)?;
-        map.serialize_entry("kept", &self.thrown.is_kept)?;
-        optional(map, "exploded", self.thrown.has_exploded.then_some(true))?;
-        optional(map, "success", self.thrown.is_success.then_some(true))?;
-        optional(map, "failure", self.thrown.is_failure.then_some(true))
-    }
-}
-
-impl Fields for Error {
-    fn fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        map.serialize_entry("kind", "error")?;
-        map.serialize_entry("code", self.code().as_str())?;
-        map.serialize_entry("message", self.message())?;
-        optional(map, "help", self.help())?;
-        let Some(place) = self.place() else { return Ok(()) };
-        optional(map, "origin", place.origin())?;
-        map.serialize_entry("line", &place.line())?;
-        map.serialize_entry("column", &place.column())
-    }
-}
-
-impl Fields for Odds {
-    fn fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        map.serialize_entry("kind", if self.trials.is_some() { "simulation" } else { "odds" })?;
-        optional(map, "title", Some(&self.title).filter(|title| !title.is_empty()))?;
-        optional(map, "trials", self.trials)?;
-        map.serialize_entry("outcomes", &Array(self.outcomes.iter().map(|outcome| (outcome, self.trials))))?;
-        let summary = Summary::of(self);
-        map.serialize_entry("mean", &summary.as_ref().map(|summary| summary.mean))?;
-        optional(map, "mean_exact", self.exact_mean())?;
-        map.serialize_entry("sd", &summary.as_ref().map(|summary| summary.deviation))?;
-        if let Some(summary) = summary {
-            optional(
-                map,
-                "mean_interval",
-                summary.margin.map(|margin| [summary.mean - margin, summary.mean + margin]),
-            )?;
-            value_entry(map, "median", &summary.median.into())?;
-        }
-        map.serialize_entry("unexplored", &self.unexplored)?;
-        optional(map, "remarks", Some(&self.remarks).filter(|remarks| !remarks.is_empty()))
-    }
-}
-
-impl Fields for &Odds {
-    fn fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        Odds::fields(self, map)
-    }
-}
-
-/// An outcome, and the number of trials if it was simulated.
-impl Fields for (&Outcome, Option<u64>) {
-    fn fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        let &(outcome, trials) = self;
-        value_entry(map, "value", &outcome.value)?;
-        map.serialize_entry("p", &outcome.chance)?;
-        optional(map, "exact", outcome.exact())?;
-        optional(map, "interval", trials.map(|trials| odds::interval(outcome.chance, trials)))
-    }
-}
-
-impl Fields for Versus {
-    fn fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        map.serialize_entry("kind", "comparison")?;
-        map.serialize_entry("series", &Array(self.series.iter()))?;
-        let Some(contest) = Contest::between(&self.series) else { return Ok(()) };
-        map.serialize_entry("greater", &contest.greater.chance)?;
-        map.serialize_entry("equal", &contest.equal.chance)?;
-        map.serialize_entry("less", &contest.less.chance)
-    }
-}
-
-impl Fields for Sweep {
-    fn fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        map.serialize_entry("kind", "sweep")?;
-        map.serialize_entry("variables", &self.variables().collect::<Vec<_>>())?;
-        map.serialize_entry("rows", &Array(self.rows()))
-    }
-}
-
-impl Fields for SweepRow<'_> {
-    fn fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        map.serialize_entry("at", &Object(&VariablesAt(self)))?;
-        map.serialize_entry("series", &Array(self.series().iter()))
-    }
-}
-
-struct VariablesAt<'a>(&'a SweepRow<'a>);
-
-impl Fields for VariablesAt<'_> {
-    fn fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        let mut pairs = self.0.variables().iter().zip(self.0.at());
-        pairs.try_for_each(|(variable, value)| map.serialize_entry(&variable.name, &Native(value)))
-    }
-}
-
-/// Writes `key`, and `key_exact` as well if a reader's floats would round the value.
-fn value_entry<M: SerializeMap>(map: &mut M, key: &str, value: &Value) -> Result<(), M::Error> {
-    map.serialize_entry(key, &Native(value))?;
-    match value {
-        _ if fits_floats(value) => Ok(()),
-        Value::List(list) => map
-            .serialize_entry(&format!("{key}_exact"), &list.iter().map(Value::to_string).collect::<Vec<_>>()),
-        _ => map.serialize_entry(&format!("{key}_exact"), &value.to_string()),
-    }
 }
 
 fn fits_floats(value: &Value) -> bool {
