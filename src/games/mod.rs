@@ -86,6 +86,12 @@ pub(crate) fn definition(name: &Name) -> Option<Definition> {
     Some(Definition { name: name.clone(), source: game.source.to_owned(), reading: Reading::Each })
 }
 
+/// The game that saves this variable, for another of its procedures to read.
+pub(crate) fn saver_of(variable: &Name) -> Option<&'static str> {
+    let saving = format!(" save {} ", variable.key());
+    all().find(|game| game.source.contains(&saving)).map(|game| game.name())
+}
+
 /// Makes a game's program refuse dice where it wants a number.
 pub(crate) fn refusing_dice(mut program: Program) -> Program {
     program.refuse_dice_for(&NUMBERS);

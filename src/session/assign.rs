@@ -34,10 +34,12 @@ impl Stage<'_> {
     fn what_is_hidden(&self, name: &Name, lifetime: Lifetime) -> Option<String> {
         let stored = self.scope.draft.get(Section::Variables, name.key());
         match stored.filter(|_| lifetime == Lifetime::Run).map(|entry| Variable::decode(&entry)) {
-            Some(Ok(tracked @ (Variable::Counter(_) | Variable::Deck(_)))) => Some(format!(
-                "this hides the {} ${name} until you leave; `+=` and `-=` change that one",
-                tracked.kind()
-            )),
+            Some(Ok(Variable::Counter(_))) => {
+                Some(format!("this hides the counter ${name} until you leave; `save persist` sets that one"))
+            }
+            Some(Ok(Variable::Deck(_))) => {
+                Some(format!("this hides the deck ${name} until you leave; `undo` brings it back"))
+            }
             // A script may depend on the exact words of a plain `save`.
             Some(_) if !self.scope.memory.is_interactive => None,
             Some(_) => Some(format!(

@@ -8,15 +8,13 @@ use super::scope::Scope;
 use super::{Flow, Listener, Session, inquiry};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Reading, Word};
-use crate::name::Name;
 use crate::reply::Reply;
 use crate::roller::Site;
 use crate::source::{Origin, Source};
-use crate::store::{Draft, Section};
+use crate::store::Draft;
 use crate::syntax::dialects::Dialect;
 use crate::syntax::shell::{self, Lines, Parsed, Statement};
 use crate::syntax::{Cleaned, Pending, dice_language};
-use crate::tracker::initiative;
 use crate::{games, limits};
 
 /// What to do after a statement fails.
@@ -77,15 +75,7 @@ impl Session {
 
     fn report(&mut self, error: Error, listener: &mut dyn Listener) {
         let scope = self.scope();
-        // The scanner knows only the verbs; a bare word is often a name without its sigil.
-        let word = error.place().map(|place| place.source.slice(place.span)).and_then(Name::parse);
-        let meant = word.filter(|_| error.code() == Code::UnknownName).and_then(|word| {
-            let is_fighting = scope.draft.get(Section::State, initiative::KEY).is_some();
-            let name = scope.all_names().into_iter().find(|name| name[1..] == *word.key());
-            name.or_else(|| (is_fighting && word.key() == "next").then(|| "init next".to_owned()))
-        });
-        let error =
-            meant.into_iter().fold(error, |error, meant| error.with_help(format!("did you mean `{meant}`?")));
+        let error = scope.with_advice(error);
         listener.reply(Reply::Error(error), &scope.settings);
     }
 

@@ -1,5 +1,6 @@
 //! The stack, names, settings and verbs: text in, replies out.
 
+mod advice;
 mod alone;
 mod assign;
 mod completion;

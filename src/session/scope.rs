@@ -175,7 +175,21 @@ impl<'a> Scope<'a> {
             (Some(fault), _) => {
                 error.with_help(format!("the stored names are out of reach: {}", fault.message()))
             }
+            (None, _) if let Some(game) = games::saver_of(name).filter(|_| sigil == '$') => {
+                error.with_help(format!("`.{game}` saves it, so roll that first"))
+            }
             (None, Some(meant)) => error.with_help(format!("did you mean `{meant}`?")),
+            (None, None)
+                if let Some((count, sides)) = name.key().rsplit_once('d')
+                    && sigil == '$'
+                    && !count.is_empty()
+                    && sides.parse::<u32>().is_ok() =>
+            {
+                error.with_help(format!(
+                    "for a number of dice in a variable, write `(${})d{sides}`",
+                    excerpt(count)
+                ))
+            }
             (None, None) => error.with_help("`list` shows the names"),
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::error::excerpt;
-use crate::ir::{Callee, Names, Node, NodeId, Pool, PoolSource, Program};
+use crate::ir::{Callee, Global, Names, Node, NodeId, Pool, PoolSource, Program};
 use crate::session::games;
 use crate::session::scope::Scope;
 use crate::syntax::shell;
@@ -14,7 +14,24 @@ pub(super) fn of(scope: &mut Scope<'_>, program: &Arc<Program>, root: NodeId) ->
     let set = first_set(scope, program, root).map(|set| format!("In {set} the modifier goes on each die."));
     let traps = shell::traps(program, root, scope, &|called| games::holds(&called.source.text));
     let traps = traps.iter().map(|note| as_sentence(&note.text));
-    set.into_iter().chain(only_last_counts(scope, program, root)).chain(traps).collect()
+    let others = [set, only_last_counts(scope, program, root), nothing_is_rolled(program, root)];
+    others.into_iter().flatten().chain(traps).collect()
+}
+
+/// `odds $attack >= 15` after `let attack = 1d20`, by somebody who takes the name for the dice.
+fn nothing_is_rolled(program: &Program, root: NodeId) -> Option<String> {
+    let mut variable = None;
+    for id in program.descendants(root) {
+        match &program[id] {
+            Node::Global(Global::Variable(name)) => _ = variable.get_or_insert(name),
+            Node::Constant(_) | Node::Unary(..) | Node::Chain(..) | Node::Logic { .. } => {}
+            _ => return None,
+        }
+    }
+    let name = excerpt(variable?.key());
+    Some(format!(
+        "Nothing here is rolled: ${name} holds one result. `define` names a roll that is made afresh."
+    ))
 }
 
 fn as_sentence(note: &str) -> String {

@@ -167,7 +167,13 @@ fn misused(action: &str) -> Error {
             Code::Arguments,
             format!("`init` stands alone, or before one of: {}", actions.join(", ")),
         )
-        .with_help("`init add aria 1d20+2` rolls someone into the order")
+        .with_help(match action {
+            "start" | "begin" => "`init next` starts the first round",
+            "list" | "show" => "`init` alone shows the order",
+            "clear" | "reset" | "stop" => "`init end` empties the order",
+            "prev" | "previous" | "back" => "`undo` takes back a turn",
+            _ => "`init add aria 1d20+2` rolls someone into the order",
+        })
         .suggesting(action, actions),
     }
 }

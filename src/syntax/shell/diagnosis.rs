@@ -37,6 +37,10 @@ impl<'a> Diagnosis<'a> {
         self.tokens[self.at..].iter().take_while(|it| it.token != Token::Separator)
     }
 
+    fn follows(&self, token: Token) -> bool {
+        self.before().iter().any(|it| it.token == token)
+    }
+
     fn dice_follow(&self) -> bool {
         self.rest().any(|it| it.token.rolls_dice())
     }
@@ -89,11 +93,66 @@ impl<'a> Diagnosis<'a> {
             Error::new(Code::Syntax, format!("something is missing after `{}`", self.text(previous.span)));
         match (previous.token, verb) {
             (Token::Function(_), _) => error.with_help(format!("write `{}(…)`", self.text(previous.span))),
+            (Token::Plus | Token::Product(_), _) if let Some(help) = self.help_after_number(previous) => {
+                error.with_help(help)
+            }
             (token, Some(verb)) if !token.is_operator() => {
                 error.with_help(format!("the form is `{}`", verb.usage))
             }
             _ => error,
         }
+    }
+
+    /// Rulebooks write `5+` and `50%`.
+    fn help_after_number(&self, sign: Spanned) -> Option<String> {
+        let &[.., Spanned { token: Token::Integer(number), span }, _] = self.before() else { return None };
+        let is_sides =
+            matches!(self.before(), [.., die, _, _] if matches!(die.token, Token::Die | Token::Dice));
+        match self.source.slice(sign.span) {
+            _ if is_sides || span.end() != sign.span.start() => None,
+            "+" => Some(format!(
+                "for {number} or more, write `>={number}` in a test, or just `{number}` in a call"
+            )),
+            "%" => Some(format!("a percentage is a plain number: `{number}`")),
+            _ => None,
+        }
+    }
+
+    /// `highest 2 of 4d6`
+    fn help_without_filler(&self, stuck: Spanned) -> Option<String> {
+        let (first, word) = (self.before().first()?, self.text(stuck.span).to_lowercase());
+        let rest = self.after();
+        let rest = rest.get(word.len()..).filter(|_| ["of", "in", "from", "times"].contains(&&*word))?;
+        let start = self.text(Span::new(first.span.start(), stuck.span.start()));
+        tried("leave it out:", &format!("{start}{}", rest.trim_start())).filter(|_| !rest.trim().is_empty())
+    }
+
+    /// The forms of the sweep, the `when` or the verb's test that the fault is in.
+    fn help_in_clause(&self, stuck: Spanned) -> Option<String> {
+        use Token::*;
+        let is_for = self.source.slice(stuck.span).eq_ignore_ascii_case("for");
+        let help = match (self.before(), stuck.token) {
+            (_, Unknown)
+                if self.after().len() > 3 && is_for && self.follows(Odds) && self.after().contains("..") =>
+            {
+                SWEEPS
+            }
+            ([.., last], _)
+                if self.follows(Sweep) && matches!(last.token, Integer(_) | Comma | BracketClose) =>
+            {
+                SWEEPS
+            }
+            (_, Or | And | Then) if self.follows(When) => {
+                "after `when` go values with commas, a range or a comparison: `1, 2`, `3..5`, `>= 10`"
+            }
+            ([.., verb], Compare(_)) | ([.., verb, _], Comma) | ([.., verb, _, _, _], Integer(_))
+                if verb.token == TestVerb =>
+            {
+                "a test is `5`, `above 4`, `below 3`, `2..5` or `[1, 2, 6]`"
+            }
+            _ => return None,
+        };
+        Some(help.to_owned())
     }
 
     fn unexpected(&self, stuck: Spanned, previous: Option<Spanned>) -> Error {
@@ -107,6 +166,9 @@ impl<'a> Diagnosis<'a> {
         let is_number = matches!(previous.map(|it| it.token), Some(Token::Integer(_) | Token::Decimal));
         let verb = vocabulary::find_verb(&word).filter(|_| stuck.token == Token::Unknown && roll.is_none());
         let help = match verb {
+            _ if let Some(help) = self.help_without_filler(stuck).or_else(|| self.help_in_clause(stuck)) => {
+                Some(help)
+            }
             _ if is_number && roll.is_none() && is_notation_of_number(&word) => {
                 Some("write the number out in digits, as in `1000000`".to_owned())
             }
@@ -152,6 +214,7 @@ impl<'a> Diagnosis<'a> {
                     after.trim_matches(['(', ')']),
                 );
             }
+            (Some(Function(_)), _) if word == "down" || word == "up" => trailing::ROUNDING,
             (Some(Function(_)), _) => {
                 return tried("write", &format!("{}({after})", self.text(previous?.span)));
             }
@@ -169,8 +232,49 @@ impl<'a> Diagnosis<'a> {
             (Some(ParenClose), Unknown) if touches => {
                 "modifiers go straight after dice or a `{group}`, not after parentheses"
             }
+            (Some(Edge(_) | Critical), Plus | Minus | Product(_) | Compare(_)) => {
+                let (roll, boost) = (self.roll()?, self.text(previous?.span));
+                return tried(
+                    &format!("`{boost}` ends a roll: write"),
+                    &format!("{}{after} {boost}", roll.strip_suffix(&boost)?),
+                );
+            }
+            (Some(Name), Compare(_) | Colon) if self.follows(Define) => {
+                "the roll follows its name after a space: `define attack 1d20 + 5`"
+            }
+            (Some(Variable), Die) => {
+                return tried(
+                    "write",
+                    &format!("({}){}", self.text(previous?.span), after.split(' ').next()?),
+                );
+            }
+            (Some(Given), Compare(_)) => "`$_` is the roll before `given`, as in `2d6 given $_ > 7`",
             (Some(Name), Compare(_)) => "`save` takes no `=`: write `save gold 10` or `let gold = 10`",
-            (Some(last), Compare(_)) if last.ends_operand() => "join two comparisons with `and`",
+            (Some(last), Compare(_)) if last.ends_operand() => {
+                "name the roll, and join two comparisons with `and`: `do let x = 2d6; 7 <= $x and $x <= 9 end`"
+            }
+            (_, Comma | Unknown)
+                if self.follows(Odds)
+                    && has_roll
+                    && self.dice_follow()
+                    && [",", "v", "versus"].contains(&&*word) =>
+            {
+                "compare rolls with `vs`, as in `odds 2d6 vs 1d12`"
+            }
+            (_, Versus | Unknown) if let Some(target) = target_number(&after) => {
+                return tried("to roll against it, write", &format!("{} >= {target}", self.roll()?));
+            }
+            (_, Range | Unknown)
+                if has_roll && (word == ".." || (word == "in" && after.contains(".."))) && !is_in_header =>
+            {
+                "to test for a range, write `case 2d6 when 7..9 then true else false end`"
+            }
+            (Some(Integer(_)), Unknown) if touches && has_roll && is_keep(&word) => {
+                "a modifier touches its dice, as in `2d20kh1 + 5`"
+            }
+            (Some(Integer(count)), Integer(_) | Procedure) if self.before().len() == 1 && count > 1 => {
+                return tried(&format!("for {count} rolls, write"), &format!("{count}#{after}"));
+            }
             (_, Odds | Simulate) if !has_roll => {
                 return Some(format!("`{word}` starts a statement of its own"));
             }
@@ -183,14 +287,7 @@ impl<'a> Diagnosis<'a> {
                 "`:` goes in a record, `{hits: 2}`, a list, `[\"land\": 24]`, or a call, `.attack(edge: 1)`"
             }
             (_, Update(_)) => "`+=` and `-=` change a whole variable, as in `$hp -= 3`",
-            (Some(Edge(_) | Critical), Plus | Minus | Product(_) | Compare(_)) => {
-                let (roll, boost) = (self.roll()?, self.text(previous?.span));
-                return tried(
-                    &format!("`{boost}` ends a roll: write"),
-                    &format!("{}{after} {boost}", roll.strip_suffix(&boost)?),
-                );
-            }
-            (Some(Name), _) if self.before().iter().any(|it| it.token == Let) => "write `let NAME = …`",
+            (Some(Name), _) if self.follows(Let) => "write `let NAME = …`",
             _ => return None,
         };
         Some(help.to_owned())
@@ -235,9 +332,41 @@ impl<'a> Diagnosis<'a> {
         Some(format!("let {name} = {variable} {} {amount}", self.text(operator.span)))
     }
 
+    /// Help for a word from a rulebook, or from another language.
+    fn help_for_foreign(&self, word: &str) -> Option<String> {
+        let is_assigned = self.before().is_empty()
+            && self.rest().nth(1).is_some_and(|it| it.token == Token::Compare(Comparison::Equal));
+        let help = match &*word.to_lowercase() {
+            _ if is_assigned => {
+                return Some(format!("`define {word} …` names a roll, and `let {word} = …` one result"));
+            }
+            "average" | "avg" => "`mean(2d6)` gives the average of a roll",
+            "prob" | "probability" | "median" | "sd" => {
+                "`odds 2d6` gives the chances, with the mean, the standard deviation and the median"
+            }
+            "alias" | "def" | "macro" => "`define attack 1d20 + 5` names a roll",
+            "explode" => "to explode, write `3d6!`",
+            "sqrt" => "numbers are exact, so there are no roots",
+            "l" | "h" if self.before().last().is_some_and(|it| it.token == Token::Minus) => {
+                "to drop the lowest or the highest die, write `4d6dl1` or `4d6dh1`"
+            }
+            word if is_keep(word) && !self.before().is_empty() => {
+                "name the dice, as in `5d10kh3`; `.l5r.roll(5, 3)` rolls and keeps as that game does"
+            }
+            word if let Some((count @ ("n" | "x"), sides)) = word.split_once('d') => {
+                return tried("for a number of dice in a variable, write", &format!("(${count})d{sides}"));
+            }
+            _ => return None,
+        };
+        Some(help.to_owned())
+    }
+
     fn unknown_word(&self, stuck: Spanned) -> Error {
         let word = self.text(stuck.span);
         let error = Error::new(Code::UnknownName, format!("`{word}` means nothing here"));
+        if let Some(help) = self.help_for_foreign(&word) {
+            return error.with_help(help);
+        }
         // In a block the statement cannot be tried alone, so there the nearest word is taken on trust.
         let is_whole_line = self.before().len() + self.rest().count() == self.tokens.len();
         let fits = |meant: &&str| {
@@ -256,9 +385,26 @@ impl<'a> Diagnosis<'a> {
     }
 }
 
+const SWEEPS: &str =
+    "a sweep is `for ac in 10..20` or `for ac in [10, 15, 20]`, and a second variable follows a comma";
+
 /// A hint that ends in `spelling`, if the shell would take that.
 fn tried(advice: &str, spelling: &str) -> Option<String> {
     is_valid(spelling).then(|| format!("{advice} `{spelling}`"))
+}
+
+/// The 15 of `dc 15` or `vs AC 15`.
+fn target_number(words: &str) -> Option<u32> {
+    let words = words.to_lowercase();
+    let rest = ["vs", "against", "dc", "ac", "tn"]
+        .iter()
+        .fold(&*words, |rest, word| rest.strip_prefix(word).map_or(rest, str::trim_start));
+    rest.parse().ok()
+}
+
+/// `k3`, `kh1` or `kl1`.
+fn is_keep(word: &str) -> bool {
+    word.strip_prefix('k').is_some_and(|rest| rest.trim_start_matches(['h', 'l']).parse::<u32>().is_ok())
 }
 
 /// The `f1` of Roll20's `10d10>8f1`.

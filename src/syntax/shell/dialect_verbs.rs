@@ -77,7 +77,10 @@ pub(super) fn hint(statement: &str) -> Option<String> {
     }
     let before = if verb == "odds" { "odds " } else { "" };
     let spelling = |dialect: Dialect| format!("`{before}{} {}`", dialect.name(), excerpt(roll));
-    let spellings: Vec<_> = dialects::readers_of(roll).into_iter().map(spelling).collect();
+    // Avrae reads `7 <= 2d6 <= 9` too, but compares the first truth with the 9.
+    let is_chained = roll.split(' ').filter(|word| word.starts_with(['<', '>', '='])).count() > 1;
+    let readers = dialects::readers_of(roll).into_iter().filter(|_| !is_chained);
+    let spellings: Vec<_> = readers.map(spelling).collect();
     (!spellings.is_empty())
         .then(|| format!("this is another tool's notation: write {}", spellings.join(" or ")))
 }

@@ -2,6 +2,8 @@
 
 use super::modifiers;
 
+pub(super) const ROUNDING: &str = "write `floor(…)`, `ceil(…)` or `round(…)`";
+
 /// Why some words cannot be a comment.
 pub(super) enum Objection {
     /// They hold a digit, a name or an operator.
@@ -12,8 +14,11 @@ pub(super) enum Objection {
 }
 
 pub(super) fn objection(text: &str) -> Option<Objection> {
-    let text = text.to_lowercase();
-    let rule = text.split(|c: char| !c.is_alphabetic()).find_map(rule_in);
+    let text = text.to_lowercase().replace("w/ ", "with ");
+    let words: Vec<_> = text.split(|c: char| !c.is_alphabetic()).collect();
+    // Alone, `round` is more likely a round of a fight.
+    let is_rounded = words.windows(2).any(|pair| matches!(pair, ["round", "down" | "up"]));
+    let rule = words.into_iter().chain(is_rounded.then_some("rounded")).find_map(rule_in);
     let is_modifier = modifiers::at_start(&text).is_some_and(|it| it.spelling == text);
     let has_name = text
         .split(' ')
@@ -51,7 +56,7 @@ fn rule_in(word: &str) -> Option<Objection> {
         "double" | "doubled" | "triple" | "tripled" => {
             "write `(2d6 + 3) * 2` for the total, or `crit` for the dice"
         }
-        "rounded" | "rounding" => "write `floor(…)`, `ceil(…)` or `round(…)`",
+        "rounded" | "rounding" => ROUNDING,
         "min" | "minimum" | "max" | "maximum" | "maximised" | "maximized" => {
             "write `max(1, …)` for a least total, or `4d6min2` for a least die"
         }

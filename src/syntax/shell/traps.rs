@@ -3,10 +3,14 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use crate::error::excerpt;
 use crate::ir::{
-    Audience, Callee, Global, Modifier, Names, Node, NodeId, Passing, Piece, Pool, PoolSource, Program, Sides,
+    Audience, Callee, Global, Modifier, Names, Node, NodeId, Passing, Piece, Pool, PoolSource, Program,
+    Sides, Statistic,
 };
+use crate::pool::Measure;
 use crate::reply::{Note, Topic};
 use crate::source::{Origin, Span};
 use crate::value::{BinaryOp, Comparison, Test, Value};
@@ -43,10 +47,24 @@ impl Search<'_> {
     fn trap_at(&mut self, id: NodeId) -> Option<Note> {
         let program = self.program;
         match &program[id] {
-            Node::Pool(pool) => {
-                self.in_dice(id, pool).or_else(|| self.in_count(pool)).or_else(|| self.in_rolls(pool))
+            Node::Pool(pool) => self
+                .in_dice(id, pool)
+                .or_else(|| self.in_count(pool))
+                .or_else(|| self.in_rolls(pool))
+                .or_else(|| match &pool.source {
+                    PoolSource::Elements(lists) if let [list] = lists[..] => self.in_list_operand(list),
+                    _ => None,
+                }),
+            &Node::Measure(measure, list) if !matches!(measure, Measure::Sum) => self.in_list_operand(list),
+            Node::Chain(first, links) => {
+                let &(operator, second) = links.first()?;
+                self.in_product(*first, operator, second)
+                    .or_else(|| self.in_dashed_test(*first, operator, second))
+                    .or_else(|| self.in_comparison(operator, second))
             }
-            Node::Chain(first, links) => self.in_product(*first, links),
+            Node::Logic { operands, .. } => self.in_conditions(operands.iter().copied()),
+            Node::If { branches, .. } => self.in_conditions(branches.iter().map(|&(condition, _)| condition)),
+            &Node::Statistic(Statistic::Mean, list) => self.in_mean(list),
             Node::Call(callee @ Callee::Procedure(_), arguments) => self.in_call(callee, arguments),
             Node::Print(print)
                 if let (Audience::Note(topic), [Piece::Text(_, text)]) =
@@ -96,7 +114,7 @@ impl Search<'_> {
         let test = pool.tally.iter().filter_map(|tally| tally.success.as_ref()).chain(rerolls).next()?;
         let &Test::Compare(Comparison::Equal, target) = test else { return None };
         let name = self.text(target);
-        (name.starts_with('$') && self.holds_several(target, 0)).then(|| {
+        (name.starts_with('$') && self.holds_several(target)).then(|| {
             let text = format!("`{name}` has several elements, and the test is for their sum; to count each as a face, write `size keep {name} LIST`");
             Note::new(Topic::SumAsFace, text)
         })
@@ -116,8 +134,97 @@ impl Search<'_> {
         })
     }
 
-    fn in_product(&mut self, first: NodeId, links: &[(BinaryOp, NodeId)]) -> Option<Note> {
-        let &(operator, second) = links.first()?;
+    /// `count 6 (3d6 + 2d8)`
+    fn in_list_operand(&self, list: NodeId) -> Option<Note> {
+        let is_dice = |id| {
+            matches!(self.bare(id), Node::Pool(Pool { source: PoolSource::Dice { .. }, tally: None, .. }))
+        };
+        let origin = self.origin(list);
+        let (what, remedy) = match &self.program[origin] {
+            Node::Chain(first, links)
+                if is_dice(*first)
+                    && links.iter().all(|&(sign, id)| sign == BinaryOp::Add && is_dice(id)) =>
+            {
+                ("a total", format!("for all the dice, write `{{{}}}`", self.text(origin)))
+            }
+            Node::Pool(Pool { source: PoolSource::Dice { .. }, tally: Some(_), .. }) => {
+                ("a count", "name the dice alone, and `count` them each time".to_owned())
+            }
+            _ => return None,
+        };
+        let text = format!("`{}` is {what}, which as a list has one element; {remedy}", self.text(origin));
+        Some(Note::new(Topic::SumInProduct, text))
+    }
+
+    /// `2d6r1-2`
+    fn in_dashed_test(&self, first: NodeId, operator: BinaryOp, second: NodeId) -> Option<Note> {
+        let Node::Pool(pool) = self.bare(first) else { return None };
+        let test = match (&pool.tally, pool.modifiers.last()) {
+            (Some(tally), _) => tally.failure.as_ref().or(tally.success.as_ref())?,
+            (_, Some(Modifier::Reroll(test) | Modifier::Explode(_, Some(test)))) => test,
+            (_, Some(Modifier::RerollUntilClear(tests))) => tests.last()?,
+            _ => return None,
+        };
+        let &Test::Compare(Comparison::Equal, face) = test else { return None };
+        let is_touching = self.program.span(face).end() + 1 == self.program.span(second).start();
+        let [low, high] = [face, second].map(|id| self.text(id).parse::<u32>().ok());
+        let (low, high) = low.zip(high).filter(|_| operator == BinaryOp::Subtract && is_touching)?;
+        let dice = self.text(first);
+        let text = format!(
+            "in `{dice}-{high}`, the {high} is taken off; for a range of faces, write `{dice}..{high}`"
+        );
+        (low < high).then(|| Note::new(Topic::RerolledTwice, text))
+    }
+
+    /// `2d6 == [7, 11]`
+    fn in_comparison(&mut self, operator: BinaryOp, second: NodeId) -> Option<Note> {
+        let list = matches!(operator, BinaryOp::Compare(_)).then(|| self.text(second))?;
+        (list.starts_with('[') && self.holds_several(second)).then(|| {
+            let text = format!("a comparison takes `{list}` as its sum; to test for each value, write `case ROLL when 7, 11 then … end`");
+            Note::new(Topic::SumAsFace, text)
+        })
+    }
+
+    /// `2d6 == 7 or 2d6 == 11`. The very same test twice is plainly meant as two rolls.
+    fn in_conditions(&self, conditions: impl Iterator<Item = NodeId>) -> Option<Note> {
+        let mut tested = FxHashMap::default();
+        for condition in conditions {
+            let Node::Chain(left, links) = self.bare(condition) else { continue };
+            let [(BinaryOp::Compare(_), right)] = links[..] else { continue };
+            for side in [*left, right] {
+                let first = if let Node::Chain(first, _) = self.bare(side) { *first } else { side };
+                let is_roll = match self.bare(first) {
+                    Node::Operand(call) => matches!(self.bare(*call), Node::Call(..)),
+                    node => matches!(
+                        node,
+                        Node::Call(..) | Node::Pool(Pool { source: PoolSource::Dice { .. }, .. })
+                    ),
+                };
+                let whole = |id| self.program.source.slice(self.program.span(id));
+                if is_roll && *tested.entry(whole(side)).or_insert(whole(condition)) != whole(condition) {
+                    let roll = self.text(side);
+                    let text = format!(
+                        "each `{roll}` is a new roll; to test one roll twice, use `case`, or name it with `let`"
+                    );
+                    return Some(Note::new(Topic::RolledOnce, text));
+                }
+            }
+        }
+        None
+    }
+
+    /// `mean([1, 2, 3])`
+    fn in_mean(&mut self, list: NodeId) -> Option<Note> {
+        let text = self.text(list);
+        (text.starts_with(['[', '$']) && self.holds_several(list)).then(|| {
+            let text = format!(
+                "`mean` takes `{text}` as its sum; for the average element, write `sum {text} / size {text}`"
+            );
+            Note::new(Topic::SumInProduct, text)
+        })
+    }
+
+    fn in_product(&mut self, first: NodeId, operator: BinaryOp, second: NodeId) -> Option<Note> {
         let (left, right) = (self.program.span(first), self.program.span(second));
         let sign = self.program.source.slice(Span::new(left.end(), right.start()));
         let times = self.text(second).parse::<u32>().ok();
@@ -138,7 +245,7 @@ impl Search<'_> {
             BinaryOp::Modulo => '%',
             _ => return None,
         };
-        self.holds_several(first, 0).then(|| {
+        self.holds_several(first).then(|| {
             let (list, operand) = (self.text(first), self.text(second));
             let text = format!("`{sign}` acts on the sum of `{list}`; for each element, write `for x in {list} do $x {sign} {operand} end`");
             Note::new(Topic::SumInProduct, text)
@@ -200,38 +307,51 @@ impl Search<'_> {
         if let Node::Constant(value) = &self.program[id] { Some(value) } else { None }
     }
 
-    /// Whether `id` can be seen to give a list of more than one element. `steps` counts the variables followed.
-    fn holds_several(&mut self, id: NodeId, steps: usize) -> bool {
+    fn bare(&self, mut id: NodeId) -> &Node {
+        while let Node::Marked(_, inner) = self.program[id] {
+            id = inner;
+        }
+        &self.program[id]
+    }
+
+    /// What gives `id` its value: for a variable, the first that this program assigns to it.
+    fn origin(&self, mut id: NodeId) -> NodeId {
         /// Each variable is a search of the program, so a long one is passed over.
         const MOST_NODES: usize = 2000;
+        const MOST_STEPS: usize = 6;
         let program = self.program;
         let assigned = |is_it: &dyn Fn(&Node) -> Option<NodeId>| {
-            (steps < 4 && program.nodes().len() < MOST_NODES)
-                .then(|| program.nodes().find_map(is_it))
-                .flatten()
+            (program.nodes().len() < MOST_NODES).then(|| program.nodes().find_map(is_it)).flatten()
         };
-        let value = match &program[id] {
-            Node::Marked(_, inner) => return self.holds_several(*inner, steps),
-            Node::Pool(Pool { source, modifiers, tally: None }) if modifiers.is_empty() => {
-                return match source {
-                    PoolSource::Dice { count, .. } => self.constant(*count) != Some(&1.into()),
-                    PoolSource::Totals(elements) | PoolSource::Elements(elements) => elements.len() > 1,
-                    PoolSource::Entries(_) => true,
-                };
-            }
-            Node::Local(slot) => assigned(&|node| match node {
-                Node::SetLocal(own, value) if own == slot => Some(*value),
+        for _ in 0..MOST_STEPS {
+            let next = match &program[id] {
+                Node::Marked(_, inner) => Some(*inner),
+                Node::Local(slot) => assigned(&|node| match node {
+                    Node::SetLocal(own, value) if own == slot => Some(*value),
+                    _ => None,
+                }),
+                Node::Global(Global::Variable(name)) => assigned(&|node| match node {
+                    Node::SetGlobal(own, _, value) if own == name => Some(*value),
+                    _ => None,
+                }),
                 _ => None,
-            }),
-            Node::Global(Global::Variable(name)) => assigned(&|node| match node {
-                Node::SetGlobal(own, _, value) if own == name => Some(*value),
-                _ => None,
-            }),
-            _ => None,
-        };
-        match value {
-            Some(value) => self.holds_several(value, steps + 1),
-            None => matches!(self.global(id), Some(Value::List(list)) if list.iter().len() > 1),
+            };
+            let Some(next) = next else { break };
+            id = next;
+        }
+        id
+    }
+
+    /// Whether `id` can be seen to give a list of more than one element.
+    fn holds_several(&mut self, id: NodeId) -> bool {
+        let origin = self.origin(id);
+        match &self.program[origin] {
+            Node::Pool(Pool { source, modifiers, tally: None }) if modifiers.is_empty() => match source {
+                PoolSource::Dice { count, .. } => self.constant(*count) != Some(&1.into()),
+                PoolSource::Totals(elements) | PoolSource::Elements(elements) => elements.len() > 1,
+                PoolSource::Entries(_) => true,
+            },
+            _ => matches!(self.global(origin), Some(Value::List(list)) if list.iter().len() > 1),
         }
     }
 }

@@ -47,7 +47,7 @@ pub(super) fn on(topic: Option<&str>) -> Result<Styled> {
     };
     Ok(match word.as_str() {
         "verbs" => rows(VERBS.iter().map(|verb| (verb.spellings.join(", "), verb.summary))),
-        "games" => rows(games::all().map(|game| (format!(".{}", game.signature), game.summary))),
+        "games" => game_rows(""),
         "settings" => setting_rows(None),
         "errors" => code_rows(None),
         word if let Some(topic) = TOPICS.iter().find(|topic| topic.name == word) => page(topic),
@@ -57,12 +57,25 @@ pub(super) fn on(topic: Option<&str>) -> Result<Styled> {
         }
         word if SETTINGS.iter().any(|info| info.name == word) => setting_rows(Some(word)),
         word if let Some(topic) = topic_of_keyword(word) => return on(Some(topic)),
+        word if let Some(start) = start_of_games(word) => game_rows(&start),
         word => {
             let error = Error::new(Code::UnknownName, format!("there is no help on `{}`", excerpt(word)))
                 .with_help("`help` lists the topics");
             return Err(error.suggesting(word, topics()));
         }
     })
+}
+
+/// The games whose signatures start so.
+fn game_rows(start: &str) -> Styled {
+    let chosen = games::all().filter(|game| game.signature.starts_with(start));
+    rows(chosen.map(|game| (format!(".{}", game.signature), game.summary)))
+}
+
+/// `blades.` for `blades`, and `dnd.save(` for `.dnd.save`.
+fn start_of_games(word: &str) -> Option<String> {
+    let starts = ['.', '('].map(|end| format!("{}{end}", word.trim_start_matches('.')));
+    starts.into_iter().find(|start| games::all().any(|game| game.signature.starts_with(start)))
 }
 
 fn topic_of_keyword(word: &str) -> Option<&'static str> {
@@ -78,7 +91,9 @@ fn topic_of_keyword(word: &str) -> Option<&'static str> {
         "initiative" => "init",
         "cards" | "record" => "records",
         "range" | "ranges" | "index" => "lists",
-        "crit" => "notation",
+        "crit" | "critical" | "explode" | "exploding" | "successes" => "notation",
+        "macro" | "macros" | "alias" => "define",
+        "probability" | "average" => "odds",
         "above" | "below" => "count",
         "persist" | "variables" | "procedures" => "names",
         "dice" | "modifiers" | "simple" | "advantage" | "adv" | "disadvantage" | "dis" => "notation",

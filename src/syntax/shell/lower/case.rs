@@ -17,14 +17,22 @@ impl Lowering<'_> {
         arms: &[Arm],
         otherwise: Option<&Body>,
     ) -> Result<NodeId> {
-        let rolled = self.value(subject)?;
+        let mut rolled = self.value(subject)?;
+        if let Some(pattern) = self.unreachable(arms) {
+            let text = format!(
+                "the branch for {} is never taken, since an earlier one matches first; put it before that one",
+                excerpt(&self.text_of(pattern))
+            );
+            rolled = self.noted(rolled, text, id);
+        }
         let mut lowered = Vec::with_capacity(arms.len());
         for (patterns, body) in arms {
             let tests = patterns.iter().map(|&pattern| {
                 if let Pattern::Test(_, target) = pattern {
                     self.refuse_dashed_range(target)?;
+                    self.refuse_list_as_pattern(target)?;
                 }
-                self.test(pattern, Self::bound_of_arm)
+                self.face_test(pattern, Self::bound_of_arm)
             });
             lowered.push((tests.collect::<Result<_>>()?, self.block(body, id)?));
         }
@@ -34,13 +42,16 @@ impl Lowering<'_> {
                 "when no branch matches `{}`, this `case` gives 0; add `else …` for those rolls",
                 excerpt(&self.text_of(subject))
             );
-            let layout = vec![Piece::Text(Role::Plain, text.into())];
-            unmatched = self.print(unmatched, Audience::Note(Topic::NoBranch), layout, id);
+            unmatched = self.noted(unmatched, text, id);
         }
         Ok(self.builder.case(rolled, lowered, unmatched, self.tree.span(id)))
     }
 
-    pub(super) fn test(
+    fn noted(&mut self, node: NodeId, text: String, id: Id) -> NodeId {
+        self.print(node, Audience::Note(Topic::NoBranch), vec![Piece::Text(Role::Plain, text.into())], id)
+    }
+
+    fn test(
         &mut self,
         pattern: Pattern,
         mut lower: impl FnMut(&mut Self, Id) -> Result<NodeId>,
@@ -51,7 +62,7 @@ impl Lowering<'_> {
         })
     }
 
-    /// A test of faces, in which a range that runs downward would quietly match nothing.
+    /// A test in which a range that is written downward is turned round, since it would match nothing.
     pub(super) fn face_test(
         &mut self,
         pattern: Pattern,
@@ -76,18 +87,6 @@ impl Lowering<'_> {
         self.value(bound)
     }
 
-    /// Printed tables write `1-3`, which as arithmetic would quietly be -2.
-    pub(super) fn refuse_dashed_range(&self, id: Id) -> Result<()> {
-        if let Syntax::Chain(low, links) = &self.tree[id]
-            && let [(BinaryOp::Subtract, high)] = links[..]
-            && let (Syntax::Integer(low), Syntax::Integer(high)) = (&self.tree[*low], &self.tree[high])
-        {
-            let error = Error::new(Code::Ambiguous, "this could be a range or a subtraction");
-            return Err(self.blame(id, error.with_help(format!("write a range as `{low}..{high}`"))));
-        }
-        Ok(())
-    }
-
     fn signed_integer(&self, id: Id) -> Option<i128> {
         match self.tree[id] {
             Syntax::Unary(UnaryOp::Negate, operand) => {
@@ -97,11 +96,13 @@ impl Lowering<'_> {
         }
     }
 
-    /// Whether the text shows that every total of `subject` has an arm.
-    fn covers(&self, subject: Id, arms: &[Arm]) -> bool {
-        let (least, greatest) = self.totals(subject).unwrap_or((i128::MIN, i128::MAX));
-        let matched = arms.iter().flat_map(|(patterns, _)| patterns).filter_map(|&pattern| match pattern {
-            Pattern::Range(low, high) => self.signed_integer(low).zip(self.signed_integer(high)),
+    /// The least and the greatest whole number that a pattern of written numbers matches.
+    fn matched_by(&self, pattern: Pattern) -> Option<(i128, i128)> {
+        match pattern {
+            Pattern::Range(from, to) => {
+                let (from, to) = self.signed_integer(from).zip(self.signed_integer(to))?;
+                Some((from.min(to), from.max(to)))
+            }
             Pattern::Test(comparison, bound) => {
                 self.signed_integer(bound).and_then(|bound| match comparison {
                     Comparison::Equal => Some((bound, bound)),
@@ -112,8 +113,30 @@ impl Lowering<'_> {
                     Comparison::Unequal => None,
                 })
             }
-        });
-        let mut matched: Vec<_> = matched.collect();
+        }
+    }
+
+    /// The 20 of `when >= 10 … when 20`: the first number of a branch that an earlier branch always takes from it.
+    fn unreachable(&self, arms: &[Arm]) -> Option<Id> {
+        /// Each branch is compared with all before it, so a long `case` is passed over.
+        const MOST_ARMS: usize = 100;
+        let arms = Some(arms).filter(|arms| arms.len() <= MOST_ARMS)?;
+        arms.iter().enumerate().find_map(|(index, (patterns, _))| {
+            let &[pattern @ (Pattern::Test(_, first) | Pattern::Range(first, _))] = &patterns[..] else {
+                return None;
+            };
+            let (low, high) = self.matched_by(pattern)?;
+            let earlier = arms[..index].iter().flat_map(|(patterns, _)| patterns);
+            let mut earlier = earlier.filter_map(|&pattern| self.matched_by(pattern));
+            earlier.any(|(least, greatest)| least <= low && high <= greatest).then_some(first)
+        })
+    }
+
+    /// Whether the text shows that every total of `subject` has an arm.
+    fn covers(&self, subject: Id, arms: &[Arm]) -> bool {
+        let (least, greatest) = self.totals(subject).unwrap_or((i128::MIN, i128::MAX));
+        let patterns = arms.iter().flat_map(|(patterns, _)| patterns);
+        let mut matched: Vec<_> = patterns.filter_map(|&pattern| self.matched_by(pattern)).collect();
         matched.sort_unstable();
         let first_missed =
             matched.iter().fold(
@@ -124,7 +147,7 @@ impl Lowering<'_> {
     }
 
     /// The least and the greatest total of a sum of plain dice and numbers.
-    fn totals(&self, id: Id) -> Option<(i128, i128)> {
+    pub(super) fn totals(&self, id: Id) -> Option<(i128, i128)> {
         let of_operand = |id| match &self.tree[id] {
             Syntax::Term(term)
                 if term.suffixes.is_empty()

@@ -135,7 +135,10 @@ impl Lowering<'_> {
 
     fn looped_over(&mut self, Range { from, to }: Range) -> Result<NodeId> {
         let value = self.value(from)?;
-        let Some(to) = to else { return self.refuse_dashed_range(from).map(|()| value) };
+        let Some(to) = to else {
+            self.refuse_dashed_range(from)?;
+            return self.refuse_number_as_values(from).map(|()| value);
+        };
         let entry = Entry { value, extent: Extent::UpTo(self.value(to)?), copies: None };
         let span = self.tree.span(from).to(self.tree.span(to));
         Ok(self.builder.add(Node::Pool(Pool::of(PoolSource::Entries(vec![entry]))), span))

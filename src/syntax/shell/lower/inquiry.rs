@@ -30,6 +30,7 @@ impl Lowering<'_> {
 
     fn sweep_values(&mut self, Range { from, to }: Range) -> Result<SweepValues> {
         self.refuse_dashed_range(from)?;
+        self.refuse_swept_dice(from)?;
         let from = self.value(from)?;
         Ok(match to {
             Some(to) => SweepValues::Range(from, self.value(to)?),

@@ -7,6 +7,7 @@ mod inquiry;
 mod list;
 mod list_verb;
 mod roll;
+mod slips;
 mod statement;
 mod term;
 mod working;

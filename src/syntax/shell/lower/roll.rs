@@ -109,6 +109,7 @@ impl Lowering<'_> {
         condition: Id,
         lower: impl FnOnce(&mut Self) -> Result<NodeId>,
     ) -> Result<NodeId> {
+        self.refuse_unrelated_condition(condition)?;
         self.nested(id, |this| {
             this.attempt(|this| {
                 let value = lower(this)?;

@@ -22,6 +22,10 @@ impl Lowering<'_> {
                 return Err(self.blame(id, error.with_help(help)));
             }
             Syntax::Call(..) => self.attempt(|this| this.call_and_value(id, id, Audience::NoteIfSilent))?,
+            Syntax::Boosted(call, ref boosts) if matches!(self.tree[call], Syntax::Call(..)) => self
+                .attempt(|this| {
+                    this.boosted(id, boosts, |this| this.call_and_value(call, id, Audience::NoteIfSilent))
+                })?,
             _ => return self.attempt(|this| this.set_or_statement(id)),
         };
         Ok(self.add(Node::Push(printed), id))
@@ -98,6 +102,11 @@ impl Lowering<'_> {
             }
             Syntax::Define(name, parameters, body) => return self.definition(id, *name, parameters, body),
             Syntax::Command(verb, operands) => {
+                if let Some(&CommandOperand::Roll(roll)) =
+                    operands.iter().find(|operand| !matches!(operand, CommandOperand::Word(_)))
+                {
+                    self.refuse_bare_bonus(roll)?;
+                }
                 let operands = operands.iter().map(|&operand| self.command_operand(operand));
                 return verb.lower(operands.collect::<Result<_>>()?, self.tree.span(id), self.builder);
             }
@@ -117,6 +126,9 @@ impl Lowering<'_> {
     }
 
     fn command_operand(&mut self, operand: CommandOperand) -> Result<Operand> {
+        if let CommandOperand::Value(id) | CommandOperand::Roll(id) = operand {
+            self.refuse_level_as_fraction(id)?;
+        }
         Ok(match operand {
             CommandOperand::Word(span) => Operand::Word(word(span, self.source)),
             CommandOperand::Value(id) => Operand::Expression(self.attempt(|this| this.value(id))?),

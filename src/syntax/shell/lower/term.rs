@@ -32,7 +32,14 @@ impl Lowering<'_> {
         }
         let dice = self.dice(id, term, 0)?;
         let written = term.count.map_or(Some(1), |count| self.written_integer(count));
-        let pool = self.modified(id, dice, &term.suffixes, written)?;
+        let pool = self.modified(id, dice, &term.suffixes, written).map_err(|error| {
+            match term.suffixes[..] {
+            [drop] if error.code() == Code::KeepsTooMany && drop.modifier.spelling == "d" => error.with_help(
+                "a second `d` drops dice; to roll the number of dice, use parentheses, as in `(1d4)d6`",
+            ),
+            _ => error,
+        }
+        })?;
         Ok(self.working.dice(self.builder, pool, self.tree.span(id)))
     }
 
@@ -44,6 +51,7 @@ impl Lowering<'_> {
         };
         let sides = match &term.sides {
             Sides::Numbered(sides) => {
+                self.refuse_braced_faces(*sides)?;
                 ir::Sides::Numbered(self.checked(*sides, |terms, sides| terms.sides(sides))?)
             }
             Sides::Fate => ir::Sides::Fate,

@@ -1,0 +1,40 @@
+//! Better help for an error in reading a line, from the names that the reader knows nothing of.
+
+use super::scope::Scope;
+use crate::error::{Code, Error};
+use crate::games;
+use crate::name::Name;
+use crate::store::Section;
+use crate::tracker::initiative;
+
+impl Scope<'_> {
+    pub(super) fn with_advice(&self, error: Error) -> Error {
+        let help = self.meant_name(&error).or_else(|| self.lasting_assignment(&error));
+        help.into_iter().fold(error, Error::with_help)
+    }
+
+    /// A bare word is often a name without its sigil.
+    fn meant_name(&self, error: &Error) -> Option<String> {
+        let place = error.place().filter(|_| error.code() == Code::UnknownName)?;
+        let word = Name::parse(place.source.slice(place.span))?;
+        let built_in = games::variable_names().map(|name| format!("${name}"));
+        let name = self.all_names().into_iter().chain(built_in).find(|name| name[1..] == *word.key());
+        let verb = match word.key() {
+            "next" if self.draft.get(Section::State, initiative::KEY).is_some() => Some("init next"),
+            "initiative" => Some("init"),
+            "total" => Some("sum"),
+            "ls" => Some("list"),
+            _ => None,
+        };
+        let is_alone = place.source.text.trim().eq_ignore_ascii_case(word.key());
+        Some(format!("did you mean `{}`?", name.as_deref().or(verb.filter(|_| is_alone))?))
+    }
+
+    /// Help that says to write `let hp = …` would hide a stored `$hp`, and leave it as it was.
+    fn lasting_assignment(&self, error: &Error) -> Option<String> {
+        let rest = error.help()?.strip_prefix("write `let ")?;
+        let (typed, rest) = rest.split_once(" = ")?;
+        let name = Name::parse(typed).filter(|name| self.session_variable(name).is_none())?;
+        self.persistent(&name).ok()?.map(|_| format!("write `save persist {typed} {rest}"))
+    }
+}
