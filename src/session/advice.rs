@@ -1,5 +1,6 @@
 //! Better help for an error in reading a line, from the names that the reader knows nothing of.
 
+use super::SETTINGS;
 use super::scope::Scope;
 use crate::error::{Code, Error};
 use crate::games;
@@ -19,15 +20,24 @@ impl Scope<'_> {
         let word = Name::parse(place.source.slice(place.span))?;
         let built_in = games::variable_names().map(|name| format!("${name}"));
         let name = self.all_names().into_iter().chain(built_in).find(|name| name[1..] == *word.key());
-        let verb = match word.key() {
-            "next" if self.draft.get(Section::State, initiative::KEY).is_some() => Some("init next"),
-            "initiative" => Some("init"),
-            "total" => Some("sum"),
-            "ls" => Some("list"),
-            _ => None,
+        let starts_line = place.source.text[..place.span.start()].rsplit('\n').next()?.trim().is_empty();
+        let meant = name.or_else(|| self.meant_statement(word.key()).filter(|_| starts_line))?;
+        Some(format!("did you mean `{meant}`?"))
+    }
+
+    fn meant_statement(&self, word: &str) -> Option<String> {
+        let statement = match word {
+            "next" if self.draft.get(Section::State, initiative::KEY).is_some() => "init next",
+            "initiative" => "init",
+            "load" => "import",
+            "ls" => "list",
+            _ if SETTINGS.iter().any(|setting| setting.name == word) => return Some(format!("set {word}")),
+            _ => {
+                let game = games::names().find(|game| game.split('.').next() == Some(word));
+                return game.map(|game| format!(".{game}"));
+            }
         };
-        let is_alone = place.source.text.trim().eq_ignore_ascii_case(word.key());
-        Some(format!("did you mean `{}`?", name.as_deref().or(verb.filter(|_| is_alone))?))
+        Some(statement.to_owned())
     }
 
     /// Help that says to write `let hp = …` would hide a stored `$hp`, and leave it as it was.

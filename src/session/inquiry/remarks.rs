@@ -25,6 +25,7 @@ fn nothing_is_rolled(program: &Program, root: NodeId) -> Option<String> {
         match &program[id] {
             Node::Global(Global::Variable(name)) => _ = variable.get_or_insert(name),
             Node::Constant(_) | Node::Unary(..) | Node::Chain(..) | Node::Logic { .. } => {}
+            Node::Repeat { .. } | Node::Operand(_) | Node::Push(_) | Node::Print(_) | Node::Marked(..) => {}
             _ => return None,
         }
     }

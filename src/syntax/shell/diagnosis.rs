@@ -206,7 +206,7 @@ impl<'a> Diagnosis<'a> {
                 "to count successes less failures, write `10d10cs>=8cf1`"
             }
             (Some(Integer(count)), Die) => {
-                return tried("a space ends a term: write", &format!("{count}{after}"));
+                return tried("a space ends a term: write", &format!("{count}{}", after.split(' ').next()?));
             }
             (Some(Integer(_)), ParenOpen) if !has_roll => {
                 return tried(
@@ -307,6 +307,7 @@ impl<'a> Diagnosis<'a> {
                     .or_else(|| {
                         let is_label = stuck.token == Token::Unknown
                             && self.dice_follow()
+                            && self.rest().nth(1).is_some_and(|next| next.token != Token::Unknown)
                             && trailing::objection(&word).is_none();
                         tried("a label goes in brackets, as in", &format!("{roll} [{word}]"))
                             .filter(|_| is_label)
@@ -350,7 +351,7 @@ impl<'a> Diagnosis<'a> {
             "l" | "h" if self.before().last().is_some_and(|it| it.token == Token::Minus) => {
                 "to drop the lowest or the highest die, write `4d6dl1` or `4d6dh1`"
             }
-            word if is_keep(word) && !self.before().is_empty() => {
+            word if is_keep(word) && matches!(self.before().last()?.token, Token::Integer(_)) => {
                 "name the dice, as in `5d10kh3`; `.l5r.roll(5, 3)` rolls and keeps as that game does"
             }
             word if let Some((count @ ("n" | "x"), sides)) = word.split_once('d') => {

@@ -263,9 +263,11 @@ impl Search<'_> {
         let called = self.names.program(callee).ok()?;
         let matched = self.program.match_arguments(arguments, &called).ok()?;
         let (parameter, argument) = matched.into_iter().find(|&(parameter, argument)| {
-            let reads =
-                called.nodes().filter(|node| matches!(node, Node::Local(slot) if *slot == parameter.slot));
-            parameter.passing == Passing::Value && is_dice(argument) && reads.count() > 1
+            let is_read = |id: NodeId| matches!(called[id], Node::Local(slot) if slot == parameter.slot);
+            let repeats_it = |node: &Node| matches!(node, Node::Repeat { body, .. } if called.descendants(*body).into_iter().any(is_read));
+            parameter.passing == Passing::Value
+                && is_dice(argument)
+                && (called.ids().filter(|&id| is_read(id)).count() > 1 || called.nodes().any(repeats_it))
         })?;
         let name = called.slots[parameter.slot.index()].as_ref()?;
         let text = format!(

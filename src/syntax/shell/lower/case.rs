@@ -87,7 +87,7 @@ impl Lowering<'_> {
         self.value(bound)
     }
 
-    fn signed_integer(&self, id: Id) -> Option<i128> {
+    pub(super) fn signed_integer(&self, id: Id) -> Option<i128> {
         match self.tree[id] {
             Syntax::Unary(UnaryOp::Negate, operand) => {
                 self.written_integer(operand).map(|it| -i128::from(it))

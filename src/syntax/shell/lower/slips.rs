@@ -81,7 +81,7 @@ impl Lowering<'_> {
 
     /// `2d6 = 7 or 11`, `count 5 or 6` and `1d20 and 2d6`. Any number but 0 is true, so these hardly test anything.
     pub(super) fn refuse_numbers_as_conditions(&self, operands: &[Id]) -> Result<()> {
-        let &[first, second, ..] = operands else { return Ok(()) };
+        let first = operands[0];
         if self.has_dice(first)
             && !matches!(self.tree[first], Syntax::Parenthesized(_))
             && self.totals(first).is_some_and(|(least, _)| least > 0)
@@ -92,7 +92,12 @@ impl Lowering<'_> {
                 "compare it, as in `1d6 >= 4`; or join rolls with `+`, `;` or, after `odds`, `vs`",
             );
         }
-        if !matches!(self.tree[second], Syntax::Integer(_) | Syntax::Text(_)) {
+        operands.windows(2).try_for_each(|pair| self.refuse_uncompared(pair[0], pair[1]))
+    }
+
+    /// A written value straight after `and` or `or`, and after a test of another value.
+    fn refuse_uncompared(&self, first: Id, second: Id) -> Result<()> {
+        if self.signed_integer(second).is_none() && !matches!(self.tree[second], Syntax::Text(_)) {
             return Ok(());
         }
         let other = self.quoted(second);
@@ -102,6 +107,14 @@ impl Lowering<'_> {
                 self.quoted(roll),
                 self.quoted(value)
             ),
+            Syntax::Compare(roll, Comparison::Unequal, value) => format!(
+                "to test one roll for neither, write `case {} when {}, {other} then false else true end`",
+                self.quoted(roll),
+                self.quoted(value)
+            ),
+            Syntax::Logic { ref operands, .. } if let [.., last] = operands[..] => {
+                return self.refuse_uncompared(last, second);
+            }
             _ if let Some(face) = self.lone_face(first) => {
                 format!("several faces go in brackets: `[{face}, {other}]`")
             }
