@@ -15,7 +15,7 @@ use super::{colors, paths};
 use crate::render::printable;
 use crate::session::Session;
 
-/// A hint that takes longer than this would be felt if every key of a burst waited for one.
+/// A hint that takes longer than this is slow, and is skipped while more keys are waiting.
 const SLOW_HINT: Duration = Duration::from_millis(5);
 /// A key that comes this soon after the last was already waiting.
 const BURST_GAP: Duration = Duration::from_millis(2);

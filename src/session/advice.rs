@@ -1,4 +1,4 @@
-//! Better help for an error in reading a line, from the names that the reader knows nothing of.
+//! Better help for a syntax error, from the stored names, which the parser does not know.
 
 use super::SETTINGS;
 use super::scope::Scope;

@@ -40,7 +40,7 @@ impl Stage<'_> {
             Some(Ok(Variable::Deck(_))) => {
                 Some(format!("this hides the deck ${name} until you leave; `undo` brings it back"))
             }
-            // A script may depend on the exact words of a plain `save`.
+            // Outside the interactive shell the reply stays bare, since a program may be matching its words.
             Some(_) if !self.scope.memory.is_interactive => None,
             Some(_) => Some(format!(
                 "this hides the persistent ${name} until you leave; `save persist` changes that one"

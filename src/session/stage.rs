@@ -100,7 +100,7 @@ impl<'a> Stage<'a> {
         self.annotate(program, &mut roll.text);
         replies.append(&mut self.effects.answers);
         match &program[program.root] {
-            // A statement that only asks for odds has no value to add to them.
+            // A statement that only asks for odds replies with those, and with no value of its own.
             _ if !replies.is_empty() && roll.text.is_empty() => {}
             Node::Command(_) => replies.push(Reply::Message(Message(roll.text))),
             _ => replies.push(Reply::Result(roll)),

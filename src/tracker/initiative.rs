@@ -133,7 +133,7 @@ impl Initiative {
         self.order.iter().filter_map(number).max().map_or(0, u64::from)
     }
 
-    /// One whose place has been passed waits for the next round.
+    /// A combatant who joins above the current turn waits for the next round.
     pub(crate) fn add(&mut self, combatant: Combatant) {
         let position = self.order.partition_point(|other| other.roll >= combatant.roll);
         self.begun += usize::from(position < self.begun);

@@ -1,4 +1,4 @@
-//! What a table keeps track of during a game: counters, decks, the order of turns, and the log of rolls.
+//! What the players keep track of during a game: counters, decks, the order of turns, and the log of rolls.
 
 mod counter;
 mod deck;

@@ -111,7 +111,7 @@ impl Variable {
     pub(crate) fn status(&self, name: impl std::fmt::Display) -> Styled {
         let mut status = Styled::of(Role::Name, name);
         if let Some((left, full)) = self.level() {
-            // A fraction's own stroke must not be taken for the one between the two.
+            // With a fraction, `2/3/5` could not be read, so it is `2/3 of 5`.
             let stroke = if left.is_decimal() && full.is_decimal() { "/" } else { " of " };
             let role = if left == Number::ZERO { Role::Failure } else { Role::Total };
             status.plain(' ').push(role, left).plain(stroke).plain(full);

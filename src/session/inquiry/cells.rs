@@ -17,7 +17,7 @@ use crate::roller::Site;
 use crate::session::scope::Scope;
 use crate::value::{Value, with_commas};
 
-/// Rows times the texts that get a column each.
+/// The most figures in a table: its rows, times the texts that get a column each.
 const MOST_FIGURES: usize = 1_000_000;
 const STACK_BYTES: usize = 8 << 20;
 /// A shared part may have far more outcomes than any row, so it is given up if it needs more than this.

@@ -10,7 +10,7 @@ use crate::session::{Session, is_anydice};
 use crate::source::{Origin, Source};
 
 impl Session {
-    /// Everything that [`Self::answer_whole`] depends on, as a text. `None` if its own dice count too.
+    /// Everything that [`Self::answer_whole`] depends on, as a text. `None` if it rolls real dice.
     pub(crate) fn fingerprint(&mut self, text: &str) -> Result<Option<String>> {
         limits::check_file("the program", text.len())?;
         let mut scope = self.scope();

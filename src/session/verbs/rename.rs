@@ -8,7 +8,7 @@ use crate::name::Name;
 use crate::source::Span;
 use crate::store::Section;
 
-/// A name, and a stretch of source in which it is the first word to be spelt so.
+/// One use of a name, with a stretch of source to search for it. The first match there is this use.
 pub(super) struct Mention {
     pub(super) section: Section,
     pub(super) name: Name,

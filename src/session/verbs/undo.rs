@@ -6,7 +6,7 @@ use crate::session::stage::Stage;
 use crate::store::{Section, Written};
 use crate::tracker::{Variable, initiative};
 
-/// An `import` may have changed thousands of names.
+/// How many changes the reply lists, since an `import` may have made thousands.
 const MOST_LINES: usize = 20;
 
 impl Stage<'_> {

@@ -36,7 +36,7 @@ pub(super) struct Contents {
 }
 
 pub(super) fn read(source: &Arc<Source>, mut options: Options, budget: &mut Budget) -> Result<Contents> {
-    // No script starts with a quoted name in braces.
+    // This tells a copy of the store from a script, which never starts with `{"`.
     if source.text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
         return read_store(&source.text);
     }

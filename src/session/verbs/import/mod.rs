@@ -93,7 +93,7 @@ impl Stage<'_> {
                 Section::Procedures | Section::Variables => {
                     moved.insert((*section, format!("{}.{key}", namespace.key())), entry)
                 }
-                // Its counters are no longer where it looks for them.
+                // The order of a fight is left out: it would not find its counters in the namespace.
                 Section::State => None,
                 _ => moved.insert((*section, key.clone()), entry),
             };

@@ -126,7 +126,7 @@ impl Lowering<'_> {
     /// `reroll 1 2` and `count 5d6 6`, which would act on the last number; `highest 3d6`, which would
     /// roll how many of an earlier list to keep.
     pub(super) fn refuse_misplaced_dice(&self, name: &str, first: First, list: Option<Id>) -> Result<()> {
-        let (operand, example) = match (name, first) {
+        let (operand, expected) = match (name, first) {
             ("count" | "reroll", First::Test(Pattern::Test(Comparison::Equal, face))) => (face, "a test"),
             ("highest" | "lowest", First::Operand(count)) => (count, "a number"),
             _ => return Ok(()),
@@ -137,7 +137,7 @@ impl Lowering<'_> {
             let (dice, number) = (self.quoted(self.tree.bare(operand)), number.unwrap_or(1));
             return self.slip(
                 operand,
-                format!("`{name}` takes {example} before its dice"),
+                format!("`{name}` takes {expected} before its dice"),
                 format!("write `{name} {number} {dice}`, for example; `(sum {dice})` passes their total"),
             );
         }
