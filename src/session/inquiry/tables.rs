@@ -31,9 +31,11 @@ impl<'s, 'a> WithoutCircles<'s, 'a> {
             Node::Chain(_, links) => &links[..],
             _ => &[],
         });
+        let mut known = FxHashMap::default();
+        let mut leads_back = |callee| *known.entry(callee).or_insert_with(|| self.leads_to(name, callee));
         let mut starts: Vec<_> = among_words
             .filter_map(|&(_, id)| if let Node::Operand(inner) = table[id] { Some(inner) } else { None })
-            .filter(|&id| matches!(&table[id], Node::Call(callee, _) if self.leads_to(name, callee)))
+            .filter(|&id| matches!(&table[id], Node::Call(callee, _) if leads_back(callee)))
             .flat_map(|call| insertions_like(&table.source.text, table.span(call).start()))
             .collect();
         starts.sort_unstable();
