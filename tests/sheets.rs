@@ -34,7 +34,7 @@ fn files_as_people_save_them_give_the_clean_result() {
         windows.clone().into(),
         windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        encoding_rs::WINDOWS_1252.encode(&clean).0.into(),
+        yore::code_pages::CP1252.encode(&clean).unwrap().into(),
         clean.nfd().collect::<String>().into(),
         clean.replace(": 18", ": \"18\"").replace(": 45", ": 45.0").replace(": 20", ": \" 20\"").into(),
         clean.replace("\"max\": 0", "\"max\": null, \"combinaison\": \"\"").replace(" }", ", }").into(),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use yore::code_pages::CP1252;
 
 use super::{cause, shown};
 use crate::error::{Code, Error, Result};
@@ -29,18 +29,21 @@ pub(super) fn read_from(host: &dyn Host, path: &Path) -> Result<String> {
 
 /// Text from UTF-8, UTF-16 or Windows-1252, without a byte order mark, its lines ended by `\n`.
 pub(crate) fn decode(bytes: &[u8]) -> String {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or(match bytes {
-        [1..=127, 0, _, 0, ..] => (UTF_16LE, 0),
-        [0, 1..=127, 0, _, ..] => (UTF_16BE, 0),
-        _ => (UTF_8, 0),
-    });
-    let bytes = &bytes[mark..];
-    let text = if encoding == UTF_8 {
-        decode_unmarked(bytes)
-    } else {
-        encoding.decode_without_bom_handling(bytes).0
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] | rest @ [1..=127, 0, _, 0, ..] => {
+            decode_utf16(rest, u16::from_le_bytes).into()
+        }
+        [0xfe, 0xff, rest @ ..] | rest @ [0, 1..=127, 0, _, ..] => {
+            decode_utf16(rest, u16::from_be_bytes).into()
+        }
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => decode_unmarked(rest),
     };
     with_plain_newlines(&text).into_owned()
+}
+
+fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
+    let unit = |pair: &[u8]| pair.try_into().map_or(char::REPLACEMENT_CHARACTER as u16, unit);
+    String::from_utf16_lossy(&bytes.chunks(2).map(unit).collect::<Vec<_>>())
 }
 
 /// The text with `\n` for every `\r\n` and `\r`.
@@ -61,7 +64,7 @@ pub(crate) fn decode_unmarked(bytes: &[u8]) -> Cow<'_, str> {
 
 /// Windows-1252, unless most accents are UTF-8: then a few stray bytes must not garble the rest.
 fn decode_legacy(bytes: &[u8]) -> String {
-    let legacy = |bytes| WINDOWS_1252.decode_without_bom_handling(bytes).0;
+    let legacy = |bytes| CP1252.decode(bytes);
     let accents = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|c| !c.is_ascii());
     if accents.count() < bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum() {
         return legacy(bytes).into_owned();
@@ -82,7 +85,7 @@ mod tests {
             marked.clone().into(),
             marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            WINDOWS_1252.encode(&windows).0.into(),
+            CP1252.encode(&windows).unwrap().into(),
             clean.replace('\n', "\r").into(),
         ];
         for bytes in forms {

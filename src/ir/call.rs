@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Node, NodeId, Pool, PoolSource, Program, Slot};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits::Limits;
+use crate::sort::Sort;
 use crate::value::{Faces, Value};
 
 #[derive(Clone, Debug)]
@@ -65,10 +66,11 @@ impl Program {
             if parameter.passing == Passing::Number && self.is_like_dice_of(callee, value) {
                 let error =
                     callee.refusal(&format!("takes a number for `{}`, not dice", callee.name_of(parameter)));
-                return Err(self.blame(
-                    value,
-                    error.with_help("write `8` for a d8, or `sum 1d8` to pass what it rolls"),
-                ));
+                let help = format!(
+                    "{}, or write `sum 1d8` to pass what dice roll",
+                    error.help().unwrap_or_default()
+                );
+                return Err(self.blame(value, error.with_help(help)));
             }
             matched.push((parameter, value));
         }
@@ -173,7 +175,7 @@ impl Program {
                 _ => {}
             }
         }
-        calls.sort_unstable();
+        calls.order();
         calls
     }
 }

@@ -41,6 +41,8 @@ use crate::name::Name;
 use crate::source::{Source, Span};
 use crate::value::{BinaryOp, Value};
 
+const MOST_DOUBTS: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct NodeId(u32);
 
@@ -67,6 +69,8 @@ pub(crate) struct Program {
     pub(crate) parameters: Vec<Parameter>,
     /// Each slot's name. One without is always bound before it is read.
     pub(crate) slots: Vec<Option<Name>>,
+    /// Spellings in its text that were probably meant otherwise, each with a note that says so.
+    pub(crate) doubts: Vec<(Span, String)>,
     nodes: Arc<Vec<(Node, Span)>>,
     last_calls: Vec<NodeId>,
     closures: Vec<(Slot, Arc<Closure>)>,
@@ -123,6 +127,7 @@ pub(crate) struct Builder {
     nodes: Vec<(Node, Span)>,
     slots: Vec<Option<Name>>,
     parameters: Vec<Parameter>,
+    doubts: Vec<(Span, String)>,
     marks: u32,
 }
 
@@ -142,6 +147,13 @@ impl Builder {
 
     pub(crate) fn binary(&mut self, left: NodeId, operator: BinaryOp, right: NodeId, span: Span) -> NodeId {
         self.add(Node::Chain(left, vec![(operator, right)]), span)
+    }
+
+    pub(crate) fn doubt(&mut self, span: Span, note: String) {
+        // A roll gets one such note at most, so a few are enough.
+        if self.doubts.len() < MOST_DOUBTS {
+            self.doubts.push((span, note));
+        }
     }
 
     pub(crate) fn slot(&mut self, name: Option<Name>) -> Slot {
@@ -177,12 +189,13 @@ impl Builder {
     }
 
     pub(crate) fn finish(self, source: Arc<Source>, root: NodeId) -> Program {
-        let Self { nodes, slots, parameters, .. } = self;
+        let Self { nodes, slots, parameters, doubts, .. } = self;
         let mut program = Program {
             source,
             root,
             parameters,
             slots,
+            doubts,
             nodes: Arc::new(nodes),
             last_calls: Vec::new(),
             closures: Vec::new(),

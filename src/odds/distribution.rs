@@ -151,12 +151,12 @@ impl<W: Weight> Distribution<W> {
     }
 
     pub(super) fn rows(&self) -> impl Iterator<Item = (&[Atom], &W)> + Clone {
-        self.weights.iter().enumerate().map(|(index, weight)| (self.row(index), weight))
+        self.cells.chunks_exact(self.width).zip(&self.weights)
     }
 
     /// The first column.
     pub(super) fn values(&self) -> impl Iterator<Item = (Atom, &W)> + Clone {
-        self.rows().map(|(row, weight)| (row[0], weight))
+        self.cells.iter().copied().step_by(self.width).zip(&self.weights)
     }
 
     /// The first column, if it holds only small whole numbers.
@@ -208,7 +208,7 @@ pub(super) struct Collector<W, Cell = Atom> {
     pub(super) lost_mass: LostMass,
 }
 
-impl<W: Weight, Cell: Clone + Eq + Hash> Collector<W, Cell> {
+impl<W: Weight, Cell: Copy + Eq + Hash> Collector<W, Cell> {
     pub(super) fn new(width: usize) -> Self {
         Self::with_lost_mass(width, LostMass::default())
     }

@@ -1,12 +1,14 @@
-//! Numbering things, so that equal ones get the same number.
+//! Numbering rows of words, so that equal ones get the same number.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::{Hash, Hasher};
 
-use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
 /// Up to this many, looking through them all beats hashing.
 const FEW: usize = 8;
+const EMPTY: u32 = u32::MAX;
+/// An index of fewer rows than this grows fourfold, and a larger one twofold.
+const MANY: usize = 4096;
 
 /// Numbers slices of one width, in the order met.
 #[derive(Clone, Debug)]
@@ -14,12 +16,13 @@ pub(super) struct Interner<T> {
     width: usize,
     len: usize,
     cells: Vec<T>,
-    index: HashTable<u32>,
+    /// Rows' numbers by their hashes, with linear probing. Its length is a power of two, and at most half is in use.
+    index: Vec<u32>,
 }
 
-impl<T: Clone + Eq + Hash> Interner<T> {
+impl<T: Copy + Eq + Hash> Interner<T> {
     pub(super) fn new(width: usize) -> Self {
-        Self { width, len: 0, cells: Vec::new(), index: HashTable::new() }
+        Self { width, len: 0, cells: Vec::new(), index: Vec::new() }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -33,34 +36,73 @@ impl<T: Clone + Eq + Hash> Interner<T> {
 
     #[inline]
     pub(super) fn find(&self, row: &[T]) -> Option<usize> {
-        let is_it = |number: usize| self.get(number).iter().zip(row).all(|(a, b)| a == b);
-        if self.len <= FEW {
-            return (0..self.len).find(|&number| is_it(number));
-        }
-        self.index.find(hash(row), |&number| is_it(number as usize)).map(|&number| number as usize)
+        self.search(row).ok()
     }
 
     /// The row's number, which is the old `len` if it is new.
     #[inline]
     pub(super) fn intern(&mut self, row: &[T]) -> usize {
-        self.find(row).unwrap_or_else(|| self.append(row))
+        self.search(row).unwrap_or_else(|slot| self.append(row, slot))
     }
 
-    fn append(&mut self, row: &[T]) -> usize {
-        debug_assert_eq!(row.len(), self.width);
-        self.cells.extend_from_slice(row);
-        self.len += 1;
-        if self.len > FEW {
-            let hash_of = |&number: &u32| hash(&self.cells[number as usize * self.width..][..self.width]);
-            // Filling a new index reads the rows in order, where growing the old one would jump about.
-            if self.index.len() == self.index.capacity() {
-                self.index = HashTable::with_capacity((2 * self.len).max(4 * FEW));
-            }
-            for number in self.index.len() as u32..self.len as u32 {
-                self.index.insert_unique(hash_of(&number), number, hash_of);
+    /// The row's number, or else its slot in the index.
+    ///
+    /// Much of the time of the odds is spent here. A width that the compiler knows spares it the inner loops.
+    fn search(&self, row: &[T]) -> Result<usize, usize> {
+        match *row {
+            [a] => self.probe(&[a]),
+            [a, b] => self.probe(&[a, b]),
+            [a, b, c] => self.probe(&[a, b, c]),
+            [a, b, c, d] => self.probe(&[a, b, c, d]),
+            _ => self.probe(row),
+        }
+    }
+
+    #[inline(always)]
+    fn probe(&self, row: &[T]) -> Result<usize, usize> {
+        let is_it = |number: usize| {
+            self.cells[number * row.len()..][..row.len()].iter().zip(row).all(|(a, b)| a == b)
+        };
+        if self.len <= FEW {
+            return (0..self.len).find(|&number| is_it(number)).ok_or(0);
+        }
+        let mut slot = hash(row);
+        loop {
+            slot &= self.index.len() - 1;
+            match self.index[slot] {
+                EMPTY => return Err(slot),
+                number if is_it(number as usize) => return Ok(number as usize),
+                _ => slot += 1,
             }
         }
+    }
+
+    fn append(&mut self, row: &[T], slot: usize) -> usize {
+        debug_assert_eq!(row.len(), self.width);
+        if self.len == 1 {
+            self.cells.reserve(FEW * self.width);
+        }
+        self.cells.extend_from_slice(row);
+        self.len += 1;
+        if 2 * self.len <= self.index.len() {
+            self.index[slot] = self.len as u32 - 1;
+        } else if self.len > FEW {
+            self.make_index();
+        }
         self.len - 1
+    }
+
+    fn make_index(&mut self) {
+        let slots = (self.len * if self.len < MANY { 4 } else { 2 }).next_power_of_two();
+        self.index.clear();
+        self.index.resize(slots, EMPTY);
+        for (number, row) in (0..).zip(self.cells.chunks_exact(self.width)) {
+            let mut slot = hash(row) & (slots - 1);
+            while self.index[slot] != EMPTY {
+                slot = (slot + 1) & (slots - 1);
+            }
+            self.index[slot] = number;
+        }
     }
 
     pub(super) fn clear(&mut self) {
@@ -71,7 +113,7 @@ impl<T: Clone + Eq + Hash> Interner<T> {
 
     /// The memory that one more row takes, with room for growth.
     pub(super) fn bytes_per_row(&self) -> usize {
-        self.width * size_of::<T>() * 3 / 2 + 12
+        self.width * size_of::<T>() * 3 / 2 + 16
     }
 
     pub(super) fn into_cells(self) -> Vec<T> {
@@ -79,9 +121,11 @@ impl<T: Clone + Eq + Hash> Interner<T> {
     }
 }
 
-#[inline]
-fn hash<T: Hash>(row: &[T]) -> u64 {
-    let mut hasher = FxBuildHasher.build_hasher();
+#[inline(always)]
+fn hash<T: Hash>(row: &[T]) -> usize {
+    let mut hasher = FxHasher::default();
     row.iter().for_each(|cell| cell.hash(&mut hasher));
-    std::hash::Hasher::finish(&hasher)
+    // Rows are often points of a grid, which one multiplication alone would hash into runs.
+    let hash = hasher.finish();
+    ((hash ^ hash >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize
 }

@@ -2,12 +2,14 @@
 //!
 //! - [`plan`] inlines the calls, and finds how much of each value the rest of the program can tell.
 //! - [`engine`] works out each node's [`distribution`], over those values only.
+//! - [`bytecode`] runs the nodes that roll nothing.
 //! - [`pool`] reads lists of dice without listing their rolls, and [`chain`] solves loops.
 //! - [`rounds`] repeats all that with a wider horizon until less than epsilon is unexplored.
 //!
 //! All of it is generic over the [`weight`]: a float, or a fraction.
 
 mod atom;
+mod bytecode;
 mod chain;
 pub(crate) mod die;
 mod distribution;

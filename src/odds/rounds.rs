@@ -10,6 +10,7 @@ use crate::distribution::{Odds, Outcome};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::rules;
 use crate::limits;
+use crate::sort::Sort;
 use crate::value::with_commas;
 
 /// The first tolerance as a share of epsilon, which leaves room for many cuts in one roll.
@@ -116,14 +117,22 @@ fn odds<W: Weight>(
 ) -> Result<Odds> {
     let unexplored = (distribution.lost_mass.unexplored + also_unexplored).min(1.0);
     engine.meter.fits(distribution.bytes() + distribution.len() * size_of::<Outcome>())?;
+    engine.meter.spend(distribution.len() as u64)?;
+    let is_in_order =
+        distribution.values().is_sorted_by(|(a, _), (b, _)| a.inline().is_some() && a.inline() < b.inline());
     let mut outcomes: Vec<Outcome> = Vec::with_capacity(distribution.len());
     for (value, weight) in distribution.into_values() {
-        engine.meter.spend(1)?;
-        let chance = weight.to_f64();
+        let chance = reported(weight.to_f64());
         let exact = weight.into_fraction(outcomes.last().and_then(|previous| previous.exact.as_ref()));
-        outcomes.push(Outcome { value: engine.atoms.scalar(value)?, chance: reported(chance), exact });
+        let value = match value.inline() {
+            Some(whole) => whole.into(),
+            None => engine.atoms.scalar(value)?,
+        };
+        outcomes.push(Outcome { value, chance, exact });
     }
-    outcomes.sort_unstable_by(Outcome::listing_order);
+    if !is_in_order {
+        outcomes.order_by(Outcome::listing_order);
+    }
     let remarks =
         engine.conditions.iter().take(MOST_REMARKS).map(|condition| remark(condition, engine.plan)).collect();
     Ok(Odds { outcomes, unexplored, remarks, ..Odds::default() })
@@ -154,7 +163,7 @@ pub(super) fn unfinished(error: Error, found: Option<&Odds>) -> Error {
         None => "; 0% of the odds was settled, and no outcome found so far".to_owned(),
         Some(found) => {
             let mut likeliest: Vec<_> = found.outcomes.iter().collect();
-            likeliest.sort_by(|a, b| b.chance.total_cmp(&a.chance));
+            likeliest.order_by(|a, b| b.chance.total_cmp(&a.chance));
             let describe = |outcome: &&Outcome| {
                 format!("{} ({})", excerpt(&outcome.value.to_string()), percentage(outcome.chance))
             };

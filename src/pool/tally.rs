@@ -2,7 +2,7 @@
 
 use super::tray::Tray;
 use crate::error::Result;
-use crate::value::{MapOperand, Number, Test, Value};
+use crate::value::{MapOperand, Number, Test, Value, card_is_no_number};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Tally<T> {
@@ -37,9 +37,17 @@ impl Tally<Value> {
         [&self.success, &self.failure].map(|test| test.as_ref().is_some_and(|test| test.passes(element)))
     }
 
+    fn tests_numbers(&self) -> bool {
+        let targets = self.success.iter().chain(&self.failure).flat_map(Test::targets);
+        targets.map(|target| matches!(target, Value::Number(_))).min() == Some(true)
+    }
+
     /// What one element adds. The odds need no more than this.
     #[inline]
     pub(crate) fn score(&self, element: &Value) -> Result<Number> {
+        if element.is_card() && self.tests_numbers() {
+            return Err(card_is_no_number());
+        }
         match (self.usage, self.verdicts(element)) {
             (TallyUse::Count | TallyUse::MarkOnly, [_, failure]) if self.success.is_none() => {
                 Ok(i64::from(failure).into())

@@ -83,6 +83,17 @@ impl Dice {
         }
     }
 
+    /// Rolls `count` dice as [`Self::draw`] would, and gives the sum of their indices.
+    pub(crate) fn draw_sum(&mut self, count: u64, faces: &Faces) -> Result<u64> {
+        let sides = faces.len();
+        match &mut self.0 {
+            Stream::ChaCha(generator) => {
+                Ok((0..count).map(|_| infallible(words::below(&mut **generator, sides))).sum())
+            }
+            _ => (0..count).map(|_| self.draw(faces)).sum(),
+        }
+    }
+
     fn draw_slowly(&mut self, faces: &Faces) -> Result<u64> {
         let sides = faces.len();
         match &mut self.0 {

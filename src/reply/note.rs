@@ -23,6 +23,8 @@ pub(crate) enum Topic {
     Times,
     RolledOnce,
     NoBranch,
+    Doubt,
+    CriticalKeep,
 }
 
 #[derive(Clone, Debug)]

@@ -67,11 +67,7 @@ impl Roller<'_> {
     /// The total of dice that nobody will look at.
     fn plain_total(&mut self, count: u64, faces: &Faces) -> Result<Value> {
         self.count_dice(count)?;
-        let dice = self.host.dice();
-        let mut indices = 0u64;
-        for _ in 0..count {
-            indices += dice.draw(faces)?;
-        }
+        let indices = self.host.dice().draw_sum(count, faces)?;
         let lowest = faces.run().map_or(0, |(lowest, _)| lowest);
         let total = i128::from(indices) + i128::from(lowest) * i128::from(count);
         Ok(i64::try_from(total).map_err(|_| crate::value::overflow())?.into())

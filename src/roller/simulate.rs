@@ -17,6 +17,7 @@ use crate::ir::{Callee, Command, Global, Holding, Names, Node, NodeId, Program};
 use crate::limits::{self, Limits};
 use crate::name::Name;
 use crate::random::{Dice, Generator};
+use crate::sort::Sort;
 use crate::value::{Value, with_commas};
 
 pub(super) type Counts = FxHashMap<Value, u64>;
@@ -74,7 +75,7 @@ impl Simulation<'_> {
         let outcome =
             |(value, count)| Outcome { value, chance: count as f64 / self.trials as f64, exact: None };
         let mut outcomes: Vec<_> = counts.into_iter().map(outcome).collect();
-        outcomes.sort_unstable_by(Outcome::listing_order);
+        outcomes.order_by(Outcome::listing_order);
         Ok(Odds { outcomes, trials: Some(self.trials), ..Odds::default() })
     }
 

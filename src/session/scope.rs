@@ -17,6 +17,7 @@ use crate::ir::{
 };
 use crate::limits::{self, Limits};
 use crate::name::Name;
+use crate::sort::Sort;
 use crate::source::{Origin, Source};
 use crate::store::{Draft, Section, Writes, decode_definition, encode_definition};
 use crate::syntax::shell;
@@ -145,7 +146,7 @@ impl<'a> Scope<'a> {
         names.extend(self.session_variables().map(|name| format!("${}", name.key())));
         names.extend(games::names().map(|name| format!(".{name}")));
         names.extend(sheets::names(&self.draft));
-        names.sort();
+        names.order();
         names.dedup();
         names
     }

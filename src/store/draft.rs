@@ -9,6 +9,7 @@ use serde_json::Value as Json;
 
 use super::{Document, Section};
 use crate::error::Error;
+use crate::sort::Sort;
 
 type Key = (Section, String);
 /// `None` removes an entry.
@@ -65,7 +66,7 @@ impl Draft {
                 keys.push(key.clone());
             }
         }
-        keys.sort();
+        keys.order();
         keys
     }
 

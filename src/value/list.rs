@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{BinaryOp, Die, Number, Record, Value};
 use crate::error::{Code, Error, Result};
 use crate::limits;
+use crate::sort::Sort;
 
 /// A flat list of values. Those that are dice remember their kind.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -89,7 +90,7 @@ impl List {
 
 fn sorted<'a>(values: impl Iterator<Item = &'a Value>) -> Vec<&'a Value> {
     let mut values: Vec<_> = values.collect();
-    values.sort_unstable_by(|a, b| a.rank(b));
+    values.order_by(|a, b| a.rank(b));
     values
 }
 

@@ -18,7 +18,7 @@ pub use number::Number;
 pub(crate) use number::{overflow, with_commas};
 pub(crate) use operator::{BinaryOp, Comparison, Rounding, UnaryOp};
 pub use record::Record;
-pub(crate) use record::records_have_no_order;
+pub(crate) use record::{card_is_no_number, records_have_no_order};
 pub(crate) use test::{MapOperand, ReadAs, Test};
 
 use crate::error::{Code, Error, Result, excerpt};
@@ -170,6 +170,21 @@ impl Value {
             (Self::Record(a), Self::Record(b)) => a.rank(b),
             _ => class(self).cmp(&class(other)),
         }
+    }
+
+    /// Equality as a program tests it: a card is also the text that it prints as.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Record(card), Self::Text(text)) | (Self::Text(text), Self::Record(card)) => {
+                card.label() == Some(text)
+            }
+            _ => self.rank(other).is_eq(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_card(&self) -> bool {
+        matches!(self, Self::Record(record) if record.label().is_some())
     }
 
     /// The order of outcomes: numbers ascending, then `false` and `true`, then texts, then records.

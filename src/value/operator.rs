@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::number::division_by_zero;
-use super::{Number, Value, overflow, records_have_no_order};
+use super::{Number, Value, card_is_no_number, overflow, records_have_no_order};
 use crate::error::{Code, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,7 +49,8 @@ impl Comparison {
     pub(crate) fn holds(self, left: &Value, right: &Value) -> bool {
         match (left.scalar_number(), right.scalar_number()) {
             (Some(a), Some(b)) => self.accepts(a.cmp(&b)),
-            _ => !self.needs_order() && self.accepts(left.rank(right)),
+            _ if self.needs_order() => false,
+            _ => left.is_same_as(right) == (self == Self::Equal),
         }
     }
 }
@@ -158,6 +159,11 @@ impl BinaryOp {
         match (self, left, right) {
             (Self::Add, Value::Text(_), _) | (Self::Add, _, Value::Text(_)) => {
                 Value::text(&format!("{left}{right}"))
+            }
+            (Self::Compare(_), card, Value::Number(_)) | (Self::Compare(_), Value::Number(_), card)
+                if card.is_card() =>
+            {
+                Err(card_is_no_number())
             }
             (Self::Compare(comparison), ..) if !comparison.needs_order() => {
                 Ok(comparison.holds(left, right).into())

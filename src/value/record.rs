@@ -10,6 +10,7 @@ use rustc_hash::FxBuildHasher;
 use super::{Number, Value};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::name::Name;
+use crate::sort::Sort;
 
 const MOST_FIELDS: usize = 200;
 
@@ -123,7 +124,7 @@ impl Record {
     pub(super) fn rank(&self, other: &Self) -> Ordering {
         let mut names: Vec<_> =
             self.fields.entries.iter().chain(&other.fields.entries).map(|it| &it.0).collect();
-        names.sort_unstable_by_key(|name| name.key());
+        names.order_by_key(|name| name.key());
         let mut orders = names.into_iter().map(|name| {
             self.find(name).unwrap_or(&Value::ZERO).rank(other.find(name).unwrap_or(&Value::ZERO))
         });
@@ -150,6 +151,11 @@ fn check_size(fields: usize) -> Result<()> {
         return Err(Error::new(Code::Limit, format!("a record has more than {MOST_FIELDS} fields")));
     }
     Ok(())
+}
+
+pub(crate) fn card_is_no_number() -> Error {
+    calculation("a card is not a number".to_owned())
+        .with_help("take its rank: `$card.rank`, or `for card in $hand do $card.rank end`")
 }
 
 pub(crate) fn records_have_no_order() -> Error {

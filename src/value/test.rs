@@ -60,8 +60,8 @@ impl Test {
             Self::Between(low, high) => {
                 Comparison::AtLeast.holds(element, low) && Comparison::AtMost.holds(element, high)
             }
-            Self::Among(Value::List(list)) => list.iter().any(|face| face.rank(element).is_eq()),
-            Self::Among(face) => face.rank(element).is_eq(),
+            Self::Among(Value::List(list)) => list.iter().any(|face| face.is_same_as(element)),
+            Self::Among(face) => face.is_same_as(element),
             Self::Even => parity() == Some(0),
             Self::Odd => parity() == Some(1),
             Self::Not(test) => !test.passes(element),

@@ -6,6 +6,7 @@ use super::{Atom, Atoms, Object};
 use crate::error::Result;
 use crate::pool::Tray;
 use crate::reply::Thrown;
+use crate::sort::Sort;
 use crate::value::{Die, Item, List, Value};
 
 /// A kind of die.
@@ -26,17 +27,16 @@ impl Element {
 
 impl Atoms {
     pub(in crate::odds) fn kind(&mut self, die: &Arc<Die>) -> Kind {
-        let known = self.dice.len();
-        let number = self.dice.intern(std::slice::from_ref(die));
+        let (number, is_new) = self.dice.insert_full(die.clone());
         // A die may show a number now and a text when it is rolled again.
-        if number == known && die.faces.run().is_none() {
+        if is_new && die.faces.run().is_none() {
             self.are_numeric &= die.faces.iter().all(|face| face.scalar_number().is_some());
         }
         Kind(number as u32)
     }
 
     pub(in crate::odds) fn die(&self, kind: Kind) -> &Arc<Die> {
-        &self.dice.get(kind.0 as usize)[0]
+        &self.dice[kind.0 as usize]
     }
 
     pub(super) fn intern_list(&mut self, list: &List) -> Atom {
@@ -65,7 +65,7 @@ impl Atoms {
     pub(in crate::odds) fn list(&mut self, mut elements: Vec<Element>, needs_order: bool) -> Atom {
         for run in elements.chunk_by_mut(|a, b| a.kind == b.kind) {
             if !needs_order {
-                run.sort_by(|a, b| self.rank(a.value, b.value));
+                run.order_by(|a, b| self.rank(a.value, b.value));
             } else if !run.is_sorted_by(|a, b| self.rank(a.value, b.value).is_le()) {
                 return self.store(Object::Shuffled(elements.into()));
             }

@@ -6,16 +6,15 @@ mod stack;
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
-use std::slice;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 pub(super) use list::{Element, Kind};
 pub(super) use stack::StackFunction;
 
-use super::interner::Interner;
 use super::meter::Unbilled;
 use super::query::{Query, QueryId, Reader};
 use crate::error::{Error, Result};
@@ -61,6 +60,32 @@ impl Atom {
     #[inline]
     pub(super) fn small(self) -> Option<i64> {
         (-Self::SMALL..=Self::SMALL).contains(&self.0).then_some(self.0)
+    }
+
+    /// The result of an operator, in the usual cases where that takes no [`Value`].
+    #[inline(always)]
+    pub(super) fn quick_binary(self, operator: BinaryOp, right: Self) -> Option<Self> {
+        let (Some(a), Some(b)) = (self.small(), right.small()) else {
+            let truth = |atom| matches!(atom, Self::TRUE | Self::FALSE).then_some(atom == Self::TRUE);
+            return match operator {
+                BinaryOp::BitAnd => Some(Self::truth(truth(self)? & truth(right)?)),
+                BinaryOp::BitOr => Some(Self::truth(truth(self)? | truth(right)?)),
+                _ => None,
+            };
+        };
+        Some(match operator {
+            BinaryOp::Add => Self(a + b),
+            BinaryOp::Subtract => Self(a - b),
+            BinaryOp::Min => Self(a.min(b)),
+            BinaryOp::Max => Self(a.max(b)),
+            BinaryOp::Multiply => Self(Self(a.checked_mul(b)?).small()?),
+            BinaryOp::Divide if b > 0 && a % b == 0 => Self(a / b),
+            BinaryOp::FloorDivide if b > 0 => Self(a.div_euclid(b)),
+            BinaryOp::Compare(comparison) | BinaryOp::Match(comparison) => {
+                Self::truth(comparison.accepts(a.cmp(&b)))
+            }
+            _ => return None,
+        })
     }
 }
 
@@ -109,9 +134,9 @@ impl Hash for Deferred {
 
 /// What the atoms of one calculation stand for.
 pub(super) struct Atoms {
-    objects: Interner<Object>,
-    queries: Interner<Query>,
-    dice: Interner<Arc<Die>>,
+    objects: IndexSet<Object, FxBuildHasher>,
+    queries: IndexSet<Query, FxBuildHasher>,
+    dice: IndexSet<Arc<Die>, FxBuildHasher>,
     answers: FxHashMap<(Atom, QueryId), Atom>,
     are_numeric: bool,
     has_huge_number: bool,
@@ -120,15 +145,10 @@ pub(super) struct Atoms {
 
 impl Atoms {
     pub(super) fn new(unbilled: Unbilled) -> Self {
-        let mut objects = Interner::new(1);
-        for object in [Object::Scalar(false.into()), Object::Scalar(true.into()), Object::Unset] {
-            objects.intern(&[object]);
-        }
-        let mut queries = Interner::new(1);
-        for measure in [Measure::Sum, Measure::Size] {
-            queries.intern(&[Query::of(Reader::Measure(measure))]);
-        }
-        let (dice, answers) = (Interner::new(1), FxHashMap::default());
+        let objects = [Object::Scalar(false.into()), Object::Scalar(true.into()), Object::Unset];
+        let queries = [Measure::Sum, Measure::Size].map(|measure| Query::of(Reader::Measure(measure)));
+        let (objects, queries) = (IndexSet::from_iter(objects), IndexSet::from_iter(queries));
+        let (dice, answers) = Default::default();
         Self { objects, queries, dice, answers, are_numeric: true, has_huge_number: false, unbilled }
     }
 
@@ -162,21 +182,20 @@ impl Atoms {
 
     #[inline]
     fn object(&self, atom: Atom) -> Option<&Object> {
-        atom.inline().is_none().then(|| &self.objects.get(atom.0.abs_diff(i64::MIN) as usize)[0])
+        atom.inline().is_none().then(|| &self.objects[atom.0.abs_diff(i64::MIN) as usize])
     }
 
     fn store(&mut self, object: Object) -> Atom {
-        let known = self.objects.len();
-        let number = self.objects.intern(slice::from_ref(&object));
-        if number == known {
-            let held = match &object {
+        let (number, is_new) = self.objects.insert_full(object);
+        if is_new {
+            let held = match &self.objects[number] {
                 Object::Scalar(value) => value.text_bytes(),
                 Object::List(elements) | Object::Shuffled(elements) => size_of_val(&**elements),
                 Object::Summary(answers) => size_of_val(&**answers),
                 Object::Stack(results) => size_of_val(&**results),
                 _ => 0,
             };
-            self.unbilled.add(self.objects.bytes_per_row() + held);
+            self.unbilled.add(2 * size_of::<Object>() + held);
         }
         Atom::object(number)
     }
@@ -248,41 +267,29 @@ impl Atoms {
     }
 
     pub(super) fn unary(&mut self, operator: UnaryOp, operand: Atom) -> Result<Atom> {
-        if operator == UnaryOp::Total && operand.inline().is_some() {
-            return Ok(operand);
+        match (operator, operand) {
+            (UnaryOp::Total | UnaryOp::IsTrue, Atom::TRUE | Atom::FALSE) => Ok(operand),
+            (UnaryOp::Total | UnaryOp::Plus, _) if operand.inline().is_some() => Ok(operand),
+            _ => Ok(self.intern(&operator.apply(&self.scalar(operand)?)?)),
         }
-        Ok(self.intern(&operator.apply(&self.scalar(operand)?)?))
     }
 
     #[inline]
     pub(super) fn binary(&mut self, left: Atom, operator: BinaryOp, right: Atom) -> Result<Atom> {
-        if let (Some(a), Some(b)) = (left.small(), right.small()) {
-            match operator {
-                BinaryOp::Add => return Ok(Atom(a + b)),
-                BinaryOp::Subtract => return Ok(Atom(a - b)),
-                BinaryOp::Min => return Ok(Atom(a.min(b))),
-                BinaryOp::Max => return Ok(Atom(a.max(b))),
-                BinaryOp::Multiply
-                    if let Some(product) = a.checked_mul(b).map(Atom).and_then(Atom::small) =>
-                {
-                    return Ok(Atom(product));
-                }
-                BinaryOp::Divide if b > 0 && a % b == 0 => return Ok(Atom(a / b)),
-                BinaryOp::FloorDivide if b > 0 => return Ok(Atom(a.div_euclid(b))),
-                BinaryOp::Compare(comparison) | BinaryOp::Match(comparison) => {
-                    return Ok(Atom::truth(comparison.accepts(a.cmp(&b))));
-                }
-                _ => {}
-            }
-        }
+        left.quick_binary(operator, right).map_or_else(|| self.general_binary(left, operator, right), Ok)
+    }
+
+    #[inline(never)]
+    fn general_binary(&mut self, left: Atom, operator: BinaryOp, right: Atom) -> Result<Atom> {
         Ok(self.intern(&operator.apply(&self.scalar(left)?, &self.scalar(right)?)?))
     }
 
     pub(super) fn query_id(&mut self, query: Query) -> QueryId {
-        query.id(self.queries.intern(slice::from_ref(&query)) as u32)
+        let (number, _) = self.queries.insert_full(query);
+        self.queries[number].id(number as u32)
     }
 
     pub(super) fn query(&self, id: QueryId) -> &Query {
-        &self.queries.get(id.number as usize)[0]
+        &self.queries[id.number as usize]
     }
 }

@@ -88,18 +88,30 @@ impl Graph {
         meter: &mut Meter<'_>,
     ) -> Result<()> {
         let (known, start) = (self.len(), self.targets.len() as u32);
+        meter.spend((successors.len() / self.width) as u64)?;
         for successor in successors.chunks_exact(self.width) {
-            meter.spend(1)?;
             let target = self.number(successor, state);
             self.targets.push(target);
         }
         let end = self.targets.len() as u32;
         self.edges[state as usize] = Some(Edges { distribution: distribution as u32, start, end });
         self.expanded.push(state);
+        self.reserve(self.len() - known, end - start, meter)
+    }
+
+    fn reserve(&mut self, states: u32, edges: u32, meter: &mut Meter<'_>) -> Result<()> {
         let per_state = self.states.bytes_per_row() + 2 * size_of::<Option<Edges>>() + SOLVING_BYTES;
-        let bytes = (self.len() - known) as usize * per_state + (end - start) as usize * 6;
+        let bytes = states as usize * per_state + edges as usize * 6;
         self.bytes += bytes;
         meter.reserve(bytes)
+    }
+
+    /// Starts again with only these states, as entries, numbered in this order.
+    pub(super) fn restart(&mut self, kept: impl Iterator<Item = u32>, meter: &mut Meter<'_>) -> Result<()> {
+        let old = std::mem::replace(self, Self::new(self.width));
+        meter.release(old.bytes);
+        kept.for_each(|state| _ = self.entry(old.state(state)));
+        self.reserve(self.len(), 0, meter)
     }
 
     /// Takes back all but the first `kept` expansions.

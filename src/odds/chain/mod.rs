@@ -17,6 +17,7 @@ use super::meter::Meter;
 use super::plan::{Id, Plan};
 use super::weight::Weight;
 use crate::error::{Code, Error, Result};
+use crate::sort::Sort;
 
 /// The fewest states that are explored between two looks at how much is left.
 const LEAST_BATCH: usize = 128;
@@ -24,6 +25,9 @@ const LEAST_BATCH: usize = 128;
 /// so that nothing need be left out.
 const CLOSING_STEPS: u64 = 100_000;
 const EXACT_CLOSING_STEPS: u64 = 10_000_000;
+
+/// A chain in floats whose chances move on, and seldom back, drops its past once it has explored this many states.
+const FIRST_SHEDDING: usize = 150_000;
 
 /// With more than this share still in the loop, stopping to report would tell nobody anything.
 const NOTHING_TO_SHOW: f64 = 0.99;
@@ -38,6 +42,8 @@ struct Chain<'p, W> {
     flow: Flow<f64>,
     /// The meter's reading at the start.
     started: u64,
+    /// How many explored states it may hold before it drops them.
+    room: usize,
 }
 
 /// A loop that was stopped only to report its progress, for the next round to go on with.
@@ -99,7 +105,8 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             numbered.push((graph.entry(&state), weight.clone()));
         }
         let flow = Flow::entering(&graph, numbered.iter().map(|(state, weight)| (*state, weight.to_f64())));
-        Ok(Chain { id: *id, graph, transitions, entries: numbered, flow, started: self.meter.steps() })
+        let started = self.meter.steps();
+        Ok(Chain { id: *id, graph, transitions, entries: numbered, flow, started, room: FIRST_SHEDDING })
     }
 
     fn explore(&mut self, chain: &mut Chain<'p, W>) -> Result<Ending> {
@@ -114,19 +121,30 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             }
             let passed = chain.look(&mut self.meter)?;
             // Where chances flow back, each look solves old states again, so looks have to be few.
-            let solved_again = passed.saturating_sub(chain.graph.expanded() - before);
-            batch = LEAST_BATCH.max(chain.graph.expanded() / 4).max(4 * solved_again);
+            let (expanded, solved_again) =
+                (chain.graph.expanded(), passed.saturating_sub(chain.graph.expanded() - before));
+            batch = LEAST_BATCH.max(expanded / 4).max(4 * solved_again);
 
+            let left: f64 = frontier.iter().map(|&state| chain.flow.arrivals[state as usize]).sum();
+            let least = self.horizon.tolerance / (2 * frontier.len()) as f64;
+            if left >= self.horizon.tolerance
+                && !W::IS_EXACT
+                && expanded >= chain.room
+                && 4 * solved_again < expanded
+            {
+                chain.shed_past(&frontier, least, &mut self.meter)?;
+                (frontier, batch) = (chain.frontier(), chain.room);
+            } else if left >= NOTHING_TO_SHOW {
+                batch = batch.max(expanded.min(chain.room.saturating_sub(expanded)));
+            }
             let chance = |state: u32| chain.flow.arrivals[state as usize];
-            let left: f64 = frontier.iter().map(|&state| chance(state)).sum();
-            frontier.sort_by(|&a, &b| chance(b).total_cmp(&chance(a)));
+            frontier.order_by(|&a, &b| chance(b).total_cmp(&chance(a)));
             if left < self.horizon.tolerance {
                 return self.try_to_close(chain, frontier).map(|()| Ending::Settled);
             }
             if left < NOTHING_TO_SHOW && self.meter.steps() - chain.started > self.horizon.loop_steps {
                 return Ok(Ending::OutOfSteps);
             }
-            let least = self.horizon.tolerance / (2 * frontier.len()) as f64;
             frontier.retain(|&state| chance(state) >= least);
             self.mark_endless(chain, &frontier)?;
             waiting = frontier.into();
@@ -157,7 +175,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
 
     /// Explores the rest of the chain if there is not too much of it, and otherwise none.
     fn try_to_close(&mut self, chain: &mut Chain<'p, W>, frontier: Vec<u32>) -> Result<()> {
-        if self.open_loops.contains(&chain.id) || chain.counts_for_ever(frontier[0]) {
+        if chain.has_shed() || self.open_loops.contains(&chain.id) || chain.counts_for_ever(frontier[0]) {
             return Ok(());
         }
         let (now, expanded) = (self.meter.steps(), chain.graph.expanded());
@@ -203,6 +221,28 @@ impl<W: Weight> Chain<'_, W> {
     /// Brings the flow up to date, and gives how many states that took.
     fn look(&mut self, meter: &mut Meter<'_>) -> Result<usize> {
         self.flow.advance(&self.graph, &self.transitions.distributions, W::to_f64, meter)
+    }
+
+    /// Keeps only the states where a chance waits. Any other that is reached again is explored again, so
+    /// the room grows each time, until a chain that does come back fits in it whole.
+    fn shed_past(&mut self, frontier: &[u32], least: f64, meter: &mut Meter<'_>) -> Result<()> {
+        // A straggler would go over all the forgotten ground again, for the sake of next to nothing.
+        for &state in frontier {
+            let chance = &mut self.flow.arrivals[state as usize];
+            if *chance < least {
+                self.flow.lost_mass.unexplored += std::mem::take(chance);
+            }
+        }
+        let waiting = (0..).zip(&self.flow.arrivals).filter(|&(_, &chance)| chance > 0.0);
+        self.graph.restart(waiting.map(|(state, _)| state), meter)?;
+        self.flow.arrivals.retain(|&chance| chance > 0.0);
+        self.flow.known = 0;
+        self.room += self.room / 8;
+        Ok(())
+    }
+
+    fn has_shed(&self) -> bool {
+        self.room > FIRST_SHEDDING
     }
 
     /// Floats go on from the latest look; fractions have to start from the entries.

@@ -158,14 +158,15 @@ struct Solver<'a, V> {
 impl<V: Weight> Solver<'_, V> {
     fn pass_through(&mut self, component: &[u32], meter: &mut Meter<'_>) -> Result<()> {
         (0..).zip(component).for_each(|(place, &state)| self.places[state as usize] = place);
-        let edges = |&state: &u32| self.graph.edges(state);
         let is_inside = |&target: &u32| self.places[target as usize] != NONE;
-        let has_cycle = component.len() > 1
-            || edges(&component[0]).is_some_and(|(_, targets)| targets.iter().any(is_inside));
+        let has_cycle = match *component {
+            [only] => self.graph.edges(only).is_some_and(|(_, targets)| targets.contains(&only)),
+            _ => true,
+        };
         let has_way_out = || {
-            let mut all = component.iter().filter_map(edges);
+            let mut all = component.iter().filter_map(|&state| self.graph.edges(state));
             all.any(|(distribution, targets)| {
-                !self.chances[distribution].1.is_empty() || !targets.iter().all(is_inside)
+                !targets.iter().all(is_inside) || !self.chances[distribution].1.is_empty()
             })
         };
         if has_cycle && !has_way_out() {
@@ -191,9 +192,10 @@ impl<V: Weight> Solver<'_, V> {
         let (chances, lost_mass) = &self.chances[distribution];
         meter.spend(1 + visits.cost() * targets.len() as u64 / 4)?;
         self.flow.lost_mass.add(lost_mass, || visits.to_f64());
+        let (places, arrivals) = (&*self.places, &mut self.flow.arrivals[..self.places.len()]);
         for (&target, chance) in targets.iter().zip(chances) {
-            if self.places[target as usize] == NONE {
-                self.flow.arrivals[target as usize].add(&visits.times(chance));
+            if places[target as usize] == NONE {
+                arrivals[target as usize].add(&visits.times(chance));
             }
         }
         Ok(())

@@ -4,8 +4,6 @@
 
 use std::rc::Rc;
 
-use smallvec::SmallVec;
-
 use crate::error::Result;
 use crate::ir::LoopStart;
 use crate::odds::atom::Atom;
@@ -27,7 +25,7 @@ const CERTAIN: usize = 0;
 struct Cache {
     keys: Interner<Atom>,
     /// A distribution's number, and what the counters were when it was worked out.
-    entries: Vec<(usize, SmallVec<[i64; 4]>)>,
+    entries: Vec<(usize, Vec<i64>)>,
     /// For each output: its place in a state, and among the counters if it is one.
     outputs: Vec<(usize, Option<usize>)>,
 }
@@ -40,6 +38,9 @@ pub(super) struct Transitions<'p, W> {
     /// nothing else from pass to pass then has a single state.
     tests_early: bool,
     caches: Vec<Cache>,
+    /// For the state at hand: the key of its stage, and how far each counter is from what the stage's distribution assumed.
+    key: Vec<Atom>,
+    shifts: Vec<i64>,
     pub(super) distributions: Vec<Rc<Distribution<W>>>,
     /// What it has reserved.
     pub(super) bytes: usize,
@@ -61,8 +62,9 @@ impl<'p, W: Weight> Transitions<'p, W> {
                 == [true, false]
         };
         let tests_early = plan[node.operands[TEST]].is_pure() && columns.iter().any(is_dropped);
+        let (caches, key, shifts) = Default::default();
         let mut new =
-            Self { node, details, columns, tests_early, caches: Vec::new(), distributions, bytes: 0 };
+            Self { node, details, columns, tests_early, caches, key, shifts, distributions, bytes: 0 };
         for (stage, &body) in details.stages.iter().zip(&node.operands[FIRST_STAGE..]) {
             let output = |variable| {
                 Some((new.place(variable)?, stage.counters.iter().position(|&counter| counter == variable)))
@@ -178,21 +180,23 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         phase: usize,
         successors: &mut Vec<Atom>,
     ) -> Result<usize> {
-        let (number, shifts) = self.stage_distribution(loops, phase)?;
+        let number = self.stage_distribution(loops, phase)?;
         let next = (phase + 1) % loops.exit();
         self.push_state(next, &loops.columns, loops.live_at(next), successors);
         let (distribution, width) = (&loops.distributions[number], loops.width());
-        for (index, (row, _)) in distribution.rows().enumerate() {
-            successors.extend_from_within(..width);
-            let successor = &mut successors[index * width..];
-            for (&(place, counter), &value) in loops.caches[phase - FIRST_STAGE].outputs.iter().zip(&row[1..])
-            {
-                let shift = counter.and_then(|counter| shifts.get(counter));
-                successor[place] =
-                    shift.zip(value.inline()).map_or(value, |(shift, value)| Atom::whole(value + shift));
-            }
+        // Each successor starts as a copy of the variables that the stage leaves alone.
+        while successors.len() < distribution.len() * width {
+            successors.extend_from_within(..);
         }
         successors.truncate(distribution.len() * width);
+        let cache = &loops.caches[phase - FIRST_STAGE];
+        for (column, &(place, counter)) in (1..).zip(&cache.outputs) {
+            let shift = counter.and_then(|counter| loops.shifts.get(counter)).copied().unwrap_or(0);
+            for (successor, (row, _)) in successors.chunks_exact_mut(width).zip(distribution.rows()) {
+                successor[place] =
+                    row[column].inline().map_or(row[column], |value| Atom::whole(value + shift));
+            }
+        }
         if loops.tests_early {
             successors.chunks_exact_mut(width).try_for_each(|state| self.test_early(loops, state))?;
         }
@@ -217,30 +221,29 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         Ok(())
     }
 
-    /// The number of the stage's distribution, and how far each counter is from what that distribution assumed.
-    fn stage_distribution(
-        &mut self,
-        loops: &mut Transitions<'p, W>,
-        phase: usize,
-    ) -> Result<(usize, SmallVec<[i64; 4]>)> {
+    /// The number of the stage's distribution. Sets the `shifts` to go with it.
+    fn stage_distribution(&mut self, loops: &mut Transitions<'p, W>, phase: usize) -> Result<usize> {
         let stage = &loops.details.stages[phase - FIRST_STAGE];
-        let mut key: SmallVec<[Atom; 8]> =
-            stage.pinned.iter().map(|variable| self.variables[variable.0]).collect();
+        loops.key.clear();
+        loops.key.extend(stage.pinned.iter().map(|variable| self.variables[variable.0]));
         for &probe in &stage.probes {
-            key.push(match self.value(probe) {
+            loops.key.push(match self.value(probe) {
                 Ok(value) => value,
                 Err(Stop::Fault(fault)) => self.atoms.defer(Err(self.error(fault).clone())),
                 Err(Stop::Halt(error)) => return Err(error),
             });
         }
-        let counters: Option<SmallVec<[i64; 4]>> =
-            stage.counters.iter().map(|counter| self.variables[counter.0].small()).collect();
+        loops.shifts.clear();
+        loops.shifts.extend(stage.counters.iter().map_while(|counter| self.variables[counter.0].small()));
+        let are_small = loops.shifts.len() == stage.counters.len();
         let cache = &loops.caches[phase - FIRST_STAGE];
-        if let Some((counters, known)) = counters.as_ref().zip(cache.keys.find(&key)) {
+        if let Some(known) = cache.keys.find(&loops.key).filter(|_| are_small) {
             let (number, then) = &cache.entries[known];
-            return Ok((*number, counters.iter().zip(then).map(|(now, then)| now - then).collect()));
+            loops.shifts.iter_mut().zip(then).for_each(|(now, then)| *now -= then);
+            return Ok(*number);
         }
 
+        let counters = std::mem::take(&mut loops.shifts);
         let distribution = self.distribution(loops.node.operands[phase])?;
         let distribution = self.roll_outputs(distribution, &self.plan[loops.node.operands[phase]].outputs)?;
         let counted = || (1..).zip(&cache.outputs).filter(|(_, (_, counter))| counter.is_some());
@@ -251,11 +254,11 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
                     .rows()
                     .all(|(row, _)| counted().all(|(column, _)| row[column].small().is_some()));
         let number = loops.keep(distribution, &mut self.meter)?;
-        if let Some(counters) = counters.filter(|_| can_shift) {
+        if are_small && can_shift {
             let cache = &mut loops.caches[phase - FIRST_STAGE];
-            cache.keys.intern(&key);
+            cache.keys.intern(&loops.key);
             cache.entries.push((number, counters));
         }
-        Ok((number, SmallVec::new()))
+        Ok(number)
     }
 }

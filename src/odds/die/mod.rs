@@ -18,11 +18,12 @@ use self::mixture::Tally;
 pub(crate) use self::rolls::Rolls;
 pub(crate) use super::meter::Meter;
 use super::meter::too_many_outcomes;
-use super::weight::{Count, Weight, reported};
+use super::weight::{Count, Natural, Weight, reported};
 pub(crate) use super::weight::{Exact, Semiring};
 use crate::distribution::Outcome;
 use crate::error::{Code, Error, Result};
 use crate::limits;
+use crate::sort::Sort;
 use crate::value::{End, overflow};
 
 /// About 50,000 digits. Each operation may double a fraction's length, and arithmetic on much longer
@@ -53,16 +54,20 @@ impl Precision for f64 {
 }
 
 impl Precision for Exact {
-    fn normalise(counts: &mut [UBig]) -> UBig {
+    fn normalise(counts: &mut [Natural]) -> Natural {
         let mut common = UBig::ZERO;
         for count in counts.iter() {
-            common = common.gcd(count);
+            common = common.gcd(count.to_big());
             if common.is_one() {
-                return counts.iter().sum();
+                break;
             }
         }
-        counts.iter_mut().for_each(|count| *count /= &common);
-        counts.iter().sum()
+        let (common, mut total) = (Natural::from(&common), Natural::zero());
+        for count in counts {
+            count.divide(&common);
+            total.add(count);
+        }
+        total
     }
 }
 
@@ -100,7 +105,7 @@ impl<W: Precision> Die<W> {
         if entries.is_empty() {
             return Self::empty();
         }
-        entries.sort_unstable_by_key(|&(face, _)| face);
+        entries.order_by_key(|&(face, _)| face);
         entries.dedup_by(|later, kept| {
             let is_repeat = later.0 == kept.0;
             if is_repeat {
@@ -203,7 +208,7 @@ impl<W: Precision> Die<W> {
         let mut entries: Vec<_> = sides
             .flat_map(|(side, die)| die.entries().map(move |(face, count)| (face, side, count)))
             .collect();
-        entries.sort_by_key(|&(face, ..)| face);
+        entries.order_by_key(|&(face, ..)| face);
         let mut winning = [Ordering::Greater, Ordering::Less];
         if end == End::Lowest {
             entries.reverse();

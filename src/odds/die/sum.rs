@@ -6,6 +6,7 @@ use super::{Die, Mixture, Precision, check_length};
 use crate::error::Result;
 use crate::odds::meter::Meter;
 use crate::odds::spread::{self, Spread};
+use crate::sort::Sort;
 
 /// Millions of faces within this bound can be added without overflow.
 const SMALL: u64 = 1 << 38;
@@ -79,7 +80,7 @@ impl<W: Precision> Die<W> {
             return spread.mixed(&counts, &weights, meter).map(Self::from_spread);
         }
         let mut by_size: Vec<_> = dice.entries().collect();
-        by_size.sort_by_key(|(count, _)| count.unsigned_abs());
+        by_size.order_by_key(|(count, _)| count.unsigned_abs());
         let (mut sums, mut sum, mut summed) = (Mixture::new(), Self::certain(0), 0);
         for (count, weight) in by_size {
             sum = sum.plus(&self.repeated(count.unsigned_abs() - summed, meter)?, meter)?;

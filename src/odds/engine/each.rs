@@ -14,6 +14,7 @@ use crate::odds::plan::{For, Id, Node, Site};
 use crate::odds::pool::{Group, Mixture, Move, Shape, Sweep};
 use crate::odds::query::{Demand, QueryId};
 use crate::odds::weight::Weight;
+use crate::sort::Sort;
 use crate::value::{BinaryOp, End};
 
 type Row = SmallVec<[Atom; 8]>;
@@ -140,7 +141,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         let Some(first) = faces_from else {
             return Ok(elements.iter().map(|&(value, _)| Row::from_elem(value, 1)).collect());
         };
-        elements.sort_by(|a, b| {
+        elements.order_by(|a, b| {
             if first == End::Lowest { self.atoms.rank(a.0, b.0) } else { self.atoms.rank(b.0, a.0) }
         });
         let pass = |equal: &[(Atom, usize)]| {
@@ -295,12 +296,12 @@ impl<W: Weight> Engine<'_, '_, W> {
         let mut add = |engine: &mut Self, total: Result<Atom, Stop>, weight: W| {
             match total.and_then(|total| engine.with_result(results, row[0], total, node.site)) {
                 Ok(so_far) => {
-                    let carried = details
-                        .carried
-                        .iter()
-                        .map(|(it, demand)| engine.atoms.project(engine.variables[it.0], demand));
-                    ends.rows
-                        .push((rows.intern(&[so_far].into_iter().chain(carried).collect::<Row>()), weight));
+                    engine.scratch.clear();
+                    engine.scratch.push(so_far);
+                    for (variable, demand) in details.carried.iter() {
+                        engine.scratch.push(engine.atoms.project(engine.variables[variable.0], demand));
+                    }
+                    ends.rows.push((rows.intern(&engine.scratch), weight));
                 }
                 Err(Stop::Fault(fault)) => ends.lost_mass.fail(fault, weight.to_f64()),
                 Err(Stop::Halt(error)) => return Err(error),

@@ -47,7 +47,9 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         reach: &W,
     ) -> Result<()> {
         into.rows.lost_mass.add(&distribution.lost_mass, || reach.to_f64());
-        let mut row = SmallVec::<[Atom; 8]>::from_elem(Atom::ZERO, 1 + into.columns.len());
+        let row = &mut self.scratch;
+        row.clear();
+        row.resize(1 + into.columns.len(), Atom::ZERO);
         let mut copies = SmallVec::<[(usize, usize, &Demand); 8]>::new();
         copies.push((0, 0, into.demand));
         for (column, (variable, demand)) in (1..).zip(into.columns.iter()) {
@@ -61,7 +63,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             for &(from, to, demand) in &copies {
                 row[to] = self.atoms.project(found[from], demand);
             }
-            into.rows.add(&row, weight.times(reach), &mut self.meter)?;
+            into.rows.add(row, weight.times(reach), &mut self.meter)?;
         }
         Ok(())
     }
@@ -82,17 +84,20 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         statements: &[Id],
         reach: &W,
     ) -> Result<()> {
-        let plan = self.plan;
-        let writes = || statements.iter().flat_map(|&id| plan[id].writes.iter().copied());
-        let saved: SmallVec<[Atom; 8]> = writes().map(|variable| self.variables[variable.0]).collect();
+        // First the values to give back afterwards, then the row.
+        self.scratch.clear();
+        for &id in statements {
+            self.scratch.extend(self.plan[id].writes.iter().map(|variable| self.variables[variable.0]));
+        }
+        let saved = self.scratch.len();
         let added = match statements.iter().try_fold(Atom::ZERO, |_, &id| self.value(id)) {
             Ok(value) => {
-                let mut row = SmallVec::<[Atom; 8]>::from_elem(self.atoms.project(value, into.demand), 1);
+                self.scratch.push(self.atoms.project(value, into.demand));
                 for (variable, demand) in into.columns.iter() {
                     let atom = if into.bound == Some(variable) { value } else { self.variables[variable.0] };
-                    row.push(self.atoms.project(atom, demand));
+                    self.scratch.push(self.atoms.project(atom, demand));
                 }
-                into.rows.add(&row, reach.clone(), &mut self.meter)
+                into.rows.add(&self.scratch[saved..], reach.clone(), &mut self.meter)
             }
             Err(Stop::Fault(fault)) => {
                 into.rows.lost_mass.fail(fault, reach.to_f64());
@@ -100,7 +105,12 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             }
             Err(Stop::Halt(error)) => Err(error),
         };
-        self.load(writes(), &saved);
+        let mut saved = self.scratch.iter();
+        for &id in statements {
+            for (variable, &value) in self.plan[id].writes.iter().zip(&mut saved) {
+                self.variables[variable.0] = value;
+            }
+        }
         added
     }
 
@@ -116,15 +126,6 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         Ok(results.rows.finish())
     }
 
-    /// Which way an `If`, a `Case` or a loop goes for one value of its first operand. A truth takes the first.
-    #[inline]
-    pub(super) fn way(&self, op: &Op, subject: Atom) -> Result<usize> {
-        match op {
-            Op::Case(lookup) => Ok(lookup.arm(&self.atoms.scalar(subject)?)),
-            _ => Ok(usize::from(!self.atoms.is_true(subject)?)),
-        }
-    }
-
     pub(in crate::odds) fn ways(&mut self, node: &Node) -> Result<Ways<W>> {
         let (distribution, site) = (self.distribution(node.operands[0])?, self.plan[node.operands[0]].site);
         let count = if matches!(node.op, Op::Case(_)) { node.operands.len() - 1 } else { 2 };
@@ -135,7 +136,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         self.meter.spend(count as u64 / 8)?;
         for (value, weight) in distribution.values() {
             self.meter.spend(weight.cost())?;
-            match self.way(&node.op, value) {
+            match node.op.way(value, &self.atoms) {
                 Ok(way) => ways.chances[way].add(weight),
                 Err(error) => ways.lost_mass.fail(self.fault(site, error), weight.to_f64()),
             }

@@ -22,6 +22,7 @@ pub(super) use self::flow::Ways;
 use self::lazy::Lazies;
 use self::memo::{Memos, Worked};
 use super::atom::{Atom, Atoms, Kind};
+use super::bytecode::Bytecode;
 use super::chain::Paused;
 use super::distribution::{Collector, Distribution, Fault, LostMass};
 use super::meter::Meter;
@@ -99,6 +100,9 @@ pub(super) struct Engine<'p, 'm, W> {
     pub(super) paused: Option<Paused<'p, W>>,
     pub(super) conditions: Vec<Condition>,
     lazies: Lazies<W>,
+    bytecode: Bytecode,
+    /// Room for a row that is being put together, to spare allocating one each time.
+    scratch: Vec<Atom>,
     faults: Vec<(Site, Error)>,
     memos: Memos<W>,
     /// How many calls lead to the node at hand.
@@ -123,6 +127,8 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
             paused: None,
             conditions: Vec::new(),
             lazies: Lazies::new(),
+            bytecode: Bytecode::default(),
+            scratch: Vec::new(),
             faults: vec![(plan[plan.root].site, rules::never_holds())],
             memos: Memos::default(),
             levels: 0,

@@ -28,6 +28,7 @@ use super::query::{Demand, QueryId};
 use crate::error::{Error, Result};
 use crate::ir::Names;
 use crate::limits::{self, Limits};
+use crate::sort::Sort;
 use crate::source::{Source, Span};
 use crate::value::BinaryOp;
 
@@ -193,7 +194,7 @@ impl Plan {
             has_call |= operand.has_call;
         }
         for variables in [&mut writes, &mut touches] {
-            variables.sort_unstable();
+            variables.order();
             variables.dedup();
         }
         let node = &mut self[id];

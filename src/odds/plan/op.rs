@@ -154,6 +154,15 @@ impl Op {
         }
     }
 
+    /// Which way an `If`, a `Case` or a loop goes for one value of its first operand. A truth takes the first.
+    #[inline]
+    pub(in crate::odds) fn way(&self, subject: Atom, atoms: &Atoms) -> Result<usize> {
+        match self {
+            Self::Case(lookup) => Ok(lookup.arm(&atoms.scalar(subject)?)),
+            _ => Ok(usize::from(!atoms.is_true(subject)?)),
+        }
+    }
+
     /// The value of an operation that needs all its operands and rolls nothing, as far as it is demanded.
     pub(in crate::odds) fn apply(
         &self,

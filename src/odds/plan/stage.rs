@@ -6,6 +6,7 @@
 use super::{Id, Live, Op, Plan, Variable, Variables};
 use crate::limits;
 use crate::odds::query::Demand;
+use crate::sort::Sort;
 use crate::value::BinaryOp;
 
 /// Statements whose effect depends only on their probes and pinned variables.
@@ -89,7 +90,7 @@ impl Plan {
         for id in self.loops() {
             let stages: Vec<_> = self[id].operands[1..].iter().map(|&body| self.stage(body)).collect();
             let mut counters: Variables = stages.iter().flat_map(|stage| stage.counters.clone()).collect();
-            counters.sort_unstable();
+            counters.order();
             counters.dedup();
             counters.retain(|counter| stages.iter().all(|stage| !stage.pinned.contains(counter)));
             let counter = |variable| {

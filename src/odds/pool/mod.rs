@@ -32,6 +32,7 @@ use crate::error::Result;
 use crate::ir::rules;
 use crate::limits;
 use crate::pool::{Pairing, Sides, Step};
+use crate::sort::Sort;
 use crate::value::{Die, ReadAs, Value};
 
 impl<W: Weight> Engine<'_, '_, W> {
@@ -201,7 +202,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             kind: None,
             deck_size: None,
         };
-        group.counts.sort_unstable_by_key(|&(count, _)| count);
+        group.counts.order_by_key(|&(count, _)| count);
         Ok((group, lost_mass))
     }
 

@@ -6,6 +6,7 @@ use super::group::{Group, given};
 use super::shape::{Mixture, Shape};
 use crate::error::Result;
 use crate::ir::rules;
+use crate::odds::atom::Element;
 use crate::odds::atom::{Atom, Kind};
 use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::{Engine, Stop};
@@ -84,7 +85,10 @@ impl<W: Weight> Engine<'_, '_, W> {
     ) -> Result<(), Stop> {
         let (site, needs_order) = (node.site, node.demand.needs_order());
         let changed = match transform {
-            Transform::Step(Step::Select(..) | Step::Sort(_)) if self.has_records(&shape)? => None,
+            Transform::Step(step @ (Step::Select(..) | Step::Sort(_))) if self.has_records(&shape)? => {
+                self.at(site, self.check_order(&shape, step))?;
+                None
+            }
             // Unless it is read, order matters only between dice of different kinds.
             Transform::Step(Step::Sort(_) | Step::Reverse)
                 if !needs_order
@@ -130,6 +134,19 @@ impl<W: Weight> Engine<'_, '_, W> {
             Some(changed) => self.add_shape(after, changed),
             None => self.replay(&shape, transform, node, after),
         }?)
+    }
+
+    /// A step that fails on one hand of nothing but records fails on all, so they need not be listed.
+    fn check_order(&self, shape: &Shape<W>, step: &Step) -> Result<()> {
+        let mut faces = shape.groups.iter().flat_map(|group| group.die.values()).map(|(face, _)| face);
+        match (faces.clone().next(), shape.fixed_size()) {
+            (Some(first), Some(size))
+                if shape.is_unchanged() && faces.all(|face| self.atoms.is_record(face)) =>
+            {
+                step.apply(&mut self.atoms.tray(&vec![Element::plain(first); size as usize]))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn check_stops(&mut self, shape: &Shape<W>, transform: &Transform, site: Site) -> Result<(), Stop> {

@@ -11,11 +11,9 @@ use super::shape::{Mixture, Shape};
 use super::sweep::Pipeline;
 use super::tracker::Tracker;
 use crate::error::Result;
-
-use crate::odds::atom::{Atom, Atoms};
-use crate::odds::engine::{Engine, Reduction};
-
+use crate::odds::atom::{Atom, Atoms, Element};
 use crate::odds::distribution::{Collector, Distribution};
+use crate::odds::engine::{Engine, Reduction};
 use crate::odds::plan::{Id, Node, Reading};
 use crate::odds::query::{Change, Demand, QueryId, Reader};
 use crate::odds::weight::Weight;
@@ -63,11 +61,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             return self.lists_for(shape, demand);
         }
         let answers = match demand.queries() {
-            [] => {
-                let mut groups = Shape::new(shape.weight.clone(), shape.groups.clone());
-                groups.groups.iter_mut().for_each(|group| group.deck_size = None);
-                self.read_shape(&groups, &[QueryId::SIZE])?
-            }
+            [] => self.sizes(shape)?,
             queries => self.read_shape(shape, queries)?,
         };
         self.summarised(Rc::new(answers), demand).map(Rc::unwrap_or_clone)
@@ -175,6 +169,9 @@ impl<W: Weight> Engine<'_, '_, W> {
         if !needs_order && let Some(distribution) = self.fold(shape, ids, &make)? {
             return Ok(distribution);
         }
+        if has_records && let Some(failures) = self.certain_failures(shape, ids)? {
+            return Ok(failures);
+        }
         // Text to join, numbers too awkward to add as whole ones, or an order that has to be followed.
         let mut answers = Collector::new(ids.len());
         if queries.iter().flat_map(|query| &query.changes).any(|change| matches!(change, Change::With(..))) {
@@ -189,6 +186,46 @@ impl<W: Weight> Engine<'_, '_, W> {
             }
         }
         Ok(answers.finish_part())
+    }
+
+    /// Spares listing the hands of `straight` on cards: any one element is enough to make every answer a failure.
+    fn certain_failures(&mut self, shape: &Shape<W>, ids: &[QueryId]) -> Result<Option<Distribution<W>>> {
+        let starts_by_size = |id: &QueryId| {
+            let query = self.atoms.query(*id);
+            let first_change = shape.changes.iter().chain(&query.changes).next();
+            first_change.map_or(!matches!(query.reader, Reader::Element(_)), |it| {
+                it.leaves_a_window() && it.compares()
+            })
+        };
+        if !shape.partners.is_empty() || !ids.iter().all(starts_by_size) {
+            return Ok(None);
+        }
+        let mut failures = SmallVec::<[_; 4]>::new();
+        for (face, _) in shape.groups.iter().flat_map(|group| group.die.values()) {
+            failures.clear();
+            for &id in ids {
+                let (mut alone, query) = (self.atoms.tray(&[Element::plain(face)]), self.atoms.query(id));
+                let changed = self.atoms.change(&mut alone, &shape.changes, &[]);
+                match changed.and_then(|()| self.atoms.read(alone, query, &[])) {
+                    Err(error) if self.atoms.is_record(face) => failures.push(self.atoms.defer(Err(error))),
+                    _ => return Ok(None),
+                }
+            }
+        }
+        let sizes = self.sizes(shape)?;
+        if sizes.values().any(|(size, _)| size == Atom::ZERO) {
+            return Ok(None);
+        }
+        let mut all = Distribution::empty(ids.len());
+        all.push(&failures, W::sum(&sizes.weights));
+        Ok(Some(all))
+    }
+
+    /// The number of a pool's dice, before its changes.
+    fn sizes(&mut self, shape: &Shape<W>) -> Result<Distribution<W>> {
+        let mut groups = Shape::new(shape.weight.clone(), shape.groups.clone());
+        groups.groups.iter_mut().for_each(|group| group.deck_size = None);
+        self.read_shape(&groups, &[QueryId::SIZE])
     }
 
     /// Goes through the faces of a pool in order. `None` if that cannot give these answers.

@@ -14,6 +14,7 @@ use crate::odds::plan::{Node, Reading, Variable};
 use crate::odds::query::{Demand, Query, QueryId, Reader};
 use crate::odds::weight::Weight;
 use crate::pool::Measure;
+use crate::sort::Sort;
 use crate::value::{End, List, Number};
 
 /// An answer, its chance, and the pool that gives it.
@@ -110,8 +111,9 @@ impl<W: Weight> Engine<'_, '_, W> {
     fn by_extreme(&mut self, shape: &Shape<W>, end: End) -> Result<Vec<Case<W>>> {
         let mut faces: Vec<_> =
             shape.groups.iter().flat_map(|group| group.die.values()).map(|(face, _)| face).collect();
-        faces
-            .sort_by(|&a, &b| if end == End::Lowest { self.atoms.rank(a, b) } else { self.atoms.rank(b, a) });
+        faces.order_by(
+            |&a, &b| if end == End::Lowest { self.atoms.rank(a, b) } else { self.atoms.rank(b, a) },
+        );
         faces.dedup();
         let (mut cases, mut open) = (Vec::new(), vec![(W::one(), shape.clone())]);
         for face in faces {

@@ -6,11 +6,10 @@ use super::faces::Scale;
 use crate::error::{Code, Error};
 use crate::odds::atom::{Atom, Atoms, Element, Kind};
 use crate::odds::interner::Interner;
-
 use crate::odds::query::{Change, Query, Reader};
 use crate::odds::spread;
-
 use crate::pool::{FaceRule, Measure, Step};
+use crate::sort::Sort;
 use crate::value::{End, List, Selection};
 
 #[derive(Clone)]
@@ -214,7 +213,7 @@ impl Tracker {
                     link = earlier;
                 }
                 if *first == Some(End::Highest) {
-                    elements.sort_by(|a, b| atoms.rank(b.value, a.value));
+                    elements.order_by(|a, b| atoms.rank(b.value, a.value));
                 }
                 atoms.list(elements, *first == Some(End::Highest))
             }

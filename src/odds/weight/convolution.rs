@@ -31,7 +31,13 @@ pub(super) fn convolve_into<C: Count>(
 }
 
 pub(super) fn is_symmetric<C: Count>(counts: &[C]) -> bool {
-    counts[..counts.len() / 2].iter().zip(counts.iter().rev()).all(|(a, b)| a == b)
+    let (front, back) = counts.split_at(counts.len() / 2);
+    // Within a chunk nothing stops early, so that floats are compared several at once.
+    let is_mirrored = |(front, back): (&[C], &[C])| {
+        front.iter().zip(back.iter().rev()).fold(true, |all, (a, b)| all & (a == b))
+    };
+    front.first() == counts.last().filter(|_| !front.is_empty())
+        && front.chunks(64).zip(back.rchunks(64)).all(is_mirrored)
 }
 
 /// Whether these are many faces that are all equally likely.
@@ -60,20 +66,23 @@ fn by_window<C: Count>(sums: &mut [C], counts: &[C], die: &[C], meter: &mut Mete
     let mut earlier: &[C] = &[];
     for sums in sums.chunks_mut(width) {
         meter.spend(1 + cost * sums.len() as u64 / 8)?;
+        let ends = earlier.get(1..).unwrap_or_default();
+        let (ends, beyond) = ends.split_at(ends.len().min(sums.len()));
         let mut end = C::zero();
-        for (place, count) in earlier.iter().skip(1).enumerate().rev() {
+        beyond.iter().for_each(|count| end.add(count));
+        for (sum, count) in sums[..ends.len()].iter_mut().zip(ends).rev() {
             end.add(count);
-            sums.get_mut(place).into_iter().for_each(|sum| sum.clone_from(&end));
+            sum.clone_from(&end);
         }
         let (piece, mut start) = (pieces.next().unwrap_or_default(), C::zero());
-        for (place, sum) in sums.iter_mut().enumerate() {
-            piece.get(place).into_iter().for_each(|count| start.add(count));
+        let (within, past) = sums.split_at_mut(piece.len().min(sums.len()));
+        for (sum, count) in within.iter_mut().zip(piece) {
+            start.add(count);
             sum.add(&start);
         }
-        if die[0] != C::one() {
-            sums.iter_mut().for_each(|sum| *sum = sum.times(&die[0]));
-        }
+        past.iter_mut().for_each(|sum| sum.add(&start));
         earlier = piece;
     }
+    C::scale(sums, &die[0]);
     Ok(())
 }

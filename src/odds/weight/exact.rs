@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use dashu_int::ops::{BitTest, Gcd, UnsignedAbs};
-use dashu_int::{IBig, UBig};
+use dashu_int::UBig;
+use dashu_int::ops::{BitTest, Gcd};
 
-use super::convolution::{is_fair, is_symmetric};
-use super::{Count, Semiring, Weight};
+use super::{Count, Natural, Semiring, Weight};
 use crate::distribution::{Fraction, cofactors};
 use crate::error::Result;
 use crate::odds::meter::Meter;
@@ -46,7 +45,11 @@ impl Semiring for Exact {
                 self.numerator *= &own_factor;
                 self.denominator *= own_factor;
             }
-            add_product(&mut self.numerator, &other.numerator, &other_factor);
+            if other_factor.is_one() {
+                self.numerator += &other.numerator;
+            } else {
+                self.numerator += other_factor * &other.numerator;
+            }
         }
     }
 
@@ -59,7 +62,7 @@ impl Semiring for Exact {
 }
 
 impl Weight for Exact {
-    type Count = UBig;
+    type Count = Natural;
 
     const IS_EXACT: bool = true;
 
@@ -117,7 +120,7 @@ impl Weight for Exact {
         size_of_val(self.numerator.as_words()) + size_of_val(self.denominator.as_words())
     }
 
-    fn to_counts(weights: &[Self]) -> (Vec<UBig>, UBig) {
+    fn to_counts(weights: &[Self]) -> (Vec<Natural>, Natural) {
         let mut common = UBig::ONE;
         for weight in weights {
             if weight.denominator != common {
@@ -125,22 +128,23 @@ impl Weight for Exact {
             }
         }
         let count = |weight: &Self| match &weight.denominator {
-            own if *own == common => weight.numerator.clone(),
-            own => &common / own * &weight.numerator,
+            own if *own == common => Natural::from(&weight.numerator),
+            own => Natural::from(&(&common / own * &weight.numerator)),
         };
-        (weights.iter().map(count).collect(), common)
+        (weights.iter().map(count).collect(), Natural::from(&common))
     }
 
-    fn from_count(count: UBig, denominator: &UBig) -> Self {
-        Self { numerator: count, denominator: denominator.clone() }
+    fn from_count(count: Natural, denominator: &Natural) -> Self {
+        Self { numerator: count.to_big(), denominator: denominator.to_big() }
     }
 
     fn explosions(dice: u64, goes_on: &Self, floats: Vec<f64>, meter: &mut Meter<'_>) -> Result<Vec<Self>> {
         let Self { numerator: exploding, denominator: faces } = goes_on.clone().reduced();
-        meter.fits(faces.bytes_of_power(dice + floats.len() as u64).saturating_mul(2 * floats.len()))?;
+        let bytes = Natural::from(&faces).bytes_of_power(dice + floats.len() as u64);
+        meter.fits(bytes.saturating_mul(2 * floats.len()))?;
         let mut chance = Self {
-            numerator: Count::pow(&(&faces - &exploding), dice),
-            denominator: Count::pow(&faces, dice),
+            numerator: (&faces - &exploding).pow(dice as usize),
+            denominator: faces.pow(dice as usize),
         };
         let mut chances = Vec::with_capacity(floats.len());
         for exploded in 0..floats.len() as u64 {
@@ -168,120 +172,4 @@ fn leading(number: &UBig) -> (f64, i64) {
     let top =
         words[skipped..].iter().rev().fold(0, |top, &word| top << dashu_int::Word::BITS | u128::from(word));
     (top as f64, skipped as i64 * i64::from(dashu_int::Word::BITS))
-}
-
-#[inline]
-fn add_product(sum: &mut UBig, term: &UBig, factor: &UBig) {
-    if factor.is_one() {
-        *sum += term;
-    } else if !term.is_zero() {
-        *sum += term * factor;
-    }
-}
-
-fn product_cost(a: &UBig, b: &UBig) -> u64 {
-    1 + (a.as_words().len() * b.as_words().len()) as u64 / 16
-}
-
-impl Semiring for UBig {
-    fn zero() -> Self {
-        Self::ZERO
-    }
-
-    fn one() -> Self {
-        Self::ONE
-    }
-
-    fn is_zero(&self) -> bool {
-        Self::is_zero(self)
-    }
-
-    fn add(&mut self, other: &Self) {
-        *self += other;
-    }
-
-    fn times(&self, other: &Self) -> Self {
-        self * other
-    }
-}
-
-impl Count for UBig {
-    fn pow(&self, exponent: u64) -> Self {
-        Self::pow(self, exponent as usize)
-    }
-
-    fn bytes_of_power(&self, exponent: u64) -> usize {
-        let bits = if self.is_one() { 0 } else { self.bit_len() };
-        size_of::<Self>() + bits.saturating_mul(exponent as usize) / 8
-    }
-
-    fn add_scaled(target: &mut [Self], source: &[Self], factor: &Self) -> u64 {
-        for (sum, term) in target.iter_mut().zip(source) {
-            add_product(sum, term, factor);
-        }
-        source.get(source.len() / 2).map_or(1, |typical| source.len() as u64 * product_cost(typical, factor))
-    }
-
-    /// By J. C. P. Miller's recurrence, which needs only as many terms as the die has faces. For a
-    /// fair die, whose polynomial is (1 - x^faces) / (1 - x), all but three of them cancel.
-    fn convolution_power(die: &[Self], exponent: u64, meter: &mut Meter<'_>) -> Result<Vec<Self>> {
-        let length = (die.len() - 1) * exponent as usize + 1;
-        let (is_symmetric, is_fair) = (is_symmetric(die), is_fair(die));
-        let (dice, faces) = (i128::from(exponent), die.len() as i128);
-        let mut result = Vec::with_capacity(length);
-        result.push(Count::pow(&die[0], exponent));
-        for total in 1..length {
-            if is_symmetric && total > length / 2 {
-                result.push(result[length - 1 - total].clone());
-                continue;
-            }
-            let (mut sum, here) = (IBig::ZERO, total as i128);
-            let mut add = |back: usize, factor: i128, count: &Self| {
-                let Some(earlier) = total.checked_sub(back).map(|place| &result[place]) else {
-                    return Ok(());
-                };
-                sum += IBig::from(factor) * count * earlier;
-                meter.spend(product_cost(earlier, count))
-            };
-            if is_fair {
-                add(1, here + dice - 1, &die[0])?;
-                add(die.len(), here - (dice + 1) * faces, &die[0])?;
-                add(die.len() + 1, (dice + 1) * (faces - 1) + 2 - here, &die[0])?;
-            } else {
-                for (face, count) in die.iter().enumerate().take(total + 1).skip(1) {
-                    add(face, (dice + 1) * face as i128 - here, count)?;
-                }
-            }
-            result.push(sum.unsigned_abs() / (&die[0] * total));
-        }
-        Ok(result)
-    }
-
-    fn condition(_: &mut [Self]) -> Self {
-        Self::ONE
-    }
-
-    fn before_dealing(_: &Self, _: u64) -> Self {
-        Self::ONE
-    }
-
-    fn deal(dice: u64, face: &Self, rest: &Self, meter: &mut Meter<'_>) -> Result<Vec<Self>> {
-        let mut row = vec![Self::ZERO; dice as usize + 1];
-        if rest.is_zero() {
-            row[dice as usize] = Count::pow(face, dice);
-            return Ok(row);
-        }
-        meter.fits((face + rest).bytes_of_power(dice).saturating_mul(row.len()))?;
-        row[0] = Self::ONE;
-        for shown in 0..dice {
-            let previous = &row[shown as usize];
-            meter.spend(3 * product_cost(previous, face))?;
-            row[shown as usize + 1] = previous * (dice - shown) / (shown + 1) * face;
-        }
-        Ok(row)
-    }
-
-    fn undealt(rest: &Self) -> Self {
-        rest.clone()
-    }
 }

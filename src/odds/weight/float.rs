@@ -18,7 +18,13 @@ const NEGLIGIBLE: f64 = 1e-295;
 
 #[inline]
 pub(in crate::odds) fn product(a: f64, b: f64) -> f64 {
-    if a == 0.0 || b == 0.0 { 0.0 } else { (a * b).max(FLOOR) }
+    if a == 0.0 || b == 0.0 { 0.0 } else { greater(FLOOR, a * b) }
+}
+
+/// Quicker than `f64::max`, which has to allow for NaN.
+#[inline]
+pub(super) fn greater(a: f64, b: f64) -> f64 {
+    if b > a { b } else { a }
 }
 
 /// A chance as users are told it.
@@ -117,8 +123,19 @@ impl Count for f64 {
         size_of::<Self>()
     }
 
+    fn scale(counts: &mut [Self], &factor: &Self) {
+        let least = FLOOR / factor;
+        counts
+            .iter_mut()
+            .for_each(|count| *count = factor * if *count > 0.0 { greater(least, *count) } else { 0.0 });
+    }
+
     #[inline]
     fn add_scaled(target: &mut [Self], source: &[Self], &factor: &Self) -> u64 {
+        if let ([sum, ..], [term]) = (&mut *target, source) {
+            *sum += product(*term, factor);
+            return 1;
+        }
         let least = FLOOR / factor.max(FLOOR);
         for (sum, &term) in target.iter_mut().zip(source) {
             let raised = if term > least { term } else { least };
@@ -130,7 +147,7 @@ impl Count for f64 {
     fn convolve(a: &[Self], b: &[Self], meter: &mut Meter<'_>) -> Result<Vec<Self>> {
         let mut result = vec![0.0; a.len() + b.len() - 1];
         meter.spend(result.len() as u64 / 32)?;
-        if a.contains(&0.0) || b.contains(&0.0) {
+        if has_zero(a) || has_zero(b) {
             convolve_into(&mut result, [a, b], by_tiles, meter)?;
             return Ok(result);
         }
@@ -139,7 +156,7 @@ impl Count for f64 {
             let sums = &mut result[a_start + b_start..][..a.len() + b.len() - 1];
             convolve_into(sums, [a, b], by_tiles, meter)?;
         }
-        result.iter_mut().filter(|chance| **chance == 0.0).for_each(|chance| *chance = FLOOR);
+        result.iter_mut().for_each(|chance| *chance = greater(*chance, FLOOR));
         Ok(result)
     }
 
@@ -175,27 +192,41 @@ impl Count for f64 {
         meter.spend(1 + dice / 4)?;
         let dice = dice as usize;
         let mut row = vec![0.0; dice + 1];
-        if *rest == 0.0 {
-            row[dice] = 1.0;
+        if *rest == 0.0 || *face == 0.0 {
+            row[if *rest == 0.0 { dice } else { 0 }] = 1.0;
             return Ok(row);
         }
         let mode = (((dice + 1) as f64 * face / (face + rest)) as usize).min(dice);
         let (upward, downward) = (face / rest, rest / face);
-        row[mode] = 1.0;
-        for shown in mode..dice {
-            row[shown + 1] = product(row[shown], upward * (dice - shown) as f64 / (shown + 1) as f64);
+        let (below, above) = row.split_at_mut(mode);
+        above[0] = 1.0;
+        let mut total = 1.0;
+        for (side, odds, mut leaving, mut arrived) in [
+            (&mut above[1..], upward, (dice - mode) as f64, mode as f64),
+            (&mut *below, downward, mode as f64, (dice - mode) as f64),
+        ] {
+            let mut chance = 1.0;
+            for cell in side {
+                arrived += 1.0;
+                chance = greater(FLOOR, chance * (odds * leaving / arrived));
+                leaving -= 1.0;
+                total += chance;
+                *cell = chance;
+            }
         }
-        for shown in (0..mode).rev() {
-            row[shown] = product(row[shown + 1], downward * (shown + 1) as f64 / (dice - shown) as f64);
-        }
-        let scale = row.iter().sum::<f64>().recip();
-        row.iter_mut().for_each(|chance| *chance = product(*chance, scale));
+        below.reverse();
+        row.iter_mut().for_each(|chance| *chance = greater(FLOOR, *chance / total));
         Ok(row)
     }
 
     fn undealt(_: &Self) -> Self {
         1.0
     }
+}
+
+/// It does not stop at the first, so that it can look at several at once.
+fn has_zero(chances: &[f64]) -> bool {
+    chances.iter().fold(false, |found, &chance| found | (chance == 0.0))
 }
 
 /// What lies between the negligible tails, and where it starts.

@@ -3,13 +3,16 @@
 mod convolution;
 mod exact;
 mod float;
+mod natural;
 mod row;
 mod tiles;
+mod whole;
 
 use std::fmt::Debug;
 
 pub(crate) use exact::Exact;
 pub(super) use float::{product, reported};
+pub(super) use natural::Natural;
 pub(super) use row::Row;
 
 use super::meter::Meter;
@@ -88,14 +91,13 @@ pub(crate) trait Count: Semiring {
     /// The memory that this to the power of `exponent` takes.
     fn bytes_of_power(&self, exponent: u64) -> usize;
 
+    /// Multiplies each of `counts` by `factor`, which is not zero.
+    fn scale(counts: &mut [Self], factor: &Self);
+
     /// Adds `factor` times each of `source` to its place in `target`, and gives the steps spent.
     fn add_scaled(target: &mut [Self], source: &[Self], factor: &Self) -> u64;
 
-    fn convolve(a: &[Self], b: &[Self], meter: &mut Meter<'_>) -> Result<Vec<Self>> {
-        let mut result = vec![Self::zero(); a.len() + b.len() - 1];
-        convolution::convolve_into(&mut result, [a, b], convolution::by_terms, meter)?;
-        Ok(result)
-    }
+    fn convolve(a: &[Self], b: &[Self], meter: &mut Meter<'_>) -> Result<Vec<Self>>;
 
     /// The sum of `exponent` dice, at least one, whose first face is possible.
     fn convolution_power(die: &[Self], exponent: u64, meter: &mut Meter<'_>) -> Result<Vec<Self>>;

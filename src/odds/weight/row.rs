@@ -49,17 +49,31 @@ impl<C: Count> Row<C> {
     /// Grows to hold `length` numbers from `low`, and gives where they start.
     #[inline]
     fn cover(&mut self, low: i64, length: usize) -> usize {
+        if low < self.low || (low - self.low) as usize + length > self.counts.len() {
+            self.grow(low, length);
+        }
+        (low - self.low) as usize
+    }
+
+    fn grow(&mut self, low: i64, length: usize) {
         if self.counts.is_empty() {
-            self.low = low;
-        } else if low < self.low {
-            self.counts.insert_many(0, std::iter::repeat_n(C::zero(), (self.low - low) as usize));
-            self.low = low;
+            let counts =
+                if length <= 2 { smallvec![C::zero(); length] } else { vec![C::zero(); length].into() };
+            *self = Self { low, counts };
+            return;
         }
-        let start = (low - self.low) as usize;
-        if start + length > self.counts.len() {
-            self.counts.resize(start + length, C::zero());
+        let (before, known) = ((self.low - low).max(0) as usize, self.counts.len());
+        self.low -= before as i64;
+        let length = (before + known).max((low - self.low) as usize + length);
+        let mut counts = std::mem::take(&mut self.counts).into_vec();
+        if before > 0 {
+            let mut longer = Vec::with_capacity(length);
+            longer.resize_with(before, C::zero);
+            longer.append(&mut counts);
+            counts = longer;
         }
-        start
+        counts.resize_with(length, C::zero);
+        self.counts = counts.into();
     }
 
     /// Adds `factor` times `other`, moved up by `shift`, and gives the steps spent.
@@ -75,7 +89,9 @@ impl<C: Count> Row<C> {
     /// Counts every number below `least` as that.
     pub(in crate::odds) fn raise_to(&mut self, least: i64) {
         let below = (least - self.low).clamp(0, self.len() as i64) as usize;
-        if below > 0 {
+        if below == 1 && self.len() == 1 {
+            self.low = least;
+        } else if below > 0 {
             let mut lower = C::zero();
             self.counts.drain(..below).for_each(|count| lower.add(&count));
             self.low = least;

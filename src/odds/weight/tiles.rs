@@ -4,7 +4,7 @@
 //! least and greatest chance in each tile show which, so the far tails keep their accuracy.
 
 use super::convolution::by_terms;
-use super::float::FLOOR;
+use super::float::{FLOOR, greater};
 use crate::error::Result;
 use crate::odds::meter::Meter;
 
@@ -71,10 +71,4 @@ fn extremes(chances: &[f64]) -> (f64, f64) {
     chances.iter().fold((f64::MAX, 0.0), |(least, most), &chance| {
         (if chance < least { chance } else { least }, greater(most, chance))
     })
-}
-
-/// Quicker than `f64::max`, which has to allow for NaN.
-#[inline]
-fn greater(a: f64, b: f64) -> f64 {
-    if b > a { b } else { a }
 }

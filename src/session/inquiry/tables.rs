@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::ir::{Callee, Command, Global, Holding, Names, Node, Program};
 use crate::name::Name;
 use crate::session::scope::Scope;
+use crate::sort::Sort;
 use crate::value::Value;
 
 /// A scope in which such calls stay in their rows as written.
@@ -38,7 +39,7 @@ impl<'s, 'a> WithoutCircles<'s, 'a> {
             .filter(|&id| matches!(&table[id], Node::Call(callee, _) if leads_back(callee)))
             .flat_map(|call| insertions_like(&table.source.text, table.span(call).start()))
             .collect();
-        starts.sort_unstable();
+        starts.order();
         starts.dedup();
         let Some(mut definition) = self.scope.stored_definition(name)?.filter(|_| !starts.is_empty()) else {
             return Ok(table.clone());

@@ -79,6 +79,11 @@ pub(crate) fn row(command: CommandVerb) -> &'static Verb {
 }
 
 impl CommandWord {
+    /// Whether a keyword straight after the verb is its own, as the `end` of `init end` is even in a block.
+    pub(super) fn takes(self, keyword: &str) -> bool {
+        self.operands == Operands::Initiative && keyword.eq_ignore_ascii_case("end")
+    }
+
     /// `before` has the operands so far as typed, with "" for an expression.
     pub(super) fn next(self, before: &[&str]) -> Next {
         match self.operands {

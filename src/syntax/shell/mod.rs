@@ -105,7 +105,7 @@ fn with_dialect_hint(error: Error, line: &str) -> Error {
 }
 
 fn has_inline_roll(line: &str) -> bool {
-    line.split_once("[[").is_some_and(|(_, after)| after.contains("]]"))
+    line.contains('[') && line.split_once("[[").is_some_and(|(_, after)| after.contains("]]"))
 }
 
 pub(crate) struct Statement {

@@ -79,22 +79,34 @@ static MODIFIERS: &[Modifier] = &[
     tested("cf", Number::Signed, Failure),
 ];
 
+/// For each byte, a bit for each row whose spelling starts with it.
+static ROWS_BY_FIRST_BYTE: [u64; 256] = {
+    let (mut rows, mut row) = ([0; 256], 0);
+    while row < MODIFIERS.len() {
+        rows[MODIFIERS[row].spelling.as_bytes()[0] as usize] |= 1 << row;
+        row += 1;
+    }
+    rows
+};
+
 /// The modifier with the longest spelling that starts `text`.
 pub(super) fn at_start(text: &str) -> Option<&'static Modifier> {
-    let first =
-        text.bytes().next().filter(|&byte| byte.is_ascii_alphabetic() || byte == b'!')?.to_ascii_lowercase();
+    let first = text.bytes().next()?.to_ascii_lowercase();
     let is_spelled = |row: &&Modifier| {
-        row.spelling.as_bytes()[0] == first
-            && text.get(..row.spelling.len()).is_some_and(|start| start.eq_ignore_ascii_case(row.spelling))
+        text.as_bytes()
+            .get(..row.spelling.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(row.spelling.as_bytes()))
     };
-    MODIFIERS.iter().filter(is_spelled).max_by_key(|row| {
-        let is_next = |signs: &str| {
-            text[row.spelling.len()..].starts_with(|c: char| c.is_ascii_digit() || signs.contains(c))
-        };
-        let fit = match row.form {
-            Form::Flag(_) => 1,
-            Form::Numbered(..) if is_next("({$") => 2,
-            Form::Tested(..) if is_next("({$<>=") => 2,
+    let mut rows = ROWS_BY_FIRST_BYTE[usize::from(first)];
+    let candidates = std::iter::from_fn(|| {
+        let row = MODIFIERS.get(rows.trailing_zeros() as usize)?;
+        rows &= rows - 1;
+        Some(row)
+    });
+    candidates.filter(is_spelled).max_by_key(|row| {
+        let fit = match (row.form, text.as_bytes().get(row.spelling.len())) {
+            (Form::Flag(_), _) => 1,
+            (_, Some(b'0'..=b'9' | b'(' | b'{' | b'$')) | (Form::Tested(..), Some(b'<' | b'>' | b'=')) => 2,
             _ => 0,
         };
         (row.spelling.len(), fit)

@@ -12,6 +12,7 @@ use crate::ir::{
 };
 use crate::pool::Measure;
 use crate::reply::{Note, Topic};
+use crate::sort::Sort;
 use crate::source::{Origin, Span};
 use crate::value::{BinaryOp, Comparison, Test, Value};
 
@@ -31,11 +32,18 @@ pub(crate) fn traps(
             latest = Some((program.clone(), is_ours && !is_exempt(program)));
         }
         let is_searched = latest.as_ref().is_some_and(|&(_, is_searched)| is_searched);
-        let found = is_searched.then(|| Search { program, names }.trap_at(id)).flatten();
+        let found = is_searched
+            .then(|| Search { program, names }.trap_at(id).or_else(|| doubt_in(program, id)))
+            .flatten();
         notes.extend(found.filter(|note| notes.iter().all(|earlier| earlier.topic != note.topic)));
         Ok(())
     });
     notes
+}
+
+fn doubt_in(program: &Program, id: NodeId) -> Option<Note> {
+    let (_, note) = program.doubts.iter().find(|(at, _)| program.span(id).range().contains(&at.start()))?;
+    Some(Note::new(Topic::Doubt, note))
 }
 
 struct Search<'a> {
@@ -47,6 +55,7 @@ impl Search<'_> {
     fn trap_at(&mut self, id: NodeId) -> Option<Note> {
         let program = self.program;
         match &program[id] {
+            &Node::Boosted(boost, body) if boost.is_critical => self.in_critical(body),
             Node::Pool(pool) => self
                 .in_dice(id, pool)
                 .or_else(|| self.in_count(pool))
@@ -74,6 +83,22 @@ impl Search<'_> {
             }
             _ => None,
         }
+    }
+
+    fn in_critical(&self, body: NodeId) -> Option<Note> {
+        let keeps_damage = |id| match &self.program[id] {
+            Node::Pool(pool @ Pool { source: PoolSource::Dice { sides, .. }, .. }) if pool.selects() => {
+                !matches!(sides, Sides::Numbered(top) if matches!(&self.program[*top], Node::Constant(top) if *top == 20.into()))
+            }
+            _ => false,
+        };
+        let text = "`crit` doubles the dice that are rolled, and not the number that a keep or drop names; \
+                    for twice the damage, write `2d6kh1 + 2d6kh1`";
+        self.program
+            .descendants(body)
+            .into_iter()
+            .any(keeps_damage)
+            .then(|| Note::new(Topic::CriticalKeep, text))
     }
 
     fn in_dice(&mut self, id: NodeId, pool: &Pool) -> Option<Note> {
@@ -301,7 +326,7 @@ impl Search<'_> {
             }
             _ => return false,
         };
-        faces.sort_by(Value::rank);
+        faces.order_by(Value::rank);
         faces.windows(2).any(|pair| pair[0] == pair[1])
     }
 

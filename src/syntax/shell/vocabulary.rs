@@ -194,16 +194,23 @@ const RESERVED: &[&str] = &[
 ];
 
 pub(super) fn is_reserved(word: &str) -> bool {
-    RESERVED.iter().any(|reserved| reserved.eq_ignore_ascii_case(word))
+    RESERVED.iter().any(|reserved| is_spelled(word, reserved))
 }
 
 pub(crate) fn find_verb(word: &str) -> Option<&'static Verb> {
-    VERBS.iter().find(|verb| verb.spellings.iter().any(|spelling| spelling.eq_ignore_ascii_case(word)))
+    VERBS.iter().find(|verb| verb.spellings.iter().any(|spelling| is_spelled(word, spelling)))
 }
 
 pub(super) fn token_of(word: &str) -> Option<Token> {
-    let keyword = || KEYWORDS.iter().find(|(spelling, _)| spelling.eq_ignore_ascii_case(word));
-    find_verb(word).map(|verb| verb.token).or_else(|| keyword().map(|&(_, token)| token))
+    let keyword = KEYWORDS.iter().find(|(spelling, _)| is_spelled(word, spelling));
+    keyword.map(|&(_, token)| token).or_else(|| Some(find_verb(word)?.token))
+}
+
+/// `spelling` is in lower case.
+#[inline]
+fn is_spelled(word: &str, spelling: &str) -> bool {
+    word.len() == spelling.len()
+        && word.bytes().zip(spelling.bytes()).all(|(a, b)| a.to_ascii_lowercase() == b)
 }
 
 /// Every verb and keyword.

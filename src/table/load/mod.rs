@@ -15,6 +15,7 @@ use super::{Found, capped_report, line, text};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits;
 use crate::name::Name;
+use crate::sort::Sort;
 
 pub(crate) struct Loaded {
     pub(crate) tables: Vec<LoadedTable>,
@@ -40,7 +41,7 @@ pub(crate) fn load(name: &Name, path: &str, contents: &str) -> Result<Loaded> {
         unread.retain(|(_, why)| why != records::NO_ROLL_COLUMN);
         tables = lists;
     }
-    unread.sort();
+    unread.order();
     let unread = capped_report(unread.iter().map(|(line, why)| format!("line {line}: {why}")).collect());
     tables.retain(|table| !table.rows.is_empty());
     if tables.is_empty() {

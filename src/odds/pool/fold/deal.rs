@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Fold, Order, State, Turn, facesneeded};
+use super::{Fold, Order, State, Turn, dice_needed};
 use crate::error::Result;
 use crate::odds::die::sorted;
 use crate::odds::meter::Meter;
@@ -149,7 +149,7 @@ impl<C: Count> Fold<C> {
             let state = states.keys.get(number);
             let (size, left) = (state[0] as u64, state[1 + turn.group] as u64);
             let dealt = size - state[1..=self.groups].iter().sum::<i64>() as u64;
-            let needed = facesneeded(&self.trackers, size, self.from) - dealt;
+            let needed = dice_needed(&self.trackers, size, self.from) - dealt;
             let windows: SmallVec<[_; 4]> =
                 self.trackers.iter().map(|tracker| tracker.window(size, self.from)).collect();
             if !deals.contains_key(&left) {

@@ -158,7 +158,7 @@ fn rests<C: Count>(counts: &[C], places: &[usize]) -> Vec<C> {
 }
 
 /// How many dice have to be dealt before no tracker sees any more.
-fn facesneeded(trackers: &[Tracker], size: u64, from: End) -> u64 {
+fn dice_needed(trackers: &[Tracker], size: u64, from: End) -> u64 {
     let windows =
         trackers.iter().filter(|tracker| tracker.sees_faces()).map(|tracker| tracker.window(size, from));
     windows.filter(|window| !window.is_empty()).map(|window| window.end).max().unwrap_or(0)
@@ -167,7 +167,7 @@ fn facesneeded(trackers: &[Tracker], size: u64, from: End) -> u64 {
 impl<C: Count> Fold<C> {
     fn new<W: Weight>(shape: &Shape<W>, trackers: Vec<Tracker>, cell_bytes: usize) -> Self {
         let (size, groups) = (shape.most(), shape.groups.len());
-        let needed = |from| facesneeded(&trackers, size, from);
+        let needed = |from| dice_needed(&trackers, size, from);
         let from = if needed(End::Highest) < needed(End::Lowest) { End::Highest } else { End::Lowest };
 
         let in_rows = trackers.iter().position(|tracker| tracker.suits_a_row(size));
@@ -239,7 +239,7 @@ impl<C: Count> Fold<C> {
                 .iter()
                 .zip(&self.words)
                 .for_each(|(tracker, words)| tracker.start(&mut state[words.clone()], size));
-            if facesneeded(&self.trackers, size, self.from) == 0 {
+            if dice_needed(&self.trackers, size, self.from) == 0 {
                 self.finish(&state, &row, 0, C::one(), meter)?;
             } else {
                 states.add(&state, &row, 0, &C::one(), meter)?;

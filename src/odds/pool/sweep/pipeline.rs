@@ -11,6 +11,7 @@ use crate::odds::pool::{Group, Shape};
 use crate::odds::query::Change;
 use crate::odds::weight::Weight;
 use crate::pool::{Pairing, Step};
+use crate::sort::Sort;
 use crate::value::{End, Selection};
 
 /// A sweep being put together.
@@ -75,7 +76,7 @@ impl<W: Weight> Pipeline<W> {
             .flat_map(|group| group.die.values())
             .map(|(face, _)| face)
             .collect();
-        faces.sort_by(|&a, &b| atoms.rank(a, b));
+        faces.order_by(|&a, &b| atoms.rank(a, b));
         faces.dedup();
         faces.windows(2).all(|pair| atoms.rank(pair[0], pair[1]).is_ne()).then_some(faces)
     }

@@ -20,6 +20,7 @@ use super::tree::{Dice, Id, Modifier, Syntax};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Builder, Node, NodeId, Piece, Slot};
 use crate::limits::Limits;
+use crate::sort::Sort;
 use crate::source::{Source, Span};
 use crate::value::{BinaryOp, Number, UnaryOp};
 
@@ -91,7 +92,7 @@ pub(crate) fn mentions(source: &Arc<Source>, statistics: &dyn Statistics) -> Men
             }
         }
     }
-    mentions.statistics.sort_unstable();
+    mentions.statistics.order();
     mentions.statistics.dedup();
     mentions
 }

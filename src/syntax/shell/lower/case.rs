@@ -4,6 +4,7 @@ use super::Lowering;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Audience, NodeId, Piece};
 use crate::reply::{Role, Topic};
+use crate::sort::Sort;
 use crate::syntax::shell::tree::{Body, Id, Pattern, Sides, Syntax};
 use crate::value::{BinaryOp, Comparison, Test, UnaryOp};
 
@@ -30,7 +31,7 @@ impl Lowering<'_> {
             let tests = patterns.iter().map(|&pattern| {
                 if let Pattern::Test(_, target) = pattern {
                     self.refuse_dashed_range(target)?;
-                    self.refuse_list_as_pattern(target)?;
+                    self.doubt_list_as_pattern(target);
                 }
                 self.face_test(pattern, Self::bound_of_arm)
             });
@@ -137,7 +138,7 @@ impl Lowering<'_> {
         let (least, greatest) = self.totals(subject).unwrap_or((i128::MIN, i128::MAX));
         let patterns = arms.iter().flat_map(|(patterns, _)| patterns);
         let mut matched: Vec<_> = patterns.filter_map(|&pattern| self.matched_by(pattern)).collect();
-        matched.sort_unstable();
+        matched.order();
         let first_missed =
             matched.iter().fold(
                 least,

@@ -30,11 +30,11 @@ impl Lowering<'_> {
             Syntax::Shortcut(term) => self.expression(*term),
             Syntax::Chain(first, links) => self.chain(id, *first, links),
             Syntax::Compare(left, comparison, right) => {
-                self.refuse_equal_to_range(*left, *comparison, *right)?;
+                self.doubt_equal_to_range(*left, *comparison, *right);
                 self.chain(id, *left, &[(BinaryOp::Compare(*comparison), *right)])
             }
             Syntax::Logic { stops_at, operands } => {
-                self.refuse_numbers_as_conditions(operands)?;
+                self.doubt_numbers_as_conditions(operands);
                 let operands =
                     self.joined(operands, if *stops_at { " or " } else { " and " }, Self::expression)?;
                 Ok(self.add(Node::Logic { stops_at: *stops_at, operands }, id))
@@ -163,7 +163,7 @@ impl Lowering<'_> {
     }
 
     fn chain(&mut self, id: Id, first: Id, links: &[(BinaryOp, Id)]) -> Result<NodeId> {
-        self.refuse_dashed_faces(first, links)?;
+        self.doubt_dashed_faces(first, links);
         let first = self.expression(first)?;
         let mut lowered = Vec::with_capacity(links.len());
         for &(operator, operand) in links {

@@ -30,7 +30,7 @@ impl Lowering<'_> {
             .and_then(|row| Some((row.spellings[0], row.action?)));
         let unknown = || Error::new(Code::Internal, "this verb does not fit its operands");
         let (name, (action, shown)) = row.ok_or_else(unknown)?;
-        self.refuse_misplaced_dice(name, verb.first, list)?;
+        self.doubt_misplaced_dice(name, verb.first, list);
         let mut it = Use { id, name, list, earlier: Vec::new() };
         self.say_with(Role::Plain, |_| format!("{name} "));
         let node = match (action, verb.first) {

@@ -2,6 +2,7 @@
 
 mod case;
 mod control;
+mod doubts;
 mod expression;
 mod inquiry;
 mod list;

@@ -51,7 +51,7 @@ impl Lowering<'_> {
         };
         let sides = match &term.sides {
             Sides::Numbered(sides) => {
-                self.refuse_braced_faces(*sides)?;
+                self.doubt_braced_faces(*sides);
                 ir::Sides::Numbered(self.checked(*sides, |terms, sides| terms.sides(sides))?)
             }
             Sides::Fate => ir::Sides::Fate,

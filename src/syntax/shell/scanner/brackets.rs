@@ -13,6 +13,7 @@ use crate::syntax::shell::vocabulary;
 pub(super) struct Nest {
     pub(super) kind: NestKind,
     pub(super) span: Span,
+    has_else_if: bool,
     outer: Context,
     outer_statement_start: usize,
 }
@@ -53,7 +54,8 @@ impl Nest {
             Token::HoleClose => "}}",
             _ => "end",
         };
-        Error::new(Code::Syntax, "this is never closed").with_help(format!("add `{closer}`"))
+        let advice = if self.has_else_if { ", or write `elif` for `else if`" } else { "" };
+        Error::new(Code::Syntax, "this is never closed").with_help(format!("add `{closer}`{advice}"))
     }
 }
 
@@ -77,9 +79,13 @@ impl Scanner<'_> {
     /// Opens a nest at the latest token.
     pub(super) fn open(&mut self, kind: NestKind) {
         let span = self.line.tokens.last().map(|opener| opener.span).unwrap_or_default();
+        if let ([.., before, last], Some(outer)) = (&*self.line.tokens, self.nests.last_mut()) {
+            outer.has_else_if |= (before.token, last.token) == (Token::Else, Token::If);
+        }
         self.nests.push(Nest {
             kind,
             span,
+            has_else_if: false,
             outer: self.context,
             outer_statement_start: self.statement_start,
         });

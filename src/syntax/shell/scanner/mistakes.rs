@@ -17,7 +17,10 @@ impl Scanner<'_> {
             '!' if skip_spaces(&self.rest()[1..]).starts_with(['$', '(', '.']) => Some("write `not`"),
             '\'' | '‘' | '’' => Some("text goes in double quotes"),
             '²' | '³' => Some("write a power with `^`"),
-            '?' => Some("type `help`, or write `if … then … else … end`"),
+            '?' if self.follows_operand() => Some("write `if … then … else … end`"),
+            '?' => Some("type `help`"),
+            '.' if self.last() == Some(Token::Versus) => Some("write `vs` without it"),
+            '@' if self.follows_operand() => Some("AnyDice's `1@3d6` is `(sort desc 3d6)[1]` here"),
             '@' => Some("variables start with `$`"),
             _ => None,
         };

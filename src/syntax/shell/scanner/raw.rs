@@ -51,7 +51,11 @@ impl<'a> Scanner<'a> {
         loop {
             self.skip_spaces();
             match verb.next(&before) {
-                _ if self.ends_operands() => return,
+                _ if self.ends_operands()
+                    && !(before.is_empty() && verb.takes(word_at_start(self.rest()))) =>
+                {
+                    return;
+                }
                 Next::Word => match self.raw_word(Token::CommandWord, false) {
                     Some(span) => before.push(&typed[span.range()]),
                     None => return,

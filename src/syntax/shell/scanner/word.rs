@@ -60,8 +60,11 @@ impl Scanner<'_> {
         let is_further_on = text.len() < self.rest().len();
         let needs_operand =
             || self.last().is_some_and(|last| matches!(last, While | In) || last.is_operator());
-        let ends_series =
-            || is_further_on || self.follows_operand() || matches!(self.last(), Some(EmbeddedText | Name));
+        let ends_series = || {
+            is_further_on
+                || self.follows_operand()
+                || matches!(self.last(), Some(EmbeddedText | Name | Unknown))
+        };
         let is_in_place = match token {
             Do if is_in_header && (is_further_on || !needs_operand()) => return Some(LoopDo),
             For if loop_variables_in(after).is_none() => false,

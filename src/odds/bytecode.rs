@@ -1,0 +1,288 @@
+//! Nodes that roll nothing, compiled to flat instructions, since each runs once for every state.
+//!
+//! An instruction leaves its result in the accumulator. Operands that wait for a later one are on a stack.
+
+use std::ops::Range;
+
+use super::atom::{Atom, Atoms};
+use super::meter::Meter;
+use super::plan::{Id, Node, Op, Plan, Reading, Variable};
+use super::query::{Demand, QueryId};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::value::BinaryOp;
+
+/// Each `Id` is the node that a result is projected for, or that a failure is blamed on.
+#[derive(Clone, Copy)]
+enum Instruction {
+    Constant(Atom),
+    Get(Variable, Id),
+    Set(Variable, Id),
+    /// The answer of a variable's list to a query.
+    Answer(Variable, QueryId, Id),
+    Push,
+    /// The operator between the top of the stack and the accumulator.
+    Binary(BinaryOp, Id),
+    /// The operator between the accumulator and a constant.
+    WithConstant(BinaryOp, Atom, Id),
+    /// The node's own operation, on operands from the stack.
+    Apply(Id),
+    /// Passes over so many instructions.
+    Skip(usize),
+    SkipUnless(usize, Id),
+    /// Goes to one of the `Skip`s after it, of which there is one for each arm.
+    Case(Id),
+    Reject,
+}
+
+/// Why a node has no value.
+pub(super) enum Failure {
+    /// The rolls that come this way fail at this node.
+    At(Id, Error),
+    Rejected,
+    /// The calculation is over.
+    Halt(Error),
+}
+
+#[derive(Default)]
+pub(super) struct Bytecode {
+    instructions: Vec<Instruction>,
+    /// For each node, where its instructions are. Empty until it is first run.
+    places: Vec<Range<usize>>,
+    stack: Vec<Atom>,
+}
+
+impl Bytecode {
+    /// The value of a certain node, none of whose inputs is lazy. Its assignments change the variables.
+    pub(super) fn run(
+        &mut self,
+        id: Id,
+        plan: &Plan,
+        atoms: &mut Atoms,
+        variables: &mut [Atom],
+        meter: &mut Meter<'_>,
+    ) -> Result<Atom, Failure> {
+        if self.places.get(id.0).is_none_or(Range::is_empty) {
+            self.add(id, plan, atoms, meter).map_err(Failure::Halt)?;
+        }
+        let (instructions, stack) = (&self.instructions[self.places[id.0].clone()], &mut self.stack);
+        stack.clear();
+        let (mut value, mut next, mut skipped) = (Atom::ZERO, 0, 0);
+        while let Some(instruction) = instructions.get(next) {
+            next += 1;
+            let skip = match *instruction {
+                Instruction::Constant(atom) => {
+                    value = atom;
+                    continue;
+                }
+                Instruction::Get(variable, id) => {
+                    value = projected(variables[variable.0], id, plan, atoms);
+                    continue;
+                }
+                Instruction::Set(variable, id) => {
+                    variables[variable.0] = value;
+                    value = atoms.project(value, &plan[id].demand);
+                    continue;
+                }
+                Instruction::Answer(variable, query, id) => {
+                    let answer = atoms.answer(variables[variable.0], query);
+                    value = settle(atoms.checked(answer), id, meter)?;
+                    continue;
+                }
+                Instruction::Push => {
+                    stack.push(value);
+                    continue;
+                }
+                Instruction::Binary(operator, id) => {
+                    let left = stack.pop().unwrap_or(Atom::UNSET);
+                    value = binary(left, operator, value, id, atoms, meter)?;
+                    continue;
+                }
+                Instruction::WithConstant(operator, right, id) => {
+                    value = binary(value, operator, right, id, atoms, meter)?;
+                    continue;
+                }
+                Instruction::Apply(id) => {
+                    let first = stack.len() - plan[id].operands.len();
+                    value = settle(apply(&plan[id], &stack[first..], atoms), id, meter)?;
+                    stack.truncate(first);
+                    continue;
+                }
+                Instruction::Reject => return Err(Failure::Rejected),
+                Instruction::Skip(count) => count,
+                Instruction::SkipUnless(count, id) => match atoms.is_true(value) {
+                    Ok(true) => continue,
+                    Ok(false) => count,
+                    Err(error) => return Err(Failure::At(id, error)),
+                },
+                Instruction::Case(id) => {
+                    plan[id].op.way(value, atoms).map_err(|error| Failure::At(plan[id].operands[0], error))?
+                }
+            };
+            next += skip;
+            skipped += skip;
+        }
+        meter.spend(1 + (next - skipped) as u64 / 4).map_err(Failure::Halt)?;
+        Ok(value)
+    }
+
+    #[cold]
+    fn add(&mut self, id: Id, plan: &Plan, atoms: &mut Atoms, meter: &mut Meter<'_>) -> Result<()> {
+        let start = self.instructions.len();
+        Compiler { plan, atoms, instructions: &mut self.instructions }.node(id, 0);
+        self.places.resize(plan.len(), 0..0);
+        self.places[id.0] = start..self.instructions.len();
+        meter.spend(self.places[id.0].len() as u64)?;
+        meter.reserve(2 * size_of_val(&self.instructions[start..]))
+    }
+}
+
+#[inline]
+fn projected(atom: Atom, id: Id, plan: &Plan, atoms: &mut Atoms) -> Atom {
+    if atom.inline().is_some() { atom } else { atoms.project(atom, &plan[id].demand) }
+}
+
+#[inline(always)]
+fn binary(
+    left: Atom,
+    operator: BinaryOp,
+    right: Atom,
+    id: Id,
+    atoms: &mut Atoms,
+    meter: &mut Meter<'_>,
+) -> Result<Atom, Failure> {
+    match left.quick_binary(operator, right) {
+        Some(value) => Ok(value),
+        None => settle(atoms.binary(left, operator, right), id, meter),
+    }
+}
+
+/// Pays for an operation that may have made a large value.
+#[inline]
+fn settle(result: Result<Atom>, id: Id, meter: &mut Meter<'_>) -> Result<Atom, Failure> {
+    meter.spend(2).map_err(Failure::Halt)?;
+    result.map_err(|error| Failure::At(id, error))
+}
+
+fn apply(node: &Node, operands: &[Atom], atoms: &mut Atoms) -> Result<Atom> {
+    let Some(query) = node.adds_up else { return node.op.apply(operands, &node.demand, atoms) };
+    if node.demand == Demand::Nothing {
+        return Ok(Atom::ZERO);
+    }
+    let sum = operands.iter().try_fold(Atom::ZERO, |sum, &list| {
+        let answer = atoms.answer(list, query);
+        atoms.binary(sum, BinaryOp::Add, answer)
+    })?;
+    Ok(if node.demand == Demand::Total { sum } else { atoms.summary(node.demand.queries(), &[sum]) })
+}
+
+struct Compiler<'a> {
+    plan: &'a Plan,
+    atoms: &'a mut Atoms,
+    instructions: &'a mut Vec<Instruction>,
+}
+
+impl Compiler<'_> {
+    fn node(&mut self, id: Id, depth: usize) {
+        limits::with_stack(depth, || {
+            let last = self.all_but_last(id, depth + 1);
+            self.instructions.extend(last);
+        });
+    }
+
+    /// Adds the instructions for a node's operands, and gives the one that finishes it, if it needs one.
+    fn all_but_last(&mut self, id: Id, depth: usize) -> Option<Instruction> {
+        let node = &self.plan[id];
+        match &node.op {
+            Op::Constant(atom) => {
+                return Some(Instruction::Constant(self.atoms.project(*atom, &node.demand)));
+            }
+            Op::Get(_) if node.demand == Demand::Nothing => return Some(Instruction::Constant(Atom::ZERO)),
+            Op::Get(variable) => return Some(Instruction::Get(*variable, id)),
+            Op::Reject => return Some(Instruction::Reject),
+            Op::Read(Reading::Known(query))
+                if let Some((variable, query)) = self.of_variable(node.operands[0], *query) =>
+            {
+                return Some(Instruction::Answer(variable, query, id));
+            }
+            Op::Set(variable) => {
+                self.node(node.operands[0], depth);
+                return Some(Instruction::Set(*variable, id));
+            }
+            Op::Sequence => node.operands.iter().for_each(|&statement| self.node(statement, depth)),
+            Op::Chain(operators) => self.chain(id, operators, depth),
+            Op::If => self.branches(node, depth),
+            Op::Case(_) => self.case(id, depth),
+            _ => {
+                for &operand in &node.operands {
+                    self.node(operand, depth);
+                    self.instructions.push(Instruction::Push);
+                }
+                return Some(Instruction::Apply(id));
+            }
+        }
+        None
+    }
+
+    /// The variable that a list comes from, and what to ask of that in order to answer `query`.
+    fn of_variable(&mut self, mut list: Id, mut query: QueryId) -> Option<(Variable, QueryId)> {
+        loop {
+            let node = &self.plan[list];
+            match &node.op {
+                Op::Get(variable) if node.demand != Demand::Nothing => return Some((*variable, query)),
+                Op::View(step) if matches!(node.demand, Demand::Summary(_)) => {
+                    (list, query) = (node.operands[0], self.atoms.query_before(step, query));
+                }
+                _ => return None,
+            }
+        }
+    }
+
+    fn chain(&mut self, id: Id, operators: &[BinaryOp], depth: usize) {
+        let operands = &self.plan[id].operands;
+        self.node(operands[0], depth);
+        for (&operator, &operand) in operators.iter().zip(&operands[1..]) {
+            if let Op::Constant(atom) = self.plan[operand].op {
+                let atom = self.atoms.project(atom, &self.plan[operand].demand);
+                self.instructions.push(Instruction::WithConstant(operator, atom, id));
+            } else {
+                self.instructions.push(Instruction::Push);
+                self.node(operand, depth);
+                self.instructions.push(Instruction::Binary(operator, id));
+            }
+        }
+    }
+
+    fn branches(&mut self, node: &Node, depth: usize) {
+        self.node(node.operands[0], depth);
+        let test = self.placeholder();
+        self.node(node.operands[1], depth);
+        let exit = self.placeholder();
+        self.instructions[test] = Instruction::SkipUnless(exit - test, node.operands[0]);
+        self.node(node.operands[2], depth);
+        self.skip_to_here(exit);
+    }
+
+    fn case(&mut self, id: Id, depth: usize) {
+        let operands = &self.plan[id].operands;
+        self.node(operands[0], depth);
+        self.instructions.push(Instruction::Case(id));
+        let mut skips: Vec<_> = operands[1..].iter().map(|_| self.placeholder()).collect();
+        for (skip, &arm) in skips.iter_mut().zip(&operands[1..]) {
+            self.skip_to_here(*skip);
+            self.node(arm, depth);
+            *skip = self.placeholder();
+        }
+        skips.into_iter().for_each(|exit| self.skip_to_here(exit));
+    }
+
+    /// Keeps a place for a skip whose length is not yet known.
+    fn placeholder(&mut self) -> usize {
+        self.instructions.push(Instruction::Skip(0));
+        self.instructions.len() - 1
+    }
+
+    fn skip_to_here(&mut self, place: usize) {
+        self.instructions[place] = Instruction::Skip(self.instructions.len() - place - 1);
+    }
+}

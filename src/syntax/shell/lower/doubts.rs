@@ -1,0 +1,153 @@
+//! Spellings that are hardly ever meant as they read, but that stored procedures may rely on.
+//!
+//! They keep their meaning, and leave a note for `traps` to give. Those that `slips` refuses have never had one.
+
+use super::Lowering;
+use crate::syntax::shell::tree::{First, Id, ListVerb, Pattern, Syntax};
+use crate::value::{BinaryOp, Comparison};
+
+impl Lowering<'_> {
+    fn doubt(&mut self, id: Id, reading: String, help: &str) {
+        self.builder.doubt(self.tree.span(id), format!("{reading}; {help}"));
+    }
+
+    /// The ends of `1-3`, if it has no spaces and runs upward as a printed range does.
+    fn printed_range(&self, id: Id) -> Option<(i64, i64)> {
+        self.numbers_joined_by(BinaryOp::Subtract, id)
+            .filter(|(low, high)| low < high && !self.text_of(id).contains(' '))
+    }
+
+    /// The face of `count 5`, a verb that is left to find its list on the stack.
+    fn lone_face(&self, id: Id) -> Option<i64> {
+        match self.tree[id] {
+            Syntax::ListVerb(
+                ListVerb { first: First::Test(Pattern::Test(Comparison::Equal, face)), .. },
+                None,
+            ) => self.written_integer(face),
+            _ => None,
+        }
+    }
+
+    fn doubt_subtraction(&mut self, id: Id, (low, high): (i64, i64), help: &str) {
+        self.doubt(id, format!("the dash of `{low}-{high}` subtracts"), help);
+    }
+
+    /// `[1-6]`
+    pub(super) fn doubt_dashed_entry(&mut self, entry: Id) {
+        if let Some((low, high)) = self.printed_range(entry) {
+            self.doubt_subtraction(entry, (low, high), &format!("write a range as `{low}..{high}`"));
+        }
+    }
+
+    /// `2d6 = 7-9`
+    pub(super) fn doubt_equal_to_range(&mut self, left: Id, comparison: Comparison, right: Id) {
+        if comparison == Comparison::Equal
+            && let Some((low, high)) = self.printed_range(right)
+            && self.has_dice(left)
+        {
+            let help =
+                format!("write `case {} when {low}..{high} then true else false end`", self.quoted(left));
+            self.doubt_subtraction(right, (low, high), &help);
+        }
+    }
+
+    /// `reroll 1-2`, which rerolls the ones and takes 2 off the sum.
+    pub(super) fn doubt_dashed_faces(&mut self, verb: Id, links: &[(BinaryOp, Id)]) {
+        if let Some(&(BinaryOp::Subtract, second)) = links.first()
+            && let Some((low, high)) = self.lone_face(verb).zip(self.written_integer(second))
+            && low < high
+            && self.tree.span(verb).end() + 1 == self.tree.span(second).start()
+        {
+            self.doubt_subtraction(second, (low, high), &format!("write a range as `{low}..{high}`"));
+        }
+    }
+
+    /// `2d6 = 7 or 11`, `count 5 or 6` and `1d20 and 2d6`. Any number but 0 is true, so these hardly test anything.
+    pub(super) fn doubt_numbers_as_conditions(&mut self, operands: &[Id]) {
+        let first = operands[0];
+        if !matches!(self.tree[first], Syntax::Parenthesized(_))
+            && self.totals(first).is_some_and(|(least, _)| least > 0)
+            && self.has_dice(first)
+        {
+            self.doubt(
+                first,
+                format!("as a condition, `{}` is always true", self.quoted(first)),
+                "compare it, as in `1d6 >= 4`, or join rolls with `+`, `;` or, after `odds`, `vs`",
+            );
+        }
+        operands.windows(2).for_each(|pair| self.doubt_uncompared(pair[0], pair[1]));
+    }
+
+    /// A written value straight after `and` or `or`, and after a test of another value.
+    fn doubt_uncompared(&mut self, first: Id, second: Id) {
+        if self.signed_integer(second).is_none() && !matches!(self.tree[second], Syntax::Text(_)) {
+            return;
+        }
+        let other = self.quoted(second);
+        let help = match self.tree[first] {
+            Syntax::Compare(roll, Comparison::Equal, value) => format!(
+                "to test one roll for both, write `case {} when {}, {other} then true else false end`",
+                self.quoted(roll),
+                self.quoted(value)
+            ),
+            Syntax::Compare(roll, Comparison::Unequal, value) => format!(
+                "to test one roll for neither, write `case {} when {}, {other} then false else true end`",
+                self.quoted(roll),
+                self.quoted(value)
+            ),
+            Syntax::Logic { ref operands, .. } if let [.., last] = operands[..] => {
+                return self.doubt_uncompared(last, second);
+            }
+            _ if let Some(face) = self.lone_face(first) => {
+                format!("several faces go in brackets: `[{face}, {other}]`")
+            }
+            _ => return,
+        };
+        self.doubt(second, format!("nothing is compared with `{other}`"), &help);
+    }
+
+    /// `reroll 1 2` and `count 5d6 6`, which act on the last number; `highest 3d6`, which rolls how
+    /// many of an earlier list to keep.
+    pub(super) fn doubt_misplaced_dice(&mut self, name: &str, first: First, list: Option<Id>) {
+        let (operand, role) = match (name, first) {
+            ("count" | "reroll", First::Test(Pattern::Test(Comparison::Equal, face))) => {
+                (face, "the face to look for")
+            }
+            ("highest" | "lowest", First::Operand(count)) => (count, "the number to keep"),
+            _ => return,
+        };
+        let number = list.and_then(|list| self.written_integer(list));
+        let count = self.uncounted_term(operand).and_then(|term| self.written_integer(term.count?));
+        if count.is_some_and(|count| count > 1) && (list.is_none() || number.is_some()) {
+            let (dice, number) = (self.quoted(self.tree.bare(operand)), number.unwrap_or(1));
+            let help = format!("to act on those dice, put them last: `{name} {number} {dice}`");
+            self.doubt(operand, format!("`{name}` takes `{dice}` as {role}"), &help);
+        } else if let (Some(list), First::Test(_), Some((face, other))) =
+            (list, first, self.written_integer(operand).zip(number))
+        {
+            let help = format!("several faces go in brackets: `{name} [{face}, {other}]`");
+            self.doubt(list, format!("`{other}` stands where the dice go"), &help);
+        }
+    }
+
+    /// AnyDice's `d{1, 2, 3}`, which is a d6 here.
+    pub(super) fn doubt_braced_faces(&mut self, sides: Id) {
+        if matches!(&self.tree[sides], Syntax::Group(entries, _) if entries.len() > 1)
+            && !self.has_dice(sides)
+        {
+            let help =
+                format!("faces go in square brackets: `d[{}]`", self.quoted(sides).trim_matches(['{', '}']));
+            self.doubt(sides, "braces after `d` add up to the number of sides".to_owned(), &help);
+        }
+    }
+
+    /// `when [1, 2]`, which matches 3.
+    pub(super) fn doubt_list_as_pattern(&mut self, pattern: Id) {
+        if let Syntax::List(entries) = &self.tree[pattern]
+            && !matches!(entries[..], [only] if only.single().is_some())
+        {
+            let help = format!("write `when {}`", self.quoted(pattern).trim_matches(['[', ']']));
+            self.doubt(pattern, "a list after `when` counts as its sum".to_owned(), &help);
+        }
+    }
+}
