@@ -108,8 +108,7 @@ impl Weight for Exact {
         let ((above, above_shift), (below, below_shift)) =
             (leading(&self.numerator), leading(&self.denominator));
         let shift = (above_shift - below_shift).clamp(-2000, 2000) as i32;
-        // In two halves, since the power alone may be out of range.
-        (above / below * 2f64.powi(shift / 2) * 2f64.powi(shift - shift / 2)).max(f64::MIN_POSITIVE)
+        libm::scalbn(above / below, shift).max(f64::MIN_POSITIVE)
     }
 
     fn from_f64(_: f64) -> Option<Self> {

@@ -35,14 +35,25 @@ impl Natural {
     pub(super) fn add_product(&mut self, a: &Self, b: &Self) {
         let (short, long) =
             if a.0.len() <= b.0.len() { (a.words(), b.words()) } else { (b.words(), a.words()) };
-        match short.len() {
-            0 => {}
-            1..=LONG => self.add_words(short, long),
+        match *short {
+            [] => {}
+            [word] => self.add_words(&[word], long),
+            _ if short.len() <= LONG => self.add_words(short, long),
             _ => self.add_words(&[1], (a.to_big() * b.to_big()).as_words()),
         }
     }
 
+    #[inline]
     pub(super) fn increase(&mut self, other: &Self) {
+        match (&mut *self.0, other.words()) {
+            (_, []) => {}
+            ([], _) => self.clone_from(other),
+            ([own], &[word]) if let Some(sum) = own.checked_add(word) => *own = sum,
+            _ => self.add_long(other),
+        }
+    }
+
+    fn add_long(&mut self, other: &Self) {
         self.add_words(&[1], &other.0);
     }
 
@@ -118,7 +129,11 @@ impl Clone for Natural {
     /// The derived one would copy word by word.
     #[inline]
     fn clone(&self) -> Self {
-        if self.0.is_empty() { Self::default() } else { Self(SmallVec::from_slice(&self.0)) }
+        match *self.0 {
+            [] => Self::default(),
+            [word] => Self(SmallVec::from_buf_and_len([word, 0, 0], 1)),
+            _ => Self(SmallVec::from_slice(&self.0)),
+        }
     }
 }
 

@@ -26,6 +26,7 @@ impl Semiring for Natural {
         self.words().is_empty()
     }
 
+    #[inline]
     fn add(&mut self, other: &Self) {
         self.increase(other);
     }
