@@ -266,3 +266,26 @@ fn endless_work_can_be_cancelled() {
         "{replies:?}"
     );
 }
+
+#[test]
+fn saving_to_a_counter_fails_where_rolling_would() {
+    assert_eq!(fractions("counter hp 5; odds do save persist hp 1d2 + 3; $hp -= 9; $hp end"), ["0: 1"]);
+    let error = ask("counter hp 5; odds do save persist hp 1d10; $hp end", "off").unwrap_err();
+    assert!(error.message().ends_with("from 0 to 5, with a chance of 50%"), "{error}");
+    let error = ask("deck bag [1, 2]; odds do save persist bag 1d2; $bag end", "off").unwrap_err();
+    assert_eq!(error.code(), Code::NameTaken);
+}
+
+#[test]
+fn a_chain_that_is_too_long_to_keep_whole_has_the_same_odds() {
+    let onward = "odds do let n = 0; while $n < 320000 do let n = $n + 1d2 end; $n end";
+    assert_close(floats(onward).chance(320_000), 2.0 / 3.0, onward);
+    // This one comes back to states that it has dropped.
+    let laps = "odds do let n = 0; let is_odd = false
+        while $n < 160000 do
+          let n = $n + 1
+          if $n == 160000 and 1d1000000 == 1 then let n = 0; let is_odd = not $is_odd end
+        end
+        $is_odd end";
+    assert_close(floats(laps).chance(true), 1.0 / 1_000_001.0, laps);
+}

@@ -92,6 +92,22 @@ pub(crate) fn counter_bounds(full: Number) -> [(BinaryOp, Value); 2] {
     [(BinaryOp::Max, Value::ZERO), (BinaryOp::Min, full.into())]
 }
 
+/// `save persist` on a counter, with a value that it cannot hold.
+pub(crate) fn outside_counter(name: &Name, full: Number) -> Error {
+    let name = excerpt(name.key());
+    Error::new(Code::Arguments, format!("${name} is a counter, which holds a number from 0 to {full}"))
+        .with_help(format!(
+            "`${name} -= N` and `${name} += N` stop at its ends; `counter {name} N` changes its full value"
+        ))
+}
+
+/// `save persist` on a deck.
+pub(crate) fn replaces_deck(name: &Name) -> Error {
+    let name = excerpt(name.key());
+    Error::new(Code::NameTaken, format!("${name} is a deck"))
+        .with_help(format!("`deck {name} LIST` gives it other cards, and `forget ${name}` removes it"))
+}
+
 pub(crate) fn never_holds() -> Error {
     Error::new(Code::NeverStops, "the condition of `given` can never hold")
 }

@@ -3,7 +3,7 @@
 use super::sheets;
 use super::stage::Stage;
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::Lifetime;
+use crate::ir::{Lifetime, rules};
 use crate::name::Name;
 use crate::reply::{Role, Styled};
 use crate::roller::Change;
@@ -95,19 +95,9 @@ impl Stage<'_> {
 
 /// `save persist` sets a counter within its range, so that it stays a counter.
 fn set_to(name: &Name, tracked: &Variable, value: &Value) -> Result<Variable> {
-    let name = excerpt(name.key());
-    let Variable::Counter(counter) = tracked else {
-        return Err(Error::new(Code::NameTaken, format!("${name} is a deck"))
-            .with_help(format!("`deck {name} LIST` gives it other cards, and `forget ${name}` removes it")));
-    };
+    let Variable::Counter(counter) = tracked else { return Err(rules::replaces_deck(name)) };
     let wanted = value.to_number().ok().filter(|&wanted| counter.nearest(wanted).left == wanted);
-    wanted.map(|wanted| Variable::Counter(counter.nearest(wanted))).ok_or_else(|| {
-        Error::new(
-            Code::Arguments,
-            format!("${name} is a counter, which holds a number from 0 to {}", counter.full),
-        )
-        .with_help(format!(
-            "`${name} -= N` and `${name} += N` stop at its ends; `counter {name} N` changes its full value"
-        ))
-    })
+    wanted
+        .map(|wanted| Variable::Counter(counter.nearest(wanted)))
+        .ok_or_else(|| rules::outside_counter(name, counter.full))
 }

@@ -181,9 +181,9 @@ impl Linker<'_, '_> {
                 let value = self.node(frame, *value)?;
                 self.set(frame.slots[slot.index()], value, site)
             }
-            Node::SetGlobal(name, _, value) => {
+            Node::SetGlobal(name, lifetime, value) => {
                 let value = self.node(frame, *value)?;
-                self.set(self.globals[name], value, site)
+                self.save(name, *lifetime, value, site)
             }
             // Nothing can read what a program's last call leaves on the stack.
             Node::Push(call) if frame.program.is_last_call(*call) => self.node(frame, *call)?,

@@ -2,14 +2,13 @@
 
 use super::{Frame, Linker};
 use crate::error::{Code, Error, Result};
-use crate::ir::{Global, Holding, Node, NodeId, Slot, as_field, rules};
+use crate::ir::{Global, Holding, Lifetime, Node, NodeId, Slot, as_field, rules};
 use crate::name::Name;
 use crate::odds::atom::Atom;
 use crate::odds::plan::survey::written_global;
-use crate::pool::Pairing;
-use crate::value::{BinaryOp, Value};
-
 use crate::odds::plan::{Id, Op, Site, Variable};
+use crate::pool::Pairing;
+use crate::value::{BinaryOp, Comparison, UnaryOp, Value};
 
 /// What is certain about a variable at some point of the program.
 #[derive(Clone, Copy, PartialEq)]
@@ -190,6 +189,28 @@ impl Linker<'_, '_> {
             }
             _ => as_it_stands(self),
         }
+    }
+
+    /// `save` or `let` of a global. A stored counter takes only what it can hold, and a deck nothing.
+    pub(super) fn save(&mut self, name: &Name, lifetime: Lifetime, value: Id, site: Site) -> Id {
+        let variable = self.globals[name];
+        let full = match (lifetime, self.names.holding(name)) {
+            (Lifetime::Run, _) | (_, Holding::Plain) => return self.set(variable, value, site),
+            (_, Holding::Deck) => return self.fail(rules::replaces_deck(name), site),
+            (_, Holding::Counter { full }) => full,
+        };
+        let total = self.folded(Op::Unary(UnaryOp::Total), &[value], site);
+        let saved = self.set(variable, total, site);
+        let bounds = [(Comparison::AtLeast, Value::ZERO), (Comparison::AtMost, full.into())];
+        let [is_above, is_below] = bounds.map(|(comparison, bound)| {
+            let (value, bound) =
+                (self.get(variable, site), self.plan.constant(self.atoms.intern(&bound), site));
+            self.folded_chain(value, BinaryOp::Match(comparison), bound, site)
+        });
+        let fits = self.folded_chain(is_above, BinaryOp::BitAnd, is_below, site);
+        let operands = [fits, self.get(variable, site), self.fail(rules::outside_counter(name, full), site)];
+        let checked = self.plan.add(Op::If, &operands, site);
+        self.plan.sequence(&[saved, checked], site)
     }
 
     /// `$name += X`
