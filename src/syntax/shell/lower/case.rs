@@ -164,8 +164,8 @@ impl Lowering<'_> {
         links.iter().try_fold(of_operand(*first)?, |(least, greatest), &(operator, operand)| {
             let (low, high) = of_operand(operand)?;
             match operator {
-                BinaryOp::Add => Some((least + low, greatest + high)),
-                BinaryOp::Subtract => Some((least - high, greatest - low)),
+                BinaryOp::Add => least.checked_add(low).zip(greatest.checked_add(high)),
+                BinaryOp::Subtract => least.checked_sub(high).zip(greatest.checked_sub(low)),
                 _ => None,
             }
         })
