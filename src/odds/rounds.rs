@@ -10,6 +10,7 @@ use crate::distribution::{Odds, Outcome};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::rules;
 use crate::limits;
+use crate::name::Name;
 use crate::sort::Sort;
 use crate::value::with_commas;
 
@@ -144,13 +145,22 @@ fn remark(Condition { site, least, most }: &Condition, plan: &Plan) -> String {
         .to_ascii_lowercase()
         .rfind("given ")
         .filter(|&at| !text[..at].to_ascii_lowercase().contains("given "));
-    let condition = condition
-        .and_then(|at| text[at..].split([';', '\n']).next())
-        .map_or("given", |it| it.trim_end_matches("end").trim_end());
+    let condition =
+        condition.and_then(|at| text[at..].split([';', '\n']).next()).map_or("given", without_end);
     let (least, most) = (percentage(*least), percentage(*most));
     let chance =
         if least == most { most } else { format!("{least} to {most}, depending on what came before") };
     format!("`{}` holds with a chance of {chance}.", excerpt(condition))
+}
+
+/// A block's last statement without the `end` after it. A name such as `$friend` stays whole.
+fn without_end(statement: &str) -> &str {
+    let is_in_name = |c: char| Name::is_letter(c) || "$.".contains(c);
+    statement
+        .strip_suffix("end")
+        .filter(|before| !before.ends_with(is_in_name))
+        .unwrap_or(statement)
+        .trim_end()
 }
 
 /// Adds what was found to the error that ended a calculation.
