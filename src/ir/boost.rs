@@ -113,13 +113,7 @@ impl Program {
                 &program[id]
                 && !met.contains(&std::ptr::from_ref(term))
             {
-                let equals = |id, number: i64| {
-                    if let Node::Constant(value) = &program[id] {
-                        Some(*value == number.into())
-                    } else {
-                        None
-                    }
-                };
+                let equals = |id, number: i64| program.as_constant(id).map(|value| *value == number.into());
                 let is_d20 = if let Sides::Numbered(top) = sides { equals(*top, 20) } else { Some(false) };
                 found.include(Targets::of(term, equals(*count, 1), is_d20));
             }

@@ -101,9 +101,7 @@ impl Program {
     /// The faces of a dice term, if they are constants.
     fn written_faces(&self, term: &Pool) -> Option<Faces> {
         let PoolSource::Dice { sides, .. } = &term.source else { return None };
-        let constant = &mut |&id: &NodeId, _| {
-            if let Node::Constant(value) = &self[id] { Ok(value.clone()) } else { Err(()) }
-        };
+        let constant = &mut |&id: &NodeId, _| self.as_constant(id).cloned().ok_or(());
         sides.try_map(constant).ok()?.faces(Limits::Default).ok()
     }
 

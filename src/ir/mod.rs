@@ -12,7 +12,6 @@ mod inquiry;
 mod names;
 mod node;
 mod output;
-
 mod pool;
 pub(crate) mod rules;
 mod statistic;
@@ -21,15 +20,14 @@ mod walk;
 use std::ops::Index;
 use std::sync::Arc;
 
+pub(crate) use boost::{Boost, Boosts, Targets};
+pub(crate) use call::{Closure, Parameter, Passing};
+pub(crate) use case::Lookup;
 pub(crate) use command::*;
 pub(crate) use inquiry::*;
 pub(crate) use names::*;
 pub(crate) use node::{Binding, For, LoopStart, Node, StackOp};
 pub(crate) use output::*;
-
-pub(crate) use boost::{Boost, Boosts, Targets};
-pub(crate) use call::{Closure, Parameter, Passing};
-pub(crate) use case::Lookup;
 pub(crate) use pool::{Entry, Modifier, Pool, PoolSource, Sides, Tally};
 pub(crate) use statistic::Statistic;
 pub(crate) use walk::as_field;
@@ -87,6 +85,10 @@ impl Program {
 
     pub(crate) fn span(&self, id: NodeId) -> Span {
         self.nodes[id.index()].1
+    }
+
+    pub(crate) fn as_constant(&self, id: NodeId) -> Option<&Value> {
+        if let Node::Constant(value) = &self[id] { Some(value) } else { None }
     }
 
     /// Every node, operands before what uses them.

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Boost, Callee, Command, Global, Inquiry, Lifetime, Lookup, MarkId, NodeId, Pool, Print, Slot, Statistic,
+    Boost, Callee, Command, Global, Inquiry, Lifetime, Lookup, MarkId, NodeId, Pool, PoolSource, Print, Slot,
+    Statistic,
 };
 use crate::error::Error;
 use crate::name::Name;
@@ -105,6 +106,13 @@ pub(crate) enum Node {
     /// Commands and inquiries are carried out by the session, and yield 0.
     Command(Box<Command>),
     Inquiry(Box<Inquiry>),
+}
+
+impl Node {
+    /// Whether it is a dice term, with or without modifiers.
+    pub(crate) fn is_dice(&self) -> bool {
+        matches!(self, Self::Pool(Pool { source: PoolSource::Dice { .. }, .. }))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -78,7 +78,7 @@ impl Builder {
         Ok(())
     }
 
-    pub(super) fn as_constant(&self, id: NodeId) -> Option<&Value> {
+    pub(crate) fn as_constant(&self, id: NodeId) -> Option<&Value> {
         if let Node::Constant(value) = &self[id] { Some(value) } else { None }
     }
 }

@@ -7,7 +7,7 @@ use super::memory::FileAccess;
 use super::scope::Scope;
 use super::{Session, inquiry};
 use crate::budget::Cancel;
-use crate::ir::{Node, Pool, PoolSource, Program};
+use crate::ir::{Node, Program};
 use crate::roller::Site;
 use crate::source::{Origin, Source};
 use crate::syntax::Cleaned;
@@ -60,9 +60,7 @@ impl Session {
 }
 
 fn describe(mut scope: Scope<'_>, program: Program) -> Option<String> {
-    let rolls = |node: &Node| {
-        matches!(node, Node::Call(..) | Node::Pool(Pool { source: PoolSource::Dice { .. }, .. }))
-    };
+    let rolls = |node: &Node| node.is_dice() || matches!(node, Node::Call(..));
     let root = match &program[program.root] {
         Node::Inquiry(inquiry) if inquiry.series.len() == 1 && inquiry.sweep.is_empty() => {
             inquiry.series[0].root

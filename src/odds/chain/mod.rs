@@ -19,17 +19,17 @@ use super::weight::Weight;
 use crate::error::{Code, Error, Result};
 use crate::sort::Sort;
 
-/// The fewest states that are explored between two looks at how much is left.
+/// The fewest states that are explored between two updates of the flow.
 const LEAST_BATCH: usize = 128;
 /// Once little enough is left, a chain is followed this many steps more in the hope that it ends,
 /// so that nothing need be left out.
 const CLOSING_STEPS: u64 = 100_000;
 const EXACT_CLOSING_STEPS: u64 = 10_000_000;
 
-/// A chain in floats whose chances move on, and seldom back, drops its past once it has explored this many states.
-const FIRST_SHEDDING: usize = 150_000;
+/// How many explored states a chain may hold before it first sheds them.
+const FIRST_CAPACITY: usize = 150_000;
 
-/// With more than this share still in the loop, stopping to report would tell nobody anything.
+/// While more than this share is still in the loop, a report of progress would be nearly empty.
 const NOTHING_TO_SHOW: f64 = 0.99;
 
 /// One loop being explored.
@@ -38,23 +38,23 @@ struct Chain<'p, W> {
     graph: Graph,
     transitions: Transitions<'p, W>,
     entries: Vec<(u32, W)>,
-    /// Where the chances stood at the latest look.
+    /// Where the chances stood at the latest update.
     flow: Flow<f64>,
     /// The meter's reading at the start.
     started: u64,
     /// How many explored states it may hold before it drops them.
-    room: usize,
+    capacity: usize,
 }
 
 /// A loop that was stopped only to report its progress, for the next round to go on with.
 pub(super) struct Paused<'p, W> {
-    setting: Setting<W>,
+    inputs: Inputs<W>,
     chain: Chain<'p, W>,
 }
 
 /// All that a chain depends on.
 #[derive(PartialEq)]
-struct Setting<W> {
+struct Inputs<W> {
     id: Id,
     entries: Vec<(Vec<Atom>, W)>,
     variables: Vec<Atom>,
@@ -73,10 +73,10 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
     /// The loop's outputs, given the states that it may be entered in.
     pub(super) fn run_loop(&mut self, id: Id, entries: Vec<(Vec<Atom>, W)>) -> Result<Distribution<W>> {
         let variables = self.plan[id].inputs.variables().map(|input| self.variables[input.0]).collect();
-        let setting = Setting { id, entries, variables, tolerance: self.horizon.tolerance };
-        let mut chain = match self.paused.take_if(|paused| paused.setting == setting) {
+        let inputs = Inputs { id, entries, variables, tolerance: self.horizon.tolerance };
+        let mut chain = match self.paused.take_if(|paused| paused.inputs == inputs) {
             Some(paused) => paused.chain,
-            None => self.start_chain(&setting)?,
+            None => self.start_chain(&inputs)?,
         };
         self.encounters.loop_or_call = true;
         let writes = &self.plan[id].writes;
@@ -85,10 +85,10 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
 
         let mut finished = Some(chain);
         if matches!(ending, Ok(Ending::OutOfSteps)) {
-            // What was itself cut off, by levels or by steps, cannot be built on.
+            // A chain can be resumed only if no loop or call inside it may have been cut short.
             let is_whole = !self.encounters.end_of_loop_steps && !self.plan[id].has_call;
             self.encounters.end_of_loop_steps = true;
-            let paused = finished.take_if(|_| is_whole).map(|chain| Paused { setting, chain });
+            let paused = finished.take_if(|_| is_whole).map(|chain| Paused { inputs, chain });
             let earlier = std::mem::replace(&mut self.paused, paused);
             self.meter.release(earlier.map_or(0, |earlier| earlier.chain.bytes()));
         }
@@ -96,7 +96,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         distribution
     }
 
-    fn start_chain(&mut self, Setting { id, entries, .. }: &Setting<W>) -> Result<Chain<'p, W>> {
+    fn start_chain(&mut self, Inputs { id, entries, .. }: &Inputs<W>) -> Result<Chain<'p, W>> {
         let transitions = Transitions::new(self.plan, *id)?;
         let (mut graph, mut numbered) = (Graph::new(transitions.width()), Vec::new());
         for (state, weight) in entries {
@@ -106,9 +106,10 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         }
         let flow = Flow::entering(&graph, numbered.iter().map(|(state, weight)| (*state, weight.to_f64())));
         let started = self.meter.steps();
-        Ok(Chain { id: *id, graph, transitions, entries: numbered, flow, started, room: FIRST_SHEDDING })
+        Ok(Chain { id: *id, graph, transitions, entries: numbered, flow, started, capacity: FIRST_CAPACITY })
     }
 
+    /// Explores states in batches, the likeliest first, until little enough of the chance is still in the loop.
     fn explore(&mut self, chain: &mut Chain<'p, W>) -> Result<Ending> {
         let mut waiting = VecDeque::from(chain.frontier());
         let mut batch = LEAST_BATCH.max(chain.graph.expanded() / 4) + waiting.len();
@@ -119,33 +120,27 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             if frontier.is_empty() {
                 return Ok(Ending::Settled);
             }
-            let passed = chain.look(&mut self.meter)?;
-            // Where chances flow back, each look solves old states again, so looks have to be few.
-            let (expanded, solved_again) =
-                (chain.graph.expanded(), passed.saturating_sub(chain.graph.expanded() - before));
-            batch = LEAST_BATCH.max(expanded / 4).max(4 * solved_again);
+            let solved = chain.update_flow(&mut self.meter)?;
+            let solved_again = solved.saturating_sub(chain.graph.expanded() - before);
+            let left: f64 = frontier.iter().map(|&state| chain.chance_at(state)).sum();
+            let negligible = self.horizon.tolerance / (2 * frontier.len()) as f64;
 
-            let left: f64 = frontier.iter().map(|&state| chain.flow.arrivals[state as usize]).sum();
-            let least = self.horizon.tolerance / (2 * frontier.len()) as f64;
-            if left >= self.horizon.tolerance
-                && !W::IS_EXACT
-                && expanded >= chain.room
-                && 4 * solved_again < expanded
-            {
-                chain.shed_past(&frontier, least, &mut self.meter)?;
-                (frontier, batch) = (chain.frontier(), chain.room);
-            } else if left >= NOTHING_TO_SHOW {
-                batch = batch.max(expanded.min(chain.room.saturating_sub(expanded)));
+            if left >= self.horizon.tolerance && chain.should_shed(solved_again) {
+                chain.shed(&frontier, negligible, &mut self.meter)?;
+                frontier = chain.frontier();
+                batch = chain.capacity;
+            } else {
+                batch = chain.next_batch(solved_again, left);
             }
-            let chance = |state: u32| chain.flow.arrivals[state as usize];
-            frontier.order_by(|&a, &b| chance(b).total_cmp(&chance(a)));
+
+            frontier.order_by(|&a, &b| chain.chance_at(b).total_cmp(&chain.chance_at(a)));
             if left < self.horizon.tolerance {
                 return self.try_to_close(chain, frontier).map(|()| Ending::Settled);
             }
             if left < NOTHING_TO_SHOW && self.meter.steps() - chain.started > self.horizon.loop_steps {
                 return Ok(Ending::OutOfSteps);
             }
-            frontier.retain(|&state| chance(state) >= least);
+            frontier.retain(|&state| chain.chance_at(state) >= negligible);
             self.mark_endless(chain, &frontier)?;
             waiting = frontier.into();
         }
@@ -189,6 +184,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         Ok(())
     }
 
+    /// The loop's outputs, from the chances that have come to rest.
     fn exits(&mut self, chain: &Chain<'p, W>) -> Result<Distribution<W>> {
         let Flow { arrivals, lost_mass, endless, .. } = chain.solve(&mut self.meter)?;
         let mut exits = Collector::with_lost_mass(1 + self.plan[chain.id].outputs.len(), lost_mass);
@@ -218,18 +214,43 @@ impl<W: Weight> Chain<'_, W> {
         self.graph.bytes + self.transitions.bytes
     }
 
-    /// Brings the flow up to date, and gives how many states that took.
-    fn look(&mut self, meter: &mut Meter<'_>) -> Result<usize> {
+    /// The chance that waited at `state` when the flow was last updated.
+    fn chance_at(&self, state: u32) -> f64 {
+        self.flow.arrivals[state as usize]
+    }
+
+    /// How many states to explore before the flow is updated again. The latest update went through
+    /// `solved_again` old states, and found the chance `left` still in the loop.
+    fn next_batch(&self, solved_again: usize, left: f64) -> usize {
+        let expanded = self.graph.expanded();
+        // Where chances flow back, each update solves old states again, so updates have to be few.
+        let batch = LEAST_BATCH.max(expanded / 4).max(4 * solved_again);
+        if left >= NOTHING_TO_SHOW {
+            batch.max(expanded.min(self.capacity.saturating_sub(expanded)))
+        } else {
+            batch
+        }
+    }
+
+    /// Whether it is full, and its chances seldom flow back. Fractions are solved from the entries at the
+    /// end, so they need every state.
+    fn should_shed(&self, solved_again: usize) -> bool {
+        let expanded = self.graph.expanded();
+        !W::IS_EXACT && expanded >= self.capacity && 4 * solved_again < expanded
+    }
+
+    /// Sends the chances on through the newly explored states, and gives how many states they passed through.
+    fn update_flow(&mut self, meter: &mut Meter<'_>) -> Result<usize> {
         self.flow.advance(&self.graph, &self.transitions.distributions, W::to_f64, meter)
     }
 
-    /// Keeps only the states where a chance waits. Any other that is reached again is explored again, so
-    /// the room grows each time, until a chain that does come back fits in it whole.
-    fn shed_past(&mut self, frontier: &[u32], least: f64, meter: &mut Meter<'_>) -> Result<()> {
-        // A straggler would go over all the forgotten ground again, for the sake of next to nothing.
+    /// Drops the explored states to save memory, and keeps those where a chance waits. A dropped state
+    /// that is reached again is explored again, so the capacity grows until a chain that returns fits whole.
+    fn shed(&mut self, frontier: &[u32], negligible: f64, meter: &mut Meter<'_>) -> Result<()> {
+        // Following a negligible chance could mean exploring all the dropped states again.
         for &state in frontier {
             let chance = &mut self.flow.arrivals[state as usize];
-            if *chance < least {
+            if *chance < negligible {
                 self.flow.lost_mass.unexplored += std::mem::take(chance);
             }
         }
@@ -237,15 +258,15 @@ impl<W: Weight> Chain<'_, W> {
         self.graph.restart(waiting.map(|(state, _)| state), meter)?;
         self.flow.arrivals.retain(|&chance| chance > 0.0);
         self.flow.known = 0;
-        self.room += self.room / 8;
+        self.capacity += self.capacity / 8;
         Ok(())
     }
 
     fn has_shed(&self) -> bool {
-        self.room > FIRST_SHEDDING
+        self.capacity > FIRST_CAPACITY
     }
 
-    /// Floats go on from the latest look; fractions have to start from the entries.
+    /// Floats go on from the latest update; fractions have to start from the entries.
     fn solve(&self, meter: &mut Meter<'_>) -> Result<Flow<W>> {
         let mut flow = match self.flow.arrivals.iter().copied().map(W::from_f64).collect() {
             Some(arrivals) => {
@@ -263,6 +284,7 @@ impl<W: Weight> Chain<'_, W> {
         self.graph.edges(state).is_none() && !self.transitions.is_exit(self.graph.state(state))
     }
 
+    /// The states that are still to be explored.
     fn frontier(&self) -> Vec<u32> {
         (0..self.graph.len()).filter(|&state| self.is_open(state)).collect()
     }

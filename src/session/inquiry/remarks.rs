@@ -78,9 +78,7 @@ fn only_last_counts(scope: &mut Scope<'_>, program: &Program, root: NodeId) -> O
     calls(program, root).filter(|&callee| seen.insert(callee)).find_map(|callee| {
         let Callee::Procedure(name) = callee else { return None };
         let called = scope.program(callee).ok().filter(|called| !games::holds(&called.source.text))?;
-        let is_roll = |id| {
-            matches!(called[id], Node::Pool(Pool { source: PoolSource::Dice { .. }, .. }) | Node::Call(..))
-        };
+        let is_roll = |id: NodeId| called[id].is_dice() || matches!(called[id], Node::Call(..));
         let displays_roll = |&id: &NodeId| {
             matches!(called[id], Node::Display(_)) && called.descendants(id).into_iter().any(is_roll)
         };

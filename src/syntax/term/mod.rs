@@ -115,7 +115,7 @@ impl Terms<'_> {
         let too_many = Error::new(Code::AdvantageOnMany, "advantage and disadvantage take only two dice")
             .with_help("keep the best of more with `kh1`, the worst with `kl1`");
         let builder = &mut *self.builder;
-        match constant(builder, count).and_then(Value::scalar_number).map(|count| count.cmp(&2.into())) {
+        match builder.as_constant(count).and_then(Value::scalar_number).map(|count| count.cmp(&2.into())) {
             Some(Ordering::Less) => return Err(too_few.at(self.source, span)),
             Some(Ordering::Greater) => return Err(too_many.at(self.source, span)),
             Some(Ordering::Equal) => return Ok(count),
@@ -203,7 +203,7 @@ impl Terms<'_> {
 
 /// The value of a node that is a constant.
 pub(crate) fn constant(builder: &Builder, node: NodeId) -> Option<&Value> {
-    if let Node::Constant(value) = &builder[node] { Some(value) } else { None }
+    builder.as_constant(node)
 }
 
 pub(crate) fn too_many_modifiers() -> Error {

@@ -1,22 +1,26 @@
 //! Spellings that are valid, but often meant as something else. Each gets a note that says what was
 //! done, and how to write the other reading.
 
+mod inspect;
+
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::error::excerpt;
 use crate::ir::{
-    Audience, Callee, Global, Modifier, Names, Node, NodeId, Passing, Piece, Pool, PoolSource, Program,
-    Sides, Statistic,
+    Audience, Callee, Modifier, Names, Node, NodeId, Passing, Piece, Pool, PoolSource, Program, Sides,
+    Statistic,
 };
 use crate::pool::Measure;
 use crate::reply::{Note, Topic};
-use crate::sort::Sort;
 use crate::source::{Origin, Span};
-use crate::value::{BinaryOp, Comparison, Test, Value};
+use crate::value::{BinaryOp, Comparison, Test};
 
-/// The traps in a roll and in the procedures that it calls, but for programs that `is_exempt`.
+const DICE_AS_FACES: &str = "the dice among the faces are rolled once, for all the dice of the term; to roll \
+                             them afresh for each, repeat one die, as in `6#d[1d4, 5]`";
+
+/// The notes on a roll and on the procedures that it calls, one for each topic. Programs that
+/// `is_exempt` accepts are not searched.
 pub(crate) fn traps(
     program: &Arc<Program>,
     root: NodeId,
@@ -41,11 +45,13 @@ pub(crate) fn traps(
     notes
 }
 
+/// The note that lowering left on a spelling within this node. See `lower::doubts`.
 fn doubt_in(program: &Program, id: NodeId) -> Option<Note> {
     let (_, note) = program.doubts.iter().find(|(at, _)| program.span(id).range().contains(&at.start()))?;
     Some(Note::new(Topic::Doubt, note))
 }
 
+/// Looks for traps in one program. Each `in_…` method knows one kind, and gives its note.
 struct Search<'a> {
     program: &'a Program,
     names: &'a mut dyn Names,
@@ -85,10 +91,11 @@ impl Search<'_> {
         }
     }
 
+    /// `2d6kh1 crit`
     fn in_critical(&self, body: NodeId) -> Option<Note> {
         let keeps_damage = |id| match &self.program[id] {
             Node::Pool(pool @ Pool { source: PoolSource::Dice { sides, .. }, .. }) if pool.selects() => {
-                !matches!(sides, Sides::Numbered(top) if matches!(&self.program[*top], Node::Constant(top) if *top == 20.into()))
+                !matches!(sides, Sides::Numbered(top) if self.program.as_constant(*top) == Some(&20.into()))
             }
             _ => false,
         };
@@ -101,6 +108,7 @@ impl Search<'_> {
             .then(|| Note::new(Topic::CriticalKeep, text))
     }
 
+    /// `2d6r1r2`, `3d[1, 1, 2, 3]u`, `6d[1d4, 5]` and `d66`
     fn in_dice(&mut self, id: NodeId, pool: &Pool) -> Option<Note> {
         let PoolSource::Dice { sides, .. } = &pool.source else { return None };
         let has =
@@ -131,6 +139,7 @@ impl Search<'_> {
         Some(Note::new(topic, format!("in `{}`, {text}", self.text(id))))
     }
 
+    /// `count $faces 6d6`, where `$faces` is a list
     fn in_count(&mut self, pool: &Pool) -> Option<Note> {
         let rerolls = pool
             .modifiers
@@ -162,7 +171,7 @@ impl Search<'_> {
     /// `count 6 (3d6 + 2d8)`
     fn in_list_operand(&self, list: NodeId) -> Option<Note> {
         let is_dice = |id| {
-            matches!(self.bare(id), Node::Pool(Pool { source: PoolSource::Dice { .. }, tally: None, .. }))
+            matches!(self.unmarked(id), Node::Pool(Pool { source: PoolSource::Dice { .. }, tally: None, .. }))
         };
         let origin = self.origin(list);
         let (what, remedy) = match &self.program[origin] {
@@ -183,7 +192,7 @@ impl Search<'_> {
 
     /// `2d6r1-2`
     fn in_dashed_test(&self, first: NodeId, operator: BinaryOp, second: NodeId) -> Option<Note> {
-        let Node::Pool(pool) = self.bare(first) else { return None };
+        let Node::Pool(pool) = self.unmarked(first) else { return None };
         let test = match (&pool.tally, pool.modifiers.last()) {
             (Some(tally), _) => tally.failure.as_ref().or(tally.success.as_ref())?,
             (_, Some(Modifier::Reroll(test) | Modifier::Explode(_, Some(test)))) => test,
@@ -214,16 +223,13 @@ impl Search<'_> {
     fn in_conditions(&self, conditions: impl Iterator<Item = NodeId>) -> Option<Note> {
         let mut tested = FxHashMap::default();
         for condition in conditions {
-            let Node::Chain(left, links) = self.bare(condition) else { continue };
+            let Node::Chain(left, links) = self.unmarked(condition) else { continue };
             let [(BinaryOp::Compare(_), right)] = links[..] else { continue };
             for side in [*left, right] {
-                let first = if let Node::Chain(first, _) = self.bare(side) { *first } else { side };
-                let is_roll = match self.bare(first) {
-                    Node::Operand(call) => matches!(self.bare(*call), Node::Call(..)),
-                    node => matches!(
-                        node,
-                        Node::Call(..) | Node::Pool(Pool { source: PoolSource::Dice { .. }, .. })
-                    ),
+                let first = if let Node::Chain(first, _) = self.unmarked(side) { *first } else { side };
+                let is_roll = match self.unmarked(first) {
+                    Node::Operand(call) => matches!(self.unmarked(*call), Node::Call(..)),
+                    node => node.is_dice() || matches!(node, Node::Call(..)),
                 };
                 let whole = |id| self.program.source.slice(self.program.span(id));
                 if is_roll && *tested.entry(whole(side)).or_insert(whole(condition)) != whole(condition) {
@@ -249,6 +255,7 @@ impl Search<'_> {
         })
     }
 
+    /// `2d6 x3` and `$list * 2`
     fn in_product(&mut self, first: NodeId, operator: BinaryOp, second: NodeId) -> Option<Note> {
         let (left, right) = (self.program.span(first), self.program.span(second));
         let sign = self.program.source.slice(Span::new(left.end(), right.start()));
@@ -277,13 +284,14 @@ impl Search<'_> {
         })
     }
 
+    /// `.twice(1d6)`, where the procedure reads its parameter more than once
     fn in_call(&mut self, callee: &Callee, arguments: &[NodeId]) -> Option<Note> {
         let is_dice = |id| {
-            let is_added = |id| match &self.program[id] {
+            let first_term = |id| match &self.program[id] {
                 Node::Chain(first, _) => *first,
                 _ => id,
             };
-            matches!(self.program[is_added(id)], Node::Pool(Pool { source: PoolSource::Dice { .. }, .. }))
+            self.program[first_term(id)].is_dice()
         };
         let called = self.names.program(callee).ok()?;
         let matched = self.program.match_arguments(arguments, &called).ok()?;
@@ -301,87 +309,4 @@ impl Search<'_> {
         );
         Some(Note::new(Topic::RolledOnce, text))
     }
-
-    fn text(&self, id: NodeId) -> String {
-        excerpt(self.program.source.slice(self.program.span(id))).into_owned()
-    }
-
-    fn rolls(&self, id: NodeId) -> bool {
-        let is_dice =
-            |id: NodeId| matches!(self.program[id], Node::Pool(Pool { source: PoolSource::Dice { .. }, .. }));
-        self.program.descendants(id).into_iter().any(is_dice)
-    }
-
-    fn global(&mut self, id: NodeId) -> Option<Value> {
-        let Node::Global(global @ Global::Variable(_)) = &self.program[id] else { return None };
-        self.names.global(global).ok()
-    }
-
-    fn repeats_faces(&mut self, sides: &Sides) -> bool {
-        let mut faces: Vec<Value> = match sides {
-            Sides::Custom(faces) => faces.iter().filter_map(|&face| self.constant(face).cloned()).collect(),
-            Sides::Entries(faces) => return faces.iter().any(|face| face.copies.is_some()),
-            Sides::Elements(list) if let Some(Value::List(list)) = self.global(*list) => {
-                list.iter().cloned().collect()
-            }
-            _ => return false,
-        };
-        faces.order_by(Value::rank);
-        faces.windows(2).any(|pair| pair[0] == pair[1])
-    }
-
-    fn constant(&self, id: NodeId) -> Option<&Value> {
-        if let Node::Constant(value) = &self.program[id] { Some(value) } else { None }
-    }
-
-    fn bare(&self, mut id: NodeId) -> &Node {
-        while let Node::Marked(_, inner) = self.program[id] {
-            id = inner;
-        }
-        &self.program[id]
-    }
-
-    /// What gives `id` its value: for a variable, the first that this program assigns to it.
-    fn origin(&self, mut id: NodeId) -> NodeId {
-        /// Each variable is a search of the program, so a long one is passed over.
-        const MOST_NODES: usize = 2000;
-        const MOST_STEPS: usize = 6;
-        let program = self.program;
-        let assigned = |is_it: &dyn Fn(&Node) -> Option<NodeId>| {
-            (program.nodes().len() < MOST_NODES).then(|| program.nodes().find_map(is_it)).flatten()
-        };
-        for _ in 0..MOST_STEPS {
-            let next = match &program[id] {
-                Node::Marked(_, inner) => Some(*inner),
-                Node::Local(slot) => assigned(&|node| match node {
-                    Node::SetLocal(own, value) if own == slot => Some(*value),
-                    _ => None,
-                }),
-                Node::Global(Global::Variable(name)) => assigned(&|node| match node {
-                    Node::SetGlobal(own, _, value) if own == name => Some(*value),
-                    _ => None,
-                }),
-                _ => None,
-            };
-            let Some(next) = next else { break };
-            id = next;
-        }
-        id
-    }
-
-    /// Whether `id` can be seen to give a list of more than one element.
-    fn holds_several(&mut self, id: NodeId) -> bool {
-        let origin = self.origin(id);
-        match &self.program[origin] {
-            Node::Pool(Pool { source, modifiers, tally: None }) if modifiers.is_empty() => match source {
-                PoolSource::Dice { count, .. } => self.constant(*count) != Some(&1.into()),
-                PoolSource::Totals(elements) | PoolSource::Elements(elements) => elements.len() > 1,
-                PoolSource::Entries(_) => true,
-            },
-            _ => matches!(self.global(origin), Some(Value::List(list)) if list.iter().len() > 1),
-        }
-    }
 }
-
-const DICE_AS_FACES: &str = "the dice among the faces are rolled once, for all the dice of the term; to roll \
-                             them afresh for each, repeat one die, as in `6#d[1d4, 5]`";

@@ -1,0 +1,176 @@
+//! What a name stands for, and the error if it stands for nothing.
+
+use std::sync::Arc;
+
+use super::Scope;
+use crate::error::{Code, Error, Result, excerpt, nearest};
+use crate::games;
+use crate::ir::{Callee, Command, CommandVerb, Global, Holding, Names, NoNames, Program};
+use crate::name::Name;
+use crate::session::sheets;
+use crate::syntax::shell;
+use crate::tracker::Variable;
+use crate::value::Value;
+
+impl Scope<'_> {
+    /// A persistent variable, a statistic or a built-in list.
+    fn lasting_value(&self, name: &Name) -> Result<Option<Value>> {
+        match self.persistent(name)? {
+            Some(variable) => Ok(Some(variable.value())),
+            None => Ok(sheets::variable(&self.draft, name)?.or_else(|| games::variable(name))),
+        }
+    }
+
+    fn look_up(&self, global: &Global) -> Result<Value> {
+        match global {
+            Global::Variable(name) => self.lasting_value(name)?.ok_or_else(|| self.unknown('$', name)),
+            Global::Statistic(words) => match sheets::statistic(&self.draft, words)? {
+                Some(value) => Ok(value),
+                None => NoNames.global(global).map_err(|error| {
+                    match self.likely_name('$', Name::new(words).key()) {
+                        Some(meant) => error.with_help(format!("did you mean `{meant}`?")),
+                        None => error
+                            .with_help("a roll looks like `2d6+3`; `help` shows more")
+                            .suggesting(words, shell::vocabulary::words()),
+                    }
+                }),
+            },
+        }
+    }
+
+    fn procedure(&self, name: &Name) -> Result<Program> {
+        if let Some(definition) = self.stored_definition(name)? {
+            return self.compile(definition);
+        }
+        if let Some(program) = sheets::procedure(&self.draft, name, self.settings.limits)? {
+            return Ok(program);
+        }
+        self.compile(games::definition(name).ok_or_else(|| self.unknown('.', name))?)
+            .map(games::refusing_dice)
+    }
+
+    /// The name that a slip, a wrong sigil or a missing part most likely stands for.
+    fn likely_name(&self, sigil: char, key: &str) -> Option<String> {
+        let names = self.all_names();
+        let in_namespace = format!(".{key}");
+        let found = names
+            .iter()
+            .find(|name| name[1..] == *key)
+            .or_else(|| names.iter().find(|name| name.ends_with(&in_namespace)))
+            .or_else(|| {
+                let mut inside = names.iter().filter(|name| name.starts_with(&format!("{sigil}{key}.")));
+                inside.next().filter(|_| inside.next().is_none())
+            });
+        found.or_else(|| nearest(&format!("{sigil}{key}"), &names)).map(|name| excerpt(name).into_owned())
+    }
+
+    pub(in crate::session) fn unknown(&self, sigil: char, name: &Name) -> Error {
+        let kind = if sigil == '$' { "variable" } else { "procedure" };
+        let error = Error::new(
+            Code::UnknownName,
+            format!("there is no {kind} {sigil}{}", excerpt(&name.to_string())),
+        );
+        match (self.draft.fault(), self.likely_name(sigil, name.key())) {
+            (Some(fault), _) => {
+                error.with_help(format!("the stored names are out of reach: {}", fault.message()))
+            }
+            (None, _) if let Some(game) = games::saver_of(name).filter(|_| sigil == '$') => {
+                error.with_help(format!("`.{game}` saves it, so roll that first"))
+            }
+            (None, Some(meant)) => error.with_help(format!("did you mean `{meant}`?")),
+            (None, None)
+                if let Some((count, sides)) = name.key().rsplit_once('d')
+                    && sigil == '$'
+                    && !count.is_empty()
+                    && sides.parse::<u32>().is_ok() =>
+            {
+                error.with_help(format!(
+                    "for a number of dice in a variable, write `(${})d{sides}`",
+                    excerpt(count)
+                ))
+            }
+            (None, None) => error.with_help("`list` shows the names"),
+        }
+    }
+}
+
+impl Names for Scope<'_> {
+    fn global(&mut self, global: &Global) -> Result<Value> {
+        if let Global::Variable(name) = global {
+            let own = self.session_variable(name).cloned();
+            if let Some(value) = own.or_else(|| self.unwritten.get(name).map(Variable::value)) {
+                return Ok(value);
+            }
+        }
+        // A failure is kept too: `$r.hits` fails as a variable each time before it is read as a field.
+        self.values.get(global).cloned().unwrap_or_else(|| {
+            let found = self.look_up(global);
+            self.values.insert(global.clone(), found.clone());
+            found
+        })
+    }
+
+    fn find(&mut self, global: &Global) -> Option<Value> {
+        match global {
+            Global::Variable(name)
+                if self.session_variable(name).is_none() && !self.values.contains_key(global) =>
+            {
+                self.lasting_value(name).ok()?
+            }
+            _ => self.global(global).ok(),
+        }
+    }
+
+    fn holding(&mut self, name: &Name) -> Holding {
+        if self.session_variable(name).is_some() {
+            return Holding::Plain;
+        }
+        self.unwritten.get(name).map(Variable::holding).unwrap_or_else(|| {
+            let read = || {
+                Variable::read(&self.draft, name)
+                    .unwrap_or_default()
+                    .map_or(Holding::Plain, |it| it.holding())
+            };
+            *self.holdings.entry(name.clone()).or_insert_with(read)
+        })
+    }
+
+    fn program(&mut self, callee: &Callee) -> Result<Arc<Program>> {
+        if let Some(program) = self.programs.get(callee) {
+            return Ok(program.clone());
+        }
+        let program = Arc::new(match callee {
+            // Its attributes may change from one call to the next.
+            Callee::Macro(line) => return self.expand(line, None),
+            Callee::Procedure(name) => self.procedure(name)?,
+            Callee::Check(words) => sheets::check(&self.draft, words, self.settings.limits)?,
+            Callee::File(words) => self.file_as_program(words)?,
+        });
+        self.programs.insert(callee.clone(), program.clone());
+        Ok(program)
+    }
+
+    fn dry_run(&mut self, command: &Command) -> Result<()> {
+        let refuse =
+            |what: &str| Err(Error::new(Code::NoOdds, format!("there are no odds of a roll that {what}")));
+        match command {
+            Command::Define(definition) => {
+                let is_in_use = self.programs.get(&Callee::Procedure(definition.name.clone()));
+                if is_in_use.is_some_and(|program| program.source.text != definition.source) {
+                    return refuse("defines a procedure again after calling it");
+                }
+                self.define(definition)
+            }
+            Command::Verb(CommandVerb("list" | "show" | "help" | "stack" | "counter" | "deck"), _) => Ok(()),
+            // Only `modifier` changes what a text means, and a script's own is read as it is compiled.
+            Command::Verb(CommandVerb("set"), words)
+                if words.iter().all(|word| !word.text.eq_ignore_ascii_case("modifier")) =>
+            {
+                Ok(())
+            }
+            Command::Verb(..) | Command::Rolling(..) => {
+                refuse("changes names, characters or files on the way")
+            }
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The names that a statement sees, with the changes that it has staged.
+
+mod lookup;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::macros::Answers;
+use super::memory::{FileAccess, Memory};
+use super::settings::Settings;
+use super::{games, sheets};
+use crate::budget::{Budget, Cancel};
+use crate::error::{Code, Error, Result};
+use crate::files::Files;
+use crate::host::SharedHost;
+use crate::ir::{Callee, Definition, Global, Holding, Program, Reading};
+use crate::limits::{self, Limits};
+use crate::name::Name;
+use crate::sort::Sort;
+use crate::source::{Origin, Source};
+use crate::store::{Draft, Section, Writes, decode_definition, encode_definition};
+use crate::syntax::shell;
+use crate::tracker::Variable;
+use crate::value::Value;
+
+#[derive(Clone)]
+pub(super) struct Scope<'a> {
+    pub(super) memory: &'a Memory,
+    pub(super) draft: Draft,
+    pub(super) settings: Settings,
+    /// `None` forgets a variable.
+    pub(super) variables: FxHashMap<Name, Option<Value>>,
+    /// Persistent variables that have changed. They go into the draft later, since a loop may change one many times.
+    pub(super) unwritten: FxHashMap<Name, Variable>,
+    pub(super) answers: Answers,
+    /// What has been looked up in the store or compiled, until a command may have changed it.
+    values: FxHashMap<Global, Result<Value>>,
+    holdings: FxHashMap<Name, Holding>,
+    programs: FxHashMap<Callee, Arc<Program>>,
+}
+
+/// The changes that a scope had staged at some moment.
+pub(super) struct Checkpoint {
+    variables: FxHashMap<Name, Option<Value>>,
+    unwritten: FxHashMap<Name, Variable>,
+    writes: Writes,
+}
+
+impl<'a> Scope<'a> {
+    pub(super) fn new(memory: &'a Memory, draft: Draft) -> Self {
+        let settings = memory.settings(&draft);
+        Self {
+            memory,
+            draft,
+            settings,
+            variables: FxHashMap::default(),
+            answers: Answers::default(),
+            values: FxHashMap::default(),
+            unwritten: FxHashMap::default(),
+            holdings: FxHashMap::default(),
+            programs: FxHashMap::default(),
+        }
+    }
+
+    /// The settings that decide how a text is read.
+    pub(super) fn options(&self) -> shell::Options {
+        shell::Options { reading: self.settings.reading, limits: self.settings.limits }
+    }
+
+    pub(super) fn forget_lookups(&mut self) {
+        self.values.clear();
+        self.holdings.clear();
+        self.programs.clear();
+    }
+
+    pub(super) fn checkpoint(&self) -> Checkpoint {
+        let (variables, unwritten) = (self.variables.clone(), self.unwritten.clone());
+        Checkpoint { variables, unwritten, writes: self.draft.checkpoint() }
+    }
+
+    pub(super) fn roll_back(&mut self, Checkpoint { variables, unwritten, writes }: Checkpoint) {
+        if self.draft.has_writes() {
+            self.forget_lookups();
+        }
+        (self.variables, self.unwritten) = (variables, unwritten);
+        self.draft.roll_back(writes);
+    }
+
+    pub(super) fn session_variable(&self, name: &Name) -> Option<&Value> {
+        self.variables.get(name).map_or_else(|| self.memory.variables.get(name), Option::as_ref)
+    }
+
+    pub(super) fn session_variables(&self) -> impl Iterator<Item = &Name> {
+        let added = self.variables.keys().filter(|name| !self.memory.variables.contains_key(name));
+        self.memory.variables.keys().chain(added).filter(|name| self.session_variable(name).is_some())
+    }
+
+    pub(super) fn persistent(&self, name: &Name) -> Result<Option<Variable>> {
+        self.unwritten.get(name).map_or_else(|| Variable::read(&self.draft, name), |it| Ok(Some(it.clone())))
+    }
+
+    /// A persistent variable that is about to be changed, and put back into `unwritten`.
+    pub(super) fn take_persistent(&mut self, name: &Name) -> Result<Option<Variable>> {
+        self.unwritten.remove(name).map_or_else(|| Variable::read(&self.draft, name), |it| Ok(Some(it)))
+    }
+
+    pub(super) fn stored_definition(&self, name: &Name) -> Result<Option<Definition>> {
+        self.draft
+            .get(Section::Procedures, name.key())
+            .map(|entry| decode_definition(name, &entry))
+            .transpose()
+    }
+
+    pub(super) fn define(&mut self, definition: &Definition) -> Result<()> {
+        sheets::refuse_if_taken(&self.draft, &definition.name)?;
+        self.draft.set(Section::Procedures, definition.name.key(), Some(encode_definition(definition)));
+        Ok(())
+    }
+
+    /// One statement of a line. Words after a roll are its comment, unless they name a statistic.
+    pub(super) fn lower(
+        &self,
+        line: &shell::Parsed,
+        index: usize,
+        source: &Arc<Source>,
+    ) -> Result<shell::Statement> {
+        let is_statistic = |words: &str| matches!(sheets::statistic(&self.draft, words), Ok(Some(_)));
+        let has_character = self.draft.get(Section::State, "character").is_some();
+        line.statement(index, source, self.options(), has_character.then_some(&is_statistic as _))
+    }
+
+    pub(super) fn compile(&self, definition: Definition) -> Result<Program> {
+        let source = Source::new(Origin::Procedure(definition.name.to_string()), definition.source);
+        shell::procedure(
+            &source,
+            shell::Options { reading: definition.reading, limits: self.settings.limits },
+        )
+    }
+
+    /// Every `$variable` and `.procedure`, with its sigil.
+    pub(super) fn all_names(&self) -> Vec<String> {
+        let stored =
+            |section, sigil| self.draft.keys(section).into_iter().map(move |key| format!("{sigil}{key}"));
+        let mut names: Vec<_> =
+            stored(Section::Variables, '$').chain(stored(Section::Procedures, '.')).collect();
+        names.extend(self.session_variables().map(|name| format!("${}", name.key())));
+        names.extend(games::names().map(|name| format!(".{name}")));
+        names.extend(sheets::names(&self.draft));
+        names.order();
+        names.dedup();
+        names
+    }
+
+    /// Fails if `verb`, which touches a file or a setting, is refused here.
+    pub(super) fn allow_files(&self, verb: &str) -> Result<()> {
+        let refuse = |why| Err(Error::new(Code::Forbidden, format!("`{verb}` is refused {why}")));
+        match (self.settings.limits, self.memory.file_access) {
+            (Limits::Chat, _) => refuse("under the chat limits, since it touches a file or a setting"),
+            (_, FileAccess::Refused) => refuse("here, where nothing touches a file or a setting"),
+            _ => Ok(()),
+        }
+    }
+
+    /// The way to files for `verb`, unless it is refused here.
+    pub(super) fn files(&self, verb: &str) -> Result<&'a Files> {
+        self.allow_files(verb).map(|()| &self.memory.files)
+    }
+
+    /// The limits of one rolled statement.
+    pub(super) fn budget(&self, cancel: &Cancel) -> Budget {
+        let room = limits::MEMORY_BYTES.saturating_sub(self.memory.retained.total());
+        Budget::within(room).hosted_by(self.host()).cancelled_by(cancel)
+    }
+
+    pub(super) fn host(&self) -> &'a SharedHost {
+        self.memory.files.host()
+    }
+
+    /// The limits of `odds` and `simulate`. The `timeout` runs from now.
+    pub(super) fn timed_budget(&self, cancel: &Cancel) -> Budget {
+        self.budget(cancel).with_timeout(self.settings.timeout)
+    }
+
+    /// A script starts under `modifier each`, whatever the session has set.
+    pub(super) fn script_options(&self) -> shell::Options {
+        shell::Options { reading: Reading::Each, ..self.options() }
+    }
+}

@@ -1,0 +1,87 @@
+//! What can be told about a node without running it.
+
+use super::Search;
+use crate::error::excerpt;
+use crate::ir::{Global, Node, NodeId, Pool, PoolSource, Sides};
+use crate::sort::Sort;
+use crate::value::Value;
+
+impl Search<'_> {
+    pub(super) fn text(&self, id: NodeId) -> String {
+        excerpt(self.program.source.slice(self.program.span(id))).into_owned()
+    }
+
+    /// Whether there is a dice term at or below `id`.
+    pub(super) fn rolls(&self, id: NodeId) -> bool {
+        self.program.descendants(id).into_iter().any(|id| self.program[id].is_dice())
+    }
+
+    /// The present value of the variable that `id` reads, if it reads one.
+    fn global(&mut self, id: NodeId) -> Option<Value> {
+        let Node::Global(global @ Global::Variable(_)) = &self.program[id] else { return None };
+        self.names.global(global).ok()
+    }
+
+    pub(super) fn repeats_faces(&mut self, sides: &Sides) -> bool {
+        let mut faces: Vec<Value> = match sides {
+            Sides::Custom(faces) => {
+                faces.iter().filter_map(|&face| self.program.as_constant(face).cloned()).collect()
+            }
+            Sides::Entries(faces) => return faces.iter().any(|face| face.copies.is_some()),
+            Sides::Elements(list) if let Some(Value::List(list)) = self.global(*list) => {
+                list.iter().cloned().collect()
+            }
+            _ => return false,
+        };
+        faces.order_by(Value::rank);
+        faces.windows(2).any(|pair| pair[0] == pair[1])
+    }
+
+    pub(super) fn unmarked(&self, mut id: NodeId) -> &Node {
+        while let Node::Marked(_, inner) = self.program[id] {
+            id = inner;
+        }
+        &self.program[id]
+    }
+
+    /// What gives `id` its value: for a variable, the first that this program assigns to it.
+    pub(super) fn origin(&self, mut id: NodeId) -> NodeId {
+        /// Each variable is a search of the program, so a long one is passed over.
+        const MOST_NODES: usize = 2000;
+        const MOST_STEPS: usize = 6;
+        let program = self.program;
+        let assigned = |is_it: &dyn Fn(&Node) -> Option<NodeId>| {
+            (program.nodes().len() < MOST_NODES).then(|| program.nodes().find_map(is_it)).flatten()
+        };
+        for _ in 0..MOST_STEPS {
+            let next = match &program[id] {
+                Node::Marked(_, inner) => Some(*inner),
+                Node::Local(slot) => assigned(&|node| match node {
+                    Node::SetLocal(own, value) if own == slot => Some(*value),
+                    _ => None,
+                }),
+                Node::Global(Global::Variable(name)) => assigned(&|node| match node {
+                    Node::SetGlobal(own, _, value) if own == name => Some(*value),
+                    _ => None,
+                }),
+                _ => None,
+            };
+            let Some(next) = next else { break };
+            id = next;
+        }
+        id
+    }
+
+    /// Whether `id` can be seen to give a list of more than one element.
+    pub(super) fn holds_several(&mut self, id: NodeId) -> bool {
+        let origin = self.origin(id);
+        match &self.program[origin] {
+            Node::Pool(Pool { source, modifiers, tally: None }) if modifiers.is_empty() => match source {
+                PoolSource::Dice { count, .. } => self.program.as_constant(*count) != Some(&1.into()),
+                PoolSource::Totals(elements) | PoolSource::Elements(elements) => elements.len() > 1,
+                PoolSource::Entries(_) => true,
+            },
+            _ => matches!(self.global(origin), Some(Value::List(list)) if list.iter().len() > 1),
+        }
+    }
+}
