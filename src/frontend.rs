@@ -180,7 +180,8 @@ pub fn execute(
     progress: &mut dyn FnMut(f64),
 ) -> Transcript {
     session.keep_shell_log();
-    let (answers, cancel) = (answers.into_iter(), session.cancel_handle());
+    let answers = answers.into_iter();
+    let cancel = session.cancel_handle();
     let mut recorder = Recorder { transcript: Transcript::default(), answers, width, cancel, progress };
     let flow = session.execute(text, &mut recorder);
     let mut transcript = recorder.transcript;

@@ -160,7 +160,8 @@ impl Program {
     }
 
     pub(super) fn find_last_calls(&self) -> Vec<NodeId> {
-        let (mut calls, mut waiting) = (Vec::new(), smallvec::SmallVec::<[_; 8]>::from_elem(self.root, 1));
+        let mut calls = Vec::new();
+        let mut waiting = smallvec::SmallVec::<[_; 8]>::from_elem(self.root, 1);
         while let Some(id) = waiting.pop() {
             match &self[id] {
                 Node::Call(..) => calls.push(id),

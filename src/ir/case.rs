@@ -91,8 +91,8 @@ impl Builder {
             let arms = arms.into_iter().map(|(_, body)| body).chain([otherwise]).collect();
             return self.add(Node::Case { subject, lookup: Arc::new(lookup), arms }, span);
         }
-        let (slot, total) =
-            (self.slot(None), self.add(Node::Unary(UnaryOp::Total, subject), self.span(subject)));
+        let slot = self.slot(None);
+        let total = self.add(Node::Unary(UnaryOp::Total, subject), self.span(subject));
         let bind = self.add(Node::SetLocal(slot, total), self.span(subject));
         let branches = arms.into_iter().map(|(patterns, body)| {
             let operands = patterns.into_iter().map(|pattern| self.passes(slot, pattern, span)).collect();

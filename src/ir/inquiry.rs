@@ -56,7 +56,8 @@ impl Program {
         let Node::Sequence(statements) = &self[self.root] else { return None };
         let (&last, earlier) = statements.split_last()?;
         let Node::Inquiry(inquiry) = &self[last] else { return None };
-        let (mut inquiry, earlier) = (Inquiry::clone(inquiry), earlier.to_vec());
+        let mut inquiry = Inquiry::clone(inquiry);
+        let earlier = earlier.to_vec();
         for part in inquiry.parts_mut().filter(|_| !earlier.is_empty()) {
             let statements = earlier.iter().copied().chain([*part]).collect();
             let node = (Node::Sequence(statements), self.span(*part));

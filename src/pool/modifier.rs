@@ -212,7 +212,8 @@ impl Transform {
             Self::Unique => reroll::make_unique(tray, thrower),
             Self::SortBy(field, first) => thrower.spend(8 * size).and_then(|()| sort_by(tray, field, *first)),
             Self::Slice(from, to) => {
-                let (kept, mut places) = (rules::slice(*from, *to, tray.standing().count() as u64)?, 0..);
+                let kept = rules::slice(*from, *to, tray.standing().count() as u64)?;
+                let mut places = 0..;
                 tray.retain(|_| places.next().is_some_and(|place| kept.contains(&place)));
                 Ok(())
             }

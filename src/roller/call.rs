@@ -83,7 +83,8 @@ impl Roller<'_> {
         if self.calls == limits::CALLS {
             return Err(limits::too_many_calls());
         }
-        let (stack, print_mode) = (self.stack.clone(), self.transcript.print_mode);
+        let stack = self.stack.clone();
+        let print_mode = self.transcript.print_mode;
         self.calls += 1;
         let mut idle = IdleCalls::default();
         let value = loop {
@@ -102,7 +103,8 @@ impl Roller<'_> {
     fn prepare(&mut self, caller: &mut Frame<'_>, callee: &Callee, arguments: &[NodeId]) -> Result<Call> {
         let program = self.host.program(callee)?;
         self.budget.spend(8 + program.slots.len() as u64 / 4)?;
-        let (mut locals, mut closures) = (vec![None; program.slots.len()], Vec::new());
+        let mut locals = vec![None; program.slots.len()];
+        let mut closures = Vec::new();
         for (parameter, root) in caller.program.match_arguments(arguments, &program)? {
             if parameter.passing == Passing::Roll {
                 self.budget.spend(8 + caller.locals.len() as u64)?;

@@ -100,10 +100,12 @@ impl Roller<'_> {
 
     /// Runs `body` until every `given` in it holds, taking back all that each failed pass did.
     pub(super) fn attempt(&mut self, frame: &mut Frame<'_>, body: NodeId, want: Want) -> Result<Value> {
-        let (locals, stack, print_mode) =
-            (frame.locals.clone(), self.stack.clone(), self.transcript.print_mode);
-        let (printed, logged, rolled) =
-            (self.transcript.checkpoint(), self.log.as_ref().map(Vec::len), self.dice_rolled);
+        let locals = frame.locals.clone();
+        let stack = self.stack.clone();
+        let print_mode = self.transcript.print_mode;
+        let printed = self.transcript.checkpoint();
+        let logged = self.log.as_ref().map(Vec::len);
+        let rolled = self.dice_rolled;
         let mut failures = 0;
         loop {
             self.host.begin_attempt();

@@ -36,7 +36,8 @@ impl Roller<'_> {
         statistic: Statistic,
         root: NodeId,
     ) -> Result<Value> {
-        let (program, address) = (frame.program, std::ptr::from_ref(&frame.program[root]));
+        let program = frame.program;
+        let address = std::ptr::from_ref(&frame.program[root]);
         let mut answers = match self.answers().remove(&address) {
             Some(answers) => answers,
             None => Answers {
@@ -71,7 +72,8 @@ impl Roller<'_> {
     }
 
     fn inputs(&mut self, asking: &Arc<Program>, root: NodeId) -> Result<Option<(Vec<Slot>, Vec<Global>)>> {
-        let (mut globals, mut reads_more) = (Vec::new(), !asking.closures().is_empty());
+        let mut globals = Vec::new();
+        let mut reads_more = !asking.closures().is_empty();
         asking.walk(root, self.host, &mut |program, id, _| {
             reads_more |= matches!(program[id], Node::Stack(_));
             globals.append(&mut program.globals_read(id));

@@ -74,7 +74,8 @@ impl Roller<'_> {
     pub(super) fn deal(&mut self, frame: &mut Frame<'_>, name: &Name, count: NodeId) -> Result<Value> {
         let count = self.total(frame, count)?;
         let cards = self.global(frame, &Global::Variable(name.clone()))?.into_list();
-        let (cards, is_deck) = (cards.items(), self.host.holding(name) == Holding::Deck);
+        let cards = cards.items();
+        let is_deck = self.host.holding(name) == Holding::Deck;
         self.budget.spend(cost::POOL + cost::ELEMENT * cards.len() as u64)?;
         // Drawing the places tells the deck which of its equal cards went.
         let mut places = Tray::of(&List::of((0..cards.len() as i64).map(Value::from)));

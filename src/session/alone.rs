@@ -63,7 +63,8 @@ pub fn roll_total(text: &str) -> Result<Value> {
 
 fn total_of(program: &Arc<Program>) -> Result<Value> {
     DICE.with_borrow_mut(|dice| {
-        let (mut host, mut budget) = (Detached::new(NoNames, dice), Budget::default());
+        let mut host = Detached::new(NoNames, dice);
+        let mut budget = Budget::default();
         Roller::new(&mut host, &mut budget, Limits::Default, Stack::default()).total_of(
             program,
             program.root,

@@ -82,7 +82,8 @@ impl Session {
     fn pasted_program(&mut self, source: &Arc<Source>, listener: &mut dyn Listener) -> Result<Flow> {
         let program = Arc::new(dice_language::compile(source, &[])?);
         let scope = self.scope();
-        let (settings, budget) = (scope.settings.clone(), scope.timed_budget(&scope.memory.cancel));
+        let settings = scope.settings.clone();
+        let budget = scope.timed_budget(&scope.memory.cancel);
         let site = Site { program: &program, locals: &[], stack: &scope.memory.stack };
         let odds = inquiry::calculate(scope, &site, program.root, &budget, &mut |progress| {
             listener.progress(progress)

@@ -92,7 +92,8 @@ impl<'a> Stage<'a> {
     }
 
     pub(super) fn perform(mut self, program: &Arc<Program>) -> Result<Staged> {
-        let (limits, stack) = (self.scope.settings.limits, self.scope.memory.stack.clone());
+        let limits = self.scope.settings.limits;
+        let stack = self.scope.memory.stack.clone();
         let mut budget = self.scope.budget(self.cancel);
         let Finished { earlier: mut replies, mut roll, stack, notes } =
             Roller::new(&mut self, &mut budget, limits, stack).perform(program)?;

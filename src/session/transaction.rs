@@ -80,7 +80,8 @@ impl Session {
         listener: &mut dyn Listener,
     ) -> Result<(Staged, Vec<Written>)> {
         let Self { store, memory, sources, .. } = self;
-        let (start, host) = (sources.checkpoint(), memory.files.host());
+        let start = sources.checkpoint();
+        let host = memory.files.host();
         let mut answers = Answers::default();
         let mut attempt = |draft, is_again: bool| {
             if let Some(start) = start.as_ref().filter(|_| is_again).and_then(|start| start.checkpoint()) {

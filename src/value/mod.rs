@@ -144,7 +144,8 @@ impl Value {
             Self::Record(record) => record.field(name),
             zero if zero == Self::ZERO => Ok(zero),
             other => {
-                let (value, field) = (other.to_string(), excerpt(name.key()));
+                let value = other.to_string();
+                let field = excerpt(name.key());
                 Err(Error::new(
                     Code::UnknownName,
                     format!("`{}` is not a record, so it has no field `{field}`", excerpt(&value)),

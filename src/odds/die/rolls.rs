@@ -102,7 +102,8 @@ impl<W: Precision> Rolls<W> {
 
     /// Makes the last `left` dice show the face at `place`.
     fn deal_all(&mut self, place: usize, left: usize, before: W::Count) {
-        let (factors, dealt) = (&self.deals[place][left], self.roll.len() - left);
+        let factors = &self.deals[place][left];
+        let dealt = self.roll.len() - left;
         self.weight = before.times(&factors[factors.len() - 1]);
         self.roll[dealt..].fill(self.faces[place]);
         self.runs.push(Run { place, left, shown: left, before });

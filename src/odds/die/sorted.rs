@@ -57,12 +57,14 @@ impl<C: Count> Group<C> {
         scores: &[i64],
         meter: &mut Meter<'_>,
     ) -> Result<Row<C>> {
-        let (mut all, cell_bytes) = (Row::default(), self.rests[0].bytes_of_power(self.dice));
+        let mut all = Row::default();
+        let cell_bytes = self.rests[0].bytes_of_power(self.dice);
         for (step, &score) in scores.iter().enumerate() {
             let mut counts = self.counts[..step].to_vec();
             let ways = C::deal(self.dice, &C::condition(&mut counts), &self.rests[step], meter)?;
             let differences: Vec<_> = scores[..step].iter().map(|earlier| earlier - score).collect();
-            let (die, mut sums) = (Row::gather(&differences, &counts), Row::default());
+            let die = Row::gather(&differences, &counts);
+            let mut sums = Row::default();
             for before in (0..if step == 0 { 1 } else { kept }).rev() {
                 let exactly = C::deal(self.dice - before, &self.counts[step], &self.rests[step + 1], meter)?;
                 let at_least = self.at_least(step, &exactly, (kept - before) as usize);
@@ -84,7 +86,8 @@ fn face_by_face<C: Count>(
     running: &[i64],
     meter: &mut Meter<'_>,
 ) -> Result<Vec<(i64, C)>> {
-    let (dice, needed) = (groups.iter().map(|group| group.dice as usize).sum::<usize>(), running.len() - 1);
+    let dice = groups.iter().map(|group| group.dice as usize).sum::<usize>();
+    let needed = running.len() - 1;
     let cell_bytes = groups.iter().map(|group| group.rests[0].bytes_of_power(group.dice)).sum();
     // Sums that lie far apart go into the keys, since rows of them would be nearly empty.
     let is_dense = spread::is_dense(scores);
@@ -98,7 +101,8 @@ fn face_by_face<C: Count>(
         for (index, group) in groups.iter().enumerate().filter(|(_, group)| !group.counts[step].is_zero()) {
             for (number, row) in states.rows.iter().enumerate() {
                 let state = states.keys.get(number);
-                let (left, dealt) = (state[1 + index], dice - state[1..].iter().sum::<i64>() as usize);
+                let left = state[1 + index];
+                let dealt = dice - state[1..].iter().sum::<i64>() as usize;
                 let exactly = C::deal(left as u64, &group.counts[step], &group.rests[step + 1], meter)?;
                 key.copy_from_slice(state);
                 for (shown, factor) in exactly.iter().enumerate().take(needed - dealt + 1) {

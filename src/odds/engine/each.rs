@@ -51,8 +51,8 @@ enum Results {
 
 impl<W: Weight> Engine<'_, '_, W> {
     pub(super) fn for_each(&mut self, node: &Node, details: &For) -> Result<Rc<Distribution<W>>> {
-        let (lists, mut all) =
-            (&node.operands[..node.operands.len() - 1], Collector::new(1 + node.outputs.len()));
+        let lists = &node.operands[..node.operands.len() - 1];
+        let mut all = Collector::new(1 + node.outputs.len());
         let lists = self.lazy_combinations(lists)?;
         all.lost_mass = lists.lost_mass;
         self.repeatedly(|engine| {
@@ -106,7 +106,8 @@ impl<W: Weight> Engine<'_, '_, W> {
             return all.mix(&distribution, reach, &mut self.meter);
         }
         // A pool that cannot be gone through as it is gets rolled.
-        let (place, mut lists) = (unrolled.unwrap_or(0), Row::from_slice(lists));
+        let place = unrolled.unwrap_or(0);
+        let mut lists = Row::from_slice(lists);
         for (list, weight) in self.rolled(lists[place], &self.plan[node.operands[place]].demand)?.values() {
             lists[place] = list;
             self.go_through(node, details, &lists, start, &reach.times(weight), all)?;
@@ -200,17 +201,19 @@ impl<W: Weight> Engine<'_, '_, W> {
         } else {
             Atom::ZERO
         };
-        let (body, mut rows) = (node.operands[node.operands.len() - 1], Interner::new(1 + start.len()));
-        let (first, mut states) = (rows.intern(&[&[none], start].concat()), Collector::<W, usize>::new(2));
+        let body = node.operands[node.operands.len() - 1];
+        let mut rows = Interner::new(1 + start.len());
+        let first = rows.intern(&[&[none], start].concat());
+        let mut states = Collector::<W, usize>::new(2);
         for (state, weight) in starts.into_iter().enumerate() {
             states.add(&[state, first], weight, &mut self.meter)?;
         }
         while let Some(turns) = self.turns(&mut items)? {
-            let (mut next, before) = (
-                Collector::with_lost_mass(2, states.lost_mass.clone()),
-                std::mem::replace(&mut rows, Interner::new(1 + start.len())),
-            );
-            let (mut bindings, mut runs, mut ends) = (FxHashMap::default(), Interner::new(2), Vec::new());
+            let mut next = Collector::with_lost_mass(2, states.lost_mass.clone());
+            let before = std::mem::replace(&mut rows, Interner::new(1 + start.len()));
+            let mut bindings = FxHashMap::default();
+            let mut runs = Interner::new(2);
+            let mut ends = Vec::new();
             let mut number = |turn: &Turn<W>| {
                 let known = bindings.len();
                 *bindings.entry(turn.bound.clone()).or_insert(known)
@@ -285,8 +288,8 @@ impl<W: Weight> Engine<'_, '_, W> {
         bound: &[Atom],
         rows: &mut Interner<Atom>,
     ) -> Result<Ends<W>> {
-        let (node, mut ends) =
-            (&self.plan[body], Ends { rows: SmallVec::new(), lost_mass: LostMass::default() });
+        let node = &self.plan[body];
+        let mut ends = Ends { rows: SmallVec::new(), lost_mass: LostMass::default() };
         if bound.is_empty() {
             ends.rows.push((rows.intern(row), W::one()));
             return Ok(ends);

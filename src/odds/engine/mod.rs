@@ -214,7 +214,9 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
     /// A distribution whose calls all ended holds at any level that leaves room for them. One that was cut
     /// off holds only at its own.
     fn remembered(&mut self, id: Id) -> Result<Rc<Distribution<W>>> {
-        let (node, levels, allowed) = (&self.plan[id], self.levels, self.horizon.levels);
+        let node = &self.plan[id];
+        let levels = self.levels;
+        let allowed = self.horizon.levels;
         let inputs = node.inputs.variables().map(|input| self.variables[input.0]);
         let at_any_level: SmallVec<[Atom; 8]> = inputs.chain(node.has_call.then_some(Atom::UNSET)).collect();
         let at_this_level = || -> SmallVec<[Atom; 8]> {

@@ -39,8 +39,8 @@ impl<W: Weight> Factor<W> {
         if self.is_unit() {
             return Ok(later);
         }
-        let (rows, mut columns) =
-            (self.distribution.len().saturating_mul(later.distribution.len()), self.columns.clone());
+        let rows = self.distribution.len().saturating_mul(later.distribution.len());
+        let mut columns = self.columns.clone();
         if rows > limits::OUTCOMES {
             return Err(too_many_outcomes());
         }
@@ -49,8 +49,8 @@ impl<W: Weight> Factor<W> {
         let places =
             |own: &Live| own.variables().filter_map(|it| Some(1 + columns.position(it)?)).collect::<Vec<_>>();
         let (early_places, late_places) = (places(&self.columns), places(&later.columns));
-        let (mut distribution, mut row) =
-            (Distribution::empty(1 + columns.len()), vec![Atom::ZERO; 1 + columns.len()]);
+        let mut distribution = Distribution::empty(1 + columns.len());
+        let mut row = vec![Atom::ZERO; 1 + columns.len()];
         for (early, reach) in self.distribution.rows() {
             early_places.iter().zip(&early[1..]).for_each(|(&place, &atom)| row[place] = atom);
             for (late, weight) in later.distribution.rows() {
@@ -159,8 +159,8 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             if let Some(column) = state.columns.position(variable) {
                 state.distribution = self.roll_column(state.distribution, 1 + column, demand)?;
             } else if self.is_lazy(self.variables[variable.0]) {
-                let (outcomes, mut columns) =
-                    (self.rolled(self.variables[variable.0], demand)?, Live::default());
+                let outcomes = self.rolled(self.variables[variable.0], demand)?;
+                let mut columns = Live::default();
                 columns.want(variable, demand);
                 let mut distribution = Distribution::empty(2);
                 outcomes
@@ -189,7 +189,8 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         Factor { columns, distribution }: Factor<W>,
         factors: &mut Vec<Factor<W>>,
     ) -> Result<()> {
-        let (mut varying, mut places) = (Live::default(), SmallVec::<[usize; 8]>::new());
+        let mut varying = Live::default();
+        let mut places = SmallVec::<[usize; 8]>::new();
         for (place, (variable, demand)) in (1..).zip(columns.iter()) {
             let first = distribution.row(0)[place];
             if distribution.rows().all(|(row, _)| row[place] == first) {
@@ -222,7 +223,8 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
 
     /// The state after `run`, which is one statement, or several that roll nothing.
     fn advance(&mut self, state: Factor<W>, run: &[Id]) -> Result<Factor<W>> {
-        let (id, mut columns) = (run[run.len() - 1], state.columns.clone());
+        let id = run[run.len() - 1];
+        let mut columns = state.columns.clone();
         run.iter().for_each(|&id| columns.pass(&self.plan[id]));
         let statement = &self.plan[id];
         if state.is_unit() && run.len() == 1 {
@@ -253,7 +255,8 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
     fn enter_loop(&mut self, state: &Factor<W>, id: Id, next: &mut Gathering<'_, W>) -> Result<()> {
         let (node, columns) = (&self.plan[id], &state.columns);
         let fixed: Vec<_> = columns.variables().filter(|variable| !node.writes.contains(variable)).collect();
-        let (mut settings, mut groups) = (Interner::new(fixed.len()), Vec::new());
+        let mut settings = Interner::new(fixed.len());
+        let mut groups = Vec::new();
         for (row, reach) in state.distribution.rows() {
             self.meter.spend(4)?;
             self.load(columns.variables(), &row[1..]);

@@ -184,7 +184,8 @@ impl Plan {
         };
         let mut touches =
             if let Op::Get(variable) = node.op { Variables::from_slice(&[variable]) } else { writes.clone() };
-        let (mut is_certain, mut has_call) = (node.op.is_certain(), matches!(node.op, Op::Call { .. }));
+        let mut is_certain = node.op.is_certain();
+        let mut has_call = matches!(node.op, Op::Call { .. });
         for operand in node.operands.iter().map(|&operand| &self[operand]) {
             if !matches!(node.op, Op::Statistic(_)) {
                 writes.extend_from_slice(&operand.writes);

@@ -170,7 +170,8 @@ impl Op {
         demand: &Demand,
         atoms: &mut Atoms,
     ) -> Result<Atom> {
-        let (first, needs_order) = (operands.first().copied().unwrap_or(Atom::ZERO), demand.needs_order());
+        let first = operands.first().copied().unwrap_or(Atom::ZERO);
+        let needs_order = demand.needs_order();
         let list = match self {
             Self::Fail(error) => return Err(error.clone()),
             Self::Unary(operator) => return atoms.unary(*operator, first),

@@ -16,7 +16,8 @@ impl Plan {
 
     /// Rewrites the node in place, as a sequence.
     pub(super) fn spill(&mut self, id: Id) {
-        let (operands, site) = (self[id].operands.clone(), self[id].site);
+        let operands = self[id].operands.clone();
+        let site = self[id].site;
         let mut statements = Vec::new();
         let last = match self[id].op.clone() {
             Op::Chain(operators) => self.spill_chain(&operands, &operators, site, &mut statements),
@@ -115,8 +116,8 @@ impl Plan {
             let operands = [self.get(left, site), self.constant(Atom::whole(number), site)];
             self.add(Op::Chain(vec![operator]), &operands, site)
         };
-        let (fewer, condition) =
-            (of_left(BinaryOp::Subtract, 1), of_left(BinaryOp::Compare(Comparison::Greater), 0));
+        let fewer = of_left(BinaryOp::Subtract, 1);
+        let condition = of_left(BinaryOp::Compare(Comparison::Greater), 0);
         round.push(self.assign(left, fewer));
         let round = self.sequence(&round, site);
         statements.push(self.add(Op::looping(LoopStart::Condition), &[condition, round], site));

@@ -31,7 +31,9 @@ impl Plan {
 
     fn as_loop_of(&mut self, function: usize, may_add: bool) -> Option<Id> {
         let body = self.functions[function].body;
-        let (site, goes_on, result) = (self[body].site, self.variable(), self.variable());
+        let site = self[body].site;
+        let goes_on = self.variable();
+        let result = self.variable();
         let sum = may_add.then(|| (self.variable(), self.variable()));
         let mut rewriting = Rewriting { function, goes_on, sum, calls: 0, has_added: false };
         let pass = self.in_last_place(body, &mut rewriting, 0);
@@ -67,7 +69,9 @@ impl Plan {
 
     /// The node with each call in last place replaced by what starts the next pass.
     fn in_last_place(&mut self, id: Id, rewriting: &mut Rewriting, depth: usize) -> Id {
-        let (op, mut operands, site) = (self[id].op.clone(), self[id].operands.clone(), self[id].site);
+        let op = self[id].op.clone();
+        let mut operands = self[id].operands.clone();
+        let site = self[id].site;
         let last_places = match &op {
             _ if !self[id].has_call => return id,
             Op::Call { function, .. } if *function == rewriting.function => {

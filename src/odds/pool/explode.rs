@@ -179,7 +179,8 @@ fn negative_binomial(chains: u64, goes_on: f64, stops: f64, tolerance: f64) -> R
     for exploded in (0..mode).rev() {
         chances[exploded] = product(chances[exploded + 1], ratio(exploded).recip());
     }
-    let (mut last, negligible) = (1.0, (tolerance * stops * 1e-18).max(1e-299));
+    let mut last = 1.0;
+    let negligible = (tolerance * stops * 1e-18).max(1e-299);
     while last > negligible {
         if chances.len() > limits::OUTCOMES {
             return Err(too_many_outcomes());

@@ -28,7 +28,8 @@ impl Scale {
         let numbers: Vec<_> = addends.collect::<Option<_>>()?;
         let (mut above, mut below) = (0u64, 1u64);
         for number in &numbers {
-            let (numerator, denominator) = (number.numerator().unsigned_abs(), number.denominator() as u64);
+            let numerator = number.numerator().unsigned_abs();
+            let denominator = number.denominator() as u64;
             above = gcd(above, numerator);
             below = if denominator == 1 {
                 below

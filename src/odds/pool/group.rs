@@ -180,7 +180,8 @@ pub(super) fn hypergeometric<W: Weight>(
         chances[count as usize + 1] = known.times(&W::ratio(above, below)).reduced();
     }
     for count in (least..mode).rev() {
-        let ((above, below), known) = (step(count), &chances[count as usize + 1]);
+        let (above, below) = step(count);
+        let known = &chances[count as usize + 1];
         meter.spend(4 * known.cost())?;
         chances[count as usize] = known.times(&W::ratio(below, above)).reduced();
     }
@@ -202,8 +203,9 @@ pub(super) fn binomial<W: Weight>(
     let mut total = counts[0].clone();
     total.add(&counts[1]);
     let ways = W::Count::deal(dice, &counts[0], &counts[1], meter)?;
-    let (mut factor, each, denominator) =
-        (W::Count::before_dealing(&total, dice), W::Count::undealt(&counts[1]), denominator.pow(dice));
+    let mut factor = W::Count::before_dealing(&total, dice);
+    let each = W::Count::undealt(&counts[1]);
+    let denominator = denominator.pow(dice);
     let mut chances = Vec::with_capacity(ways.len());
     for ways in ways.iter().rev() {
         let chance = W::from_count(ways.times(&factor), &denominator);

@@ -21,7 +21,8 @@ impl<W: Weight> Engine<'_, '_, W> {
 
     /// Where the demand has classes, one face stands for all of its class.
     pub(super) fn lists_for(&mut self, shape: &Shape<W>, demand: &Demand) -> Result<Distribution<W>> {
-        let (needs_order, sorted_from) = (demand.needs_order(), Change::sorted_from(&shape.changes));
+        let needs_order = demand.needs_order();
+        let sorted_from = Change::sorted_from(&shape.changes);
         if let Some(elements) = shape.as_rolled() {
             return Ok(Distribution::of_distinct(
                 [(self.atoms.list(elements, needs_order), shape.weight.clone())].into_iter(),
@@ -35,8 +36,8 @@ impl<W: Weight> Engine<'_, '_, W> {
                 return Ok(lists);
             }
         }
-        let (mut lists, classes) =
-            (Collector::new(1), if shape.is_unchanged() { demand.queries() } else { &[] });
+        let mut lists = Collector::new(1);
+        let classes = if shape.is_unchanged() { demand.queries() } else { &[] };
         self.each_way(
             shape,
             needs_order && sorted_from.is_none(),
@@ -112,10 +113,8 @@ impl<W: Weight> Engine<'_, '_, W> {
         backs: &[(Vec<T>, W)],
     ) -> Result<Vec<(Vec<T>, W)>> {
         let longest = |lists: &[(Vec<T>, W)]| lists.iter().map(|(list, _)| list.len()).max().unwrap_or(0);
-        let (count, bytes_each) = (
-            fronts.len().saturating_mul(backs.len()),
-            64 + (longest(fronts) + longest(backs)) * size_of::<T>(),
-        );
+        let count = fronts.len().saturating_mul(backs.len());
+        let bytes_each = 64 + (longest(fronts) + longest(backs)) * size_of::<T>();
         if count > limits::OUTCOMES {
             return Err(too_many_outcomes());
         }
@@ -132,8 +131,8 @@ impl<W: Weight> Engine<'_, '_, W> {
 
     /// Each way that some groups of one kind may fall, order aside.
     fn multisets_of(&mut self, groups: &[Group<W>], classes: &[QueryId]) -> Result<Vec<(Vec<Element>, W)>> {
-        let (shape, tracker) =
-            (Shape::new(W::one(), groups.to_vec()), Tracker::of_list(groups[0].kind, None));
+        let shape = Shape::new(W::one(), groups.to_vec());
+        let tracker = Tracker::of_list(groups[0].kind, None);
         self.check_list_count(&shape)?;
         match self.fold(&shape, classes, &|_, _| Some(vec![tracker.clone()]))? {
             Some(lists) => lists

@@ -177,7 +177,8 @@ impl<W: Weight> Engine<'_, '_, W> {
 
     /// A clamp keeps the dice in their order, so it may as well come before any keep or drop.
     fn clamped(&mut self, shape: &Shape<W>, operator: BinaryOp, bound: &Value) -> Result<Option<Shape<W>>> {
-        let (mut shape, bound) = (shape.clone(), self.atoms.intern(bound));
+        let mut shape = shape.clone();
+        let bound = self.atoms.intern(bound);
         for group in &mut shape.groups {
             let mut faces = Collector::new(1);
             for (face, chance) in group.die.values() {
@@ -192,7 +193,8 @@ impl<W: Weight> Engine<'_, '_, W> {
     /// Fair dice that are rerolled until they all differ are a hand from a deck of their faces.
     fn unique(&mut self, shape: &Shape<W>, site: Site) -> Result<Option<Shape<W>>> {
         let kind = shape.thrown.ok_or_else(lost_track)?;
-        let (fresh, faces) = (self.fresh(kind, site)?, &self.atoms.die(kind).faces);
+        let fresh = self.fresh(kind, site)?;
+        let faces = &self.atoms.die(kind).faces;
         Ok(match &*shape.groups {
             [group]
                 if shape.is_plain()

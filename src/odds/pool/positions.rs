@@ -56,7 +56,8 @@ impl<W: Weight> Engine<'_, '_, W> {
         for (answers, weight) in
             self.read_shape(shape, &sums.iter().flatten().map(|&(_, part)| part).collect::<Vec<_>>())?.rows()
         {
-            let (mut answers, mut row) = (answers.iter().copied(), SmallVec::<[Atom; 4]>::new());
+            let mut answers = answers.iter().copied();
+            let mut row = SmallVec::<[Atom; 4]>::new();
             for parts in &sums {
                 let terms: SmallVec<[_; 8]> =
                     parts.iter().map(|&(operator, _)| operator).zip(answers.by_ref()).collect();
@@ -73,7 +74,8 @@ impl<W: Weight> Engine<'_, '_, W> {
     /// The smaller pool that a combination sums, if it only adds different elements of an unsorted one.
     fn added_elements(&self, shape: &Shape<W>, parts: &[(BinaryOp, QueryId)]) -> Option<Shape<W>> {
         let size = shape.fixed_size().filter(|_| shape.is_unchanged() && self.atoms.are_numeric())?;
-        let (mut counts, mut seen) = (vec![0; shape.groups.len()], FxHashSet::default());
+        let mut counts = vec![0; shape.groups.len()];
+        let mut seen = FxHashSet::default();
         for &(operator, part) in parts {
             let (BinaryOp::Add, Query { reader: Reader::Element(position), changes }) =
                 (operator, self.atoms.query(part))
@@ -102,8 +104,8 @@ impl<W: Weight> Engine<'_, '_, W> {
         else {
             return Ok(None);
         };
-        let (has_records, faces) =
-            (self.has_records(shape)?, FaceCounts::of(shape, &[], &self.atoms, &mut self.meter)?);
+        let has_records = self.has_records(shape)?;
+        let faces = FaceCounts::of(shape, &[], &self.atoms, &mut self.meter)?;
         let tracker = |&(_, id): &(_, QueryId)| {
             Tracker::of(self.atoms.query(id), &shape.changes, &faces.ascending, has_records, &self.atoms)?
                 .into_sum(&faces.ascending, size)
@@ -141,7 +143,8 @@ impl<W: Weight> Engine<'_, '_, W> {
         {
             return Err(too_many_outcomes());
         }
-        let (mut all, mut open) = (Collector::new(ids.len()), vec![(shape.clone(), Vec::new())]);
+        let mut all = Collector::new(ids.len());
+        let mut open = vec![(shape.clone(), Vec::new())];
         while let Some((mut shape, faces)) = open.pop() {
             self.meter.spend(4 + shape.groups.len() as u64)?;
             if let Some(&group) = places.get(faces.len()) {
@@ -160,7 +163,8 @@ impl<W: Weight> Engine<'_, '_, W> {
                 self.read_shape(&shape, &others)?
             };
             for (answers, weight) in answers.rows() {
-                let (mut answers, mut indices) = (answers.iter().copied(), indices.iter());
+                let mut answers = answers.iter().copied();
+                let mut indices = indices.iter();
                 let mut answer = |id: &QueryId| match id.needs_order.then(|| indices.next()).flatten() {
                     Some(Ok(index)) => faces[distinct.partition_point(|known| known < index)],
                     Some(Err(error)) => self.atoms.defer(Err(error.clone())),

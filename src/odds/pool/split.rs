@@ -28,8 +28,8 @@ impl<W: Weight> Engine<'_, '_, W> {
         variable: Variable,
         reading: &Reading,
     ) -> Result<Distribution<W>> {
-        let (held, later) =
-            (self.variables[variable.0], node.outputs.demand(variable).unwrap_or(&Demand::Nothing));
+        let held = self.variables[variable.0];
+        let later = node.outputs.demand(variable).unwrap_or(&Demand::Nothing);
         let pools = self.as_draw(held).unwrap_or_else(|| Rc::new(Distribution::certain(&[held])));
         let targets = self.combinations(&node.operands[1..])?;
         let mut rows = Collector::with_lost_mass(1 + node.outputs.len(), pools.lost_mass.clone());
@@ -37,7 +37,8 @@ impl<W: Weight> Engine<'_, '_, W> {
         for ((pool, reach), (targets, weight)) in
             pools.values().flat_map(|pool| targets.rows.iter().map(move |it| (pool, it)))
         {
-            let (reach, query) = (reach.times(weight), reading.query(targets, &mut self.atoms));
+            let reach = reach.times(weight);
+            let query = reading.query(targets, &mut self.atoms);
             let cases = match self.as_pool(pool).filter(|shape| shape.is_unchanged()).zip(query.ok()) {
                 Some((shape, query)) => self.cases(&shape, query, later)?,
                 None => None,
@@ -58,8 +59,8 @@ impl<W: Weight> Engine<'_, '_, W> {
                 }
             }
             for (answer, weight, rest) in answers {
-                let (answer, weight) =
-                    (answer.map(|answer| self.atoms.project(answer, &node.demand)), weight.times(&reach));
+                let answer = answer.map(|answer| self.atoms.project(answer, &node.demand));
+                let weight = weight.times(&reach);
                 match answer {
                     Ok(answer) => {
                         rows.add(&[answer, rest][..1 + node.outputs.len()], weight, &mut self.meter)?
@@ -115,7 +116,8 @@ impl<W: Weight> Engine<'_, '_, W> {
             |&a, &b| if end == End::Lowest { self.atoms.rank(a, b) } else { self.atoms.rank(b, a) },
         );
         faces.dedup();
-        let (mut cases, mut open) = (Vec::new(), vec![(W::one(), shape.clone())]);
+        let mut cases = Vec::new();
+        let mut open = vec![(W::one(), shape.clone())];
         for face in faces {
             let answer = self.atoms.defer(Measure::Extreme(end).of(&self.atoms.element(face).into_list()));
             for (reach, shape) in std::mem::take(&mut open) {

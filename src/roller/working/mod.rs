@@ -140,7 +140,8 @@ impl<'a> Writer<'a> {
         else {
             return;
         };
-        let (sign, bonus) = (if die.bonus < 0 { '-' } else { '+' }, die.bonus.unsigned_abs());
+        let sign = if die.bonus < 0 { '-' } else { '+' };
+        let bonus = die.bonus.unsigned_abs();
         let aside = match list.items() {
             _ if bonus == 0 => return,
             [only] if let Some(face) = face_of(&only.value, die) => {

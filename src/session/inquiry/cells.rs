@@ -96,8 +96,8 @@ impl<'a> Cells<'a> {
         let parts: Vec<_> = self.inquiry.series.iter().map(part).collect();
         let (mut jobs, mut indices) = (Vec::new(), FxHashMap::default());
         for cell in 0..self.answers.len() {
-            let (series, values) =
-                (cell % parts.len(), SweptVariable::values_at(&self.variables, self.row(cell)));
+            let series = cell % parts.len();
+            let values = SweptVariable::values_at(&self.variables, self.row(cell));
             let read: Vec<_> = values
                 .into_iter()
                 .zip(parts[series].reads)

@@ -126,7 +126,8 @@ impl Asker<'_, '_> {
     /// Rolls a part of the inquiry itself, such as a variable's values, and changes no name.
     pub(super) fn roll(&mut self, node: NodeId) -> Result<Value> {
         let mut host = Detached::new(self.scope.clone(), self.sources.dice(&self.scope.settings));
-        let (mut budget, limits) = (self.budget.clone(), self.scope.settings.limits);
+        let mut budget = self.budget.clone();
+        let limits = self.scope.settings.limits;
         let Site { program, locals, stack } = *self.site;
         Roller::new(&mut host, &mut budget, limits, stack.clone())
             .roll_of(program, node, locals)

@@ -42,7 +42,8 @@ impl Stage<'_> {
         self.declare(name, &variable)?;
         let mut said = self.status(name, &variable);
         if let Some(earlier) = earlier.filter(|earlier| earlier.kind() != variable.kind()) {
-            let (kind, value) = (earlier.kind(), super::brief(&earlier.value()));
+            let kind = earlier.kind();
+            let value = super::brief(&earlier.value());
             said.push(Role::Faint, format_args!(" (in place of a {kind} that held {value})"));
         } else if let Ok(Some(_)) = sheets::variable(&self.scope.draft, name) {
             said.push(Role::Faint, format_args!(" (this hides the character's statistic ${name})"));

@@ -36,8 +36,8 @@ impl Stage<'_> {
             ("add", words) => self.add_combatants(&mut initiative, words, rolls, site)?,
             ("next", []) => initiative.advance(&self.scope.draft)?,
             ("note", [name, note @ ..]) => {
-                let (position, tracked) =
-                    (position(&initiative, name)?, initiative.tracked(&self.scope.draft));
+                let position = position(&initiative, name)?;
+                let tracked = initiative.tracked(&self.scope.draft);
                 let combatant = initiative.combatant_mut(position);
                 let mut said = Styled::of(Role::Name, combatant.name());
                 if note.is_empty() {

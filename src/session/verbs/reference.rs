@@ -34,7 +34,8 @@ fn page() -> Result<String, std::fmt::Error> {
 
 #[test]
 fn the_reference_page_is_current() {
-    let (path, page) = (concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference.md"), page().unwrap());
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference.md");
+    let page = page().unwrap();
     if std::env::var_os("ROLL_WRITE_DOCS").is_some() {
         std::fs::write(path, &page).unwrap();
     }

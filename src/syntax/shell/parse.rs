@@ -71,15 +71,16 @@ pub(super) fn parse_range(source: &Arc<Source>, span: Span) -> Result<Parsed> {
 
 /// Whether the shell would take `text`, as far as can be told without running it.
 pub(super) fn is_valid(text: &str) -> bool {
-    let (source, cleaned) = (Source::new(Origin::Typed, text), Cleaned::new(text));
+    let source = Source::new(Origin::Typed, text);
+    let cleaned = Cleaned::new(text);
     let Line { tokens, comments, problem: None } =
         Scanner::new(text, &cleaned).next_line().unwrap_or_default()
     else {
         return false;
     };
     let Ok((tree, statements)) = run_grammar(&tokens) else { return false };
-    let (parsed, mut builder) =
-        (Parsed { tree, statements, tokens, comments, note: None }, Builder::default());
+    let parsed = Parsed { tree, statements, tokens, comments, note: None };
+    let mut builder = Builder::default();
     let mut lowering = Lowering::new(&parsed, &source, Options::default(), &mut builder);
     parsed.statements.iter().all(|&statement| lowering.top_statement(statement).is_ok())
 }

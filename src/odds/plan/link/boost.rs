@@ -10,7 +10,8 @@ use crate::value::{BinaryOp, Comparison, ReadAs, Selection};
 
 impl Linker<'_, '_> {
     pub(super) fn boosted(&mut self, frame: &Frame, boost: Boost, body: NodeId, site: Site) -> Result<Id> {
-        let (boosts, outside) = (self.boosts, std::mem::take(&mut self.boosted));
+        let boosts = self.boosts;
+        let outside = std::mem::take(&mut self.boosted);
         self.boosts = boosts.with(boost);
         let linked = self.node(frame, body)?;
         let mut found = self.boosted;

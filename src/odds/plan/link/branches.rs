@@ -81,7 +81,8 @@ impl Linker<'_, '_> {
         arms: &[NodeId],
         site: Site,
     ) -> Result<Id> {
-        let (mut operands, mut after) = (vec![self.total(frame, subject)?], None);
+        let mut operands = vec![self.total(frame, subject)?];
+        let mut after = None;
         if let Some(subject) =
             self.plan.as_constant(operands[0]).and_then(|atom| self.atoms.scalar(atom).ok())
         {

@@ -108,12 +108,13 @@ impl Linker<'_, '_> {
         body: NodeId,
         site: Site,
     ) -> Result<Id> {
-        let (results, empty) = (self.variable(), self.atoms.list(Vec::new(), false));
+        let results = self.variable();
+        let empty = self.atoms.list(Vec::new(), false);
         let mut statements = vec![self.set_constant(results, empty, site)];
         for binding in passes {
             statements.extend(binding.map(|(variable, value)| self.set_constant(variable, value, site)));
-            let (result, pass) =
-                (self.variable(), self.with_own_stack(site, |linker| linker.node(frame, body))?);
+            let result = self.variable();
+            let pass = self.with_own_stack(site, |linker| linker.node(frame, body))?;
             let value = self.plan.get(result, site);
             statements.extend([self.plan.assign(result, pass), self.plan.push_total(results, value)]);
         }
@@ -122,7 +123,8 @@ impl Linker<'_, '_> {
     }
 
     pub(super) fn repeat(&mut self, frame: &Frame, count: NodeId, body: NodeId, site: Site) -> Result<Id> {
-        let (count, program) = (self.total(frame, count)?, &frame.program);
+        let count = self.total(frame, count)?;
+        let program = &frame.program;
         let assigns = || {
             program
                 .descendants(body)

@@ -155,8 +155,8 @@ impl Linker<'_, '_> {
             Node::Logic { stops_at, operands } => self.logic(frame, *stops_at, operands, site)?,
             Node::Pool(pool) => self.pool(frame, pool, site)?,
             Node::Measure(measure, operand) => {
-                let (list, query) =
-                    (self.node(frame, *operand)?, self.atoms.query_id(Query::of(Reader::Measure(*measure))));
+                let list = self.node(frame, *operand)?;
+                let query = self.atoms.query_id(Query::of(Reader::Measure(*measure)));
                 self.folded(Op::Read(Reading::Known(query)), &[list], site)
             }
             Node::Element(list, position) => {
@@ -216,8 +216,9 @@ impl Linker<'_, '_> {
                 self.plan.add(Op::If, &choice, site)
             }
             Node::Statistic(statistic, operand) => {
-                let (known, boosts, boosted) =
-                    (self.known.clone(), std::mem::take(&mut self.boosts), self.boosted);
+                let known = self.known.clone();
+                let boosts = std::mem::take(&mut self.boosts);
+                let boosted = self.boosted;
                 let operand = self.with_own_stack(site, |linker| linker.node(frame, *operand))?;
                 self.restore(&known);
                 (self.boosts, self.boosted) = (boosts, boosted);
@@ -286,7 +287,8 @@ impl Linker<'_, '_> {
     }
 
     fn chain(&mut self, frame: &Frame, first: NodeId, rest: &[(BinaryOp, NodeId)], site: Site) -> Result<Id> {
-        let (mut operands, mut operators) = (vec![self.node(frame, first)?], Vec::new());
+        let mut operands = vec![self.node(frame, first)?];
+        let mut operators = Vec::new();
         for &(operator, operand) in rest {
             let operand = self.node(frame, operand)?;
             if operators.is_empty()

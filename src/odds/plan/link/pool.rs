@@ -112,8 +112,9 @@ impl Linker<'_, '_> {
 
     /// `draw N $name`, which takes the cards out of a deck.
     pub(super) fn deal(&mut self, frame: &Frame, name: &Name, count: NodeId, site: Site) -> Result<Id> {
-        let (global, counted, count) =
-            (ir::Global::Variable(name.clone()), self.variable(), self.total(frame, count)?);
+        let global = ir::Global::Variable(name.clone());
+        let counted = self.variable();
+        let count = self.total(frame, count)?;
         let counting = self.set(counted, count, site);
         let operands = [self.global(frame, &global, site)?, self.get(counted, site)];
         let hand = self.plan.add(Op::Modify(Modifier::Draw(ReadAs::Total)), &operands, site);

@@ -132,7 +132,8 @@ impl Linker<'_, '_> {
             StackOp::Top => return apply(self, StackFunction::Top),
             StackOp::TopList => return apply(self, StackFunction::TopList),
             StackOp::Pop => {
-                let (result, top) = (self.variable(), apply(self, StackFunction::Top));
+                let result = self.variable();
+                let top = apply(self, StackFunction::Top);
                 vec![self.set(result, top, site), change(self, StackFunction::Popped), self.get(result, site)]
             }
             StackOp::Swap => vec![change(self, StackFunction::Swapped), apply(self, StackFunction::Top)],

@@ -203,8 +203,8 @@ impl Linker<'_, '_> {
         let saved = self.set(variable, total, site);
         let bounds = [(Comparison::AtLeast, Value::ZERO), (Comparison::AtMost, full.into())];
         let [is_above, is_below] = bounds.map(|(comparison, bound)| {
-            let (value, bound) =
-                (self.get(variable, site), self.plan.constant(self.atoms.intern(&bound), site));
+            let value = self.get(variable, site);
+            let bound = self.plan.constant(self.atoms.intern(&bound), site);
             self.folded_chain(value, BinaryOp::Match(comparison), bound, site)
         });
         let fits = self.folded_chain(is_above, BinaryOp::BitAnd, is_below, site);
@@ -222,8 +222,9 @@ impl Linker<'_, '_> {
         amount: NodeId,
         site: Site,
     ) -> Result<Id> {
-        let (mut amount, variable, mut statements) =
-            (self.node(frame, amount)?, self.globals[name], Vec::new());
+        let mut amount = self.node(frame, amount)?;
+        let variable = self.globals[name];
+        let mut statements = Vec::new();
         // The old value is read after the amount.
         if self.plan[amount].writes.contains(&variable) {
             let kept = self.variable();

@@ -80,7 +80,8 @@ impl Analysis<'_, '_> {
 
     /// The inputs of a node that it cannot hand on to one operand to read once.
     fn shared(&self, id: Id) -> Variables {
-        let (node, mut shared) = (&self.plan[id], Variables::new());
+        let node = &self.plan[id];
+        let mut shared = Variables::new();
         for (index, operand) in node.operands.iter().map(|&operand| &self.plan[operand]).enumerate() {
             match &node.op {
                 // A sequence rolls them as it goes.
@@ -132,7 +133,8 @@ impl Analysis<'_, '_> {
             Op::Repeat => return self.repeat(&operands, &if_wanted(demand, Demand::Total), live),
             Op::Call { function, .. } => return self.call(function, &operands, demand, live),
             _ => {
-                let (demands, mut escapes) = (self.demands(id, demand), false);
+                let demands = self.demands(id, demand);
+                let mut escapes = false;
                 for (index, &operand) in operands.iter().enumerate().rev() {
                     let demand = demands.get(index).or(demands.last()).unwrap_or(&Demand::Total);
                     escapes |= if index == 0 && self.plan.continues_term(id) {

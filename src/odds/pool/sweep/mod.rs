@@ -71,9 +71,11 @@ impl<W: Weight> Sweep<W> {
             .map(|source| source.advance(self.step, meter))
             .collect::<Result<Vec<_>>>()?;
         let denominator = sources.iter().fold(W::Count::one(), |product, (_, own)| product.times(own));
-        let (value, width) = (atoms.element(face), self.sources.len() + self.stages.len());
-        let (before, mut moves, mut total) =
-            (std::mem::replace(&mut self.states, Interner::new(width)), Vec::new(), 0);
+        let value = atoms.element(face);
+        let width = self.sources.len() + self.stages.len();
+        let before = std::mem::replace(&mut self.states, Interner::new(width));
+        let mut moves = Vec::new();
+        let mut total = 0;
         for state in (0..before.len()).map(|number| before.get(number)) {
             let mut ways = vec![(Counts::new(), State::from_slice(state), W::Count::one())];
             for (index, (options, _)) in sources.iter().enumerate() {
@@ -121,7 +123,8 @@ impl<W: Weight> Sweep<W> {
 
 /// How many of the next `count` elements lie in the window. `seen` counts no further than matters.
 fn through_window(seen: &mut i64, count: u64, skipped: u64, taken: u64) -> u64 {
-    let (before, end) = (*seen as u64, skipped.saturating_add(taken));
+    let before = *seen as u64;
+    let end = skipped.saturating_add(taken);
     *seen = (before + count).min(if taken == u64::MAX { skipped } else { end }) as i64;
     (before + count).min(end).saturating_sub(before.max(skipped))
 }

@@ -90,7 +90,8 @@ impl<W: Weight> Pipeline<W> {
         if self.from == End::Highest {
             faces.reverse();
         }
-        let (mut sources, mut starts) = (Vec::new(), vec![(State::new(), W::one())]);
+        let mut sources = Vec::new();
+        let mut starts = vec![(State::new(), W::one())];
         for groups in self.sources {
             meter.spend((groups.len() * faces.len()) as u64)?;
             meter.fits((groups.len() * faces.len()).saturating_mul(2 * size_of::<W>()))?;
@@ -120,8 +121,8 @@ impl<W: Weight> Engine<'_, '_, W> {
     ) -> Result<Option<(usize, Vec<usize>)>> {
         pipeline.sources.push(shape.groups.clone());
         let size = shape.groups.iter().map(Group::fixed_count).sum();
-        let (source, mut partners) =
-            (pipeline.add(Stage::Source(pipeline.sources.len() - 1), size), Vec::new());
+        let source = pipeline.add(Stage::Source(pipeline.sources.len() - 1), size);
+        let mut partners = Vec::new();
         for &partner in &shape.partners {
             let partner = self.shape_of(partner)?;
             let Some((list, _)) = self.descend(|engine| engine.add_to_pipeline(pipeline, &partner))? else {
@@ -138,8 +139,8 @@ impl<W: Weight> Engine<'_, '_, W> {
         lists: &[Atom],
         from: End,
     ) -> Result<Option<(Sweep<W>, Vec<W>)>> {
-        let (mut pipeline, all) =
-            (Pipeline::new(from), Shape { partners: lists.to_vec(), ..Shape::new(W::one(), Vec::new()) });
+        let mut pipeline = Pipeline::new(from);
+        let all = Shape { partners: lists.to_vec(), ..Shape::new(W::one(), Vec::new()) };
         let Some(((_, outputs), faces)) =
             self.add_to_pipeline(&mut pipeline, &all)?.zip(pipeline.faces(&self.atoms))
         else {

@@ -110,7 +110,9 @@ impl<W: Weight> Source<W> {
         let even: Vec<_> =
             (0..width).filter(|&index| width > 1 && self.supplies[index].is_even_after(step)).collect();
         let before = std::mem::replace(&mut self.states, Interner::new(width));
-        let (mut moves, mut chances, mut distributions) = (Vec::new(), Vec::new(), FxHashMap::default());
+        let mut moves = Vec::new();
+        let mut chances = Vec::new();
+        let mut distributions = FxHashMap::default();
         for state in (0..before.len()).map(|number| before.get(number)) {
             // A row is the number shown so far, then the state.
             let mut ways = Collector::<W, i64>::new(1 + width);
@@ -119,8 +121,8 @@ impl<W: Weight> Source<W> {
                 if let Entry::Vacant(entry) = distributions.entry((index, state[index])) {
                     entry.insert(supply.showing(state[index] as u64, step, meter)?);
                 }
-                let (mut next, into) =
-                    (Collector::new(1 + width), if even.contains(&index) { even[0] } else { index });
+                let mut next = Collector::new(1 + width);
+                let into = if even.contains(&index) { even[0] } else { index };
                 for (row, reach) in ways.rows() {
                     for (shown, chance) in (0..)
                         .zip(&distributions[&(index, state[index])])

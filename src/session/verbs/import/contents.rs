@@ -40,7 +40,8 @@ pub(super) fn read(source: &Arc<Source>, mut options: Options, budget: &mut Budg
     if source.text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
         return read_store(&source.text);
     }
-    let (cleaned, mut contents) = (Cleaned::new(&source.text), Contents::default());
+    let cleaned = Cleaned::new(&source.text);
+    let mut contents = Contents::default();
     for line in Lines::new(source, &cleaned) {
         let line = line?;
         for index in 0..line.statement_count() {
@@ -71,7 +72,8 @@ fn read_store(text: &str) -> Result<Contents> {
     store
         .load(text)
         .map_err(|error| error.with_help("`import` takes an export, or a copy of environment.json"))?;
-    let (document, mut contents) = (store.read()?, Contents::default());
+    let document = store.read()?;
+    let mut contents = Contents::default();
     for section in [Section::Procedures, Section::Variables, Section::Templates, Section::Characters] {
         let entry = |key: &str| Some(((section, key.to_owned()), document.get(section, key)?));
         contents.entries.extend(document.keys(section).filter_map(entry));

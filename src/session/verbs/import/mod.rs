@@ -109,8 +109,9 @@ impl Stage<'_> {
             .partition(|((section, _), _)| matches!(section, Section::Templates | Section::Characters));
         let mut report = Report::default();
         for ((section, key), entry) in sheet_entries.into_iter().chain(names) {
-            let (label, name, before) =
-                (label(section, &key), Name::new(&key), self.scope.draft.get(section, &key));
+            let label = label(section, &key);
+            let name = Name::new(&key);
+            let before = self.scope.draft.get(section, &key);
             let is_taken = before.is_some() || known.contains(&label);
             if matches!(section, Section::Templates | Section::Characters) {
                 self.merge_sheet(section, &key, entry, replaces, &mut report)?;

@@ -28,7 +28,8 @@ impl Diagnosis<'_> {
 
     /// For a word to leave out, such as the `of` of `highest 2 of 4d6`.
     pub(super) fn help_without_filler(&self, stuck: Spanned) -> Option<String> {
-        let (first, word) = (self.before().first()?, self.text(stuck.span).to_lowercase());
+        let first = self.before().first()?;
+        let word = self.text(stuck.span).to_lowercase();
         let rest = self.after();
         let rest = rest.get(word.len()..).filter(|_| ["of", "in", "from", "times"].contains(&&*word))?;
         let start = self.text(Span::new(first.span.start(), stuck.span.start()));
@@ -72,7 +73,9 @@ impl Diagnosis<'_> {
         is_in_header: bool,
     ) -> Option<String> {
         use Token::*;
-        let (word, after, has_roll) = (self.text(stuck.span), self.after(), self.roll().is_some());
+        let word = self.text(stuck.span);
+        let after = self.after();
+        let has_roll = self.roll().is_some();
         let touches = previous.is_some_and(|it| it.span.end() == stuck.span.start());
         let help = match (previous.map(|it| it.token), stuck.token) {
             (Some(Integer(_)), Unknown) if is_failure_count(&word) => {
@@ -109,7 +112,8 @@ impl Diagnosis<'_> {
                 "modifiers go straight after dice or a `{group}`, not after parentheses"
             }
             (Some(Edge(_) | Critical), Plus | Minus | Product(_) | Compare(_)) => {
-                let (roll, boost) = (self.roll()?, self.text(previous?.span));
+                let roll = self.roll()?;
+                let boost = self.text(previous?.span);
                 return if_valid(
                     &format!("`{boost}` ends a roll: write"),
                     &format!("{}{after} {boost}", roll.strip_suffix(&boost)?),

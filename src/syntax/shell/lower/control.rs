@@ -123,8 +123,8 @@ impl Lowering<'_> {
         }
         let lists = lists.iter().map(|&list| self.looped_over(list)).collect::<Result<_>>()?;
         let (mut slots, body) = self.with_loop_variables(names, |this| this.block(body, id))?;
-        let (variable, first) =
-            (slots.remove(0), if descending.is_some() { End::Highest } else { End::Lowest });
+        let variable = slots.remove(0);
+        let first = if descending.is_some() { End::Highest } else { End::Lowest };
         let binding = if is_by_face {
             Binding::Face { face: variable, counts: slots, first }
         } else {
@@ -180,7 +180,8 @@ impl Lowering<'_> {
         });
         let others = others.collect::<Vec<_>>().join(", ");
         let others = if others.is_empty() { others } else { format!("({})", excerpt(&others)) };
-        let (word, dice) = (self.text(only.span), if kept == End::Highest { "2d20a" } else { "2d20d" });
+        let word = self.text(only.span);
+        let dice = if kept == End::Highest { "2d20a" } else { "2d20d" };
         let error =
             Error::new(Code::Ambiguous, format!("`{word}` is no argument: it goes after the whole roll"));
         let help = format!(

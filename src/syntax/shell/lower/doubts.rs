@@ -119,7 +119,8 @@ impl Lowering<'_> {
         let number = list.and_then(|list| self.written_integer(list));
         let count = self.uncounted_term(operand).and_then(|term| self.written_integer(term.count?));
         if count.is_some_and(|count| count > 1) && (list.is_none() || number.is_some()) {
-            let (dice, number) = (self.quoted(self.tree.bare(operand)), number.unwrap_or(1));
+            let dice = self.quoted(self.tree.bare(operand));
+            let number = number.unwrap_or(1);
             let help = format!("to act on those dice, put them last: `{name} {number} {dice}`");
             self.doubt(operand, format!("`{name}` takes `{dice}` as {role}"), &help);
         } else if let (Some(list), First::Test(_), Some((face, other))) =

@@ -153,7 +153,8 @@ impl Lowering<'_> {
     pub(super) fn statistic_at_start(&self, words: Span) -> Option<Span> {
         /// No name has more, and each try is a look-up.
         const MOST_WORDS: usize = 12;
-        let (is_statistic, text) = (self.is_statistic?, self.source.slice(words));
+        let is_statistic = self.is_statistic?;
+        let text = self.source.slice(words);
         let ends = text.match_indices(char::is_whitespace).map(|(end, _)| end).chain([text.len()]);
         let ends = ends.filter(|&end| !text[..end].ends_with(char::is_whitespace)).take(MOST_WORDS);
         ends.map(|end| Span::new(words.start(), words.start() + end))

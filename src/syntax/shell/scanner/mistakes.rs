@@ -30,7 +30,8 @@ impl Scanner<'_> {
     pub(super) fn unequal_or_explosion(&mut self) {
         let before = &self.text[self.text.floor_char_boundary(self.at.saturating_sub(40))..self.at];
         let term = before.rsplit([' ', '\n', '+', '-', '*', ';']).next().unwrap_or_default();
-        let (term, target) = (excerpt(term), excerpt(word_at_start(skip_spaces(&self.rest()[2..]))));
+        let term = excerpt(term);
+        let target = excerpt(word_at_start(skip_spaces(&self.rest()[2..])));
         let error = Error::new(Code::Ambiguous, "`!=` on dice could explode or compare")
             .with_help(format!("write `{term}!{target}` to explode, or `{term} != {target}` to compare"));
         self.refuse(error, 2);

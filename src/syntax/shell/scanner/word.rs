@@ -53,7 +53,8 @@ impl Scanner<'_> {
     pub(super) fn keyword_at(&self, text: &str) -> Option<Token> {
         use Token::*;
         let word = word_at_start(text);
-        let (token, after) = (vocabulary::token_of(word)?, &text[word.len()..]);
+        let token = vocabulary::token_of(word)?;
+        let after = &text[word.len()..];
         let Context { reads_statistics, is_inquiry, awaits_operand, .. } = self.context;
         let is_in_header = self.innermost() == Some(NestKind::LoopHeader);
         // The word is further on if `text` was reached by looking ahead, through a statistic or raw text.
