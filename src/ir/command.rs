@@ -1,6 +1,6 @@
 //! Statements that the session carries out for a running program.
 
-use super::NodeId;
+use super::{Node, NodeId};
 use crate::name::Name;
 use crate::source::Span;
 
@@ -40,10 +40,11 @@ pub(crate) enum Command {
     Rolling(CommandVerb, Vec<Word>, Vec<NodeId>),
 }
 
-impl Command {
+impl Node {
     /// `set modifier …` changes how the rest of a script is read.
     pub(crate) fn reading_set(&self) -> Option<Reading> {
-        let Self::Verb(CommandVerb("set"), words) = self else { return None };
+        let Self::Command(command) = self else { return None };
+        let Command::Verb(CommandVerb("set"), words) = &**command else { return None };
         let [name, value] = &words[..] else { return None };
         Reading::parse(&value.text).filter(|_| name.text.eq_ignore_ascii_case("modifier"))
     }

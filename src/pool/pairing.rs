@@ -58,20 +58,9 @@ impl Pairing {
         match self {
             Self::Append => own + other,
             Self::Remove => own.saturating_sub(other),
-            Self::KeepFaces => {
-                if other > 0 {
-                    own
-                } else {
-                    0
-                }
-            }
-            Self::DropFaces => {
-                if other > 0 {
-                    0
-                } else {
-                    own
-                }
-            }
+            Self::KeepFaces if other == 0 => 0,
+            Self::DropFaces if other > 0 => 0,
+            Self::KeepFaces | Self::DropFaces => own,
             Self::Beaten => {
                 // The memory is how many more of the other list's elements are higher than this face.
                 let beaten = own.min((*memory).max(0) as u64);

@@ -20,18 +20,18 @@ pub(super) const VERBS: &[Verb] = &[verb(
 )];
 
 /// Reads what stands between `define NAME table` and the line `end`: any die, a newline, the rows.
-pub(super) const ROWS: Option<&Notation> = Some(&Notation {
+pub(super) const ROWS: Notation = Notation {
     name: "table",
     extent: Extent::Line,
     read: |body| table::procedure(body.source, body.span, body),
-});
+};
 
 /// Reads a line that is no statement, but holds `[[…]]`.
-pub(super) const INLINE_ROLLS: Option<&Notation> = Some(&Notation {
+pub(super) const INLINE_ROLLS: Notation = Notation {
     name: "inline rolls",
     extent: Extent::Line,
     read: |line| table::inline(line.source, line.span, line),
-});
+};
 
 impl table::Expressions for Embedded<'_, '_> {
     fn builder(&mut self) -> &mut Builder {

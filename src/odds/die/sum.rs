@@ -4,17 +4,15 @@ use dashu_int::ops::Gcd;
 
 use super::{Die, Mixture, Precision, check_length};
 use crate::error::Result;
+use crate::odds::atom::Atom;
 use crate::odds::meter::Meter;
 use crate::odds::spread::{self, Spread};
 use crate::sort::Sort;
 
-/// Millions of faces within this bound can be added without overflow.
-const SMALL: u64 = 1 << 38;
-
 impl<W: Precision> Die<W> {
     /// The die as a dense row, if that suits it.
     fn spread(&self) -> Option<Spread<W>> {
-        let is_small = |face: &i64| face.unsigned_abs() <= SMALL;
+        let is_small = |face: &i64| face.unsigned_abs() <= Atom::SMALL as u64;
         (is_small(self.faces.first()?) && is_small(self.faces.last()?) && spread::is_dense(&self.faces))
             .then(|| Spread::of_counts(&self.faces, &self.counts, self.denominator.clone()))
     }

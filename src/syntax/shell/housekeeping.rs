@@ -2,8 +2,7 @@
 
 use super::token::Token;
 use super::vocabulary::{Verb, verb};
-use crate::error::Result;
-use crate::ir::{Builder, Command, CommandVerb, Node, NodeId, Reading, Word};
+use crate::ir::{Builder, Command, CommandVerb, Node, NodeId, Word};
 use crate::source::Span;
 
 /// What the scanner and the grammar carry for a housekeeping verb.
@@ -100,7 +99,7 @@ impl CommandWord {
         }
     }
 
-    pub(super) fn lower(self, operands: Vec<Operand>, span: Span, builder: &mut Builder) -> Result<NodeId> {
+    pub(super) fn lower(self, operands: Vec<Operand>, span: Span, builder: &mut Builder) -> NodeId {
         let (mut words, mut rolls) = (Vec::new(), Vec::new());
         for operand in operands {
             match operand {
@@ -113,12 +112,6 @@ impl CommandWord {
         } else {
             Command::Rolling(self.verb, words, rolls)
         };
-        Ok(builder.add(Node::Command(Box::new(command)), span))
+        builder.add(Node::Command(Box::new(command)), span)
     }
-}
-
-/// `set modifier …` changes how the rest of a script is read.
-pub(super) fn reading_set_by(node: &Node) -> Option<Reading> {
-    let Node::Command(command) = node else { return None };
-    command.reading_set()
 }

@@ -72,14 +72,14 @@ impl<'a> Lines<'a> {
         }
         let line = self.scanner.next_line()?;
         let is_one_line = line.tokens.last().is_some_and(|last| last.span.end() <= span.end());
-        Some(match (parse::parse(line, self.source), super::table::INLINE_ROLLS) {
-            (Err(_), Some(notation)) if may_be_prose && is_one_line => Ok(Parsed::embedded(notation, span)),
-            (Ok(mut parsed), _) if is_addressed => {
+        Some(match parse::parse(line, self.source) {
+            Err(_) if may_be_prose && is_one_line => Ok(Parsed::embedded(&super::table::INLINE_ROLLS, span)),
+            Ok(mut parsed) if is_addressed => {
                 parsed.note = dialect_verbs::note_on(typed);
                 Ok(parsed)
             }
-            (Err(error), _) if is_one_line => Err(with_dialect_hint(error, typed)),
-            (parsed, _) => parsed,
+            Err(error) if is_one_line => Err(with_dialect_hint(error, typed)),
+            parsed => parsed,
         })
     }
 }
@@ -187,7 +187,7 @@ pub(crate) fn script(source: &Arc<Source>, mut options: Options) -> Result<Progr
                 }
                 _ => lowering.top_statement(statement)?,
             };
-            match housekeeping::reading_set_by(&builder[node]) {
+            match builder[node].reading_set() {
                 Some(reading) => options.reading = reading,
                 None => statements.push(node),
             }

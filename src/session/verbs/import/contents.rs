@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use crate::budget::Budget;
 use crate::error::{Result, excerpt};
 use crate::games;
-use crate::ir::{Command, CommandVerb, Global, Lifetime, NoNames, Node, NodeId, Program, Reading};
+use crate::ir::{Command, CommandVerb, Global, Lifetime, NoNames, Node, NodeId, Program};
 use crate::limits::Limits;
 use crate::name::Name;
 use crate::random::Dice;
@@ -47,7 +47,7 @@ pub(super) fn read(source: &Arc<Source>, mut options: Options, budget: &mut Budg
         for index in 0..line.statement_count() {
             budget.look()?;
             let program = Arc::new(line.statement(index, source, options, None)?.program);
-            if let Some(reading) = reading_set_by(&program) {
+            if let Some(reading) = program[program.root].reading_set() {
                 options.reading = reading;
             } else if let Some((section, key, entry)) =
                 entry_of(&program, budget).map_err(|error| program.blame(program.root, error))?
@@ -79,11 +79,6 @@ fn read_store(text: &str) -> Result<Contents> {
         contents.entries.extend(document.keys(section).filter_map(entry));
     }
     Ok(contents)
-}
-
-fn reading_set_by(program: &Program) -> Option<Reading> {
-    let Node::Command(command) = &program[program.root] else { return None };
-    command.reading_set()
 }
 
 /// What a statement would store, if that is all that it does.

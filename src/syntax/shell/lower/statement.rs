@@ -108,7 +108,7 @@ impl Lowering<'_> {
                     self.refuse_bare_bonus(roll)?;
                 }
                 let operands = operands.iter().map(|&operand| self.command_operand(operand));
-                return verb.lower(operands.collect::<Result<_>>()?, self.tree.span(id), self.builder);
+                return Ok(verb.lower(operands.collect::<Result<_>>()?, self.tree.span(id), self.builder));
             }
             Syntax::Inquiry(inquiry) => return self.inquiry(id, inquiry),
             syntax if Self::is_control(syntax) => return self.control(id),

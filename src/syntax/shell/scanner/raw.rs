@@ -101,11 +101,9 @@ impl<'a> Scanner<'a> {
     /// The rows of `define NAME table`, if that is what this is.
     pub(super) fn table(&mut self) {
         let rest = skip_spaces(self.rest());
-        if let Some(notation) = crate::syntax::table::ROWS
-            && word_at_start(rest).eq_ignore_ascii_case("table")
-        {
+        if word_at_start(rest).eq_ignore_ascii_case("table") {
             self.at = self.offset_of(rest);
-            self.attach(Token::Embedded(notation), "table".len());
+            self.attach(Token::Embedded(&crate::syntax::table::ROWS), "table".len());
             self.open(NestKind::Table);
         }
     }
