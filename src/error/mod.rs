@@ -6,8 +6,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-pub use code::Code;
-
+pub use self::code::Code;
 use crate::source::{Place, Source, Span};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;

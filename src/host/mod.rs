@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 #[cfg(not(target_family = "wasm"))]
-use system::System;
+use self::system::System;
 
 /// What a [`Session`](crate::Session) needs from its surroundings, where they are not an ordinary
 /// operating system. Only the clock and entropy are required.

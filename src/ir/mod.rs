@@ -20,22 +20,20 @@ mod walk;
 use std::ops::Index;
 use std::sync::Arc;
 
-pub(crate) use boost::{Boost, Boosts, Targets};
-pub(crate) use call::{Closure, Parameter, Passing};
-pub(crate) use case::Lookup;
-pub(crate) use command::*;
-pub(crate) use inquiry::*;
-pub(crate) use names::*;
-pub(crate) use node::{Binding, For, LoopStart, Node, StackOp};
-pub(crate) use output::*;
-pub(crate) use pool::{Entry, Modifier, Pool, PoolSource, Sides, Tally};
-pub(crate) use statistic::Statistic;
-pub(crate) use walk::as_field;
-
-pub(crate) use crate::pool::{Action, Explosion, Extent, Selector, TallyUse};
-
+pub(crate) use self::boost::{Boost, Boosts, Targets};
+pub(crate) use self::call::{Closure, Parameter, Passing};
+pub(crate) use self::case::Lookup;
+pub(crate) use self::command::*;
+pub(crate) use self::inquiry::*;
+pub(crate) use self::names::*;
+pub(crate) use self::node::{Binding, For, LoopStart, Node, StackOp};
+pub(crate) use self::output::*;
+pub(crate) use self::pool::{Entry, Modifier, Pool, PoolSource, Sides, Tally};
+pub(crate) use self::statistic::Statistic;
+pub(crate) use self::walk::as_field;
 use crate::error::Error;
 use crate::name::Name;
+pub(crate) use crate::pool::{Action, Explosion, Extent, Selector, TallyUse};
 use crate::source::{Source, Span};
 use crate::value::{BinaryOp, Value};
 

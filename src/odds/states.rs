@@ -1,10 +1,10 @@
 //! The states of a fold, each with its row of sums.
 
+use super::interner::Interner;
+use super::meter::{Meter, too_many_outcomes};
+use super::weight::{Count, Row};
 use crate::error::Result;
 use crate::limits;
-use crate::odds::interner::Interner;
-use crate::odds::meter::{Meter, too_many_outcomes};
-use crate::odds::weight::{Count, Row};
 
 pub(super) struct States<C> {
     pub(super) keys: Interner<i64>,

@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use rand::rngs::{ChaCha8Rng, Xoshiro256PlusPlus};
 
+use self::bytes::ByteFile;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::host::{self, SharedHost};
 use crate::value::{Faces, Value};
-use bytes::ByteFile;
 
 /// The `rng` setting.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -18,11 +18,14 @@ mod working;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use host::{Change, Detached, Host, Site};
-pub(crate) use simulate::{Simulation, Streams};
-pub(crate) use stack::Stack;
-pub(crate) use transcript::too_long_for_chat;
-
+use self::boost::Boosting;
+use self::call::LastCall;
+pub(crate) use self::host::{Change, Detached, Host, Site};
+pub(crate) use self::simulate::{Simulation, Streams};
+pub(crate) use self::stack::Stack;
+use self::statistic::Statistics;
+pub(crate) use self::transcript::too_long_for_chat;
+use self::transcript::{PrintMode, Transcript};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::ir::{NoNames, Node, NodeId, Program};
@@ -31,10 +34,6 @@ use crate::pool::Measure;
 use crate::random::Dice;
 use crate::reply::{Note, Reply, Roll, Styled, Thrown};
 use crate::value::{List, Value};
-use boost::Boosting;
-use call::LastCall;
-use statistic::Statistics;
-use transcript::{PrintMode, Transcript};
 
 /// The most nodes that may be under way at once, which bounds the native stack.
 const MOST_DEPTH: usize = 50_000;

@@ -25,12 +25,14 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use alone::{Expression, odds, roll, roll_total};
-pub(crate) use programs::is_anydice;
+pub use self::alone::{Expression, odds, roll, roll_total};
+use self::memory::{Memory, Sources};
+pub(crate) use self::programs::is_anydice;
+use self::scope::Scope;
+use self::settings::{Choice, Setting};
 #[cfg(feature = "cli")]
-pub(crate) use settings::{ColorChoice, SettingInfo};
-pub(crate) use settings::{SETTINGS, Settings};
-
+pub(crate) use self::settings::{ColorChoice, SettingInfo};
+pub(crate) use self::settings::{SETTINGS, Settings};
 use crate::budget::Cancel;
 use crate::distribution::Progress;
 use crate::error::Result;
@@ -41,9 +43,6 @@ use crate::random::{Dice, DieSource};
 use crate::reply::{Reply, Topic};
 use crate::store::{Draft, Store};
 use crate::tracker::log::Log;
-use memory::{Memory, Sources};
-use scope::Scope;
-use settings::{Choice, Setting};
 
 /// A shell without a terminal: it takes lines, and gives replies.
 ///

@@ -2,10 +2,6 @@
 
 use serde_json::Value as Json;
 
-pub(super) use crate::sheet::verbs::{
-    check, completions, export, names, procedure, refuse_if_taken, statistic, variable,
-};
-
 use super::stage::Stage;
 use crate::budget::Budget;
 use crate::error::Result;
@@ -16,6 +12,9 @@ use crate::random::Dice;
 use crate::reply::Styled;
 use crate::roller::{Host, Site};
 use crate::sheet::verbs::{Sheets, Statement};
+pub(super) use crate::sheet::verbs::{
+    check, completions, export, names, procedure, refuse_if_taken, statistic, variable,
+};
 use crate::source::Span;
 use crate::store::Draft;
 use crate::value::Value;

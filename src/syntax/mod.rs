@@ -9,5 +9,5 @@ pub(crate) mod shell;
 pub(crate) mod table;
 pub(crate) mod term;
 
-pub(crate) use clean::Cleaned;
-pub(crate) use shell::{Pending, Shade, highlight};
+pub(crate) use self::clean::Cleaned;
+pub(crate) use self::shell::{Pending, Shade, highlight};

@@ -6,6 +6,6 @@ pub(crate) mod initiative;
 pub(crate) mod log;
 mod variable;
 
-pub(crate) use counter::Counter;
-pub(crate) use deck::Deck;
-pub(crate) use variable::Variable;
+pub(crate) use self::counter::Counter;
+pub(crate) use self::deck::Deck;
+pub(crate) use self::variable::Variable;

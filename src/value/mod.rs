@@ -11,16 +11,15 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use die::{CustomFaces, Die, Faces};
-pub use list::List;
-pub(crate) use list::{End, Item, Selection};
-pub use number::Number;
-pub(crate) use number::{overflow, with_commas};
-pub(crate) use operator::{BinaryOp, Comparison, Rounding, UnaryOp};
-pub use record::Record;
-pub(crate) use record::{card_is_no_number, records_have_no_order};
-pub(crate) use test::{MapOperand, ReadAs, Test};
-
+pub(crate) use self::die::{CustomFaces, Die, Faces};
+pub use self::list::List;
+pub(crate) use self::list::{End, Item, Selection};
+pub use self::number::Number;
+pub(crate) use self::number::{overflow, with_commas};
+pub(crate) use self::operator::{BinaryOp, Comparison, Rounding, UnaryOp};
+pub use self::record::Record;
+pub(crate) use self::record::{card_is_no_number, records_have_no_order};
+pub(crate) use self::test::{MapOperand, ReadAs, Test};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits;
 use crate::name::Name;

@@ -12,9 +12,8 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-pub(super) use list::{Element, Kind};
-pub(super) use stack::StackFunction;
-
+pub(super) use self::list::{Element, Kind};
+pub(super) use self::stack::StackFunction;
 use super::meter::Unbilled;
 use super::query::{Query, QueryId, Reader};
 use crate::error::{Error, Result};

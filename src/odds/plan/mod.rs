@@ -16,11 +16,11 @@ mod tail;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-pub(super) use live::Live;
-pub(super) use op::{For, Loop, Op, Reading, in_turn};
 use smallvec::SmallVec;
-pub(super) use stage::{MonotoneCounter, Stage};
 
+pub(super) use self::live::Live;
+pub(super) use self::op::{For, Loop, Op, Reading, in_turn};
+pub(super) use self::stage::{MonotoneCounter, Stage};
 use super::Question;
 use super::atom::{Atom, Atoms};
 use super::meter::Meter;

@@ -10,11 +10,10 @@ mod whole;
 
 use std::fmt::Debug;
 
-pub(crate) use exact::Exact;
-pub(super) use float::{product, reported};
-pub(super) use natural::Natural;
-pub(super) use row::Row;
-
+pub(crate) use self::exact::Exact;
+pub(super) use self::float::{product, reported};
+pub(super) use self::natural::Natural;
+pub(super) use self::row::Row;
 use super::meter::Meter;
 use crate::distribution::Fraction;
 use crate::error::Result;

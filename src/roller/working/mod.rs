@@ -2,8 +2,7 @@
 
 mod call;
 
-pub(super) use call::Calls;
-
+pub(super) use self::call::Calls;
 use super::{Frame, Mark, Roller};
 use crate::budget::Budget;
 use crate::error::Result;

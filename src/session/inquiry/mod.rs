@@ -12,8 +12,7 @@ mod tests;
 mod texts;
 mod whole;
 
-pub(super) use remarks::{first_set, remark_on_saving};
-
+pub(super) use self::remarks::{first_set, remark_on_saving};
 use super::memory::Sources;
 use super::scope::Scope;
 use super::settings::Settings;

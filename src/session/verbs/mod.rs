@@ -14,9 +14,8 @@ mod set;
 mod table;
 mod undo;
 
-pub(super) use help::topics as help_topics;
-pub(super) use initiative::FORMS as INITIATIVE_FORMS;
-
+pub(super) use self::help::topics as help_topics;
+pub(super) use self::initiative::FORMS as INITIATIVE_FORMS;
 use super::Flow;
 use super::stage::Stage;
 use crate::error::{Code, Error, Result, excerpt};

@@ -18,21 +18,20 @@ pub(crate) mod vocabulary;
 
 use std::sync::Arc;
 
-pub(crate) use highlight::{Shade, highlight, is_statement};
-pub(crate) use parse::Parsed;
-pub(crate) use pending::Pending;
-pub(crate) use traps::traps;
-
+use self::embedded::Notation;
+pub(crate) use self::highlight::{Shade, highlight, is_statement};
+use self::lower::{IsStatistic, Lowering};
+pub(crate) use self::parse::Parsed;
+pub(crate) use self::pending::Pending;
+use self::scanner::Scanner;
+pub(crate) use self::traps::traps;
+use self::tree::Syntax;
 use super::Cleaned;
 use crate::error::{Code, Error, Result};
 use crate::ir::{Builder, Node, Program, Reading, Word};
 use crate::limits::Limits;
 use crate::reply::Note;
 use crate::source::{Source, Span};
-use embedded::Notation;
-use lower::{IsStatistic, Lowering};
-use scanner::Scanner;
-use tree::Syntax;
 
 /// The settings that decide what a text means.
 #[derive(Clone, Copy, Debug, Default)]

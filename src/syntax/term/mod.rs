@@ -8,8 +8,7 @@ mod working;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-pub(crate) use working::Working;
-
+pub(crate) use self::working::Working;
 use crate::error::{Code, Error, Result};
 use crate::ir::{
     Action, Builder, Explosion, Modifier, Node, NodeId, Pool, PoolSource, Tally, TallyUse, rules,

@@ -12,7 +12,6 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 pub(super) use self::general::fold_sweep;
-
 use super::faces::FaceCounts;
 use super::shape::Shape;
 use super::tracker::Tracker;

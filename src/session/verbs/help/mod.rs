@@ -2,11 +2,11 @@
 
 mod topics;
 
+use self::topics::{TOPICS, Topic, WELCOME};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::reply::{Reply, Role, Styled};
 use crate::session::{SETTINGS, Session, games};
 use crate::syntax::shell::vocabulary::{self, VERBS, Verb};
-use topics::{TOPICS, Topic, WELCOME};
 
 pub(in crate::session) fn topics() -> impl Iterator<Item = &'static str> {
     let pages = TOPICS.iter().map(|topic| topic.name).chain(["verbs", "games", "settings", "errors"]);

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
+use self::contents::{Contents, Entries};
 use super::undo::label;
 use super::{counted, rename};
 use crate::error::{Code, Error, Result, excerpt};
@@ -17,7 +18,6 @@ use crate::session::sheets;
 use crate::session::stage::Stage;
 use crate::source::{Origin, Source};
 use crate::store::{Section, decode_definition, encode_definition};
-use contents::{Contents, Entries};
 
 /// The namespace after `as`, and whether `replace` is there, unless the words are something else.
 pub(super) fn options(words: &[Word]) -> Option<(Option<&Word>, bool)> {

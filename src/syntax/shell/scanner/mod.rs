@@ -16,12 +16,11 @@ mod word;
 
 use std::ops::Range;
 
-use brackets::{Nest, NestKind};
-use lexeme::{Lexeme, digits_at_start, skip_spaces, strip_word};
-pub(super) use raw::unquote;
-pub(super) use term::starts_die;
-pub(super) use text::unescape;
-
+use self::brackets::{Nest, NestKind};
+use self::lexeme::{Lexeme, digits_at_start, skip_spaces, strip_word};
+pub(super) use self::raw::unquote;
+pub(super) use self::term::starts_die;
+pub(super) use self::text::unescape;
 use super::housekeeping::CommandWord;
 use super::token::{Spanned, Token};
 use crate::error::Error;
