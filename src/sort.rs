@@ -36,7 +36,7 @@ fn swaps(length: usize, compare: &mut dyn FnMut(usize, usize) -> Ordering) -> Sm
     let mut sources: SmallVec<[usize; 16]> = (0..length).collect();
     sources.sort_by(|&a, &b| compare(a, b));
     for place in 0..length {
-        // An item that started further forward has been swapped away from there by now.
+        // An item that started at an earlier place has been swapped away since, so follow its moves.
         while sources[place] < place {
             sources[place] = sources[sources[place]];
         }

@@ -65,7 +65,8 @@ impl Error {
         self
     }
 
-    /// Marks a limit on size or depth, which the far tail of an endless roll is bound to pass.
+    /// Marks the error as a limit on size or depth. The far tail of an endless roll is bound to pass such
+    /// a limit, so the odds may count it as unexplored.
     pub(crate) fn outgrown(mut self) -> Self {
         self.0.is_outgrown = true;
         self

@@ -85,7 +85,7 @@ impl Boost {
 }
 
 impl Pool {
-    /// A d20 term that does, such as `2d20kh1`, is a check and not damage.
+    /// Whether it keeps or drops dice. A d20 term that does, such as `2d20kh1`, is a check and not damage.
     pub(crate) fn selects(&self) -> bool {
         self.modifiers.iter().any(|modifier| matches!(modifier, Modifier::Select(..)))
     }
@@ -100,7 +100,7 @@ impl Pool {
 
 impl Program {
     /// What the dice terms that `root` can reach may be, to judge by their text. Those in `met` are left out.
-    /// A boost is not in vain if its dice only lie in a branch that was not taken, as an attack's damage does.
+    /// A boost is not refused if its dice only lie in a branch that was not taken, as an attack's damage does.
     pub(crate) fn boost_targets(
         self: &Arc<Self>,
         root: NodeId,

@@ -27,11 +27,13 @@ enum Instruction {
     WithConstant(BinaryOp, Atom, Id),
     /// The node's own operation, on operands from the stack.
     Apply(Id),
-    /// Passes over so many instructions.
+    /// Jumps forward over this many instructions.
     Skip(usize),
+    /// The same, unless the accumulator is true.
     SkipUnless(usize, Id),
     /// Goes to one of the `Skip`s after it, of which there is one for each arm.
     Case(Id),
+    /// A `given` has failed.
     Reject,
 }
 
@@ -53,7 +55,7 @@ pub(super) struct Bytecode {
 }
 
 impl Bytecode {
-    /// The value of a certain node, none of whose inputs is lazy. Its assignments change the variables.
+    /// The value of a node that rolls nothing and has no lazy input. Its assignments change `variables`.
     pub(super) fn run(
         &mut self,
         id: Id,
@@ -63,7 +65,7 @@ impl Bytecode {
         meter: &mut Meter<'_>,
     ) -> Result<Atom, Failure> {
         if self.places.get(id.0).is_none_or(Range::is_empty) {
-            self.add(id, plan, atoms, meter).map_err(Failure::Halt)?;
+            self.compile(id, plan, atoms, meter).map_err(Failure::Halt)?;
         }
         let (instructions, stack) = (&self.instructions[self.places[id.0].clone()], &mut self.stack);
         stack.clear();
@@ -86,7 +88,7 @@ impl Bytecode {
                 }
                 Instruction::Answer(variable, query, id) => {
                     let answer = atoms.answer(variables[variable.0], query);
-                    value = settle(atoms.checked(answer), id, meter)?;
+                    value = charge(atoms.checked(answer), id, meter)?;
                     continue;
                 }
                 Instruction::Push => {
@@ -104,7 +106,7 @@ impl Bytecode {
                 }
                 Instruction::Apply(id) => {
                     let first = stack.len() - plan[id].operands.len();
-                    value = settle(apply(&plan[id], &stack[first..], atoms), id, meter)?;
+                    value = charge(apply(&plan[id], &stack[first..], atoms), id, meter)?;
                     stack.truncate(first);
                     continue;
                 }
@@ -127,7 +129,7 @@ impl Bytecode {
     }
 
     #[cold]
-    fn add(&mut self, id: Id, plan: &Plan, atoms: &mut Atoms, meter: &mut Meter<'_>) -> Result<()> {
+    fn compile(&mut self, id: Id, plan: &Plan, atoms: &mut Atoms, meter: &mut Meter<'_>) -> Result<()> {
         let start = self.instructions.len();
         Compiler { plan, atoms, instructions: &mut self.instructions }.node(id, 0);
         self.places.resize(plan.len(), 0..0);
@@ -137,6 +139,7 @@ impl Bytecode {
     }
 }
 
+/// The atom without what the node `id` does not need of it.
 #[inline]
 fn projected(atom: Atom, id: Id, plan: &Plan, atoms: &mut Atoms) -> Atom {
     if atom.inline().is_some() { atom } else { atoms.project(atom, &plan[id].demand) }
@@ -153,17 +156,18 @@ fn binary(
 ) -> Result<Atom, Failure> {
     match left.quick_binary(operator, right) {
         Some(value) => Ok(value),
-        None => settle(atoms.binary(left, operator, right), id, meter),
+        None => charge(atoms.binary(left, operator, right), id, meter),
     }
 }
 
-/// Pays for an operation that may have made a large value.
+/// Counts the steps of an operation that may have made a large value, and blames `id` if it failed.
 #[inline]
-fn settle(result: Result<Atom>, id: Id, meter: &mut Meter<'_>) -> Result<Atom, Failure> {
+fn charge(result: Result<Atom>, id: Id, meter: &mut Meter<'_>) -> Result<Atom, Failure> {
     meter.spend(2).map_err(Failure::Halt)?;
     result.map_err(|error| Failure::At(id, error))
 }
 
+/// A node's own operation, or the sum of its operands' answers if only that is wanted.
 fn apply(node: &Node, operands: &[Atom], atoms: &mut Atoms) -> Result<Atom> {
     let Some(query) = node.adds_up else { return node.op.apply(operands, &node.demand, atoms) };
     if node.demand == Demand::Nothing {

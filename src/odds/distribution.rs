@@ -115,7 +115,8 @@ impl<W: Weight> Distribution<W> {
         distribution
     }
 
-    /// A distribution that holds every way things can go. If that is one way, this sheds rounding error or a long denominator.
+    /// For a distribution that covers every case: if it has one outcome, makes its chance exactly 1.
+    /// That removes rounding error, or a long denominator.
     pub(super) fn tidied(mut self) -> Self {
         if self.is_certain() {
             self.weights[0] = W::one();

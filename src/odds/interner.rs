@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 
-/// Up to this many, looking through them all beats hashing.
+/// Up to this many rows, a linear search is quicker than hashing, and there is no index.
 const FEW: usize = 8;
 const EMPTY: u32 = u32::MAX;
 /// An index of fewer rows than this grows fourfold, and a larger one twofold.
@@ -77,6 +77,7 @@ impl<T: Copy + Eq + Hash> Interner<T> {
         }
     }
 
+    /// Adds a new row. `slot` is where [`Self::search`] found no entry for it.
     fn append(&mut self, row: &[T], slot: usize) -> usize {
         debug_assert_eq!(row.len(), self.width);
         if self.len == 1 {

@@ -1,4 +1,4 @@
-//! What a calculation has spent, and word of how far it has come.
+//! What a calculation has spent, and reports of its progress.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -8,7 +8,7 @@ use crate::distribution::{Odds, Progress};
 use crate::error::{Code, Error, Result};
 
 /// Steps between reports that say only that the work goes on.
-const STEPS_PER_BEAT: u64 = 1 << 20;
+const STEPS_PER_REPORT: u64 = 1 << 20;
 
 /// Estimates are capped here, well over any budget, so that adding them cannot overflow.
 const MOST_BYTES: usize = usize::MAX / 2;
@@ -18,11 +18,11 @@ const MOST_BYTES: usize = usize::MAX / 2;
 pub(super) struct Unbilled(Rc<Cell<(usize, u64)>>);
 
 impl Unbilled {
-    pub(super) fn add(&self, bytes: usize) {
+    pub(super) fn add_bytes(&self, bytes: usize) {
         self.0.update(|(taken, steps)| (taken + bytes, steps + 1 + bytes as u64 / 32));
     }
 
-    pub(super) fn work(&self, steps: u64) {
+    pub(super) fn add_steps(&self, steps: u64) {
         self.0.update(|(bytes, spent)| (bytes, spent + steps));
     }
 }
@@ -33,7 +33,7 @@ pub(crate) struct Meter<'a> {
     listener: &'a mut dyn FnMut(Progress<'_>),
     unbilled: Unbilled,
     steps: u64,
-    next_beat: u64,
+    next_report: u64,
     reserved: usize,
     settled: f64,
 }
@@ -41,7 +41,15 @@ pub(crate) struct Meter<'a> {
 impl<'a> Meter<'a> {
     pub(crate) fn new(budget: &'a mut Budget, listener: &'a mut dyn FnMut(Progress<'_>)) -> Self {
         let unbilled = Unbilled::default();
-        Self { budget, listener, unbilled, steps: 0, next_beat: STEPS_PER_BEAT, reserved: 0, settled: 0.0 }
+        Self {
+            budget,
+            listener,
+            unbilled,
+            steps: 0,
+            next_report: STEPS_PER_REPORT,
+            reserved: 0,
+            settled: 0.0,
+        }
     }
 
     pub(super) fn unbilled(&self) -> Unbilled {
@@ -55,16 +63,17 @@ impl<'a> Meter<'a> {
     #[inline]
     pub(crate) fn spend(&mut self, steps: u64) -> Result<()> {
         self.steps += steps;
-        if self.steps > self.next_beat || self.unbilled.0.get().1 > 0 {
+        if self.steps > self.next_report || self.unbilled.0.get().1 > 0 {
             self.catch_up()?;
         }
         self.budget.spend(steps)
     }
 
+    /// Sends a report if one is due, and charges what is unbilled.
     #[cold]
     fn catch_up(&mut self) -> Result<()> {
-        if self.steps > self.next_beat {
-            self.next_beat = self.steps + STEPS_PER_BEAT;
+        if self.steps > self.next_report {
+            self.next_report = self.steps + STEPS_PER_REPORT;
             (self.listener)(Progress { settled: self.settled, found: None });
         }
         let (bytes, steps) = self.unbilled.0.take();

@@ -80,7 +80,7 @@ pub(crate) fn calculate(
     run(&plan, atoms, meter, accuracy.epsilon)
 }
 
-/// For a state that the analysis of the plan rules out. Better than a wrong number.
+/// The error for a state that the analysis of the plan should have ruled out.
 fn lost_track() -> Error {
     Error::new(Code::Internal, "the odds lost track of a value that they need")
 }

@@ -25,7 +25,7 @@ const FIRST_LOOP_STEPS: u64 = 2_000_000;
 /// What may be spent on finding that a recursion ends by itself, beyond the work so far.
 const CLOSING_STEPS: u64 = 10_000_000;
 
-/// So many blocks with a `given` are told of.
+/// The most blocks with a `given` that get a remark.
 const MOST_REMARKS: usize = 3;
 
 pub(super) fn run<W: Weight>(plan: &Plan, atoms: Atoms, meter: Meter<'_>, epsilon: f64) -> Result<Odds> {
@@ -41,7 +41,7 @@ pub(super) fn run<W: Weight>(plan: &Plan, atoms: Atoms, meter: Meter<'_>, epsilo
     loop {
         let mut distribution = engine.round().map_err(|error| unfinished(error, found.as_ref()))?;
         if engine.encounters.end_of_levels {
-            distribution = to_the_end(&mut engine).unwrap_or(distribution);
+            distribution = with_all_calls(&mut engine).unwrap_or(distribution);
         }
         let (met, unexplored) = (engine.encounters, distribution.lost_mass.unexplored);
         if met.end_of_loop_steps {
@@ -49,8 +49,8 @@ pub(super) fn run<W: Weight>(plan: &Plan, atoms: Atoms, meter: Meter<'_>, epsilo
             let growth = if engine.paused.is_some() && !W::IS_EXACT { 2 } else { 8 };
             engine.horizon.loop_steps = engine.meter.steps().saturating_mul(growth);
         } else if unexplored < epsilon / 2.0 {
-            let remote = remote_failures(&engine, &distribution.lost_mass, epsilon, met.loop_or_call)?;
-            return odds(&mut engine, distribution, remote)
+            let tolerated = tolerated_failures(&engine, &distribution.lost_mass, epsilon, met.loop_or_call)?;
+            return odds(&mut engine, distribution, tolerated)
                 .map_err(|error| unfinished(error, found.as_ref()));
         } else if met.end_of_levels {
             engine.horizon.levels =
@@ -73,7 +73,7 @@ pub(super) fn run<W: Weight>(plan: &Plan, atoms: Atoms, meter: Meter<'_>, epsilo
 }
 
 /// The distribution with no call left out, if the recursion is finite and not much larger.
-fn to_the_end<W: Weight>(engine: &mut Engine<'_, '_, W>) -> Option<Distribution<W>> {
+fn with_all_calls<W: Weight>(engine: &mut Engine<'_, '_, W>) -> Option<Distribution<W>> {
     let (horizon, encounters) = (engine.horizon, engine.encounters);
     let gives_up_at = Some(2 * engine.meter.steps() + CLOSING_STEPS);
     engine.horizon = Horizon { levels: limits::CALLS, gives_up_at, ..horizon };
@@ -85,23 +85,23 @@ fn to_the_end<W: Weight>(engine: &mut Engine<'_, '_, W>) -> Option<Distribution<
     distribution
 }
 
-/// Anything endless outgrows its numbers or its depth at last. The chance of that counts as
-/// unexplored if it is small enough, and is given; any other failure is an error.
-fn remote_failures<W: Weight>(
+/// An endless roll is bound to overflow or nest too deep in its far tail. Gives the chance of that, which
+/// counts as unexplored if it is small enough. Any other failure is an error.
+fn tolerated_failures<W: Weight>(
     engine: &Engine<'_, '_, W>,
     lost_mass: &LostMass,
     epsilon: f64,
     has_looped: bool,
 ) -> Result<f64> {
     let failures = || lost_mass.faults.iter().map(|&(fault, chance)| (engine.error(fault), chance));
-    let remote =
+    let tolerated =
         failures().filter(|(error, _)| error.is_outgrown()).fold(0.0, |sum, (_, chance)| sum + chance);
-    let is_excused = (has_looped || lost_mass.unexplored > 0.0) && lost_mass.unexplored + remote < epsilon;
+    let is_excused = (has_looped || lost_mass.unexplored > 0.0) && lost_mass.unexplored + tolerated < epsilon;
     let worst = failures()
         .filter(|(error, _)| !(is_excused && error.is_outgrown()))
         .max_by(|a, b| a.1.total_cmp(&b.1));
     match worst {
-        None => Ok(remote),
+        None => Ok(tolerated),
         Some((error, chance)) if chance > 1.0 - epsilon.min(1e-9) => Err(error.clone()),
         Some((error, chance)) => Err(error.clone().with_message(format!(
             "{}, with a chance of {}",
@@ -111,6 +111,7 @@ fn remote_failures<W: Weight>(
     }
 }
 
+/// A distribution as users are given it, with the outcomes in order.
 fn odds<W: Weight>(
     engine: &mut Engine<'_, '_, W>,
     distribution: Distribution<W>,
@@ -139,6 +140,7 @@ fn odds<W: Weight>(
     Ok(Odds { outcomes, unexplored, remarks, ..Odds::default() })
 }
 
+/// Says how likely the condition of a `given` is.
 fn remark(Condition { site, least, most }: &Condition, plan: &Plan) -> String {
     let text = plan.text(*site);
     let condition = text
@@ -168,7 +170,7 @@ pub(super) fn unfinished(error: Error, found: Option<&Odds>) -> Error {
     if error.code() == Code::Internal {
         return error;
     }
-    let news = match found.filter(|found| !found.outcomes.is_empty()) {
+    let progress = match found.filter(|found| !found.outcomes.is_empty()) {
         None if error.code() == Code::NoOdds => String::new(),
         None => "; 0% of the odds was settled, and no outcome found so far".to_owned(),
         Some(found) => {
@@ -189,7 +191,7 @@ pub(super) fn unfinished(error: Error, found: Option<&Odds>) -> Error {
             )
         }
     };
-    let message = format!("{}{news}", error.message());
+    let message = format!("{}{progress}", error.message());
     error
         .with_message(message)
         .with_help("estimate the odds instead: put `simulate 100000` in the place of `odds`")

@@ -49,7 +49,7 @@ impl<W: Weight> Spread<W> {
     }
 
     /// Refuses at once a sum of `dice` of these that would be too large.
-    fn afford(&self, dice: u64, meter: &mut Meter<'_>) -> Result<()> {
+    fn check_size(&self, dice: u64, meter: &mut Meter<'_>) -> Result<()> {
         let length = self.row.len().saturating_sub(1).saturating_mul(dice as usize).saturating_add(1);
         if length > limits::OUTCOMES {
             return Err(too_many_outcomes());
@@ -63,13 +63,13 @@ impl<W: Weight> Spread<W> {
     }
 
     fn power(&self, dice: u64, meter: &mut Meter<'_>) -> Result<Self> {
-        self.afford(dice, meter)?;
+        self.check_size(dice, meter)?;
         Ok(Self { row: self.row.power(dice, meter)?, denominator: self.denominator.pow(dice) })
     }
 
     /// The sum of a random number of these, by Horner's rule. `counts` ascend.
     pub(super) fn mixed(&self, counts: &[u64], weights: &[W], meter: &mut Meter<'_>) -> Result<Self> {
-        self.afford(counts.last().copied().unwrap_or(0), meter)?;
+        self.check_size(counts.last().copied().unwrap_or(0), meter)?;
         let (weights, shared) = W::to_counts(weights);
         let mut sum = Self { row: Row::default(), denominator: W::Count::one() };
         for (index, weight) in weights.into_iter().enumerate().rev() {

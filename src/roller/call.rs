@@ -30,7 +30,7 @@ pub(super) struct LastCall {
 #[derive(Default)]
 struct IdleCalls {
     calls: usize,
-    /// A call from the row so far, and the count of dice and effects at that time.
+    /// An earlier call of this run of calls, and the count of dice and effects at that time.
     earlier: Option<(Call, u64)>,
     repeats: usize,
 }

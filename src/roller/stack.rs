@@ -1,4 +1,4 @@
-//! The stack of results. Copies share their links, so a call can put it back for nothing.
+//! The stack of results. Copies share their links, so that saving and restoring it round a call is cheap.
 
 use std::sync::Arc;
 
@@ -26,6 +26,7 @@ pub(crate) struct Entry {
 }
 
 impl Stack {
+    /// Adds a result. Forgotten links are freed once there are as many of them as of those that count.
     pub(crate) fn push(&mut self, entry: Entry) {
         if self.top.as_ref().is_some_and(|top| top.links == 2 * STACK_RESULTS) {
             let kept: Vec<_> = self.entries().cloned().collect();

@@ -40,7 +40,7 @@ impl Scope<'_> {
         Some(statement.to_owned())
     }
 
-    /// Help that says to write `let hp = …` would hide a stored `$hp`, and leave it as it was.
+    /// Replaces help that says `let hp = …` when `$hp` is stored, since `let` would only hide it.
     fn lasting_assignment(&self, error: &Error) -> Option<String> {
         let rest = error.help()?.strip_prefix("write `let ")?;
         let (typed, rest) = rest.split_once(" = ")?;

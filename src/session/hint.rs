@@ -1,4 +1,4 @@
-//! What stands before and after the line being typed. Neither rolls or changes anything.
+//! The prompt, and the hint after the line being typed. Neither rolls or changes anything.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -19,7 +19,7 @@ impl Stage<'_> {
         locals: &[Option<Value>],
         site: &Site<'_>,
     ) -> Result<Roll> {
-        // The budget is away while an operand is being rolled.
+        // The budget is taken out while an operand is rolled, so a verb inside that operand finds none.
         let mut budget = self.operand_budget.take().ok_or_else(|| {
             Error::new(Code::Limit, "a verb that rolls its operand cannot be inside the operand of another")
         })?;

@@ -1,4 +1,4 @@
-//! What the browser page needs of a session's insides.
+//! What the browser page needs of a session's private state.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;

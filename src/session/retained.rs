@@ -1,6 +1,6 @@
 //! Keeps what a session holds between statements within the limit on memory.
 //!
-//! Old results and old steps of `undo` are let go. Names never are: one too many is an error.
+//! Old results and old steps of `undo` are dropped. Variables never are: saving too much is an error.
 
 use std::mem::size_of;
 

@@ -194,7 +194,7 @@ impl Atoms {
                 Object::Stack(results) => size_of_val(&**results),
                 _ => 0,
             };
-            self.unbilled.add(2 * size_of::<Object>() + held);
+            self.unbilled.add_bytes(2 * size_of::<Object>() + held);
         }
         Atom::object(number)
     }

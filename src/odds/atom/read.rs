@@ -49,7 +49,7 @@ impl Atoms {
         };
         let answer = self.defer(answer);
         self.answers.insert((atom, query), answer);
-        self.unbilled.add(64);
+        self.unbilled.add_bytes(64);
         answer
     }
 
@@ -59,7 +59,7 @@ impl Atoms {
                 Ok(self.element(elements[List::index(*position, elements.len() as u64)? as usize].value))
             }
             _ => {
-                self.unbilled.work(elements.len() as u64);
+                self.unbilled.add_steps(elements.len() as u64);
                 self.read(self.tray(elements), query, &[])
             }
         }
@@ -139,7 +139,7 @@ impl Atoms {
             return Ok(self.meet(atom, demand, |atoms, query| atoms.query_before(step, query)));
         }
         let mut tray = self.tray(&self.elements(atom)?);
-        self.unbilled.work(tray.elements.len() as u64);
+        self.unbilled.add_steps(tray.elements.len() as u64);
         step.apply(&mut tray)?;
         Ok(self.standing(&tray, demand.needs_order()))
     }

@@ -142,110 +142,113 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
     /// Fills `successors` with one state for each row of the distribution whose number is given.
     pub(super) fn successors(
         &mut self,
-        loops: &mut Transitions<'p, W>,
+        transitions: &mut Transitions<'p, W>,
         state: &[Atom],
         successors: &mut Vec<Atom>,
     ) -> Result<usize> {
         successors.clear();
-        self.load(loops.columns.iter().copied(), &state[1..]);
+        self.load(transitions.columns.iter().copied(), &state[1..]);
         let phase = state[0].inline().ok_or_else(lost_track)? as usize;
         if phase != TEST {
-            return self.run_stage(loops, phase, successors);
+            return self.run_stage(transitions, phase, successors);
         }
-        let (condition, exit) = (loops.node.operands[TEST], loops.exit());
+        let (condition, exit) = (transitions.node.operands[TEST], transitions.exit());
         if self.plan[condition].is_pure() {
             match self.holds(condition) {
-                Ok(true) => return self.run_stage(loops, FIRST_STAGE, successors),
+                Ok(true) => return self.run_stage(transitions, FIRST_STAGE, successors),
                 Ok(false) => {
-                    self.push_state(exit, &loops.columns, loops.live_at(exit), successors);
+                    self.push_state(exit, &transitions.columns, transitions.live_at(exit), successors);
                     return Ok(CERTAIN);
                 }
                 Err(Stop::Fault(_)) => {}
                 Err(Stop::Halt(error)) => return Err(error),
             }
         }
-        let Ways { chances, lost_mass } = self.ways(loops.node)?;
+        let Ways { chances, lost_mass } = self.ways(transitions.node)?;
         let ways = [FIRST_STAGE, exit].into_iter().zip(chances).filter(|(_, weight)| !weight.is_zero());
         let mut distribution = Distribution::of_distinct(ways.map(|(phase, weight)| {
-            self.push_state(phase, &loops.columns, loops.live_at(phase), successors);
+            self.push_state(phase, &transitions.columns, transitions.live_at(phase), successors);
             (Atom::whole(phase as i64), weight)
         }));
         distribution.lost_mass = lost_mass;
-        loops.keep(Rc::new(distribution), &mut self.meter)
+        transitions.keep(Rc::new(distribution), &mut self.meter)
     }
 
     fn run_stage(
         &mut self,
-        loops: &mut Transitions<'p, W>,
+        transitions: &mut Transitions<'p, W>,
         phase: usize,
         successors: &mut Vec<Atom>,
     ) -> Result<usize> {
-        let number = self.stage_distribution(loops, phase)?;
-        let next = (phase + 1) % loops.exit();
-        self.push_state(next, &loops.columns, loops.live_at(next), successors);
-        let (distribution, width) = (&loops.distributions[number], loops.width());
+        let number = self.stage_distribution(transitions, phase)?;
+        let next = (phase + 1) % transitions.exit();
+        self.push_state(next, &transitions.columns, transitions.live_at(next), successors);
+        let (distribution, width) = (&transitions.distributions[number], transitions.width());
         // Each successor starts as a copy of the variables that the stage leaves alone.
         while successors.len() < distribution.len() * width {
             successors.extend_from_within(..);
         }
         successors.truncate(distribution.len() * width);
-        let cache = &loops.caches[phase - FIRST_STAGE];
+        let cache = &transitions.caches[phase - FIRST_STAGE];
         for (column, &(place, counter)) in (1..).zip(&cache.outputs) {
-            let shift = counter.and_then(|counter| loops.shifts.get(counter)).copied().unwrap_or(0);
+            let shift = counter.and_then(|counter| transitions.shifts.get(counter)).copied().unwrap_or(0);
             for (successor, (row, _)) in successors.chunks_exact_mut(width).zip(distribution.rows()) {
                 successor[place] =
                     row[column].inline().map_or(row[column], |value| Atom::whole(value + shift));
             }
         }
-        if loops.tests_early {
-            successors.chunks_exact_mut(width).try_for_each(|state| self.test_early(loops, state))?;
+        if transitions.tests_early {
+            successors.chunks_exact_mut(width).try_for_each(|state| self.test_early(transitions, state))?;
         }
         Ok(number)
     }
 
     /// Takes a state past the loop's condition at once, where that makes many states one.
-    pub(super) fn test_early(&mut self, loops: &Transitions<'p, W>, state: &mut [Atom]) -> Result<()> {
-        if !loops.tests_early || state[0] != Atom::whole(TEST as i64) {
+    pub(super) fn test_early(&mut self, transitions: &Transitions<'p, W>, state: &mut [Atom]) -> Result<()> {
+        if !transitions.tests_early || state[0] != Atom::whole(TEST as i64) {
             return Ok(());
         }
-        self.load(loops.columns.iter().copied(), &state[1..]);
-        let phase = match self.holds(loops.node.operands[TEST]) {
+        self.load(transitions.columns.iter().copied(), &state[1..]);
+        let phase = match self.holds(transitions.node.operands[TEST]) {
             Ok(true) => FIRST_STAGE,
-            Ok(false) => loops.exit(),
+            Ok(false) => transitions.exit(),
             Err(Stop::Fault(_)) => return Ok(()),
             Err(Stop::Halt(error)) => return Err(error),
         };
         let mut next = Vec::with_capacity(state.len());
-        self.push_state(phase, &loops.columns, loops.live_at(phase), &mut next);
+        self.push_state(phase, &transitions.columns, transitions.live_at(phase), &mut next);
         state.copy_from_slice(&next);
         Ok(())
     }
 
     /// The number of the stage's distribution. Sets the `shifts` to go with it.
-    fn stage_distribution(&mut self, loops: &mut Transitions<'p, W>, phase: usize) -> Result<usize> {
-        let stage = &loops.details.stages[phase - FIRST_STAGE];
-        loops.key.clear();
-        loops.key.extend(stage.pinned.iter().map(|variable| self.variables[variable.0]));
+    fn stage_distribution(&mut self, transitions: &mut Transitions<'p, W>, phase: usize) -> Result<usize> {
+        let stage = &transitions.details.stages[phase - FIRST_STAGE];
+        transitions.key.clear();
+        transitions.key.extend(stage.pinned.iter().map(|variable| self.variables[variable.0]));
         for &probe in &stage.probes {
-            loops.key.push(match self.value(probe) {
+            transitions.key.push(match self.value(probe) {
                 Ok(value) => value,
                 Err(Stop::Fault(fault)) => self.atoms.defer(Err(self.error(fault).clone())),
                 Err(Stop::Halt(error)) => return Err(error),
             });
         }
-        loops.shifts.clear();
-        loops.shifts.extend(stage.counters.iter().map_while(|counter| self.variables[counter.0].small()));
-        let are_small = loops.shifts.len() == stage.counters.len();
-        let cache = &loops.caches[phase - FIRST_STAGE];
-        if let Some(known) = cache.keys.find(&loops.key).filter(|_| are_small) {
+        transitions.shifts.clear();
+        transitions
+            .shifts
+            .extend(stage.counters.iter().map_while(|counter| self.variables[counter.0].small()));
+        let are_small = transitions.shifts.len() == stage.counters.len();
+        let cache = &transitions.caches[phase - FIRST_STAGE];
+        if let Some(known) = cache.keys.find(&transitions.key).filter(|_| are_small) {
             let (number, then) = &cache.entries[known];
-            loops.shifts.iter_mut().zip(then).for_each(|(now, then)| *now -= then);
+            transitions.shifts.iter_mut().zip(then).for_each(|(now, then)| *now -= then);
             return Ok(*number);
         }
 
-        let counters = std::mem::take(&mut loops.shifts);
-        let distribution = self.distribution(loops.node.operands[phase])?;
-        let distribution = self.roll_outputs(distribution, &self.plan[loops.node.operands[phase]].outputs)?;
+        let counters = std::mem::take(&mut transitions.shifts);
+        let distribution = self.distribution(transitions.node.operands[phase])?;
+        let distribution =
+            self.roll_outputs(distribution, &self.plan[transitions.node.operands[phase]].outputs)?;
         let counted = || (1..).zip(&cache.outputs).filter(|(_, (_, counter))| counter.is_some());
         // Text and overflow are not the same for every value of a counter.
         let can_shift = stage.counters.is_empty()
@@ -253,10 +256,10 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
                 && distribution
                     .rows()
                     .all(|(row, _)| counted().all(|(column, _)| row[column].small().is_some()));
-        let number = loops.keep(distribution, &mut self.meter)?;
+        let number = transitions.keep(distribution, &mut self.meter)?;
         if are_small && can_shift {
-            let cache = &mut loops.caches[phase - FIRST_STAGE];
-            cache.keys.intern(&loops.key);
+            let cache = &mut transitions.caches[phase - FIRST_STAGE];
+            cache.keys.intern(&transitions.key);
             cache.entries.push((number, counters));
         }
         Ok(number)

@@ -67,13 +67,13 @@ impl<W: Precision> Mixture<W> {
         let factor = if die.denominator == self.denominator {
             weight.clone()
         } else {
-            weight.times(&self.admit(&die.denominator, meter)?)
+            weight.times(&self.extend_denominator(&die.denominator, meter)?)
         };
         die.entries().try_for_each(|(face, count)| self.tally.add(face, count.times(&factor), meter))
     }
 
     /// Makes the denominator a multiple of `other` too, and gives how many times `other` it is.
-    fn admit(&mut self, other: &W::Count, meter: &mut Meter<'_>) -> Result<W::Count> {
+    fn extend_denominator(&mut self, other: &W::Count, meter: &mut Meter<'_>) -> Result<W::Count> {
         let units = [&self.denominator, other].map(|denominator| W::from_count(W::Count::one(), denominator));
         let (mut factors, common) = W::to_counts(&units);
         if common != self.denominator {
@@ -89,9 +89,9 @@ impl<W: Precision> Mixture<W> {
 
     pub(crate) fn finish(self) -> Result<Die<W>> {
         let entries = self.tally.into_entries();
-        let is_remote =
+        let is_too_unlikely =
             |count: &W::Count| W::from_count(count.clone(), &self.denominator).to_f64() < LEAST_FLOAT_TOTAL;
-        if !W::IS_EXACT && !entries.is_empty() && entries.iter().all(|(_, count)| is_remote(count)) {
+        if !W::IS_EXACT && !entries.is_empty() && entries.iter().all(|(_, count)| is_too_unlikely(count)) {
             return Err(Error::new(
                 Code::NoOdds,
                 "the results that remain are too unlikely for floats to compare",

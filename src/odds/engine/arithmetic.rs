@@ -25,7 +25,7 @@ struct Term<W> {
     times: u64,
 }
 
-/// The left operand so far. A run of sums is put off, to be worked out in one go.
+/// The left operand so far. A run of sums is postponed, to be worked out in one go.
 pub(in crate::odds) struct Reduction<W> {
     first: Rc<Distribution<W>>,
     /// If there are any, they include `first`.
@@ -44,8 +44,8 @@ impl<W: Weight> Reduction<W> {
         self.mass == 0.0
     }
 
-    /// Says whether the operand could be put off.
-    fn put_off(&mut self, operator: BinaryOp, operand: &Rc<Distribution<W>>) -> bool {
+    /// Adds the operand to the postponed sum, if it is dense whole numbers. Says whether it did.
+    fn postpone(&mut self, operator: BinaryOp, operand: &Rc<Distribution<W>>) -> bool {
         let dense = |distribution: &Distribution<W>| {
             distribution.small_values().filter(|numbers| spread::is_dense(numbers))
         };
@@ -94,7 +94,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         site: Site,
     ) -> Result<Reduction<W>> {
         self.meter.spend(right.len() as u64)?;
-        if reduction.put_off(operator, right) {
+        if reduction.postpone(operator, right) {
             return Ok(reduction);
         }
         let left = self.conclude(reduction)?;
@@ -124,6 +124,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(())
     }
 
+    /// Works out the postponed sum, if there is one.
     pub(in crate::odds) fn conclude(&mut self, reduction: Reduction<W>) -> Result<Rc<Distribution<W>>> {
         let mut sum: Option<Spread<W>> = None;
         for term in reduction.terms {

@@ -28,7 +28,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         let arguments = self.combinations(&node.operands)?;
         let mut results = Gathering::of(node);
         results.rows.lost_mass = arguments.lost_mass;
-        (self.levels, self.repeaters) = (self.levels + levels, self.repeaters + 1);
+        (self.levels, self.open_repeats) = (self.levels + levels, self.open_repeats + 1);
         for (arguments, reach) in arguments.rows {
             let distribution = self.preserving(&function.parameters, |engine| {
                 engine.load(function.parameters.iter().copied(), &arguments);
@@ -38,7 +38,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             })?;
             self.gather(&mut results, &self.plan[function.body].outputs, &distribution, &reach)?;
         }
-        (self.levels, self.repeaters) = (self.levels - levels, self.repeaters - 1);
+        (self.levels, self.open_repeats) = (self.levels - levels, self.open_repeats - 1);
 
         // Where calls branch, each level would otherwise double the outcomes.
         let distribution = results.rows.finish();

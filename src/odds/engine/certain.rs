@@ -8,7 +8,7 @@ use crate::odds::plan::{Id, Node, Op};
 use crate::odds::weight::Weight;
 
 impl<W: Weight> Engine<'_, '_, W> {
-    /// The value of a certain node, none of whose inputs is lazy. Its assignments change the variables.
+    /// The value of a node that rolls nothing and has no lazy input. Its assignments change the variables.
     #[inline]
     pub(in crate::odds) fn value(&mut self, id: Id) -> Result<Atom, Stop> {
         let node = &self.plan[id];

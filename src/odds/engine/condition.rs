@@ -11,7 +11,7 @@ use crate::odds::weight::Weight;
 
 /// With more than this unexplored, a statistic could be wrong in its ninth decimal.
 const UNEXPLORED_IN_STATISTIC: f64 = 1e-12;
-/// What is lost is reckoned in so many parts of what is kept.
+/// The ratio of lost to kept chance is rounded up to a multiple of one over this.
 const PARTS: u64 = 1 << 52;
 
 /// The chance that the conditions of one block hold, which may depend on what came before.
@@ -22,6 +22,7 @@ pub(in crate::odds) struct Condition {
 }
 
 impl<W: Weight> Engine<'_, '_, W> {
+    /// A block with a `given`: drops what is rejected, and scales the rest up to 1.
     pub(super) fn attempt(&mut self, node: &Node) -> Result<Rc<Distribution<W>>> {
         let distribution = self.distribution(node.operands[0])?;
         let mut others = distribution.lost_mass.clone();

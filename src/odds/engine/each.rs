@@ -70,6 +70,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(Rc::new(all.finish()))
     }
 
+    /// Adds to `all` the outcomes of the loop over one choice of `lists`, which has the chance `reach`.
     fn go_through(
         &mut self,
         node: &Node,
@@ -115,7 +116,8 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(())
     }
 
-    /// A loop that carries nothing only gives each die new faces. A deck can have them if they are certain.
+    /// A loop that carries no variable from pass to pass only maps each face, so the result is a pool again.
+    /// For a deck that needs a body without chance.
     fn mapped(&mut self, node: &Node, details: &For, shape: &Shape<W>) -> Result<Option<Mixture<W>>> {
         let mut mapped = Shape::new(W::one(), Vec::new());
         for group in &shape.groups {
@@ -133,6 +135,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(Some(Mixture::of(mapped)))
     }
 
+    /// What each pass binds, for lists that are already rolled.
     fn known_passes(&mut self, lists: &[Atom], faces_from: Option<End>) -> Result<Vec<Row>> {
         let mut elements = Vec::new();
         for (index, &list) in lists.iter().enumerate() {
@@ -326,6 +329,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(ends)
     }
 
+    /// The results so far, with the total of one more pass.
     fn with_result(&mut self, results: Results, so_far: Atom, total: Atom, site: Site) -> Result<Atom, Stop> {
         let longer = self.atoms.checked(total).and_then(|total| match results {
             Results::Nothing => Ok(so_far),

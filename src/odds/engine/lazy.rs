@@ -71,7 +71,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     }
 
     /// A value that is never read may be dropped, so it must not hide a failure or much that is unexplored.
-    pub(in crate::odds) fn may_put_off(&self, lost_mass: &LostMass) -> bool {
+    pub(in crate::odds) fn may_stay_lazy(&self, lost_mass: &LostMass) -> bool {
         lost_mass.faults.is_empty() && lost_mass.unexplored <= 1e3 * self.horizon.tolerance
     }
 

@@ -1,4 +1,4 @@
-//! Tables that are already worked out, by what each node reads.
+//! Distributions that are already worked out, keyed by the node and the values of its inputs.
 
 use std::rc::Rc;
 
@@ -14,20 +14,20 @@ use crate::odds::weight::Weight;
 
 /// Past this much, only calls' distributions are kept: without those, recursion takes exponential time.
 const MOST_BYTES: usize = 128 << 20;
-/// A node keeps this many distributions on trust, and more for each one that was of use.
-const ON_TRUST: usize = 2048;
+/// A node keeps this many distributions, and `PER_HIT` more each time that one is used again.
+const KEPT_WITHOUT_HITS: usize = 2048;
 const PER_HIT: usize = 8;
 
 /// A distribution, and how many levels of calls lay below its node.
 #[derive(Clone)]
-pub(super) struct Worked<W> {
+pub(super) struct Remembered<W> {
     pub(super) distribution: Rc<Distribution<W>>,
     pub(super) height: usize,
 }
 
 struct Memo<W> {
     keys: Interner<Atom>,
-    distributions: Vec<Worked<W>>,
+    distributions: Vec<Remembered<W>>,
     hits: usize,
 }
 
@@ -43,7 +43,7 @@ impl<W> Default for Memos<W> {
 }
 
 impl<W: Weight> Memos<W> {
-    pub(super) fn recall(&mut self, id: Id, key: &[Atom]) -> Option<Worked<W>> {
+    pub(super) fn recall(&mut self, id: Id, key: &[Atom]) -> Option<Remembered<W>> {
         let memo = self.by_node.get_mut(&id)?;
         let distribution = memo.distributions[memo.keys.find(key)?].clone();
         memo.hits += 1;
@@ -54,17 +54,17 @@ impl<W: Weight> Memos<W> {
         &mut self,
         id: Id,
         key: &[Atom],
-        worked: Worked<W>,
+        remembered: Remembered<W>,
         is_call: bool,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
         let new = || Memo { keys: Interner::new(key.len()), distributions: Vec::new(), hits: 0 };
         let memo = self.by_node.entry(id).or_insert_with(new);
         let is_worth_it =
-            self.bytes < MOST_BYTES && memo.distributions.len() < ON_TRUST + PER_HIT * memo.hits;
+            self.bytes < MOST_BYTES && memo.distributions.len() < KEPT_WITHOUT_HITS + PER_HIT * memo.hits;
         if (is_call || is_worth_it) && memo.keys.intern(key) == memo.distributions.len() {
-            let bytes = worked.distribution.bytes() + memo.keys.bytes_per_row();
-            memo.distributions.push(worked);
+            let bytes = remembered.distribution.bytes() + memo.keys.bytes_per_row();
+            memo.distributions.push(remembered);
             self.bytes += bytes;
             meter.reserve(bytes)?;
         }

@@ -20,7 +20,7 @@ pub(super) use self::condition::Condition;
 use self::flow::Gathering;
 pub(super) use self::flow::Ways;
 use self::lazy::Lazies;
-use self::memo::{Memos, Worked};
+use self::memo::{Memos, Remembered};
 use super::atom::{Atom, Atoms, Kind};
 use super::bytecode::Bytecode;
 use super::chain::Paused;
@@ -92,10 +92,11 @@ pub(super) struct Engine<'p, 'm, W> {
     pub(super) variables: Vec<Atom>,
     pub(super) horizon: Horizon,
     pub(super) encounters: Encounters,
-    /// How many of the nodes being worked on will come back to this one.
-    repeaters: usize,
+    /// How many enclosing nodes evaluate this one repeatedly. Unless there are any, nothing is memoised.
+    open_repeats: usize,
+    /// The distribution of one throw of each kind of die.
     pub(super) fresh_dice: FxHashMap<Kind, Rc<Distribution<W>>>,
-    /// Loops that a search for the last of their states has already failed on.
+    /// Loops that proved too large to explore to their last state, so that it is not tried again.
     pub(super) open_loops: Vec<Id>,
     pub(super) paused: Option<Paused<'p, W>>,
     pub(super) conditions: Vec<Condition>,
@@ -121,7 +122,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
             variables: vec![Atom::UNSET; plan.variables],
             horizon,
             encounters: Encounters::default(),
-            repeaters: 0,
+            open_repeats: 0,
             fresh_dice: FxHashMap::default(),
             open_loops: Vec::new(),
             paused: None,
@@ -139,7 +140,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
 
     /// The distribution of the whole plan, worked out afresh.
     pub(super) fn round(&mut self) -> Result<Distribution<W>> {
-        (self.encounters, self.repeaters, self.levels, self.deepest, self.depth) = Default::default();
+        (self.encounters, self.open_repeats, self.levels, self.deepest, self.depth) = Default::default();
         self.memos.clear(&mut self.meter);
         self.conditions.clear();
         self.totals(self.plan.root, self.plan[self.plan.root].site).map(Rc::unwrap_or_clone)
@@ -149,6 +150,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
         &self.faults[fault.0].1
     }
 
+    /// The number for this way of failing, which is added if it is new.
     pub(super) fn fault(&mut self, site: Site, error: Error) -> Fault {
         // Messages about values differ from roll to roll, and count as one way of failing.
         let is_same = |known: &Error| {
@@ -163,12 +165,13 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
         }))
     }
 
-    /// Makes an error of the roll's, as opposed to one of the calculation's, a fault at `site`.
+    /// Turns an error of the roll, as opposed to one that ends the calculation, into a fault at `site`.
     #[inline]
     pub(super) fn at<T>(&mut self, site: Site, result: Result<T>) -> Result<T, Stop> {
         result.map_err(|error| Stop::Fault(self.fault(site, error)))
     }
 
+    /// Runs `work` one level deeper, with enough native stack.
     pub(super) fn descend<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         self.depth += 1;
         let result = limits::with_stack(self.depth, || work(self));
@@ -178,9 +181,9 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
 
     /// Runs work that will come back to the same nodes, so that their distributions are worth remembering.
     pub(super) fn repeatedly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.repeaters += 1;
+        self.open_repeats += 1;
         let result = work(self);
-        self.repeaters -= 1;
+        self.open_repeats -= 1;
         result
     }
 
@@ -189,6 +192,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
         if error.code() == Code::Interrupted { error } else { self.plan.blame(node.site, error) }
     }
 
+    /// A node's value and outputs, for the variables as they stand.
     pub(super) fn distribution(&mut self, id: Id) -> Result<Rc<Distribution<W>>> {
         let node = &self.plan[id];
         if node.is_certain && !self.has_lazy_input(node) {
@@ -203,7 +207,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
             return Ok(Rc::new(results.rows.finish()));
         }
         self.meter.spend(8)?;
-        let distribution = if self.repeaters == 0 {
+        let distribution = if self.open_repeats == 0 {
             self.descend(|engine| engine.work_out(id))
         } else {
             self.remembered(id)
@@ -211,8 +215,8 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
         distribution.map_err(|error| self.blame_size(node, error))
     }
 
-    /// A distribution whose calls all ended holds at any level that leaves room for them. One that was cut
-    /// off holds only at its own.
+    /// [`Self::work_out`], memoised. A distribution whose calls all ended can be used at any depth of calls
+    /// that leaves room for them. One that was cut off can be used only at its own.
     fn remembered(&mut self, id: Id) -> Result<Rc<Distribution<W>>> {
         let node = &self.plan[id];
         let levels = self.levels;
@@ -224,7 +228,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
         };
         let known = self.memos.recall(id, &at_any_level).filter(|known| levels + known.height <= allowed);
         let known = known.or_else(|| node.has_call.then(|| self.memos.recall(id, &at_this_level()))?);
-        if let Some(Worked { distribution, height }) = known {
+        if let Some(Remembered { distribution, height }) = known {
             self.deepest = self.deepest.max(levels + height);
             return Ok(distribution);
         }
@@ -232,9 +236,9 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
         let outer = std::mem::replace(&mut self.deepest, levels);
         let distribution = self.descend(|engine| engine.work_out(id))?;
         let key = if self.deepest <= allowed { at_any_level } else { at_this_level() };
-        let worked = Worked { distribution: distribution.clone(), height: self.deepest - levels };
+        let remembered = Remembered { distribution: distribution.clone(), height: self.deepest - levels };
         self.deepest = self.deepest.max(outer);
-        self.memos.remember(id, &key, worked, matches!(node.op, Op::Call { .. }), &mut self.meter)?;
+        self.memos.remember(id, &key, remembered, matches!(node.op, Op::Call { .. }), &mut self.meter)?;
         Ok(distribution)
     }
 
@@ -315,6 +319,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
         self.checked(distribution, site)
     }
 
+    /// Turns the deferred failures among the values into faults at `site`.
     fn checked(&mut self, distribution: Rc<Distribution<W>>, site: Site) -> Result<Rc<Distribution<W>>> {
         if distribution.values().all(|(value, _)| self.atoms.checked(value).is_ok()) {
             return Ok(distribution);
@@ -329,7 +334,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
         })
     }
 
-    /// The same, where pools may stay unrolled.
+    /// Like [`Self::combinations`], but pools may stay lazy.
     pub(super) fn lazy_combinations(&mut self, operands: &[Id]) -> Result<Combinations<W>> {
         self.combine(operands, Self::distribution)
     }

@@ -99,7 +99,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             self.add_factor(next, &mut factors)?;
         };
         while let Some(factor) = factors.pop() {
-            if !self.hand_on_lazily(&factor)? {
+            if !self.store_as_lazy(&factor)? {
                 last = factor.times(last, &mut self.meter)?;
             }
         }
@@ -128,10 +128,10 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
     }
 
     /// Puts a factor of one variable into that variable, as a lazy value. Says whether it could.
-    fn hand_on_lazily(&mut self, factor: &Factor<W>) -> Result<bool> {
+    fn store_as_lazy(&mut self, factor: &Factor<W>) -> Result<bool> {
         let mut columns = factor.columns.variables();
         let (Some(variable), None, true) =
-            (columns.next(), columns.next(), self.may_put_off(&factor.distribution.lost_mass))
+            (columns.next(), columns.next(), self.may_stay_lazy(&factor.distribution.lost_mass))
         else {
             return Ok(false);
         };
@@ -146,12 +146,12 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             needed.extend_from_slice(&statement.shared);
         }
         let touched: Vec<_> = factors.extract_if(.., |factor| touches(statement, factor)).collect();
-        // Reduction through one factor's rows is all that a statement without dice could do anyway.
+        // A statement without dice goes through the rows of a single factor anyway, so a lazy value gains nothing.
         let is_worth_it = touched.len() > 1 || !statement.is_certain;
         let mut state = Factor::unit();
         for factor in touched {
             let is_needed = factor.columns.variables().any(|variable| needed.contains(&variable));
-            if is_needed || !is_worth_it || !self.hand_on_lazily(&factor)? {
+            if is_needed || !is_worth_it || !self.store_as_lazy(&factor)? {
                 state = state.times(factor, &mut self.meter)?;
             }
         }
@@ -183,7 +183,8 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         })
     }
 
-    /// Keeps the result of a statement that is not the last. A variable that is certain leaves it.
+    /// Keeps the result of a statement that is not the last. A variable with only one value needs no
+    /// column, and is simply set.
     fn add_factor(
         &mut self,
         Factor { columns, distribution }: Factor<W>,

@@ -41,6 +41,7 @@ pub(super) struct Variable(pub(super) usize);
 /// Sorted, and without repeats.
 pub(super) type Variables = SmallVec<[Variable; 2]>;
 
+/// The place in the source that a node came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Site {
     source: usize,
@@ -169,12 +170,12 @@ impl Plan {
             adds_up: None,
         });
         let id = Id(self.nodes.len() - 1);
-        self.sum_up(id);
+        self.derive_effects(id);
         id
     }
 
     /// Works out what a node does from what its operands do.
-    fn sum_up(&mut self, id: Id) {
+    fn derive_effects(&mut self, id: Id) {
         let node = &self[id];
         let mut writes = match &node.op {
             Op::Set(variable) | Op::Split(variable, _) => Variables::from_slice(&[*variable]),
@@ -224,7 +225,7 @@ impl Plan {
         }
         has_changed |= change(self, id);
         if has_changed {
-            self.sum_up(id);
+            self.derive_effects(id);
         }
         has_changed
     }

@@ -12,7 +12,7 @@ use crate::odds::query::{Demand, Query, QueryId, Reader};
 use crate::pool::{Entry, Modifier, NoDice, Pairing, Sides, Step, Tally, expand};
 use crate::value::{BinaryOp, End, ReadAs, Record, UnaryOp, Value};
 
-/// Where one holds a modifier or the like, that stands for the node's operands in their order.
+/// What a node does. In a modifier, sides or entries, each `ReadAs` stands for the next operand of the node.
 #[derive(Clone, Debug)]
 pub(in crate::odds) enum Op {
     Constant(Atom),

@@ -36,11 +36,12 @@ use crate::sort::Sort;
 use crate::value::{Die, ReadAs, Value};
 
 impl<W: Weight> Engine<'_, '_, W> {
-    /// Whether a node makes a pool that is better read as a shape than run.
-    fn is_unrolled(&self, node: &Node) -> bool {
+    /// Whether a node makes a pool with chance in it, which is read as a shape instead of being evaluated.
+    fn is_read_as_shape(&self, node: &Node) -> bool {
         node.op.is_pool() && (!node.is_certain || self.has_lazy_input(node))
     }
 
+    /// The shapes that the list of a node may have.
     fn mixture(&mut self, id: Id) -> Result<Mixture<W>> {
         let node = &self.plan[id];
         self.meter.spend(8)?;
@@ -58,10 +59,10 @@ impl<W: Weight> Engine<'_, '_, W> {
                     lost_mass: pools.lost_mass,
                 })
             }
-            Op::Totals if engine.is_unrolled(node) => engine.group_of_totals(node),
-            Op::Elements if engine.is_unrolled(node) => engine.concatenation(node),
-            Op::Modify(modifier) if engine.is_unrolled(node) => engine.modified(node, modifier),
-            Op::Pair(pairing) if engine.is_unrolled(node) => engine.paired(node, *pairing),
+            Op::Totals if engine.is_read_as_shape(node) => engine.group_of_totals(node),
+            Op::Elements if engine.is_read_as_shape(node) => engine.concatenation(node),
+            Op::Modify(modifier) if engine.is_read_as_shape(node) => engine.modified(node, modifier),
+            Op::Pair(pairing) if engine.is_read_as_shape(node) => engine.paired(node, *pairing),
             _ => {
                 let lists = engine.distribution(id)?;
                 let mut mixture = Mixture::new(lists.lost_mass.clone());
@@ -151,7 +152,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(mixture.shapes)
     }
 
-    /// A die as it is thrown.
+    /// The distribution of one throw of a die.
     fn fresh(&mut self, kind: Kind, site: Site) -> Result<Rc<Distribution<W>>> {
         if let Some(die) = self.fresh_dice.get(&kind) {
             return Ok(die.clone());
@@ -186,7 +187,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(distribution)
     }
 
-    /// A group that still lacks its die, with the counts that `rule` allows.
+    /// A group without its die yet. Its counts are the values of the node's first operand, checked by `rule`.
     fn counted(&mut self, node: &Node, rule: impl Fn(&Value) -> Result<u64>) -> Result<(Group<W>, LostMass)> {
         let distribution = self.distribution(node.operands[0])?;
         let mut distribution =

@@ -34,13 +34,13 @@ impl<W: Weight> Engine<'_, '_, W> {
         self.deliver(&mixture, &node.demand)
     }
 
-    /// What is demanded of a mixture. If that is much, its pools stay unrolled.
+    /// What is demanded of a mixture. If that is more than one answer, its pools stay lazy.
     pub(in crate::odds) fn deliver(
         &mut self,
         mixture: &Mixture<W>,
         demand: &Demand,
     ) -> Result<Rc<Distribution<W>>> {
-        let stays_lazy = demand.is_rich() && self.may_put_off(&mixture.lost_mass);
+        let stays_lazy = demand.is_rich() && self.may_stay_lazy(&mixture.lost_mass);
         let read = |engine: &mut Self, shape: &Shape<W>| {
             if !stays_lazy || shape.as_rolled().is_some() {
                 return engine.roll_shape(shape, demand);
@@ -87,7 +87,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     /// The answers of any node to one query. Some may be deferred failures.
     pub(in crate::odds) fn answers(&mut self, id: Id, query: QueryId) -> Result<Rc<Distribution<W>>> {
         let node = &self.plan[id];
-        if !self.is_unrolled(node) {
+        if !self.is_read_as_shape(node) {
             let lists = self.distribution(id)?;
             let lists = self.roll_column(lists, 0, &Demand::of(query))?;
             return self.map(&lists, node.site, |atoms, list| Ok(atoms.answer(list, query))).map(Rc::new);
@@ -125,6 +125,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(Rc::new(all.finish()))
     }
 
+    /// Reads each shape of a mixture, and mixes the results.
     fn over_shapes(
         &mut self,
         mixture: &Mixture<W>,
@@ -188,16 +189,18 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(answers.finish_part())
     }
 
-    /// Spares listing the hands of `straight` on cards: any one element is enough to make every answer a failure.
+    /// The answers if they all fail on every hand, as `straight` does on cards, which spares listing the hands.
+    /// Each face is tried alone: a record that cannot be read or ordered fails any hand that holds it.
     fn certain_failures(&mut self, shape: &Shape<W>, ids: &[QueryId]) -> Result<Option<Distribution<W>>> {
-        let starts_by_size = |id: &QueryId| {
+        // Any other change could remove the record, and a position could fail only for lack of elements.
+        let can_test_one_element = |id: &QueryId| {
             let query = self.atoms.query(*id);
             let first_change = shape.changes.iter().chain(&query.changes).next();
             first_change.map_or(!matches!(query.reader, Reader::Element(_)), |it| {
                 it.leaves_a_window() && it.compares()
             })
         };
-        if !shape.partners.is_empty() || !ids.iter().all(starts_by_size) {
+        if !shape.partners.is_empty() || !ids.iter().all(can_test_one_element) {
             return Ok(None);
         }
         let mut failures = SmallVec::<[_; 4]>::new();

@@ -143,7 +143,7 @@ impl<W: Weight> Shape<W> {
         FxBuildHasher.hash_one((groups, &self.changes, &self.partners))
     }
 
-    /// Moves what its dice lose to `lost_mass`.
+    /// Moves the lost mass of its dice into `lost_mass`.
     fn drain(&mut self, lost_mass: &mut LostMass) {
         let chances: Vec<_> = self.groups.iter().map(Group::kept_and_lost).collect();
         let mut reach =

@@ -4,15 +4,16 @@ use super::Count;
 use crate::error::Result;
 use crate::odds::meter::Meter;
 
-/// The longest stretch that is worked on between two looks at the budget.
+/// The most counts that are worked on between two checks of the budget.
 const STRETCH: usize = 1024;
-/// A fair die with fewer faces is added as quickly term by term.
+/// A fair die with fewer faces gains nothing from [`by_window`].
 const NARROWEST_WINDOW: usize = 8;
 
 /// Adds to `sums`, which may stop short of the greatest sum.
 pub(super) type Method<C> = fn(sums: &mut [C], a: &[C], b: &[C], meter: &mut Meter<'_>) -> Result<()>;
 
-/// Fills `sums`, which has a zero for each. `general` is used unless a side is a fair die.
+/// Fills `sums`, which starts as zeros. `general` is used unless a side is a fair die. If both sides are
+/// symmetric so is the result, and only its first half is computed.
 pub(super) fn convolve_into<C: Count>(
     sums: &mut [C],
     [a, b]: [&[C]; 2],
@@ -58,8 +59,8 @@ pub(super) fn by_terms<C: Count>(sums: &mut [C], a: &[C], b: &[C], meter: &mut M
     Ok(())
 }
 
-/// Each sum is a window on `counts` as wide as the fair die. With `counts` cut into pieces of that
-/// width, a window is the end of one piece and the start of the next.
+/// Adds a fair die, for which each sum is that of a sliding window on `counts`. With `counts` cut into
+/// pieces as wide as the die, a window is the end of one piece and the start of the next, so nothing is subtracted.
 fn by_window<C: Count>(sums: &mut [C], counts: &[C], die: &[C], meter: &mut Meter<'_>) -> Result<()> {
     let (width, cost) = (die.len(), counts[counts.len() / 2].bytes_of_power(1) as u64 / 8);
     let mut pieces = counts.chunks(width);

@@ -11,11 +11,12 @@ use crate::error::Result;
 use crate::odds::meter::Meter;
 
 pub(super) const FLOOR: f64 = 1e-300;
-/// Below this a chance may owe its size to the floor.
+/// A chance below this may be too large, from having been raised to [`FLOOR`].
 const TRUSTED: f64 = 1e-280;
 /// Below this a term changes no trusted chance.
 const NEGLIGIBLE: f64 = 1e-295;
 
+/// The product of two chances, raised to [`FLOOR`] unless one is zero.
 #[inline]
 pub(in crate::odds) fn product(a: f64, b: f64) -> f64 {
     if a == 0.0 || b == 0.0 { 0.0 } else { greater(FLOOR, a * b) }
@@ -27,7 +28,7 @@ pub(super) fn greater(a: f64, b: f64) -> f64 {
     if b > a { b } else { a }
 }
 
-/// A chance as users are told it.
+/// A chance as it is shown: 0 if it is too small to trust, and never over 1.
 pub(in crate::odds) fn reported(chance: f64) -> f64 {
     if chance < TRUSTED { 0.0 } else { chance.min(1.0) }
 }
@@ -152,7 +153,7 @@ impl Count for f64 {
             return Ok(result);
         }
         // Every sum is possible, so the tails that lie on the floor need no arithmetic.
-        if let (Some((a_start, a)), Some((b_start, b))) = (core(a), core(b)) {
+        if let (Some((a_start, a)), Some((b_start, b))) = (without_tails(a), without_tails(b)) {
             let sums = &mut result[a_start + b_start..][..a.len() + b.len() - 1];
             convolve_into(sums, [a, b], by_tiles, meter)?;
         }
@@ -224,13 +225,13 @@ impl Count for f64 {
     }
 }
 
-/// It does not stop at the first, so that it can look at several at once.
+/// Does not stop at the first zero, so that the compiler can vectorise the loop.
 fn has_zero(chances: &[f64]) -> bool {
     chances.iter().fold(false, |found, &chance| found | (chance == 0.0))
 }
 
 /// What lies between the negligible tails, and where it starts.
-fn core(chances: &[f64]) -> Option<(usize, &[f64])> {
+fn without_tails(chances: &[f64]) -> Option<(usize, &[f64])> {
     let start = chances.iter().position(|&chance| chance > NEGLIGIBLE)?;
     let last = chances.iter().rposition(|&chance| chance > NEGLIGIBLE)?;
     Some((start, &chances[start..=last]))

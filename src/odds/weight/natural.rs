@@ -32,6 +32,7 @@ impl Natural {
         self.0.clear();
     }
 
+    /// Adds `a` times `b`.
     pub(super) fn add_product(&mut self, a: &Self, b: &Self) {
         let (short, long) =
             if a.0.len() <= b.0.len() { (a.words(), b.words()) } else { (b.words(), a.words()) };
@@ -43,6 +44,7 @@ impl Natural {
         }
     }
 
+    /// Adds `other`, without a loop in the common case of one word each.
     #[inline]
     pub(super) fn increase(&mut self, other: &Self) {
         match (&mut *self.0, other.words()) {
@@ -53,10 +55,12 @@ impl Natural {
         }
     }
 
+    /// Kept apart so that [`Self::increase`] stays small enough to inline.
     fn add_long(&mut self, other: &Self) {
         self.add_words(&[1], &other.0);
     }
 
+    /// Adds the product of two numbers by long multiplication. Neither is zero.
     #[inline(always)]
     fn add_words(&mut self, factors: &[Word], words: &[Word]) {
         let least = factors.len() + words.len() - 1;
@@ -85,7 +89,7 @@ impl Natural {
         }
     }
 
-    /// Leaves room for a carry too.
+    /// Pads with zeros to `length` words, and leaves room for a carry.
     fn widen(&mut self, length: usize) {
         if length > self.0.capacity() {
             self.0.grow(length + 1);
@@ -95,7 +99,7 @@ impl Natural {
         }
     }
 
-    /// `other` is no larger.
+    /// Subtracts `other`, which is no larger.
     pub(super) fn subtract(&mut self, other: &Self) {
         let mut borrows = false;
         for (own, word) in self.0.iter_mut().zip(other.0.iter().copied().chain(std::iter::repeat(0))) {
@@ -104,7 +108,7 @@ impl Natural {
         self.trim();
     }
 
-    /// Rounds down.
+    /// Divides, rounding down.
     pub(in crate::odds) fn divide(&mut self, divisor: &Self) {
         let divisor = match *divisor.words() {
             [1] => return,
@@ -120,6 +124,7 @@ impl Natural {
         self.trim();
     }
 
+    /// Drops the zeros at the most significant end.
     fn trim(&mut self) {
         self.0.truncate(self.0.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1));
     }

@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::limits;
 use crate::odds::meter::{Meter, too_many_outcomes};
 
+/// `counts[i]` is the count of the number `low + i`.
 #[derive(Clone, Debug)]
 pub(in crate::odds) struct Row<C> {
     low: i64,
@@ -24,7 +25,7 @@ impl<C: Count> Row<C> {
         Self { low: number, counts: smallvec![count] }
     }
 
-    /// Numbers may repeat. The caller has seen that their range is of a size to be stored.
+    /// The row with each count at its number. Numbers may repeat. The caller has checked that their range is small.
     pub(in crate::odds) fn gather(numbers: &[i64], counts: &[C]) -> Self {
         let mut row = Self::default();
         if let (Some(&low), Some(&high)) = (numbers.iter().min(), numbers.iter().max()) {
@@ -86,7 +87,7 @@ impl<C: Count> Row<C> {
         C::add_scaled(&mut self.counts[start..], &other.counts, factor)
     }
 
-    /// Counts every number below `least` as that.
+    /// Moves the counts of all numbers below `least` onto `least`.
     pub(in crate::odds) fn raise_to(&mut self, least: i64) {
         let below = (least - self.low).clamp(0, self.len() as i64) as usize;
         if below == 1 && self.len() == 1 {

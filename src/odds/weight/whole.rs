@@ -7,6 +7,7 @@ use super::{Count, Natural, Semiring};
 use crate::error::Result;
 use crate::odds::meter::Meter;
 
+/// The steps that multiplying two numbers is worth.
 fn product_cost(a: &Natural, b: &Natural) -> u64 {
     1 + (a.words().len() * b.words().len()) as u64 / 16
 }

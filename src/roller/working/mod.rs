@@ -120,7 +120,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Texts that are joined or compared are no arithmetic, whatever dice chose them.
+    /// Whether a working has dice to show. One that joins or compares texts is not shown, whatever it rolled.
     fn shows_dice(&self, layout: &[Piece]) -> bool {
         let (mut has_dice, mut has_text) = (false, false);
         for_each_mark(layout, &mut |piece, mark| {
@@ -131,7 +131,7 @@ impl<'a> Writer<'a> {
         has_dice && !has_text
     }
 
-    /// A newcomer takes the `[20]` of `d20+5` for a natural 20, and expects `2d6+3` to add 3 once.
+    /// Explains a set: a newcomer takes the `[20]` of `d20+5` for a natural 20, and expects `2d6+3` to add 3 once.
     fn set_aside(&mut self, set: &str) {
         let Value::List(list) = self.result else { return };
         let (Some(die), Ok(total)) =
@@ -297,6 +297,7 @@ fn role_of(thrown: &Thrown) -> Role {
     }
 }
 
+/// The role of a natural 20 or 1, if `shown` is one.
 fn natural(shown: &Value, die: Option<&Die>) -> Option<Role> {
     match face_of(shown, die.filter(|die| matches!(die.faces, Faces::Numbered(20)))?)? {
         20 => Some(Role::Natural20),

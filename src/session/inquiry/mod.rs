@@ -54,7 +54,7 @@ fn bare_odds(
     let stack = site.stack.to_values();
     let question = Question { program: site.program, root, locals: site.locals, stack: &stack, limits };
     let mut budget = budget.clone().with_step_limit(u64::MAX);
-    odds::calculate(&question, &mut tables::WithoutCircles::new(scope), accuracy, &mut budget, report)
+    odds::calculate(&question, &mut tables::WithoutCycles::new(scope), accuracy, &mut budget, report)
         .map_err(|error| site.program.blame(root, error))
 }
 

@@ -1,7 +1,7 @@
 //! The odds of random tables that call each other.
 //!
 //! A row that adds words to such a call has endlessly many texts. A table deals with calls of itself when it
-//! is compiled, but only the session can see a circle of several.
+//! is compiled, but only the session can see a cycle of several.
 
 use std::sync::Arc;
 
@@ -15,13 +15,13 @@ use crate::sort::Sort;
 use crate::value::Value;
 
 /// A scope in which such calls stay in their rows as written.
-pub(super) struct WithoutCircles<'s, 'a> {
+pub(super) struct WithoutCycles<'s, 'a> {
     scope: &'s mut Scope<'a>,
     /// Each table as the scope compiled it, and as the odds get it.
     tables: FxHashMap<Name, [Arc<Program>; 2]>,
 }
 
-impl<'s, 'a> WithoutCircles<'s, 'a> {
+impl<'s, 'a> WithoutCycles<'s, 'a> {
     pub(super) fn new(scope: &'s mut Scope<'a>) -> Self {
         Self { scope, tables: FxHashMap::default() }
     }
@@ -76,7 +76,7 @@ fn is_table(procedure: &Program) -> bool {
     procedure.source.text.split_whitespace().nth(2).is_some_and(|word| word.eq_ignore_ascii_case("table"))
 }
 
-impl Names for WithoutCircles<'_, '_> {
+impl Names for WithoutCycles<'_, '_> {
     fn program(&mut self, callee: &Callee) -> Result<Arc<Program>> {
         let program = self.scope.program(callee)?;
         let Callee::Procedure(name) = callee else { return Ok(program) };

@@ -45,7 +45,7 @@ pub(crate) enum Step {
     Failure(Test<NodeId>),
 }
 
-/// A number within a term. A literal is held to more than a computed one: `0d6` is a slip, `$n d6` is not.
+/// A number within a term. A literal is checked more strictly: `0d6` is refused, but a computed count may be 0.
 #[derive(Clone, Copy)]
 pub(crate) struct Operand {
     pub(crate) node: NodeId,

@@ -71,8 +71,8 @@ impl Linker<'_, '_> {
             (Arc::as_ptr(&callee), operands.iter().map(|&operand| self.plan.as_constant(operand)).collect());
         let is_inlined = match self.survey.is_recursive(&callee) {
             false => self.plan.len() < MOST_NODES || !rolls.is_empty(),
-            // As for a loop: it makes the face that is counted a constant, for as long as the constants change.
-            // Once any call has had to become a function, that is what the rest are too.
+            // Inlining a recursion, like unrolling a loop, makes the face that is counted a constant. It stops
+            // when the constant arguments repeat, and for good once any call has become a function.
             true => {
                 self.functions.is_empty()
                     && self.plan.len() < MOST_NODES

@@ -90,6 +90,7 @@ impl Linker<'_, '_> {
         Ok(Some(self.plan.sequence(&backward, site)))
     }
 
+    /// Whether a condition is false on every path, though it may roll dice on the way.
     fn always_fails(&mut self, mut test: Id) -> bool {
         while let (Op::If, &[_, first, otherwise]) = (&self.plan[test].op, &*self.plan[test].operands) {
             if self.constant_truth(first) != Some(false) {

@@ -40,7 +40,7 @@ impl Linker<'_, '_> {
         variable
     }
 
-    /// Keeps in `merged` only what also holds here.
+    /// Merges what is known here into `merged`, which keeps only what holds on every path so far.
     pub(super) fn note_path(&mut self, merged: &mut Option<Vec<Known>>) -> Result<()> {
         let merged = merged.get_or_insert_with(|| self.known.clone());
         merged.iter_mut().zip(&self.known).for_each(|(merged, here)| *merged = merged.either(*here));

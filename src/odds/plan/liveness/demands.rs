@@ -15,7 +15,8 @@ const MOST_CHANGES: usize = 4;
 const MOST_QUERIES: usize = 64;
 
 impl Analysis<'_, '_> {
-    /// What an operation wants of each operand. The last stands for any that follow, and none for totals.
+    /// What an operation wants of each operand. The last demand also stands for any further operands.
+    /// If there is none, totals are wanted.
     pub(super) fn demands(&mut self, id: Id, demand: &Demand) -> Vec<Demand> {
         let node = &self.plan[id];
         match &node.op {
@@ -77,6 +78,7 @@ impl Analysis<'_, '_> {
     }
 }
 
+/// `then`, unless nothing is wanted.
 pub(super) fn if_wanted(demand: &Demand, then: Demand) -> Demand {
     if *demand == Demand::Nothing { Demand::Nothing } else { then }
 }

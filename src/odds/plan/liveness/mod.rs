@@ -64,7 +64,8 @@ impl Analysis<'_, '_> {
         Ok(())
     }
 
-    /// Says whether an operand binds something that is read later, where only statements may.
+    /// Records what is wanted of a node and what is live round it. Says whether it has to be spilled,
+    /// because an operand sets a variable that is read later.
     fn mark(&mut self, id: Id, demand: &Demand, live: &mut Live) -> Result<bool> {
         self.meter.spend(2 + (live.len() + self.plan[id].touches.len()) as u64)?;
         let after = live.among(&self.plan[id].touches);

@@ -1,6 +1,6 @@
 //! Spellings that are hardly ever meant as they read, but that stored procedures may rely on.
 //!
-//! They keep their meaning, and leave a note for `traps` to give. Those that `slips` refuses have never had one.
+//! They keep their meaning, and leave a note for `traps` to give. Spellings that are refused are in `slips`.
 
 use super::Lowering;
 use crate::syntax::shell::tree::{First, Id, ListVerb, Pattern, Syntax};

@@ -64,7 +64,7 @@ impl Lowering<'_> {
         Ok(Operand { node: self.value(id)?, written: self.written_integer(id) })
     }
 
-    /// A written count or number of sides is held to its own limit, before that of numbers.
+    /// Lowers a count or a number of sides. A written one is checked against its own limit, not that of numbers.
     fn checked(&mut self, id: Id, check: fn(&Terms<'_>, Operand) -> Result<NodeId>) -> Result<NodeId> {
         let operand = match self.written_integer(id) {
             Some(written) => {

@@ -48,8 +48,8 @@ impl Scanner<'_> {
         }
     }
 
-    /// The keyword that starts `text`. A word that came after the first release is one only where
-    /// its own syntax stands, so that it still serves as the name of a statistic.
+    /// The keyword that starts `text`. A word that is not reserved is a keyword only where its own
+    /// syntax stands, so that it can also be the name of a statistic.
     pub(super) fn keyword_at(&self, text: &str) -> Option<Token> {
         use Token::*;
         let word = word_at_start(text);
