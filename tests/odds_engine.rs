@@ -272,6 +272,10 @@ fn saving_to_a_counter_fails_where_rolling_would() {
     assert_eq!(fractions("counter hp 5; odds do save persist hp 1d2 + 3; $hp -= 9; $hp end"), ["0: 1"]);
     let error = ask("counter hp 5; odds do save persist hp 1d10; $hp end", "off").unwrap_err();
     assert!(error.message().ends_with("from 0 to 5, with a chance of 50%"), "{error}");
+    assert_eq!(
+        ask("counter hp 5; simulate 9 do save persist hp 9 end", "off").unwrap_err().code(),
+        error.code()
+    );
     let error = ask("deck bag [1, 2]; odds do save persist bag 1d2; $bag end", "off").unwrap_err();
     assert_eq!(error.code(), Code::NameTaken);
 }

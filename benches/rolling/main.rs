@@ -43,7 +43,6 @@ fn main() -> Result<()> {
         let [tyche, tyche_mean, caith, caith_mean, parsed_once, _] = theirs[..] else {
             return Err("no figures".into());
         };
-        let whole = |value: &rollsh::Value| value.to_number().map_or(0, rollsh::Number::numerator);
         let (total, mean) =
             rate_and_mean(|| rollsh::roll_total(black_box(ours)).map_or(0, |total| whole(&total)));
         let (working, _) =
@@ -62,13 +61,28 @@ fn main() -> Result<()> {
             all / one
         );
     }
+    // tyche cannot count successes, so it only adds the same dice.
+    let [tyche, _, caith, ..] = numbers(Command::new(&peers).args(["10d10", "10d10 t8"]))?[..] else {
+        return Err("no figures".into());
+    };
+    let (count, _) =
+        rate_and_mean(|| rollsh::roll_total(black_box("10d10cs>=8")).map_or(0, |total| whole(&total)));
+    println!(
+        "\n`10d10cs>=8` is {:.1}× as fast as tyche's `10d10`, and {:.1}× caith's count.",
+        count / tyche,
+        count / caith
+    );
     let mut generator = Xoshiro256PlusPlus::seed_from_u64(1);
     let (bare, _) = rate_and_mean(|| (0..100).map(|_| i64::from(generator.random_range(1..=6_u32))).sum());
-    println!("\nA bare loop rolls 100d6 {:.2}M times a second.", bare / 1e6);
+    println!("A bare loop rolls 100d6 {:.2}M times a second.", bare / 1e6);
     let (large, small) = ("sum 1000000d6kh500000", "sum 100000d6kh50000");
     let [slow, quick] = least_seconds([(large, Cores::All), (small, Cores::All)])?;
     println!("`{large}` takes {:.1} times as long as `{small}`.", slow / quick);
     Ok(())
+}
+
+fn whole(value: &rollsh::Value) -> i64 {
+    value.to_number().map_or(0, rollsh::Number::numerator)
 }
 
 #[derive(Clone, Copy)]

@@ -23,6 +23,11 @@ pub(crate) enum Topic {
     Times,
     RolledOnce,
     NoBranch,
+    DashedTest,
+    SumCompared,
+    SumAsList,
+    SumInMean,
+    RolledTwice,
     Doubt,
     CriticalKeep,
 }

@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 use super::Stack;
 use super::statistic::Statistics;
 use crate::error::{Code, Error, Result};
-use crate::ir::{Callee, Command, Global, Holding, Inquiry, Lifetime, Names, Program};
+use crate::ir::{Callee, Command, Global, Holding, Inquiry, Lifetime, Names, Program, rules};
 use crate::name::Name;
 use crate::random::Dice;
 use crate::reply::{Reply, Styled};
-use crate::value::{BinaryOp, Value};
+use crate::value::{BinaryOp, Number, Value};
 
 /// Where a command or an inquiry stands.
 pub(crate) struct Site<'a> {
@@ -107,13 +107,24 @@ impl<N: Names> Host for Detached<'_, N> {
     }
 
     fn assign(&mut self, name: &Name, lifetime: Lifetime, value: &Value) -> Result<()> {
+        match self.names.holding(name) {
+            _ if lifetime == Lifetime::Run => {}
+            Holding::Counter { full }
+                if !value.to_number().is_ok_and(|it| Number::ZERO <= it && it <= full) =>
+            {
+                return Err(rules::outside_counter(name, full));
+            }
+            Holding::Deck => return Err(rules::replaces_deck(name)),
+            Holding::Counter { .. } | Holding::Plain => {}
+        }
         self.assigned.insert(name.clone(), (value.clone(), lifetime));
         Ok(())
     }
 
     fn change(&mut self, name: &Name, _: &Change, value: &Value) -> Result<Styled> {
         let lifetime = self.assigned.get(name).map_or(Lifetime::Persistent, |&(_, lifetime)| lifetime);
-        self.assign(name, lifetime, value).map(|()| Styled::default())
+        self.assigned.insert(name.clone(), (value.clone(), lifetime));
+        Ok(Styled::default())
     }
 
     fn begin_attempt(&mut self) {

@@ -209,7 +209,7 @@ impl Known {
             Node::Call(callee, _) => {
                 _ = self.programs.entry(callee.clone()).or_insert_with(|| names.program(callee))
             }
-            Node::Update(name, ..) | Node::Deal(name, _) => {
+            Node::Update(name, ..) | Node::Deal(name, _) | Node::SetGlobal(name, ..) => {
                 _ = self.holdings.insert(name.clone(), names.holding(name))
             }
             _ => {}

@@ -5,8 +5,8 @@ import { basename } from "node:path";
 import { gzipSync } from "node:zlib";
 import { type BuildOptions, build } from "esbuild";
 
-/** A guard against growth that nobody has noticed. The goal, which is not met yet, is 1,000,000. */
-const MOST_BYTES = 1_800_000;
+/** With gzip. A guard against growth that nobody has noticed. */
+const MOST_BYTES = 1_500_000;
 const common: BuildOptions = {
   bundle: true,
   minify: true,

@@ -34,7 +34,7 @@ const LONGEST_COUNT_BYTES: usize = 21_000;
 #[inline]
 fn check_length(bytes: usize) -> Result<()> {
     if bytes > LONGEST_COUNT_BYTES {
-        return Err(Error::new(Code::Limit, "the exact fractions here would grow past about 50,000 digits")
+        return Err(Error::new(Code::Limit, "the exact fractions here could grow past 50,000 digits")
             .with_help("floats have no such limit: `anydice FILE` uses them while `exact` is off"));
     }
     Ok(())

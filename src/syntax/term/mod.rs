@@ -200,11 +200,6 @@ impl Terms<'_> {
     }
 }
 
-/// The value of a node that is a constant.
-pub(crate) fn constant(builder: &Builder, node: NodeId) -> Option<&Value> {
-    builder.as_constant(node)
-}
-
 pub(crate) fn too_many_modifiers() -> Error {
     Error::new(Code::Limit, "more than 1,000 modifiers on one term")
 }

@@ -8,7 +8,6 @@ use crate::reply::Role;
 use crate::source::Span;
 use crate::syntax::dialects::token::{Function, word_at};
 use crate::syntax::dialects::tree::Id;
-use crate::syntax::term::constant;
 use crate::value::{BinaryOp, End, Number, Rounding, UnaryOp};
 
 impl Lowering<'_> {
@@ -19,7 +18,7 @@ impl Lowering<'_> {
             _ => "",
         });
         let operand = self.expression(operand)?;
-        let folded = constant(self.builder, operand).and_then(|value| operator.apply(value).ok());
+        let folded = self.builder.as_constant(operand).and_then(|value| operator.apply(value).ok());
         Ok(self.add(folded.map_or(Node::Unary(operator, operand), Node::Constant), id))
     }
 

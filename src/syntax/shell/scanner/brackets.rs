@@ -168,7 +168,7 @@ impl Scanner<'_> {
             !label.is_empty() && label.chars().all(|c| c == ' ' || (Name::is_letter(c) && !c.is_numeric()));
         let is_label = match self.context.awaits_operand {
             true => is_words && !vocabulary::is_reserved(word_at_start(label)) && !starts_die(label),
-            false => is_words || self.touches_last(),
+            false => is_words || self.touches_last() || is_word_and_numbers(label),
         };
         is_label.then_some(inside.len() + 2)
     }
@@ -176,42 +176,53 @@ impl Scanner<'_> {
     /// Whether a position in square brackets starts here, touching what may be a list.
     fn starts_index(&self) -> bool {
         use Token::*;
-        let may_be_list = match self.statement() {
+        let ends_term = match self.statement() {
             [.., before, last] if matches!(last.token, Integer(_)) => before.token.precedes_number_of_term(),
-            [.., last] => matches!(
-                last.token,
-                Variable | Procedure | Fate | Flag(_) | ParenClose | BracketClose | BraceClose | End
-            ),
-            [] => false,
+            _ => matches!(self.last(), Some(Fate | Flag(_))),
         };
+        let last = self.statement().last().map(|it| it.token);
+        let may_be_list = ends_term
+            || matches!(last, Some(Variable | Procedure | ParenClose | BracketClose | BraceClose | End));
         may_be_list
             && self.touches_last()
-            && match self.bracketed() {
+            && self.bracketed().is_none_or(|inside| {
                 // In `append 1d6[3]` the bracket is the verb's second operand.
-                Some(inside) if self.context.awaits_operand && self.last() != Some(Variable) => {
-                    is_position(inside) && starts_operand(skip_spaces(&self.rest()[inside.len() + 2..]))
-                }
-                Some(inside) => is_position(inside),
-                None => true,
-            }
+                let is_operand = self.context.awaits_operand
+                    && last != Some(Variable)
+                    && !starts_operand(skip_spaces(&self.rest()[inside.len() + 2..]));
+                is_position(inside, ends_term) && !is_operand
+            })
     }
 }
 
-/// Tells `2`, `-1` and `$i + 1` from labels such as `fire`, `+1` and `2h`, and from the list `5, 6`.
-fn is_position(text: &str) -> bool {
+/// `round 2` or `level 3 slot`, which no list looks like.
+fn is_word_and_numbers(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic)
+        && !starts_die(text)
+        && text.chars().all(|c| c == ' ' || Name::is_letter(c))
+}
+
+/// Tells `2`, `-1` and `$i + 1` from labels such as `fire`, `+1`, `round 2` and `1/2`, and from the list `5, 6`.
+///
+/// Dice are a position, as in `$names[1d6]`, but not straight `after_dice`: `8d6[d6]` has a label.
+fn is_position(text: &str, after_dice: bool) -> bool {
     let (mut rest, mut depth, mut has_operand) = (text.trim(), 0, false);
     if rest.starts_with('+') || rest.ends_with(['+', '-', '*', '/', '%', '.']) {
         return false;
     }
+    let has_dice = || text.split([' ', '(']).any(|word| starts_die(&word[digits_at_start(word)..]));
+    let is_computed = text.contains('$') || !after_dice && has_dice();
     while let Some(next) = rest.chars().next() {
-        let length = match next {
-            '$' | '.' => 1 + Name::length_at_start(&rest[1..]),
-            '0'..='9' => digits_at_start(rest),
-            _ if starts_die(rest) || vocabulary::token_of(word_at_start(rest)).is_some() => {
-                word_at_start(rest).len()
-            }
-            ',' if depth > 0 => 1,
-            ' ' | '+' | '-' | '*' | '/' | '%' | '(' | ')' => 1,
+        let word = word_at_start(rest);
+        let length = match (next, vocabulary::token_of(word)) {
+            ('$' | '.', _) => 1 + Name::length_at_start(&rest[1..]),
+            ('0'..='9', _) => digits_at_start(rest),
+            _ if starts_die(rest) && (is_computed || !after_dice) => word.len(),
+            (_, Some(Token::Function(_))) if rest[word.len()..].starts_with('(') => word.len(),
+            (_, Some(_)) if is_computed => word.len(),
+            (',', _) if depth > 0 => 1,
+            ('/' | '%', _) if is_computed || depth > 0 => 1,
+            (' ' | '+' | '-' | '*' | '(' | ')', _) => 1,
             _ => return false,
         };
         depth += i32::from(next == '(') - i32::from(next == ')');

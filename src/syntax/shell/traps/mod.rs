@@ -187,7 +187,7 @@ impl Search<'_> {
             _ => return None,
         };
         let text = format!("`{}` is {what}, which as a list has one element; {remedy}", self.text(origin));
-        Some(Note::new(Topic::SumInProduct, text))
+        Some(Note::new(Topic::SumAsList, text))
     }
 
     /// `2d6r1-2`
@@ -207,7 +207,7 @@ impl Search<'_> {
         let text = format!(
             "in `{dice}-{high}`, the {high} is taken off; for a range of faces, write `{dice}..{high}`"
         );
-        (low < high).then(|| Note::new(Topic::RerolledTwice, text))
+        (low < high).then(|| Note::new(Topic::DashedTest, text))
     }
 
     /// `2d6 == [7, 11]`
@@ -215,7 +215,7 @@ impl Search<'_> {
         let list = matches!(operator, BinaryOp::Compare(_)).then(|| self.text(second))?;
         (list.starts_with('[') && self.holds_several(second)).then(|| {
             let text = format!("a comparison takes `{list}` as its sum; to test for each value, write `case ROLL when 7, 11 then … end`");
-            Note::new(Topic::SumAsFace, text)
+            Note::new(Topic::SumCompared, text)
         })
     }
 
@@ -237,7 +237,7 @@ impl Search<'_> {
                     let text = format!(
                         "each `{roll}` is a new roll; to test one roll twice, use `case`, or name it with `let`"
                     );
-                    return Some(Note::new(Topic::RolledOnce, text));
+                    return Some(Note::new(Topic::RolledTwice, text));
                 }
             }
         }
@@ -251,7 +251,7 @@ impl Search<'_> {
             let text = format!(
                 "`mean` takes `{text}` as its sum; for the average element, write `sum {text} / size {text}`"
             );
-            Note::new(Topic::SumInProduct, text)
+            Note::new(Topic::SumInMean, text)
         })
     }
 
