@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dashu_int::UBig;
-use dashu_int::ops::{BitTest, Gcd};
+use dashu_int::ops::{BitTest, DivRem, Gcd};
 
 use super::Odds;
 
@@ -36,7 +36,16 @@ impl Fraction {
 
 /// What each of two numbers is multiplied by to give their least common multiple.
 pub(crate) fn cofactors(a: &UBig, b: &UBig) -> (UBig, UBig) {
-    let common = a.gcd(b);
+    if a < b {
+        let (of_b, of_a) = cofactors(b, a);
+        return (of_a, of_b);
+    }
+    // As a rule one divides the other.
+    let (quotient, remainder) = a.div_rem(b);
+    if remainder.is_zero() {
+        return (UBig::ONE, quotient);
+    }
+    let common = b.gcd(remainder);
     (b / &common, a / common)
 }
 

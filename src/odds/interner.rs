@@ -7,7 +7,7 @@ use rustc_hash::FxHasher;
 /// Up to this many rows, a linear search is quicker than hashing, and there is no index.
 const FEW: usize = 8;
 const EMPTY: u32 = u32::MAX;
-/// An index of fewer rows than this grows fourfold, and a larger one twofold.
+/// With fewer rows than this, the cells and the index grow fourfold, and with more twofold.
 const MANY: usize = 4096;
 
 /// Numbers slices of one width, in the order met.
@@ -17,7 +17,14 @@ pub(super) struct Interner<T> {
     len: usize,
     cells: Vec<T>,
     /// Rows' numbers by their hashes, with linear probing. Its length is a power of two, and at most half is in use.
+    /// The bits that a number leaves free hold those of its hash, which spares reading rows that differ.
     index: Vec<u32>,
+}
+
+/// Where a new row goes in the index, and the high bits of its hash.
+struct Vacancy {
+    slot: u32,
+    tag: u32,
 }
 
 impl<T: Copy + Eq + Hash> Interner<T> {
@@ -42,13 +49,13 @@ impl<T: Copy + Eq + Hash> Interner<T> {
     /// The row's number, which is the old `len` if it is new.
     #[inline]
     pub(super) fn intern(&mut self, row: &[T]) -> usize {
-        self.search(row).unwrap_or_else(|slot| self.append(row, slot))
+        self.search(row).unwrap_or_else(|vacancy| self.append(row, vacancy))
     }
 
     /// The row's number, or else its slot in the index.
     ///
     /// Much of the time of the odds is spent here. A width that the compiler knows spares it the inner loops.
-    fn search(&self, row: &[T]) -> Result<usize, usize> {
+    fn search(&self, row: &[T]) -> Result<usize, Vacancy> {
         match *row {
             [a] => self.probe(&[a]),
             [a, b] => self.probe(&[a, b]),
@@ -59,34 +66,36 @@ impl<T: Copy + Eq + Hash> Interner<T> {
     }
 
     #[inline(always)]
-    fn probe(&self, row: &[T]) -> Result<usize, usize> {
+    fn probe(&self, row: &[T]) -> Result<usize, Vacancy> {
         let is_it = |number: usize| {
             self.cells[number * row.len()..][..row.len()].iter().zip(row).all(|(a, b)| a == b)
         };
         if self.len <= FEW {
-            return (0..self.len).find(|&number| is_it(number)).ok_or(0);
+            return (0..self.len).find(|&number| is_it(number)).ok_or(Vacancy { slot: 0, tag: 0 });
         }
-        let mut slot = hash(row);
+        let (hash, low_bits) = (hash(row), self.index.len() as u32 - 1);
+        let mut slot = hash;
         loop {
-            slot &= self.index.len() - 1;
-            match self.index[slot] {
-                EMPTY => return Err(slot),
-                number if is_it(number as usize) => return Ok(number as usize),
+            slot &= low_bits;
+            match self.index[slot as usize] {
+                EMPTY => return Err(Vacancy { slot, tag: hash & !low_bits }),
+                entry if (entry ^ hash) <= low_bits && is_it((entry & low_bits) as usize) => {
+                    return Ok((entry & low_bits) as usize);
+                }
                 _ => slot += 1,
             }
         }
     }
 
-    /// Adds a new row. `slot` is where [`Self::search`] found no entry for it.
-    fn append(&mut self, row: &[T], slot: usize) -> usize {
+    fn append(&mut self, row: &[T], Vacancy { slot, tag }: Vacancy) -> usize {
         debug_assert_eq!(row.len(), self.width);
-        if self.len == 1 {
-            self.cells.reserve(FEW * self.width);
+        if self.cells.len() == self.cells.capacity() && self.len < MANY {
+            self.cells.reserve((3 * self.len).max(2) * self.width);
         }
         self.cells.extend_from_slice(row);
         self.len += 1;
         if 2 * self.len <= self.index.len() {
-            self.index[slot] = self.len as u32 - 1;
+            self.index[slot as usize] = tag | (self.len as u32 - 1);
         } else if self.len > FEW {
             self.make_index();
         }
@@ -98,11 +107,12 @@ impl<T: Copy + Eq + Hash> Interner<T> {
         self.index.clear();
         self.index.resize(slots, EMPTY);
         for (number, row) in (0..).zip(self.cells.chunks_exact(self.width)) {
-            let mut slot = hash(row) & (slots - 1);
-            while self.index[slot] != EMPTY {
-                slot = (slot + 1) & (slots - 1);
+            let (hash, low_bits) = (hash(row), slots as u32 - 1);
+            let mut slot = hash & low_bits;
+            while self.index[slot as usize] != EMPTY {
+                slot = (slot + 1) & low_bits;
             }
-            self.index[slot] = number;
+            self.index[slot as usize] = hash & !low_bits | number;
         }
     }
 
@@ -123,10 +133,10 @@ impl<T: Copy + Eq + Hash> Interner<T> {
 }
 
 #[inline(always)]
-fn hash<T: Hash>(row: &[T]) -> usize {
+fn hash<T: Hash>(row: &[T]) -> u32 {
     let mut hasher = FxHasher::default();
     row.iter().for_each(|cell| cell.hash(&mut hasher));
     // Rows are often points of a grid, which one multiplication alone would hash into runs.
     let hash = hasher.finish();
-    ((hash ^ hash >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize
+    ((hash ^ hash >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
 }

@@ -133,7 +133,10 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
                 batch = chain.next_batch(solved_again, left);
             }
 
-            frontier.order_by(|&a, &b| chain.chance_at(b).total_cmp(&chain.chance_at(a)));
+            // The order of discovery keeps neighbours together in memory, so it stays if all will get a turn.
+            if batch < 2 * frontier.len() || left < self.horizon.tolerance {
+                frontier.order_by(|&a, &b| chain.chance_at(b).total_cmp(&chain.chance_at(a)));
+            }
             if left < self.horizon.tolerance {
                 return self.try_to_close(chain, frontier).map(|()| Ending::Settled);
             }

@@ -19,7 +19,7 @@ pub(super) fn written(scope: &mut Scope<'_>, program: &Arc<Program>, root: NodeI
         for global in
             program.globals_read(id).into_iter().filter(|global| seen_globals.insert(global.clone()))
         {
-            names.global(&global).iter().for_each(|value| found.add(value));
+            names.find(&global).iter().for_each(|value| found.add(value));
         }
         Ok(())
     });

@@ -74,31 +74,33 @@ impl<W: Weight> Sweep<W> {
         let value = atoms.element(face);
         let width = self.sources.len() + self.stages.len();
         let before = std::mem::replace(&mut self.states, Interner::new(width));
-        let mut moves = Vec::new();
-        let mut total = 0;
+        let mut moves = Vec::with_capacity(before.len());
+        let mut total = 0usize;
+        // These are reused from move to move.
+        let mut options = Vec::new();
+        let mut picks = vec![0; sources.len()];
+        let mut next = vec![0; width];
+        let mut counts = vec![0; self.stages.len()];
         for state in (0..before.len()).map(|number| before.get(number)) {
-            let mut ways = vec![(Counts::new(), State::from_slice(state), W::Count::one())];
-            for (index, (options, _)) in sources.iter().enumerate() {
-                let options = &options[state[index] as usize];
-                meter.spend((ways.len() * options.len()) as u64)?;
-                meter.fits(
-                    (total + ways.len() * options.len()).saturating_mul(3 * size_of::<Move<W::Count>>()),
-                )?;
-                let each = ways.iter().flat_map(|way| options.iter().map(move |option| (way, option)));
-                let longer = each.map(|((shown, next, reach), (count, own, ways))| {
-                    let (mut shown, mut next) = (shown.clone(), next.clone());
-                    shown.push(*count);
-                    next[index] = *own as i64;
-                    (shown, next, reach.times(ways))
-                });
-                ways = longer.collect();
-            }
-            total += ways.len();
-            let take = |(shown, mut next, ways): (Counts, State, _)| {
-                let mut counts = SmallVec::<[u64; 8]>::new();
-                for (stage, memory) in self.stages.iter().zip(&mut next[sources.len()..]) {
-                    counts.push(match stage {
-                        Stage::Source(source) => shown[*source],
+            options.clear();
+            options.extend(sources.iter().zip(state).map(|((moves, _), &own)| &moves[own as usize][..]));
+            let combinations = options.iter().fold(1usize, |product, own| product.saturating_mul(own.len()));
+            total = total.saturating_add(combinations);
+            meter.fits(total.saturating_mul(3 * size_of::<Move<W::Count>>()))?;
+            meter.spend(combinations as u64)?;
+            let mut own = Vec::with_capacity(combinations);
+            for _ in 0..combinations {
+                next.copy_from_slice(state);
+                let (of_sources, memories) = next.split_at_mut(sources.len());
+                let mut ways = None;
+                for ((word, options), &pick) in of_sources.iter_mut().zip(&options).zip(&picks) {
+                    let (_, after, factor) = &options[pick];
+                    *word = *after as i64;
+                    ways = Some(ways.map_or_else(|| factor.clone(), |ways: W::Count| ways.times(factor)));
+                }
+                for (index, (stage, memory)) in self.stages.iter().zip(memories).enumerate() {
+                    counts[index] = match stage {
+                        Stage::Source(source) => options[*source][picks[*source]].0,
                         Stage::Step(step, of) => step.survivors(&value, counts[*of]),
                         Stage::Pair(pairing, own, other) => {
                             pairing.survivors(memory, counts[*own], counts[*other])
@@ -106,18 +108,32 @@ impl<W: Weight> Sweep<W> {
                         Stage::Window { of, skipped, taken } => {
                             through_window(memory, counts[*of], *skipped, *taken)
                         }
-                    });
+                    };
                 }
-                Move {
-                    counts: self.outputs.iter().map(|&output| counts[output]).collect(),
+                let mut shown = Counts::new();
+                self.outputs.iter().for_each(|&output| shown.push(counts[output]));
+                own.push(Move {
+                    counts: shown,
                     next: self.states.intern(&next),
-                    ways,
-                }
-            };
-            moves.push(ways.into_iter().map(take).collect());
+                    ways: ways.unwrap_or_else(W::Count::one),
+                });
+                next_combination(&mut picks, &options);
+            }
+            moves.push(own);
         }
         self.step += 1;
         Ok(Some(Layer { face, moves, denominator }))
+    }
+}
+
+/// Counts like an odometer, and after the last combination comes back to the first.
+fn next_combination<T>(picks: &mut [usize], options: &[&[T]]) {
+    for (pick, options) in picks.iter_mut().zip(options).rev() {
+        *pick += 1;
+        if *pick < options.len() {
+            return;
+        }
+        *pick = 0;
     }
 }
 

@@ -110,39 +110,27 @@ impl<W: Weight> Source<W> {
         let even: Vec<_> =
             (0..width).filter(|&index| width > 1 && self.supplies[index].is_even_after(step)).collect();
         let before = std::mem::replace(&mut self.states, Interner::new(width));
-        let mut moves = Vec::new();
+        let mut moves = Vec::with_capacity(before.len());
         let mut chances = Vec::new();
         let mut distributions = FxHashMap::default();
         for state in (0..before.len()).map(|number| before.get(number)) {
-            // A row is the number shown so far, then the state.
-            let mut ways = Collector::<W, i64>::new(1 + width);
-            ways.add(&[&[0], state].concat(), W::one(), meter)?;
-            for (index, supply) in self.supplies.iter().enumerate().filter(|&(index, _)| state[index] > 0) {
-                if let Entry::Vacant(entry) = distributions.entry((index, state[index])) {
-                    entry.insert(supply.showing(state[index] as u64, step, meter)?);
-                }
-                let mut next = Collector::new(1 + width);
-                let into = if even.contains(&index) { even[0] } else { index };
-                for (row, reach) in ways.rows() {
-                    for (shown, chance) in (0..)
-                        .zip(&distributions[&(index, state[index])])
-                        .filter(|(_, chance)| !chance.is_zero())
-                    {
-                        let mut row = State::from_slice(row);
-                        (row[0], row[1 + index]) = (row[0] + shown, 0);
-                        row[1 + into] += state[index] - shown;
-                        next.add(&row, reach.times(chance), meter)?;
+            let mut own = Vec::new();
+            if let ([supply], &[left]) = (&*self.supplies, state) {
+                for (shown, chance) in (0..).zip(supply.showing(left as u64, step, meter)?) {
+                    if !chance.is_zero() {
+                        own.push((shown as u64, self.states.intern(&[left - shown])));
+                        chances.push(chance);
                     }
                 }
-                ways = next;
+            } else {
+                for (row, chance) in self.ways_from(state, step, &even, &mut distributions, meter)?.rows() {
+                    own.push((row[0] as u64, self.states.intern(&row[1..])));
+                    chances.push(chance.clone());
+                }
             }
-            moves.push(
-                ways.rows()
-                    .map(|(row, _)| (row[0] as u64, self.states.intern(&row[1..])))
-                    .collect::<Vec<_>>(),
-            );
-            chances.extend(ways.rows().map(|(_, chance)| chance.clone()));
-            meter.fits(chances.len() * (4 * size_of::<W>() + chances[0].heap_bytes()))?;
+            moves.push(own);
+            let each = 4 * size_of::<W>() + chances.first().map_or(0, W::heap_bytes);
+            meter.fits(chances.len() * each)?;
         }
         let (counts, denominator) = W::to_counts(&chances);
         let mut counts = counts.into_iter();
@@ -150,5 +138,37 @@ impl<W: Weight> Source<W> {
             moves.into_iter().zip(counts.by_ref()).map(|((shown, next), ways)| (shown, next, ways)).collect()
         };
         Ok((moves.into_iter().map(with_ways).collect(), denominator))
+    }
+
+    /// For several groups: rows of the number that show the face, then the state that is left.
+    /// `distributions` remembers what each group shows, by how many elements it has left.
+    fn ways_from(
+        &self,
+        state: &[i64],
+        step: usize,
+        even: &[usize],
+        distributions: &mut FxHashMap<(usize, i64), Vec<W>>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Collector<W, i64>> {
+        let mut ways = Collector::new(1 + state.len());
+        ways.add(&[&[0], state].concat(), W::one(), meter)?;
+        for (index, supply) in self.supplies.iter().enumerate().filter(|&(index, _)| state[index] > 0) {
+            let chances = match distributions.entry((index, state[index])) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(entry) => entry.insert(supply.showing(state[index] as u64, step, meter)?),
+            };
+            let mut next = Collector::new(1 + state.len());
+            let into = if even.contains(&index) { even[0] } else { index };
+            for (row, reach) in ways.rows() {
+                for (shown, chance) in (0..).zip(&*chances).filter(|(_, chance)| !chance.is_zero()) {
+                    let mut row = State::from_slice(row);
+                    (row[0], row[1 + index]) = (row[0] + shown, 0);
+                    row[1 + into] += state[index] - shown;
+                    next.add(&row, reach.times(chance), meter)?;
+                }
+            }
+            ways = next;
+        }
+        Ok(ways)
     }
 }

@@ -19,7 +19,7 @@ impl Search<'_> {
     /// The present value of the variable that `id` reads, if it reads one.
     fn global(&mut self, id: NodeId) -> Option<Value> {
         let Node::Global(global @ Global::Variable(_)) = &self.program[id] else { return None };
-        self.names.global(global).ok()
+        self.names.find(global)
     }
 
     pub(super) fn repeats_faces(&mut self, sides: &Sides) -> bool {
