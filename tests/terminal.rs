@@ -163,6 +163,16 @@ fn the_hint_rolls_nothing_and_a_note_comes_once() {
 }
 
 #[test]
+fn a_spelling_that_is_hardly_ever_meant_gets_its_note_every_time() {
+    let sandbox = Sandbox::new();
+    let mut terminal = shell(&sandbox, &[]);
+    terminal.press("[1-6]\r");
+    terminal.wait_for_end("write a range as `1..6`\n[roll]>>");
+    terminal.press("[2-8]\r");
+    terminal.wait_for_end("write a range as `2..8`\n[roll]>>");
+}
+
+#[test]
 fn the_line_is_coloured_unless_no_color_is_set() {
     for (no_color, expected) in [("", true), ("1", false)] {
         let sandbox = Sandbox::new();

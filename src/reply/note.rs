@@ -28,7 +28,6 @@ pub(crate) enum Topic {
     SumAsList,
     SumInMean,
     RolledTwice,
-    Doubt,
     CriticalKeep,
 }
 

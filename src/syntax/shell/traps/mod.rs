@@ -46,9 +46,10 @@ pub(crate) fn traps(
 }
 
 /// The note that lowering left on a spelling within this node. See `lower::doubts`.
+/// These are hardly ever meant, so they get their note every time.
 fn doubt_in(program: &Program, id: NodeId) -> Option<Note> {
     let (_, note) = program.doubts.iter().find(|(at, _)| program.span(id).range().contains(&at.start()))?;
-    Some(Note::new(Topic::Doubt, note))
+    Some(Note::new(Topic::Always, note))
 }
 
 /// Looks for traps in one program. Each `in_…` method knows one kind, and gives its note.
