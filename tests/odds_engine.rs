@@ -293,3 +293,37 @@ fn a_chain_that_is_too_long_to_keep_whole_has_the_same_odds() {
         $is_odd end";
     assert_close(floats(laps).chance(true), 1.0 / 1_000_001.0, laps);
 }
+
+/// Each program is too large to be answered by listing. Its twin asks the same in a way that is simple to calculate.
+#[test]
+fn names_that_are_read_several_times_keep_their_odds() {
+    let six = "let a = 1d20; let b = 1d20; let c = 1d20; let d = 1d20; let e = 1d20; let f = 1d20;";
+    let (all, sum) = ("$a, $b, $c, $d, $e, $f", "$a + $b + $c + $d + $e + $f");
+    for (program, twin) in [
+        (format!("{six} max({all}) - min({all})"), "let p = 6d20; max($p) - min($p)"),
+        (format!("{six} let total = {sum}; let best = max({all}); $total - $best"), "6d20dh1"),
+        (format!("{six} given max({all}) >= 15; {sum}"), "let p = 6d20; given max($p) >= 15; sum $p"),
+        (
+            format!(
+                "{six} let r = {{a: $a, b: $b, c: $c, d: $d, e: $e, f: $f}}; {}",
+                sum.replace('$', "$r.")
+            ),
+            "6d20",
+        ),
+        (
+            "let p = 15d10; let again = reroll below 2 $p; sum $again - count 1 $p".to_owned(),
+            "sum repeat 15 do let x = 1d10; if $x == 1 then 1d10 - 1 else $x end end",
+        ),
+        (
+            "let p = 15d10; let n = 0; for x in $p do $n += $x // 8 end; $n - count 1 $p".to_owned(),
+            "15d10cs>=8cf1",
+        ),
+        (
+            "let n = 0; for card in draw 7 $cards.standard do if $card.rank > 10 then $n += 1 end end; $n"
+                .to_owned(),
+            "sum draw 7 [1: 16, 0: 36]",
+        ),
+    ] {
+        assert_eq!(fractions(&format!("odds do {program} end")), fractions(&format!("odds do {twin} end")));
+    }
+}

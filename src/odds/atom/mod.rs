@@ -175,6 +175,10 @@ impl Atoms {
         if let Some(Object::Lazy(lazy)) = self.object(atom) { Some(*lazy) } else { None }
     }
 
+    pub(super) fn is_number_or_truth(&self, atom: Atom) -> bool {
+        matches!(self.object(atom), None | Some(Object::Scalar(Value::Number(_) | Value::Truth(_))))
+    }
+
     pub(super) fn is_record(&self, atom: Atom) -> bool {
         matches!(self.object(atom), Some(Object::Scalar(Value::Record(_))))
     }

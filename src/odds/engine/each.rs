@@ -96,6 +96,7 @@ impl<W: Weight> Engine<'_, '_, W> {
                     return all.mix(&*self.deliver(&mapped, &node.demand)?, reach, &mut self.meter);
                 }
                 Some(shape) => {
+                    let shape = self.with_like_faces_merged(details, &shape)?;
                     let (shapes, starts) = shape.with_fixed_counts(&mut self.meter)?.into_iter().unzip();
                     Some((Items::Elements(shapes), starts))
                 }
@@ -133,6 +134,26 @@ impl<W: Weight> Engine<'_, '_, W> {
             mapped.push(Group { die: Rc::new(faces.finish_part()), kind: None, ..group.clone() });
         }
         Ok(Some(Mixture::of(mapped)))
+    }
+
+    /// Lets one face stand for all that the body cannot tell from it. A deck then has far fewer states.
+    fn with_like_faces_merged(&mut self, details: &For, shape: &Shape<W>) -> Result<Shape<W>> {
+        let mut merged = shape.clone();
+        let Some(probes) = &details.probes else { return Ok(merged) };
+        for group in merged.groups.iter_mut().filter(|group| group.deck_size.is_some()) {
+            let (mut firsts, mut faces) = (FxHashMap::default(), Collector::new(1));
+            for (face, weight) in group.die.values() {
+                self.variables[details.bound[0].0] = face;
+                let like = match probes.iter().map(|&probe| self.value(probe)).collect::<Result<Row, _>>() {
+                    Ok(seen) => *firsts.entry(seen).or_insert(face),
+                    Err(Stop::Fault(_)) => face,
+                    Err(Stop::Halt(error)) => return Err(error),
+                };
+                faces.add(&[like], weight.clone(), &mut self.meter)?;
+            }
+            group.die = Rc::new(faces.finish_part());
+        }
+        Ok(merged)
     }
 
     /// What each pass binds, for lists that are already rolled.

@@ -2,6 +2,7 @@
 //! each node marked with what is wanted of it.
 
 mod hiding;
+mod hoist;
 mod link;
 mod live;
 mod liveness;
@@ -35,7 +36,7 @@ use crate::value::BinaryOp;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Id(pub(super) usize);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Variable(pub(super) usize);
 
 /// Sorted, and without repeats.
@@ -96,6 +97,8 @@ pub(super) struct Plan {
     sources: Vec<Arc<Source>>,
     /// The globals that functions may read or write.
     globals: Variables,
+    /// The nodes that put a record together from the variables of its fields.
+    split_records: Vec<Id>,
     pub(super) functions: Vec<Function>,
     pub(super) variables: usize,
     pub(super) root: Id,
@@ -115,6 +118,12 @@ impl Plan {
         plan.regroup_sums(atoms);
         plan.read_pools_together(atoms);
         liveness::analyse(&mut plan, atoms, meter)?;
+        if plan.drop_unread_records() {
+            liveness::analyse(&mut plan, atoms, meter)?;
+        }
+        if plan.hoist(atoms) {
+            liveness::analyse(&mut plan, atoms, meter)?;
+        }
         if plan.combine_readings(atoms) {
             liveness::analyse(&mut plan, atoms, meter)?;
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Live, MonotoneCounter, Stage, Variable};
+use super::{Id, Live, MonotoneCounter, Stage, Variable};
 use crate::error::{Error, Result};
 use crate::ir::{Lookup, LoopStart, Statistic, rules};
 use crate::name::Name;
@@ -97,6 +97,8 @@ pub(in crate::odds) struct For {
     pub(in crate::odds) faces_from: Option<End>,
     /// What one pass hands to the next.
     pub(in crate::odds) carried: Live,
+    /// Pure nodes that say all that the body can tell of an element, if there are such.
+    pub(in crate::odds) probes: Option<Vec<Id>>,
 }
 
 /// Gives the values of some operands in turn, to fill in a modifier or the like.

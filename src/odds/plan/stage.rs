@@ -87,6 +87,12 @@ impl Plan {
     }
 
     pub(super) fn describe_loops(&mut self) {
+        for id in (0..self.len()).map(Id) {
+            let probes = self.probes_of_element(id);
+            if let Op::For(details) = &mut self[id].op {
+                details.probes = probes;
+            }
+        }
         for id in self.loops() {
             let stages: Vec<_> = self[id].operands[1..].iter().map(|&body| self.stage(body)).collect();
             let mut counters: Variables = stages.iter().flat_map(|stage| stage.counters.clone()).collect();
@@ -102,6 +108,32 @@ impl Plan {
                 (details.stages, details.counters) = (stages, bounded);
             }
         }
+    }
+
+    /// How a body that is run again and again uses its variables.
+    fn uses_in_passes(&self, body: Id) -> Uses {
+        let mut uses = Uses::default();
+        self.find_uses(body, &mut self[body].writes.to_vec(), &mut uses, 0);
+        uses
+    }
+
+    /// Whether the body of a `for` only adds to what it carries, so that its passes may come in any order.
+    pub(super) fn only_adds_to(&self, carried: &Live, body: Id) -> bool {
+        let Uses { reread, replaced, updated, .. } = self.uses_in_passes(body);
+        carried
+            .variables()
+            .all(|it| updated.contains(&it) && !reread.contains(&it) && !replaced.contains(&it))
+    }
+
+    fn probes_of_element(&self, id: Id) -> Option<Vec<Id>> {
+        let (Op::For(details), Some(&body)) = (&self[id].op, self[id].operands.last()) else { return None };
+        let [element] = *details.bound else { return None };
+        let Uses { mut probes, reread, .. } = self.uses_in_passes(body);
+        probes.retain(|&probe| self[probe].touches.contains(&element));
+        let is_seen_whole = reread.contains(&element)
+            || self[body].writes.contains(&element)
+            || details.carried.position(element).is_some();
+        (!is_seen_whole).then_some(probes)
     }
 
     fn stage(&self, body: Id) -> Stage {

@@ -167,7 +167,7 @@ impl Linker<'_, '_> {
         operands.push(self.repeated(frame, each.body, site)?);
         self.restore(&before);
         Ok(self.plan.add(
-            Op::For(Box::new(For { bound, faces_from, carried: Live::default() })),
+            Op::For(Box::new(For { bound, faces_from, carried: Live::default(), probes: None })),
             &operands,
             site,
         ))

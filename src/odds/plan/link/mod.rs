@@ -5,6 +5,7 @@ mod branches;
 mod call;
 mod loops;
 mod pool;
+mod record;
 mod stack;
 mod variables;
 
@@ -59,6 +60,8 @@ struct Linker<'a, 'm> {
     meter: &'a mut Meter<'m>,
     known: Vec<Known>,
     globals: FxHashMap<Name, Variable>,
+    /// For a node that yields a record whose fields are variables: the node that puts it together.
+    split_records: FxHashMap<Id, Id>,
     functions: Vec<Signature>,
     /// The calls being inlined, each with those of its arguments that are constants.
     inlining: Vec<(*const Program, Vec<Option<Atom>>)>,
@@ -84,6 +87,7 @@ pub(super) fn link(
         nodes: Vec::with_capacity(8),
         sources: Vec::new(),
         globals: (0..survey.written_globals.len()).filter(is_used_in_calls).map(Variable).collect(),
+        split_records: Vec::new(),
         functions: Vec::new(),
         variables: 0,
         root: Id(0),
@@ -99,6 +103,7 @@ pub(super) fn link(
         meter,
         known,
         globals,
+        split_records: FxHashMap::default(),
         functions,
         inlining,
         boosts,
@@ -163,15 +168,10 @@ impl Linker<'_, '_> {
                 let operands = self.nodes(frame, &[*list, *position])?;
                 self.read(Reading::Element, &operands, site)
             }
-            Node::Record(fields) => {
-                self.atoms.expect_records();
-                let (names, values): (Vec<_>, Vec<_>) = fields.iter().cloned().unzip();
-                let values = self.totals(frame, &values)?;
-                self.folded(Op::Record(names), &values, site)
-            }
+            Node::Record(fields) => self.record(frame, fields, site)?,
             Node::Field(record, name) => {
                 let record = self.total(frame, *record)?;
-                self.folded(Op::Field(name.clone()), &[record], site)
+                self.field(record, name, site)
             }
             Node::Local(slot) => self.local(frame, *slot, site)?,
             Node::Global(global) => self.global(frame, global, site)?,

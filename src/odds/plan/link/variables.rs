@@ -14,6 +14,8 @@ use crate::value::{BinaryOp, Comparison, UnaryOp, Value};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Known {
     Constant(Atom),
+    /// It holds the record that this node put together, whose fields are still in their variables.
+    Record(Id),
     Bound,
     Nothing,
 }
@@ -84,7 +86,7 @@ impl Linker<'_, '_> {
         }
         self.known[variable.0] = match self.plan[origin].op {
             Op::Constant(atom) => Known::Constant(atom),
-            _ => Known::Bound,
+            _ => self.split_record(value).unwrap_or(Known::Bound),
         };
         self.plan.add(Op::Set(variable), &[value], site)
     }
@@ -117,7 +119,12 @@ impl Linker<'_, '_> {
     pub(super) fn get(&mut self, variable: Variable, site: Site) -> Id {
         match self.known[variable.0] {
             Known::Constant(atom) => self.plan.constant(atom, site),
-            _ => self.plan.get(variable, site),
+            Known::Record(whole) => {
+                let read = self.plan.get(variable, site);
+                self.split_records.insert(read, whole);
+                read
+            }
+            Known::Bound | Known::Nothing => self.plan.get(variable, site),
         }
     }
 
@@ -130,7 +137,7 @@ impl Linker<'_, '_> {
     ) -> Result<Id> {
         match self.known[variable.0] {
             Known::Constant(Atom::UNSET) => fallback(self),
-            Known::Constant(_) | Known::Bound => Ok(self.get(variable, site)),
+            Known::Constant(_) | Known::Record(_) | Known::Bound => Ok(self.get(variable, site)),
             Known::Nothing => {
                 let tested = self.plan.get(variable, site);
                 let operands =
@@ -168,7 +175,7 @@ impl Linker<'_, '_> {
                 Some(slot) => linker.get_or(frame.slots[slot.index()], site, missing)?,
                 None => missing(linker)?,
             };
-            Ok(linker.folded(Op::Field(field), &[record], site))
+            Ok(linker.field(record, &field, site))
         })
     }
 

@@ -208,8 +208,14 @@ impl Analysis<'_, '_> {
         }
         self.loops -= 1;
         details.carried = live.among(&self.plan[id].writes);
-        let needs_order =
-            details.faces_from.is_none() && (demand.needs_order() || !details.carried.is_empty());
+        // Text, and numbers near overflow, depend on the order of adding.
+        let commutes = || {
+            self.atoms.are_numeric()
+                && !self.atoms.has_huge_number()
+                && self.plan.only_adds_to(&details.carried, body)
+        };
+        let needs_order = details.faces_from.is_none()
+            && (demand.needs_order() || !details.carried.is_empty() && !commutes());
         self.plan[id].op = Op::For(details);
         lists.into_iter().rev().try_fold(false, |escapes, list| {
             Ok(self.operand(list, &Demand::elements(needs_order), live)? | escapes)

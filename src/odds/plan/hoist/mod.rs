@@ -1,0 +1,84 @@
+//! Works parts of later statements out early, where that lets the engine forget more, sooner.
+//!
+//! A part may move even out of a branch that is not taken, so only what cannot fail is moved.
+
+mod counts;
+mod numeric;
+mod reductions;
+
+use self::numeric::Numeric;
+use super::{Id, Op, Plan, Variable};
+use crate::odds::atom::Atoms;
+
+/// How many statements are searched for parts to move. Without a bound the search would be quadratic.
+const LOOK_AHEAD: usize = 200;
+
+/// What one move did.
+struct Hoisted {
+    /// The new statements, which go before the first that was searched.
+    statements: Vec<Id>,
+    /// The nodes that now read the results of those.
+    changed: Vec<Id>,
+}
+
+impl Plan {
+    /// Needs liveness, and says whether that is now out of date.
+    pub(super) fn hoist(&mut self, atoms: &Atoms) -> bool {
+        let has_pools = self.nodes.iter().any(counts::lists_a_pool_in_use);
+        let has_reductions = self.nodes.iter().any(reductions::may_join_variables);
+        if !has_pools && !has_reductions {
+            return false;
+        }
+        let numeric = Numeric::of(self, atoms);
+        self.rewrite(&mut |plan, id| {
+            matches!(plan[id].op, Op::Sequence)
+                && (has_pools && plan.hoist_in(id, |plan, rest| plan.count_first(rest, &numeric)))
+                    | (has_reductions && plan.hoist_in(id, |plan, rest| plan.interleave(rest, &numeric)))
+        })
+    }
+
+    /// Offers `hoist` each statement of a sequence, with those that follow it.
+    fn hoist_in(&mut self, sequence: Id, hoist: impl Fn(&mut Self, &[Id]) -> Option<Hoisted>) -> bool {
+        let old = self[sequence].operands.clone();
+        let mut new = Vec::with_capacity(old.len());
+        for (start, &statement) in old.iter().enumerate() {
+            let rest = &old[start..old.len().min(start + LOOK_AHEAD)];
+            if let Some(Hoisted { statements, changed }) = hoist(self, rest) {
+                new.extend(statements);
+                for &later in rest {
+                    self.rewrite_below(later, &mut |_, id| changed.contains(&id), 0);
+                }
+            }
+            new.push(statement);
+        }
+        self[sequence].operands = new.into();
+        self[sequence].operands.len() > old.len()
+    }
+
+    /// The first of `statements`, up to one that assigns any of `variables`.
+    fn while_unchanged<'a>(&self, statements: &'a [Id], variables: &[Variable]) -> &'a [Id] {
+        let assigns = |&statement: &Id| self[statement].writes.iter().any(|it| variables.contains(it));
+        &statements[..statements.iter().position(assigns).unwrap_or(statements.len())]
+    }
+
+    /// Goes through `roots` in the order written. `visit` gives the nodes to go on to, which are
+    /// usually [`Self::run_once`].
+    fn search(&self, roots: &[Id], mut visit: impl FnMut(Id) -> Vec<Id>) {
+        let mut waiting: Vec<_> = roots.iter().rev().copied().collect();
+        while let Some(id) = waiting.pop() {
+            if !self[id].touches.is_empty() {
+                waiting.extend(visit(id).into_iter().rev());
+            }
+        }
+    }
+
+    /// The operands of a node, but for those that it may run again and again.
+    fn run_once(&self, id: Id) -> Vec<Id> {
+        let operands = &self[id].operands;
+        match self[id].op {
+            Op::Loop(_) | Op::Statistic(_) => Vec::new(),
+            Op::For(_) | Op::Repeat => operands[..operands.len() - 1].to_vec(),
+            _ => operands.to_vec(),
+        }
+    }
+}

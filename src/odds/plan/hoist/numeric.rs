@@ -1,0 +1,72 @@
+//! Which nodes yield only numbers, and which of those cannot fail.
+
+use crate::odds::atom::{Atom, Atoms};
+use crate::odds::plan::{Id, Op, Plan};
+use crate::value::BinaryOp;
+
+/// For each node, whether it yields only numbers, truths or lists of them. Nodes added later count as not.
+pub(super) struct Numeric(Vec<bool>);
+
+impl Numeric {
+    pub(super) fn of(plan: &Plan, atoms: &Atoms) -> Self {
+        // Near overflow, a sum depends on the order of its terms.
+        let mut numeric = Self(vec![!atoms.has_huge_number(); plan.len()]);
+        let mut variables = vec![true; plan.variables];
+        plan.functions.iter().flat_map(|it| &it.parameters).for_each(|it| variables[it.0] = false);
+        // Everything starts as numeric, and text and records spread until they reach nothing new.
+        let mut is_spreading = !atoms.are_numeric();
+        while std::mem::take(&mut is_spreading) {
+            for (index, node) in plan.nodes.iter().enumerate() {
+                let are_numeric = |operands: &[Id]| operands.iter().all(|&operand| numeric.has(operand));
+                let is_numeric = match &node.op {
+                    Op::Constant(atom) => *atom == Atom::UNSET || atoms.is_number_or_truth(*atom),
+                    Op::Get(variable) => variables[variable.0],
+                    Op::Field(_) => {
+                        let record = &plan[node.operands[0]];
+                        matches!(record.op, Op::Record(_)) && are_numeric(&record.operands)
+                    }
+                    Op::Sequence => node.operands.last().is_some_and(|&last| numeric.has(last)),
+                    Op::If | Op::Case(_) => are_numeric(&node.operands[1..]),
+                    Op::Record(_) | Op::Stack(_) | Op::For(_) | Op::Call { .. } => false,
+                    _ => are_numeric(&node.operands),
+                };
+                if !is_numeric && std::mem::take(&mut numeric.0[index]) {
+                    is_spreading = true;
+                    match &node.op {
+                        Op::Set(variable) => variables[variable.0] = false,
+                        Op::For(details) => details.bound.iter().for_each(|it| variables[it.0] = false),
+                        _ => {}
+                    }
+                }
+            }
+        }
+        numeric
+    }
+
+    pub(super) fn has(&self, id: Id) -> bool {
+        self.0.get(id.0) == Some(&true)
+    }
+
+    /// Whether a node is arithmetic on variables that has a value for any numbers in them, short of overflow.
+    pub(super) fn cannot_fail(&self, plan: &Plan, root: Id) -> bool {
+        use BinaryOp::*;
+        let is_total = |(operator, &right): (&BinaryOp, &Id)| match operator {
+            Add | Subtract | Multiply | Min | Max | Compare(_) | Match(_) => true,
+            Divide | FloorDivide | Modulo => plan.as_constant(right).and_then(Atom::small) > Some(0),
+            _ => false,
+        };
+        let mut waiting = vec![root];
+        while let Some(id) = waiting.pop() {
+            let is_safe = match &plan[id].op {
+                Op::Constant(_) | Op::Get(_) | Op::Unary(_) | Op::If | Op::Case(_) => true,
+                Op::Chain(operators) => operators.iter().zip(&plan[id].operands[1..]).all(is_total),
+                _ => false,
+            };
+            if !is_safe || !self.has(id) {
+                return false;
+            }
+            waiting.extend_from_slice(&plan[id].operands);
+        }
+        true
+    }
+}

@@ -1,0 +1,79 @@
+//! Linking records. A named one has a variable for each field, so that its fields stay independent.
+
+use super::{Frame, Known, Linker};
+use crate::error::Result;
+use crate::ir::NodeId;
+use crate::name::Name;
+use crate::odds::atom::Atom;
+use crate::odds::plan::{Id, Op, Plan, Site};
+use crate::odds::query::Demand;
+use crate::value::{Record, Value};
+
+impl Linker<'_, '_> {
+    pub(super) fn record(&mut self, frame: &Frame, fields: &[(Name, NodeId)], site: Site) -> Result<Id> {
+        self.atoms.expect_records();
+        let (names, values): (Vec<_>, Vec<_>) = fields.iter().cloned().unzip();
+        let values = self.totals(frame, &values)?;
+        Ok(self.folded(Op::Record(names), &values, site))
+    }
+
+    pub(super) fn field(&mut self, record: Id, name: &Name, site: Site) -> Id {
+        if let Some(&whole) = self.split_records.get(&record)
+            && let Op::Record(names) = &self.plan[whole].op
+            && let Some(index) = names.iter().position(|own| own == name)
+        {
+            return self.plan.add(self.plan[self.plan[whole].operands[index]].op.clone(), &[], site);
+        }
+        self.folded(Op::Field(name.clone()), &[record], site)
+    }
+
+    /// What is known of a variable that is given `value`, if that is a record whose fields are variables.
+    /// One that is written out there is made so.
+    pub(super) fn split_record(&mut self, value: Id) -> Option<Known> {
+        let mut path = vec![value];
+        let mut last = value;
+        while let Op::Set(_) | Op::Sequence = self.plan[last].op {
+            last = *self.plan[last].operands.last()?;
+            path.push(last);
+        }
+        if let Some(&whole) = self.split_records.get(&last) {
+            return Some(Known::Record(whole));
+        }
+        let Op::Record(names) = &self.plan[last].op else { return None };
+        let (names, values, site) = (names.clone(), self.plan[last].operands.clone(), self.plan[last].site);
+        if values.iter().filter(|&&value| self.plan.as_constant(value).is_none()).count() < 2 {
+            return None;
+        }
+        Record::new(names.iter().map(|name| (name.clone(), Value::ZERO)).collect()).ok()?;
+
+        let (mut statements, mut fields) = (Vec::new(), Vec::new());
+        for (name, value) in names.iter().zip(values) {
+            // By way of a record of its own, the value fails here if no field may hold it.
+            let alone = self.folded(Op::Record(vec![name.clone()]), &[value], site);
+            let checked = self.folded(Op::Field(name.clone()), &[alone], site);
+            let field = self.variable();
+            statements.push(self.set(field, checked, site));
+            fields.push(self.get(field, site));
+        }
+        let whole = self.plan.add(Op::Record(names), &fields, site);
+        statements.push(whole);
+        (self.plan[last].op, self.plan[last].operands) = (Op::Sequence, statements.into());
+        path.into_iter().rev().for_each(|id| self.plan.derive_effects(id));
+        self.split_records.insert(whole, whole);
+        self.plan.split_records.push(whole);
+        Some(Known::Record(whole))
+    }
+}
+
+impl Plan {
+    /// Drops each split record that is only read by its fields, since putting it together would join them.
+    /// Needs liveness, and says whether that is now out of date.
+    pub(in crate::odds::plan) fn drop_unread_records(&mut self) -> bool {
+        let mut unread = std::mem::take(&mut self.split_records);
+        unread.retain(|&record| self[record].demand == Demand::Nothing);
+        for &record in &unread {
+            (self[record].op, self[record].operands) = (Op::Constant(Atom::ZERO), Default::default());
+        }
+        !unread.is_empty() && self.rewrite(&mut |plan, id| matches!(plan[id].op, Op::Constant(_)))
+    }
+}
