@@ -302,6 +302,10 @@ fn names_that_are_read_several_times_keep_their_odds() {
     for (program, twin) in [
         (format!("{six} max({all}) - min({all})"), "let p = 6d20; max($p) - min($p)"),
         (format!("{six} let total = {sum}; let best = max({all}); $total - $best"), "6d20dh1"),
+        (
+            format!("{six} {} > 30 and max({all}) > 13", sum.replace(" +", " // 2 +") + " // 2"),
+            "let p = 6d[0, 1..9: 2, 10]; sum $p > 30 and max($p) > 6",
+        ),
         (format!("{six} given max({all}) >= 15; {sum}"), "let p = 6d20; given max($p) >= 15; sum $p"),
         (
             format!(

@@ -38,7 +38,7 @@ const PROGRAMS: &[&str] = &[
     "let p = <t>; let k = 1d2; <s>; sum highest $k $p * 10 + count <f> $p + count above $k $p * 100",
     "let p = <l>; let q = reroll below <k> $p; <s>; sum $q * 10 - if <c> then count $a $p else count 1 $p end",
     "let a = <n>; let b = 1d2; let c = 1d2; let d = 1d3; max($a, $b, $c, $d) * 10 - min($d, $c, $b, $a) + <n>",
-    "let a = 1d2; let b = 1d2; let c = 1d3; let s = $a - $b + $c * 2; <s>; $s * 10 + max($a, $b, $c, <n>)",
+    "let a = 1d2; let b = 1d2; let c = 1d3; let s = $a * 2 - $b + $c // 2; <s>; $s * 10 + max($a, $b, $c, <n>)",
     "let a = <n>; let b = 1d2; let c = 1d3; if $a > 2 or $b == 1 or $c > 2 or <c> then $a + $b - $c else min($a, $b, $c) end",
     "let a = 1d2; let b = <n>; let c = 1d3; given $a + $b + $c > 3; ($a > 1 and $b < 3 and $c != 2) + max($a, $b, 6 / $c)",
     "let r = <r>; $r.hit * 10 + $r.edge",

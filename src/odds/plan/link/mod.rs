@@ -289,7 +289,13 @@ impl Linker<'_, '_> {
     fn chain(&mut self, frame: &Frame, first: NodeId, rest: &[(BinaryOp, NodeId)], site: Site) -> Result<Id> {
         let mut operands = vec![self.node(frame, first)?];
         let mut operators = Vec::new();
-        for &(operator, operand) in rest {
+        let adds = |operator| matches!(operator, BinaryOp::Add | BinaryOp::Subtract);
+        let sum_start = rest.iter().rposition(|&(operator, _)| !adds(operator)).map_or(0, |last| last + 1);
+        for (index, &(operator, operand)) in rest.iter().enumerate() {
+            // A product that starts a long sum becomes one of its terms, so that they can be reordered.
+            if index == sum_start && !operators.is_empty() && rest.len() - index > 1 {
+                operands = vec![self.plan.add(Op::Chain(std::mem::take(&mut operators)), &operands, site)];
+            }
             let operand = self.node(frame, operand)?;
             if operators.is_empty()
                 && let (Some(left), Some(right)) =
