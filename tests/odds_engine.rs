@@ -306,6 +306,16 @@ fn names_that_are_read_several_times_keep_their_odds() {
             format!("{six} {} > 30 and max({all}) > 13", sum.replace(" +", " // 2 +") + " // 2"),
             "let p = 6d[0, 1..9: 2, 10]; sum $p > 30 and max($p) > 6",
         ),
+        (
+            format!(
+                "{six} {} {} > 30 and max({all}) > 13",
+                ["a", "b", "c", "d", "e", "f"]
+                    .map(|name| format!("let half_{name} = ${name} // 2;"))
+                    .concat(),
+                sum.replace('$', "$half_")
+            ),
+            "let p = 6d[0, 1..9: 2, 10]; sum $p > 30 and max($p) > 6",
+        ),
         (format!("{six} given max({all}) >= 15; {sum}"), "let p = 6d20; given max($p) >= 15; sum $p"),
         (
             format!(

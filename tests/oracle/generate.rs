@@ -41,6 +41,7 @@ const PROGRAMS: &[&str] = &[
     "let a = 1d2; let b = 1d2; let c = 1d3; let s = $a * 2 - $b + $c // 2; <s>; $s * 10 + max($a, $b, $c, <n>)",
     "let a = <n>; let b = 1d2; let c = 1d3; if $a > 2 or $b == 1 or $c > 2 or <c> then $a + $b - $c else min($a, $b, $c) end",
     "let a = 1d2; let b = <n>; let c = 1d3; given $a + $b + $c > 3; ($a > 1 and $b < 3 and $c != 2) + max($a, $b, 6 / $c)",
+    "let a = <n>; let b = 1d3; let c = 1d2; let x = $a // 2; let y = $b % 2; let z = -$c; let s = $x + $y + $z; <s>; $s * 10 + max($a, $b, $c)",
     "let r = <r>; $r.hit * 10 + $r.edge",
     "let r = {hit: <n>, edge: 1d2}; let q = $r; <s>; if <c> then let r = <r> end; $r.hit * 100 + $q.edge * 10 + $q.hit",
     "let r = {hit: 1d2, edge: 1d2}; for i in 1..2 do let q = $r; let r = {hit: $q.edge + <n>, edge: $r.hit} end; $r + $q",

@@ -7,6 +7,7 @@ mod numeric;
 mod reductions;
 
 use self::numeric::Numeric;
+use self::reductions::Origins;
 use super::{Id, Op, Plan, Variable};
 use crate::odds::atom::Atoms;
 
@@ -29,11 +30,12 @@ impl Plan {
         if !has_pools && !has_reductions {
             return false;
         }
-        let numeric = Numeric::of(self, atoms);
+        let (numeric, origins) = (Numeric::of(self, atoms), Origins::of(self));
         self.rewrite(&mut |plan, id| {
             matches!(plan[id].op, Op::Sequence)
                 && (has_pools && plan.hoist_in(id, |plan, rest| plan.count_first(rest, &numeric)))
-                    | (has_reductions && plan.hoist_in(id, |plan, rest| plan.interleave(rest, &numeric)))
+                    | (has_reductions
+                        && plan.hoist_in(id, |plan, rest| plan.interleave(rest, &numeric, &origins)))
         })
     }
 

@@ -3,7 +3,7 @@
 //! `max($a, $b, $c) - min($a, $b, $c)`, as written, needs every way that the three can fall together.
 //! With a running maximum and a running minimum, each name is forgotten before the next is rolled.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Hoisted, Numeric};
 use crate::odds::atom::Atom;
@@ -30,20 +30,47 @@ pub(super) fn may_join_variables(node: &Node) -> bool {
     matches!(node.op, Op::Chain(_) | Op::If) && node.touches.len() >= FEWEST_NAMES
 }
 
+/// For each variable, the roll that it follows from: after `let bonus = $str // 2`, both have `str`.
+/// This only guides the order of the work, so a wrong guess changes no result.
+pub(super) struct Origins(Vec<Variable>);
+
+impl Origins {
+    pub(super) fn of(plan: &Plan) -> Self {
+        let mut origins: Vec<_> = (0..plan.variables).map(Variable).collect();
+        for node in &plan.nodes {
+            if let Op::Set(variable) = node.op
+                && let value = &plan[node.operands[0]]
+                && let [only] = *value.touches
+                && value.is_pure()
+            {
+                origins[variable.0] = origins[only.0];
+            }
+        }
+        Self(origins)
+    }
+
+    fn get(&self, name: Variable) -> Variable {
+        self.0.get(name.0).copied().unwrap_or(name)
+    }
+}
+
 impl Plan {
-    /// Moves reductions out of `statements`, if the first of them has one whose names are read again.
-    pub(super) fn interleave(&mut self, statements: &[Id], numeric: &Numeric) -> Option<Hoisted> {
-        let names = self.reductions(&statements[..1], numeric, |_| true).iter().find_map(|reduction| {
-            let mut names: Variables =
-                reduction.terms.iter().flat_map(|&(_, term)| self[term].read_again()).collect();
-            names.order();
-            names.dedup();
-            Some(names).filter(|names| names.len() >= FEWEST_NAMES)
-        })?;
+    /// Moves reductions out of `statements`, if the first of them has one whose rolls are read again.
+    pub(super) fn interleave(
+        &mut self,
+        statements: &[Id],
+        numeric: &Numeric,
+        origins: &Origins,
+    ) -> Option<Hoisted> {
+        let names = self
+            .reductions(&statements[..1], numeric, |_| true)
+            .iter()
+            .map(|reduction| self.names_read_again(reduction, statements, origins))
+            .find(|names| names.len() >= FEWEST_NAMES)?;
         // These would be rolled together anyway, so running totals of them alone can have no more states.
         let statements = self.while_unchanged(statements, &names);
         let reductions = self.reductions(statements, numeric, |name| names.binary_search(name).is_ok());
-        let turns = self.turns_of_finished_names(statements, &reductions);
+        let turns = self.turns_of_finished_rolls(statements, &reductions, origins);
         if reductions.len() < 2 || turns.len() < FEWEST_NAMES {
             return None;
         }
@@ -51,7 +78,7 @@ impl Plan {
         let mut steps = Vec::new();
         for (index, reduction) in reductions.iter().enumerate() {
             for &(operator, term) in &reduction.terms {
-                let turn = self[term].touches.iter().filter_map(|name| turns.get(name)).max();
+                let turn = self[term].touches.iter().filter_map(|&name| turns.get(&origins.get(name))).max();
                 steps.push((*turn.unwrap_or(&turns.len()), index, operator, term));
             }
         }
@@ -63,6 +90,26 @@ impl Plan {
             self.read_total(reduction, total?);
         }
         Some(Hoisted { statements, changed: reductions.iter().map(|it| it.id).collect() })
+    }
+
+    /// The names in a reduction that are read again, themselves or by way of others from the same roll; and those others.
+    fn names_read_again(&self, reduction: &Reduction, statements: &[Id], origins: &Origins) -> Variables {
+        let terms = || reduction.terms.iter().map(|&(_, term)| &self[term]);
+        let own: FxHashMap<_, _> =
+            terms().flat_map(|term| &term.touches).map(|&name| (origins.get(name), name)).collect();
+        let mut names: Variables = terms().flat_map(Node::read_again).collect();
+        let mut written = FxHashSet::default();
+        for statement in statements.iter().map(|&statement| &self[statement]) {
+            written.extend(statement.writes.iter().copied());
+            for &other in statement.touches.iter().filter(|&other| !written.contains(other)) {
+                if let Some(&name) = own.get(&origins.get(other)).filter(|&&name| name != other) {
+                    names.extend([name, other]);
+                }
+            }
+        }
+        names.order();
+        names.dedup();
+        names
     }
 
     /// The reductions with two or more terms that read only the totals of names which `may_move`.
@@ -127,11 +174,12 @@ impl Plan {
         Some(Reduction { id, terms, others: vec![(BinaryOp::BitOr, rest)] })
     }
 
-    /// Numbers the names that nothing but the terms of `reductions` will read, in the order written.
-    fn turns_of_finished_names(
+    /// Numbers the origins of the names that nothing but the terms of `reductions` will read, in the order written.
+    fn turns_of_finished_rolls(
         &self,
         statements: &[Id],
         reductions: &[Reduction],
+        origins: &Origins,
     ) -> FxHashMap<Variable, usize> {
         let terms = reductions.iter().flat_map(|it| &it.terms).map(|&(_, term)| term);
         let mut sorted: Vec<_> = terms.clone().map(|term| term.0).collect();
@@ -152,7 +200,7 @@ impl Plan {
         for &name in terms.flat_map(|term| &self[term].touches) {
             if is_needed.get(&name) == Some(&false) {
                 let next = turns.len();
-                turns.entry(name).or_insert(next);
+                turns.entry(origins.get(name)).or_insert(next);
             }
         }
         turns
