@@ -24,7 +24,7 @@ const MOST_LINES: usize = 20_000;
 
 /// Refuses a text that the editor would draw wrongly.
 pub(super) fn refuse_if_too_long(text: &str) -> Result<()> {
-    if text.len() > limits::TEXT_BYTES || text.split(['\n', '\r']).count() > MOST_LINES {
+    if text.len() > limits::TEXT_BYTES || files::with_plain_newlines(text).lines().count() > MOST_LINES {
         return Err(Error::new(Code::Limit, "this is over the workbench's limits of 1 MiB and 20,000 lines")
             .with_help("`roll odds run FILE` takes larger files"));
     }

@@ -55,6 +55,15 @@ fn a_text_too_long_to_edit_is_refused() {
 }
 
 #[test]
+fn the_limit_on_lines_is_the_stated_one() {
+    for end in ["\n", "\r\n", "\r"] {
+        let text = format!("1{end}").repeat(20_000);
+        assert!(super::editor::refuse_if_too_long(&text).is_ok(), "{end:?}");
+        assert!(super::editor::refuse_if_too_long(&(text + "1")).is_err(), "{end:?}");
+    }
+}
+
+#[test]
 fn pastes_that_are_too_long_only_together_are_refused() {
     let (mut session, text) = (Session::in_memory(), "\n".repeat(11_000));
     let mut app = App::new(&mut session, None).unwrap();
