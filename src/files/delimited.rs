@@ -9,7 +9,18 @@ pub(crate) fn split_records(text: &str, separator: u8, quoting: bool) -> Vec<(us
         // The reader's position is that of the first blank line before the record.
         let position = record.position()?;
         let blanks = text.as_bytes()[position.byte() as usize..].iter().take_while(|&&byte| byte == b'\n');
-        Some((position.line() as usize + blanks.count(), record.iter().map(str::to_owned).collect()))
+        Some((position.line() as usize + blanks.count(), record.iter().map(unprotected).collect()))
     });
     records.collect()
+}
+
+/// Spreadsheets write `="1-3"` so that the text is not taken for a date.
+fn unprotected(cell: &str) -> String {
+    let text = cell.trim().strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
+    text.map_or_else(|| cell.to_owned(), |text| text.replace("\"\"", "\""))
+}
+
+/// Whether this is what a spreadsheet's row of sums is called.
+pub(crate) fn names_total(cell: &str) -> bool {
+    ["total", "totals", "grand total", "sum"].contains(&cell.trim_end_matches(':').to_lowercase().as_str())
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub(crate) use access::{Files, backup_remark};
-pub(crate) use delimited::split_records;
+pub(crate) use delimited::{names_total, split_records};
 pub(crate) use journal::Journal;
 pub(crate) use read::decode;
 #[cfg(feature = "cli")]

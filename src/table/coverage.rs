@@ -3,6 +3,7 @@
 use crate::sort::Sort;
 use std::collections::BTreeSet;
 
+use super::amount;
 use super::dice::Dice;
 use super::faces::{Faces, OPEN};
 use super::{Row, Table};
@@ -76,7 +77,7 @@ impl Table {
         false
     }
 
-    /// Each gap, overlap and empty row, in a sentence that names its faces and its lines.
+    /// Each doubt, gap, overlap and empty row, in a sentence that names its faces and its lines.
     pub(super) fn faults(&self) -> Vec<String> {
         let (unit, line) = (self.unit, |row: usize| self.rows[row].line);
         let stretches = stretches(&self.rows, 2);
@@ -87,7 +88,9 @@ impl Table {
         };
         let (Some(first), Some(last)) = (stretches.first(), stretches.last()) else { return Vec::new() };
         let below = Faces { low: -OPEN, high: first.faces.low - 1 };
-        let mut faults = Vec::from_iter(gap(below, format!("before {unit} {}", line(first.rows[0]))));
+        let mut faults = self.remarks.clone();
+        faults.extend(amount::doubt(&self.rows, unit));
+        faults.extend(gap(below, format!("before {unit} {}", line(first.rows[0]))));
         for (at, stretch) in stretches.iter().enumerate() {
             faults.extend(match stretch.rows[..] {
                 [] => {
@@ -149,9 +152,7 @@ fn inferred(rows: &[Row]) -> Option<Dice> {
         2.. if ends.low == -OPEN && (9..=12).contains(&high) => "2d6".to_owned(),
         _ if ends.high == OPEN => format!("d{}", usual()),
         0 if ends.low == 0 => format!("d{}-1", high + 1),
-        // Without the `kh1`, these would be read as digits.
-        _ if high == 66 || high == 666 => format!("d{high}kh1"),
-        _ => format!("d{high}"),
+        _ => return Dice::single(high),
     };
     Dice::parse(&written)
 }

@@ -75,6 +75,11 @@ impl Dice {
         starts.filter_map(|(at, _)| Some((&text[..at], Self::at_start(&text[at..])?.0)))
     }
 
+    pub(super) fn single(sides: i64) -> Option<Self> {
+        // Without the `kh1`, these would be read as digits.
+        Self::parse(&format!("d{sides}{}", if sides == 66 || sides == 666 { "kh1" } else { "" }))
+    }
+
     /// Two dice read as digits, the second taking as many places as it needs.
     pub(super) fn digits(first: i64, second: i64) -> Option<Self> {
         match (first, second) {

@@ -59,7 +59,7 @@ impl Faces {
             }
         }
         let (first, rest) = signed(text)?;
-        let (faces, rest) = range_from(first, rest).unwrap_or_else(|| {
+        let (faces, rest) = range_from(first, rest.strip_prefix('%').unwrap_or(rest)).unwrap_or_else(|| {
             let zeros = &text[..text.len() - rest.len()];
             (Self::one(if zeros.len() > 1 { top_face(zeros).unwrap_or(first) } else { first }), rest)
         });
@@ -185,6 +185,7 @@ mod tests {
             ("-3--1", "-3 to -1"),
             ("2, 12", "2 12"),
             ("4.0", "4"),
+            ("1%–50%", "1-50"),
         ] {
             assert_eq!(read(cell).unwrap().join(" "), faces, "{cell}");
         }

@@ -10,6 +10,10 @@ pub(super) struct Line<'a> {
     pub(super) text: &'a str,
     pub(super) indent: usize,
     pub(super) follows_blank: bool,
+    /// Whether `====` or `----` beneath makes it a title.
+    pub(super) is_underlined: bool,
+    /// Whether some line near it starts like `1-50%`. Then `100%` is a face too, and not a share.
+    is_percentile: bool,
 }
 
 /// What stands between a row's faces and its text.
@@ -33,8 +37,9 @@ pub(super) struct Start<'a> {
 
 /// The lines that hold something. A rule such as `|---|---|` holds nothing.
 pub(super) fn lines<'a>(numbered: &mut dyn Iterator<Item = (usize, &'a str)>) -> Vec<Line<'a>> {
-    let mut lines = Vec::new();
+    let mut lines = Vec::<Line>::new();
     let mut follows_blank = false;
+    let (mut follows_rule, mut rules) = (false, 0);
     for (number, raw) in numbered {
         let start = raw.trim_start_matches(|c: char| c.is_whitespace() || "\u{feff}\u{200b}".contains(c));
         let text = match start.strip_prefix('|') {
@@ -43,12 +48,41 @@ pub(super) fn lines<'a>(numbered: &mut dyn Iterator<Item = (usize, &'a str)>) ->
         };
         if text.chars().all(|c| " |:=".contains(c) || c == '-') && text != "-" {
             follows_blank |= text.is_empty();
+            let is_first = lines.len() == 1;
+            if let Some(last) = lines.last_mut().filter(|_| !follows_blank && is_rule(start.trim_end())) {
+                // Dashes further down only divide a list.
+                last.is_underlined = is_first || last.follows_blank || text.starts_with('=');
+            }
+            follows_rule |= is_rule(text) && !lines.is_empty();
         } else {
             let indent = raw[..raw.len() - start.len()].chars().count();
-            lines.push(Line { number, text, indent, follows_blank: std::mem::take(&mut follows_blank) });
+            rules += usize::from(std::mem::take(&mut follows_rule));
+            let follows_blank = std::mem::take(&mut follows_blank);
+            lines.push(Line {
+                number,
+                text,
+                indent,
+                follows_blank,
+                is_underlined: false,
+                is_percentile: false,
+            });
         }
     }
+    let is_percentile = lines.iter().any(|line| {
+        Faces::at_start(line.without_bullet())
+            .is_some_and(|(faces, rest)| faces.is_range() && rest.starts_with('%'))
+    });
+    // Rules between all the lines underline none, and the last line is the title of nothing.
+    let (divides_all, last) = (rules > 1 && rules + 1 == lines.len(), lines.last().map(|line| line.number));
+    for line in &mut lines {
+        line.is_underlined &= !divides_all && Some(line.number) != last;
+        line.is_percentile = is_percentile;
+    }
     lines
+}
+
+pub(super) fn is_rule(text: &str) -> bool {
+    text.len() > 2 && text.chars().all(|c| c == '=' || c == '-')
 }
 
 pub(super) fn starts_with_faces(text: &str) -> bool {
@@ -58,6 +92,7 @@ pub(super) fn starts_with_faces(text: &str) -> bool {
 impl<'a> Line<'a> {
     pub(super) fn start(self) -> Option<Start<'a>> {
         let (faces, rest) = Faces::at_start(self.without_bullet())?;
+        let rest = rest.strip_prefix('%').filter(|_| self.is_percentile).unwrap_or(rest);
         let after_space = rest.trim_start();
         let (separator, text) = if let Some(text) = after_space.strip_prefix([':', '|']) {
             (Separator::Mark, text)
@@ -73,6 +108,10 @@ impl<'a> Line<'a> {
             return None;
         };
         Some(Start { line: self, faces, separator, text: text.trim_start() })
+    }
+
+    pub(super) fn is_title(self) -> bool {
+        self.is_underlined || self.text.starts_with('#') || (self.text.ends_with(':') && self.text.len() < 60)
     }
 
     pub(super) fn without_bullet(self) -> &'a str {

@@ -3,6 +3,8 @@
 //! A table is stored as the text of a `define NAME table` statement. Files of every format are read
 //! into [`Table`]s and written out as that text, so only one form is ever compiled.
 
+mod amount;
+mod counts;
 mod coverage;
 mod definition;
 mod dice;
@@ -12,6 +14,7 @@ mod load;
 mod lower;
 mod prose;
 mod text;
+mod weights;
 
 pub(crate) use definition::remarks;
 pub(crate) use load::{Loaded, load};
@@ -40,6 +43,10 @@ struct Table {
     rows: Vec<Row>,
     /// What a row's `line` counts: "line", or "row" in JSON.
     unit: &'static str,
+    /// Whether its faces were worked out from weights.
+    is_weighted: bool,
+    /// A sentence on each doubtful thing that reading it had to settle.
+    remarks: Vec<String>,
 }
 
 impl Table {
@@ -51,6 +58,8 @@ impl Table {
             mentioned: Vec::new(),
             rows,
             unit: "line",
+            is_weighted: false,
+            remarks: Vec::new(),
         }
     }
 
@@ -62,6 +71,28 @@ impl Table {
         Self {
             die,
             ..Self::of(rows.map(|((text, line), face)| Row { faces: Faces::one(face), text, line }).collect())
+        }
+    }
+
+    /// The same, but entries that each have a percentage, and 100 in all, are weighted by it.
+    fn of_items(die: Option<Dice>, entries: Vec<(String, usize)>) -> Self {
+        let shares = entries.iter().map(|(text, line)| weights::with_percentage(text, *line));
+        let shares = shares
+            .collect::<Option<Vec<_>>>()
+            .filter(|shares| shares.len() > 1 && die.as_ref().is_none_or(|die| die.sides() == Some(100)));
+        let why = match shares {
+            None => return Self::listing(die, entries),
+            Some(shares) if let Some(total) = weights::off_hundred(shares.iter().map(|it| it.weight)) => {
+                format!("the percentages from line {} add up to {total}, not 100", shares[0].line)
+            }
+            Some(shares) => match weights::table(shares) {
+                Ok(table) => return table,
+                Err((line, why)) => format!("on line {line}, {why}"),
+            },
+        };
+        Self {
+            remarks: vec![format!("{why}, so all rows are equally likely")],
+            ..Self::listing(die, entries)
         }
     }
 

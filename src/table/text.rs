@@ -1,5 +1,6 @@
 //! Tables in plain text: the body of a `define`, a text file, or what is copied from a PDF.
 
+use super::counts::{Signs, are_bare_numbers};
 use super::dice::Dice;
 use super::faces::{Faces, is_roll_column};
 use super::line::{Line, Separator, Start, append_wrapped};
@@ -9,12 +10,12 @@ use crate::error::excerpt;
 /// The highest face that a table starts on: that of a d666.
 const HIGHEST_START: i64 = 111;
 /// A shorter line was not wrapped.
-const WRAPPED_LENGTH: usize = 30;
+pub(super) const WRAPPED_LENGTH: usize = 30;
 
 /// A line that starts with faces, and the lines up to the next such.
-struct Entry<'a> {
-    start: Start<'a>,
-    more: Vec<Line<'a>>,
+pub(super) struct Entry<'a> {
+    pub(super) start: Start<'a>,
+    pub(super) more: Vec<Line<'a>>,
 }
 
 impl<'a> Entry<'a> {
@@ -32,8 +33,9 @@ impl<'a> Entry<'a> {
     /// Takes away the lines that are no part of the row: all from a blank line or a header on.
     fn take_stray_lines(&mut self) -> Vec<Line<'a>> {
         let own = usize::from(self.start.text.is_empty());
-        let is_apart =
-            |line: &Line| line.follows_blank || line.text.starts_with('#') || line.header().is_some();
+        let is_apart = |line: &Line| {
+            line.follows_blank || line.is_underlined || line.text.starts_with('#') || line.header().is_some()
+        };
         let end = self.more.iter().skip(own).position(is_apart).map_or(self.more.len(), |at| at + own);
         self.more.split_off(end)
     }
@@ -77,7 +79,7 @@ fn entries<'a>(lines: &[Line<'a>]) -> (Vec<Line<'a>>, Vec<Entry<'a>>) {
     (before, entries)
 }
 
-fn rows(entries: &[Entry<'_>]) -> Vec<Row> {
+pub(super) fn rows(entries: &[Entry<'_>]) -> Vec<Row> {
     let has_dashes = entries.iter().any(|entry| entry.start.separator == Separator::Dash);
     let rows = entries.iter().map(|entry| {
         let start = entry.start.with_dash_as_separator().filter(|_| has_dashes).unwrap_or(entry.start);
@@ -110,7 +112,21 @@ fn listing(die: Option<Dice>, lines: &[Line<'_>]) -> Table {
     {
         return Table { titles: vec![title.to_owned()], ..Table::listing(Some(own), entries(others)) };
     }
-    Table::listing(die, entries(lines))
+    Table::of_items(die, entries(lines))
+}
+
+/// What to say of the way that the numbers of `entries` are read.
+fn remarks(signs: &Signs, entries: &[Entry<'_>]) -> Vec<String> {
+    let joins_up = entries.windows(2).any(|pair| pair[1].start.faces.follows(pair[0].start.faces));
+    Vec::from_iter(
+        entries.first().filter(|_| joins_up).and_then(|first| signs.remark(first.start.line.number)),
+    )
+}
+
+/// Whether these lines are the rows of a table, and not a plain list in which each has a count.
+pub(super) fn are_all_numbered(lines: &[Line<'_>]) -> bool {
+    let (before, entries) = entries(lines);
+    lines.iter().all(|line| line.start().is_some()) && !Signs::of(None, &before, &entries).are_counts()
 }
 
 /// The one table that `lines` are, and a line above its rows that is no header, if there is one.
@@ -127,8 +143,17 @@ pub(super) fn one_table(die: Option<Dice>, lines: &[Line<'_>]) -> (Table, Option
     let is_coincidence = entries.len() <= 3
         && entries.iter().all(|it| it.start.separator == Separator::Space && !it.start.faces.is_range())
         && entries.first().is_some_and(|first| first.start.faces.low != lowest);
-    if !starts_as_table && !is_all_rows && (is_coincidence || before.len() > 2 || !are_rows(&entries)) {
-        return (listing(die, lines), None);
+    // A die that has not a face for each line speaks for a roll column.
+    let could_be_list = die.as_ref().is_none_or(|die| die.sides() == Some(lines.len() as i64));
+    let signs = if could_be_list { Signs::of(die.as_ref(), &before, &entries) } else { Signs::default() };
+    let remarks = remarks(&signs, &entries);
+    let is_list = are_bare_numbers(lines)
+        || (!starts_as_table && !is_all_rows && (is_coincidence || before.len() > 2 || !are_rows(&entries)));
+    if is_list || signs.are_counts() {
+        let title = lines.first().filter(|line| line.is_underlined && line.header().is_none());
+        let mut table = listing(die, &lines[usize::from(title.is_some())..]);
+        table.remarks.extend(remarks.into_iter().filter(|_| !is_list));
+        return (table, title.map(|line| line.number));
     }
     // A header comes again where a table crosses a page.
     for entry in &mut entries {
@@ -136,7 +161,7 @@ pub(super) fn one_table(die: Option<Dice>, lines: &[Line<'_>]) -> (Table, Option
     }
     let die = die.or_else(|| before.iter().find_map(|line| Some(line.header()?.0)));
     let title = before.iter().find(|line| line.header().is_none()).map(|line| line.number);
-    (Table { die, ..Table::of(rows(&entries)) }, title)
+    (Table { die, remarks, ..Table::of(rows(&entries)) }, title)
 }
 
 /// Entries that may turn out to be a table.
@@ -189,6 +214,14 @@ impl<'a> Run<'a> {
         if !is_table {
             return;
         }
+        let signs = match self.header {
+            Some(_) => Signs::default(),
+            None => Signs::of(None, &self.above, &self.entries),
+        };
+        if signs.are_counts() {
+            let why = "its list has counts, and no roll column".to_owned();
+            return found.unread.push((self.entries[0].start.line.number, why));
+        }
         if self.header.is_none() && !self.ends.could_start_table() {
             let why = format!("its rows start at {}, and no die is named", self.ends.low);
             return found.unread.push((self.entries[0].start.line.number, why));
@@ -210,6 +243,7 @@ impl<'a> Run<'a> {
             subtitle: title.unwrap_or(label).to_owned(),
             mentioned: dice_to_roll(label),
             die: self.header.map(|(die, _)| die),
+            remarks: remarks(&signs, &self.entries),
             ..Table::of(rows(&self.entries))
         });
     }
@@ -227,6 +261,9 @@ pub(super) fn dice_to_roll(line: &str) -> Vec<Dice> {
 /// Finds the tables that have a roll column, amid prose.
 pub(super) fn numbered_tables(lines: &[Line<'_>], found: &mut Found) {
     let (before, entries) = entries(lines);
+    if are_bare_numbers(lines) || Signs::of(None, &before, &entries).are_counts() {
+        return;
+    }
     let mut entries = entries.into_iter();
     let Some(mut first) = entries.next() else { return };
     let mut between = first.take_stray_lines();
@@ -255,18 +292,20 @@ pub(super) fn numbered_tables(lines: &[Line<'_>], found: &mut Found) {
     run.finish(found);
 }
 
-/// Reads every line as a row. A `#` heading, a header with a die, or a line that ends in a colon starts a list.
+/// Reads every line as a row. A title, or a header with a die, starts a list.
 pub(super) fn plain_lists(lines: &[Line<'_>], found: &mut Found) {
-    let is_title =
-        |line: &Line| line.text.starts_with('#') || (line.text.ends_with(':') && line.text.len() < 60);
-    for part in lines.chunk_by(|_, next| !(is_title(next) || (next.follows_blank && next.header().is_some())))
+    for part in
+        lines.chunk_by(|_, next| !(next.is_title() || (next.follows_blank && next.header().is_some())))
     {
         let mut table = listing(None, part);
-        if table.die.is_none() && is_title(&part[0]) {
+        if table.die.is_none() && part[0].is_title() {
             table = listing(None, &part[1..]);
             table.titles = vec![part[0].text.to_owned()];
             table.mentioned = dice_to_roll(part[0].text);
         }
+        let (before, entries) = entries(part);
+        let signs = Signs::of(None, &before, &entries);
+        table.remarks.extend(remarks(&signs, &entries).into_iter().filter(|_| signs.are_counts()));
         found.lists.extend(Some(table).filter(|table| !table.rows.is_empty()));
     }
 }

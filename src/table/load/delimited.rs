@@ -5,14 +5,17 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::records::Record;
+use super::unnumbered::weights_header;
 use crate::files;
-use crate::table::faces::Faces;
+use crate::table::faces::{Faces, is_roll_column};
 
 const SEPARATORS: [u8; 4] = *b"\t;|,";
 
 /// The file's records, if it is a grid. A file that is not named as one has to look like one.
 pub(super) fn records(contents: &str, is_named_so: bool) -> Option<Vec<Record>> {
     let present = SEPARATORS.into_iter().filter(|&separator| contents.contains(char::from(separator)));
+    let present =
+        present.filter(|&separator| separator != b',' || is_named_so || !has_only_thousands(contents));
     let readings = present.map(|separator| (separator, split(contents, separator)));
     let count = |records: &[Record], test: fn(&Record) -> bool| records.iter().filter(|it| test(it)).count();
     let is_wide = |record: &Record| record.cells.len() > 1;
@@ -27,6 +30,7 @@ pub(super) fn records(contents: &str, is_named_so: bool) -> Option<Vec<Record>> 
     let width = usual_width(&records);
     let is_grid = match is_named_so {
         true => width > 1 || records.iter().all(|record| !is_wide(record)),
+        false if width > 1 && weights_header(&records[..1]).is_some() => true,
         // Plain text reads a roll, a tab and a text as well, and copes with wrapped rows and prose.
         false => {
             2 * count(&records, has_roll) >= records.len().max(3)
@@ -41,6 +45,17 @@ pub(super) fn records(contents: &str, is_named_so: bool) -> Option<Vec<Record>> 
         record.cells.push(last.trim_end_matches(char::from(separator)).to_owned());
     }
     is_grid.then_some(records)
+}
+
+/// Whether every comma is like that of `1,000`, and the lines are not numbered as in `1,100` and `2,250`.
+fn has_only_thousands(contents: &str) -> bool {
+    let is_thousands = |(at, _): (usize, &str)| {
+        let digits = contents[at + 1..].bytes().take_while(u8::is_ascii_digit).count();
+        digits == 3 && contents[..at].ends_with(|c: char| c.is_ascii_digit())
+    };
+    let faces = contents.lines().filter_map(|line| Faces::in_cell(line.split_once(',')?.0)).flatten();
+    let is_numbered = is_roll_column(faces.collect()) && !contents.contains(",0");
+    contents.match_indices(',').all(is_thousands) && !is_numbered
 }
 
 fn usual_width(records: &[Record]) -> usize {

@@ -6,7 +6,7 @@ use crate::table::coverage::{ends, stretches};
 use crate::table::dice::Dice;
 use crate::table::faces::{Faces, is_dashes, is_roll_column};
 use crate::table::line::append_wrapped;
-use crate::table::{Row, Table};
+use crate::table::{Row, Table, weights};
 
 /// Headers of a column that counts up like a roll, but is none.
 const NOT_ROLLS: [&str; 7] = ["level", "lvl", "cr", "xp", "year", "score", "weight"];
@@ -30,6 +30,10 @@ impl Grid<'_> {
 
     fn faces(&self, column: usize) -> impl Iterator<Item = Faces> {
         self.rows.iter().filter_map(move |row| row.faces(column)).flatten()
+    }
+
+    fn has_weights(&self, column: usize) -> bool {
+        weights::is_column(self.header(column), self.faces(column))
     }
 
     /// One result as it is, and several under their headers.
@@ -85,6 +89,7 @@ impl Grid<'_> {
             let lowest = self.faces(column).min();
             let is_roll = match rolls.last() {
                 _ if self.die(column).is_some() => true,
+                _ if weights::is_header(&header) => !self.has_weights(column),
                 _ if header.split(' ').any(|word| NOT_ROLLS.contains(&word)) => false,
                 None if header.contains("roll") || self.faces(column).any(Faces::is_range) => true,
                 None => joins_up && lowest.is_some_and(Faces::could_start_table),
@@ -119,6 +124,7 @@ impl Grid<'_> {
                     rows.extend(faces.iter().map(|&faces| Row { faces, text: text.clone(), line }))
                 }
                 (None, _) if is_dashes(cell) || (cell.is_empty() && text.is_empty()) => {}
+                (None, _) if record.is_total() => unread.push((line, "it is taken for a total".to_owned())),
                 (None, Some(last)) if cell.is_empty() => append_wrapped(&mut last.text, &text),
                 (None, _) if is_date(cell) => {
                     unread
@@ -127,7 +133,13 @@ impl Grid<'_> {
                 (None, _) => unread.push((line, format!("`{}` is not a face or a range", excerpt(cell)))),
             }
         }
-        Table { die: self.die(column), ..Table::of(rows) }
+        // Numbers that merely count the rows may not be meant to outrank their weights.
+        let is_count = self.die(column).is_none() && !self.faces(column).any(Faces::is_range);
+        let unused = results.iter().find(|&&other| is_count && self.has_weights(other)).map(|&other| {
+            let (weights, number) = (excerpt(self.header(other)), column + 1);
+            format!("`{weights}` sets no chances, since column {number} is a roll column; remove that to weight the rows")
+        });
+        Table { die: self.die(column), remarks: Vec::from_iter(unused), ..Table::of(rows) }
     }
 
     /// Two roll columns of which the second starts over for each face of the first. They are read as digits.

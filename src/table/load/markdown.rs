@@ -7,7 +7,7 @@ use super::records::{self, Record};
 use crate::error::excerpt;
 use crate::table::faces::{number, strip_word};
 use crate::table::line::{lines, starts_with_faces};
-use crate::table::text::{dice_to_roll, numbered_tables};
+use crate::table::text::{are_all_numbered, dice_to_roll, numbered_tables};
 use crate::table::{Found, Table};
 
 /// Whether some line is the rule under a pipe table's header.
@@ -149,7 +149,9 @@ impl Page<'_> {
             items.push((written, self.line_at(at.start), self.text_to_end()));
         }
 
-        if !is_numbered && !items.iter().all(|(.., text)| starts_with_faces(text)) {
+        if !is_numbered
+            && !are_all_numbered(&lines(&mut items.iter().map(|(_, line, text)| (*line, &**text))))
+        {
             return self.add_bullets(items.into_iter().map(|(_, line, text)| (text, line)).collect());
         }
         // Markdown lets every item be written `1.`
@@ -164,7 +166,7 @@ impl Page<'_> {
 
     /// A bulleted list is a table if a die with a face for each item is named above it.
     fn add_bullets(&mut self, items: Vec<(String, usize)>) {
-        let mut list = Table::listing(None, items);
+        let mut list = Table::of_items(None, items);
         self.add_titles(&mut list);
         match list.mentioned.iter().any(|die| die.sides() == Some(list.rows.len() as i64)) {
             true => self.found.tables.push(list),

@@ -9,6 +9,7 @@ mod names;
 mod records;
 #[cfg(test)]
 mod tests;
+mod unnumbered;
 
 use super::definition::source_of;
 use super::{Found, capped_report, line, text};
@@ -16,6 +17,7 @@ use crate::error::{Code, Error, Result, excerpt};
 use crate::limits;
 use crate::name::Name;
 use crate::sort::Sort;
+use unnumbered::NO_ROLL_COLUMN;
 
 pub(crate) struct Loaded {
     pub(crate) tables: Vec<LoadedTable>,
@@ -29,7 +31,7 @@ pub(crate) struct LoadedTable {
     pub(crate) source: String,
     /// Its die and its size.
     pub(crate) summary: String,
-    /// A sentence on each gap and overlap, by the file's lines.
+    /// A sentence on each doubt, gap and overlap, by the file's lines.
     pub(crate) faults: Vec<String>,
 }
 
@@ -38,7 +40,7 @@ pub(crate) fn load(name: &Name, path: &str, contents: &str) -> Result<Loaded> {
     let refuse = |cause: String| Error::new(Code::File, format!("{} {cause}", excerpt(path)));
     let Found { mut tables, lists, mut unread } = find(path, contents).map_err(refuse)?;
     if tables.is_empty() {
-        unread.retain(|(_, why)| why != records::NO_ROLL_COLUMN);
+        unread.retain(|(_, why)| why != NO_ROLL_COLUMN);
         tables = lists;
     }
     unread.order();
@@ -52,7 +54,11 @@ pub(crate) fn load(name: &Name, path: &str, contents: &str) -> Result<Loaded> {
     let names = names::of(name, &tables);
     let mut bytes = 0;
     let tables = tables.into_iter().zip(names).map(|(mut table, name)| {
-        let inferred = if table.choose_die() { " (inferred)" } else { "" };
+        let inferred = match table.choose_die() {
+            _ if table.is_weighted => " (from its weights)",
+            true => " (inferred)",
+            false => "",
+        };
         let place = format!("{} {}", table.unit, table.first_line());
         let die =
             table.die.as_ref().ok_or_else(|| refuse(format!("has rows that no die fits, from {place}")))?;
@@ -94,6 +100,7 @@ fn find(path: &str, contents: &str) -> Result<Found, String> {
         records::read(records, &mut found);
         if let ([list], [(line, _)]) = (&found.lists[..], &found.unread[..])
             && list.first_line() > *line
+            && !list.is_weighted
         {
             found.unread.push((*line, "it is taken for the header".to_owned()));
         }

@@ -1,13 +1,14 @@
 //! Finds the tables in rows of cells: a spreadsheet, or a Markdown table.
 
 use super::grid::Grid;
+use super::unnumbered;
 use crate::error::excerpt;
+use crate::files;
 use crate::table::dice::Dice;
-use crate::table::faces::{Faces, is_dashes};
+use crate::table::faces::{Faces, is_dashes, is_roll_column};
+use crate::table::line::is_rule;
 use crate::table::text::dice_to_roll;
 use crate::table::{Found, Table};
-
-pub(super) const NO_ROLL_COLUMN: &str = "this table has no roll column";
 
 const MOST_COLUMNS: usize = 200;
 /// Headers of two columns that hold the ends of a range.
@@ -28,8 +29,14 @@ impl Record {
         Faces::in_cell(self.cell(column))
     }
 
-    fn filled(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn filled(&self) -> impl Iterator<Item = &str> {
         self.cells.iter().map(|cell| cell.trim()).filter(|cell| !cell.is_empty())
+    }
+
+    /// Whether it is a sum under the rows: `Total` is its first word, and it has a number.
+    pub(super) fn is_total(&self) -> bool {
+        let label = self.filled().find(|cell| cell.starts_with(char::is_alphabetic));
+        label.is_some_and(files::names_total) && self.filled().any(|cell| cell.contains(char::is_numeric))
     }
 
     fn same_as(&self, other: &Self) -> bool {
@@ -39,7 +46,7 @@ impl Record {
 
 /// Reads records that may be several tables, one below the other.
 pub(super) fn read(mut records: Vec<Record>, found: &mut Found) {
-    records.retain(|record| record.filled().next().is_some());
+    records.retain(|record| record.filled().any(|cell| !is_rule(cell)));
     for record in &mut records {
         while record.cells.pop_if(|cell| cell.trim().is_empty()).is_some() {}
     }
@@ -58,17 +65,24 @@ pub(super) fn read(mut records: Vec<Record>, found: &mut Found) {
         let (numbers, others): (Vec<_>, Vec<_>) = filled.partition(|it| it.faces(column).is_some());
         !numbers.is_empty() && numbers.len() >= others.len()
     };
-    let Some(key) = (0..width).find(|&column| has_die(column) || is_numbers(column)) else {
-        return unnumbered(&records, found);
+    let (weights_header, weights) = unnumbered::weights_header(&records).unzip();
+    let mut columns = (0..width).filter(|&column| Some(column) != weights);
+    let Some(key) = columns.find(|&column| has_die(column) || is_numbers(column)) else {
+        return unnumbered::read(&records, found);
     };
+    // Numbers beside weights are results, unless they are named as a roll or have results of their own.
+    if let Some(header) = weights_header.map(|at| &records[at]) {
+        let is_named = has_die(key) || header.cell(key).to_lowercase().contains("roll");
+        let faces = Vec::from_iter(records.iter().filter_map(|it| it.faces(key)).flatten());
+        let has_range = faces.iter().any(|faces| faces.is_range());
+        if !is_named && !has_range && (header.filled().count() == 2 || !is_roll_column(faces)) {
+            return unnumbered::read(&records, found);
+        }
+    }
     let is_row = |record: &Record| record.faces(key).is_some() || is_dashes(record.cell(key));
     let mut rest = &records[..];
     while let Some(first) = rest.iter().position(is_row) {
-        // A range that a spreadsheet has turned into a date is a row, though not one that can be read.
-        let header = rest[..first].iter().rposition(|it| Dice::in_header(it.cell(key)).is_some());
-        let first = header
-            .filter(|&at| rest[at + 1..first].iter().all(|it| is_date(it.cell(key))))
-            .map_or(first, |at| at + 1);
+        let first = first_row(rest, first, key);
         let end = first + length(&rest[first..], key);
         let (above, rows) = (&rest[..first], &rest[first..end]);
         let header =
@@ -77,7 +91,9 @@ pub(super) fn read(mut records: Vec<Record>, found: &mut Found) {
             above[..above.len() - usize::from(header.is_some())].iter().filter_map(|it| it.filled().next());
         let rows = rows.iter().filter(|row| header.is_none_or(|header| !row.same_as(header))).collect();
         let grid = Grid { header, rows, width };
-        let Some(tables) = grid.tables(key, &mut found.unread) else { return unnumbered(&records, found) };
+        let Some(tables) = grid.tables(key, &mut found.unread) else {
+            return unnumbered::read(&records, found);
+        };
         let titles = Vec::from_iter(titles.take(1).map(|title| excerpt(title).into_owned()));
         let mentioned = titles.first().map_or_else(Vec::new, |title| dice_to_roll(title));
         found.tables.extend(tables.into_iter().map(|it| Table {
@@ -87,6 +103,17 @@ pub(super) fn read(mut records: Vec<Record>, found: &mut Found) {
         }));
         rest = &rest[end..];
     }
+}
+
+/// Where the rows start, which is above the first `readable` one if a roll there is spoilt, as into a date.
+fn first_row(records: &[Record], readable: usize, key: usize) -> usize {
+    let mut above = records[..readable].iter().enumerate().rev();
+    let Some((header, die)) = above.find_map(|(at, it)| Some((at, Dice::in_header(it.cell(key))?.0))) else {
+        return readable;
+    };
+    let starts_late = records[readable].faces(key).is_some_and(|faces| faces[0].low > die.ends().low);
+    let has_dates = records[header + 1..readable].iter().all(|it| is_date(it.cell(key)));
+    if has_dates || (starts_late && records[header].filled().count() > 1) { header + 1 } else { readable }
 }
 
 /// Makes one roll column of a `Min` column and the `Max` column beside it.
@@ -132,39 +159,4 @@ pub(super) fn is_date(cell: &str) -> bool {
     let numbers = parts.iter().filter(|part| part.parse::<u32>().is_ok()).count();
     matches!((parts.len(), numbers), (3, 2..))
         || (numbers == 1 && parts.len() == 2 && parts.iter().any(|it| it.len() == 3))
-}
-
-/// Each record is a row, with as many faces as a `Weight` column gives it. Several columns have a header.
-fn unnumbered(records: &[Record], found: &mut Found) {
-    let width = records.iter().map(|record| record.filled().count()).max().unwrap_or(0);
-    let Some(first) = records.iter().position(|record| record.filled().count() >= width.min(2)) else {
-        return;
-    };
-    let die = Dice::in_header(records[first].cell(0)).map(|(die, _)| die);
-    let die = die.filter(|die| die.sides() == Some((records.len() - first - 1) as i64));
-    let header = (width > 1 || die.is_some()).then(|| &records[first]);
-    let rows = records[first + usize::from(header.is_some())..].iter().collect();
-    let grid =
-        Grid { header, rows, width: records.iter().map(|record| record.cells.len()).max().unwrap_or(0) };
-    let weight = |row: &Record, column| row.cell(column).parse::<u32>().ok().filter(|&weight| weight > 0);
-    let weights = (0..grid.width).find(|&column| {
-        grid.header(column).eq_ignore_ascii_case("weight")
-            && grid.rows.iter().all(|row| weight(row, column).is_some())
-    });
-    let columns = Vec::from_iter((0..grid.width).filter(|&column| Some(column) != weights));
-    let mut table =
-        Table::listing(die, grid.rows.iter().map(|row| (grid.text(row, &columns), row.line)).collect());
-    if let Some(column) = weights {
-        let mut high = 0;
-        for (row, record) in table.rows.iter_mut().zip(&grid.rows) {
-            let low = high + 1;
-            high += i64::from(weight(record, column).unwrap_or(1));
-            row.faces = Faces { low, high };
-        }
-    }
-    if table.die.is_some() {
-        return found.tables.push(table);
-    }
-    found.unread.push((records[first].line, NO_ROLL_COLUMN.to_owned()));
-    found.lists.push(table);
 }

@@ -20,6 +20,13 @@ fn one_table_reads_the_same_however_it_is_kept() {
         ("a.csv", "Sky,Roll\nRain,1-3\nSun,4"),
         ("a.csv", "Min,Max,Sky\n1,3,Rain\n4,4,Sun"),
         ("a.csv", "Sky,Weight\nRain,3\nSun,1"),
+        ("a.csv", "Sky,Weight\nRain,3.0\nSnow,0\nSun,1.0\nTotal,4"),
+        ("a.csv", "Weight,Sky\n0.75,Rain\n.25,Sun\n1,"),
+        ("a.csv", "Sky;Probability\nRain;0,75\nSun;0,25"),
+        ("a.csv", "Sky,Chance\nRain,3/4\nSun,1/4"),
+        ("a.csv", "Sky,Chance\nRain,1-3\nSun,4"),
+        ("a.txt", "Weight\tSky\n3\tRain\n1\tSun"),
+        ("a.csv", "d4,Sky\n=\"1-3\",Rain\n\"=\"\"4\"\"\",Sun"),
         ("a.csv", "```csv\n1-3,Rain\n4,Sun\n```"),
         ("a.txt", "1-3\tRain\n4\tSun"),
         ("a.txt", "1-3|Rain\n4|Sun"),
@@ -56,9 +63,122 @@ fn a_stray_separator_or_quote_stays_in_its_cell() {
     assert_eq!(loaded("a.tsv", "1\t\"Halt\n2\tBats"), ["t table d2 / 1: \"Halt / 2: Bats"]);
 }
 
+/// Everything that a load says, besides its summaries.
+fn remarks(path: &str, contents: &str) -> String {
+    match load(&Name::new("t"), path, contents) {
+        Ok(Loaded { tables, unread }) => {
+            Vec::from_iter(tables.into_iter().flat_map(|table| table.faults).chain(unread)).join("\n")
+        }
+        Err(error) => error.message().to_owned(),
+    }
+}
+
+#[test]
+fn a_list_with_counts_or_of_numbers_keeps_every_line() {
+    for list in [
+        "A rope/2 daggers/3 torches/A map/1 ration/A lamp",
+        "Rope/2 Daggers/3 Torches/Map/1 Ration/Lamp",
+        "1 ration/2 daggers/A rope/A map",
+        "A rope/A hat/1 dagger/2 torches",
+        "A rope/5 daggers/6 torches/A map",
+        "A rope/2-3 daggers/1-6 torches/A map",
+        "2 daggers/3 torches/1 ration/10 arrows",
+        "-1/0/+1",
+        "1/2/2/3",
+        "1,000/2,000/5,000",
+    ] {
+        let items = Vec::from_iter(list.split('/'));
+        let rows = Vec::from_iter(items.iter().zip(1..).map(|(item, face)| format!("{face}: {item}")));
+        let table = format!("t table d{} / {}", items.len(), rows.join(" / "));
+        for (path, between) in [("a.txt", "\n"), ("a.txt", "\n\n"), ("a.md", "\n")] {
+            assert_eq!(loaded(path, &items.join(between)), [&*table], "{path} {between:?}");
+        }
+        for die in [String::new(), format!("d{}", items.len())] {
+            let typed = Body::read(&format!("{die}\n{}", items.join("\n"))).table;
+            assert_eq!(Vec::from_iter(typed.rows.iter().map(|row| &row.text)), items, "{die}");
+        }
+    }
+    let bullets = loaded("a.md", "- 2 daggers\n- 3 torches\n- 1 ration");
+    assert_eq!(bullets, ["t table d3 / 1: 2 daggers / 2: 3 torches / 3: 1 ration"]);
+}
+
+#[test]
+fn a_roll_column_in_lower_case_is_still_one() {
+    assert_eq!(loaded("a.txt", "1 rain\n2 sun"), ["t table d2 / 1: rain / 2: sun"]);
+    assert_eq!(loaded("a.txt", "1-3 rain,\nheavy\n4 sun"), ["t table d4 / 1-3: rain, heavy / 4: sun"]);
+    assert_eq!(loaded("a.txt", "d2\n1 rain,\nheavy\n2 sun"), ["t table d2 / 1: rain, heavy / 2: sun"]);
+    assert_eq!(loaded("a.txt", "1-3,100\n4,250"), ["t table d4 / 1-3: 100 / 4: 250"]);
+}
+
+#[test]
+fn percentages_are_faces_or_weights() {
+    for (path, contents) in [
+        ("a.txt", "1-99% Goblin\n100% Orc"),
+        ("a.txt", "01%–99%: Goblin\n00%: Orc"),
+        ("a.txt", "99% Goblin\n1% Orc"),
+        ("a.txt", "Goblin (99%)\nOrc - 1%"),
+        ("a.md", "- 1-99% Goblin\n- 100% Orc"),
+        ("a.md", "- 99% Goblin\n- 1% Orc"),
+        ("a.csv", "Foe,Weight\nGoblin,99%\nOrc,1 %\nTotal,100%"),
+        ("a.csv", "Foe,Share\nGoblin,99%\nOrc,1%"),
+        ("a.csv", "Goblin,99%\nOrc,1%"),
+    ] {
+        assert_eq!(loaded(path, contents), ["t table d100 / 1-99: Goblin / 100: Orc"], "{contents}");
+    }
+}
+
+#[test]
+fn weights_may_be_large_and_results_may_be_numbers() {
+    for contents in
+        ["Gold,Weight\n1,\"1,000\"\n2,5", "Gold;Weight\n1;1 000\n2;5", "Gold,Weight\n1,1E+03\n2,5"]
+    {
+        assert_eq!(loaded("a.csv", contents), ["t table d1005 / 1-1000: 1 / 1001-1005: 2"], "{contents}");
+    }
+    assert_eq!(remarks("a.csv", "Is,Weight\nA,1.200E+03\nB,5"), "");
+    assert_eq!(loaded("a.csv", "Is,Weight\nA,60\nB,6"), ["t table d66kh1 / 1-60: A / 61-66: B"]);
+}
+
+#[test]
+fn an_underlined_line_is_a_title() {
+    let two = ["t.sky table d2 / 1: Rain / 2: Sun", "t.food table d2 / 1: Egg / 2: Ham"];
+    assert_eq!(loaded("a.txt", "Sky\n====\nRain\nSun\n\nFood\n----\nEgg\nHam"), two);
+    assert_eq!(loaded("a.txt", "Sky\n===\n1. Rain\n2. Sun\nFood\n====\n1. Egg\n2. Ham"), two);
+    assert_eq!(loaded("a.txt", "Rain\n---\nSun\n---\nFog\n---"), ["t table d3 / 1: Rain / 2: Sun / 3: Fog"]);
+    assert_eq!(Body::read("\nSky\n===\nRain\nSun").table.rows.len(), 2);
+}
+
+#[test]
+fn what_is_doubtful_is_named_with_its_line() {
+    for (path, contents, said) in [
+        ("a.txt", "1 ration\n2 daggers\nA rope", "the number on line 1 is taken for a count"),
+        ("a.txt", "1 Ration\nRope\n2 Daggers", "line 2 has no roll"),
+        ("a.txt", "Rope\n1 dagger\n2 torches", "line 1 has no roll"),
+        ("a.txt", "50% Goblin\n30% Orc", "from line 1 add up to 80, not 100, so all rows are equally likely"),
+        ("a.txt", "10\n20\n007", "`007` on line 3 is no plain number"),
+        ("a.csv", "Is,Weight\nA,3\nB,0", "line 3 has a weight of 0"),
+        ("a.csv", "Is,Weight\nA,3\nB,3\nTotal,6", "line 4 is taken for a total"),
+        ("a.csv", "Is,Weight\nA,n/a\nB,1\nC,2", "line 2: the weight `n/a` is not a number"),
+        ("a.csv", "Is,Weight\nA,3\nB,-1", "line 3: the weight `-1` is not a number of 0 or more"),
+        ("a.csv", "Is,Weight\nA,3\nB,", "line 3: the weight is missing"),
+        ("a.csv", "Is,Weight\nA,0\nB,0", "line 2: the weight `0` is 0, as all are"),
+        ("a.csv", "Is,Weight\nA,50%\nB,0.5", "line 3: the weight `0.5` has no `%`"),
+        ("a.csv", "Is,Weight\nA,50%\nB,40%", "add up to 90, not 100, and are taken as proportions"),
+        ("a.csv", "Is;Weight\nA;1.200\nB;3", "`1.200` on line 2 is read as 1.2; write 1200"),
+        ("a.csv", "Is,Weight\nA,0.333333333333333\nB,0.666666666666667", "rounded to nine digits"),
+        ("a.csv", "Is,Weight\nA,3 lb\nB,1 lb", "`3 lb` on line 2 is no weight"),
+        ("a.csv", "#,Is,Weight\n1,A,5\n2,B,1", "`Weight` sets no chances"),
+        ("a.csv", "d2,Is,Cost\n1,A,5\n2,B,1\n,Total,6", "line 4: it is taken for a total"),
+        ("a.csv", "d3,Is\nn/a,A\n2,B\n3,C", "line 2: `n/a` is not a face"),
+    ] {
+        let remarks = remarks(path, contents);
+        assert!(remarks.contains(said), "{contents}: {remarks}");
+    }
+}
+
 fn soup() -> impl Strategy<Value = String> {
     const PIECES: &str = "\n~\n~\n1 ~\n2 ~\n3-6 ~\n1,~\n2,~\n|1|~\n|2|~\n|-|-|\n~\n1. ~\n# ~\n- ~ ~  ~\t~|~,~\"~-~–~+~0~00~7~11~66~\
-        999999999999~ or less~d6~d66~2d6~d100 A~é~Rain~rain~end~{{~}}~{~\\~[[~]]~/r ~.t~@A[~&~<tr>~<td>~<table>~**~:";
+        999999999999~ or less~d6~d66~2d6~d100 A~é~Rain~rain~end~{{~}}~{~\\~[[~]]~/r ~.t~@A[~&~<tr>~<td>~<table>~**~:~\
+        %~50% ~\n===\n~A,Weight\n~\nTotal,~.5";
     let pieces = Vec::from_iter(PIECES.split('~'));
     prop::collection::vec(prop::sample::select(pieces), 0..40).prop_map(|pieces| pieces.concat())
 }

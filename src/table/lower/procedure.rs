@@ -9,6 +9,7 @@ use crate::ir::{Node, NodeId, Piece, Slot};
 use crate::name::Name;
 use crate::reply::Role;
 use crate::source::{Origin, Source, Span};
+use crate::table::amount::numbers;
 use crate::table::coverage::{ends, stretches};
 use crate::table::definition::Body;
 use crate::table::faces::{Faces, OPEN};
@@ -85,7 +86,7 @@ impl Lowering<'_> {
         let all = Vec::from_iter(all.filter(|(faces, _)| faces.low <= faces.high));
         let has_base_case = table.rows.iter().any(|row| !self.calls_itself(row));
         // A table of numbers gives numbers, so that they can be added. In any other, a number is a text.
-        let numbers: Option<Vec<_>> = table.rows.iter().map(|row| plain_integer(&row.text)).collect();
+        let numbers = numbers(&table.rows);
         let mut arms = Vec::new();
         for run in all.chunk_by(|(_, a), (_, b)| a == b) {
             let faces = Faces { low: run[0].0.low, high: run[run.len() - 1].0.high };
@@ -167,9 +168,4 @@ impl Lowering<'_> {
         }
         Ok(joined.finish(self.shell.builder(), line))
     }
-}
-
-/// Not `007` or `+1`, which would lose their spelling as numbers.
-fn plain_integer(text: &str) -> Option<i64> {
-    text.parse().ok().filter(|number: &i64| number.to_string() == text)
 }

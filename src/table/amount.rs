@@ -1,0 +1,86 @@
+//! Numbers as people and spreadsheets write them: `+1`, `−2`, `1,000`, `3.0`.
+
+use super::Row;
+use super::faces::is_dash;
+use crate::error::excerpt;
+use crate::value::Number;
+
+/// The number that `text` is, where `point` stands before the decimals.
+pub(super) fn amount(text: &str, point: char) -> Option<Number> {
+    if let Some((digits, exponent)) = text.split_once(['E', 'e']).filter(|it| it.1.starts_with(['+', '-'])) {
+        let scale = Number::whole(10).power(exponent.parse().ok()?).ok()?;
+        return decimal(digits, point)?.times(scale).ok();
+    }
+    decimal(text, point)
+}
+
+fn decimal(text: &str, point: char) -> Option<Number> {
+    let (sign, size) = match text.strip_prefix(is_dash) {
+        Some(size) => ("-", size),
+        None => ("", text.strip_prefix('+').unwrap_or(text)),
+    };
+    let (whole, decimals) = size.split_once(point).unwrap_or((size, "0"));
+    let groups = Vec::from_iter(whole.split(|c: char| ",.'’".contains(c) || c.is_whitespace()));
+    let is_grouped = (1..=3).contains(&groups[0].len()) && groups[1..].iter().all(|group| group.len() == 3);
+    let digits = groups.concat();
+    // `007` is a code, which would lose its spelling.
+    let is_padded = digits.len() > 1 && digits.starts_with('0');
+    let is_number = !size.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) && !is_padded;
+    Number::parse(&format!("{sign}{digits}.{decimals}"))
+        .filter(|_| is_number && (groups.len() == 1 || is_grouped))
+}
+
+/// A sentence on the first of these, each with its line, whose point may as well stand between thousands.
+pub(super) fn doubtful_point(cells: &[(&str, usize)], unit: &str) -> Option<String> {
+    let is_either = |(text, _): &(&str, _)| decimal(text, ',').and(decimal(text, '.')).is_some();
+    let (text, line) =
+        cells.iter().find(|(text, _)| text.contains('.')).filter(|_| cells.iter().all(is_either))?;
+    let (read, other) = (amount(text, '.')?, amount(text, ',')?);
+    Some(format!("`{text}` on {unit} {line} is read as {read}; write {other} if that is meant"))
+}
+
+/// The rows' numbers, if each is one.
+pub(super) fn numbers(rows: &[Row]) -> Option<Vec<Number>> {
+    rows.iter().map(|row| amount(&row.text, '.')).collect()
+}
+
+/// A sentence on rows that look like a table of numbers, but may not add up as their writer expects.
+pub(super) fn doubt(rows: &[Row], unit: &str) -> Option<String> {
+    let Some(odd) = rows.iter().find(|row| amount(&row.text, '.').is_none()) else {
+        return doubtful_point(&Vec::from_iter(rows.iter().map(|row| (&*row.text, row.line))), unit);
+    };
+    let looks_like_number = |row: &&Row| {
+        let size = row.text.trim_start_matches(|c| c == '+' || is_dash(c));
+        size.starts_with(char::is_numeric) && size.chars().all(|c| c.is_numeric() || ",./ ".contains(c))
+    };
+    (2 * rows.iter().filter(looks_like_number).count() > rows.len()).then(|| {
+        let (text, line) = (excerpt(&odd.text), odd.line);
+        format!("`{text}` on {unit} {line} is no plain number, so the table gives texts, which `+` joins")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_is_surely_a_number_is_read() {
+        for (text, point, number) in [
+            ("+1", '.', "1"),
+            ("−2", '.', "-2"),
+            ("3.0", '.', "3"),
+            (".5", '.', "0.5"),
+            ("1,234,567.5", '.', "1234567.5"),
+            ("1\u{a0}000", '.', "1000"),
+            ("1.234,5", ',', "1234.5"),
+            ("1.2E+03", '.', "1200"),
+        ] {
+            assert_eq!(amount(text, point).unwrap().to_string(), number, "{text}");
+        }
+        for text in
+            ["", "-", ".", "+-1", "007", "0,500", "1,2", "1 2", "1234,567", "1.2.3", "1/2", "2 gp", "1E+99"]
+        {
+            assert_eq!(amount(text, '.'), None, "{text}");
+        }
+    }
+}

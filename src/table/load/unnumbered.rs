@@ -1,0 +1,82 @@
+//! Rows of cells without a roll column: a plain list, or one with a column of weights.
+
+use super::grid::Grid;
+use super::records::Record;
+use crate::error::excerpt;
+use crate::table::dice::Dice;
+use crate::table::weights::{self, Weighted, is_weight};
+use crate::table::{Found, Table};
+
+pub(super) const NO_ROLL_COLUMN: &str = "this table has no roll column";
+
+/// The record and the column of a header of weights.
+pub(super) fn weights_header(records: &[Record]) -> Option<(usize, usize)> {
+    let mut headers = records.iter().enumerate().take(5).filter(|(_, record)| record.filled().count() > 1);
+    headers.find_map(|(at, record)| {
+        let column = record.cells.iter().position(|cell| weights::is_header(cell.trim()))?;
+        let is_result = (0..record.cells.len()).any(|column| record.faces(column).is_some());
+        let faces = records[at..].iter().filter_map(|row| row.faces(column)).flatten();
+        (!is_result && weights::is_column(record.cell(column), faces)).then_some((at, column))
+    })
+}
+
+/// Each record is a row. Several columns have a header.
+pub(super) fn read(records: &[Record], found: &mut Found) {
+    let width = records.iter().map(|record| record.filled().count()).max().unwrap_or(0);
+    let (first, named) = weights_header(records).unzip();
+    let Some(first) = first.or_else(|| records.iter().position(|it| it.filled().count() >= width.min(2)))
+    else {
+        return;
+    };
+    let die = Dice::in_header(records[first].cell(0)).map(|(die, _)| die);
+    let die = die.filter(|die| die.sides() == Some((records.len() - first - 1) as i64));
+    let shares = |from: usize| (0..width).find(|&column| are_shares(&records[from..], column));
+    let has_header = die.is_some() || (width > 1 && (named.is_some() || shares(first).is_none()));
+    let (header, start) = (has_header.then(|| &records[first]), first + usize::from(has_header));
+    let weights = named.or_else(|| shares(start).filter(|_| width > 1 && die.is_none()));
+    let mut rows = Vec::from_iter(&records[start..]);
+    let is_unlabelled_sum = |row: &Record| {
+        weights.is_some_and(|column| row.cell(usize::from(column == 0)).is_empty())
+            && row.filled().all(is_weight)
+    };
+    let total =
+        rows.pop_if(|last| width > 1 && die.is_none() && (last.is_total() || is_unlabelled_sum(last)));
+    let grid =
+        Grid { header, rows, width: records.iter().map(|record| record.cells.len()).max().unwrap_or(0) };
+    let mut table = match table(&grid, die, weights) {
+        Ok(table) => table,
+        Err(fault) => return found.unread.push(fault),
+    };
+    table.remarks.extend(total.map(|row| format!("line {} is taken for a total, and left out", row.line)));
+    if table.die.is_some() && !table.is_weighted {
+        return found.tables.push(table);
+    }
+    found.unread.push((records[first].line, NO_ROLL_COLUMN.to_owned()));
+    found.lists.push(table);
+}
+
+/// Percentages that make 100 are weights, whatever their header.
+fn are_shares(records: &[Record], column: usize) -> bool {
+    let cells = records.iter().filter(|record| !record.is_total()).map(|record| record.cell(column));
+    cells.clone().all(|cell| cell.ends_with('%')) && weights::off_hundred(cells).is_none()
+}
+
+fn table<'a>(grid: &Grid<'a>, die: Option<Dice>, weights: Option<usize>) -> Result<Table, (usize, String)> {
+    let all = Vec::from_iter(0..grid.width);
+    let listing =
+        || Table::listing(die, grid.rows.iter().map(|row| (grid.text(row, &all), row.line)).collect());
+    let Some((column, first)) = weights.zip(grid.rows.first()) else { return Ok(listing()) };
+    // Such as `3 lb` or `Common`.
+    if !grid.rows.iter().any(|row| is_weight(row.cell(column))) {
+        let (cell, line) = (excerpt(first.cell(column)), first.line);
+        let remarks = vec![format!("`{cell}` on line {line} is no weight, so all rows are equally likely")];
+        return Ok(Table { remarks, ..listing() });
+    }
+    let others = Vec::from_iter(all.iter().copied().filter(|&other| other != column));
+    let entry = |row: &&'a Record| Weighted {
+        text: grid.text(row, &others),
+        weight: row.cell(column),
+        line: row.line,
+    };
+    weights::table(grid.rows.iter().map(entry).collect())
+}
