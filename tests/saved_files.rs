@@ -77,3 +77,13 @@ fn a_hand_edited_store() {
         sandbox.run(&["$épée"])
     });
 }
+
+#[test]
+fn a_log_that_was_saved_again_is_read_and_added_to() {
+    let log = "{\"time\":\"2031-05-17 20:45:09\",\"statement\":\"épée\",\"working\":\"4\"}\n";
+    assert_all_forms_agree("home/log.jsonl", log, "épée  4", |sandbox| sandbox.run(&["log"]));
+    assert_all_forms_agree("home/log.jsonl", log, "Exported 2 rolls", |sandbox| {
+        sandbox.run(&["--log", "all", "1d6"]).output();
+        sandbox.run(&["log", "export", "a.csv"])
+    });
+}

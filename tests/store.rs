@@ -223,6 +223,7 @@ fn a_torn_log_loses_one_line_and_exports_as_text() {
     sandbox.run(&["--log", "all", "--faces", "5", "1d6"]).output();
     let shown = sandbox.pipe(&[], "log\nlog export a.csv\nlog export a.md").output();
     assert!(shown.starts_with("2031-05-17 20:45  -1d4") && shown.contains("(d6: 5) = 5"), "{shown}");
+    assert_eq!(shown.matches("Not read: line 2 of ").count(), 3, "{shown}");
     assert!(sandbox.read("a.csv").contains("\n2031-05-17 20:45:09,'-1d4,'-(d4: 2) = -2,'=*boo*\n"));
     assert!(sandbox.read("a.md").contains(r"\*boo\*"), "{}", sandbox.read("a.md"));
 }

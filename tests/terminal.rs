@@ -224,6 +224,17 @@ fn a_damaged_or_locked_history_file_stops_nothing() {
 }
 
 #[test]
+fn a_history_that_cannot_be_written_gets_a_note() {
+    let sandbox = Sandbox::new();
+    sandbox.write("home/notes", "");
+    std::os::unix::fs::symlink("missing/history.txt", sandbox.path("home/history.txt")).unwrap();
+    let mut terminal = shell(&sandbox, &[]);
+    terminal.press("7\r");
+    terminal.wait_for("note: cannot write the history");
+    terminal.wait_for_end("\n7\n[roll]>>");
+}
+
+#[test]
 fn a_signal_at_the_prompt_gives_the_terminal_back() {
     for signal in ["TERM", "HUP"] {
         let sandbox = Sandbox::new();

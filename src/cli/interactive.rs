@@ -27,7 +27,9 @@ pub(super) fn run(mut shell: Shell) -> ExitCode {
 }
 
 fn converse(shell: &mut Shell) -> Result<()> {
-    shell.editor()?.load_history();
+    if let Some(note) = shell.editor()?.load_history() {
+        shell.console.note(&format!("note: {note}"));
+    }
     loop {
         shell.interrupt.cancel().reset();
         if shell.is_done() {
@@ -71,7 +73,9 @@ fn run_statement(shell: &mut Shell) -> Result<()> {
 }
 
 fn run_text(shell: &mut Shell, statement: &str) -> Result<()> {
-    shell.editor()?.remember(statement.trim_end());
+    if let Some(note) = shell.editor()?.remember(statement.trim_end()) {
+        shell.console.note(&format!("note: {note}"));
+    }
     shell.execute(statement);
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
-use super::{follow_links, not_a_file, with_suffix};
+use super::{decode, follow_links, not_a_file, with_suffix};
 
 /// The suffix of the file that holds the earlier lines.
 pub(super) const OLD: &str = ".old";
@@ -26,6 +26,8 @@ impl Journal {
         if fs::metadata(&path).is_ok_and(|found| !found.is_file()) {
             return Err(not_a_file());
         }
+        #[cfg(not(target_family = "wasm"))]
+        restore_plain_text(&path)?;
         let mut options = File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -45,25 +47,37 @@ impl Journal {
         Ok(())
     }
 
-    /// Every line, oldest first.
-    pub(crate) fn read(&self) -> io::Result<String> {
+    /// The path and the text of each file, the older first.
+    pub(crate) fn read(&self) -> io::Result<Vec<(PathBuf, String)>> {
         let path = follow_links(&self.path)?;
-        let mut bytes = Vec::new();
+        let mut texts = Vec::new();
         for path in [with_suffix(&path, OLD), path] {
             match fs::metadata(&path) {
                 Ok(found) if found.is_file() => {
-                    let mut file = File::open(&path)?;
+                    let (mut file, mut bytes) = (File::open(&path)?, Vec::new());
                     // Bounds the read, in case another program has made the file huge.
                     file.seek(SeekFrom::Start(found.len().saturating_sub(4 * self.most_bytes)))?;
                     file.read_to_end(&mut bytes)?;
-                    bytes.push(b'\n');
+                    texts.push((path, decode(&bytes)));
                 }
                 Ok(_) => return Err(not_a_file()),
                 Err(fault) if fault.kind() == ErrorKind::NotFound => {}
                 Err(fault) => return Err(fault),
             }
         }
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        Ok(texts)
+    }
+}
+
+/// A line of UTF-8 could not be read at the end of a file that an editor has saved in another way.
+#[cfg(not(target_family = "wasm"))]
+fn restore_plain_text(path: &std::path::Path) -> io::Result<()> {
+    let mut start = [0; 4];
+    match File::open(path).and_then(|mut file| file.read_exact(&mut start)) {
+        Ok(()) if decode(&start).as_bytes() != start => {
+            super::replace(path, decode(&fs::read(path)?).as_bytes())
+        }
+        _ => Ok(()),
     }
 }
 
@@ -83,7 +97,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let journal = Journal { path: folder.path().join("lines"), most_bytes: 100 };
         (1000..1500).for_each(|number| journal.append("", &number.to_string()).unwrap());
-        let kept: Vec<usize> = journal.read().unwrap().lines().filter_map(|line| line.parse().ok()).collect();
+        let texts = journal.read().unwrap();
+        let kept: Vec<usize> = texts.iter().flat_map(|(_, text)| text.lines()).flat_map(str::parse).collect();
         assert!((20..=45).contains(&kept.len()), "{kept:?}");
         assert_eq!(kept, Vec::from_iter(1500 - kept.len()..1500));
     }
@@ -98,6 +113,6 @@ mod tests {
         rival.lock().unwrap();
         journal.append("", "four").unwrap();
         drop(rival);
-        assert_eq!(journal.read().unwrap().trim_end(), "one\nt\u{fffd}o\nthr\nfour");
+        assert_eq!(journal.read().unwrap()[0].1, "one\ntÿo\nthr\nfour\n");
     }
 }

@@ -71,18 +71,20 @@ impl Editor {
         Ok(Self { lines, session, history: None })
     }
 
-    pub(crate) fn load_history(&mut self) {
+    /// Gives a note if the history cannot be read.
+    pub(crate) fn load_history(&mut self) -> Option<String> {
         self.history = self.session.borrow().home().map(HistoryFile::within);
-        for entry in self.history.iter().flat_map(HistoryFile::entries) {
+        let (entries, note) = self.history.as_mut()?.entries();
+        for entry in entries {
             let _ = self.lines.add_history_entry(entry);
         }
+        note
     }
 
-    pub(crate) fn remember(&mut self, statement: &str) {
+    /// Gives a note if the statement will not outlast the shell.
+    pub(crate) fn remember(&mut self, statement: &str) -> Option<String> {
         let is_new = self.lines.add_history_entry(statement).unwrap_or(false);
-        if let Some(history) = self.history.as_ref().filter(|_| is_new) {
-            history.add(statement);
-        }
+        self.history.as_mut().filter(|_| is_new)?.add(statement)
     }
 
     pub(crate) fn read_statement(&mut self, prompt: &Prompt) -> Result<Typed> {

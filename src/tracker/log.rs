@@ -92,13 +92,22 @@ impl Log {
         }
     }
 
-    /// The latest `count` entries that hold all of `words`, oldest first. Damaged lines are passed over.
-    pub(crate) fn latest(&self, count: usize, words: &[String]) -> Result<Vec<Entry>> {
+    /// The latest `count` entries that hold all of `words`, oldest first, and a sentence on any damaged
+    /// lines that were passed over on the way to them.
+    pub(crate) fn latest(&self, count: usize, words: &[String]) -> Result<(Vec<Entry>, Option<String>)> {
         let is_wanted = |entry: &Entry| words.is_empty() || entry.holds(words);
+        let mut damaged = Vec::new();
         let mut found: Vec<_> = match self {
             Self::File(journal) => {
-                let text = journal.read().map_err(|fault| failure("read", journal, &fault))?;
-                let entries = text.lines().rev().filter_map(|line| serde_json::from_str(line).ok());
+                let texts = journal.read().map_err(|fault| failure("read", journal, &fault))?;
+                let lines = texts.iter().rev().flat_map(|(path, text)| {
+                    let numbers = (1..=text.lines().count()).rev();
+                    text.lines().rev().zip(numbers).map(move |(line, number)| (path, number, line))
+                });
+                let entries =
+                    lines.filter(|(.., line)| !line.trim().is_empty()).filter_map(|(path, number, line)| {
+                        serde_json::from_str(line).inspect_err(|_| damaged.push((path.clone(), number))).ok()
+                    });
                 entries.filter(is_wanted).take(count).collect()
             }
             Self::Memory(entries) => {
@@ -106,7 +115,12 @@ impl Log {
             }
         };
         found.reverse();
-        Ok(found)
+        let damage = damaged.pop().map(|(path, number)| {
+            let more =
+                if damaged.is_empty() { String::new() } else { format!(", and {} more", damaged.len()) };
+            format!("Not read: line {number} of {} is damaged{more}", files::shown(&path))
+        });
+        Ok((found, damage))
     }
 }
 

@@ -32,11 +32,14 @@ impl Stage<'_> {
             _ => (USUAL_COUNT, words),
         };
         let searched = lower_case(searched);
-        let entries = self.scope.memory.log.latest(count, &searched)?;
+        let (entries, damage) = self.scope.memory.log.latest(count, &searched)?;
         let today = self.scope.host().local_time().unwrap_or_default();
         let mut listing = listing(&entries, date_and_time(&today).0);
-        if entries.is_empty() {
+        if entries.is_empty() && (damage.is_none() || !searched.is_empty()) {
             listing.push(Role::Text, self.why_nothing_is_logged(&searched));
+        }
+        if let Some(damage) = damage {
+            listing.new_line().push(Role::Text, damage);
         }
         self.report("log", json!(entries));
         Ok(listing)
@@ -65,10 +68,10 @@ impl Stage<'_> {
                 .with_help("a name that ends in .csv gives CSV, and any other Markdown"));
         };
         let searched = lower_case(searched);
-        let entries = self.scope.memory.log.latest(usize::MAX, &searched)?;
+        let (entries, damage) = self.scope.memory.log.latest(usize::MAX, &searched)?;
         if entries.is_empty() {
             return Err(Error::new(Code::Arguments, "there are no rolls to export")
-                .with_help(self.why_nothing_is_logged(&searched)));
+                .with_help(damage.unwrap_or_else(|| self.why_nothing_is_logged(&searched))));
         }
         let is_csv = path.text.to_ascii_lowercase().ends_with(".csv");
         let text = if is_csv { csv(&entries)? } else { markdown(&entries) };
@@ -76,6 +79,9 @@ impl Stage<'_> {
         let mut said =
             Styled::of(Role::Plain, format_args!("Exported {} to ", counted(entries.len(), "roll")));
         said.push(Role::Text, &path.text).push(Role::Faint, files::backup_remark(&backup));
+        if let Some(damage) = damage {
+            said.new_line().push(Role::Text, damage);
+        }
         Ok(said)
     }
 }
