@@ -107,7 +107,15 @@ impl Roller<'_> {
 /// What stands before the ` = 16` of a working.
 fn arithmetic_in(layout: &[Piece]) -> Option<&[Piece]> {
     let layout = if let [Piece::IfRolled(working, _)] = layout { working } else { layout };
-    let result = layout.iter().position(|piece| matches!(piece, Piece::ResultTotal))?;
+    let result = match layout {
+        // A sheet's roll ends in its total.
+        [before @ .., sign, Piece::Total(_)] | [before @ .., sign, Piece::Total(_), Piece::Comment(_)]
+            if sign.is_text(" = ") && !before.iter().any(|piece| piece.is_text(" = ")) =>
+        {
+            return Some(before);
+        }
+        _ => layout.iter().position(|piece| matches!(piece, Piece::ResultTotal))?,
+    };
     layout[..result].split_last().filter(|(sign, _)| sign.is_text(" = ")).map(|(_, before)| before)
 }
 

@@ -22,6 +22,8 @@ pub(super) struct CharacterCsv {
     columns: Vec<String>,
     /// Each with its line.
     rows: Vec<(usize, Vec<String>)>,
+    /// The line of a last row of sums, which is no character.
+    total: Option<usize>,
 }
 
 impl CharacterCsv {
@@ -37,8 +39,13 @@ impl CharacterCsv {
             let is_header =
                 |keys: &Vec<String>| keys.iter().any(|key| OWN_COLUMNS[..2].contains(&key.as_str()));
             let columns = rows.by_ref().map(|(_, cells)| keys(cells)).find(is_header)?;
-            let rows = rows.filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty())).collect();
-            Some(Self { columns, rows })
+            // Text that is copied from a chat comes in a code fence.
+            let is_filled = |cell: &String| !cell.is_empty() && cell != "```";
+            let mut rows = Vec::from_iter(rows.filter(|(_, cells)| cells.iter().any(is_filled)));
+            let has_several = rows.len() > 1;
+            let total =
+                rows.pop_if(|(_, cells)| has_several && cells.iter().any(|cell| files::names_total(cell)));
+            Some(Self { columns, rows, total: total.map(|(line, _)| line) })
         })
     }
 
@@ -84,6 +91,9 @@ impl Sheets<'_> {
             })?;
             self.store_and_activate(&character);
             said.new_line().append(&confirmation("Character", &character.name, "imported"));
+        }
+        if let Some(line) = csv.total {
+            said.new_line().plain(format_args!("Not read: line {line}: it is taken for a total"));
         }
         Ok(said)
     }

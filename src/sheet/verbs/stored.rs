@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value as Json, json};
 
 use crate::budget::Budget;
-use crate::error::{Code, Error, Result, excerpt};
+use crate::error::{Code, Error, Result, excerpt, nearest};
 use crate::games;
 use crate::name::Name;
 use crate::sheet::label::key_of;
@@ -140,13 +140,13 @@ pub(super) fn existing_key(draft: &Draft, section: Section, typed: &str) -> Resu
         return Ok(key);
     }
     let kind = if section == Section::Templates { "template" } else { "character" };
+    let keys = if section == Section::Templates { template_keys(draft) } else { draft.keys(section) };
+    // People type a part of a name, such as `dnd` for `dnd5e`.
+    let longer = keys.iter().find(|own| key.len() > 1 && own.contains(&key));
     Err(draft.fault().cloned().unwrap_or_else(|| {
         Error::new(Code::UnknownName, format!("there is no {kind} {}", excerpt(typed)))
             .with_help(format!("`{kind} list` shows them, and `help {kind}` how to add one"))
-            .suggesting(
-                &key,
-                if section == Section::Templates { template_keys(draft) } else { draft.keys(section) },
-            )
+            .suggesting(nearest(&key, &keys).or(longer).unwrap_or(&key), &keys)
     }))
 }
 
