@@ -42,6 +42,10 @@ impl Lookup {
         Some(lookup)
     }
 
+    pub(crate) fn bounds(&self) -> &[Value] {
+        &self.bounds
+    }
+
     fn segment(&self, value: &Value) -> usize {
         self.bounds
             .binary_search_by(|bound| bound.rank(value))

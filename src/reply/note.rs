@@ -26,9 +26,11 @@ pub(crate) enum Topic {
     DashedTest,
     SumCompared,
     SumAsList,
+    SumAsEntry,
     SumInMean,
     RolledTwice,
     CriticalKeep,
+    Unused,
 }
 
 #[derive(Clone, Debug)]

@@ -1,4 +1,4 @@
-//! Better help for a syntax error, from the stored names, which the parser does not know.
+//! Better help for an error, from what was not known where it arose: the stored names, or the spelling.
 
 use super::SETTINGS;
 use super::scope::Scope;
@@ -6,11 +6,15 @@ use crate::error::{Code, Error};
 use crate::games;
 use crate::name::Name;
 use crate::store::Section;
+use crate::syntax::shell;
 use crate::tracker::initiative;
 
 impl Scope<'_> {
     pub(super) fn with_advice(&self, error: Error) -> Error {
-        let help = self.meant_name(&error).or_else(|| self.lasting_assignment(&error));
+        let help = self
+            .meant_name(&error)
+            .or_else(|| self.lasting_assignment(&error))
+            .or_else(|| misread_verb(&error));
         help.into_iter().fold(error, Error::with_help)
     }
 
@@ -47,4 +51,13 @@ impl Scope<'_> {
         let name = Name::parse(typed).filter(|name| self.session_variable(name).is_none())?;
         self.persistent(&name).ok()?.map(|_| format!("write `save persist {typed} {rest}"))
     }
+}
+
+/// A verb often finds the stack empty because its dice were read as something else, as in `count 5+ 6d6`.
+fn misread_verb(error: &Error) -> Option<String> {
+    /// The source is read again for each error.
+    const LONGEST: usize = 10_000;
+    let place =
+        error.place().filter(|it| error.code() == Code::EmptyStack && it.source.text.len() < LONGEST)?;
+    shell::doubt_at(&place.source, place.span)
 }

@@ -13,7 +13,7 @@ use crate::roller::Site;
 use crate::source::{Origin, Source};
 use crate::store::Draft;
 use crate::syntax::dialects::Dialect;
-use crate::syntax::shell::{self, Lines, Parsed, Statement};
+use crate::syntax::shell::{self, Lines, Parsed, Statement, Wanted};
 use crate::syntax::{Cleaned, Pending, dice_language};
 use crate::{games, limits};
 
@@ -141,9 +141,13 @@ impl Session {
                     let Statement { program, mut notes } = scope.lower(line, index, source)?;
                     let program = Arc::new(program);
                     if listener.reads_notes() {
-                        notes.extend(shell::traps(&program, program.root, &mut scope, &|it| {
-                            games::holds(&it.source.text)
-                        }));
+                        notes.extend(shell::traps(
+                            &program,
+                            program.root,
+                            Wanted::Working,
+                            &mut scope,
+                            &|it| games::holds(&it.source.text),
+                        ));
                     }
                     self.statement(program, notes, draft, listener)?
                 }

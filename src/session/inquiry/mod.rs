@@ -10,6 +10,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod texts;
+mod unmatched;
 mod whole;
 
 pub(super) use self::remarks::{first_set, remark_on_saving};
@@ -60,7 +61,7 @@ fn bare_odds(
 
 /// Gives every answer for `root` the remarks on its program, the order of its texts and the layout.
 fn annotate(scope: &mut Scope<'_>, site: &Site<'_>, root: NodeId, answers: &mut [&mut Odds]) {
-    let remarks = remarks::of(scope, site.program, root);
+    let remarks = remarks::of(scope, site, root);
     let has_texts = answers.iter().any(|odds| odds.texts().next().is_some());
     let written_texts =
         if has_texts { texts::written(scope, site.program, root) } else { Default::default() };

@@ -4,17 +4,26 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::unmatched;
 use crate::error::excerpt;
 use crate::ir::{Callee, Global, Names, Node, NodeId, Pool, PoolSource, Program};
+use crate::roller::Site;
 use crate::session::games;
 use crate::session::scope::Scope;
-use crate::syntax::shell;
+use crate::syntax::shell::{self, Wanted};
 
-pub(super) fn of(scope: &mut Scope<'_>, program: &Arc<Program>, root: NodeId) -> Vec<String> {
+pub(super) fn of(scope: &mut Scope<'_>, site: &Site<'_>, root: NodeId) -> Vec<String> {
+    let program = site.program;
     let set = first_set(scope, program, root).map(|set| format!("In {set} the modifier goes on each die."));
-    let traps = shell::traps(program, root, scope, &|called| games::holds(&called.source.text));
+    let traps =
+        shell::traps(program, root, Wanted::Value, scope, &|called| games::holds(&called.source.text));
     let traps = traps.iter().map(|note| as_sentence(&note.text));
-    let others = [set, only_last_counts(scope, program, root), nothing_is_rolled(program, root)];
+    let others = [
+        set,
+        only_last_counts(scope, program, root),
+        nothing_is_rolled(program, root),
+        unmatched::remark(scope, site, root),
+    ];
     others.into_iter().flatten().chain(traps).collect()
 }
 

@@ -91,7 +91,7 @@ impl Iterator for Lines<'_> {
     }
 }
 
-/// Names the tool whose notation a line is in, before any way to write it in ours.
+/// Names the tool whose notation a line is in. Ours comes first if the line is only to be reworded.
 fn with_dialect_hint(error: Error, line: &str) -> Error {
     let Some(theirs) = dialect_verbs::hint(line) else { return error };
     let adds_spelling = |ours: &&str| {
@@ -99,7 +99,13 @@ fn with_dialect_hint(error: Error, line: &str) -> Error {
             && !theirs.starts_with("modifiers")
             && ours.rsplit('`').nth(1).is_some_and(|spelling| !theirs.contains(&format!("`{spelling}`")))
     };
-    let help = error.help().filter(adds_spelling).map(|ours| format!("{theirs}; otherwise, {ours}"));
+    let help = error.help().filter(adds_spelling).map(|ours| {
+        if ours.contains("write `") && !line.trim_start().starts_with(['/', '!']) {
+            format!("{ours}; otherwise, {theirs}")
+        } else {
+            format!("{theirs}; otherwise, {ours}")
+        }
+    });
     error.with_help(help.unwrap_or(theirs))
 }
 
@@ -196,6 +202,14 @@ pub(crate) fn script(source: &Arc<Source>, mut options: Options) -> Result<Progr
     let root = builder.add(Node::Sequence(statements), whole);
     let root = if has_given { builder.add(Node::Attempt(root), whole) } else { root };
     Ok(builder.finish(source.clone(), root))
+}
+
+/// The note on a doubtful spelling that `span` is part of, or holds.
+pub(crate) fn doubt_at(source: &Arc<Source>, span: Span) -> Option<String> {
+    let options = Options::default();
+    let program = procedure(source, options).or_else(|_| script(source, options)).ok()?;
+    let overlaps = |at: &Span| at.start() < span.end() && span.start() < at.end();
+    program.doubts.into_iter().find(|(at, _)| overlaps(at)).map(|(_, note)| note)
 }
 
 /// Whether a roll is wanted for its working too.

@@ -3,6 +3,8 @@
 //! They keep their meaning, and leave a note for `traps` to give. Spellings that are refused are in `slips`.
 
 use super::Lowering;
+use crate::source::Span;
+use crate::syntax::shell::token::{Spanned, Token};
 use crate::syntax::shell::tree::{First, Id, ListVerb, Pattern, Syntax};
 use crate::value::{BinaryOp, Comparison};
 
@@ -60,6 +62,60 @@ impl Lowering<'_> {
         {
             self.doubt_subtraction(second, (low, high), &format!("write a range as `{low}..{high}`"));
         }
+    }
+
+    /// `count 5+ 6d6`, which counts the fives of an earlier list and adds 6d6.
+    pub(super) fn doubt_open_ended_face(&mut self, chain: Id, operand: Id) {
+        let start = self.tree.span(operand).start();
+        let &[.., verb, Spanned { token: Token::Integer(face), span }, sign] =
+            self.parsed.tokens_in(Span::new(self.tree.span(chain).start(), start))
+        else {
+            return;
+        };
+        let (test, more) = match sign.token {
+            _ if verb.token != Token::TestVerb || span.end() != sign.span.start() => return,
+            Token::Plus => (format!("above {}", face - 1), "more"),
+            Token::Minus => (format!("below {}", face.saturating_add(1)), "less"),
+            _ => return,
+        };
+        let is_list = if sign.span.end() < start {
+            self.has_dice(operand) || self.has_token(operand, |token| token == Token::Variable)
+        } else {
+            self.uncounted_term(operand).and_then(|term| self.written_integer(term.count?)) > Some(1)
+        };
+        if is_list {
+            let (name, sign, list) = (self.text(verb.span), self.text(sign.span), self.quoted(operand));
+            let note = format!(
+                "`{name} {face}` takes an earlier list, and the `{sign}` is arithmetic; for {face} or {more}, write `{name} {test} {list}`"
+            );
+            self.builder.doubt(verb.span, note);
+        }
+    }
+
+    /// `reroll lowest 1 3d6`, which looks for that face in an earlier list.
+    pub(super) fn doubt_selection_as_test(&mut self, id: Id, name: &str, first: First, list: Option<Id>) {
+        let (First::Test(test), None) = (first, list) else { return };
+        let Some(chosen) = self.selection_as_test(test) else { return };
+        let help = match (name, chosen.list) {
+            ("reroll", Some(list)) if let Some(fresh) = self.fresh_dice(list, &chosen.count) => {
+                format!("to roll those dice again, write `append {} {fresh}`", self.without(&chosen))
+            }
+            ("reroll", Some(_)) => {
+                format!(
+                    "to roll those dice again, put new ones in their place, as in `append ({}) 1d6`",
+                    self.without(&chosen)
+                )
+            }
+            ("count", Some(list)) if self.has_dice(list) => {
+                format!("put a test first, as in `count 6 {}`", self.only(&chosen))
+            }
+            _ => return,
+        };
+        self.doubt(
+            id,
+            format!("`{name}` takes the {} as a face to look for in an earlier list", chosen.end),
+            &help,
+        );
     }
 
     /// `2d6 = 7 or 11`, `count 5 or 6` and `1d20 and 2d6`. Any number but 0 is true, so these hardly test anything.

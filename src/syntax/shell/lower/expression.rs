@@ -173,6 +173,7 @@ impl Lowering<'_> {
                     .with_help("put it in parentheses, or put a space before `#` for a comment");
                 return Err(self.blame(operand, error));
             }
+            self.doubt_open_ended_face(id, operand);
             self.working.say_operator(operator);
             lowered.push((operator, self.expression(operand)?));
         }

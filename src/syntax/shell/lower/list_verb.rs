@@ -30,6 +30,7 @@ impl Lowering<'_> {
             .and_then(|row| Some((row.spellings[0], row.action?)));
         let unknown = || Error::new(Code::Internal, "this verb does not fit its operands");
         let (name, (action, shown)) = row.ok_or_else(unknown)?;
+        self.doubt_selection_as_test(id, name, verb.first, list);
         self.doubt_misplaced_dice(name, verb.first, list);
         let mut it = Use { id, name, list, earlier: Vec::new() };
         self.say_with(Role::Plain, |_| format!("{name} "));
@@ -154,21 +155,11 @@ impl Lowering<'_> {
 
     /// In `drop lowest 1 4d6` the rest would be the test, and the list some earlier one.
     fn refuse_selection_as_test(&self, it: &Use, test: Pattern) -> Result<()> {
-        if let (Pattern::Test(Comparison::Equal, faces), None) = (test, it.list)
-            && let Syntax::ListVerb(verb, _) = self.tree[faces]
-            && let end @ ("highest" | "lowest") = &*self.text(verb.word).to_ascii_lowercase()
-            && it.name != "reroll"
-        {
-            let error = Error::new(
-                Code::Ambiguous,
-                format!("`{}` takes a test of faces, not a number of the {end}", it.name),
-            );
-            return Err(self.blame(
-                it.id,
-                error.with_help("write `highest 3 LIST` or `lowest 3 LIST`, or on dice `4d6kh3` or `4d6dl1`"),
-            ));
-        }
-        Ok(())
+        let chosen = self.selection_as_test(test).filter(|_| it.list.is_none() && it.name != "reroll");
+        let Some(chosen) = chosen else { return Ok(()) };
+        let cause = format!("`{}` takes a test of faces, not a number of the {}", it.name, chosen.end);
+        let meant = if it.name == "keep" { self.only(&chosen) } else { self.without(&chosen) };
+        Err(self.blame(it.id, Error::new(Code::Ambiguous, cause).with_help(format!("write `{meant}`"))))
     }
 
     fn verb_test(&mut self, it: &mut Use, test: Pattern, takes_any_list: bool) -> Result<Test<NodeId>> {

@@ -8,6 +8,7 @@ mod inquiry;
 mod list;
 mod list_verb;
 mod roll;
+mod selection;
 mod slips;
 mod statement;
 mod term;

@@ -17,7 +17,7 @@ impl Search<'_> {
     }
 
     /// The present value of the variable that `id` reads, if it reads one.
-    fn global(&mut self, id: NodeId) -> Option<Value> {
+    pub(super) fn global(&mut self, id: NodeId) -> Option<Value> {
         let Node::Global(global @ Global::Variable(_)) = &self.program[id] else { return None };
         self.names.find(global)
     }
@@ -44,26 +44,37 @@ impl Search<'_> {
         &self.program[id]
     }
 
-    /// What gives `id` its value: for a variable, the first that this program assigns to it.
+    /// Whether the program is short enough to be searched once for each of its nodes.
+    pub(super) fn is_short(&self) -> bool {
+        self.program.nodes().len() < 2000
+    }
+
+    pub(super) fn is_variable(&self, id: NodeId) -> bool {
+        matches!(self.unmarked(id), Node::Local(_) | Node::Global(Global::Variable(_)))
+    }
+
+    /// Whether `statement` assigns to the variable that `read` reads.
+    pub(super) fn assigns(&self, statement: NodeId, read: NodeId) -> bool {
+        match (&self.program[statement], &self.program[read]) {
+            (Node::SetLocal(own, _), Node::Local(slot)) => own == slot,
+            (Node::SetGlobal(own, ..) | Node::Update(own, ..), Node::Global(Global::Variable(name))) => {
+                own == name
+            }
+            _ => false,
+        }
+    }
+
+    /// What gives `id` its value: for a variable, the last that this program assigns to it before there.
     pub(super) fn origin(&self, mut id: NodeId) -> NodeId {
-        /// Each variable is a search of the program, so a long one is passed over.
-        const MOST_NODES: usize = 2000;
-        const MOST_STEPS: usize = 6;
-        let program = self.program;
-        let assigned = |is_it: &dyn Fn(&Node) -> Option<NodeId>| {
-            (program.nodes().len() < MOST_NODES).then(|| program.nodes().find_map(is_it)).flatten()
-        };
+        const MOST_STEPS: usize = 12;
         for _ in 0..MOST_STEPS {
-            let next = match &program[id] {
-                Node::Marked(_, inner) => Some(*inner),
-                Node::Local(slot) => assigned(&|node| match node {
-                    Node::SetLocal(own, value) if own == slot => Some(*value),
-                    _ => None,
-                }),
-                Node::Global(Global::Variable(name)) => assigned(&|node| match node {
-                    Node::SetGlobal(own, _, value) if own == name => Some(*value),
-                    _ => None,
-                }),
+            let next = match self.program[id] {
+                Node::Marked(_, inner) | Node::SetLocal(_, inner) | Node::SetGlobal(_, _, inner) => {
+                    Some(inner)
+                }
+                _ if self.is_variable(id) && self.is_short() => {
+                    self.program.ids().take(id.index()).filter(|&earlier| self.assigns(earlier, id)).last()
+                }
                 _ => None,
             };
             let Some(next) = next else { break };

@@ -2,11 +2,14 @@
 //! done, and how to write the other reading.
 
 mod inspect;
+mod totals;
+mod unused;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::Wanted;
 use crate::ir::{
     Audience, Callee, Modifier, Names, Node, NodeId, Passing, Piece, Pool, PoolSource, Program, Sides,
     Statistic,
@@ -24,6 +27,7 @@ const DICE_AS_FACES: &str = "the dice among the faces are rolled once, for all t
 pub(crate) fn traps(
     program: &Arc<Program>,
     root: NodeId,
+    wanted: Wanted,
     names: &mut dyn Names,
     is_exempt: &dyn Fn(&Program) -> bool,
 ) -> Vec<Note> {
@@ -37,7 +41,7 @@ pub(crate) fn traps(
         }
         let is_searched = latest.as_ref().is_some_and(|&(_, is_searched)| is_searched);
         let found = is_searched
-            .then(|| Search { program, names }.trap_at(id).or_else(|| doubt_in(program, id)))
+            .then(|| Search { program, wanted, names }.trap_at(id).or_else(|| doubt_in(program, id)))
             .flatten();
         notes.extend(found.filter(|note| notes.iter().all(|earlier| earlier.topic != note.topic)));
         Ok(())
@@ -55,6 +59,7 @@ fn doubt_in(program: &Program, id: NodeId) -> Option<Note> {
 /// Looks for traps in one program. Each `in_…` method knows one kind, and gives its note.
 struct Search<'a> {
     program: &'a Program,
+    wanted: Wanted,
     names: &'a mut dyn Names,
 }
 
@@ -67,11 +72,11 @@ impl Search<'_> {
                 .in_dice(id, pool)
                 .or_else(|| self.in_count(pool))
                 .or_else(|| self.in_rolls(pool))
-                .or_else(|| match &pool.source {
-                    PoolSource::Elements(lists) if let [list] = lists[..] => self.in_list_operand(list),
-                    _ => None,
-                }),
+                .or_else(|| self.in_pool_of_totals(pool)),
             &Node::Measure(measure, list) if !matches!(measure, Measure::Sum) => self.in_list_operand(list),
+            &Node::Element(list, _) => self.in_total(list, true),
+            Node::For(each) => each.lists.iter().find_map(|&list| self.in_total(list, true)),
+            &Node::Body(body) if let Node::Sequence(statements) = &program[body] => self.in_block(statements),
             Node::Chain(first, links) => {
                 let &(operator, second) = links.first()?;
                 self.in_product(*first, operator, second)
@@ -167,28 +172,6 @@ impl Search<'_> {
             );
             (count < dice && !first.contains([' ', '+', '-'])).then(|| Note::new(Topic::SpacedDrop, text))
         })
-    }
-
-    /// `count 6 (3d6 + 2d8)`
-    fn in_list_operand(&self, list: NodeId) -> Option<Note> {
-        let is_dice = |id| {
-            matches!(self.unmarked(id), Node::Pool(Pool { source: PoolSource::Dice { .. }, tally: None, .. }))
-        };
-        let origin = self.origin(list);
-        let (what, remedy) = match &self.program[origin] {
-            Node::Chain(first, links)
-                if is_dice(*first)
-                    && links.iter().all(|&(sign, id)| sign == BinaryOp::Add && is_dice(id)) =>
-            {
-                ("a total", format!("for all the dice, write `{{{}}}`", self.text(origin)))
-            }
-            Node::Pool(Pool { source: PoolSource::Dice { .. }, tally: Some(_), .. }) => {
-                ("a count", "name the dice alone, and `count` them each time".to_owned())
-            }
-            _ => return None,
-        };
-        let text = format!("`{}` is {what}, which as a list has one element; {remedy}", self.text(origin));
-        Some(Note::new(Topic::SumAsList, text))
     }
 
     /// `2d6r1-2`

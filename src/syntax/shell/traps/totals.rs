@@ -1,0 +1,161 @@
+//! Totals that are used as if they were still dice.
+
+use super::Search;
+use crate::error::excerpt;
+use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, Sides};
+use crate::reply::{Note, Topic};
+use crate::source::Origin;
+use crate::value::{BinaryOp, Selection, Test, UnaryOp, Value};
+
+impl Search<'_> {
+    pub(super) fn in_pool_of_totals(&mut self, pool: &Pool) -> Option<Note> {
+        let test = pool.tally.as_ref().and_then(|tally| tally.success.as_ref());
+        // `count [7, 11] $total` is a fair way to ask whether a number is one of several.
+        let needs_dice = !matches!(test, Some(Test::Among(_) | Test::Between(..)));
+        let program = self.program;
+        match &pool.source {
+            PoolSource::Elements(lists) if let [list] = lists[..] => {
+                let note = if needs_dice { self.in_list_operand(list) } else { self.in_total(list, false) };
+                note.or_else(|| match &program[self.origin(list)] {
+                    Node::Pool(Pool { source: PoolSource::Totals(entries), modifiers, tally: None })
+                        if modifiers.is_empty() =>
+                    {
+                        self.in_group(pool, entries)
+                    }
+                    _ => None,
+                })
+            }
+            PoolSource::Totals(entries) if test.is_some() || !pool.modifiers.is_empty() => {
+                let only = if let [only] = entries[..] { self.in_total(only, false) } else { None };
+                only.or_else(|| self.in_group(pool, entries))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn in_list_operand(&mut self, list: NodeId) -> Option<Note> {
+        self.in_total(list, true).or_else(|| self.in_number(list))
+    }
+
+    /// `count 6 (3d6 + 2d8)`, and `count 6 $p` after `$p += 1d6`. With `needs_dice`, any variable is taken for a pool.
+    pub(super) fn in_total(&mut self, list: NodeId, needs_dice: bool) -> Option<Note> {
+        let program = self.program;
+        let mut origin = self.origin(list);
+        let whole = self.text(origin);
+        let is_braced = whole.starts_with('{') && matches!(program[origin], Node::Unary(UnaryOp::Total, _));
+        if is_braced {
+            origin = self.origin(program.children(origin)[0]);
+        }
+        let mut is_pool = |id| self.is_list(id) || (needs_dice && self.is_variable(id));
+        let (what, remedy) = match &program[origin] {
+            &Node::Update(ref name, BinaryOp::Add, more) if is_pool(more) => (
+                "makes a total",
+                format!("to add dice, write `let {name} = append ${name} {}`", self.operand(more)),
+            ),
+            Node::Chain(_, links) if links.iter().all(|&(sign, _)| sign == BinaryOp::Add) => {
+                let pools = Some(program.children(origin)).filter(|all| all.iter().copied().all(is_pool))?;
+                match whole.split_once("+=") {
+                    Some((name, _)) => {
+                        let name = name.trim().trim_start_matches('$');
+                        (
+                            "makes a total",
+                            format!("to add dice, write `let {name} = {}`", self.joined(&pools)),
+                        )
+                    }
+                    None => ("is a total", self.all_dice(&pools)),
+                }
+            }
+            _ if is_braced && is_pool(origin) => {
+                ("is a total", "for the dice, leave out the braces".to_owned())
+            }
+            Node::Pool(Pool { source: PoolSource::Dice { .. }, tally: Some(_), .. }) => {
+                ("is a count", "name the dice alone, and `count` them each time".to_owned())
+            }
+            _ => return None,
+        };
+        Some(Note::new(
+            Topic::SumAsList,
+            format!("`{whole}` {what}, which as a list has one element; {remedy}"),
+        ))
+    }
+
+    /// `count 6 $p`, where an earlier statement left a number in `$p`
+    fn in_number(&mut self, list: NodeId) -> Option<Note> {
+        // A procedure's caller may yet assign to the variable, and so may a program too long to search.
+        let is_current = matches!(self.program.source.origin, Origin::Typed) && self.is_short();
+        let origin = self.origin(list);
+        (is_current && matches!(self.global(origin)?, Value::Number(_))).then(|| {
+            let name = self.text(origin);
+            let text = format!(
+                "`{name}` is one number, which as a list has one element; `+` totals dice, and `append A B` joins them"
+            );
+            Note::new(Topic::SumAsList, text)
+        })
+    }
+
+    /// `count 6 {3d6, 2d6}`, whose test fits one die, and `{2d8, 1d6}kh2`, which keeps every entry
+    fn in_group(&mut self, pool: &Pool, entries: &[NodeId]) -> Option<Note> {
+        let program = self.program;
+        let number = |id| program.as_constant(id)?.scalar_number()?.to_integer();
+        let sides: Vec<_> = entries.iter().map(|&entry| self.sides(entry)).collect::<Option<_>>()?;
+        let is_doubtful = match (&pool.modifiers[..], pool.tally.as_ref().and_then(|it| it.success.as_ref()))
+        {
+            // One term is an entry only if that is asked for, as by Foundry's `{2d6}kh1`.
+            _ if matches!(entries, &[only] if self.unmarked(only).is_dice()) => false,
+            (&[Modifier::Select(Selection::Keep(_), kept)], _) => number(kept)? >= entries.len() as i64,
+            ([], Some(&(Test::Compare(_, face) | Test::Between(_, face)))) => {
+                number(face)? <= sides.into_iter().max()?
+            }
+            _ => false,
+        };
+        let several = *entries.iter().find(|&&entry| is_doubtful && self.holds_several(entry))?;
+        let text = format!("as an entry, `{}` is one total; {}", self.text(several), self.all_dice(entries));
+        Some(Note::new(Topic::SumAsEntry, text))
+    }
+
+    fn is_list(&mut self, id: NodeId) -> bool {
+        let origin = self.origin(id);
+        matches!(self.program[origin], Node::Pool(Pool { tally: None, .. }))
+            || matches!(self.global(origin), Some(Value::List(_)))
+    }
+
+    /// The top face of the dice that `id` gives.
+    fn sides(&mut self, id: NodeId) -> Option<i64> {
+        let origin = self.origin(id);
+        match &self.program[origin] {
+            Node::Pool(Pool {
+                source: PoolSource::Dice { sides: Sides::Numbered(top), .. },
+                tally: None,
+                ..
+            }) => self.program.as_constant(*top)?.scalar_number()?.to_integer(),
+            _ if let Value::List(list) = self.global(origin)? => {
+                Some(list.items().first()?.die.as_ref()?.faces.run()?.1)
+            }
+            _ => None,
+        }
+    }
+
+    /// How to write one list that holds all of these pools.
+    fn all_dice(&self, pools: &[NodeId]) -> String {
+        if pools.iter().all(|&pool| self.unmarked(pool).is_dice()) {
+            let terms: Vec<_> = pools.iter().map(|&pool| self.text(pool)).collect();
+            format!("for all the dice, write `{{{}}}`", excerpt(&terms.join(" + ")))
+        } else {
+            format!(
+                "for all the dice, give a verb such as `count` or `highest` the list `{}`",
+                self.joined(pools)
+            )
+        }
+    }
+
+    fn joined(&self, pools: &[NodeId]) -> String {
+        let Some((&last, earlier)) = pools.split_last() else { return String::new() };
+        let appends: String = earlier.iter().map(|&pool| format!("append {} ", self.operand(pool))).collect();
+        excerpt(&(appends + &self.operand(last))).into_owned()
+    }
+
+    fn operand(&self, id: NodeId) -> String {
+        let text = self.text(id);
+        if text.contains(' ') { format!("({text})") } else { text }
+    }
+}
