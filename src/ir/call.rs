@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Node, NodeId, Pool, PoolSource, Program, Slot};
+use super::{Node, NodeId, Pool, PoolSource, Program, Sides, Slot};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits::Limits;
 use crate::sort::Sort;
@@ -66,10 +66,14 @@ impl Program {
             if parameter.passing == Passing::Number && self.is_like_dice_of(callee, value) {
                 let error =
                     callee.refusal(&format!("takes a number for `{}`, not dice", callee.name_of(parameter)));
-                let help = format!(
-                    "{}, or write `sum 1d8` to pass what dice roll",
-                    error.help().unwrap_or_default()
-                );
+                let usage = error.help().unwrap_or_default();
+                let dice = excerpt(self.source.slice(self.span(value)));
+                let help = match self.number_meant(value, callee, parameter) {
+                    Some(number) => {
+                        format!("write `{number}` in place of `{dice}`, since the game rolls the dice")
+                    }
+                    None => format!("{usage}, or write `sum {dice}` to pass what dice roll"),
+                };
                 return Err(self.blame(value, error.with_help(help)));
             }
             matched.push((parameter, value));
@@ -96,6 +100,24 @@ impl Program {
         });
         let (own, faces): (Vec<_>, _) = (own.collect(), self.written_faces(term));
         own.is_empty() || own.contains(&None) || own.contains(&faces)
+    }
+
+    /// The 8 of `d8` if `callee` makes the parameter the sides of its dice, or the 5 of `5d10` if their number.
+    fn number_meant(&self, argument: NodeId, callee: &Self, parameter: &Parameter) -> Option<&Value> {
+        let parts = |node: &Node| match *node {
+            Node::Pool(Pool {
+                source: PoolSource::Dice { count, sides: Sides::Numbered(sides), .. },
+                ..
+            }) => Some([sides, count]),
+            _ => None,
+        };
+        let argument = if let Node::Marked(_, inner) = self[argument] { inner } else { argument };
+        let reads_it = |part| callee.slots_read(part).contains(&parameter.slot);
+        // Where the other half is a parameter too, one number would not do for the dice.
+        let part = callee.nodes().filter_map(parts).find_map(|own| {
+            (0..2).find(|&part| reads_it(own[part]) && callee.as_constant(own[1 - part]).is_some())
+        })?;
+        self.as_constant(parts(&self[argument])?[part])
     }
 
     /// The faces of a dice term, if they are constants.

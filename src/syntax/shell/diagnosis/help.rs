@@ -18,6 +18,9 @@ impl Diagnosis<'_> {
             matches!(self.before(), [.., die, _, _] if matches!(die.token, Token::Die | Token::Dice));
         match self.source.slice(sign.span) {
             _ if is_sides || span.end() != sign.span.start() => None,
+            "+" if matches!(self.before(), [.., verb, _, _] if verb.token == Token::TestVerb) => {
+                Some(format!("for {number} or more, write `above {}`", number - 1))
+            }
             "+" => Some(format!(
                 "for {number} or more, write `>={number}` in a test, or just `{number}` in a call"
             )),
@@ -244,7 +247,7 @@ impl Diagnosis<'_> {
 }
 
 /// `advice` and then `spelling`, unless the shell would refuse that spelling too.
-fn if_valid(advice: &str, spelling: &str) -> Option<String> {
+pub(super) fn if_valid(advice: &str, spelling: &str) -> Option<String> {
     is_valid(spelling).then(|| format!("{advice} `{spelling}`"))
 }
 

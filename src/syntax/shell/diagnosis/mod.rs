@@ -1,6 +1,7 @@
 //! Explains what the grammar cannot read, with what was probably meant.
 
 mod help;
+mod rewording;
 
 use super::parse::is_valid;
 use super::token::{Spanned, Token};
@@ -118,7 +119,11 @@ impl<'a> Diagnosis<'a> {
         let is_number = matches!(previous.map(|it| it.token), Some(Token::Integer(_) | Token::Decimal));
         let verb = vocabulary::find_verb(&word).filter(|_| stuck.token == Token::Unknown && roll.is_none());
         let help = match verb {
-            _ if let Some(help) = self.help_without_filler(stuck).or_else(|| self.help_in_clause(stuck)) => {
+            _ if let Some(help) = self
+                .reworded(stuck)
+                .or_else(|| self.help_without_filler(stuck))
+                .or_else(|| self.help_in_clause(stuck)) =>
+            {
                 Some(help)
             }
             _ if is_number && roll.is_none() && is_notation_of_number(&word) => {

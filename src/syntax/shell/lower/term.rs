@@ -1,9 +1,10 @@
 //! Dice terms and groups: `4d6kh3`, `{1d8, 1d6}kh1`, `{3d4+2d6}kh2`.
 
 use super::Lowering;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{self, Node, NodeId, Piece, Pool, PoolSource};
 use crate::syntax::shell::modifiers::{self, Form};
+use crate::syntax::shell::token::Token;
 use crate::syntax::shell::tree::{Id, Pattern, Sides, Suffix, Syntax, Term};
 use crate::syntax::term::{self, Operand, Terms};
 use crate::value::{BinaryOp, Comparison, UnaryOp};
@@ -114,9 +115,25 @@ impl Lowering<'_> {
             false => Ok((self.expression(entry)?, Vec::new())),
         });
         let (totals, layouts): (Vec<_>, Vec<_>) = lowered.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-        let pool = self.modified(id, PoolSource::Totals(totals), suffixes, Some(entries.len() as i64))?;
+        let pool = self.modified(id, PoolSource::Totals(totals), suffixes, Some(entries.len() as i64));
+        let pool = pool.map_err(|error| self.with_help_on_entries(error, entries))?;
         let node = self.add(Node::Pool(pool), id);
         Ok(self.between("{", "}", |this| this.shown(node, |mark| Piece::Entries(mark, layouts))))
+    }
+
+    /// `{2d8, 1d6}kh3` and `{$a + $b}kh2` count dice, where the group has only totals.
+    fn with_help_on_entries(&self, error: Error, entries: &[Id]) -> Error {
+        let remedy = if error.code() != Code::KeepsTooMany {
+            return error;
+        } else if entries.iter().all(|&entry| self.uncounted_term(entry).is_some()) {
+            let terms: Vec<_> = entries.iter().map(|&entry| self.quoted(entry)).collect();
+            format!("for all the dice, write `{{{}}}`", excerpt(&terms.join(" + ")))
+        } else if entries.iter().any(|&entry| self.has_token(entry, |token| token == Token::Variable)) {
+            "named dice take verbs, as in `highest 2 append $a $b`".to_owned()
+        } else {
+            return error;
+        };
+        error.with_help(format!("each entry of a group is one total; {remedy}"))
     }
 
     /// `{X}` or `{{X}}`.
