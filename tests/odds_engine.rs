@@ -316,6 +316,8 @@ fn names_that_are_read_several_times_keep_their_odds() {
             ),
             "let p = 6d[0, 1..9: 2, 10]; sum $p > 30 and max($p) > 6",
         ),
+        ("20d6; 20d8; swap; reroll 1; sum highest 3".to_owned(), "20d6ro1kh3"),
+        ("20d6; 20d8; 20d4; pop; let a = pop; reroll 1; sum + sum $a".to_owned(), "20d6ro1 + 20d8"),
         (format!("{six} given max({all}) >= 15; {sum}"), "let p = 6d20; given max($p) >= 15; sum $p"),
         (
             format!(

@@ -98,7 +98,8 @@ const CONDITIONS: &[&str] = &[
 const STATEMENTS: &[&str] = &[
     "let a = <n>", "let a = $a + <n>", "$a -= <n>", "let p = <l>", "let p = reroll 1 $p", "save g <n>", "$g += <k>",
     "<l>", "<n>", "\"text\"", "if <c> then <s> else <s> end", "if <c> then <s>; <s> end",
-    "<t>; dup", "<t>; swap", "<t>; <n>; pop", "clear; <t>",
+    "<t>; dup", "<t>; swap", "<t>; <n>; pop", "clear; <t>", "let a = pop", "<n>; <l>; swap; pop",
+    "let j = 2; while $j > 0 do let j = $j - 1d2; <t>; 1; pop end",
     "let i = 0; while $i < 2 do let i = $i + 1; if <c> then let a = $a + $i end end",
     "let j = 3; while $j > 0 do let j = $j - 1d2; <s> end",
     "while 1d3 == 1 do let a = 3 - $a end", "while 1d4 == 1 do let a = $a + 1 end",

@@ -1,4 +1,4 @@
-//! The whole stack of results as one atom, for programs that rearrange it.
+//! The whole stack of results as one atom, for programs that may pop any number of them.
 
 use super::{Atom, Atoms, Object};
 use crate::error::Result;

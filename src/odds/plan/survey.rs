@@ -12,12 +12,17 @@ use crate::name::Name;
 use crate::odds::Question;
 use crate::odds::meter::Meter;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum StackUse {
-    #[default]
-    None,
-    Reads,
-    Rearranges,
+/// A program that may reach deeper into the stack than this is given all of it.
+const MOST_LEVELS: usize = 16;
+
+/// What a program does with the stack.
+#[derive(Default)]
+struct StackUse {
+    is_used: bool,
+    pops: usize,
+    has_swap: bool,
+    /// A loop has a `pop`, or a `roll` parameter may have.
+    may_repeat_pop: bool,
 }
 
 #[derive(Default)]
@@ -30,7 +35,7 @@ pub(super) struct Survey {
     pub(super) written_globals: Vec<Name>,
     /// The globals that a called program may read or write.
     pub(super) used_in_calls: FxHashSet<Global>,
-    pub(super) stack_use: StackUse,
+    stack_use: StackUse,
     pub(super) hiding: Hiding,
 }
 
@@ -55,6 +60,15 @@ impl Survey {
         self.recursive.contains(&Arc::as_ptr(program))
     }
 
+    /// How many results the program can reach from the top of the stack, if they are few.
+    pub(super) fn stack_levels(&self) -> Option<usize> {
+        let StackUse { is_used, pops, has_swap, may_repeat_pop } = self.stack_use;
+        let is_unbounded = pops > 0 && (may_repeat_pop || !self.recursive.is_empty());
+        // A swap is two pops and two pushes.
+        let levels = usize::from(is_used) + pops + 2 * usize::from(has_swap);
+        (levels <= MOST_LEVELS && !is_unbounded).then_some(levels)
+    }
+
     fn walk(
         &mut self,
         program: &Arc<Program>,
@@ -77,10 +91,15 @@ impl Survey {
                 self.written_globals.push(name.clone());
             }
             match &program[id] {
-                Node::Stack(StackOp::Top | StackOp::TopList) => {
-                    self.stack_use = self.stack_use.max(StackUse::Reads);
+                Node::Stack(operation) => {
+                    self.stack_use.is_used = true;
+                    self.stack_use.pops += usize::from(*operation == StackOp::Pop);
+                    self.stack_use.has_swap |= *operation == StackOp::Swap;
                 }
-                Node::Stack(_) => self.stack_use = StackUse::Rearranges,
+                Node::Loop { .. } => {
+                    let is_pop = |id| matches!(program[id], Node::Stack(StackOp::Pop));
+                    self.stack_use.may_repeat_pop |= program.descendants(id).into_iter().any(is_pop);
+                }
                 Node::Command(command) => names.dry_run(command).map_err(|error| program.blame(id, error))?,
                 Node::Inquiry(_) => {
                     let error = Error::new(Code::NoOdds, "`odds` and `simulate` have no odds of their own");
@@ -93,6 +112,7 @@ impl Survey {
                         .as_ref()
                         .is_ok_and(|callee| callee.parameters.iter().any(|it| it.passing == Passing::Roll))
                     {
+                        self.stack_use.may_repeat_pop = true;
                         let nodes = arguments.iter().flat_map(|&argument| program.descendants(argument));
                         for id in nodes {
                             let written = written_global(&program[id], names).cloned().map(Global::Variable);

@@ -62,6 +62,8 @@ struct Linker<'a, 'm> {
     globals: FxHashMap<Name, Variable>,
     /// For a node that yields a record whose fields are variables: the node that puts it together.
     split_records: FxHashMap<Id, Id>,
+    /// The nodes that read a variable which is sure to hold a list.
+    list_reads: FxHashSet<Id>,
     functions: Vec<Signature>,
     /// The calls being inlined, each with those of its arguments that are constants.
     inlining: Vec<(*const Program, Vec<Option<Atom>>)>,
@@ -104,6 +106,7 @@ pub(super) fn link(
         known,
         globals,
         split_records: FxHashMap::default(),
+        list_reads: FxHashSet::default(),
         functions,
         inlining,
         boosts,

@@ -1,27 +1,25 @@
 //! The stack of results as variables.
 //!
-//! A program that only reads the stack needs two: the top result and the topmost list. One that
-//! rearranges it has the whole stack in one.
+//! Each level that a program can reach has two: its result, and the topmost list from there down.
+//! If there is no telling how deep it reaches, one variable holds the whole stack.
 
 use super::Linker;
 use crate::error::Result;
 use crate::ir::{StackOp, rules};
 use crate::odds::atom::{Atom, StackFunction};
-use crate::odds::plan::survey::StackUse;
 use crate::odds::plan::{Id, Op, Site, Variable};
 use crate::value::Value;
 
 impl Linker<'_, '_> {
     /// The statements that set up the stack as it stands.
     pub(super) fn start_stack(&mut self, results: &[Value], site: Site) -> Vec<Id> {
-        let atoms = match self.survey.stack_use {
-            StackUse::None => Vec::new(),
-            StackUse::Reads => {
-                [results.last(), results.iter().rfind(|result| matches!(result, Value::List(_)))]
-                    .map(|result| result.map_or(Atom::UNSET, |result| self.atoms.intern(result)))
-                    .to_vec()
-            }
-            StackUse::Rearranges => {
+        let atoms = match self.survey.stack_levels() {
+            Some(levels) => (0..levels)
+                .map(|level| &results[..results.len().saturating_sub(level)])
+                .flat_map(|left| [left.last(), left.iter().rfind(|result| matches!(result, Value::List(_)))])
+                .map(|result| result.map_or(Atom::UNSET, |result| self.atoms.intern(result)))
+                .collect(),
+            None => {
                 let results: Vec<_> = results.iter().map(|result| self.atoms.intern(result)).collect();
                 vec![self.atoms.stack(&results)]
             }
@@ -56,7 +54,17 @@ impl Linker<'_, '_> {
 
     pub(super) fn push(&mut self, value: Id, site: Site) -> Id {
         match *self.stack {
-            [top, top_list] => self.push_on_top(value, top, top_list, site),
+            [] => value,
+            [top, top_list] => self.push_on_top(value, self.yields_list(value), top, top_list, site),
+            [top, top_list, ..] => {
+                let (result, stack) = (self.variable(), self.stack.clone());
+                let mut statements = vec![self.set(result, value, site)];
+                let moves = stack.iter().zip(&stack[2..]).rev();
+                statements.extend(moves.map(|(&from, &to)| self.copy(from, to, site)));
+                let result = self.get(result, site);
+                statements.push(self.push_on_top(result, self.yields_list(value), top, top_list, site));
+                self.plan.sequence(&statements, site)
+            }
             [stack] => {
                 let result = self.variable();
                 let bound = self.set(result, value, site);
@@ -65,12 +73,18 @@ impl Linker<'_, '_> {
                 let statements = [bound, self.set(stack, pushed, site), self.get(result, site)];
                 self.plan.sequence(&statements, site)
             }
-            _ => value,
         }
     }
 
-    fn push_on_top(&mut self, value: Id, top: Variable, top_list: Variable, site: Site) -> Id {
-        match self.yields_list(value) {
+    fn push_on_top(
+        &mut self,
+        value: Id,
+        is_list: Option<bool>,
+        top: Variable,
+        top_list: Variable,
+        site: Site,
+    ) -> Id {
+        match is_list {
             Some(false) => self.set(top, value, site),
             Some(true) => {
                 let list = self.set(top_list, value, site);
@@ -92,12 +106,13 @@ impl Linker<'_, '_> {
     }
 
     /// Whether a node yields a list, if that is plain to see.
-    fn yields_list(&self, mut id: Id) -> Option<bool> {
+    pub(super) fn yields_list(&self, mut id: Id) -> Option<bool> {
         while let Op::Set(_) | Op::Sequence = self.plan[id].op {
             id = *self.plan[id].operands.last()?;
         }
         match &self.plan[id].op {
             Op::Constant(atom) => Some(self.atoms.is_list(*atom)),
+            Op::Get(_) => self.list_reads.contains(&id).then_some(true),
             Op::Unary(_)
             | Op::Chain(_)
             | Op::Loop(_)
@@ -110,13 +125,44 @@ impl Linker<'_, '_> {
     }
 
     pub(super) fn stack_operation(&mut self, operation: StackOp, site: Site) -> Result<Id> {
-        let [top, top_list] = *self.stack else {
+        let [top, top_list, ..] = *self.stack else {
             return Ok(self.on_whole_stack(operation, self.stack[0], site));
         };
-        let get_top = |linker: &mut Self| {
-            linker.get_or(top, site, |linker| Ok(linker.fail(rules::empty_stack(), site)))
+        let statements = match operation {
+            StackOp::Top => return self.top(top, site),
+            StackOp::TopList => return self.get_or(top_list, site, |linker| linker.top(top, site)),
+            StackOp::Pop => {
+                let (result, popping) = self.pop(site)?;
+                vec![popping, self.get(result, site)]
+            }
+            StackOp::Swap => {
+                let popped = [self.pop(site)?, self.pop(site)?];
+                let pushes = popped.map(|(result, _)| {
+                    let result = self.get(result, site);
+                    self.push(result, site)
+                });
+                [popped.map(|(_, popping)| popping), pushes].concat()
+            }
+            StackOp::Clear => {
+                let mut statements = self.bind(self.stack.clone().into_iter().map(|it| (it, None)), site);
+                statements.push(self.plan.constant(Atom::ZERO, site));
+                statements
+            }
         };
-        if operation == StackOp::TopList { self.get_or(top_list, site, get_top) } else { get_top(self) }
+        Ok(self.plan.sequence(&statements, site))
+    }
+
+    fn top(&mut self, top: Variable, site: Site) -> Result<Id> {
+        self.get_or(top, site, |linker| Ok(linker.fail(rules::empty_stack(), site)))
+    }
+
+    /// A new variable, and the statement that moves the top result into it and each level up.
+    fn pop(&mut self, site: Site) -> Result<(Variable, Id)> {
+        let (result, stack) = (self.variable(), self.stack.clone());
+        let top = self.top(stack[0], site)?;
+        let mut statements = vec![self.set(result, top, site)];
+        statements.extend(stack[2..].iter().zip(&stack).map(|(&from, &to)| self.copy(from, to, site)));
+        Ok((result, self.plan.sequence(&statements, site)))
     }
 
     fn on_whole_stack(&mut self, operation: StackOp, stack: Variable, site: Site) -> Id {

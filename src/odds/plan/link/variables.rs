@@ -16,6 +16,7 @@ pub(super) enum Known {
     Constant(Atom),
     /// It holds the record that this node put together, whose fields are still in their variables.
     Record(Id),
+    List,
     Bound,
     Nothing,
 }
@@ -86,6 +87,7 @@ impl Linker<'_, '_> {
         }
         self.known[variable.0] = match self.plan[origin].op {
             Op::Constant(atom) => Known::Constant(atom),
+            _ if self.yields_list(value) == Some(true) => Known::List,
             _ => self.split_record(value).unwrap_or(Known::Bound),
         };
         self.plan.add(Op::Set(variable), &[value], site)
@@ -124,6 +126,11 @@ impl Linker<'_, '_> {
                 self.split_records.insert(read, whole);
                 read
             }
+            Known::List => {
+                let read = self.plan.get(variable, site);
+                self.list_reads.insert(read);
+                read
+            }
             Known::Bound | Known::Nothing => self.plan.get(variable, site),
         }
     }
@@ -137,7 +144,9 @@ impl Linker<'_, '_> {
     ) -> Result<Id> {
         match self.known[variable.0] {
             Known::Constant(Atom::UNSET) => fallback(self),
-            Known::Constant(_) | Known::Record(_) | Known::Bound => Ok(self.get(variable, site)),
+            Known::Constant(_) | Known::Record(_) | Known::List | Known::Bound => {
+                Ok(self.get(variable, site))
+            }
             Known::Nothing => {
                 let tested = self.plan.get(variable, site);
                 let operands =
