@@ -318,6 +318,7 @@ fn names_that_are_read_several_times_keep_their_odds() {
         ),
         ("20d6; 20d8; swap; reroll 1; sum highest 3".to_owned(), "20d6ro1kh3"),
         ("20d6; 20d8; 20d4; pop; let a = pop; reroll 1; sum + sum $a".to_owned(), "20d6ro1 + 20d8"),
+        ("let p = 15d10; let n = 0; for x in $p do $n += $x end; $n - max($p)".to_owned(), "15d10dh1"),
         (format!("{six} given max({all}) >= 15; {sum}"), "let p = 6d20; given max($p) >= 15; sum $p"),
         (
             format!(

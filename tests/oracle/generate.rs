@@ -36,6 +36,7 @@ const PROGRAMS: &[&str] = &[
     "let p = <l>; for x in $p do $a += $x * $x; if <c> then $g -= $x end end; $a * 100 + $g * 10 + count 1 $p",
     "let t = 1d2; for x in draw 3 [1..5] do if $x > $t + 1 then let a = $a * 2 + $x % 2 else <s> end end; $a",
     "let p = <t>; let k = 1d2; <s>; sum highest $k $p * 10 + count <f> $p + count above $k $p * 100",
+    "let p = <l>; let k = 1d2; sum lowest $k $p * 10 + if size $p > <k> - 1 then max($p) - min($p) end",
     "let p = <l>; let q = reroll below <k> $p; <s>; sum $q * 10 - if <c> then count $a $p else count 1 $p end",
     "let a = <n>; let b = 1d2; let c = 1d2; let d = 1d3; max($a, $b, $c, $d) * 10 - min($d, $c, $b, $a) + <n>",
     "let a = 1d2; let b = 1d2; let c = 1d3; let s = $a * 2 - $b + $c // 2; <s>; $s * 10 + max($a, $b, $c, <n>)",

@@ -1,15 +1,16 @@
-//! Counts a named pool before anything else reads it.
+//! Counts a named pool, and finds its extremes, before anything else reads it.
 //!
-//! A count is split off and leaves the pool lazy, but most other readings can only come last. So
+//! Those are split off and leave the pool lazy, but most other readings can only come last. So
 //! `let pushed = reroll below 4 $p; sum $pushed - count 1 $p` is run with its count first.
 
 use super::{Hoisted, Numeric};
+use crate::odds::atom::{Atom, Atoms};
 use crate::odds::plan::{Id, Node, Op, Plan, Reading, Variable};
-use crate::odds::query::Demand;
-use crate::pool::TallyUse;
+use crate::odds::query::{Demand, Query, QueryId, Reader};
+use crate::pool::{Measure, TallyUse};
 
-/// More counts than this tell so much of a pool that it may as well be listed.
-const MOST_COUNTS: usize = 4;
+/// More readings than this tell so much of a pool that it may as well be listed.
+const MOST_READINGS: usize = 4;
 
 /// Whether this reads a pool that is read again, where the two together need every one of its dice.
 pub(super) fn lists_a_pool_in_use(node: &Node) -> bool {
@@ -18,51 +19,77 @@ pub(super) fn lists_a_pool_in_use(node: &Node) -> bool {
 }
 
 impl Plan {
-    /// Moves counts out of `statements`, if the first of them would have to list the pool.
-    pub(super) fn count_first(&mut self, statements: &[Id], numeric: &Numeric) -> Option<Hoisted> {
+    /// Moves counts and extremes out of `statements`, if the first of them would have to list the pool.
+    pub(super) fn count_first(
+        &mut self,
+        statements: &[Id],
+        numeric: &Numeric,
+        atoms: &Atoms,
+    ) -> Option<Hoisted> {
         let mut pools = Vec::new();
         self.search(&statements[..1], |id| {
             pools.extend(self.as_variable(id).filter(|_| lists_a_pool_in_use(&self[id])));
-            if self.counted_pool(id).is_some() { Vec::new() } else { self.run_once(id) }
+            if self.split_pool(id, atoms).is_some() { Vec::new() } else { self.run_once(id) }
         });
         let mut hoisted = Hoisted { statements: Vec::new(), changed: Vec::new() };
         for pool in pools {
-            for count in self.early_counts(statements, pool, numeric) {
-                let (answer, Node { op, operands, site, .. }) = (self.variable(), self[count].clone());
-                let early = self.add(op, &operands, site);
-                hoisted.statements.push(self.assign(answer, early));
-                (self[count].op, self[count].operands) = (Op::Get(answer), Default::default());
-                hoisted.changed.push(count);
+            for reading in self.early_readings(statements, pool, numeric, atoms) {
+                hoisted.statements.push(self.read_early(reading, pool, atoms));
+                hoisted.changed.push(reading);
             }
         }
         Some(hoisted).filter(|it| !it.changed.is_empty())
     }
 
-    fn counted_pool(&self, id: Id) -> Option<Variable> {
-        let is_count = match &self[id].op {
-            Op::Read(Reading::Known(query)) => query.only_counts,
-            Op::Read(Reading::Tally(tally)) => tally.usage == TallyUse::Count,
-            _ => false,
-        };
-        is_count.then(|| self.as_variable(self[id].operands[0])).flatten()
+    /// The statement that makes a reading early. In its old place, the answer is fetched.
+    fn read_early(&mut self, reading: Id, pool: Variable, atoms: &Atoms) -> Id {
+        let (answer, Node { op, operands, site, .. }) = (self.variable(), self[reading].clone());
+        let (mut early, mut late) = (self.add(op.clone(), &operands, site), self.get(answer, site));
+        // An empty pool has no extreme, and that must fail only where it was asked for.
+        if is_extreme(&op, atoms) {
+            let (whole, unset) = (self.get(pool, site), self.constant(Atom::UNSET, site));
+            let size = self.add(Op::Read(Reading::Known(QueryId::SIZE)), &[whole], site);
+            early = self.add(Op::If, &[size, early, unset], site);
+            let (tested, empty) = (self.get(answer, site), self.add(Op::Totals, &[], site));
+            let choice = [self.add(Op::IsUnset, &[tested], site), self.add(op, &[empty], site), late];
+            late = self.add(Op::If, &choice, site);
+        }
+        (self[reading].op, self[reading].operands) = (self[late].op.clone(), self[late].operands.clone());
+        self.assign(answer, early)
     }
 
-    /// The counts of `pool` that would give the same before all of `statements`.
-    fn early_counts(&self, statements: &[Id], pool: Variable, numeric: &Numeric) -> Vec<Id> {
-        let mut counts = Vec::new();
+    /// The pool that a node reads, if the answer can be split off it.
+    fn split_pool(&self, id: Id, atoms: &Atoms) -> Option<Variable> {
+        let can_split = match &self[id].op {
+            Op::Read(Reading::Known(query)) if query.only_counts => true,
+            Op::Read(Reading::Tally(tally)) => tally.usage == TallyUse::Count,
+            op => is_extreme(op, atoms),
+        };
+        can_split.then(|| self.as_variable(self[id].operands[0])).flatten()
+    }
+
+    /// The readings of `pool` that can be split off, and would give the same before all of `statements`.
+    fn early_readings(&self, statements: &[Id], pool: Variable, numeric: &Numeric, atoms: &Atoms) -> Vec<Id> {
+        let mut readings = Vec::new();
         for (index, &statement) in self.while_unchanged(statements, &[pool]).iter().enumerate() {
             self.search(&[statement], |id| {
                 let node = &self[id];
-                if self.counted_pool(id) != Some(pool) {
+                if self.split_pool(id, atoms) != Some(pool) {
                     return self.run_once(id);
                 }
                 let is_settled = self.while_unchanged(statements, &node.touches).len() > index;
                 if is_settled && node.operands.iter().all(|&operand| numeric.cannot_fail(self, operand)) {
-                    counts.push(id);
+                    readings.push(id);
                 }
                 Vec::new()
             });
         }
-        if counts.len() > MOST_COUNTS { Vec::new() } else { counts }
+        if readings.len() > MOST_READINGS { Vec::new() } else { readings }
     }
+}
+
+fn is_extreme(op: &Op, atoms: &Atoms) -> bool {
+    let Op::Read(Reading::Known(id)) = op else { return false };
+    let Query { changes, reader } = atoms.query(*id);
+    changes.is_empty() && matches!(reader, Reader::Measure(Measure::Extreme(_)))
 }

@@ -33,7 +33,7 @@ impl Plan {
         let (numeric, origins) = (Numeric::of(self, atoms), Origins::of(self));
         self.rewrite(&mut |plan, id| {
             matches!(plan[id].op, Op::Sequence)
-                && (has_pools && plan.hoist_in(id, |plan, rest| plan.count_first(rest, &numeric)))
+                && (has_pools && plan.hoist_in(id, |plan, rest| plan.count_first(rest, &numeric, atoms)))
                     | (has_reductions
                         && plan.hoist_in(id, |plan, rest| plan.interleave(rest, &numeric, &origins)))
         })
