@@ -84,7 +84,7 @@ pub(crate) fn deck_is_short(deck: &Name, error: Error) -> Error {
 
 /// What `+=` or `-=` does to a deck.
 pub(crate) fn deck_change(operator: BinaryOp) -> Pairing {
-    if operator == BinaryOp::Add { Pairing::Append } else { Pairing::Remove }
+    if operator == BinaryOp::Increase { Pairing::Append } else { Pairing::Remove }
 }
 
 /// The operations that keep a counter between 0 and its full value.

@@ -77,7 +77,9 @@ impl Variable {
                 }
             }
             (Self::Deck(deck), Change::Drawn(positions)) => deck.take(positions),
-            (Self::Deck(deck), Change::By(BinaryOp::Add, cards)) => deck.add(&cards.clone().into_list())?,
+            (Self::Deck(deck), Change::By(BinaryOp::Increase, cards)) => {
+                deck.add(&cards.clone().into_list())?
+            }
             (Self::Deck(deck), Change::By(_, cards)) => {
                 let missing = deck.remove(&cards.clone().into_list());
                 if !missing.is_empty() {

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::number::division_by_zero;
 use super::{Number, Value, card_is_no_number, overflow, records_have_no_order};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, excerpt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Comparison {
@@ -115,6 +115,8 @@ impl UnaryOp {
 pub(crate) enum BinaryOp {
     /// Joins if either side is text.
     Add,
+    /// `+=`, which joins a text only to a text, so that it cannot spoil a number.
+    Increase,
     Subtract,
     Multiply,
     Divide,
@@ -143,7 +145,7 @@ impl BinaryOp {
     #[inline]
     pub(crate) fn apply(self, left: &Value, right: &Value) -> Result<Value> {
         match (self, left, right) {
-            (Self::Add, Value::Number(a), Value::Number(b)) => a.plus(*b).map(Value::Number),
+            (Self::Add | Self::Increase, Value::Number(a), Value::Number(b)) => a.plus(*b).map(Value::Number),
             (Self::Subtract, Value::Number(a), Value::Number(b)) => a.minus(*b).map(Value::Number),
             (Self::Compare(comparison), Value::Number(a), Value::Number(b)) => {
                 Ok(comparison.accepts(a.cmp(b)).into())
@@ -157,6 +159,10 @@ impl BinaryOp {
             return self.apply(&left.total()?, &right.total()?);
         }
         match (self, left, right) {
+            (Self::Increase, _, Value::Text(text)) if !matches!(left, Value::Text(_)) => {
+                Err(text_is_no_amount(text, left))
+            }
+            (Self::Increase, ..) => Self::Add.apply(left, right),
             (Self::Add, Value::Text(_), _) | (Self::Add, _, Value::Text(_)) => {
                 Value::text(&format!("{left}{right}"))
             }
@@ -204,7 +210,7 @@ impl BinaryOp {
             Self::Compare(comparison) | Self::Match(comparison) => {
                 return Ok(comparison.accepts(a.cmp(&b)).into());
             }
-            Self::Add => a.plus(b),
+            Self::Add | Self::Increase => a.plus(b),
             Self::Subtract => a.minus(b),
             Self::Multiply => a.times(b),
             Self::Divide => a.over(b),
@@ -225,6 +231,14 @@ impl BinaryOp {
         };
         result.map(Value::Number)
     }
+}
+
+fn text_is_no_amount(text: &str, old: &Value) -> Error {
+    let message = format!("`+=` cannot add the text \"{}\" to {}", excerpt(text), excerpt(&old.to_string()));
+    Error::new(Code::Calculation, message).with_help(
+        "a table's rows are texts unless all are plain numbers; for a rolled amount, write \
+         `case 1d6 when 1..3 then 2d6 else 3d6 end`; to make a text, use `+`",
+    )
 }
 
 fn divisor(value: i64) -> Result<i64> {

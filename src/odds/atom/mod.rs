@@ -73,7 +73,7 @@ impl Atom {
             };
         };
         Some(match operator {
-            BinaryOp::Add => Self(a + b),
+            BinaryOp::Add | BinaryOp::Increase => Self(a + b),
             BinaryOp::Subtract => Self(a - b),
             BinaryOp::Min => Self(a.min(b)),
             BinaryOp::Max => Self(a.max(b)),

@@ -114,6 +114,7 @@ impl Plan {
     ) -> Result<Self> {
         let survey = survey::Survey::take(question, names, meter)?;
         let mut plan = link::link(question, &survey, names, atoms, meter)?;
+        plan.make_sums_of_increases(atoms);
         plan.make_loops_of_last_calls(atoms);
         plan.regroup_sums(atoms);
         plan.read_pools_together(atoms);

@@ -121,7 +121,7 @@ impl Recognizer<'_> {
                 let first = self.formula(*first, level + 1)?;
                 let links = links.iter().map(|&(operator, operand)| {
                     let operator = match operator {
-                        BinaryOp::Add => Operator::Add,
+                        BinaryOp::Add | BinaryOp::Increase => Operator::Add,
                         BinaryOp::Subtract => Operator::Subtract,
                         BinaryOp::Multiply => Operator::Multiply,
                         BinaryOp::Compare(comparison) => Operator::Compare(comparison),

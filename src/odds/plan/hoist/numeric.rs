@@ -4,6 +4,21 @@ use crate::odds::atom::{Atom, Atoms};
 use crate::odds::plan::{Id, Op, Plan};
 use crate::value::BinaryOp;
 
+impl Plan {
+    /// A `+=` that can meet no text is a plain `+`, for which there are quicker ways.
+    pub(in crate::odds::plan) fn make_sums_of_increases(&mut self, atoms: &Atoms) {
+        let mut numeric = None;
+        for id in (0..self.len()).map(Id) {
+            if matches!(&self[id].op, Op::Chain(operators) if operators[..] == [BinaryOp::Increase])
+                && (atoms.are_numeric()
+                    || numeric.get_or_insert_with(|| Numeric::of(self, atoms)).has(self[id].operands[1]))
+            {
+                self[id].op = Op::Chain(vec![BinaryOp::Add]);
+            }
+        }
+    }
+}
+
 /// For each node, whether it yields only numbers, truths or lists of them. Nodes added later count as not.
 pub(super) struct Numeric(Vec<bool>);
 

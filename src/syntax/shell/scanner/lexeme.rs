@@ -40,7 +40,7 @@ pub(super) enum Lexeme {
     #[token(";")]
     Semicolon,
     #[token(":", |_| Token::Colon)]
-    #[token("+=", |_| Token::Update(BinaryOp::Add))]
+    #[token("+=", |_| Token::Update(BinaryOp::Increase))]
     #[token("-=", |_| Token::Update(BinaryOp::Subtract))]
     #[token("+", |_| Token::Plus)]
     #[token("-", |_| Token::Minus)]

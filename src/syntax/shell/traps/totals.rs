@@ -48,11 +48,13 @@ impl Search<'_> {
         }
         let mut is_pool = |id| self.is_list(id) || (needs_dice && self.is_variable(id));
         let (what, remedy) = match &program[origin] {
-            &Node::Update(ref name, BinaryOp::Add, more) if is_pool(more) => (
+            &Node::Update(ref name, BinaryOp::Increase, more) if is_pool(more) => (
                 "makes a total",
                 format!("to add dice, write `let {name} = append ${name} {}`", self.operand(more)),
             ),
-            Node::Chain(_, links) if links.iter().all(|&(sign, _)| sign == BinaryOp::Add) => {
+            Node::Chain(_, links)
+                if links.iter().all(|(sign, _)| matches!(sign, BinaryOp::Add | BinaryOp::Increase)) =>
+            {
                 let pools = Some(program.children(origin)).filter(|all| all.iter().copied().all(is_pool))?;
                 match whole.split_once("+=") {
                     Some((name, _)) => {
