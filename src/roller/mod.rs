@@ -56,6 +56,8 @@ pub(crate) struct Roller<'a> {
     notes: Vec<Note>,
     /// What the host said about the latest change to a counter or a deck.
     report: Styled,
+    /// Whether that change took more than there was. Its report then prints wherever it stands.
+    is_overspent: bool,
     /// Whether the error on its way out is only a `given` that failed.
     is_rejected: bool,
     last_call: Option<LastCall>,
@@ -126,6 +128,7 @@ impl<'a> Roller<'a> {
             depth: 0,
             notes: Vec::new(),
             report: Styled::default(),
+            is_overspent: false,
             is_rejected: false,
             last_call: None,
             boosting: Boosting::default(),

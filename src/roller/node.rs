@@ -81,21 +81,23 @@ impl Roller<'_> {
             Node::Stack(operation) => self.on_stack(*operation),
             Node::Sequence(steps) => steps.iter().try_fold(Value::ZERO, |_, &step| self.whole(frame, step)),
             Node::If { branches, otherwise } => {
+                let start = self.dice_logged();
                 for &(condition, body) in branches {
                     if self.holds(frame, condition)? {
-                        return self.whole(frame, body);
+                        return self.branch(frame, body, start);
                     }
                 }
-                self.whole(frame, *otherwise)
+                self.branch(frame, *otherwise, start)
             }
             Node::Loop { condition, body, starts_with } => {
                 self.looping(frame, *condition, *body, *starts_with)
             }
             Node::Repeat { count, body } => self.repeat(frame, *count, *body),
             Node::Case { subject, lookup, arms } => {
+                let start = self.dice_logged();
                 let subject = self.total(frame, *subject)?;
                 self.budget.spend(2 + cost::text(&subject))?;
-                self.whole(frame, arms[lookup.arm(&subject)])
+                self.branch(frame, arms[lookup.arm(&subject)], start)
             }
             Node::For(each) => self.for_each(frame, each),
             Node::Attempt(body) => self.attempt(frame, *body, want),
@@ -116,7 +118,10 @@ impl Roller<'_> {
             Node::Fail(error) => Err(error.clone()),
             Node::Print(print) => self.print(frame, print),
             Node::Body(statements) => self.body(frame, *statements),
-            Node::Display(operand) => self.display(frame, *operand),
+            Node::Display(operand) => {
+                self.transcript.deciding = None;
+                self.display(frame, *operand)
+            }
             Node::Marked(mark, operand) => self.marked(frame, *mark, *operand, want),
             Node::Command(command) => self.command(frame, command),
             Node::Inquiry(inquiry) => self.inquiry(frame, inquiry),

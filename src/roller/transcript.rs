@@ -1,5 +1,7 @@
 //! Which statements print, and how what they print is put together.
 
+use std::ops::Range;
+
 use super::working::Calls;
 use super::{Frame, Roller, Site, cost};
 use crate::distribution::Odds;
@@ -40,6 +42,8 @@ pub(super) struct Transcript {
     follows_roll: bool,
     /// The value that was printed last.
     latest_value: Option<Value>,
+    /// Where in the log the dice lie that chose the running branch, until it prints.
+    pub(super) deciding: Option<Range<usize>>,
     pub(super) calls: Calls,
 }
 
@@ -53,6 +57,7 @@ pub(super) struct Checkpoint {
     prints: u64,
     latest_message: u64,
     follows_roll: bool,
+    deciding: Option<Range<usize>>,
 }
 
 impl Transcript {
@@ -66,6 +71,7 @@ impl Transcript {
             prints: self.prints,
             latest_message: self.latest_message,
             follows_roll: self.follows_roll,
+            deciding: self.deciding.clone(),
         }
     }
 
@@ -77,6 +83,7 @@ impl Transcript {
         }
         self.text.truncate(to.length);
         self.follows_roll = to.follows_roll;
+        self.deciding.clone_from(&to.deciding);
         self.comment.clone_from(&to.comment);
         self.owed_numbers.clone_from(&to.owed_numbers);
         (self.owes_newline, self.prints, self.latest_message) =
@@ -148,6 +155,7 @@ impl Roller<'_> {
         }
         let prints = self.transcript.prints;
         let value = self.whole(frame, print.value)?;
+        let is_overspent = std::mem::take(&mut self.is_overspent);
         let is_printed = match (print.audience, print_mode) {
             (Audience::Note(topic), _) => return self.note(frame, topic, print, value),
             (Audience::NoteIfSilent, PrintMode::Lines) if self.transcript.prints == prints => {
@@ -167,6 +175,11 @@ impl Roller<'_> {
         };
         if is_printed {
             self.write_line(frame, print, &value)?;
+        } else if is_overspent {
+            let report = std::mem::take(&mut self.report);
+            self.write_apart(&report)?;
+            // It is no result, so a call that prints nothing else still gets its note.
+            self.transcript.prints = prints;
         } else {
             self.offer_to_caller(frame, &print.layout, &value, dice_before)?;
         }
@@ -180,7 +193,9 @@ impl Roller<'_> {
         let goes_on = matches!(value, Value::Text(text) if !text.starts_with(char::is_alphanumeric));
         transcript.owes_newline |= transcript.follows_roll && !goes_on;
         let mut text = std::mem::take(transcript.begin());
-        let written = self.write_layout(&mut text, frame, &print.layout, value);
+        let written = self
+            .write_deciding(&mut text, frame, value)
+            .and_then(|()| self.write_layout(&mut text, frame, &print.layout, value));
         if print.audience == Audience::Message {
             self.transcript.latest_message = self.transcript.prints;
         } else {
@@ -278,14 +293,22 @@ impl Roller<'_> {
         let said = self
             .host
             .command(command, &Site { program: frame.program, locals: &frame.locals, stack: &self.stack })?;
-        if self.transcript.print_mode != PrintMode::Silent && !said.is_empty() {
-            let (bytes, length) = (self.transcript.text.bytes_held(), self.transcript.text.as_str().len());
-            self.transcript.owes_newline = true;
-            self.transcript.begin().append(&said);
-            self.transcript.owes_newline = true;
-            self.charge_output(bytes, length)?;
+        if self.transcript.print_mode != PrintMode::Silent {
+            self.write_apart(&said)?;
         }
         Ok(Value::ZERO)
+    }
+
+    /// Gives what the host said a line of its own.
+    fn write_apart(&mut self, said: &Styled) -> Result<()> {
+        if said.is_empty() {
+            return Ok(());
+        }
+        let (bytes, length) = (self.transcript.text.bytes_held(), self.transcript.text.as_str().len());
+        self.transcript.owes_newline = true;
+        self.transcript.begin().append(said);
+        self.transcript.owes_newline = true;
+        self.charge_output(bytes, length)
     }
 
     pub(super) fn inquiry(&mut self, frame: &mut Frame<'_>, inquiry: &Inquiry) -> Result<Value> {

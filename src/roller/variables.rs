@@ -6,7 +6,7 @@ use crate::error::{Code, Error, Result};
 use crate::ir::{Global, Holding, NodeId, Slot, as_field, rules};
 use crate::name::Name;
 use crate::pool::{Modifier, Tray};
-use crate::value::{BinaryOp, List, Value};
+use crate::value::{BinaryOp, List, Number, Value};
 
 impl Roller<'_> {
     pub(super) fn local(&mut self, frame: &mut Frame<'_>, slot: Slot) -> Result<Value> {
@@ -53,6 +53,7 @@ impl Roller<'_> {
             Holding::Plain => operator.apply(&old, &amount)?,
             Holding::Counter { full } => {
                 let unbounded = operator.apply(&old, &amount)?;
+                self.is_overspent = unbounded.scalar_number().is_some_and(|left| left < Number::ZERO);
                 rules::counter_bounds(full)
                     .iter()
                     .try_fold(unbounded, |value, (clamp, bound)| clamp.apply(&value, bound))?
@@ -60,9 +61,13 @@ impl Roller<'_> {
             Holding::Deck => {
                 let (mut cards, others) = (Tray::of(&old.into_list()), amount.clone().into_list());
                 self.budget.spend(cost::ELEMENT * (cards.elements.len() + others.items().len()) as u64)?;
+                let before = cards.elements.len();
                 rules::deck_change(operator).apply(&mut cards, &others)?;
                 rules::list_size(cards.elements.len())?;
-                Value::List(cards.to_list())
+                let left = cards.to_list();
+                self.is_overspent =
+                    operator == BinaryOp::Subtract && left.items().len() + others.items().len() > before;
+                Value::List(left)
             }
         };
         self.budget.spend(cost::text(&new))?;

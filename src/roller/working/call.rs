@@ -15,7 +15,7 @@ use crate::roller::{Frame, Mark, Roller};
 use crate::value::{Number, Value};
 
 /// Beyond these, the working of a call would hide that of its caller.
-const MOST_DICE_OF_CALL: usize = 40;
+pub(super) const MOST_DICE_OF_CALL: usize = 40;
 const LONGEST_WORKING_OF_CALL: usize = 300;
 
 /// What the calls within a working rolled.
@@ -45,7 +45,7 @@ enum Form {
 }
 
 impl Roller<'_> {
-    fn dice_logged(&self) -> usize {
+    pub(in crate::roller) fn dice_logged(&self) -> usize {
         self.log.as_ref().map_or(0, Vec::len)
     }
 

@@ -1,5 +1,6 @@
 //! Fills in the layout of a printed line from what was rolled.
 
+mod branch;
 mod call;
 
 pub(super) use self::call::Calls;
