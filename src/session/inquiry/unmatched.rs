@@ -37,8 +37,7 @@ pub(super) fn remark(names: &mut dyn Names, site: &Site<'_>, root: NodeId) -> Op
             "\"{quoted}\" never matches, since it is only the field `{field}`; read that, as in `(draw LIST).{field}` or `for x in LIST do $x.{field} end`."
         ));
     }
-    let meant =
-        nearest(text, &supply.texts).or_else(|| supply.texts.iter().find(|it| it.starts_with(&**text)));
+    let meant = nearest(text, supply.offers()).or_else(|| supply.offers().find(|it| it.starts_with(&**text)));
     let help = meant.map(|meant| format!("; \"{}\" is the nearest", excerpt(meant))).unwrap_or_default();
     Some(format!("\"{quoted}\" never matches, since nothing here gives that text{help}."))
 }
@@ -71,7 +70,7 @@ fn varies(program: &Program, subject: NodeId, nodes: &[NodeId]) -> bool {
         program
             .descendants(id)
             .into_iter()
-            .any(|id| matches!(program[id], Node::Pool(_) | Node::Call(..) | Node::Deal(..)))
+            .any(|id| matches!(program[id], Node::Pool(_) | Node::Call(..) | Node::Deal(..) | Node::For(_)))
     };
     let read: Vec<_> =
         program.descendants(subject).into_iter().flat_map(|id| program.globals_read(id)).collect();
@@ -93,6 +92,9 @@ struct Supply {
     texts: BTreeSet<Arc<str>>,
     /// Those in the fields of stored records, each after its field's name.
     in_fields: BTreeSet<(String, Arc<str>)>,
+    /// What cards print as, and the names of their fields.
+    labels: BTreeSet<Arc<str>>,
+    card_fields: FxHashSet<String>,
     fields_read: FxHashSet<String>,
     seen_faces: FxHashSet<usize>,
 }
@@ -152,10 +154,14 @@ impl Supply {
                 }
             }
             Value::Record(record) => {
-                self.texts.extend(record.label().map(Arc::from));
+                self.labels.extend(record.label().map(Arc::from));
                 for (field, value) in record.spelled() {
-                    if let Value::Text(text) = value {
-                        self.in_fields.insert((field.key().to_owned(), text.clone()));
+                    self.card_fields.extend(record.label().map(|_| field.key().to_owned()));
+                    match value {
+                        Value::Text(text) => {
+                            _ = self.in_fields.insert((field.key().to_owned(), text.clone()))
+                        }
+                        other => self.add(other),
                     }
                 }
             }
@@ -163,10 +169,17 @@ impl Supply {
         }
     }
 
+    /// The texts that may have been meant. Where a card's field is read, its label is unlikely to be one.
+    fn offers(&self) -> impl Iterator<Item = &Arc<str>> {
+        let cards_are_whole = self.card_fields.is_disjoint(&self.fields_read);
+        self.texts.iter().chain(self.labels.iter().filter(move |_| cards_are_whole))
+    }
+
     /// Texts can be joined with each other and with values, so it is enough that each letter and space is in some piece.
     fn may_give(&self, text: &str) -> bool {
         let mut is_given = vec![false; text.len()];
-        for piece in self.texts.iter().map(|it| &**it).chain(["true", "false"]) {
+        // The sum of a list of texts has commas between them.
+        for piece in self.texts.iter().chain(&self.labels).map(|it| &**it).chain(["true", "false", ", "]) {
             text.match_indices(piece).for_each(|(at, _)| is_given[at..at + piece.len()].fill(true));
         }
         let may_hold_list = text.contains(['[', '{']);

@@ -53,6 +53,16 @@ impl Search<'_> {
         matches!(self.unmarked(id), Node::Local(_) | Node::Global(Global::Variable(_)))
     }
 
+    /// Whether `id` reads a variable that `+=` can change, unlike a field or a `roll` parameter.
+    pub(super) fn can_change(&mut self, id: NodeId) -> bool {
+        let program = self.program;
+        match program[id] {
+            Node::Marked(_, inner) => self.can_change(inner),
+            Node::Local(slot) => program.roll_parameter(slot).is_none(),
+            _ => program.ids().any(|other| self.assigns(other, id)) || self.global(id).is_some(),
+        }
+    }
+
     /// Whether `statement` assigns to the variable that `read` reads.
     pub(super) fn assigns(&self, statement: NodeId, read: NodeId) -> bool {
         match (&self.program[statement], &self.program[read]) {

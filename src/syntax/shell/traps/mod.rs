@@ -31,17 +31,22 @@ pub(crate) fn traps(
     names: &mut dyn Names,
     is_exempt: &dyn Fn(&Program) -> bool,
 ) -> Vec<Note> {
+    let is_searched = &|program: &Program| {
+        matches!(program.source.origin, Origin::Typed | Origin::Procedure(_)) && !is_exempt(program)
+    };
     let mut notes: Vec<Note> = Vec::new();
     let mut latest: Option<(Arc<Program>, bool)> = None;
     // The visitor never fails, and a fault in what is called is reported when that runs.
     let _ = program.walk(root, names, &mut |program, id, names| {
         if !latest.as_ref().is_some_and(|(it, _)| Arc::ptr_eq(it, program)) {
-            let is_ours = matches!(program.source.origin, Origin::Typed | Origin::Procedure(_));
-            latest = Some((program.clone(), is_ours && !is_exempt(program)));
+            latest = Some((program.clone(), is_searched(program)));
         }
-        let is_searched = latest.as_ref().is_some_and(|&(_, is_searched)| is_searched);
-        let found = is_searched
-            .then(|| Search { program, wanted, names }.trap_at(id).or_else(|| doubt_in(program, id)))
+        let found = latest
+            .as_ref()
+            .is_some_and(|&(_, is_searched)| is_searched)
+            .then(|| {
+                Search { program, wanted, names, is_searched }.trap_at(id).or_else(|| doubt_in(program, id))
+            })
             .flatten();
         notes.extend(found.filter(|note| notes.iter().all(|earlier| earlier.topic != note.topic)));
         Ok(())
@@ -61,6 +66,7 @@ struct Search<'a> {
     program: &'a Program,
     wanted: Wanted,
     names: &'a mut dyn Names,
+    is_searched: &'a dyn Fn(&Program) -> bool,
 }
 
 impl Search<'_> {
@@ -86,7 +92,9 @@ impl Search<'_> {
             Node::Logic { operands, .. } => self.in_conditions(operands.iter().copied()),
             Node::If { branches, .. } => self.in_conditions(branches.iter().map(|&(condition, _)| condition)),
             &Node::Statistic(Statistic::Mean, list) => self.in_mean(list),
-            Node::Call(callee @ Callee::Procedure(_), arguments) => self.in_call(callee, arguments),
+            Node::Call(callee @ Callee::Procedure(_), arguments) => {
+                self.in_call(callee, arguments).or_else(|| self.in_arguments(callee, arguments))
+            }
             Node::Print(print)
                 if let (Audience::Note(topic), [Piece::Text(_, text)]) =
                     (print.audience, &print.layout[..]) =>

@@ -2,20 +2,25 @@
 
 use super::Search;
 use crate::error::excerpt;
-use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, Sides};
+use crate::ir::{Callee, Modifier, Node, NodeId, Pool, PoolSource, Program, Sides};
 use crate::reply::{Note, Topic};
 use crate::source::Origin;
 use crate::value::{BinaryOp, Selection, Test, UnaryOp, Value};
 
+/// `count [7, 11] $total` is a fair way to ask whether a number is one of several.
+fn needs_dice(pool: &Pool) -> bool {
+    let test = pool.tally.as_ref().and_then(|tally| tally.success.as_ref());
+    !matches!(test, Some(Test::Among(_) | Test::Between(..)))
+}
+
 impl Search<'_> {
     pub(super) fn in_pool_of_totals(&mut self, pool: &Pool) -> Option<Note> {
         let test = pool.tally.as_ref().and_then(|tally| tally.success.as_ref());
-        // `count [7, 11] $total` is a fair way to ask whether a number is one of several.
-        let needs_dice = !matches!(test, Some(Test::Among(_) | Test::Between(..)));
         let program = self.program;
         match &pool.source {
             PoolSource::Elements(lists) if let [list] = lists[..] => {
-                let note = if needs_dice { self.in_list_operand(list) } else { self.in_total(list, false) };
+                let note =
+                    if needs_dice(pool) { self.in_list_operand(list) } else { self.in_total(list, false) };
                 note.or_else(|| match &program[self.origin(list)] {
                     Node::Pool(Pool { source: PoolSource::Totals(entries), modifiers, tally: None })
                         if modifiers.is_empty() =>
@@ -34,7 +39,41 @@ impl Search<'_> {
     }
 
     pub(super) fn in_list_operand(&mut self, list: NodeId) -> Option<Note> {
-        self.in_total(list, true).or_else(|| self.in_number(list))
+        self.in_total(list, true).or_else(|| self.in_number(list)).or_else(|| self.in_result(list))
+    }
+
+    /// `count 6 .pool`, where the procedure ends with `3d6 + 2d8`
+    fn in_result(&mut self, list: NodeId) -> Option<Note> {
+        let Node::Operand(call) = self.program[self.origin(list)] else { return None };
+        let Node::Call(callee @ Callee::Procedure(_), _) = self.unmarked(call) else { return None };
+        let called = self.names.program(&callee.clone()).ok()?;
+        let mut search = self.within(&called)?;
+        let [last] = search.endings(called.root)[..] else { return None };
+        search.in_total(search.printed(last), false)
+    }
+
+    /// `.hits(3d6 + 2d8)`, where the procedure counts its parameter
+    pub(super) fn in_arguments(&mut self, callee: &Callee, arguments: &[NodeId]) -> Option<Note> {
+        let called = self.names.program(callee).ok()?;
+        let matched = self.program.match_arguments(arguments, &called).ok()?;
+        matched.into_iter().find_map(|(parameter, argument)| {
+            let note = self.in_total(argument, false)?;
+            let search = self.within(&called)?;
+            let is_it =
+                |list| matches!(called[search.origin(list)], Node::Local(slot) if slot == parameter.slot);
+            let takes_its_dice = |node: &Node| match node {
+                Node::Pool(pool @ Pool { source: PoolSource::Elements(lists), .. }) => {
+                    needs_dice(pool) && matches!(lists[..], [list] if is_it(list))
+                }
+                _ => false,
+            };
+            called.nodes().any(takes_its_dice).then_some(note)
+        })
+    }
+
+    fn within<'c>(&'c mut self, called: &'c Program) -> Option<Search<'c>> {
+        let Self { wanted, is_searched, .. } = *self;
+        is_searched(called).then_some(Search { program: called, wanted, names: self.names, is_searched })
     }
 
     /// `count 6 (3d6 + 2d8)`, and `count 6 $p` after `$p += 1d6`. With `needs_dice`, any variable is taken for a pool.

@@ -5,14 +5,15 @@ use crate::ir::{Audience, Modifier, Node, NodeId, Pool, PoolSource};
 use crate::reply::{Note, Topic};
 use crate::source::Span;
 use crate::syntax::shell::Wanted;
-use crate::value::Value;
+use crate::value::{BinaryOp, Value};
 
 impl Search<'_> {
-    pub(super) fn in_block(&self, statements: &[NodeId]) -> Option<Note> {
+    pub(super) fn in_block(&mut self, statements: &[NodeId]) -> Option<Note> {
         let &last = statements.last().filter(|_| self.is_short())?;
         let text = statements.windows(2).find_map(|pair| {
             self.in_signed_line(pair[0], pair[1])
                 .or_else(|| self.endings(pair[0]).into_iter().find_map(|it| self.in_unused_verb(it, last)))
+                .or_else(|| self.endings(pair[0]).into_iter().find_map(|it| self.in_unused_sum(it)))
                 .or_else(|| self.in_unused_choice(pair[0], last))
         })?;
         Some(Note::new(Topic::Unused, text))
@@ -58,6 +59,27 @@ impl Search<'_> {
         })
     }
 
+    /// `$hp - 1d4; $hp`
+    fn in_unused_sum(&mut self, statement: NodeId) -> Option<String> {
+        let program = self.program;
+        let sum = self.printed(statement);
+        let &Node::Chain(variable, ref links) = self.unmarked(sum) else { return None };
+        let (sign, is_one_amount) = match links[0].0 {
+            BinaryOp::Add => ('+', true),
+            BinaryOp::Subtract => ('-', links.len() == 1),
+            _ => return None,
+        };
+        let adds = links.iter().all(|(operator, _)| matches!(operator, BinaryOp::Add | BinaryOp::Subtract));
+        let (name, text) = (self.text(variable), self.text(sum));
+        let amount = text.strip_prefix(&name)?.trim_start().strip_prefix(sign)?.trim_start();
+        let amount = if is_one_amount { amount } else { "…" };
+        let is_read = program.ids().any(|id| id > statement && self.is_variable(id) && self.text(id) == name);
+        let is_unused = matches!(program[statement], Node::Push(_)) && !self.stack_is_read_after(statement);
+        (adds && is_read && is_unused && self.can_change(variable)).then(|| {
+            format!("`{text}` leaves `{name}` as it was, and nothing uses its result; write `{name} {sign}= {amount}`")
+        })
+    }
+
     /// `if … then "crit" end; if … then "hit" end`
     fn in_unused_choice(&self, statement: NodeId, last: NodeId) -> Option<String> {
         let program = self.program;
@@ -79,7 +101,7 @@ impl Search<'_> {
     }
 
     /// The statements that may be the last to run in `statement`.
-    fn endings(&self, statement: NodeId) -> Vec<NodeId> {
+    pub(super) fn endings(&self, statement: NodeId) -> Vec<NodeId> {
         let (mut found, mut waiting) = (Vec::new(), vec![statement]);
         while let Some(id) = waiting.pop() {
             match &self.program[id] {
@@ -107,7 +129,7 @@ impl Search<'_> {
     }
 
     /// A statement without its pushing and printing, unless it prints in a block too.
-    fn printed(&self, mut id: NodeId) -> NodeId {
+    pub(super) fn printed(&self, mut id: NodeId) -> NodeId {
         loop {
             id = match &self.program[id] {
                 Node::Push(inner) => *inner,
