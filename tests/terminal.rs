@@ -271,3 +271,28 @@ fn edit_uses_the_line_or_the_editor_and_keeps_a_slip() {
     terminal.wait_for_end(">> define club do\n9 +* 1\nend");
     assert_eq!(sandbox.pipe(&[], ".axe\n.bow\n.club").output(), "70\n80\n9\n");
 }
+
+#[test]
+fn the_dice_that_chose_a_branch_stand_before_its_first_line() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe(&[], "define hit(ac) if 1d20 + 7 >= $ac then 1d8 + 4 else 0 end").output();
+    for (faces, typed, shown) in [
+        ("20,3", ".hit(15)", "(d20: 20) → (d8: 3) + 4 = 7"),
+        ("1", ".hit(15)", "(d20: 1) → 0"),
+        (
+            "1,2,3,4",
+            "if 1d4 > 1 then 1 elif 1d6 > 1 then case 2d8 when 7 then 2 end end",
+            "(d4: 1), (d6: 2), (d8: 3, 4) → 2",
+        ),
+        ("6,1,2", "if 1d6 > 1 then r 1d4; r 1d8 end", "(d6: 6) → (d4: 1) = 1\n(d8: 2) = 2"),
+        ("6,1,4", "if 1d6 > 1 then r 1d4 given $_ > 1 end", "(d6: 6) → (d4: 4) = 4"),
+        ("5,1,2", "if 1d6 > 1 then if 1d4 > 1 then let a = 1 end; r 1d8 end", "(d6: 5) → (d8: 2) = 2"),
+        ("3,4", "do if 1d6 > 1 then let a = 1 end; r 1d8 end", "(d8: 4) = 4"),
+        ("6", "if 1d6 > 1 then display 5; \" gp\" end", "5 gp"),
+        ("6,2", "if 1d6 > 1 then \"for \"; r 1d4 end", "for (d4: 2) = 2"),
+    ] {
+        let mut terminal = shell(&sandbox, &["--faces", faces]);
+        terminal.press(&format!("{typed}\r"));
+        terminal.wait_for(&format!("{typed}\n{shown}\n"));
+    }
+}

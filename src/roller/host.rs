@@ -46,6 +46,11 @@ pub(crate) trait Host: Names {
         None
     }
 
+    /// Whether a person reads the output as it comes, and not a program.
+    fn is_interactive(&self) -> bool {
+        false
+    }
+
     /// Gives what the command prints.
     fn command(&mut self, command: &Command, site: &Site<'_>) -> Result<Styled>;
 

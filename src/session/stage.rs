@@ -197,6 +197,10 @@ impl Host for Stage<'_> {
         self.apply_change(name, change, value)
     }
 
+    fn is_interactive(&self) -> bool {
+        self.scope.memory.is_interactive
+    }
+
     fn begin_attempt(&mut self) {
         self.attempts.push((self.scope.checkpoint(), self.effects.tracked.clone()));
     }

@@ -1,4 +1,4 @@
-//! The dice that chose a branch stand before its first line: `(d20: 20) → (d8: 3) + 4 = 7`.
+//! In the shell, the dice that chose a branch stand before its first line: `(d20: 20) → (d8: 3) + 4 = 7`.
 
 use super::call::MOST_DICE_OF_CALL;
 use crate::error::Result;
@@ -17,7 +17,8 @@ impl Roller<'_> {
         start: usize,
     ) -> Result<Value> {
         let end = self.dice_logged();
-        if start == end || self.transcript.print_mode == PrintMode::Silent {
+        // A script may be reading the bare value.
+        if start == end || self.transcript.print_mode == PrintMode::Silent || !self.host.is_interactive() {
             return self.whole(frame, body);
         }
         let outer = self.transcript.deciding.take();
