@@ -14,12 +14,10 @@ const SURE_FACES: i64 = 7;
 pub(super) struct Signs {
     /// The words after the numbers are in lower case.
     runs_on: bool,
-    /// The numbers fall, repeat or start late.
+    /// The numbers fall, repeat, jump or start late.
     is_disordered: bool,
     /// The first line without a number that is not the rest of a wrapped row.
     bare_line: Option<usize>,
-    /// The line right above the first number, which may be a title or an item.
-    line_above: Option<usize>,
 }
 
 impl Signs {
@@ -32,7 +30,11 @@ impl Signs {
             let has_range = run.iter().any(|it| it.start.faces.is_range());
             run.len() > 1 && (size(run) >= SURE_FACES || (has_range && run[0].start.faces.low <= 1))
         });
-        if !is_loose || is_sure {
+        let joins =
+            entries.windows(2).filter(|pair| pair[1].start.faces.follows(pair[0].start.faces)).count();
+        // Nor is it sure if it is the exception in an unbroken list.
+        let is_exception = 2 * joins + 1 < entries.len() && entries.iter().all(|it| it.more.is_empty());
+        if !is_loose || (is_sure && !is_exception) {
             return Self::default();
         }
         let ends = ends(&rows(entries));
@@ -55,11 +57,11 @@ impl Signs {
         });
         Self {
             runs_on: most(|it| it.start.text.starts_with(char::is_lowercase)),
-            is_disordered: rises.any(|run| (run.len() == 1 && entries.len() > 1) || starts_late(run)),
+            is_disordered: jumps(entries, is_spaced)
+                || rises.any(|run| (run.len() == 1 && entries.len() > 1) || starts_late(run)),
             bare_line: first_item
                 .map(|line| line.number)
                 .or_else(|| entries.iter().find_map(|entry| bare_line(entry, is_spaced))),
-            line_above: line_above.map(|line| line.number),
         }
     }
 
@@ -72,17 +74,37 @@ impl Signs {
     /// A sentence on the reading that was chosen, if the other is nearly as likely.
     pub(super) fn remark(&self, first_line: usize) -> Option<String> {
         match (self.are_counts(), self.bare_line) {
-            (true, Some(_)) if self.is_disordered => None,
+            (true, Some(_)) if self.is_disordered && self.runs_on => None,
             (true, _) => Some(format!(
                 "the number on line {first_line} is taken for a count, so each line is a row; write a roll as `1:`"
             )),
-            (false, line) => line.or(self.line_above.filter(|_| self.runs_on)).map(|line| {
-                format!(
-                    "line {line} has no roll, so it is no row of its own; if it should be, number every line"
-                )
-            }),
+            (false, line) => line.map(joined),
         }
     }
+}
+
+/// A sentence on a line that was added to the row above it.
+pub(super) fn joined(line: usize) -> String {
+    format!("line {line} has no roll, so it is no row of its own; if it should be, number every line")
+}
+
+/// The first line without a number that looks more like a row than like the rest of one.
+pub(super) fn forgotten_row(entries: &[Entry<'_>]) -> Option<usize> {
+    let is_capital = |line: &Line| line.text.starts_with(char::is_uppercase) && line.header().is_none();
+    entries
+        .iter()
+        .filter(|entry| entry.more.first().is_some_and(is_capital))
+        .find_map(|entry| bare_line(entry, true))
+}
+
+/// Whether neighbours fail to join up by more than one slip of one face. A title or a gap may start another table.
+fn jumps(entries: &[Entry<'_>], is_spaced: bool) -> bool {
+    let misses = entries.windows(2).filter_map(|pair| {
+        let (last, next) = (pair[0].start, pair[1].start);
+        let is_apart = !pair[0].more.is_empty() || (next.line.follows_blank && !is_spaced);
+        (!is_apart && !next.faces.follows(last.faces)).then(|| next.faces.low.abs_diff(last.faces.high + 1))
+    });
+    misses.fold(0, u64::saturating_add) > 1
 }
 
 fn size(run: &[Entry<'_>]) -> i64 {

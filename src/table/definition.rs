@@ -15,8 +15,6 @@ pub(super) struct Body {
     /// Where the roll is written, if it is more than plain dice, such as `1d20 + $level`.
     pub(super) expression: Option<Range<usize>>,
     is_die_inferred: bool,
-    /// A line above the rows that was left out.
-    title: Option<usize>,
 }
 
 impl Body {
@@ -28,12 +26,13 @@ impl Body {
         let die = Dice::in_header(roll).filter(|(_, rest)| rest.is_empty()).map(|(die, _)| die);
         let expression =
             (die.is_none() && !roll.is_empty()).then(|| written.len() - roll.len()..written.len());
-        let (mut table, title) = text::one_table(die, &line::lines(&mut lines));
+        let mut table = text::one_table(die, &line::lines(&mut lines));
+        table.weigh_by_percentages();
         let is_die_inferred = expression.is_none() && table.choose_die();
         if expression.is_some() {
             table.die = None;
         }
-        Self { table, expression, is_die_inferred, title }
+        Self { table, expression, is_die_inferred }
     }
 }
 
@@ -53,8 +52,7 @@ pub(crate) fn remarks(source: &str) -> Styled {
     if let Some(die) = body.table.die.as_ref().filter(|_| body.is_die_inferred) {
         said.plain(format_args!(", with {die} inferred from its rows"));
     }
-    let title = body.title.map(|line| format!("line {line} is taken for a title, since it has no roll"));
-    for sentence in title.into_iter().chain(capped_report(body.table.faults())) {
+    for sentence in capped_report(body.table.faults()) {
         said.plain("\n  ").push(Role::Failure, sentence);
     }
     said

@@ -127,6 +127,11 @@ impl Dice {
             .collect()
     }
 
+    /// How many different totals can come up.
+    pub(super) fn faces(&self) -> usize {
+        self.totals().iter().map(|run| (run.high - run.low + 1) as usize).sum()
+    }
+
     /// A node that rolls these dice and yields their total.
     pub(super) fn lower(&self, builder: &mut Builder, span: Span) -> NodeId {
         let mut links = Vec::new();

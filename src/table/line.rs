@@ -111,7 +111,8 @@ impl<'a> Line<'a> {
     }
 
     pub(super) fn is_title(self) -> bool {
-        self.is_underlined || self.text.starts_with('#') || (self.text.ends_with(':') && self.text.len() < 60)
+        let is_heading = self.text.strip_prefix('#').is_some_and(|rest| number(rest).is_none());
+        self.is_underlined || is_heading || (self.text.ends_with(':') && self.text.len() < 60)
     }
 
     pub(super) fn without_bullet(self) -> &'a str {

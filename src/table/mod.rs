@@ -10,8 +10,10 @@ mod definition;
 mod dice;
 mod faces;
 mod line;
+mod list;
 mod load;
 mod lower;
+mod percentages;
 mod prose;
 mod text;
 mod weights;
@@ -19,6 +21,8 @@ mod weights;
 pub(crate) use definition::remarks;
 pub(crate) use load::{Loaded, load};
 pub(crate) use lower::{Expressions, inline, procedure, read};
+
+use std::ops::Range;
 
 use dice::Dice;
 use faces::Faces;
@@ -45,6 +49,9 @@ struct Table {
     unit: &'static str,
     /// Whether its faces were worked out from weights.
     is_weighted: bool,
+    has_roll_column: bool,
+    /// The lines that are accounted for though no row starts on them, such as its header and wrapped text.
+    other_lines: Vec<usize>,
     /// A sentence on each doubtful thing that reading it had to settle.
     remarks: Vec<String>,
 }
@@ -59,6 +66,8 @@ impl Table {
             rows,
             unit: "line",
             is_weighted: false,
+            has_roll_column: true,
+            other_lines: Vec::new(),
             remarks: Vec::new(),
         }
     }
@@ -70,30 +79,14 @@ impl Table {
         let rows = entries.into_iter().zip(faces);
         Self {
             die,
+            has_roll_column: false,
             ..Self::of(rows.map(|((text, line), face)| Row { faces: Faces::one(face), text, line }).collect())
         }
     }
 
-    /// The same, but entries that each have a percentage, and 100 in all, are weighted by it.
-    fn of_items(die: Option<Dice>, entries: Vec<(String, usize)>) -> Self {
-        let shares = entries.iter().map(|(text, line)| weights::with_percentage(text, *line));
-        let shares = shares
-            .collect::<Option<Vec<_>>>()
-            .filter(|shares| shares.len() > 1 && die.as_ref().is_none_or(|die| die.sides() == Some(100)));
-        let why = match shares {
-            None => return Self::listing(die, entries),
-            Some(shares) if let Some(total) = weights::off_hundred(shares.iter().map(|it| it.weight)) => {
-                format!("the percentages from line {} add up to {total}, not 100", shares[0].line)
-            }
-            Some(shares) => match weights::table(shares) {
-                Ok(table) => return table,
-                Err((line, why)) => format!("on line {line}, {why}"),
-            },
-        };
-        Self {
-            remarks: vec![format!("{why}, so all rows are equally likely")],
-            ..Self::listing(die, entries)
-        }
+    fn leave_out_title(&mut self, line: usize) {
+        self.other_lines.push(line);
+        self.remarks.push(format!("line {line} is taken for a title, and left out"));
     }
 
     fn first_line(&self) -> usize {
@@ -109,6 +102,11 @@ struct Found {
     lists: Vec<Table>,
     /// What could not be read: its line, and why.
     unread: Vec<(usize, String)>,
+    /// Lines that belong to the format and to no one table, such as headings and the rest of a long cell.
+    other_lines: Vec<usize>,
+    /// The lines of each item of a Markdown list, which are all in the row that starts on the first.
+    items: Vec<Range<usize>>,
+    is_markdown: bool,
 }
 
 /// Keeps a report readable, however broken its table is.

@@ -1,10 +1,11 @@
 //! Tables in plain text: the body of a `define`, a text file, or what is copied from a PDF.
 
-use super::counts::{Signs, are_bare_numbers};
+use super::counts::{Signs, are_bare_numbers, forgotten_row, joined};
+use super::coverage::ends;
 use super::dice::Dice;
 use super::faces::{Faces, is_roll_column};
 use super::line::{Line, Separator, Start, append_wrapped};
-use super::{Found, Row, Table};
+use super::{Found, Row, Table, list};
 use crate::error::excerpt;
 
 /// The highest face that a table starts on: that of a d666.
@@ -101,26 +102,21 @@ fn are_rows(entries: &[Entry<'_>]) -> bool {
     entries.len() > 1 && (is_marked || (joins_up && sentences <= 2 * entries.len()))
 }
 
-/// Lines without a roll column. The first is a header only if its die has a face for each of the others.
-fn listing(die: Option<Dice>, lines: &[Line<'_>]) -> Table {
-    let entries =
-        |lines: &[Line]| Vec::from_iter(lines.iter().map(|it| (it.without_bullet().to_owned(), it.number)));
-    if let Some((first, others)) = lines.split_first()
-        && let Some((own, title)) = Dice::in_header(first.text.trim_start_matches(['#', ' ']))
-        && own.totals().iter().map(|run| run.high - run.low + 1).sum::<i64>() == others.len() as i64
-        && die.as_ref().is_none_or(|die| die.ends() == own.ends())
-    {
-        return Table { titles: vec![title.to_owned()], ..Table::listing(Some(own), entries(others)) };
-    }
-    Table::of_items(die, entries(lines))
+/// The table of `entries`, which accounts for their wrapped lines.
+fn table(entries: &[Entry<'_>]) -> Table {
+    let other_lines = entries.iter().flat_map(|entry| &entry.more).map(|line| line.number).collect();
+    Table { other_lines, ..Table::of(rows(entries)) }
 }
 
 /// What to say of the way that the numbers of `entries` are read.
 fn remarks(signs: &Signs, entries: &[Entry<'_>]) -> Vec<String> {
-    let joins_up = entries.windows(2).any(|pair| pair[1].start.faces.follows(pair[0].start.faces));
-    Vec::from_iter(
-        entries.first().filter(|_| joins_up).and_then(|first| signs.remark(first.start.line.number)),
-    )
+    let could_be_rolls = entries.windows(2).any(|pair| {
+        let (last, next) = (pair[0].start.faces, pair[1].start.faces);
+        next.follows(last) || (last.low == 1 && last.is_range())
+    });
+    let remark =
+        entries.first().filter(|_| could_be_rolls).and_then(|first| signs.remark(first.start.line.number));
+    Vec::from_iter(remark.or_else(|| forgotten_row(entries).filter(|_| !signs.are_counts()).map(joined)))
 }
 
 /// Whether these lines are the rows of a table, and not a plain list in which each has a count.
@@ -129,8 +125,8 @@ pub(super) fn are_all_numbered(lines: &[Line<'_>]) -> bool {
     lines.iter().all(|line| line.start().is_some()) && !Signs::of(None, &before, &entries).are_counts()
 }
 
-/// The one table that `lines` are, and a line above its rows that is no header, if there is one.
-pub(super) fn one_table(die: Option<Dice>, lines: &[Line<'_>]) -> (Table, Option<usize>) {
+/// The one table that `lines` are.
+pub(super) fn one_table(die: Option<Dice>, lines: &[Line<'_>]) -> Table {
     let (before, mut entries) = entries(lines);
     let lowest = die.as_ref().map_or(1, |die| die.ends().low);
     let starts_as_table = before.iter().all(|line| line.header().is_some())
@@ -150,18 +146,18 @@ pub(super) fn one_table(die: Option<Dice>, lines: &[Line<'_>]) -> (Table, Option
     let is_list = are_bare_numbers(lines)
         || (!starts_as_table && !is_all_rows && (is_coincidence || before.len() > 2 || !are_rows(&entries)));
     if is_list || signs.are_counts() {
-        let title = lines.first().filter(|line| line.is_underlined && line.header().is_none());
-        let mut table = listing(die, &lines[usize::from(title.is_some())..]);
+        let mut table = list::table(die, lines);
         table.remarks.extend(remarks.into_iter().filter(|_| !is_list));
-        return (table, title.map(|line| line.number));
+        return table;
     }
     // A header comes again where a table crosses a page.
     for entry in &mut entries {
         entry.more.retain(|line| before.iter().all(|header| header.text != line.text));
     }
     let die = die.or_else(|| before.iter().find_map(|line| Some(line.header()?.0)));
-    let title = before.iter().find(|line| line.header().is_none()).map(|line| line.number);
-    (Table { die, remarks, ..Table::of(rows(&entries)) }, title)
+    let mut table = Table { die, remarks, ..table(&entries) };
+    before.iter().filter(|line| line.header().is_none()).for_each(|line| table.leave_out_title(line.number));
+    table
 }
 
 /// Entries that may turn out to be a table.
@@ -227,25 +223,46 @@ impl<'a> Run<'a> {
             return found.unread.push((self.entries[0].start.line.number, why));
         }
         let own_title = self.header.as_ref().map(|&(_, title)| title);
-        let strays = self
+        let (repeats, strays): (Vec<&Line>, Vec<_>) = self
             .strays
             .iter()
-            .filter(|line| line.header().map(|(_, title)| title) != own_title || own_title.is_none());
-        found
-            .unread
-            .extend(strays.map(|line| (line.number, format!("`{}` is in no row", excerpt(line.text)))));
+            .partition(|line| line.header().is_some_and(|(_, title)| Some(title) == own_title));
+        found.unread.extend(
+            strays.iter().map(|line| (line.number, format!("`{}` is in no row", excerpt(line.text)))),
+        );
         let label = self.above.last().map_or("", |line| line.text);
         // Side-by-side halves repeat the title after the second die.
         let title = own_title.and_then(|title| {
             Some(Dice::all_in(title).next().map_or(title, |(before, _)| before)).filter(|it| !it.is_empty())
         });
-        found.tables.push(Table {
+        let mut table = Table {
             subtitle: title.unwrap_or(label).to_owned(),
             mentioned: dice_to_roll(label),
             die: self.header.map(|(die, _)| die),
             remarks: remarks(&signs, &self.entries),
-            ..Table::of(rows(&self.entries))
-        });
+            ..table(&self.entries)
+        };
+        table.other_lines.extend(repeats.iter().map(|line| line.number));
+        let ends = ends(&table.rows);
+        let is_heading = |line: &Line| {
+            line.is_title()
+                || line.header().is_some()
+                || dice_to_roll(line.text).iter().any(|die| die.ends() == ends)
+        };
+        table
+            .other_lines
+            .extend(self.above.iter().rev().take_while(|line| is_heading(line)).map(|line| line.number));
+        // A title stands alone, right above the rows or their header.
+        let mut others = self.above.iter().rev().skip_while(|line| is_heading(line));
+        if let Some(line) = others.next()
+            && (line.follows_blank || others.next().is_none())
+            && !line.text.ends_with('.')
+            && line.start().is_none()
+            && !found.is_markdown
+        {
+            table.leave_out_title(line.number);
+        }
+        found.tables.push(table);
     }
 }
 
@@ -294,15 +311,23 @@ pub(super) fn numbered_tables(lines: &[Line<'_>], found: &mut Found) {
 
 /// Reads every line as a row. A title, or a header with a die, starts a list.
 pub(super) fn plain_lists(lines: &[Line<'_>], found: &mut Found) {
-    for part in
-        lines.chunk_by(|_, next| !(next.is_title() || (next.follows_blank && next.header().is_some())))
-    {
-        let mut table = listing(None, part);
-        if table.die.is_none() && part[0].is_title() {
-            table = listing(None, &part[1..]);
-            table.titles = vec![part[0].text.to_owned()];
-            table.mentioned = dice_to_roll(part[0].text);
-        }
+    let is_spaced = lines.iter().skip(1).all(|line| line.follows_blank);
+    let names_die = |line: &Line| {
+        line.header().is_some()
+            || (!is_spaced && line.text.ends_with(')') && !dice_to_roll(line.text).is_empty())
+    };
+    for part in lines.chunk_by(|_, next| !(next.is_title() || (next.follows_blank && names_die(next)))) {
+        let mut table = match part {
+            [title, rows @ ..] if title.is_title() => {
+                let die = list::dice_named(*title).into_iter().find(|die| die.faces() == rows.len());
+                let mut table = list::table(die, rows);
+                table.titles.insert(0, title.text.to_owned());
+                table.mentioned.extend(dice_to_roll(title.text));
+                table.other_lines.push(title.number);
+                table
+            }
+            _ => list::table(None, part),
+        };
         let (before, entries) = entries(part);
         let signs = Signs::of(None, &before, &entries);
         table.remarks.extend(remarks(&signs, &entries).into_iter().filter(|_| signs.are_counts()));

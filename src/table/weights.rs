@@ -2,7 +2,7 @@
 
 use super::amount::{amount, doubtful_point};
 use super::dice::Dice;
-use super::faces::{Faces, is_dash, is_roll_column};
+use super::faces::{Faces, is_roll_column};
 use super::{Row, Table};
 use crate::error::excerpt;
 use crate::value::Number;
@@ -36,17 +36,6 @@ pub(super) fn is_header(header: &str) -> bool {
         Some(word) => HEADERS.contains(&word) && words.all(|word| QUALIFIERS.contains(&word)),
         None => matches!(&*header, "%" | "percent"),
     }
-}
-
-/// `50% Goblin` or `Goblin (50%)`.
-pub(super) fn with_percentage(entry: &str, line: usize) -> Option<Weighted<'_>> {
-    let (first, last) = (entry.split_once([' ', '\t']), entry.rsplit_once([' ', '\t']).map(|(a, b)| (b, a)));
-    first.into_iter().chain(last).find_map(|(word, text)| {
-        let weight = word.trim_matches(['(', ')', ':', ',']);
-        let text =
-            text.trim_matches(|c: char| c.is_whitespace() || is_dash(c) || ":,".contains(c)).to_owned();
-        (weight.ends_with('%') && is_weight(weight)).then_some(Weighted { text, weight, line })
-    })
 }
 
 pub(super) fn is_weight(cell: &str) -> bool {
@@ -85,6 +74,7 @@ pub(super) fn table(entries: Vec<Weighted<'_>>) -> Result<Table, (usize, String)
         let faces = |weight: &Number| (weight.to_f64() / total * MOST_FACES as f64).round() as i64;
         weights.iter().map(|weight| faces(weight).max(i64::from(*weight > Number::ZERO))).collect()
     });
+    let other_lines = entries.iter().map(|it| it.line).collect();
     let (mut rows, mut high) = (Vec::new(), 0);
     for (Weighted { text, line, .. }, count) in entries.into_iter().zip(counts) {
         match count {
@@ -93,7 +83,7 @@ pub(super) fn table(entries: Vec<Weighted<'_>>) -> Result<Table, (usize, String)
         }
         high += count;
     }
-    Ok(Table { die: Dice::single(high), is_weighted: true, remarks, ..Table::of(rows) })
+    Ok(Table { die: Dice::single(high), is_weighted: true, other_lines, remarks, ..Table::of(rows) })
 }
 
 /// All the weights, with a decimal point if they can have one, and otherwise with a decimal comma.

@@ -79,6 +79,6 @@ fn parse(contents: &str, separator: u8, quoting: bool) -> Vec<Record> {
     // Excel names the separator in a line of its own.
     records
         .filter(|(_, cells)| !cells[0].starts_with("sep="))
-        .map(|(line, cells)| Record { line, cells })
+        .map(|(line, cells)| Record { line, cells, is_header: false })
         .collect()
 }

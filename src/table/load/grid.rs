@@ -2,14 +2,13 @@
 
 use super::records::{Record, is_date};
 use crate::error::excerpt;
+use crate::table::counts::joined;
 use crate::table::coverage::{ends, stretches};
 use crate::table::dice::Dice;
-use crate::table::faces::{Faces, is_dashes, is_roll_column};
+use crate::table::faces::{Faces, is_dashes};
 use crate::table::line::append_wrapped;
 use crate::table::{Row, Table, weights};
 
-/// Headers of a column that counts up like a roll, but is none.
-const NOT_ROLLS: [&str; 7] = ["level", "lvl", "cr", "xp", "year", "score", "weight"];
 /// The most sides of the dice in a table of two stages, whose rows are multiplied out.
 const STAGE_SIDES: i64 = 20;
 
@@ -24,15 +23,15 @@ impl Grid<'_> {
         self.header.map_or("", |header| header.cell(column))
     }
 
-    fn die(&self, column: usize) -> Option<Dice> {
+    pub(super) fn die(&self, column: usize) -> Option<Dice> {
         Dice::in_header(self.header(column)).map(|(die, _)| die)
     }
 
-    fn faces(&self, column: usize) -> impl Iterator<Item = Faces> {
+    pub(super) fn faces(&self, column: usize) -> impl Iterator<Item = Faces> {
         self.rows.iter().filter_map(move |row| row.faces(column)).flatten()
     }
 
-    fn has_weights(&self, column: usize) -> bool {
+    pub(super) fn has_weights(&self, column: usize) -> bool {
         weights::is_column(self.header(column), self.faces(column))
     }
 
@@ -73,6 +72,7 @@ impl Grid<'_> {
                 match tables.last_mut() {
                     Some(half) if group.len() == 1 && ends(&table.rows).low > ends(&half.rows).high => {
                         half.rows.append(&mut table.rows);
+                        half.other_lines.append(&mut table.other_lines);
                     }
                     _ => tables.push(table),
                 }
@@ -81,42 +81,9 @@ impl Grid<'_> {
         (!tables.is_empty()).then_some(tables)
     }
 
-    fn roll_columns(&self, key: usize) -> Vec<usize> {
-        let mut rolls = Vec::<usize>::new();
-        for column in (key..self.width).filter(|&column| self.faces(column).next().is_some()) {
-            let header = self.header(column).to_lowercase();
-            let joins_up = is_roll_column(self.faces(column).collect());
-            let lowest = self.faces(column).min();
-            let is_roll = match rolls.last() {
-                _ if self.die(column).is_some() => true,
-                _ if weights::is_header(&header) => !self.has_weights(column),
-                _ if header.split(' ').any(|word| NOT_ROLLS.contains(&word)) => false,
-                None if header.contains("roll") || self.faces(column).any(Faces::is_range) => true,
-                None => joins_up && lowest.is_some_and(Faces::could_start_table),
-                Some(&last) => {
-                    let goes_on =
-                        lowest.zip(self.faces(last).max()).is_some_and(|(next, end)| next.follows(end));
-                    let is_half = goes_on && column > last + 1 && header == self.header(last).to_lowercase();
-                    is_half
-                        || (joins_up
-                            && column == last + 1
-                            && self.faces(column).any(Faces::is_range)
-                            && self.has_words_beside(key, column))
-                }
-            };
-            rolls.extend(is_roll.then_some(column));
-        }
-        rolls
-    }
-
-    /// Whether a column before `first` or after `last` holds results.
-    fn has_words_beside(&self, first: usize, last: usize) -> bool {
-        let mut columns = (0..first).chain(last + 1..self.width);
-        columns.any(|column| self.rows.iter().any(|row| row.cell(column).contains(char::is_alphabetic)))
-    }
-
     fn table(&self, column: usize, results: &[usize], unread: &mut Vec<(usize, String)>) -> Table {
-        let mut rows = Vec::<Row>::new();
+        let (mut rows, mut other_lines) = (Vec::<Row>::new(), Vec::new());
+        let mut forgotten = None;
         for record in &self.rows {
             let (cell, text, line) = (record.cell(column), self.text(record, results), record.line);
             match (record.faces(column), rows.last_mut()) {
@@ -125,7 +92,11 @@ impl Grid<'_> {
                 }
                 (None, _) if is_dashes(cell) || (cell.is_empty() && text.is_empty()) => {}
                 (None, _) if record.is_total() => unread.push((line, "it is taken for a total".to_owned())),
-                (None, Some(last)) if cell.is_empty() => append_wrapped(&mut last.text, &text),
+                (None, Some(last)) if cell.is_empty() => {
+                    append_wrapped(&mut last.text, &text);
+                    other_lines.push(line);
+                    forgotten = forgotten.or(text.starts_with(char::is_uppercase).then_some(line));
+                }
                 (None, _) if is_date(cell) => {
                     unread
                         .push((line, format!("`{cell}` looks like a date; format the roll column as text")));
@@ -139,7 +110,9 @@ impl Grid<'_> {
             let (weights, number) = (excerpt(self.header(other)), column + 1);
             format!("`{weights}` sets no chances, since column {number} is a roll column; remove that to weight the rows")
         });
-        Table { die: self.die(column), remarks: Vec::from_iter(unused), ..Table::of(rows) }
+        let remarks =
+            unused.or_else(|| self.roll_remark(column)).into_iter().chain(forgotten.map(joined)).collect();
+        Table { die: self.die(column), other_lines, remarks, ..Table::of(rows) }
     }
 
     /// Two roll columns of which the second starts over for each face of the first. They are read as digits.
@@ -172,7 +145,8 @@ impl Grid<'_> {
                 ));
             }
         }
-        Some(Table { die: Dice::digits(tens.high, units.high), ..Table::of(rows) })
+        let remarks = group.iter().filter_map(|&column| self.roll_remark(column)).collect();
+        Some(Table { die: Dice::digits(tens.high, units.high), remarks, ..Table::of(rows) })
     }
 
     /// A grid with the faces in its cells and the results in its header: each row is a table.

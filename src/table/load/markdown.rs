@@ -1,5 +1,7 @@
 //! Markdown: pipe tables and lists amid prose, each under its nearest heading.
 
+use std::ops::Range;
+
 use pulldown_cmark::{Event, HeadingLevel, OffsetIter, Options, Parser, Tag, TagEnd};
 
 use super::markup;
@@ -7,6 +9,7 @@ use super::records::{self, Record};
 use crate::error::excerpt;
 use crate::table::faces::{number, strip_word};
 use crate::table::line::{lines, starts_with_faces};
+use crate::table::percentages::has_percentage;
 use crate::table::text::{are_all_numbered, dice_to_roll, numbered_tables};
 use crate::table::{Found, Table};
 
@@ -20,6 +23,7 @@ fn is_rule(line: &str) -> bool {
 }
 
 pub(super) fn read(contents: &str, found: &mut Found) {
+    found.is_markdown = true;
     let contents = with_tables_whole(contents);
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
     let mut page = Page {
@@ -33,7 +37,7 @@ pub(super) fn read(contents: &str, found: &mut Found) {
     };
     while let Some((event, at)) = page.events.next() {
         if let Event::Start(tag) = event {
-            page.block(tag, at.start);
+            page.block(tag, at);
         }
     }
     page.end_prose();
@@ -76,7 +80,16 @@ impl Page<'_> {
         self.newlines.partition_point(|&newline| newline < offset) + 1
     }
 
-    fn block(&mut self, tag: Tag<'_>, start: usize) {
+    /// The lines that a part of the page lies on.
+    fn lines_at(&self, at: &Range<usize>) -> Range<usize> {
+        self.line_at(at.start)..self.line_at(at.start + self.contents[at.clone()].trim_end().len()) + 1
+    }
+
+    fn block(&mut self, tag: Tag<'_>, at: Range<usize>) {
+        let start = at.start;
+        if matches!(tag, Tag::Heading { .. } | Tag::MetadataBlock(_)) {
+            self.found.other_lines.extend(self.lines_at(&at));
+        }
         match tag {
             Tag::Heading { level, .. } => {
                 self.end_prose();
@@ -93,6 +106,8 @@ impl Page<'_> {
             }
             Tag::HtmlBlock => {
                 let records = self.html_records(start);
+                let starts_record = |line: &usize| records.binary_search_by_key(line, |it| it.line).is_ok();
+                self.found.other_lines.extend(self.lines_at(&at).filter(|line| !starts_record(line)));
                 self.add_grid(records);
             }
             Tag::MetadataBlock(_) => drop(self.text_to_end()),
@@ -132,6 +147,7 @@ impl Page<'_> {
         if is_caption && !starts_with_faces(&text) && !text.contains('\n') {
             self.end_prose();
             self.caption = Some(text);
+            self.found.other_lines.push(self.line_at(start));
         } else if !written.starts_with("`dice:") {
             let first = self.line_at(start) + usize::from(written.starts_with("```"));
             let own = (first..).zip(text.lines()).filter(|(_, line)| !line.starts_with('^'));
@@ -146,6 +162,7 @@ impl Page<'_> {
         while let Some((Event::Start(Tag::Item), at)) = self.events.next() {
             let written =
                 self.contents[at.start..].trim_start().split(['.', ')', '\n']).next().unwrap_or_default();
+            self.found.items.push(self.lines_at(&at));
             items.push((written, self.line_at(at.start), self.text_to_end()));
         }
 
@@ -164,11 +181,12 @@ impl Page<'_> {
         }
     }
 
-    /// A bulleted list is a table if a die with a face for each item is named above it.
+    /// A bulleted list is a table if a die with a face for each item is named above it, or each has a percentage.
     fn add_bullets(&mut self, items: Vec<(String, usize)>) {
-        let mut list = Table::of_items(None, items);
+        let has_chances = items.len() > 1 && items.iter().all(|(text, _)| has_percentage(text));
+        let mut list = Table::listing(None, items);
         self.add_titles(&mut list);
-        match list.mentioned.iter().any(|die| die.sides() == Some(list.rows.len() as i64)) {
+        match has_chances || list.mentioned.iter().any(|die| die.sides() == Some(list.rows.len() as i64)) {
             true => self.found.tables.push(list),
             false => self.found.lists.push(list),
         }
@@ -176,15 +194,31 @@ impl Page<'_> {
 
     fn records(&mut self) -> Vec<Record> {
         let mut records = Vec::<Record>::new();
+        let mut cells_end = 0;
         while let Some((event, at)) = self.events.next() {
             match event {
                 Event::Start(Tag::TableHead | Tag::TableRow) => {
-                    records.push(Record { line: self.line_at(at.start), cells: Vec::new() });
+                    records.push(Record {
+                        line: self.line_at(at.start),
+                        cells: Vec::new(),
+                        is_header: records.is_empty(),
+                    });
                 }
                 Event::Start(Tag::TableCell) => {
+                    cells_end = at.end;
                     let cell = self.text_to_end();
                     if let Some(record) = records.last_mut() {
                         record.cells.push(cell);
+                    }
+                }
+                // Markdown drops the cells that its header has no place for.
+                Event::End(TagEnd::TableRow) => {
+                    let rest = self.contents.get(cells_end..at.end).unwrap_or_default();
+                    let rest = rest.trim_matches(|c: char| c == '|' || c.is_whitespace());
+                    if let Some(cell) =
+                        records.last_mut().and_then(|it| it.cells.last_mut()).filter(|_| !rest.is_empty())
+                    {
+                        *cell = format!("{cell} | {}", markup::from_markdown(rest));
                     }
                 }
                 Event::End(TagEnd::Table) => break,
@@ -204,9 +238,11 @@ impl Page<'_> {
             .map_or(start, |(_, at)| at.end);
         let html = &self.contents[start..end];
         let records = html.match_indices("<tr").map(|(at, _)| {
-            let row = html[at + 1..].split("<tr").next().unwrap_or_default().replace("<th", "<td");
+            let row = html[at + 1..].split("<tr").next().unwrap_or_default();
+            let is_header = row.contains("<th") && !row.contains("<td");
+            let row = row.replace("<th", "<td");
             let cells = row.split("<td").skip(1).map(|cell| markup::from_html(&format!("<td{cell}")));
-            Record { line: self.line_at(start + at), cells: cells.collect() }
+            Record { line: self.line_at(start + at), cells: cells.collect(), is_header }
         });
         records.collect()
     }
@@ -224,7 +260,7 @@ impl Page<'_> {
     }
 
     fn read_prose(&mut self) {
-        let mut own = Found::default();
+        let mut own = Found { is_markdown: true, ..Found::default() };
         let lines = lines(&mut self.prose.iter().map(|(number, line)| (*number, line.as_str())));
         numbered_tables(&lines, &mut own);
         // Under a heading such as "d20 Names", twenty plain lines are the rows.
@@ -255,6 +291,11 @@ impl Page<'_> {
         let first = table.first_line();
         let above = &self.prose[..self.prose.partition_point(|(line, _)| *line < first)];
         let nearest = above.last().map(|(_, line)| line).into_iter().chain(table.titles.last());
+        let told = above
+            .iter()
+            .rfind(|(_, line)| !line.is_empty())
+            .filter(|(_, line)| !dice_to_roll(line).is_empty());
+        table.other_lines.extend(told.filter(|(_, line)| !starts_with_faces(line)).map(|(number, _)| number));
         table.mentioned.extend(Vec::from_iter(nearest.flat_map(|line| dice_to_roll(line))));
     }
 }

@@ -3,21 +3,29 @@
 mod delimited;
 mod grid;
 mod json;
+mod left_out;
 mod markdown;
 mod markup;
 mod names;
 mod records;
+mod roll_column;
 #[cfg(test)]
 mod tests;
 mod unnumbered;
 
 use super::definition::source_of;
-use super::{Found, capped_report, line, text};
+use super::line::Line;
+use super::percentages::has_percentage;
+use super::{Found, Table, capped_report, line, text};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits;
 use crate::name::Name;
 use crate::sort::Sort;
 use unnumbered::NO_ROLL_COLUMN;
+
+/// Only its word tells the header of a single column from a row.
+const USUAL_HEADERS: [&str; 10] =
+    ["name", "item", "result", "entry", "text", "description", "value", "title", "encounter", "monster"];
 
 pub(crate) struct Loaded {
     pub(crate) tables: Vec<LoadedTable>,
@@ -38,14 +46,20 @@ pub(crate) struct LoadedTable {
 /// The tables in `contents`. A single one is called `name`, and several go below that name.
 pub(crate) fn load(name: &Name, path: &str, contents: &str) -> Result<Loaded> {
     let refuse = |cause: String| Error::new(Code::File, format!("{} {cause}", excerpt(path)));
-    let Found { mut tables, lists, mut unread } = find(path, contents).map_err(refuse)?;
-    if tables.is_empty() {
-        unread.retain(|(_, why)| why != NO_ROLL_COLUMN);
-        tables = lists;
+    let mut found = find(path, contents).map_err(refuse)?;
+    if found.tables.is_empty() {
+        found.unread.retain(|(_, why)| why != NO_ROLL_COLUMN);
+        found.tables = std::mem::take(&mut found.lists);
     }
-    unread.order();
-    let unread = capped_report(unread.iter().map(|(line, why)| format!("line {line}: {why}")).collect());
-    tables.retain(|table| !table.rows.is_empty());
+    found.tables.retain(|table| !table.rows.is_empty());
+    found.tables.iter_mut().for_each(Table::weigh_by_percentages);
+    found.unread.order();
+    let mut unread =
+        capped_report(found.unread.iter().map(|(line, why)| format!("line {line}: {why}")).collect());
+    if found.tables.first().is_some_and(|table| table.unit == "line") {
+        unread.extend(left_out::report(contents, &found));
+    }
+    let tables = found.tables;
     if tables.is_empty() {
         let cause = unread.first().map_or_else(String::new, |first| format!(" ({first})"));
         return Err(refuse(format!("holds no table{cause}"))
@@ -96,20 +110,46 @@ fn find(path: &str, contents: &str) -> Result<Found, String> {
         }
     }
     let mut found = Found::default();
-    if let Some(records) = delimited::records(contents, matches!(extension.as_str(), "csv" | "tsv")) {
-        records::read(records, &mut found);
-        if let ([list], [(line, _)]) = (&found.lists[..], &found.unread[..])
-            && list.first_line() > *line
-            && !list.is_weighted
-        {
-            found.unread.push((*line, "it is taken for the header".to_owned()));
-        }
+    let is_sheet = matches!(extension.as_str(), "csv" | "tsv");
+    let Some(records) = delimited::records(contents, is_sheet) else {
+        read_lines(&line::lines(&mut (1..).zip(contents.lines())), is_sheet, &mut found);
         return Ok(found);
+    };
+    for record in &records {
+        let breaks = record.cells.iter().map(|cell| cell.matches('\n').count()).sum::<usize>();
+        found.other_lines.extend(record.line + 1..=record.line + breaks);
     }
-    let lines = line::lines(&mut (1..).zip(contents.lines()));
-    text::numbered_tables(&lines, &mut found);
-    if found.tables.is_empty() && found.unread.is_empty() {
-        text::plain_lists(&lines, &mut found);
+    if records.iter().any(|record| record.filled().count() > 1) {
+        records::read(records, &mut found);
+    } else {
+        let cells = records.iter().map(|record| (record.line, record.filled().next().unwrap_or_default()));
+        read_lines(&line::lines(&mut { cells }), is_sheet, &mut found);
     }
     Ok(found)
+}
+
+/// Reads plain text, or the single column of a spreadsheet, which may or may not have a header.
+fn read_lines(mut lines: &[Line<'_>], is_sheet: bool, found: &mut Found) {
+    let top = lines.first().copied().filter(|_| is_sheet && lines.len() > 1);
+    let header = top.filter(|top| {
+        let word = top.text.to_lowercase();
+        USUAL_HEADERS.contains(&word.strip_suffix('s').unwrap_or(&word))
+    });
+    lines = &lines[usize::from(header.is_some())..];
+    text::numbered_tables(lines, found);
+    if found.tables.is_empty() && found.unread.is_empty() {
+        text::plain_lists(lines, found);
+    }
+    let (Some(top), Some(table)) = (top, found.tables.iter_mut().chain(&mut found.lists).next()) else {
+        return;
+    };
+    if header.is_some() {
+        table.other_lines.push(top.number);
+        table.remarks.push(unnumbered::taken_for_header(top.number));
+    } else if !table.has_roll_column && table.first_line() == top.number && !has_percentage(lines[1].text) {
+        let (text, line) = (excerpt(top.text), top.number);
+        table.remarks.push(format!(
+            "`{text}` on line {line} is taken for a row; if it is a header, put `#` before it"
+        ));
+    }
 }

@@ -1,6 +1,7 @@
 //! Finds the tables in rows of cells: a spreadsheet, or a Markdown table.
 
 use super::grid::Grid;
+use super::roll_column::says_roll;
 use super::unnumbered;
 use crate::error::excerpt;
 use crate::files;
@@ -18,6 +19,8 @@ const RANGE_HEADERS: [[&str; 2]; 5] =
 pub(super) struct Record {
     pub(super) line: usize,
     pub(super) cells: Vec<String>,
+    /// Whether the format marks it as a header.
+    pub(super) is_header: bool,
 }
 
 impl Record {
@@ -72,7 +75,7 @@ pub(super) fn read(mut records: Vec<Record>, found: &mut Found) {
     };
     // Numbers beside weights are results, unless they are named as a roll or have results of their own.
     if let Some(header) = weights_header.map(|at| &records[at]) {
-        let is_named = has_die(key) || header.cell(key).to_lowercase().contains("roll");
+        let is_named = has_die(key) || says_roll(header.cell(key));
         let faces = Vec::from_iter(records.iter().filter_map(|it| it.faces(key)).flatten());
         let has_range = faces.iter().any(|faces| faces.is_range());
         if !is_named && !has_range && (header.filled().count() == 2 || !is_roll_column(faces)) {
@@ -81,35 +84,47 @@ pub(super) fn read(mut records: Vec<Record>, found: &mut Found) {
     }
     let is_row = |record: &Record| record.faces(key).is_some() || is_dashes(record.cell(key));
     let mut rest = &records[..];
+    let (mut all, mut unread) = (Vec::new(), Vec::new());
     while let Some(first) = rest.iter().position(is_row) {
         let first = first_row(rest, first, key);
         let end = first + length(&rest[first..], key);
         let (above, rows) = (&rest[..first], &rest[first..end]);
         let header =
             above.last().filter(|it| it.filled().count() > 1 || Dice::in_header(it.cell(key)).is_some());
-        let titles =
-            above[..above.len() - usize::from(header.is_some())].iter().filter_map(|it| it.filled().next());
-        let rows = rows.iter().filter(|row| header.is_none_or(|header| !row.same_as(header))).collect();
+        let title = above[..above.len() - usize::from(header.is_some())].first();
+        let (repeats, rows): (Vec<_>, _) =
+            rows.iter().partition(|row| header.is_some_and(|header| row.same_as(header)));
         let grid = Grid { header, rows, width };
-        let Some(tables) = grid.tables(key, &mut found.unread) else {
-            return unnumbered::read(&records, found);
+        let Some(mut tables) = grid.tables(key, &mut unread) else {
+            if all.is_empty() {
+                return unnumbered::read(&records, found);
+            }
+            rest = &rest[end..];
+            continue;
         };
-        let titles = Vec::from_iter(titles.take(1).map(|title| excerpt(title).into_owned()));
+        tables[0].other_lines.extend(header.into_iter().chain(repeats).map(|record| record.line));
+        if let Some(title) = title.filter(|title| title.filled().count() == 1) {
+            tables[0].leave_out_title(title.line);
+        }
+        let titles =
+            Vec::from_iter(title.and_then(|it| it.filled().next()).map(|it| excerpt(it).into_owned()));
         let mentioned = titles.first().map_or_else(Vec::new, |title| dice_to_roll(title));
-        found.tables.extend(tables.into_iter().map(|it| Table {
+        all.extend(tables.into_iter().map(|it| Table {
             titles: titles.clone(),
             mentioned: mentioned.clone(),
             ..it
         }));
         rest = &rest[end..];
     }
+    found.tables.append(&mut all);
+    found.unread.append(&mut unread);
 }
 
 /// Where the rows start, which is above the first `readable` one if a roll there is spoilt, as into a date.
 fn first_row(records: &[Record], readable: usize, key: usize) -> usize {
     let mut above = records[..readable].iter().enumerate().rev();
     let Some((header, die)) = above.find_map(|(at, it)| Some((at, Dice::in_header(it.cell(key))?.0))) else {
-        return readable;
+        return readable - records[..readable].iter().rev().take_while(|it| is_date(it.cell(key))).count();
     };
     let starts_late = records[readable].faces(key).is_some_and(|faces| faces[0].low > die.ends().low);
     let has_dates = records[header + 1..readable].iter().all(|it| is_date(it.cell(key)));

@@ -20,7 +20,23 @@ pub(super) fn weights_header(records: &[Record]) -> Option<(usize, usize)> {
     })
 }
 
-/// Each record is a row. Several columns have a header.
+pub(super) fn taken_for_header(line: usize) -> String {
+    format!("line {line} is taken for the header")
+}
+
+/// Whether the first record has a number or dice where most of those below it have, as no header would.
+fn starts_with_row(records: &[Record]) -> bool {
+    let is_amount = |cell: &str| {
+        cell.trim_start_matches(['+', '-', '$', '£', '€']).starts_with(char::is_numeric)
+            || Dice::parse(cell).is_some()
+    };
+    (0..records[0].cells.len()).any(|column| {
+        let amounts = records.iter().filter(|record| is_amount(record.cell(column))).count();
+        is_amount(records[0].cell(column)) && 2 * amounts > records.len()
+    })
+}
+
+/// Each record is a row, but for a header.
 pub(super) fn read(records: &[Record], found: &mut Found) {
     let width = records.iter().map(|record| record.filled().count()).max().unwrap_or(0);
     let (first, named) = weights_header(records).unzip();
@@ -31,7 +47,9 @@ pub(super) fn read(records: &[Record], found: &mut Found) {
     let die = Dice::in_header(records[first].cell(0)).map(|(die, _)| die);
     let die = die.filter(|die| die.sides() == Some((records.len() - first - 1) as i64));
     let shares = |from: usize| (0..width).find(|&column| are_shares(&records[from..], column));
-    let has_header = die.is_some() || (width > 1 && (named.is_some() || shares(first).is_none()));
+    let is_named = die.is_some() || named.is_some();
+    let is_sure = is_named || records[first].is_header;
+    let has_header = is_named || if width > 1 { !starts_with_row(&records[first..]) } else { is_sure };
     let (header, start) = (has_header.then(|| &records[first]), first + usize::from(has_header));
     let weights = named.or_else(|| shares(start).filter(|_| width > 1 && die.is_none()));
     let mut rows = Vec::from_iter(&records[start..]);
@@ -47,6 +65,15 @@ pub(super) fn read(records: &[Record], found: &mut Found) {
         Ok(table) => table,
         Err(fault) => return found.unread.push(fault),
     };
+    table.other_lines.extend(header.into_iter().chain(total).map(|record| record.line));
+    table.remarks.extend(header.filter(|_| !is_sure).map(|header| taken_for_header(header.line)));
+    if weights.is_none() {
+        if !has_header && width > 1 {
+            let line = records[first].line;
+            table.remarks.push(format!("line {line} has numbers, so it is taken for a row and not a header"));
+        }
+        table.remarks.extend(grid.result_remark());
+    }
     table.remarks.extend(total.map(|row| format!("line {} is taken for a total, and left out", row.line)));
     if table.die.is_some() && !table.is_weighted {
         return found.tables.push(table);

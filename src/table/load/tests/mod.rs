@@ -1,3 +1,5 @@
+mod everyday;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -152,7 +154,7 @@ fn what_is_doubtful_is_named_with_its_line() {
     for (path, contents, said) in [
         ("a.txt", "1 ration\n2 daggers\nA rope", "the number on line 1 is taken for a count"),
         ("a.txt", "1 Ration\nRope\n2 Daggers", "line 2 has no roll"),
-        ("a.txt", "Rope\n1 dagger\n2 torches", "line 1 has no roll"),
+        ("a.txt", "Rope\n1 dagger\n2 torches", "line 1 is taken for a title"),
         ("a.txt", "50% Goblin\n30% Orc", "from line 1 add up to 80, not 100, so all rows are equally likely"),
         ("a.txt", "10\n20\n007", "`007` on line 3 is no plain number"),
         ("a.csv", "Is,Weight\nA,3\nB,0", "line 3 has a weight of 0"),
