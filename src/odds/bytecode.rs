@@ -10,7 +10,7 @@ use super::plan::{Id, Node, Op, Plan, Reading, Variable};
 use super::query::{Demand, QueryId};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::value::BinaryOp;
+use crate::value::{BinaryOp, UnaryOp};
 
 /// Each `Id` is the node that a result is projected for, or that a failure is blamed on.
 #[derive(Clone, Copy)]
@@ -21,10 +21,13 @@ enum Instruction {
     /// The answer of a variable's list to a query.
     Answer(Variable, QueryId, Id),
     Push,
+    Unary(UnaryOp, Id),
     /// The operator between the top of the stack and the accumulator.
     Binary(BinaryOp, Id),
     /// The operator between the accumulator and a constant.
     WithConstant(BinaryOp, Atom, Id),
+    /// The operator between the accumulator and a variable's total.
+    WithVariable(BinaryOp, Variable, Id),
     /// The node's own operation, on operands from the stack.
     Apply(Id),
     /// Jumps forward over this many instructions.
@@ -95,12 +98,24 @@ impl Bytecode {
                     stack.push(value);
                     continue;
                 }
+                Instruction::Unary(operator, id) => {
+                    value = match value.quick_unary(operator) {
+                        Some(value) => value,
+                        None => charge(atoms.unary(operator, value), id, meter)?,
+                    };
+                    continue;
+                }
                 Instruction::Binary(operator, id) => {
                     let left = stack.pop().unwrap_or(Atom::UNSET);
                     value = binary(left, operator, value, id, atoms, meter)?;
                     continue;
                 }
                 Instruction::WithConstant(operator, right, id) => {
+                    value = binary(value, operator, right, id, atoms, meter)?;
+                    continue;
+                }
+                Instruction::WithVariable(operator, variable, id) => {
+                    let right = atoms.project(variables[variable.0], &Demand::Total);
                     value = binary(value, operator, right, id, atoms, meter)?;
                     continue;
                 }
@@ -213,6 +228,10 @@ impl Compiler<'_> {
                 self.node(node.operands[0], depth);
                 return Some(Instruction::Set(*variable, id));
             }
+            Op::Unary(operator) => {
+                self.node(node.operands[0], depth);
+                return Some(Instruction::Unary(*operator, id));
+            }
             Op::Sequence => node.operands.iter().for_each(|&statement| self.node(statement, depth)),
             Op::Chain(operators) => self.chain(id, operators, depth),
             Op::If => self.branches(node, depth),
@@ -249,6 +268,10 @@ impl Compiler<'_> {
             if let Op::Constant(atom) = self.plan[operand].op {
                 let atom = self.atoms.project(atom, &self.plan[operand].demand);
                 self.instructions.push(Instruction::WithConstant(operator, atom, id));
+            } else if let (&Op::Get(variable), Demand::Total) =
+                (&self.plan[operand].op, &self.plan[operand].demand)
+            {
+                self.instructions.push(Instruction::WithVariable(operator, variable, id));
             } else {
                 self.instructions.push(Instruction::Push);
                 self.node(operand, depth);

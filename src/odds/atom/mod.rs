@@ -61,6 +61,31 @@ impl Atom {
         (-Self::SMALL..=Self::SMALL).contains(&self.0).then_some(self.0)
     }
 
+    /// A small number, or a truth as 0 or 1.
+    #[inline]
+    fn as_small_number(self) -> Option<i64> {
+        match self {
+            Self::FALSE => Some(0),
+            Self::TRUE => Some(1),
+            _ => self.small(),
+        }
+    }
+
+    /// The result of an operator on a small number or a truth.
+    #[inline]
+    pub(super) fn quick_unary(self, operator: UnaryOp) -> Option<Self> {
+        let number = self.as_small_number()?;
+        Some(match operator {
+            UnaryOp::Total => self,
+            UnaryOp::Plus | UnaryOp::Round(_) => Self(number),
+            UnaryOp::Negate => Self(-number),
+            UnaryOp::Abs => Self(number.abs()),
+            UnaryOp::Sign => Self(number.signum()),
+            UnaryOp::IsTrue => Self::truth(number != 0),
+            UnaryOp::Not => Self::truth(number == 0),
+        })
+    }
+
     /// The result of an operator, in the usual cases where that takes no [`Value`].
     #[inline(always)]
     pub(super) fn quick_binary(self, operator: BinaryOp, right: Self) -> Option<Self> {
@@ -80,6 +105,7 @@ impl Atom {
             BinaryOp::Multiply => Self(Self(a.checked_mul(b)?).small()?),
             BinaryOp::Divide if b > 0 && a % b == 0 => Self(a / b),
             BinaryOp::FloorDivide if b > 0 => Self(a.div_euclid(b)),
+            BinaryOp::Modulo if b > 0 => Self(a.rem_euclid(b)),
             BinaryOp::Compare(comparison) | BinaryOp::Match(comparison) => {
                 Self::truth(comparison.accepts(a.cmp(&b)))
             }
@@ -262,18 +288,13 @@ impl Atoms {
 
     #[inline]
     pub(super) fn is_true(&self, atom: Atom) -> Result<bool> {
-        match atom {
-            Atom::TRUE => Ok(true),
-            Atom::FALSE => Ok(false),
-            _ => self.scalar(atom)?.is_true(),
-        }
+        atom.as_small_number().map_or_else(|| self.scalar(atom)?.is_true(), |number| Ok(number != 0))
     }
 
     pub(super) fn unary(&mut self, operator: UnaryOp, operand: Atom) -> Result<Atom> {
-        match (operator, operand) {
-            (UnaryOp::Total | UnaryOp::IsTrue, Atom::TRUE | Atom::FALSE) => Ok(operand),
-            (UnaryOp::Total | UnaryOp::Plus, _) if operand.inline().is_some() => Ok(operand),
-            _ => Ok(self.intern(&operator.apply(&self.scalar(operand)?)?)),
+        match operand.quick_unary(operator) {
+            Some(value) => Ok(value),
+            None => Ok(self.intern(&operator.apply(&self.scalar(operand)?)?)),
         }
     }
 
@@ -284,6 +305,13 @@ impl Atoms {
 
     #[inline(never)]
     fn general_binary(&mut self, left: Atom, operator: BinaryOp, right: Atom) -> Result<Atom> {
+        // Conditions are often added up.
+        if matches!(operator, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply)
+            && let (Some(a), Some(b)) = (left.as_small_number(), right.as_small_number())
+            && let Some(value) = Atom(a).quick_binary(operator, Atom(b))
+        {
+            return Ok(value);
+        }
         Ok(self.intern(&operator.apply(&self.scalar(left)?, &self.scalar(right)?)?))
     }
 
@@ -294,5 +322,35 @@ impl Atoms {
 
     pub(super) fn query(&self, id: QueryId) -> &Query {
         &self.queries[id.number as usize]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::value::{Comparison, Rounding};
+
+    #[test]
+    fn arithmetic_on_atoms_is_that_on_values() {
+        use BinaryOp::*;
+        use UnaryOp::*;
+        let numbers = [-Atom::SMALL - 1, -Atom::SMALL, -7, -1, 0, 1, 3, Atom::SMALL, i64::MAX];
+        let values = [&numbers.map(Value::from)[..], &[false.into(), true.into()]].concat();
+        let mut atoms = Atoms::new(Unbilled::default());
+        for a in &values {
+            let left = atoms.intern(a);
+            for operator in [Negate, Plus, Not, IsTrue, Round(Rounding::Floor), Abs, Sign, Total] {
+                let found = atoms.unary(operator, left).and_then(|atom| atoms.value(atom));
+                assert_eq!(found.ok(), operator.apply(a).ok(), "{operator:?} {a}");
+            }
+            for b in &values {
+                let (right, equal) = (atoms.intern(b), Compare(Comparison::Equal));
+                for operator in [Add, Subtract, Multiply, Divide, FloorDivide, Modulo, Min, Max, BitOr, equal]
+                {
+                    let found = atoms.binary(left, operator, right).and_then(|atom| atoms.value(atom));
+                    assert_eq!(found.ok(), operator.apply(a, b).ok(), "{a} {operator:?} {b}");
+                }
+            }
+        }
     }
 }
