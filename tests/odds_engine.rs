@@ -344,3 +344,14 @@ fn names_that_are_read_several_times_keep_their_odds() {
         assert_eq!(fractions(&format!("odds do {program} end")), fractions(&format!("odds do {twin} end")));
     }
 }
+
+#[test]
+fn a_text_that_arrives_by_way_of_many_names_is_still_joined_in_order() {
+    let (start, passing): (String, String) =
+        (0..40).map(|n| (format!("let n{n} = 0; "), format!("let n{n} = $n{}; ", n + 1))).unzip();
+    let script = format!(
+        "odds do {start} let n40 = \"x\"; for i in 1..40 do {passing} end
+         let a = 1d1; let b = 2d1; let c = 3d1; max($a, $b, $c) + ($n0 + $c + $b + $a) end"
+    );
+    assert_eq!(fractions(&script), ["3x321: 1"]);
+}

@@ -6,6 +6,7 @@ mod hoist;
 mod link;
 mod live;
 mod liveness;
+mod numeric;
 mod op;
 mod reads;
 mod regroup;
@@ -122,7 +123,7 @@ impl Plan {
         if plan.drop_unread_records() {
             liveness::analyse(&mut plan, atoms, meter)?;
         }
-        if plan.hoist(atoms) {
+        if plan.hoist(atoms, meter)? {
             liveness::analyse(&mut plan, atoms, meter)?;
         }
         if plan.combine_readings(atoms) {

@@ -3,13 +3,14 @@
 //! A part may move even out of a branch that is not taken, so only what cannot fail is moved.
 
 mod counts;
-mod numeric;
 mod reductions;
 
-use self::numeric::Numeric;
 use self::reductions::Origins;
+use super::numeric::Numeric;
 use super::{Id, Op, Plan, Variable};
+use crate::error::Result;
 use crate::odds::atom::Atoms;
+use crate::odds::meter::Meter;
 
 /// How many statements are searched for parts to move. Without a bound the search would be quadratic.
 const LOOK_AHEAD: usize = 200;
@@ -24,37 +25,51 @@ struct Hoisted {
 
 impl Plan {
     /// Needs liveness, and says whether that is now out of date.
-    pub(super) fn hoist(&mut self, atoms: &Atoms) -> bool {
+    pub(super) fn hoist(&mut self, atoms: &Atoms, meter: &mut Meter<'_>) -> Result<bool> {
         let has_pools = self.nodes.iter().any(counts::lists_a_pool_in_use);
         let has_reductions = self.nodes.iter().any(reductions::may_join_variables);
         if !has_pools && !has_reductions {
-            return false;
+            return Ok(false);
         }
         let (numeric, origins) = (Numeric::of(self, atoms), Origins::of(self));
-        self.rewrite(&mut |plan, id| {
-            matches!(plan[id].op, Op::Sequence)
-                && (has_pools && plan.hoist_in(id, |plan, rest| plan.count_first(rest, &numeric, atoms)))
-                    | (has_reductions
-                        && plan.hoist_in(id, |plan, rest| plan.interleave(rest, &numeric, &origins)))
-        })
+        let counted =
+            has_pools && self.hoist_all(meter, |plan, rest| plan.count_first(rest, &numeric, atoms))?;
+        let interleaved = has_reductions
+            && self.hoist_all(meter, |plan, rest| plan.interleave(rest, &numeric, &origins))?;
+        Ok(counted || interleaved)
     }
 
-    /// Offers `hoist` each statement of a sequence, with those that follow it.
-    fn hoist_in(&mut self, sequence: Id, hoist: impl Fn(&mut Self, &[Id]) -> Option<Hoisted>) -> bool {
-        let old = self[sequence].operands.clone();
-        let mut new = Vec::with_capacity(old.len());
-        for (start, &statement) in old.iter().enumerate() {
-            let rest = &old[start..old.len().min(start + LOOK_AHEAD)];
-            if let Some(Hoisted { statements, changed }) = hoist(self, rest) {
-                new.extend(statements);
-                for &later in rest {
-                    self.rewrite_below(later, &mut |_, id| changed.contains(&id), 0);
-                }
+    /// Offers `hoist` each statement of every sequence, with those that follow it.
+    fn hoist_all(
+        &mut self,
+        meter: &mut Meter<'_>,
+        hoist: impl Fn(&mut Self, &[Id]) -> Option<Hoisted>,
+    ) -> Result<bool> {
+        let mut spent = Ok(());
+        let has_changed = self.rewrite(&mut |plan, sequence| {
+            if !matches!(plan[sequence].op, Op::Sequence) || spent.is_err() {
+                return false;
             }
-            new.push(statement);
-        }
-        self[sequence].operands = new.into();
-        self[sequence].operands.len() > old.len()
+            let old = plan[sequence].operands.clone();
+            let mut new = Vec::with_capacity(old.len());
+            for (start, &statement) in old.iter().enumerate() {
+                let rest = &old[start..old.len().min(start + LOOK_AHEAD)];
+                spent = meter.spend(rest.iter().map(|&later| plan[later].touches.len() as u64).sum());
+                if spent.is_err() {
+                    return false;
+                }
+                if let Some(Hoisted { statements, changed }) = hoist(plan, rest) {
+                    new.extend(statements);
+                    for &later in rest {
+                        plan.rewrite_below(later, &mut |_, id| changed.contains(&id), 0);
+                    }
+                }
+                new.push(statement);
+            }
+            plan[sequence].operands = new.into();
+            plan[sequence].operands.len() > old.len()
+        });
+        spent.map(|()| has_changed)
     }
 
     /// The first of `statements`, up to one that assigns any of `variables`.

@@ -1,12 +1,15 @@
 //! Which nodes yield only numbers, and which of those cannot fail.
 
+use super::{Id, Op, Plan};
 use crate::odds::atom::{Atom, Atoms};
-use crate::odds::plan::{Id, Op, Plan};
 use crate::value::BinaryOp;
+
+/// If text is still spreading after this many passes, nothing counts as numeric. Going on could take quadratic time.
+const MOST_PASSES: usize = 16;
 
 impl Plan {
     /// A `+=` that can meet no text is a plain `+`, for which there are quicker ways.
-    pub(in crate::odds::plan) fn make_sums_of_increases(&mut self, atoms: &Atoms) {
+    pub(super) fn make_sums_of_increases(&mut self, atoms: &Atoms) {
         let mut numeric = None;
         for id in (0..self.len()).map(Id) {
             if matches!(&self[id].op, Op::Chain(operators) if operators[..] == [BinaryOp::Increase])
@@ -30,7 +33,10 @@ impl Numeric {
         plan.functions.iter().flat_map(|it| &it.parameters).for_each(|it| variables[it.0] = false);
         // Everything starts as numeric, and text and records spread until they reach nothing new.
         let mut is_spreading = !atoms.are_numeric();
-        while std::mem::take(&mut is_spreading) {
+        for _ in 0..MOST_PASSES {
+            if !std::mem::take(&mut is_spreading) {
+                return numeric;
+            }
             for (index, node) in plan.nodes.iter().enumerate() {
                 let are_numeric = |operands: &[Id]| operands.iter().all(|&operand| numeric.has(operand));
                 let is_numeric = match &node.op {
@@ -55,7 +61,7 @@ impl Numeric {
                 }
             }
         }
-        numeric
+        Self(Vec::new())
     }
 
     pub(super) fn has(&self, id: Id) -> bool {
