@@ -27,7 +27,7 @@ impl Journal {
             return Err(not_a_file());
         }
         #[cfg(not(target_family = "wasm"))]
-        restore_plain_text(&path)?;
+        rewrite_as_utf8(&path)?;
         let mut options = File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -69,9 +69,9 @@ impl Journal {
     }
 }
 
-/// A line of UTF-8 could not be read at the end of a file that an editor has saved in another way.
+/// Rewrites as plain UTF-8 a file that an editor has saved in another encoding. Otherwise the lines added next would be unreadable.
 #[cfg(not(target_family = "wasm"))]
-fn restore_plain_text(path: &std::path::Path) -> io::Result<()> {
+fn rewrite_as_utf8(path: &std::path::Path) -> io::Result<()> {
     let mut start = [0; 4];
     match File::open(path).and_then(|mut file| file.read_exact(&mut start)) {
         Ok(()) if decode(&start).as_bytes() != start => {

@@ -28,10 +28,14 @@ pub(super) fn is_column(header: &str, faces: impl Iterator<Item = Faces>) -> boo
     }
 }
 
+pub(super) fn header_words(header: &str) -> impl Iterator<Item = &str> {
+    header.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
 /// `Weight` and `Drop chance (%)`, but not `Weight (lb)` or `Hit chance`.
 pub(super) fn is_header(header: &str) -> bool {
     let header = header.to_lowercase();
-    let mut words = header.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let mut words = header_words(&header);
     match words.find(|word| !QUALIFIERS.contains(word)) {
         Some(word) => HEADERS.contains(&word) && words.all(|word| QUALIFIERS.contains(&word)),
         None => matches!(&*header, "%" | "percent"),
@@ -39,7 +43,11 @@ pub(super) fn is_header(header: &str) -> bool {
 }
 
 pub(super) fn is_weight(cell: &str) -> bool {
-    weight(cell, '.').or_else(|| weight(cell, ',')).is_some()
+    weight_with_either_point(cell).is_some()
+}
+
+fn weight_with_either_point(cell: &str) -> Option<Number> {
+    weight(cell, '.').or_else(|| weight(cell, ','))
 }
 
 fn weight(cell: &str, point: char) -> Option<Number> {
@@ -51,8 +59,7 @@ fn weight(cell: &str, point: char) -> Option<Number> {
 
 /// What the weights add up to, unless that is 100, give or take their rounding.
 pub(super) fn off_hundred<'a>(cells: impl Iterator<Item = &'a str>) -> Option<f64> {
-    let weights = cells.filter_map(|cell| weight(cell, '.').or_else(|| weight(cell, ',')));
-    let total: f64 = weights.map(Number::to_f64).sum();
+    let total: f64 = cells.filter_map(weight_with_either_point).map(Number::to_f64).sum();
     ((total - 100.0).abs() > 1.0).then_some((total * 100.0).round() / 100.0)
 }
 

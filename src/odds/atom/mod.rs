@@ -3,6 +3,7 @@
 mod list;
 mod read;
 mod stack;
+mod word;
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
@@ -14,105 +15,12 @@ use smallvec::SmallVec;
 
 pub(super) use self::list::{Element, Kind};
 pub(super) use self::stack::StackFunction;
+pub(super) use self::word::Atom;
 use super::meter::Unbilled;
 use super::query::{Query, QueryId, Reader};
 use crate::error::{Error, Result};
 use crate::pool::Measure;
 use crate::value::{BinaryOp, Die, UnaryOp, Value};
-
-/// A whole number of moderate size as itself, or else the number of an [`Object`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Atom(i64);
-
-impl Atom {
-    pub(super) const ZERO: Self = Self(0);
-    pub(super) const FALSE: Self = Self::object(0);
-    pub(super) const TRUE: Self = Self::object(1);
-    /// What a variable holds before it is bound.
-    pub(super) const UNSET: Self = Self::object(2);
-
-    const LEAST_INLINE: i64 = -(1 << 62);
-    /// Millions of numbers within this bound can be added without overflow.
-    pub(super) const SMALL: i64 = 1 << 38;
-
-    const fn object(number: usize) -> Self {
-        Self(i64::MIN + number as i64)
-    }
-
-    /// For a number that is known not to be huge.
-    #[inline]
-    pub(super) fn whole(number: i64) -> Self {
-        debug_assert!(number >= Self::LEAST_INLINE);
-        Self(number)
-    }
-
-    #[inline]
-    pub(super) fn truth(truth: bool) -> Self {
-        if truth { Self::TRUE } else { Self::FALSE }
-    }
-
-    #[inline]
-    pub(super) fn inline(self) -> Option<i64> {
-        (self.0 >= Self::LEAST_INLINE).then_some(self.0)
-    }
-
-    #[inline]
-    pub(super) fn small(self) -> Option<i64> {
-        (-Self::SMALL..=Self::SMALL).contains(&self.0).then_some(self.0)
-    }
-
-    /// A small number, or a truth as 0 or 1.
-    #[inline]
-    fn as_small_number(self) -> Option<i64> {
-        match self {
-            Self::FALSE => Some(0),
-            Self::TRUE => Some(1),
-            _ => self.small(),
-        }
-    }
-
-    /// The result of an operator on a small number or a truth.
-    #[inline]
-    pub(super) fn quick_unary(self, operator: UnaryOp) -> Option<Self> {
-        let number = self.as_small_number()?;
-        Some(match operator {
-            UnaryOp::Total => self,
-            UnaryOp::Plus | UnaryOp::Round(_) => Self(number),
-            UnaryOp::Negate => Self(-number),
-            UnaryOp::Abs => Self(number.abs()),
-            UnaryOp::Sign => Self(number.signum()),
-            UnaryOp::IsTrue => Self::truth(number != 0),
-            UnaryOp::Not => Self::truth(number == 0),
-        })
-    }
-
-    /// The result of an operator, in the usual cases where that takes no [`Value`].
-    #[inline(always)]
-    pub(super) fn quick_binary(self, operator: BinaryOp, right: Self) -> Option<Self> {
-        let (Some(a), Some(b)) = (self.small(), right.small()) else {
-            let truth = |atom| matches!(atom, Self::TRUE | Self::FALSE).then_some(atom == Self::TRUE);
-            return match operator {
-                BinaryOp::BitAnd => Some(Self::truth(truth(self)? & truth(right)?)),
-                BinaryOp::BitOr => Some(Self::truth(truth(self)? | truth(right)?)),
-                _ => None,
-            };
-        };
-        Some(match operator {
-            BinaryOp::Add | BinaryOp::Increase => Self(a + b),
-            BinaryOp::Subtract => Self(a - b),
-            BinaryOp::Min => Self(a.min(b)),
-            BinaryOp::Max => Self(a.max(b)),
-            BinaryOp::Multiply => Self(Self(a.checked_mul(b)?).small()?),
-            BinaryOp::Divide if b > 0 && a % b == 0 => Self(a / b),
-            BinaryOp::FloorDivide if b > 0 => Self(a.div_euclid(b)),
-            BinaryOp::Modulo if b > 0 => Self(a.rem_euclid(b)),
-            BinaryOp::Compare(comparison) | BinaryOp::Match(comparison) => {
-                Self::truth(comparison.accepts(a.cmp(&b)))
-            }
-            _ => return None,
-        })
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Object {

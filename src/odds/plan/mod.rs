@@ -285,6 +285,13 @@ impl Plan {
         if matches!(self[*id].op, Op::Sequence) { &self[*id].operands } else { std::slice::from_ref(id) }
     }
 
+    /// A node, then each that hands it its value through an assignment or a sequence.
+    fn path_to_result(&self, id: Id) -> impl Iterator<Item = Id> {
+        std::iter::successors(Some(id), |&id| {
+            self[id].operands.last().copied().filter(|_| matches!(self[id].op, Op::Set(_) | Op::Sequence))
+        })
+    }
+
     /// For `x = x + a - b` or `x = a + x`: the variable, and the node that reads its old value.
     fn as_update(&self, id: Id) -> Option<(Variable, Id)> {
         let Op::Set(variable) = self[id].op else { return None };

@@ -71,7 +71,7 @@ impl Numeric {
     /// Whether a node is arithmetic on variables that has a value for any numbers in them, short of overflow.
     pub(super) fn cannot_fail(&self, plan: &Plan, root: Id) -> bool {
         use BinaryOp::*;
-        let is_total = |(operator, &right): (&BinaryOp, &Id)| match operator {
+        let always_works = |(operator, &right): (&BinaryOp, &Id)| match operator {
             Add | Subtract | Multiply | Min | Max | Compare(_) | Match(_) => true,
             Divide | FloorDivide | Modulo => plan.as_constant(right).and_then(Atom::small) > Some(0),
             _ => false,
@@ -80,7 +80,7 @@ impl Numeric {
         while let Some(id) = waiting.pop() {
             let is_safe = match &plan[id].op {
                 Op::Constant(_) | Op::Get(_) | Op::Unary(_) | Op::If | Op::Case(_) => true,
-                Op::Chain(operators) => operators.iter().zip(&plan[id].operands[1..]).all(is_total),
+                Op::Chain(operators) => operators.iter().zip(&plan[id].operands[1..]).all(always_works),
                 _ => false,
             };
             if !is_safe || !self.has(id) {

@@ -15,10 +15,10 @@ use crate::table::{Found, Table};
 
 /// Whether some line is the rule under a pipe table's header.
 pub(super) fn has_table(contents: &str) -> bool {
-    contents.lines().any(is_rule)
+    contents.lines().any(is_delimiter_row)
 }
 
-fn is_rule(line: &str) -> bool {
+fn is_delimiter_row(line: &str) -> bool {
     line.contains('|') && line.contains('-') && line.chars().all(|c| "|-: \t".contains(c))
 }
 
@@ -51,11 +51,11 @@ fn with_tables_whole(contents: &str) -> String {
     }));
     let filled = Vec::from_iter((0..lines.len()).filter(|&at| !lines[at].trim().is_empty()));
     for (index, pair) in filled.windows(2).enumerate() {
-        let starts_table = filled.get(index + 2).is_some_and(|&next| is_rule(lines[next]));
+        let starts_table = filled.get(index + 2).is_some_and(|&next| is_delimiter_row(lines[next]));
         if pair.iter().all(|&at| lines[at].starts_with('|')) && !starts_table {
             lines[pair[0] + 1..pair[1]].fill("| |");
             // The rule has to touch its header.
-            if is_rule(lines[pair[1]]) {
+            if is_delimiter_row(lines[pair[1]]) {
                 lines.swap(pair[0] + 1, pair[1]);
             }
         }

@@ -35,11 +35,7 @@ const NOT_ROLLS: [&str; 16] = [
 ];
 
 fn words(header: &str) -> Vec<String> {
-    header
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-        .collect()
+    weights::header_words(header).map(str::to_lowercase).collect()
 }
 
 pub(super) fn says_roll(header: &str) -> bool {

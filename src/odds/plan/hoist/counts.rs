@@ -12,8 +12,8 @@ use crate::pool::{Measure, TallyUse};
 /// More readings than this tell so much of a pool that it may as well be listed.
 const MOST_READINGS: usize = 4;
 
-/// Whether this reads a pool that is read again, where the two together need every one of its dice.
-pub(super) fn lists_a_pool_in_use(node: &Node) -> bool {
+/// Whether this reads a named pool that is read again later, so that every one of its dice would have to be listed.
+pub(super) fn needs_whole_pool(node: &Node) -> bool {
     matches!(node.op, Op::Get(pool) if node.inputs.demand(pool) == Some(&Demand::Unordered))
         && !node.after.is_empty()
 }
@@ -28,8 +28,8 @@ impl Plan {
     ) -> Option<Hoisted> {
         let mut pools = Vec::new();
         self.search(&statements[..1], |id| {
-            pools.extend(self.as_variable(id).filter(|_| lists_a_pool_in_use(&self[id])));
-            if self.split_pool(id, atoms).is_some() { Vec::new() } else { self.run_once(id) }
+            pools.extend(self.as_variable(id).filter(|_| needs_whole_pool(&self[id])));
+            if self.splittable_pool(id, atoms).is_some() { Vec::new() } else { self.run_once(id) }
         });
         let mut hoisted = Hoisted { statements: Vec::new(), changed: Vec::new() };
         for pool in pools {
@@ -59,7 +59,7 @@ impl Plan {
     }
 
     /// The pool that a node reads, if the answer can be split off it.
-    fn split_pool(&self, id: Id, atoms: &Atoms) -> Option<Variable> {
+    fn splittable_pool(&self, id: Id, atoms: &Atoms) -> Option<Variable> {
         let can_split = match &self[id].op {
             Op::Read(Reading::Known(query)) if query.only_counts => true,
             Op::Read(Reading::Tally(tally)) => tally.usage == TallyUse::Count,
@@ -74,7 +74,7 @@ impl Plan {
         for (index, &statement) in self.while_unchanged(statements, &[pool]).iter().enumerate() {
             self.search(&[statement], |id| {
                 let node = &self[id];
-                if self.split_pool(id, atoms) != Some(pool) {
+                if self.splittable_pool(id, atoms) != Some(pool) {
                     return self.run_once(id);
                 }
                 let is_settled = self.while_unchanged(statements, &node.touches).len() > index;

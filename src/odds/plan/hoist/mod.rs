@@ -26,7 +26,7 @@ struct Hoisted {
 impl Plan {
     /// Needs liveness, and says whether that is now out of date.
     pub(super) fn hoist(&mut self, atoms: &Atoms, meter: &mut Meter<'_>) -> Result<bool> {
-        let has_pools = self.nodes.iter().any(counts::lists_a_pool_in_use);
+        let has_pools = self.nodes.iter().any(counts::needs_whole_pool);
         let has_reductions = self.nodes.iter().any(reductions::may_join_variables);
         if !has_pools && !has_reductions {
             return Ok(false);

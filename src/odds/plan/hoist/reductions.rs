@@ -92,7 +92,8 @@ impl Plan {
         Some(Hoisted { statements, changed: reductions.iter().map(|it| it.id).collect() })
     }
 
-    /// The names in a reduction that are read again, themselves or by way of others from the same roll; and those others.
+    /// The names in a reduction whose rolls are read again. If that is through another name, as `bonus`
+    /// reads the roll of `str`, both are given.
     fn names_read_again(&self, reduction: &Reduction, statements: &[Id], origins: &Origins) -> Variables {
         let terms = || reduction.terms.iter().map(|&(_, term)| &self[term]);
         let own: FxHashMap<_, _> =
@@ -182,15 +183,14 @@ impl Plan {
         origins: &Origins,
     ) -> FxHashMap<Variable, usize> {
         let terms = reductions.iter().flat_map(|it| &it.terms).map(|&(_, term)| term);
-        let mut sorted: Vec<_> = terms.clone().map(|term| term.0).collect();
-        sorted.order();
+        let all_terms: FxHashSet<_> = terms.clone().collect();
         let mut is_needed = FxHashMap::default();
         for &statement in statements {
             let node = &self[statement];
             is_needed.extend(node.touches.iter().map(|&name| (name, node.after.position(name).is_some())));
         }
         self.search(statements, |id| {
-            if sorted.binary_search(&id.0).is_ok() {
+            if all_terms.contains(&id) {
                 return Vec::new();
             }
             is_needed.extend(self.as_variable(id).map(|name| (name, true)));

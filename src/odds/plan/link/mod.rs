@@ -60,10 +60,8 @@ struct Linker<'a, 'm> {
     meter: &'a mut Meter<'m>,
     known: Vec<Known>,
     globals: FxHashMap<Name, Variable>,
-    /// For a node that yields a record whose fields are variables: the node that puts it together.
-    split_records: FxHashMap<Id, Id>,
-    /// The nodes that read a variable which is sure to hold a list.
-    list_reads: FxHashSet<Id>,
+    /// The nodes that are sure to yield a list, or a record whose fields are variables.
+    known_results: FxHashMap<Id, Known>,
     functions: Vec<Signature>,
     /// The calls being inlined, each with those of its arguments that are constants.
     inlining: Vec<(*const Program, Vec<Option<Atom>>)>,
@@ -105,8 +103,7 @@ pub(super) fn link(
         meter,
         known,
         globals,
-        split_records: FxHashMap::default(),
-        list_reads: FxHashSet::default(),
+        known_results: FxHashMap::default(),
         functions,
         inlining,
         boosts,

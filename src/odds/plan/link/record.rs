@@ -18,7 +18,7 @@ impl Linker<'_, '_> {
     }
 
     pub(super) fn field(&mut self, record: Id, name: &Name, site: Site) -> Id {
-        if let Some(&whole) = self.split_records.get(&record)
+        if let Some(&Known::Record(whole)) = self.known_results.get(&record)
             && let Op::Record(names) = &self.plan[whole].op
             && let Some(index) = names.iter().position(|own| own == name)
         {
@@ -27,23 +27,19 @@ impl Linker<'_, '_> {
         self.folded(Op::Field(name.clone()), &[record], site)
     }
 
-    /// What is known of a variable that is given `value`, if that is a record whose fields are variables.
-    /// One that is written out there is made so.
+    /// If `value` yields a record literal, gives each field a variable. Returns what a variable that holds it knows.
     pub(super) fn split_record(&mut self, value: Id) -> Option<Known> {
-        let mut path = vec![value];
-        let mut last = value;
-        while let Op::Set(_) | Op::Sequence = self.plan[last].op {
-            last = *self.plan[last].operands.last()?;
-            path.push(last);
-        }
-        if let Some(&whole) = self.split_records.get(&last) {
-            return Some(Known::Record(whole));
+        let path: Vec<_> = self.plan.path_to_result(value).collect();
+        let last = *path.last()?;
+        if let Some(&known @ Known::Record(_)) = self.known_results.get(&last) {
+            return Some(known);
         }
         let Op::Record(names) = &self.plan[last].op else { return None };
         let (names, values, site) = (names.clone(), self.plan[last].operands.clone(), self.plan[last].site);
         if values.iter().filter(|&&value| self.plan.as_constant(value).is_none()).count() < 2 {
             return None;
         }
+        // A record whose names are refused has to stay whole, so that it still fails.
         Record::new(names.iter().map(|name| (name.clone(), Value::ZERO)).collect()).ok()?;
 
         let (mut statements, mut fields) = (Vec::new(), Vec::new());
@@ -59,7 +55,7 @@ impl Linker<'_, '_> {
         statements.push(whole);
         (self.plan[last].op, self.plan[last].operands) = (Op::Sequence, statements.into());
         path.into_iter().rev().for_each(|id| self.plan.derive_effects(id));
-        self.split_records.insert(whole, whole);
+        self.known_results.insert(whole, Known::Record(whole));
         self.plan.split_records.push(whole);
         Some(Known::Record(whole))
     }

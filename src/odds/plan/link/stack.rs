@@ -3,7 +3,7 @@
 //! Each level that a program can reach has two: its result, and the topmost list from there down.
 //! If there is no telling how deep it reaches, one variable holds the whole stack.
 
-use super::Linker;
+use super::{Known, Linker};
 use crate::error::Result;
 use crate::ir::{StackOp, rules};
 use crate::odds::atom::{Atom, StackFunction};
@@ -106,13 +106,11 @@ impl Linker<'_, '_> {
     }
 
     /// Whether a node yields a list, if that is plain to see.
-    pub(super) fn yields_list(&self, mut id: Id) -> Option<bool> {
-        while let Op::Set(_) | Op::Sequence = self.plan[id].op {
-            id = *self.plan[id].operands.last()?;
-        }
+    pub(super) fn yields_list(&self, id: Id) -> Option<bool> {
+        let id = self.plan.path_to_result(id).last()?;
         match &self.plan[id].op {
             Op::Constant(atom) => Some(self.atoms.is_list(*atom)),
-            Op::Get(_) => self.list_reads.contains(&id).then_some(true),
+            Op::Get(_) => (self.known_results.get(&id) == Some(&Known::List)).then_some(true),
             Op::Unary(_)
             | Op::Chain(_)
             | Op::Loop(_)

@@ -16,7 +16,9 @@ pub(super) enum Known {
     Constant(Atom),
     /// It holds the record that this node put together, whose fields are still in their variables.
     Record(Id),
+    /// It holds some list.
     List,
+    /// It holds some value.
     Bound,
     Nothing,
 }
@@ -121,14 +123,9 @@ impl Linker<'_, '_> {
     pub(super) fn get(&mut self, variable: Variable, site: Site) -> Id {
         match self.known[variable.0] {
             Known::Constant(atom) => self.plan.constant(atom, site),
-            Known::Record(whole) => {
+            known @ (Known::Record(_) | Known::List) => {
                 let read = self.plan.get(variable, site);
-                self.split_records.insert(read, whole);
-                read
-            }
-            Known::List => {
-                let read = self.plan.get(variable, site);
-                self.list_reads.insert(read);
+                self.known_results.insert(read, known);
                 read
             }
             Known::Bound | Known::Nothing => self.plan.get(variable, site),

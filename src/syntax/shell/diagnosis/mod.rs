@@ -75,6 +75,10 @@ impl<'a> Diagnosis<'a> {
             closer => matches!(closer, Token::ParenClose | Token::BraceClose | Token::BracketClose),
         });
         match (previous, stuck) {
+            (_, Some(Spanned { token: Token::Define, span })) => {
+                let message = "`define` works only at the top level, and takes the rest of its line";
+                (Error::new(Code::Syntax, message), span)
+            }
             (Some(previous), _) if is_cut_short => (self.missing(previous), previous.span),
             (_, Some(stuck)) => (self.unexpected(stuck, previous), stuck.span),
             (_, None) => (

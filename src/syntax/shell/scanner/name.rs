@@ -24,16 +24,6 @@ pub(super) fn loop_variables_in(mut text: &str) -> Option<usize> {
 
 impl Scanner<'_> {
     pub(super) fn binding(&mut self, verb: Token, length: usize) {
-        if verb == Token::Define
-            && self.line.problem.is_none()
-            && (!self.nests.is_empty() || self.line.tokens.iter().any(|it| it.token == verb))
-        {
-            let error = Error::new(
-                Code::Syntax,
-                "`define` works only at the top level, and takes the rest of its line",
-            );
-            self.problem(error, self.at..self.at + length);
-        }
         self.context.awaits_operand = false;
         self.attach(verb, length);
         if verb == Token::Save {
