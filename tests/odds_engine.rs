@@ -355,3 +355,58 @@ fn a_text_that_arrives_by_way_of_many_names_is_still_joined_in_order() {
     );
     assert_eq!(fractions(&script), ["3x321: 1"]);
 }
+
+#[test]
+fn poker_hands_come_in_their_known_numbers() {
+    let odds = floats(
+        r#"odds do
+            let hand = draw 5 $cards.standard
+            let suits = for card in $hand do $card.suit end
+            let ranks = for card in $hand do $card.rank end
+            if matches $suits == 5 and straight $ranks == 5 then "straight flush"
+            elif matches $suits == 5 then "flush"
+            elif straight $ranks == 5 then "straight"
+            else matches $ranks * 10 + size unique $ranks end
+        end"#,
+    );
+    // Aces are only high here, so nine ranks can start a straight.
+    let named = [("straight flush", 9 * 4), ("flush", 5148 - 9 * 4), ("straight", 9 * 1024 - 9 * 4)];
+    let sets = [(42, 624), (32, 3744), (33, 54_912), (23, 123_552), (24, 1_098_240)];
+    let named = named.map(|(name, hands)| (odds.chance(name), hands));
+    for (chance, hands) in named.into_iter().chain(sets.map(|(kind, hands)| (odds.chance(kind), hands))) {
+        assert_close(chance, f64::from(hands) / 2_598_960.0, "poker");
+    }
+}
+
+#[test]
+fn a_large_hand_is_sorted_sliced_and_read_by_its_fields() {
+    let hand = "let h = draw 9 $cards.standard;";
+    let suits = "for card in $h do $card.suit end";
+    for (program, twin) in [
+        ("(sort by rank desc draw 4 $cards.standard)[2].rank".to_owned(), "(sort desc draw 4 [2..14: 4])[2]"),
+        (
+            format!(
+                "{hand} let n = 0; for card in $h do if $card.rank == 14 then $n += 1 end end; $n + 0 * matches {suits}"
+            ),
+            "count 1 draw 9 [1: 4, 0: 48]",
+        ),
+        (
+            format!(r#"{hand} min(for s in ["clubs", "hearts"] do count $s ({suits}) end)"#),
+            "let h = draw 9 [1..4: 13]; min(count 1 $h, count 2 $h)",
+        ),
+        (
+            "let p = 12d10; let top = 0; for x in $p do let top = max($top, $x // 4) end; $top + sum $p"
+                .to_owned(),
+            "let p = 12d10; max($p) // 4 + sum $p",
+        ),
+        (
+            "let d = shuffle [1: 24, 0: 36]; sum $d[1..7] * 100 + sum $d[1..10]".to_owned(),
+            "let first = sum draw 7 [1: 24, 0: 36]; $first * 101 + sum draw 3 [1: 24 - $first, 0: 29 + $first]",
+        ),
+        ("let p = 10d8; sum highest 2 $p[1..4] - max($p[5..10])".to_owned(), "4d8kh2 - 6d8kh1"),
+    ] {
+        assert_eq!(fractions(&format!("odds do {program} end")), fractions(&format!("odds do {twin} end")));
+    }
+    let again = "define again(p, n) if $n == 0 then sum $p else .again(reroll 1 $p, $n - 1) end";
+    assert_eq!(fractions(&format!("{again}\nodds .again(30d6, 2)")), fractions("odds 30d6ro1ro1"));
+}

@@ -16,10 +16,10 @@ mod tray;
 
 pub(crate) use self::explode::Explosion;
 pub(crate) use self::measure::{FaceRule, Measure};
-pub(crate) use self::modifier::{Modifier, Transform};
+pub(crate) use self::modifier::{Modifier, Transform, sort_key};
 pub(crate) use self::pairing::Pairing;
 pub(crate) use self::pick::{Action, Selector};
 pub(crate) use self::source::{Entry, Extent, Sides, Source, expand};
 pub(crate) use self::step::Step;
 pub(crate) use self::tally::{Tally, TallyUse};
-pub(crate) use self::tray::{Face, NoDice, Thrower, Tray, count_faces};
+pub(crate) use self::tray::{Face, NoDice, Thrower, Tray, count_faces, order_from};

@@ -135,6 +135,11 @@ impl<T> Modifier<T> {
         matches!(self, Self::Slice(..) | Self::SortBy(..) | Self::Pick { most: Some(_), .. })
     }
 
+    /// Whether it picks elements by their faces, so that what it leaves is a set of faces more than a number.
+    pub(crate) fn filters(&self) -> bool {
+        matches!(self, Self::Keep(_) | Self::Drop(_) | Self::Remove(_) | Self::FirstOfEach | Self::Matched)
+    }
+
     pub(crate) fn rolls(&self) -> bool {
         match self {
             Self::Explode(..) | Self::Reroll(_) | Self::RerollUntilClear(_) | Self::RerollInPlace(_) => true,
@@ -223,11 +228,16 @@ impl Transform {
     }
 }
 
-fn sort_by(tray: &mut Tray, field: &Name, first: End) -> Result<()> {
+/// What `sort by` compares.
+pub(crate) fn sort_key(item: Item, field: &Name) -> Result<Value> {
     // As a list of one, a symbol die has the fields of all its faces.
+    Value::List(List::new(vec![item])).field(field)
+}
+
+fn sort_by(tray: &mut Tray, field: &Name, first: End) -> Result<()> {
     let key = |thrown: &Thrown| {
         let item = Item { value: thrown.value.clone(), die: thrown.die.clone() };
-        if thrown.is_kept { Value::List(List::new(vec![item])).field(field) } else { Ok(Value::ZERO) }
+        if thrown.is_kept { sort_key(item, field) } else { Ok(Value::ZERO) }
     };
     let mut keyed =
         tray.elements.drain(..).map(|thrown| Ok((key(&thrown)?, thrown))).collect::<Result<Vec<_>>>()?;

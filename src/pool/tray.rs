@@ -109,7 +109,7 @@ pub(super) fn check_ordered<'a>(mut values: impl Iterator<Item = &'a Value>) -> 
 
 /// The order that starts at `first`.
 #[inline]
-pub(super) fn order_from(first: End, a: &Value, b: &Value) -> Ordering {
+pub(crate) fn order_from(first: End, a: &Value, b: &Value) -> Ordering {
     if first == End::Lowest { a.rank(b) } else { b.rank(a) }
 }
 

@@ -1,7 +1,8 @@
 //! Small random programs that between them use every kind of node.
 //!
 //! A form is text with holes: `<n>` for a number, `<l>` a list, `<c>` a condition, `<s>` a statement,
-//! `<t>` a dice term, `<m>` a modifier, `<r>` a record, `<f>` a test of faces and `<k>` a small constant.
+//! `<t>` a dice term, `<m>` a modifier, `<r>` a record, `<h>` a hand of records, `<f>` a test of faces
+//! and `<k>` a small constant.
 
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
@@ -43,6 +44,15 @@ const PROGRAMS: &[&str] = &[
     "let a = <n>; let b = 1d2; let c = 1d3; if $a > 2 or $b == 1 or $c > 2 or <c> then $a + $b - $c else min($a, $b, $c) end",
     "let a = 1d2; let b = <n>; let c = 1d3; given $a + $b + $c > 3; ($a > 1 and $b < 3 and $c != 2) + max($a, $b, 6 / $c)",
     "let a = <n>; let b = 1d3; let c = 1d2; let x = $a // 2; let y = $b % 2; let z = -$c; let s = $x + $y + $z; <s>; $s * 10 + max($a, $b, $c)",
+    "let p = <l>; let odd = for x in $p do $x % 2 end; <s>; matches $odd * 100 + count <f> $p * 10 + sum $p",
+    "let p = <t>; let top = 0; let seen = false; for x in $p do let top = max($top, $x // 2); if $x > <k> then let seen = true end end; $top * 100 + $seen * 10 + matches $p",
+    "let h = <h>; let n = 0; for c in $h do if $c.hit > $a - 1 then $n += $c.edge end end; $n * 100 + matches for c in $h do $c.edge end * 10 + size unique $h",
+    "let h = <h>; let hits = for c in $h do $c.hit end; <s>; sum for e in [1, 2] do count $e (for c in $h do $c.edge end) * $e end * 10 + max($hits)",
+    "let h = sort by hit <h>; $h[1].edge * 100 + $h[-1].edge * 10 + $h[2].hit",
+    "let t = \"\"; for c in sort by edge desc <h> do let t = $t + $c.hit + $c.edge end; $t",
+    "let h = <h>; let t = 0; for c in $h do let t = $t + $c.name end; $t + size $h",
+    "let p = append <l> shuffle [1, 2, 2]; sum $p[1..2] * 100 + count 2 $p[2..3] * 10 + $p[<k>]",
+    "let p = append draw 3 [1: 2, 2: 2, 3] <t>; matches $p[2..4] * 100 + sum reroll 1 $p[-2..-1] * 10 + max($p[1..<k>])",
     "let r = <r>; $r.hit * 10 + $r.edge",
     "let r = {hit: <n>, edge: 1d2}; let q = $r; <s>; if <c> then let r = <r> end; $r.hit * 100 + $q.edge * 10 + $q.hit",
     "let r = {hit: 1d2, edge: 1d2}; for i in 1..2 do let q = $r; let r = {hit: $q.edge + <n>, edge: $r.hit} end; $r + $q",
@@ -88,6 +98,12 @@ const LISTS: &[&str] = &[
 const RECORDS: &[&str] = &[
     "{hit: <n>, edge: <n>}", "(sum 2d[$symbols])", "(1d[$symbols] - 1d[$symbols] * 2)", "(sum reroll 0 2d[$symbols])",
     "({hit: 1d2} + {edge: <n>})", "(sort by hit desc [{hit: 1d2, edge: 1}, {hit: <n>, edge: 2}])[1]",
+];
+
+#[rustfmt::skip]
+const HANDS: &[&str] = &[
+    "(draw 2 $hand)", "(draw 3 $hand)", "(draw (1d2 + 1) $hand)", "2d[$hand]", "(append 1d[$hand] draw 2 $hand)",
+    "(append [{hit: 1d2, edge: 2, name: 7}] draw 2 $hand)",
 ];
 
 #[rustfmt::skip]
@@ -169,6 +185,7 @@ impl Generator {
             ("c", 0) => &["1d2 == 1", "$a > 2", "count 1 $p > 0"],
             ("n", _) => NUMBERS,
             ("l", _) => LISTS,
+            ("h", _) => HANDS,
             ("r", _) => RECORDS,
             ("s", _) => STATEMENTS,
             ("c", _) => CONDITIONS,

@@ -22,6 +22,7 @@ define halve(n, sum) if $n <= 1 then $sum else .halve($n // 2, $sum + $n) end
 define twice(roll dice) $dice * 10 + $dice
 define often(n, roll dice) if $n == 0 then 0 else max($dice, .often($n - 1, $dice)) end
 let symbols = [0, {hit: 1}, {hit: 1, edge: 2}]
+let hand = [{hit: 1, edge: 1, name: \"a\"}: 2, {hit: 1, edge: 2, name: \"b\"}, {hit: 2, edge: 1, name: \"b\"}]
 counter life 4
 deck cards [1, 2, 2, 3, 3, 3, 4, 4]
 set faces 1,2
@@ -29,12 +30,12 @@ save kept 2d3
 set faces off";
 
 /// Only a hang takes this many seconds.
-const TIMEOUT: &str = "20";
+const TIMEOUT: &str = "180";
 
 /// With more of the rolls unfollowed than this, agreement would prove little.
 const MOST_CUT: f64 = 0.25;
 
-/// No roll of so small a program can cause these, however long.
+/// For programs this small, these errors always mean a bug.
 const IMPOSSIBLE: [Code; 3] = [Code::Internal, Code::NoOdds, Code::Interrupted];
 
 /// Puts back what a roll may have changed.

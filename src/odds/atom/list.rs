@@ -30,7 +30,7 @@ impl Atoms {
         let (number, is_new) = self.dice.insert_full(die.clone());
         // A die may show a number now and a text when it is rolled again.
         if is_new && die.faces.run().is_none() {
-            self.are_numeric &= die.faces.iter().all(|face| face.scalar_number().is_some());
+            die.faces.iter().for_each(|face| self.note(&face));
         }
         Kind(number as u32)
     }
@@ -85,7 +85,7 @@ impl Atoms {
         }
     }
 
-    fn item(&self, element: &Element) -> Item {
+    pub(in crate::odds) fn item(&self, element: &Element) -> Item {
         Item { value: self.element(element.value), die: element.kind.map(|kind| self.die(kind).clone()) }
     }
 

@@ -10,7 +10,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub(super) use self::list::{Element, Kind};
@@ -19,8 +19,9 @@ pub(super) use self::word::Atom;
 use super::meter::Unbilled;
 use super::query::{Query, QueryId, Reader};
 use crate::error::{Error, Result};
+use crate::name::Name;
 use crate::pool::Measure;
-use crate::value::{BinaryOp, Die, UnaryOp, Value};
+use crate::value::{BinaryOp, Die, Number, UnaryOp, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Object {
@@ -72,6 +73,8 @@ pub(super) struct Atoms {
     dice: IndexSet<Arc<Die>, FxBuildHasher>,
     answers: FxHashMap<(Atom, QueryId), Atom>,
     are_numeric: bool,
+    /// The fields that hold a text in any record met so far.
+    text_fields: FxHashSet<Name>,
     has_huge_number: bool,
     unbilled: Unbilled,
 }
@@ -81,14 +84,43 @@ impl Atoms {
         let objects = [Object::Scalar(false.into()), Object::Scalar(true.into()), Object::Unset];
         let queries = [Measure::Sum, Measure::Size].map(|measure| Query::of(Reader::Measure(measure)));
         let (objects, queries) = (IndexSet::from_iter(objects), IndexSet::from_iter(queries));
-        let (dice, answers) = Default::default();
-        Self { objects, queries, dice, answers, are_numeric: true, has_huge_number: false, unbilled }
+        let (dice, answers, text_fields) = Default::default();
+        Self {
+            objects,
+            queries,
+            dice,
+            answers,
+            are_numeric: true,
+            text_fields,
+            has_huge_number: false,
+            unbilled,
+        }
     }
 
     /// Whether every value met so far is a number, a truth or a list of them. If a program's constants
     /// are, so is all that it makes, and its sums can be taken in any order.
     pub(super) fn are_numeric(&self) -> bool {
         self.are_numeric
+    }
+
+    pub(super) fn text_fields(&self) -> &FxHashSet<Name> {
+        &self.text_fields
+    }
+
+    /// Notes a value that is not a list.
+    fn note(&mut self, value: &Value) {
+        self.are_numeric &= value.scalar_number().is_some();
+        if let Value::Record(record) = value {
+            for (name, value) in record.spelled() {
+                match value {
+                    Value::Number(number) => self.has_huge_number |= is_huge(*number),
+                    Value::Text(_) if !self.text_fields.contains(name) => {
+                        _ = self.text_fields.insert(name.clone())
+                    }
+                    _ => {}
+                }
+            }
+        }
     }
 
     /// Notes that a program builds records.
@@ -141,9 +173,9 @@ impl Atoms {
         match value {
             Value::Truth(truth) => return Atom::truth(*truth),
             Value::List(list) => return self.intern_list(list),
-            Value::Text(_) | Value::Record(_) => self.are_numeric = false,
+            Value::Text(_) | Value::Record(_) => self.note(value),
             Value::Number(number) => {
-                self.has_huge_number |= Atom(number.numerator()).small().is_none();
+                self.has_huge_number |= is_huge(*number);
                 if let Some(whole) = number.to_integer().filter(|&whole| whole >= Atom::LEAST_INLINE) {
                     return Atom(whole);
                 }
@@ -231,6 +263,10 @@ impl Atoms {
     pub(super) fn query(&self, id: QueryId) -> &Query {
         &self.queries[id.number as usize]
     }
+}
+
+fn is_huge(number: Number) -> bool {
+    Atom(number.numerator()).small().is_none()
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Engine;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ir::{Statistic, rules};
 use crate::odds::distribution::{Distribution, Fault, LostMass};
 use crate::odds::plan::{Node, Site};
@@ -33,7 +33,10 @@ impl<W: Weight> Engine<'_, '_, W> {
             return Ok(distribution);
         }
         if kept + lost == 0.0 {
-            return Ok(Rc::new(Distribution::failing(self.fault(node.site, rules::never_holds()))));
+            let help = "this `given` does not roll earlier names again; for that, make it a statement of their block: `do let p = 4d6; given …; sum $p end`";
+            let help = (!node.inputs.is_empty()).then_some(help);
+            let error = help.into_iter().fold(rules::never_holds(), Error::with_help);
+            return Ok(Rc::new(Distribution::failing(self.fault(node.site, error))));
         }
         let mut lost_mass = LostMass::default();
         lost_mass.add(&others, || (kept + lost).recip());

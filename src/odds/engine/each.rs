@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::odds::atom::{Atom, Element};
 use crate::odds::distribution::{Collector, Distribution, LostMass};
 use crate::odds::interner::Interner;
-use crate::odds::plan::{For, Id, Node, Site};
+use crate::odds::plan::{For, Id, Node, Probes, Site};
 use crate::odds::pool::{Group, Mixture, Move, Shape, Sweep};
 use crate::odds::query::{Demand, QueryId};
 use crate::odds::weight::Weight;
@@ -133,6 +133,10 @@ impl<W: Weight> Engine<'_, '_, W> {
             }
             mapped.push(Group { die: Rc::new(faces.finish_part()), kind: None, ..group.clone() });
         }
+        // Hands that differ only in the order of their groups then come out the same.
+        if !node.demand.needs_order() {
+            mapped.groups.order_by_key(Group::most);
+        }
         Ok(Some(Mixture::of(mapped)))
     }
 
@@ -141,19 +145,30 @@ impl<W: Weight> Engine<'_, '_, W> {
         let mut merged = shape.clone();
         let Some(probes) = &details.probes else { return Ok(merged) };
         for group in merged.groups.iter_mut().filter(|group| group.deck_size.is_some()) {
-            let (mut firsts, mut faces) = (FxHashMap::default(), Collector::new(1));
-            for (face, weight) in group.die.values() {
-                self.variables[details.bound[0].0] = face;
-                let like = match probes.iter().map(|&probe| self.value(probe)).collect::<Result<Row, _>>() {
-                    Ok(seen) => *firsts.entry(seen).or_insert(face),
-                    Err(Stop::Fault(_)) => face,
-                    Err(Stop::Halt(error)) => return Err(error),
-                };
-                faces.add(&[like], weight.clone(), &mut self.meter)?;
+            let faces: Vec<_> = group.die.values().map(|(face, _)| face).collect();
+            let mut firsts = Collector::new(1);
+            for (first, weight) in self.first_alike(&faces, probes)?.into_iter().zip(&group.die.weights) {
+                firsts.add(&[faces[first]], weight.clone(), &mut self.meter)?;
             }
-            group.die = Rc::new(faces.finish_part());
+            group.die = Rc::new(firsts.finish_part());
         }
         Ok(merged)
+    }
+
+    /// For each face, the place of the first that the probes cannot tell from it. One that fails a probe stands alone.
+    pub(in crate::odds) fn first_alike(&mut self, faces: &[Atom], probes: &Probes) -> Result<Vec<usize>> {
+        let mut firsts = FxHashMap::default();
+        self.preserving(&[probes.element], |engine| {
+            let first = |(place, &face): (usize, &Atom)| {
+                engine.variables[probes.element.0] = face;
+                match probes.nodes.iter().map(|&probe| engine.value(probe)).collect::<Result<Row, _>>() {
+                    Ok(seen) => Ok(*firsts.entry(seen).or_insert(place)),
+                    Err(Stop::Fault(_)) => Ok(place),
+                    Err(Stop::Halt(error)) => Err(error),
+                }
+            };
+            faces.iter().enumerate().map(first).collect()
+        })
     }
 
     /// What each pass binds, for lists that are already rolled.

@@ -187,6 +187,10 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
         result
     }
 
+    pub(super) fn is_repeating(&self) -> bool {
+        self.open_repeats > 0
+    }
+
     /// Points an error that says the odds are too large at the node that made them so.
     fn blame_size(&self, node: &Node, error: Error) -> Error {
         if error.code() == Code::Interrupted { error } else { self.plan.blame(node.site, error) }

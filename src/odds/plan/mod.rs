@@ -1,6 +1,7 @@
 //! A program as the odds see it: calls inlined, names and the stack turned into variables, and
 //! each node marked with what is wanted of it.
 
+mod accumulate;
 mod hiding;
 mod hoist;
 mod link;
@@ -11,6 +12,7 @@ mod op;
 mod reads;
 mod regroup;
 mod spill;
+mod split;
 mod stage;
 mod survey;
 mod tail;
@@ -21,7 +23,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 pub(super) use self::live::Live;
-pub(super) use self::op::{For, Loop, Op, Reading, in_turn};
+pub(super) use self::op::{For, Loop, Op, Probes, Reading, in_turn};
 pub(super) use self::stage::{MonotoneCounter, Stage};
 use super::Question;
 use super::atom::{Atom, Atoms};

@@ -31,6 +31,7 @@ impl Numeric {
         let mut numeric = Self(vec![!atoms.has_huge_number(); plan.len()]);
         let mut variables = vec![true; plan.variables];
         plan.functions.iter().flat_map(|it| &it.parameters).for_each(|it| variables[it.0] = false);
+        let mut text_fields = atoms.text_fields().clone();
         // Everything starts as numeric, and text and records spread until they reach nothing new.
         let mut is_spreading = !atoms.are_numeric();
         for _ in 0..MOST_PASSES {
@@ -42,21 +43,35 @@ impl Numeric {
                 let is_numeric = match &node.op {
                     Op::Constant(atom) => *atom == Atom::UNSET || atoms.is_number_or_truth(*atom),
                     Op::Get(variable) => variables[variable.0],
-                    Op::Field(_) => {
+                    Op::Field(name) => {
                         let record = &plan[node.operands[0]];
-                        matches!(record.op, Op::Record(_)) && are_numeric(&record.operands)
+                        !text_fields.contains(name)
+                            || matches!(record.op, Op::Record(_)) && are_numeric(&record.operands)
                     }
                     Op::Sequence => node.operands.last().is_some_and(|&last| numeric.has(last)),
                     Op::If | Op::Case(_) => are_numeric(&node.operands[1..]),
-                    Op::Record(_) | Op::Stack(_) | Op::For(_) | Op::Call { .. } => false,
+                    Op::For(details) => {
+                        let (lists, body) = node.operands.split_at(node.operands.len() - 1);
+                        is_spreading |=
+                            !are_numeric(lists) && std::mem::take(&mut variables[details.bound[0].0]);
+                        are_numeric(body)
+                    }
+                    Op::Record(names) => {
+                        for (name, _) in
+                            names.iter().zip(&node.operands).filter(|&(_, &value)| !numeric.has(value))
+                        {
+                            is_spreading |= text_fields.insert(name.clone());
+                        }
+                        false
+                    }
+                    Op::Stack(_) | Op::Call { .. } => false,
+                    Op::Chain(operators) if matches!(operators.last(), Some(BinaryOp::Compare(_))) => true,
                     _ => are_numeric(&node.operands),
                 };
                 if !is_numeric && std::mem::take(&mut numeric.0[index]) {
                     is_spreading = true;
-                    match &node.op {
-                        Op::Set(variable) => variables[variable.0] = false,
-                        Op::For(details) => details.bound.iter().for_each(|it| variables[it.0] = false),
-                        _ => {}
+                    if let Op::Set(variable) = node.op {
+                        variables[variable.0] = false;
                     }
                 }
             }

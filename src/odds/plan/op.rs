@@ -76,6 +76,18 @@ pub(in crate::odds) enum Reading {
     Tally(Tally<ReadAs>),
     /// An element whose position varies.
     Element,
+    /// The list itself, in any order, with any element standing for another that these probes see alike.
+    Classes(Box<Probes>),
+    /// The elements from one position to another, in any order.
+    Slice(i64, i64),
+}
+
+/// All that the body of a `for` can tell of an element.
+#[derive(Clone, Debug)]
+pub(in crate::odds) struct Probes {
+    pub(in crate::odds) element: Variable,
+    /// Pure nodes that read it.
+    pub(in crate::odds) nodes: Vec<Id>,
 }
 
 #[derive(Clone, Debug)]
@@ -97,8 +109,7 @@ pub(in crate::odds) struct For {
     pub(in crate::odds) faces_from: Option<End>,
     /// What one pass hands to the next.
     pub(in crate::odds) carried: Live,
-    /// Pure nodes that say all that the body can tell of an element, if there are such.
-    pub(in crate::odds) probes: Option<Vec<Id>>,
+    pub(in crate::odds) probes: Option<Probes>,
 }
 
 /// Gives the values of some operands in turn, to fill in a modifier or the like.
@@ -114,6 +125,7 @@ impl Reading {
     pub(in crate::odds) fn query(&self, operands: &[Atom], atoms: &mut Atoms) -> Result<QueryId> {
         let reader = match self {
             Self::Known(query) => return Ok(*query),
+            Self::Classes(_) | Self::Slice(..) => return Err(lost_track()),
             Self::Tally(tally) => Reader::Tally(tally.try_map(&mut in_turn(atoms, operands))?),
             Self::Element => Reader::Element(atoms.scalar(operands[0])?.to_whole("a position")?),
         };
@@ -189,6 +201,12 @@ impl Op {
             Self::View(step) => return atoms.view(first, step, demand),
             Self::Read(Reading::Element) | Self::Split(_, Reading::Element) if !atoms.is_list(first) => {
                 return atoms.checked(first);
+            }
+            Self::Split(_, Reading::Classes(_)) => first,
+            &Self::Split(_, Reading::Slice(from, to)) => {
+                let elements = atoms.elements(first)?;
+                let slice = rules::slice(from, to, elements.len() as u64)?;
+                atoms.list(elements[slice.start as usize..slice.end as usize].to_vec(), false)
             }
             Self::Read(reading) | Self::Split(_, reading) => {
                 let query = reading.query(&operands[1..], atoms)?;

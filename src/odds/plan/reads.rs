@@ -3,11 +3,10 @@
 //! A pool that is read several times has to give all its answers together, and there are far
 //! fewer ways for those to fall than for its dice. Each rewrite here makes them fewer still.
 
-use super::{Id, Op, Plan, Reading, Variable, Variables};
-use crate::limits;
+use super::{Id, Op, Plan, Reading, Variables};
 use crate::odds::atom::Atoms;
-use crate::odds::query::{Change, Demand, Query, QueryId, Reader};
-use crate::pool::{Measure, Pairing};
+use crate::odds::query::{Change, Query, QueryId, Reader};
+use crate::pool::Pairing;
 use crate::value::{BinaryOp, UnaryOp};
 
 /// A reading that is deeper than this is left as it is.
@@ -55,53 +54,6 @@ impl Plan {
             plan[id].op = Op::Chain(operators[taken - 1..].to_vec());
             true
         })
-    }
-
-    /// Lets a count, an extreme or an element be split off a pool of which much more is wanted later.
-    /// Once a count is not wanted any more, pools that differ only in it are one again.
-    pub(super) fn split_pools(&mut self, atoms: &Atoms) -> bool {
-        let mut rolled_by_loops = Variables::new();
-        let mut splits = Vec::new();
-        for root in self.roots() {
-            self.find_splits(root, atoms, &mut rolled_by_loops, &mut splits, 0);
-        }
-        for &(id, variable) in &splits {
-            if let Op::Read(reading) = &self[id].op {
-                self[id].op = Op::Split(variable, reading.clone());
-            }
-        }
-        !splits.is_empty() && self.rewrite(&mut |plan, id| matches!(plan[id].op, Op::Split(..)))
-    }
-
-    /// `rolled` holds the variables that enclosing loops have had to roll already.
-    fn find_splits(
-        &self,
-        id: Id,
-        atoms: &Atoms,
-        rolled: &mut Variables,
-        splits: &mut Vec<(Id, Variable)>,
-        depth: usize,
-    ) {
-        let (node, outside) = (&self[id], rolled.len());
-        if node.touches.is_empty() {
-            return;
-        }
-        if matches!(node.op, Op::Loop(_) | Op::For(_) | Op::Repeat | Op::Attempt | Op::Statistic(_)) {
-            rolled.extend_from_slice(&node.shared);
-        }
-        if let Op::Read(reading) = &node.op
-            && let Some(variable) = self.as_variable(node.operands[0])
-            && node.after.demand(variable).is_some_and(|later| is_worth_splitting(reading, later, atoms))
-            && node.writes.is_empty()
-            && !rolled.contains(&variable)
-            && node.operands[1..].iter().all(|&operand| !self[operand].touches.contains(&variable))
-        {
-            splits.push((id, variable));
-        }
-        for &operand in &node.operands {
-            limits::with_stack(depth, || self.find_splits(operand, atoms, rolled, splits, depth + 1));
-        }
-        rolled.truncate(outside);
     }
 
     /// Where pools are paired in several readings, as in `beats $a $b` and `beats $b $a`, puts
@@ -194,14 +146,5 @@ impl Plan {
         let (pool, mut changes) = self.as_changes(node.operands[0], pools, depth + 1)?;
         changes.push(change);
         Some((pool, changes))
-    }
-}
-
-fn is_worth_splitting(reading: &Reading, later: &Demand, atoms: &Atoms) -> bool {
-    let Reading::Known(id) = reading else { return true };
-    match atoms.query(*id) {
-        Query { changes, .. } if !changes.is_empty() => false,
-        Query { reader: Reader::Measure(Measure::Extreme(_)), .. } => later.keeps_elements(),
-        Query { reader, .. } => (id.only_counts || matches!(reader, Reader::Element(_))) && later.is_rich(),
     }
 }

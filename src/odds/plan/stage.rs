@@ -3,7 +3,7 @@
 //! `hp = hp - 1d6` does the same to every `hp`, and `min(3, $troops)` is the same for most
 //! `troops`. So the dice of a stage are worked out once for all the states that look alike to it.
 
-use super::{Id, Live, Op, Plan, Variable, Variables};
+use super::{Id, Live, Op, Plan, Probes, Variable, Variables};
 use crate::limits;
 use crate::odds::query::Demand;
 use crate::sort::Sort;
@@ -110,30 +110,17 @@ impl Plan {
         }
     }
 
-    /// How a body that is run again and again uses its variables.
-    fn uses_in_passes(&self, body: Id) -> Uses {
-        let mut uses = Uses::default();
-        self.find_uses(body, &mut self[body].writes.to_vec(), &mut uses, 0);
-        uses
-    }
-
-    /// Whether the body of a `for` only adds to what it carries, so that its passes may come in any order.
-    pub(super) fn only_adds_to(&self, carried: &Live, body: Id) -> bool {
-        let Uses { reread, replaced, updated, .. } = self.uses_in_passes(body);
-        carried
-            .variables()
-            .all(|it| updated.contains(&it) && !reread.contains(&it) && !replaced.contains(&it))
-    }
-
-    fn probes_of_element(&self, id: Id) -> Option<Vec<Id>> {
+    pub(super) fn probes_of_element(&self, id: Id) -> Option<Probes> {
         let (Op::For(details), Some(&body)) = (&self[id].op, self[id].operands.last()) else { return None };
         let [element] = *details.bound else { return None };
-        let Uses { mut probes, reread, .. } = self.uses_in_passes(body);
+        let mut uses = Uses::default();
+        self.find_uses(body, &mut self[body].writes.to_vec(), &mut uses, 0);
+        let Uses { mut probes, reread, .. } = uses;
         probes.retain(|&probe| self[probe].touches.contains(&element));
         let is_seen_whole = reread.contains(&element)
             || self[body].writes.contains(&element)
             || details.carried.position(element).is_some();
-        (!is_seen_whole).then_some(probes)
+        (!is_seen_whole).then_some(Probes { element, nodes: probes })
     }
 
     fn stage(&self, body: Id) -> Stage {

@@ -57,7 +57,7 @@ impl<W: Weight> Group<W> {
         Self { counts: smallvec![(count, W::one())], die: self.die.clone(), ..*self }
     }
 
-    pub(super) fn most(&self) -> u64 {
+    pub(in crate::odds) fn most(&self) -> u64 {
         self.counts.last().map_or(0, |&(count, _)| count)
     }
 
@@ -82,16 +82,17 @@ impl<W: Weight> Group<W> {
 
     /// For a fixed count: each face that one element may show, its chance, and the other elements.
     pub(super) fn without_one(&self) -> impl Iterator<Item = (Atom, W, Self)> {
-        self.die.values().map(|(face, chance)| {
-            let rest = match self.copies() {
-                Some(mut copies) => {
-                    copies.iter_mut().filter(|(own, _)| *own == face).for_each(|(_, copies)| *copies -= 1);
-                    Self::drawn(self.most() - 1, &copies, self.kind)
-                }
-                None => self.with_count(self.most() - 1),
-            };
-            (face, chance.clone(), rest)
-        })
+        self.die.values().map(|(face, chance)| (face, chance.clone(), self.without(&[(face, 1)])))
+    }
+
+    /// For a fixed count: the other elements, once so many are known to show each of some faces.
+    pub(super) fn without(&self, shown: &[(Atom, u64)]) -> Self {
+        let left = self.most() - shown.iter().map(|&(_, count)| count).sum::<u64>();
+        let Some(mut copies) = self.copies() else { return self.with_count(left) };
+        for (face, copies) in &mut copies {
+            *copies -= shown.iter().find(|(own, _)| own == face).map_or(0, |&(_, count)| count);
+        }
+        Self::drawn(left, &copies, self.kind)
     }
 
     fn copies(&self) -> Option<Vec<(Atom, u64)>> {

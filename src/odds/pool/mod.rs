@@ -1,5 +1,6 @@
 //! Pools of dice, which stay unrolled until it is known what will be read from them.
 
+mod classes;
 mod explode;
 mod faces;
 mod fold;

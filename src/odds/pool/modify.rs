@@ -109,6 +109,12 @@ impl<W: Weight> Engine<'_, '_, W> {
             {
                 self.clamped(&shape, *operator, bound)?
             }
+            Transform::SortBy(field, first) if shape.is_unchanged() => {
+                match self.sort_by(&shape, field, *first, after)? {
+                    true => return Ok(()),
+                    false => None,
+                }
+            }
             Transform::Unique => self.unique(&shape, site)?,
             // These put new dice at the end, where a shape would lose track of them.
             Transform::Reroll { .. } if needs_order => None,
@@ -137,7 +143,7 @@ impl<W: Weight> Engine<'_, '_, W> {
 
     /// A step that fails on one hand of nothing but records fails on all, so they need not be listed.
     fn check_order(&self, shape: &Shape<W>, step: &Step) -> Result<()> {
-        let mut faces = shape.groups.iter().flat_map(|group| group.die.values()).map(|(face, _)| face);
+        let mut faces = shape.faces().map(|face| face.value);
         match (faces.clone().next(), shape.fixed_size()) {
             (Some(first), Some(size))
                 if shape.is_unchanged() && faces.all(|face| self.atoms.is_record(face)) =>

@@ -42,10 +42,17 @@ impl<W: Weight> Engine<'_, '_, W> {
     ) -> Result<Rc<Distribution<W>>> {
         let stays_lazy = demand.is_rich() && self.may_stay_lazy(&mixture.lost_mass);
         let read = |engine: &mut Self, shape: &Shape<W>| {
-            if !stays_lazy || shape.as_rolled().is_some() {
+            // Cards are slow to read, and a loop may well come upon the same hand again.
+            let is_remembered = engine.is_repeating()
+                && shape.weight == W::one()
+                && shape.groups.iter().any(|group| group.deck_size.is_some());
+            if !(stays_lazy || is_remembered) || shape.as_rolled().is_some() {
                 return engine.roll_shape(shape, demand);
             }
             let pool = engine.lazy_pool(Shape { weight: W::one(), thrown: None, ..shape.clone() })?;
+            if !stays_lazy {
+                return engine.rolled(pool, demand).map(Rc::unwrap_or_clone);
+            }
             Ok(Distribution::of_distinct([(pool, shape.weight.clone())].into_iter()))
         };
         self.over_shapes(mixture, read).map(Rc::new)

@@ -37,9 +37,23 @@ impl<W: Weight> Shape<W> {
         Self { weight, groups, changes: Vec::new(), partners: Vec::new(), thrown: None }
     }
 
+    /// These groups in a row, with the weight 1.
+    pub(super) fn of(groups: impl Iterator<Item = Group<W>>) -> Self {
+        let mut shape = Self::new(W::one(), Vec::new());
+        groups.for_each(|group| shape.push(group));
+        shape
+    }
+
     pub(super) fn rolled(weight: W, elements: &[Element]) -> Self {
         let group = |run: &[Element]| Group::showing(run.len() as u64, run[0]);
         Self::new(weight, elements.chunk_by(|a, b| a == b).map(group).collect())
+    }
+
+    /// What each of its groups may show, with repeats.
+    pub(super) fn faces(&self) -> impl Iterator<Item = Element> + Clone {
+        self.groups
+            .iter()
+            .flat_map(|group| group.die.values().map(|(value, _)| Element { value, kind: group.kind }))
     }
 
     /// Whether it is only its groups.

@@ -11,14 +11,14 @@ use crate::odds::atom::{Atom, Element};
 use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::Engine;
 use crate::odds::plan::{Node, Reading, Variable};
-use crate::odds::query::{Demand, Query, QueryId, Reader};
+use crate::odds::query::{Demand, Query, Reader};
 use crate::odds::weight::Weight;
 use crate::pool::Measure;
 use crate::sort::Sort;
 use crate::value::{End, List, Number};
 
 /// An answer, its chance, and the pool that gives it.
-type Case<W> = (Atom, W, Shape<W>);
+pub(super) type Case<W> = (Atom, W, Shape<W>);
 
 impl<W: Weight> Engine<'_, '_, W> {
     /// The rows are an answer and what is left in the variable.
@@ -38,9 +38,8 @@ impl<W: Weight> Engine<'_, '_, W> {
             pools.values().flat_map(|pool| targets.rows.iter().map(move |it| (pool, it)))
         {
             let reach = reach.times(weight);
-            let query = reading.query(targets, &mut self.atoms);
-            let cases = match self.as_pool(pool).filter(|shape| shape.is_unchanged()).zip(query.ok()) {
-                Some((shape, query)) => self.cases(&shape, query, later)?,
+            let cases = match self.as_pool(pool).filter(|shape| shape.is_unchanged()) {
+                Some(shape) => self.cases(&shape, reading, targets, later)?,
                 None => None,
             };
             let mut answers = Vec::new();
@@ -73,7 +72,19 @@ impl<W: Weight> Engine<'_, '_, W> {
     }
 
     /// `None` if the pool has to be rolled instead.
-    fn cases(&mut self, shape: &Shape<W>, id: QueryId, later: &Demand) -> Result<Option<Vec<Case<W>>>> {
+    fn cases(
+        &mut self,
+        shape: &Shape<W>,
+        reading: &Reading,
+        targets: &[Atom],
+        later: &Demand,
+    ) -> Result<Option<Vec<Case<W>>>> {
+        match *reading {
+            Reading::Classes(ref probes) => return self.by_class(shape, probes),
+            Reading::Slice(from, to) => return self.by_slice(shape, from, to),
+            _ => {}
+        }
+        let Ok(id) = reading.query(targets, &mut self.atoms) else { return Ok(None) };
         let query = self.atoms.query(id).clone();
         match query.reader {
             Reader::Element(position) => Ok(self.by_element(shape, position)),
@@ -96,9 +107,11 @@ impl<W: Weight> Engine<'_, '_, W> {
         for score in [1, -1] {
             let mut finer = Vec::new();
             for (so_far, reach, shape) in cases {
-                let faces = shape.groups.iter().flat_map(|group| group.die.values());
-                let scoring: Vec<_> =
-                    faces.map(|(face, _)| face).filter(|&face| self.score(query, face) == score).collect();
+                let scoring: Vec<_> = shape
+                    .faces()
+                    .map(|face| face.value)
+                    .filter(|&face| self.score(query, face) == score)
+                    .collect();
                 for (count, weight, shape) in self.divided(shape, scoring)? {
                     finer.push((so_far + score * count as i64, reach.times(&weight), shape));
                 }
@@ -110,8 +123,7 @@ impl<W: Weight> Engine<'_, '_, W> {
 
     /// Asks for one face after another, from that end, until some die shows it.
     fn by_extreme(&mut self, shape: &Shape<W>, end: End) -> Result<Vec<Case<W>>> {
-        let mut faces: Vec<_> =
-            shape.groups.iter().flat_map(|group| group.die.values()).map(|(face, _)| face).collect();
+        let mut faces: Vec<_> = shape.faces().map(|face| face.value).collect();
         faces.order_by(
             |&a, &b| if end == End::Lowest { self.atoms.rank(a, b) } else { self.atoms.rank(b, a) },
         );

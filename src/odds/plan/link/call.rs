@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::loops::{MOST_UNROLLED, has_varying_reading};
+use super::loops::{MOST_UNROLLED, has_varying_reading, modifies_named_list};
 use super::{Frame, Known, Linker, MOST_NODES};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Boosts, Closure, Node, NodeId, Passing, Program, Slot};
@@ -71,14 +71,15 @@ impl Linker<'_, '_> {
             (Arc::as_ptr(&callee), operands.iter().map(|&operand| self.plan.as_constant(operand)).collect());
         let is_inlined = match self.survey.is_recursive(&callee) {
             false => self.plan.len() < MOST_NODES || !rolls.is_empty(),
-            // Inlining a recursion, like unrolling a loop, makes the face that is counted a constant. It stops
+            // Inlining a recursion, like unrolling a loop, lets a pool that is counted or rerolled stay lazy. It stops
             // when the constant arguments repeat, and for good once any call has become a function.
             true => {
                 self.functions.is_empty()
                     && self.plan.len() < MOST_NODES
                     && self.inlining.len() < MOST_UNROLLED
                     && !self.inlining.contains(&call)
-                    && has_varying_reading(&callee, callee.root)
+                    && (has_varying_reading(&callee, callee.root)
+                        || modifies_named_list(&callee, callee.root))
             }
         };
         if is_inlined {

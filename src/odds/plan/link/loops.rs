@@ -155,7 +155,8 @@ impl Linker<'_, '_> {
             && elements.len() <= MOST_UNROLLED
             && self.plan.len() < MOST_NODES
             && (has_varying_reading(&frame.program, each.body)
-                || modifies_named_list(&frame.program, each.body))
+                || modifies_named_list(&frame.program, each.body)
+                || loops_over_named_list(&frame.program, each.body))
         {
             let passes = elements.iter().map(|element| Some((bound[0], element.value)));
             return self.unrolled_passes(frame, passes, each.body, site);
@@ -194,7 +195,7 @@ pub(super) fn has_varying_reading(program: &Program, root: NodeId) -> bool {
 }
 
 /// Whether a named list is rerolled or the like. A pool stays lazy from pass to pass only in an unrolled loop.
-fn modifies_named_list(program: &Program, root: NodeId) -> bool {
+pub(super) fn modifies_named_list(program: &Program, root: NodeId) -> bool {
     program.descendants(root).into_iter().any(|id| match &program[id] {
         Node::Pool(Pool { source: PoolSource::Elements(lists), modifiers, .. }) => {
             modifiers.iter().any(|modifier| modifier.rolls())
@@ -202,4 +203,13 @@ fn modifies_named_list(program: &Program, root: NodeId) -> bool {
         }
         _ => false,
     })
+}
+
+/// Whether a `for` goes through a named list. Only outside any loop can it split a pool and leave it lazy.
+fn loops_over_named_list(program: &Program, root: NodeId) -> bool {
+    let is_named = |&list: &NodeId| matches!(program[list], Node::Local(_) | Node::Global(_));
+    program
+        .descendants(root)
+        .into_iter()
+        .any(|id| matches!(&program[id], Node::For(each) if each.lists.iter().any(is_named)))
 }

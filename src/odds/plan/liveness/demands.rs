@@ -52,6 +52,8 @@ impl Analysis<'_, '_> {
             Op::Read(reading) | Op::Split(_, reading) => match reading {
                 Reading::Known(query) => vec![Demand::of(*query)],
                 Reading::Tally(tally) => followed_by(Demand::Unordered, |each| _ = tally.try_map(each)),
+                Reading::Classes(_) => vec![Demand::Unordered],
+                Reading::Slice(..) => vec![Demand::Ordered],
                 Reading::Element => vec![Demand::Ordered, Demand::Total],
             },
             _ => Vec::new(),

@@ -3,6 +3,7 @@
 mod demands;
 
 use self::demands::if_wanted;
+use super::numeric::Numeric;
 use super::{Id, Live, Op, Plan, Reading, Variable, Variables};
 use crate::error::Result;
 use crate::ir::LoopStart;
@@ -28,6 +29,8 @@ struct Analysis<'a, 'm> {
     has_changed: bool,
     /// Whether anything in the plan reads the order of a list.
     reads_order: bool,
+    /// Worked out when a loop first needs it.
+    numeric: Option<Numeric>,
     depth: usize,
     loops: usize,
 }
@@ -36,11 +39,20 @@ pub(super) fn analyse(plan: &mut Plan, atoms: &mut Atoms, meter: &mut Meter<'_>)
     let contracts = vec![Contract::default(); plan.functions.len()];
     let reads_order = plan.nodes.iter().any(|node| match &node.op {
         Op::Read(Reading::Known(query)) | Op::Split(_, Reading::Known(query)) => query.needs_order,
-        Op::Read(Reading::Element) | Op::Split(_, Reading::Element) | Op::For(_) => true,
+        Op::Read(Reading::Element) | Op::Split(_, Reading::Element | Reading::Slice(..)) | Op::For(_) => true,
         op => matches!(op, Op::Modify(modifier) if modifier.reads_order()),
     });
-    let mut analysis =
-        Analysis { reads_order, plan, atoms, meter, contracts, has_changed: true, depth: 0, loops: 0 };
+    let mut analysis = Analysis {
+        reads_order,
+        plan,
+        atoms,
+        meter,
+        contracts,
+        has_changed: true,
+        numeric: None,
+        depth: 0,
+        loops: 0,
+    };
     while std::mem::take(&mut analysis.has_changed) {
         analysis.visit(analysis.plan.root, &Demand::Total, &mut Live::default())?;
         for function in 0..analysis.contracts.len() {
@@ -208,14 +220,12 @@ impl Analysis<'_, '_> {
         }
         self.loops -= 1;
         details.carried = live.among(&self.plan[id].writes);
-        // Text, and numbers near overflow, depend on the order of adding.
-        let commutes = || {
-            self.atoms.are_numeric()
-                && !self.atoms.has_huge_number()
-                && self.plan.only_adds_to(&details.carried, body)
+        let mut commutes = |variable| {
+            let numeric = self.numeric.get_or_insert_with(|| Numeric::of(self.plan, self.atoms));
+            self.plan.only_accumulates(body, variable, numeric)
         };
         let needs_order = details.faces_from.is_none()
-            && (demand.needs_order() || !details.carried.is_empty() && !commutes());
+            && (demand.needs_order() || !details.carried.variables().all(&mut commutes));
         self.plan[id].op = Op::For(details);
         lists.into_iter().rev().try_fold(false, |escapes, list| {
             Ok(self.operand(list, &Demand::elements(needs_order), live)? | escapes)
