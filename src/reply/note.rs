@@ -31,6 +31,9 @@ pub(crate) enum Topic {
     RolledTwice,
     CriticalKeep,
     Unused,
+    NoDiceToReroll,
+    WholeCards,
+    DiceAfterCount,
 }
 
 #[derive(Clone, Debug)]

@@ -145,10 +145,14 @@ impl Value {
             other => {
                 let value = other.to_string();
                 let field = excerpt(name.key());
-                Err(Error::new(
-                    Code::UnknownName,
-                    format!("`{}` is not a record, so it has no field `{field}`", excerpt(&value)),
-                ))
+                let message = format!("`{}` is not a record, so it has no field `{field}`", excerpt(&value));
+                // A hand of cards totals to a text that lists them.
+                let help = value.contains(", ").then(|| {
+                    format!(
+                        "for the field of each element of a list, write `for x in LIST do $x.{field} end`"
+                    )
+                });
+                Err(help.into_iter().fold(Error::new(Code::UnknownName, message), Error::with_help))
             }
         }
     }

@@ -206,6 +206,11 @@ impl Tree {
         self.0.iter().map(|(syntax, _)| syntax)
     }
 
+    /// The nodes that were read after `earlier` was complete, and before `later` was.
+    pub(crate) fn between(&self, earlier: Id, later: Id) -> impl Iterator<Item = Id> + use<> {
+        (earlier.0 + 1..later.0).map(Id)
+    }
+
     /// What `id` is inside any parentheses.
     pub(crate) fn bare(&self, mut id: Id) -> Id {
         while let Syntax::Parenthesized(inner) = self[id] {

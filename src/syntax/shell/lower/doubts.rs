@@ -187,6 +187,24 @@ impl Lowering<'_> {
         }
     }
 
+    /// `r adv 1d20+5`, which is two rolls.
+    pub(super) fn doubt_edge_as_roll(&mut self, rolls: &[Id]) {
+        let is_edge = |id| {
+            matches!(
+                self.parsed.tokens_in(self.tree.span(self.tree.bare(id))),
+                [Spanned { token: Token::Edge(_), .. }]
+            )
+        };
+        let (edges, others): (Vec<Id>, Vec<Id>) = rolls.iter().partition(|&&id| is_edge(id));
+        if let ([edge], [roll]) = (&*edges, &*others)
+            && self.text_of(*roll).to_lowercase().contains("d20")
+        {
+            let word = self.quoted(self.tree.bare(*edge));
+            let help = format!("for one roll, write `{} {word}`", self.quoted(*roll));
+            self.doubt(*edge, format!("`{word}` is a roll of its own here"), &help);
+        }
+    }
+
     /// AnyDice's `d{1, 2, 3}`, which is a d6 here.
     pub(super) fn doubt_braced_faces(&mut self, sides: Id) {
         if matches!(&self.tree[sides], Syntax::Group(entries, _) if entries.len() > 1)

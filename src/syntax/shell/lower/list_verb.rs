@@ -85,6 +85,10 @@ impl Lowering<'_> {
         Ok(self.finish(it, node))
     }
 
+    pub(super) fn is_verb(&self, verb: &ListVerb, names: &[&str]) -> bool {
+        vocabulary::find_verb(&self.text(verb.word)).is_some_and(|row| names.contains(&row.spellings[0]))
+    }
+
     fn finish(&mut self, Use { id, mut earlier, .. }: Use, node: Node) -> NodeId {
         let node = self.add(node, id);
         if earlier.is_empty() {
@@ -163,13 +167,14 @@ impl Lowering<'_> {
     }
 
     fn verb_test(&mut self, it: &mut Use, test: Pattern, takes_any_list: bool) -> Result<Test<NodeId>> {
-        let is_written_list = |id| match &self.tree[self.tree.bare(id)] {
+        let is_set_of_faces = |id| match &self.tree[self.tree.bare(id)] {
             Syntax::Group(entries, suffixes) => entries.len() > 1 && suffixes.is_empty(),
+            Syntax::ListVerb(verb, _) => self.is_verb(verb, &["keep", "drop", "remove", "unique", "matched"]),
             syntax => matches!(syntax, Syntax::List(_)),
         };
         match test {
             Pattern::Test(Comparison::Equal, faces)
-                if is_written_list(faces) || (takes_any_list && self.written_integer(faces).is_none()) =>
+                if is_set_of_faces(faces) || (takes_any_list && self.written_integer(faces).is_none()) =>
             {
                 return self.first_operand(it, faces, true).map(Test::Among);
             }

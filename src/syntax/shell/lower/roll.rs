@@ -26,6 +26,7 @@ impl Lowering<'_> {
             &Syntax::Roll(inner) => self.with_trailing_words(id, |this| this.rolled_in(inner, whole)),
             &Syntax::Rerun(inner) => self.nested(id, |this| this.rolled_in(inner, whole)),
             Syntax::Rolls(rolls) => self.with_trailing_words(id, |this| {
+                this.doubt_edge_as_roll(rolls);
                 let rolls = rolls.iter().map(|&roll| this.one_of_several(roll)).collect::<Result<_>>()?;
                 Ok(this.add(Node::Pool(Pool::of(PoolSource::Totals(rolls))), id))
             }),
@@ -110,6 +111,7 @@ impl Lowering<'_> {
         lower: impl FnOnce(&mut Self) -> Result<NodeId>,
     ) -> Result<NodeId> {
         self.refuse_unrelated_condition(condition)?;
+        self.refuse_result_as_dice(id)?;
         self.nested(id, |this| {
             this.attempt(|this| {
                 let value = lower(this)?;

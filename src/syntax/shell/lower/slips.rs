@@ -5,7 +5,7 @@
 use super::Lowering;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::syntax::shell::token::Token;
-use crate::syntax::shell::tree::{Id, Syntax};
+use crate::syntax::shell::tree::{First, Id, Pattern, Syntax};
 use crate::value::{BinaryOp, UnaryOp};
 
 impl Lowering<'_> {
@@ -61,6 +61,41 @@ impl Lowering<'_> {
         }
         let help = "`$_` is the roll before `given`, as in `2d6 given $_ > 7`";
         self.slip(condition, "this condition rolls new dice, and does not look at the roll", help)
+    }
+
+    /// `sum 4d6 given count 1 $_ == 0` and `1d20 >= 15 given $_ != 1`, where `$_` no longer holds the dice.
+    pub(super) fn refuse_result_as_dice(&self, conditioned: Id) -> Result<()> {
+        let Syntax::Conditioned(roll, condition) = self.tree[conditioned] else { return Ok(()) };
+        let is_truth = match &self.tree[self.tree.bare(roll)] {
+            Syntax::Compare(..) | Syntax::Logic { .. } => true,
+            Syntax::Chain(..) | Syntax::Function(..) => false,
+            Syntax::Term(_) if self.uncounted_term(roll).is_none() => false,
+            Syntax::ListVerb(verb, _) if self.is_verb(verb, &["sum", "count", "matches", "straight"]) => {
+                false
+            }
+            _ => return Ok(()),
+        };
+        // Within a block or another `given`, `$_` may be something else.
+        if self.has_token(condition, |token| token.opens_block() || token == Token::Given) {
+            return Ok(());
+        }
+        let start = self.tree.span(condition).start();
+        let is_result = |id| self.tree.span(id).start() >= start && self.text_of(self.tree.bare(id)) == "$_";
+        let needs_dice = |&id: &Id| match self.tree[id] {
+            Syntax::ListVerb(ref verb, Some(list)) if is_result(list) => match verb.first {
+                // `count [7, 11] $_` is a fair way to ask whether a number is one of several.
+                First::Test(Pattern::Test(_, face)) => self.written_integer(face).is_some(),
+                _ => self.is_verb(verb, &["matches", "straight", "highest", "lowest"]),
+            },
+            Syntax::Compare(left, _, right) => {
+                is_truth && is_result(left) && self.written_integer(right).is_some()
+            }
+            _ => false,
+        };
+        let Some(culprit) = self.tree.between(roll, conditioned).find(needs_dice) else { return Ok(()) };
+        let kind = if is_truth { "true or false" } else { "one number" };
+        let help = "name the dice, as in `do let dice = 4d6; given count 1 $dice == 0; sum $dice end`";
+        self.slip(culprit, format!("`$_` is the result of `{}`, which is {kind}", self.quoted(roll)), help)
     }
 
     /// `counter hp 20/30`, as a counter is printed.

@@ -72,11 +72,7 @@ impl Lowering<'_> {
         let audience = match &self.tree[id] {
             &Syntax::Parenthesized(inner) => return self.nested(id, |this| this.printed(inner)),
             _ if self.is_message(id) => Audience::Message,
-            Syntax::ListVerb(verb, _)
-                if ["sum", "count"].iter().any(|it| it.eq_ignore_ascii_case(&self.text(verb.word))) =>
-            {
-                Audience::AfterMessage
-            }
+            Syntax::ListVerb(verb, _) if self.is_verb(verb, &["sum", "count"]) => Audience::AfterMessage,
             Syntax::Roll(_) | Syntax::Rolls(_) => {
                 let rolled = self.rolled(id)?;
                 return Ok(self.print(rolled, Audience::Roll, Vec::new(), id));

@@ -4,15 +4,17 @@
 mod inspect;
 mod totals;
 mod unused;
+mod verbs;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::Wanted;
+use crate::error::excerpt;
 use crate::ir::{
-    Audience, Callee, Modifier, Names, Node, NodeId, Passing, Piece, Pool, PoolSource, Program, Sides,
-    Statistic,
+    Audience, Callee, Global, Holding, Modifier, Names, Node, NodeId, Passing, Piece, Pool, PoolSource,
+    Program, Sides, Statistic,
 };
 use crate::pool::Measure;
 use crate::reply::{Note, Topic};
@@ -76,9 +78,12 @@ impl Search<'_> {
             &Node::Boosted(boost, body) if boost.is_critical => self.in_critical(body),
             Node::Pool(pool) => self
                 .in_dice(id, pool)
-                .or_else(|| self.in_count(pool))
+                .or_else(|| self.in_test(pool))
+                .or_else(|| self.in_reroll(pool))
+                .or_else(|| self.in_draw(pool))
                 .or_else(|| self.in_rolls(pool))
                 .or_else(|| self.in_pool_of_totals(pool)),
+            &Node::Measure(Measure::Matches, list) if let Some(note) = self.in_matches(list) => Some(note),
             &Node::Measure(measure, list) if !matches!(measure, Measure::Sum) => self.in_list_operand(list),
             &Node::Element(list, _) => self.in_total(list, true),
             Node::For(each) => each.lists.iter().find_map(|&list| self.in_total(list, true)),
@@ -87,7 +92,10 @@ impl Search<'_> {
                 let &(operator, second) = links.first()?;
                 self.in_product(*first, operator, second)
                     .or_else(|| self.in_dashed_test(*first, operator, second))
-                    .or_else(|| self.in_comparison(operator, second))
+                    .or_else(|| self.in_computed_target(*first, operator, second))
+                    .or_else(|| self.in_signed_amount(id, *first, second))
+                    .or_else(|| self.in_dice_after_count(*first, second))
+                    .or_else(|| self.in_comparison(*first, operator, second))
             }
             Node::Logic { operands, .. } => self.in_conditions(operands.iter().copied()),
             Node::If { branches, .. } => self.in_conditions(branches.iter().map(|&(condition, _)| condition)),
@@ -124,7 +132,7 @@ impl Search<'_> {
 
     /// `2d6r1r2`, `3d[1, 1, 2, 3]u`, `6d[1d4, 5]` and `d66`
     fn in_dice(&mut self, id: NodeId, pool: &Pool) -> Option<Note> {
-        let PoolSource::Dice { sides, .. } = &pool.source else { return None };
+        let PoolSource::Dice { sides, count, .. } = &pool.source else { return None };
         let has =
             |is_it: fn(&Modifier) -> bool| pool.modifiers.iter().filter(|modifier| is_it(modifier)).count();
         let (topic, text) = match sides {
@@ -138,6 +146,9 @@ impl Search<'_> {
                 "`u` rerolls until the values differ, so a repeated face comes up once at most; to deal \
                  them like cards, write `draw N [1, 1, 2, 3]`",
             ),
+            Sides::Custom(_) | Sides::Entries(_) if self.program.as_constant(*count) == Some(&1.into()) => {
+                return None;
+            }
             Sides::Custom(faces) if faces.iter().any(|&face| self.rolls(face)) => {
                 (Topic::DiceAsFaces, DICE_AS_FACES)
             }
@@ -151,21 +162,6 @@ impl Search<'_> {
             _ => return None,
         };
         Some(Note::new(topic, format!("in `{}`, {text}", self.text(id))))
-    }
-
-    /// `count $faces 6d6`, where `$faces` is a list
-    fn in_count(&mut self, pool: &Pool) -> Option<Note> {
-        let rerolls = pool
-            .modifiers
-            .iter()
-            .filter_map(|it| if let Modifier::RerollInPlace(test) = it { Some(test) } else { None });
-        let test = pool.tally.iter().filter_map(|tally| tally.success.as_ref()).chain(rerolls).next()?;
-        let &Test::Compare(Comparison::Equal, target) = test else { return None };
-        let name = self.text(target);
-        (name.starts_with('$') && self.holds_several(target)).then(|| {
-            let text = format!("`{name}` has several elements, and the test is for their sum; to count each as a face, write `size keep {name} LIST`");
-            Note::new(Topic::SumAsFace, text)
-        })
     }
 
     /// `r 4d6 d1`
@@ -202,11 +198,60 @@ impl Search<'_> {
         (low < high).then(|| Note::new(Topic::DashedTest, text))
     }
 
+    /// `6d6cs>=$target+1`
+    fn in_computed_target(&self, first: NodeId, operator: BinaryOp, second: NodeId) -> Option<Note> {
+        let Node::Pool(Pool { tally: Some(tally), source: PoolSource::Dice { .. }, .. }) =
+            self.unmarked(first)
+        else {
+            return None;
+        };
+        let &Test::Compare(_, target) = tally.failure.as_ref().or(tally.success.as_ref())? else {
+            return None;
+        };
+        let (at, change) = (self.program.span(target), self.program.span(second));
+        let is_touching =
+            at.end() + 1 == change.start() && matches!(operator, BinaryOp::Add | BinaryOp::Subtract);
+        (is_touching && self.is_variable(target)).then(|| {
+            let sum = excerpt(self.program.source.slice(at.to(change)));
+            Note::new(
+                Topic::DashedTest,
+                format!("in `{sum}`, the count is changed, not the target; for the target, write `({sum})`"),
+            )
+        })
+    }
+
+    /// `$hp -5` as a whole line, where `$hp` is a counter
+    fn in_signed_amount(&mut self, sum: NodeId, first: NodeId, amount: NodeId) -> Option<Note> {
+        let Node::Global(Global::Variable(name)) = self.unmarked(first) else { return None };
+        let (name, program) = (name.clone(), self.program);
+        let sign = program.source.slice(Span::new(program.span(first).end(), program.span(amount).start()));
+        let is_whole_line = program.source.text.trim() == program.source.slice(program.span(sum));
+        (matches!(sign, " -" | " +")
+            && is_whole_line
+            && matches!(self.names.holding(&name), Holding::Counter { .. }))
+        .then(|| {
+            let text = format!(
+                "this leaves `${name}` as it was; to change it, write `${name}{sign}= {}`",
+                self.text(amount)
+            );
+            Note::new(Topic::Always, text)
+        })
+    }
+
     /// `2d6 == [7, 11]`
-    fn in_comparison(&mut self, operator: BinaryOp, second: NodeId) -> Option<Note> {
+    fn in_comparison(&mut self, first: NodeId, operator: BinaryOp, second: NodeId) -> Option<Note> {
         let list = matches!(operator, BinaryOp::Compare(_)).then(|| self.text(second))?;
         (list.starts_with('[') && self.holds_several(second)).then(|| {
-            let text = format!("a comparison takes `{list}` as its sum; to test for each value, write `case ROLL when 7, 11 then … end`");
+            let remedy = match self.unmarked(first) {
+                Node::Pool(Pool { source: PoolSource::Elements(_), tally: None, .. }) => {
+                    format!(
+                        "to ask whether it has all of these, write `size remove {} {list} == 0`",
+                        self.operand(first)
+                    )
+                }
+                _ => "to test for each value, write `case ROLL when 7, 11 then … end`".to_owned(),
+            };
+            let text = format!("a comparison takes `{list}` as its sum; {remedy}");
             Note::new(Topic::SumCompared, text)
         })
     }

@@ -85,16 +85,32 @@ impl Search<'_> {
         if is_braced {
             origin = self.origin(program.children(origin)[0]);
         }
-        let mut is_pool = |id| self.is_list(id) || (needs_dice && self.is_variable(id));
+        let is_pool = |this: &mut Self, id| this.is_list(id) || (needs_dice && this.is_variable(id));
         let (what, remedy) = match &program[origin] {
-            &Node::Update(ref name, BinaryOp::Increase, more) if is_pool(more) => (
+            &Node::Update(ref name, BinaryOp::Increase, more) if is_pool(self, more) => (
                 "makes a total",
                 format!("to add dice, write `let {name} = append ${name} {}`", self.operand(more)),
             ),
+            &Node::Chain(dice, ref links)
+                if let [(BinaryOp::Add | BinaryOp::Subtract, bonus)] = links[..]
+                    && needs_dice
+                    && program.as_constant(self.origin(bonus)).is_some()
+                    && self.unmarked(dice).is_dice() =>
+            {
+                let dice = Some(dice).filter(|&dice| self.holds_several(dice)).map(|dice| self.text(dice))?;
+                (
+                    "is a total",
+                    format!(
+                        "to change each die, write `for x in {dice} do $x{} end`",
+                        whole.strip_prefix(&dice)?
+                    ),
+                )
+            }
             Node::Chain(_, links)
                 if links.iter().all(|(sign, _)| matches!(sign, BinaryOp::Add | BinaryOp::Increase)) =>
             {
-                let pools = Some(program.children(origin)).filter(|all| all.iter().copied().all(is_pool))?;
+                let pools =
+                    Some(program.children(origin)).filter(|all| all.iter().all(|&it| is_pool(self, it)))?;
                 match whole.split_once("+=") {
                     Some((name, _)) => {
                         let name = name.trim().trim_start_matches('$');
@@ -106,7 +122,7 @@ impl Search<'_> {
                     None => ("is a total", self.all_dice(&pools)),
                 }
             }
-            _ if is_braced && is_pool(origin) => {
+            _ if is_braced && is_pool(self, origin) => {
                 ("is a total", "for the dice, leave out the braces".to_owned())
             }
             Node::Pool(Pool { source: PoolSource::Dice { .. }, tally: Some(_), .. }) => {
@@ -177,7 +193,7 @@ impl Search<'_> {
     }
 
     /// How to write one list that holds all of these pools.
-    fn all_dice(&self, pools: &[NodeId]) -> String {
+    pub(super) fn all_dice(&self, pools: &[NodeId]) -> String {
         if pools.iter().all(|&pool| self.unmarked(pool).is_dice()) {
             let terms: Vec<_> = pools.iter().map(|&pool| self.text(pool)).collect();
             format!("for all the dice, write `{{{}}}`", excerpt(&terms.join(" + ")))
@@ -195,7 +211,7 @@ impl Search<'_> {
         excerpt(&(appends + &self.operand(last))).into_owned()
     }
 
-    fn operand(&self, id: NodeId) -> String {
+    pub(super) fn operand(&self, id: NodeId) -> String {
         let text = self.text(id);
         if text.contains(' ') { format!("({text})") } else { text }
     }
