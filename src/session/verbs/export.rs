@@ -100,7 +100,9 @@ impl Stage<'_> {
         while let Some(name) = due.pop() {
             let definition = self.scope.stored_definition(&name).unwrap_or_default();
             let Some(program) = definition.and_then(|it| self.scope.compile(it).ok()) else { continue };
-            for Mention { section, name, .. } in mentions(&program) {
+            for Mention { section, name, .. } in
+                mentions(&program, &|name| is_stored(Section::Variables, name))
+            {
                 if name.is_within(namespace) || !is_stored(section, &name) {
                     continue;
                 }

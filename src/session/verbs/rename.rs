@@ -7,16 +7,25 @@ use crate::ir::{Callee, Command, CommandVerb, Definition, Global, Node, Program,
 use crate::name::Name;
 use crate::source::Span;
 use crate::store::Section;
+use crate::syntax::dialects::{self, Dialect};
 
-/// One use of a name, with a stretch of source to search for it. The first match there is this use.
+/// One use of a name.
 pub(super) struct Mention {
     pub(super) section: Section,
     pub(super) name: Name,
-    within: Span,
+    place: Place,
 }
 
-/// Every use of a variable or procedure that may lie outside `program`.
-pub(super) fn mentions(program: &Program) -> Vec<Mention> {
+enum Place {
+    /// The first match in this stretch of source.
+    Within(Span),
+    /// An attribute may be spelt otherwise than its variable, so it cannot be searched for.
+    At(usize),
+}
+
+/// Every use of a variable or procedure that may lie outside `program`. Which variable an attribute
+/// reads depends on whether one `exists`.
+pub(super) fn mentions(program: &Program, exists: &dyn Fn(&Name) -> bool) -> Vec<Mention> {
     // A local that is read before it is bound gives the variable of its name.
     let local = |slot: &Slot| {
         program.slots[slot.index()].clone().filter(|_| program.parameters.iter().all(|it| it.slot != *slot))
@@ -31,13 +40,22 @@ pub(super) fn mentions(program: &Program) -> Vec<Mention> {
             | Node::Update(name, ..)
             | Node::Deal(name, _) => (Section::Variables, Some(name.clone())),
             Node::Local(slot) | Node::SetLocal(slot, _) => (Section::Variables, local(slot)),
+            Node::Call(Callee::Macro(line), _) if let Some((dialect, text)) = Dialect::of(line) => {
+                let mention =
+                    |section, (name, at)| Mention { section, name, place: Place::At(within.start() + at) };
+                let attributes = dialects::attributes_in(dialect, text, exists).into_iter();
+                let outside = attributes.filter(|(name, _)| !line.parameters.contains(name));
+                mentions.extend(outside.map(|it| mention(Section::Variables, it)));
+                mentions.extend(dialects::tables_in(text).map(|it| mention(Section::Procedures, it)));
+                continue;
+            }
             Node::Command(command) => {
                 mentions.extend(operands(command, within));
                 continue;
             }
             _ => continue,
         };
-        mentions.extend(name.map(|name| Mention { section, name, within }));
+        mentions.extend(name.map(|name| Mention { section, name, place: Place::Within(within) }));
     }
     mentions
 }
@@ -45,7 +63,11 @@ pub(super) fn mentions(program: &Program) -> Vec<Mention> {
 fn operands(command: &Command, within: Span) -> Vec<Mention> {
     let (Command::Verb(verb, words) | Command::Rolling(verb, words, _)) = command else {
         let Command::Define(Definition { name, .. }) = command else { return Vec::new() };
-        return vec![Mention { section: Section::Procedures, name: name.clone(), within }];
+        return vec![Mention {
+            section: Section::Procedures,
+            name: name.clone(),
+            place: Place::Within(within),
+        }];
     };
     let mention = |word: &crate::ir::Word| {
         let section = match (verb, word.text.chars().next()) {
@@ -58,7 +80,7 @@ fn operands(command: &Command, within: Span) -> Vec<Mention> {
         Some(Mention {
             section,
             name: Name::parse(word.text.trim_start_matches(['$', '.']))?,
-            within: word.span,
+            place: Place::Within(word.span),
         })
     };
     words.iter().filter_map(mention).collect()
@@ -71,30 +93,54 @@ pub(super) fn moved(
     program: &Program,
     namespace: &Name,
     is_moved: impl Fn(Section, &Name) -> bool,
+    exists: &dyn Fn(&Name) -> bool,
 ) -> Result<Definition> {
     let header = Mention {
         section: Section::Procedures,
         name: definition.name.clone(),
-        within: Span::new("define".len(), definition.source.len()),
+        place: Place::Within(Span::new("define".len(), definition.source.len())),
     };
     let mut starts = BTreeSet::new();
-    for Mention { name, within, .. } in
-        mentions(program).into_iter().filter(|it| is_moved(it.section, &it.name)).chain([header])
+    for Mention { name, place, .. } in
+        mentions(program, exists).into_iter().filter(|it| is_moved(it.section, &it.name)).chain([header])
     {
-        let start = find(&name, program.source.slice(within)).ok_or_else(|| {
+        let start = match place {
+            Place::Within(span) => find(&name, program.source.slice(span)).map(|at| span.start() + at),
+            Place::At(start) => Some(start),
+        };
+        let start = start.ok_or_else(|| {
             let (name, own) = (excerpt(name.key()), excerpt(definition.name.key()));
             Error::new(Code::Syntax, format!("`{name}` cannot be renamed inside .{own}"))
                 .with_help("import it without `as`")
         })?;
-        starts.insert(within.start() + start);
+        starts.insert(start);
     }
-    let mut source = definition.source.clone();
-    starts.into_iter().rev().for_each(|start| source.insert_str(start, &format!("{namespace}.")));
     Ok(Definition {
         name: Name::new(&format!("{namespace}.{}", definition.name)),
-        source,
+        source: prefixed(&definition.source, starts, namespace),
         ..definition.clone()
     })
+}
+
+/// The same for a variable's text, which Roll20 searches for further attributes once it is pasted.
+pub(super) fn moved_text(
+    text: &str,
+    namespace: &Name,
+    is_moved: impl Fn(Section, &Name) -> bool,
+    exists: &dyn Fn(&Name) -> bool,
+) -> String {
+    let attributes = dialects::attributes_in(Dialect::Roll20, text, exists).into_iter();
+    let starts = attributes.filter(|(name, _)| is_moved(Section::Variables, name)).map(|(_, start)| start);
+    prefixed(text, starts.collect(), namespace)
+}
+
+fn prefixed(text: &str, starts: BTreeSet<usize>, namespace: &Name) -> String {
+    let (mut prefixed, mut end) = (String::new(), 0);
+    for start in starts {
+        prefixed += &format!("{}{namespace}.", &text[end..start]);
+        end = start;
+    }
+    prefixed + &text[end..]
 }
 
 /// Where `name` first stands as a whole word.

@@ -20,7 +20,7 @@ pub(crate) mod tree;
 
 use std::sync::Arc;
 
-pub(crate) use attributes::{Surroundings, expand};
+pub(crate) use attributes::{Surroundings, attributes_in, expand, tables_in};
 pub(crate) use hint::{dice_maiden, difference, readers_of};
 
 use crate::error::{Code, Error, Result};
@@ -66,6 +66,12 @@ impl Dialect {
 
     pub(crate) fn named(word: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|dialect| dialect.name().eq_ignore_ascii_case(word))
+    }
+
+    /// The dialect of a line, and its text after the dialect's name.
+    pub(crate) fn of(line: &Macro) -> Option<(Self, &str)> {
+        let (name, text) = line.text.split_once(' ')?;
+        Some((Self::named(name)?, text))
     }
 }
 

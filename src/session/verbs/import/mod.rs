@@ -17,7 +17,8 @@ use crate::reply::{Role, Styled};
 use crate::session::sheets;
 use crate::session::stage::Stage;
 use crate::source::{Origin, Source};
-use crate::store::{Section, decode_definition, encode_definition};
+use crate::store::{Section, decode_definition, decode_value, encode_definition, encode_value};
+use crate::value::Value;
 
 /// The namespace after `as`, and whether `replace` is there, unless the words are something else.
 pub(super) fn options(words: &[Word]) -> Option<(Option<&Word>, bool)> {
@@ -80,6 +81,11 @@ impl Stage<'_> {
                 .is_some_and(|((own, key), _)| *own == section && key.starts_with(&inside));
             has(section, name.key()) || (section == Section::Variables && (is_field || is_namespace))
         };
+        let exists = |name: &Name| {
+            let owner = name.key().rsplit_once('.');
+            has(Section::Variables, name.key())
+                || owner.is_some_and(|(owner, _)| has(Section::Characters, owner))
+        };
         let mut moved = BTreeMap::new();
         for ((section, key), entry) in entries {
             let mut entry = entry.clone();
@@ -87,7 +93,13 @@ impl Stage<'_> {
                 && let Ok(definition) = decode_definition(&Name::new(key), &entry)
                 && let Ok(program) = self.scope.compile(definition.clone())
             {
-                entry = encode_definition(&rename::moved(&definition, &program, namespace, is_moved)?);
+                entry =
+                    encode_definition(&rename::moved(&definition, &program, namespace, is_moved, &exists)?);
+            } else if *section == Section::Variables
+                && let Ok(Value::Text(text)) = decode_value(&entry)
+            {
+                entry =
+                    encode_value(&rename::moved_text(&text, namespace, is_moved, &exists).as_str().into());
             }
             match section {
                 Section::Procedures | Section::Variables => {

@@ -33,6 +33,8 @@ struct Reference<'a> {
     /// The `Mira` of `@{Mira|str}`.
     owner: Option<Name>,
     name: Name,
+    /// Where the name starts, after any owner.
+    name_start: usize,
 }
 
 impl Reference<'_> {
@@ -49,9 +51,12 @@ pub(super) fn name_of(written: &str) -> Name {
 
 /// The length of the `@abilities.str.mod` that starts `text`.
 pub(super) fn foundry_length(text: &str) -> Option<usize> {
-    let after = text.strip_prefix('@')?;
-    let end = after.find(|c| !Name::is_letter(c) && c != '.' && c != '-').unwrap_or(after.len());
-    Some(1 + after[..end].trim_end_matches('.').len()).filter(|&length| length > 1)
+    Some(1 + path_length(text.strip_prefix('@')?)).filter(|&length| length > 1)
+}
+
+fn path_length(text: &str) -> usize {
+    let end = text.find(|c| !Name::is_letter(c) && c != '.' && c != '-').unwrap_or(text.len());
+    text[..end].trim_end_matches('.').len()
 }
 
 fn references(dialect: Dialect, text: &str) -> impl Iterator<Item = Reference<'_>> {
@@ -71,7 +76,7 @@ fn references(dialect: Dialect, text: &str) -> impl Iterator<Item = Reference<'_
             (_, "#")
                 if after.starts_with(char::is_alphabetic) && !text[..start].ends_with(Name::is_letter) =>
             {
-                1 + after.find(|c| !Name::is_letter(c) && c != '-').unwrap_or(after.len())
+                1 + path_length(after)
             }
             (_, "@" | "%") if after.starts_with('{') && start < last_brace => after.find('}')? + 2,
             _ => return None,
@@ -85,7 +90,8 @@ fn references(dialect: Dialect, text: &str) -> impl Iterator<Item = Reference<'_
         let (owner, name) =
             path.rsplit_once('|').map_or((None, path), |(owner, name)| (Some(name_of(owner)), name));
         let owner = owner.filter(|owner| owner.key() != "selected");
-        Some(Reference { start, written, owner, name: name_of(&format!("{name}{suffix}")) })
+        let name_start = start + path.len() - name.trim_start_matches(|c| !Name::is_letter(c)).len();
+        Some(Reference { start, written, owner, name: name_of(&format!("{name}{suffix}")), name_start })
     })
 }
 
@@ -97,6 +103,37 @@ pub(super) fn names_in(dialect: Dialect, text: &str) -> Vec<Name> {
     let mut seen = FxHashSet::default();
     let names = references(dialect, text).filter(|it| it.owner.is_none()).map(|it| it.name);
     names.filter(|name| seen.insert(name.clone())).collect()
+}
+
+/// The variable that each attribute of `text` reads, and where its name starts. `@{Mira|str}` reads
+/// `$mira.str` if that `exists`.
+pub(crate) fn attributes_in(
+    dialect: Dialect,
+    text: &str,
+    exists: impl Fn(&Name) -> bool,
+) -> Vec<(Name, usize)> {
+    let sole_owner = sole_owner(dialect, text);
+    let read = |it: Reference<'_>| match it.qualified() {
+        Some(name) if exists(&name) || it.owner != sole_owner => {
+            (name, it.start + it.written.find(Name::is_letter).unwrap_or(0))
+        }
+        _ => (it.name, it.name_start),
+    };
+    references(dialect, text).map(read).collect()
+}
+
+/// The table that each `1t[loot]` of `text` calls, and where its name starts.
+pub(crate) fn tables_in(text: &str) -> impl Iterator<Item = (Name, usize)> {
+    text.match_indices('[').filter_map(|(open, _)| {
+        let count = text[..open].strip_suffix(['t', 'T'])?;
+        let name = text[open + 1..].split_once(']').filter(|_| !count.ends_with(char::is_alphabetic))?.0;
+        Some((name_of(name), open + 1 + name.find(Name::is_letter)?))
+    })
+}
+
+fn sole_owner(dialect: Dialect, text: &str) -> Option<Name> {
+    let mut owners = references(dialect, text).filter_map(|it| it.owner).filter(|it| it.key() != "target");
+    owners.next().filter(|first| owners.all(|other| other == *first))
 }
 
 /// Pastes text into one line.
@@ -116,16 +153,13 @@ struct Expansion<'a> {
 
 /// The program of a line, with what its attributes and queries stand for now.
 pub(crate) fn expand(line: &Macro, limits: Limits, surroundings: &mut dyn Surroundings) -> Result<Program> {
-    let (dialect, text) = line.text.split_once(' ').unwrap_or_default();
-    let dialect =
-        Dialect::named(dialect).ok_or_else(|| Error::new(Code::Internal, "a macro has no dialect"))?;
-    let mut owners = references(dialect, text).filter_map(|it| it.owner).filter(|it| it.key() != "target");
-    let sole_owner = owners.next().filter(|first| owners.all(|other| other == *first));
+    let (dialect, text) =
+        Dialect::of(line).ok_or_else(|| Error::new(Code::Internal, "a macro has no dialect"))?;
     let mut expansion = Expansion {
         dialect,
         surroundings,
         parameters: &line.parameters,
-        sole_owner,
+        sole_owner: sole_owner(dialect, text),
         pasted: FxHashMap::default(),
         left: Vec::new(),
         answers: FxHashMap::default(),
