@@ -13,7 +13,7 @@ use crate::reply::Styled;
 use crate::roller::{Host, Site};
 use crate::sheet::verbs::{Sheets, Statement};
 pub(super) use crate::sheet::verbs::{
-    check, completions, export, names, procedure, refuse_if_taken, statistic, variable,
+    active_key, check, completions, export, names, procedure, refuse_if_taken, statistic, variable,
 };
 use crate::source::Span;
 use crate::store::Draft;

@@ -24,6 +24,7 @@ use crate::store::{Draft, Section};
 use crate::syntax::shell::{self, Wanted};
 use crate::value::Value;
 use stored::Character;
+pub(crate) use stored::active_key;
 
 /// What the verbs need of the statement that runs them.
 pub(crate) trait Statement {

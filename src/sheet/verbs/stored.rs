@@ -154,7 +154,7 @@ pub(super) fn require_character(draft: &Draft, typed: &str) -> Result<Character>
     character(draft, &existing_key(draft, Section::Characters, typed)?)?.ok_or_else(no_active)
 }
 
-pub(super) fn active_key(draft: &Draft) -> Option<String> {
+pub(crate) fn active_key(draft: &Draft) -> Option<String> {
     draft.get(Section::State, ACTIVE)?.as_str().map(str::to_owned)
 }
 

@@ -8,10 +8,11 @@ use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
 use self::contents::{Contents, Entries};
+use super::counted;
+use super::rename::{self, Mention};
 use super::undo::label;
-use super::{counted, rename};
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::Word;
+use crate::ir::{Callee, Global, Node, Word};
 use crate::name::Name;
 use crate::reply::{Role, Styled};
 use crate::session::sheets;
@@ -40,6 +41,8 @@ struct Report {
     same: usize,
     replaced: Vec<String>,
     kept: Vec<String>,
+    /// The procedures that read the active character, if that is not one of the file's.
+    readers: Vec<String>,
 }
 
 impl Stage<'_> {
@@ -64,8 +67,44 @@ impl Stage<'_> {
         if let Some(namespace) = &namespace {
             contents.entries = self.moved_into(namespace, &contents.entries)?;
         }
-        let report = self.merge(std::mem::take(&mut contents.entries), replaces)?;
+        let keys = |wanted| {
+            let entries = contents.entries.keys().filter(|(section, _)| *section == wanted);
+            Vec::from_iter(entries.map(|(_, key)| Name::new(key)))
+        };
+        let (procedures, characters) = (keys(Section::Procedures), keys(Section::Characters));
+        let mut report = self.merge(std::mem::take(&mut contents.entries), replaces)?;
+        if sheets::active_key(&self.scope.draft).is_none_or(|key| !characters.contains(&Name::new(&key))) {
+            report.readers = self.readers_of(&characters, &procedures);
+        }
         Ok(summary(path, &report, &contents, replaces))
+    }
+
+    /// Those of `procedures` that were written for one of `characters`, but ask whichever is active.
+    fn readers_of(&self, characters: &[Name], procedures: &[Name]) -> Vec<String> {
+        let draft = &self.scope.draft;
+        let theirs: FxHashSet<_> = sheets::names(draft).into_iter().collect();
+        let is_theirs = |Mention { section, name, .. }: &Mention| {
+            draft.get(*section, name.key()).is_none()
+                && characters
+                    .iter()
+                    .any(|it| theirs.contains(&label(*section, &format!("{}.{}", it.key(), name.key()))))
+        };
+        let asks_active = |node: &Node| match node {
+            Node::Call(Callee::Check(words), _) => words
+                .first()
+                .is_some_and(|it| it.text.starts_with(char::is_alphabetic) && !it.text.contains('.')),
+            _ => matches!(node, Node::Global(Global::Statistic(_))),
+        };
+        let reads = |name: &&Name| {
+            let definition = self.scope.stored_definition(name).unwrap_or_default();
+            definition.and_then(|it| self.scope.compile(it).ok()).is_some_and(|program| {
+                let is_outside = |it: &&Mention| !program.slots.iter().flatten().any(|own| *own == it.name);
+                program.nodes().any(asks_active)
+                    || rename::mentions(&program, &|_| true).iter().filter(is_outside).any(is_theirs)
+            })
+        };
+        let procedures = if characters.is_empty() { &[] } else { procedures };
+        procedures.iter().filter(reads).map(|name| format!(".{name}")).collect()
     }
 
     /// Variables and procedures go into `namespace`, and the procedures still find each other there.
@@ -191,6 +230,11 @@ fn summary(path: &str, report: &Report, contents: &Contents, replaces: bool) -> 
             said.new_line()
                 .push(Role::Faint, "Add `replace` to take the file's, or `as NAMESPACE` to have both");
         }
+    }
+    if !report.readers.is_empty() {
+        said.new_line().plain("These read the active character, which is not the file's: ");
+        said.push(Role::Name, report.readers.join(", "));
+        said.new_line().push(Role::Faint, "`character use NAME` changes which one is active");
     }
     if contents.passed_over > 0 {
         let statements = counted(contents.passed_over, "statement");
