@@ -146,6 +146,9 @@ impl Sheets<'_> {
             (_, own) => (own?, None),
         };
         let mut said = confirmation("Character", &character.name, "updated");
+        for remark in assignments.iter().filter_map(|it| it.remark(&character)) {
+            said.new_line().push(Role::Text, remark);
+        }
         if let Some(news) = news {
             said.new_line().plain(news).push(Role::Name, &character.template);
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Statement;
-use super::stored::whole;
+use super::stored::{Character, whole};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::Word;
 use crate::name::Name;
@@ -20,7 +20,23 @@ const LONGEST_NAME: usize = 80;
 pub(super) struct Assignment {
     statistic: String,
     value: i64,
+    /// The `+` of `level=+1`.
+    sign: Option<char>,
     span: Span,
+}
+
+impl Assignment {
+    /// `level=+1` sets a statistic to 1. In case it was meant to add, this says what became of the old value.
+    pub(super) fn remark(&self, before: &Character) -> Option<String> {
+        let (sign, rules) = (self.sign?, &before.sheet.rules);
+        let index =
+            rules.find_statistic(&self.statistic).or_else(|| rules.find_abbreviated(&self.statistic))?;
+        let (key, old) = (rules.statistics[index].label.key(), before.sheet.values[index]);
+        let (owner, new) = (&before.name, self.value);
+        (old != Number::ZERO).then(|| {
+            format!("{key} {old} → {new} (`=` sets it; `${owner}.{key} {sign}= …` changes it by an amount)")
+        })
+    }
 }
 
 /// The name of a template or character, with `_` for its spaces and hyphens.
@@ -95,13 +111,14 @@ pub(super) fn assignments(
                 .at(source, span));
         };
         let mut value = value.trim().trim_end_matches(',').to_owned();
+        let sign = Cleaned::new(&value).text().chars().next().filter(|c| matches!(c, '+' | '-'));
         let typed = source.slice(span).trim_end_matches(',');
         if let Some(sign) = typed.find('=').filter(|_| is_computed(&value)) {
             let computed = Span::new(span.start() + sign + 1, span.start() + typed.len());
             value = statement.evaluate(computed, site)?.to_string();
         }
         let value = whole(statistic, &value).map_err(|error| error.at(source, span))?;
-        assignments.push(Assignment { statistic: statistic.trim().to_owned(), value, span });
+        assignments.push(Assignment { statistic: statistic.trim().to_owned(), value, sign, span });
     }
     Ok(assignments)
 }
@@ -123,7 +140,7 @@ fn is_computed(value: &str) -> bool {
 
 pub(super) fn assign(choices: &mut Choices, assignments: &[Assignment], source: &Arc<Source>) -> Result<()> {
     let mut given = Vec::new();
-    for Assignment { statistic, value, span } in assignments {
+    for Assignment { statistic, value, span, .. } in assignments {
         let index = choices.choose_typed(statistic, *value).map_err(|error| error.at(source, *span))?;
         if given.contains(&index) {
             let error = Error::new(Code::Arguments, format!("{} is given twice", excerpt(statistic)));
