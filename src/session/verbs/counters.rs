@@ -8,6 +8,7 @@ use crate::roller::Site;
 use crate::session::sheets;
 use crate::session::stage::Stage;
 use crate::store::Section;
+use crate::syntax::Cleaned;
 use crate::tracker::{Counter, Deck, Variable};
 use crate::value::Value;
 
@@ -21,6 +22,20 @@ pub(super) fn declared(verb: &str, value: &Value) -> Result<Variable> {
     }
 }
 
+/// `counter hp +5` looks like healing, but would make 5 the full value.
+fn refuse_change(name: &Name, typed: &str) -> Result<()> {
+    let cleaned = Cleaned::new(typed);
+    let Some((sign @ ("+" | "-"), amount)) = cleaned.text().split_at_checked(1) else { return Ok(()) };
+    let (name, amount) = (excerpt(name.key()), excerpt(amount.trim()));
+    Err(Error::new(
+        Code::Ambiguous,
+        format!("`counter` sets the full value of ${name}, but this looks like a change"),
+    )
+    .with_help(format!(
+        "write `${name} {sign}= {amount}` to change what is left, or a full value without a sign"
+    )))
+}
+
 impl Stage<'_> {
     /// `counter NAME FULL` or `deck NAME LIST`.
     pub(super) fn track(
@@ -30,6 +45,10 @@ impl Stage<'_> {
         operand: NodeId,
         site: &Site<'_>,
     ) -> Result<Styled> {
+        if verb == "counter" && matches!(self.scope.persistent(name), Ok(Some(Variable::Counter(_)))) {
+            let typed = site.program.source.slice(site.program.span(operand));
+            refuse_change(name, typed).map_err(|error| site.program.blame(operand, error))?;
+        }
         let value = self.roll_operand(site.program, operand, site.locals, site)?.value;
         let variable = declared(verb, &value).map_err(|error| site.program.blame(operand, error))?;
         let earlier = self.scope.persistent(name).unwrap_or_default();
