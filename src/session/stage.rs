@@ -111,6 +111,7 @@ impl<'a> Stage<'a> {
         }
         budget.look()?;
         self.effects.notes.extend(notes);
+        self.effects.notes.append(&mut self.scope.notes);
         let Scope { memory, variables, draft, answers, .. } = self.scope;
         let variable_bytes = memory.room_for(&variables)?;
         Ok(Staged { replies, stack, variables, variable_bytes, draft, answers, effects: self.effects })

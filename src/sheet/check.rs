@@ -44,6 +44,16 @@ impl Sheet {
         }
     }
 
+    /// Whether a check yields its total, which can be compared, and not a verdict of its own.
+    pub(crate) fn checks_yield_totals(&self) -> bool {
+        let parts = |formula| self.compiler(Some(1.into()), Limits::Default).parts(formula).ok();
+        self.rules
+            .check
+            .as_ref()
+            .and_then(parts)
+            .is_some_and(|parts| parts.iter().all(|it| it.targets.is_empty()))
+    }
+
     /// `$` plus the bonus, if the check rolls under a target that grows with `$`. Otherwise the bonus
     /// goes on the roll.
     fn raised_subject(

@@ -143,7 +143,7 @@ impl Names for Scope<'_> {
             // Its attributes may change from one call to the next.
             Callee::Macro(line) => return self.expand(line, None),
             Callee::Procedure(name) => self.procedure(name)?,
-            Callee::Check(words) => sheets::check(&self.draft, words, self.settings.limits)?,
+            Callee::Check(words) => sheets::check(&self.draft, words, self.settings.limits, &mut self.notes)?,
             Callee::File(words) => self.file_as_program(words)?,
         });
         self.programs.insert(callee.clone(), program.clone());

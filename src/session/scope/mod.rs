@@ -17,6 +17,7 @@ use crate::host::SharedHost;
 use crate::ir::{Callee, Definition, Global, Holding, Program, Reading};
 use crate::limits::{self, Limits};
 use crate::name::Name;
+use crate::reply::Note;
 use crate::sort::Sort;
 use crate::source::{Origin, Source};
 use crate::store::{Draft, Section, Writes, decode_definition, encode_definition};
@@ -34,6 +35,8 @@ pub(super) struct Scope<'a> {
     /// Persistent variables that have changed. They go into the draft later, since a loop may change one many times.
     pub(super) unwritten: FxHashMap<Name, Variable>,
     pub(super) answers: Answers,
+    /// Remarks on how a check or an attribute was read.
+    pub(super) notes: Vec<Note>,
     /// What has been looked up in the store or compiled, until a command may have changed it.
     values: FxHashMap<Global, Result<Value>>,
     holdings: FxHashMap<Name, Holding>,
@@ -56,6 +59,7 @@ impl<'a> Scope<'a> {
             settings,
             variables: FxHashMap::default(),
             answers: Answers::default(),
+            notes: Vec::new(),
             values: FxHashMap::default(),
             unwritten: FxHashMap::default(),
             holdings: FxHashMap::default(),

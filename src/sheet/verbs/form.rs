@@ -181,6 +181,46 @@ pub(super) fn statistic_and_bonus(rules: &Rules, typed: &str) -> Result<(String,
     }
 }
 
+/// `str dc 15` or `str adv +2`, taken apart.
+pub(super) struct Misplaced<'a> {
+    /// The first word that is out of place.
+    pub(super) word: &'a str,
+    /// The statistic and its bonus.
+    pub(super) plain: String,
+    /// Each with a space before it.
+    pub(super) boosts: String,
+    /// Empty if there is none.
+    pub(super) target: &'a str,
+}
+
+pub(super) fn misplaced_words(typed: &str) -> Option<Misplaced<'_>> {
+    let (mut first, mut plain, mut boosts, mut target) = (None, Vec::new(), String::new(), "");
+    let mut words = typed.split(' ').peekable();
+    while let Some(word) = words.next() {
+        match &*word.to_lowercase() {
+            "adv" | "dis" | "crit" => boosts.extend([" ", word]),
+            "dc" | "ac" | "tn" | "vs" | "against" => {
+                target = words.next_if(|next| next.parse::<u32>().is_ok()).unwrap_or(target);
+            }
+            _ => {
+                plain.push(word);
+                continue;
+            }
+        }
+        first = first.or(Some(word));
+    }
+    Some(Misplaced { word: first?, plain: plain.join(" "), boosts, target })
+}
+
+/// The `str` and `15` of `str 15`, whose number has no sign.
+pub(super) fn ending_number(typed: &str) -> Option<(&str, &str)> {
+    typed.rsplit_once(' ').filter(|(before, number)| {
+        before.ends_with(Name::is_letter)
+            && !number.is_empty()
+            && number.bytes().all(|it| it.is_ascii_digit())
+    })
+}
+
 /// A number at the end of `text`, after a sign or a space, and what comes before it.
 fn split_amount(text: &str) -> Option<(&str, Number)> {
     let before = text.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');

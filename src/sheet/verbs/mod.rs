@@ -16,13 +16,14 @@ use crate::ir::{Program, Word};
 use crate::limits::Limits;
 use crate::name::Name;
 use crate::random::Dice;
-use crate::reply::{Role, Styled};
+use crate::reply::{Note, Role, Styled, Topic};
 use crate::roller::Site;
 use crate::sheet::Rules;
 use crate::source::{Origin, Source, Span};
 use crate::store::{Draft, Section};
 use crate::syntax::shell::{self, Wanted};
 use crate::value::Value;
+use form::Misplaced;
 use stored::Character;
 pub(crate) use stored::active_key;
 
@@ -132,7 +133,7 @@ pub(crate) fn procedure(draft: &Draft, name: &Name, limits: Limits) -> Result<Op
 }
 
 /// `check mira.force +2`, or `check force +2` of the active character.
-pub(crate) fn check(draft: &Draft, words: &[Word], limits: Limits) -> Result<Program> {
+pub(crate) fn check(draft: &Draft, words: &[Word], limits: Limits, notes: &mut Vec<Note>) -> Result<Program> {
     let typed = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
     let has_bare_check =
         |it: &Character| it.sheet.rules.statistics.is_empty() && it.sheet.rules.check.is_some();
@@ -142,14 +143,34 @@ pub(crate) fn check(draft: &Draft, words: &[Word], limits: Limits) -> Result<Pro
         // Without a statistic, `check` is the shortcut for a d20.
         return shell::expression(&Source::new(Origin::Typed, format!("roll 1d20 {typed}")), Wanted::Working);
     }
-    let (Character { sheet, .. }, typed) = match typed.split_once('.') {
+    let (Character { sheet, .. }, own) = match typed.split_once('.') {
         Some((owner, own)) if let Some(owner) = stored::character(draft, Name::new(owner).key())? => {
             (owner, own)
         }
         _ => (stored::require_active(draft)?, &*typed),
     };
-    let (statistic, bonus) = form::statistic_and_bonus(&sheet.rules, typed)?;
-    sheet.check(&statistic, bonus, limits)
+    let owner = &typed[..typed.len() - own.len()];
+    let compile = |text: &str| {
+        let (statistic, bonus) = form::statistic_and_bonus(&sheet.rules, text)?;
+        sheet.check(&statistic, bonus, limits)
+    };
+    let advice = |check: &str, target: &str| match target {
+        "" => format!("write it as in `check {owner}{}`", excerpt(check)),
+        _ if !sheet.checks_yield_totals() => "this template's checks have their own target".to_owned(),
+        _ => format!("a target follows `>=`, as in `check {owner}{} >= {}`", excerpt(check), excerpt(target)),
+    };
+    let program = compile(own).map_err(|error| match form::misplaced_words(own) {
+        Some(Misplaced { word, plain, boosts, target }) if compile(&plain).is_ok() => {
+            Error::new(Code::Arguments, format!("`{word}` was not expected here in a check"))
+                .with_help(advice(&(plain + &boosts), target))
+        }
+        _ => error,
+    })?;
+    if let Some((check, number)) = form::ending_number(own).filter(|_| !sheet.rules.spells_statistic(own)) {
+        let text = || format!("{number} is a bonus here, as `+{number}` is; {}", advice(check, number));
+        Note::add_once(notes, Topic::Always, text);
+    }
+    Ok(program)
 }
 
 /// Refuses a `save`, `let` or `define` over a character's name.
