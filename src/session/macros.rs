@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Listener;
 use super::scope::Scope;
+use super::{Listener, sheets};
 use crate::error::Result;
 use crate::ir::{Global, Macro, Names, Program};
 use crate::name::Name;
+use crate::reply::{Note, Topic};
 use crate::syntax::dialects::{self, Surroundings};
 use crate::value::Value;
 
@@ -35,6 +36,16 @@ impl Scope<'_> {
 impl Surroundings for Asker<'_, '_> {
     fn variable(&mut self, name: &Name) -> Option<Value> {
         self.scope.global(&Global::Variable(name.clone())).ok()
+    }
+
+    fn is_statistic(&self, name: &Name) -> bool {
+        self.scope.session_variable(name).is_none()
+            && matches!(self.scope.persistent(name), Ok(None))
+            && matches!(sheets::variable(&self.scope.draft, name), Ok(Some(_)))
+    }
+
+    fn note(&mut self, text: String) {
+        Note::add_once(&mut self.scope.notes, Topic::Always, || text);
     }
 
     fn ask(&mut self, question: &str) -> Result<Option<String>> {

@@ -22,6 +22,13 @@ pub(crate) trait Surroundings {
     /// The value of `$name`, which may be a statistic.
     fn variable(&mut self, name: &Name) -> Option<Value>;
 
+    /// Whether `$name` is the active character's.
+    fn is_statistic(&self, _name: &Name) -> bool {
+        false
+    }
+
+    fn note(&mut self, _text: String) {}
+
     /// What the user answers, if there is anybody to ask.
     fn ask(&mut self, question: &str) -> Result<Option<String>>;
 }
@@ -200,11 +207,18 @@ impl Expansion<'_> {
 
     /// The text to paste. An attribute without one is left to be read as a number when the line runs.
     fn value_of(&mut self, reference: &Reference<'_>) -> Result<Option<String>> {
-        let may_be_plain = reference.owner.is_none() || reference.owner == self.sole_owner;
+        let may_be_plain = reference.owner.is_none()
+            || (reference.owner == self.sole_owner
+                && (self.parameters.contains(&reference.name)
+                    || !self.surroundings.is_statistic(&reference.name)));
         let names: Vec<_> =
             reference.qualified().into_iter().chain(may_be_plain.then(|| reference.name.clone())).collect();
         for name in names.iter().take_while(|name| !self.parameters.contains(name)) {
             if let Some(value) = self.surroundings.variable(name) {
+                if *name != names[0] {
+                    let [written, meant, name] = [reference.written, names[0].key(), name.key()].map(excerpt);
+                    self.surroundings.note(format!("there is no ${meant}, so `{written}` reads ${name}"));
+                }
                 let value = value.total()?;
                 let text = text_of(&value);
                 self.pasted.insert(name.clone(), value);
