@@ -10,6 +10,7 @@ use crate::session::stage::Stage;
 use crate::store::Section;
 use crate::tracker::initiative::{Combatant, Initiative, MOST_COMBATANTS};
 use crate::tracker::{Counter, Variable};
+use crate::value::Number;
 
 pub(in crate::session) const FORMS: [(&str, &str); 5] = [
     ("add", "init add [COUNT] NAME ROLL [COUNTER ROLL …]"),
@@ -101,8 +102,7 @@ impl Stage<'_> {
                         format!("leave it out, and a counter shows in the order anyway; or `forget ${own}`"),
                     ));
                 }
-                let full = Counter::new(self.roll_number(roll, site)?.0);
-                let variable = Variable::Counter(full.map_err(|error| site.program.blame(roll, error))?);
+                let variable = Variable::Counter(self.rolled_counter(roll, site)?);
                 said.plain("  ").append(&variable.status(own));
                 self.declare(&counter, &variable)?;
                 combatant.counters.push(counter.key().to_owned());
@@ -110,6 +110,16 @@ impl Stage<'_> {
             initiative.add(combatant);
         }
         Ok(said)
+    }
+
+    /// Dice that come to less than 0 make an empty counter, so that bad luck does not fail the statement.
+    fn rolled_counter(&mut self, roll: NodeId, site: &Site<'_>) -> Result<Counter> {
+        let rolled = self.roll_operand(site.program, roll, site.locals, site)?;
+        let full = rolled
+            .value
+            .to_number()
+            .map(|full| if rolled.thrown.is_empty() { full } else { full.max(Number::ZERO) });
+        full.and_then(Counter::new).map_err(|error| site.program.blame(roll, error))
     }
 
     fn end_fight(&mut self, initiative: Initiative) -> Styled {
