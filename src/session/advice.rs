@@ -2,7 +2,7 @@
 
 use super::SETTINGS;
 use super::scope::Scope;
-use crate::error::{Code, Error};
+use crate::error::{Code, Error, excerpt};
 use crate::games;
 use crate::name::Name;
 use crate::store::Section;
@@ -14,7 +14,8 @@ impl Scope<'_> {
         let help = self
             .meant_name(&error)
             .or_else(|| self.lasting_assignment(&error))
-            .or_else(|| misread_verb(&error));
+            .or_else(|| misread_verb(&error))
+            .or_else(|| spaced_thousands(&error));
         help.into_iter().fold(error, Error::with_help)
     }
 
@@ -60,4 +61,19 @@ fn misread_verb(error: &Error) -> Option<String> {
     let place =
         error.place().filter(|it| error.code() == Code::EmptyStack && it.source.text.len() < LONGEST)?;
     shell::doubt_at(&place.source, place.span)
+}
+
+/// `10 000`, whose `000` the grammar or the lowering has found left over.
+fn spaced_thousands(error: &Error) -> Option<String> {
+    let place = error.place().filter(|_| matches!(error.code(), Code::Syntax | Code::NotARoll))?;
+    let (before, after) = place.source.text.split_at_checked(place.span.start())?;
+    let is_digits = |word: &&str| word.bytes().all(|byte| byte.is_ascii_digit());
+    let is_separator = |c: char| !c.is_alphanumeric() && c != '.';
+    let first = before.strip_suffix([' ', '\u{a0}', '\u{202f}'])?.rsplit(is_separator).next();
+    let first = first.filter(is_digits).filter(|word| (1..=3).contains(&word.len()))?;
+    let groups: String =
+        after.split(is_separator).take_while(|word| word.len() == 3 && is_digits(word)).collect();
+    // Outside a roll, `1 100` may as well be two numbers.
+    let is_likely = groups.ends_with("000") || (error.code() == Code::NotARoll && !groups.is_empty());
+    is_likely.then(|| format!("write a number without spaces: `{first}{}`", excerpt(&groups)))
 }

@@ -61,7 +61,15 @@ impl Scope<'_> {
                 let mut inside = names.iter().filter(|name| name.starts_with(&format!("{sigil}{key}.")));
                 inside.next().filter(|_| inside.next().is_none())
             });
-        found.or_else(|| nearest(&format!("{sigil}{key}"), &names)).map(|name| excerpt(name).into_owned())
+        // A whole word comes before part of one: `wis` is more likely `wis_mod` than `wisdom`.
+        let longer = names
+            .iter()
+            .filter(|name| key.len() >= 3 && name[1..].starts_with(key) && !name[1..].contains('.'))
+            .min_by_key(|name| (!name[1 + key.len()..].starts_with('_'), name.len()));
+        found
+            .or_else(|| nearest(&format!("{sigil}{key}"), &names))
+            .or(longer.filter(|name| name.starts_with(sigil)))
+            .map(|name| excerpt(name).into_owned())
     }
 
     pub(in crate::session) fn unknown(&self, sigil: char, name: &Name) -> Error {

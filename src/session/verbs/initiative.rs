@@ -114,7 +114,13 @@ impl Stage<'_> {
 
     /// Dice that come to less than 0 make an empty counter, so that bad luck does not fail the statement.
     fn rolled_counter(&mut self, roll: NodeId, site: &Site<'_>) -> Result<Counter> {
-        let rolled = self.roll_operand(site.program, roll, site.locals, site)?;
+        let rolled = self.roll_operand(site.program, roll, site.locals, site).map_err(|error| {
+            if error.code() != Code::AdvantageOnOne || error.message().starts_with("`crit`") {
+                return error;
+            }
+            error
+                .with_help("it goes straight after the initiative roll, as in `init add ogre 1d20 adv hp 59`")
+        })?;
         let full = rolled
             .value
             .to_number()

@@ -2,8 +2,10 @@
 
 use super::Diagnosis;
 use super::help::if_valid;
+use crate::syntax::shell::parse::is_valid;
 use crate::syntax::shell::token::{Spanned, Token};
 use crate::syntax::shell::vocabulary;
+use crate::value::Comparison;
 
 const SPACED: &str = "a verb's operands follow it, with spaces between:";
 
@@ -15,9 +17,54 @@ impl Diagnosis<'_> {
             Token::Bound(_) if matches!(self.before(), [.., verb, open] if verb.token == Token::TestVerb && open.token == Token::ParenOpen) => {
                 Some(format!("{SPACED} `count above 4 5d6`"))
             }
-            Token::Unknown => self.modifier_on_variable(),
-            _ => None,
+            Token::Unknown => self.modifier_on_variable().or_else(|| self.named_argument()),
+            _ => self.count_after_name().or_else(|| self.article()).or_else(|| self.limit_after_roll()),
         }
+    }
+
+    /// `.attack(bonus=5)`
+    fn named_argument(&self) -> Option<String> {
+        use Token::*;
+        let before = self.before();
+        let open = unmatched(before.iter().rev(), ParenOpen, ParenClose)?;
+        let [name, sign, rest @ ..] = &self.tokens[self.at..] else { return None };
+        if before[before.len() - open - 1].token != CallOpen || sign.token != Compare(Comparison::Equal) {
+            return None;
+        }
+        let length = unmatched(rest.iter(), ParenClose, ParenOpen)?;
+        let length = unmatched(rest[..length].iter(), Comma, ParenOpen).unwrap_or(length);
+        let argument = format!("{}: {}", self.text(name.span), self.text_of(&rest[..length])?);
+        is_valid(&format!(".it({argument})")).then(|| format!("a named argument takes a colon: `{argument}`"))
+    }
+
+    /// `init add goblin 2 1d20+2`
+    fn count_after_name(&self) -> Option<String> {
+        let [_, action, name, value, Spanned { token: Token::Integer(count), .. }] = *self.before() else {
+            return None;
+        };
+        let spelling =
+            format!("init {} {count} {} {}", self.text(action.span), self.text(name.span), self.after());
+        (value.token == Token::CommandValue(true)).then(|| if_valid("the count comes first:", &spelling))?
+    }
+
+    /// `roll a d20`
+    fn article(&self) -> Option<String> {
+        let (words, start) = self.before().split_last().filter(|(last, _)| last.token == Token::Statistic)?;
+        let is_article =
+            ["a", "an", "the"].contains(&self.text(words.span).to_lowercase().rsplit(' ').next()?);
+        is_article.then(|| if_valid("write", &format!("{} {}", self.text_of(start)?, self.after())))?
+    }
+
+    /// `r 1d4-1 min 1`
+    fn limit_after_roll(&self) -> Option<String> {
+        let [.., Spanned { token: Token::Gap, .. }, word] = self.before() else { return None };
+        let function = match &*self.text(word.span).to_lowercase() {
+            "min" => "max",
+            "max" => "min",
+            _ => return None,
+        };
+        let roll = Self { at: self.at - 2, ..*self }.roll()?;
+        if_valid("to limit the total, write", &format!("{function}({}, {roll})", self.after()))
     }
 
     fn text_of(&self, tokens: &[Spanned]) -> Option<String> {

@@ -66,8 +66,12 @@ impl Scanner<'_> {
     pub(super) fn refuse_assignment(&mut self) {
         if let [Spanned { token: Token::Variable, span }] = *self.statement() {
             let name = excerpt(self.typed[span.range()].trim_start_matches(['$', '＄']));
-            let error = Error::new(Code::Ambiguous, "`=` here could assign or compare")
-                .with_help(format!("write `let {name} = …` to assign, or `${name} == …` to compare"));
+            let help = match self.rest().get(..2) {
+                Some("=-") => format!("write `let {name} = …` to assign, or `${name} -= …` to subtract"),
+                Some("=+") => format!("write `let {name} = …` to assign, or `${name} += …` to add"),
+                _ => format!("write `let {name} = …` to assign, or `${name} == …` to compare"),
+            };
+            let error = Error::new(Code::Ambiguous, "`=` here could assign or compare").with_help(help);
             self.problem(error, self.at..self.at + 1);
         }
     }
