@@ -42,6 +42,10 @@ impl Record {
         label.is_some_and(files::names_total) && self.filled().any(|cell| cell.contains(char::is_numeric))
     }
 
+    fn is_row(&self, roll_column: usize) -> bool {
+        self.faces(roll_column).is_some() || is_dashes(self.cell(roll_column))
+    }
+
     fn same_as(&self, other: &Self) -> bool {
         self.filled().eq(other.filled())
     }
@@ -69,7 +73,17 @@ pub(super) fn read(mut records: Vec<Record>, found: &mut Found) {
         !numbers.is_empty() && numbers.len() >= others.len()
     };
     let (weights_header, weights) = unnumbered::weights_header(&records).unzip();
-    let mut columns = (0..width).filter(|&column| Some(column) != weights);
+    let columns =
+        Vec::from_iter((0..width).filter(|&it| Some(it) != weights && !has_dice_in_rows(&records, it)));
+    let top = records.iter().find(|record| record.filled().count() > 1);
+    let headed = columns.iter().find(|&&column| top.is_some_and(|top| heads_roll(top.cell(column))));
+    // A column that has no faces in some row of a headed roll column cannot tell where the rows are.
+    let misses_row = |column| {
+        headed.is_some_and(|&roll| {
+            column < roll && records.iter().any(|it| it.faces(roll).is_some() && !it.is_row(column))
+        })
+    };
+    let mut columns = columns.iter().copied().filter(|&column| !misses_row(column));
     let Some(key) = columns.find(|&column| has_die(column) || is_numbers(column)) else {
         return unnumbered::read(&records, found);
     };
@@ -82,10 +96,9 @@ pub(super) fn read(mut records: Vec<Record>, found: &mut Found) {
             return unnumbered::read(&records, found);
         }
     }
-    let is_row = |record: &Record| record.faces(key).is_some() || is_dashes(record.cell(key));
     let mut rest = &records[..];
     let (mut all, mut unread) = (Vec::new(), Vec::new());
-    while let Some(first) = rest.iter().position(is_row) {
+    while let Some(first) = rest.iter().position(|record| record.is_row(key)) {
         let first = first_row(rest, first, key);
         let end = first + length(&rest[first..], key);
         let (above, rows) = (&rest[..first], &rest[first..end]);
@@ -118,6 +131,29 @@ pub(super) fn read(mut records: Vec<Record>, found: &mut Found) {
     }
     found.tables.append(&mut all);
     found.unread.append(&mut unread);
+}
+
+fn heads_roll(cell: &str) -> bool {
+    Dice::in_header(cell).is_some() || says_roll(cell)
+}
+
+/// Whether the column's first die is an amount, as in `Wolves,1d6`, and no header: more dice come straight
+/// after it, or it is under a header already and the numbers below it are not its faces.
+pub(super) fn has_dice_in_rows(records: &[Record], column: usize) -> bool {
+    let die = |record: &Record| {
+        Some(Dice::in_header(record.cell(column)).filter(|_| record.filled().count() > 1)?.0)
+    };
+    let Some((at, first)) = records.iter().enumerate().find_map(|(at, it)| Some((at, die(it)?))) else {
+        return false;
+    };
+    let (above, below) = (&records[..at], &records[at + 1..]);
+    let width = records[at].filled().count();
+    let is_under_header = above.iter().any(|it| it.filled().count() >= width && !it.cell(column).is_empty())
+        && !above.iter().any(|it| heads_roll(it.cell(column)));
+    let faces = Vec::from_iter(below.iter().map_while(|it| it.faces(column)).flatten());
+    let ends = faces.first().zip(faces.last()).map(|(first, last)| Faces { low: first.low, high: last.high });
+    let fits = ends == Some(first.ends()) && is_roll_column(faces);
+    below.first().and_then(die).is_some() || (is_under_header && !fits)
 }
 
 /// Where the rows start, which is above the first `readable` one if a roll there is spoilt, as into a date.

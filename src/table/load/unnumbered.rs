@@ -1,7 +1,7 @@
 //! Rows of cells without a roll column: a plain list, or one with a column of weights.
 
 use super::grid::Grid;
-use super::records::Record;
+use super::records::{Record, has_dice_in_rows};
 use crate::error::excerpt;
 use crate::table::dice::Dice;
 use crate::table::weights::{self, Weighted, is_weight};
@@ -44,7 +44,8 @@ pub(super) fn read(records: &[Record], found: &mut Found) {
     else {
         return;
     };
-    let die = Dice::in_header(records[first].cell(0)).map(|(die, _)| die);
+    let die =
+        Dice::in_header(records[first].cell(0)).filter(|_| !has_dice_in_rows(records, 0)).map(|(die, _)| die);
     let die = die.filter(|die| die.sides() == Some((records.len() - first - 1) as i64));
     let shares = |from: usize| (0..width).find(|&column| are_shares(&records[from..], column));
     let is_named = die.is_some() || named.is_some();

@@ -213,6 +213,57 @@ fn what_is_left_out_or_joined_is_named() {
     ]);
 }
 
+#[test]
+fn dice_among_amounts_head_no_table() {
+    let foes = ["Imp", "Wolf", "Orc", "Ogre"];
+    for amounts in [
+        ["2d4", "1d6", "3", "1"],
+        ["1d6", "1", "2", "3"],
+        ["3", "1d6", "1", "2"],
+        ["1d6 packs", "3", "1", "2-5"],
+        ["3", "many", "1", "2"],
+    ] {
+        let lines = |form: &str| {
+            let line = |at: usize| {
+                form.replace("{foe}", foes[at])
+                    .replace("{n}", amounts[at])
+                    .replace('#', &(at + 1).to_string())
+            };
+            Vec::from_iter((0..4).map(line)).join("/")
+        };
+        let table = |form| format!("d4 / {}", lines(form).replace('/', " / "));
+        let (rows, header) = (table("#: Foe: {foe} | Number: {n}"), "line 1 is taken for the header");
+        check(&[
+            ("csv", &format!("Foe,Number/{}", lines("{foe},{n}")), &rows, header),
+            (
+                "csv",
+                &format!("Number,Foe/{}", lines("{n},{foe}")),
+                &table("#: Number: {n} | Foe: {foe}"),
+                header,
+            ),
+            ("csv", &format!("Foe,Number,Weight/{}", lines("{foe},{n},1")), &rows, ""),
+            ("csv", &format!("Foe,Number,d4/{}", lines("{foe},{n},#")), &rows, ""),
+            ("md", &format!("|Foe|Number|Roll|/|-|-|-|/{}", lines("|{foe}|{n}|#|")), &rows, ""),
+        ]);
+    }
+    check(&[
+        (
+            "csv",
+            "Imp,2d4/Wolf,1d6/Orc,3/Elf,1",
+            "d4 / 1: Imp | 2d4 / 2: Wolf | 1d6 / 3: Orc | 3 / 4: Elf | 1",
+            "for a row",
+        ),
+        ("csv", "1d2,Imp/1d6,Wolf/3,Orc", "d3 / 1: 1d2 | Imp / 2: 1d6 | Wolf / 3: 3 | Orc", "for a row"),
+        ("csv", "Foe,N,d2/Fog,,1/Orc,3,2", "d2 / 1: Foe: Fog / 2: Foe: Orc | N: 3", ""),
+        (
+            "csv",
+            "Skies,By Ann/Sky,d4/Rain,1-3/Sun,4",
+            "d4 / 1-3: Rain / 4: Sun",
+            "`Skies,By Ann` is in no row",
+        ),
+    ]);
+}
+
 /// Whether `said` has `line` alone, or in a stretch such as `4-6`, after the word "line" or "lines".
 fn names_line(said: &str, line: usize) -> bool {
     said.split("line").skip(1).any(|rest| {
