@@ -8,10 +8,12 @@ use super::markup;
 use super::records::{self, Record};
 use crate::error::excerpt;
 use crate::table::faces::{number, strip_word};
-use crate::table::line::{lines, starts_with_faces};
+use crate::table::line::{Line, lines, starts_with_faces};
 use crate::table::percentages::has_percentage;
-use crate::table::text::{are_all_numbered, dice_to_roll, numbered_tables};
+use crate::table::text::{WRAPPED_LENGTH, are_all_numbered, dice_to_roll, numbered_tables};
 use crate::table::{Found, Table};
+
+pub(super) const NOT_NUMBERED: &str = "this list is not numbered";
 
 /// Whether some line is the rule under a pipe table's header.
 pub(super) fn has_table(contents: &str) -> bool {
@@ -188,7 +190,12 @@ impl Page<'_> {
         self.add_titles(&mut list);
         match has_chances || list.mentioned.iter().any(|die| die.sides() == Some(list.rows.len() as i64)) {
             true => self.found.tables.push(list),
-            false => self.found.lists.push(list),
+            false => {
+                self.found
+                    .unread
+                    .extend((list.rows.len() > 1).then(|| (list.first_line(), NOT_NUMBERED.to_owned())));
+                self.found.lists.push(list);
+            }
         }
     }
 
@@ -269,6 +276,11 @@ impl Page<'_> {
         if own.tables.is_empty() && dice.iter().any(|die| die.sides() == Some(lines.len() as i64)) {
             let entries = lines.iter().map(|line| (line.text.to_owned(), line.number));
             own.tables.push(Table::listing(None, entries.collect()));
+        }
+        // Short lines that are no sentences may be meant as a list.
+        let is_entry = |line: &Line| line.text.len() < WRAPPED_LENGTH && !line.text.ends_with('.');
+        if own.tables.is_empty() && own.unread.is_empty() && lines.len() > 2 && lines.iter().all(is_entry) {
+            own.unread.push((lines[0].number, "this list has no numbers or bullets".to_owned()));
         }
         self.add(own);
     }

@@ -48,7 +48,7 @@ pub(crate) fn load(name: &Name, path: &str, contents: &str) -> Result<Loaded> {
     let refuse = |cause: String| Error::new(Code::File, format!("{} {cause}", excerpt(path)));
     let mut found = find(path, contents).map_err(refuse)?;
     if found.tables.is_empty() {
-        found.unread.retain(|(_, why)| why != NO_ROLL_COLUMN);
+        found.unread.retain(|(_, why)| why != NO_ROLL_COLUMN && why != markdown::NOT_NUMBERED);
         found.tables = std::mem::take(&mut found.lists);
     }
     found.tables.retain(|table| !table.rows.is_empty());

@@ -264,6 +264,17 @@ fn dice_among_amounts_head_no_table() {
     ]);
 }
 
+#[test]
+fn a_list_that_gives_way_to_a_table_is_named() {
+    let two = "d2 / 1: Rope / 2: Hat";
+    check(&[
+        ("md", "# Names/- Al/- Bo/- Cy//# Loot/1. Rope/2. Hat", two, "line 2: this list is not numbered"),
+        ("md", "# Names/Al/Bo/Cy//# Loot/1. Rope/2. Hat", two, "line 2: this list has no numbers"),
+        ("md", "# Names/Al/Bo/Cy//# Loot/- Rope/- Hat", two, "line 2: this list has no numbers"),
+        ("md", "# Loot/- Rope/- Hat", two, ""),
+    ]);
+}
+
 /// Whether `said` has `line` alone, or in a stretch such as `4-6`, after the word "line" or "lines".
 fn names_line(said: &str, line: usize) -> bool {
     said.split("line").skip(1).any(|rest| {
