@@ -10,6 +10,8 @@ pub(super) struct Line<'a> {
     pub(super) text: &'a str,
     pub(super) indent: usize,
     pub(super) follows_blank: bool,
+    /// Whether it is the first under a column's header, and so no title.
+    pub(super) follows_header: bool,
     /// Whether `====` or `----` beneath makes it a title.
     pub(super) is_underlined: bool,
     /// Whether some line near it starts like `1-50%`. Then `100%` is a face too, and not a share.
@@ -63,6 +65,7 @@ pub(super) fn lines<'a>(numbered: &mut dyn Iterator<Item = (usize, &'a str)>) ->
                 text,
                 indent,
                 follows_blank,
+                follows_header: false,
                 is_underlined: false,
                 is_percentile: false,
             });

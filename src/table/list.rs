@@ -21,6 +21,7 @@ pub(super) fn table(die: Option<Dice>, lines: &[Line<'_>]) -> Table {
     });
     let has_face_each = die.as_ref().is_some_and(|die| die.faces() == lines.len());
     let (die, end) = match header {
+        _ if lines.first().is_some_and(|first| first.follows_header && first.header().is_none()) => (die, 0),
         Some((own, end)) => (Some(own), end),
         None => (die, usize::from(!has_face_each && starts_with_title(lines))),
     };

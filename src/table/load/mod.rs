@@ -1,5 +1,6 @@
 //! `table load`: finds the tables in a file, and names them.
 
+mod column;
 mod delimited;
 mod grid;
 mod json;
@@ -14,18 +15,12 @@ mod tests;
 mod unnumbered;
 
 use super::definition::source_of;
-use super::line::Line;
-use super::percentages::has_percentage;
-use super::{Found, Table, capped_report, line, text};
+use super::{Found, Table, capped_report, line};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits;
 use crate::name::Name;
 use crate::sort::Sort;
 use unnumbered::NO_ROLL_COLUMN;
-
-/// Only its word tells the header of a single column from a row.
-const USUAL_HEADERS: [&str; 10] =
-    ["name", "item", "result", "entry", "text", "description", "value", "title", "encounter", "monster"];
 
 pub(crate) struct Loaded {
     pub(crate) tables: Vec<LoadedTable>,
@@ -112,7 +107,7 @@ fn find(path: &str, contents: &str) -> Result<Found, String> {
     let mut found = Found::default();
     let is_sheet = matches!(extension.as_str(), "csv" | "tsv");
     let Some(records) = delimited::records(contents, is_sheet) else {
-        read_lines(&line::lines(&mut (1..).zip(contents.lines())), is_sheet, &mut found);
+        column::read(line::lines(&mut (1..).zip(contents.lines())), is_sheet, &mut found);
         return Ok(found);
     };
     for record in &records {
@@ -123,33 +118,7 @@ fn find(path: &str, contents: &str) -> Result<Found, String> {
         records::read(records, &mut found);
     } else {
         let cells = records.iter().map(|record| (record.line, record.filled().next().unwrap_or_default()));
-        read_lines(&line::lines(&mut { cells }), is_sheet, &mut found);
+        column::read(line::lines(&mut { cells }), is_sheet, &mut found);
     }
     Ok(found)
-}
-
-/// Reads plain text, or the single column of a spreadsheet, which may or may not have a header.
-fn read_lines(mut lines: &[Line<'_>], is_sheet: bool, found: &mut Found) {
-    let top = lines.first().copied().filter(|_| is_sheet && lines.len() > 1);
-    let header = top.filter(|top| {
-        let word = top.text.to_lowercase();
-        USUAL_HEADERS.contains(&word.strip_suffix('s').unwrap_or(&word))
-    });
-    lines = &lines[usize::from(header.is_some())..];
-    text::numbered_tables(lines, found);
-    if found.tables.is_empty() && found.unread.is_empty() {
-        text::plain_lists(lines, found);
-    }
-    let (Some(top), Some(table)) = (top, found.tables.iter_mut().chain(&mut found.lists).next()) else {
-        return;
-    };
-    if header.is_some() {
-        table.other_lines.push(top.number);
-        table.remarks.push(unnumbered::taken_for_header(top.number));
-    } else if !table.has_roll_column && table.first_line() == top.number && !has_percentage(lines[1].text) {
-        let (text, line) = (excerpt(top.text), top.number);
-        table.remarks.push(format!(
-            "`{text}` on line {line} is taken for a row; if it is a header, put `#` before it"
-        ));
-    }
 }

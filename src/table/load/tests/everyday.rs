@@ -275,6 +275,30 @@ fn a_list_that_gives_way_to_a_table_is_named() {
     ]);
 }
 
+#[test]
+fn a_single_column_has_its_header_below_any_title() {
+    let four = "d4 / 1: Al / 2: Bo / 3: Cy / 4: Di";
+    check(&[
+        ("csv", "Name/Al//Bo/Cy/Di", four, "line 1 is taken for the header"),
+        ("csv", "# Exported today/Name/Al/Bo/Cy/Di", four, "line 2 is taken for the header"),
+        ("csv", "Folk//Name/Al/Bo/Cy/Di", four, "line 3 is taken for the header"),
+        ("csv", "Village folk/Name/Al/Bo/Cy/Di", four, "line 2 is taken for the header"),
+        ("csv", "Folk//Al/Bo/Cy/Di", four, "`Al` on line 3 is taken for a row"),
+        (
+            "csv",
+            "Trap/Monster/Gold",
+            "d3 / 1: Trap / 2: Monster / 3: Gold",
+            "`Monster` on line 2 is taken for a row",
+        ),
+        (
+            "csv",
+            "Item/Rope/1 hat/5 pins/20 nails",
+            "d4 / 1: Rope / 2: 1 hat / 3: 5 pins / 4: 20 nails",
+            "the header",
+        ),
+    ]);
+}
+
 /// Whether `said` has `line` alone, or in a stretch such as `4-6`, after the word "line" or "lines".
 fn names_line(said: &str, line: usize) -> bool {
     said.split("line").skip(1).any(|rest| {
