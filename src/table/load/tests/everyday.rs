@@ -299,6 +299,25 @@ fn a_single_column_has_its_header_below_any_title() {
     ]);
 }
 
+#[test]
+fn a_row_that_may_be_a_title_is_named() {
+    let groups = "Folk/Al/Bo//Place/Mill/Ford";
+    let six = "d6 / 1: Folk / 2: Al / 3: Bo / 4: Place / 5: Mill / 6: Ford";
+    check(&[
+        ("txt", groups, six, "`Folk` on line 1 is taken for a row"),
+        ("txt", groups, six, "`Place` on line 5 is taken for a row"),
+        ("txt", "Ash/Elm/Fir/Oak", "d4 / 1: Ash / 2: Elm / 3: Fir / 4: Oak", ""),
+        ("txt", "Go./Run.//Sit./Lie.", "d4 / 1: Go. / 2: Run. / 3: Sit. / 4: Lie.", ""),
+        ("txt", "Rats/Bats/Imp/Orc", "d4 / 1: Rats / 2: Bats / 3: Imp / 4: Orc", ""),
+    ]);
+    for title in ["Trees", "WOOD", "Tree table", "Name"] {
+        let table = format!("d4 / 1: {title} / 2: Ash / 3: Elm / 4: Fir");
+        check(&[("txt", &format!("{title}/Ash/Elm/Fir"), &table, "on line 1 is taken for a row")]);
+    }
+    let marked = loaded("a.txt", "# Folk\nAl\nBo\n\n# Place\nMill\nFord");
+    assert_eq!(marked, ["t.folk table d2 / 1: Al / 2: Bo", "t.place table d2 / 1: Mill / 2: Ford"]);
+}
+
 /// Whether `said` has `line` alone, or in a stretch such as `4-6`, after the word "line" or "lines".
 fn names_line(said: &str, line: usize) -> bool {
     said.split("line").skip(1).any(|rest| {
