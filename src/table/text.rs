@@ -23,12 +23,22 @@ impl<'a> Entry<'a> {
     /// Whether `next` only looks like a row, because the text wrapped before a number.
     fn wraps_onto(&self, next: Start<'_>) -> bool {
         let so_far = self.more.last().map_or(self.start.text, |line| line.text);
-        let is_in_sequence = next.faces.follows(self.start.faces);
+        let is_inner = self.inner_list().is_some_and(|first| first.indent == next.line.indent);
+        let is_in_sequence = next.faces.follows(self.start.faces) && !is_inner;
         let hangs = next.line.indent >= self.start.text_column() && !self.start.text.is_empty();
         let is_mid_sentence = so_far.len() >= WRAPPED_LENGTH && !so_far.ends_with(['.', '!', '?', ')']);
         let runs_on = next.separator != Separator::Mark && next.text.starts_with(char::is_lowercase);
         let is_awaited = so_far.is_empty() && !next.text.is_empty();
         !next.line.follows_blank && !is_in_sequence && (hangs || (runs_on && (is_mid_sentence || is_awaited)))
+    }
+
+    /// The first line of a list that is indented right under the row.
+    fn inner_list(&self) -> Option<&Line<'a>> {
+        self.more.first().filter(|line| {
+            let is_numbered =
+                line.start().is_some_and(|it| it.faces.low == 1 && it.separator == Separator::Mark);
+            line.indent > self.start.line.indent && (is_numbered || line.without_bullet() != line.text)
+        })
     }
 
     /// Takes away the lines that are no part of the row: all from a blank line or a header on.
@@ -116,7 +126,13 @@ fn remarks(signs: &Signs, entries: &[Entry<'_>]) -> Vec<String> {
     });
     let remark =
         entries.first().filter(|_| could_be_rolls).and_then(|first| signs.remark(first.start.line.number));
-    Vec::from_iter(remark.or_else(|| forgotten_row(entries).filter(|_| !signs.are_counts()).map(joined)))
+    let remark = remark.or_else(|| forgotten_row(entries).filter(|_| !signs.are_counts()).map(joined));
+    let outer = entries.iter().filter(|entry| entry.inner_list().is_some());
+    remark.into_iter().chain(outer.map(|entry| has_inner_list(entry.start.line.number))).collect()
+}
+
+pub(super) fn has_inner_list(line: usize) -> String {
+    format!("the list under line {line} is kept as words of that row, and is not rolled")
 }
 
 /// Whether these lines are the rows of a table, and not a plain list in which each has a count.

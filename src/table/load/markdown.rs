@@ -10,7 +10,7 @@ use crate::error::excerpt;
 use crate::table::faces::{number, strip_word};
 use crate::table::line::{Line, lines, starts_with_faces};
 use crate::table::percentages::has_percentage;
-use crate::table::text::{WRAPPED_LENGTH, are_all_numbered, dice_to_roll, numbered_tables};
+use crate::table::text::{WRAPPED_LENGTH, are_all_numbered, dice_to_roll, has_inner_list, numbered_tables};
 use crate::table::{Found, Table};
 
 pub(super) const NOT_NUMBERED: &str = "this list is not numbered";
@@ -35,6 +35,8 @@ pub(super) fn read(contents: &str, found: &mut Found) {
         headings: Vec::new(),
         caption: None,
         prose: Vec::new(),
+        has_inner_list: false,
+        outer_items: Vec::new(),
         found,
     };
     while let Some((event, at)) = page.events.next() {
@@ -43,6 +45,10 @@ pub(super) fn read(contents: &str, found: &mut Found) {
         }
     }
     page.end_prose();
+    for table in page.found.tables.iter_mut().chain(&mut page.found.lists) {
+        let outer = table.rows.iter().filter(|row| page.outer_items.binary_search(&row.line).is_ok());
+        table.remarks.extend(outer.map(|row| has_inner_list(row.line)));
+    }
 }
 
 /// An empty line or an indent would end a pipe table halfway. The line numbers stay as they were.
@@ -74,6 +80,10 @@ struct Page<'a> {
     caption: Option<String>,
     /// The plain lines since the last heading or table, with their numbers.
     prose: Vec<(usize, String)>,
+    /// Whether the item that is being read has a list of its own.
+    has_inner_list: bool,
+    /// The lines on which such items start.
+    outer_items: Vec<usize>,
     found: &'a mut Found,
 }
 
@@ -123,9 +133,19 @@ impl Page<'_> {
         for (event, _) in self.events.by_ref() {
             match event {
                 Event::End(_) if depth == 0 => break,
-                Event::End(_) => depth -= 1,
+                Event::End(tag) => {
+                    text.push_str(if matches!(tag, TagEnd::List(_)) { ")" } else { "" });
+                    depth -= 1;
+                }
                 Event::Start(tag) => {
-                    text.push_str(if matches!(tag, Tag::Item | Tag::Paragraph) { " " } else { "" });
+                    let is_opened = text.ends_with(['(', ' ']);
+                    text.push_str(match tag {
+                        Tag::List(_) => " (",
+                        Tag::Item if !is_opened => "; ",
+                        Tag::Paragraph if !is_opened => " ",
+                        _ => "",
+                    });
+                    self.has_inner_list |= matches!(tag, Tag::List(_));
                     depth += 1;
                 }
                 Event::SoftBreak | Event::HardBreak => text.push('\n'),
@@ -166,6 +186,9 @@ impl Page<'_> {
                 self.contents[at.start..].trim_start().split(['.', ')', '\n']).next().unwrap_or_default();
             self.found.items.push(self.lines_at(&at));
             items.push((written, self.line_at(at.start), self.text_to_end()));
+            if std::mem::take(&mut self.has_inner_list) {
+                self.outer_items.push(self.line_at(at.start));
+            }
         }
 
         if !is_numbered

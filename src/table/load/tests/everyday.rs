@@ -318,6 +318,20 @@ fn a_row_that_may_be_a_title_is_named() {
     assert_eq!(marked, ["t.folk table d2 / 1: Al / 2: Bo", "t.place table d2 / 1: Mill / 2: Ford"]);
 }
 
+#[test]
+fn a_list_inside_a_row_is_kept_and_named() {
+    let (table, said) = ("d2 / 1: Rope (Silk; Hemp) / 2: Hat", "the list under line 1 is kept as words");
+    check(&[
+        ("md", "1. Rope/   1. Silk/   2. Hemp/2. Hat", table, said),
+        ("md", "1. Rope//   - Silk//   - Hemp//2. Hat", table, said),
+        ("md", "- Rope/  - Silk/  - Hemp/- Hat", table, said),
+    ]);
+    check_text(&[
+        ("1. Rope/   1. Silk/   2. Hemp/2. Hat", "d2 / 1: Rope 1. Silk 2. Hemp / 2: Hat", said),
+        ("1. Rope/   - Silk/   - Hemp/2. Hat", "d2 / 1: Rope - Silk - Hemp / 2: Hat", said),
+    ]);
+}
+
 /// Whether `said` has `line` alone, or in a stretch such as `4-6`, after the word "line" or "lines".
 fn names_line(said: &str, line: usize) -> bool {
     said.split("line").skip(1).any(|rest| {
