@@ -51,7 +51,9 @@ impl Dice {
             if let Some((more, after)) = terms_at(operand, sign) {
                 terms.extend(more);
                 rest = after;
-            } else if let Some((constant, after)) = amount(operand).filter(|(_, after)| ends_roll(after)) {
+            } else if let Some((constant, after)) =
+                amount(operand, false).filter(|(_, after)| ends_roll(after))
+            {
                 plus += sign * constant;
                 rest = after;
             } else {
@@ -171,7 +173,7 @@ fn terms_at(text: &str, sign: i64) -> Option<(Vec<Term>, &str)> {
     let rest = rest.strip_prefix(['d', 'D'])?;
     let (sides, rest) = match rest.strip_prefix('%').or_else(|| strip_word(rest, "00")) {
         Some(rest) => (100, rest),
-        None => amount(rest)?,
+        None => amount(rest, false)?,
     };
     let kept = [("kh", End::Highest), ("kl", End::Lowest)].into_iter().find_map(|(letters, end)| {
         let after = rest.strip_prefix(letters)?;
@@ -180,7 +182,7 @@ fn terms_at(text: &str, sign: i64) -> Option<(Vec<Term>, &str)> {
     });
     let (keep, rest) = kept.unwrap_or((None, rest));
     let factor =
-        rest.trim_start().strip_prefix(['x', 'X', '×', '*']).and_then(|rest| amount(rest.trim_start()));
+        rest.trim_start().strip_prefix(['x', 'X', '×', '*']).and_then(|rest| amount(rest.trim_start(), true));
     let (times, rest) = factor.filter(|(_, after)| ends_roll(after)).unwrap_or((1, rest));
     // The bound keeps every total, of twenty terms too, far from overflow.
     let most = count.checked_mul(sides)?.checked_mul(times)?;
@@ -208,11 +210,15 @@ fn sign_at(text: &str) -> Option<(i64, &str)> {
     ((at_sign.len() == text.len()) == (operand.len() == after.len())).then_some((sign, operand))
 }
 
-/// A number that may have commas between its thousands.
-fn amount(text: &str) -> Option<(i64, &str)> {
+/// A number whose thousands may be set apart. Outside a factor, a space does that only before a zero,
+/// since `1d4 100 gp gems` has two numbers.
+fn amount(text: &str, is_factor: bool) -> Option<(i64, &str)> {
     let (mut value, mut rest) = number(text)?;
-    while let Some((group, after)) = rest.strip_prefix(',').and_then(number)
-        && rest.len() - after.len() == 4
+    while let Some(digits) = rest.strip_prefix([',', '\'', '’']).or_else(|| {
+        let spaced = rest.strip_prefix(|c: char| c.is_whitespace() && !c.is_control());
+        spaced.filter(|digits| is_factor || digits.starts_with('0'))
+    }) && let Some((group, after)) = number(digits)
+        && digits.len() - after.len() == 3
         && value < 1_000_000_000
     {
         (value, rest) = (value * 1000 + group, after);
@@ -237,6 +243,13 @@ mod tests {
             ("1d4 +1 arrows", "1d4", "1-4"),
             ("d6 x 10p", "d6 x 10", "10-60"),
             ("2d6 × 1,000 gp", "2d6 × 1,000", "2000-12000"),
+            ("1d6 × 10 000 gp", "1d6 × 10 000", "10000-60000"),
+            ("1d2 × 2\u{202f}500 gp", "1d2 × 2\u{202f}500", "2500-5000"),
+            ("1d2 x 1'000", "1d2 x 1'000", "1000-2000"),
+            ("1d6 + 1 000 gp", "1d6 + 1 000", "1001-1006"),
+            ("1d4 100 gp gems", "1d4", "1-4"),
+            ("1d4+1 100 gp gems", "1d4+1", "2-5"),
+            ("1d4 × 2 50 gp gems", "1d4 × 2", "2-8"),
             ("1d8 − 1d4.", "1d8 − 1d4", "-3 to 7"),
             ("1d6 + 2nd", "1d6", "1-6"),
             ("4d6kh3", "4d6kh3", "3-18"),
