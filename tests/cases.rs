@@ -15,7 +15,10 @@ fn chosen(folder: &str, extension: &str) -> Vec<PathBuf> {
     let mut files = files_in(folder);
     files.retain(|path| path.extension().is_some_and(|end| end == extension));
     assert!(!files.is_empty(), "{folder} holds no .{extension} files");
-    files.retain(|path| path.file_name().unwrap().to_string_lossy().contains(&wanted));
+    let is_wanted = |path: &PathBuf| path.file_name().unwrap().to_string_lossy().contains(&wanted);
+    let is_known = ["tests/cases", "docs"].into_iter().flat_map(files_in).any(|path| is_wanted(&path));
+    assert!(is_known, "no transcript or page has `{wanted}` in its name");
+    files.retain(is_wanted);
     files
 }
 
@@ -47,7 +50,9 @@ fn readme() {
 
 #[test]
 fn manual() {
-    cases::replay(&Vec::from_iter(chosen("docs", "md").iter().flat_map(|page| examples(page))));
+    let examples = Vec::from_iter(chosen("docs", "md").iter().flat_map(|page| examples(page)));
+    assert!(!examples.is_empty() || std::env::var_os("ROLL_CASES").is_some(), "the manual has no examples");
+    cases::replay(&examples);
 }
 
 #[test]
