@@ -47,8 +47,8 @@ fn leave(mut terminal: Terminal) {
     assert!(eventually(|| !terminal.screen().alternate_screen() && !terminal.screen().hide_cursor()));
 }
 
-fn program_on_disk(sandbox: &Sandbox, name: &str) -> String {
-    fs::read_to_string(sandbox.path(&format!("home/workbench/programs/{name}.roll"))).unwrap_or_default()
+fn program_on_disk(sandbox: &Sandbox, name: &str) -> Option<String> {
+    fs::read_to_string(sandbox.path(&format!("home/workbench/programs/{name}.roll"))).ok()
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_program_and_its_result_outlive_a_kill() {
     let sandbox = Sandbox::new();
     let terminal = with_program(&sandbox, "Kept", "3d4");
     wait_for_row(&terminal, "7 18.75%");
-    assert!(eventually(|| program_on_disk(&sandbox, "Kept") == "3d4"));
+    assert!(eventually(|| program_on_disk(&sandbox, "Kept").as_deref() == Some("3d4")));
     drop(terminal);
 
     let terminal = open(&sandbox, &["workbench"]);
@@ -120,10 +120,14 @@ fn a_program_and_its_result_outlive_a_kill() {
     wait_for_row(&terminal, "7 18.75%");
     leave(terminal);
 
+    let mut is_spoilt = false;
     for entry in fs::read_dir(sandbox.path("home/workbench/results")).unwrap() {
         let path = entry.unwrap().path();
-        fs::write(&path, fs::read_to_string(&path).unwrap().replace("0.18", "0.98")).unwrap();
+        let cached = fs::read_to_string(&path).unwrap();
+        is_spoilt |= cached.contains("0.1875");
+        fs::write(&path, cached.replace("0.1875", "0.9875")).unwrap();
     }
+    assert!(is_spoilt, "no cached result holds the chance of 7");
     let terminal = open(&sandbox, &["workbench"]);
     terminal.wait_for("computed in");
     wait_for_row(&terminal, "7 18.75%");
@@ -170,7 +174,9 @@ fn a_file_is_written_only_when_asked() {
     let mut terminal = open(&sandbox, &["workbench", "my duel.dice"]);
     terminal.press(" + 10");
     wait_for_row(&terminal, "14 25.00%");
-    assert!(eventually(|| program_on_disk(&sandbox, "my duel.dice draft") == "return D4 + 10\n"));
+    assert!(eventually(
+        || program_on_disk(&sandbox, "my duel.dice draft").as_deref() == Some("return D4 + 10\n")
+    ));
     assert_eq!(sandbox.read("my duel.dice"), "return D4\r\n");
 
     sandbox.write("my duel.dice", "return D8");
@@ -202,11 +208,17 @@ fn programs_are_renamed_and_deleted_after_a_question() {
     let sandbox = Sandbox::new();
     let mut terminal = with_program(&sandbox, "Old", "1d4\t\trattack\r");
     terminal.wait_for("another program has that name");
-    terminal.press("er\rdn");
-    assert!(eventually(|| program_on_disk(&sandbox, "attacker") == "1d4"));
-    terminal.press("dy");
-    assert!(eventually(|| program_on_disk(&sandbox, "attacker").is_empty()));
-    assert_eq!(program_on_disk(&sandbox, "Old"), "");
+    terminal.press("er\rd");
+    terminal.wait_for("Delete attacker?");
+    // The question can name the program again only if "no" has kept it.
+    terminal.press("n");
+    terminal.wait_until("the question to go", |screen| !screen.contains("Delete attacker?"));
+    terminal.press("d");
+    terminal.wait_for("Delete attacker?");
+    assert!(eventually(|| program_on_disk(&sandbox, "attacker").as_deref() == Some("1d4")));
+    terminal.press("y");
+    assert!(eventually(|| program_on_disk(&sandbox, "attacker").is_none()));
+    assert_eq!(program_on_disk(&sandbox, "Old"), None);
 }
 
 #[test]
@@ -238,7 +250,7 @@ fn a_signal_gives_the_terminal_back_and_loses_no_typing() {
         terminal.signal(signal);
         assert_ne!(terminal.exit_status(), 0);
         assert!(!terminal.is_raw() && eventually(|| !terminal.screen().alternate_screen()), "{signal}");
-        assert_eq!(program_on_disk(&sandbox, "Cut short"), "3d4");
+        assert_eq!(program_on_disk(&sandbox, "Cut short").as_deref(), Some("3d4"));
     }
 }
 
