@@ -50,8 +50,11 @@ fn a_wrong_flag_is_status_2_and_runs_nothing() {
 
 #[test]
 fn help_and_completions_name_every_setting() {
+    let settings = run(&["set"]);
+    let names = Vec::from_iter(settings.lines().filter_map(|line| line.split(' ').next()));
+    assert!(names.contains(&"seed"), "{settings}");
     for text in [run(&["--help"]), run(&["completions", "bash"]), run(&["completions", "zsh"])] {
-        for name in "modifier format rng seed faces limits exact epsilon timeout color".split(' ') {
+        for name in &names {
             assert!(text.contains(&format!("--{name}")), "--{name} in {text}");
         }
     }
