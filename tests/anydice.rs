@@ -9,6 +9,7 @@ use serde_json::Value as Json;
 fn run(program: &str, exact: &str) -> Result<Vec<Json>, Error> {
     let mut session = Session::in_memory();
     session.set("exact", exact)?;
+    session.set("timeout", "0")?;
     match session.run(program).remove(0) {
         Reply::Error(error) => Err(error),
         reply => Ok(reply.render(Format::Json).lines().map(|line| line.parse().unwrap()).collect()),

@@ -3,10 +3,10 @@
 
 mod support;
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 
 use serde_json::Value as Json;
-use support::{Sandbox, finish};
+use support::{Sandbox, answers, finish};
 
 fn run(arguments: &[&str]) -> String {
     Sandbox::new().run(arguments).output()
@@ -139,10 +139,10 @@ fn an_overlong_line_is_refused_with_its_block() {
 fn each_answer_comes_before_the_next_line_is_sent() {
     let sandbox = Sandbox::new();
     let mut child = sandbox.command(&[]).spawn().unwrap();
-    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    let mut answers = answers(&mut child);
     for number in ["1", "2"] {
         writeln!(child.stdin.as_mut().unwrap(), "{number}").unwrap();
-        assert_eq!(answers.next().unwrap().unwrap(), number);
+        assert_eq!(answers.next().unwrap(), number);
     }
     finish(child, b"").output();
 }

@@ -2,8 +2,15 @@
 
 use rollsh::{Code, Reply, Session};
 
-fn last_reply(text: &str) -> Reply {
+/// Without a timeout, which a busy machine could reach before the limit under test.
+fn untimed_session() -> Session {
     let mut session = Session::in_memory();
+    session.set("timeout", "0").unwrap();
+    session
+}
+
+fn last_reply(text: &str) -> Reply {
+    let mut session = untimed_session();
     let reply = session.run(text).pop().unwrap();
     assert_eq!(session.run("1 + 1")[0].to_string(), "2");
     reply
@@ -151,7 +158,7 @@ fn a_lone_carriage_return_ends_a_line() {
 
 /// A session in which `repeat 100 $text` counts as 100 MB, and takes no time to make.
 fn session_with_long_text() -> Session {
-    let mut session = Session::in_memory();
+    let mut session = untimed_session();
     session.run(&format!("let text = \"{}\"", "x".repeat(1_000_000)));
     session
 }

@@ -4,12 +4,12 @@
 mod support;
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 use std::thread;
 use std::time::Duration;
 
 use support::cases::Case;
-use support::{Sandbox, finish, in_project};
+use support::{Sandbox, answers, finish, in_project};
 
 const STORE: &str = "home/environment.json";
 
@@ -37,8 +37,8 @@ fn a_kill_at_any_moment_loses_no_acknowledged_write() {
         let mut child = sandbox.command(&[]).spawn().unwrap();
         let script = "save persist counter $counter + 1\n".repeat(100);
         child.stdin.as_mut().unwrap().write_all(script.as_bytes()).unwrap();
-        let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
-        assert!(answers.next().unwrap().unwrap().starts_with("Saved"));
+        let mut answers = answers(&mut child);
+        assert!(answers.next().unwrap().starts_with("Saved"));
         thread::sleep(Duration::from_micros(round * 170));
         child.kill().unwrap();
         child.wait().unwrap();

@@ -8,9 +8,10 @@ pub(crate) mod terminal;
 
 use std::ffi::OsString;
 use std::fs;
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -118,6 +119,17 @@ pub(crate) fn finish(mut child: Child, input: &[u8]) -> Finished {
         }
         let status = child.wait().unwrap().code();
         Finished { status, stdout: stdout.join().unwrap(), stderr: stderr.join().unwrap() }
+    })
+}
+
+/// The lines of a running process's output. Waiting for one fails when patience runs out.
+pub(crate) fn answers(child: &mut Child) -> impl Iterator<Item = String> + use<> {
+    let (sender, receiver) = mpsc::channel();
+    let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
+    std::iter::from_fn(move || match receiver.recv_timeout(PATIENCE) {
+        Err(RecvTimeoutError::Timeout) => panic!("no answer came"),
+        line => line.ok(),
     })
 }
 
