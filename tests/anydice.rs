@@ -1,4 +1,4 @@
-//! AnyDice programs, given whole to a session. `cases/anydice.cases` has the verbs.
+//! What AnyDice programs compute, through the library. `cases/anydice.cases` tests the commands that run them.
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};

@@ -156,7 +156,8 @@ fn a_lone_carriage_return_ends_a_line() {
     assert_eq!(last_reply("2\r3").to_string(), "3");
 }
 
-/// A session in which `repeat 100 $text` counts as 100 MB, and takes no time to make.
+/// A session whose `$text` is 1 MB. Copies of it share their bytes but each counts in full against the
+/// limit on memory, so `repeat 100 $text` is a quick way to use up 100 MB.
 fn session_with_long_text() -> Session {
     let mut session = untimed_session();
     session.run(&format!("let text = \"{}\"", "x".repeat(1_000_000)));

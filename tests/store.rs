@@ -236,7 +236,7 @@ fn a_log_that_cannot_be_written_holds_up_no_roll() {
     assert!(sandbox.run(&["log"]).errors(1).contains("log.jsonl"));
 }
 
-/// Records, weighted dice, counters, decks and a fight, as they were first stored. It must never be edited.
+/// This fixture holds records, weighted dice, counters, decks and an initiative order.
 #[test]
 fn a_version_1_store_of_a_game_in_progress_is_read_for_good() {
     let sandbox = Sandbox::new();
