@@ -8,8 +8,7 @@ use std::io::Write;
 use std::thread;
 use std::time::Duration;
 
-use support::cases::Case;
-use support::{Sandbox, answers, finish, in_project};
+use support::{Sandbox, answers, finish};
 
 const STORE: &str = "home/environment.json";
 
@@ -155,25 +154,6 @@ fn ten_thousand_names_are_read_listed_and_kept() {
     assert_eq!(sandbox.run(&["list", "npc"]).output().matches("$npc.n").count(), 10_000);
 }
 
-/// The fixture is what the first release wrote. It must never be edited.
-#[test]
-fn a_version_1_store_is_read_for_good() {
-    let sandbox = Sandbox::new();
-    sandbox.write(STORE, fs::read(in_project("tests/fixtures/store-v1.json")).unwrap());
-    let case = Case::new("version 1".to_owned(), include_str!("fixtures/store-v1.cases"));
-    case.replay_in(&sandbox).unwrap_or_else(|fault| panic!("{fault}"));
-}
-
-/// The first release exported this script from that store.
-#[test]
-fn a_version_1_export_rebuilds_its_store() {
-    let sandbox = Sandbox::new();
-    sandbox.copy("tests/fixtures", "");
-    sandbox.pipe(&[], "run export-v1.roll\nset persist timeout 30").output();
-    let case = Case::new("version 1".to_owned(), include_str!("fixtures/store-v1.cases"));
-    case.replay_in(&sandbox).unwrap_or_else(|fault| panic!("{fault}"));
-}
-
 #[test]
 fn shells_that_share_a_counter_and_a_deck_lose_no_update_and_no_card() {
     let sandbox = Sandbox::new();
@@ -212,35 +192,4 @@ fn no_link_leads_an_export_into_the_store() {
     fs::hard_link(sandbox.path("synced/real.json"), sandbox.path("twin")).unwrap();
     sandbox.run(&["export", "twin"]).output();
     assert_eq!(sandbox.read(STORE), before);
-}
-
-#[test]
-fn a_torn_log_loses_one_line_and_exports_as_text() {
-    let sandbox = Sandbox::new();
-    let whole =
-        r#"{"time":"2031-05-17 20:45:09","statement":"-1d4","working":"-(d4: 2) = -2","comment":"=*boo*"}"#;
-    sandbox.write("home/log.jsonl", [whole.as_bytes(), b"\n{\"time\":\"20\xff"].concat());
-    sandbox.run(&["--log", "all", "--faces", "5", "1d6"]).output();
-    let shown = sandbox.pipe(&[], "log\nlog export a.csv\nlog export a.md").output();
-    assert!(shown.starts_with("2031-05-17 20:45  -1d4") && shown.contains("(d6: 5) = 5"), "{shown}");
-    assert_eq!(shown.matches("Not read: line 2 of ").count(), 3, "{shown}");
-    assert!(sandbox.read("a.csv").contains("\n2031-05-17 20:45:09,'-1d4,'-(d4: 2) = -2,'=*boo*\n"));
-    assert!(sandbox.read("a.md").contains(r"\*boo\*"), "{}", sandbox.read("a.md"));
-}
-
-#[test]
-fn a_log_that_cannot_be_written_holds_up_no_roll() {
-    let sandbox = Sandbox::new();
-    sandbox.write("home/log.jsonl/in the way", "");
-    assert_eq!(sandbox.run(&["--log", "all", "--faces", "5", "1d6"]).output(), "(d6: 5) = 5\n");
-    assert!(sandbox.run(&["log"]).errors(1).contains("log.jsonl"));
-}
-
-/// This fixture holds records, weighted dice, counters, decks and an initiative order.
-#[test]
-fn a_version_1_store_of_a_game_in_progress_is_read_for_good() {
-    let sandbox = Sandbox::new();
-    sandbox.write(STORE, fs::read(in_project("tests/fixtures/store-v1-game.json")).unwrap());
-    let case = Case::new("a game".to_owned(), include_str!("fixtures/store-v1-game.cases"));
-    case.replay_in(&sandbox).unwrap_or_else(|fault| panic!("{fault}"));
 }

@@ -1,0 +1,40 @@
+//! What the first release stored and exported is read for good. The files in `fixtures/` must never be edited.
+#![cfg(feature = "cli")]
+
+mod support;
+
+use std::fs;
+
+use support::cases::Case;
+use support::{Sandbox, in_project};
+
+fn with_store(fixture: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("home/environment.json", fs::read(in_project("tests/fixtures").join(fixture)).unwrap());
+    sandbox
+}
+
+fn replay(sandbox: &Sandbox, fixture: &str) {
+    let transcript = fs::read_to_string(in_project("tests/fixtures").join(fixture)).unwrap();
+    Case::new(fixture.to_owned(), &transcript).replay_in(sandbox).unwrap_or_else(|fault| panic!("{fault}"));
+}
+
+#[test]
+fn a_version_1_store_is_read_for_good() {
+    replay(&with_store("store-v1.json"), "store-v1.cases");
+}
+
+/// This store holds records, weighted dice, counters, decks and an initiative order.
+#[test]
+fn a_version_1_store_of_a_game_in_progress_is_read_for_good() {
+    replay(&with_store("store-v1-game.json"), "store-v1-game.cases");
+}
+
+/// The script was exported from `store-v1.json`.
+#[test]
+fn a_version_1_export_rebuilds_its_store() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("tests/fixtures", "");
+    sandbox.pipe(&[], "run export-v1.roll\nset persist timeout 30").output();
+    replay(&sandbox, "store-v1.cases");
+}
