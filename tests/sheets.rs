@@ -21,20 +21,16 @@ fn with_template(contents: impl AsRef<[u8]>) -> Sandbox {
     sandbox
 }
 
+/// `saved_files.rs` has the encodings and line ends.
 #[test]
-fn files_as_people_save_them_give_the_clean_result() {
+fn templates_as_people_write_them_give_the_clean_result() {
     let play = |contents: &[u8]| {
         let script =
             format!("{CREATE}character show\ntemplate show game\ncheck dexterite\n.épée_longue\n.pister");
         with_template(contents).pipe(&["--seed", "3"], script).output()
     };
     let clean = heroic();
-    let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n").replace("  ", "\t"));
-    let forms: [Vec<u8>; 8] = [
-        windows.clone().into(),
-        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        yore::code_pages::CP1252.encode(&clean).unwrap().into(),
+    let forms: [Vec<u8>; 4] = [
         clean.nfd().collect::<String>().into(),
         clean.replace(": 18", ": \"18\"").replace(": 45", ": 45.0").replace(": 20", ": \" 20\"").into(),
         clean.replace("\"max\": 0", "\"max\": null, \"combinaison\": \"\"").replace(" }", ", }").into(),
