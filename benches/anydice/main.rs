@@ -5,6 +5,8 @@
 
 #[path = "../peers/eurydice.rs"]
 mod eurydice;
+#[path = "../peers/process.rs"]
+mod process;
 #[path = "../peers/timing.rs"]
 mod timing;
 
@@ -12,7 +14,8 @@ use std::fs;
 use std::path::Path;
 
 use eurydice::Eurydice;
-use timing::{Result, Timing, memory, milliseconds};
+use process::Result;
+use timing::Comparison;
 
 /// The name and text of each program that is picked.
 fn programs(picks: &[String]) -> Result<Vec<(String, String)>> {
@@ -32,23 +35,10 @@ fn main() -> Result<()> {
     let Some(picks) = timing::picks()? else { return Ok(()) };
     let (programs, peer) = (programs(&picks)?, Eurydice::install()?);
     println!("eurydice_engine {}\n", eurydice::VERSION);
-    println!(
-        "| Program | Eurydice, ms | Floats, ms | Exact, ms | Floats, ratio | Exact, ratio | Peak, MiB |"
-    );
-    println!("|---|--:|--:|--:|--:|--:|--:|");
-    let mut logarithms = [0.0; 2];
+    let mut table = Comparison::start("Program", &["Eurydice"]);
     for (name, program) in &programs {
-        let timings = [peer.time(program)?, Timing::ours(program, "off")?, Timing::ours(program, "on")?];
-        let [theirs, floats, exact] = &timings;
-        if !exact.agrees_with(theirs) || !exact.agrees_with(floats) {
-            return Err(format!("{name}: the odds disagree").into());
-        }
-        let ratios = [floats, exact].map(|ours| theirs.seconds / ours.seconds);
-        logarithms.iter_mut().zip(ratios).for_each(|(sum, ratio)| *sum += libm::log(ratio));
-        let (times, peak) = (timings.each_ref().map(milliseconds).join(" | "), memory(&[floats, exact]));
-        println!("| {name} | {times} | {:.1}× | {:.1}× | {peak} |", ratios[0], ratios[1]);
+        table.add(name, program, &[peer.time(program)?])?;
     }
-    let [floats, exact] = logarithms.map(|sum| libm::exp(sum / programs.len() as f64));
-    println!("| Geometric mean | | | | {floats:.1}× | {exact:.1}× | |");
+    table.finish();
     Ok(())
 }

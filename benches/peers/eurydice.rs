@@ -1,39 +1,27 @@
 //! Builds and runs Eurydice, outside the product's dependencies.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
-use crate::timing::{Result, Timing, best_of_runs, home, output_of};
+use crate::process::{Result, build};
+use crate::timing::{Timing, best_of_runs};
 
 pub(crate) const VERSION: &str = "0.1.0";
 
 pub(crate) struct Eurydice {
-    directory: PathBuf,
+    timer: PathBuf,
 }
 
 impl Eurydice {
     pub(crate) fn install() -> Result<Self> {
-        let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join("peers");
-        fs::create_dir_all(&directory)?;
-        let manifest = format!(
-            "[workspace]\n[package]\nname = \"eurydice_timer\"\nedition = \"2024\"\n\
-             [[bin]]\nname = \"eurydice_timer\"\npath = {:?}\n\
-             [dependencies]\ncpu-time = \"1\"\neurydice_engine = \"={VERSION}\"\n",
-            home().join("eurydice_timer.rs"),
-        );
-        fs::write(directory.join("Cargo.toml"), manifest)?;
-        output_of(
-            Command::new(env!("CARGO"))
-                .args(["build", "--release", "--target-dir", "target"])
-                .current_dir(&directory),
-        )?;
-        Ok(Self { directory })
+        let sections = format!("[dependencies]\ncpu-time = \"1\"\neurydice_engine = \"={VERSION}\"\n");
+        Ok(Self { timer: build("peers/eurydice_timer.rs", &sections)? })
     }
 
     pub(crate) fn time(&self, program: &str) -> Result<Timing> {
-        let path = self.directory.join("program.anydice");
+        let path = self.timer.with_file_name("program.anydice");
         fs::write(&path, program)?;
-        best_of_runs(Command::new(self.directory.join("target/release/eurydice_timer")).arg(path))
+        best_of_runs(Command::new(&self.timer).arg(path))
     }
 }

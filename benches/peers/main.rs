@@ -7,11 +7,13 @@
 
 mod eurydice;
 mod peers;
+mod process;
 mod timing;
 mod workloads;
 
 use peers::Peers;
-use timing::{Result, Timing, memory, milliseconds};
+use process::Result;
+use timing::{Comparison, Timing, memory, milliseconds};
 use workloads::Workload;
 
 fn alone(workloads: &[Workload]) -> Result<()> {
@@ -28,50 +30,6 @@ fn alone(workloads: &[Workload]) -> Result<()> {
         );
     }
     Ok(())
-}
-
-/// Prints rows that compare our times with a peer's, and then the geometric mean of the ratios.
-struct Comparison {
-    peers: usize,
-    ratios: Vec<[f64; 2]>,
-}
-
-impl Comparison {
-    fn start(subject: &str, peers: &[&str]) -> Self {
-        let times: String = peers.iter().map(|peer| format!(" {peer}, ms |")).collect();
-        println!("| {subject} |{times} Floats, ms | Exact, ms | Floats, ratio | Exact, ratio | Peak, MiB |");
-        println!("|---|{}", "--:|".repeat(peers.len() + 5));
-        Self { peers: peers.len(), ratios: Vec::new() }
-    }
-
-    fn add(&mut self, name: &str, statement: &str, peers: &[Timing]) -> Result<()> {
-        let (floats, exact) = (Timing::ours(statement, "off")?, Timing::ours(statement, "on")?);
-        if !peers.iter().chain([&floats]).all(|other| exact.agrees_with(other)) {
-            return Err(format!("{name}: the exact odds disagree with a peer or with the floats").into());
-        }
-        let fastest = peers.iter().map(|peer| peer.seconds).fold(f64::INFINITY, f64::min);
-        let ratios = [&floats, &exact].map(|ours| fastest / ours.seconds);
-        let times: Vec<_> = peers.iter().chain([&floats, &exact]).map(milliseconds).collect();
-        println!(
-            "| {name} | {} | {:.1}× | {:.1}× | {} |",
-            times.join(" | "),
-            ratios[0],
-            ratios[1],
-            memory(&[&floats, &exact])
-        );
-        self.ratios.push(ratios);
-        Ok(())
-    }
-
-    fn finish(self) {
-        let mean = |mode: usize| {
-            libm::exp(
-                self.ratios.iter().map(|ratios| libm::log(ratios[mode])).sum::<f64>()
-                    / self.ratios.len() as f64,
-            )
-        };
-        println!("| Geometric mean |{} {:.0}× | {:.1}× | |\n", " |".repeat(self.peers + 2), mean(0), mean(1));
-    }
 }
 
 fn main() -> Result<()> {

@@ -5,7 +5,8 @@ use std::process::Command;
 use std::{env, fs};
 
 use crate::eurydice::{self, Eurydice};
-use crate::timing::{Result, Timing, best_of_runs, home, output_of};
+use crate::process::{Result, output_of};
+use crate::timing::{Timing, best_of_runs, home};
 use crate::workloads::Workload;
 
 const ICEPOOL: &str = "2.2.2";

@@ -8,7 +8,7 @@ use std::{env, fs};
 use cpu_time::ProcessTime;
 use rollsh::{Reply, Session};
 
-pub(crate) type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+use crate::process::{Result, output_of};
 
 /// Makes this program time one statement, so that the peak memory is that statement's alone.
 const TIME_ONE: &str = "--time-one";
@@ -58,16 +58,52 @@ impl Timing {
     }
 }
 
-pub(crate) fn home() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers")
+/// Prints rows that compare our times with a peer's, and then the geometric mean of the ratios.
+pub(crate) struct Comparison {
+    peers: usize,
+    ratios: Vec<[f64; 2]>,
 }
 
-pub(crate) fn output_of(command: &mut Command) -> Result<String> {
-    let output = command.output().map_err(|error| format!("cannot start {command:?}: {error}"))?;
-    if !output.status.success() {
-        return Err(format!("{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr)).into());
+impl Comparison {
+    pub(crate) fn start(subject: &str, peers: &[&str]) -> Self {
+        let times: String = peers.iter().map(|peer| format!(" {peer}, ms |")).collect();
+        println!("| {subject} |{times} Floats, ms | Exact, ms | Floats, ratio | Exact, ratio | Peak, MiB |");
+        println!("|---|{}", "--:|".repeat(peers.len() + 5));
+        Self { peers: peers.len(), ratios: Vec::new() }
     }
-    Ok(String::from_utf8(output.stdout)?)
+
+    pub(crate) fn add(&mut self, name: &str, statement: &str, peers: &[Timing]) -> Result<()> {
+        let (floats, exact) = (Timing::ours(statement, "off")?, Timing::ours(statement, "on")?);
+        if !peers.iter().chain([&floats]).all(|other| exact.agrees_with(other)) {
+            return Err(format!("{name}: the exact odds disagree with a peer or with the floats").into());
+        }
+        let fastest = peers.iter().map(|peer| peer.seconds).fold(f64::INFINITY, f64::min);
+        let ratios = [&floats, &exact].map(|ours| fastest / ours.seconds);
+        let times: Vec<_> = peers.iter().chain([&floats, &exact]).map(milliseconds).collect();
+        println!(
+            "| {name} | {} | {:.1}× | {:.1}× | {} |",
+            times.join(" | "),
+            ratios[0],
+            ratios[1],
+            memory(&[&floats, &exact])
+        );
+        self.ratios.push(ratios);
+        Ok(())
+    }
+
+    pub(crate) fn finish(self) {
+        let mean = |mode: usize| {
+            libm::exp(
+                self.ratios.iter().map(|ratios| libm::log(ratios[mode])).sum::<f64>()
+                    / self.ratios.len() as f64,
+            )
+        };
+        println!("| Geometric mean |{} {:.1}× | {:.1}× | |\n", " |".repeat(self.peers + 2), mean(0), mean(1));
+    }
+}
+
+pub(crate) fn home() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/peers")
 }
 
 /// The least processor time of three runs, each in a new session, from the text to the finished odds.

@@ -2,21 +2,23 @@
 //!
 //! The figures for one thread need `taskset`, which Linux has.
 
+#[path = "../peers/process.rs"]
+mod process;
 mod rate;
 
-use std::error::Error;
+use std::env;
 use std::hint::black_box;
-use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
-use std::{env, fs};
 
+use process::{Result, build, output_of};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rate::rate_and_mean;
 use rollsh::{Reply, Session};
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+const PEERS: &str = "[dependencies]\ntyche = \"=0.3.1\"\ncaith = \"=4.2.4\"\n\
+                     [profile.release]\nlto = true\ncodegen-units = 1\n";
 
 /// Our spelling, tyche's, caith's, and how many trials take about half a second.
 const WORKLOADS: [(&str, &str, &str, u64); 4] = [
@@ -33,7 +35,7 @@ fn main() -> Result<()> {
         println!("{}", seconds(statement));
         return Ok(());
     }
-    let peers = install_peers()?;
+    let peers = build("rolling/peer_timer.rs", PEERS)?;
     println!(
         "| Roll | tyche | caith | `roll_total` | Ratio | `roll` | tyche parsed once | `simulate`, one thread | Ratio | All cores |"
     );
@@ -123,26 +125,5 @@ fn seconds(statement: &str) -> f64 {
 }
 
 fn numbers(command: &mut Command) -> Result<Vec<f64>> {
-    let output = command.output().map_err(|fault| format!("{command:?}: {fault}"))?;
-    if !output.status.success() {
-        return Err(format!("{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr)).into());
-    }
-    String::from_utf8(output.stdout)?.split_whitespace().map(|word| Ok(word.parse()?)).collect()
-}
-
-fn install_peers() -> Result<PathBuf> {
-    let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join("rolling");
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/rolling/peer_timer.rs");
-    let manifest = format!(
-        "[workspace]\n[package]\nname = \"peer_timer\"\nedition = \"2024\"\n[[bin]]\nname = \"peer_timer\"\npath = {source:?}\n\
-         [dependencies]\ntyche = \"=0.3.1\"\ncaith = \"=4.2.4\"\n[profile.release]\nlto = true\ncodegen-units = 1\n"
-    );
-    fs::create_dir_all(&directory)?;
-    fs::write(directory.join("Cargo.toml"), manifest)?;
-    numbers(
-        Command::new(env!("CARGO"))
-            .args(["build", "--release", "--target-dir", "target"])
-            .current_dir(&directory),
-    )?;
-    Ok(directory.join("target/release/peer_timer"))
+    output_of(command)?.split_whitespace().map(|word| Ok(word.parse()?)).collect()
 }
