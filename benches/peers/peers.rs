@@ -43,9 +43,8 @@ impl Peers {
     pub(crate) fn questions(&self) -> Result<Vec<(String, String)>> {
         let listed = output_of(self.question_timer().arg("--list"))?;
         let listed: serde_json::Map<_, _> = serde_json::from_str(&listed)?;
-        let question = |(name, about): (String, serde_json::Value)| {
-            Some((name, about["statement"].as_str()?.to_owned()))
-        };
+        let question =
+            |(name, statement): (String, serde_json::Value)| Some((name, statement.as_str()?.to_owned()));
         Ok(listed.into_iter().map(question).collect::<Option<_>>().ok_or("a question has no statement")?)
     }
 

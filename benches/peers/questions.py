@@ -33,7 +33,6 @@ from icepool import (
 
 @dataclass
 class Question:
-    group: str
     statement: str
     answer: Callable[[], Die]
 
@@ -41,9 +40,9 @@ class Question:
 QUESTIONS: dict[str, Question] = {}
 
 
-def question(group: str, statement: str) -> Callable[[Callable[[], Die]], None]:
+def question(statement: str) -> Callable[[Callable[[], Die]], None]:
     def register(answer: Callable[[], Die]) -> None:
-        QUESTIONS[answer.__name__] = Question(group, statement.strip(), answer)
+        QUESTIONS[answer.__name__] = Question(statement.strip(), answer)
 
     return register
 
@@ -99,7 +98,6 @@ def symbols(*faces: tuple[int, ...]) -> Die:
 
 
 @question(
-    "names",
     """
 odds do let a = 1d20; let b = 1d20; let c = 1d20; let e = 1d20; let f = 1d20; let g = 1d20; $a + $b + $c + $e + $f + $g end""",
 )
@@ -109,7 +107,6 @@ def six_names() -> Die:
 
 
 @question(
-    "names",
     """
 odds do let str = sum 4d6kh3; let dex = sum 4d6kh3; let con = sum 4d6kh3; let int = sum 4d6kh3; let wis = sum 4d6kh3; let cha = sum 4d6kh3
 ($str >= 15 or $dex >= 15) and $con >= 12 and $int + $wis + $cha >= 30 end""",
@@ -119,26 +116,25 @@ def six_scores() -> Die:
     return ((score() >= 15) | (score() >= 15)) & (score() >= 12) & (3 @ score() >= 30)
 
 
-@question("names", "odds do let p = 20d10; let t = 1d10; count above $t $p end")
+@question("odds do let p = 20d10; let t = 1d10; count above $t $p end")
 def rolled_target() -> Die:
     """a named pool against a rolled target"""
     return d10.map(lambda target: 20 @ (d10 > target))
 
 
-@question("names", "odds do let p = 20d10; count max($p) $p end")
+@question("odds do let p = 20d10; count max($p) $p end")
 def own_highest() -> Die:
     """how many dice show the pool's own highest face"""
     return d10.pool(20).highest_outcome_and_count().marginals[1]
 
 
-@question("names", "odds 30d10kh15min7")
+@question("odds 30d10kh15min7")
 def raised_after_keep() -> Die:
     """raising dice after a keep"""
     return d10.map(lambda face: max(face, 7)).highest(30, 15)
 
 
 @question(
-    "names",
     """
 odds do let a = 11d6; let b = 11d6
 if count 6 $a > count 6 $b then 5 + count 6 $a - count 6 $b
@@ -155,7 +151,6 @@ def cancel_by_branches() -> Die:
 
 
 @question(
-    "names",
     """
 odds do let a = 8d6; let s = 6d6; let f = 6; let spare = 0; let left = 0
 while $f > 0 do let spare = $spare + count $f $s; let n = min($spare, count $f $a)
@@ -168,7 +163,6 @@ def stress_by_loop() -> Die:
 
 
 @question(
-    "names",
     """
 odds do let p = 10d10; let f = 1; let best = 0; let run = 0
 while $f <= 10 do let c = count $f $p
@@ -182,14 +176,13 @@ def set_or_straight_by_loop() -> Die:
     return set_or_straight(d10.pool(10))
 
 
-@question("names", "odds do let a = 6#3d6; while sum $a < 75 do let a = 6#3d6 end; max($a) end")
+@question("odds do let a = 6#3d6; while sum $a < 75 do let a = 6#3d6 end; max($a) end")
 def rejection_loop() -> Die:
     """roll again until the total is high enough"""
     return best_given_total(3 @ d6, 75)
 
 
 @question(
-    "names",
     """
 define again do let p = 17d20; if count above 14 $p < 10 then .again else count below 10 $p <= 4 end end
 odds .again""",
@@ -201,7 +194,6 @@ def rejection_by_recursion() -> Die:
 
 
 @question(
-    "names",
     """
 define uses(s) if $s == 2 then 0 elif 1d$s > 2 then 1 + .uses($s) elif $s == 20 then 1 + .uses(12) else 1 + .uses($s - 2) end
 odds .uses(20)""",
@@ -219,7 +211,6 @@ def usage_die() -> Die:
 
 
 @question(
-    "pools",
     """
 odds do let left = remove 11d6 11d6
 if size $left == 0 then 0 else max($left) + max(count 6 $left - 1, 0) end end""",
@@ -230,7 +221,6 @@ def cancel() -> Die:
 
 
 @question(
-    "pools",
     """
 odds do let green = {1d12+1d10+1d8+1d6+1d4}; let red = {1d12+1d10+1d8+1d6+1d4}; let greens = 0; let reds = 0
 for face, g, r in $green, $red desc do
@@ -250,20 +240,19 @@ def two_colours() -> Die:
     return colours.map(lambda g, r: "success" if g and not r else "failure" if r and not g else "partial")
 
 
-@question("pools", "odds beats (6#4d6kh3) (6#4d6kh3) == 0")
+@question("odds beats (6#4d6kh3) (6#4d6kh3) == 0")
 def dominated_array() -> Die:
     """one ability array is nowhere better than another"""
     return score().pool(6).sort_pair(">", score().pool(6)).empty()
 
 
-@question("pools", "odds beats 8d10 8d10")
+@question("odds beats 8d10 8d10")
 def pairs_won() -> Die:
     """pairs won when two pools are sorted and paired off"""
     return d10.pool(8).sort_pair(">", d10.pool(8)).size()
 
 
 @question(
-    "pools",
     """
 odds do let a = 6; let b = 5
 while $a > 0 and $b > 0 do let x = ($a)d6; let y = ($b)d6; let a = $a - beats $y $x; let b = $b - beats $x $y end
@@ -285,20 +274,19 @@ def attrition() -> Die:
     return Die([(6, 5)]).map(battle, repeat="inf").map(lambda a, b: b == 0)
 
 
-@question("pools", "odds sum highest 1 append [0] drop 6d6 8d6")
+@question("odds sum highest 1 append [0] drop 6d6 8d6")
 def hurt_dice() -> Die:
     """the highest die whose face is on no hurt die"""
     return d6.pool(8).drop_outcomes(d6.pool(6)).highest(1).sum()
 
 
-@question("pools", "odds max(append [0] matched 15d10)")
+@question("odds max(append [0] matched 15d10)")
 def highest_set() -> Die:
     """the face of the highest matching set"""
     return d10.pool(15).keep_counts(">=", 2).highest(1).sum()
 
 
 @question(
-    "pools",
     """
 odds do let best = 0; let run = 0; let last = 0
 for face, n in 12d10 do
@@ -311,14 +299,13 @@ def set_or_straight_by_face() -> Die:
     return set_or_straight(d10.pool(12))
 
 
-@question("pools", "odds do let a = sort desc (24#4d6kh3); $a[1] + $a[8] + $a[9] + $a[16] + $a[17] + $a[-1] end")
+@question("odds do let a = sort desc (24#4d6kh3); $a[1] + $a[8] + $a[9] + $a[16] + $a[17] + $a[-1] end")
 def snake_draft() -> Die:
     """the first player's scores in a snake draft"""
     return score().pool(24)[[int(24 - place in (1, 8, 9, 16, 17, 24)) for place in range(24)]].sum()
 
 
 @question(
-    "pools",
     """
 define again(hand) do let kept = matched $hand; append $kept (size $hand - size $kept)d6 end
 odds matches .again(9d6)""",
@@ -334,7 +321,6 @@ def reroll_unmatched() -> Die:
 
 
 @question(
-    "pools",
     """
 odds do let hand = draw 5 [1..13: 4]; matches $hand == 3 and size unique $hand == 2 end""",
 )
@@ -343,14 +329,13 @@ def full_house() -> Die:
     return Deck(range(13), times=4).deal(5).all_counts().map(lambda sets: sets == (3, 2), star=False)
 
 
-@question("pools", "odds straight draw 13 [1..13: 4]")
+@question("odds straight draw 13 [1..13: 4]")
 def longest_run() -> Die:
     """the longest run of ranks in 13 cards"""
     return Deck(range(13), times=4).deal(13).largest_straight()
 
 
 @question(
-    "pools",
     """
 odds do let hand = draw 10 ["ritual": 4, "dragon": 4, "land": 24, "other": 28]
 count "ritual" $hand >= 1 and count "dragon" $hand >= 1 and count "land" $hand >= 3 end""",
@@ -360,14 +345,13 @@ def combo() -> Die:
     return Deck({"r": 4, "d": 4, "l": 24, "o": 28}).deal(10) >= ["r", "d", "l", "l", "l"]
 
 
-@question("pools", "odds sum highest 2 draw 3 [1: 2, 0: 2, -1: 6, -2: 3, -3, -4, -99] >= -2")
+@question("odds sum highest 2 draw 3 [1: 2, 0: 2, -1: 6, -2: 3, -3, -4, -99] >= -2")
 def token_bag() -> Die:
     """the best two of three tokens from a bag"""
     return Deck({1: 2, 0: 2, -1: 6, -2: 3, -3: 1, -4: 1, -99: 1}).deal(3).highest(2).sum() >= -2
 
 
 @question(
-    "pools",
     """
 let good = [0, {hit: 1}: 2, {hit: 2}, {edge: 1}: 2, {hit: 1, edge: 1}, {edge: 2}]
 let bad = [0, {hit: 1}, {hit: 2}, {edge: 1}: 3, {edge: 2}, {hit: 1, edge: 1}]
@@ -383,20 +367,19 @@ def symbol_dice() -> Die:
 # With `given` and `mean`.
 
 
-@question("given", "odds do let a = 6#4d6kh3; given sum $a >= 70; max($a) end")
+@question("odds do let a = 6#4d6kh3; given sum $a >= 70; max($a) end")
 def best_of_a_good_array() -> Die:
     """the best score, given a total of 70"""
     return best_given_total(score(), 70)
 
 
-@question("given", "odds .dnd.attack(5, 16, 1, 10, 23, 1) given $_ > 0")
+@question("odds .dnd.attack(5, 16, 1, 10, 23, 1) given $_ > 0")
 def damage_of_a_hit() -> Die:
     """damage, given a hit"""
     return d20.highest(2).reroll(lambda x: x + 5 < 16, depth="inf").map(lambda x: 2 @ d10 + 23 if x == 20 else d10 + 23)
 
 
 @question(
-    "given",
     """
 define threes(n) if $n == 0 then 0 else
 let p = ($n)d[1, 2, 0, 4, 5, 6]; let best = 1
@@ -421,7 +404,7 @@ def best_play() -> Die:
 def main() -> None:
     match sys.argv[1:]:
         case ["--list"]:
-            print(json.dumps({name: {"group": q.group, "statement": q.statement} for name, q in QUESTIONS.items()}))
+            print(json.dumps({name: q.statement for name, q in QUESTIONS.items()}))
         case [name] if name in QUESTIONS:
             start = time.process_time()
             die = QUESTIONS[name].answer()
