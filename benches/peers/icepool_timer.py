@@ -6,11 +6,13 @@ Icepool caches what it computes, so each run needs a process of its own.
 import functools
 import sys
 import time
+from collections.abc import Callable
+from typing import cast
 
 from icepool import Again, Die, Pool, d, tupleize
 
 
-def by_squaring(count, die):
+def by_squaring(count: int, die: Die) -> Die:
     """On large sums this is quicker than `count @ die`."""
     total = die
     for bit in bin(count)[3:]:
@@ -20,15 +22,15 @@ def by_squaring(count, die):
     return total
 
 
-def volley():
-    dice = 60
+def volley() -> Die:
+    dice: Die | int = 60
     for success in (d(6) >= 3, d(6) >= 4, d(6) <= 4):
         dice = dice @ success.simplify()
     return dice @ d(3)
 
 
-def duel(life):
-    def blow(lands_below, beats_parry_from):
+def duel(life: int) -> Die:
+    def blow(lands_below: int, beats_parry_from: int) -> Die:
         lands = (d(20) < lands_below) & (d(20) >= beats_parry_from)
         return lands.if_else(d(6) + 4, 0).simplify()
 
@@ -37,23 +39,23 @@ def duel(life):
     damage, ways = rounds.outcomes(), rounds.quantities()
 
     @functools.cache
-    def winner(first, second):
+    def winner(first: int, second: int) -> Die | int:
         if second <= 0 or first <= 0:
             return int(second <= 0)
         return Die([winner(first - taken, second - dealt) for dealt, taken in damage], ways)
 
-    return winner(life, life)
+    return cast(Die, winner(life, life))
 
 
-def siege(troops):
+def siege(troops: int) -> Die:
     @functools.cache
-    def losses(attacking, defending):
+    def losses(attacking: int, defending: int) -> list[tuple[int, int, int]]:
         fights = min(attacking, defending)
         best = [d(6).pool(dice).highest(fights) for dice in (attacking, defending)]
         won = best[0].sort_pair(">", best[1]).size()
         return [(fights - count, count, ways) for count, ways in won.items()]
 
-    def assault(attackers, defenders):
+    def assault(attackers: int, defenders: int) -> Die | tuple[int, int]:
         if min(attackers, defenders) == 0:
             return attackers, defenders
         results = losses(min(3, attackers), min(2, defenders))
@@ -63,7 +65,7 @@ def siege(troops):
     return survivors.map(lambda pair: pair[0] - pair[1], star=False)
 
 
-WORKLOADS = {
+WORKLOADS: dict[str, Callable[[], Die]] = {
     "sum_100d6": lambda: 100 @ d(6),
     "sum_1000d6": lambda: by_squaring(1000, d(6)),
     "sum_100d100": lambda: by_squaring(100, d(100)),
