@@ -5,7 +5,14 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { context as bundler } from "esbuild";
-import { type BrowserContext, chromium, type LaunchOptions, type Locator, type Page } from "playwright-core";
+import {
+  type Browser,
+  type BrowserContext,
+  chromium,
+  type LaunchOptions,
+  type Locator,
+  type Page,
+} from "playwright-core";
 
 /** Only a test that hangs should meet this, however slow the machine. */
 const TIMEOUT = 120_000;
@@ -17,7 +24,13 @@ export function launchOptions(...args: string[]): LaunchOptions {
   return { executablePath, args: ["--disable-gpu", "--disable-quic", ...args] };
 }
 
-export async function startSite() {
+interface Site {
+  url: string;
+  browser: Browser;
+  close(): Promise<unknown>;
+}
+
+export async function startSite(): Promise<Site> {
   const server = await bundler({ logLevel: "silent" });
   const { port } = await server.serve({ servedir: ".", host: "127.0.0.1", port: 0 });
   const browser = await chromium.launch(launchOptions());
@@ -38,7 +51,7 @@ export class Tab {
     page.setDefaultTimeout(TIMEOUT);
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => {
-      // Chromium itself tries an inline style when coloured text is typed over.
+      // One warning is ignored on purpose: Chromium itself tries an inline style when coloured text is typed over.
       if (/^(?!Applying inline style).*Content.Security.Policy/.test(message.text()))
         faults.push(message.text());
     });

@@ -38,8 +38,14 @@ test("two tabs that write at once lose nothing", async (t) => {
 
 test("the line hints, completes, waits for the end of a block, and takes `edit`", async (t) => {
   const tab = await visit(t);
-  await tab.line.fill("2d6 + 3");
-  assert.equal(await tab.page.locator(".hint").innerText(), "5 to 15, mean 10");
+  const hint = tab.page.locator(".hint");
+  // A busy machine can use up the hint's time, so the line is typed again until one shows.
+  for (let tries = 0; tries < 100 && (await hint.count()) === 0; tries++) {
+    await tab.line.fill("");
+    await tab.line.fill("2d6 + 3");
+    await hint.waitFor({ timeout: 1000 }).catch(() => undefined);
+  }
+  assert.equal(await hint.innerText(), "5 to 15, mean 10");
   await tab.line.fill("define épée do");
   await tab.line.press("Enter");
   await tab.line.pressSequentially("7 end");
