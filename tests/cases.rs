@@ -59,7 +59,16 @@ fn manual() {
 fn a_wrong_transcript_fails() {
     let passes = |transcript| Case::new(String::new(), transcript).replay().is_ok();
     assert!(passes(">> 1 + 11\n1...\n>> $none\n! none"));
-    for wrong in [">> 1\n2", ">> 1", ">> 1\n1\n1", ">> $none", ">> $none\n! other", ">> odds d6\n? P 1 1/5"] {
+    for wrong in [
+        ">> odds d6\n? P 1 1/6\n>> 1\n2",
+        ">> odds d6\n? P 1 1/6\n>> $none\n! other",
+        ">> 1\n2",
+        ">> 1",
+        ">> 1\n1\n1",
+        ">> $none",
+        ">> $none\n! other",
+        ">> odds d6\n? P 1 1/5",
+    ] {
         assert!(!passes(wrong), "{wrong}");
     }
 }

@@ -15,6 +15,8 @@
 //! ? P 18 1/216    and the chance of one outcome, written as JSON. With --exact the fraction must match.
 //! anything else   a line of standard output; `...` matches any text, and alone any lines
 //! ```
+//!
+//! A run with `?` lines prints JSON, so it may have neither `!` lines nor any output but `...`.
 
 use std::path::Path;
 use std::sync::Mutex;
@@ -127,6 +129,10 @@ fn unescape(text: &str) -> String {
 
 impl Run {
     fn replay(&self, sandbox: &Sandbox) -> Result<(), String> {
+        if !(self.odds.is_empty() || (self.output.iter().all(|line| line == "...") && self.errors.is_empty()))
+        {
+            return Err("a run with `?` lines cannot check output or errors; split it by @restart".to_owned());
+        }
         let mut arguments = if self.odds.is_empty() { vec![] } else { vec!["--format", "json"] };
         arguments.extend(self.arguments.iter().map(String::as_str));
         let Finished { status, stdout, stderr } = sandbox.pipe(&arguments, &self.input);
