@@ -117,9 +117,10 @@ fn the_odds_equal_every_roll_counted() {
         } else {
             RESET.to_owned()
         };
+        let Some(found) = enumerate::every_roll(&mut session, &reset, "{.main}") else { continue };
+        session.run(&reset);
         let answers =
             [("off", false), ("on", true)].map(|(setting, is_exact)| (odds(&mut session, setting), is_exact));
-        let Some(found) = enumerate::every_roll(&mut session, &reset, "{.main}") else { continue };
         if answers.iter().all(|(odds, _)| is_decisive(&found, odds)) {
             compared += 1;
             with_outcomes += u64::from(found.failures.is_empty());
