@@ -403,6 +403,11 @@ fn a_large_hand_is_sorted_sliced_and_read_by_its_fields() {
             "let d = shuffle [1: 24, 0: 36]; sum $d[1..7] * 100 + sum $d[1..10]".to_owned(),
             "let first = sum draw 7 [1: 24, 0: 36]; $first * 101 + sum draw 3 [1: 24 - $first, 0: 29 + $first]",
         ),
+        (
+            "let a = sort desc 7d10; let b = sort desc 7d10; sum for i in 1..7 do $a[$i] > $b[$i] end"
+                .to_owned(),
+            "beats 7d10 7d10",
+        ),
         ("let p = 10d8; sum highest 2 $p[1..4] - max($p[5..10])".to_owned(), "4d8kh2 - 6d8kh1"),
     ] {
         assert_eq!(fractions(&format!("odds do {program} end")), fractions(&format!("odds do {twin} end")));

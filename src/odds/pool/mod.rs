@@ -11,6 +11,7 @@ mod positions;
 mod read;
 mod replay;
 mod shape;
+mod sorted;
 mod split;
 mod sum;
 mod sweep;

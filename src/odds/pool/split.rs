@@ -38,14 +38,14 @@ impl<W: Weight> Engine<'_, '_, W> {
             pools.values().flat_map(|pool| targets.rows.iter().map(move |it| (pool, it)))
         {
             let reach = reach.times(weight);
-            let cases = match self.as_pool(pool).filter(|shape| shape.is_unchanged()) {
+            let cases = match self.as_pool(pool) {
                 Some(shape) => self.cases(&shape, reading, targets, later)?,
                 None => None,
             };
             let mut answers = Vec::new();
             if let Some(cases) = cases {
                 for (answer, weight, rest) in cases {
-                    let rest = self.forget(rest, later);
+                    let rest = if rest.is_unchanged() { self.forget(rest, later) } else { rest };
                     answers.push((self.atoms.checked(answer), weight, self.lazy_pool(rest)?));
                 }
             } else {
@@ -80,6 +80,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         later: &Demand,
     ) -> Result<Option<Vec<Case<W>>>> {
         match *reading {
+            _ if !shape.is_unchanged() => return self.by_sorted_element(shape, reading, targets, later),
             Reading::Classes(ref probes) => return self.by_class(shape, probes),
             Reading::Slice(from, to) => return self.by_slice(shape, from, to),
             _ => {}
@@ -122,7 +123,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     }
 
     /// Asks for one face after another, from that end, until some die shows it.
-    fn by_extreme(&mut self, shape: &Shape<W>, end: End) -> Result<Vec<Case<W>>> {
+    pub(super) fn by_extreme(&mut self, shape: &Shape<W>, end: End) -> Result<Vec<Case<W>>> {
         let mut faces: Vec<_> = shape.faces().map(|face| face.value).collect();
         faces.order_by(
             |&a, &b| if end == End::Lowest { self.atoms.rank(a, b) } else { self.atoms.rank(b, a) },
