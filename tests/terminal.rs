@@ -173,6 +173,18 @@ fn a_spelling_that_is_hardly_ever_meant_gets_its_note_every_time() {
 }
 
 #[test]
+fn a_slip_at_the_table_gets_a_note_with_the_line_that_was_meant() {
+    let sandbox = Sandbox::new();
+    let mut terminal = shell(&sandbox, &[]);
+    terminal.press("counter hp 20\r");
+    terminal.wait_for("hp 20/20");
+    terminal.press("$hp -5\r");
+    terminal.wait_for("write `$hp -= 5`");
+    terminal.press("r adv 1d20+5\r");
+    terminal.wait_for("write `1d20+5 adv`");
+}
+
+#[test]
 fn the_line_is_coloured_unless_no_color_is_set() {
     for (no_color, expected) in [("", true), ("1", false)] {
         let sandbox = Sandbox::new();
