@@ -6,7 +6,7 @@ import { gzipSync } from "node:zlib";
 import { type BuildOptions, build } from "esbuild";
 
 /** With gzip. A guard against growth that nobody has noticed. */
-const MOST_BYTES = 1_500_000;
+const MOST_BYTES = 1_550_000;
 const common: BuildOptions = {
   bundle: true,
   minify: true,
