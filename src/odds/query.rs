@@ -63,6 +63,14 @@ impl Query {
         Self { changes: Vec::new(), reader }
     }
 
+    /// The position that is read, if the query reads one element and changes nothing first.
+    pub(super) fn position(&self) -> Option<i64> {
+        match self.reader {
+            Reader::Element(position) if self.changes.is_empty() => Some(position),
+            _ => None,
+        }
+    }
+
     pub(super) fn id(&self, number: u32) -> QueryId {
         let reads_order = match &self.reader {
             Reader::Element(_) => true,

@@ -21,7 +21,7 @@ use super::query::{Query, QueryId, Reader};
 use crate::error::{Error, Result};
 use crate::name::Name;
 use crate::pool::Measure;
-use crate::value::{BinaryOp, Die, Number, UnaryOp, Value};
+use crate::value::{BinaryOp, Die, End, Number, UnaryOp, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Object {
@@ -219,6 +219,12 @@ impl Atoms {
             return a.cmp(&b);
         }
         self.element(a).rank(&self.element(b))
+    }
+
+    /// The order that starts at `first`.
+    #[inline]
+    pub(super) fn rank_from(&self, first: End, a: Atom, b: Atom) -> Ordering {
+        if first == End::Lowest { self.rank(a, b) } else { self.rank(b, a) }
     }
 
     /// The value of a list's element or a die's face, which is always a scalar.

@@ -42,9 +42,7 @@ impl Atoms {
             return answer;
         }
         let answer = match self.query(query) {
-            Query { reader: Reader::Element(_), changes } if changes.is_empty() && !self.is_list(atom) => {
-                self.scalar(atom)
-            }
+            query if query.position().is_some() && !self.is_list(atom) => self.scalar(atom),
             query => self.elements(atom).and_then(|elements| self.read_elements(&elements, query)),
         };
         let answer = self.defer(answer);
@@ -54,11 +52,11 @@ impl Atoms {
     }
 
     fn read_elements(&self, elements: &[Element], query: &Query) -> Result<Value> {
-        match query {
-            Query { reader: Reader::Element(position), changes } if changes.is_empty() => {
-                Ok(self.element(elements[List::index(*position, elements.len() as u64)? as usize].value))
+        match query.position() {
+            Some(position) => {
+                Ok(self.element(elements[List::index(position, elements.len() as u64)? as usize].value))
             }
-            _ => {
+            None => {
                 self.unbilled.add_steps(elements.len() as u64);
                 self.read(self.tray(elements), query, &[])
             }

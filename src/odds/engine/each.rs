@@ -181,9 +181,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         let Some(first) = faces_from else {
             return Ok(elements.iter().map(|&(value, _)| Row::from_elem(value, 1)).collect());
         };
-        elements.order_by(|a, b| {
-            if first == End::Lowest { self.atoms.rank(a.0, b.0) } else { self.atoms.rank(b.0, a.0) }
-        });
+        elements.order_by(|a, b| self.atoms.rank_from(first, a.0, b.0));
         let pass = |equal: &[(Atom, usize)]| {
             let count = |list| Atom::whole(equal.iter().filter(|&&(_, own)| own == list).count() as i64);
             [equal[0].0].into_iter().chain((0..lists.len()).map(count)).collect()

@@ -77,14 +77,8 @@ impl<W: Weight> Engine<'_, '_, W> {
         let mut counts = vec![0; shape.groups.len()];
         let mut seen = FxHashSet::default();
         for &(operator, part) in parts {
-            let (BinaryOp::Add, Query { reader: Reader::Element(position), changes }) =
-                (operator, self.atoms.query(part))
-            else {
-                return None;
-            };
-            let index = List::index(*position, size)
-                .ok()
-                .filter(|&index| changes.is_empty() && seen.insert(index))?;
+            let position = self.atoms.query(part).position().filter(|_| operator == BinaryOp::Add)?;
+            let index = List::index(position, size).ok().filter(|&index| seen.insert(index))?;
             counts[shape.locate(index)?.0] += 1;
         }
         let groups = shape.groups.iter().zip(counts).map(|(group, count)| group.with_count(count));
@@ -126,12 +120,10 @@ impl<W: Weight> Engine<'_, '_, W> {
         let (Some(size), true) = (shape.fixed_size(), shape.is_unchanged()) else { return Ok(None) };
         let (mut indices, mut others) = (Vec::new(), Vec::new());
         for &id in ids {
-            match self.atoms.query(id) {
+            match self.atoms.query(id).position() {
                 _ if !id.needs_order => others.push(id),
-                Query { reader: Reader::Element(position), changes } if changes.is_empty() => {
-                    indices.push(List::index(*position, size))
-                }
-                _ => return Ok(None),
+                Some(position) => indices.push(List::index(position, size)),
+                None => return Ok(None),
             }
         }
         let mut distinct: Vec<_> = indices.iter().flatten().copied().collect();

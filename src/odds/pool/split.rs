@@ -79,8 +79,10 @@ impl<W: Weight> Engine<'_, '_, W> {
         targets: &[Atom],
         later: &Demand,
     ) -> Result<Option<Vec<Case<W>>>> {
+        if !shape.is_unchanged() {
+            return self.by_sorted_element(shape, reading, targets, later);
+        }
         match *reading {
-            _ if !shape.is_unchanged() => return self.by_sorted_element(shape, reading, targets, later),
             Reading::Classes(ref probes) => return self.by_class(shape, probes),
             Reading::Slice(from, to) => return self.by_slice(shape, from, to),
             _ => {}
@@ -125,9 +127,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     /// Asks for one face after another, from that end, until some die shows it.
     pub(super) fn by_extreme(&mut self, shape: &Shape<W>, end: End) -> Result<Vec<Case<W>>> {
         let mut faces: Vec<_> = shape.faces().map(|face| face.value).collect();
-        faces.order_by(
-            |&a, &b| if end == End::Lowest { self.atoms.rank(a, b) } else { self.atoms.rank(b, a) },
-        );
+        faces.order_by(|&a, &b| self.atoms.rank_from(end, a, b));
         faces.dedup();
         let mut cases = Vec::new();
         let mut open = vec![(W::one(), shape.clone())];
@@ -228,10 +228,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             return shape;
         }
         let size = groups.iter().map(Group::most).sum();
-        let position = |query: &&Query| match query.reader {
-            Reader::Element(position) if query.changes.is_empty() => List::index(position, size).ok(),
-            _ => None,
-        };
+        let position = |query: &&Query| List::index(query.position()?, size).ok();
         let Some(asked) = queries.iter().map(position).collect::<Option<Vec<_>>>() else {
             return Shape { groups, ..shape };
         };
