@@ -9,14 +9,16 @@ use std::path::{Path, PathBuf};
 use support::cases::{self, Case};
 use support::{files_in, in_project};
 
-/// The files of a folder with that extension. `ROLL_CASES=odds` keeps those with `odds` in their name.
-fn chosen(folder: &str, extension: &str) -> Vec<PathBuf> {
+const MANUAL: [&str; 3] = ["docs", "docs/guides", "docs/reference"];
+
+/// The files of the folders with that extension. `ROLL_CASES=odds` keeps those with `odds` in their name.
+fn chosen(folders: &[&str], extension: &str) -> Vec<PathBuf> {
     let wanted = std::env::var("ROLL_CASES").unwrap_or_default();
-    let mut files = files_in(folder);
+    let mut files = Vec::from_iter(folders.iter().copied().flat_map(files_in));
     files.retain(|path| path.extension().is_some_and(|end| end == extension));
-    assert!(!files.is_empty(), "{folder} holds no .{extension} files");
+    assert!(!files.is_empty(), "{folders:?} hold no .{extension} files");
     let is_wanted = |path: &PathBuf| path.file_name().unwrap().to_string_lossy().contains(&wanted);
-    let is_known = ["tests/cases", "docs"].into_iter().flat_map(files_in).any(|path| is_wanted(&path));
+    let is_known = MANUAL.into_iter().chain(["tests/cases"]).flat_map(files_in).any(|path| is_wanted(&path));
     assert!(is_known, "no transcript or page has `{wanted}` in its name");
     files.retain(is_wanted);
     files
@@ -24,7 +26,9 @@ fn chosen(folder: &str, extension: &str) -> Vec<PathBuf> {
 
 #[test]
 fn transcripts() {
-    cases::replay(&Vec::from_iter(chosen("tests/cases", "cases").iter().flat_map(|file| cases::read(file))));
+    cases::replay(&Vec::from_iter(
+        chosen(&["tests/cases"], "cases").iter().flat_map(|file| cases::read(file)),
+    ));
 }
 
 /// Each fenced block tagged `roll` is a case of its own.
@@ -50,7 +54,7 @@ fn readme() {
 
 #[test]
 fn manual() {
-    let examples = Vec::from_iter(chosen("docs", "md").iter().flat_map(|page| examples(page)));
+    let examples = Vec::from_iter(chosen(&MANUAL, "md").iter().flat_map(|page| examples(page)));
     assert!(!examples.is_empty() || std::env::var_os("ROLL_CASES").is_some(), "the manual has no examples");
     cases::replay(&examples);
 }

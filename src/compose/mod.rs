@@ -12,5 +12,5 @@ pub use mechanic::Mechanic;
 
 /// Runs the examples of the manual's page on the library.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/library.md")]
+#[doc = include_str!("../../docs/reference/library.md")]
 struct LibraryPage;

@@ -15,7 +15,8 @@ const LEFT_OUT = /^\$ |^@flags (?!--seed \d+$)|\w\.(roll|dice|json|csv|md|txt)\b
 
 /** Each example as the lines to type. */
 function examples(): string[] {
-  const pages = ["README.md", ...readdirSync("../docs").map((name) => `docs/${name}`)];
+  const manual = readdirSync("../docs", { recursive: true });
+  const pages = ["README.md", ...manual.map((path) => `docs/${path}`)];
   const texts = pages
     .filter((name) => name.endsWith(".md"))
     .map((name) => readFileSync(`../${name}`, "utf8"));

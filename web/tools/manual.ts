@@ -1,6 +1,7 @@
 /** Makes the page's manual from the Markdown in `docs/`. */
 
 import { readdirSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { Marked, type RendererObject } from "marked";
 import type { Example, ManualPage } from "../src/manual/pages.ts";
 
@@ -11,16 +12,22 @@ const NEEDS_MORE = /^\$ |^@restart|^>> .*\w\.(roll|dice|anydice|json|ya?ml|csv|m
 
 const escaped = (text: string): string => text.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
+/** No two pages have the same file name, so the folder is left out. */
+const pageName = (path: string): string => basename(path, ".md");
+
 /** The pages in the order in which the README names them. */
 export function manualPages(): ManualPage[] {
   const readme = readFileSync("../README.md", "utf8");
-  const place = (name: string) => `${readme} docs/${name}.md`.indexOf(`docs/${name}.md`);
-  const files = readdirSync("../docs").filter((file) => file.endsWith(".md"));
-  const names = files.map((file) => file.slice(0, -".md".length)).filter((name) => !LEFT_OUT.includes(name));
-  return names
+  const place = (path: string) => `${readme} docs/${path}`.indexOf(`docs/${path}`);
+  const paths = readdirSync("../docs", { recursive: true, encoding: "utf8" }).filter(
+    (path) => path.endsWith(".md") && !LEFT_OUT.includes(pageName(path)),
+  );
+  const names = paths.map(pageName);
+  return paths
     .sort((a, b) => place(a) - place(b))
-    .map((name) => {
-      const source = readFileSync(`../docs/${name}.md`, "utf8");
+    .map((path) => {
+      const name = pageName(path);
+      const source = readFileSync(`../docs/${path}`, "utf8");
       const html = new Marked({ renderer: renderer(name, names) }).parse(source, { async: false });
       const title = /^# (.*)/.exec(source)?.[1]?.replaceAll("`", "") ?? name;
       return { name, title, html: html.replaceAll("<table>", '<table tabindex="0">') };
@@ -40,7 +47,7 @@ function renderer(page: string, pages: string[]): RendererObject {
     link({ href, tokens }) {
       const words = this.parser.parseInline(tokens);
       const [file, heading = ""] = href.split("#");
-      const name = file ? file.replace(/\.md$/, "") : page;
+      const name = file ? pageName(file) : page;
       return pages.includes(name)
         ? `<a href="#manual" data-page="${name}" data-heading="${escaped(heading)}">${words}</a>`
         : words;

@@ -1,4 +1,4 @@
-//! Keeps `docs/reference.md` equal to the tables that the shell itself uses.
+//! Keeps `docs/reference/verbs.md` equal to the tables that the shell itself uses.
 
 use std::fmt::Write;
 
@@ -34,11 +34,11 @@ fn page() -> Result<String, std::fmt::Error> {
 
 #[test]
 fn the_reference_page_is_current() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference.md");
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference/verbs.md");
     let page = page().unwrap();
     if std::env::var_os("ROLL_WRITE_DOCS").is_some() {
         std::fs::write(path, &page).unwrap();
     }
     let written = std::fs::read_to_string(path).unwrap().replace('\r', "");
-    assert!(written == page, "docs/reference.md is out of date: run the tests with ROLL_WRITE_DOCS=1");
+    assert!(written == page, "docs/reference/verbs.md is out of date: run the tests with ROLL_WRITE_DOCS=1");
 }

@@ -39,7 +39,7 @@ export class Manual {
       this.menu.replaceChildren(
         ...this.pages.map(({ name, title }) => element("option", { value: name }, title)),
       );
-      this.show(box("odds").hidden ? "player" : "designers");
+      this.show(box("odds").hidden ? "player" : "designer");
     }
     this.setOpen(true);
     this.menu.focus();
