@@ -14,7 +14,7 @@ define hurt(who, amount) $who.hp -= $amount
 define ysa.swing 1d20 + 3
 "#;
 
-const QUESTIONS: [&str; 12] = [
+const QUESTIONS: [&str; 21] = [
     "do .hurt(draw $rat, 1d3); size $rat end",
     "do .hurt(draw $rat, 2); .hurt(draw shuffle $rat, 1d2); $rat1.hp * 10 + $rat2.hp end",
     "do $target.hp -= 1d2; $rat2.hp end",
@@ -27,6 +27,15 @@ const QUESTIONS: [&str; 12] = [
     "do .dnd.blast($rat, 12, 2); size $rat end",
     "do $hp -= 1d3; if 1d2 == 1 then reset ysa end; $hp + 100 * chance(1d10 <= $ysa.hp) end",
     "do $bag += 1d2; $bag -= 2; size $bag end",
+    "do .dnd.temp_hp(draw [$ogre, $ysa], 1d3 - 1); .dnd.damage([$ogre, $ysa], 1d3); $ogre.hp * 10 + $hp end",
+    "do if 1d2 == 1 then counter ogre.temp_hp 2 end; .dnd.damage($ogre, 3); $ogre.hp end",
+    "do if 1d2 == 1 then save persist ogre.rage 1 end; size $ogre.names end",
+    "do counter ward 1d3; $ward -= 2; $ward += 1d4; $ward * 10 + $ward.full end",
+    "do counter ysa.hp 1d4 * 3; $hp -= -1; let before = $hp; reset ysa; $before * 100 + $hp end",
+    "do counter doom 0/2; $doom += 1d3; counter doom 1d2; let now = $doom; reset doom; $now * 10 + $doom end",
+    "do let top = 1d2 + 1; counter ward 1/$top; reset ward; save persist ward $ward - 1d2; $ward end",
+    "do for who in [draw [$ogre, $ysa]] do $who.hp -= 1; reset who end; $ysa.hp end",
+    "do .dnd.heal([$ysa, $rat1], 1d4); counter $target.rage -2..3 from 1d2; $hp * 10 + $rat2.rage end",
 ];
 
 #[derive(Default)]

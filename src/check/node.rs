@@ -309,7 +309,7 @@ impl Checker<'_> {
     fn command(&mut self, command: &Command) -> Kind {
         match command {
             Command::Define(definition) => self.define(definition),
-            Command::Rolling(verb, _, operands) => {
+            Command::Verb(verb, _, operands) => {
                 for &operand in operands {
                     if verb.0 == "deck" {
                         self.list_rows(operand);
@@ -318,7 +318,6 @@ impl Checker<'_> {
                     self.keeping_stack(|this| this.shown(operand, want));
                 }
             }
-            Command::Verb(..) => {}
         }
         self.opaque();
         Kind::number()

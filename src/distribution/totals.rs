@@ -4,7 +4,7 @@ use super::{Odds, Outcome};
 use crate::value::{Number, Value};
 
 /// A chance, and whether it is a certainty, which a float that rounds to 1 cannot tell.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Share {
     pub(crate) chance: f64,
     pub(crate) is_certain: bool,

@@ -1,5 +1,7 @@
 //! Rolls side by side, and which of two wins.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Odds, Share};
 use crate::value::Value;
 
@@ -7,10 +9,11 @@ use crate::value::Value;
 #[derive(Clone, Debug)]
 pub struct Versus {
     pub(crate) series: Vec<Odds>,
+    pub(crate) contest: Option<Contest>,
 }
 
-/// The chances that the first of two independent rolls is greater, equal and less.
-#[derive(Clone, Copy, Debug)]
+/// The chances that the first of two rolls is greater, equal and less.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Contest {
     pub(crate) greater: Share,
     pub(crate) equal: Share,
@@ -18,6 +21,10 @@ pub(crate) struct Contest {
 }
 
 impl Versus {
+    pub(crate) fn of_independent(series: Vec<Odds>) -> Self {
+        Self { contest: Contest::between(&series), series }
+    }
+
     /// The odds of each roll, in the order asked.
     pub fn series(&self) -> &[Odds] {
         &self.series
@@ -25,8 +32,15 @@ impl Versus {
 }
 
 impl Contest {
+    /// From the odds of the sign of the first roll less the second.
+    pub(crate) fn of_signs(signs: &Odds) -> Self {
+        let [greater, equal, less] =
+            [1, 0, -1].map(|sign| signs.chance(sign)).map(|it| signs.share(it, (it > 0.0).into()));
+        Self { greater, equal, less }
+    }
+
     /// `None` unless there are two series, both of numbers.
-    pub(crate) fn between(series: &[Odds]) -> Option<Self> {
+    fn between(series: &[Odds]) -> Option<Self> {
         let [first, second] = series else { return None };
         let is_numeric =
             |odds: &Odds| odds.outcomes.iter().all(|outcome| matches!(outcome.value, Value::Number(_)));

@@ -37,16 +37,15 @@ pub(crate) enum Lifetime {
 #[derive(Clone, Debug)]
 pub(crate) enum Command {
     Define(Definition),
-    Verb(CommandVerb, Vec<Word>),
-    /// A verb with expressions among its words. The session rolls each as often as the verb needs.
-    Rolling(CommandVerb, Vec<Word>, Vec<NodeId>),
+    /// A verb, its words, and the expressions among them. The session rolls each as often as the verb needs.
+    Verb(CommandVerb, Vec<Word>, Vec<NodeId>),
 }
 
 impl Node {
     /// `set modifier …` changes how the rest of a script is read.
     pub(crate) fn reading_set(&self) -> Option<Reading> {
         let Self::Command(command) = self else { return None };
-        let Command::Verb(CommandVerb("set"), words) = &**command else { return None };
+        let Command::Verb(CommandVerb("set"), words, _) = &**command else { return None };
         let [name, value] = &words[..] else { return None };
         Reading::parse(&value.text).filter(|_| name.text.eq_ignore_ascii_case("modifier"))
     }

@@ -6,15 +6,16 @@
 
 mod commands;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::commands::Commands;
-pub(crate) use self::commands::{Effect, Start};
+pub(crate) use self::commands::{Effect, Levels, Start, Subject};
 use super::{
     Callee, Closure, Command, Global, Holding, Lifetime, Member, Modifier, Names, Node, NodeId, Pool,
-    PoolSource, Program, Sides, Slot, rules,
+    PoolSource, Program, Sides, Slot, as_field, rules,
 };
 use crate::error::Result;
 use crate::name::Name;
@@ -50,20 +51,8 @@ impl<'a> FixedNames<'a> {
         let mut visit = |program: &Arc<Program>, id, names: &mut dyn Names| {
             match &program[id] {
                 Node::Command(command) => {
-                    let effect =
-                        names.namespaces().and_then(|namespaces| namespaces.effect(command, program));
-                    let operands = match effect {
-                        Some(Ok(Effect::Deck { cards, .. })) => vec![cards],
-                        _ => Vec::new(),
-                    };
-                    match effect {
-                        Some(effect) => {
-                            effect.and_then(|effect| uses.commands.note(program, id, effect, names))
-                        }
-                        None => names.dry_run(command),
-                    }
-                    .map_err(|error| program.blame(id, error))?;
-                    return Ok(operands);
+                    let operands = uses.note_command(program, id, command, names);
+                    return operands.map_err(|error| program.blame(id, error));
                 }
                 Node::Call(callee, _) if !programs.contains_key(callee) => {
                     programs.insert(callee.clone(), names.program(callee));
@@ -72,7 +61,7 @@ impl<'a> FixedNames<'a> {
             }
             Ok(Vec::new())
         };
-        // A walk passes over the operands of commands, so those of `deck` are walked afterwards.
+        // A walk passes over the operands of commands, so those are walked afterwards.
         let mut due = vec![(program.clone(), root)];
         let mut walked = FxHashSet::default();
         while let Some((program, root)) = due.pop() {
@@ -84,7 +73,8 @@ impl<'a> FixedNames<'a> {
             })?;
         }
         uses.note_closures(program);
-        uses.commands.check(names)?;
+        uses.commands.settle(&uses.creatures, names)?;
+        uses.note_new_names(names);
         for called in programs.values_mut().flatten() {
             *called = uses.rewritten(called);
         }
@@ -136,6 +126,8 @@ struct Uses {
     saved: FxHashSet<Name>,
     /// Those of them that are stored decks, which `save persist` cannot replace.
     saved_decks: FxHashSet<Name>,
+    /// By `CREATURE.names`: the variables that a creature has or may get, for each that may get some.
+    growing: FxHashMap<Name, BTreeSet<String>>,
     reads_natural: bool,
     commands: Commands,
 }
@@ -146,7 +138,7 @@ impl Uses {
             self.saved.insert(name.clone());
             self.saved_decks.extend((names.holding(name) == Holding::Deck).then(|| name.clone()));
         }
-        self.commands.note_update(&program[id], names);
+        self.commands.note_update(&program[id]);
         for global in program.globals_read(id) {
             if !self.seen.insert(global.clone()) {
                 continue;
@@ -162,6 +154,40 @@ impl Uses {
                 members.iter().for_each(|member| self.note_value(&Value::creature(&member.name)));
                 self.groups.insert(name, members);
             }
+        }
+    }
+
+    /// Gives the operands that the command will evaluate.
+    fn note_command(
+        &mut self,
+        program: &Program,
+        id: NodeId,
+        command: &Command,
+        names: &mut dyn Names,
+    ) -> Result<Vec<NodeId>> {
+        let Some(effect) = names.namespaces().and_then(|it| it.effect(command, program)).transpose()? else {
+            return names.dry_run(command).map(|()| Vec::new());
+        };
+        for subject in effect.subjects() {
+            if let Some(Node::Global(holder)) = &subject.holder {
+                names.find(holder).inspect(|value| self.note_value(value));
+            }
+        }
+        let operands = effect.operands();
+        self.commands.effects.insert(&program[id], effect);
+        Ok(operands)
+    }
+
+    /// Any variable that the question makes in a namespace may go to any of its creatures.
+    fn note_new_names(&mut self, names: &mut dyn Names) {
+        let made = self.saved.iter().chain(self.commands.declared());
+        let made =
+            BTreeSet::from_iter(made.filter_map(|name| Some(name.key().split_once('.')?.1.to_owned())));
+        for creature in self.creatures.iter().filter(|_| !made.is_empty()) {
+            let list = creature.child("names");
+            let Some(Value::List(stored)) = names.find(&Global::Variable(list.clone())) else { continue };
+            made.iter().for_each(|own| _ = self.commands.watch(&creature.child(own), names));
+            self.growing.insert(list, stored.iter().map(Value::to_string).chain(made.clone()).collect());
         }
     }
 
@@ -185,14 +211,14 @@ impl Uses {
     fn rewritten(&self, program: &Arc<Program>) -> Arc<Program> {
         let has_names =
             !self.creatures.is_empty() || !self.aliases.is_empty() || !self.saved_decks.is_empty();
-        if !has_names && !self.reads_natural && self.commands.is_empty() {
+        if !has_names && !self.reads_natural && self.commands.effects.is_empty() {
             return program.clone();
         }
         let mut rewriter = Rewriter { uses: self, program: Program::clone(program), span: Span::new(0, 0) };
         for id in program.ids() {
             rewriter.span = program.span(id);
             if let Some(node) = rewriter.replacement(program, id) {
-                Arc::make_mut(&mut rewriter.program.nodes)[id.index()].0 = node;
+                rewriter.program.replace(id, node);
             }
         }
         for (_, closure) in &mut rewriter.program.closures {
@@ -230,12 +256,14 @@ impl Rewriter<'_> {
                 let name = node.variable()?;
                 let owner = name.owner();
                 match self.uses.groups.get(name) {
-                    _ if self.uses.saved.contains(name) && !self.is_saved_owner(owner.as_ref()) => None,
+                    _ if self.uses.saved.contains(name) && !self.is_saved_owner(owner.as_ref()) => {
+                        Some(self.on_variable(node, name.clone()))
+                    }
                     Some(members) => self.on_group(node, members),
                     None if has_creatures && self.is_saved_owner(owner.as_ref()) => {
                         Some(self.through(Node::Global(Global::Variable(owner?)), node.clone()))
                     }
-                    None => self.uses.aliases.get(name).map(|real| node.for_variable(real.clone())),
+                    None => Some(self.on_variable(node, self.uses.aliases.get(name).unwrap_or(name).clone())),
                 }
             }
         }
@@ -245,10 +273,45 @@ impl Rewriter<'_> {
         owner.is_some_and(|owner| self.uses.saved.contains(owner))
     }
 
+    /// What `node` does, done to the variable that has this very name.
+    fn on_variable(&mut self, node: &Node, name: Name) -> Node {
+        match (node, self.uses.growing.get(&name).zip(as_field(&name))) {
+            (Node::Global(_), Some((owns, (creature, _)))) => {
+                let list = |texts: &[&str]| {
+                    Node::Constant(Value::List(List::of(texts.iter().map(|&text| text.into()))))
+                };
+                let element = |own: &String| {
+                    let element = self.if_made(&creature.child(own), list(&[own]), list(&[]));
+                    self.add(element)
+                };
+                Node::Pool(Pool::of(PoolSource::Elements(owns.iter().map(element).collect())))
+            }
+            _ => self.with_bookkeeping(node.for_variable(name)),
+        }
+    }
+
     fn add(&mut self, node: Node) -> NodeId {
-        let nodes = Arc::make_mut(&mut self.program.nodes);
-        nodes.push((node, self.span));
-        NodeId(nodes.len() as u32 - 1)
+        self.program.add(node, self.span)
+    }
+
+    fn binary(&mut self, left: Node, operator: BinaryOp, right: Node) -> Node {
+        Node::Chain(self.add(left), vec![(operator, self.add(right))])
+    }
+
+    fn compare(&mut self, left: Node, comparison: Comparison, right: Node) -> Node {
+        self.binary(left, BinaryOp::Compare(comparison), right)
+    }
+
+    fn either(&mut self, condition: Node, then: Node, otherwise: Node) -> Node {
+        Node::If { branches: vec![(self.add(condition), self.add(then))], otherwise: self.add(otherwise) }
+    }
+
+    /// Adds a step that evaluates `value` once, and gives the node that reads it back.
+    fn bound(&mut self, value: Node, steps: &mut Vec<NodeId>) -> Node {
+        let value = self.add(value);
+        let (step, read) = self.kept(value);
+        steps.push(step);
+        read
     }
 
     /// A step that keeps the value of `operand`, and the node that reads it back.
@@ -262,11 +325,10 @@ impl Rewriter<'_> {
     fn by_creature(&mut self, owner: &Node, mut arm: impl FnMut(&mut Self, Option<&Name>) -> Node) -> Node {
         let mut branches = Vec::new();
         for creature in &self.uses.creatures {
-            let (found, wanted) =
-                (self.add(owner.clone()), self.add(Node::Constant(Value::creature(creature))));
-            let is_it = self.add(Node::Chain(found, vec![(BinaryOp::Match(Comparison::Equal), wanted)]));
+            let wanted = Node::Constant(Value::creature(creature));
+            let is_it = self.binary(owner.clone(), BinaryOp::Match(Comparison::Equal), wanted);
             let body = arm(self, Some(creature));
-            branches.push((is_it, self.add(body)));
+            branches.push((self.add(is_it), self.add(body)));
         }
         let otherwise = arm(self, None);
         Node::If { branches, otherwise: self.add(otherwise) }
@@ -283,12 +345,11 @@ impl Rewriter<'_> {
             operand = Some(read);
         }
         let choice = self.by_creature(&owner, |rewriter, creature| {
-            let mut arm =
-                creature.map_or_else(|| inner.clone(), |it| inner.for_variable(written.owned_by(it)));
+            let mut arm = inner.clone();
             if let Some((id, read)) = arm.operand_mut().zip(operand.clone()) {
                 *id = rewriter.add(read);
             }
-            arm
+            rewriter.on_variable(&arm, creature.map_or_else(|| written.clone(), |it| written.owned_by(it)))
         });
         steps.push(self.add(choice));
         Node::Sequence(steps)
@@ -297,7 +358,10 @@ impl Rewriter<'_> {
     fn field(&mut self, record: NodeId, field: &Name) -> Node {
         let (step, owner) = self.kept(record);
         let choice = self.by_creature(&owner, |rewriter, creature| match creature {
-            Some(creature) => Node::Global(Global::Variable(creature.child(field.key()))),
+            Some(creature) => {
+                let name = creature.child(field.key());
+                rewriter.on_variable(&Node::Global(Global::Variable(name.clone())), name)
+            }
             None => Node::Field(rewriter.add(owner.clone()), field.clone()),
         });
         Node::Sequence(vec![step, self.add(choice)])
@@ -315,13 +379,13 @@ impl Rewriter<'_> {
     }
 
     fn if_standing(&mut self, Member { name, hit_points }: &Member) -> NodeId {
-        let present = self.add(Node::Constant(Value::List(List::of([Value::creature(name)]))));
-        let Some(hit_points) = hit_points else { return present };
-        let left = self.add(Node::Global(Global::Variable(hit_points.clone())));
-        let zero = self.add(Node::Constant(Value::ZERO));
-        let stands = self.add(Node::Chain(left, vec![(BinaryOp::Compare(Comparison::Greater), zero)]));
-        let absent = self.add(Node::Constant(Value::List(List::default())));
-        self.add(Node::If { branches: vec![(stands, present)], otherwise: absent })
+        let mut present = Node::Constant(Value::List(List::of([Value::creature(name)])));
+        if let Some(hit_points) = hit_points {
+            let left = Node::Global(Global::Variable(hit_points.clone()));
+            let stands = self.compare(left, Comparison::Greater, Node::Constant(Value::ZERO));
+            present = self.either(stands, present, Node::Constant(Value::List(List::default())));
+        }
+        self.add(present)
     }
 
     /// A term of d20s, which also saves the last of them that it keeps.

@@ -28,7 +28,7 @@ pub(crate) use self::boost::{Boost, Boosts, Targets};
 pub(crate) use self::call::{Closure, Parameter, Passing};
 pub(crate) use self::case::Lookup;
 pub(crate) use self::command::*;
-pub(crate) use self::creatures::{Effect, FixedNames, Start, is_natural};
+pub(crate) use self::creatures::{Effect, FixedNames, Levels, Start, Subject, is_natural};
 pub(crate) use self::editing::{CheckedCopy, Link, Written};
 pub(crate) use self::inquiry::*;
 pub(crate) use self::names::*;

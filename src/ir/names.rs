@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Command, Effect, Link, Program, Word};
+use super::{Command, Effect, Link, Program, Start, Word};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::name::Name;
 use crate::value::{Number, Value};
@@ -94,8 +94,11 @@ pub(crate) trait Namespaces {
     /// All those that a name such as `$goblin` lists while they stand.
     fn group(&self, name: &Name) -> Option<Vec<Member>>;
 
-    /// What a command of `program` would do to variables, if it is a `counter`, a `deck` or a `reset`.
+    /// What a command of `program` would do, if the odds can follow that.
     fn effect(&self, command: &Command, program: &Program) -> Option<Result<Effect>>;
+
+    /// The stored counters and decks that `reset` would reach in a namespace.
+    fn starts(&self, namespace: &Name) -> Result<Vec<Start>>;
 }
 
 pub(crate) trait Names {

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::odds::{self, Summary};
 use super::terminal::is_unprintable;
-use crate::distribution::{Contest, Odds, Options, Sweep};
+use crate::distribution::{Odds, Options, Sweep, Versus};
 use crate::error::{Error, excerpt};
 use crate::reply::{Message, Reply, Role, Roll, Styled, Thrown};
 use crate::value::{Number, Value};
@@ -19,7 +19,7 @@ pub(super) fn write(reply: &Reply) -> String {
         Reply::Result(roll) => line(&result(roll)),
         Reply::Message(said) => line(&message(said)),
         Reply::Odds(odds) => line(&distribution(odds)),
-        Reply::Comparison(versus) => line(&comparison(versus.series())),
+        Reply::Comparison(versus) => line(&comparison(versus)),
         Reply::Sweep(swept) => line(&sweep(swept)),
         Reply::Outputs(outputs) => {
             Vec::from_iter(outputs.iter().map(|odds| line(&distribution(odds)))).join("\n")
@@ -268,8 +268,8 @@ struct ContestJson {
     less: f64,
 }
 
-fn comparison(series: &[Odds]) -> impl Serialize {
-    let contest = Contest::between(series).map(|contest| ContestJson {
+fn comparison(Versus { series, contest }: &Versus) -> impl Serialize {
+    let contest = contest.map(|contest| ContestJson {
         greater: contest.greater.chance,
         equal: contest.equal.chance,
         less: contest.less.chance,

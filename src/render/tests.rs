@@ -4,7 +4,7 @@ use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
 use super::*;
-use crate::distribution::{Fraction, Odds, Outcome, Versus};
+use crate::distribution::{Fraction, Odds, Outcome};
 use crate::error::{Code, Error};
 use crate::reply::{Message, Role, Roll};
 use crate::source::{Origin, Source, Span};
@@ -46,7 +46,7 @@ fn replies_holding(text: &str) -> Vec<Reply> {
         result(text, Styled::of(Role::Total, text)),
         Reply::Message(Message::of(Styled::of(Role::Text, text))),
         Reply::Error(Error::new(Code::Syntax, text).with_help(text).at(&source, Span::new(1, 3))),
-        Reply::Comparison(Versus { series: vec![table.clone(), table.clone()] }),
+        Reply::versus(vec![table.clone(), table.clone()]),
         Reply::Odds(table),
     ]
 }
@@ -198,7 +198,7 @@ fn exact_fractions_are_shown_and_summed_in_bins() {
 fn tables_fit_their_width() {
     let simulated = Odds { trials: Some(1000), ..dice(3, 6) };
     let mut replies = replies_holding(&"猫 word".repeat(100)).split_off(3);
-    replies.push(Reply::Comparison(Versus { series: (1..9).map(|count| dice(count, 20)).collect() }));
+    replies.push(Reply::versus((1..9).map(|count| dice(count, 20)).collect()));
     replies.extend([dice(100, 6), simulated, Odds::default()].map(Reply::Odds));
     for (table, width) in replies.iter().flat_map(|table| [40, 60, 80, 200].map(|width| (table, width))) {
         let text = reply(table, &Options { format: Format::Text, color: false, width });
@@ -217,7 +217,7 @@ fn a_simulation_gives_wilson_intervals() {
 
 #[test]
 fn a_comparison_says_who_wins() {
-    let reply = Reply::Comparison(Versus { series: vec![dice(1, 4), dice(1, 2)] });
+    let reply = Reply::versus(vec![dice(1, 4), dice(1, 2)]);
     assert!(reply.to_string().ends_with("A > B 62.50%  A = B 25.00%  A < B 12.50%"), "{reply}");
     assert_eq!(parsed(&reply)["greater"], 0.625);
 }

@@ -10,7 +10,7 @@ pub(crate) use note::{Note, Topic};
 pub(crate) use styled::{Role, Styled};
 pub(crate) use thrown::Thrown;
 
-use crate::distribution::{Layout, Odds, Sweep, Versus, View};
+use crate::distribution::{Contest, Layout, Odds, Sweep, Versus, View};
 use crate::error::Error;
 use crate::value::Value;
 
@@ -39,7 +39,7 @@ impl Reply {
     pub(crate) fn versus(series: Vec<Odds>) -> Self {
         match <[Odds; 1]>::try_from(series) {
             Ok([only]) => Self::Odds(only),
-            Err(several) => Self::Comparison(Versus { series: several }),
+            Err(several) => Self::Comparison(Versus::of_independent(several)),
         }
     }
 
@@ -50,6 +50,11 @@ impl Reply {
             Ok([only]) => Self::Odds(only),
             Err(several) => Self::Outputs(several),
         }
+    }
+
+    /// Which of two compared rolls wins.
+    pub(crate) fn contest(&self) -> Option<Contest> {
+        if let Self::Comparison(versus) = self { versus.contest } else { None }
     }
 
     /// The odds that it holds, if any.

@@ -11,6 +11,7 @@ use crate::ir::{Callee, Command, Global, Holding, Inquiry, Lifetime, Names, Prog
 use crate::name::Name;
 use crate::random::Dice;
 use crate::reply::{Message, Reply, Styled};
+use crate::source::Span;
 use crate::value::{BinaryOp, Value};
 
 /// Where a command or an inquiry stands.
@@ -18,6 +19,13 @@ pub(crate) struct Site<'a> {
     pub(crate) program: &'a Arc<Program>,
     pub(crate) locals: &'a [Option<Value>],
     pub(crate) stack: &'a Stack,
+}
+
+impl Site<'_> {
+    /// Points `error` at a part of the command, such as one of its words.
+    pub(crate) fn blame(&self, span: Span, error: Error) -> Error {
+        error.at(&self.program.source, span)
+    }
 }
 
 /// How a variable came by its new value.

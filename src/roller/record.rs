@@ -130,7 +130,8 @@ impl Roller<'_> {
 
     /// Whether the latest line since `start` ends in `value`.
     fn has_printed(&self, value: &Value, start: Moment) -> bool {
-        let Some(Event::Line(line, _)) = self.transcript.latest_since(start.events) else { return false };
+        let latest = self.transcript.events[start.events..].iter().rfind(|it| matches!(it, Event::Line(..)));
+        let Some(Event::Line(line, _)) = latest else { return false };
         let is_last_word = |text: &str| {
             let before = text.trim_end().strip_suffix(&value.to_string());
             before.is_some_and(|before| !before.ends_with(|c: char| c.is_alphanumeric() || c == '-'))

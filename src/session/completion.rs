@@ -60,7 +60,7 @@ impl Session {
             ["help"] => owned(&mut verbs::help_topics()),
             ["edit"] => scope.all_names().into_iter().filter(|name| name.starts_with('.')).collect(),
             ["counter" | "deck"] | ["reset", ..] => {
-                let tracked = Variable::tracked(&scope.draft, |_| true).into_iter();
+                let tracked = Variable::tracked(&scope.draft).into_iter();
                 let wanted = tracked.filter(|(_, variable)| [variable.kind(), "reset"].contains(&words[0]));
                 wanted.map(|(name, _)| name.key().to_owned()).collect()
             }

@@ -25,14 +25,8 @@ enum Use {
 
 impl Stage<'_> {
     /// What the operand changes is reported before the verb's own answer.
-    pub(super) fn roll_operand(
-        &mut self,
-        program: &Arc<Program>,
-        operand: NodeId,
-        locals: &[Option<Value>],
-        site: &Site<'_>,
-    ) -> Result<Roll> {
-        self.run(program, operand, locals, Use::Value, site)
+    pub(super) fn roll_operand(&mut self, operand: NodeId, site: &Site<'_>) -> Result<Roll> {
+        self.run(site.program, operand, site.locals, Use::Value, site)
     }
 
     fn run(
@@ -64,12 +58,7 @@ impl Stage<'_> {
         rolled
     }
 
-    /// The value of an expression that the scanner took as raw words.
-    pub(super) fn evaluate(&mut self, span: Span, site: &Site<'_>) -> Result<Value> {
-        self.roll_span(span, site)?.value.total()
-    }
-
-    /// The roll of such an expression, which sees the site's local variables.
+    /// The roll of an expression that the scanner took as raw words. It sees the site's local variables.
     pub(super) fn roll_span(&mut self, span: Span, site: &Site<'_>) -> Result<Roll> {
         let rolled = self.roll_text(site.program.source.slice(span), &named_locals(site, span), site);
         rolled.map_err(|error| error.moved_to(&site.program.source, span))

@@ -54,7 +54,7 @@ impl Session {
         let is_brief = |node: &Node| match node {
             Node::Command(command) => match &**command {
                 Command::Define(_) => true,
-                Command::Verb(CommandVerb(verb), _) | Command::Rolling(CommandVerb(verb), ..) => {
+                Command::Verb(CommandVerb(verb), ..) => {
                     ["counter", "deck", "reset", "restore", "forget"].contains(verb)
                 }
             },

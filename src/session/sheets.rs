@@ -80,6 +80,6 @@ impl Statement for Stage<'_> {
     }
 
     fn evaluate(&mut self, span: Span, site: &Site<'_>) -> Result<Value> {
-        Stage::evaluate(self, span, site)
+        self.roll_span(span, site)?.value.total()
     }
 }

@@ -10,15 +10,16 @@ use super::macros::Answers;
 use super::memory::{EntryParts, Sources};
 use super::scope::{Checkpoint, Scope};
 use super::settings::Choice;
-use super::{Flow, Listener};
+use super::{Flow, Listener, games};
 use crate::budget::{Budget, Cancel};
 use crate::check::{self, Want};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ir::{Callee, Command, Global, Holding, Inquiry, Lifetime, Names, Namespaces, Node, Program};
 use crate::name::Name;
 use crate::random::Dice;
 use crate::reply::{Message, Note, Reply, Role, Roll, Styled, Topic};
 use crate::roller::{Change, Finished, Host, Roller, Site, Stack};
+use crate::source::Origin;
 use crate::store::{Draft, Section, StepId};
 use crate::transcript::{Page, Reader};
 use crate::value::Value;
@@ -127,9 +128,12 @@ impl<'a> Stage<'a> {
         let limits = self.scope.settings.limits;
         let stack = self.scope.memory.stack.clone();
         let mut budget = self.scope.budget(self.cancel);
-        let checked = Arc::new(check::statement(Program::clone(program), Want::Whole, &mut self.scope)?);
+        let checked = check::statement(Program::clone(program), Want::Whole, &mut self.scope).map(Arc::new);
+        let finished = checked.and_then(|checked| {
+            Roller::new(&mut self, &mut budget, limits, stack).perform(&checked, checked.root, &[])
+        });
         let Finished { value, transcript, stack } =
-            Roller::new(&mut self, &mut budget, limits, stack).perform(&checked, checked.root, &[])?;
+            finished.map_err(|error| self.outside_games(error, program))?;
         self.write_variables()?;
         let is_logged = self.scope.is_logging()
             && (self.effects.has_rolled
@@ -169,6 +173,20 @@ impl<'a> Stage<'a> {
             answers,
             effects: self.effects,
         })
+    }
+
+    /// The user cannot mend a built-in game, so an error inside one is shown at the statement, without its edits.
+    fn outside_games(&self, error: Error, statement: &Program) -> Error {
+        let Some(Origin::Procedure(name)) = error.place().map(|place| &place.source.origin) else {
+            return error;
+        };
+        let name = &Name::new(name);
+        if games::definition(name).is_none() || self.scope.draft.has(Section::Procedures, name.key()) {
+            return error;
+        }
+        let game = name.key().split('.').next().unwrap_or_default();
+        let help = error.advice().map_or_else(|| format!("`help {game}` shows what it takes"), str::to_owned);
+        error.moved_to(&statement.source, statement.span(statement.root)).with_help(help)
     }
 
     /// Adds the session's own remarks and fields to what the statement printed.

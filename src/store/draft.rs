@@ -55,6 +55,11 @@ impl Draft {
         self.fault.as_ref()
     }
 
+    /// For what must not take a store that cannot be read for an empty one.
+    pub(crate) fn readable(&self) -> Result<&Self, Error> {
+        self.fault.clone().map_or(Ok(self), Err)
+    }
+
     pub(crate) fn get(&self, section: Section, key: &str) -> Option<Json> {
         let key = (section, key.to_owned());
         self.writes.get(&key).cloned().unwrap_or_else(|| {

@@ -1,7 +1,7 @@
 //! A whole number that stays within a range: hit points, spell slots, a clock, momentum.
 
 use crate::error::{Code, Error, Result};
-use crate::ir::Bounds;
+use crate::ir::{Bounds, Levels};
 use crate::value::Number;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,7 +21,25 @@ impl Counter {
         Ok(Self { left: full, bounds: Bounds { least: Number::ZERO, full }, start: full })
     }
 
-    pub(crate) fn ranging(bounds: Bounds, start: Number) -> Result<Self> {
+    /// What `counter NAME …` makes, in place of any `old` one.
+    pub(crate) fn declared(least: Option<Number>, levels: Levels<Number>, old: Option<Self>) -> Result<Self> {
+        match levels {
+            Levels::Full(full) => match old {
+                Some(old) if full >= old.bounds.least => old.with_full(full),
+                _ => Self::new(full),
+            },
+            Levels::Part { left, full, start } => {
+                // One that starts empty is a clock.
+                let usual = if left == Number::ZERO { left } else { full };
+                Self::ranging(Self::new(full)?.bounds, start.unwrap_or(usual))?.at(left)
+            }
+            Levels::Range { full, start } => {
+                Self::ranging(Bounds { least: least.unwrap_or(Number::ZERO), full }, start.unwrap_or(full))
+            }
+        }
+    }
+
+    pub(super) fn ranging(bounds: Bounds, start: Number) -> Result<Self> {
         let Bounds { least, full } = bounds;
         if least > full {
             return Err(Error::new(Code::BadCount, format!("the range {least}..{full} runs backward"))
@@ -31,7 +49,7 @@ impl Counter {
     }
 
     /// The same counter with `left` left, which has to be within its range.
-    pub(crate) fn at(self, left: Number) -> Result<Self> {
+    pub(super) fn at(self, left: Number) -> Result<Self> {
         let Bounds { least, full } = self.bounds;
         if !self.bounds.holds(left) {
             return Err(Error::new(
@@ -44,7 +62,7 @@ impl Counter {
 
     /// The same counter with another top. One that resets to its top keeps what has been spent of it,
     /// and any other, such as a clock, keeps its level.
-    pub(crate) fn with_full(self, full: Number) -> Result<Self> {
+    fn with_full(self, full: Number) -> Result<Self> {
         let bounds = Bounds { full, ..self.bounds };
         let (wanted, start) = match self.start == self.bounds.full {
             true => (full.minus(self.bounds.full.minus(self.left)?)?, full),

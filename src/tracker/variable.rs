@@ -36,10 +36,9 @@ impl Variable {
             .transpose()
     }
 
-    /// The counters and decks whose names `is_wanted` takes, in the order of their names.
-    pub(crate) fn tracked(draft: &Draft, is_wanted: impl Fn(&Name) -> bool) -> Vec<(Name, Self)> {
-        let names = draft.keys(Section::Variables).into_iter().map(|key| Name::new(&key));
-        Self::tracked_among(draft, names.filter(is_wanted))
+    /// All the counters and decks, in the order of their names.
+    pub(crate) fn tracked(draft: &Draft) -> Vec<(Name, Self)> {
+        Self::tracked_among(draft, draft.keys(Section::Variables).into_iter().map(|key| Name::new(&key)))
     }
 
     /// The counters and decks that are `namespace` or lie below it.

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use dashu_int::UBig;
 use serde::{Deserialize, Serialize};
 
-use crate::distribution::{Fraction, Odds, Outcome, Sweep, SweptVariable};
+use crate::distribution::{Contest, Fraction, Odds, Options, Outcome, Sweep, SweptVariable, Versus};
 use crate::reply::Reply;
 use crate::store::{decode_value, encode_value};
 use crate::value::Value;
@@ -36,6 +36,7 @@ struct Entry {
 #[derive(Serialize, Deserialize)]
 enum Kind {
     Rolls,
+    Comparison(Option<Contest>),
     Outputs,
     /// With each variable's name and values.
     Sweep(Vec<(String, Vec<serde_json::Value>)>),
@@ -50,6 +51,14 @@ struct StoredOdds {
     outcomes: Vec<(serde_json::Value, f64)>,
     /// Each numerator, with its denominator where that differs from the one before.
     fractions: Vec<(String, Option<String>)>,
+    options: Option<StoredOptions>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredOptions {
+    name: String,
+    ranked: Vec<(serde_json::Value, f64)>,
+    are_chances: bool,
 }
 
 impl Cache {
@@ -113,6 +122,7 @@ impl Entry {
         let kind = match reply {
             Reply::Sweep(sweep) => Kind::Sweep(sweep.variables.iter().map(variable).collect()),
             Reply::Outputs(_) => Kind::Outputs,
+            Reply::Comparison(versus) => Kind::Comparison(versus.contest),
             _ => Kind::Rolls,
         };
         Self { key, kind, series: reply.series().iter().map(StoredOdds::new).collect() }
@@ -126,6 +136,7 @@ impl Entry {
         };
         Some(match self.kind {
             Kind::Rolls => Reply::versus(series),
+            Kind::Comparison(contest) => Reply::Comparison(Versus { series, contest }),
             Kind::Outputs => Reply::Outputs(series),
             Kind::Sweep(variables) => Reply::Sweep(Sweep {
                 variables: variables.into_iter().map(variable).collect::<Option<_>>()?,
@@ -153,6 +164,11 @@ impl StoredOdds {
                 .map(|outcome| (encode_value(&outcome.value), outcome.chance))
                 .collect(),
             fractions: fractions.collect(),
+            options: odds.options.as_ref().map(|Options { name, ranked, are_chances }| StoredOptions {
+                name: name.clone(),
+                ranked: ranked.iter().map(|(option, mean)| (encode_value(option), *mean)).collect(),
+                are_chances: *are_chances,
+            }),
         }
     }
 
@@ -168,7 +184,12 @@ impl StoredOdds {
             outcome.exact = Some(Fraction { numerator, denominator: last.clone()? });
         }
         let written_texts = self.written_texts.into_iter().map(Arc::from).collect();
+        let options = self.options.map(|StoredOptions { name, ranked, are_chances }| {
+            let ranked = ranked.iter().map(|(option, mean)| decode_value(option).map(|it| (it, *mean)));
+            ranked.collect::<Result<_, _>>().map(|ranked| Options { name, ranked, are_chances })
+        });
         Some(Odds {
+            options: options.transpose().ok()?,
             title: self.title,
             written_texts,
             remarks: self.remarks,
@@ -200,7 +221,8 @@ mod tests {
             exact: Some(Fraction { numerator: above.into(), denominator: Arc::new(3u8.into()) }),
         };
         let (outcomes, written_texts) = (vec![outcome("1", 1), outcome("hit", 2)], Arc::from(["hit".into()]));
-        let odds = Odds { title: "thirds".into(), outcomes, written_texts, ..Odds::default() };
+        let options = Some(Options { name: "n".into(), ranked: vec![(2.into(), 0.5)], are_chances: true });
+        let odds = Odds { title: "thirds".into(), outcomes, written_texts, options, ..Odds::default() };
         let variables = vec![SweptVariable { name: "n".into(), values: vec![1.into(), "two".into()] }];
         Reply::Sweep(Sweep { variables, cells: vec![odds.clone(), odds] })
     }

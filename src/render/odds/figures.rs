@@ -154,8 +154,8 @@ pub(super) fn view_remark(view: View) -> Option<&'static str> {
     }
 }
 
-pub(super) fn contest(contest: Contest) -> Vec<(&'static str, String)> {
-    let Contest { greater, equal, less } = contest;
+pub(super) fn contest(contest: Option<Contest>) -> Vec<(&'static str, String)> {
+    let Some(Contest { greater, equal, less }) = contest else { return Vec::new() };
     vec![("A > B", percent(greater)), ("A = B", percent(equal)), ("A < B", percent(less))]
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::whole::{Whole, apply_settings};
 use crate::error::Result;
-use crate::ir::{Inquiry, Node, NodeId, PoolSource, Program, SweepValues};
+use crate::ir::{FixedNames, Inquiry, Node, NodeId, PoolSource, Program, SweepValues};
 use crate::limits;
 use crate::session::{Session, is_anydice};
 use crate::source::{Origin, Source};
@@ -29,14 +29,13 @@ impl Session {
         };
         let _ = write!(print, "\n{text:?}");
         for part in parts {
-            program.walk(part, &mut scope, &mut |program, id, names| {
-                if let Node::Command(command) = &program[id] {
-                    names.dry_run(command).map_err(|error| program.blame(id, error))?;
-                }
+            let (program, names) = &mut FixedNames::of(&program, part, [].iter(), &mut scope)?;
+            program.walk(part, names, &mut |program, id, names| {
                 // A character's statistics are constants in its rolls, and a set shows in its pool.
                 let globals: Vec<_> =
                     program.globals_read(id).iter().map(|it| names.global(it).ok()).collect();
-                let _ = write!(print, " {:?} {globals:?}", program[id]);
+                let holding = program[id].variable().map(|name| names.holding(name));
+                let _ = write!(print, " {:?} {globals:?} {holding:?}", program[id]);
                 if id == program.root {
                     let _ = write!(print, "\n{:?}", program.source.text);
                 }

@@ -88,7 +88,8 @@ impl Hosted<'_> {
         let order = order(&scope.draft);
         let in_order: FxHashSet<_> =
             order.combatants.iter().filter_map(|it| Some(it.hit_points.as_ref()?.name.as_str())).collect();
-        let tracked = Variable::tracked(&scope.draft, |name| !in_order.contains(name.key()));
+        let mut tracked = Variable::tracked(&scope.draft);
+        tracked.retain(|(name, _)| !in_order.contains(name.key()));
         let gauges = tracked.iter().filter_map(|(name, variable)| gauge(name, variable)).collect();
         let (has_chat_limits, shortcuts) = (scope.settings.limits == Limits::Chat, shortcuts(&scope));
         Ok(Overview { prompt, campaign, campaigns, has_chat_limits, shortcuts, gauges, order, backup })

@@ -206,16 +206,14 @@ impl Names for Scope<'_> {
                 }
                 self.define(definition).map(drop)
             }
-            Command::Verb(CommandVerb("list" | "show" | "help" | "stack" | "counter" | "deck"), _) => Ok(()),
+            Command::Verb(CommandVerb("list" | "show" | "help" | "stack" | "counter" | "deck"), ..) => Ok(()),
             // Only `modifier` changes what a text means, and a script's own is read as it is compiled.
-            Command::Verb(CommandVerb("set"), words)
+            Command::Verb(CommandVerb("set"), words, _)
                 if words.iter().all(|word| !word.text.eq_ignore_ascii_case("modifier")) =>
             {
                 Ok(())
             }
-            Command::Verb(..) | Command::Rolling(..) => {
-                refuse("changes names, characters or files on the way")
-            }
+            Command::Verb(..) => refuse("changes names, characters or files on the way"),
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use super::Scope;
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{Command, Effect, Member, Namespaces, Program};
+use crate::ir::{Command, Effect, Member, Namespaces, Program, Start};
 use crate::name::Name;
 use crate::session::{games, sheets};
 use crate::store::Section;
 use crate::tracker::Variable;
-use crate::tracker::initiative::Initiative;
+use crate::tracker::initiative::{HIT_POINTS, Initiative};
 use crate::value::{List, Number, Value};
 
 impl Namespaces for Scope<'_> {
@@ -27,7 +27,16 @@ impl Namespaces for Scope<'_> {
     }
 
     fn effect(&self, command: &Command, program: &Program) -> Option<Result<Effect>> {
-        self.effect_on_variables(command, program).transpose()
+        self.effect_of(command, program).transpose()
+    }
+
+    fn starts(&self, namespace: &Name) -> Result<Vec<Start>> {
+        let start = |(name, mut variable): (Name, Variable)| {
+            variable.reset();
+            let has_added_cards = matches!(&variable, Variable::Deck(deck) if deck.has_added_cards());
+            Start { name, value: variable.value(), has_added_cards }
+        };
+        Ok(self.tracked_within(namespace)?.into_iter().map(start).collect())
     }
 }
 
@@ -40,14 +49,15 @@ impl Scope<'_> {
     /// `goblin1.hp` for `target.hp`, if `$target` holds that creature.
     pub(in crate::session) fn through_variable(&self, name: &Name) -> Option<Name> {
         let mut owners = name.key().match_indices('.').map(|(dot, _)| name.key().split_at(dot));
-        owners.find_map(|(owner, own)| {
-            let owner = Name::new(owner);
-            let creature = match self.session_variable(&owner) {
-                Some(value) => value.as_creature(),
-                None => self.persistent(&owner).ok()??.value().as_creature(),
-            };
-            Some(creature?.child(&own[1..]))
-        })
+        owners.find_map(|(owner, own)| Some(self.held_creature(&Name::new(owner))?.child(&own[1..])))
+    }
+
+    /// The creature that a variable holds.
+    pub(in crate::session) fn held_creature(&self, variable: &Name) -> Option<Name> {
+        match self.session_variable(variable) {
+            Some(value) => value.as_creature(),
+            None => self.persistent(variable).ok()??.value().as_creature(),
+        }
     }
 
     /// `aria.hp` for `hp`, while aria is the active character.
@@ -162,9 +172,15 @@ impl Scope<'_> {
         let names = self.names_of(&owner);
         let help = match crate::error::nearest(own, &names) {
             Some(meant) => format!("did you mean `${who}.{}`?", excerpt(meant)),
-            None if names.is_empty() => format!("`counter {who}.{} N` gives it one", excerpt(own)),
-            None if names.len() > MOST_LISTED => format!("`list {who}` shows its names"),
-            None => format!("it has {}", excerpt(&names.join(", "))),
+            None => {
+                let verb = if own == HIT_POINTS { "counter" } else { "save persist" };
+                let others = match names.len() {
+                    0 => String::new(),
+                    ..=MOST_LISTED => format!("; it has {}", excerpt(&names.join(", "))),
+                    _ => format!("; `list {who}` shows its names"),
+                };
+                format!("`{verb} {who}.{} N` gives it one{others}", excerpt(own))
+            }
         };
         Some(error(format!("{who} has no `{}`", excerpt(own))).with_help(help))
     }

@@ -30,9 +30,7 @@ const LONGEST_PART: usize = limits::TEXT_BYTES / 4;
 impl Stage<'_> {
     pub(super) fn export(&mut self, path: &str, namespace: Option<Name>) -> Result<Styled> {
         let files = self.scope.files("export")?;
-        if let Some(fault) = self.scope.draft.fault() {
-            return Err(fault.clone());
-        }
+        self.scope.draft.readable()?;
         let draft = &self.scope.draft;
         let is_wanted = |name: &Name| namespace.as_ref().is_none_or(|namespace| name.is_within(namespace));
         let needs = namespace.as_ref().map(|namespace| self.needs_of(namespace)).unwrap_or_default();

@@ -25,9 +25,7 @@ pub(in crate::session) const FORMS: [(&str, &str); 8] = [
 impl Stage<'_> {
     pub(super) fn initiative(&mut self, words: &[Word], rolls: &[NodeId], site: &Site<'_>) -> Result<Styled> {
         let action = words.first().map_or_else(String::new, |word| word.text.to_lowercase());
-        if let Some(fault) = self.scope.draft.fault() {
-            return Err(fault.clone());
-        }
+        self.scope.draft.readable()?;
         let said = match (action.as_str(), words.get(1..).unwrap_or_default()) {
             ("", []) => Initiative::read(&self.scope.draft)?.listing(&self.scope.draft),
             ("add", words) => self.add_combatants(words, rolls, site)?,
@@ -60,7 +58,7 @@ impl Stage<'_> {
 
     /// Those in the order that a word names: one of them, a whole group, or what a variable holds.
     pub(super) fn combatants(&mut self, word: &Word, site: &Site<'_>) -> Result<Vec<Name>> {
-        let blame = |error: Error| error.at(&site.program.source, word.span);
+        let blame = |error: Error| site.blame(word.span, error);
         let initiative = Initiative::read(&self.scope.draft)?;
         let name = super::joining::combatant_name(word).map_err(blame)?;
         let held = self.held_by(&name, word, site);
@@ -170,8 +168,9 @@ impl Stage<'_> {
             [note @ .., keyword, count]
                 if !note.is_empty() && is(keyword, &["for"]) && is_amount(count, site) =>
             {
-                let blame = |error: Error| error.at(&site.program.source, count.span);
-                let turns = self.evaluate(count.span, site)?.to_count("a number of turns").map_err(blame)?;
+                let blame = |error: Error| site.blame(count.span, error);
+                let turns =
+                    self.roll_span(count.span, site)?.value.to_count("a number of turns").map_err(blame)?;
                 if turns == 0 {
                     return Err(blame(Error::new(Code::BadCount, "a note lasts for at least 1 turn")));
                 }

@@ -1,5 +1,6 @@
 //! `init add`, `init set` and `init reroll`: rolling for a place in the order.
 
+use super::counter_form::CounterForm;
 use super::initiative::misused;
 use super::{brief, name_at, name_in};
 use crate::error::{Code, Error, Result, excerpt};
@@ -89,7 +90,7 @@ impl Stage<'_> {
 
     /// How many join. A rolled number is shown, and bad luck makes it 0 and not an error.
     fn rolled_count(&mut self, word: &Word, said: &mut Styled, site: &Site<'_>) -> Result<u64> {
-        let blame = |error: Error| error.at(&site.program.source, word.span);
+        let blame = |error: Error| site.blame(word.span, error);
         let rolled = self.roll_span(word.span, site)?;
         let count = rolled.value.to_whole("a number of combatants").map_err(blame)?;
         if rolled.thrown.is_empty() && count < 1 {
@@ -117,13 +118,13 @@ impl Stage<'_> {
                 .with_help(format!("leave it out, and that one is used; or `forget ${name}`")));
         }
         let is_counter = own.key() == HIT_POINTS;
-        let variable = match self.written_level(roll, site)? {
+        let level = CounterForm::level(roll, None, site.program);
+        let variable = match level.map(|form| self.counter(&form, None, &mut Vec::new(), site)).transpose()? {
             // A creature that comes in wounded is no clock: `reset` heals it.
             Some(level) if is_counter => Variable::Counter(Counter { start: level.bounds.full, ..level }),
             Some(level) => Variable::Counter(level),
             None => {
-                let rolled =
-                    self.roll_operand(site.program, roll, site.locals, site).map_err(misplaced_advantage)?;
+                let rolled = self.roll_operand(roll, site).map_err(misplaced_advantage)?;
                 let variable =
                     if is_counter { hit_points(&rolled) } else { rolled.value.total().map(Variable::Plain) };
                 variable.map_err(|error| site.program.blame(roll, error))?
@@ -135,7 +136,7 @@ impl Stage<'_> {
     }
 
     fn roll_rank(&mut self, roll: NodeId, site: &Site<'_>) -> Result<(Rank, Styled)> {
-        let rolled = self.roll_operand(site.program, roll, site.locals, site)?;
+        let rolled = self.roll_operand(roll, site)?;
         ranked(rolled).map_err(|error| site.program.blame(roll, error))
     }
 

@@ -1,6 +1,8 @@
 //! The housekeeping verbs.
 
+mod counter_form;
 mod counters;
+mod effect;
 mod export;
 mod help;
 mod import;
@@ -15,6 +17,7 @@ mod set;
 mod table;
 mod undo;
 
+use self::counter_form::CounterForm;
 pub(super) use self::help::topics as help_topics;
 pub(super) use self::initiative::FORMS as INITIATIVE_FORMS;
 use super::Flow;
@@ -33,8 +36,7 @@ use crate::value::Value;
 impl Stage<'_> {
     pub(super) fn carry_out(&mut self, command: &Command, site: &Site<'_>) -> Result<Styled> {
         let (verb, words, rolls) = match command {
-            Command::Verb(verb, words) => (*verb, &words[..], &[][..]),
-            Command::Rolling(verb, words, rolls) => (*verb, &words[..], &rolls[..]),
+            Command::Verb(verb, words, rolls) => (*verb, &words[..], &rolls[..]),
             Command::Define(definition) => {
                 let outcome = if self.scope.define(definition)? { " replaced" } else { " defined" };
                 let mut said = Styled::of(Role::Name, format_args!(".{}", definition.name));
@@ -53,13 +55,9 @@ impl Stage<'_> {
             }
             ("edit", [word]) => self.edit(self.target(word, name(word)?)?),
             ("counter", [word, rest @ ..]) if !rest.is_empty() || !rolls.is_empty() => {
-                let name = self.owned_name(word, site)?;
-                self.declare_counter(&name, rest, rolls, site)
+                self.declare_counter(word, &CounterForm::of(rest, rolls, site.program)?, site)
             }
-            ("deck", [word]) if let [cards] = *rolls => {
-                let name = self.owned_name(word, site)?;
-                self.declare_deck(&name, cards, site)
-            }
+            ("deck", [word]) if let [cards] = *rolls => self.declare_deck(word, cards, site),
             ("counter" | "deck", [] | [_]) => {
                 self.list_tracked(verb.0, words.first().map(name).transpose()?.as_ref())
             }
@@ -67,11 +65,13 @@ impl Stage<'_> {
                 let mut said = Styled::default();
                 for word in words {
                     let name = self.owned_name(word, site)?;
-                    let reset =
-                        self.reset(&name).map_err(|error| error.at(&site.program.source, word.span))?;
+                    let reset = self.reset(&name).map_err(|error| site.blame(word.span, error))?;
                     said.new_line().append(&reset);
                 }
                 Ok(said)
+            }
+            ("refuse", []) if let [reason] = *rolls => {
+                Err(Error::new(Code::Arguments, self.roll_operand(reason, site)?.value.to_string()))
             }
             ("init", _) => self.initiative(words, rolls, site),
             ("log", _) => self.log(words, &site.program.source),
@@ -127,8 +127,7 @@ impl Stage<'_> {
             return Err(Error::new(Code::Arguments, "`campaign` cannot be part of a block or a procedure")
                 .with_help("type it as a statement of its own"));
         }
-        let key =
-            name.map(|word| campaign_key(&word.text).map_err(|it| it.at(&site.program.source, word.span)));
+        let key = name.map(|word| campaign_key(&word.text).map_err(|it| site.blame(word.span, it)));
         self.effects.errand = Some(key.transpose()?.map_or(Errand::ListCampaigns, Errand::OpenCampaign));
         Ok(Styled::default())
     }
@@ -180,7 +179,7 @@ fn name_in(word: &Word) -> Result<Name> {
 
 /// [`name_in`], with the word as the place of an error.
 fn name_at(word: &Word, site: &Site<'_>) -> Result<Name> {
-    name_in(word).map_err(|error| error.at(&site.program.source, word.span))
+    name_in(word).map_err(|error| site.blame(word.span, error))
 }
 
 /// `1 name`, `2 names`

@@ -46,9 +46,7 @@ impl Stage<'_> {
     }
 
     pub(super) fn list(&mut self, namespace: Option<Name>) -> Result<Styled> {
-        if let Some(fault) = self.scope.draft.fault() {
-            return Err(fault.clone());
-        }
+        self.scope.draft.readable()?;
         let mut names = self.scope.all_names();
         let mut of_sheets = FxHashSet::from_iter(sheets::names(&self.scope.draft));
         of_sheets.retain(|spelled| !self.is_own_name(spelled));

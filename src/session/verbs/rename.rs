@@ -74,13 +74,15 @@ pub(super) fn mentions(program: &Program, exists: &dyn Fn(&Name) -> bool) -> Vec
 }
 
 fn operands(command: &Command, within: Span) -> Vec<Mention> {
-    let (Command::Verb(verb, words) | Command::Rolling(verb, words, _)) = command else {
-        let Command::Define(Definition { name, .. }) = command else { return Vec::new() };
-        return vec![Mention {
-            section: Section::Procedures,
-            name: name.clone(),
-            place: Place::Within(within),
-        }];
+    let (verb, words) = match command {
+        Command::Verb(verb, words, _) => (verb, words),
+        Command::Define(Definition { name, .. }) => {
+            return vec![Mention {
+                section: Section::Procedures,
+                name: name.clone(),
+                place: Place::Within(within),
+            }];
+        }
     };
     let mention = |word: &crate::ir::Word| {
         let section = match (verb, word.text.chars().next()) {

@@ -37,8 +37,7 @@ impl Stage<'_> {
             .with_help(format!("write `save persist {name} {text}`"))
             .at(&site.program.source, place));
         }
-        let choice =
-            Choice::parse(&name.text, &text).map_err(|error| error.at(&site.program.source, place))?;
+        let choice = Choice::parse(&name.text, &text).map_err(|error| site.blame(place, error))?;
         if lifetime == Lifetime::Persistent {
             if matches!(choice.setting, Setting::Faces(_)) {
                 return Err(Error::new(Code::Setting, "faces are used up, so they cannot persist")

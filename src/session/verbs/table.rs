@@ -15,7 +15,7 @@ const MOST_LISTED: usize = 200;
 
 impl Stage<'_> {
     pub(super) fn table(&mut self, words: &[Word], site: &Site<'_>) -> Result<Styled> {
-        let blame = |word: &Word, error: Error| error.at(&site.program.source, word.span);
+        let blame = |word: &Word, error: Error| site.blame(word.span, error);
         let (name, path) = match words {
             [verb, name, path] if verb.text.eq_ignore_ascii_case("load") => (name, path),
             _ => {

@@ -32,9 +32,7 @@ impl Stage<'_> {
     }
 
     fn undo_earlier_run(&mut self) -> Result<Styled> {
-        if let Some(fault) = self.scope.draft.fault() {
-            return Err(fault.clone());
-        }
+        self.scope.draft.readable()?;
         let nothing = || Error::new(Code::UnknownName, "there is nothing to undo");
         let file = self.scope.memory.undo_file.as_ref().ok_or_else(nothing)?;
         loop {

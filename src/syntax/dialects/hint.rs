@@ -44,22 +44,10 @@ fn try_reading<T>(dialect: Dialect, line: &str, judge: impl FnOnce(&Message<'_>)
     Some(judge(&message))
 }
 
-/// A remark on each tool that would read `line` differently from the shell.
-pub(crate) fn difference(line: &str) -> Option<String> {
-    let remark = |dialect: Dialect| {
-        let how = match try_reading(dialect, line, |message| message.difference) {
-            // What it cannot read, it takes as a comment.
-            None if dialect == Dialect::Avrae && line.starts_with('!') => "part of this is no dice notation",
-            read => read??,
-        };
-        Some(format!(
-            "in {}, {how}: `set dialect {}` reads such lines that way",
-            dialect.tool(),
-            dialect.name()
-        ))
-    };
-    let remarks: Vec<_> = Dialect::ALL.into_iter().filter_map(remark).collect();
-    (!remarks.is_empty()).then(|| remarks.join("; "))
+/// Each tool that would read `line` differently from the shell, and how.
+pub(crate) fn differences(line: &str) -> Vec<(Dialect, &'static str)> {
+    let difference = |dialect| Some((dialect, try_reading(dialect, line, |message| message.difference)??));
+    Dialect::ALL.into_iter().filter_map(difference).collect()
 }
 
 /// The dialects in which `line` rolls dice. Unless it starts with a command, all of it has to be
@@ -111,7 +99,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_line_that_a_tool_reads_otherwise_gets_a_note() {
+    fn only_a_line_that_a_tool_reads_otherwise_has_a_difference() {
         for (line, tools) in [
             ("/r 10d10>8", &["Roll20"][..]),
             ("/r 2d6ro<2", &["Roll20"]),
@@ -122,14 +110,12 @@ mod tests {
             ("/r round(-5/2)", &["Roll20", "Foundry"]),
             ("/r {4d6}kh1", &["Foundry"]),
             ("!r 4d6k3", &["Avrae"]),
-            ("!r 4d6dl1", &["Avrae"]),
+            ("/r 10d10cs>=8", &[]),
             ("!r 1d6/2", &["Avrae"]),
             ("/r 4d6kh3 + 2", &[]),
             ("!r 2d20kh1 + 2", &[]),
         ] {
-            let note = difference(line).unwrap_or_default();
-            let named = Dialect::ALL.map(Dialect::tool).into_iter().filter(|tool| note.contains(tool));
-            assert_eq!(named.collect::<Vec<_>>(), tools, "{line}");
+            assert_eq!(Vec::from_iter(differences(line).iter().map(|(it, _)| it.tool())), tools, "{line}");
         }
     }
 

@@ -21,7 +21,7 @@ pub(crate) mod tree;
 use std::sync::Arc;
 
 pub(crate) use attributes::{Surroundings, attributes_in, expand, tables_in};
-pub(crate) use hint::{dice_maiden, difference, readers_of};
+pub(crate) use hint::{dice_maiden, differences, readers_of};
 
 use crate::error::{Code, Error, Result};
 use crate::ir::{Builder, Callee, Macro, Node, NodeId, Slot};

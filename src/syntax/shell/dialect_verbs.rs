@@ -1,12 +1,13 @@
 //! Where the shell hands over to the readers of other tools' notation.
 
+use std::sync::Arc;
+
 use super::embedded::{Embedded, Extent, Notation};
 use super::parse::is_valid;
 use super::signs::NoGlossary;
 use super::vocabulary::{Token, Verb, verb};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::ir::NodeId;
-use crate::reply::{Note, Topic};
 use crate::source::{Source, Span};
 use crate::syntax::dialects::{self, Dialect};
 
@@ -59,9 +60,20 @@ fn read(dialect: Dialect, line: &mut Embedded<'_, '_>) -> Result<NodeId> {
     dialects::compile(dialect, source, span, limits, line.builder(), &locals)
 }
 
-/// A remark on a line that starts with `/` or `!`, and that the shell has read in its own way.
-pub(super) fn note_on(line: &str) -> Option<Note> {
-    dialects::difference(line).map(|text| Note::new(Topic::Always, text))
+/// A line that starts with `/` or `!` may be pasted from a tool, so the shell takes it only if no tool reads it otherwise.
+pub(super) fn refuse_if_read_otherwise(source: &Arc<Source>, span: Span) -> Result<()> {
+    let line = source.slice(span).trim();
+    let differences = dialects::differences(line);
+    let Some((dialect, how)) = differences.first() else { return Ok(()) };
+    let roll = line.trim_start_matches(|c: char| !c.is_whitespace()).trim_start();
+    let error = Error::new(Code::Ambiguous, format!("{} reads this line another way: {how}", dialect.tool()));
+    let error = differences.iter().fold(error, |error, (dialect, _)| {
+        error.with_fix(span, format!("{} {roll}", dialect.name()), "for that tool's reading")
+    });
+    Err(error
+        .with_fix(span, format!("r {roll}"), "for the shell's")
+        .with_help(format!("`set persist dialect {}` reads every such line that tool's way", dialect.name()))
+        .at(source, span))
 }
 
 /// A statement that the shell cannot read, as each tool that can would be asked for it. Each has been tried.

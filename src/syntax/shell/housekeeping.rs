@@ -21,6 +21,7 @@ enum Operands {
     Counter,
     /// `init add` has an optional count, then names that are each followed by a roll. `init set` has one such pair.
     Initiative,
+    Expression,
     Text,
 }
 
@@ -62,6 +63,7 @@ pub(super) const VERBS: &[Verb] = &[
     verb(&["deck"], command("deck", Operands::Declaration), "deck [NAME [LIST]]", "Keep cards that stay drawn, or list such decks", &["deck bag [\"red\": 3, \"blue\": 2]", "draw 2 $bag", "$bag += \"skull\"", "show $bag"]),
     verb(&["reset"], words("reset"), "reset NAME …", "Put a counter or a deck back to its start, or all of those in a namespace, as a rest does", &["counter slots.one 4; counter slots.two 2", "$slots.one -= 3", "reset slots"]),
     verb(&["init"], command("init", Operands::Initiative), "init [add|next|back|note|set|reroll|remove|end …]", "Run a fight: the order of turns, hit points, and conditions that run out", &["init add aria 1d20+2", "init add 2 goblin 1d20+2 hp 4d6 ac 15 dex 2", "init next", "goblin1.hp -= 3", "dnd.hit(goblin2, 1d20 + 5 adv, 1d8 + 3)", "dnd.blast(goblin, 13, 1d6)", "init note goblin1 frightened for 2", "init note goblin1 -frightened", "define goblin.turn(who) who.hp += 1", "init set aria 18", "init next", "init", "init remove goblin2", "init end"]),
+    verb(&["refuse"], command("refuse", Operands::Expression), "refuse TEXT", "Fail with a message of your own, so that the statement changes nothing", &["counter slots 2", "define cast if slots > 0 then slots -= 1 else refuse \"no slots are left\" end", "cast"]),
     verb(&["campaign"], words("campaign"), "campaign [NAME]", "Switch to a game's own names and log, or list the campaigns", &["campaign mice", "campaign", "campaign main"]),
     verb(&["note"], command("note", Operands::Text), "note TEXT", "Put a line of the journal in the log", &["note The innkeeper is lying", "log innkeeper"]),
     verb(&["log"], words("log"), "log [COUNT] [WORDS] | log export FILE", "Look back over the rolls, or write them as Markdown or CSV", &["r 1d20+2 # pick the lock", "r 2d6 # trap", "log lock"]),
@@ -116,7 +118,7 @@ impl CommandWord {
         let is = |word: &str, keyword: &str| word.eq_ignore_ascii_case(keyword);
         match (self.operands, before) {
             (Operands::Text, []) => Next::Text,
-            (Operands::Declaration, [_]) => Next::Expression,
+            (Operands::Declaration, [_]) | (Operands::Expression, []) => Next::Expression,
             (Operands::Counter, [_]) if !starts_with_range(upcoming) => Next::Expression,
             (Operands::Counter, [_, _, from]) if is(from, "from") => Next::Expression,
             (Operands::Initiative, [action, _]) if is(action, "set") => Next::Roll,
@@ -140,11 +142,6 @@ impl CommandWord {
                 Operand::Expression(roll) => rolls.push(roll),
             }
         }
-        let command = if rolls.is_empty() {
-            Command::Verb(self.verb, words)
-        } else {
-            Command::Rolling(self.verb, words, rolls)
-        };
-        builder.add(Node::Command(Box::new(command)), span)
+        builder.add(Node::Command(Box::new(Command::Verb(self.verb, words, rolls))), span)
     }
 }

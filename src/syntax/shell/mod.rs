@@ -75,9 +75,8 @@ impl<'a> Lines<'a> {
             parsed if may_be_prose && is_one_line && (starts_with_word || parsed.is_err()) => {
                 Ok(Parsed::embedded(&super::table::INLINE_ROLLS, span))
             }
-            Ok(mut parsed) if is_addressed => {
-                parsed.note = dialect_verbs::note_on(typed);
-                Ok(parsed)
+            Ok(parsed) if is_addressed => {
+                dialect_verbs::refuse_if_read_otherwise(self.source, span).map(|()| parsed)
             }
             parsed => parsed,
         })
@@ -117,7 +116,7 @@ impl Parsed {
         let id = self.statements[index];
         let mut signer = Signer { source, glossary, declared: &mut Declared::default() };
         let lowered = self.with_signs(id, &mut signer, |line, id| line.lower(id, source, options));
-        let mut statement = lowered.map_err(|error| {
+        lowered.map_err(|error| {
             let may_be_theirs =
                 matches!(error.code(), Code::BadCount | Code::KeepsTooMany | Code::UnknownOperator);
             let span = self.tree.span(id);
@@ -126,9 +125,7 @@ impl Parsed {
             // Where a count is at fault the tools agree, so one reading is enough.
             let most = if error.code() == Code::UnknownOperator { usize::MAX } else { 1 };
             dialect_verbs::with_readings(error, span, readings.into_iter().flatten().take(most).collect())
-        })?;
-        statement.notes.extend(self.note.clone().filter(|_| index == 0));
-        Ok(statement)
+        })
     }
 
     /// Hands `lower` the statement `id` with its bare words looked up.

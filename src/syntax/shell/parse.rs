@@ -12,7 +12,6 @@ use super::token::{Spanned, Token};
 use super::tree::{Body, Id, Syntax, Tree};
 use super::{Options, dialect_verbs};
 use crate::error::{Code, Result};
-use crate::reply::Note;
 use crate::source::{Origin, Source, Span};
 use crate::syntax::Cleaned;
 
@@ -30,7 +29,6 @@ pub(crate) struct Parsed {
     comments: Vec<Span>,
     /// The bare words that have been looked up, each as a stored procedure writes it.
     pub(super) spellings: Vec<(Span, String)>,
-    pub(super) note: Option<Note>,
 }
 
 pub(super) struct Comment<'a> {

@@ -11,6 +11,7 @@ use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::Member;
 use crate::name::Name;
 use crate::store::{Draft, Section};
+use crate::tracker::Variable;
 
 /// Its key in [`Section::State`].
 pub(crate) const KEY: &str = "initiative";
@@ -46,10 +47,7 @@ pub(crate) struct NewTurn {
 
 impl Initiative {
     pub(crate) fn read(draft: &Draft) -> Result<Self> {
-        if let Some(fault) = draft.fault() {
-            return Err(fault.clone());
-        }
-        draft.get(Section::State, KEY).map_or_else(|| Ok(Self::default()), Self::decode)
+        draft.readable()?.get(Section::State, KEY).map_or_else(|| Ok(Self::default()), Self::decode)
     }
 
     pub(crate) fn decode(entry: Json) -> Result<Self> {
@@ -71,6 +69,17 @@ impl Initiative {
             && let Ok(mut initiative) = Self::read(draft)
             && initiative.order.iter_mut().any(|combatant| combatant.disown(name))
         {
+            initiative.write(draft);
+        }
+    }
+
+    /// Makes a variable go with its creature, if that has its hit points from `init add`, as a monster does.
+    pub(crate) fn adopt(draft: &mut Draft, name: &Name, variable: &Variable) {
+        if let Ok(mut initiative) = Self::read(draft)
+            && let Some(position) = name.owner().and_then(|owner| initiative.find(&owner))
+            && initiative.order[position].as_member().hit_points.is_some()
+        {
+            initiative.order[position].own(name, variable);
             initiative.write(draft);
         }
     }

@@ -37,8 +37,7 @@ pub(crate) fn write(reply: &Reply, width: u32, background: Background) -> String
     }
     match reply {
         Reply::Sweep(sweep) => canvas.sweep(sweep),
-        Reply::Outputs(outputs) => canvas.question(outputs, false),
-        _ => canvas.question(reply.series(), true),
+        _ => canvas.question(reply.series(), reply.contest()),
     }
     canvas.finish(&title, background)
 }
@@ -112,8 +111,8 @@ impl Canvas {
         }
     }
 
-    /// One roll or several. Only rolls that `are_compared` get a line on which of two wins.
-    fn question(&mut self, series: &[Odds], are_compared: bool) {
+    /// One roll or several.
+    fn question(&mut self, series: &[Odds], contest: Option<Contest>) {
         let (shared, own) = figures::split_remarks(series);
         let legend = Legend::new(series, self.characters_from(MARGIN + SWATCH_WIDTH));
         for (index, (odds, remarks)) in series.iter().zip(own).enumerate() {
@@ -139,8 +138,7 @@ impl Canvas {
                 }
             }
             (_, None) => {
-                let contest = Contest::between(series).filter(|_| are_compared);
-                self.pairs(MARGIN, &contest.map(figures::contest).unwrap_or_default());
+                self.pairs(MARGIN, &figures::contest(contest));
                 self.outcomes(series);
             }
         }

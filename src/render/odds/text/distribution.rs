@@ -1,7 +1,7 @@
 //! A table with a row for each outcome, of one roll or of several side by side.
 
 use super::page::{Column, GAP, Page, room};
-use crate::distribution::{Contest, Fraction, Odds, Options, RowLimit, Share, View, field_names};
+use crate::distribution::{Fraction, Odds, Options, RowLimit, Share, View, field_names};
 use crate::render::odds::MOST_BAR_SERIES;
 use crate::render::odds::figures::{self, Summary, percent, plain_percent, series_letter};
 use crate::render::odds::plot::Plot;
@@ -209,7 +209,6 @@ impl Page {
                 self.pairs(indent, &statistics);
             }
         }
-        self.pairs(0, &Contest::between(series).map(figures::contest).unwrap_or_default());
     }
 
     /// Bars on one scale, as wide as the room beside the figures allows. Without room there are none.

@@ -43,6 +43,7 @@ fn lay_out(reply: &Reply, width: usize, screen: Screen) -> Page {
         Reply::Outputs(outputs) => page.outputs(outputs),
         _ => page.question(reply.series()),
     }
+    page.pairs(0, &super::figures::contest(reply.contest()));
     if page.is_shortened {
         page.sentence("The table is shortened; `set rows all` shows every row.");
     }

@@ -4,6 +4,7 @@
 //! be whatever follows `odds`, with or without that word, and its other statements are part of each roll.
 //! An earlier line that only rolls, and whose result nothing reads, is answered as well.
 
+mod contest;
 mod lines;
 mod statements;
 
@@ -11,13 +12,13 @@ use std::sync::Arc;
 
 pub(super) use self::lines::apply_settings;
 use self::lines::lines;
-use self::statements::{is_command, is_plain_roll, may_roll, reads_names, reads_stack, statements};
+use self::statements::{is_command, is_plain_roll, reads_stack, statements};
 use super::{Asker, Report};
 use crate::budget::{Budget, Cancel};
 use crate::check::{self, Want};
-use crate::distribution::Odds;
+use crate::distribution::{Contest, Odds};
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{Inquiry, Node, Program, Series};
+use crate::ir::{Inquiry, Program, Series};
 use crate::limits;
 use crate::reply::Reply;
 use crate::roller::Site;
@@ -111,23 +112,14 @@ impl Whole {
         let answer = trials.and_then(|trials| asker.answer(inquiry, trials, report));
         match answer.map_err(|error| as_typed(error, source, self.verb_at))? {
             Reply::Comparison(mut versus) if self.compares_linked_rolls() => {
-                let advice = "These may read the same dice. To see which is greater, ask for `A > B` in place of `A vs B`.";
-                remark(&mut versus.series, advice);
-                Ok(Reply::Outputs(versus.series))
+                if let Some(sign) = versus.contest.take().and_then(|_| self.sign_of_difference(scope)) {
+                    let signs = sign.answer(source, scope, sources, budget, report)?;
+                    versus.contest = signs.series().first().map(Contest::of_signs);
+                }
+                Ok(Reply::Comparison(versus))
             }
             reply => Ok(reply),
         }
-    }
-
-    /// Which of two rolls wins is worked out as if they were independent. Two that read what an earlier statement
-    /// rolled may not be.
-    fn compares_linked_rolls(&self) -> bool {
-        let program = &self.written;
-        let Some((&last, earlier)) = statements(program).split_last() else { return false };
-        let Node::Inquiry(inquiry) = &program[last] else { return false };
-        let [first, second] = &inquiry.series[..] else { return false };
-        earlier.iter().any(|&statement| may_roll(program, statement))
-            && [first, second].iter().all(|series| reads_names(program, series.root))
     }
 
     /// Where each line but the last ends, if it is a roll that no later line reads.
@@ -261,10 +253,17 @@ mod tests {
     }
 
     #[test]
-    fn only_independent_rolls_are_said_to_win_or_lose() {
-        let has_contest = |text| answer(text).unwrap().to_string().contains("A = B");
-        assert!(!has_contest("let a = 1d20\n$a + 1 vs $a"));
-        assert!(has_contest("let a = 1d20\n$a vs 2d10"));
-        assert!(has_contest("let n = 3\n1d20 + $n vs 2d10 + $n"));
+    fn a_contest_takes_account_of_shared_dice() {
+        for (text, contest) in [
+            ("let a = 1d20\n$a + 1 vs $a", "A > B 100.00%  A = B 0%  A < B 0%"),
+            ("let a = 1d4\n$a + 1d2 vs $a * 2", "A > B 12.50%  A = B 25.00%  A < B 62.50%"),
+            ("let a = 1d4\n$a vs 1d4", "A > B 37.50%  A = B 25.00%  A < B 37.50%"),
+            ("let n = 3\n1d2 + $n vs 1d2 + $n", "A > B 25.00%  A = B 50.00%  A < B 25.00%"),
+        ] {
+            let answer = answer(text).unwrap().to_string();
+            assert!(answer.ends_with(contest), "{answer}");
+        }
+        let changing = answer("let a = sum 1d4\ndo $a += 1; $a end vs $a").unwrap().to_string();
+        assert!(!changing.contains("A = B"), "{changing}");
     }
 }

@@ -35,10 +35,16 @@ pub(super) fn reads_names(program: &Program, root: NodeId) -> bool {
 /// Whether it rolls only for the sake of its value: it gives nothing a name, and changes nothing.
 pub(super) fn is_plain_roll(program: &Program, statement: NodeId) -> bool {
     let changes = |node: &Node| matches!(node, Node::SetGlobal(..) | Node::Update(..) | Node::Deal(..));
+    matches!(program[statement], Node::Inquiry(_))
+        || (may_roll(program, statement)
+            && count(program, statement, changes) == 0
+            && !assigns_local(program, statement))
+}
+
+pub(super) fn assigns_local(program: &Program, root: NodeId) -> bool {
     let assigns =
         |node: &Node| matches!(node, Node::SetLocal(slot, _) if program.slots[slot.index()].is_some());
-    matches!(program[statement], Node::Inquiry(_))
-        || (may_roll(program, statement) && count(program, statement, |it| changes(it) || assigns(it)) == 0)
+    count(program, root, assigns) > 0
 }
 
 /// Whether it takes an earlier result from the stack, as `sum` alone does. A statement that puts a result there

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use crate::budget::Budget;
-use crate::error::{Code, Error, Result, excerpt};
+use crate::error::{Result, excerpt};
 use crate::games;
 use crate::ir::{Command, CommandVerb, Global, Lifetime, NoNames, Node, NodeId, Program, Word};
 use crate::limits::Limits;
@@ -14,7 +14,8 @@ use crate::name::Name;
 use crate::random::Dice;
 use crate::roller::{Detached, Roller, Stack};
 use crate::session::sheets;
-use crate::session::verbs::counters::{self, CounterForm};
+use crate::session::verbs::counter_form::CounterForm;
+use crate::session::verbs::counters::{self, deck_of};
 use crate::session::verbs::export;
 use crate::source::{Place, Source};
 use crate::store::{Draft, Section, Store, encode_definition, encode_value};
@@ -117,13 +118,12 @@ fn entry_of(
         Command::Define(definition) => {
             Some((Section::Procedures, definition.name.key().to_owned(), encode_definition(definition)))
         }
-        Command::Verb(CommandVerb("restore"), words) if let [kind, key, entry] = &words[..] => {
+        Command::Verb(CommandVerb("restore"), words, _) if let [kind, key, entry] = &words[..] => {
             let (section, entry) = export::restored(&kind.text, &(std::mem::take(parts) + &entry.text))?;
             let key = Name::new(if section == Section::State { initiative::KEY } else { &key.text });
             Some((section, key.key().to_owned(), entry))
         }
-        Command::Verb(CommandVerb("counter"), words) => declared(program, "counter", words, &[], budget)?,
-        Command::Rolling(CommandVerb(verb @ ("counter" | "deck")), words, operands) => {
+        Command::Verb(CommandVerb(verb @ ("counter" | "deck")), words, operands) => {
             declared(program, verb, words, operands, budget)?
         }
         _ => None,
@@ -133,7 +133,7 @@ fn entry_of(
 /// The text of a `restore part` line.
 fn part_of_entry(statement: &Node) -> Option<&str> {
     let Node::Command(command) = statement else { return None };
-    let Command::Verb(CommandVerb("restore"), words) = &**command else { return None };
+    let Command::Verb(CommandVerb("restore"), words, _) = &**command else { return None };
     if let [kind, _, part] = &words[..] { (kind.text == export::PART).then_some(&part.text) } else { None }
 }
 
@@ -148,18 +148,15 @@ fn declared(
     let Some((word, words)) = words.split_first() else { return Ok(None) };
     let Some(name) = Name::parse(word.text.trim_start_matches('$')) else { return Ok(None) };
     let variable = match (verb, operands, CounterForm::of(words, operands, program)) {
-        ("deck", &[cards], _) => {
-            constant(program, cards, budget).map(|it| counters::deck_of(&it)).transpose()?
-        }
-        ("counter", _, Ok(CounterForm::Full(full))) => constant(program, full, budget)
-            .map(|full| Counter::new(counters::whole(&full, &mut Vec::new())?).map(Variable::Counter))
-            .transpose()?,
+        ("deck", &[cards], _) => constant(program, cards, budget).map(|it| deck_of(&it)).transpose()?,
         ("counter", _, Ok(form)) => {
-            let written = |span| {
-                let number = program.source.slice(span).trim().parse::<i64>().map(Into::into);
-                number.map_err(|_| Error::new(Code::Arguments, "this would have to be rolled"))
-            };
-            form.counter(written).ok().flatten().map(Variable::Counter)
+            let numbers = form.try_map(|part| {
+                let value =
+                    part.written(program).map(Value::from).or_else(|| constant(program, part.node?, budget));
+                value.and_then(|value| counters::whole(&value, &mut Vec::new()).ok()).ok_or(())
+            });
+            let counter = numbers.ok().map(|(least, levels)| Counter::declared(least, levels, None));
+            counter.transpose()?.map(Variable::Counter)
         }
         _ => None,
     };

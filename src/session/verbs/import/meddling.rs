@@ -10,7 +10,8 @@ use crate::syntax::shell::housekeeping;
 use crate::tracker::initiative::Initiative;
 
 /// The verbs that only show things, or play the game and say what they change.
-const HARMLESS: [&str; 9] = ["stack", "list", "show", "help", "counter", "deck", "reset", "init", "note"];
+const HARMLESS: [&str; 10] =
+    ["stack", "list", "show", "help", "counter", "deck", "reset", "init", "note", "refuse"];
 
 impl Scope<'_> {
     /// The first verb in an entry that could touch a file, change a setting or take away a name.
@@ -37,7 +38,7 @@ impl Scope<'_> {
             Node::Call(Callee::File(_), _) => Some("run".to_owned()),
             Node::Command(command) => match &**command {
                 Command::Define(_) => Some("define".to_owned()),
-                Command::Verb(CommandVerb(verb), words) | Command::Rolling(CommandVerb(verb), words, _) => {
+                Command::Verb(CommandVerb(verb), words, _) => {
                     (!is_harmless(verb, words)).then(|| (*verb).to_owned())
                 }
             },

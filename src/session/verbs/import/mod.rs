@@ -58,9 +58,7 @@ impl Stage<'_> {
         replaces: bool,
     ) -> Result<Styled> {
         let source = Source::new(Origin::File(path.to_owned()), self.scope.files("import")?.read(path)?);
-        if let Some(fault) = self.scope.draft.fault() {
-            return Err(fault.clone());
-        }
+        self.scope.draft.readable()?;
         let mut contents =
             contents::read(&source, self.scope.script_options(), &mut self.scope.budget(self.cancel))?;
         if contents.entries.is_empty() {

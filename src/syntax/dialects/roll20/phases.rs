@@ -81,7 +81,10 @@ impl<'m> Phases<'m> {
                     phases.selections.push((selection, modifier));
                 }
                 (Some(Name::Highlight(is_success)), _) => {
-                    lowering.note_difference("`cs` and `cf` only colour dice");
+                    // Roll20's manual has no `>=`, so `10d10cs>=8` was written for a tool that counts.
+                    if !["<=", ">="].iter().any(|sign| lowering.source.slice(modifier.name).ends_with(sign)) {
+                        lowering.note_difference("`cs` and `cf` only colour dice");
+                    }
                     phases.highlights.push((is_success, modifier));
                 }
                 (Some(Name::Sort(first)), None) => phases.sort = Some((first, modifier)),

@@ -27,6 +27,10 @@ impl Lowering<'_> {
             return self.nested(id, |this| this.rolled(inner));
         }
         match &self.tree[id] {
+            // `2#.attack` prints what two calls would.
+            &Syntax::Rerun(call) if matches!(self.tree[call], Syntax::Call(..)) => {
+                self.nested(id, |this| this.call_and_value(call, Audience::IfSilent))
+            }
             &Syntax::Roll(inner) | &Syntax::Rerun(inner) => self.nested(id, |this| this.rolled(inner)),
             Syntax::Rolls(rolls) if let Some((edge, roll)) = self.edge_before_roll(rolls) => {
                 self.boosted(id, &[edge], |this| this.rolled(roll))

@@ -1,0 +1,90 @@
+//! Tells the forms of `counter NAME …` apart, and finds their numbers.
+
+use std::ops::Range;
+
+use crate::error::Result;
+use crate::ir::{CommandVerb, Levels, NodeId, Program, Word};
+use crate::source::Span;
+use crate::value::Number;
+
+/// What follows the name.
+pub(super) struct CounterForm {
+    /// The `-6` of `-6..10`.
+    pub(super) least: Option<Part>,
+    pub(super) levels: Levels<Part>,
+}
+
+/// Where one of the numbers stands.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    pub(super) span: Span,
+    /// The ends of a range have none, since the scanner takes a range as a raw word.
+    pub(super) node: Option<NodeId>,
+}
+
+impl Part {
+    fn of(node: NodeId, program: &Program) -> Self {
+        Self { span: program.span(node), node: Some(node) }
+    }
+
+    /// Its value, if it is a plain whole number.
+    pub(super) fn written(self, program: &Program) -> Option<Number> {
+        program.source.slice(self.span).trim().parse::<i64>().ok().map(Number::from)
+    }
+}
+
+impl CounterForm {
+    pub(super) fn of(words: &[Word], rolls: &[NodeId], program: &Program) -> Result<Self> {
+        let (words, rolls, start) = match (words, rolls) {
+            ([words @ .., from], [rolls @ .., start]) if from.text.eq_ignore_ascii_case("from") => {
+                (words, rolls, Some(Part::of(*start, program)))
+            }
+            _ => (words, rolls, None),
+        };
+        match (words, rolls) {
+            ([], &[operand]) => Ok(Self::level(operand, start, program).unwrap_or_else(|| {
+                let full = Part::of(operand, program);
+                let levels = if start.is_some() { Levels::Range { full, start } } else { Levels::Full(full) };
+                Self { least: None, levels }
+            })),
+            ([word], []) if let Some(ends) = split(word.span, "..", program) => {
+                let [least, full] = ends.map(|span| Part { span, node: None });
+                Ok(Self { least: Some(least), levels: Levels::Range { full, start } })
+            }
+            _ => Err(super::misused(CommandVerb("counter"))),
+        }
+    }
+
+    /// `30/44` is a level. Only where something is divided by a written number, as in `$hp / 2`, is it a division.
+    pub(super) fn level(operand: NodeId, start: Option<Part>, program: &Program) -> Option<Self> {
+        let sides = split(program.span(operand), "/", program)?;
+        let [left_text, full_text] = sides.map(|span| program.source.slice(span).trim());
+        let is_written = |text: &str| Number::parse(text).is_some() && !text.contains('/');
+        let is_one_word = !program.source.slice(program.span(operand)).contains(' ');
+        let is_level = !full_text.starts_with('/')
+            && if is_written(full_text) { is_written(left_text) } else { is_one_word };
+        let nodes = program.descendants(operand);
+        let [left, full] = sides
+            .map(|span| Part { span, node: nodes.iter().copied().rfind(|&it| program.span(it) == span) });
+        is_level.then_some(Self { least: None, levels: Levels::Part { left, full, start } })
+    }
+
+    /// The bottom of the range and the other numbers, as `number` reads them from left to right.
+    pub(super) fn try_map<T, E>(
+        &self,
+        mut number: impl FnMut(&Part) -> Result<T, E>,
+    ) -> Result<(Option<T>, Levels<T>), E> {
+        Ok((self.least.as_ref().map(&mut number).transpose()?, self.levels.try_map(number)?))
+    }
+}
+
+/// What stands before and after the first `separator` outside brackets.
+fn split(span: Span, separator: &str, program: &Program) -> Option<[Span; 2]> {
+    let (text, Range { start, end }) = (program.source.slice(span), span.range());
+    let mut depth = 0_isize;
+    let (at, _) = text.char_indices().find(|&(at, c)| {
+        depth += isize::from("([{".contains(c)) - isize::from(")]}".contains(c));
+        depth == 0 && text[at..].starts_with(separator)
+    })?;
+    Some([Span::new(start, start + at), Span::new(start + at + separator.len(), end)])
+}
