@@ -22,24 +22,24 @@ pub(crate) fn write(reply: &Reply) -> String {
 
 /// The columns of options and of fractions come last, so that the figures stay where they are without them.
 fn of_sweep(sweep: &Sweep) -> String {
-    let (measures, policies) = (sweep::measures(sweep, TextColumns::Listed), sweep::policies(sweep));
-    let exact: Vec<_> = measures
+    let (quantities, policies) = (sweep::quantities(sweep, TextColumns::Listed), sweep::policies(sweep));
+    let exact: Vec<_> = quantities
         .iter()
         .filter(|it| it.figures.iter().flatten().any(|figure| figure.exact.is_some()))
         .collect();
     let names = sweep
         .variables()
-        .chain(measures.iter().map(|measure| measure.name.as_str()))
+        .chain(quantities.iter().map(|quantity| quantity.name.as_str()))
         .chain(policies.iter().map(|(heading, _)| heading.as_str()));
-    let exact_names = exact.iter().map(|measure| quoted(&format!("exact: {}", fitted(&measure.name, 200))));
+    let exact_names = exact.iter().map(|quantity| quoted(&format!("exact: {}", fitted(&quantity.name, 200))));
     let mut out = names.map(heading_cell).chain(exact_names).collect::<Vec<_>>().join(",");
     for (index, row) in sweep.rows().enumerate() {
-        let figures = measures
+        let figures = quantities
             .iter()
-            .map(|measure| measure.figures[index].as_ref().map(|figure| rounded(figure.value)));
+            .map(|quantity| quantity.figures[index].as_ref().map(|figure| rounded(figure.value)));
         let options = policies.iter().map(|(_, taken)| taken[index].map(value_cell));
         let fractions =
-            exact.iter().map(|measure| measure.figures[index].as_ref()?.exact.as_ref().map(fraction_cell));
+            exact.iter().map(|quantity| quantity.figures[index].as_ref()?.exact.as_ref().map(fraction_cell));
         let cells = figures.chain(options).chain(fractions).map(Option::unwrap_or_default);
         out.push('\n');
         out += &row.at().into_iter().map(value_cell).chain(cells).collect::<Vec<_>>().join(",");

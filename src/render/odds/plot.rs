@@ -47,12 +47,12 @@ pub(super) struct Point {
     pub(super) x: f64,
     pub(super) y: f64,
     /// `None` for a corner that only shapes the line.
-    pub(super) reading: Option<Reading>,
+    pub(super) caption: Option<Caption>,
 }
 
 /// A point in words.
 #[derive(Clone)]
-pub(super) struct Reading {
+pub(super) struct Caption {
     pub(super) place: String,
     pub(super) figure: String,
     /// The 95% interval of an estimate.
@@ -111,12 +111,12 @@ impl Plot {
             let points = drawn.iter().zip(&places).filter(|&(&(row, _), _)| is_drawn(row));
             let points = points.map(|(&(row, _), &x)| {
                 let share = shares[row];
-                let reading = Reading {
+                let caption = Caption {
                     place: place_in_words(rows.labels[row], view),
                     figure: percent(share),
                     interval: odds.trials.map(|trials| figures::interval(share.chance, trials)),
                 };
-                Point { x, y: share.chance, reading: Some(reading) }
+                Point { x, y: share.chance, caption: Some(caption) }
             });
             let is_plain = rows.bins.is_none() && axis.origin() == Number::ZERO;
             let points = match view {
@@ -175,7 +175,7 @@ impl Plot {
 
     /// Two or more evenly spaced levels, from the bottom of the chart to its top.
     pub(super) fn y_ticks(&self) -> Vec<Tick> {
-        let intervals = self.points().filter_map(|point| point.reading.as_ref()?.interval).flatten();
+        let intervals = self.points().filter_map(|point| point.caption.as_ref()?.interval).flatten();
         let (least, most) = extent(self.points().map(|point| point.y).chain(intervals));
         // The axis reaches zero, unless that would flatten means that lie close together.
         let spread = most - least;
@@ -234,7 +234,7 @@ fn falling_in_gaps(points: Vec<Point>, pitch: f64) -> Vec<Point> {
     let places: Vec<_> = points.iter().map(|point| point.x).collect();
     // A roll of only even numbers has no gaps of its own, whatever it is drawn beside.
     let pitch = least_gap(&places).filter(|_| places.len() > 2).unwrap_or(pitch);
-    let corner = |x, y| Point { x, y, reading: None };
+    let corner = |x, y| Point { x, y, caption: None };
     let mut shaped: Vec<Point> = Vec::with_capacity(points.len());
     for point in points {
         if let Some(&Point { x, .. }) = shaped.last().filter(|last| point.x - last.x > 1.5 * pitch) {
@@ -255,8 +255,8 @@ fn level_in_gaps(points: Vec<Point>, pitch: f64, view: View, are_values: bool) -
         let places = (1..).map(|step| pair[0].x + f64::from(step) * pitch);
         for x in places.take_while(|x| pair[1].x - x > 0.99 * pitch) {
             let mut point = Point { x, ..level.clone() };
-            if let Some(reading) = point.reading.as_mut().filter(|_| are_values) {
-                reading.place = format!("{} {}", view.title(), figures::decimal(x));
+            if let Some(caption) = point.caption.as_mut().filter(|_| are_values) {
+                caption.place = format!("{} {}", view.title(), figures::decimal(x));
             }
             filled.push(point);
         }

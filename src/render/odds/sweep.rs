@@ -3,7 +3,7 @@
 use super::bins::distance;
 use super::figures::{self, Summary, percent, plain_percent};
 use super::order::{TextOrder, ascending_indices};
-use super::plot::{Axis, Line, Plot, Point, Reading, Unit, least_gap};
+use super::plot::{Axis, Caption, Line, Plot, Point, Unit, least_gap};
 use super::rows::{Label, distinct_values};
 use crate::distribution::{Fraction, Odds, Options, Outcome, Sweep, SweptVariable, field_names};
 use crate::error::with_commas;
@@ -14,7 +14,7 @@ const MOST_CURVES: usize = 8;
 
 /// One column of a sweep.
 #[derive(Clone)]
-pub(super) struct Measure {
+pub(super) struct Quantity {
     pub(super) name: String,
     pub(super) unit: Unit,
     /// By row. Odds without outcomes have no mean.
@@ -38,22 +38,22 @@ pub(super) enum TextColumns {
 }
 
 /// The columns of every series, with a figure for each row of the sweep.
-pub(super) fn measures(sweep: &Sweep, order: TextColumns) -> Vec<Measure> {
+pub(super) fn quantities(sweep: &Sweep, order: TextColumns) -> Vec<Quantity> {
     let count = sweep.series_count();
-    let mut measures = Vec::new();
+    let mut quantities = Vec::new();
     for index in 0..count {
         let rows: Vec<_> = sweep.cells[index..].iter().step_by(count).collect();
         let title = &rows[0].title;
         // With one series, its texts and fields need not say whose they are.
         let prefix = if count == 1 { String::new() } else { format!("{title}: ") };
         let Some(fields) = field_names(rows.iter().copied()) else {
-            measures.extend(measures_of(&rows, title, &prefix, order));
+            quantities.extend(quantities_of(&rows, title, &prefix, order));
             continue;
         };
         for field in fields {
             let margins: Vec<_> = rows.iter().map(|odds| odds.margin(field)).collect();
             let name = format!("{prefix}{field}");
-            measures.extend(measures_of(
+            quantities.extend(quantities_of(
                 &margins.iter().collect::<Vec<_>>(),
                 &name,
                 &format!("{name}: "),
@@ -61,14 +61,14 @@ pub(super) fn measures(sweep: &Sweep, order: TextColumns) -> Vec<Measure> {
             ));
         }
     }
-    measures
+    quantities
 }
 
 /// One column called `name`; or, for texts, a column for each, whose name follows `prefix`.
-fn measures_of(rows: &[&Odds], name: &str, prefix: &str, order: TextColumns) -> Vec<Measure> {
+fn quantities_of(rows: &[&Odds], name: &str, prefix: &str, order: TextColumns) -> Vec<Quantity> {
     let all =
         |is_so: fn(&Value) -> bool| rows.iter().flat_map(|odds| &odds.outcomes).all(|it| is_so(&it.value));
-    let chances = |name: String, pick: &dyn Fn(&Odds) -> &[Outcome]| Measure {
+    let chances = |name: String, pick: &dyn Fn(&Odds) -> &[Outcome]| Quantity {
         name,
         unit: Unit::Chance,
         figures: rows.iter().map(|odds| Some(Figure::chance(odds, pick(odds)))).collect(),
@@ -80,7 +80,7 @@ fn measures_of(rows: &[&Odds], name: &str, prefix: &str, order: TextColumns) -> 
     }
     if all(|value| value.scalar_number().is_some()) {
         let figures = rows.iter().map(|odds| Figure::mean(odds)).collect();
-        return vec![Measure { name: name.to_owned(), unit: Unit::Mean, figures }];
+        return vec![Quantity { name: name.to_owned(), unit: Unit::Mean, figures }];
     }
     let is_number = |value: &Value| matches!(value, Value::Number(_));
     let mut words = distinct_values(rows);
@@ -123,23 +123,23 @@ impl Figure {
     }
 }
 
-/// The measures with a figure for each value of the first variable: one for each value of a second.
-pub(super) fn by_first_variable(sweep: &Sweep, measures: &[Measure]) -> Vec<Measure> {
-    let Some(second) = sweep.variables.get(1) else { return measures.to_vec() };
+/// The quantities with a figure for each value of the first variable: one for each value of a second.
+pub(super) fn by_first_variable(sweep: &Sweep, quantities: &[Quantity]) -> Vec<Quantity> {
+    let Some(second) = sweep.variables.get(1) else { return quantities.to_vec() };
     let mut split = Vec::new();
-    for measure in measures {
-        let prefix = if measures.len() == 1 { String::new() } else { format!("{}, ", measure.name) };
-        split.extend(second.values.iter().enumerate().map(|(index, value)| Measure {
+    for quantity in quantities {
+        let prefix = if quantities.len() == 1 { String::new() } else { format!("{}, ", quantity.name) };
+        split.extend(second.values.iter().enumerate().map(|(index, value)| Quantity {
             name: format!("{prefix}{}={value}", second.name),
-            unit: measure.unit,
-            figures: measure.figures[index..].iter().step_by(second.values.len()).cloned().collect(),
+            unit: quantity.unit,
+            figures: quantity.figures[index..].iter().step_by(second.values.len()).cloned().collect(),
         }));
     }
     split
 }
 
 /// A chart of the means and a chart of the chances, of those that there are, over `variable`.
-pub(super) fn plots(variable: &SweptVariable, measures: &[Measure]) -> Vec<Plot> {
+pub(super) fn plots(variable: &SweptVariable, quantities: &[Quantity]) -> Vec<Plot> {
     let number = |value: &Value| if let Value::Number(number) = value { Some(*number) } else { None };
     let (axis, places): (_, Vec<f64>) =
         match variable.values.iter().map(number).collect::<Option<Vec<Number>>>() {
@@ -154,14 +154,14 @@ pub(super) fn plots(variable: &SweptVariable, measures: &[Measure]) -> Vec<Plot>
             }
         };
     let rows = ascending_indices(&places);
-    let line = |(index, measure): (usize, &Measure)| {
+    let line = |(index, quantity): (usize, &Quantity)| {
         let point = |&row: &usize| {
-            let figure = measure.figures[row].as_ref()?;
+            let figure = quantity.figures[row].as_ref()?;
             let place = format!("{} = {}", variable.name, variable.values[row]);
-            let reading = Reading { place, figure: figure.text.clone(), interval: figure.interval };
-            Some(Point { x: places[row], y: figure.value, reading: Some(reading) })
+            let caption = Caption { place, figure: figure.text.clone(), interval: figure.interval };
+            Some(Point { x: places[row], y: figure.value, caption: Some(caption) })
         };
-        Line { name: measure.name.clone(), index, points: rows.iter().filter_map(point).collect() }
+        Line { name: quantity.name.clone(), index, points: rows.iter().filter_map(point).collect() }
     };
     let pitch = least_gap(&rows.iter().map(|&row| places[row]).collect::<Vec<_>>()).unwrap_or(1.0);
     let plot = |(unit, y_title)| Plot {
@@ -170,7 +170,12 @@ pub(super) fn plots(variable: &SweptVariable, measures: &[Measure]) -> Vec<Plot>
         unit,
         axis: axis.clone(),
         pitch,
-        lines: measures.iter().enumerate().filter(|(_, measure)| measure.unit == unit).map(line).collect(),
+        lines: quantities
+            .iter()
+            .enumerate()
+            .filter(|(_, quantity)| quantity.unit == unit)
+            .map(line)
+            .collect(),
         remarks: Vec::new(),
     };
     let plots = [(Unit::Mean, "mean"), (Unit::Chance, "chance")].into_iter().map(plot);
@@ -206,8 +211,8 @@ pub(super) fn title(sweep: &Sweep) -> String {
 }
 
 /// What the figures are, and what a reader should know about them.
-pub(super) fn remarks(sweep: &Sweep, measures: &[Measure]) -> Vec<String> {
-    let has = |unit| measures.iter().any(|measure| measure.unit == unit);
+pub(super) fn remarks(sweep: &Sweep, quantities: &[Quantity]) -> Vec<String> {
+    let has = |unit| quantities.iter().any(|quantity| quantity.unit == unit);
     let what = match (has(Unit::Mean), has(Unit::Chance)) {
         (true, true) => "The mean or the chance",
         (true, false) => "The mean",
@@ -231,16 +236,16 @@ pub(super) fn remarks(sweep: &Sweep, measures: &[Measure]) -> Vec<String> {
             }
         }
     }
-    remarks.extend(sweep.cells[0].trials.map(|trials| estimate_remark(trials, measures)));
+    remarks.extend(sweep.cells[0].trials.map(|trials| estimate_remark(trials, quantities)));
     let unexplored = sweep.cells.iter().map(Odds::unexplored).fold(0.0, f64::max);
     remarks.extend((unexplored > 0.0).then(|| format!("Up to {} is unexplored.", plain_percent(unexplored))));
     remarks
 }
 
-fn estimate_remark(trials: u64, measures: &[Measure]) -> String {
+fn estimate_remark(trials: u64, quantities: &[Quantity]) -> String {
     let widest = |unit| {
         let figures =
-            measures.iter().filter(|measure| measure.unit == unit).flat_map(|measure| &measure.figures);
+            quantities.iter().filter(|quantity| quantity.unit == unit).flat_map(|quantity| &quantity.figures);
         let reach = |figure: &Figure| {
             figure.interval.map(|[low, high]| (high - figure.value).max(figure.value - low))
         };

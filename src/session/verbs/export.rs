@@ -109,7 +109,7 @@ impl Stage<'_> {
 
     /// The stored names outside `namespace` that its procedures use, however indirectly.
     fn needs_of(&self, namespace: &Name) -> Needs {
-        let is_stored = |section, name: &Name| self.scope.draft.get(section, name.key()).is_some();
+        let is_stored = |section, name: &Name| self.scope.draft.has(section, name.key());
         let stored = self.scope.draft.keys(Section::Procedures).into_iter().map(|key| Name::new(&key));
         let mut due: Vec<_> = stored.filter(|name| name.is_within(namespace)).collect();
         let mut needs = Needs::default();

@@ -13,7 +13,7 @@ use crate::session::sheets;
 use crate::session::stage::Stage;
 use crate::store::{Draft, Section, decode_value, encode_value};
 use crate::syntax::shell::housekeeping::is_amount;
-use crate::tracker::initiative::{Combatant, Formula, HIT_POINTS, Initiative, MOST_COMBATANTS, Rank};
+use crate::tracker::initiative::{Combatant, HIT_POINTS, Initiative, MOST_COMBATANTS, Rank, StoredRoll};
 use crate::tracker::{Counter, Variable};
 use crate::value::Number;
 
@@ -157,7 +157,7 @@ impl Stage<'_> {
         Ok(said)
     }
 
-    fn roll_again(&mut self, formula: &Formula, site: &Site<'_>) -> Result<Roll> {
+    fn roll_again(&mut self, formula: &StoredRoll, site: &Site<'_>) -> Result<Roll> {
         let locals = formula.locals.iter().map(|(name, value)| Ok((name.clone(), decode_value(value)?)));
         let locals = locals.collect::<Result<Vec<_>>>()?;
         let active = sheets::active_key(&self.scope.draft);
@@ -210,12 +210,12 @@ impl Stage<'_> {
 }
 
 /// What `init reroll` is to roll again, unless the roll is a plain number.
-fn formula(roll: NodeId, site: &Site<'_>, draft: &Draft) -> Option<Formula> {
+fn formula(roll: NodeId, site: &Site<'_>, draft: &Draft) -> Option<StoredRoll> {
     let source = site.program.source.slice(site.program.span(roll));
     let is_read = |name: &String| source.to_lowercase().contains(name.as_str());
     let locals = named_locals(site, site.program.span(roll)).into_iter().filter(|(name, _)| is_read(name));
     let locals = locals.map(|(name, value)| (name, encode_value(&value))).collect();
-    Number::parse(source).is_none().then(|| Formula {
+    Number::parse(source).is_none().then(|| StoredRoll {
         source: source.to_owned(),
         locals,
         character: sheets::active_key(draft),

@@ -26,7 +26,7 @@ pub(super) enum Target {
 impl Stage<'_> {
     /// What a word names. Without a sigil, it is whichever exists.
     pub(super) fn target(&self, word: &Word, name: Name) -> Result<Target> {
-        let is_stored = |section| self.scope.draft.get(section, name.key()).is_some();
+        let is_stored = |section| self.scope.draft.has(section, name.key());
         let is_variable = is_stored(Section::Variables) || self.scope.session_variable(&name).is_some();
         let stands_for_one =
             || self.scope.alias(&name).is_some() || self.scope.derived_value(&name).is_some();
@@ -92,7 +92,7 @@ impl Stage<'_> {
 
     /// Whether the user has saved or defined a name, given with its sigil.
     fn is_own_name(&self, spelled: &str) -> bool {
-        let is_stored = |section| self.scope.draft.get(section, &spelled[1..]).is_some();
+        let is_stored = |section| self.scope.draft.has(section, &spelled[1..]);
         match spelled.strip_prefix('$') {
             Some(key) => {
                 is_stored(Section::Variables) || self.scope.session_variable(&Name::new(key)).is_some()
@@ -102,7 +102,7 @@ impl Stage<'_> {
     }
 
     fn describe_variable(&mut self, name: Name) -> (String, &'static str) {
-        let is_stored = self.scope.draft.get(Section::Variables, name.key()).is_some();
+        let is_stored = self.scope.draft.has(Section::Variables, name.key());
         let remark = match (self.scope.session_variable(&name).is_some(), is_stored) {
             (true, true) => "  (hides a persistent one)",
             (true, false) => "",
@@ -251,7 +251,7 @@ impl Stage<'_> {
                 Target::Procedure(name) => ('.', Section::Procedures, name),
                 Target::Variable(name) => ('$', Section::Variables, name),
             };
-            let is_stored = self.scope.draft.get(section, name.key()).is_some();
+            let is_stored = self.scope.draft.has(section, name.key());
             let is_own = section == Section::Variables && self.scope.session_variable(&name).is_some();
             if !is_stored && !is_own {
                 sheets::refuse_if_taken(&self.scope.draft, &name)?;

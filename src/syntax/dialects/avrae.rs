@@ -1,49 +1,25 @@
 //! Avrae, whose engine is the Python package `d20`. Every operator takes a selector, and neighbours with
 //! the same operator act once, on all that they select.
 
-use logos::Logos;
-
 use super::lower::Lowering;
 use super::parse::Parsed;
 use super::scanner::Scanner;
-use super::token::{Bracket, Leaf, Lexeme, NamedDie, Token, first, sign_at, word_at};
+use super::token::{Leaf, Token, sign_at};
 use super::tree::{Dice, Id, Modifier, Sides, Syntax};
-use super::{Dialect, Notation, comment};
+use super::vocabulary::{AVRAE, Keyword, Vocabulary};
+use super::{Notation, comment};
 use crate::error::{Code, Error, Result};
 use crate::ir::{self, Action, Explosion, Node, NodeId, Selector};
 use crate::source::{Source, Span};
-use crate::spelling::{Spelling, starts_with_digit};
+use crate::spelling::starts_with_digit;
 use crate::syntax::term::Step;
 use crate::value::{BinaryOp, Comparison, End, Selection, UnaryOp};
 
-const SPELLING: Spelling =
-    Spelling { letters: &['d'], named_sides: &[("%", NamedDie::Tens)], ..Spelling::PLAIN };
-
 const MOST_DICE: i64 = 1_000;
 
-#[derive(Default)]
 pub(super) struct Avrae {
     /// The `1d20` that `adv` or `dis` turns into `2d20`, and which die is kept.
-    advantage: Option<(Id, End)>,
-}
-
-#[derive(Logos, Clone, Copy, PartialEq)]
-enum Operator {
-    #[token("k")]
-    Keep,
-    #[token("p")]
-    Drop,
-    #[token("rr")]
-    Reroll,
-    #[token("ro")]
-    RerollOnce,
-    #[token("ra")]
-    RerollAndAdd,
-    #[token("e")]
-    Explode,
-    #[token("mi", |_| End::Lowest)]
-    #[token("ma", |_| End::Highest)]
-    Clamp(End),
+    pub(super) advantage: Option<(Id, End)>,
 }
 
 impl Avrae {
@@ -51,7 +27,7 @@ impl Avrae {
     pub(super) fn of(parsed: &Parsed, source: &std::sync::Arc<Source>) -> Result<Self> {
         let refuse = |span: Span, cause| Err(Error::new(Code::Ambiguous, cause).at(source, span));
         let word = match parsed.scanned.options[..] {
-            [] => return Ok(Self::default()),
+            [] => return Ok(Self { advantage: None }),
             [word] => word,
             [_, second, ..] => return refuse(second, "Avrae takes only the first `adv` or `dis`".to_owned()),
         };
@@ -95,49 +71,34 @@ impl Avrae {
 }
 
 impl Notation for Avrae {
-    fn tool(&self) -> &'static str {
-        Dialect::Avrae.tool()
-    }
-
-    fn spelling(&self) -> &'static Spelling {
-        &SPELLING
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &AVRAE
     }
 
     fn scan_token(&self, scanner: &mut Scanner<'_>) -> Result<()> {
         let rest = scanner.rest();
         let wants_operand = !scanner.follows_operand();
         let follows_count = scanner.touches_operand() && matches!(scanner.last(), Some(Token::Leaf(_)));
-        match first(rest) {
-            _ if starts_advantage(rest) && !scanner.touches_operand() => scanner.option("adv".len()),
-            _ if rest.starts_with('[') && !wants_operand => {
-                scanner.take(Token::Label, scanner.label_length()?)?
-            }
-            _ if scanner.is_at_die() && (wants_operand || follows_count) => scanner.die()?,
-            Some((
-                Lexeme::Symbol(Token::Power | Token::Open(Bracket::Curly)) | Lexeme::Sign(Comparison::Equal),
-                _,
-            )) if !rest.starts_with("==")
-                && !comment::starts_emphasis(scanner)
-                && (wants_operand || !rest.starts_with('{')) =>
-            {
-                return Err(scanner.unknown_symbol());
-            }
-            Some((lexeme, length)) if wants_operand || comment::continues(scanner, lexeme) => {
-                scanner.lexeme(lexeme, length)?
-            }
-            _ if !wants_operand => {
-                comment::length(scanner)?;
-                scan_comment(scanner);
-            }
-            _ if word_at(rest).is_empty() => return Err(scanner.unknown_symbol()),
-            _ => return Err(scanner.unknown_word(word_at(rest))),
+        if starts_advantage(rest) && !scanner.touches_operand() {
+            scanner.option("adv".len());
+        } else if rest.starts_with('[') && !wants_operand {
+            scanner.take(Token::Label, scanner.label_length()?)?;
+        } else if scanner.is_at_die() && (wants_operand || follows_count) {
+            scanner.die()?;
+        } else if comment::starts(scanner) {
+            comment::length(scanner)?;
+            scan_comment(scanner);
+        } else {
+            scanner.plain_token()?;
         }
         Ok(())
     }
 
     fn scan_modifier(&self, scanner: &mut Scanner<'_>) -> Result<bool> {
         let rest = scanner.rest();
-        let Some((_, length)) = first::<Operator>(rest) else {
+        let name =
+            AVRAE.modifier_at(rest).filter(|&(_, length)| !rest[..length].contains(char::is_uppercase));
+        let Some((_, length)) = name else {
             let is_on_dice = scanner.closed().is_none() && rest.starts_with(char::is_alphabetic);
             return if is_on_dice { Err(scanner.unknown_modifier()) } else { Ok(false) };
         };
@@ -150,7 +111,7 @@ impl Notation for Avrae {
                 "in Avrae `{}` needs a selector: a number, with any of `<`, `>`, `h` or `l` before it",
                 &rest[..length]
             );
-            return Err(scanner.blame(length + more, Error::new(Code::UnknownOperator, cause)));
+            return Err(scanner.blame(length + more, Error::new(Code::UnknownName, cause)));
         }
         scanner.modifier(length + more, sign)
     }
@@ -163,7 +124,7 @@ impl Notation for Avrae {
             lowering.note_difference("`d%` is one of 0, 10, … 90");
         }
         let span = lowering.tree.span(id);
-        let written_advantage = Modifier { name: span, sign: None, number: None, span };
+        let written_advantage = Modifier::flag(None, span);
         let (count, mut steps) = match self.advantage {
             Some((term, end)) if term == id => {
                 let keep = ir::Modifier::Select(Selection::Keep(end), lowering.builder.constant(1, span));
@@ -185,9 +146,8 @@ impl Notation for Avrae {
         modifiers: &[Modifier],
     ) -> Result<NodeId> {
         let tree = lowering.tree;
-        let only_on_dice = modifiers
-            .iter()
-            .find(|it| !matches!(lowering.name_of(it), Some(Operator::Keep | Operator::Drop)));
+        let only_on_dice =
+            modifiers.iter().find(|it| !matches!(it.name, Some(Keyword::Keep | Keyword::Drop)));
         if let Some(modifier) = only_on_dice {
             return Err(lowering.refuse(modifier, "goes on dice: brackets take only `k` and `p`"));
         }
@@ -213,61 +173,58 @@ fn operations<'m>(
     lowering: &mut Lowering<'_>,
     modifiers: &'m [Modifier],
 ) -> Result<Vec<(Step, &'m Modifier)>> {
-    let named: Vec<_> =
-        modifiers.iter().filter_map(|it| Some((lowering.name_of::<Operator>(it)?, it))).collect();
-    let runs = named.chunk_by(|(one, _), (next, _)| one == next && !matches!(one, Operator::Clamp(_)));
+    let named: Vec<_> = modifiers.iter().filter_map(|it| Some((it.name?, it))).collect();
+    let runs = named.chunk_by(|(one, _), (next, _)| one == next && !matches!(one, Keyword::Clamp(_)));
     runs.map(|run| Ok((Step::Modify(operation(lowering, run)?), run[0].1))).collect()
 }
 
 /// What a run of neighbours with the same operator does.
-fn operation(lowering: &mut Lowering<'_>, run: &[(Operator, &Modifier)]) -> Result<ir::Modifier> {
+fn operation(lowering: &mut Lowering<'_>, run: &[(Keyword, &Modifier)]) -> Result<ir::Modifier> {
     let (operator, written) = run[0];
     let (mut tests, mut ranks) = (Vec::new(), Vec::new());
     for (_, modifier) in run {
-        match lowering.source.slice(modifier.name).chars().last() {
+        match lowering.source.slice(modifier.head).chars().last() {
             Some('h') => ranks.push((End::Highest, lowering.number_of(modifier)?)),
             Some('l') => ranks.push((End::Lowest, lowering.number_of(modifier)?)),
-            _ if matches!(operator, Operator::Clamp(_)) && modifier.sign.is_none() => {}
+            _ if matches!(operator, Keyword::Clamp(_)) && modifier.sign.is_none() => {}
             _ => tests.push(lowering.test_of(modifier)?),
         }
     }
-    if operator == Operator::Keep && !tests.is_empty() {
+    if operator == Keyword::Keep && !tests.is_empty() {
         lowering.note_difference("`k` with a bare number keeps the dice that show it");
-    } else if run.len() > 1 && operator != Operator::Reroll {
+    } else if run.len() > 1 && operator != Keyword::Reroll {
         lowering.note_difference("neighbours with the same operator act once, on all that they select");
     }
     let (action, most) = match (operator, &ranks[..], tests.is_empty()) {
-        (Operator::Clamp(end), [], true) => {
+        (Keyword::Clamp(end), [], true) => {
             return Ok(ir::Modifier::Clamp(end, lowering.number_of(written)?));
         }
-        (Operator::Clamp(_), ..) => return Err(lowering.refuse(written, "takes only a plain number")),
-        (Operator::Keep, &[(end, count)], true) => {
+        (Keyword::Clamp(_), ..) => return Err(lowering.refuse(written, "takes only a plain number")),
+        (Keyword::Keep, &[(end, count)], true) => {
             return Ok(ir::Modifier::Select(Selection::Keep(end), count));
         }
-        (Operator::Drop, &[(end, count)], true) => {
+        (Keyword::Drop, &[(end, count)], true) => {
             return Ok(ir::Modifier::Select(Selection::Drop(end), count));
         }
-        (Operator::Keep, [], _) => return Ok(ir::Modifier::Keep(Lowering::any(tests))),
-        (Operator::Drop, [], _) => return Ok(ir::Modifier::Drop(Lowering::any(tests))),
-        (Operator::Reroll, [], _) => return Ok(ir::Modifier::RerollUntilClear(tests)),
-        (Operator::RerollOnce, [], _) => return Ok(ir::Modifier::Reroll(Lowering::any(tests))),
-        (Operator::Explode, [], _) => {
+        (Keyword::Keep, [], _) => return Ok(ir::Modifier::Keep(Lowering::any(tests))),
+        (Keyword::Drop, [], _) => return Ok(ir::Modifier::Drop(Lowering::any(tests))),
+        (Keyword::Reroll, [], _) => return Ok(ir::Modifier::RerollUntilClear(tests)),
+        (Keyword::RerollOnce, [], _) => return Ok(ir::Modifier::Reroll(Lowering::any(tests))),
+        (Keyword::Explode(_), [], _) => {
             return Ok(ir::Modifier::Explode(Explosion::Add, Some(Lowering::any(tests))));
         }
-        (Operator::Reroll, ..) => {
+        (Keyword::Reroll, ..) => {
             let error = Error::new(
                 Code::NeverStops,
                 "some die is always the highest or lowest, so this would never stop",
             );
             return Err(error.at(lowering.source, written.span));
         }
-        (Operator::Explode, ..) => return Err(lowering.refuse(written, "is not supported with `h` or `l`")),
-        (Operator::Keep, ..) => (Action::Keep, None),
-        (Operator::Drop, ..) => (Action::Drop, None),
-        (Operator::RerollOnce, ..) => (Action::Reroll { again: false }, None),
-        (Operator::RerollAndAdd, ..) => {
-            (Action::Explode { again: false }, Some(lowering.builder.constant(1, written.span)))
-        }
+        (Keyword::Explode(_), ..) => return Err(lowering.refuse(written, "is not supported with `h` or `l`")),
+        (Keyword::Keep, ..) => (Action::Keep, None),
+        (Keyword::Drop, ..) => (Action::Drop, None),
+        (Keyword::RerollOnce, ..) => (Action::Reroll { again: false }, None),
+        _ => (Action::Explode { again: false }, Some(lowering.builder.constant(1, written.span))),
     };
     let ranks = ranks.into_iter().map(|(end, count)| Selector::Rank(Selection::Keep(end), count));
     Ok(ir::Modifier::Pick {

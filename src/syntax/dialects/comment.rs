@@ -2,7 +2,7 @@
 
 use super::message::inline_length;
 use super::scanner::Scanner;
-use super::token::{Bracket, Lexeme, Token};
+use super::token::{Bracket, Lexeme, Token, first};
 use crate::error::Result;
 
 /// Letters that go with a number in ordinary words: `2nd`, `dc15`, `30ft`.
@@ -28,17 +28,18 @@ pub(super) fn length(scanner: &Scanner<'_>) -> Result<usize> {
     }
 }
 
-/// Whether `lexeme`, which follows an operand, is more of the formula and not the start of a comment.
-pub(super) fn continues(scanner: &Scanner<'_>, lexeme: Lexeme) -> bool {
-    match lexeme {
-        Lexeme::Number | Lexeme::Symbol(Token::Open(_)) => false,
-        Lexeme::Symbol(Token::Comma) => !scanner.open_brackets().is_empty(),
-        _ => !starts_emphasis(scanner),
-    }
+/// Whether a comment starts here, and not more of the formula.
+pub(super) fn starts(scanner: &Scanner<'_>) -> bool {
+    scanner.follows_operand()
+        && match first(scanner.rest()) {
+            None | Some((Lexeme::Number | Lexeme::Symbol(Token::Open(_)), _)) => true,
+            Some((Lexeme::Symbol(Token::Comma), _)) => scanner.open_brackets().is_empty(),
+            Some(_) => starts_emphasis(scanner),
+        }
 }
 
 /// Whether a comment starts here with Markdown's `*` or `**`, which are not operators then.
-pub(super) fn starts_emphasis(scanner: &Scanner<'_>) -> bool {
+fn starts_emphasis(scanner: &Scanner<'_>) -> bool {
     let word =
         scanner.rest().strip_prefix("**").or(scanner.rest().strip_prefix('*')).unwrap_or(scanner.rest());
     let is_word = || {

@@ -1,8 +1,8 @@
 //! Other tools' dice notation, read as those tools read it: Roll20, Foundry, Avrae, and the formulas of
 //! Dicelette's templates.
 //!
-//! They share a scanner, a grammar and the lowering of arithmetic. Each has a [`Notation`], which says
-//! how it spells dice, what else its text may hold, and what its modifiers mean.
+//! They share a scanner, a grammar and the lowering of arithmetic. Each has a [`Vocabulary`] of its
+//! spellings, and a [`Notation`], which says what else its text may hold and what its modifiers do.
 
 mod attributes;
 mod avrae;
@@ -17,6 +17,7 @@ mod roll20;
 mod scanner;
 pub(crate) mod token;
 pub(crate) mod tree;
+pub(crate) mod vocabulary;
 
 use std::sync::Arc;
 
@@ -28,13 +29,13 @@ use crate::ir::{Builder, Callee, Macro, Node, NodeId, Slot};
 use crate::limits::Limits;
 use crate::name::Name;
 use crate::source::{Source, Span};
-use crate::spelling::Spelling;
 use crate::value::{Comparison, Number};
 use lower::Lowering;
 use message::Message;
 use scanner::Scanner;
 use token::Leaf;
 use tree::{Dice, Id, Modifier};
+use vocabulary::{Keyword, Vocabulary};
 
 /// A tool whose notation a line may be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,10 +59,14 @@ impl Dialect {
 
     /// What a sentence calls the tool.
     pub(crate) fn tool(self) -> &'static str {
+        self.reader().vocabulary().tool
+    }
+
+    fn reader(self) -> &'static dyn Notation {
         match self {
-            Self::Roll20 => "Roll20",
-            Self::Foundry => "Foundry",
-            Self::Avrae => "Avrae",
+            Self::Roll20 => &roll20::Roll20,
+            Self::Foundry => &foundry::Foundry,
+            Self::Avrae => &avrae::Avrae { advantage: None },
         }
     }
 
@@ -78,10 +83,7 @@ impl Dialect {
 
 /// What is particular to one dialect.
 trait Notation {
-    /// What a message calls it.
-    fn tool(&self) -> &'static str;
-
-    fn spelling(&self) -> &'static Spelling;
+    fn vocabulary(&self) -> &'static Vocabulary;
 
     /// Takes, skips or refuses what comes next outside a dice term.
     fn scan_token(&self, scanner: &mut Scanner<'_>) -> Result<()>;
@@ -96,14 +98,14 @@ trait Notation {
         scanner.named_modifier()
     }
 
-    /// What `sign` means after the modifier `name`, which may be empty. `None` if it is no part of it.
-    fn sign_of_modifier(&self, _: &Scanner<'_>, _name: &str, _sign: Comparison) -> Option<Comparison> {
+    /// What `sign` means after a modifier's name, of which there may be none. `None` if it is no part of it.
+    fn sign_of_modifier(&self, _: &Scanner<'_>, _: Option<Keyword>, _sign: Comparison) -> Option<Comparison> {
         None
     }
 
     /// Whether `text` starts with the number of a modifier.
     fn starts_number(&self, text: &str, _follows_sign: bool) -> bool {
-        self.spelling().starts_number(text)
+        self.vocabulary().dice.starts_number(text)
     }
 
     fn dice(&self, lowering: &mut Lowering<'_>, id: Id, dice: &Dice) -> Result<NodeId>;

@@ -4,13 +4,14 @@
 use std::sync::Arc;
 
 use super::Notation;
-use super::token::{Bracket, Leaf, Lexeme, Token, first, sign_at};
+use super::token::{Bracket, Function, Leaf, Lexeme, Token, first, sign_at, word_at};
+use super::vocabulary::Vocabulary;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits::{self, Limits};
 use crate::source::{Source, Span};
 use crate::spelling::Sides;
 use crate::syntax::{Cleaned, reading};
-use crate::value::Comparison;
+use crate::value::{BinaryOp, Comparison};
 
 /// A formula's tokens, and the text that is set aside from them.
 #[derive(Default)]
@@ -53,6 +54,7 @@ pub(super) struct OpenBracket {
 
 pub(super) struct Scanner<'a> {
     notation: &'a dyn Notation,
+    vocabulary: &'static Vocabulary,
     source: &'a Arc<Source>,
     cleaned: &'a Cleaned<'a>,
     /// Where the cleaned text starts in the source.
@@ -71,6 +73,7 @@ pub(super) fn scan(notation: &dyn Notation, source: &Arc<Source>, span: Span) ->
     let typed = source.slice(span).replace('\r', " ");
     let mut scanner = Scanner {
         notation,
+        vocabulary: notation.vocabulary(),
         source,
         cleaned: &Cleaned::new(&typed),
         start: span.start(),
@@ -130,7 +133,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub(super) fn tool(&self) -> &'static str {
-        self.notation.tool()
+        self.vocabulary.tool
     }
 
     /// The bracket that the modifiers here would follow.
@@ -177,8 +180,8 @@ impl<'a> Scanner<'a> {
         self.closed = None;
         self.place = match token {
             Token::Die | Token::Dice => Place::Sides,
-            Token::Modifier(_) => Place::Argument,
-            Token::Flag | Token::NamedDie(_) => Place::Modifiers,
+            Token::Modifier(..) => Place::Argument,
+            Token::Flag(_) | Token::NamedDie(_) => Place::Modifiers,
             Token::Leaf(_) if is_in_term => Place::Modifiers,
             Token::Open(_) if self.open_brackets.len() == limits::DEPTH => {
                 return Err(self.blame(length, limits::too_deep()));
@@ -218,16 +221,30 @@ impl<'a> Scanner<'a> {
         Ok(Place::Modifiers)
     }
 
-    /// Takes a space, a number or a symbol that means the same in every dialect.
-    pub(super) fn lexeme(&mut self, lexeme: Lexeme, length: usize) -> Result<()> {
+    /// Takes a space, a number, a symbol or a function's name, as far as the dialect has it.
+    pub(super) fn plain_token(&mut self) -> Result<()> {
+        let Some((lexeme, length)) = first(self.rest()) else { return self.function() };
         match lexeme {
+            _ if self.vocabulary.lacks.contains(&&self.rest()[..length]) => Err(self.unknown_symbol()),
             Lexeme::Space => {
                 self.skip(length);
                 Ok(())
             }
             Lexeme::Number => self.number(0, length),
+            Lexeme::Symbol(Token::Product(BinaryOp::Modulo)) => {
+                self.take(Token::Product(self.vocabulary.percent), length)
+            }
             Lexeme::Symbol(token) => self.take(token, length),
             Lexeme::Sign(sign) => self.take(Token::Compare(sign), length),
+        }
+    }
+
+    fn function(&mut self) -> Result<()> {
+        let word = word_at(self.rest());
+        match Function::of_math(word).filter(|_| self.vocabulary.functions.contains(&word)) {
+            Some(function) => self.take(Token::Function(function), word.len()),
+            None if word.is_empty() => Err(self.unknown_symbol()),
+            None => Err(self.unknown_word(word)),
         }
     }
 
@@ -246,15 +263,15 @@ impl<'a> Scanner<'a> {
 
     /// Whether a `d` and its sides come next.
     pub(super) fn is_at_die(&self) -> bool {
-        self.notation.spelling().starts_die(self.rest())
+        self.vocabulary.dice.starts_die(self.rest())
     }
 
     /// Takes the sides of a die, or the first token of computed ones.
     pub(super) fn sides(&mut self) -> Result<()> {
-        match self.notation.spelling().sides_at(self.rest()) {
+        match self.vocabulary.dice.sides_at(self.rest()) {
             Some(Sides::Named(die, length)) => self.take(Token::NamedDie(die), length),
             Some(Sides::Computed) if self.rest().starts_with('%') => {
-                let cause = format!("{} does not say what `d%` rolls", self.notation.tool());
+                let cause = format!("{} does not say what `d%` rolls", self.tool());
                 Err(self.blame(1, Error::new(Code::Ambiguous, cause).with_help("write `d100`")))
             }
             Some(Sides::Number | Sides::Computed) => self.notation.scan_token(self),
@@ -273,8 +290,9 @@ impl<'a> Scanner<'a> {
         if self.closed.is_some_and(|group| group.bracket != Bracket::Curly) {
             return Ok(false);
         }
-        let length = (self.notation.spelling().modifier_length)(self.rest()).unwrap_or(0);
-        let (name, after) = self.rest().split_at(length);
+        let (name, length) = self.vocabulary.modifier_at(self.rest()).unzip();
+        let length = length.unwrap_or(0);
+        let after = &self.rest()[length..];
         let sign = sign_at(after).filter(|&(sign, _)| sign != Comparison::Unequal);
         match sign.and_then(|(sign, more)| Some((self.notation.sign_of_modifier(self, name, sign)?, more))) {
             Some((sign, more)) => self.modifier(length + more, Some(sign)),
@@ -289,17 +307,18 @@ impl<'a> Scanner<'a> {
     /// Takes a modifier's name and sign, which are the next `length` bytes. Its number may be negative only
     /// after a sign.
     pub(super) fn modifier(&mut self, length: usize, sign: Option<Comparison>) -> Result<bool> {
-        let after = &self.rest()[length..];
+        let (head, after) = self.rest().split_at(length);
+        let name = self.vocabulary.modifier_at(head).map(|(name, _)| name);
         let negative = after.strip_prefix('-').filter(|_| sign.is_some()).and_then(first::<Lexeme>);
         if let Some((Lexeme::Number, digits)) = negative {
-            self.take(Token::Modifier(sign), length)?;
+            self.take(Token::Modifier(name, sign), length)?;
             self.number(1, digits)?;
         } else if self.notation.starts_number(after, sign.is_some()) {
-            self.take(Token::Modifier(sign), length)?;
+            self.take(Token::Modifier(name, sign), length)?;
         } else if sign.is_none() {
-            self.take(Token::Flag, length)?;
+            self.take(Token::Flag(name), length)?;
         } else {
-            let spelled = self.rest()[..length].trim_end();
+            let spelled = head.trim_end();
             let cause = format!("`{spelled}` needs a number straight after it");
             let error =
                 Error::new(Code::UnknownOperator, cause).with_help(format!("for example `{spelled}1`"));
@@ -315,21 +334,21 @@ impl<'a> Scanner<'a> {
 
     /// The error for what touches a dice term and is none of its modifiers.
     pub(super) fn unknown_modifier(&self) -> Error {
-        let (rest, tool) = (self.rest(), self.notation.tool());
+        let (rest, tool) = (self.rest(), self.tool());
         let length = rest.find(|c: char| !c.is_alphabetic() && c != '!').unwrap_or(rest.len());
         let cause = format!("`{}` is not a modifier in {tool}", excerpt(&rest[..length]));
         self.blame(length, Error::new(Code::UnknownOperator, cause))
     }
 
     pub(super) fn unknown_word(&self, word: &str) -> Error {
-        let tool = self.notation.tool();
+        let tool = self.tool();
         let error = Error::new(Code::Syntax, format!("`{}` is no part of a roll in {tool}", excerpt(word)));
         self.blame(word.len(), error)
     }
 
     /// The error for a symbol that the dialect does not have.
     pub(super) fn unknown_symbol(&self) -> Error {
-        let (rest, tool) = (self.rest(), self.notation.tool());
+        let (rest, tool) = (self.rest(), self.tool());
         let length = first::<Lexeme>(rest).map_or(rest.ceil_char_boundary(1), |(_, length)| length);
         let cause = format!("`{}` is not an operator in {tool}", rest[..length].escape_debug());
         self.blame(length, Error::new(Code::UnknownOperator, cause))

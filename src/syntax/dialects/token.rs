@@ -2,6 +2,7 @@
 
 use logos::Logos;
 
+use super::vocabulary::Keyword;
 pub(crate) use crate::spelling::NamedDie;
 use crate::value::{BinaryOp, Comparison, End, Number, Rounding, UnaryOp};
 
@@ -15,9 +16,9 @@ pub(crate) enum Token {
     Dice,
     NamedDie(NamedDie),
     /// The name and any sign of a modifier whose number follows. The name may be empty, as in `3d6>4`.
-    Modifier(Option<Comparison>),
+    Modifier(Option<Keyword>, Option<Comparison>),
     /// A modifier without a number.
-    Flag,
+    Flag(Option<Keyword>),
     /// Roll20's `t[name]`.
     Table,
     Label,
@@ -42,7 +43,7 @@ impl Token {
     pub(super) fn ends_operand(self) -> bool {
         matches!(
             self,
-            Self::Leaf(_) | Self::NamedDie(_) | Self::Flag | Self::Table | Self::Label | Self::Close(_)
+            Self::Leaf(_) | Self::NamedDie(_) | Self::Flag(_) | Self::Table | Self::Label | Self::Close(_)
         )
     }
 
@@ -152,11 +153,6 @@ pub(super) fn first<'a, L: Logos<'a, Source = str, Extras = ()>>(text: &'a str) 
     let mut lexer = L::lexer(text);
     let lexeme = lexer.next()?.ok()?;
     Some((lexeme, lexer.span().end))
-}
-
-/// The length of that lexeme.
-pub(super) fn length_of<L: for<'a> Logos<'a, Source = str, Extras = ()>>(text: &str) -> Option<usize> {
-    first::<L>(text).map(|(_, length)| length)
 }
 
 /// The comparison sign at the start of `text`, and its length.

@@ -3,6 +3,7 @@
 use std::ops::Index;
 
 use super::token::{Bracket, Function, Leaf, NamedDie};
+use super::vocabulary::Keyword;
 use crate::source::Span;
 use crate::value::{BinaryOp, Comparison, UnaryOp};
 
@@ -51,14 +52,21 @@ pub(crate) enum Sides {
     Named(NamedDie),
 }
 
-/// A modifier as it is written. What its name means is up to the dialect.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Modifier {
-    /// Its name and its sign.
-    pub(crate) name: Span,
+    /// `None` if it is only a sign and a number, as in `3d6>4`.
+    pub(crate) name: Option<Keyword>,
     pub(crate) sign: Option<Comparison>,
     pub(crate) number: Option<Id>,
+    /// All that comes before the number.
+    pub(crate) head: Span,
     pub(crate) span: Span,
+}
+
+impl Modifier {
+    pub(crate) fn flag(name: Option<Keyword>, span: Span) -> Self {
+        Self { name, sign: None, number: None, head: span, span }
+    }
 }
 
 #[derive(Debug, Default)]

@@ -25,7 +25,7 @@ pub(crate) struct Combatant {
     pub(crate) rank: Rank,
     /// What `init reroll` rolls. A number that was rolled at the table has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) formula: Option<Formula>,
+    pub(crate) formula: Option<StoredRoll>,
     #[serde(default)]
     notes: Vec<String>,
     /// For each note that runs out, how many more of its turns it lasts.
@@ -63,7 +63,7 @@ pub(super) struct Card {
 
 /// An expression as it was typed, with the stored form of each local variable that it could see.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Formula {
+pub(crate) struct StoredRoll {
     pub(crate) source: String,
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub(crate) locals: Map<String, Json>,
@@ -126,7 +126,7 @@ impl std::fmt::Display for Rank {
 }
 
 impl Combatant {
-    pub(crate) fn new(name: &Name, title: Option<String>, rank: Rank, formula: Option<Formula>) -> Self {
+    pub(crate) fn new(name: &Name, title: Option<String>, rank: Rank, formula: Option<StoredRoll>) -> Self {
         Self { name: name.to_string(), title, rank, formula, ..Self::default() }
     }
 

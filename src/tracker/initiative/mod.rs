@@ -6,7 +6,7 @@ mod view;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
-pub(crate) use self::combatant::{Combatant, Formula, HIT_POINTS, Rank};
+pub(crate) use self::combatant::{Combatant, HIT_POINTS, Rank, StoredRoll};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::Member;
 use crate::name::Name;

@@ -84,10 +84,10 @@ impl Canvas {
     }
 
     /// A shape that tells its value on hover, on focus and to a screen reader.
-    pub(super) fn datum(&mut self, tag: &str, attributes: Arguments<'_>, reading: &str) {
-        let reading = escaped(&fitted(reading, 300));
+    pub(super) fn datum(&mut self, tag: &str, attributes: Arguments<'_>, caption: &str) {
+        let caption = escaped(&fitted(caption, 300));
         self.element(format_args!(
-            r#"<{tag} {attributes} role="img" tabindex="0"><title>{reading}</title></{tag}>"#
+            r#"<{tag} {attributes} role="img" tabindex="0"><title>{caption}</title></{tag}>"#
         ));
     }
 

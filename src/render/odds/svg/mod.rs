@@ -79,9 +79,9 @@ impl Legend {
 
 impl Canvas {
     fn sweep(&mut self, sweep: &Sweep) {
-        let measures = sweep::measures(sweep, TextColumns::AsWritten);
-        sweep::remarks(sweep, &measures).iter().for_each(|remark| self.paragraph(MARGIN, remark));
-        let lines = sweep::by_first_variable(sweep, &measures);
+        let quantities = sweep::quantities(sweep, TextColumns::AsWritten);
+        sweep::remarks(sweep, &quantities).iter().for_each(|remark| self.paragraph(MARGIN, remark));
+        let lines = sweep::by_first_variable(sweep, &quantities);
         for plot in sweep::plots(&sweep.variables[0], &lines) {
             if lines.len() > 1 {
                 self.y += 10.0;

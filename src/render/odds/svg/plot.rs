@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::canvas::{CHARACTER, Canvas, FAINT, LINE_HEIGHT, MARGIN, Mark, color, stroke};
-use crate::render::odds::plot::{Axis, Line, Plot, Point, Reading};
+use crate::render::odds::plot::{Axis, Caption, Line, Plot, Point};
 use crate::render::terminal::{fitted, wrapped};
 
 /// What the levels usually take of the width.
@@ -117,7 +117,7 @@ impl Canvas {
         let (width, fill) = (filled / lanes, color(line.index));
         // Smoothed edges would draw seams between bars that touch.
         let edges = if slot < 4.0 { r#" shape-rendering="crispEdges""# } else { "" };
-        for (point, reading) in readings(line) {
+        for (point, caption) in readings(line) {
             let x = frame.x(point.x) - filled / 2.0 + width * lane as f64;
             // What can come up is never drawn as nothing.
             let height = (frame.bottom - frame.y(point.y)).max(0.75);
@@ -127,16 +127,16 @@ impl Canvas {
                 format_args!(
                     r#"x="{x:.2}" y="{top:.2}" width="{width:.2}" height="{height:.2}" fill="{fill}"{edges}"#
                 ),
-                &in_words(plot, line, reading),
+                &in_words(plot, line, caption),
             );
-            if let Some(interval) = reading.interval.filter(|_| width >= 4.0) {
+            if let Some(interval) = caption.interval.filter(|_| width >= 4.0) {
                 let [low, high] = interval.map(|level| frame.y(level));
                 self.rule((middle, low), (middle, high), 0.9);
                 top = high;
             }
             let room = if lanes == 1.0 { slot } else { width };
             if room >= 6.0 * CHARACTER {
-                self.text(middle, top - 5.0, r#"text-anchor="middle" font-size="10.5""#, &reading.figure);
+                self.text(middle, top - 5.0, r#"text-anchor="middle" font-size="10.5""#, &caption.figure);
             }
         }
     }
@@ -156,23 +156,23 @@ impl Canvas {
             r#"fill="{}" stroke="transparent" stroke-width="8""#,
             if is_crowded { "transparent" } else { color(line.index) }
         );
-        for (point, reading) in readings(line).step_by(every) {
+        for (point, caption) in readings(line).step_by(every) {
             let (x, y) = (frame.x(point.x), frame.y(point.y));
-            if let Some(interval) = reading.interval.filter(|_| !is_crowded) {
+            if let Some(interval) = caption.interval.filter(|_| !is_crowded) {
                 let [low, high] = interval.map(|level| frame.y(level));
                 self.rule((x, low), (x, high), 0.6);
             }
             let attributes = format_args!(r#"cx="{x:.1}" cy="{y:.1}" r="{radius}" {paint}"#);
-            self.datum("circle", attributes, &in_words(plot, line, reading));
+            self.datum("circle", attributes, &in_words(plot, line, caption));
         }
     }
 }
 
-fn readings(line: &Line) -> impl Iterator<Item = (&Point, &Reading)> {
-    line.points.iter().filter_map(|point| Some((point, point.reading.as_ref()?)))
+fn readings(line: &Line) -> impl Iterator<Item = (&Point, &Caption)> {
+    line.points.iter().filter_map(|point| Some((point, point.caption.as_ref()?)))
 }
 
-fn in_words(plot: &Plot, line: &Line, reading: &Reading) -> String {
+fn in_words(plot: &Plot, line: &Line, caption: &Caption) -> String {
     let whose = if plot.lines.len() > 1 { format!("{}, ", fitted(&line.name, 80)) } else { String::new() };
-    format!("{whose}{}: {}", fitted(&reading.place, 120), reading.figure)
+    format!("{whose}{}: {}", fitted(&caption.place, 120), caption.figure)
 }

@@ -72,7 +72,7 @@ impl Canvas {
     fn draw(&mut self, line: &Line, marker: char) {
         let places: Vec<_> = line.points.iter().map(|point| self.place(point.x, point.y)).collect();
         places.windows(2).for_each(|pair| self.segment(pair[0], pair[1], line.index));
-        for (_, &place) in line.points.iter().zip(&places).filter(|(point, _)| point.reading.is_some()) {
+        for (_, &place) in line.points.iter().zip(&places).filter(|(point, _)| point.caption.is_some()) {
             if let Some(cell) = self.cell(place) {
                 *cell = match *cell {
                     Cell::Marker(_, other) if other != line.index => Cell::Several,

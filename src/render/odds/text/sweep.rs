@@ -6,7 +6,7 @@ use super::page::{Column, GAP, Page, room, series_role};
 use crate::distribution::{RowLimit, Sweep};
 use crate::render::odds::figures::series_letter;
 use crate::render::odds::plot::{Plot, Unit};
-use crate::render::odds::sweep::{self, Figure, Measure, TextColumns};
+use crate::render::odds::sweep::{self, Figure, Quantity, TextColumns};
 use crate::render::terminal::fitted;
 use crate::reply::{Role, Styled};
 use crate::value::Value;
@@ -16,13 +16,13 @@ const SHORT_NAME: usize = 12;
 
 impl Page {
     pub(super) fn sweep(&mut self, sweep: &Sweep) {
-        let measures = sweep::measures(sweep, TextColumns::AsWritten);
-        let remarks = sweep::remarks(sweep, &measures);
-        let lines = sweep::by_first_variable(sweep, &measures);
+        let quantities = sweep::quantities(sweep, TextColumns::AsWritten);
+        let remarks = sweep::remarks(sweep, &quantities);
+        let lines = sweep::by_first_variable(sweep, &quantities);
         // One figure for each pair of values makes a grid. More need a row for each pair.
         let policies = sweep::policies(sweep);
-        let is_by_pairs = sweep.variables.len() > 1 && measures.len() + policies.len() > 1;
-        let (columns, key_count) = if is_by_pairs { (&measures, 2) } else { (&lines, 1) };
+        let is_by_pairs = sweep.variables.len() > 1 && quantities.len() + policies.len() > 1;
+        let (columns, key_count) = if is_by_pairs { (&quantities, 2) } else { (&lines, 1) };
         let keys: Vec<_> = (0..key_count).map(|index| self.key_column(sweep, index, is_by_pairs)).collect();
 
         let title = sweep::title(sweep);
@@ -40,15 +40,15 @@ impl Page {
         remarks.iter().for_each(|remark| self.sentence(remark));
 
         let widest_fraction = self.width / 4;
-        let group = |(index, measure): (usize, &Measure)| {
-            let heading = match measure.unit {
+        let group = |(index, quantity): (usize, &Quantity)| {
+            let heading = match quantity.unit {
                 _ if is_lettered => series_letter(index),
-                Unit::Chance if measure.name == title => "chance".to_owned(),
-                Unit::Mean if measure.name == title => "mean".to_owned(),
-                _ => fitted(&measure.name, self.width - room(&keys).min(self.width / 2)),
+                Unit::Chance if quantity.name == title => "chance".to_owned(),
+                Unit::Mean if quantity.name == title => "mean".to_owned(),
+                _ => fitted(&quantity.name, self.width - room(&keys).min(self.width / 2)),
             };
             let cells = |cell: fn(&Figure) -> Option<String>| {
-                measure.figures.iter().map(move |figure| figure.as_ref().and_then(cell).unwrap_or_default())
+                quantity.figures.iter().map(move |figure| figure.as_ref().and_then(cell).unwrap_or_default())
             };
             let exact = Column::figures("exact", Role::Faint, &mut cells(|figure| figure.exact.clone()));
             let has_exact = exact.cells.iter().any(|cell| !cell.is_empty());

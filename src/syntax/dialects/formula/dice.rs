@@ -1,7 +1,5 @@
 //! What a formula's dice terms and groups mean. Modifiers act in a fixed order, however they are written.
 
-use logos::Logos;
-
 use crate::error::{Code, Error, Result};
 use crate::ir::{
     self, Action, DiceStyle, Explosion, Node, NodeId, Pool, PoolSource, Selector, Tally, TallyUse,
@@ -9,68 +7,23 @@ use crate::ir::{
 use crate::syntax::dialects::lower::Lowering;
 use crate::syntax::dialects::token::{Bracket, Leaf, NamedDie};
 use crate::syntax::dialects::tree::{Dice, Id, Modifier, Sides, Syntax};
+use crate::syntax::dialects::vocabulary::Keyword;
 use crate::syntax::term::{Operand, Step};
 use crate::value::{Comparison, End, Rounding, Selection, Test};
 
-#[derive(Logos, Clone, Copy, Debug, PartialEq)]
-pub(super) enum Name {
-    #[regex("(?i-u)min", |_| End::Lowest)]
-    #[regex("(?i-u)max", |_| End::Highest)]
-    Clamp(End),
-    #[token("!", |_| Explosion::Add)]
-    #[token("!!", |_| Explosion::Compound)]
-    #[regex("![oO]", |_| Explosion::Once)]
-    #[regex("![pP]", |_| Explosion::Penetrate)]
-    #[regex("!![pP]", |_| Explosion::CompoundPenetrate)]
-    Explode(Explosion),
-    #[regex("[rR]")]
-    Reroll,
-    /// The shell's spelling of `r`.
-    #[regex("(?i-u)rr")]
-    RerollUntilClear,
-    #[regex("(?i-u)ro")]
-    RerollOnce,
-    #[regex("[uU]")]
-    Unique,
-    #[regex("(?i-u)kh", |_| Selection::Keep(End::Highest))]
-    #[regex("(?i-u)kl", |_| Selection::Keep(End::Lowest))]
-    #[regex("(?i-u)dh", |_| Selection::Drop(End::Highest))]
-    #[regex("(?i-u)dl", |_| Selection::Drop(End::Lowest))]
-    Select(Selection),
-    #[regex("[kK]")]
-    Keep,
-    /// With a number it drops; without, it is disadvantage.
-    #[regex("[dD]")]
-    Drop,
-    /// The `l` of `k3l`.
-    #[regex("[hH]", |_| End::Highest)]
-    #[regex("[lL]", |_| End::Lowest)]
-    End(End),
-    #[regex("[aA]")]
-    Advantage,
-    #[regex("[fF]")]
-    Failure,
-    /// `cs` and `cf`, which only mark dice.
-    #[regex("(?i-u)cs", |_| true)]
-    #[regex("(?i-u)cf", |_| false)]
-    Highlight(bool),
-    #[regex("[sS][aA]?", |_| End::Lowest)]
-    #[regex("(?i-u)sd", |_| End::Highest)]
-    Sort(End),
-}
-
-impl Name {
+/// Which modifiers of a template may have a test after them.
+impl Keyword {
     pub(super) fn takes_test(self) -> bool {
         self.always_takes_sign()
-            || matches!(self, Self::Explode(_) | Self::Reroll | Self::RerollOnce | Self::Highlight(_))
+            || matches!(self, Self::Explode(_) | Self::Reroll | Self::RerollOnce | Self::Highlight { .. })
     }
 
     pub(super) fn always_takes_sign(self) -> bool {
         matches!(
             self,
             Self::Explode(Explosion::Add | Explosion::Compound | Explosion::Once)
-                | Self::RerollUntilClear
-                | Self::Failure
+                | Self::ShellReroll
+                | Self::Failures
         )
     }
 }
@@ -178,53 +131,54 @@ fn modified(
             Some(test) => Ok::<_, Error>(test),
             None => Ok(Test::Compare(Comparison::Equal, lowering.builder.constant(lowest, modifier.span))),
         };
-        let step = match (lowering.name_of(modifier), modifier.number) {
+        let step = match (modifier.name, modifier.number) {
             (None, _) => Step::Success(lowering.test_of(modifier)?),
-            (Some(Name::Failure), Some(_))
+            (Some(Keyword::Failures), Some(_))
                 if steps.iter().any(|(step, _)| matches!(step, Step::Success(_))) =>
             {
                 Step::Failure(lowering.test_of(modifier)?)
             }
-            (Some(Name::Failure), _) => {
+            (Some(Keyword::Failures), _) => {
                 return Err(
                     lowering.refuse(modifier, "counts failures only after successes, as in `4d6>4f<3`")
                 );
             }
-            (Some(Name::Clamp(end)), Some(bound)) => {
+            (Some(Keyword::Clamp(end)), Some(bound)) => {
                 Step::Modify(ir::Modifier::Clamp(end, lowering.value(bound)?))
             }
-            (Some(Name::Explode(style)), _) => {
+            (Some(Keyword::Explode(style)), _) => {
                 Step::Modify(ir::Modifier::Explode(style, lowering.given_test(modifier)?))
             }
-            (Some(Name::RerollOnce), _) => Step::Modify(ir::Modifier::Reroll(rerolled(lowering)?)),
-            (Some(Name::Reroll | Name::RerollUntilClear), _) => {
+            (Some(Keyword::RerollOnce), _) => Step::Modify(ir::Modifier::Reroll(rerolled(lowering)?)),
+            (Some(Keyword::Reroll | Keyword::ShellReroll), _) => {
                 Step::Modify(ir::Modifier::RerollUntilClear(vec![rerolled(lowering)?]))
             }
-            (Some(Name::Unique), None) => Step::Modify(ir::Modifier::Unique),
-            (Some(Name::Sort(first)), None) => Step::Modify(ir::Modifier::Sort(first)),
-            (Some(Name::Advantage), None) => Step::Edge(End::Highest),
-            (Some(Name::Drop), None) => Step::Edge(End::Lowest),
-            (Some(name @ (Name::Select(_) | Name::Keep | Name::Drop)), _) => {
+            (Some(Keyword::Unique), None) => Step::Modify(ir::Modifier::Unique),
+            (Some(Keyword::Sort(first)), None) => Step::Modify(ir::Modifier::Sort(first)),
+            (Some(Keyword::Advantage), None) => Step::Edge(End::Highest),
+            // Without a number, `d` is disadvantage.
+            (Some(Keyword::Drop), None) => Step::Edge(End::Lowest),
+            (Some(name @ (Keyword::Select(_) | Keyword::Keep | Keyword::Drop)), _) => {
                 let selection = match name {
-                    Name::Select(selection) => selection,
-                    Name::Keep => Selection::Keep(End::Highest),
+                    Keyword::Select(selection) => selection,
+                    Keyword::Keep => Selection::Keep(End::Highest),
                     _ => Selection::Drop(End::Lowest),
                 };
                 selections.push((selection, modifier));
                 continue;
             }
-            (Some(Name::End(end)), None)
+            (Some(Keyword::End(end)), None)
                 if let Some((Selection::Keep(own) | Selection::Drop(own), _)) = selections.last_mut() =>
             {
                 *own = end;
                 continue;
             }
-            (Some(Name::Highlight(is_success)), _) => {
+            (Some(Keyword::Highlight { is_success }), _) => {
                 *if is_success { &mut marks.success } else { &mut marks.failure } =
                     lowering.given_test(modifier)?;
                 continue;
             }
-            (Some(Name::Clamp(_)), None) => {
+            (Some(Keyword::Clamp(_)), None) => {
                 return Err(lowering.refuse(modifier, "needs a number straight after it"));
             }
             _ => return Err(lowering.refuse(modifier, "is not a modifier in a template")),
@@ -234,9 +188,9 @@ fn modified(
     steps.extend(select(lowering, &selections)?);
     // With a modifier that only the shell has, Dicelette's order does not apply: rerolls and explosions
     // act as written, and only keeps and counts go last.
-    let is_shell_only = |modifier: &Modifier| match lowering.name_of(modifier) {
-        Some(Name::RerollUntilClear | Name::Explode(Explosion::Once)) => true,
-        name => name.is_some_and(Name::takes_test) && modifier.number.is_some() && modifier.sign.is_none(),
+    let is_shell_only = |modifier: &Modifier| match modifier.name {
+        Some(Keyword::ShellReroll | Keyword::Explode(Explosion::Once)) => true,
+        name => name.is_some_and(Keyword::takes_test) && modifier.number.is_some() && modifier.sign.is_none(),
     };
     let first_phase = if modifiers.iter().any(is_shell_only) { LAST_TO_CHANGE_DICE } else { 0 };
     let mut ordered = Vec::new();
@@ -247,7 +201,7 @@ fn modified(
     match &mut pool.tally {
         // A die that passes both tests is a success.
         Some(Tally { success: Some(_), failure: Some(failure), .. }) => {
-            let Some(success) = modifiers.iter().find(|it| lowering.name_of::<Name>(it).is_none()) else {
+            let Some(success) = modifiers.iter().find(|it| it.name.is_none()) else {
                 return Ok(pool);
             };
             if success.number.is_some_and(|target| lowering.has_dice(target)) {

@@ -1,27 +1,10 @@
 //! What a piece of a formula's text starts with, whatever its statistics.
 
-use super::dice::Name;
-use crate::spelling::{NamedDie, Spelling, strip_prefix_any_case};
-use crate::syntax::dialects::token::{
-    self, Bracket, Function, Leaf, Lexeme, Token, first, length_of, word_at,
-};
+use crate::spelling::strip_prefix_any_case;
+use crate::syntax::dialects::token::{self, Bracket, Function, Leaf, Lexeme, Token, first, word_at};
+use crate::syntax::dialects::vocabulary::TEMPLATE;
 use crate::value::{BinaryOp, Comparison, Rounding, UnaryOp};
 use logos::Logos;
-
-pub(super) const SPELLING: Spelling = Spelling {
-    letters: &['d', 'D', 'w', 'W'],
-    named_sides: &[
-        ("%", NamedDie::Percentile),
-        ("00", NamedDie::Percentile),
-        ("f.1", NamedDie::SparseFate),
-        ("f.2", NamedDie::Fate),
-        ("f", NamedDie::Fate),
-    ],
-    sides_openers: &["(", "{", "$", "&", "["],
-    number_openers: &["(", "{", "$", "&"],
-    modifier_length: length_of::<Name>,
-    starts_operator: |text| operator_at(text).is_some(),
-};
 
 /// The symbols that only formulas have.
 #[derive(Logos)]
@@ -130,6 +113,11 @@ pub(super) fn operator_at(text: &str) -> Option<(Token, usize)> {
     ];
     operators.into_iter().find_map(|(word, token)| {
         let after = strip_prefix_any_case(text, word)?;
-        (!after.starts_with(char::is_alphabetic) || SPELLING.starts_die(after)).then_some((token, word.len()))
+        (!after.starts_with(char::is_alphabetic) || TEMPLATE.dice.starts_die(after))
+            .then_some((token, word.len()))
     })
+}
+
+pub(crate) fn starts_operator(text: &str) -> bool {
+    operator_at(text).is_some()
 }

@@ -9,6 +9,7 @@ mod scan;
 use std::cell::Cell;
 use std::sync::Arc;
 
+pub(super) use lookahead::starts_operator;
 pub(crate) use part::Part;
 
 use super::Notation;
@@ -17,11 +18,11 @@ use super::parse::{Parsed, parse};
 use super::scanner::{self, Scanner};
 use super::token::{Leaf, Token};
 use super::tree::{Dice, Id, Modifier, Syntax};
+use super::vocabulary::{TEMPLATE, Vocabulary};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Builder, Node, NodeId, Piece, Slot};
 use crate::limits::Limits;
 use crate::source::{Source, Span};
-use crate::spelling::Spelling;
 use crate::value::{BinaryOp, Number, UnaryOp};
 
 /// The statistics that a formula may name.
@@ -162,12 +163,8 @@ impl<'a> Formula<'a> {
 }
 
 impl Notation for Formula<'_> {
-    fn tool(&self) -> &'static str {
-        "a template"
-    }
-
-    fn spelling(&self) -> &'static Spelling {
-        &lookahead::SPELLING
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &TEMPLATE
     }
 
     fn scan_token(&self, scanner: &mut Scanner<'_>) -> Result<()> {
@@ -183,7 +180,7 @@ impl Notation for Formula<'_> {
     }
 
     fn starts_number(&self, text: &str, follows_sign: bool) -> bool {
-        (self.spelling().starts_number(text) && lookahead::critical_at(text).is_none())
+        (TEMPLATE.dice.starts_number(text) && lookahead::critical_at(text).is_none())
             || (follows_sign && self.statistic_at(text).is_some())
     }
 

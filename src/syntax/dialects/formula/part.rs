@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::dice::Name;
 use super::{Addend, Formula, lookahead, only_value};
 use crate::error::Result;
 use crate::ir::{Node, NodeId, Piece, Slot};
 use crate::source::{Source, Span};
 use crate::syntax::dialects::lower::Lowering;
-use crate::syntax::dialects::token::{Bracket, Leaf, Token, first};
+use crate::syntax::dialects::token::{Bracket, Leaf, Token};
 use crate::syntax::dialects::tree::{Id, Syntax, Tree};
+use crate::syntax::dialects::vocabulary::Keyword;
 use crate::syntax::term::Operand;
 use crate::value::{BinaryOp, Comparison, UnaryOp};
 
@@ -199,10 +199,9 @@ fn sides(
 fn sign_taken_from_modifier(lowering: &Lowering<'_>, roll: Span) -> Option<String> {
     let tokens = || lowering.parsed.scanned.tokens_in(roll);
     tokens().zip(tokens().skip(1)).find_map(|pair| {
-        let ((Token::Flag, flag), (Token::Compare(_), sign)) = pair else { return None };
+        let ((Token::Flag(Some(modifier)), flag), (Token::Compare(_), sign)) = pair else { return None };
         let name = lowering.source.slice(flag);
-        let is_tested =
-            matches!(first(name), Some((Name::Reroll | Name::RerollOnce | Name::Highlight(_), _)));
+        let is_tested = matches!(modifier, Keyword::Reroll | Keyword::RerollOnce | Keyword::Highlight { .. });
         (is_tested && flag.end() == sign.start()).then(|| {
             let sign = lowering.source.slice(sign);
             format!(

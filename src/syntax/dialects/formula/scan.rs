@@ -1,18 +1,20 @@
 //! The tokens of a formula. Any word may be a statistic, so statistics are looked for first.
 
 use super::Formula;
-use super::dice::Name;
 use super::lookahead::{
-    SPELLING, Symbol, argument_at, bracketed_length, critical_at, critical_within, function_at,
-    has_comparison, has_failures, operator_at, sign_at,
+    Symbol, argument_at, bracketed_length, critical_at, critical_within, function_at, has_comparison,
+    has_failures, operator_at, sign_at,
 };
 use crate::error::{Code, Error, Result};
+use crate::ir::Explosion;
 use crate::source::{Source, Span};
 use crate::spelling::{Sides, number_with_commas, starts_with_digit};
 use crate::syntax::dialects::scanner::{OpenBracket, Scanner, never_closed};
-use crate::syntax::dialects::token::{Bracket, Leaf, Token, first, word_at};
+use crate::syntax::dialects::token::{Bracket, Leaf, Lexeme, Token, first, word_at};
+use crate::syntax::dialects::vocabulary::{Keyword, TEMPLATE};
 use crate::value::{BinaryOp, Comparison};
 
+const BARE_EXPLOSION: Token = Token::Flag(Some(Keyword::Explode(Explosion::Add)));
 const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
 /// The doubled signs of `3d6!>>4`, which explodes and then counts. Each is given without its first `!`.
@@ -52,7 +54,7 @@ impl Formula<'_> {
         if is_factor && let Some((number, length)) = number_with_commas(rest) {
             return scanner.take(Token::Leaf(Leaf::Number(number.into())), length);
         }
-        match (first(rest), first(rest)) {
+        match (first(rest), first::<Lexeme>(rest)) {
             _ if rest.starts_with('[') && scanner.follows_operand() => {
                 scanner.take(Token::Label, scanner.label_length()?)
             }
@@ -65,7 +67,7 @@ impl Formula<'_> {
                 scanner.take(Token::Leaf(Leaf::Text), rest.ceil_char_boundary(opening + end + 1))
             }
             (Some((Symbol::Token(token), length)), _) => scanner.take(token, length),
-            (_, Some((lexeme, length))) => scanner.lexeme(lexeme, length),
+            (_, Some(_)) => scanner.plain_token(),
             // A full stop may close a formula, as it would a sentence.
             _ if rest
                 .strip_prefix('.')
@@ -99,7 +101,7 @@ impl Formula<'_> {
         let length = match self.statistic_at(text) {
             Some((length, _)) => length,
             None if starts_with_digit(word) && !word.contains(char::is_alphabetic) => word.len(),
-            None if SPELLING.starts_dice(text) => word.len(),
+            None if TEMPLATE.dice.starts_dice(text) => word.len(),
             None => return text.starts_with(['(', '{', '$', '&', '-']) || function_at(text).is_some(),
         };
         !text[length..].trim_start().starts_with(char::is_alphabetic)
@@ -109,11 +111,11 @@ impl Formula<'_> {
         let name = &scanner.rest()[1..];
         match self.statistic_at(name) {
             Some((length, index)) => scanner.take(Token::Leaf(Leaf::Statistic(index)), 1 + length),
-            None if !name.starts_with(char::is_alphabetic) || SPELLING.starts_die(name) => {
+            None if !name.starts_with(char::is_alphabetic) || TEMPLATE.dice.starts_die(name) => {
                 scanner.take(Token::Leaf(Leaf::Subject), 1)
             }
             // `2d$kh1`
-            None if first::<Name>(name).is_some_and(|(_, end)| {
+            None if TEMPLATE.modifier_at(name).is_some_and(|(_, end)| {
                 starts_with_digit(&name[end..]) || sign_at(&name[end..]).is_some()
             }) =>
             {
@@ -126,9 +128,9 @@ impl Formula<'_> {
     fn word(&self, scanner: &mut Scanner<'_>) -> Result<()> {
         let rest = scanner.rest();
         let (word, statistic) = (word_at(rest), self.statistic_at(rest));
-        let sides = SPELLING.after_letter(rest);
+        let sides = TEMPLATE.dice.after_letter(rest);
         let is_die =
-            SPELLING.starts_die(rest) || sides.is_some_and(|sides| self.statistic_at(sides).is_some());
+            TEMPLATE.dice.starts_die(rest) || sides.is_some_and(|sides| self.statistic_at(sides).is_some());
         if scanner.follows_operand() {
             if let Some((operator, length)) = operator_at(rest) {
                 return scanner.take(operator, length);
@@ -159,7 +161,7 @@ impl Formula<'_> {
 
     pub(super) fn next_sides(&self, scanner: &mut Scanner<'_>) -> Result<()> {
         let rest = scanner.rest();
-        match (self.statistic_at(rest), SPELLING.sides_at(rest)) {
+        match (self.statistic_at(rest), TEMPLATE.dice.sides_at(rest)) {
             // A statistic called `F` does not hide Fate dice.
             (Some((1, _)), Some(Sides::Named(..))) | (None, _) => scanner.sides(),
             _ if starts_with_digit(rest) => scanner.sides(),
@@ -176,7 +178,7 @@ impl Formula<'_> {
         {
             return Ok(false);
         }
-        if let Some((Name::Select(_), length)) = first(spaced)
+        if let Some((Keyword::Select(_), length)) = TEMPLATE.modifier_at(spaced)
             && !spaced[length..].starts_with(char::is_alphabetic)
         {
             scanner.skip(scanner.length_to(spaced));
@@ -189,25 +191,25 @@ impl Formula<'_> {
         }
         if let Some(after) = rest.strip_prefix('!') {
             if let Some(&(spelling, sign)) = COUNTING_SIGNS.iter().find(|(sign, _)| after.starts_with(sign)) {
-                scanner.take(Token::Flag, 1)?;
+                scanner.take(BARE_EXPLOSION, 1)?;
                 scanner.skip(usize::from(spelling.starts_with('!')));
                 return scanner.modifier(spelling.trim_start_matches('!').len(), Some(sign));
             }
             match (sign_at(after), after.starts_with("!=")) {
                 _ if is_in_braced_dice(scanner) => {}
                 (Some((Comparison::Equal, _)), _) => return Ok(false),
-                (_, true) => return scanner.take(Token::Flag, 1).map(|()| true),
+                (_, true) => return scanner.take(BARE_EXPLOSION, 1).map(|()| true),
                 _ => {}
             }
         }
-        match first::<Name>(rest) {
+        match TEMPLATE.modifier_at(rest) {
             _ if operator_at(rest).is_some() => Ok(false),
             Some((name, length)) => match sign_at(&rest[length..]) {
                 Some((sign, more)) if keeps_sign(scanner, name, sign, &rest[length + more..]) => {
                     let target = rest[length + more..].trim_start();
                     scanner.modifier(scanner.length_to(target), Some(sign))
                 }
-                None if matches!(name, Name::Clamp(_) | Name::Highlight(_))
+                None if matches!(name, Keyword::Clamp(_) | Keyword::Highlight { .. })
                     && rest[length..].starts_with('-') =>
                 {
                     scanner.modifier(length, Some(Comparison::Equal))
@@ -222,7 +224,7 @@ impl Formula<'_> {
 
 /// Dicelette takes a formula's first sign for its comparison, even where a modifier could take it.
 /// The modifier keeps it inside brackets, after `!`, and where the formula has another comparison.
-fn keeps_sign(scanner: &Scanner<'_>, name: Name, sign: Comparison, after: &str) -> bool {
+fn keeps_sign(scanner: &Scanner<'_>, name: Keyword, sign: Comparison, after: &str) -> bool {
     let was_compared = || {
         let part = scanner.tokens().iter().rev().take_while(|(token, _)| *token != Token::Semicolon);
         part.into_iter().any(|(token, _)| matches!(token, Token::Compare(_)))
@@ -284,7 +286,7 @@ pub(super) fn mark_remainders(tokens: &mut [(Token, Span)], source: &Source) {
 fn counts_dice(scanner: &Scanner<'_>) -> bool {
     let is_doubled = matches!(scanner.tokens(), [.., (Token::Close(Bracket::Curly), _), _]);
     let rest = scanner.rest();
-    SPELLING.starts_die(rest) && (is_doubled || !starts_with_digit(&rest[1..]))
+    TEMPLATE.dice.starts_die(rest) && (is_doubled || !starts_with_digit(&rest[1..]))
 }
 
 /// Whether a `#` here would repeat a roll: one token or bracket touches it, at the start of a part.

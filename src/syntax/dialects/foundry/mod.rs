@@ -3,80 +3,29 @@
 
 mod modifiers;
 
+use super::Notation;
 use super::attributes::foundry_length;
 use super::lower::Lowering;
 use super::scanner::Scanner;
-use super::token::{Function, Leaf, Lexeme, NamedDie, Token, first, length_of, word_at};
+use super::token::{Leaf, Lexeme, NamedDie, Token, first};
 use super::tree::{Dice, Id, Modifier, Sides, Syntax};
-use super::{Dialect, Notation};
+use super::vocabulary::{FOUNDRY, Keyword, Vocabulary};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Node, NodeId, Pool};
-use crate::spelling::Spelling;
-use crate::value::{BinaryOp, Comparison, End, Number, Rounding, Selection};
-use logos::Logos;
+use crate::value::{BinaryOp, Comparison, Number, Rounding};
 use modifiers::Modifiers;
-
-const SPELLING: Spelling = Spelling {
-    named_sides: &[("f", NamedDie::Fate), ("c", NamedDie::Coin)],
-    // `d%` is noticed only to be refused.
-    sides_openers: &["(", "@", "%"],
-    number_openers: &["@"],
-    modifier_length: length_of::<Name>,
-    ..Spelling::PLAIN
-};
 
 const MOST_DICE: i64 = 999;
 
 pub(super) struct Foundry;
 
-#[derive(Logos, Clone, Copy, PartialEq)]
-enum Name {
-    /// Whether the new dice are tested too; likewise the next.
-    #[regex("[rR]", |_| false)]
-    #[regex("(?i-u)rr", |_| true)]
-    Reroll(bool),
-    #[regex("[xX]", |_| true)]
-    #[regex("(?i-u)xo", |_| false)]
-    Explode(bool),
-    #[regex("(?i-u)kh?", |_| Selection::Keep(End::Highest))]
-    #[regex("(?i-u)kl", |_| Selection::Keep(End::Lowest))]
-    #[regex("(?i-u)dh", |_| Selection::Drop(End::Highest))]
-    #[regex("(?i-u)dl?", |_| Selection::Drop(End::Lowest))]
-    Select(Selection),
-    #[regex("(?i-u)min", |_| End::Lowest)]
-    #[regex("(?i-u)max", |_| End::Highest)]
-    Clamp(End),
-    #[regex("(?i-u)cs")]
-    Successes,
-    #[regex("(?i-u)cf")]
-    Failures,
-    #[regex("(?i-u)even")]
-    Even,
-    #[regex("(?i-u)odd")]
-    Odd,
-    #[regex("(?i-u)df")]
-    DeductFailures,
-    #[regex("(?i-u)sf")]
-    SubtractFailures,
-    #[regex("(?i-u)ms")]
-    Margin,
-    /// The side of a coin that is called.
-    #[regex("[cC]")]
-    Call,
-}
-
 impl Notation for Foundry {
-    fn tool(&self) -> &'static str {
-        Dialect::Foundry.tool()
-    }
-
-    fn spelling(&self) -> &'static Spelling {
-        &SPELLING
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &FOUNDRY
     }
 
     fn scan_token(&self, scanner: &mut Scanner<'_>) -> Result<()> {
         let rest = scanner.rest();
-        let word = word_at(rest);
         match first(rest) {
             _ if rest.starts_with('#') => scanner.comment(rest.len()),
             _ if rest.starts_with('[') => scanner.take(Token::Label, scanner.label_length()?)?,
@@ -84,31 +33,25 @@ impl Notation for Foundry {
                 scanner.take(Token::Leaf(Leaf::Attribute), length)?
             }
             _ if scanner.is_at_die() => scanner.die()?,
-            Some((Lexeme::Symbol(Token::Product(BinaryOp::Modulo)), _)) => {
-                scanner.take(Token::Product(BinaryOp::Remainder), 1)?;
-            }
             Some((Lexeme::Sign(_), _)) => {
                 return Err(scanner
                     .unknown_symbol()
                     .with_help("to count the dice that pass, write it as in `10d10cs>=8`"));
             }
-            Some((Lexeme::Symbol(Token::Power | Token::Product(BinaryOp::FloorDivide)), _)) => {
-                return Err(scanner.unknown_symbol());
-            }
-            Some((lexeme, length)) => scanner.lexeme(lexeme, length)?,
-            None if let Some(function) = Function::of_math(word) => {
-                scanner.take(Token::Function(function), word.len())?
-            }
-            None if word.is_empty() => return Err(scanner.unknown_symbol()),
-            None => return Err(scanner.unknown_word(word)),
+            _ => scanner.plain_token()?,
         }
         Ok(())
     }
 
     /// A sign without a name follows only a cap, as in `x2>5`.
-    fn sign_of_modifier(&self, scanner: &Scanner<'_>, name: &str, sign: Comparison) -> Option<Comparison> {
-        let follows_cap = matches!(scanner.tokens(), [.., (Token::Modifier(None), _), _]);
-        (!name.is_empty() || follows_cap).then_some(sign)
+    fn sign_of_modifier(
+        &self,
+        scanner: &Scanner<'_>,
+        name: Option<Keyword>,
+        sign: Comparison,
+    ) -> Option<Comparison> {
+        let follows_cap = matches!(scanner.tokens(), [.., (Token::Modifier(_, None), _), _]);
+        (name.is_some() || follows_cap).then_some(sign)
     }
 
     fn dice(&self, lowering: &mut Lowering<'_>, id: Id, dice: &Dice) -> Result<NodeId> {
@@ -136,9 +79,9 @@ impl Notation for Foundry {
             sign = Some(lowering.add(Node::Constant((-1).into()), id));
         }
         let allows = |name| match dice.sides {
-            Sides::Named(NamedDie::Coin) => name == Name::Call,
-            Sides::Named(_) => matches!(name, Name::Reroll(_) | Name::Select(_)),
-            Sides::Given(_) => name != Name::Call,
+            Sides::Named(NamedDie::Coin) => name == Keyword::Call,
+            Sides::Named(_) => matches!(name, Keyword::Reroll | Keyword::RerollOnce | Keyword::Select(_)),
+            Sides::Given(_) => name != Keyword::Call,
         };
         let mut parsed = Modifiers::of(lowering, &dice.modifiers, size, &allows)?;
         let (elements, margin) = (lowering.dice_source(id, count, dice, None)?, parsed.margin);
@@ -164,7 +107,7 @@ impl Notation for Foundry {
         if entries.len() == 1 && !modifiers.is_empty() {
             lowering.note_difference("a pool acts on the totals of its entries, even if it has only one");
         }
-        let allows = |name| matches!(name, Name::Select(_) | Name::Successes | Name::Failures);
+        let allows = |name| matches!(name, Keyword::Select(_) | Keyword::Successes | Keyword::Failures);
         let mut parsed = Modifiers::of(lowering, modifiers, Some(entries.len() as i64), &allows)?;
         lowering.entries(id, &entries, &mut |this, totals| parsed.pool(this, id, totals, &mut Vec::new()))
     }

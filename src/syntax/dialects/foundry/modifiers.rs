@@ -1,6 +1,6 @@
 //! Reads a term's modifiers in order. Those that change a die's score (clamps, counts) are applied last.
 
-use super::Name;
+use super::Keyword;
 use crate::error::Result;
 use crate::ir::{self, Action, Explosion, Node, NodeId, Pool, PoolSource, Selector, Tally, TallyUse};
 use crate::pool::Measure;
@@ -17,8 +17,8 @@ pub(super) struct Modifiers<'m> {
     dice_left: Option<(i64, bool)>,
     clamps: Vec<(End, &'m Modifier)>,
     /// The latest modifier that makes each die count as 1 or 0.
-    count: Option<(Name, &'m Modifier)>,
-    deduction: Option<(Name, &'m Modifier)>,
+    count: Option<(Keyword, &'m Modifier)>,
+    deduction: Option<(Keyword, &'m Modifier)>,
     pub(super) margin: Option<&'m Modifier>,
     /// A last drop, from a number of dice that is known only once they are rolled.
     open_drop: Option<(Selection, &'m Modifier)>,
@@ -29,7 +29,7 @@ impl<'m> Modifiers<'m> {
         lowering: &mut Lowering<'_>,
         modifiers: &'m [Modifier],
         size: Option<i64>,
-        allows: &dyn Fn(Name) -> bool,
+        allows: &dyn Fn(Keyword) -> bool,
     ) -> Result<Self> {
         // Foundry splits `khmin10` into its names, and runs each without the number.
         let is_glued = |pair: &&[Modifier]| pair[0].number.is_none() && pair[1].number.is_some();
@@ -41,40 +41,42 @@ impl<'m> Modifiers<'m> {
         let mut parsed = Self { dice_left: size.map(|size| (size, false)), ..Self::default() };
         let mut modifiers = modifiers.iter().peekable();
         while let Some(modifier) = modifiers.next() {
-            let Some(name) = lowering.name_of(modifier).filter(|&name| allows(name)) else {
+            let Some(name) = modifier.name.filter(|&name| allows(name)) else {
                 return Err(lowering.refuse(modifier, "does nothing here in Foundry"));
             };
             let is_scored = !parsed.clamps.is_empty() || parsed.count.is_some() || parsed.deduction.is_some();
             let has_plain_number = modifier.sign.is_none() && modifier.number.is_some();
             match name {
-                Name::Reroll(_) | Name::Explode(_) | Name::Select(_) if parsed.open_drop.is_some() => {
+                Keyword::Reroll | Keyword::RerollOnce | Keyword::Explode(_) | Keyword::Select(_)
+                    if parsed.open_drop.is_some() =>
+                {
                     return Err(lowering
                         .refuse(modifier, "is not supported after a drop from a varying number of dice"));
                 }
-                Name::Reroll(_) | Name::Explode(_) if is_scored => {
+                Keyword::Reroll | Keyword::RerollOnce | Keyword::Explode(_) if is_scored => {
                     let error = lowering.refuse(modifier, "adds dice that the modifier before it would miss");
                     return Err(error.with_help("put rerolls and explosions first, as in `10d10x=10cs>=8`"));
                 }
-                Name::Reroll(_) | Name::Explode(_) => {
-                    let test = modifiers.next_if(|next| lowering.name_of::<Name>(next).is_none());
+                Keyword::Reroll | Keyword::RerollOnce | Keyword::Explode(_) => {
+                    let test = modifiers.next_if(|next| next.name.is_none());
                     parsed.add_dice(lowering, name, modifier, test)?;
                 }
-                Name::Select(selection) if modifier.sign.is_none() => {
+                Keyword::Select(selection) if modifier.sign.is_none() => {
                     parsed.select(lowering, selection, modifier)?
                 }
-                Name::Clamp(end) if has_plain_number && parsed.is_plain_clamp(lowering, end, modifier) => {
+                Keyword::Clamp(end) if has_plain_number && parsed.is_plain_clamp(lowering, end, modifier) => {
                     parsed.clamps.push((end, modifier));
                 }
-                Name::Successes | Name::Failures | Name::Call if modifier.number.is_none() => {
+                Keyword::Successes | Keyword::Failures | Keyword::Call if modifier.number.is_none() => {
                     return Err(lowering.refuse(
                         modifier,
                         "needs a test: Foundry's article and its code disagree on it without one",
                     ));
                 }
-                Name::Even | Name::Odd if modifier.number.is_some() => {
+                Keyword::Even | Keyword::Odd if modifier.number.is_some() => {
                     return Err(lowering.refuse(modifier, "takes no number"));
                 }
-                Name::Successes | Name::Failures | Name::Even | Name::Odd | Name::Call => {
+                Keyword::Successes | Keyword::Failures | Keyword::Even | Keyword::Odd | Keyword::Call => {
                     if is_scored {
                         lowering.note_difference(
                             "a count looks at the bare faces, and replaces any count before it",
@@ -83,12 +85,12 @@ impl<'m> Modifiers<'m> {
                     (parsed.count, parsed.deduction) = (Some((name, modifier)), None);
                     parsed.clamps.clear();
                 }
-                Name::DeductFailures | Name::SubtractFailures
+                Keyword::DeductFailures | Keyword::SubtractFailures
                     if parsed.clamps.is_empty() && parsed.deduction.is_none() =>
                 {
                     parsed.deduction = Some((name, modifier));
                 }
-                Name::Margin if modifier.number.is_some() => parsed.margin = Some(modifier),
+                Keyword::Margin if modifier.number.is_some() => parsed.margin = Some(modifier),
                 _ => return Err(lowering.refuse(modifier, "is not supported in this form or place")),
             }
         }
@@ -111,7 +113,7 @@ impl<'m> Modifiers<'m> {
     fn add_dice(
         &mut self,
         lowering: &mut Lowering<'_>,
-        name: Name,
+        name: Keyword,
         modifier: &'m Modifier,
         capped_test: Option<&Modifier>,
     ) -> Result<()> {
@@ -120,24 +122,21 @@ impl<'m> Modifiers<'m> {
                 most: Some(lowering.number_of(modifier)?),
                 selectors: vec![Selector::Test(lowering.test_of(test)?)],
                 action: match name {
-                    Name::Reroll(again) => Action::Reroll { again },
-                    _ => Action::Explode { again: name == Name::Explode(true) },
+                    Keyword::Explode(style) => Action::Explode { again: style == Explosion::Add },
+                    _ => Action::Reroll { again: name == Keyword::Reroll },
                 },
             },
-            (Name::Reroll(false), None) => ir::Modifier::Reroll(lowering.test_of(modifier)?),
-            (Name::Reroll(true), None) => {
+            (Keyword::Reroll, None) => {
                 if matches!(self.steps.last(), Some((Step::RerollAfresh(_), _))) {
                     lowering.note_difference("two `rr` act one after the other");
                 }
                 self.steps.push((Step::RerollAfresh(lowering.test_of(modifier)?), modifier));
                 return Ok(());
             }
-            (Name::Explode(true), None) => {
-                ir::Modifier::Explode(Explosion::Add, lowering.given_test(modifier)?)
-            }
-            _ => ir::Modifier::Explode(Explosion::Once, lowering.given_test(modifier)?),
+            (Keyword::Explode(style), None) => ir::Modifier::Explode(style, lowering.given_test(modifier)?),
+            _ => ir::Modifier::Reroll(lowering.test_of(modifier)?),
         };
-        if matches!(name, Name::Explode(_)) {
+        if matches!(name, Keyword::Explode(_)) {
             lowering.note_difference("`x` explodes");
             self.dice_left = self.dice_left.map(|(least, _)| (least, true));
         }
@@ -215,33 +214,33 @@ impl<'m> Modifiers<'m> {
 
     fn tally(&self, lowering: &mut Lowering<'_>) -> Result<Option<Tally>> {
         let counted = |lowering: &mut Lowering<'_>, (name, modifier)| match name {
-            Name::Even => Ok(Test::Even),
-            Name::Odd => Ok(Test::Odd),
+            Keyword::Even => Ok(Test::Even),
+            Keyword::Odd => Ok(Test::Odd),
             _ => lowering.test_of(modifier),
         };
         let (success, failure, usage) = match (self.count, self.deduction) {
             (None, None) => return Ok(None),
-            (Some(count @ (Name::Failures, _)), None) => {
+            (Some(count @ (Keyword::Failures, _)), None) => {
                 (None, Some(counted(lowering, count)?), TallyUse::Count)
             }
             (Some(count), None) => (Some(counted(lowering, count)?), None, TallyUse::Count),
             (None, Some((name, test @ Modifier { number: Some(_), .. }))) => {
-                let is_face = name == Name::SubtractFailures;
+                let is_face = name == Keyword::SubtractFailures;
                 (
                     None,
                     Some(lowering.test_of(test)?),
                     if is_face { TallyUse::SubtractFailures } else { TallyUse::DeductFailures },
                 )
             }
-            (Some(count), Some((Name::DeductFailures, test @ Modifier { number: Some(_), .. }))) => {
+            (Some(count), Some((Keyword::DeductFailures, test @ Modifier { number: Some(_), .. }))) => {
                 let success = Lowering::unless(counted(lowering, count)?, lowering.test_of(test)?);
                 (Some(success), Some(lowering.test_of(test)?), TallyUse::Count)
             }
             // A bare `df` deducts what missed a `cs`, or matched a `cf`.
-            (Some(count @ (Name::Failures, _)), Some((Name::DeductFailures, _))) => {
+            (Some(count @ (Keyword::Failures, _)), Some((Keyword::DeductFailures, _))) => {
                 (Some(Test::Any(Vec::new())), Some(counted(lowering, count)?), TallyUse::Count)
             }
-            (Some(count), Some((Name::DeductFailures, _))) => {
+            (Some(count), Some((Keyword::DeductFailures, _))) => {
                 let missed = Test::Not(Box::new(counted(lowering, count)?));
                 (Some(counted(lowering, count)?), Some(missed), TallyUse::Count)
             }

@@ -1,12 +1,9 @@
 //! The parts from which each dialect builds its dice terms and groups.
 
-use logos::Logos;
-
 use super::Lowering;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{self, DiceStyle, Node, NodeId, Piece, Pool, PoolSource, TallyUse};
-use crate::syntax::Cleaned;
-use crate::syntax::dialects::token::{Bracket, NamedDie, first};
+use crate::syntax::dialects::token::{Bracket, NamedDie};
 use crate::syntax::dialects::tree::{Dice, Id, Modifier, Sides, Syntax};
 use crate::syntax::term::{Operand, Step, Suffix, Term, Terms};
 use crate::value::{BinaryOp, Comparison, Rounding, Test};
@@ -15,14 +12,6 @@ use crate::value::{BinaryOp, Comparison, Rounding, Test};
 type Addend = (BinaryOp, Id);
 
 impl Lowering<'_> {
-    /// The name of a modifier, as the dialect's lexer reads it. `None` if it is only a sign and a number.
-    pub(crate) fn name_of<Name>(&self, modifier: &Modifier) -> Option<Name>
-    where
-        Name: for<'text> Logos<'text, Source = str, Extras = ()>,
-    {
-        first(Cleaned::new(self.source.slice(modifier.name)).text()).map(|(name, _)| name)
-    }
-
     /// The error for a modifier that cannot stand where it does. `why` follows its spelling.
     pub(crate) fn refuse(&self, modifier: &Modifier, why: &str) -> Error {
         let cause = format!("`{}` {why}", excerpt(self.source.slice(modifier.span)));

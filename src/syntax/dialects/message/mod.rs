@@ -4,14 +4,13 @@ mod prose;
 
 pub(super) use prose::inline_length;
 
+use super::Dialect;
 use super::avrae::Avrae;
-use super::foundry::Foundry;
 use super::lower::Lowering;
 use super::parse::parse;
 use super::roll20::Roll20;
 use super::scanner;
 use super::token::{Token, word_at};
-use super::{Dialect, Notation};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Audience, Builder, Modifier, Node, NodeId, Piece, Pool, Print, Sides, Slot};
 use crate::limits::Limits;
@@ -159,12 +158,7 @@ impl<'a> Message<'a> {
 
     /// `after` holds further words of Avrae's, among which there may be an `adv` or `dis`.
     fn formula(&mut self, span: Span, after: &[Span]) -> Result<Rolled> {
-        let plain = Avrae::default();
-        let notation: &dyn Notation = match self.dialect {
-            Dialect::Roll20 => &Roll20,
-            Dialect::Foundry => &Foundry,
-            Dialect::Avrae => &plain,
-        };
+        let notation = self.dialect.reader();
         let mut scanned = scanner::scan(notation, self.source, span)?;
         for &word in after {
             let is_advantage = matches!(self.source.slice(word), "adv" | "dis");

@@ -5,65 +5,22 @@ mod phases;
 
 use super::lower::Lowering;
 use super::scanner::{Scanner, never_closed};
-use super::token::{Bracket, Function, Leaf, Lexeme, NamedDie, Token, first, length_of, word_at};
+use super::token::{Bracket, Leaf, Lexeme, Token, first};
 use super::tree::{Dice, Id, Modifier, Sides, Syntax};
-use super::{Dialect, Notation, comment};
+use super::vocabulary::{Keyword, ROLL20, Vocabulary};
+use super::{Notation, comment};
 use crate::error::{Code, Error, Result};
-use crate::ir::{Explosion, NodeId};
-use crate::spelling::{Spelling, strip_prefix_any_case};
-use crate::value::{BinaryOp, Comparison, End, Rounding, Selection};
+use crate::ir::NodeId;
+use crate::spelling::strip_prefix_any_case;
+use crate::value::{Comparison, Rounding};
 use by_face::{count_each_die, count_matches};
-use logos::Logos;
 use phases::Phases;
-
-const SPELLING: Spelling = Spelling {
-    named_sides: &[("f", NamedDie::Fate)],
-    // `d%` is noticed only to be refused.
-    sides_openers: &["(", "[[", "@{", "%"],
-    number_openers: &["(", "[[", "@{"],
-    modifier_length: length_of::<Name>,
-    ..Spelling::PLAIN
-};
 
 pub(super) struct Roll20;
 
-#[derive(Logos, Clone, Copy, PartialEq)]
-enum Name {
-    #[token("!", |_| Explosion::Add)]
-    #[token("!!", |_| Explosion::Compound)]
-    #[regex("![pP]", |_| Explosion::Penetrate)]
-    Explode(Explosion),
-    #[regex("[rR]")]
-    Reroll,
-    #[regex("(?i-u)ro")]
-    RerollOnce,
-    #[regex("(?i-u)kh?", |_| Selection::Keep(End::Highest))]
-    #[regex("(?i-u)kl", |_| Selection::Keep(End::Lowest))]
-    #[regex("(?i-u)dh", |_| Selection::Drop(End::Highest))]
-    #[regex("(?i-u)dl?", |_| Selection::Drop(End::Lowest))]
-    Select(Selection),
-    #[regex("[fF]")]
-    Failure,
-    /// `cs` and `cf`, which only mark dice.
-    #[regex("(?i-u)cs", |_| true)]
-    #[regex("(?i-u)cf", |_| false)]
-    Highlight(bool),
-    #[regex("(?i-u)sa?", |_| End::Lowest)]
-    #[regex("(?i-u)sd", |_| End::Highest)]
-    Sort(End),
-    /// `m` only marks equal dice; `mt` counts the faces that have them.
-    #[regex("[mM]", |_| false)]
-    #[regex("(?i-u)mt", |_| true)]
-    Match(bool),
-}
-
 impl Notation for Roll20 {
-    fn tool(&self) -> &'static str {
-        Dialect::Roll20.tool()
-    }
-
-    fn spelling(&self) -> &'static Spelling {
-        &SPELLING
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &ROLL20
     }
 
     fn scan_token(&self, scanner: &mut Scanner<'_>) -> Result<()> {
@@ -94,32 +51,20 @@ impl Notation for Roll20 {
                 .with_help("to test a total, write it as in `{1d20+5, 0}>15`; `{3d20+5}>15` tests each die");
                 return Err(scanner.blame(length, error));
             }
-            Some((Lexeme::Symbol(Token::Product(BinaryOp::Modulo)), _)) => {
-                scanner.take(Token::Product(BinaryOp::Remainder), 1)?;
-            }
-            Some((Lexeme::Symbol(Token::Product(BinaryOp::FloorDivide)), _)) => {
-                return Err(scanner.unknown_symbol());
-            }
-            Some((lexeme, length)) if wants_operand || comment::continues(scanner, lexeme) => {
-                scanner.lexeme(lexeme, length)?
-            }
-            _ if !wants_operand => scanner.comment(comment::length(scanner)?),
-            _ => match word_at(rest) {
-                "" => return Err(scanner.unknown_symbol()),
-                word @ ("floor" | "ceil" | "round" | "abs")
-                    if let Some(function) = Function::of_math(word) =>
-                {
-                    scanner.take(Token::Function(function), word.len())?;
-                }
-                word => return Err(scanner.unknown_word(word)),
-            },
+            _ if comment::starts(scanner) => scanner.comment(comment::length(scanner)?),
+            _ => scanner.plain_token()?,
         }
         Ok(())
     }
 
-    fn sign_of_modifier(&self, _: &Scanner<'_>, name: &str, sign: Comparison) -> Option<Comparison> {
-        match (first(name), sign) {
-            (Some((Name::Select(_) | Name::Sort(_) | Name::Match(_), _)), _) => None,
+    fn sign_of_modifier(
+        &self,
+        _: &Scanner<'_>,
+        name: Option<Keyword>,
+        sign: Comparison,
+    ) -> Option<Comparison> {
+        match (name, sign) {
+            (Some(Keyword::Select(_) | Keyword::Sort(_) | Keyword::Match { .. }), _) => None,
             (_, Comparison::Less) => Some(Comparison::AtMost),
             (_, Comparison::Greater) => Some(Comparison::AtLeast),
             _ => Some(sign),
@@ -132,7 +77,7 @@ impl Notation for Roll20 {
         let elements = lowering.dice_source(id, count, dice, Some(Rounding::Nearest))?;
         if let (
             Sides::Named(_),
-            Some((Name::Reroll | Name::RerollOnce, bare @ Modifier { number: None, .. })),
+            Some((Keyword::Reroll | Keyword::RerollOnce, bare @ Modifier { number: None, .. })),
         ) = (dice.sides, phases.adding.first())
         {
             return Err(lowering.refuse(bare, "needs a face on Fate dice, as in `4dFr<-1`"));
@@ -163,7 +108,7 @@ impl Notation for Roll20 {
         }
         let is_counted = |&term: &Id| {
             let mut own = lowering.tree.dice(term).into_iter().flat_map(|dice| &dice.modifiers);
-            own.any(|it| matches!(lowering.name_of(it), None | Some(Name::Match(true))))
+            own.any(|it| matches!(it.name, None | Some(Keyword::Match { counts: true })))
         };
         match (lowering.dice_and_numbers(entries[0]), &terms[..], phases.success) {
             _ if terms.iter().any(is_counted) => {}

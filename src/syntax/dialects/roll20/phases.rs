@@ -1,6 +1,6 @@
 //! Sorts a term's modifiers into the order in which Roll20 applies them.
 
-use super::Name;
+use super::Keyword;
 use crate::error::{Error, Result};
 use crate::ir::{self, Pool, PoolSource, Tally, TallyUse};
 use crate::syntax::dialects::lower::Lowering;
@@ -12,7 +12,7 @@ use crate::value::{End, Selection};
 #[derive(Default)]
 pub(super) struct Phases<'m> {
     /// Rerolls, or one explosion.
-    pub(super) adding: Vec<(Name, &'m Modifier)>,
+    pub(super) adding: Vec<(Keyword, &'m Modifier)>,
     pub(super) selections: Vec<(Selection, &'m Modifier)>,
     pub(super) sort: Option<(End, &'m Modifier)>,
     pub(super) success: Option<&'m Modifier>,
@@ -27,12 +27,12 @@ impl<'m> Phases<'m> {
         let mut phases = Self::default();
         let mut modifiers = modifiers.iter().peekable();
         while let Some(modifier) = modifiers.next() {
-            if modifier.sign.is_some() && !lowering.source.slice(modifier.name).ends_with('=') {
+            if modifier.sign.is_some() && !lowering.source.slice(modifier.head).ends_with('=') {
                 lowering.note_difference("`>` and `<` include their number");
             }
             let is_counted = phases.success.is_some() || phases.matches.is_some();
-            match (lowering.name_of(modifier), modifier.number) {
-                (None | Some(Name::Match(true)), _) if is_counted => {
+            match (modifier.name, modifier.number) {
+                (None | Some(Keyword::Match { counts: true }), _) if is_counted => {
                     return Err(lowering.refuse(modifier, "counts dice that are already counted"));
                 }
                 (None, _) => {
@@ -41,22 +41,24 @@ impl<'m> Phases<'m> {
                     );
                     phases.success = Some(modifier);
                 }
-                (Some(Name::Failure), Some(_)) if phases.success.is_some() && phases.failure.is_none() => {
+                (Some(Keyword::Failures), Some(_))
+                    if phases.success.is_some() && phases.failure.is_none() =>
+                {
                     phases.failure = Some(modifier);
                 }
-                (Some(Name::Failure), _) => {
+                (Some(Keyword::Failures), _) => {
                     return Err(lowering
                         .refuse(modifier, "counts failures once, after a test of success: `10d10>8f1`"));
                 }
-                (Some(name @ (Name::Explode(_) | Name::Reroll | Name::RerollOnce)), _) => {
+                (Some(name @ (Keyword::Explode(_) | Keyword::Reroll | Keyword::RerollOnce)), _) => {
                     if phases
                         .adding
                         .first()
-                        .is_some_and(|&(other, _)| other != name || matches!(name, Name::Explode(_)))
+                        .is_some_and(|&(other, _)| other != name || matches!(name, Keyword::Explode(_)))
                     {
                         return Err(unordered(lowering, modifier));
                     }
-                    if name == Name::Reroll {
+                    if name == Keyword::Reroll {
                         lowering.note_difference("`r` rerolls until the die is clear");
                     } else if !phases.selections.is_empty() {
                         lowering.note_difference("rerolls and explosions come before keeping and dropping");
@@ -65,7 +67,7 @@ impl<'m> Phases<'m> {
                     }
                     phases.adding.push((name, modifier));
                 }
-                (Some(Name::Select(selection)), number) => {
+                (Some(Keyword::Select(selection)), number) => {
                     // Only drops from opposite ends give the same in either order.
                     match (&phases.selections[..], selection) {
                         ([], _) => {}
@@ -80,19 +82,19 @@ impl<'m> Phases<'m> {
                     }
                     phases.selections.push((selection, modifier));
                 }
-                (Some(Name::Highlight(is_success)), _) => {
+                (Some(Keyword::Highlight { is_success }), _) => {
                     // Roll20's manual has no `>=`, so `10d10cs>=8` was written for a tool that counts.
-                    if !["<=", ">="].iter().any(|sign| lowering.source.slice(modifier.name).ends_with(sign)) {
+                    if !["<=", ">="].iter().any(|sign| lowering.source.slice(modifier.head).ends_with(sign)) {
                         lowering.note_difference("`cs` and `cf` only colour dice");
                     }
                     phases.highlights.push((is_success, modifier));
                 }
-                (Some(Name::Sort(first)), None) => phases.sort = Some((first, modifier)),
-                (Some(Name::Sort(_)), Some(_)) => return Err(lowering.refuse(modifier, "takes no number")),
-                (Some(Name::Match(is_total)), _) => {
-                    let test = modifiers.next_if(|next| lowering.name_of::<Name>(next).is_none());
-                    phases.matches = phases.matches.or(is_total.then_some((modifier, test)));
+                (Some(Keyword::Sort(first)), None) => phases.sort = Some((first, modifier)),
+                (Some(Keyword::Match { counts }), _) => {
+                    let test = modifiers.next_if(|next| next.name.is_none());
+                    phases.matches = phases.matches.or(counts.then_some((modifier, test)));
                 }
+                _ => return Err(lowering.refuse(modifier, "takes no number")),
             }
         }
         Ok(phases)
@@ -104,8 +106,8 @@ impl<'m> Phases<'m> {
             let mut tests =
                 || self.adding.iter().map(|(_, it)| lowering.test_of(it)).collect::<Result<Vec<_>>>();
             let added = match name {
-                Name::Explode(style) => ir::Modifier::Explode(style, lowering.given_test(modifier)?),
-                Name::Reroll => ir::Modifier::RerollUntilClear(tests()?),
+                Keyword::Explode(style) => ir::Modifier::Explode(style, lowering.given_test(modifier)?),
+                Keyword::Reroll => ir::Modifier::RerollUntilClear(tests()?),
                 _ => ir::Modifier::Reroll(Lowering::any(tests()?)),
             };
             steps.push((Step::Modify(added), modifier));
