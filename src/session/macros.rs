@@ -10,7 +10,6 @@ use crate::check::{self, Want};
 use crate::error::Result;
 use crate::ir::{Global, Macro, Names, Program};
 use crate::name::Name;
-use crate::reply::{Note, Topic};
 use crate::syntax::dialects::{self, Surroundings};
 use crate::value::Value;
 
@@ -46,8 +45,8 @@ impl Surroundings for Asker<'_, '_, '_> {
             && matches!(sheets::variable(&self.scope.draft, name), Ok(Some(_)))
     }
 
-    fn note(&mut self, text: String) {
-        Note::add_once(&mut self.scope.notes, Topic::Always, || text);
+    fn is_creature(&self, name: &Name) -> bool {
+        self.scope.is_creature(name)
     }
 
     fn ask(&mut self, question: &str) -> Result<Option<String>> {

@@ -13,7 +13,7 @@ use super::settings::Choice;
 use super::{Flow, Listener, games};
 use crate::budget::{Budget, Cancel};
 use crate::check::{self, Want};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::ir::{Callee, Command, Global, Holding, Inquiry, Lifetime, Names, Namespaces, Node, Program};
 use crate::name::Name;
 use crate::random::Dice;
@@ -160,7 +160,6 @@ impl<'a> Stage<'a> {
             _ => replies.push(Reply::Result(roll)),
         }
         budget.look()?;
-        self.effects.notes.append(&mut self.scope.notes);
         let Scope { memory, variables, draft, answers, .. } = self.scope;
         let variable_bytes = memory.room_for(&variables)?;
         Ok(Staged {
@@ -184,9 +183,15 @@ impl<'a> Stage<'a> {
         if games::definition(name).is_none() || self.scope.draft.has(Section::Procedures, name.key()) {
             return error;
         }
+        let is_about_its_code =
+            !error.fixes().is_empty() || matches!(error.code(), Code::Ambiguous | Code::Calculation);
+        let error = error.moved_to(&statement.source, statement.span(statement.root));
         let game = name.key().split('.').next().unwrap_or_default();
-        let help = error.advice().map_or_else(|| format!("`help {game}` shows what it takes"), str::to_owned);
-        error.moved_to(&statement.source, statement.span(statement.root)).with_help(help)
+        if is_about_its_code {
+            error.with_help(format!("`help {game}` shows what the arguments are"))
+        } else {
+            error
+        }
     }
 
     /// Adds the session's own remarks and fields to what the statement printed.

@@ -23,9 +23,9 @@ pub(super) struct Profile {
 }
 
 impl Profile {
-    /// `None` unless the reply is one roll that has outcomes, all of them numbers or truths.
+    /// `None` unless the reply is one roll that has outcomes, all of them numbers or truths, and no options to list.
     pub(super) fn new(reply: &Arc<Reply>) -> Option<Self> {
-        let Reply::Odds(odds) = &**reply else { return None };
+        let Reply::Odds(odds @ Odds { options: None, .. }) = &**reply else { return None };
         // Texts and records come last.
         odds.outcomes.last()?.value.scalar_number()?;
         let (numbers, _) = odds.numbers_and_truths();
@@ -122,4 +122,17 @@ pub(super) fn merged<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> Vec<&'a
 
 fn number(outcome: &Outcome) -> Option<Number> {
     if let Value::Number(number) = outcome.value { Some(number) } else { None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_choice_is_left_to_the_page_that_lists_its_options() {
+        let has_profile =
+            |text| Profile::new(&Arc::new(crate::Session::in_memory().run(text).remove(0))).is_some();
+        assert!(has_profile("odds 2d6 == 7"));
+        assert!(!has_profile("odds best n in 1..4 do ($n)d6 == 7 end"));
+    }
 }

@@ -1,5 +1,7 @@
 /** Small helpers for the document. Strings only ever become text nodes. */
 
+import type { Control } from "./engine.ts";
+
 type Child = Node | string;
 
 export function element<Tag extends keyof HTMLElementTagNameMap>(
@@ -72,9 +74,7 @@ export class Activity {
     return this.controller !== undefined;
   }
 
-  async during<T>(
-    work: (control: { signal: AbortSignal; onProgress: (settled: number) => void }) => Promise<T>,
-  ): Promise<T> {
+  async during<T>(work: (control: Control) => Promise<T>): Promise<T> {
     const controller = new AbortController();
     this.controller = controller;
     this.bar.removeAttribute("value");

@@ -99,7 +99,7 @@ impl Plot {
         let is_whole = matches!(axis, Axis::Numbers { is_whole: true, .. });
         let pitch = match &rows.bins {
             Some(bins) => bins.width(),
-            // Two whole numbers are too few to show that nothing could lie between them.
+            // The gap between only two values is not a regular spacing, so their bars must not fill it.
             None if is_whole && places.len() == 2 => ((places[1] - places[0]) / slots as f64).max(1.0),
             None => least_gap(&places).unwrap_or(1.0),
         };

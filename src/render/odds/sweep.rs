@@ -123,7 +123,7 @@ impl Figure {
     }
 }
 
-/// The quantities with a figure for each value of the first variable: one for each value of a second.
+/// The lines of a chart over the first variable. With a second variable, each quantity gives a line for each of its values.
 pub(super) fn by_first_variable(sweep: &Sweep, quantities: &[Quantity]) -> Vec<Quantity> {
     let Some(second) = sweep.variables.get(1) else { return quantities.to_vec() };
     let mut split = Vec::new();

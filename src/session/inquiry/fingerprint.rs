@@ -58,3 +58,20 @@ fn rolls_before_asking(program: &Program, inquiry: &Inquiry) -> bool {
     };
     inquiry.trials.is_some() || parts.flat_map(|part| program.descendants(part)).any(may_roll)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_follows_what_a_procedure_reads_of_a_creature() {
+        let mut session = Session::in_memory();
+        let mut after = |change: &str| {
+            session.run(change);
+            session.fingerprint("dnd.hit(ogre, 1d20, 1d6)").unwrap().unwrap()
+        };
+        let first = after("init add ogre 5 hp 9 ac 11; init add rat 3 ac 9");
+        assert_eq!(after("rat.ac += 1"), first);
+        assert_ne!(after("ogre.ac += 1"), first);
+    }
+}

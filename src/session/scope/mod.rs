@@ -20,7 +20,6 @@ use crate::host::files::Files;
 use crate::ir::{Callee, Command, Definition, Global, Holding, Node, Program, Reading};
 use crate::limits::{self, Limits};
 use crate::name::Name;
-use crate::reply::Note;
 use crate::source::{Origin, Source};
 use crate::store::{Draft, Section, Writes, decode_definition, encode_definition};
 use crate::syntax::{Cleaned, shell};
@@ -39,7 +38,6 @@ pub(super) struct Scope<'a> {
     pub(super) unwritten: FxHashMap<Name, Variable>,
     pub(super) answers: Answers,
     /// Remarks on how an attribute was read.
-    pub(super) notes: Vec<Note>,
     /// What has been looked up in the store or compiled, until a command may have changed it.
     values: FxHashMap<Name, Result<Option<Value>>>,
     looked_up: FxHashMap<Global, Result<Value>>,
@@ -67,7 +65,6 @@ impl<'a> Scope<'a> {
             settings,
             variables: FxHashMap::default(),
             answers: Answers::default(),
-            notes: Vec::new(),
             values: FxHashMap::default(),
             looked_up: FxHashMap::default(),
             unwritten: FxHashMap::default(),

@@ -5,7 +5,7 @@ use super::{brief, name_at};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Levels, NodeId, Word};
 use crate::name::Name;
-use crate::reply::{Role, Styled};
+use crate::reply::{Role, Roll, Styled};
 use crate::roller::Site;
 use crate::session::scope::Scope;
 use crate::session::sheets;
@@ -74,10 +74,13 @@ impl Stage<'_> {
         site: &Site<'_>,
     ) -> Result<Counter> {
         let (least, levels) = form.try_map(|part| {
-            let value = match part.node {
-                Some(node) => self.roll_operand(node, site)?.value,
-                None => self.roll_span(part.span, site)?.value,
+            let Roll { value, thrown, .. } = match part.node {
+                Some(node) => self.roll_operand(node, site)?,
+                None => self.roll_span(part.span, site)?,
             };
+            let faces = thrown.iter().filter(|it| it.is_fresh && it.is_kept).map(|it| it.value.to_string());
+            let faces = Vec::from_iter(faces).join(", ");
+            remarks.extend((!faces.is_empty()).then(|| format!("rolled {}", excerpt(&faces))));
             whole(&value, remarks).map_err(|error| site.blame(part.span, error))
         })?;
         Counter::declared(least, levels, old)

@@ -8,7 +8,7 @@ use crate::syntax::shell::vocabulary::VERBS;
 
 fn page() -> Result<String, std::fmt::Error> {
     let mut page =
-        "# Reference\n\n`help VERB` shows a verb at work.\n\n## Verbs\n\n| Form | Does |\n|---|---|\n"
+        "# Verbs, settings and errors\n\n`help VERB` shows a verb at work.\n\n## Verbs\n\n| Form | Does |\n|---|---|\n"
             .to_owned();
     for verb in VERBS {
         let others: String = verb.spellings[1..].iter().map(|other| format!(", `{other}`")).collect();

@@ -24,9 +24,9 @@ pub(crate) struct Initiative {
     round: u64,
     /// How many of the order have begun their turn in this round.
     begun: usize,
-    /// Whether the one whose turn it is has been moved or removed, and so is not the last of those.
+    /// Usually the turn belongs to the last who has begun one. This is set if that one has been moved or removed.
     is_vacant: bool,
-    /// Who that is, if they have been moved and the turn is still theirs.
+    /// Whose turn it is then, if they were only moved.
     #[serde(skip_serializing_if = "Option::is_none")]
     acting: Option<String>,
     /// Highest first. Ties are in the order of adding.

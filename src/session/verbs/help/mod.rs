@@ -18,7 +18,7 @@ pub(super) fn on(topic: Option<&str>) -> Result<Styled> {
     let Some(word) = topic.map(str::to_lowercase) else {
         let mut page = page(&WELCOME);
         page.plain("\n\nAlso try ")
-            .push(Role::Name, "odds sword vs 2d6")
+            .push(Role::Name, "odds 2d6 vs 1d12")
             .plain(". Leave with ")
             .push(Role::Name, "bye")
             .plain(".");

@@ -66,13 +66,10 @@ Procedures, and variables saved with persist, outlive restarts.",
     Topic {
         name: "sheets",
         text: "\
-template load NAME FILE         check and store a template (Dicelette JSON)
-character new dnd5e as mira     make a character; it asks for the statistics
-check force +2                  the template's check, with criticals; also +1d4, adv
-$force  .longsword              the active character's statistics and rolls
-$mira.force += 1                change one
-odds check force                and their odds",
-        examples: &[],
+`character new dnd5e as mira` asks for the statistics, and `character show` prints the sheet.
+The active character's statistics and rolls are names like any other, and `check` rolls a statistic.
+For another game, `template load NAME FILE` reads a sheet in the JSON of the Dicelette bot.",
+        examples: &["character random dnd5e as mira", "stealth adv", "check dex +1d4", "mira.level += 1"],
     },
     Topic {
         name: "lists",
@@ -93,9 +90,9 @@ $cards.standard, $cards.jokers and $cards.tarot are lists of records with a rank
     Topic {
         name: "play",
         text: "\
-counter hp 44, then $hp -= 7    hit points, spell slots, arrows; reset fills them
+counter hp 44, then hp -= 7     hit points, spell slots, arrows; reset fills them
 deck NAME LIST, then draw       cards that stay drawn
-init add, init next             the order of turns
+init add, init next             the order of turns; `help dnd` has attacks and saves
 log                             what has been rolled
 edit, export, import            change your procedures, and share them
 All of it lasts across restarts, and undo takes a change back. Each verb has its own help.",

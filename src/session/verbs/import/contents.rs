@@ -95,7 +95,8 @@ fn read_store(text: &str) -> Result<Contents> {
     Ok(contents)
 }
 
-/// What a statement would store, if that is all that it does. A `restore` uses up the `parts` before it.
+/// What a statement would store, if that is all that it does. `parts` is the text of the `restore part` lines so
+/// far, which the next whole `restore` puts in front of its own.
 fn entry_of(
     program: &Arc<Program>,
     parts: &mut String,

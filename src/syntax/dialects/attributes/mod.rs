@@ -27,7 +27,9 @@ pub(crate) trait Surroundings {
         false
     }
 
-    fn note(&mut self, _text: String) {}
+    fn is_creature(&self, _name: &Name) -> bool {
+        false
+    }
 
     /// What the user answers, if there is anybody to ask.
     fn ask(&mut self, question: &str) -> Result<Option<String>>;
@@ -207,18 +209,17 @@ impl Expansion<'_> {
 
     /// The text to paste. An attribute without one is left to be read as a number when the line runs.
     fn value_of(&mut self, reference: &Reference<'_>) -> Result<Option<String>> {
+        // A pasted macro names its character, whom the user may never have made here.
+        let is_stranger =
+            |owner: &Name| Some(owner) == self.sole_owner.as_ref() && !self.surroundings.is_creature(owner);
         let may_be_plain = reference.owner.is_none()
-            || (reference.owner == self.sole_owner
-                && (self.parameters.contains(&reference.name)
-                    || !self.surroundings.is_statistic(&reference.name)));
+            || (reference.owner == self.sole_owner && self.parameters.contains(&reference.name))
+            || (reference.owner.as_ref().is_some_and(is_stranger)
+                && !self.surroundings.is_statistic(&reference.name));
         let names: Vec<_> =
             reference.qualified().into_iter().chain(may_be_plain.then(|| reference.name.clone())).collect();
         for name in names.iter().take_while(|name| !self.parameters.contains(name)) {
             if let Some(value) = self.surroundings.variable(name) {
-                if *name != names[0] {
-                    let [written, meant, name] = [reference.written, names[0].key(), name.key()].map(excerpt);
-                    self.surroundings.note(format!("there is no ${meant}, so `{written}` reads ${name}"));
-                }
                 let value = value.total()?;
                 let text = text_of(&value);
                 self.pasted.insert(name.clone(), value);

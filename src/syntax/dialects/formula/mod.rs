@@ -1,5 +1,6 @@
-//! A template's formulas: rpg-dice-roller's notation with Dicelette's additions, and statistics
-//! bound as values.
+//! A template's formulas, read as the Discord bot Dicelette reads them. Comments here call it "the bot".
+//!
+//! Its notation is that of the library rpg-dice-roller, with some additions. Statistics are bound as values.
 
 mod dice;
 mod lookahead;
