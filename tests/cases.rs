@@ -31,18 +31,18 @@ fn transcripts() {
     ));
 }
 
-/// Each fenced block tagged `roll` is a case of its own.
+/// Each fenced block tagged `roll` is a case of its own. Its first line may be hidden in a comment above it.
 fn examples(path: &Path) -> Vec<Case> {
     let page = fs::read_to_string(path).unwrap();
-    let mut lines = page.lines().zip(1..);
-    let mut examples = Vec::new();
-    while let Some((fence, number)) = lines.find(|(line, _)| line.trim() == "```roll") {
-        let indent = &fence[..fence.len() - fence.trim_start().len()];
-        let block = lines.by_ref().map(|(line, _)| line.strip_prefix(indent).unwrap_or(line));
-        let block: Vec<_> = block.take_while(|&line| line != "```").collect();
-        examples.push(Case::new(format!("{}:{number}", path.display()), &block.join("\n")));
-    }
-    examples
+    let lines = Vec::from_iter(page.lines());
+    let example = |start: usize| {
+        let indent = lines[start].strip_suffix("```roll")?;
+        let hidden = lines[..start].last().and_then(|line| line.strip_prefix("<!-- ")?.strip_suffix(" -->"));
+        let block = lines[start + 1..].iter().map(|line| line.strip_prefix(indent).unwrap_or(line));
+        let block = Vec::from_iter(hidden.into_iter().chain(block.take_while(|&line| line != "```")));
+        Some(Case::new(format!("{}:{}", path.display(), start + 1), &block.join("\n")))
+    };
+    (0..lines.len()).filter_map(example).collect()
 }
 
 #[test]
@@ -57,6 +57,35 @@ fn manual() {
     let examples = Vec::from_iter(chosen(&MANUAL, "md").iter().flat_map(|page| examples(page)));
     assert!(!examples.is_empty() || std::env::var_os("ROLL_CASES").is_some(), "the manual has no examples");
     cases::replay(&examples);
+}
+
+/// The name that a link gives a heading.
+fn anchor(heading: &str) -> String {
+    let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    words.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+}
+
+#[test]
+fn every_link_of_the_manual_leads_somewhere() {
+    let pages = MANUAL.into_iter().flat_map(files_in).chain(["README.md", "CHANGELOG.md"].map(in_project));
+    let mut broken = Vec::new();
+    for page in pages.filter(|path| path.extension().is_some_and(|end| end == "md")) {
+        let text = fs::read_to_string(&page).unwrap();
+        // What stands between backticks is code.
+        let links = text.split('`').step_by(2).flat_map(|prose| prose.split("](").skip(1));
+        for link in links.filter_map(|rest| Some(rest.split_once(')')?.0)).filter(|it| !it.contains("://")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading = || {
+                let text = fs::read_to_string(&target).unwrap();
+                text.lines().any(|line| line.starts_with('#') && anchor(line) == heading)
+            };
+            if !target.exists() || !(heading.is_empty() || has_heading()) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
 }
 
 #[test]

@@ -60,10 +60,13 @@ function renderer(page: string, pages: string[]): RendererObject {
 
 /** A transcript as the tests read it, without the lines that only they need. */
 function example(block: string): string {
-  const shown = block.split("\n").filter((line) => !/^(@|\? |\/\/ )/.test(line));
+  const shown = block.split("\n").filter((line) => !/^(@|\/\/ )/.test(line));
   const lines = shown.map((line) => {
     if (/^(>>|\.\.|\$) /.test(line)) return `<b>${escaped(line.replace(/^\$/, "$$ roll"))}</b>`;
-    return escaped(line.replace(/^! (.*)/, "error: … $1 …"));
+    const figure = line
+      .replace(/^\? P (.*) (\S+)$/, "? the chance of $1 is $2")
+      .replace(/^\? (.*)/, "… $1 …");
+    return escaped(figure.replace(/^! (.*)/, "error: … $1 …"));
   });
   const data = NEEDS_MORE.test(block) ? "" : ` data-example="${escaped(JSON.stringify(runnable(block)))}"`;
   return `<div class="example"${data}><pre>${lines.join("\n")}</pre></div>`;
