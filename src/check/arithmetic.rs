@@ -1,19 +1,15 @@
 //! Operators: when `+` joins dice, lists or texts, and when it adds numbers.
 
 use super::kind::{Kind, Shape, Types, sum_of_bounds};
+use super::lists::VerbList;
 use super::{Checker, Setting, Want, refusal};
 use crate::ir::{Boost, Node, NodeId, Pool, PoolSource};
 use crate::pool::Measure;
 use crate::source::Span;
 use crate::value::{BinaryOp, UnaryOp, Value};
 
-pub(super) type Link = (BinaryOp, NodeId);
-
-/// The list that a verb has just taken as the last thing in its text.
-pub(super) struct TakenList {
-    pub(super) span: Span,
-    pub(super) kind: Kind,
-}
+/// An operator with its right operand.
+pub(super) type Operation = (BinaryOp, NodeId);
 
 impl Kind {
     /// The result of an operator on two values that are no lists.
@@ -33,7 +29,10 @@ impl Kind {
                     |(least, greatest): (i128, i128)| (greatest.saturating_neg(), least.saturating_neg());
                 (totals.map(|(left, right)| sum_of_bounds(left, negated(right))), self.is_check)
             }
-            BinaryOp::Multiply => (totals.filter(|(a, b)| a.0 > 0 && b.0 > 0).map(|_| (1, i128::MAX)), false),
+            BinaryOp::Multiply => {
+                let positive = totals.filter(|(a, b)| a.0 > 0 && b.0 > 0);
+                (positive.map(|(a, b)| (a.0.saturating_mul(b.0), a.1.saturating_mul(b.1))), false)
+            }
             _ => (None, false),
         };
         let is_sum = matches!(operator, BinaryOp::Add | BinaryOp::Increase);
@@ -44,7 +43,9 @@ impl Kind {
 
 impl Checker<'_> {
     pub(super) fn unary(&mut self, operator: UnaryOp, operand: NodeId) -> Kind {
-        let kind = self.total(operand);
+        // Braces say to add their contents up.
+        let has_braces = self.slice(Span::new(0, self.span(operand).start())).trim_end().ends_with('{');
+        let kind = if has_braces { self.total(operand) } else { self.summed(operand).total() };
         match operator {
             UnaryOp::Total => kind,
             UnaryOp::Plus => Kind { types: Types::NUMBER, ..kind },
@@ -53,7 +54,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn chain(&mut self, id: NodeId, first: NodeId, links: &[Link], want: Want) -> Kind {
+    pub(super) fn chain(&mut self, id: NodeId, first: NodeId, links: &[Operation], want: Want) -> Kind {
         if let [(BinaryOp::Compare(comparison) | BinaryOp::Match(comparison), right)] = *links {
             return self.comparison(id, first, links[0].0, comparison, right);
         }
@@ -93,7 +94,7 @@ impl Checker<'_> {
         self.frame.checks.get(&id) == Some(&true)
     }
 
-    fn operators(&mut self, id: NodeId, first: NodeId, links: &[Link], want: Want) -> Kind {
+    fn operators(&mut self, id: NodeId, first: NodeId, links: &[Operation], want: Want) -> Kind {
         let is_sum = links.iter().all(|&(operator, _)| operator == BinaryOp::Add);
         let want = if is_sum && want == Want::Whole { Want::Whole } else { Want::Total };
         let is_modified_table = self.is_table_of_texts(first);
@@ -101,7 +102,7 @@ impl Checker<'_> {
         let mut previous = first;
         for &(operator, operand) in links {
             let taken =
-                self.frame.taken_list.take().filter(|list| list.span.end() == self.span(previous).end());
+                self.frame.verb_list.take().filter(|list| list.span.end() == self.span(previous).end());
             let kind = self.node(operand, want);
             if let Some(list) = taken.filter(|_| operator == BinaryOp::Add) {
                 self.refuse_dice_after_verb(id, previous, &list, operand, &kind);
@@ -112,7 +113,7 @@ impl Checker<'_> {
             kinds.push(kind);
             previous = operand;
         }
-        let mut operands: Vec<Link> =
+        let mut operands: Vec<Operation> =
             [(BinaryOp::Add, first)].into_iter().chain(links.iter().copied()).collect();
         if is_modified_table {
             let count = self.modify_table_roll(first, links, &kinds[1..]);
@@ -128,7 +129,7 @@ impl Checker<'_> {
             let all = kinds.iter().fold(Kind::empty_list(), |all, kind| all.appended(kind));
             let sum = kinds.iter().map(Kind::total).reduce(|sum, kind| sum.combined(BinaryOp::Add, &kind));
             let Kind { totals, is_check, .. } = sum.unwrap_or_default();
-            return Kind { is_added: are_dice, totals, is_check, ..all };
+            return Kind { is_sum_of_dice: are_dice, totals, is_check, ..all };
         }
         let result = self.fold(id, &mut operands, &kinds);
         if operands[0].1 != first || operands[1..] != *links {
@@ -142,11 +143,15 @@ impl Checker<'_> {
     }
 
     /// The kind of the result. An operand that has to be read in another way is replaced.
-    fn fold(&mut self, id: NodeId, operands: &mut [Link], kinds: &[Kind]) -> Kind {
+    fn fold(&mut self, id: NodeId, operands: &mut [Operation], kinds: &[Kind]) -> Kind {
         let mut left = kinds[0].clone();
         for index in 1..operands.len() {
             let (operator, mut right) = (operands[index].0, kinds[index].clone());
-            if !matches!(operator, BinaryOp::Min | BinaryOp::Max) {
+            // A list that is added to a roll is its bonuses.
+            let is_bonus = matches!(operator, BinaryOp::Add | BinaryOp::Subtract) && left.is_rolled;
+            if matches!(operator, BinaryOp::Min | BinaryOp::Max) {
+                self.refuse_parameter_against_itself(operands[index - 1].1, operands[index].1);
+            } else if !is_bonus {
                 if index == 1 {
                     self.refuse_arithmetic_on_list(id, operands[0].1, &left, &right);
                 }
@@ -164,22 +169,19 @@ impl Checker<'_> {
         left
     }
 
-    /// `[1, 2, 3] * 10`. A stored list may be the totals of rolls, which stand for their sum.
+    /// `[1, 2, 3] * 10`
     pub(super) fn refuse_arithmetic_on_list(&mut self, id: NodeId, list: NodeId, kind: &Kind, other: &Kind) {
-        let is_written = matches!(
-            self.frame.program[self.bare(list)],
-            Node::Pool(Pool { source: PoolSource::Totals(_) | PoolSource::Entries(_), .. })
-        );
-        if is_written
-            && kind.shape == Shape::WRITTEN
-            && kind.size != Some(1)
-            && !kind.is_rolled
-            && other.is_numeric()
-        {
+        if kind.is_written_numbers() && other.types == Types::NUMBER {
             self.refuse(list, |this| {
                 let (span, text) = (this.span(id), this.text(list));
                 let with = |operand: String| this.text_with(span, [(this.span(list), operand)]);
-                refusal("this could work on each element of the list, or on their sum")
+                let error = refusal("this could work on each element of the list, or on their sum");
+                if other.is_written_numbers() {
+                    return error.with_help(
+                        "lists have no arithmetic: take the `sum` of each, or go through one with `for`",
+                    );
+                }
+                error
                     .with_fix(span, format!("for x in {text} do {} end", with("$x".to_owned())), "for each")
                     .with_fix(span, with(format!("(sum {text})")), "for the sum")
             });
@@ -248,7 +250,7 @@ impl Checker<'_> {
         &mut self,
         id: NodeId,
         verb: NodeId,
-        list: &TakenList,
+        list: &VerbList,
         added: NodeId,
         kind: &Kind,
     ) {
@@ -277,7 +279,7 @@ impl Checker<'_> {
             self.refuse_computed_column(list, position);
         }
         let kind = self.node(list, Want::Whole);
-        let is_rolled = self.total(position).is_rolled || kind.is_rolled;
+        let is_rolled = self.summed(position).is_rolled || kind.is_rolled;
         Kind { is_rolled, ..if kind.shape == Shape::One { kind } else { kind.element() } }
     }
 }

@@ -9,7 +9,7 @@ use super::flow::{Changes, Place};
 use super::kind::Kind;
 use super::{Checker, Counts, Frame, Setting, Want};
 use crate::error::{Code, Error, Result};
-use crate::ir::{Callee, CheckedCopy, Definition, Link, Node, NodeId, Passing, Program};
+use crate::ir::{Callee, CheckedCall, CheckedCopy, Definition, Node, NodeId, Passing, Program};
 use crate::limits;
 
 /// Beyond so many ways of calling one procedure, its arguments count as unknown. That keeps the check linear.
@@ -207,7 +207,8 @@ impl Checker<'_> {
             let mut program = edited.unwrap_or(original).clone();
             for &(call, id) in calls {
                 if let (Some(copy), Node::Call(_, arguments)) = (&copies[id], &program[call]) {
-                    let link = Link { callee: variants[id].callee.clone(), copy: Arc::downgrade(copy) };
+                    let link =
+                        CheckedCall { callee: variants[id].callee.clone(), copy: Arc::downgrade(copy) };
                     program.replace(call, Node::Call(Callee::Checked(Arc::new(link)), arguments.clone()));
                 }
             }

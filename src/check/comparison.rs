@@ -1,6 +1,7 @@
 //! Comparisons, where a list, a card or a text may be met that the other side can never equal.
 
-use super::condition::RolledTest;
+use rustc_hash::FxHashSet;
+
 use super::kind::{Kind, Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::error::{excerpt, nearest};
@@ -8,6 +9,16 @@ use crate::ir::{Node, NodeId, Pool, PoolSource, Tally, TallyUse, Written};
 use crate::pool::Measure;
 use crate::source::Span;
 use crate::value::{BinaryOp, Comparison, Test, Value};
+
+/// A comparison, written with the side that varies first.
+#[derive(Clone, Copy)]
+pub(super) struct Tested {
+    pub(super) subject: NodeId,
+    pub(super) comparison: Comparison,
+    pub(super) target: NodeId,
+    /// Whether the subject rolls dice. If not, it is the same each time, and the target is a literal.
+    pub(super) rolls: bool,
+}
 
 impl Checker<'_> {
     /// `operator` is `Match` for a pattern of `case`, and otherwise `Compare`.
@@ -19,32 +30,45 @@ impl Checker<'_> {
         comparison: Comparison,
         right: NodeId,
     ) -> Kind {
+        let before = self.frame.counts;
         let [(first, left_rolls), (second, right_rolls)] = [left, right].map(|side| {
             let rolls = self.frame.counts.rolls;
             (self.node(side, Want::Total), self.frame.counts.rolls > rolls)
         });
         self.refuse_percentage(left, &second);
         self.refuse_percentage(right, &first);
-        if left_rolls != right_rolls {
-            let test = match left_rolls {
-                true => RolledTest { roll: left, comparison, target: right },
-                false => RolledTest { roll: right, comparison: comparison.mirrored(), target: left },
-            };
-            self.frame.rolled_tests.insert(id, test);
+        let (rolls, is_pattern) = (left_rolls || right_rolls, matches!(operator, BinaryOp::Match(_)));
+        let is_pure = self.frame.counts == before && !is_pattern;
+        let is_subject = |own_rolls, other| {
+            if rolls {
+                own_rolls && left_rolls != right_rolls
+            } else {
+                is_pure && self.literal(other).is_some()
+            }
+        };
+        if is_subject(left_rolls, right) {
+            self.frame.tests.insert(id, Tested { subject: left, comparison, target: right, rolls });
+        } else if is_subject(right_rolls, left) {
+            self.frame.tests.insert(
+                id,
+                Tested { subject: right, comparison: comparison.mirrored(), target: left, rolls },
+            );
         }
         if matches!(comparison, Comparison::Equal | Comparison::Unequal) {
             match (first.stands_for_elements(), second.stands_for_elements()) {
-                (_, true) if matches!(operator, BinaryOp::Match(_)) => {
-                    self.match_any(id, left, comparison, right)
+                (false, true) if is_pattern && second.shape != Shape::Empty => {
+                    self.match_any(id, (left, &first), comparison, right)
                 }
                 (true, true) => {
                     let [left, right] =
                         [left, right].map(|list| self.add(Node::Measure(Measure::Text, list), list));
                     self.replace(id, Node::Chain(left, vec![(operator, right)]));
                 }
-                (true, false) => self.compare_with_list(id, (right, &second), comparison, (left, &first)),
+                (true, false) if !is_pattern => {
+                    self.compare_with_list(id, (right, &second), comparison, (left, &first))
+                }
                 (false, true) => self.compare_with_list(id, (left, &first), comparison, (right, &second)),
-                (false, false) => {
+                _ => {
                     let total =
                         |kind: &Kind| if kind.types == Types::CARD { kind.clone() } else { kind.total() };
                     self.look_for(right, &total(&first), left);
@@ -75,7 +99,30 @@ impl Checker<'_> {
     }
 
     /// A list as a pattern of `case` matches each of its elements.
-    fn match_any(&mut self, id: NodeId, subject: NodeId, comparison: Comparison, list: NodeId) {
+    fn match_any(
+        &mut self,
+        id: NodeId,
+        (subject, kind): (NodeId, &Kind),
+        comparison: Comparison,
+        list: NodeId,
+    ) {
+        if let (Some(Value::List(values)), Some((least, _))) = (self.written_value(list), kind.totals)
+            && kind.size == Some(values.items().len() as u64)
+            && kind.size != Some(1)
+        {
+            // Nobody lists a total twice, or one that is too low, so `when [6, 6]` and `when [1, 2]` are about faces.
+            let totals: FxHashSet<_> =
+                values.iter().filter_map(|it| it.scalar_number()?.to_integer()).collect();
+            if totals.len() < values.items().len() || totals.iter().any(|&total| i128::from(total) < least) {
+                self.refuse(list, |this| {
+                    refusal("this list would be totals to match, and not the faces of the dice").with_fix(
+                        this.span(subject),
+                        format!("sort {}", this.operand_text(subject)),
+                        "to match the faces, from the lowest",
+                    )
+                });
+            }
+        }
         let test = if comparison == Comparison::Equal {
             Test::Among(list)
         } else {
@@ -84,7 +131,7 @@ impl Checker<'_> {
         let tally = Tally { success: Some(test), failure: None, usage: TallyUse::Count };
         self.replace(
             id,
-            Node::Pool(Pool { tally: Some(tally), ..Pool::of(PoolSource::Elements(vec![subject])) }),
+            Node::Pool(Pool { tally: Some(tally), ..Pool::of(PoolSource::Totals(vec![subject])) }),
         );
     }
 
@@ -101,14 +148,15 @@ impl Checker<'_> {
             let [size, none] = [other, list].map(|list| self.add(Node::Measure(Measure::Size, list), list));
             return self.replace(id, Node::Chain(size, vec![(BinaryOp::Compare(comparison), none)]));
         }
-        if list_kind.size == Some(1) && !other_kind.is_list() || other_kind.shape == Shape::Never {
+        let is_one = |kind: &Kind| !kind.is_list() || kind.size == Some(1);
+        if is_one(list_kind) && is_one(other_kind) || other_kind.shape == Shape::Never {
             return;
         }
         self.refuse(id, |this| {
             let (span, sign) = (this.span(id), comparison.symbol());
             let (roll, list) = (this.operand_text(other), this.operand_text(list));
-            let (yes, no) = (comparison == Comparison::Equal, comparison != Comparison::Equal);
-            let any = format!("case {roll} when {list} then {yes} else {no} end");
+            let any =
+                format!("{roll} {} {list}", if comparison == Comparison::Equal { "in" } else { "not in" });
             let mut error = refusal("this could test for any element of the list, or for all of it")
                 .with_fix(span, any, "for any element");
             if other_kind.is_list() {
@@ -162,7 +210,9 @@ impl Checker<'_> {
                 let error =
                     refusal(format!("`{}` never gives {}", excerpt(this.text(subject)), quoted(text)));
                 let lower = text.to_lowercase();
+                // Every text of one letter is near every other.
                 let meant = nearest(text, &texts)
+                    .filter(|_| text.chars().nth(1).is_some())
                     .or_else(|| texts.iter().find(|it| it.to_lowercase().starts_with(&lower)));
                 let all: Vec<_> = texts.iter().map(|text| format!("`{}`", quoted(text))).collect();
                 match (meant, written) {

@@ -1,16 +1,14 @@
 //! Dice terms, and what `crit` does to them.
 
 use super::kind::{Kind, Shape, Types};
-use super::{Checker, Want, refusal};
+use super::{Checker, Want};
 use crate::error::{Code, Error};
-use crate::ir::{Boost, Entry, Explosion, Modifier, Node, NodeId, Pool, PoolSource, Sides, Targets};
-use crate::source::Span;
-use crate::value::{Selection, Test, Value};
+use crate::ir::{Boost, Entry, Node, NodeId, Pool, PoolSource, Sides, Targets};
 
 impl Checker<'_> {
     /// The dice of a term, before its modifiers. Sides that are a list become its faces.
     pub(super) fn dice(&mut self, count: NodeId, sides: &mut Sides, bonus: i64) -> Kind {
-        self.total(count);
+        self.summed(count);
         self.frame.counts.rolls += 1;
         let face = match sides {
             &mut Sides::Numbered(top) => match self.node(top, Want::Total) {
@@ -22,7 +20,7 @@ impl Checker<'_> {
             },
             Sides::Elements(list) => self.node(*list, Want::Whole).element(),
             Sides::Custom(faces) => {
-                faces.iter().fold(Kind::never(), |all, &face| all.join(&self.total(face)))
+                faces.iter().fold(Kind::never(), |all, &face| all.join(&self.summed(face).total()))
             }
             Sides::Entries(entries) => self.entries(entries),
             Sides::FromZero(_) | Sides::Fate => Kind::number(),
@@ -37,6 +35,7 @@ impl Checker<'_> {
         Kind {
             totals,
             sides: top,
+            top_face: top.filter(|&top| top > 0 && bonus == 0),
             is_rolled: true,
             ..face.listed(Shape::DICE, size.and_then(|size| size.try_into().ok()))
         }
@@ -49,7 +48,7 @@ impl Checker<'_> {
             // An entry's value comes before the end of its range and its number of copies.
             let mut kinds = Vec::new();
             let _ = Entry::try_map(std::slice::from_ref(entry), &mut |&id, _| {
-                kinds.push(self.total(id));
+                kinds.push(self.summed(id).total());
                 Ok::<_, ()>(())
             });
             let is_rolled = kinds.iter().any(|kind| kind.is_rolled);
@@ -61,37 +60,13 @@ impl Checker<'_> {
     /// A term after its modifiers, given the kind of its dice before them.
     pub(super) fn term(&mut self, id: NodeId, term: &Pool, dice: &Kind, modified: Kind) -> Kind {
         let PoolSource::Dice { count, .. } = term.source else { return modified };
-        if let Some(sides) = dice.sides {
-            self.refuse_idle_modifier(id, term, sides);
-        }
         let is_one = self.whole_literal(count) == Some(1);
         let targets = Targets::of(term, Some(is_one), Some(dice.sides == Some(20)));
         self.frame.counts.damage += u64::from(targets.damage);
         if self.frame.setting.is_critical && targets.damage && term.selects() {
             self.roll_twice(id, term);
         }
-        let keeps_a_die = |modifier: &Modifier| match modifier {
-            Modifier::Select(Selection::Keep(_), count) => self.whole_literal(*count).is_some(),
-            Modifier::Select(_, count) => {
-                self.whole_literal(*count).zip(dice.size).is_some_and(|(count, size)| (count as u64) < size)
-            }
-            Modifier::Explode(style, _) => *style != Explosion::Penetrate,
-            other => matches!(
-                other,
-                Modifier::Reroll(_) | Modifier::RerollUntilClear(_) | Modifier::Sort(_) | Modifier::Unique
-            ),
-        };
-        let selections =
-            term.modifiers.iter().filter(|modifier| matches!(modifier, Modifier::Select(..))).count();
-        let totals = match term.modifiers[..] {
-            _ if term.tally.is_some() => None,
-            [] => dice.totals,
-            _ => dice
-                .totals
-                .filter(|_| selections < 2 && term.modifiers.iter().all(keeps_a_die))
-                .map(|_| (1, i128::MAX)),
-        };
-        Kind { totals, is_check: !targets.damage && term.tally.is_none(), ..modified }
+        Kind { is_check: !targets.damage && term.tally.is_none(), ..modified }
     }
 
     /// Under `crit`, `2d6kh1` is rolled twice. With twice the dice, it would still keep only one.
@@ -100,46 +75,6 @@ impl Checker<'_> {
         let both = Pool { tally: term.tally.clone(), ..Pool::of(PoolSource::Elements(copies.into())) };
         let both = self.add(Node::Pool(both), id);
         self.replace(id, Node::Boosted(Boost::Uncritical, both));
-    }
-
-    /// `4d6!!>=7`, whose test no face passes.
-    fn refuse_idle_modifier(&mut self, id: NodeId, term: &Pool, sides: i64) {
-        let changes_faces = |modifier: &&Modifier| {
-            matches!(
-                modifier,
-                Modifier::Clamp(..) | Modifier::Explode(Explosion::Compound | Explosion::Penetrate, _)
-            )
-        };
-        let plain = term.modifiers.iter().take_while(|modifier| !changes_faces(modifier)).count();
-        for modifier in term.modifiers.iter().take(plain + 1) {
-            if let Modifier::Explode(_, Some(Test::Compare(comparison, target)))
-            | Modifier::Reroll(Test::Compare(comparison, target)) = modifier
-                && let Some(number) = self.whole_literal(*target)
-                && ![1, number.clamp(1, sides), sides]
-                    .iter()
-                    .any(|&face| comparison.holds(&face.into(), &Value::from(number)))
-            {
-                self.refuse(*target, |this| {
-                    let (span, sign) = (this.span(id), comparison.symbol());
-                    let error = refusal(format!(
-                        "no face of a d{sides} passes this test, so the modifier does nothing"
-                    ));
-                    let before = this
-                        .slice(Span::new(span.start(), this.span(*target).start()))
-                        .trim_end_matches(['<', '>', '=', ' ']);
-                    if !matches!(modifier, Modifier::Explode(..)) || this.span(*target).end() != span.end() {
-                        return error.with_help(format!("its faces are `1..{sides}`"));
-                    }
-                    error
-                        .with_fix(
-                            span,
-                            format!("{before}cs{}{number}", sign.trim_start_matches("==")),
-                            "to count the dice that reach it",
-                        )
-                        .with_fix(span, format!("{before} {sign} {number}"), "to test the total")
-                });
-            }
-        }
     }
 
     pub(super) fn boosted(&mut self, id: NodeId, boost: Boost, body: NodeId, want: Want) -> Kind {

@@ -5,7 +5,7 @@ use std::ops::BitOr;
 use std::sync::Arc;
 
 use crate::name::Name;
-use crate::value::{Die, Faces, Value};
+use crate::value::{Die, Faces, Meaning, Value};
 
 /// With more texts than this, a roll counts as able to give any.
 const MOST_TEXTS: usize = 64;
@@ -23,14 +23,16 @@ pub(super) struct Kind {
     pub(super) size: Option<u64>,
     /// The sides of its dice, if they are all numbered alike.
     pub(super) sides: Option<i64>,
+    /// Its elements are dice that show from 1 to this. The least of `totals` is then the fewest that it may have.
+    pub(super) top_face: Option<i64>,
     /// The deck that it is, and that a draw from it must spend.
     pub(super) deck: Option<Name>,
     /// Whether it depends on dice that this statement rolls.
     pub(super) is_rolled: bool,
     /// Whether it may be a number that dice were added up to.
     pub(super) is_total: bool,
-    /// Whether it is dice joined by `+`, which print as their total.
-    pub(super) is_added: bool,
+    /// Whether it is dice joined by `+`, as in `1d8 + 1d6`. Verbs find each die, but it prints as its total.
+    pub(super) is_sum_of_dice: bool,
     /// Whether its elements were picked by their faces, so that as a test it stands for those faces.
     pub(super) is_filtered: bool,
     /// Whether it is a lone d20, or a sum that has one: a roll to hit, and not damage.
@@ -55,15 +57,6 @@ pub(super) enum Shape {
     },
     #[default]
     Unknown,
-}
-
-/// What a list means where either its sum or its elements would make sense.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Meaning {
-    /// Dice, and the totals of rolls.
-    Sum,
-    /// A written list, a range or a sorted list.
-    Elements,
 }
 
 impl Shape {
@@ -161,8 +154,13 @@ impl Kind {
         let types = list.iter().fold(Types::NONE, |types, element| types | Types::of(element));
         let shape = match value {
             Value::List(list) if list.items().is_empty() => Shape::Empty,
-            Value::List(list) if list.items().iter().any(|item| item.die.is_some()) => Shape::DICE,
-            Value::List(_) => Shape::WRITTEN,
+            Value::List(list) => {
+                let has_dice = list.has_dice();
+                Shape::List {
+                    has_dice,
+                    stands_for: list.unusual_meaning().unwrap_or(Meaning::usual(has_dice)),
+                }
+            }
             _ => Shape::One,
         };
         let size = (shape != Shape::One).then_some(list.items().len() as u64);
@@ -191,10 +189,11 @@ impl Kind {
             texts: self.texts_with(other),
             size: shared(&self.size, &other.size),
             sides: shared(&self.sides, &other.sides),
+            top_face: self.top_face.zip(other.top_face).map(|(a, b)| a.max(b)),
             deck: shared(&self.deck, &other.deck),
             is_rolled: self.is_rolled || other.is_rolled,
             is_total: self.is_total || other.is_total,
-            is_added: self.is_added || other.is_added,
+            is_sum_of_dice: self.is_sum_of_dice || other.is_sum_of_dice,
             is_filtered: self.is_filtered || other.is_filtered,
             is_check: self.is_check && other.is_check,
             is_result: self.is_result || other.is_result,
@@ -261,7 +260,7 @@ impl Kind {
         let size = first.size.zip(second.size).and_then(|(a, b)| a.checked_add(b));
         let totals = first.totals.zip(second.totals).map(|(a, b)| sum_of_bounds(a, b));
         let joined = if first.shape == Shape::Empty { second } else { first.join(&second) };
-        Self { size, totals, deck: None, is_drawn_from: false, is_added: false, ..joined }
+        Self { size, totals, deck: None, is_drawn_from: false, is_sum_of_dice: false, ..joined }
     }
 
     /// What is known of it once it is read from a variable. A plain number or text there is a setting, which
@@ -273,7 +272,16 @@ impl Kind {
     /// What is known of it inside a procedure, which must be fit for any number and any text.
     pub(super) fn as_argument(&self) -> Self {
         let size = self.size.filter(|&size| size == 1);
-        Self { totals: None, texts: None, size, is_drawn_from: false, is_result: false, ..self.clone() }
+        let top_face = self.top_face.filter(|_| self.is_sum_of_dice);
+        Self {
+            totals: None,
+            texts: None,
+            size,
+            top_face,
+            is_drawn_from: false,
+            is_result: false,
+            ..self.clone()
+        }
     }
 
     pub(super) fn is_list(&self) -> bool {
@@ -290,6 +298,16 @@ impl Kind {
 
     pub(super) fn stands_for_elements(&self) -> bool {
         matches!(self.shape, Shape::Empty | Shape::List { stands_for: Meaning::Elements, .. })
+    }
+
+    /// Whether it is several numbers that were listed and not rolled, so that nothing says to add them up.
+    pub(super) fn is_written_numbers(&self) -> bool {
+        self.shape == Shape::WRITTEN && self.types == Types::NUMBER && self.size != Some(1) && !self.is_rolled
+    }
+
+    /// The fewest dice that it may have, if each shows 1 or more.
+    pub(super) fn fewest_dice(&self) -> Option<i128> {
+        self.top_face.and(self.totals).map(|(least, _)| least)
     }
 
     /// Whether it is certainly one number, or stands for one.

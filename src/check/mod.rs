@@ -10,12 +10,16 @@ mod call;
 mod cards;
 mod comparison;
 mod condition;
+mod coverage;
 mod dice;
 mod draw;
+mod faces;
 mod flow;
 mod kind;
 mod lists;
 mod node;
+mod operand;
+mod rerolled;
 mod table;
 mod unread;
 mod variables;
@@ -24,17 +28,17 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::arithmetic::TakenList;
 use self::call::{Variant, VariantId};
-use self::condition::RolledTest;
+use self::comparison::Tested;
 use self::flow::{Assigned, Changes, Place};
 use self::kind::Kind;
+use self::lists::VerbList;
 use self::unread::Reads;
 use crate::error::{Code, Error, Result};
-use crate::ir::{Callee, Definition, Names, NoNames, Node, NodeId, Program, Slot};
+use crate::ir::{Callee, Definition, Names, NoNames, Node, NodeId, Pool, PoolSource, Program, Slot};
 use crate::name::Name;
 use crate::source::Span;
-use crate::value::{UnaryOp, Value};
+use crate::value::{List, ReadAs, UnaryOp, Value};
 
 /// How often one program is checked before the variables that still change in its loops count as unknown.
 const ROUNDS: usize = 5;
@@ -82,8 +86,9 @@ pub(crate) fn statement(program: Program, want: Want, context: &mut dyn Context)
     let arguments = vec![Some(Kind::default()); program.parameters.len()];
     let mut checker = Checker::new(Arc::new(program), setting, context);
     let (kind, _) = checker.program(&arguments);
+    checker.refuse_unchanged_counter();
     // The value of `1d20 + 1d4` is a number, though the stack keeps its dice.
-    if kind.is_added {
+    if kind.is_sum_of_dice {
         let root = checker.frame.program.root;
         let total = checker.add(Node::Unary(UnaryOp::Total, root), root);
         checker.edited().root = total;
@@ -123,8 +128,14 @@ struct Setting {
     is_critical: bool,
 }
 
+impl From<ReadAs> for Want {
+    fn from(read_as: ReadAs) -> Self {
+        if read_as == ReadAs::Total { Self::Total } else { Self::Whole }
+    }
+}
+
 /// How often some things have been met. A node did one of them if the count rose while it was checked.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Counts {
     rolls: u64,
     /// Dice terms that `crit` doubles.
@@ -154,7 +165,8 @@ struct Frame {
     /// The globals that a question has made with `let`.
     temporaries: FxHashSet<Name>,
     slots_by_name: Option<FxHashMap<Name, Slot>>,
-    taken_list: Option<TakenList>,
+    /// The list at the end of the latest verb, which a `+` after it may have been meant to lengthen.
+    verb_list: Option<VerbList>,
     reads: Reads,
     /// What it has read of its callers' globals and stack.
     outer_reads: FxHashMap<Place, Kind>,
@@ -163,7 +175,7 @@ struct Frame {
     /// Whether it runs something that the checker cannot see into.
     is_opaque: bool,
     calls: Vec<(NodeId, VariantId)>,
-    rolled_tests: FxHashMap<NodeId, RolledTest>,
+    tests: FxHashMap<NodeId, Tested>,
     /// For each loop, the kinds that one pass hands to the next.
     carried: FxHashMap<NodeId, Changes>,
     /// Which sums under a `crit` are rolls to hit, and whether a trial check is finding that out.
@@ -188,13 +200,13 @@ impl Frame {
             local_effects: 0,
             temporaries: FxHashSet::default(),
             slots_by_name: None,
-            taken_list: None,
+            verb_list: None,
             reads: Reads::default(),
             outer_reads: FxHashMap::default(),
             is_blind: false,
             is_opaque: false,
             calls: Vec::new(),
-            rolled_tests: FxHashMap::default(),
+            tests: FxHashMap::default(),
             carried: FxHashMap::default(),
             checks: FxHashMap::default(),
             is_looking_for_checks: false,
@@ -270,10 +282,19 @@ impl<'a> Checker<'a> {
         self.frame.program.source.slice(span)
     }
 
+    /// The text of a node, without what may differ between two spellings of it: `1d20 + 5` is `d20+5`.
+    fn spelling(&self, id: NodeId) -> String {
+        let text = self.text(id).replace(char::is_whitespace, "").to_lowercase();
+        text.strip_prefix("1d").map_or(text.clone(), |sides| format!("d{sides}"))
+    }
+
     /// The text of a node, in parentheses if it is more than one word.
     fn operand_text(&self, id: NodeId) -> String {
         let text = self.text(id);
-        let is_word = !matches!(self.frame.program[self.bare(id)], Node::Chain(..) | Node::Logic { .. });
+        let is_word = !matches!(
+            self.frame.program[self.bare(id)],
+            Node::Chain(..) | Node::Logic { .. } | Node::Repeat { .. }
+        );
         if is_word { text.to_owned() } else { format!("({text})") }
     }
 
@@ -295,6 +316,20 @@ impl<'a> Checker<'a> {
 
     fn literal(&self, id: NodeId) -> Option<&Value> {
         self.frame.program.as_constant(self.bare(id))
+    }
+
+    /// A literal, or a list of literals.
+    fn written_value(&self, id: NodeId) -> Option<Value> {
+        match &self.frame.program[self.bare(id)] {
+            Node::Pool(Pool { source: PoolSource::Totals(entries), modifiers, tally: None })
+                if modifiers.is_empty() =>
+            {
+                let values: Option<Vec<_>> =
+                    entries.iter().map(|&entry| self.literal(entry).cloned()).collect();
+                Some(Value::List(List::of(values?)))
+            }
+            _ => self.literal(id).cloned(),
+        }
     }
 
     fn whole_literal(&self, id: NodeId) -> Option<i64> {

@@ -43,13 +43,13 @@ impl Checker<'_> {
             Node::Unary(UnaryOp::Not | UnaryOp::IsTrue, operand) => self.condition(*operand),
             Node::Unary(operator, operand) => self.unary(*operator, *operand),
             Node::Chain(first, links) => self.chain(id, *first, links, want),
-            Node::Logic { operands, .. } => self.logic(id, operands),
+            Node::Logic { stops_at, operands } => self.logic(id, *stops_at, operands),
             Node::Pool(pool) => self.pool(id, pool),
             Node::Measure(measure, list) => self.measure(id, *measure, *list),
             Node::Element(list, position) => self.element(*list, *position),
             Node::Record(fields) => {
                 let is_rolled =
-                    fields.iter().fold(false, |any, &(_, value)| self.total(value).is_rolled | any);
+                    fields.iter().fold(false, |any, &(_, value)| self.summed(value).is_rolled | any);
                 Kind { is_rolled, ..Kind::one(Types::RECORD) }
             }
             Node::Field(record, field) => self.total(*record).field(field),
@@ -73,11 +73,7 @@ impl Checker<'_> {
                 self.repeatedly(id, |this| (this.condition(*condition), this.node(*body, Want::Nothing)));
                 Kind::number()
             }
-            Node::Repeat { count, body } => {
-                self.total(*count);
-                let size = self.whole_literal(*count).and_then(|count| count.try_into().ok());
-                self.passes(id, *body).listed(Shape::TOTALS, size)
-            }
+            Node::Repeat { count, body } => self.repeat(id, *count, *body),
             Node::For(each) => self.for_each(id, each),
             Node::Choice(choice) => {
                 let options = self.looped_over(choice.options);
@@ -188,7 +184,7 @@ impl Checker<'_> {
             Audience::Message => self.frame.latest_message = Some(self.frame.counts.effects),
             Audience::OwnLine if self.print_as_table(id, print.value) => {}
             Audience::Change | Audience::Comment => {}
-            _ if kind.is_added => {
+            _ if kind.is_sum_of_dice => {
                 let layout = with_totals(&print.layout);
                 self.replace(id, Node::Print(Print { layout, ..*print }));
             }
@@ -205,6 +201,9 @@ impl Checker<'_> {
         let is_wasted = self.frame.counts.effects == before.effects && !is_filler;
         if want == Want::Nothing && self.frame.is_in_body && is_wasted {
             self.frame.reads.write(id, Place::Top);
+        }
+        if self.frame.depth == 0 {
+            self.note_meaning(value, &kind);
         }
         let pushed = Kind { deck: None, ..kind.clone() };
         match pushed.shape {
@@ -234,6 +233,20 @@ impl Checker<'_> {
                 Kind::default()
             }
         }
+    }
+
+    fn repeat(&mut self, id: NodeId, count: NodeId, body: NodeId) -> Kind {
+        self.summed(count);
+        let (size, before) =
+            (self.whole_literal(count).and_then(|count| count.try_into().ok()), self.frame.counts);
+        let pass = self.passes(id, body);
+        if self.frame.counts == before {
+            self.refuse_repeat_of_one_roll(body);
+        }
+        let totals = pass.totals.zip(size.map(i128::from));
+        let totals =
+            totals.map(|((least, most), size)| (least.saturating_mul(size), most.saturating_mul(size)));
+        Kind { totals, ..pass.listed(Shape::TOTALS, size) }
     }
 
     /// The kind of one pass's total.
@@ -271,13 +284,21 @@ impl Checker<'_> {
         let mut node = self.frame.program[id].clone();
         let Node::Statistic(statistic, roll, ..) = &mut node else { return Kind::number() };
         let (asked, is_chance) = (*roll, *statistic == crate::ir::Statistic::Chance);
-        let kind = self
-            .unrolled(|this| if is_chance { this.condition(asked) } else { this.node(asked, Want::Total) });
+        let mut rolls = false;
+        let kind = self.unrolled(|this| {
+            let before = this.frame.counts.rolls;
+            let kind = if is_chance { this.condition(asked) } else { this.node(asked, Want::Total) };
+            rolls = this.frame.counts.rolls > before;
+            kind
+        });
+        if !rolls && !kind.stands_for_elements() {
+            self.refuse_odds_of_parameter(asked);
+        }
         for other in self.frame.program.children(id).into_iter().filter(|&child| child != asked) {
             self.total(other);
         }
-        // The mean of a list is that of a die with those faces.
-        if kind.stands_for_elements() {
+        // The mean of a list, or of dice that have fallen, is that of a die with those faces.
+        if kind.stands_for_elements() || kind.is_list() && !rolls {
             let one = self.add(Node::Constant(1.into()), asked);
             *roll = self.add(Node::Pool(Pool::dice(one, Sides::Elements(asked))), asked);
             self.replace(id, node);

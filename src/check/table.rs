@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::arithmetic::Link;
+use super::arithmetic::Operation;
 use super::kind::{Kind, Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::ir::{Callee, Node, NodeId, Program, TableView, TableYield, Written};
@@ -148,8 +148,8 @@ impl Checker<'_> {
     }
 
     /// Moves the numbers after a table into its roll, as in `.mood + 2`, and says how many there were.
-    pub(super) fn modify_table_roll(&mut self, id: NodeId, links: &[Link], kinds: &[Kind]) -> usize {
-        let is_modifier = |&(&(operator, operand), kind): &(&Link, &Kind)| {
+    pub(super) fn modify_table_roll(&mut self, id: NodeId, links: &[Operation], kinds: &[Kind]) -> usize {
+        let is_modifier = |&(&(operator, operand), kind): &(&Operation, &Kind)| {
             matches!(operator, BinaryOp::Add | BinaryOp::Subtract)
                 && !kind.is_text()
                 && !kind.stands_for_elements()

@@ -89,6 +89,11 @@ impl Checker<'_> {
         } {
             value = self.bare(last);
         }
+        if matches!(self.frame.program[value], Node::SetLocal(slot, _) if self.frame.program.slots[slot.index()].is_none())
+        {
+            return super::refusal("a loop's variable is a copy, so changing it leaves the list as it was")
+                .with_help("keep the list that the loop gives, as in `let p = for d in $p do $d + 1 end`");
+        }
         let changed = match &self.frame.program[value] {
             Node::Chain(first, links) => match links[..] {
                 [(operator @ (BinaryOp::Add | BinaryOp::Subtract), amount)] if self.is_variable(*first) => {

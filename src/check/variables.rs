@@ -2,10 +2,13 @@
 
 use super::flow::Place;
 use super::kind::{Kind, Shape, Types};
-use super::{Checker, Want};
-use crate::ir::{Global, Lifetime, Modifier, Node, NodeId, Passing, Pool, PoolSource, Slot, as_field};
+use super::{Checker, Want, refusal};
+use crate::ir::{
+    Global, Holding, Lifetime, Modifier, Node, NodeId, Passing, Pool, PoolSource, Slot, as_field,
+};
 use crate::name::Name;
-use crate::value::BinaryOp;
+use crate::source::Span;
+use crate::value::{BinaryOp, Meaning};
 
 impl Checker<'_> {
     pub(super) fn bind_parameters(&mut self, arguments: &[Option<Kind>]) {
@@ -127,6 +130,39 @@ impl Checker<'_> {
         self.frame.local_effects += u64::from(matches!(place, Place::Local(..)));
     }
 
+    /// Has a list that outlasts the statement remember what it stands for, so that it means the same on the next line.
+    pub(super) fn note_meaning(&mut self, value: NodeId, kind: &Kind) {
+        if let Shape::List { has_dice, stands_for } = kind.shape
+            && stands_for != Meaning::usual(has_dice)
+            && kind.types.has(Types::NUMBER)
+            && !self.frame.is_in_question
+        {
+            self.edited().unusual_meanings.insert(value, stands_for);
+        }
+    }
+
+    /// `hp - 7` as a whole statement, which reads like damage and would change nothing.
+    pub(super) fn refuse_unchanged_counter(&mut self) {
+        let (program, id) = (self.frame.program.clone(), self.bare(self.frame.program.root));
+        if let Node::Chain(counter, links) = &program[id]
+            && let (operator @ (BinaryOp::Add | BinaryOp::Subtract), amount) = links[0]
+            && let Some(Place::Global(name)) = self.place_read_by(*counter)
+            && self.span(*counter).start() == self.span(program.root).start()
+            && !self.text(*counter).starts_with('$')
+            && !self.frame.setting.is_silent
+            && matches!(self.context.holding(&name), Holding::Counter(_))
+        {
+            self.refuse(id, |this| {
+                let (span, sign) = (this.span(id), if operator == BinaryOp::Add { '+' } else { '-' });
+                let rest = this.slice(Span::new(this.span(*counter).end(), span.end())).trim_start();
+                let rest = rest.strip_prefix(sign).map_or(this.text(amount), str::trim_start);
+                refusal(format!("this could change ${name}, or only work out a number"))
+                    .with_fix(span, format!("{name} {sign}= {rest}"), "to change it")
+                    .with_fix(span, format!("${name} {sign} {rest}"), "to leave it as it is")
+            });
+        }
+    }
+
     pub(super) fn set_global(
         &mut self,
         id: NodeId,
@@ -137,6 +173,7 @@ impl Checker<'_> {
     ) -> Kind {
         let (place, effects) = (Place::Global(name.clone()), self.frame.counts.effects);
         let kind = self.node(value, Want::Whole);
+        self.note_meaning(value, &kind);
         let is_temporary = self.frame.is_in_question && lifetime == Lifetime::Run;
         if is_temporary {
             self.frame.temporaries.insert(name.clone());
@@ -192,7 +229,8 @@ fn updated(
     let is_dice_and_number = old.has_dice() && !amount.has_dice() && amount.total().types == Types::NUMBER;
     match operator {
         BinaryOp::Increase if old.is_list() && !is_dice_and_number => {
-            let kind = Kind { is_added: old.is_added && amount.is_dice(), ..old.appended(amount) };
+            let kind =
+                Kind { is_sum_of_dice: old.is_sum_of_dice && amount.is_dice(), ..old.appended(amount) };
             // A list of other things stays one when dice join it.
             let kind = if old.has_dice() || old.shape == Shape::Empty {
                 kind

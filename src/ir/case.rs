@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Builder, Node, NodeId, Pool, PoolSource, Slot, Tally};
 use crate::pool::TallyUse;
 use crate::source::Span;
-use crate::value::{BinaryOp, Comparison, Test, UnaryOp, Value};
+use crate::value::{BinaryOp, Comparison, Test, Value};
 
 /// Finds the first arm that a value matches.
 #[derive(Debug)]
@@ -125,10 +125,10 @@ impl Builder {
             return self.add(Node::Case { subject, lookup: Arc::new(lookup), arms }, span);
         }
         let slot = self.slot(None);
-        let total = self.add(Node::Unary(UnaryOp::Total, subject), self.span(subject));
-        let bind = self.add(Node::SetLocal(slot, total), self.span(subject));
+        let at = self.span(subject);
+        let bind = self.add(Node::SetLocal(slot, subject), at);
         let branches = arms.into_iter().map(|(patterns, body)| {
-            let operands = patterns.into_iter().map(|pattern| self.passes(slot, pattern, span)).collect();
+            let operands = patterns.into_iter().map(|pattern| self.passes(slot, pattern, at)).collect();
             (self.add(Node::Logic { stops_at: true, operands }, span), body)
         });
         let choice = Node::If { branches: branches.collect(), otherwise };
@@ -147,9 +147,6 @@ impl Builder {
             return self.binary(subject, BinaryOp::Match(comparison), target, self.span(target));
         }
         let tally = Tally { success: Some(pattern), failure: None, usage: TallyUse::Count };
-        self.add(
-            Node::Pool(Pool { tally: Some(tally), ..Pool::of(PoolSource::Elements(vec![subject])) }),
-            span,
-        )
+        self.add(Node::Pool(Pool { tally: Some(tally), ..Pool::of(PoolSource::Totals(vec![subject])) }), span)
     }
 }

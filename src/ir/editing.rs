@@ -28,12 +28,12 @@ pub(crate) type CheckedCopy = Arc<OnceLock<Arc<Program>>>;
 
 /// From a call to the checked copy of what it calls. The statement owns the copies, so that recursion leaks nothing.
 #[derive(Debug)]
-pub(crate) struct Link {
+pub(crate) struct CheckedCall {
     pub(crate) callee: Callee,
     pub(crate) copy: Weak<OnceLock<Arc<Program>>>,
 }
 
-impl Link {
+impl CheckedCall {
     /// The copy, unless the statement has meanwhile put `current` in the place of its original.
     pub(crate) fn resolve(&self, current: Arc<Program>) -> Arc<Program> {
         let copy = self.copy.upgrade().and_then(|copy| copy.get().cloned());
@@ -41,15 +41,15 @@ impl Link {
     }
 }
 
-impl PartialEq for Link {
+impl PartialEq for CheckedCall {
     fn eq(&self, other: &Self) -> bool {
         self.copy.ptr_eq(&other.copy)
     }
 }
 
-impl Eq for Link {}
+impl Eq for CheckedCall {}
 
-impl Hash for Link {
+impl Hash for CheckedCall {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.copy.as_ptr().hash(state);
     }

@@ -29,7 +29,7 @@ pub(crate) use self::call::{Closure, Parameter, Passing};
 pub(crate) use self::case::Lookup;
 pub(crate) use self::command::*;
 pub(crate) use self::creatures::{Effect, FixedNames, Levels, Start, Subject, is_natural};
-pub(crate) use self::editing::{CheckedCopy, Link, Written};
+pub(crate) use self::editing::{CheckedCopy, CheckedCall, Written};
 pub(crate) use self::inquiry::*;
 pub(crate) use self::names::*;
 pub(crate) use self::node::{Binding, Choice, For, LoopStart, Node, StackOp};
@@ -41,7 +41,7 @@ use crate::error::Error;
 use crate::name::Name;
 pub(crate) use crate::pool::{Action, Explosion, Extent, Selector, TallyUse};
 use crate::source::{Source, Span};
-use crate::value::{BinaryOp, Value};
+use crate::value::{BinaryOp, Meaning, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct NodeId(u32);
@@ -73,6 +73,8 @@ pub(crate) struct Program {
     pub(crate) is_in_shell_language: bool,
     /// Of a checked statement: the copies that its calls are linked to.
     pub(crate) copies: Vec<CheckedCopy>,
+    /// Of a checked program: the lists that are stored or pushed, and do not show what they stand for.
+    pub(crate) unusual_meanings: FxHashMap<NodeId, Meaning>,
     written: Option<Arc<FxHashMap<NodeId, Written>>>,
     /// The names of the loops' variables, which hold only inside their loops.
     loop_names: Vec<(Slot, Name)>,
@@ -210,6 +212,7 @@ impl Builder {
             slots,
             is_in_shell_language: false,
             copies: Vec::new(),
+            unusual_meanings: FxHashMap::default(),
             written: (!written.is_empty()).then(|| Arc::new(written)),
             loop_names,
             nodes: Arc::new(nodes),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Command, Effect, Link, Program, Start, Word};
+use super::{Command, Effect, CheckedCall, Program, Start, Word};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::name::Name;
 use crate::value::{Number, Value};
@@ -26,7 +26,7 @@ pub(crate) enum Callee {
     /// `.names[Surname]`, `draw 3 .rumours`
     Table(Arc<TableView>),
     /// One of the others, as the checker has spelled it out for this call.
-    Checked(Arc<Link>),
+    Checked(Arc<CheckedCall>),
 }
 
 /// A random table that is used in another way than by rolling one whole row.

@@ -166,6 +166,14 @@ impl<'a> Roller<'a> {
         self.evaluate(frame, id, Want::Whole)
     }
 
+    /// The value of a node that a later statement may read, which has to know what a list stands for.
+    fn lasting(&mut self, frame: &mut Frame<'_>, id: NodeId) -> Result<Value> {
+        Ok(match (self.whole(frame, id)?, frame.program.unusual_meanings.get(&id)) {
+            (Value::List(list), Some(&meaning)) => Value::List(list.with_unusual_meaning(Some(meaning))),
+            (value, _) => value,
+        })
+    }
+
     /// The value of a node, where a list counts as its sum.
     #[inline]
     fn total(&mut self, frame: &mut Frame<'_>, id: NodeId) -> Result<Value> {

@@ -72,7 +72,7 @@ impl Roller<'_> {
             Node::Through(owner, inner) => self.through(frame, *owner, *inner),
             Node::Push(operand) => {
                 let before = self.dice_rolled;
-                let value = self.whole(frame, *operand)?;
+                let value = self.lasting(frame, *operand)?;
                 self.budget.spend(cost::PUSH)?;
                 self.stack.push(Entry { value: value.clone(), is_roll: self.dice_rolled > before });
                 Ok(value)

@@ -82,7 +82,7 @@ impl Roller<'_> {
         operand: NodeId,
     ) -> Result<Value> {
         self.effects += 1;
-        let mut value = self.whole(frame, operand)?;
+        let mut value = self.lasting(frame, operand)?;
         self.budget.spend(2 * cost::LOOKUP)?;
         if lifetime == Lifetime::Unchanged {
             if self.host.holding(name) == Holding::Deck {
@@ -148,7 +148,7 @@ impl Roller<'_> {
         self.budget.spend(cost::ELEMENT * (tray.elements.len() + others.items().len()) as u64)?;
         pairing.apply(&mut tray, others)?;
         rules::list_size(tray.elements.len())?;
-        Ok(tray.to_list())
+        Ok(tray.to_list().with_unusual_meaning(list.unusual_meaning()))
     }
 
     /// `draw N $name`, which spends the cards of a deck.

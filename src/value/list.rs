@@ -1,6 +1,7 @@
 //! Lists, and what can be read from them.
 
 use std::fmt::{self, Write};
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::{BinaryOp, Die, Number, Record, Value};
@@ -8,8 +9,41 @@ use crate::error::{Code, Error, Result};
 use crate::limits;
 
 /// A flat list of values. Those that are dice remember their kind.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct List(Arc<Vec<Item>>);
+#[derive(Clone, Debug, Default)]
+pub struct List {
+    items: Arc<Vec<Item>>,
+    /// Only the checker of a later statement reads this, so it makes no two lists differ.
+    unusual_meaning: Option<Meaning>,
+}
+
+/// What a list means where either its sum or its elements would make sense.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Meaning {
+    /// Dice, drawn cards, and the totals of rolls.
+    Sum,
+    /// A written list, a range or a sorted list.
+    Elements,
+}
+
+impl Meaning {
+    pub(crate) fn usual(has_dice: bool) -> Self {
+        if has_dice { Self::Sum } else { Self::Elements }
+    }
+}
+
+impl PartialEq for List {
+    fn eq(&self, other: &Self) -> bool {
+        self.items == other.items
+    }
+}
+
+impl Eq for List {}
+
+impl Hash for List {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.items.hash(state);
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Item {
@@ -20,16 +54,29 @@ pub(crate) struct Item {
 
 impl List {
     pub(crate) fn new(items: Vec<Item>) -> Self {
-        Self(Arc::new(items))
+        Self { items: Arc::new(items), unusual_meaning: None }
     }
 
     pub(crate) fn items(&self) -> &[Item] {
-        &self.0
+        &self.items
+    }
+
+    pub(crate) fn has_dice(&self) -> bool {
+        self.items.iter().any(|item| item.die.is_some())
+    }
+
+    /// What it stands for, if its elements do not show that: the totals of `6#4d6` look like a written list.
+    pub(crate) fn unusual_meaning(&self) -> Option<Meaning> {
+        self.unusual_meaning
+    }
+
+    pub(crate) fn with_unusual_meaning(self, unusual_meaning: Option<Meaning>) -> Self {
+        Self { unusual_meaning, ..self }
     }
 
     /// The elements, in order. None is a list.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Value> + Clone {
-        self.0.iter().map(|item| &item.value)
+        self.items.iter().map(|item| &item.value)
     }
 
     /// A list of plain values, none of which is a list.
@@ -43,7 +90,7 @@ impl List {
         if sum != Value::ZERO && !matches!(&sum, Value::Record(record) if record.label().is_none()) {
             return Ok(sum);
         }
-        let kinds = self.0.chunk_by(|a, b| a.die == b.die).filter_map(|run| run[0].die.as_ref());
+        let kinds = self.items.chunk_by(|a, b| a.die == b.die).filter_map(|run| run[0].die.as_ref());
         match Record::blank(kinds.filter_map(|die| die.faces.blank()))? {
             Some(blank) => BinaryOp::Add.apply(&blank.into(), &sum),
             None => Ok(sum),

@@ -81,6 +81,8 @@ const PROGRAMS: &[&str] = &[
     "let t = 0; for i in 1..3 do $t += 1d2; if <c> then break end end; $t",
     "let t = [1, 2, 3]; $t[1d3] += <n>; $t[-1] -= 1; $t[1] * 100 + $t[2] * 10 + $t[3]",
     "let p = <t>; $p += 1d3; count 2 $p * 10 + sum highest 2 ($p + 1d2)",
+    "case sort <t> when [1, 2] then 1 when [<k>, 2] then 2 else <n> end",
+    "let p = <t>; mean($p) * 6 + count (2#1d2) $p",
     "let t = [1]; $t += 1d2; case 1d3 when $t then size $t else 1d{$t} end",
 ];
 
@@ -131,6 +133,7 @@ const HANDS: &[&str] = &[
 #[rustfmt::skip]
 const CONDITIONS: &[&str] = &[
     "<n> > <n>", "<n> <= <k>", "<n> == <k>", "<n> != <n>", "(<c>) and (<c>)", "(<c>) or (<c>)", "not (<c>)", "<n> - 2",
+    "<n> in [1, 3]", "<n> not in 2..$a", "<n> in <l>", "<k> in <l>",
 ];
 
 #[rustfmt::skip]

@@ -49,9 +49,8 @@ fn shade_of(token: Token) -> Option<Shade> {
         }
         StartingStatistics | Equation => Shade::Dice,
         TextOpen | TextPiece | TextClose | Label | EmbeddedText => Shade::Text,
-        And | Or | Not | Versus | As | Sweep | Given | In | Subsets | By | Descending | SortDescending => {
-            Shade::Keyword
-        }
+        And | Or | Not | Versus | As | Sweep | Given | In | Within | Subsets | By | Descending
+        | SortDescending => Shade::Keyword,
         Persist | Bound(_) | Function(_) | HoleOpen | HoleClose | TableEnd => Shade::Keyword,
         _ if token.opens_block() || token.continues_block() => Shade::Keyword,
         Unknown | UnknownModifier => Shade::Invalid,

@@ -107,10 +107,19 @@ pub(super) fn at_start(text: &str) -> Option<&'static Modifier> {
         let fit = match (row.form, text.as_bytes().get(row.spelling.len())) {
             (Form::Flag(_), _) => 1,
             (_, Some(b'0'..=b'9' | b'(' | b'{' | b'$')) | (Form::Tested(..), Some(b'<' | b'>' | b'=')) => 2,
+            (Form::Tested(..), _) if starts_faces(&text[row.spelling.len()..]) => 2,
             _ => 0,
         };
         (row.spelling.len(), fit)
     })
+}
+
+/// Whether `text` starts with several faces in brackets, as after the `r` of `4d6r[1, 2]`, and not with a label.
+pub(super) fn starts_faces(text: &str) -> bool {
+    let Some(inside) = text.strip_prefix('[') else { return false };
+    let (numbers, rest) =
+        inside.split_at(inside.find(|c| !"0123456789-., ".contains(c)).unwrap_or(inside.len()));
+    rest.starts_with(']') && numbers.contains(',')
 }
 
 /// For the words that stand for a term with a modifier.
@@ -121,6 +130,10 @@ pub(super) fn named(spelling: &'static str) -> &'static Modifier {
 impl Modifier {
     pub(super) fn is_count(&self) -> bool {
         matches!(self.spelling, "cs" | "cf")
+    }
+
+    pub(super) fn can_take_test(&self) -> bool {
+        MODIFIERS.iter().any(|row| row.spelling == self.spelling && matches!(row.form, Form::Tested(..)))
     }
 
     /// `kh`, `kl`, `dh` and `dl`, which no word starts with, so that they may stand after a space.

@@ -271,6 +271,16 @@ impl Signer<'_> {
         let (meanings, text) = (self.glossary.meanings(name), text.trim());
         let mut error =
             Error::new(Code::Ambiguous, "`=` here could name something, or compare").at(self.source, sign);
+        let is_own = |pair: &[Spanned]| {
+            pair[1].token == Token::Name && pair[0].token != Token::Define && self.text(pair[1].span) == name
+        };
+        if tokens[..at].windows(2).any(is_own) {
+            return Err(error.with_fix(span, format!("let {name} = {text}"), "to change it").with_fix(
+                span,
+                format!("${name} == {text}"),
+                "to compare",
+            ));
+        }
         let is_level = value.iter().all(|it| matches!(it.token, Token::Integer(_) | Token::Product(_)))
             && !text.contains('*');
         let has_dice = value.iter().any(|it| it.token.rolls_dice());
@@ -309,6 +319,15 @@ impl Signer<'_> {
     /// Refuses a name at the start of a roll's trailing words. As a comment, it would quietly add nothing.
     pub(super) fn refuse_statistic_as_comment(&self, comment: Span) -> Result<()> {
         let text = self.source.slice(comment);
+        if let Some(list) = text.strip_prefix("in ").filter(|list| self.glossary.meanings(list).is_variable) {
+            return Err(Error::new(
+                Code::Ambiguous,
+                format!("`{list}` is a variable, so it is not taken for a comment"),
+            )
+            .with_fix(comment, format!("in ${list}"), "to look in it")
+            .with_fix(comment, format!("# {text}"), "for a comment")
+            .at(self.source, comment));
+        }
         let is_joiner = |word: &str| ["with", "using"].iter().any(|it| it.eq_ignore_ascii_case(word));
         let rest = text
             .split_once(' ')

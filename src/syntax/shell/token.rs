@@ -73,6 +73,10 @@ pub(crate) enum Token {
     And,
     Or,
     Not,
+    /// The `in` of `2d6 in 7..9`.
+    Within,
+    /// Its `..`.
+    WithinRange,
     Colon,
     Assign,
     /// `+=` or `-=`.
@@ -221,7 +225,7 @@ impl Token {
     /// Whether something has to follow, so that a newline in a block does not end the statement.
     pub(crate) fn is_operator(self) -> bool {
         use Token::*;
-        matches!(self, Plus | Minus | Product(_) | Power | Compare(_) | And | Or | Not)
+        matches!(self, Plus | Minus | Product(_) | Power | Compare(_) | And | Or | Not | Within | WithinRange)
             || matches!(self, Assign | Update(_) | Range | Comma | Colon | Given)
     }
 

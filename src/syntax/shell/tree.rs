@@ -46,6 +46,12 @@ pub(crate) enum Syntax {
     Chain(Id, Vec<(BinaryOp, Id)>),
     Power(Id, Id),
     Compare(Id, Comparison, Id),
+    /// `X in LIST` or `X not in A..B`
+    Within {
+        value: Id,
+        is_negated: bool,
+        among: Range,
+    },
     Logic {
         stops_at: bool,
         operands: Vec<Id>,

@@ -124,11 +124,10 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
             "write `+= 1` or `-= 1`, as in `$arrows -= 1`"
         }
         ([.., last], Compare(_), _) if follows_operand || matches!(last, And | Or) => {
-            "name the roll, and join two comparisons with `and`: `do let x = 2d6; 7 <= $x and $x <= 9 end`"
+            "test for a range, as in `2d6 in 7..9`, or name the roll and join two comparisons with `and`"
         }
         ([.., As], _, _) | (_, HoleOpen, _) => "the name of a series is plain text in double quotes",
         (_, Versus, _) if !fault.is_cut_short() => "`vs` goes with `odds`: `odds 2d6 vs 1d12`",
-        ([UnaryVerb, ParenOpen, ..], Comma, _) => "a verb takes one list, as in `sum [1, 2]`",
         (_, Comma, _) if has_roll && dice_follow => "separate rolls with a space or `;`",
         (_, Comma, _) if !fault.is_cut_short() => {
             "write numbers without commas, and separate statements with `;`"

@@ -136,7 +136,11 @@ impl<'a> Diagnosis<'a> {
             );
         }
         for (span, text, purpose) in edits.into_iter().flatten() {
-            error = error.with_fix(span, text, purpose);
+            // An edit within a dice term is shown with the start of that term, so that it can be typed as it is.
+            let before = self.text(Span::new(0, span.start()));
+            let start = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len();
+            error =
+                error.with_fix(Span::new(start, span.end()), format!("{}{text}", &before[start..]), purpose);
         }
         error = dialect_verbs::with_readings(error, statement, theirs);
         match hint {

@@ -16,6 +16,7 @@ pub(super) const LIKELY: &[Repair] = &[
     |fault| fault.changed_variable().unwrap_or_default(),
     |fault| Vec::from_iter(fault.thousands()),
     |fault| Vec::from_iter(fault.verb_as_function()),
+    |fault| Vec::from_iter(fault.list_in_parentheses()),
     |fault| Vec::from_iter(fault.function_as_verb()),
     |fault| Vec::from_iter(fault.range_test()),
     |fault| Vec::from_iter(fault.modifier_on_list()),
@@ -114,6 +115,9 @@ impl Diagnosis<'_> {
         let (second, close) = rest.split_at(unmatched(rest.iter(), ParenClose, ParenOpen)?);
         let name = vocabulary::find_verb(self.text(verb.span))?.spellings[0];
         let is_number = |tokens: &[Spanned]| matches!(tokens, [Spanned { token: Integer(_), .. }]);
+        if ["highest", "lowest"].contains(&name) && !is_number(first) && !is_number(second) {
+            return None;
+        }
         let is_swapped = (verb.token == Repeat || is_number(second)) && !is_number(first) && name != "append";
         let (first, second) = if is_swapped { (second, first) } else { (first, second) };
         Some((
@@ -131,13 +135,11 @@ impl Diagnosis<'_> {
         Some((function.span.to(operand), format!("{}({})", self.word(), self.text(operand)), ""))
     }
 
-    /// `2d6 between 7 and 9`, `2d6 in 7..9` and `2d6 == 7..9`
+    /// `2d6 between 7 and 9` and `2d6 == 7..9`
     fn range_test(&self) -> Option<Edit> {
         let rest: Vec<_> = self.rest().iter().filter(|it| it.token != Token::Gap).collect();
         let (subject, low, high) = match (self.subject(), &*self.word(), &rest[..]) {
-            (subject, "between" | "in", [_, low, joint, high, ..])
-                if joint.token != Token::Dice && joint.token != Token::Die =>
-            {
+            (subject, "between", [_, low, Spanned { token: Token::And, .. }, high, ..]) => {
                 (subject, *low, *high)
             }
             (
@@ -148,8 +150,34 @@ impl Diagnosis<'_> {
             _ => return None,
         };
         let (subject, [from, to]) = (span_of(subject)?, [low, high].map(|end| self.text(end.span)));
-        let case = format!("case {} when {from}..{to} then true else false end", self.text(subject));
-        Some((subject.to(high.span), case, "to test for a range"))
+        Some((
+            subject.to(high.span),
+            format!("{} in {from}..{to}", self.text(subject)),
+            "to test for a range",
+        ))
+    }
+
+    /// `2d6 in (7, 11)` and `highest (1d6, 1d8)`
+    fn list_in_parentheses(&self) -> Option<Edit> {
+        use Token::*;
+        let (before, rest @ [Spanned { token: Comma, .. }, ..]) = (self.before(), self.rest()) else {
+            return None;
+        };
+        let open = before.len() - unmatched(before.iter().rev(), ParenOpen, ParenClose)? - 1;
+        let (word, close) =
+            (before[..open].last()?, rest[unmatched(rest.iter(), ParenClose, ParenOpen)?].span);
+        let inside = self.text(Span::new(before[open].span.end(), close.start()));
+        let word_text = match word.token {
+            Compare(Comparison::Equal) => "in",
+            Compare(Comparison::Unequal) => "not in",
+            Within | UnaryVerb | BinaryVerb | Sort => self.text(word.span),
+            _ => return None,
+        };
+        let start =
+            self.subject().first().map_or(word.span, |first| first.span).start().min(word.span.start());
+        let subject = self.text(Span::new(start, word.span.start()));
+        let list = format!("{subject}{word_text} [{inside}]");
+        Some((Span::new(start, close.end()), list, "with the list in square brackets"))
     }
 
     /// `($p)kh2` and `$p cs>=5`

@@ -1,11 +1,12 @@
-//! `case`, and the tests that it shares with modifiers and list verbs.
+//! `case` and `in`, and the tests that they share with modifiers and list verbs.
 
 use super::Lowering;
 use crate::error::{Code, Error, Result};
-use crate::ir::{Lookup, Node, NodeId};
+use crate::ir::{Lookup, Node, NodeId, Pool, PoolSource, Tally, TallyUse};
+use crate::reply::Role;
 use crate::source::Span;
 use crate::syntax::shell::token::Token;
-use crate::syntax::shell::tree::{Body, Id, Pattern, Syntax};
+use crate::syntax::shell::tree::{Body, Id, Pattern, Range, Syntax, TextPart};
 use crate::value::{Comparison, Test, UnaryOp};
 
 type Arm = (Vec<Pattern>, Body);
@@ -36,6 +37,66 @@ impl Lowering<'_> {
                 Err(self.shadowed(id, arms, arm, lookup))
             }
             _ => Ok(case),
+        }
+    }
+
+    /// `X in …`, of which `value` is the X.
+    pub(super) fn within_values(
+        &mut self,
+        id: Id,
+        value: NodeId,
+        is_negated: bool,
+        among: Range,
+    ) -> Result<NodeId> {
+        self.refuse_dashed_range(among.from)?;
+        if self.is_message(among.from) {
+            let error = self.ambiguity(among.from, "`in` looks in a list or a range, and not in a text");
+            return Err(
+                error.with_help("texts are compared whole, with `==` or as in `$x in [\"red\", \"blue\"]`")
+            );
+        }
+        self.working.say(if is_negated { " not in " } else { " in " });
+        let span = self.tree.span(id);
+        if let Some(patterns) = self.patterns_in(among) {
+            self.say_with(Role::Plain, |this| this.text(this.tree.span(among.from).to(span)).into_owned());
+            let tests = patterns
+                .into_iter()
+                .map(|it| self.face_test(it, Self::bound_of_arm))
+                .collect::<Result<_>>()?;
+            let [found, missed] = [!is_negated, is_negated].map(|truth| self.builder.constant(truth, span));
+            return Ok(self.builder.case(value, vec![(tests, found)], missed, span));
+        }
+        // The value is rolled before the list, as they are written.
+        let (mut steps, mut target) = (Vec::new(), value);
+        if self.builder.as_constant(value).is_none() {
+            let total = self.builder.add(Node::Unary(UnaryOp::Total, value), self.builder.span(value));
+            let (slot, bind) = self.temporary(total);
+            (steps, target) = (vec![bind], self.builder.add(Node::Local(slot), self.builder.span(value)));
+        }
+        let list = Pool::of(PoolSource::Elements(vec![self.listed(among.from)?]));
+        let success = Some(Test::Compare(Comparison::Equal, target));
+        let tally = Some(Tally { success, failure: None, usage: TallyUse::Count });
+        let count = self.add(Node::Pool(Pool { tally, ..list }), id);
+        steps.push(self.add(Node::Unary(if is_negated { UnaryOp::Not } else { UnaryOp::IsTrue }, count), id));
+        Ok(self.add(Node::Sequence(steps), id))
+    }
+
+    /// What follows `in` as the patterns of a `case`, if it is a range, or values that are written out.
+    fn patterns_in(&self, among: Range) -> Option<Vec<Pattern>> {
+        let written = |Range { from, to }| {
+            let is_text =
+                matches!(&self.tree[from], Syntax::Text(parts) if matches!(parts[..], [TextPart::Piece(_)]));
+            match to {
+                Some(to) => Some(Pattern::Range(from, to)),
+                None => (is_text || self.signed_integer(from).is_some())
+                    .then_some(Pattern::Test(Comparison::Equal, from)),
+            }
+        };
+        match &self.tree[among.from] {
+            Syntax::List(entries) if among.to.is_none() && !entries.is_empty() => {
+                entries.iter().map(|entry| written(entry.range).filter(|_| entry.copies.is_none())).collect()
+            }
+            _ => Some(vec![written(among)?]),
         }
     }
 

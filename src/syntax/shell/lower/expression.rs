@@ -38,6 +38,10 @@ impl Lowering<'_> {
             Syntax::Compare(left, comparison, right) => {
                 self.chain(id, *left, &[(BinaryOp::Compare(*comparison), *right)])
             }
+            &Syntax::Within { value, is_negated, among } => {
+                let value = self.expression(value)?;
+                self.within_values(id, value, is_negated, among)
+            }
             Syntax::Logic { stops_at, operands } => {
                 let operands =
                     self.joined(operands, if *stops_at { " or " } else { " and " }, Self::expression)?;

@@ -6,6 +6,7 @@ use crate::ir::{self, Extent, Modifier, Node, NodeId, Pool, PoolSource, Written}
 use crate::name::Name;
 use crate::reply::Role;
 use crate::source::Span;
+use crate::syntax::shell::modifiers;
 use crate::syntax::shell::token::Token;
 use crate::syntax::shell::tree::{Entry, Id, Range, Syntax};
 use crate::value::BinaryOp;
@@ -78,7 +79,9 @@ impl Lowering<'_> {
             {
                 self.may_be_list(*first)
             }
-            Unary(..) | Chain(..) | Power(..) | Compare(..) | Logic { .. } | Function(..) => false,
+            Unary(..) | Chain(..) | Power(..) | Compare(..) | Within { .. } | Logic { .. } | Function(..) => {
+                false
+            }
             _ => true,
         }
     }
@@ -90,12 +93,7 @@ impl Lowering<'_> {
             self.say_label(bracket);
             return Ok(node);
         }
-        let last = self.parsed.tokens_in(self.tree.span(list)).last();
-        if matches!(self.tree[list], Syntax::Term(_)) && last.is_some_and(|it| it.token == Token::Variable) {
-            let error = Error::new(Code::Ambiguous, "this could index the variable or the dice")
-                .with_help("use parentheses: `2d($sides[1])`, or `(2d$sides)[1]`");
-            return Err(error.at(self.source, bracket));
-        }
+        self.refuse_bracket_of_term(id, list, bracket)?;
         if self.is_shown_whole(id) {
             return self.by_value(id);
         }
@@ -108,6 +106,32 @@ impl Lowering<'_> {
             }),
         };
         Ok(self.add(node, id))
+    }
+
+    /// `2d$sides[1]` and `4d6![6]`, whose bracket may belong to the end of the term.
+    fn refuse_bracket_of_term(&self, id: Id, list: Id, bracket: Span) -> Result<()> {
+        let Syntax::Term(term) = &self.tree[list] else { return Ok(()) };
+        let (span, dice, bracket_text) = (self.tree.span(id), self.text_of(list), self.text(bracket));
+        let last = self.parsed.tokens_in(self.tree.span(list)).last().map(|it| it.token);
+        let lacks_test = term.suffixes.last().is_some_and(|it| {
+            it.modifier.can_take_test() && self.text(it.span).eq_ignore_ascii_case(it.modifier.spelling)
+        });
+        let error = if lacks_test {
+            let test = format!("{dice}{}", bracket_text.trim_matches(['[', ']']));
+            Error::new(Code::Ambiguous, "this could be the modifier's test, or a position").with_fix(
+                span,
+                test,
+                "for the test",
+            )
+        } else if last == Some(Token::Variable) {
+            Error::new(Code::Ambiguous, "this could index the variable or the dice")
+                .with_help("for the variable, use parentheses as in `2d($sides[1])`")
+        } else {
+            return Ok(());
+        };
+        Err(error
+            .with_fix(span, format!("({dice}){bracket_text}"), "for a position among the dice")
+            .at(self.source, bracket))
     }
 
     pub(super) fn labelled(&mut self, id: Id) -> Result<NodeId> {
@@ -127,8 +151,13 @@ impl Lowering<'_> {
         Ok(node)
     }
 
-    /// Inside `for i in …`, the `[i]` of `$list[i]` would be a label, and give the sum.
+    /// The `[1, 3]` of `$list[1, 3]`, and inside `for i in …` the `[i]` of `$list[i]`, would be labels on the sum.
     fn refuse_unmarked_index(&self, labelled: Id, label: Span) -> Result<()> {
+        if modifiers::starts_faces(&self.text(label)) {
+            let error = Error::new(Code::Ambiguous, "several numbers in brackets would only be a label here");
+            let help = "positions are a range, as in `$p[1..2]`, or a list of them, as in `[$p[1], $p[3]]`";
+            return Err(error.with_help(help).at(self.source, label));
+        }
         let word = self.text(label).trim_matches(['[', ']', ' ']).to_lowercase();
         if matches!(self.tree[labelled], Syntax::Variable) && self.local(&Name::new(&word)).is_some() {
             let error = Error::new(Code::Ambiguous, format!("`[{word}]` is a label, not the variable"));

@@ -62,12 +62,13 @@ impl Lowering<'_> {
                 let test = self.verb_test(&mut it, test, takes_any_list)?;
                 return self.modified_list(it, modifier(test), shown);
             }
-            // `highest 3d6` keeps one of those dice.
-            (Action::Paired(modifier), First::Operand(dice))
-                if list.is_none() && shown == Shown::Before && self.is_several(dice) =>
+            // The checker tells whether the one operand of `highest X` is the list, or the number to keep.
+            (Action::Paired(modifier), First::Operand(only))
+                if list.is_none() && shown == Shown::Before && self.written_integer(only).is_none() =>
             {
-                let one = self.add(Node::Constant(1.into()), id);
-                return self.modified_list(Use { list: Some(dice), ..it }, modifier(one), shown);
+                self.refuse_total_set(only, name)?;
+                let modifiers = vec![modifier(self.listed(only)?)];
+                Node::Pool(Pool { modifiers, ..elements(vec![self.add(Node::Stack(StackOp::TopList), id)]) })
             }
             (Action::Paired(modifier), First::Operand(first)) => {
                 let first = self.first_operand(&mut it, first, shown != Shown::Before)?;
@@ -94,25 +95,6 @@ impl Lowering<'_> {
 
     pub(super) fn is_verb(&self, verb: &ListVerb, names: &[&str]) -> bool {
         vocabulary::find_verb(&self.text(verb.word)).is_some_and(|row| names.contains(&row.spellings[0]))
-    }
-
-    /// Whether it is written as a list, and could hardly be a number of elements.
-    fn is_several(&self, id: Id) -> bool {
-        let id = self.tree.bare(id);
-        match &self.tree[id] {
-            Syntax::Term(term) => {
-                term.count.is_some_and(|count| self.written_integer(count) != Some(1))
-                    && self.uncounted_term(id).is_some()
-            }
-            Syntax::Chain(first, _) => self.is_several(*first),
-            Syntax::ListVerb(verb, _) => {
-                !self.is_verb(verb, &["sum", "count", "size", "matches", "straight", "beats"])
-            }
-            other => matches!(
-                other,
-                Syntax::List(_) | Syntax::Group(..) | Syntax::Set(..) | Syntax::Call(..) | Syntax::Repeat(..)
-            ),
-        }
     }
 
     fn finish(&mut self, Use { id, mut earlier, .. }: Use, node: Node) -> NodeId {

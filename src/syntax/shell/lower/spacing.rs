@@ -43,8 +43,9 @@ impl Lowering<'_> {
     pub(super) fn refuse_misread_operators(&self, id: Id, first: Id, links: &[(BinaryOp, Id)]) -> Result<()> {
         let lefts = [first].into_iter().chain(links.iter().map(|&(_, operand)| operand));
         for (left, &(operator, right)) in lefts.zip(links) {
-            let is_suspect = matches!(self.tree[left], Syntax::Term(_) | Syntax::ListVerb(..))
-                || operator == BinaryOp::Multiply;
+            let is_suspect =
+                matches!(self.tree[left], Syntax::Term(_) | Syntax::Group(..) | Syntax::ListVerb(..))
+                    || operator == BinaryOp::Multiply;
             let Some(joint) = is_suspect.then(|| self.joint(id, left, operator, right)).flatten() else {
                 continue;
             };
@@ -53,9 +54,7 @@ impl Lowering<'_> {
                 (Syntax::Term(term), BinaryOp::Add | BinaryOp::Subtract) => {
                     self.refuse_sum_after_test(term, &joint)?
                 }
-                (Syntax::Term(term), BinaryOp::Compare(comparison)) => {
-                    self.refuse_test_of_pool(term, comparison, &joint)?
-                }
+                (_, BinaryOp::Compare(comparison)) => self.refuse_test_of_pool(comparison, &joint)?,
                 (Syntax::ListVerb(..), BinaryOp::Add | BinaryOp::Subtract) => {
                     self.refuse_sign_after_face(left, &joint)?
                 }
@@ -84,9 +83,11 @@ impl Lowering<'_> {
         if modifier.is_count() && self.written_dice(term) == Some((1, 20)) {
             let counted =
                 self.text_with(whole, self.tree.span(joint.left), &format!("({})", self.text_of(joint.left)));
+            let counts =
+                term.suffixes.iter().find(|it| it.modifier.is_count()).map_or(span, |it| it.span.to(span));
             return Err(self
                 .ambiguity(joint.left, "here `cs` and `cf` count dice, where other tools mark a critical")
-                .with_fix(whole, self.text_with(whole, span, ""), "for the roll")
+                .with_fix(whole, self.text_with(whole, counts, ""), "for the roll")
                 .with_fix(whole, counted, "to count"));
         }
         match (&self.tree[target], self.written_integer(joint.right)) {
@@ -119,12 +120,36 @@ impl Lowering<'_> {
         term.count.map_or(Some(1), |count| self.written_integer(count)).zip(self.written_integer(sides))
     }
 
-    /// `10d10>=8`, in which other tools count the dice. Two dice are most often added, unless they are d20s.
-    fn refuse_test_of_pool(&self, term: &Term, comparison: Comparison, joint: &Joint) -> Result<()> {
-        let Sides::Numbered(sides) = term.sides else { return Ok(()) };
-        let Some((sides, target)) = self.written_integer(sides).zip(self.written_integer(joint.right)) else {
-            return Ok(());
+    /// `10d10>=8` and `{1d20, 1d20}>=15`, in which other tools count the dice or the entries that pass.
+    fn refuse_test_of_pool(&self, comparison: Comparison, joint: &Joint) -> Result<()> {
+        let target = if let Syntax::Chain(first, _) = self.tree[joint.right] { first } else { joint.right };
+        let is_pool = match &self.tree[joint.left] {
+            Syntax::Term(term) => self.may_test_each_die(term, target),
+            Syntax::Group(entries, suffixes) => entries.len() > 1 && suffixes.is_empty(),
+            _ => false,
         };
+        if !is_pool || !(joint.touches_left || joint.touches_right) || comparison == Comparison::Unequal {
+            return Ok(());
+        }
+        let (dice, sign, bound) = (self.text_of(joint.left), comparison.symbol(), self.text_of(target));
+        let rest = self.text(Span::new(self.tree.span(target).end(), joint.whole.end()));
+        let counted = match (self.written_integer(target), rest.trim_start()) {
+            (Some(_), _) | (_, "") => format!("{bound}{rest}"),
+            _ => format!("({bound}{rest})"),
+        };
+        Err(self
+            .ambiguity(joint.left, "this could test each die, or their total")
+            .with_fix(
+                joint.whole,
+                format!("{dice}cs{}{counted}", sign.trim_start_matches("==")),
+                "to count the dice that pass",
+            )
+            .with_fix(joint.whole, format!("{dice} {sign} {bound}{rest}"), "to test the total"))
+    }
+
+    /// Two dice are most often added, unless they are d20s. So are three, unless their target fits one of them.
+    fn may_test_each_die(&self, term: &Term, target: Id) -> bool {
+        let Sides::Numbered(sides) = term.sides else { return false };
         let mut count = term.count.map_or(Some(1), |count| self.written_integer(count));
         for suffix in &term.suffixes {
             let number = if let Some(Pattern::Test(_, number)) = suffix.test {
@@ -133,29 +158,20 @@ impl Lowering<'_> {
                 None
             };
             match suffix.modifier.spelling {
-                "cs" | "cf" | "a" => return Ok(()),
+                "cs" | "cf" | "a" => return false,
                 "k" | "kh" | "kl" => count = number,
                 "d" | "dh" | "dl" => count = count.map(|count| count - number.unwrap_or(1)),
                 _ => {}
             }
         }
-        let is_pool = count.is_none_or(|count| count > 2 || count == 2 && sides == 20);
-        if !(joint.touches_left
-            && is_pool
-            && (1..=sides).contains(&target)
-            && comparison != Comparison::Unequal)
-        {
-            return Ok(());
+        match (self.written_integer(sides), &self.tree[target]) {
+            (Some(sides), Syntax::Integer(target)) => {
+                (1..=sides).contains(target)
+                    && count.is_none_or(|count| count > 2 || count == 2 && sides == 20)
+            }
+            (Some(_), Syntax::Variable) => count.is_none_or(|count| count > 3),
+            _ => false,
         }
-        let (dice, sign) = (self.text_of(joint.left), comparison.symbol());
-        Err(self
-            .ambiguity(joint.left, "this could test each die, or their total")
-            .with_fix(
-                joint.whole,
-                format!("{dice}cs{}{target}", sign.trim_start_matches("==")),
-                "to count the dice that pass",
-            )
-            .with_fix(joint.whole, format!("{dice} {sign} {target}"), "to test the total"))
     }
 
     /// `count 5+ 6d6` and `reroll 1-2`, whose verb would take an earlier list.
@@ -192,11 +208,17 @@ impl Lowering<'_> {
             && self.text(joint.sign).eq_ignore_ascii_case("x")
         {
             let (span, roll) =
-                (self.tree.span(joint.left).to(self.tree.span(joint.right)), self.text_of(joint.right));
+                (self.tree.span(joint.left).to(joint.whole), self.tree.span(joint.right).to(joint.whole));
+            let factor = if roll == self.tree.span(joint.right) {
+                self.text(roll)
+            } else {
+                format!("({})", self.text(roll)).into()
+            };
+            let roll = self.text(roll);
             return Err(self
                 .ambiguity(joint.left, "this `x` could repeat a roll, multiply it, or add several")
                 .with_fix(span, format!("{count}#{roll}"), "to repeat it")
-                .with_fix(span, format!("{count} * {roll}"), "to multiply it")
+                .with_fix(span, format!("{count} * {factor}"), "to multiply it")
                 .with_fix(span, format!("sum ({count}#{roll})"), "to add them"));
         }
         let is_cross =
@@ -269,11 +291,7 @@ impl Lowering<'_> {
         let (span, roll) = (self.tree.span(id), self.text_of(roll));
         Err(self
             .range_or_subtraction(target)
-            .with_fix(
-                span,
-                format!("case {roll} when {low}..{high} then true else false end"),
-                "for the range",
-            )
+            .with_fix(span, format!("{roll} in {low}..{high}"), "for the range")
             .with_fix(span, format!("{roll} == {}", low - high), "for the difference"))
     }
 

@@ -34,6 +34,12 @@ impl Lowering<'_> {
                 this.working.show([Piece::plain(": "), Piece::Verdict]);
                 Ok(this.builder.binary(left, BinaryOp::Compare(comparison), right, this.tree.span(id)))
             }
+            Syntax::Within { value, is_negated, among } => {
+                let value = this.side(value)?;
+                let test = this.within_values(id, value, is_negated, among)?;
+                this.working.show([Piece::plain(": "), Piece::Verdict]);
+                Ok(test)
+            }
             _ => {
                 let value = this.expression(id)?;
                 this.working.show([Piece::plain(" = "), Piece::ResultTotal]);

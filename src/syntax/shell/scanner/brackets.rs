@@ -148,6 +148,7 @@ impl Scanner<'_> {
     }
 
     pub(super) fn comma(&mut self) {
+        self.context.awaits_range = false;
         self.take(Token::Comma, 1);
         if self.innermost() == Some(NestKind::Parameters) {
             self.parameter();

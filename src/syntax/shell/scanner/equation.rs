@@ -1,16 +1,18 @@
 //! Finds the stretches of a line that are equations, which have a grammar of their own.
 
-use super::lexeme::{digits_at_start, strip_word};
+use super::lexeme::digits_at_start;
 use super::word::is_times;
 use super::{Scanner, starts_die};
 use crate::name::Name;
+use crate::spelling::strip_prefix_any_case;
 use crate::syntax::shell::token::Token;
 
 /// Whether `text` starts like `3x2d6`.
 pub(super) fn starts_expansion(text: &str) -> bool {
     let digits = digits_at_start(text);
     digits > 0
-        && strip_word(&text[digits..], "x").is_some_and(|term| starts_die(&term[digits_at_start(term)..]))
+        && strip_prefix_any_case(&text[digits..], "x")
+            .is_some_and(|term| starts_die(&term[digits_at_start(term)..]))
 }
 
 pub(super) fn has_expansion(text: &str) -> bool {
@@ -102,7 +104,7 @@ impl Scanner<'_> {
                 '!' => depth == 0 && follows_space,
                 _ if follows_space && index > 0 => {
                     let word = self.keyword_at(&rest[index..]);
-                    matches!(word, Some(Token::And | Token::Or | Token::Edge(_)))
+                    matches!(word, Some(Token::And | Token::Or | Token::Within | Token::Edge(_)))
                         || self.ends_raw_text(&rest[index..])
                 }
                 _ => false,

@@ -2,6 +2,7 @@
 
 use logos::Logos;
 
+use crate::spelling::{split_digits, strip_prefix_any_case};
 use crate::syntax::shell::token::Token;
 use crate::value::{BinaryOp, Comparison};
 
@@ -69,7 +70,7 @@ pub(super) fn first(text: &str) -> Option<(Lexeme, usize)> {
 }
 
 pub(super) fn digits_at_start(text: &str) -> usize {
-    text.bytes().take_while(u8::is_ascii_digit).count()
+    split_digits(text).0.len()
 }
 
 pub(super) fn word_at_start(text: &str) -> &str {
@@ -80,12 +81,7 @@ pub(super) fn skip_spaces(text: &str) -> &str {
     text.trim_start_matches([' ', '\t'])
 }
 
-/// `text` after `prefix`, in any case.
-pub(super) fn strip_word<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    text.get(..prefix.len())?.eq_ignore_ascii_case(prefix).then(|| &text[prefix.len()..])
-}
-
 /// `text` after any spaces and the whole of `word`, in any case.
 pub(super) fn after_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
-    strip_word(skip_spaces(text), word).filter(|after| word_at_start(after).is_empty())
+    strip_prefix_any_case(skip_spaces(text), word).filter(|after| word_at_start(after).is_empty())
 }

@@ -16,7 +16,7 @@ mod word;
 use std::ops::Range;
 
 use self::brackets::{Nest, NestKind};
-use self::lexeme::{Lexeme, skip_spaces, strip_word};
+use self::lexeme::{Lexeme, skip_spaces};
 pub(super) use self::raw::unquote;
 pub(super) use self::term::starts_die;
 pub(super) use self::text::unescape;
@@ -25,7 +25,7 @@ use super::token::{Spanned, Token};
 use crate::error::Error;
 use crate::limits;
 use crate::source::Span;
-use crate::spelling;
+use crate::spelling::{self, strip_prefix_any_case};
 use crate::syntax::Cleaned;
 use crate::value::{BinaryOp, Comparison};
 
@@ -59,6 +59,8 @@ struct Context {
     /// Anywhere inside `roll`, where a bare word is a statistic.
     reads_statistics: bool,
     is_inquiry: bool,
+    /// After the operator `in`, until its `..` or the end of its operand.
+    awaits_range: bool,
     /// The verb whose operands these are.
     command: Option<CommandWord>,
 }
@@ -189,6 +191,9 @@ impl<'a> Scanner<'a> {
             Lexeme::Symbol(Token::Comma) => self.comma(),
             Lexeme::Symbol(Token::Range) if self.context.awaits_operand => {
                 self.attach(Token::FaceRange, length)
+            }
+            Lexeme::Symbol(Token::Range) if std::mem::take(&mut self.context.awaits_range) => {
+                self.take(Token::WithinRange, length)
             }
             Lexeme::Symbol(token) => self.take(token, length),
         }
@@ -347,7 +352,7 @@ impl<'a> Scanner<'a> {
     /// `/r`, `/roll`, `!r` and `!roll`, as chat bots are addressed.
     fn chat_prefix(&mut self) -> bool {
         let Some(verb) = self.rest().strip_prefix(['/', '!']) else { return false };
-        let after = strip_word(verb, "roll").or_else(|| strip_word(verb, "r"));
+        let after = strip_prefix_any_case(verb, "roll").or_else(|| strip_prefix_any_case(verb, "r"));
         let is_prefix = after.is_some_and(|after| !after.starts_with(char::is_alphabetic))
             && matches!(self.statement(), [] | [Spanned { token: Token::Roll, .. }]);
         if let Some(after) = after.filter(|_| is_prefix) {

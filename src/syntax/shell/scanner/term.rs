@@ -237,7 +237,8 @@ impl Scanner<'_> {
     }
 
     fn number_of(&mut self, modifier: &Modifier, number: Number) -> Term {
-        if starts_number(self.rest(), number == Number::Signed) {
+        let takes_faces = matches!(modifier.form, Form::Tested(..)) && modifiers::starts_faces(self.rest());
+        if takes_faces || starts_number(self.rest(), number == Number::Signed) {
             return self.number_in_term();
         }
         if number == Number::OrOne {

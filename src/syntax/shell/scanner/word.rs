@@ -1,9 +1,10 @@
 //! Words: verbs, keywords, statistics, and the words after a roll.
 
-use super::lexeme::{skip_spaces, strip_word, word_at_start};
+use super::lexeme::{skip_spaces, word_at_start};
 use super::name::loop_variables_in;
 use super::{Context, NestKind, Scanner, starts_die};
 use crate::name::Name;
+use crate::spelling::strip_prefix_any_case;
 use crate::syntax::shell::token::{Shortcut, Spanned, Token};
 use crate::syntax::shell::{trailing, vocabulary};
 
@@ -43,8 +44,9 @@ impl Scanner<'_> {
         if let Some(token) = token {
             return self.keyword(token, word.len());
         }
-        let starting =
-            ["dnd", "start", "stats"].iter().try_fold(rest, |rest, word| strip_word(skip_spaces(rest), word));
+        let starting = ["dnd", "start", "stats"]
+            .iter()
+            .try_fold(rest, |rest, word| strip_prefix_any_case(skip_spaces(rest), word));
         if let Some(after) = starting.filter(|after| word_at_start(after).is_empty()) {
             return self.take(Token::StartingStatistics, rest.len() - after.len());
         }
@@ -85,6 +87,12 @@ impl Scanner<'_> {
             Critical => self.follows_operand() && !is_further_on && !(reads_statistics && awaits_operand),
             Function(function) if function.asks_odds() => skip_spaces(after).starts_with('('),
             Break => self.statement().is_empty(),
+            In if (!awaits_operand || self.follows_lone_draw())
+                && (is_further_on || self.follows_operand() || self.last() == Some(Not))
+                && (!reads_statistics || starts_operand(skip_spaces(after))) =>
+            {
+                return Some(Within);
+            }
             In | By | Subsets => false,
             TestVerb | BinaryVerb | Given if reads_statistics => {
                 let operand = skip_spaces(after);
@@ -94,6 +102,12 @@ impl Scanner<'_> {
             _ => true,
         };
         is_in_place.then_some(token)
+    }
+
+    /// Whether `draw $deck` has just ended, which unlike other verbs of two operands is whole with one.
+    fn follows_lone_draw(&self) -> bool {
+        matches!(self.statement(), [.., verb, Spanned { token: Token::Variable, .. }]
+            if self.typed[verb.span.range()].eq_ignore_ascii_case("draw"))
     }
 
     /// The length of the statistic that starts `text`, where there may be one. Which names exist
@@ -166,6 +180,8 @@ impl Scanner<'_> {
             Token::Let | Token::Save | Token::Define => self.binding(token, length),
             _ => self.take(token, length),
         }
+        self.context.awaits_range =
+            token == Token::Within || self.context.awaits_range && token.starts_operand();
         let context = self.context;
         match token {
             Token::While | Token::For | Token::Choose(_) => self.open(NestKind::LoopHeader),
@@ -254,7 +270,7 @@ pub(super) fn starts_operand(text: &str) -> bool {
 
 /// Whether `text` starts with an `x` that multiplies.
 pub(super) fn is_times(text: &str) -> bool {
-    strip_word(text, "x").is_some_and(|after| {
+    strip_prefix_any_case(text, "x").is_some_and(|after| {
         let operand = skip_spaces(after);
         let is_spaced_word = operand.len() < after.len() && operand.starts_with(char::is_alphabetic);
         is_spaced_word

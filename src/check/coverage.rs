@@ -1,0 +1,122 @@
+//! Several tests of one value, of which the earlier may leave nothing for a later one.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::comparison::Tested;
+use super::{Checker, refusal};
+use crate::error::excerpt;
+use crate::ir::NodeId;
+use crate::source::Span;
+use crate::value::Comparison;
+
+/// The least and the greatest of some numbers. Each is doubled, so that `> 3` starts at 7 and has 3.5 too.
+type Stretch = (i128, i128);
+
+/// Beyond every doubled number, with room to add 1.
+const END: i128 = i128::MAX - 1;
+
+/// The numbers that pass a comparison with `number`, or else those that fail it.
+fn stretches(comparison: Comparison, number: i64, passes: bool) -> Vec<Stretch> {
+    let at = 2 * i128::from(number);
+    let sides = [(-END, at - 1), (at, at), (at + 1, END)];
+    sides.into_iter().filter(|side| comparison.accepts(side.0.cmp(&at)) == passes).collect()
+}
+
+/// The numbers that some tests have taken: by its start, each stretch's end and the first test that took part of it.
+#[derive(Default)]
+struct Taken(BTreeMap<i128, (i128, NodeId)>);
+
+impl Taken {
+    fn add(&mut self, (mut least, mut greatest): Stretch, mut test: NodeId) {
+        while let Some((&start, &(end, earlier))) = self.0.range(..=greatest + 1).next_back()
+            && end + 1 >= least
+        {
+            self.0.remove(&start);
+            (least, greatest, test) = (least.min(start), greatest.max(end), test.min(earlier));
+        }
+        self.0.insert(least, (greatest, test));
+    }
+
+    /// The first of the tests that between them take all of a stretch.
+    fn taker(&self, (least, greatest): Stretch) -> Option<NodeId> {
+        let (_, &(end, test)) = self.0.range(..=least).next_back()?;
+        (greatest <= end).then_some(test)
+    }
+}
+
+impl Checker<'_> {
+    /// What a condition compares with a whole number, and the numbers for which it `holds` or does not.
+    fn numbers_for(&self, condition: NodeId, holds: bool) -> Option<(String, Vec<Stretch>)> {
+        let &Tested { subject, comparison, target, .. } =
+            self.frame.tests.get(&self.bare(condition)).filter(|test| !test.rolls)?;
+        Some((self.spelling(subject), stretches(comparison, self.whole_literal(target)?, holds)))
+    }
+
+    /// `$x == 7 and $x == 11`, and `$x != 7 or $x != 11`. `stops_at` is the truth that ends the `and` or the `or`.
+    pub(super) fn refuse_certain_logic(&mut self, id: NodeId, stops_at: bool, operands: &[NodeId]) {
+        let mut taken = FxHashMap::<_, Taken>::default();
+        let decisive = operands.iter().find(|&&operand| {
+            self.numbers_for(operand, stops_at).is_some_and(|(subject, stretches)| {
+                let taken = taken.entry(subject).or_default();
+                stretches.into_iter().for_each(|stretch| taken.add(stretch, operand));
+                taken.taker((-END, END)).is_some()
+            })
+        });
+        if decisive.is_some() {
+            self.refuse(id, |this| {
+                let (cause, other) = if stops_at { ("always", "and") } else { ("never", "or") };
+                let error = refusal(format!("`{}` {cause} holds", excerpt(this.text(id))));
+                let tests = Vec::from_iter(operands.iter().map(|&operand| this.operand_of_logic(operand)));
+                error.with_fix(this.span(id), tests.join(&format!(" {other} ")), "")
+            });
+        }
+    }
+
+    fn operand_of_logic(&self, id: NodeId) -> String {
+        if self.frame.tests.contains_key(&self.bare(id)) {
+            self.text(id).to_owned()
+        } else {
+            self.operand_text(id)
+        }
+    }
+
+    /// `if $x >= 10 then … elif $x == 20 then …`. The `conditions` may go on into an `if` within the `else`.
+    pub(super) fn refuse_shadowed_branch(
+        &mut self,
+        id: NodeId,
+        branches: &[(NodeId, NodeId)],
+        conditions: &[NodeId],
+    ) {
+        let mut taken = FxHashMap::<_, Taken>::default();
+        let shadowed = conditions.iter().enumerate().find_map(|(index, &condition)| {
+            let (subject, stretches) = self.numbers_for(condition, true)?;
+            let taken = taken.entry(subject).or_default();
+            let takers: Option<Vec<_>> = stretches.iter().map(|&stretch| taken.taker(stretch)).collect();
+            stretches.into_iter().for_each(|stretch| taken.add(stretch, condition));
+            Some((index, takers?.into_iter().min()?))
+        });
+        let Some((index, earlier)) = shadowed else { return };
+        self.refuse(conditions[index], |this| {
+            let error =
+                refusal(format!("this branch is never taken, since `{}` comes first", this.text(earlier)));
+            let Some(&[(_, before), (condition, body)]) = branches.get(index - 1..=index) else {
+                return error.with_help("put the narrower test first, or leave this one out");
+            };
+            let (own, whole) = (this.span(condition).to(this.span(body)), this.span(id));
+            let gap = Span::new(this.span(before).end(), own.end());
+            if own.end() == whole.end()
+                || gap.range().is_empty()
+                || this.text(earlier) == this.text(condition)
+            {
+                return error.with_help("leave it out");
+            }
+            let moved = [
+                (this.span(earlier), format!("{} elif {}", this.slice(own), this.text(earlier))),
+                (gap, String::new()),
+            ];
+            error.with_fix(whole, this.text_with(whole, moved), "")
+        });
+    }
+}

@@ -1,0 +1,154 @@
+//! Tests of a list's faces, such as the `6` of `count 6` and the `>=8` of `cs>=8`.
+
+use super::kind::Kind;
+use super::{Checker, refusal};
+use crate::error::{Error, excerpt};
+use crate::ir::{Node, NodeId, Pool, PoolSource};
+use crate::source::Span;
+use crate::value::{Comparison, Faces, Test, Value};
+
+impl Checker<'_> {
+    /// Checks a test that the pool `id` makes of the elements of `list`, and says whether its target is rolled.
+    pub(super) fn test(&mut self, id: NodeId, list: NodeId, kind: &Kind, test: &mut Test<NodeId>) -> bool {
+        let mut targets = Vec::new();
+        let _ = test.try_map(&mut |&target, read_as| {
+            targets.push((target, self.node(target, read_as.into())));
+            Ok::<_, ()>(())
+        });
+        if let (&Test::Compare(Comparison::Equal, target), [(_, faces)]) = (&*test, &targets[..]) {
+            let is_several = faces.is_list() && faces.size != Some(1);
+            if faces.stands_for_elements() || is_several && (faces.is_filtered || !faces.has_dice()) {
+                *test = Test::Among(target);
+            } else if is_several && !faces.is_sum_of_dice && list != id {
+                self.refuse(target, |this| this.faces_or_total(id, target));
+            }
+        }
+        for &(target, _) in &targets {
+            let bare = self.bare(target);
+            let is_list =
+                matches!(self.frame.program[bare], Node::Pool(Pool { source: PoolSource::Totals(_), .. }));
+            for value in if is_list { self.frame.program.children(bare) } else { vec![target] } {
+                self.look_for(value, kind, list);
+            }
+            let fits_one_die =
+                self.whole_literal(target).zip(kind.sides).is_some_and(|(number, sides)| number <= sides);
+            if fits_one_die && !kind.has_dice() && kind.is_list() {
+                self.refuse_totals_as_dice(
+                    id,
+                    list,
+                    "this tests each entry's total, though it fits one die",
+                    true,
+                );
+            }
+        }
+        if let Some((top, &(target, _))) = self.top_that_fails(test, kind).zip(targets.first()) {
+            self.refuse(target, |this| this.no_face_passes(id, list, test, top));
+        }
+        targets.iter().any(|(_, kind)| kind.is_rolled)
+    }
+
+    /// Whether the verb `pool` only counts, and with a test that none of `dice` can pass.
+    pub(super) fn counts_no_face(&self, pool: &Pool, dice: &Kind) -> bool {
+        let test = pool.tally.as_ref().and_then(|tally| tally.success.as_ref());
+        pool.modifiers.is_empty() && test.and_then(|test| self.top_that_fails(test, dice)).is_some()
+    }
+
+    /// The top face of `dice`, if the text shows that no face up to it passes `test`.
+    fn top_that_fails(&self, test: &Test<NodeId>, dice: &Kind) -> Option<i64> {
+        let top = dice.top_face.filter(|&top| top < i64::MAX)?;
+        let test = match test.try_map(&mut |&target, _| self.written_value(target).ok_or(())).ok()? {
+            Test::Compare(Comparison::Equal, faces) => Test::Among(faces),
+            Test::Compare(comparison, bound) => Test::Compare(comparison, bound.total().ok()?),
+            other => other,
+        };
+        let is_about_numbers = test.targets().iter().any(|target| matches!(target, Value::Number(_)));
+        (is_about_numbers && Faces::Numbered(top).all_pass(&Test::Not(Box::new(test)))).then_some(top)
+    }
+
+    /// `4d6!!>=7`, `2d6cs>=7` and `count [7, 11] 2d6`, of which the test was most likely meant for the total.
+    fn no_face_passes(&self, id: NodeId, list: NodeId, test: &Test<NodeId>, top: i64) -> Error {
+        let error = refusal(format!("no face of a d{top} passes this test"));
+        let (span, faces) = (self.span(id), format!("its faces are `1..{top}`"));
+        let (sign, target) = match *test {
+            Test::Compare(_, target)
+                if self.whole_literal(target).is_some_and(|it| it <= top) && list != id =>
+            {
+                return error.with_help(faces);
+            }
+            Test::Compare(comparison, target) => (comparison.symbol(), target),
+            Test::Among(target) => ("in", target),
+            _ => return error.with_help(faces),
+        };
+        let of_total = |dice: &str| format!("{dice} {sign} {}", self.text(target));
+        let before = self
+            .slice(Span::new(span.start(), self.span(target).start()))
+            .trim_end_matches(['<', '>', '=', ' ']);
+        let ends_term = list == id && self.span(target).end() == span.end();
+        match before.strip_suffix("cs") {
+            Some(dice) if ends_term => error.with_fix(span, of_total(dice), "to test the total"),
+            _ if ends_term && sign != "in" && before.trim_end_matches(['o', 'p']).ends_with('!') => {
+                let counted = format!("{before}cs{}{}", sign.trim_start_matches("=="), self.text(target));
+                let error = match before.ends_with("!!") {
+                    true => error.with_fix(span, counted, "to count the dice that reach it"),
+                    false => error,
+                };
+                error.with_fix(span, of_total(before), "to test the total")
+            }
+            _ if before.starts_with("count") => {
+                error.with_fix(span, format!("({})", of_total(self.list_text(list))), "to test the total")
+            }
+            _ => error.with_help(faces),
+        }
+    }
+
+    /// `reroll (lowest 2 $p) $p`
+    fn faces_or_total(&self, id: NodeId, target: NodeId) -> Error {
+        let (span, dice) = (self.span(id), self.text(target));
+        let read_by = |verb| self.text_with(span, [(self.span(target), format!("({verb} {dice})"))]);
+        refusal(format!("as a test, `{}` could be its faces or its total", excerpt(dice)))
+            .with_fix(span, read_by("unique"), "for its faces")
+            .with_fix(span, read_by("sum"), "for its total")
+    }
+
+    /// `count 6 {3d6, 2d6}` and `{2d8, 1d6}kh2`
+    pub(super) fn refuse_totals_as_dice(
+        &mut self,
+        id: NodeId,
+        list: NodeId,
+        cause: &str,
+        may_mean_totals: bool,
+    ) {
+        self.refuse(id, |this| {
+            let Node::Pool(Pool { source: PoolSource::Totals(entries), .. }) =
+                &this.frame.program[this.bare(list)]
+            else {
+                return refusal(cause)
+                    .with_help("`+` makes one pool of dice, as in `3d6 + 2d6`, and `sum` one total");
+            };
+            let (span, inside) =
+                (this.span(id), this.span(entries[0]).to(this.span(entries[entries.len() - 1])));
+            let texts =
+                |before| Vec::from_iter(entries.iter().map(|&entry| format!("{before}{}", this.text(entry))));
+            let opener = Span::new(inside.start().saturating_sub(1), inside.end() + 1);
+            let mut error = refusal(cause);
+            if entries.iter().all(|&entry| this.frame.program[this.bare(entry)].is_dice())
+                && this.slice(opener).starts_with(['{', '['])
+            {
+                let pool = format!("{{{}}}", texts("").join(" + "));
+                error = error.with_fix(
+                    span,
+                    this.text_with(span, [(opener, pool)]),
+                    "for one pool of all the dice",
+                );
+            }
+            match may_mean_totals {
+                true => error.with_fix(
+                    span,
+                    this.text_with(span, [(inside, texts("sum ").join(", "))]),
+                    "for the totals",
+                ),
+                false => error.with_fix(span, texts("").join(" + "), "for the sum of all"),
+            }
+        });
+    }
+}

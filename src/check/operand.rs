@@ -1,0 +1,171 @@
+//! Operands of the wrong kind: a number where a list is needed, and a written list where a number is.
+
+use super::flow::Place;
+use super::kind::{Kind, Shape, Types};
+use super::{Checker, Want, refusal};
+use crate::error::{Error, excerpt};
+use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, StackOp, Tally};
+use crate::source::Span;
+use crate::value::{Test, UnaryOp};
+
+impl Checker<'_> {
+    /// Checks an operand that is added up though no `sum` says so, and gives its kind before that.
+    pub(super) fn summed(&mut self, id: NodeId) -> Kind {
+        let kind = self.node(id, Want::Total);
+        if kind.is_written_numbers() {
+            self.refuse(id, |this| {
+                let (span, list) = (this.span(id), this.operand_text(id));
+                refusal(format!("`{}` is a list, and one value is needed here", excerpt(&list)))
+                    .with_fix(span, format!("(sum {list})"), "for its sum")
+                    .with_fix(span, format!("(size {list})"), "for its length")
+            });
+        }
+        kind
+    }
+
+    /// The list of the verb `id`, which must not be one number.
+    pub(super) fn list_operand(&mut self, id: NodeId, list: NodeId) -> Kind {
+        let kind = self.node(list, Want::Whole);
+        // `count [7, 11] $x` is a fair way to ask whether a number is one of several.
+        let is_test_of_one_value = matches!(
+            self.frame.program[id],
+            Node::Pool(Pool { tally: Some(Tally { success: Some(Test::Among(_)), .. }), .. })
+        );
+        if !is_test_of_one_value {
+            self.refuse_number_as_list(id, list, &kind);
+        }
+        kind
+    }
+
+    pub(super) fn refuse_number_as_list(&mut self, verb: NodeId, list: NodeId, kind: &Kind) {
+        if is_number(kind) {
+            self.refuse(list, |this| this.number_is_no_list(verb, list));
+        }
+    }
+
+    pub(super) fn looped_over(&mut self, list: NodeId) -> Kind {
+        let kind = self.node(list, Want::Whole);
+        if is_number(&kind) {
+            self.refuse(list, |this| {
+                let (span, text) = (this.span(list), this.operand_text(list));
+                refusal("this is one number, not a list or a range")
+                    .with_fix(span, format!("1..{text}"), "for each up to it")
+                    .with_fix(span, format!("[{text}]"), "for that one")
+            });
+        }
+        kind
+    }
+
+    fn number_is_no_list(&self, id: NodeId, list: NodeId) -> Error {
+        let (span, program) = (self.span(id), &self.frame.program);
+        if self.is_implicit(list) {
+            return refusal("the latest result is one number, and this verb needs a list")
+                .with_help("give it dice, as in `count 6 5d6`");
+        }
+        let mut error = refusal(format!("`{}` is one number, not a list of dice", excerpt(self.text(list))));
+        let other = program.children(id).into_iter().find(|&other| other != list);
+        match (&program[self.bare(list)], other) {
+            (Node::Constant(_), Some(face))
+                if self.literal(face).is_some()
+                    && !matches!(&program[id], Node::Pool(pool) if pool.selects()) =>
+            {
+                let faces = format!("[{}, {}]", self.text(face), self.text(list));
+                let faces = self.text_with(span, [(self.span(face).to(self.span(list)), faces)]);
+                return error.with_help(format!("several faces go in brackets, as in `{faces} 5d6`"));
+            }
+            (Node::Constant(_), Some(dice))
+                if self.literal(dice).is_none() && self.span(dice).end() <= self.span(list).start() =>
+            {
+                let swapped = [
+                    (self.span(dice), self.text(list).to_owned()),
+                    (self.span(list), self.text(dice).to_owned()),
+                ];
+                return error.with_fix(span, self.text_with(span, swapped), "with the dice last");
+            }
+            (&Node::Unary(UnaryOp::Total, inner), _) if self.text(list).starts_with('{') => {
+                return error.with_fix(
+                    self.span(list),
+                    format!("({})", self.text(inner)),
+                    "since braces add the dice up",
+                );
+            }
+            (Node::Local(_) | Node::Stack(_), _) => {
+                return error.with_help(
+                    "a total or a count has no dice left; name the dice first, as in `let pool = 5d6`, and then use `$pool`",
+                );
+            }
+            (Node::Chain(dice, links), _)
+                if program[self.bare(*dice)].is_dice()
+                    && links.iter().all(|&(_, it)| self.literal(it).is_some()) =>
+            {
+                let rest = self.slice(Span::new(self.span(*dice).end(), self.span(list).end()));
+                let verb = self.text_with(span, [(self.span(list), self.text(*dice).to_owned())]);
+                error = error.with_fix(span, format!("{verb}{rest}"), "to act on the dice alone");
+            }
+            _ => {}
+        }
+        if matches!(&program[id], Node::Pool(pool) if matches!(pool.modifiers[..], [Modifier::RerollInPlace(_)]))
+        {
+            return error.with_help("only dice can be rerolled, as in `reroll 1 4d6`");
+        }
+        self.with_list(error, list, format!("[{}]", self.text(list)), "for a list of that one number")
+    }
+
+    /// The topmost list of the stack, for a verb that was given none.
+    pub(super) fn top_list(&mut self, id: NodeId) -> Kind {
+        let list = self.get(&Place::TopList);
+        if list.shape == Shape::Never {
+            return self.get(&Place::Top).into_variable();
+        }
+        if list.is_list() && self.get(&Place::AboveList).shape == Shape::One {
+            self.refuse(id, |_| {
+                refusal("the latest roll gave one number, and the latest list is an earlier one")
+                    .with_help("`$_` is that number; `pop` removes it, so that verbs find the list again")
+            });
+        }
+        list.into_variable()
+    }
+
+    /// Whether a verb was given no list, and so takes one from the stack.
+    pub(super) fn is_implicit(&self, list: NodeId) -> bool {
+        matches!(self.frame.program[self.bare(list)], Node::Stack(StackOp::TopList))
+    }
+
+    /// The list that the verb `id` acts on.
+    pub(super) fn list_of_verb(&self, id: NodeId) -> Option<NodeId> {
+        match &self.frame.program[self.bare(id)] {
+            Node::Pool(Pool { source: PoolSource::Elements(lists), tally: None, .. }) => {
+                lists.first().copied()
+            }
+            Node::Sequence(steps) => self.list_of_verb(*steps.last()?),
+            _ => None,
+        }
+    }
+
+    pub(super) fn takes_from_stack(&self, verb: NodeId) -> bool {
+        self.frame.program.children(verb).first().is_some_and(|&list| self.is_implicit(list))
+    }
+
+    pub(super) fn list_text(&self, list: NodeId) -> &str {
+        if self.is_implicit(list) { "$_" } else { self.text(list) }
+    }
+
+    /// Adds the fix that gives a verb another list.
+    pub(super) fn with_list(
+        &self,
+        error: Error,
+        list: NodeId,
+        text: String,
+        purpose: impl Into<String>,
+    ) -> Error {
+        match self.is_implicit(list) {
+            true => error.with_fix(self.span(list), format!("{} {text}", self.text(list)), purpose),
+            false => error.with_fix(self.span(list), text, purpose),
+        }
+    }
+}
+
+/// Whether it is one number, or may be a number that dice were added up to.
+fn is_number(kind: &Kind) -> bool {
+    !kind.is_list() && (kind.is_total || kind.shape == Shape::One && kind.types == Types::NUMBER)
+}
