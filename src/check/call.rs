@@ -98,7 +98,10 @@ impl Checker<'_> {
         let mut kinds = FxHashMap::default();
         for (parameter, argument) in matched {
             let kind = match parameter.passing {
-                Passing::Roll => self.maybe(|this| this.node(argument, Want::Whole)),
+                Passing::Roll => {
+                    self.refuse_bonus_as_roll(argument);
+                    self.maybe(|this| this.node(argument, Want::Whole))
+                }
                 _ => self.node(argument, Want::Whole),
             };
             kinds.insert(parameter.slot, kind.as_argument());
@@ -147,6 +150,7 @@ impl Checker<'_> {
         let frame = Frame { is_blind, ..Frame::new(program.clone(), setting, self.frame.depth + 1) };
         let caller = std::mem::replace(&mut self.frame, frame);
         let (result, mut changes) = self.program(&arguments);
+        self.refuse_seeming_change(program.root);
         let Frame { edited, refusal, mut counts, local_effects, outer_reads, is_opaque, calls, .. } =
             std::mem::replace(&mut self.frame, caller);
         counts.effects -= local_effects;

@@ -20,6 +20,7 @@ mod lists;
 mod node;
 mod operand;
 mod rerolled;
+mod seeming;
 mod table;
 mod unread;
 mod variables;
@@ -86,7 +87,9 @@ pub(crate) fn statement(program: Program, want: Want, context: &mut dyn Context)
     let arguments = vec![Some(Kind::default()); program.parameters.len()];
     let mut checker = Checker::new(Arc::new(program), setting, context);
     let (kind, _) = checker.program(&arguments);
-    checker.refuse_unchanged_counter();
+    if want != Want::Total {
+        checker.refuse_seeming_change(checker.frame.program.root);
+    }
     // The value of `1d20 + 1d4` is a number, though the stack keeps its dice.
     if kind.is_sum_of_dice {
         let root = checker.frame.program.root;
@@ -102,6 +105,7 @@ pub(crate) fn procedure(program: Program) -> Result<()> {
     let (arguments, mut context) = (vec![Some(Kind::default()); program.parameters.len()], NoNames);
     let mut checker = Checker::new(Arc::new(program), setting, &mut context);
     checker.program(&arguments);
+    checker.refuse_seeming_change(checker.frame.program.root);
     checker.frame.refusal.map_or(Ok(()), Err)
 }
 

@@ -23,6 +23,18 @@ impl Checker<'_> {
         kind
     }
 
+    /// The `+4` of `.dnd.hit($ogre, +4, 1d6)`, as a stat block has it, where a whole roll is wanted.
+    pub(super) fn refuse_bonus_as_roll(&mut self, argument: NodeId) {
+        if let Node::Unary(UnaryOp::Plus, bonus) = self.frame.program[self.bare(argument)] {
+            self.refuse(argument, |this| {
+                let (span, bonus) = (this.span(argument), this.text(bonus));
+                refusal("this could be a bonus or a total")
+                    .with_fix(span, format!("1d20 + {bonus}"), "to roll")
+                    .with_fix(span, bonus, "for a roll made at the table")
+            });
+        }
+    }
+
     /// The list of the verb `id`, which must not be one number.
     pub(super) fn list_operand(&mut self, id: NodeId, list: NodeId) -> Kind {
         let kind = self.node(list, Want::Whole);

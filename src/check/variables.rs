@@ -2,12 +2,9 @@
 
 use super::flow::Place;
 use super::kind::{Kind, Shape, Types};
-use super::{Checker, Want, refusal};
-use crate::ir::{
-    Global, Holding, Lifetime, Modifier, Node, NodeId, Passing, Pool, PoolSource, Slot, as_field,
-};
+use super::{Checker, Want};
+use crate::ir::{Global, Lifetime, Modifier, Node, NodeId, Passing, Pool, PoolSource, Slot, as_field};
 use crate::name::Name;
-use crate::source::Span;
 use crate::value::{BinaryOp, Meaning};
 
 impl Checker<'_> {
@@ -138,28 +135,6 @@ impl Checker<'_> {
             && !self.frame.is_in_question
         {
             self.edited().unusual_meanings.insert(value, stands_for);
-        }
-    }
-
-    /// `hp - 7` as a whole statement, which reads like damage and would change nothing.
-    pub(super) fn refuse_unchanged_counter(&mut self) {
-        let (program, id) = (self.frame.program.clone(), self.bare(self.frame.program.root));
-        if let Node::Chain(counter, links) = &program[id]
-            && let (operator @ (BinaryOp::Add | BinaryOp::Subtract), amount) = links[0]
-            && let Some(Place::Global(name)) = self.place_read_by(*counter)
-            && self.span(*counter).start() == self.span(program.root).start()
-            && !self.text(*counter).starts_with('$')
-            && !self.frame.setting.is_silent
-            && matches!(self.context.holding(&name), Holding::Counter(_))
-        {
-            self.refuse(id, |this| {
-                let (span, sign) = (this.span(id), if operator == BinaryOp::Add { '+' } else { '-' });
-                let rest = this.slice(Span::new(this.span(*counter).end(), span.end())).trim_start();
-                let rest = rest.strip_prefix(sign).map_or(this.text(amount), str::trim_start);
-                refusal(format!("this could change ${name}, or only work out a number"))
-                    .with_fix(span, format!("{name} {sign}= {rest}"), "to change it")
-                    .with_fix(span, format!("${name} {sign} {rest}"), "to leave it as it is")
-            });
         }
     }
 

@@ -97,6 +97,12 @@ impl Lookup {
 
     /// The number of the arm, which is one past the last if none matches.
     pub(crate) fn arm(&self, subject: &Value) -> usize {
+        // A card or a creature equals the text that it prints as.
+        if let Value::Record(record) = subject
+            && let Some(label) = record.label()
+        {
+            return self.arm(&label.into());
+        }
         match self.segment(subject) {
             between if between % 2 == 0 && subject.scalar_number().is_none() => self.otherwise,
             segment => self.arms[segment],

@@ -5,7 +5,7 @@ use crate::distribution::Odds;
 use crate::error::Result;
 use crate::ir::{Audience, Command, Inquiry, MarkId, Node, NodeId, Piece, PoolSource, Print};
 use crate::reply::Styled;
-use crate::transcript::{self, Change, Event, Joint, Line, MOST_QUOTED_DICE, Mark, Section};
+use crate::transcript::{self, Event, Joint, Line, MOST_QUOTED_DICE, Mark, Report, Section};
 use crate::value::Value;
 
 /// How many calls within each other a working follows.
@@ -58,9 +58,9 @@ impl Roller<'_> {
     pub(super) fn record_change(&mut self, report: Option<Styled>) -> Result<()> {
         self.has_changed = report.is_some();
         let Some(report) = report.filter(|_| self.is_recording) else { return Ok(()) };
-        let bytes = size_of::<Change>() + report.bytes_held();
+        let bytes = size_of::<Report>() + report.bytes_held();
         let change =
-            Change { report, dice_before: self.now().dice, cause: None, is_statement: false, is_bare: false };
+            Report { report, dice_before: self.now().dice, cause: None, is_statement: false, is_bare: false };
         self.record(Event::Change(Box::new(change)), bytes)
     }
 

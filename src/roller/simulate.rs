@@ -267,11 +267,11 @@ mod tests {
     use super::*;
     use crate::ir::NoNames;
     use crate::source::{Origin, Source};
-    use crate::syntax::shell::{Wanted, expression};
+    use crate::syntax::shell::{Output, expression};
 
     fn chances(text: &str, threads: usize) -> Vec<(Value, f64)> {
         let program = Arc::new(
-            expression(&Source::new(Origin::Typed, text), Wanted::Value, &crate::syntax::shell::NoGlossary)
+            expression(&Source::new(Origin::Typed, text), Output::Value, &crate::syntax::shell::NoGlossary)
                 .unwrap(),
         );
         let stack = Stack::default();

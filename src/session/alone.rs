@@ -17,7 +17,7 @@ use crate::random::{Dice, Generator};
 use crate::reply::Roll;
 use crate::roller::{self, Detached, Roller, Site, Stack};
 use crate::source::{Origin, Source};
-use crate::syntax::shell::{self, NoGlossary, Wanted};
+use crate::syntax::shell::{self, NoGlossary, Output};
 use crate::value::Value;
 
 thread_local! {
@@ -25,10 +25,10 @@ thread_local! {
     static DICE: RefCell<Dice> = RefCell::new(Dice::new(&Generator::ChaCha, None));
 }
 
-fn compile(text: &str, wanted: Wanted) -> Result<Arc<Program>> {
+fn compile(text: &str, output: Output) -> Result<Arc<Program>> {
     limits::check_text("a line", text.len())?;
-    let program = shell::expression(&Source::new(Origin::Typed, text), wanted, &NoGlossary)?;
-    let want = if wanted == Wanted::Value { Want::Total } else { Want::Whole };
+    let program = shell::expression(&Source::new(Origin::Typed, text), output, &NoGlossary)?;
+    let want = if output == Output::Value { Want::Total } else { Want::Whole };
     check::statement(program, want, &mut NoNames).map(Arc::new)
 }
 
@@ -43,7 +43,7 @@ fn compile(text: &str, wanted: Wanted) -> Result<Arc<Program>> {
 /// # Errors
 /// If `text` is not one roll, or the roll fails. Names and files need a [`Session`](crate::Session).
 pub fn roll(text: &str) -> Result<Roll> {
-    roll_of(&compile(text, Wanted::Working)?)
+    roll_of(&compile(text, Output::Working)?)
 }
 
 fn roll_of(program: &Arc<Program>) -> Result<Roll> {
@@ -61,7 +61,7 @@ fn roll_of(program: &Arc<Program>) -> Result<Roll> {
 /// # Errors
 /// As for [`roll`].
 pub fn roll_total(text: &str) -> Result<Value> {
-    total_of(&compile(text, Wanted::Value)?)
+    total_of(&compile(text, Output::Value)?)
 }
 
 fn total_of(program: &Arc<Program>) -> Result<Value> {
@@ -87,7 +87,7 @@ fn total_of(program: &Arc<Program>) -> Result<Value> {
 /// # Errors
 /// If `text` is not one roll, if some of its rolls fail, or if the work is too large.
 pub fn odds(text: &str) -> Result<Odds> {
-    odds_of(&compile(text, Wanted::Value)?)
+    odds_of(&compile(text, Output::Value)?)
 }
 
 fn odds_of(program: &Arc<Program>) -> Result<Odds> {
@@ -122,7 +122,7 @@ impl Expression {
     /// # Errors
     /// If `text` is not one roll.
     pub fn parse(text: &str) -> Result<Self> {
-        Ok(Self { with_working: compile(text, Wanted::Working)?, silent: compile(text, Wanted::Value)? })
+        Ok(Self { with_working: compile(text, Output::Working)?, silent: compile(text, Output::Value)? })
     }
 
     /// Rolls it as [`roll`] does.

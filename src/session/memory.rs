@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::compiled::Compiled;
 use super::retained::{History, Retained};
-use super::settings::{Choice, Setting, Settings};
+use super::settings::{Chosen, Setting, Settings};
 use crate::budget::Cancel;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::host::SharedHost;
@@ -26,7 +26,7 @@ pub(super) struct Memory {
     pub(super) stack: Stack,
     pub(super) variables: FxHashMap<Name, Value>,
     /// The settings made in this run, which hide the stored ones.
-    pub(super) choices: Vec<Choice>,
+    pub(super) choices: Vec<Chosen>,
     pub(super) history: History,
     /// Where `undo` goes on once this run's own changes are used up.
     pub(super) undo_file: Option<UndoFile>,
@@ -60,7 +60,7 @@ pub(super) enum FileAccess {
 
 /// What `undo` needs to take a statement back.
 #[derive(Clone)]
-pub(super) struct Change {
+pub(super) struct Undoable {
     /// Each variable with what it held before.
     pub(super) variables: Vec<(Name, Option<Value>)>,
     /// `None` if it stored nothing.
@@ -108,7 +108,7 @@ impl Memory {
         }
     }
 
-    pub(super) fn choose(&mut self, choice: Choice) {
+    pub(super) fn choose(&mut self, choice: Chosen) {
         self.choices.retain(|earlier| earlier.name != choice.name);
         self.choices.push(choice);
     }
@@ -129,10 +129,10 @@ impl Memory {
 }
 
 /// A stored setting that this version does not know is left in the file, and has no effect.
-pub(super) fn stored_choices(draft: &Draft) -> impl Iterator<Item = Choice> {
+pub(super) fn stored_choices(draft: &Draft) -> impl Iterator<Item = Chosen> {
     draft.keys(Section::Settings).into_iter().filter_map(|name| {
         let entry = draft.get(Section::Settings, &name)?;
-        Choice::parse(&name, &entry.as_str().map_or_else(|| entry.to_string(), str::to_owned)).ok()
+        Chosen::parse(&name, &entry.as_str().map_or_else(|| entry.to_string(), str::to_owned)).ok()
     })
 }
 

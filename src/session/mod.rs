@@ -33,7 +33,7 @@ pub use self::alone::{Expression, odds, roll, roll_total};
 use self::memory::{Memory, Sources};
 pub(crate) use self::programs::is_anydice;
 use self::scope::Scope;
-use self::settings::{Choice, Setting};
+use self::settings::{Chosen, Setting};
 #[cfg(feature = "cli")]
 pub(crate) use self::settings::{ColorChoice, SettingInfo};
 pub(crate) use self::settings::{SETTINGS, Settings};
@@ -180,7 +180,7 @@ impl Session {
     /// # Errors
     /// If there is no such setting, or it does not take that value.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
-        let choice = Choice::parse(name, value)?;
+        let choice = Chosen::parse(name, value)?;
         // Flags may come in any order, so a seed does not end given faces here.
         if matches!(choice.setting, Setting::Faces(_)) || !self.sources.is_given() {
             self.sources.apply(&choice.setting);

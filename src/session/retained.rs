@@ -7,7 +7,7 @@ use std::mem::size_of;
 
 use rustc_hash::FxHashMap;
 
-use super::memory::{Change, Memory};
+use super::memory::{Memory, Undoable};
 use crate::error::{Code, Error, Result};
 use crate::name::Name;
 use crate::roller::Stack;
@@ -29,7 +29,7 @@ pub(super) struct Retained {
 /// One entry for each statement of this run that changed a name, the latest last.
 #[derive(Clone, Default)]
 pub(super) struct History {
-    pub(super) changes: VecDeque<Change>,
+    pub(super) changes: VecDeque<Undoable>,
     bytes: usize,
 }
 
@@ -40,7 +40,7 @@ fn bytes_held(value: &Value) -> usize {
     }
 }
 
-impl Change {
+impl Undoable {
     fn bytes_held(&self) -> usize {
         let values = self.variables.iter().flat_map(|(_, before)| before).map(bytes_held);
         let entries = self.step.iter().flat_map(|step| &step.writes);
@@ -133,7 +133,7 @@ impl Memory {
     }
 
     /// Adds a change that `undo` can take back.
-    pub(super) fn remember(&mut self, change: Change) {
+    pub(super) fn remember(&mut self, change: Undoable) {
         self.history.push(change);
         if self.history.bytes > UNDO_BYTES {
             // A script is let go whole or not at all.
@@ -158,14 +158,14 @@ impl Memory {
 }
 
 impl History {
-    fn push(&mut self, change: Change) {
+    fn push(&mut self, change: Undoable) {
         self.bytes += change.bytes_held();
         self.changes.push_back(change);
     }
 
-    fn take_latest(&mut self, count: usize) -> Vec<Change> {
+    fn take_latest(&mut self, count: usize) -> Vec<Undoable> {
         let taken = Vec::from_iter(self.changes.drain(self.changes.len() - count..));
-        self.bytes -= taken.iter().map(Change::bytes_held).sum::<usize>();
+        self.bytes -= taken.iter().map(Undoable::bytes_held).sum::<usize>();
         taken
     }
 
@@ -173,6 +173,6 @@ impl History {
         let Some(script) = self.changes.back().and_then(|latest| latest.script) else { return };
         let count = self.changes.iter().rev().take_while(|change| change.script == Some(script)).count();
         let parts = self.take_latest(count);
-        self.push(Change::joining(parts));
+        self.push(Undoable::joining(parts));
     }
 }

@@ -7,7 +7,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Duration;
 
-use super::memory::{Change, Snapshot};
+use super::memory::{Snapshot, Undoable};
 use super::transaction::Confirmation;
 use super::{Listener, Session};
 use crate::error::Result;
@@ -23,7 +23,7 @@ const PAUSE: Duration = Duration::from_millis(2);
 pub(super) struct Batch {
     began: Duration,
     before: Snapshot,
-    changes: Vec<Change>,
+    changes: Vec<Undoable>,
     confirmations: Vec<Confirmation>,
 }
 
@@ -75,7 +75,7 @@ impl Session {
 
     pub(super) fn add_to_batch(
         &mut self,
-        change: Option<Change>,
+        change: Option<Undoable>,
         confirmation: Confirmation,
         listener: &mut dyn Listener,
     ) -> Result<()> {

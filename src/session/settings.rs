@@ -106,7 +106,7 @@ impl Default for Settings {
 
 /// A setting with a value that it takes.
 #[derive(Clone, Debug)]
-pub(super) struct Choice {
+pub(super) struct Chosen {
     pub(super) name: &'static str,
     /// As it was written.
     pub(super) text: String,
@@ -131,7 +131,7 @@ pub(super) enum Setting {
     Log(Logging),
 }
 
-impl Choice {
+impl Chosen {
     pub(super) fn parse(name: &str, text: &str) -> Result<Self> {
         let Some(info) = SETTINGS.iter().find(|info| info.name.eq_ignore_ascii_case(name)) else {
             let error = Error::new(Code::Setting, format!("there is no setting `{}`", excerpt(name)))

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use super::macros::Answers;
 use super::memory::{EntryParts, Sources};
 use super::scope::{Checkpoint, Scope};
-use super::settings::Choice;
+use super::settings::Chosen;
 use super::{Flow, Listener, games};
 use crate::budget::{Budget, Cancel};
 use crate::check::{self, Want};
@@ -45,7 +45,7 @@ pub(super) struct Stage<'a> {
 /// What a statement asks of the session, or has to tell, besides its changes to names.
 #[derive(Default)]
 pub(super) struct Effects {
-    pub(super) choices: Vec<(Choice, Lifetime)>,
+    pub(super) choices: Vec<(Chosen, Lifetime)>,
     pub(super) undone: Undone,
     pub(super) errand: Option<Errand>,
     /// The procedure that `edit` hands to the user, with its entry.

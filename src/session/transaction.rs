@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::macros::Answers;
-use super::memory::Change;
+use super::memory::Undoable;
 use super::scope::Scope;
 use super::settings::{Setting, Settings};
 use super::stage::{Errand, Stage, Staged};
@@ -200,7 +200,7 @@ impl Session {
 
     /// Takes over what the statement did to the stack, the variables and the settings of this run.
     /// Gives what `undo` needs, if it changed a name.
-    fn commit(&mut self, staged: Staged, step: Option<Step>, notes: &mut Vec<Note>) -> Option<Change> {
+    fn commit(&mut self, staged: Staged, step: Option<Step>, notes: &mut Vec<Note>) -> Option<Undoable> {
         let Staged { stack, variables, variable_bytes, effects, .. } = staged;
         let memory = &mut self.memory;
         if memory.set_stack(stack) {
@@ -227,6 +227,10 @@ impl Session {
         memory.forget_steps(effects.undone.of_this_run);
         let step = step.filter(|step| !step.writes.is_empty());
         let is_change = effects.undone.is_empty() && (step.is_some() || !variables.is_empty());
-        is_change.then(|| Change { variables, step, script: memory.script.as_ref().map(|script| script.id) })
+        is_change.then(|| Undoable {
+            variables,
+            step,
+            script: memory.script.as_ref().map(|script| script.id),
+        })
     }
 }

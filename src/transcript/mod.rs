@@ -31,7 +31,7 @@ pub(crate) struct Transcript {
 pub(crate) enum Event {
     /// A statement gave a value that is to be printed.
     Line(Line, Joint),
-    Change(Box<Change>),
+    Change(Box<Report>),
     /// What a housekeeping verb answered.
     Said(Styled),
     /// Which option `best` or `worst` took. It is no answer to its statement, which may still print its value.
@@ -96,7 +96,7 @@ pub(crate) struct Mark {
 }
 
 /// A change to something stored.
-pub(crate) struct Change {
+pub(crate) struct Report {
     /// Such as `hp 36/44`.
     pub(crate) report: Styled,
     /// How many dice had been rolled by then.

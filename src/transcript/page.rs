@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::working::Writer;
-use super::{Change, Event, Joint, Line, MOST_QUOTED_DICE, Section, Transcript};
+use super::{Event, Joint, Line, MOST_QUOTED_DICE, Report, Section, Transcript};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::reply::{Role, Styled};
@@ -51,7 +51,7 @@ struct Joiner<'t, 'b> {
     /// How many `display`s are open.
     displays: usize,
     /// Changes that wait for the end of the present line, each with its place among the events.
-    waiting: Vec<(usize, &'t Change)>,
+    waiting: Vec<(usize, &'t Report)>,
     /// Where the dice of the latest line end, and those of the latest change.
     after_line: usize,
     after_change: usize,
@@ -229,7 +229,7 @@ impl<'t> Joiner<'t, '_> {
     }
 
     /// A change is shown to every reader with the dice that led to it.
-    fn report(&mut self, change: &'t Change) -> Result<()> {
+    fn report(&mut self, change: &'t Report) -> Result<()> {
         self.part_from_words();
         // A change names its variable, so it needs no number of a pass.
         self.passes.clear();
@@ -252,6 +252,6 @@ impl<'t> Joiner<'t, '_> {
 }
 
 /// Whether the change at `index` among the events is a draw that `line` made.
-fn is_draw_of(line: &Line, index: usize, change: &Change) -> bool {
+fn is_draw_of(line: &Line, index: usize, change: &Report) -> bool {
     index >= line.first_event && change.cause.is_none()
 }

@@ -81,7 +81,8 @@ impl Scope<'_> {
 
     /// The name that a slip, a wrong sigil or a missing part most likely stands for.
     pub(super) fn likely_name(&self, sigil: char, key: &str) -> Option<String> {
-        let names = self.all_names();
+        let built_in = games::variable_names().map(|name| format!("${name}"));
+        let names = Vec::from_iter(self.all_names().into_iter().chain(built_in));
         let in_namespace = format!(".{key}");
         let found = names
             .iter()

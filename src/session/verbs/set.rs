@@ -6,7 +6,7 @@ use crate::name::Name;
 use crate::reply::{Role, Styled};
 use crate::roller::Site;
 use crate::session::memory::stored_choices;
-use crate::session::settings::{Choice, SETTINGS, Setting};
+use crate::session::settings::{Chosen, SETTINGS, Setting};
 use crate::session::stage::Stage;
 use crate::store::Section;
 
@@ -37,7 +37,7 @@ impl Stage<'_> {
             .with_help(format!("write `save persist {name} {text}`"))
             .at(&site.program.source, place));
         }
-        let choice = Choice::parse(&name.text, &text).map_err(|error| site.blame(place, error))?;
+        let choice = Chosen::parse(&name.text, &text).map_err(|error| site.blame(place, error))?;
         if lifetime == Lifetime::Persistent {
             if matches!(choice.setting, Setting::Faces(_)) {
                 return Err(Error::new(Code::Setting, "faces are used up, so they cannot persist")

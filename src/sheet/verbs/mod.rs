@@ -21,7 +21,7 @@ use crate::roller::Site;
 use crate::sheet::Rules;
 use crate::source::{Origin, Source, Span};
 use crate::store::{Draft, Section};
-use crate::syntax::shell::{self, Wanted};
+use crate::syntax::shell::{self, Output};
 use crate::value::Value;
 use form::Misplaced;
 use stored::Character;
@@ -153,7 +153,7 @@ pub(crate) fn check(draft: &Draft, words: &[Word], limits: Limits) -> Result<Pro
         // Without a statistic, `check` is the shortcut for a d20.
         return shell::expression(
             &Source::new(Origin::Typed, format!("roll 1d20 {typed}")),
-            Wanted::Working,
+            Output::Working,
             &shell::NoGlossary,
         );
     }

@@ -1,12 +1,13 @@
 //! The words of an equation.
 
-use logos::Logos;
+use logos::{Lexer, Logos};
 
 use super::tree::{Dice, Expansion, Shape};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits::{self, Limits};
 use crate::name::Name;
 use crate::source::Span;
+use crate::spelling::{NamedDie, Sides, Spelling, number_with_commas, split_digits};
 use crate::syntax::Cleaned;
 use crate::syntax::reading::{self, Brackets, Fault, syntax_error};
 use crate::value::Number;
@@ -31,16 +32,14 @@ pub(crate) enum Token {
 
 #[derive(Logos)]
 #[logos(skip r"[ \t\n]+")]
-#[logos(subpattern sides = r"([0-9]+|%|[fF])")]
-#[logos(subpattern dice = r"([0-9]*[dDwW](?&sides)|[0-9]+ +[dDwW] +[0-9]+)")]
 enum Lexeme {
     #[regex(r"[0-9]+(\.[0-9]+)?|\.[0-9]+")]
     Number,
-    #[regex(r"[0-9]{1,3}(,[0-9]{3})+")]
+    #[regex("[0-9]+,", thousands)]
     Thousands,
-    #[regex("(?&dice)")]
+    #[regex("[0-9]*[dDwW]|[0-9]+ +[dDwW] +", sides)]
     Dice,
-    #[regex("[0-9]+ *[xX] *(?&dice)")]
+    #[regex("[0-9]+ *[xX] *([0-9]*[dDwW]|[0-9]+ +[dDwW] +)", sides)]
     Expansion,
     #[token("$", |lexer| lexer.bump(Name::length_at_start(lexer.remainder())))]
     Variable,
@@ -55,6 +54,30 @@ enum Lexeme {
     #[token("{", |_| Token::OpenCurly)]
     #[token("}", |_| Token::CloseCurly)]
     Symbol(Token),
+}
+
+/// An equation has no modifiers, so any letter after `dF` is something else.
+const SPELLING: Spelling = Spelling {
+    named_sides: &[("%", NamedDie::Percentile), ("00", NamedDie::Percentile), ("f", NamedDie::Fate)],
+    starts_operator: |_| true,
+    ..Spelling::PLAIN
+};
+
+/// Takes the sides after a `d`, if there are any.
+fn sides(lexer: &mut Lexer<'_, Lexeme>) -> bool {
+    let length = match SPELLING.sides_at(lexer.remainder()) {
+        Some(Sides::Named(_, length)) => length,
+        _ => split_digits(lexer.remainder()).0.len(),
+    };
+    lexer.bump(length);
+    length > 0
+}
+
+/// Takes the rest of a number with commas.
+fn thousands(lexer: &mut Lexer<'_, Lexeme>) {
+    if let Some((_, length)) = number_with_commas(&lexer.source()[lexer.span().start..]) {
+        lexer.bump(length - lexer.slice().len());
+    }
 }
 
 /// The tokens of the part of `typed` at `span`.
@@ -90,7 +113,7 @@ fn token(lexeme: Lexeme, word: &str, previous: &str, limits: Limits) -> Result<T
     Ok(match lexeme {
         Lexeme::Symbol(token) => token,
         Lexeme::Number => Token::Number(reading::number(word, limits)?),
-        Lexeme::Thousands if matches!(previous, "x" | "X" | "×") => {
+        Lexeme::Thousands if matches!(previous, "x" | "X" | "×") && !word.ends_with(',') => {
             Token::Number(reading::number(&word.replace(',', ""), limits)?)
         }
         Lexeme::Thousands => return Err(syntax_error("a number is written without commas")),
@@ -118,10 +141,10 @@ fn token(lexeme: Lexeme, word: &str, previous: &str, limits: Limits) -> Result<T
 fn dice(word: &str, limits: Limits) -> Result<Dice> {
     let (count, sides) = word.split_once(['d', 'D', 'w', 'W']).unwrap_or_default();
     let count = reading::dice_count(count.trim(), limits)?;
-    let sides = match sides.trim() {
-        "f" | "F" => return Ok(Dice { count, shape: Shape::Fate }),
-        "%" | "00" => 100,
-        digits => reading::sides(digits, limits)?,
+    let sides = match SPELLING.sides_at(sides.trim()) {
+        Some(Sides::Named(NamedDie::Fate, _)) => return Ok(Dice { count, shape: Shape::Fate }),
+        Some(Sides::Named(..)) => 100,
+        _ => reading::sides(sides.trim(), limits)?,
     };
     Ok(Dice {
         count,
@@ -142,7 +165,7 @@ fn modifier(word: &str) -> Error {
 
 fn stray(word: &str) -> Error {
     let code = if word.starts_with(Name::is_letter) { Code::Syntax } else { Code::UnknownOperator };
-    if word.eq_ignore_ascii_case("d") {
+    if split_digits(word).1.eq_ignore_ascii_case("d") {
         return Error::new(Code::TooFewSides, "this die has no sides")
             .with_help("write them as a number, as in `d6`");
     }

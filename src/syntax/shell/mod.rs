@@ -210,13 +210,13 @@ fn finish(builder: Builder, source: &Arc<Source>, root: NodeId) -> Program {
 
 /// Whether a roll is wanted for its working too.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Wanted {
+pub(crate) enum Output {
     Working,
     Value,
 }
 
 /// The program of a source that is one expression, read as `roll` reads it.
-pub(crate) fn expression(source: &Arc<Source>, wanted: Wanted, glossary: &dyn Glossary) -> Result<Program> {
+pub(crate) fn expression(source: &Arc<Source>, output: Output, glossary: &dyn Glossary) -> Result<Program> {
     let cleaned = Cleaned::new(&source.text);
     let mut lines = Lines::new(source, &cleaned);
     let whole = Span::new(0, source.text.len());
@@ -234,9 +234,9 @@ pub(crate) fn expression(source: &Arc<Source>, wanted: Wanted, glossary: &dyn Gl
         let mut builder = Builder::with_capacity(line.tree.nodes().len() * 2);
         let root =
             Lowering::new(line, source, Options::default(), &mut builder).attempt(
-                |lowering| match wanted {
-                    Wanted::Working => lowering.rolled(only),
-                    Wanted::Value => lowering.value(only),
+                |lowering| match output {
+                    Output::Working => lowering.rolled(only),
+                    Output::Value => lowering.value(only),
                 },
             )?;
         Ok(finish(builder, source, root))

@@ -42,12 +42,14 @@ pub(crate) const PURPOSES: &[Purpose] = &[
     purpose(&["attack", "hit", "swing", "strike"], "`1d20 + 5 >= 15` rolls to hit, and `define attack 1d20 + 5` names such a roll", "define"),
     purpose(&["stats", "abilities", "scores", "attributes"], "`6#4d6dl1` rolls six ability scores", "notation"),
     purpose(&["sheet", "char", "characters", "pc", "npc"], "`character random dnd5e as mira` makes a character, and `character show mira` shows it", "sheets"),
-    purpose(&["oracle", "generator", "loot", "treasure", "tables"], "`help tables` shows how to type or load a random table", "tables"),
+    purpose(&["oracle", "generator", "loot", "treasure", "tables"], "random tables are typed, pasted or loaded from files", "tables"),
     purpose(&["load", "open", "share", "backup"], "`help import` shows how to load names from a file, and `help export` how to write one", "import"),
     purpose(&["oops", "revert", "back", "cancel"], "after `save gold 10`, `undo` takes that back", "undo"),
     purpose(&["game", "campaigns", "switch", "session"], "`campaign` lists the campaigns, each of which has names of its own", "campaign"),
     purpose(&["print", "echo", "say"], "a text prints itself, as in `\"You find {{2d6}} gold\"`", "display"),
-    purpose(&["times", "loop", "again"], "`6#4d6dl1` makes a roll six times", "repeat"),
+    purpose(&["times", "loop", "again"], "`6#4d6dl1` makes a roll six times, and the up arrow brings back the latest line", "repeat"),
+    purpose(&["rename"], "after `define sword 1d8 + 3`, `show .sword` prints what to type again under the new name, and `forget .sword` removes the old", "define"),
+    purpose(&["least", "most", "any"], "`odds count 6 4d6 >= 1` is the chance of at least one 6", "odds"),
     purpose(&["total", "add"], "`sum 3d6` gives the total", "sum"),
     purpose(&["len", "length"], "`size 3d6!` gives the length of a list", "size"),
     purpose(&["sqrt", "log10", "ln", "exp"], "numbers are exact, so there are only whole powers, as in `2 ^ 10`", "arithmetic"),
@@ -69,11 +71,14 @@ pub(crate) fn find(text: &str) -> Option<&'static Purpose> {
     })
 }
 
-/// Helps with an unknown `word`, which starts `statement`.
-pub(crate) fn with_help(error: Error, word: &str, statement: &str, glossary: &dyn Glossary) -> Error {
+/// Helps with an unknown `word`. The `words` after it may say what it is for, as the second of `long rest` does.
+pub(crate) fn with_help(error: Error, word: &str, words: &str, glossary: &dyn Glossary) -> Error {
     let did_you_mean = |meant: &str| format!("did you mean `{}`?", excerpt(meant));
     let word = excerpt(word);
-    error.with_help(match (glossary.likely(&word), find(statement)) {
+    // A number or a sign ends the phrase: in `x3 d20+2 hp 7`, the `hp` has nothing to do with the `x3`.
+    let is_word = |word: &&str| word.chars().all(char::is_alphabetic);
+    let phrase = Vec::from_iter(words.split_whitespace().take_while(is_word)).join(" ");
+    error.with_help(match (glossary.likely(&word), find(&word).or_else(|| find(&phrase))) {
         (Some(meant), _) => did_you_mean(&meant),
         (None, Some(purpose)) => format!("{}; `help {}` has more", purpose.advice, purpose.topic),
         _ if let Some((count @ ("n" | "x"), sides)) = word.split_once('d')
@@ -81,8 +86,8 @@ pub(crate) fn with_help(error: Error, word: &str, statement: &str, glossary: &dy
         {
             format!("for a number of dice in a variable, write `(${count})d{sides}`")
         }
-        _ if let Some(verb) =
-            nearest(&word, vocabulary::words()).filter(|verb| !verb.eq_ignore_ascii_case(&word)) =>
+        _ if let Some(verb) = nearest(&word, vocabulary::words())
+            .filter(|verb| verb.len() > 2 && !verb.eq_ignore_ascii_case(&word)) =>
         {
             did_you_mean(verb)
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::error::Result;
-use crate::session::settings::{Choice, Settings};
+use crate::session::settings::{Chosen, Settings};
 use crate::source::{Origin, Source, Span};
 use crate::syntax::Pending;
 
@@ -35,7 +35,7 @@ pub(crate) fn apply_settings(text: &str, settings: &mut Settings) -> Result<Stri
     for mut line in text.split_inclusive('\n') {
         while let Some((name, value, length)) = setting_at(line) {
             let typed = Span::new(rest.len(), rest.len() + length);
-            let choice = Choice::parse(name, &value)
+            let choice = Chosen::parse(name, &value)
                 .map_err(|error| error.at(&Source::new(Origin::Typed, text), typed))?;
             settings.apply(&choice.setting);
             // A comment goes with its statement, since not every language has that kind.

@@ -59,6 +59,13 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         }
         ([.., Integer(_), Plus], ParenClose | Comma, _) => "in a call, 5 or more is just `5`",
 
+        (_, Unknown, "has" | "contains" | "includes") if follows_operand => {
+            "write the value first, as in `6 in 4d6`"
+        }
+        ([Simulate, ..], _, _) if fault.is_cut_short() => {
+            "the number of rolls comes first, as in `simulate 10000 3d6`"
+        }
+        ([], Unknown, "!") if fault.rest().len() == 2 => "the up arrow brings back the latest line",
         (_, Unknown, "&") => "write `and`",
         (_, Unknown, "|") => "write `or`",
         (_, Unknown, "!") if follows_operand => "to explode, `!` has to touch its dice: `3d6!`",

@@ -36,6 +36,8 @@ pub(super) fn last_resort(fault: &Diagnosis<'_>) -> Vec<Edit> {
     let (roll, text, word) = (fault.text(roll), fault.text(words), fault.text(first.span));
     let comment = (span, format!("{roll} # {text}"), "for a comment");
     match fault.objection() {
+        // The words after a question were meant to be part of it.
+        _ if fault.follows(Token::Odds) => Vec::new(),
         _ if !word.starts_with(char::is_alphabetic) || first.token == Token::Die => Vec::new(),
         Some(Objection::Notation) => {
             let label = (span, format!("{roll} [{word}]{}", &text[word.len()..]), "for a label");
@@ -130,7 +132,8 @@ impl Diagnosis<'_> {
     /// `mean 2d6`
     fn function_as_verb(&self) -> Option<Edit> {
         let [function, operand @ ..] = self.rest() else { return None };
-        let operand = span_of(operand)
+        let is_of = operand.first().is_some_and(|it| self.text(it.span).eq_ignore_ascii_case("of"));
+        let operand = span_of(&operand[usize::from(is_of)..])
             .filter(|_| matches!(vocabulary::token_of(&self.word()), Some(Token::Function(_))))?;
         Some((function.span.to(operand), format!("{}({})", self.word(), self.text(operand)), ""))
     }
@@ -240,7 +243,7 @@ impl Diagnosis<'_> {
         let [filler, rest @ ..] = self.rest() else { return None };
         let (statement, rest) = (span_of(self.before())?.to(span_of(rest)?), span_of(rest)?);
         let gap = [(Span::new(filler.span.start(), rest.start()), String::new())];
-        ["of", "in", "from", "times", "a", "an", "the"]
+        ["of", "in", "from", "on", "times", "a", "an", "the"]
             .contains(&&*self.word())
             .then(|| (statement, self.source.edited(statement, gap), ""))
     }
@@ -272,7 +275,7 @@ impl Diagnosis<'_> {
         Some((roll.to(rest), format!("{} >= {target}", self.text(roll)), "to roll against it"))
     }
 
-    /// `adv`, `dis` or `crit` that does not end its roll, or is spelled out.
+    /// `adv`, `dis` or `crit` where the roll cannot go on after it, or spelled out.
     fn edge_elsewhere(&self) -> Option<Edit> {
         let rest = span_of(self.rest())?;
         if let Some(Objection::Advantage(edge)) = self.objection() {
@@ -338,7 +341,8 @@ impl Diagnosis<'_> {
                 (both, format!("{first}{after}"), "without the space")
             }
             ([.., Spanned { token: Procedure, .. }], argument)
-                if argument.starts_operand() && !self.is_in_header() =>
+                if (argument.starts_operand() || self.glossary.meanings(term).is_variable)
+                    && !self.is_in_header() =>
             {
                 let has_commas = after.contains(',') || self.rest().iter().any(|it| it.token.is_operator());
                 let arguments = if has_commas {

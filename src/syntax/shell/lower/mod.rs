@@ -141,9 +141,6 @@ impl<'a> Lowering<'a> {
                 self.declare(self.name(span));
             }
         }
-        if let [only] = *body {
-            self.refuse_lone_amount(only)?;
-        }
         // The last statement is the result, where `2d6+3` adds the 3 once.
         let last = body.last().copied();
         let lower = |this: &mut Self, id| {

@@ -2,7 +2,7 @@
 //! spelling for each reading. What only kinds can tell is refused by the checker.
 
 use super::Lowering;
-use crate::error::{Code, Error, Result, excerpt};
+use crate::error::{Code, Error, Result};
 use crate::source::Span;
 use crate::syntax::shell::modifiers::Form;
 use crate::syntax::shell::token::Token;
@@ -61,6 +61,7 @@ impl Lowering<'_> {
                 _ => {}
             }
         }
+        self.refuse_operator_after_boosted_test(id, first)?;
         match *links {
             [(BinaryOp::Compare(Comparison::Equal), right)] if self.has_dice(first) => {
                 self.refuse_dashed_target(id, first, right)
@@ -68,6 +69,17 @@ impl Lowering<'_> {
             [.., (BinaryOp::Add | BinaryOp::Subtract, last)] => self.refuse_times_on_bonus(id, last),
             _ => Ok(()),
         }
+    }
+
+    /// `1d20 >= 15 adv + 2`, which would add to the truth.
+    fn refuse_operator_after_boosted_test(&self, id: Id, first: Id) -> Result<()> {
+        let Syntax::Boosted(test, _) = self.tree[first] else { return Ok(()) };
+        if !matches!(self.tree[test], Syntax::Compare(..) | Syntax::Within { .. } | Syntax::Logic { .. }) {
+            return Ok(());
+        }
+        Err(self
+            .ambiguity(id, "this goes on after a test that has ended")
+            .with_help("put every number before the test or in its target, as in `1d20 + 2 >= 15 adv`"))
     }
 
     /// `2d6r1-2`, `6d6cs>=$target+1` and `1d20cs>19+7`
@@ -223,8 +235,9 @@ impl Lowering<'_> {
         }
         let is_cross =
             self.text(joint.sign).eq_ignore_ascii_case("x") && !joint.touches_left && joint.touches_right;
-        let Some(count @ (2..=4 | 6..=9)) =
-            self.written_integer(joint.right).filter(|_| is_cross && self.has_dice(joint.left))
+        let Some(count @ (2..=4 | 6..=9)) = self
+            .written_integer(joint.right)
+            .filter(|_| is_cross && (self.has_dice(joint.left) || self.has_calls(joint.left)))
         else {
             return Ok(());
         };
@@ -270,7 +283,7 @@ impl Lowering<'_> {
         Err(self
             .range_or_subtraction(id)
             .with_fix(self.tree.span(id), format!("{low}..{high}"), "for the range")
-            .with_fix(self.tree.span(id), (low - high).to_string(), "for the difference"))
+            .with_help(format!("for the difference, write `{}`", low - high)))
     }
 
     /// Whether it has no spaces and runs upward, as a printed range does.
@@ -316,30 +329,6 @@ impl Lowering<'_> {
             }
         }
         Ok(())
-    }
-
-    /// `$hp -5` as a whole statement, which looks like a change and would be none.
-    pub(super) fn refuse_lone_amount(&self, id: Id) -> Result<()> {
-        let Syntax::Chain(variable, links) = &self.tree[id] else { return Ok(()) };
-        let (operator @ (BinaryOp::Add | BinaryOp::Subtract), amount) = links[0] else { return Ok(()) };
-        let is_variable = matches!(self.tree[*variable], Syntax::Variable)
-            && self.local(&self.name(self.tree.span(*variable))).is_none();
-        let joint = is_variable.then(|| self.joint(id, *variable, operator, amount)).flatten();
-        let Some(Joint { whole, sign, .. }) =
-            joint.filter(|joint| !joint.touches_left && joint.touches_right)
-        else {
-            return Ok(());
-        };
-        let (name, rest) =
-            (self.name(self.tree.span(*variable)), self.text(Span::new(sign.end(), whole.end())));
-        if name.key() == "_" {
-            return Ok(());
-        }
-        let sign = self.text(sign);
-        Err(self
-            .ambiguity(id, format!("this could change ${}, or only work out a number", excerpt(name.key())))
-            .with_fix(whole, format!("${name} {sign}= {rest}"), "to change it")
-            .with_fix(whole, format!("${name} {sign} {rest}"), "to leave it as it is"))
     }
 
     /// A line of a block that starts with `+`, which would be a statement of its own.

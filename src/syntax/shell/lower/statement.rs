@@ -14,7 +14,6 @@ use crate::value::BinaryOp;
 impl Lowering<'_> {
     /// A whole statement of a line.
     pub(in crate::syntax::shell) fn top_statement(&mut self, id: Id) -> Result<NodeId> {
-        self.refuse_lone_amount(id)?;
         let (roll, boosts) = if let Syntax::Boosted(roll, boosts) = &self.tree[id] {
             (*roll, &boosts[..])
         } else {

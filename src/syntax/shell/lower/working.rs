@@ -13,7 +13,11 @@ use crate::value::BinaryOp;
 impl Lowering<'_> {
     /// An expression that prints its working.
     pub(super) fn working(&mut self, id: Id) -> Result<NodeId> {
-        let (value, layout) = self.worked_out(id)?;
+        let (value, mut layout) = self.worked_out(id)?;
+        // One value is no working, so `r $bonus` does not print `3 = 3`.
+        if let [Piece::Constant(_) | Piece::Total(_) | Piece::Call(..), _, Piece::ResultTotal] = layout[..] {
+            layout = vec![Piece::IfRolled(layout, vec![Piece::ResultTotal])];
+        }
         Ok(self.print(value, Audience::OwnLine, layout, self.tree.bare(id)))
     }
 

@@ -1,0 +1,74 @@
+//! Whole statements that read like a change to something stored, and would only print a value.
+
+use super::flow::Place;
+use super::{Checker, refusal};
+use crate::error::Error;
+use crate::ir::{Global, Holding, Modifier, Node, NodeId, Pool, PoolSource};
+use crate::name::Name;
+use crate::source::Span;
+use crate::value::BinaryOp;
+
+impl Checker<'_> {
+    pub(super) fn refuse_seeming_change(&mut self, statement: NodeId) {
+        let (program, id) = (self.frame.program.clone(), self.bare(statement));
+        // After `r`, or in parentheses, it is plainly a value.
+        if !program.is_in_shell_language || self.span(id) != self.span(statement) {
+            return;
+        }
+        let error = match &program[id] {
+            Node::Chain(first, links) if matches!(links[0].0, BinaryOp::Add | BinaryOp::Subtract) => {
+                self.lone_amount(id, *first)
+            }
+            Node::Pool(Pool { source: PoolSource::Elements(lists), modifiers, .. })
+                if modifiers[..] == [Modifier::Shuffle] =>
+            {
+                self.shuffled_deck(id, lists[0])
+            }
+            _ => None,
+        };
+        error.into_iter().for_each(|error| self.refuse(id, |_| error));
+    }
+
+    fn global_read_by(&self, id: NodeId) -> Option<Name> {
+        if let Some(Place::Global(name)) = self.place_read_by(id) { Some(name) } else { None }
+    }
+
+    /// `$gold -5`, and `hp - 7` on a counter.
+    fn lone_amount(&mut self, id: NodeId, variable: NodeId) -> Option<Error> {
+        let (name, span) = (self.global_read_by(variable)?, self.span(id));
+        let is_counter = matches!(self.context.holding(&name), Holding::Counter(_));
+        let creature = self.context.find(&Global::Variable(name.clone())).and_then(|it| it.as_creature());
+        let rest = self.slice(Span::new(self.span(variable).end(), span.end()));
+        let (sign, amount) =
+            rest.trim_start().split_at_checked(1).filter(|(sign, _)| ["+", "-"].contains(sign))?;
+        let is_signed_amount = rest.starts_with(' ') && !amount.starts_with(' ');
+        let error = refusal(format!("this could change ${name}, or only work out a number"));
+        let amount = amount.trim_start();
+        match creature {
+            Some(_) => {
+                Some(error.with_help(format!("name what is to change, as in `${name}.hp {sign}= {amount}`")))
+            }
+            None => (is_signed_amount || is_counter && !self.text(variable).starts_with('$')).then(|| {
+                error.with_fix(span, format!("${name} {sign}= {amount}"), "to change it").with_fix(
+                    span,
+                    format!("${name} {sign} {amount}"),
+                    "to leave it as it is",
+                )
+            }),
+        }
+    }
+
+    /// `shuffle $pack`
+    fn shuffled_deck(&mut self, id: NodeId, list: NodeId) -> Option<Error> {
+        let name = self.global_read_by(list).filter(|name| self.context.holding(name) == Holding::Deck)?;
+        Some(
+            refusal("a deck is always drawn from at random, so this would change nothing")
+                .with_fix(self.span(id), format!("reset {name}"), "to put the drawn cards back")
+                .with_fix(
+                    self.span(id),
+                    format!("display shuffle ${name}"),
+                    "to list its cards in a random order",
+                ),
+        )
+    }
+}
