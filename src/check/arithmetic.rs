@@ -6,7 +6,7 @@ use super::{Checker, Setting, Want, refusal};
 use crate::ir::{Boost, Node, NodeId, Pool, PoolSource};
 use crate::pool::Measure;
 use crate::source::Span;
-use crate::value::{BinaryOp, UnaryOp, Value};
+use crate::value::{BinaryOp, End, UnaryOp, Value};
 
 /// An operator with its right operand.
 pub(super) type Operation = (BinaryOp, NodeId);
@@ -151,6 +151,10 @@ impl Checker<'_> {
             let is_bonus = matches!(operator, BinaryOp::Add | BinaryOp::Subtract) && left.is_rolled;
             if matches!(operator, BinaryOp::Min | BinaryOp::Max) {
                 self.refuse_parameter_against_itself(operands[index - 1].1, operands[index].1);
+                if index == 1 {
+                    self.take_extreme(operator, &mut operands[0].1, &mut left);
+                }
+                self.take_extreme(operator, &mut operands[index].1, &mut right);
             } else if !is_bonus {
                 if index == 1 {
                     self.refuse_arithmetic_on_list(id, operands[0].1, &left, &right);
@@ -167,6 +171,15 @@ impl Checker<'_> {
             left = left.total().combined(operator, &right.total());
         }
         left
+    }
+
+    /// In `max($scores, 10)`, each element of a written list takes part.
+    fn take_extreme(&mut self, operator: BinaryOp, operand: &mut NodeId, kind: &mut Kind) {
+        if kind.shape == Shape::WRITTEN {
+            let end = if operator == BinaryOp::Max { End::Highest } else { End::Lowest };
+            (*operand, *kind) =
+                (self.add(Node::Measure(Measure::Extreme(end), *operand), *operand), kind.element());
+        }
     }
 
     /// `[1, 2, 3] * 10`
@@ -190,7 +203,8 @@ impl Checker<'_> {
 
     /// One side of a `+` where that side or the `other` may be a text.
     fn add_to_text(&mut self, id: NodeId, operand: &mut NodeId, kind: &mut Kind, other: &Kind) {
-        if kind.stands_for_elements() && other.is_text() {
+        let is_hand = kind.shape == Shape::HAND && kind.types == Types::NUMBER;
+        if (kind.stands_for_elements() || is_hand) && other.is_text() {
             if self.span(*operand).start() == self.span(id).start() {
                 self.refuse_word_after_list(id, *operand);
             }

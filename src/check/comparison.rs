@@ -73,6 +73,8 @@ impl Checker<'_> {
                         |kind: &Kind| if kind.types == Types::CARD { kind.clone() } else { kind.total() };
                     self.look_for(right, &total(&first), left);
                     self.look_for(left, &total(&second), right);
+                    self.refuse_several_as_one(id, (left, &first), right);
+                    self.refuse_several_as_one(id, (right, &second), left);
                 }
             }
         } else {
@@ -80,6 +82,22 @@ impl Checker<'_> {
             self.refuse_arithmetic_on_list(id, right, &second, &first);
         }
         Kind { is_rolled: first.is_rolled || second.is_rolled, ..Kind::number() }
+    }
+
+    /// `2d["heads", "tails"] == "heads"`. Several texts are joined with commas, so they never equal one.
+    fn refuse_several_as_one(&mut self, id: NodeId, (list, kind): (NodeId, &Kind), target: NodeId) {
+        let is_one_text = matches!(self.literal(target), Some(Value::Text(text)) if !text.contains(", "));
+        if is_one_text
+            && kind.size.is_some_and(|size| size > 1)
+            && [Types::TEXT, Types::CARD].contains(&kind.types)
+        {
+            self.refuse(id, |this| {
+                let (span, list, text) = (this.span(id), this.operand_text(list), this.text(target));
+                refusal(format!("`{}` gives several, which are never one text", excerpt(&list)))
+                    .with_fix(span, format!("{text} in {list}"), "for any of them")
+                    .with_help(format!("`count {text} …` tells how many"))
+            });
+        }
     }
 
     /// `1d100 <= 65%` would compare the dice with 0.65.
@@ -160,6 +178,7 @@ impl Checker<'_> {
             let mut error = refusal("this could test for any element of the list, or for all of it")
                 .with_fix(span, any, "for any element");
             if other_kind.is_list() {
+                let list = list.trim_start_matches("sort ");
                 error = error.with_fix(span, format!("sort {roll} {sign} sort {list}"), "for the same faces");
             }
             match list_kind.types {

@@ -2,7 +2,6 @@
 
 use super::flow::Place;
 use super::kind::{Kind, Shape};
-use super::lists::as_sum;
 use super::{Checker, refusal};
 use crate::ir::{Node, NodeId};
 use crate::name::Name;
@@ -47,7 +46,7 @@ impl Checker<'_> {
         self.frame.counts.rolls += 1;
         self.frame.counts.effects += u64::from(list.deck.is_some());
         let size = self.whole_literal(count).and_then(|count| count.try_into().ok());
-        let shape = if list.is_list() { as_sum(list.shape) } else { Shape::TOTALS };
+        let shape = if list.has_dice() { Shape::DICE } else { Shape::HAND };
         if list.shape == Shape::Never { Kind::default() } else { list.listed(shape, size) }
     }
 

@@ -20,7 +20,7 @@ impl Checker<'_> {
             if faces.stands_for_elements() || is_several && (faces.is_filtered || !faces.has_dice()) {
                 *test = Test::Among(target);
             } else if is_several && !faces.is_sum_of_dice && list != id {
-                self.refuse(target, |this| this.faces_or_total(id, target));
+                self.refuse(target, |this| this.faces_or_total(id, list, target));
             }
         }
         for &(target, _) in &targets {
@@ -102,8 +102,12 @@ impl Checker<'_> {
     }
 
     /// `reroll (lowest 2 $p) $p`
-    fn faces_or_total(&self, id: NodeId, target: NodeId) -> Error {
+    fn faces_or_total(&self, id: NodeId, list: NodeId, target: NodeId) -> Error {
         let (span, dice) = (self.span(id), self.text(target));
+        if self.is_implicit(list) && self.frame.program[self.bare(target)].is_dice() {
+            let tested = self.text_with(span, [(self.span(target), format!("1 {dice}"))]);
+            return refusal("this verb needs a test before its dice").with_fix(span, tested, "for the ones");
+        }
         let read_by = |verb| self.text_with(span, [(self.span(target), format!("({verb} {dice})"))]);
         refusal(format!("as a test, `{}` could be its faces or its total", excerpt(dice)))
             .with_fix(span, read_by("unique"), "for its faces")

@@ -62,6 +62,7 @@ pub(super) enum Shape {
 impl Shape {
     pub(super) const DICE: Self = Self::List { has_dice: true, stands_for: Meaning::Sum };
     pub(super) const TOTALS: Self = Self::List { has_dice: false, stands_for: Meaning::Sum };
+    pub(super) const HAND: Self = Self::List { has_dice: false, stands_for: Meaning::Hand };
     pub(super) const WRITTEN: Self = Self::List { has_dice: false, stands_for: Meaning::Elements };
 
     fn join(self, other: Self) -> Self {
@@ -73,7 +74,11 @@ impl Shape {
                 Self::List { has_dice: b, stands_for: second },
             ) => Self::List {
                 has_dice: a || b,
-                stands_for: if first == second { first } else { Meaning::Sum },
+                stands_for: match (first, second) {
+                    _ if first == second => first,
+                    (Meaning::Hand, _) | (_, Meaning::Hand) if !(a || b) => Meaning::Hand,
+                    _ => Meaning::Sum,
+                },
             },
             _ if self == other => self,
             _ => Self::Unknown,

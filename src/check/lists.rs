@@ -247,6 +247,7 @@ fn after(list: &Kind, modifier: &Modifier, count: Option<i64>, is_verb: bool) ->
 /// A part of a list that was picked by a roll stands for its sum, whatever the whole did.
 pub(super) fn as_sum(shape: Shape) -> Shape {
     match shape {
+        Shape::HAND => shape,
         Shape::List { has_dice, .. } => Shape::List { has_dice, stands_for: Meaning::Sum },
         Shape::Empty | Shape::One => Shape::TOTALS,
         _ => Shape::DICE,

@@ -2,7 +2,7 @@
 
 use super::flow::Place;
 use super::kind::{Kind, Shape, Types};
-use super::{Checker, Want};
+use super::{Checker, Want, refusal};
 use crate::ir::{Global, Lifetime, Modifier, Node, NodeId, Passing, Pool, PoolSource, Slot, as_field};
 use crate::name::Name;
 use crate::value::{BinaryOp, Meaning};
@@ -97,6 +97,7 @@ impl Checker<'_> {
                 if let (Shape::Never, Some(name)) = (old_kind.shape, &program.slots[slot.index()]) {
                     old_kind = self.global(name);
                 }
+                self.refuse_taking_from_totals(id, &old_kind, operator, amount);
                 let (kind, pool) = updated(&old_kind, operator, &amount_kind, [*old, amount]);
                 pool.into_iter().for_each(|pool| self.replace(value, Node::Pool(pool)));
                 (kind, true)
@@ -161,6 +162,19 @@ impl Checker<'_> {
         self.assign(place, kind)
     }
 
+    /// `$damage -= 2`, where the variable holds the totals of `3#1d6`.
+    fn refuse_taking_from_totals(&mut self, id: NodeId, old: &Kind, operator: BinaryOp, amount: NodeId) {
+        if operator == BinaryOp::Subtract && old.shape == Shape::TOTALS && old.types == Types::NUMBER {
+            self.refuse(id, |this| {
+                let name = this.text(id).split(['-', ' ']).next().unwrap_or_default().trim_start_matches('$');
+                let (span, amount) = (this.span(id), this.operand_text(amount));
+                refusal(format!("${name} is several totals, so this could lower their sum or take one out"))
+                    .with_fix(span, format!("let {name} = sum ${name} - {amount}"), "for the sum")
+                    .with_fix(span, format!("let {name} = remove {amount} ${name}"), "to take one out")
+            });
+        }
+    }
+
     pub(super) fn update(
         &mut self,
         id: NodeId,
@@ -179,6 +193,7 @@ impl Checker<'_> {
         if old.deck.is_some() || old.shape == Shape::Never {
             return Kind { deck: None, ..old };
         }
+        self.refuse_taking_from_totals(id, &old, operator, amount);
         let (kind, pool) = updated(&old, operator, &amount_kind, [id, amount]);
         // The odds can follow a variable of their own better when they know beforehand what `+=` does to it.
         if is_temporary && old.is_list() {

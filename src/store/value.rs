@@ -4,7 +4,7 @@
 //! A list is an array, in which dice of one kind stand together: `[{"die":"d6","bonus":3,"shows":[7,8]},2]`.
 //! A die with custom faces has the array of them as its `die`, or if some are repeated
 //! `{"faces":[0,1],"copies":[4,1]}`, which the first release refuses and so cannot misread.
-//! Totals of rolls are `{"list":[12,9],"means":"sum"}`, and sorted dice have `"means":"elements"`.
+//! Totals of rolls are `{"list":[12,9],"means":"sum"}`, drawn numbers mean a `hand`, and sorted dice their `elements`.
 //! A record is `{"record":{"hits":2}}`, with a `label` if it is a card.
 
 use std::sync::Arc;
@@ -16,6 +16,9 @@ use crate::limits::{self, Limits};
 use crate::name::Name;
 use crate::pool::rules;
 use crate::value::{Die, Faces, Item, List, Meaning, Number, Record, Value};
+
+const MEANINGS: [(Meaning, &str); 3] =
+    [(Meaning::Sum, "sum"), (Meaning::Hand, "hand"), (Meaning::Elements, "elements")];
 
 /// About the most memory that writing a value takes, through all its copies as JSON and as text.
 pub(crate) fn bytes_to_store(value: &Value) -> usize {
@@ -60,7 +63,7 @@ pub(crate) fn encode_value(value: &Value) -> Json {
             }
             let Some(meaning) = list.unusual_meaning() else { return elements.into() };
             let mut json = object("list", elements.into());
-            json["means"] = if meaning == Meaning::Sum { "sum" } else { "elements" }.into();
+            json["means"] = MEANINGS.iter().find(|it| it.0 == meaning).map(|it| it.1).into();
             json
         }
     }
@@ -90,12 +93,9 @@ fn encode_dice(die: &Die, shows: Json) -> Json {
 
 pub(crate) fn decode_value(json: &Json) -> Result<Value> {
     let Json::Array(elements) = json.get("list").unwrap_or(json) else { return decode_scalar(json) };
-    let meaning = match json["means"].as_str() {
-        None => None,
-        Some("sum") => Some(Meaning::Sum),
-        Some("elements") => Some(Meaning::Elements),
-        Some(_) => return Err(unreadable(json)),
-    };
+    let meaning =
+        json.get("means").map(|word| MEANINGS.iter().find(|it| word == it.1).ok_or_else(|| unreadable(json)));
+    let meaning = meaning.transpose()?.map(|it| it.0);
     let mut items = Vec::new();
     for element in elements {
         let (die, values) = match element.get("shows").and_then(Json::as_array) {

@@ -19,8 +19,10 @@ pub struct List {
 /// What a list means where either its sum or its elements would make sense.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Meaning {
-    /// Dice, drawn cards, and the totals of rolls.
+    /// Dice, and the totals of rolls.
     Sum,
+    /// Drawn numbers, which add up as in blackjack, but are told and given up one by one.
+    Hand,
     /// A written list, a range or a sorted list.
     Elements,
 }

@@ -114,7 +114,7 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         ([.., Minus], Unknown, "l" | "h") => {
             "to drop the lowest or the highest die, write `4d6dl1` or `4d6dh1`"
         }
-        ([.., ParenClose], Unknown, _) if touches => {
+        ([.., ParenClose | BracketClose], Unknown, _) if touches => {
             "modifiers go straight after dice or a `{group}`; a list takes verbs, as in `highest 2 $p`"
         }
 

@@ -325,6 +325,11 @@ impl Diagnosis<'_> {
                     "without the space",
                 )
             }
+            ([.., modifier @ Spanned { token: Modifier(..), .. }, _], Integer(_)) if first.is_empty() => (
+                modifier.span.to(stuck.span),
+                format!("{}{}", self.text(modifier.span), self.text(stuck.span)),
+                "without the space",
+            ),
             ([.., Spanned { token: Variable, .. }], Die) => (term_span, format!("({first}){term}"), ""),
             ([.., Spanned { token: Integer(_), .. }], ParenOpen) if self.roll().is_none() => {
                 (both, format!("{first} * {after}"), "to multiply")

@@ -149,13 +149,27 @@ impl Lowering<'_> {
             (Some(_), _) | (_, "") => format!("{bound}{rest}"),
             _ => format!("({bound}{rest})"),
         };
+        let (cause, pool, purpose) = match &self.tree[joint.left] {
+            Syntax::Group(entries, _) => {
+                let totals = Vec::from_iter(entries.iter().map(|&entry| match self.uncounted_term(entry) {
+                    Some(term) if !matches!(self.written_dice(term), Some((1, _))) => {
+                        format!("sum {}", self.text_of(entry))
+                    }
+                    _ => self.text_of(entry).into_owned(),
+                }));
+                (
+                    "this could test each entry, or their total",
+                    format!("{{{}}}", totals.join(", ")),
+                    "to count the entries that pass",
+                )
+            }
+            _ => {
+                ("this could test each die, or their total", dice.to_string(), "to count the dice that pass")
+            }
+        };
         Err(self
-            .ambiguity(joint.left, "this could test each die, or their total")
-            .with_fix(
-                joint.whole,
-                format!("{dice}cs{}{counted}", sign.trim_start_matches("==")),
-                "to count the dice that pass",
-            )
+            .ambiguity(joint.left, cause)
+            .with_fix(joint.whole, format!("{pool}cs{}{counted}", sign.trim_start_matches("==")), purpose)
             .with_fix(joint.whole, format!("{dice} {sign} {bound}{rest}"), "to test the total"))
     }
 
