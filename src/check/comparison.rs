@@ -71,10 +71,10 @@ impl Checker<'_> {
                 _ => {
                     let total =
                         |kind: &Kind| if kind.types == Types::CARD { kind.clone() } else { kind.total() };
-                    self.look_for(right, &total(&first), left);
-                    self.look_for(left, &total(&second), right);
                     self.refuse_several_as_one(id, (left, &first), right);
                     self.refuse_several_as_one(id, (right, &second), left);
+                    self.look_for(right, &total(&first), left);
+                    self.look_for(left, &total(&second), right);
                 }
             }
         } else {

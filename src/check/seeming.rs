@@ -44,18 +44,17 @@ impl Checker<'_> {
         let is_signed_amount = rest.starts_with(' ') && !amount.starts_with(' ');
         let error = refusal(format!("this could change ${name}, or only work out a number"));
         let amount = amount.trim_start();
-        match creature {
+        let is_bare_counter = is_counter && !self.text(variable).starts_with('$');
+        (is_signed_amount || is_bare_counter).then(|| match creature {
             Some(_) => {
-                Some(error.with_help(format!("name what is to change, as in `${name}.hp {sign}= {amount}`")))
+                error.with_help(format!("name what is to change, as in `${name}.hp {sign}= {amount}`"))
             }
-            None => (is_signed_amount || is_counter && !self.text(variable).starts_with('$')).then(|| {
-                error.with_fix(span, format!("${name} {sign}= {amount}"), "to change it").with_fix(
-                    span,
-                    format!("${name} {sign} {amount}"),
-                    "to leave it as it is",
-                )
-            }),
-        }
+            None => error.with_fix(span, format!("${name} {sign}= {amount}"), "to change it").with_fix(
+                span,
+                format!("${name} {sign} {amount}"),
+                "to leave it as it is",
+            ),
+        })
     }
 
     /// `shuffle $pack`

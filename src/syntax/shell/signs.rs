@@ -275,11 +275,13 @@ impl Signer<'_> {
             pair[1].token == Token::Name && pair[0].token != Token::Define && self.text(pair[1].span) == name
         };
         if tokens[..at].windows(2).any(is_own) {
-            return Err(error.with_fix(span, format!("let {name} = {text}"), "to change it").with_fix(
-                span,
-                format!("${name} == {text}"),
-                "to compare",
-            ));
+            // Only the last statement of a block can be a comparison that anything reads.
+            return Err(match rest.get(value.len()).is_some_and(|next| next.token == Token::Separator) {
+                true => error.with_fix(span, format!("let {name} = {text}"), "to change it"),
+                false => error
+                    .with_fix(span, format!("${name} == {text}"), "to compare")
+                    .with_help(format!("`let {name} = …` changes it")),
+            });
         }
         let is_level = value.iter().all(|it| matches!(it.token, Token::Integer(_) | Token::Product(_)))
             && !text.contains('*');
