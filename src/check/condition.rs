@@ -6,17 +6,24 @@ use crate::error::{Error, excerpt};
 use crate::ir::{Lookup, Node, NodeId};
 use crate::value::{BinaryOp, Comparison, Value};
 
+/// Where a condition stands in an `and` or an `or`.
+#[derive(Clone, Copy)]
+struct InLogic<'a> {
+    logic: NodeId,
+    operands: &'a [NodeId],
+    index: usize,
+}
+
 impl Checker<'_> {
     pub(super) fn condition(&mut self, id: NodeId) -> Kind {
         self.condition_among(id, None)
     }
 
-    /// `logic` is the `and` or `or` that it is an operand of.
-    fn condition_among(&mut self, id: NodeId, logic: Option<NodeId>) -> Kind {
+    fn condition_among(&mut self, id: NodeId, logic: Option<InLogic<'_>>) -> Kind {
         let kind = self.summed(id).total();
         let is_never_zero = kind.totals.is_some_and(|(least, greatest)| least > 0 || greatest < 0);
         // `while 1 do` is plain enough, but the 1 of `$x == 6 or 1` is not.
-        let follows_test = || logic.is_some_and(|logic| self.uncompared(id, logic).is_some());
+        let follows_test = || logic.is_some_and(|logic| self.uncompared(logic).is_some());
         let is_written = match self.literal(id) {
             None | Some(Value::Truth(_)) => false,
             Some(one) if *one == 1.into() => follows_test(),
@@ -28,9 +35,9 @@ impl Checker<'_> {
         Kind { is_rolled: kind.is_rolled, ..Kind::number() }
     }
 
-    fn always_holds(&self, id: NodeId, kind: &Kind, logic: Option<NodeId>) -> Error {
+    fn always_holds(&self, id: NodeId, kind: &Kind, logic: Option<InLogic<'_>>) -> Error {
         let (span, text) = (self.span(id), self.text(id));
-        if let Some(error) = logic.filter(|_| !kind.is_rolled).and_then(|logic| self.uncompared(id, logic)) {
+        if let Some(error) = logic.filter(|_| !kind.is_rolled).and_then(|logic| self.uncompared(logic)) {
             return error;
         }
         let mut error = refusal(format!("as a condition, `{}` is always true", excerpt(text)));
@@ -50,8 +57,9 @@ impl Checker<'_> {
             text
         };
         let tested = format!("{text} > {}", if is_bounded { least.midpoint(greatest) } else { least });
-        let Some(logic) = logic else { return error.with_fix(span, tested, "to test it") };
-        let operands = self.frame.program.children(logic);
+        let Some(InLogic { logic, operands, .. }) = logic else {
+            return error.with_fix(span, tested, "to test it");
+        };
         if operands.iter().all(|&operand| !self.frame.tests.contains_key(&self.bare(operand))) {
             let rolls: Vec<_> = operands.iter().map(|&operand| self.text(operand)).collect();
             error = error.with_fix(self.span(logic), rolls.join(" + "), "to add the rolls");
@@ -60,12 +68,12 @@ impl Checker<'_> {
     }
 
     /// The `11` of `2d6 == 7 or 11`, or the `6` of `count 5 or 6`.
-    fn uncompared(&self, id: NodeId, logic: NodeId) -> Option<Error> {
-        let operands = self.frame.program.children(logic);
-        let (before, from_here) = operands.split_at(operands.iter().position(|&operand| operand == id)?);
+    fn uncompared(&self, InLogic { operands, index, .. }: InLogic<'_>) -> Option<Error> {
+        let (id, from_here) = (operands[index], &operands[index..]);
+        let before = operands[..index].last().filter(|&&before| self.literal(before).is_none())?;
         let others: Vec<_> =
             from_here.iter().copied().take_while(|&other| self.literal(other).is_some()).collect();
-        let (mut test, last) = (self.bare(*before.last()?), self.span(*others.last()?));
+        let (mut test, last) = (self.bare(*before), self.span(*others.last()?));
         while let Node::Logic { operands, .. } = &self.frame.program[test] {
             test = self.bare(*operands.last()?);
         }
@@ -87,9 +95,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn logic(&mut self, id: NodeId, stops_at: bool, operands: &[NodeId]) -> Kind {
-        let mut is_rolled = self.condition_among(operands[0], Some(id)).is_rolled;
-        for &operand in &operands[1..] {
-            is_rolled |= self.maybe(|this| this.condition_among(operand, Some(id))).is_rolled;
+        let check = |this: &mut Self, index| {
+            this.condition_among(operands[index], Some(InLogic { logic: id, operands, index })).is_rolled
+        };
+        let mut is_rolled = check(self, 0);
+        for index in 1..operands.len() {
+            is_rolled |= self.maybe(|this| check(this, index));
         }
         self.refuse_dice_tested_twice(id, operands);
         self.refuse_certain_logic(id, stops_at, operands);

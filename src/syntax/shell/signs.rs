@@ -3,7 +3,9 @@
 //! The scanner cannot know, since an earlier statement of the same line may make the name. So a statement's bare
 //! words are looked up when its turn comes, and its tokens are then read again.
 
-use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::embedded::Notation;
 use super::token::{Spanned, Token};
@@ -59,6 +61,8 @@ impl Meanings {
 pub(super) struct Declared {
     variables: FxHashSet<Name>,
     procedures: FxHashSet<Name>,
+    /// What the session has said of each word so far, since asking it takes several look-ups.
+    in_session: RefCell<FxHashMap<String, Meanings>>,
 }
 
 /// A statement whose bare words have been looked up.
@@ -151,7 +155,8 @@ impl Signer<'_> {
         if is_in(&own.variables) {
             return Meanings { is_variable: true, ..Meanings::default() };
         }
-        let mut meanings = self.glossary.meanings(words);
+        let mut known = self.declared.in_session.borrow_mut();
+        let mut meanings = *known.entry(words.to_owned()).or_insert_with(|| self.glossary.meanings(words));
         meanings.is_variable |= is_in(&self.declared.variables);
         meanings.is_procedure |= own.procedures.contains(&name) || self.declared.procedures.contains(&name);
         meanings
