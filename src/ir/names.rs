@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Command, Effect, CheckedCall, Program, Start, Word};
+use super::{CheckedCall, Command, Effect, Program, Start, Word};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::name::Name;
 use crate::value::{Number, Value};
