@@ -148,7 +148,8 @@ impl Checker<'_> {
         for index in 1..operands.len() {
             let (operator, mut right) = (operands[index].0, kinds[index].clone());
             // A list that is added to a roll is its bonuses.
-            let is_bonus = matches!(operator, BinaryOp::Add | BinaryOp::Subtract) && left.is_rolled;
+            let is_bonus =
+                matches!(operator, BinaryOp::Add | BinaryOp::Subtract) && (left.is_rolled || right.is_rolled);
             if matches!(operator, BinaryOp::Min | BinaryOp::Max) {
                 self.refuse_parameter_against_itself(operands[index - 1].1, operands[index].1);
                 if index == 1 {
@@ -175,7 +176,7 @@ impl Checker<'_> {
 
     /// In `max($scores, 10)`, each element of a written list takes part.
     fn take_extreme(&mut self, operator: BinaryOp, operand: &mut NodeId, kind: &mut Kind) {
-        if kind.shape == Shape::WRITTEN {
+        if kind.stands_for_elements() && !kind.has_dice() && kind.shape != Shape::Empty {
             let end = if operator == BinaryOp::Max { End::Highest } else { End::Lowest };
             (*operand, *kind) =
                 (self.add(Node::Measure(Measure::Extreme(end), *operand), *operand), kind.element());

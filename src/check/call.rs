@@ -97,6 +97,7 @@ impl Checker<'_> {
         };
         let mut kinds = FxHashMap::default();
         for (parameter, argument) in matched {
+            let rolls = self.frame.counts.rolls;
             let kind = match parameter.passing {
                 Passing::Roll => {
                     self.refuse_bonus_as_roll(argument);
@@ -104,7 +105,8 @@ impl Checker<'_> {
                 }
                 _ => self.node(argument, Want::Whole),
             };
-            kinds.insert(parameter.slot, kind.as_argument());
+            let is_rolled_argument = self.frame.counts.rolls > rolls && (kind.has_dice() || !kind.is_list());
+            kinds.insert(parameter.slot, Kind { is_rolled_argument, ..kind.as_argument() });
         }
         let is_rolled = kinds.values().any(|kind| kind.is_rolled);
         let arguments = program.parameters.iter().map(|parameter| kinds.remove(&parameter.slot)).collect();

@@ -37,6 +37,8 @@ pub(super) struct Kind {
     pub(super) is_filtered: bool,
     /// Whether it is a lone d20, or a sum that has one: a roll to hit, and not damage.
     pub(super) is_check: bool,
+    /// Of a parameter: whether its argument rolled dice, and so looks as if each read would roll them.
+    pub(super) is_rolled_argument: bool,
     /// Whether it is what a procedure gave.
     pub(super) is_result: bool,
     /// Of a variable: whether its list has been drawn from since it last changed.
@@ -76,6 +78,9 @@ impl Shape {
                 has_dice: a || b,
                 stands_for: match (first, second) {
                     _ if first == second => first,
+                    (Meaning::Results, Meaning::Elements) | (Meaning::Elements, Meaning::Results) => {
+                        Meaning::Results
+                    }
                     (Meaning::Hand, _) | (_, Meaning::Hand) if !(a || b) => Meaning::Hand,
                     _ => Meaning::Sum,
                 },
@@ -201,6 +206,7 @@ impl Kind {
             is_sum_of_dice: self.is_sum_of_dice || other.is_sum_of_dice,
             is_filtered: self.is_filtered || other.is_filtered,
             is_check: self.is_check && other.is_check,
+            is_rolled_argument: self.is_rolled_argument && other.is_rolled_argument,
             is_result: self.is_result || other.is_result,
             is_drawn_from: self.is_drawn_from || other.is_drawn_from,
         }
@@ -254,9 +260,7 @@ impl Kind {
     /// The list of its elements and then those of `other`.
     pub(super) fn appended(&self, other: &Self) -> Self {
         let as_list = |kind: &Self| match kind.shape {
-            Shape::One if kind.is_rolled && kind.types == Types::NUMBER => {
-                kind.listed(Shape::TOTALS, Some(1))
-            }
+            Shape::One if kind.is_rolled && kind.types == Types::NUMBER => kind.listed(Shape::HAND, Some(1)),
             Shape::One => kind.listed(Shape::WRITTEN, Some(1)),
             Shape::Unknown | Shape::Never => Self::default().listed(Shape::DICE, None),
             _ => kind.clone(),
@@ -302,7 +306,10 @@ impl Kind {
     }
 
     pub(super) fn stands_for_elements(&self) -> bool {
-        matches!(self.shape, Shape::Empty | Shape::List { stands_for: Meaning::Elements, .. })
+        matches!(
+            self.shape,
+            Shape::Empty | Shape::List { stands_for: Meaning::Elements | Meaning::Results, .. }
+        )
     }
 
     /// Whether it is several numbers that were listed and not rolled, so that nothing says to add them up.

@@ -210,8 +210,8 @@ impl Checker<'_> {
 /// What a modifier makes of a list. `count` is the number that a keep or a drop is written with.
 fn after(list: &Kind, modifier: &Modifier, count: Option<i64>, is_verb: bool) -> Kind {
     let (shape, size) = match modifier {
-        Modifier::Sort(_) | Modifier::SortBy(..) if is_verb => (
-            Shape::List { has_dice: list.has_dice() || !list.is_list(), stands_for: Meaning::Elements },
+        Modifier::Sort(_) | Modifier::SortBy(..) if is_verb && list.shape != Shape::WRITTEN => (
+            Shape::List { has_dice: list.has_dice() || !list.is_list(), stands_for: Meaning::Results },
             list.size,
         ),
         Modifier::Sort(_) | Modifier::SortBy(..) | Modifier::Reverse | Modifier::Shuffle => {

@@ -130,7 +130,7 @@ impl Checker<'_> {
 
     /// `mean($damage)`, where the parameter was given dice, which were rolled before the call.
     pub(super) fn refuse_odds_of_parameter(&mut self, asked: NodeId) {
-        if self.is_parameter(asked) && self.kind_read_by(asked).is_some_and(|kind| kind.is_rolled) {
+        if self.is_parameter(asked) && self.kind_read_by(asked).is_some_and(|kind| kind.is_rolled_argument) {
             self.refuse(asked, |this| this.rolled_once(asked));
         }
     }

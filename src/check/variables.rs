@@ -130,12 +130,12 @@ impl Checker<'_> {
 
     /// Has a list that outlasts the statement remember what it stands for, so that it means the same on the next line.
     pub(super) fn note_meaning(&mut self, value: NodeId, kind: &Kind) {
-        if let Shape::List { has_dice, stands_for } = kind.shape
-            && stands_for != Meaning::usual(has_dice)
-            && kind.types.has(Types::NUMBER)
-            && !self.frame.is_in_question
+        let Shape::List { has_dice, stands_for } = kind.shape else { return };
+        let meaning =
+            if stands_for == Meaning::Elements && kind.is_rolled { Meaning::Results } else { stands_for };
+        if meaning != Meaning::usual(has_dice) && kind.types.has(Types::NUMBER) && !self.frame.is_in_question
         {
-            self.edited().unusual_meanings.insert(value, stands_for);
+            self.edited().unusual_meanings.insert(value, meaning);
         }
     }
 
@@ -195,6 +195,7 @@ impl Checker<'_> {
         }
         self.refuse_taking_from_totals(id, &old, operator, amount);
         let (kind, pool) = updated(&old, operator, &amount_kind, [id, amount]);
+        self.note_meaning(amount, &kind);
         // The odds can follow a variable of their own better when they know beforehand what `+=` does to it.
         if is_temporary && old.is_list() {
             let read = self.add(Node::Global(Global::Variable(name.clone())), id);

@@ -110,6 +110,7 @@ impl Roller<'_> {
         self.budget.spend(2 * cost::LOOKUP)?;
         self.effects += 1;
         let keeps_sign = rules::is_written_number(frame.program, amount);
+        let meaning = frame.program.unusual_meanings.get(&amount).copied();
         let amount = self.whole(frame, amount)?;
         let old = self.host.global(&Global::Variable(name.clone()))?;
         let new = match (self.host.holding(name), old) {
@@ -132,7 +133,9 @@ impl Roller<'_> {
                 if let Some(pairing) =
                     rules::list_change(operator, &list, amount.scalar_number().is_some()) =>
             {
-                Value::List(self.paired(&list, pairing, &amount.clone().into_list())?)
+                Value::List(
+                    self.paired(&list, pairing, &amount.clone().into_list())?.with_unusual_meaning(meaning),
+                )
             }
             (Holding::Plain, old) => operator.apply(&old, &amount)?,
         };
@@ -148,7 +151,7 @@ impl Roller<'_> {
         self.budget.spend(cost::ELEMENT * (tray.elements.len() + others.items().len()) as u64)?;
         pairing.apply(&mut tray, others)?;
         rules::list_size(tray.elements.len())?;
-        Ok(tray.to_list().with_unusual_meaning(list.unusual_meaning()))
+        Ok(tray.to_list())
     }
 
     /// `draw N $name`, which spends the cards of a deck.

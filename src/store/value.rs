@@ -4,7 +4,7 @@
 //! A list is an array, in which dice of one kind stand together: `[{"die":"d6","bonus":3,"shows":[7,8]},2]`.
 //! A die with custom faces has the array of them as its `die`, or if some are repeated
 //! `{"faces":[0,1],"copies":[4,1]}`, which the first release refuses and so cannot misread.
-//! Totals of rolls are `{"list":[12,9],"means":"sum"}`, drawn numbers mean a `hand`, and sorted dice their `elements`.
+//! A list that does not show what it stands for, such as the totals of rolls, is `{"list":[12,9],"means":"sum"}`.
 //! A record is `{"record":{"hits":2}}`, with a `label` if it is a card.
 
 use std::sync::Arc;
@@ -17,8 +17,12 @@ use crate::name::Name;
 use crate::pool::rules;
 use crate::value::{Die, Faces, Item, List, Meaning, Number, Record, Value};
 
-const MEANINGS: [(Meaning, &str); 3] =
-    [(Meaning::Sum, "sum"), (Meaning::Hand, "hand"), (Meaning::Elements, "elements")];
+const MEANINGS: [(Meaning, &str); 4] = [
+    (Meaning::Sum, "sum"),
+    (Meaning::Hand, "hand"),
+    (Meaning::Results, "results"),
+    (Meaning::Elements, "elements"),
+];
 
 /// About the most memory that writing a value takes, through all its copies as JSON and as text.
 pub(crate) fn bytes_to_store(value: &Value) -> usize {

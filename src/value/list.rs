@@ -21,9 +21,11 @@ pub struct List {
 pub(crate) enum Meaning {
     /// Dice, and the totals of rolls.
     Sum,
-    /// Drawn numbers, which add up as in blackjack, but are told and given up one by one.
+    /// Numbers that were drawn, or collected with `+=`. They add up as in blackjack, but a text lists them.
     Hand,
-    /// A written list, a range or a sorted list.
+    /// Rolls that were sorted or written in a list. They are their elements, except in arithmetic.
+    Results,
+    /// A written list or a range.
     Elements,
 }
 
