@@ -88,7 +88,7 @@ impl Parsed {
             .iter()
             .filter(|it| is_words(source, **it))
             .filter(is_own)
-            .try_for_each(|&words| signer.refuse_statistic_as_comment(words))?;
+            .try_for_each(|&words| signer.refuse_name_as_comment(tokens, words))?;
         signer.declare(tokens);
         Ok(signed)
     }

@@ -19,7 +19,7 @@ const fn purpose(words: &'static [&'static str], advice: &'static str, topic: &'
 #[rustfmt::skip]
 pub(crate) const PURPOSES: &[Purpose] = &[
     purpose(&["heal", "healing", "cure", "regain", "recover", "gain"], "`counter hp 44` keeps hit points, and `hp += 10` heals", "counter"),
-    purpose(&["damage", "dmg", "hurt", "take", "lose", "spend", "subtract", "hp", "health", "hitpoints", "wounds", "slots", "ammo", "track", "counters", "+=", "-="], "`counter hp 44` keeps hit points, and `hp -= 2d6 + 3` takes damage", "counter"),
+    purpose(&["damage", "dmg", "hurt", "take", "lose", "spend", "subtract", "minus", "hp", "health", "hitpoints", "wounds", "slots", "ammo", "track", "counters", "+=", "-="], "`counter hp 44` keeps hit points, and `hp -= 2d6 + 3` takes damage", "counter"),
     purpose(&["rest", "refill", "refresh", "recharge", "sleep"], "after `counter hp 44`, `reset hp` fills it again", "reset"),
     purpose(&["clock", "clocks", "tick", "progress"], "`counter doom 0/6` makes a clock, and `doom += 1` ticks it", "counter"),
     purpose(&["delete", "del", "erase", "rm", "unset", "undefine", "unalias", "discard"], "after `define sword 1d8 + 3`, `forget .sword` removes it", "forget"),

@@ -323,17 +323,41 @@ impl Signer<'_> {
         })
     }
 
-    /// Refuses a name at the start of a roll's trailing words. As a comment, it would quietly add nothing.
-    pub(super) fn refuse_statistic_as_comment(&self, comment: Span) -> Result<()> {
+    /// Refuses the trailing words of the statement `tokens` where, as a comment, a name would quietly do nothing.
+    pub(super) fn refuse_name_as_comment(&self, tokens: &[Spanned], comment: Span) -> Result<()> {
         let text = self.source.slice(comment);
+        let refusal = |name: &str, what: &str| {
+            Error::new(Code::Ambiguous, format!("`{name}` is {what}, so it is not taken for a comment"))
+        };
+        let as_comment = |error: Error| {
+            error.with_fix(comment, format!("# {text}"), "for a comment").at(self.source, comment)
+        };
         if let Some(list) = text.strip_prefix("in ").filter(|list| self.glossary.meanings(list).is_variable) {
-            return Err(Error::new(
-                Code::Ambiguous,
-                format!("`{list}` is a variable, so it is not taken for a comment"),
-            )
-            .with_fix(comment, format!("in ${list}"), "to look in it")
-            .with_fix(comment, format!("# {text}"), "for a comment")
-            .at(self.source, comment));
+            return Err(as_comment(refusal(list, "a variable").with_fix(
+                comment,
+                format!("in ${list}"),
+                "to look in it",
+            )));
+        }
+        // In `r 1d20+5 attack` the word describes the dice, but `r adv attack` and `r attack damage` have none.
+        if let [Spanned { token: Token::Roll, .. }, roll] = *tokens
+            && matches!(roll.token, Token::Edge(_) | Token::Word { .. } | Token::Procedure)
+            && self.glossary.meanings(text).is_procedure
+        {
+            let (span, first) =
+                (roll.span.to(comment), self.text(Span::new(roll.span.start(), comment.start())));
+            return Err(as_comment(match roll.token {
+                Token::Edge(_) => refusal(text, "a procedure").with_fix(
+                    span,
+                    format!("{text} {}", first.trim()),
+                    "to roll it so",
+                ),
+                _ => refusal(text, "a procedure").with_fix(
+                    span,
+                    format!("{}; r {text}", first.trim()),
+                    "to roll both",
+                ),
+            }));
         }
         let is_joiner = |word: &str| ["with", "using"].iter().any(|it| it.eq_ignore_ascii_case(word));
         let rest = text
@@ -346,7 +370,7 @@ impl Signer<'_> {
             return Ok(());
         };
         let (name, span) = (self.text(statistic), comment.to(statistic));
-        Err(Error::new(Code::Ambiguous, format!("`{name}` is a statistic, so it is not taken for a comment"))
+        Err(refusal(&name, "a statistic")
             .with_fix(span, format!("+ {name}"), "to add it")
             .with_fix(span, format!("for {name}"), "to say what the roll is for")
             .at(self.source, statistic))

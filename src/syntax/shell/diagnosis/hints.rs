@@ -121,6 +121,14 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         ([Define, Name], Compare(_) | Colon, _) => {
             "the roll follows its name after a space: `define attack 1d20 + 5`"
         }
+        ([Command(_), CommandWord, CommandValue(_)], Compare(_), _) => {
+            "the value follows its name after a space: `counter hp 30`"
+        }
+        ([Define, Name], Unknown, _)
+            if fault.rest().get(1).is_some_and(|next| next.token.starts_operand()) =>
+        {
+            "a name has no spaces: `define long_sword 1d8 + 3`"
+        }
         ([.., Given], Compare(_), _) => "`$_` is the roll before `given`, as in `2d6 given $_ > 7`",
         ([.., Name], Compare(_), _) => "`save` takes no `=`: write `save gold 10` or `let gold = 10`",
         ([.., Name], _, _) if fault.follows(Let) => "write `let NAME = …`",
