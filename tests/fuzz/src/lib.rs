@@ -1,10 +1,32 @@
 //! What every fuzz target does with a statement, and demands of the replies.
 
+use std::io::{self, Cursor, Read};
+use std::path::Path;
 use std::sync::{Mutex, Once};
 use std::thread;
 use std::time::Duration;
 
-use rollsh::{Cancel, Code, Error, Format, Reply, Session, Value};
+use rollsh::{Cancel, Code, Error, Format, Host, Reply, Session, Value};
+
+/// A host whose only files are these, so that no input can reach the disk.
+struct InMemory(Vec<(&'static str, Vec<u8>)>);
+
+impl Host for InMemory {
+    fn elapsed(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    fn fill_random(&self, bytes: &mut [u8]) -> io::Result<()> {
+        bytes.fill(1);
+        Ok(())
+    }
+
+    fn open_file(&self, path: &Path) -> io::Result<Box<dyn Read + Send>> {
+        let file = self.0.iter().find(|(name, _)| path == Path::new(name));
+        let (_, bytes) = file.ok_or(io::ErrorKind::NotFound)?;
+        Ok(Box::new(Cursor::new(bytes.clone())))
+    }
+}
 
 /// Presses Ctrl-C on the session fifty times a second. Work that ignores it is found as a hang.
 fn keep_interrupting(session: &Session) {
@@ -21,19 +43,18 @@ fn keep_interrupting(session: &Session) {
     });
 }
 
-/// A session with a small budget. Where `text` could name a file, the chat limits keep it from any.
-pub fn confined(mut session: Session, text: &str) -> Session {
-    let lower = text.to_lowercase();
-    let could_touch_files = !text.is_ascii()
-        || ["run", "port", "template", "set", "repair", "restore", "load", "log", "anydice"]
-            .iter()
-            .any(|word| lower.contains(word));
-    let limits = if could_touch_files { "chat" } else { "default" };
-    for (name, value) in [("rng", "xoshiro"), ("seed", "1"), ("limits", limits)] {
-        session.set(name, value).unwrap();
-    }
+/// Makes a session's dice repeat, and keeps its work brief.
+pub fn confined(mut session: Session) -> Session {
+    session.set("rng", "xoshiro").unwrap();
+    session.set("seed", "1").unwrap();
     keep_interrupting(&session);
     session
+}
+
+/// A confined session that can read these files and no others.
+pub fn with_files(files: &[(&'static str, &[u8])]) -> Session {
+    let files = files.iter().map(|&(name, bytes)| (name, bytes.to_vec()));
+    confined(Session::with_host(InMemory(files.collect())))
 }
 
 /// Asks for a statement's odds, and then rolls it. What is rolled must be among the outcomes.
@@ -50,7 +71,7 @@ pub fn through_both_back_ends(session: &mut Session, statement: &str) {
 
 /// Reads one line in a dialect. Its attributes are a number, a modifier, dice, and a text that holds itself.
 pub fn in_dialect(dialect: &str, text: &str) {
-    let mut session = confined(Session::in_memory(), text);
+    let mut session = with_files(&[]);
     session.run(r#"let n = -2; let m = "!"; let d = "1d4"; let again = "@{again}@again""#);
     through_both_back_ends(&mut session, &format!("{dialect} {}", text.replace(['\n', '\r'], " ")));
 }

@@ -1,8 +1,7 @@
 #![no_main]
 
-use rollsh::Session;
-use rollsh_fuzz::{confined, through_both_back_ends};
+use rollsh_fuzz::{through_both_back_ends, with_files};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    through_both_back_ends(&mut confined(Session::in_memory(), text), text);
+    through_both_back_ends(&mut with_files(&[]), text);
 });

@@ -7,7 +7,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let home = tempfile::tempdir().unwrap();
     let path = home.path().join("environment.json");
     std::fs::write(&path, bytes).unwrap();
-    let mut session = confined(Session::open(home.path()), "");
+    let mut session = confined(Session::open(home.path()));
     session.set("limits", "chat").unwrap();
     for line in ["template list", "character list", "character show", "check might"] {
         session.run(line).iter().for_each(check);

@@ -1,14 +1,10 @@
 #![no_main]
 
-use rollsh::Session;
-use rollsh_fuzz::{check, confined, through_both_back_ends};
+use rollsh_fuzz::{check, through_both_back_ends, with_files};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("template.json");
-    std::fs::write(&path, bytes).unwrap();
-    let mut session = confined(Session::in_memory(), "");
-    session.run(&format!("template load fuzzed {path:?}; character random fuzzed")).iter().for_each(check);
+    let mut session = with_files(&[("template.json", bytes)]);
+    session.run("template load fuzzed template.json; character random fuzzed").iter().for_each(check);
 
     session.set("limits", "chat").unwrap();
     session.run("template show fuzzed; character show").iter().for_each(check);
