@@ -196,7 +196,9 @@ impl Checker<'_> {
         });
         self.node(list, Want::Whole);
         self.replace(id, Node::Sequence(vec![list]));
-        Some(row.listed(Shape::TOTALS, self.whole_literal(count).and_then(|count| count.try_into().ok())))
+        // Texts have no sum, and stay in the order in which they are drawn.
+        let shape = if row.is_text() { Shape::WRITTEN } else { Shape::TOTALS };
+        Some(row.listed(shape, self.whole_literal(count).and_then(|count| count.try_into().ok())))
     }
 
     /// In `draw 2 .t(3)` the roll would be ignored.

@@ -1,9 +1,10 @@
 //! Numbers as people and spreadsheets write them: `+1`, `−2`, `1,000`, `3.0`.
 
-use super::Row;
 use super::faces::is_dash;
 use super::prose::{Part, Prose, parts};
+use super::{Row, Unit};
 use crate::error::excerpt;
+use crate::spelling::{grouped_number, split_digits};
 use crate::value::Number;
 
 /// The number that `text` is, where `point` stands before the decimals.
@@ -20,15 +21,20 @@ fn decimal(text: &str, point: char) -> Option<Number> {
         Some(size) => ("-", size),
         None => ("", text.strip_prefix('+').unwrap_or(text)),
     };
-    let (whole, decimals) = size.split_once(point).unwrap_or((size, "0"));
-    let groups = Vec::from_iter(whole.split(|c: char| ",.'’".contains(c) || c.is_whitespace()));
-    let is_grouped = (1..=3).contains(&groups[0].len()) && groups[1..].iter().all(|group| group.len() == 3);
-    let digits = groups.concat();
-    // `007` is a code, which would lose its spelling.
-    let is_padded = digits.len() > 1 && digits.starts_with('0');
-    let is_number = !size.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) && !is_padded;
-    Number::parse(&format!("{sign}{digits}.{decimals}"))
-        .filter(|_| is_number && (groups.len() == 1 || is_grouped))
+    let (whole, rest) =
+        match grouped_number(size, |mark, _| mark != point && (mark == '.' || sets_thousands_apart(mark))) {
+            // `007` is a code, which would lose its spelling.
+            Some(_) if size.starts_with('0') && size.split(point).next() != Some("0") => return None,
+            Some(read) => read,
+            None => (0, Some(size).filter(|size| size.starts_with(point))?),
+        };
+    let (decimals, after) = if rest.is_empty() { ("0", "") } else { split_digits(rest.strip_prefix(point)?) };
+    Number::parse(&format!("{sign}{whole}.{decimals}")).filter(|_| after.is_empty() && !decimals.is_empty())
+}
+
+/// Whether a mark may stand between thousands, as in `1,000`, `1'000` and `1 000`.
+pub(super) fn sets_thousands_apart(mark: char) -> bool {
+    ",'’".contains(mark) || (mark.is_whitespace() && !mark.is_control())
 }
 
 /// The first of these cells whose point may as well stand between thousands: its text, its line and both readings.
@@ -51,7 +57,7 @@ fn is_one_insertion(row: &str) -> bool {
 }
 
 /// A sentence on rows that look like a table of numbers, but may not add up as their writer expects.
-pub(super) fn doubt(rows: &[Row], unit: &str) -> Option<String> {
+pub(super) fn doubt(rows: &[Row], unit: Unit) -> Option<String> {
     let Some(odd) = rows.iter().find(|row| amount(&row.text, '.').is_none() && !is_one_insertion(&row.text))
     else {
         let (text, line, read, other) =

@@ -36,12 +36,6 @@ pub(super) fn stretches(rows: &[Row], most_rows: usize) -> Vec<Stretch> {
     stretches
 }
 
-/// Whether no face is in two of these.
-pub(super) fn are_disjoint(mut faces: Vec<Faces>) -> bool {
-    faces.sort();
-    faces.windows(2).all(|pair| pair[0].high < pair[1].low)
-}
-
 /// From the lowest face of any row to the highest.
 pub(super) fn ends(rows: &[Row]) -> Faces {
     let faces = || rows.iter().map(|row| row.faces);

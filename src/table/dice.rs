@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::amount::sets_thousands_apart;
 use super::faces::{Faces, is_dash, number, strip_word};
 use crate::ir::{Builder, Modifier, Node, NodeId, Pool, Sides};
 use crate::source::Span;
@@ -19,7 +20,7 @@ const LISTED_FACES: i64 = 10_000;
 /// Dice as books print them.
 const PRINTED: Spelling = Spelling {
     named_sides: &[("%", NamedDie::Percentile), ("00", NamedDie::Percentile), ("f", NamedDie::Fate)],
-    modifier_length: |text| (text.starts_with("kh") || text.starts_with("kl")).then_some(2),
+    modifier_length: |text| keep_at(text).map(|(_, rest)| text.len() - rest.len()),
     starts_operator: |text| text.starts_with(['x', 'X']),
     ..Spelling::PLAIN
 };
@@ -214,8 +215,7 @@ fn terms_at(text: &str, sign: i64) -> Option<(Vec<Term>, &str)> {
         spelling::Sides::Named(_, length) => (Faces { low: 1, high: 100 }, &sides[length..]),
         _ => amount(sides, false).map(|(high, rest)| (Faces { low: 1, high }, rest))?,
     };
-    let kept = [("kh", End::Highest), ("kl", End::Lowest)].into_iter().find_map(|(letters, end)| {
-        let after = rest.strip_prefix(letters)?;
+    let kept = keep_at(rest).and_then(|(end, after)| {
         let (kept, after) = number(after).unwrap_or((1, after));
         (1..=count).contains(&kept).then_some((Some((end, kept)), after))
     });
@@ -238,6 +238,13 @@ fn terms_at(text: &str, sign: i64) -> Option<(Vec<Term>, &str)> {
     Some((terms, rest))
 }
 
+/// The end that a `kh` or `kl` at the start of `text` keeps, and what follows it.
+fn keep_at(text: &str) -> Option<(End, &str)> {
+    [("kh", End::Highest), ("kl", End::Lowest)]
+        .into_iter()
+        .find_map(|(name, end)| Some((end, text.strip_prefix(name)?)))
+}
+
 /// A `+` or `-` with a space on both sides or on neither: `1d4 +1 arrows` adds nothing.
 fn sign_at(text: &str) -> Option<(i64, &str)> {
     let at_sign = text.trim_start();
@@ -253,8 +260,7 @@ fn sign_at(text: &str) -> Option<(i64, &str)> {
 /// since `1d4 100 gp gems` has two numbers.
 fn amount(text: &str, is_factor: bool) -> Option<(i64, &str)> {
     let is_separator = |mark: char, group: &str| {
-        let is_space = mark.is_whitespace() && !mark.is_control();
-        ",'’".contains(mark) || (is_space && (is_factor || group.starts_with('0')))
+        sets_thousands_apart(mark) && (!mark.is_whitespace() || is_factor || group.starts_with('0'))
     };
     grouped_number(text, is_separator).filter(|&(value, _)| value < 1_000_000_000_000)
 }

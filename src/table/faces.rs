@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::spelling::split_digits;
+
 /// Stands for an open end. It is beyond any number that is read here, yet safe to add 1 to.
 pub(super) const OPEN: i64 = 1 << 60;
 
@@ -111,11 +113,27 @@ impl fmt::Display for Faces {
     }
 }
 
+/// How many of these come straight after the one before.
+pub(super) fn joins(faces: &[Faces]) -> usize {
+    faces.windows(2).filter(|pair| pair[1].follows(pair[0])).count()
+}
+
 /// Whether most of these join up when sorted, as a roll column does and a column of prices does not.
 pub(super) fn is_roll_column(mut faces: Vec<Faces>) -> bool {
     faces.sort();
-    let joins = faces.windows(2).filter(|pair| pair[1].follows(pair[0])).count();
-    joins > 0 && 2 * joins >= faces.len() - 1
+    faces.len() > 1 && 2 * joins(&faces) + 1 >= faces.len()
+}
+
+/// Whether these have so many faces that it is no accident if they join up. A 2d4 has that many.
+pub(super) fn is_long(faces: &[Faces]) -> bool {
+    const FEWEST: i64 = 7;
+    faces.iter().map(|it| (it.high - it.low + 1).min(FEWEST)).sum::<i64>() >= FEWEST
+}
+
+/// Whether no face is in two of these.
+pub(super) fn are_disjoint(mut faces: Vec<Faces>) -> bool {
+    faces.sort();
+    faces.is_sorted_by(|a, b| a.high < b.low)
 }
 
 pub(super) fn is_dash(c: char) -> bool {
@@ -129,8 +147,8 @@ pub(super) fn is_dashes(text: &str) -> bool {
 
 /// The number at the start of `text`, and what follows it.
 pub(super) fn number(text: &str) -> Option<(i64, &str)> {
-    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    Some((text[..digits].parse().ok().filter(|_| digits <= 12)?, &text[digits..]))
+    let (digits, rest) = split_digits(text);
+    Some((digits.parse().ok().filter(|_| digits.len() <= 12)?, rest))
 }
 
 /// `text` after `word`, in any letter case, unless that is only the start of a longer word.

@@ -136,6 +136,10 @@ impl<'a> Line<'a> {
         self.indent > indent + 1 || (self.indent > indent && self.has_tab)
     }
 
+    pub(super) fn has_bullet(self) -> bool {
+        self.without_bullet() != self.text
+    }
+
     pub(super) fn without_bullet(self) -> &'a str {
         let after =
             self.text.strip_prefix(['-', '*', '•']).filter(|rest| rest.starts_with(char::is_whitespace));

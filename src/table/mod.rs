@@ -2,16 +2,16 @@
 //!
 //! A table is stored as the text of a `define NAME table` statement. Files of every format are read
 //! into [`Table`]s and written out as that text, so only one form is ever compiled.
+//!
+//! `text` reads rows that are lines, `load` reads cells and files, and `lower` makes the program.
 
 mod amount;
 mod columns;
-mod counts;
 mod coverage;
 mod definition;
 mod dice;
 mod faces;
 mod line;
-mod list;
 mod load;
 mod lower;
 mod percentages;
@@ -27,6 +27,7 @@ pub(crate) use lower::{Expressions, inline, procedure, read, row_nodes};
 pub(crate) use view::view;
 
 use std::collections::BTreeSet;
+use std::fmt;
 use std::ops::Range;
 
 use dice::Dice;
@@ -39,7 +40,46 @@ struct Row {
     line: usize,
 }
 
-#[derive(Clone, Debug)]
+/// What the places in a file are counted in. JSON and YAML have rows, and every other format has lines.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Unit {
+    #[default]
+    Line,
+    Row,
+}
+
+impl fmt::Display for Unit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Line { "line" } else { "row" })
+    }
+}
+
+/// Where the faces of a table's rows come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Numbering {
+    /// A roll column that no header announces.
+    #[default]
+    Numbers,
+    HeadedRoll,
+    Weights,
+    /// It is a plain list, whose rows each take the next face.
+    Order,
+}
+
+/// Why something on a line is not read.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Fault {
+    line: usize,
+    why: String,
+}
+
+impl Fault {
+    fn new(line: usize, why: impl Into<String>) -> Self {
+        Self { line, why: why.into() }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 struct Table {
     /// The headings above it, the nearest last.
     titles: Vec<String>,
@@ -50,22 +90,15 @@ struct Table {
     /// The dice that the words round it name, which count only if they fit the rows.
     mentioned: Vec<Dice>,
     rows: Vec<Row>,
-    /// What a row's `line` counts: "line", or "row" in JSON.
-    unit: &'static str,
-    /// Whether its faces were worked out from weights.
-    is_weighted: bool,
+    unit: Unit,
+    numbering: Numbering,
     is_die_inferred: bool,
-    has_roll_column: bool,
     /// The lines that are accounted for though no row starts on them, such as its header and wrapped text.
     other_lines: Vec<usize>,
     /// A sentence on each doubtful thing that reading it had to settle.
     remarks: Vec<String>,
-    /// A line and a cause, if another reading is nearly as likely. Such a table is not loaded from a file.
-    close_call: Option<(usize, String)>,
-    /// Whether it is a list of which nothing says where the rows start.
-    may_start_with_title: bool,
-    /// Whether it is a numbered list in Markdown that no die speaks for.
-    may_be_steps: bool,
+    /// Set if another reading is nearly as likely. Such a table is refused.
+    close_call: Option<Fault>,
     /// What a link may call it.
     keys: Vec<load::Key>,
     foundry: Option<load::FoundryRules>,
@@ -73,24 +106,7 @@ struct Table {
 
 impl Table {
     fn of(rows: Vec<Row>) -> Self {
-        Self {
-            titles: Vec::new(),
-            subtitle: String::new(),
-            die: None,
-            mentioned: Vec::new(),
-            rows,
-            unit: "line",
-            is_weighted: false,
-            is_die_inferred: false,
-            has_roll_column: true,
-            other_lines: Vec::new(),
-            remarks: Vec::new(),
-            close_call: None,
-            may_start_with_title: false,
-            may_be_steps: false,
-            keys: Vec::new(),
-            foundry: None,
-        }
+        Self { rows, ..Self::default() }
     }
 
     /// A table without a roll column: each entry, a text and its line, takes the next face of `die`.
@@ -100,7 +116,7 @@ impl Table {
         let rows = entries.into_iter().zip(faces);
         Self {
             die,
-            has_roll_column: false,
+            numbering: Numbering::Order,
             ..Self::of(rows.map(|((text, line), face)| Row { faces: Faces::one(face), text, line }).collect())
         }
     }
@@ -109,7 +125,7 @@ impl Table {
     fn with_die(self, die: Option<Dice>) -> Self {
         match die {
             None => self,
-            Some(_) if self.has_roll_column => Self { die, ..self },
+            Some(_) if self.numbering != Numbering::Order => Self { die, ..self },
             Some(_) => {
                 let listed =
                     Self::listing(die, self.rows.into_iter().map(|row| (row.text, row.line)).collect());
@@ -133,24 +149,23 @@ impl Table {
 }
 
 /// What was found in a file.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Found {
     tables: Vec<Table>,
     /// Lists without a roll column or a die. They count only in a file that has no other table.
     lists: Vec<Table>,
-    /// What could not be read: its line, and why.
-    unread: Vec<(usize, String)>,
-    /// The same for JSON and YAML, whose places are titles.
+    unread: Vec<Fault>,
+    /// The same for JSON and YAML: the titles that lead to a part, and why it is not read.
     unread_parts: Vec<(String, String)>,
     /// The keys of JSON or YAML whose values are in no table.
     unread_keys: BTreeSet<String>,
+    /// The key of each single value outside the lists that is no description of them.
+    other_data: Vec<String>,
     /// Lines that belong to the format and to no one table, such as headings and the rest of a long cell.
     other_lines: Vec<usize>,
     /// The lines of each item of a Markdown list, which are all in the row that starts on the first.
     items: Vec<Range<usize>>,
     is_markdown: bool,
-    /// Whether it is Markdown with a paragraph.
-    has_prose: bool,
 }
 
 /// Keeps a report readable, however broken its table is.

@@ -3,7 +3,7 @@
 use super::dice::Dice;
 use super::faces::is_dash;
 use super::weights::{self, Weighted, is_weight, off_hundred};
-use super::{Table, coverage};
+use super::{Fault, Numbering, Table, coverage};
 
 /// The percentage at either end of `entry`, and the rest of it.
 fn split(entry: &str) -> Option<(&str, &str)> {
@@ -33,7 +33,7 @@ impl Table {
     pub(super) fn weigh_by_percentages(&mut self) {
         let (with, without): (Vec<_>, Vec<_>) = self.rows.iter().partition(|row| has_percentage(&row.text));
         let has_range = self.rows.iter().any(|row| row.faces.is_range());
-        if self.is_weighted || has_range || with.len() < 2 || with.len() < without.len() {
+        if self.numbering == Numbering::Weights || has_range || with.len() < 2 || with.len() < without.len() {
             return;
         }
         let shares = Vec::from_iter(with.iter().filter_map(|row| {
@@ -50,7 +50,7 @@ impl Table {
                     .remarks
                     .push(format!("the die sets the chances, and not the percentages from {unit} {first}"));
             }
-            (total, Some(row)) if total.is_some() || self.has_roll_column => {
+            (total, Some(row)) if total.is_some() || self.numbering != Numbering::Order => {
                 format!("{unit} {} has no percentage", row.line)
             }
             (Some(total), _) => format!("the percentages from {unit} {first} add up to {total}, not 100"),
@@ -63,12 +63,12 @@ impl Table {
                         .iter()
                         .map(|row| format!("{unit} {} has no percentage, and is left out", row.line));
                     self.remarks.extend(left_out.chain(weighted.remarks));
-                    self.may_start_with_title = false;
+                    self.close_call = None;
                     self.other_lines.extend(self.rows.iter().map(|row| row.line));
-                    (self.die, self.rows, self.is_weighted) = (weighted.die, weighted.rows, true);
+                    (self.die, self.rows, self.numbering) = (weighted.die, weighted.rows, weighted.numbering);
                     return;
                 }
-                Err((line, why)) => format!("on {unit} {line}, {why}"),
+                Err(Fault { line, why }) => format!("on {unit} {line}, {why}"),
             },
         };
         self.remarks.push(format!("{why}, so all rows are equally likely"));

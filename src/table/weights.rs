@@ -3,7 +3,7 @@
 use super::amount::{amount, doubtful_point};
 use super::dice::Dice;
 use super::faces::{Faces, is_roll_column};
-use super::{Row, Table};
+use super::{Fault, Numbering, Row, Table, Unit};
 use crate::error::excerpt;
 use crate::value::Number;
 
@@ -63,12 +63,12 @@ pub(super) fn off_hundred<'a>(cells: impl Iterator<Item = &'a str>) -> Option<f6
     ((total - 100.0).abs() > 1.0).then_some((total * 100.0).round() / 100.0)
 }
 
-/// Gives each row faces in proportion to its weight, or else the line that prevents it, and why.
-pub(super) fn table(entries: Vec<Weighted<'_>>, unit: &'static str) -> Result<Table, (usize, String)> {
+/// Gives each row faces in proportion to its weight.
+pub(super) fn table(entries: Vec<Weighted<'_>>, unit: Unit) -> Result<Table, Fault> {
     let weights = read(&entries)?;
     let close_call = doubtful_point(&Vec::from_iter(entries.iter().map(|it| (it.weight, it.line)))).map(
         |(text, line, read, other)| {
-            (line, format!("the weight `{text}` may be {read} or {other}; write one of those"))
+            Fault::new(line, format!("the weight `{text}` may be {read} or {other}; write one of those"))
         },
     );
     let mut remarks = Vec::new();
@@ -94,7 +94,7 @@ pub(super) fn table(entries: Vec<Weighted<'_>>, unit: &'static str) -> Result<Ta
     }
     Ok(Table {
         die: Dice::single(high),
-        is_weighted: true,
+        numbering: Numbering::Weights,
         other_lines,
         remarks,
         close_call,
@@ -104,10 +104,10 @@ pub(super) fn table(entries: Vec<Weighted<'_>>, unit: &'static str) -> Result<Ta
 }
 
 /// All the weights, with a decimal point if they can have one, and otherwise with a decimal comma.
-fn read(entries: &[Weighted<'_>]) -> Result<Vec<Number>, (usize, String)> {
+fn read(entries: &[Weighted<'_>]) -> Result<Vec<Number>, Fault> {
     let refuse = |entry: &Weighted, why: &str| match entry.weight {
-        "" => (entry.line, "the weight is missing".to_owned()),
-        weight => (entry.line, format!("the weight `{}` {why}", excerpt(weight))),
+        "" => Fault::new(entry.line, "the weight is missing"),
+        weight => Fault::new(entry.line, format!("the weight `{}` {why}", excerpt(weight))),
     };
     if let Some(odd) = entries.iter().find(|it| !is_weight(it.weight)) {
         return Err(refuse(odd, "is not a number of 0 or more"));

@@ -9,11 +9,10 @@ use super::records::{self, Record};
 use super::unnumbered::weights_header;
 use crate::host::files;
 use crate::spelling::number_with_commas;
-use crate::table::Found;
-use crate::table::counts::are_bare_numbers;
-use crate::table::coverage::are_disjoint;
-use crate::table::faces::Faces;
+use crate::table::faces::{Faces, are_disjoint};
 use crate::table::line::{Line, Separator, lines};
+use crate::table::text::are_bare_numbers;
+use crate::table::{Found, Unit};
 
 const SEPARATORS: [u8; 4] = *b"\t;|,";
 
@@ -36,7 +35,7 @@ pub(super) fn read(records: Vec<Record>, is_sheet: bool, found: &mut Found) {
         found.other_lines.extend(record.line + 1..=record.line + breaks);
     }
     if records.iter().any(|record| record.filled().count() > 1) {
-        return records::read(records, "line", found);
+        return records::read(records, Unit::Line, found);
     }
     let mut cells = records.iter().map(|record| (record.line, record.filled().next().unwrap_or_default()));
     plain_text::read(lines(&mut cells), Kind::of(is_sheet, false), found);

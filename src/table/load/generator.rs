@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::links::{Key, anchor};
+use super::links::anchor;
 use crate::error::excerpt;
 use crate::table::dice::Dice;
 use crate::table::faces::{Faces, strip_word};
 use crate::table::prose::{Part, Prose, parts};
 use crate::table::weights::is_weight;
-use crate::table::{Row, Table};
+use crate::table::{Numbering, Row, Table};
 
 /// Refuses a text in which some line, with the one below it, can only be a generator's.
 pub(super) fn check_text(contents: &str) -> Result<(), String> {
@@ -50,11 +50,7 @@ fn language(line: &str, next: &str) -> Option<&'static str> {
 pub(super) fn check_placeholders(tables: &mut [Table]) -> Result<(), String> {
     let titles = tables.iter().filter_map(|table| table.titles.last());
     let titles = FxHashSet::from_iter(titles.map(|title| anchor(title)).filter(|title| !title.is_empty()));
-    let is_generator = tables.iter().all(|table| {
-        !table.has_roll_column
-            && table.mentioned.is_empty()
-            && !table.keys.iter().any(|key| matches!(key, Key::Block(_)))
-    });
+    let is_generator = tables.iter().all(|table| table.numbering == Numbering::Order && !table.is_marked());
     for table in tables {
         let is_link = |row: &&Row| {
             parts(&row.text, Prose::Row)

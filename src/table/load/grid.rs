@@ -4,15 +4,15 @@ use std::cell::Cell;
 
 use super::links::unmarked;
 use super::records::{Record, is_date};
-use super::roll_column::says_roll;
+use super::roll_column::{Column, Role};
 use crate::error::excerpt;
 use crate::limits;
-use crate::table::counts::joined;
 use crate::table::coverage::{ends, stretches};
 use crate::table::dice::Dice;
 use crate::table::faces::{Faces, is_dashes};
 use crate::table::line::append_wrapped;
-use crate::table::{Row, Table, weights};
+use crate::table::text::joined;
+use crate::table::{Fault, Numbering, Row, Table, Unit};
 
 /// The most sides of the dice in a table of two stages, whose rows are multiplied out.
 const STAGE_SIDES: i64 = 20;
@@ -22,18 +22,24 @@ const MOST_GROWTH: usize = 60;
 pub(super) struct Grid<'a> {
     pub(super) header: Option<&'a Record>,
     pub(super) rows: Vec<&'a Record>,
-    pub(super) width: usize,
-    /// What the lines of the records count.
-    pub(super) unit: &'static str,
+    pub(super) columns: Vec<Column<'a>>,
+    pub(super) unit: Unit,
     /// How many more bytes its rows may take. A header, or a cell with several faces, repeats a text many times.
     room: Cell<usize>,
 }
 
 impl<'a> Grid<'a> {
-    pub(super) fn new(header: Option<&'a Record>, rows: Vec<&'a Record>, unit: &'static str) -> Self {
+    pub(super) fn new(header: Option<&'a Record>, rows: Vec<&'a Record>, unit: Unit) -> Self {
         let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
         let bytes: usize = rows.iter().flat_map(|row| &row.cells).map(|cell| cell.len() + 8).sum();
-        Self { header, rows, width, unit, room: Cell::new((MOST_GROWTH * bytes).min(2 * limits::FILE_BYTES)) }
+        let columns = (0..width).map(|at| Column::new(header, &rows, at)).collect();
+        Self {
+            header,
+            rows,
+            columns,
+            unit,
+            room: Cell::new((MOST_GROWTH * bytes).min(2 * limits::FILE_BYTES)),
+        }
     }
 
     /// Its records, for as long as there is room for their rows.
@@ -41,26 +47,28 @@ impl<'a> Grid<'a> {
         self.rows.iter().copied().take_while(|_| self.room.get() > 0)
     }
 
-    /// The line and the cause, if its rows ran out of room.
-    pub(super) fn overflow(&self) -> Option<(usize, String)> {
+    /// Set if its rows ran out of room.
+    pub(super) fn overflow(&self) -> Option<Fault> {
         let line = self.rows.first().filter(|_| self.room.get() == 0)?.line;
-        Some((line, "its rows grow too long, with each header and face written out".to_owned()))
+        Some(Fault::new(line, "its rows grow too long, with each header and face written out"))
     }
 
-    pub(super) fn header(&self, column: usize) -> &str {
-        self.header.map_or("", |header| header.cell(column))
+    fn header(&self, column: usize) -> &str {
+        self.columns[column].header
     }
 
-    pub(super) fn die(&self, column: usize) -> Option<Dice> {
-        Dice::in_header(self.header(column)).map(|(die, _)| die)
+    /// The columns that have something in some row.
+    pub(super) fn used_columns(&self) -> impl Iterator<Item = usize> {
+        (0..self.columns.len()).filter(|&column| self.rows.iter().any(|row| !row.cell(column).is_empty()))
     }
 
-    pub(super) fn faces(&self, column: usize) -> impl Iterator<Item = Faces> {
-        self.rows.iter().filter_map(move |row| row.faces(column)).flatten()
-    }
-
-    pub(super) fn has_weights(&self, column: usize) -> bool {
-        weights::is_column(self.header(column), self.faces(column))
+    /// What a report calls a column.
+    pub(super) fn name(&self, column: usize) -> String {
+        match (excerpt(self.header(column)), self.header.filter(|_| self.unit == Unit::Line)) {
+            (header, _) if header.is_empty() => format!("column {}", column + 1),
+            (header, Some(record)) => format!("column {} (`{header}` on line {})", column + 1, record.line),
+            (header, None) => format!("column {} (`{header}`)", column + 1),
+        }
     }
 
     /// One result as it is, and several under their headers.
@@ -85,20 +93,20 @@ impl<'a> Grid<'a> {
         text
     }
 
-    /// The tables, unless no column from `key` on is a roll.
-    pub(super) fn tables(&self, key: usize, unread: &mut Vec<(usize, String)>) -> Option<Vec<Table>> {
+    /// Its tables, of which there are none unless `key` is a roll column.
+    pub(super) fn tables(&self, key: usize, unread: &mut Vec<Fault>) -> Vec<Table> {
         if let Some(tables) = self.matrix() {
-            return Some(tables);
+            return tables;
         }
         let rolls = self.roll_columns(key);
-        let is_used = |column: &usize| self.rows.iter().any(|row| !row.cell(*column).is_empty());
-        let results =
-            |from, to| Vec::from_iter((from..to).filter(|column| !rolls.contains(column)).filter(is_used));
+        let results = Vec::from_iter(self.used_columns().filter(|column| !rolls.contains(column)));
+        // Each group of roll columns has the results up to the next.
         let groups = Vec::from_iter(rolls.chunk_by(|a, b| a + 1 == *b));
         let mut tables = Vec::new();
         for (at, &group) in groups.iter().enumerate() {
-            let start = if at == 0 { 0 } else { group[0] };
-            let results = results(start, groups.get(at + 1).map_or(self.width, |next| next[0]));
+            let own =
+                (if at == 0 { 0 } else { group[0] })..groups.get(at + 1).map_or(usize::MAX, |next| next[0]);
+            let results = Vec::from_iter(results.iter().copied().filter(|column| own.contains(column)));
             if let Some(table) = self.stages(group, &results) {
                 tables.push(table);
                 continue;
@@ -112,10 +120,53 @@ impl<'a> Grid<'a> {
         if let Some(overflow) = self.overflow() {
             tables.iter_mut().for_each(|table| table.close_call = Some(overflow.clone()));
         }
-        (!tables.is_empty()).then_some(tables)
+        tables
     }
 
-    fn table(&self, column: usize, results: &[usize], unread: &mut Vec<(usize, String)>) -> Table {
+    /// `key` and the roll columns to its right. An alternative or a second stage touches the one before it,
+    /// and another table beside it has results of its own.
+    fn roll_columns(&self, key: usize) -> Vec<usize> {
+        let Some(first) = self.columns.get(key) else { return Vec::new() };
+        // With nothing but weights beside them, numbers are the results.
+        let is_weighed = self.used_columns().all(|other| other == key || self.columns[other].has_weights());
+        match first.role() {
+            Role::HeadedRoll => {}
+            Role::Roll if first.has_range() || !is_weighed => {}
+            _ => return Vec::new(),
+        }
+        let mut rolls = vec![key];
+        for (at, column) in self.columns.iter().enumerate().skip(key + 1).filter(|it| !it.1.faces.is_empty())
+        {
+            let is_headed = column.die().is_some() || column.role() == Role::HeadedRoll;
+            let is_roll = match rolls.last() == Some(&(at - 1)) {
+                true => is_headed || column.role() != Role::Result,
+                false => {
+                    is_headed || (column.header.eq_ignore_ascii_case(first.header) && column.covers_die())
+                }
+            };
+            let has_results = at + 1 < self.columns.len() || (key > 0 && rolls.len() == at - key);
+            rolls.extend((is_roll && has_results).then_some(at));
+        }
+        rolls
+    }
+
+    /// A table of `rows`, with a remark on each of its roll columns that is unusual and not headed as one.
+    fn rolled_on(&self, rolls: &[usize], rows: Vec<Row>) -> Table {
+        let mut table = Table { unit: self.unit, ..Table::of(rows) };
+        for &at in rolls {
+            let column = &self.columns[at];
+            if column.die().is_some() || column.role() == Role::HeadedRoll {
+                table.numbering = Numbering::HeadedRoll;
+            } else if !column.is_usual_roll() {
+                table
+                    .remarks
+                    .push(format!("{} is taken for the roll column, though no die heads it", self.name(at)));
+            }
+        }
+        table
+    }
+
+    fn table(&self, column: usize, results: &[usize], unread: &mut Vec<Fault>) -> Table {
         let (mut rows, mut other_lines) = (Vec::<Row>::new(), Vec::new());
         let mut forgotten = None;
         for record in self.records() {
@@ -127,56 +178,60 @@ impl<'a> Grid<'a> {
                     line,
                 })),
                 (None, _) if is_dashes(cell) || (cell.is_empty() && text.is_empty()) => {}
-                (None, _) if record.is_total() => unread.push((line, "it is taken for a total".to_owned())),
-                (None, Some(last)) if cell.is_empty() && self.unit == "line" => {
+                (None, _) if record.is_total() => unread.push(Fault::new(line, "it is taken for a total")),
+                (None, Some(last)) if cell.is_empty() && self.unit == Unit::Line => {
                     append_wrapped(&mut last.text, &text);
                     other_lines.push(line);
                     forgotten = forgotten.or(text.starts_with(char::is_uppercase).then_some(line));
                 }
                 (None, _) if is_date(cell) => {
-                    unread
-                        .push((line, format!("`{cell}` looks like a date; format the roll column as text")));
+                    unread.push(Fault::new(
+                        line,
+                        format!("`{cell}` looks like a date; format the roll column as text"),
+                    ));
                 }
-                (None, _) => unread.push((line, format!("`{}` is not a face or a range", excerpt(cell)))),
+                (None, _) => {
+                    unread.push(Fault::new(line, format!("`{}` is not a face or a range", excerpt(cell))))
+                }
             }
         }
-        let remarks = self.roll_remark(column).into_iter().chain(forgotten.map(joined)).collect();
-        let (die, close_call) = (self.die(column), self.close_call(column, results));
-        Table { die, other_lines, remarks, close_call, unit: self.unit, ..Table::of(rows) }
+        let (die, close_call) = (self.columns[column].die(), self.close_call(column, results));
+        let mut table = Table { die, other_lines, close_call, ..self.rolled_on(&[column], rows) };
+        table.remarks.extend(forgotten.map(joined));
+        table
     }
 
-    /// A line and a cause, if a roll on `column` may not be what its writer meant.
-    fn close_call(&self, column: usize, results: &[usize]) -> Option<(usize, String)> {
-        let (line, header) = (self.header?.line, self.header(column));
-        let after_die = Dice::in_header(header).map(|(_, rest)| rest);
-        if header.starts_with("dice:")
-            && after_die.is_none_or(|rest| !rest.is_empty() && !rest.starts_with('|'))
-        {
-            return Some((line, format!("`{}` is more than plain dice", excerpt(&unmarked(header)))));
+    /// Set if a roll on the column may not be what its writer meant.
+    fn close_call(&self, at: usize, results: &[usize]) -> Option<Fault> {
+        let (line, column) = (self.header?.line, &self.columns[at]);
+        let is_plain_dice =
+            Dice::in_header(column.header).is_some_and(|(_, rest)| rest.is_empty() || rest.starts_with('|'));
+        if column.header.starts_with("dice:") && !is_plain_dice {
+            return Some(Fault::new(
+                line,
+                format!("`{}` is more than plain dice", excerpt(&unmarked(column.header))),
+            ));
         }
         // Numbers that merely count the rows may not be meant to outrank their weights.
-        let is_count = after_die.is_none() && !says_roll(header) && !self.faces(column).any(Faces::is_range);
-        let weights =
-            excerpt(self.header(*results.iter().find(|&&other| is_count && self.has_weights(other))?));
-        Some((
-            line,
-            format!(
-                "column {} or `{weights}` may set the chances; head the first `Roll`, or remove it",
-                column + 1
-            ),
-        ))
+        let only_counts = column.role() == Role::Roll && !column.has_range();
+        let weights = results.iter().find(|&&other| only_counts && self.columns[other].has_weights())?;
+        let (number, weights) = (at + 1, excerpt(self.header(*weights)));
+        let why = format!(
+            "column {number} or `{weights}` may set the chances; head the first `Roll`, or remove it"
+        );
+        Some(Fault::new(line, why))
     }
 
     /// Two roll columns of which the second starts over for each face of the first. They are read as digits.
     fn stages(&self, group: &[usize], results: &[usize]) -> Option<Table> {
         let &[first, second] = group else { return None };
-        let sides = |column| {
-            let sides =
-                self.die(column).map_or_else(|| self.faces(column).map(|it| it.high).max(), |it| it.sides());
+        let sides = |column: usize| {
+            let column = &self.columns[column];
+            let sides = column.die().map_or_else(|| column.ends().map(|ends| ends.high), |die| die.sides());
             sides.filter(|sides| (1..=STAGE_SIDES).contains(sides)).map(|high| Faces { low: 1, high })
         };
         let (tens, units) = (sides(first)?, sides(second)?);
-        let starts_over = self.faces(second).filter(|faces| faces.low == 1).count() > 1;
+        let starts_over = self.columns[second].faces.iter().filter(|faces| faces.low == 1).count() > 1;
         let goes_on = self.rows.iter().any(|row| row.cell(first).is_empty())
             && self.rows.iter().any(|row| is_dashes(row.cell(second)));
         if !starts_over && !goes_on {
@@ -197,14 +252,13 @@ impl<'a> Grid<'a> {
                 ));
             }
         }
-        let remarks = group.iter().filter_map(|&column| self.roll_remark(column)).collect();
-        Some(Table { die: Dice::digits(tens.high, units.high), remarks, ..Table::of(rows) })
+        Some(Table { die: Dice::digits(tens.high, units.high), ..self.rolled_on(group, rows) })
     }
 
     /// A grid with the faces in its cells and the results in its header: each row is a table.
     fn matrix(&self) -> Option<Vec<Table>> {
         let tables = self.rows.iter().map(|record| {
-            let filled = (1..self.width)
+            let filled = (1..self.columns.len())
                 .filter(|&column| !record.cell(column).is_empty() && !is_dashes(record.cell(column)));
             let rows = filled.map(|column| {
                 let text = Some(excerpt(self.header(column)).into_owned()).filter(|text| !text.is_empty())?;

@@ -1,13 +1,22 @@
 //! Layouts that save space on a page, turned into plain columns.
 
 use super::records::Record;
-use crate::table::coverage::are_disjoint;
 use crate::table::dice::Dice;
-use crate::table::faces::{Faces, is_dashes, is_roll_column};
+use crate::table::faces::{Faces, are_disjoint, is_dashes, is_roll_column};
 use crate::table::line::{Separator, lines};
 
+/// Undoes every layout but side-by-side halves, which are found once the roll column is known.
+pub(super) fn as_plain_columns(mut records: Vec<Record>) -> Vec<Record> {
+    number_cells(&mut records);
+    unfold_square(&mut records);
+    records = turn_upright(records);
+    split_digits(&mut records);
+    join_range_columns(&mut records);
+    records
+}
+
 /// Makes a record of each column where the faces run across the page, with their results beneath them.
-pub(super) fn turn_upright(records: Vec<Record>) -> Vec<Record> {
+fn turn_upright(records: Vec<Record>) -> Vec<Record> {
     let Some(first) = records.iter().position(|record| record.filled().count() > 1) else { return records };
     // The first cell of each record may be a header.
     let from = usize::from(records[first].faces(0).is_none());
@@ -35,7 +44,7 @@ pub(super) fn turn_upright(records: Vec<Record>) -> Vec<Record> {
 }
 
 /// Makes a record of each cell, if each has its own number, as `1. Al` has.
-pub(super) fn number_cells(records: &mut Vec<Record>) {
+fn number_cells(records: &mut Vec<Record>) {
     let split = |record: &Record| -> Option<Vec<Record>> {
         let cells = record.filled().map(|cell| {
             let start = lines(&mut std::iter::once((0, cell))).first()?.start()?;
@@ -56,7 +65,7 @@ pub(super) fn number_cells(records: &mut Vec<Record>) {
 }
 
 /// Makes two roll columns of a square that is headed `d66`, with one die down its side and the other along its top.
-pub(super) fn unfold_square(records: &mut Vec<Record>) {
+fn unfold_square(records: &mut Vec<Record>) {
     let Some((top, rows)) = records.split_first().filter(|(top, _)| top.cell(0).eq_ignore_ascii_case("d66"))
     else {
         return;
@@ -117,7 +126,7 @@ pub(super) fn stack_halves(header: Option<&Record>, rows: &[&Record], key: usize
 }
 
 /// Makes two roll columns of one that is headed `1d6;1d6` and has cells such as `1;3-6`.
-pub(super) fn split_digits(records: &mut [Record]) {
+fn split_digits(records: &mut [Record]) {
     let is_digits = |record: &Record| {
         let second = Dice::in_header(record.cell(0)).and_then(|(_, rest)| rest.strip_prefix(';'));
         second.is_some_and(|second| Dice::parse(second.trim()).is_some())
@@ -132,7 +141,7 @@ pub(super) fn split_digits(records: &mut [Record]) {
 }
 
 /// Makes one roll column of a `Min` column and the `Max` column beside it.
-pub(super) fn join_range_columns(records: &mut [Record]) {
+fn join_range_columns(records: &mut [Record]) {
     const RANGE_HEADERS: [[&str; 2]; 5] =
         [["min", "max"], ["from", "to"], ["low", "high"], ["start", "end"], ["floor", "ceiling"]];
     let names_range = |record: &Record, column: usize| {

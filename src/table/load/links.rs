@@ -3,6 +3,8 @@
 //! A link is found long before its table has a name. So a reader leaves a numbered mark in the row's
 //! text, and [`resolve`] later turns each mark into a call, or into words if it leads to no table.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
@@ -16,6 +18,9 @@ use crate::table::dice::Dice;
 /// These stand round a mark's number. Unicode sets them aside for a program's own use.
 const OPEN: char = '\u{fdd0}';
 const CLOSE: char = '\u{fdd1}';
+
+/// A table whose every row leads to more rolls than this is taken to have no end.
+const MOST_ROLLS: u64 = 10_000;
 
 /// What a link may call a table. All are in lower case.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -239,7 +244,7 @@ pub(super) fn resolve(links: &Links, paths: &[String], tables: &mut [Named]) -> 
                     None if link.keys.is_empty() => Err("is more than plain dice or a table"),
                     None => Err("leads to no table that was loaded"),
                     Some(target) if !ends[own] && !ends[target] => {
-                        Err("leads into a circle of links with no way out")
+                        Err("leads into a circle of links with no way out, or to over 10,000 rolls")
                     }
                     Some(target) => link.call(&names[target], columns.get(&target)),
                 };
@@ -290,29 +295,36 @@ impl Link {
     }
 }
 
-/// For each table, whether a roll on it can come to an end: some row of it links only to tables that can.
-/// `targets` has the table that each link of each row of each table leads to.
+/// For each table, whether a roll on it can end within [`MOST_ROLLS`]. This is Dijkstra's search for the fewest
+/// rolls that each table needs. `targets` has the table that each link of each row of each table leads to.
 fn can_end(targets: &[Vec<Vec<Option<usize>>>]) -> Vec<bool> {
-    // Each row that has links, as its table and the number of its links that are not known to end.
+    struct Waiting {
+        table: usize,
+        /// How many of the row's links lead to tables whose fewest rolls are not yet known.
+        links: usize,
+        rolls: u64,
+    }
     let mut rows = Vec::new();
     let mut rows_linking_to = vec![Vec::new(); targets.len()];
-    let mut found = Vec::new();
+    let mut known = BinaryHeap::new();
     for (table, own) in targets.iter().enumerate() {
-        for links in own {
-            links.iter().flatten().for_each(|&target| rows_linking_to[target].push(rows.len()));
-            match links.iter().flatten().count() {
-                0 if found.last() == Some(&table) => {}
-                0 => found.push(table),
-                count => rows.push((table, count)),
+        let mut has_plain_row = false;
+        for row in own {
+            row.iter().flatten().for_each(|&target| rows_linking_to[target].push(rows.len()));
+            match row.iter().flatten().count() {
+                0 => has_plain_row = true,
+                links => rows.push(Waiting { table, links, rolls: 1 }),
             }
         }
+        known.extend(has_plain_row.then_some(Reverse((1, table))));
     }
     let mut ends = vec![false; targets.len()];
-    while let Some(table) = found.pop() {
+    while let Some(Reverse((rolls @ ..=MOST_ROLLS, table))) = known.pop() {
         ends[table] = true;
-        for row in std::mem::take(&mut rows_linking_to[table]) {
-            rows[row].1 -= 1;
-            found.extend((rows[row].1 == 0).then_some(rows[row].0));
+        for at in std::mem::take(&mut rows_linking_to[table]) {
+            let row = &mut rows[at];
+            (row.links, row.rolls) = (row.links - 1, row.rolls + rolls);
+            known.extend((row.links == 0).then_some(Reverse((row.rolls, row.table))));
         }
     }
     ends

@@ -24,7 +24,7 @@ use self::links::{Links, Named};
 pub(super) use self::pasted::pasted_grid;
 pub(super) use self::tree::foundry::Rules as FoundryRules;
 use super::definition::source_of;
-use super::{Found, Table, capped_report, line};
+use super::{Found, Numbering, Table, Unit, capped_report, line};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits;
 use crate::name::Name;
@@ -33,7 +33,7 @@ use crate::name::Name;
 const MOST_PARTS: usize = 3_000_000;
 const MOST_TABLES: usize = 50_000;
 const MOST_FOLDER_BYTES: usize = 4 * limits::FILE_BYTES;
-/// The files of a folder that are read.
+/// The files that may be plain lists, and the files of a folder that are read.
 const EXTENSIONS: [&str; 10] = ["md", "markdown", "mdx", "csv", "tsv", "txt", "json", "db", "yaml", "yml"];
 
 /// Whether the shell accepts a `define` statement.
@@ -115,7 +115,7 @@ impl<'a> Loader<'a> {
         path: &str,
         read: impl FnOnce() -> Result<String>,
     ) -> Result<()> {
-        if !EXTENSIONS.contains(&&*extension(path)) {
+        if !is_known_kind(path) {
             self.passed_over.push(path.to_owned());
             return Ok(());
         }
@@ -185,16 +185,34 @@ impl<'a> Loader<'a> {
         is_in_folder: bool,
     ) -> Result<(Vec<Table>, Vec<String>), Refusal> {
         let mut found = self.find(path, contents, is_in_folder).map_err(Refusal::Because)?;
-        // The bulleted lists amid the prose of a vault's notes are no tables.
-        if is_in_folder && found.has_prose && found.tables.is_empty() {
-            return Err(Refusal::Nothing);
-        }
-        found.settle();
+        found.settle_lists();
         generator::check_placeholders(&mut found.tables).map_err(Refusal::Because)?;
-        let mut unread = found.unread_sentences();
-        if found.tables.first().is_some_and(|table| table.unit == "line") {
-            unread.extend(left_out::report(contents, &found));
+        found.settle_dice();
+        let is_text = found.tables.first().is_some_and(|table| table.unit == Unit::Line);
+        let lines = if is_text { left_out::worded_lines(contents, &found) } else { Vec::new() };
+        let is_unknown = !is_known_kind(path)
+            && found.tables.iter().any(|it| it.numbering == Numbering::Order && !it.is_marked());
+        if is_unknown {
+            return Err(Refusal::Because(
+                "names no die; if each of its lines is a row, save it as .txt".to_owned(),
+            ));
         }
+        // Most notes of a vault have some list amid their prose.
+        match found.other_contents(&lines, !(is_in_folder && found.is_markdown)) {
+            Some(_) if is_in_folder => return Err(Refusal::Nothing),
+            Some(sign) => {
+                let mark = if is_text {
+                    "a title such as `# Loot (d6)`"
+                } else {
+                    "a field such as `\"dice\": \"d6\"`"
+                };
+                return Err(Refusal::Because(format!(
+                    "names no die, and {sign}; to load a list from it, give that {mark}"
+                )));
+            }
+            None => {}
+        }
+        let unread = [found.unread_sentences(), left_out::report(&lines)].concat();
         match unread.first() {
             _ if !found.tables.is_empty() => Ok((found.tables, unread)),
             // Single values of JSON or YAML are no cause: they are all that is in the file.
@@ -267,15 +285,19 @@ impl<'a> Loader<'a> {
 
 fn written_out(name: Name, mut table: Table) -> LoadedTable {
     let roll = table.formula().cloned().or(table.die.as_ref().map(|die| die.to_string())).unwrap_or_default();
-    let origin = match (table.is_weighted, table.is_die_inferred) {
-        (true, _) => " (from its weights)",
-        (_, true) => " (inferred)",
+    let origin = match table.numbering {
+        Numbering::Weights => " (from its weights)",
+        _ if table.is_die_inferred => " (inferred)",
         _ => "",
     };
     let plural = if table.rows.len() == 1 { "" } else { "s" };
     let mut summary = format!("{roll}{origin}, {} row{plural}", table.rows.len());
-    if table.may_start_with_title {
-        summary += &format!(", from `{}` on (`#` marks a title)", excerpt(&table.rows[0].text));
+    // Nothing marks a plain list as a table, so its start is shown for the user to judge.
+    if table.numbering == Numbering::Order && !table.is_marked() {
+        summary += &format!(", a plain list from `{}` on", excerpt(&table.rows[0].text));
+        if table.unit == Unit::Line && table.titles.is_empty() && table.other_lines.is_empty() {
+            summary += " (`#` marks a title)";
+        }
     }
     if let Some(rules) = table.foundry.clone() {
         rules.apply(&name, &mut table);
@@ -295,6 +317,10 @@ fn some_of(texts: &[String]) -> String {
 
 fn extension(path: &str) -> String {
     path.rsplit_once('.').map_or_else(String::new, |(_, it)| it.to_ascii_lowercase())
+}
+
+fn is_known_kind(path: &str) -> bool {
+    EXTENSIONS.contains(&&*extension(path))
 }
 
 fn too_much(what: &str) -> Error {

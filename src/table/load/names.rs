@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::links::{Key, unmarked};
+use super::links::unmarked;
 use crate::name::Name;
 use crate::table::Table;
 use crate::table::dice::Dice;
@@ -79,7 +79,7 @@ impl Names {
 
 /// Its block id, unless Obsidian made that up: six letters and digits, such as `3fa9c1`.
 fn block_id(table: &Table) -> Option<String> {
-    let id = table.keys.iter().find_map(|key| if let Key::Block(id) = key { Some(id) } else { None })?;
+    let id = table.block_id()?;
     let is_made_up =
         id.len() == 6 && id.bytes().all(|it| it.is_ascii_hexdigit()) && id.contains(char::is_numeric);
     Some(id.replace('-', "_")).filter(|_| !is_made_up)

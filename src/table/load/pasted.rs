@@ -6,7 +6,7 @@ use super::{delimited, left_out, markdown};
 use crate::table::faces::{Faces, strip_word};
 use crate::table::line::Line;
 use crate::table::prose::{Part, Prose, parts};
-use crate::table::{Found, Table};
+use crate::table::{Found, Numbering, Table};
 
 /// The tags of HTML that pasted cells may have.
 const TAGS: [&str; 12] = ["table", "thead", "tbody", "tr", "th", "td", "br", "b", "i", "em", "strong", "a"];
@@ -38,10 +38,11 @@ pub(in crate::table) fn pasted_grid(body: &str, lines: &[Line<'_>]) -> Option<Ta
             return None;
         }
         delimited::read(records, false, &mut found);
-        found.lists.retain(|list| list.is_weighted);
+        found.lists.retain(|list| list.numbering == Numbering::Weights);
     }
     found.tables.append(&mut found.lists);
-    let left_out = left_out::report(&contents, &Found { is_markdown: false, ..found.clone() });
+    found.is_markdown = false;
+    let left_out = left_out::report(&left_out::worded_lines(&contents, &found));
     let [mut table] = <[Table; 1]>::try_from(found.tables).ok()?;
     if !found.unread.is_empty() || table.close_call.is_some() || table.rows.is_empty() {
         return None;

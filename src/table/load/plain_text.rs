@@ -4,7 +4,7 @@ use super::unnumbered::taken_for_header;
 use crate::error::excerpt;
 use crate::table::line::Line;
 use crate::table::text::WRAPPED_LENGTH;
-use crate::table::{Found, text};
+use crate::table::{Fault, Found, text};
 
 /// Only its word tells the header of a single column from a row.
 const USUAL_HEADERS: [&str; 10] =
@@ -38,7 +38,7 @@ pub(super) fn read(mut lines: Vec<Line<'_>>, kind: Kind, found: &mut Found) {
     let (above, lines) = lines.split_at(start);
     text::numbered_tables(lines, found);
     if found.tables.is_empty() && found.unread.is_empty() {
-        text::plain_lists(lines, found);
+        found.lists = text::plain_lists(lines);
     }
     if let Some((header, titles)) = above.split_last()
         && let Some(table) = found.tables.iter_mut().chain(&mut found.lists).next()
@@ -50,22 +50,22 @@ pub(super) fn read(mut lines: Vec<Line<'_>>, kind: Kind, found: &mut Found) {
     for list in &mut found.lists {
         let first = lines.partition_point(|line| line.number < list.first_line());
         let rows = &lines[first..first + list.rows.len()];
-        list.may_start_with_title = list.other_lines.is_empty() && list.die.is_none();
-        list.close_call = list.close_call.take().or_else(|| other_kind_of_text(rows, kind));
-        if list.die.is_none() {
-            list.close_call = list.close_call.take().or_else(|| unmarked_title(rows, kind));
-        };
+        let unmarked_title = || unmarked_title(rows, kind).filter(|_| list.die.is_none());
+        list.close_call = other_kind_of_text(rows, kind).or_else(unmarked_title).or(list.close_call.take());
     }
 }
 
 /// Whether the row at an index shows some sign.
 type Sign<'a> = &'a dyn Fn(usize) -> bool;
 
-/// A line and the cause, if `rows` are an outline, code or prose.
-fn other_kind_of_text(rows: &[Line<'_>], kind: Kind) -> Option<(usize, String)> {
+/// Set if `rows` are an outline, code or prose.
+fn other_kind_of_text(rows: &[Line<'_>], kind: Kind) -> Option<Fault> {
     let indent = rows.iter().map(|line| line.indent).min()?;
     let is_nested = |at: usize| rows[at].is_indented_from(indent);
-    let is_code = |at: usize| rows[at].text.ends_with(['{', ';', '>']) || rows[at].text.contains(" = ");
+    let is_code = |at: usize| {
+        let text = rows[at].text;
+        text.ends_with(['{', ';', '>']) || text.starts_with("```") || text.contains(['=', '_'])
+    };
     let is_prose = |at: usize| {
         let text = rows[at].text;
         let is_open = text.len() > 2 * WRAPPED_LENGTH && !text.ends_with(['.', '!', '?']);
@@ -85,12 +85,12 @@ fn other_kind_of_text(rows: &[Line<'_>], kind: Kind) -> Option<(usize, String)> 
     ];
     signs.into_iter().find_map(|(sign, one_in, why)| {
         let found = Vec::from_iter((0..rows.len()).filter(|&at| sign(at)));
-        (found.len() * one_in > rows.len()).then(|| (rows[found[0]].number, why.to_owned()))
+        (found.len() * one_in > rows.len()).then(|| Fault::new(rows[found[0]].number, why))
     })
 }
 
-/// A line and the cause, if one of `rows` may be a header, or the title of another list.
-fn unmarked_title(rows: &[Line<'_>], kind: Kind) -> Option<(usize, String)> {
+/// Set if one of `rows` may be a header, or the title of another list.
+fn unmarked_title(rows: &[Line<'_>], kind: Kind) -> Option<Fault> {
     let groups = Vec::from_iter(rows.chunk_by(|_, next| !next.follows_blank).filter(|it| it.len() > 1));
     let is_phrase = |line: &Line| line.text.len() < WRAPPED_LENGTH && !line.text.ends_with('.');
     let (line, why) = if groups.len() > 1 && groups.iter().all(|group| is_phrase(&group[0])) {
@@ -101,7 +101,7 @@ fn unmarked_title(rows: &[Line<'_>], kind: Kind) -> Option<(usize, String)> {
     } else {
         return None;
     };
-    Some((line.number, format!("`{}` {why}", excerpt(line.text))))
+    Some(Fault::new(line.number, format!("`{}` {why}", excerpt(line.text))))
 }
 
 fn is_usual_header(text: &str) -> bool {

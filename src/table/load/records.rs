@@ -2,16 +2,16 @@
 
 use super::grid::Grid;
 use super::layout;
-use super::roll_column::says_roll;
+use super::roll_column::Column;
 use super::unnumbered;
 use crate::error::excerpt;
 use crate::host::files;
 use crate::table::columns::MOST_COLUMNS;
 use crate::table::dice::Dice;
-use crate::table::faces::{Faces, is_dashes, is_roll_column};
+use crate::table::faces::{Faces, is_dashes};
 use crate::table::line::is_rule;
 use crate::table::text::dice_to_roll;
-use crate::table::{Found, Table};
+use crate::table::{Fault, Found, Unit};
 
 #[derive(Clone)]
 pub(super) struct Record {
@@ -49,120 +49,94 @@ impl Record {
     }
 }
 
-/// Reads records that may be several tables, one below the other. `unit` is what their lines count.
-pub(super) fn read(mut records: Vec<Record>, unit: &'static str, found: &mut Found) {
+/// Reads records that may be several tables, one below the other.
+pub(super) fn read(mut records: Vec<Record>, unit: Unit, found: &mut Found) {
     records.retain(|record| record.filled().any(|cell| !is_rule(cell)));
     for record in &mut records {
         while record.cells.pop_if(|cell| cell.trim().is_empty()).is_some() {}
     }
     if let Some(wide) = records.iter().find(|record| record.cells.len() > MOST_COLUMNS) {
-        return found.unread.push((wide.line, format!("this table has more than {MOST_COLUMNS} columns")));
+        return found
+            .unread
+            .push(Fault::new(wide.line, format!("this table has more than {MOST_COLUMNS} columns")));
     }
-    // A layout that is undone accounts for all its lines, though no row may start on some.
     let lines = Vec::from_iter(records.iter().map(|record| record.line));
-    layout::number_cells(&mut records);
-    layout::unfold_square(&mut records);
-    let mut records = layout::turn_upright(records);
+    let records = layout::as_plain_columns(records);
+    // A layout that is undone accounts for all its lines, though no row may start on some.
     if !records.iter().map(|record| &record.line).eq(&lines) {
         found.other_lines.extend(lines);
     }
-    layout::split_digits(&mut records);
-    layout::join_range_columns(&mut records);
-    let width = records.iter().map(|record| record.cells.len()).max().unwrap_or(0);
-    let has_die = |column| {
-        records.iter().take(5).any(|it| {
-            Dice::in_header(it.cell(column)).is_some_and(|(_, rest)| !rest.starts_with(char::is_lowercase))
-        }) && records.iter().any(|it| it.faces(column).is_some())
-    };
-    let is_numbers = |column| {
-        let filled = records.iter().filter(|it| !it.cell(column).is_empty() && !is_dashes(it.cell(column)));
-        let (numbers, others): (Vec<_>, Vec<_>) = filled.partition(|it| it.faces(column).is_some());
-        !numbers.is_empty() && numbers.len() >= others.len()
-    };
-    let (weights_header, weights) = unnumbered::weights_header(&records).unzip();
-    let columns =
-        Vec::from_iter((0..width).filter(|&it| Some(it) != weights && !has_dice_in_rows(&records, it)));
-    let top = records.iter().find(|record| record.filled().count() > 1);
-    let headed = columns.iter().find(|&&column| top.is_some_and(|top| heads_roll(top.cell(column))));
-    // A column that has no faces in some row of a headed roll column cannot tell where the rows are.
-    let misses_row = |column| {
-        headed.is_some_and(|&roll| {
-            column < roll && records.iter().any(|it| it.faces(roll).is_some() && !it.is_row(column))
-        })
-    };
-    let mut columns = columns.iter().copied().filter(|&column| !misses_row(column));
-    let Some(key) = columns.find(|&column| has_die(column) || is_numbers(column)) else {
-        return unnumbered::read(&records, unit, found);
-    };
-    // Numbers beside weights are results, unless they are named as a roll or have results of their own.
-    if let Some(header) = weights_header.map(|at| &records[at]) {
-        let is_named = has_die(key) || says_roll(header.cell(key));
-        let faces = Vec::from_iter(records.iter().filter_map(|it| it.faces(key)).flatten());
-        let has_range = faces.iter().any(|faces| faces.is_range());
-        if !is_named && !has_range && (header.filled().count() == 2 || !is_roll_column(faces)) {
-            return unnumbered::read(&records, unit, found);
-        }
+    let (key, mut rest, earlier) = (key_column(&records), &records[..], found.tables.len());
+    while let Some(key) = key
+        && let Some((section, below)) = Section::first_of(rest, key)
+    {
+        section.read(key, unit, found);
+        rest = if found.tables.len() > earlier { below } else { &[] };
     }
-    let mut rest = &records[..];
-    let (mut all, mut unread) = (Vec::new(), Vec::new());
-    while let Some(first) = rest.iter().position(|record| record.is_row(key)) {
-        let first = first_row(rest, first, key);
-        let end = first + length(&rest[first..], key);
-        let (above, rows) = (&rest[..first], &rest[first..end]);
+    if found.tables.len() == earlier {
+        unnumbered::read(&records, unit, found);
+    }
+}
+
+/// The column that tells where the rows are: the surest roll column, or else the first with numbers.
+fn key_column(records: &[Record]) -> Option<usize> {
+    let width = records.iter().map(|record| record.cells.len()).max()?;
+    let roles = (0..width).filter_map(|at| {
+        let (section, _) = Section::first_of(records, at)?;
+        let column = Column::new(section.header, &section.rows, at);
+        (!section.is_headed_by_amount(&column)).then(|| (column.role(), at))
+    });
+    roles.min().map(|(_, at)| at)
+}
+
+/// One table's records.
+struct Section<'a> {
+    /// Those above its header.
+    above: &'a [Record],
+    header: Option<&'a Record>,
+    /// Where a table crosses a page, its header comes again.
+    repeated_headers: Vec<&'a Record>,
+    rows: Vec<&'a Record>,
+}
+
+impl<'a> Section<'a> {
+    /// The first section that has faces in the column `key`, and the records below it.
+    fn first_of(records: &'a [Record], key: usize) -> Option<(Self, &'a [Record])> {
+        let first = first_row(records, records.iter().position(|record| record.is_row(key))?, key);
+        let (above, rest) = records.split_at(first);
+        let (rows, below) = rest.split_at(length(rest, key));
         let header =
             above.last().filter(|it| it.filled().count() > 1 || Dice::in_header(it.cell(key)).is_some());
-        let title = above[..above.len() - usize::from(header.is_some())].first();
-        let (repeats, rows): (Vec<_>, Vec<_>) =
-            rows.iter().partition(|row| header.is_some_and(|header| row.same_as(header)));
-        let stacked = layout::stack_halves(header, &rows, key);
-        let rows = stacked.as_ref().map_or(rows, |stacked| stacked.iter().collect());
-        let grid = Grid::new(header, rows, unit);
-        let Some(mut tables) = grid.tables(key, &mut unread) else {
-            if all.is_empty() {
-                return unnumbered::read(&records, unit, found);
-            }
-            rest = &rest[end..];
-            continue;
-        };
-        tables[0].other_lines.extend(header.into_iter().chain(repeats).map(|record| record.line));
-        if let Some(title) = title.filter(|title| title.filled().count() == 1) {
-            tables[0].leave_out_title(title.line);
-        }
-        let titles =
-            Vec::from_iter(title.and_then(|it| it.filled().next()).map(|it| excerpt(it).into_owned()));
-        let mentioned = titles.first().map_or_else(Vec::new, |title| dice_to_roll(title));
-        all.extend(tables.into_iter().map(|it| Table {
-            titles: titles.clone(),
-            mentioned: mentioned.clone(),
-            ..it
-        }));
-        rest = &rest[end..];
+        let above = &above[..above.len() - usize::from(header.is_some())];
+        let (repeated_headers, rows) = rows.iter().partition(|row| header.is_some_and(|it| row.same_as(it)));
+        Some((Self { above, header, repeated_headers, rows }, below))
     }
-    found.tables.append(&mut all);
-    found.unread.append(&mut unread);
-}
 
-fn heads_roll(cell: &str) -> bool {
-    Dice::in_header(cell).is_some() || says_roll(cell)
-}
+    /// Whether the column's die is only an amount, as in `Wolves,1d6`: a record as wide stands above it, and
+    /// the numbers below are not its faces.
+    fn is_headed_by_amount(&self, column: &Column<'_>) -> bool {
+        let width = self.header.map_or(0, |header| header.filled().count()).max(2);
+        column.die().is_some_and(|die| Some(die.ends()) != column.ends())
+            && self.above.last().is_some_and(|record| record.filled().count() >= width)
+    }
 
-/// Whether the column's first die is an amount, as in `Wolves,1d6`, and no header: more dice come straight
-/// after it, or it is under a header already and the numbers below it are not its faces.
-pub(super) fn has_dice_in_rows(records: &[Record], column: usize) -> bool {
-    let die = |record: &Record| {
-        Some(Dice::in_header(record.cell(column)).filter(|_| record.filled().count() > 1)?.0)
-    };
-    let Some((at, first)) = records.iter().enumerate().find_map(|(at, it)| Some((at, die(it)?))) else {
-        return false;
-    };
-    let (above, below) = (&records[..at], &records[at + 1..]);
-    let width = records[at].filled().count();
-    let is_under_header = above.iter().any(|it| it.filled().count() >= width && !it.cell(column).is_empty())
-        && !above.iter().any(|it| heads_roll(it.cell(column)));
-    let faces = Vec::from_iter(below.iter().map_while(|it| it.faces(column)).flatten());
-    let ends = faces.first().zip(faces.last()).map(|(first, last)| Faces { low: first.low, high: last.high });
-    let fits = ends == Some(first.ends()) && is_roll_column(faces);
-    below.first().and_then(die).is_some() || (is_under_header && !fits)
+    fn read(self, key: usize, unit: Unit, found: &mut Found) {
+        let stacked = layout::stack_halves(self.header, &self.rows, key);
+        let rows = stacked.as_ref().map_or(self.rows, |stacked| stacked.iter().collect());
+        let mut tables = Grid::new(self.header, rows, unit).tables(key, &mut found.unread);
+        let Some(first) = tables.first_mut() else { return };
+        first.other_lines.extend(self.header.iter().chain(&self.repeated_headers).map(|record| record.line));
+        if let Some(record) = self.above.first() {
+            if record.filled().count() == 1 {
+                first.leave_out_title(record.line);
+            }
+            let title = excerpt(record.filled().next().unwrap_or_default());
+            for table in &mut tables {
+                (table.titles, table.mentioned) = (vec![title.to_string()], dice_to_roll(&title));
+            }
+        }
+        found.tables.append(&mut tables);
+    }
 }
 
 /// Where the rows start, which is above the first `readable` one if a roll there is spoilt, as into a date.

@@ -1,57 +1,81 @@
 //! Of all that the readers found in a file, what is loaded and what is reported.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
+use super::left_out::Worded;
+use super::links::Key;
 use super::some_of;
-use crate::table::{Found, Table, capped_report};
+use crate::table::{Fault, Found, Numbering, Table, Unit, capped_report};
+
+/// A file of lists in JSON or YAML has at least so many rows for each value of another kind, such as a version.
+const ROWS_PER_OTHER_VALUE: usize = 10;
 
 impl Found {
-    /// Decides which of the tables and lists are loaded, and gives each its die.
-    pub(super) fn settle(&mut self) {
+    /// Takes the lists for the tables if there are no others, and otherwise reports them.
+    pub(super) fn settle_lists(&mut self) {
         match self.tables.is_empty() {
             true => self.tables = std::mem::take(&mut self.lists),
             false => {
                 let lists = self.lists.iter().filter(|list| list.rows.len() > 1);
-                self.unread.extend(lists.map(|list| (list.top_line(), "no die or roll column".to_owned())));
+                self.unread.extend(lists.map(|list| Fault::new(list.top_line(), "no die or roll column")));
             }
         }
+    }
+
+    /// Gives each table its die, or else reports why it is refused.
+    pub(super) fn settle_dice(&mut self) {
         let is_alone = self.tables.len() == 1;
         for mut table in std::mem::take(&mut self.tables).into_iter().filter(|table| !table.rows.is_empty()) {
             if table.foundry.is_none() {
                 table.weigh_by_percentages();
                 table.choose_die();
             }
-            // This is a header without its rows, or a list that is written on one line.
-            let is_one_line = table.is_die_inferred && table.rows.len() == 1 && !table.has_roll_column;
-            if is_alone && is_one_line && table.close_call.is_none() {
-                table.close_call = Some((
-                    table.first_line(),
-                    "it is the only row; put each on a line of its own".to_owned(),
-                ));
-            }
-            let Some((line, why)) = table.close_call.take().or_else(|| table.unrollable()) else {
+            let Some(Fault { line, why }) = table.close_call.take().or_else(|| table.unrollable()) else {
                 self.tables.push(table);
                 continue;
             };
-            let (first, last) = (table.first_line(), table.last_line());
+            let (first, last) = (table.top_line(), table.last_line());
             self.other_lines.extend((first..=last).chain(table.other_lines));
             match table.unit {
-                "line" if is_alone => self.unread.push((line, why)),
-                "line" => self.unread.push((line, format!("{why} (its rows are on lines {first}-{last})"))),
-                _ => self.unread_parts.push((table.titles.join("/"), why)),
+                Unit::Line if is_alone => self.unread.push(Fault { line, why }),
+                Unit::Line => self
+                    .unread
+                    .push(Fault::new(line, format!("{why} (the table is on lines {first}-{last})"))),
+                Unit::Row => self.unread_parts.push((table.titles.join("/"), why)),
             }
         }
         self.unread.sort();
     }
 
+    /// Any document may have lists. So if no table is marked as one, says what shows that this file is
+    /// something else. `lines` are those of a text, and `may_have_prose` lets half of them be in no row.
+    pub(super) fn other_contents(&self, lines: &[Worded<'_>], may_have_prose: bool) -> Option<String> {
+        if self.tables.is_empty() || self.tables.iter().any(Table::is_marked) {
+            return None;
+        }
+        let rows = self.tables.iter().map(|table| table.rows.len()).sum::<usize>();
+        if !self.other_data.is_empty()
+            && (self.other_data.len() + self.unread_parts.len()) * ROWS_PER_OTHER_VALUE > rows
+        {
+            let keys = Vec::from_iter(IndexSet::<&String>::from_iter(&self.other_data).into_iter().cloned());
+            return Some(format!("it has other data than lists ({})", some_of(&keys)));
+        }
+        let others =
+            lines.iter().filter(|line| !line.is_known).count() + self.unread.len() + self.unread_parts.len();
+        (others > if may_have_prose { rows } else { 0 }).then(|| "much of it is no list".to_owned())
+    }
+
     /// A sentence for each cause, with all the places that have it.
     pub(super) fn unread_sentences(&self) -> Vec<String> {
-        let lines = by_cause(&self.unread).into_iter().map(|(why, lines)| match &lines[..] {
-            [only] => format!("line {only}: {why}"),
-            _ => format!("lines {}: {why}", capped_report(lines).join(", ")),
-        });
-        let parts =
-            by_cause(&self.unread_parts).into_iter().map(|(why, titles)| match titles[0].is_empty() {
+        let lines = by_cause(self.unread.iter().map(|it| (it.line.to_string(), &it.why))).into_iter().map(
+            |(why, lines)| match &lines[..] {
+                [only] => format!("line {only}: {why}"),
+                _ => format!("lines {}: {why}", capped_report(lines).join(", ")),
+            },
+        );
+        let parts = by_cause(self.unread_parts.iter().map(|(titles, why)| (titles.clone(), why)))
+            .into_iter()
+            .map(|(why, titles)| match titles[0].is_empty() {
                 true => why.to_owned(),
                 false => format!("{}: {why}", some_of(&titles)),
             });
@@ -63,6 +87,19 @@ impl Found {
 }
 
 impl Table {
+    /// Whether something says that it is rolled: a die, a header, a range, weights or an id for links.
+    pub(super) fn is_marked(&self) -> bool {
+        matches!(self.numbering, Numbering::HeadedRoll | Numbering::Weights)
+            || (self.die.is_some() && !self.is_die_inferred)
+            || !self.mentioned.is_empty()
+            || self.rows.iter().any(|row| row.faces.is_range())
+            || self.block_id().is_some()
+    }
+
+    pub(super) fn block_id(&self) -> Option<&str> {
+        self.keys.iter().find_map(|key| if let Key::Block(id) = key { Some(id.as_str()) } else { None })
+    }
+
     /// The line of its header, or else of its first row.
     fn top_line(&self) -> usize {
         self.other_lines.iter().copied().fold(self.first_line(), usize::min)
@@ -72,24 +109,28 @@ impl Table {
         self.foundry.as_ref()?.formula.as_ref()
     }
 
-    /// Its first line and the cause, if it can never be rolled.
-    fn unrollable(&mut self) -> Option<(usize, String)> {
+    /// Set if there is nothing to roll.
+    fn unrollable(&mut self) -> Option<Fault> {
         if self.die.is_none() && self.formula().is_none() {
             self.choose_die();
         }
         let why = match &self.die {
             None if self.formula().is_none() => "no die fits its rows".to_owned(),
+            // This is a header without its rows, or a list that is written on one line.
+            _ if self.rows.len() == 1 && !self.is_marked() => {
+                "it is the only row; put each on a line of its own".to_owned()
+            }
             Some(die) if self.foundry.is_some() && self.reachable_rows().is_empty() => {
                 format!("its {die} gives none of its rows")
             }
             _ => return None,
         };
-        Some((self.first_line(), why))
+        Some(Fault::new(self.first_line(), why))
     }
 }
 
-fn by_cause(unread: &[(impl ToString, String)]) -> IndexMap<&str, Vec<String>> {
+fn by_cause<'a>(unread: impl Iterator<Item = (String, &'a String)>) -> IndexMap<&'a str, Vec<String>> {
     let mut causes = IndexMap::<_, Vec<_>>::new();
-    unread.iter().for_each(|(place, why)| causes.entry(why.as_str()).or_default().push(place.to_string()));
+    unread.for_each(|(place, why)| causes.entry(why.as_str()).or_default().push(place));
     causes
 }

@@ -1,11 +1,12 @@
 //! Rows of cells without a roll column: a plain list, or one with a column of weights.
 
 use super::grid::Grid;
-use super::records::{Record, has_dice_in_rows};
+use super::records::Record;
+use super::roll_column::Role;
 use crate::error::excerpt;
 use crate::table::dice::Dice;
 use crate::table::weights::{self, Weighted, is_weight};
-use crate::table::{Found, Table};
+use crate::table::{Fault, Found, Table, Unit};
 
 /// The record and the column of a header of weights.
 pub(super) fn weights_header(records: &[Record]) -> Option<(usize, usize)> {
@@ -34,54 +35,43 @@ fn starts_with_row(records: &[Record]) -> bool {
     })
 }
 
-/// Each record is a row, but for a header.
-pub(super) fn read(records: &[Record], unit: &'static str, found: &mut Found) {
+/// Each record is a row, but for a header and a total.
+pub(super) fn read(records: &[Record], unit: Unit, found: &mut Found) {
     let width = records.iter().map(|record| record.filled().count()).max().unwrap_or(0);
-    let (first, named) = weights_header(records).unzip();
+    let (first, headed_weights) = weights_header(records).unzip();
     let Some(first) = first.or_else(|| records.iter().position(|it| it.filled().count() >= width.min(2)))
     else {
         return;
     };
-    let die =
-        Dice::in_header(records[first].cell(0)).filter(|_| !has_dice_in_rows(records, 0)).map(|(die, _)| die);
-    let die = die.filter(|die| die.sides() == Some((records.len() - first - 1) as i64));
-    let shares = |from: usize| (0..width).find(|&column| are_shares(&records[from..], column));
-    let is_named = die.is_some() || named.is_some();
-    let is_sure = is_named || records[first].is_header;
-    let has_header = is_named
-        || (is_sure && unit != "line")
-        || if width > 1 { !starts_with_row(&records[first..]) } else { is_sure };
-    let (header, start) = (has_header.then(|| &records[first]), first + usize::from(has_header));
-    let weights = named.or_else(|| shares(start).filter(|_| width > 1 && die.is_none()));
-    let mut rows = Vec::from_iter(&records[start..]);
-    let is_unlabelled_sum = |row: &Record| {
-        weights.is_some_and(|column| row.cell(usize::from(column == 0)).is_empty())
-            && row.filled().all(is_weight)
-    };
-    let total =
-        rows.pop_if(|last| width > 1 && die.is_none() && (last.is_total() || is_unlabelled_sum(last)));
-    let grid = Grid::new(header, rows, unit);
-    let mut table = match table(&grid, die, weights).and_then(|table| grid.overflow().map_or(Ok(table), Err))
-    {
+    let (top, below) = (&records[first], &records[first + 1..]);
+    let looks_like_row = starts_with_row(&records[first..]);
+    let die = Dice::in_header(top.cell(0)).map(|(die, _)| die);
+    let die = die.filter(|die| die.sides() == Some(below.len() as i64) && !(width > 1 && looks_like_row));
+    // Markdown makes a header of any first row, but JSON's keys are always one.
+    let is_named =
+        die.is_some() || headed_weights.is_some() || (top.is_header && (unit == Unit::Row || width == 1));
+    let header = (is_named || (width > 1 && !looks_like_row)).then_some(top);
+    let rows = if header.is_some() { below } else { &records[first..] };
+    let has_columns = width > 1 && die.is_none();
+    let weights =
+        headed_weights.or_else(|| (0..width).find(|&column| has_columns && are_shares(rows, column)));
+    let mut rows = Vec::from_iter(rows);
+    let total = rows.pop_if(|last| has_columns && last.is_total());
+    let is_rolled = die.is_some();
+    let mut table = match table(&Grid::new(header, rows, unit), die, weights) {
         Ok(table) => table,
         Err(fault) => return found.unread.push(fault),
     };
     table.other_lines.extend(header.into_iter().chain(total).map(|record| record.line));
-    table.remarks.extend(header.filter(|_| !is_sure).map(|header| taken_for_header(header.line)));
-    if weights.is_none() {
-        if !has_header && width > 1 {
-            let line = records[first].line;
-            table
-                .remarks
-                .push(format!("{unit} {line} has numbers, so it is taken for a row and not a header"));
+    table.remarks.extend(match header {
+        Some(_) if !is_named && !top.is_header => Some(taken_for_header(top.line)),
+        None if width > 1 && weights.is_none() => {
+            Some(format!("{unit} {} has numbers, so it is taken for a row and not a header", top.line))
         }
-        table.close_call = grid.unmarked_chances().filter(|_| table.die.is_none());
-    }
+        _ => None,
+    });
     table.remarks.extend(total.map(|row| format!("{unit} {} is taken for a total, and left out", row.line)));
-    if table.die.is_some() && !table.is_weighted {
-        return found.tables.push(table);
-    }
-    found.lists.push(table);
+    if is_rolled { found.tables.push(table) } else { found.lists.push(table) }
 }
 
 /// Percentages that make 100 are weights, whatever their header.
@@ -90,25 +80,57 @@ fn are_shares(records: &[Record], column: usize) -> bool {
     cells.clone().all(|cell| cell.ends_with('%')) && weights::off_hundred(cells).is_none()
 }
 
-fn table<'a>(grid: &Grid<'a>, die: Option<Dice>, weights: Option<usize>) -> Result<Table, (usize, String)> {
-    let all = Vec::from_iter(
-        (0..grid.width).filter(|&column| grid.rows.iter().any(|row| !row.cell(column).is_empty())),
-    );
-    let listing =
-        || Table::listing(die, grid.records().map(|row| (grid.text(row, &all), row.line)).collect());
-    let Some((column, first)) = weights.zip(grid.rows.first()) else { return Ok(listing()) };
-    // Such as `3 lb` or `Common`.
-    if !grid.rows.iter().any(|row| is_weight(row.cell(column))) {
-        let (cell, line) = (excerpt(first.cell(column)), first.line);
-        let remarks =
-            vec![format!("`{cell}` on {} {line} is no weight, so all rows are equally likely", grid.unit)];
-        return Ok(Table { remarks, ..listing() });
-    }
-    let others = Vec::from_iter(all.iter().copied().filter(|&other| other != column));
-    let entry = |row: &'a Record| Weighted {
+fn table(grid: &Grid<'_>, die: Option<Dice>, weights: Option<usize>) -> Result<Table, Fault> {
+    let table = match weights.zip(grid.rows.first()) {
+        None => Table { close_call: unmarked_chances(grid).filter(|_| die.is_none()), ..listing(grid, die) },
+        Some((column, _)) if grid.rows.iter().any(|row| is_weight(row.cell(column))) => {
+            weighted(grid, column)?
+        }
+        // Such as `3 lb` or `Common`.
+        Some((column, first)) => {
+            let (cell, unit, line) = (excerpt(first.cell(column)), grid.unit, first.line);
+            let remark = format!("`{cell}` on {unit} {line} is no weight, so all rows are equally likely");
+            Table { remarks: vec![remark], ..listing(grid, die) }
+        }
+    };
+    grid.overflow().map_or(Ok(table), Err)
+}
+
+fn listing(grid: &Grid<'_>, die: Option<Dice>) -> Table {
+    let columns = Vec::from_iter(grid.used_columns());
+    Table::listing(die, grid.records().map(|row| (grid.text(row, &columns), row.line)).collect())
+}
+
+fn weighted(grid: &Grid<'_>, column: usize) -> Result<Table, Fault> {
+    let others = Vec::from_iter(grid.used_columns().filter(|&other| other != column));
+    let entries = grid.records().map(|row| Weighted {
         text: grid.text(row, &others),
         weight: row.cell(column),
         line: row.line,
-    };
-    weights::table(grid.records().map(entry).collect(), grid.unit)
+    });
+    let entries = Vec::from_iter(entries);
+    match entries.iter().find(|entry| entry.text.is_empty()) {
+        Some(blank) => {
+            Err(Fault::new(blank.line, "it has a weight and no text; write `Total` or its result there"))
+        }
+        None => weights::table(entries, grid.unit),
+    }
+}
+
+/// Set if some column of a list may have been meant to set its chances.
+fn unmarked_chances(grid: &Grid<'_>) -> Option<Fault> {
+    let line = grid.header.or(grid.rows.first().copied())?.line;
+    grid.columns.iter().enumerate().find_map(|(at, column)| {
+        let is_numbers = || grid.columns.len() > 1 && grid.rows.iter().all(|row| is_weight(row.cell(at)));
+        let header = match column.role() {
+            Role::Unclear => "Roll",
+            _ if grid.header.is_none() && is_numbers() => "Weight",
+            _ => return None,
+        };
+        let why = format!(
+            "{} may set the chances; head it `{header}` if it does, and `Count` if not",
+            grid.name(at)
+        );
+        Some(Fault::new(line, why))
+    })
 }

@@ -14,7 +14,7 @@ use crate::table::coverage::{ends, stretches};
 use crate::table::definition::Body;
 use crate::table::faces::{Faces, OPEN};
 use crate::table::prose::{Part, Prose, called_by, parts};
-use crate::table::{Row, Table};
+use crate::table::{Fault, Row, Table};
 use crate::value::{BinaryOp, Comparison, Test, UnaryOp};
 
 /// The root of a table's procedure. `body` runs from after `table` to before `end`.
@@ -27,6 +27,11 @@ pub(crate) fn procedure(source: &Arc<Source>, body: Span, shell: &mut dyn Expres
     let refuse = |message, help| Err(Error::new(Code::Syntax, message).with_help(help).at(source, span));
     if table.rows.is_empty() {
         return refuse("this table has no rows", "put each on a line of its own, between the die and `end`");
+    }
+    if let Some(Fault { line, why }) = &table.close_call {
+        let (cause, help) = why.split_once("; ").unwrap_or((why, ""));
+        let error = Error::new(Code::Syntax, format!("this line has two readings: {cause}")).with_help(help);
+        return Err(error.at(source, Span::new(line_starts[line - 1], line_starts[*line] - 1)));
     }
     let (label, die) = match (&table.die, expression) {
         (Some(die), _) => (die.to_string(), die.lower(shell.builder(), span)),

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Page;
+use crate::table::Fault;
 use crate::table::columns::MOST_COLUMNS;
 use crate::table::faces::number;
 use crate::table::load::markup;
@@ -23,7 +24,7 @@ impl Page<'_> {
                 true => self
                     .found
                     .unread
-                    .push((self.line_at(start), "a cell spans several rows; repeat it in each".to_owned())),
+                    .push(Fault::new(self.line_at(start), "a cell spans several rows; repeat it in each")),
                 false => self.add_grid(records),
             }
         }

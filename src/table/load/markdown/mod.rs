@@ -16,7 +16,7 @@ use crate::table::faces::{number, strip_word};
 use crate::table::line::{Line, lines, starts_with_faces};
 use crate::table::percentages::has_percentage;
 use crate::table::text::{WRAPPED_LENGTH, are_all_numbered, dice_to_roll, has_inner_list, numbered_tables};
-use crate::table::{Found, Table};
+use crate::table::{Fault, Found, Numbering, Table, Unit};
 
 /// Whether some line is the rule under a pipe table's header, or starts an HTML table.
 pub(super) fn has_table(contents: &str) -> bool {
@@ -60,12 +60,8 @@ pub(super) fn read(contents: &str, links: &mut Links) -> Found {
     }
     let has_sections = page.heading_count > 1;
     block_ids::assign(&contents, &block_ids, &mut found);
-    // A list is a table if it has a block id, or a die with a face for each row is named above it.
-    let fits_die =
-        |list: &Table| list.mentioned.iter().any(|die| die.sides() == Some(list.rows.len() as i64));
-    let has_id = |table: &Table| table.keys.iter().any(|key| matches!(key, Key::Block(_)));
-    found.lists.extend(found.tables.extract_if(.., |table| table.may_be_steps && !has_id(table)));
-    found.tables.extend(found.lists.extract_if(.., |list| has_id(list) || fits_die(list)));
+    found.lists.extend(found.tables.extract_if(.., |table| may_be_steps(table)));
+    found.tables.extend(found.lists.extract_if(.., |list| list.block_id().is_some() || fits_die_above(list)));
     found.tables.sort_by_key(Table::first_line);
     found.lists.sort_by_key(Table::first_line);
     if let ([only], _) | ([], [only]) = (&mut found.tables[..], &mut found.lists[..])
@@ -74,6 +70,19 @@ pub(super) fn read(contents: &str, links: &mut Links) -> Found {
         only.keys.push(Key::Note);
     }
     found
+}
+
+/// Whether nothing but its numbers speaks for a table, and those fit no usual die.
+fn may_be_steps(table: &Table) -> bool {
+    let size = table.rows.len() as i64;
+    table.numbering == Numbering::Numbers
+        && !table.is_marked()
+        && !table.rows.iter().any(|row| has_percentage(&row.text))
+        && !(USUAL_SIDES.contains(&size) || size > 12)
+}
+
+fn fits_die_above(list: &Table) -> bool {
+    list.mentioned.iter().any(|die| die.sides() == Some(list.rows.len() as i64))
 }
 
 /// An empty line or an indent would end a pipe table halfway. The line numbers stay as they were.
@@ -196,7 +205,6 @@ impl Page<'_> {
         } else if !written.starts_with("`dice:") {
             let first = self.line_at(start) + usize::from(written.starts_with("```"));
             let own = (first..).zip(text.lines());
-            self.found.has_prose = true;
             self.prose.extend(
                 [(first, String::new())].into_iter().chain(own.map(|(at, line)| (at, line.to_owned()))),
             );
@@ -282,7 +290,7 @@ impl Page<'_> {
             return;
         }
         let mut own = Found::default();
-        records::read(records, "line", &mut own);
+        records::read(records, Unit::Line, &mut own);
         self.read_prose();
         self.add(own);
         self.prose.clear();
@@ -303,15 +311,9 @@ impl Page<'_> {
         // Short lines that are no sentences may be meant as a list.
         let is_entry = |line: &Line| line.text.len() < WRAPPED_LENGTH && !line.text.ends_with('.');
         if own.tables.is_empty() && own.unread.is_empty() && lines.len() > 2 && lines.iter().all(is_entry) {
-            own.unread.push((lines[0].number, "this list has no numbers or bullets".to_owned()));
+            own.unread.push(Fault::new(lines[0].number, "this list has no numbers or bullets"));
         }
-        let first = self.found.tables.len();
         self.add(own);
-        for table in &mut self.found.tables[first..] {
-            let is_plain = table.rows.iter().all(|row| !row.faces.is_range() && !has_percentage(&row.text));
-            let fits_die = USUAL_SIDES.contains(&(table.rows.len() as i64)) || table.rows.len() > 12;
-            table.may_be_steps = is_plain && !fits_die && table.die.is_none() && table.mentioned.is_empty();
-        }
     }
 
     fn end_prose(&mut self) {

@@ -53,9 +53,10 @@ fn counts_stay_in_their_rows() {
             "d5 / 1: 1 potion / 2: 2 daggers / 3: 3 torches / 4: 10 arrows / 5: 50 gp",
             "line 1 is taken for a title",
         ),
+        ("1-3 Rats/1-2 Imps/3-18 Bats", "d3 / 1: 1-3 Rats / 2: 1-2 Imps / 3: 3-18 Bats", count),
         ("1 hat/2 boots/1 belt/2 gloves", "d4 / 1: 1 hat / 2: 2 boots / 3: 1 belt / 4: 2 gloves", count),
         ("A hat/2 boots/5 pins/20 nails", "d4 / 1: A hat / 2: 2 boots / 3: 5 pins / 4: 20 nails", ""),
-        ("1 rain/2 sun/4 fog", "d4 / 1: rain / 2: sun / 4: fog", "gap: no row for 3"),
+        ("1-2 rain/4 fog", "d4 / 1-2: rain / 4: fog", "gap: no row for 3"),
     ]);
 }
 
@@ -194,7 +195,7 @@ fn a_first_row_is_not_taken_for_a_header() {
 fn what_is_left_out_or_joined_is_named() {
     let two = "d2 / 1: Rain / 2: Sun";
     check(&[
-        ("txt", "1 Rain/2 Sun/1 Fog/5 Hail", two, "lines 3-4: `1 Fog` and what follows it are in no row"),
+        ("txt", "d2/1 Rain/2 Sun//1 Fog/Hail", two, "lines 5-6: `1 Fog` and what follows it are in no row"),
         ("txt", "1. Rain/2. Sun//Loot:/Rope/Hat", two, "lines 4-6: `Loot:`"),
         ("md", "1. Rain/2. Sun/1. Fog", two, "line 3: `1. Fog` is in no row"),
         ("md", "Some prose.//1. Rain/2. Sun//More prose.", two, ""),
@@ -264,7 +265,7 @@ fn a_list_that_gives_way_to_a_table_is_named() {
     check(&[
         ("md", "# Names/- Al/- Bo/- Cy//# Loot (d2)/1. Rope/2. Hat", two, "line 2: no die or roll column"),
         ("md", "# Names/Al/Bo/Cy//# Loot (d2)/1. Rope/2. Hat", two, "line 2: this list has no numbers"),
-        ("md", "# Names/Al/Bo/Cy//# Loot/- Rope/- Hat", two, "line 2: this list has no numbers"),
+        ("md", "# Names/Al/Bo/Cy//# Loot (d2)/- Rope/- Hat", two, "line 2: this list has no numbers"),
         ("md", "# Loot/- Rope/- Hat", two, ""),
     ]);
 }
@@ -290,8 +291,11 @@ fn a_single_column_has_its_header_below_any_title() {
 fn a_list_without_a_title_names_its_first_row() {
     check(&[("txt", "Go./Run.//Sit./Lie.", "d4 / 1: Go. / 2: Run. / 3: Sit. / 4: Lie.", "")]);
     let summary = |contents| load(&Name::new("t"), "a.txt", contents).unwrap().tables.remove(0).summary;
-    assert_eq!(summary("Trees\nAsh\nElm"), "d3 (inferred), 3 rows, from `Trees` on (`#` marks a title)");
-    assert_eq!(summary("# Trees\nAsh\nElm"), "d2 (inferred), 2 rows");
+    assert_eq!(
+        summary("Trees\nAsh\nElm"),
+        "d3 (inferred), 3 rows, a plain list from `Trees` on (`#` marks a title)"
+    );
+    assert_eq!(summary("# Trees\nAsh\nElm"), "d2 (inferred), 2 rows, a plain list from `Ash` on");
     let marked = loaded("a.txt", "# Folk\nAl\nBo\n\n# Place\nMill\nFord");
     assert_eq!(marked, ["t.folk table d2 / 1: Al / 2: Bo", "t.place table d2 / 1: Mill / 2: Ford"]);
 }

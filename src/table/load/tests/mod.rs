@@ -31,7 +31,7 @@ fn one_table_reads_the_same_however_it_is_kept() {
         ("a.csv", "Min,Max,Sky\n1,3,Rain\n4,4,Sun"),
         ("a.csv", "Sky,Weight\nRain,3\nSun,1"),
         ("a.csv", "Sky,Weight\nRain,3.0\nSnow,0\nSun,1.0\nTotal,4"),
-        ("a.csv", "Weight,Sky\n0.75,Rain\n.25,Sun\n1,"),
+        ("a.csv", "Weight,Sky\n0.75,Rain\n.25,Sun\n1,Total"),
         ("a.csv", "Sky;Probability\nRain;0,75\nSun;0,25"),
         ("a.csv", "Sky,Chance\nRain,3/4\nSun,1/4"),
         ("a.csv", "Sky,Chance\nRain,1-3\nSun,4"),
@@ -186,7 +186,7 @@ fn an_underlined_line_is_a_title() {
 #[test]
 fn what_is_doubtful_is_named_with_its_line() {
     for (path, contents, said) in [
-        ("a.txt", "1 Ration\nRope\n2 Daggers", "line 2 has no roll"),
+        ("a.txt", "1. Ration\nRope\n2. Daggers", "line 2 has no roll"),
         ("a.txt", "Rope\n1 dagger\n2 torches", "line 1 is taken for a title"),
         ("a.txt", "50% Goblin\n30% Orc", "from line 1 add up to 80, not 100, so all rows are equally likely"),
         ("a.txt", "10\n20\n007", "`007` on line 3 is no plain number"),

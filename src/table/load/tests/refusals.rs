@@ -17,6 +17,8 @@ fn a_close_call_is_refused_until_it_is_marked() {
             "1: 1 ration/2: 2 daggers",
         ),
         ("a.txt", "Trees (d4)/Ash/Elm", "line 1: its d4 does not fit the 2 lines", "# Trees (d4)/Ash/Elm"),
+        ("a.txt", "1 rain/2 sun/4 fog", "line 1: its number may be a count", "d4/1 rain/2 sun/4 fog"),
+        ("a.csv", "Is,Weight/A,3/B,1/,4", "line 4: it has a weight and no text", "Is,Weight/A,3/B,1/Total,4"),
         ("a.txt", "Folk/Al/Bo//Place/Mill/Ford", "line 5: `Place` may start another", "Al/Bo/Mill/Ford"),
         ("a.csv", "Village folk/Name/Al/Bo", "line 2: `Name` may be the header", "# Village folk/Name/Al/Bo"),
         (
@@ -75,6 +77,32 @@ fn other_languages_are_named() {
         assert!(said.contains(cause), "{contents}: {said}");
     }
     assert_eq!(loaded("a.txt", "Table: Sky\n1. Rain\n2. Sun"), ["t table d2 / 1: Rain / 2: Sun"]);
+}
+
+#[test]
+fn a_document_that_merely_has_lists_is_refused() {
+    let package = r#"{"name": "a", "version": "1.0.0", "files": ["lib", "bin"], "keywords": ["x", "y"]}"#;
+    let readme = "# A\n\nIt does this.\nAnd that.\n\n1. Get it\n2. Build it\n3. Run it\n4. Stop it\n\nAsk us.\nOr not.\nThanks.";
+    for (path, contents, cause) in [
+        ("package.json", package, "other data than lists (`version`)"),
+        (
+            "ci.yml",
+            "on: [push, release]\njobs:\n  test:\n    runs-on: linux",
+            "other data than lists (`runs-on`)",
+        ),
+        ("codes.json", r#"{"200": "OK", "404": "Not found"}"#, "holds no table"),
+        ("README.md", readme, "much of it is no list"),
+        ("Makefile", "all: a b\nclean: c", "save it as .txt"),
+        ("a.ini", "[a]\n[b]", "save it as .txt"),
+    ] {
+        let said = refusal(path, contents);
+        assert!(said.contains(cause), "{contents}: {said}");
+    }
+    assert_eq!(
+        loaded("package.json", &package.replace(r#""version""#, r#""dice": "d2", "version""#)).len(),
+        2
+    );
+    assert_eq!(loaded("README.md", &readme.replace("# A", "# A (d4)")).len(), 1);
 }
 
 #[test]

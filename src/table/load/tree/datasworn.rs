@@ -9,7 +9,7 @@ use crate::table::dice::Dice;
 use crate::table::faces::Faces;
 use crate::table::load::links::{Key, Link, Purpose, Times};
 use crate::table::load::markup;
-use crate::table::{Row, Table};
+use crate::table::{Numbering, Row, Table};
 
 const MOST_ROLLS: usize = 100;
 const CELLS: [&str; 3] = ["text", "text2", "text3"];
@@ -51,7 +51,7 @@ pub(in crate::table::load) fn link(id: &str) -> Option<Link> {
 
 impl Walk<'_> {
     pub(super) fn datasworn(&mut self, rows: &[Json], oracle: &Json) -> Result<Table, String> {
-        let mut table = Table::of(Vec::new());
+        let mut table = Table { numbering: Numbering::HeadedRoll, ..Table::default() };
         for (row, line) in rows.iter().zip(1..) {
             let Some(faces) = faces(row) else {
                 table.remarks.push(format!("row {line} has no roll, and is left out"));

@@ -11,7 +11,7 @@ use crate::table::dice::Dice;
 use crate::table::load::links::{Key, Link, Purpose};
 use crate::table::load::markup;
 use crate::table::weights::{self, Weighted};
-use crate::table::{Row, Table, capped_report};
+use crate::table::{Fault, Numbering, Row, Table, Unit, capped_report};
 
 /// The most rows of a Foundry table that one face may draw.
 const MOST_DRAWN: usize = 100;
@@ -139,7 +139,8 @@ impl Walk<'_> {
                 line,
             })
         });
-        rows.collect::<Result<_, _>>().map(Table::of)
+        rows.collect::<Result<_, _>>()
+            .map(|rows| Table { numbering: Numbering::HeadedRoll, ..Table::of(rows) })
     }
 
     /// Without a formula, Foundry works out the ranges afresh from the weights.
@@ -149,7 +150,8 @@ impl Walk<'_> {
         let entries = results.iter().zip(&weights).zip(1..);
         let entries =
             entries.map(|((result, weight), line)| Weighted { text: self.result(result), weight, line });
-        weights::table(entries.collect(), "row").map_err(|(line, why)| format!("row {line}: {why}"))
+        weights::table(entries.collect(), Unit::Row)
+            .map_err(|Fault { line, why }| format!("row {line}: {why}"))
     }
 
     /// A result that is another table is a roll on that table.

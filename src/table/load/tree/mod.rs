@@ -11,7 +11,7 @@ use super::{Compiles, MOST_TABLES};
 use crate::error::excerpt;
 use crate::table::dice::Dice;
 use crate::table::faces::Faces;
-use crate::table::{Found, Table};
+use crate::table::{Found, Table, Unit};
 
 /// A name is made from no more than so many of the titles above a table.
 const MOST_TITLES: usize = 3;
@@ -32,6 +32,9 @@ const CONTAINERS: [&str; 13] = [
     "options",
     "list",
 ];
+/// Keys that tell about a file's lists.
+const DESCRIPTIONS: [&str; 8] =
+    ["description", "note", "comment", "source", "author", "credit", "license", "url"];
 /// Keys by which a document of Foundry or Datasworn is known. Its plain lists are tags and authors, not tables.
 const DOCUMENT_MARKS: [&str; 5] = ["_id", "$id", "_stats", "flags", "datasworn_version"];
 
@@ -157,6 +160,11 @@ impl Walk<'_> {
             return;
         }
         if !value.is_array() && !value.is_object() {
+            if !DESCRIPTIONS
+                .contains(&key.to_lowercase().trim_start_matches(['_', '$']).trim_end_matches('s'))
+            {
+                self.found.other_data.push(excerpt(key).into_owned());
+            }
             return self.leave_out(key, if is_in_document { &Json::Null } else { value });
         }
         let outer = self.titles.len();
@@ -187,7 +195,7 @@ impl Walk<'_> {
         match tables {
             Ok(tables) => {
                 let placed =
-                    tables.into_iter().map(|it| Table { titles: titles.to_vec(), unit: "row", ..it });
+                    tables.into_iter().map(|it| Table { titles: titles.to_vec(), unit: Unit::Row, ..it });
                 self.found.tables.extend(placed);
             }
             Err(why) => self.found.unread_parts.push((titles.join("/"), why)),

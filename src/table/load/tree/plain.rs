@@ -6,10 +6,10 @@ use serde_json::Value as Json;
 use super::{TITLES, Walk, faces_of, words_of};
 use crate::table::columns::MOST_COLUMNS;
 use crate::table::dice::Dice;
-use crate::table::faces::Faces;
+use crate::table::faces::{Faces, is_roll_column};
 use crate::table::line::lines;
 use crate::table::load::records::{self, Record};
-use crate::table::{Found, Table, text};
+use crate::table::{Fault, Found, Numbering, Table, Unit, text};
 
 /// Where 5etools has the headers of its `rows`.
 const HEADERS: &str = "colLabels";
@@ -88,7 +88,10 @@ impl Walk<'_> {
 
     /// The table of an object such as `{"1-3": "Rain", "4": "Sun"}`, if this is one.
     pub(super) fn keyed_by_faces(&self, object: &Json) -> Option<Result<Vec<Table>, String>> {
-        Some(by_faces(object.as_object().filter(|_| is_keyed_by_faces(object))?.iter(), None))
+        let fields = object.as_object().filter(|_| is_keyed_by_faces(object))?;
+        // Keys that do not join up are codes, such as `404`.
+        let faces = fields.keys().filter_map(|key| Faces::in_cell(key)).flatten();
+        is_roll_column(faces.collect()).then(|| by_faces(fields.iter(), None))
     }
 }
 
@@ -113,7 +116,7 @@ fn by_faces<'a>(
 /// Each text is a row. They may all start with their faces.
 fn of_texts(texts: Vec<String>, die: Option<Dice>) -> Result<Table, String> {
     let lines = lines(&mut (1..).zip(texts.iter().map(String::as_str)));
-    if lines.len() == texts.len() && text::has_roll_column(&lines) {
+    if lines.len() == texts.len() && text::are_all_numbered(&lines) {
         return Ok(text::one_table(die, &lines));
     }
     match die {
@@ -124,13 +127,13 @@ fn of_texts(texts: Vec<String>, die: Option<Dice>) -> Result<Table, String> {
 
 fn of_records(records: Vec<Record>, die: Option<Dice>) -> Result<Vec<Table>, String> {
     let mut found = Found::default();
-    records::read(records, "row", &mut found);
-    if let Some((line, why)) = found.unread.first() {
+    records::read(records, Unit::Row, &mut found);
+    if let Some(Fault { line, why }) = found.unread.first() {
         return Err(format!("row {line}: {why}"));
     }
     let tables = found.tables.into_iter().chain(found.lists).map(|table| match &die {
-        _ if table.is_weighted => Ok(table),
-        Some(die) if !table.has_roll_column && die.faces() != table.rows.len() => {
+        _ if table.numbering == Numbering::Weights => Ok(table),
+        Some(die) if table.numbering == Numbering::Order && die.faces() != table.rows.len() => {
             Err(misfit(die, table.rows.len()))
         }
         _ => Ok(table.with_die(die.clone())),
