@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::marker::PhantomData;
 
+use super::composition::{Block, Composition, Operation, Roll, RollId, Step, Usage, VariableId};
 use super::handle::{Operand, P, Scalar, Variable};
 use super::mechanic::Mechanic;
-use super::plan::{Block, Operation, Plan, Roll, RollId, Step, Usage, VariableId};
 use crate::error::{Code, Error, excerpt};
 use crate::limits;
 use crate::value::{BinaryOp, UnaryOp, Value};
@@ -42,11 +42,11 @@ use crate::value::{BinaryOp, UnaryOp, Value};
 /// c.choose(c.dice(1, 6), || 1, || 0);
 /// ```
 #[derive(Debug, Default)]
-pub struct Composer(RefCell<Draft>);
+pub struct Composer(RefCell<Recorder>);
 
 #[derive(Debug, Default)]
-struct Draft {
-    plan: Plan,
+struct Recorder {
+    composition: Composition,
     /// The steps so far of the innermost open block, and its number.
     steps: Vec<Step>,
     block: BlockId,
@@ -110,11 +110,11 @@ impl Composer {
 
     /// A new variable, which unlike a handle can be assigned again. Errors call it by `name`.
     pub fn variable<'c, T: Scalar>(&'c self, name: &str, first: impl Operand<'c, T>) -> Variable<'c, T> {
-        let mut draft = self.0.borrow_mut();
-        let (id, own_block) = (VariableId(draft.plan.variables.len()), draft.block);
-        draft.plan.variables.push(name.to_owned());
-        draft.variable_blocks.push(own_block);
-        drop(draft);
+        let mut recorder = self.0.borrow_mut();
+        let (id, own_block) = (VariableId(recorder.composition.variables.len()), recorder.block);
+        recorder.composition.variables.push(name.to_owned());
+        recorder.variable_blocks.push(own_block);
+        drop(recorder);
         let variable = Variable { composer: self, id, kind: PhantomData };
         variable.set(first);
         variable
@@ -186,14 +186,14 @@ impl Composer {
     /// made it had ended; if the weights of a distribution were out of range; or inside a branch or loop.
     pub fn finish<'c, T: Scalar>(&'c self, result: impl Operand<'c, T>) -> Result<Mechanic<T>, Error> {
         let result = self.operand(result);
-        let draft = self.0.borrow();
-        if let Some(fault) = &draft.fault {
+        let recorder = self.0.borrow();
+        if let Some(fault) = &recorder.fault {
             return Err(fault.clone());
         }
-        if !draft.enclosing.is_empty() {
+        if !recorder.enclosing.is_empty() {
             return Err(Error::new(Code::Arguments, "a mechanic cannot be finished inside a branch or loop"));
         }
-        Mechanic::composed(draft.plan.clone(), Block { steps: draft.steps.clone(), result })
+        Mechanic::composed(recorder.composition.clone(), Block { steps: recorder.steps.clone(), result })
     }
 
     pub(super) fn unary<'c, T: Scalar, R>(&'c self, operator: UnaryOp, operand: P<'c, T>) -> P<'c, R> {
@@ -219,26 +219,26 @@ impl Composer {
 
     pub(super) fn read<T>(&self, variable: VariableId) -> P<'_, T> {
         let value = self.roll(Operation::Read(variable));
-        let mut draft = self.0.borrow_mut();
-        draft.check_variable(variable);
-        draft.effects += 1;
-        draft.pin(value.id);
+        let mut recorder = self.0.borrow_mut();
+        recorder.check_variable(variable);
+        recorder.effects += 1;
+        recorder.pin(value.id);
         value
     }
 
     pub(super) fn assign<'c, T: Scalar>(&'c self, variable: VariableId, value: impl Operand<'c, T>) {
         let value = self.operand(value);
-        let mut draft = self.0.borrow_mut();
-        draft.check_variable(variable);
-        draft.effect(Step::Assign(variable, value));
+        let mut recorder = self.0.borrow_mut();
+        recorder.check_variable(variable);
+        recorder.effect(Step::Assign(variable, value));
     }
 
     fn roll<T>(&self, operation: Operation) -> P<'_, T> {
-        let mut draft = self.0.borrow_mut();
-        let (id, own_block) = (RollId(draft.plan.rolls.len()), draft.block);
-        draft.plan.rolls.push(Roll { operation, usage: Usage::Unused });
-        draft.roll_blocks.push(own_block);
-        draft.steps.push(Step::Roll(id));
+        let mut recorder = self.0.borrow_mut();
+        let (id, own_block) = (RollId(recorder.composition.rolls.len()), recorder.block);
+        recorder.composition.rolls.push(Roll { operation, usage: Usage::Unused });
+        recorder.roll_blocks.push(own_block);
+        recorder.steps.push(Step::Roll(id));
         P { composer: self, id, kind: PhantomData }
     }
 
@@ -260,7 +260,7 @@ impl Composer {
     }
 }
 
-impl Draft {
+impl Recorder {
     fn fail(&mut self, error: Error) {
         self.fault.get_or_insert(error);
     }
@@ -291,7 +291,7 @@ impl Draft {
 
     /// Keeps a roll in its place among the steps.
     fn pin(&mut self, id: RollId) {
-        self.plan.rolls[id.0].usage = Usage::Kept;
+        self.composition.rolls[id.0].usage = Usage::Kept;
     }
 
     fn note_use(&mut self, id: RollId) {
@@ -301,13 +301,13 @@ impl Draft {
                 Error::new(Code::UnknownName, "a handle is used outside the branch or loop that made it");
             self.fail(error.with_help("carry the value out in a variable"));
         }
-        let usage = &mut self.plan.rolls[id.0].usage;
+        let usage = &mut self.composition.rolls[id.0].usage;
         *usage = if *usage == Usage::Unused && own_block == self.block { Usage::Once } else { Usage::Kept };
     }
 
     fn check_variable(&mut self, id: VariableId) {
         if !self.is_open(self.variable_blocks[id.0]) {
-            let name = excerpt(&self.plan.variables[id.0]);
+            let name = excerpt(&self.composition.variables[id.0]);
             let message = format!("the variable `{name}` is used outside the branch or loop that made it");
             self.fail(Error::new(Code::UnknownName, message));
         }

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops;
 
 use super::Composer;
-use super::plan::{RollId, VariableId};
+use super::composition::{RollId, VariableId};
 use crate::value::{BinaryOp, Comparison, UnaryOp, Value};
 
 /// The types of a mechanic's values: `i64`, `bool` and `String`.

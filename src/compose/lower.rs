@@ -1,8 +1,8 @@
-//! Turns a plan into a program.
+//! Turns a composition into a program.
 //!
 //! A roll gets a slot only if it is used twice, so that a hundred handles added up become one flat sum.
 
-use super::plan::{Block, Operation, Plan, RollId, Step, Usage};
+use super::composition::{Block, Composition, Operation, RollId, Step, Usage};
 use crate::error::Result;
 use crate::ir::{Builder, LoopStart, Node, NodeId, Pool, Program, Sides, Slot};
 use crate::source::{Origin, Source, Span};
@@ -12,11 +12,11 @@ use crate::value::{BinaryOp, Comparison, UnaryOp, Value};
 /// A deeper expression is cut by a slot, since back ends recurse over operands.
 const DEEPEST: usize = 24;
 
-pub(super) fn program(plan: &Plan, body: &Block, mut inputs: Inputs) -> Result<Program> {
+pub(super) fn program(composition: &Composition, body: &Block, mut inputs: Inputs) -> Result<Program> {
     let mut builder = Builder::default();
-    let variables = plan.variables.iter().map(|_| builder.slot(None)).collect();
-    let mut lowering = Lowering { plan, builder, variables, places: Vec::new() };
-    for roll in &plan.rolls {
+    let variables = composition.variables.iter().map(|_| builder.slot(None)).collect();
+    let mut lowering = Lowering { composition, builder, variables, places: Vec::new() };
+    for roll in &composition.rolls {
         lowering.places.push(match &roll.operation {
             Operation::Constant(value) => Place::Constant(value.clone()),
             Operation::Input { name, default } => {
@@ -31,7 +31,7 @@ pub(super) fn program(plan: &Plan, body: &Block, mut inputs: Inputs) -> Result<P
 }
 
 struct Lowering<'a> {
-    plan: &'a Plan,
+    composition: &'a Composition,
     builder: Builder,
     variables: Vec<Slot>,
     /// Where each roll's value is to be had.
@@ -74,7 +74,7 @@ impl Lowering<'_> {
     fn step(&mut self, step: &Step) -> Option<NodeId> {
         let node = match step {
             &Step::Roll(id) => {
-                let roll = &self.plan.rolls[id.0];
+                let roll = &self.composition.rolls[id.0];
                 let expression = self.expression(&roll.operation)?;
                 if roll.usage == Usage::Once && expression.depth < DEEPEST {
                     self.places[id.0] = Place::Pending(expression);

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Scalar;
+use super::composition::{Block, Composition};
 use super::lower;
-use super::plan::{Block, Plan};
 use crate::budget::{Budget, Cancel};
 use crate::distribution::{Odds, Progress};
 use crate::error::{Code, Error, Result};
@@ -44,7 +44,7 @@ pub struct Mechanic<T> {
 #[derive(Clone, Debug)]
 enum Recipe {
     Text(Arc<Source>, Type),
-    Composed(Arc<(Plan, Block)>),
+    Composed(Arc<(Composition, Block)>),
 }
 
 impl Recipe {
@@ -79,8 +79,8 @@ impl<T: Scalar> Mechanic<T> {
         Self::new(Recipe::Text(Source::new(Origin::Typed, text), Type::of(&T::default().into_value())))
     }
 
-    pub(super) fn composed(plan: Plan, body: Block) -> Result<Self> {
-        Self::new(Recipe::Composed(Arc::new((plan, body))))
+    pub(super) fn composed(composition: Composition, body: Block) -> Result<Self> {
+        Self::new(Recipe::Composed(Arc::new((composition, body))))
     }
 
     fn new(recipe: Recipe) -> Result<Self> {

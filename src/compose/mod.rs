@@ -1,10 +1,10 @@
 //! Mechanics built in Rust, or read from the Dice Language, with a type for their result.
 
 mod composer;
+mod composition;
 mod handle;
 mod lower;
 mod mechanic;
-mod plan;
 
 pub use composer::Composer;
 pub use handle::{Operand, P, Scalar, Variable};

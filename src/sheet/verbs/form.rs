@@ -8,10 +8,10 @@ use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::Word;
 use crate::name::Name;
 use crate::roller::Site;
-use crate::sheet::{Bonus, Choices, Rules};
+use crate::sheet::{Choices, Rules};
 use crate::source::{Source, Span};
+use crate::spelling::Spelling;
 use crate::syntax::Cleaned;
-use crate::syntax::dialects::formula::Statistics;
 use crate::value::Number;
 
 const LONGEST_NAME: usize = 80;
@@ -129,13 +129,9 @@ fn open_brackets(text: &str) -> isize {
 
 /// Whether a value is more than a number or a word: it has a variable, a call, dice or arithmetic.
 fn is_computed(value: &str) -> bool {
-    let has_dice = || {
-        value
-            .match_indices(['d', 'D'])
-            .any(|(at, _)| value[at + 1..].starts_with(|c: char| c.is_ascii_digit()))
-    };
+    let has_dice = value.char_indices().any(|(at, _)| Spelling::PLAIN.starts_die(&value[at..]));
     let is_call = value.strip_prefix('.').is_some_and(|name| name.starts_with(char::is_alphabetic));
-    is_call || has_dice() || value.trim_start_matches(['+', '-']).contains(['$', '(', '+', '-', '*', '/'])
+    is_call || has_dice || value.trim_start_matches(['+', '-']).contains(['$', '(', '+', '-', '*', '/'])
 }
 
 pub(super) fn assign(choices: &mut Choices, assignments: &[Assignment], source: &Arc<Source>) -> Result<()> {
@@ -149,85 +145,6 @@ pub(super) fn assign(choices: &mut Choices, assignments: &[Assignment], source: 
         given.push(index);
     }
     Ok(())
-}
-
-/// Reads `force mentale +2`, or `force +1d4`.
-pub(super) fn statistic_and_bonus(rules: &Rules, typed: &str) -> Result<(String, Option<Bonus>)> {
-    let cleaned = Cleaned::new(typed);
-    let whole = cleaned.text().trim_end_matches('.');
-    let (mut name, mut bonus) = (whole, None);
-    while !rules.spells_statistic(name)
-        && let Some((before, amount)) = split_amount(name)
-    {
-        (name, bonus) = (before, Some(amount.plus(bonus.unwrap_or(Number::ZERO))?));
-    }
-    if rules.spells_statistic(name) {
-        return Ok((name.to_owned(), bonus.map(Bonus::Number)));
-    }
-    // A hyphen within a word may be part of a name.
-    let named = rules.at_start(whole).map_or(0, |(length, _)| length);
-    let is_sign = |&(at, sign): &(usize, char)| {
-        let is_hyphen =
-            at > named && !whole[..at].ends_with(' ') && whole[at + 1..].starts_with(char::is_alphabetic);
-        at >= named && at < name.len() && (sign == '+' || (sign == '-' && !is_hyphen))
-    };
-    match whole.char_indices().find(is_sign) {
-        Some((at, _)) if at + 1 < whole.len() => {
-            Ok((whole[..at].trim().to_owned(), Some(Bonus::Formula(whole[at..].to_owned()))))
-        }
-        None if !name.contains(['*', '/']) => Ok((name.to_owned(), bonus.map(Bonus::Number))),
-        _ => Err(Error::new(Code::Arguments, format!("`{}` is not a statistic and a bonus", excerpt(typed)))
-            .with_help("the form is `check STAT +N`, where N is a number or dice")),
-    }
-}
-
-/// `str dc 15` or `str adv +2`, taken apart.
-pub(super) struct Misplaced<'a> {
-    /// The first word that is out of place.
-    pub(super) word: &'a str,
-    /// The statistic and its bonus.
-    pub(super) plain: String,
-    /// Each with a space before it.
-    pub(super) boosts: String,
-    /// Empty if there is none.
-    pub(super) target: &'a str,
-}
-
-pub(super) fn misplaced_words(typed: &str) -> Option<Misplaced<'_>> {
-    let (mut first, mut plain, mut boosts, mut target) = (None, Vec::new(), String::new(), "");
-    let mut words = typed.split(' ').peekable();
-    while let Some(word) = words.next() {
-        match &*word.to_lowercase() {
-            "adv" | "dis" | "crit" => boosts.extend([" ", word]),
-            "dc" | "ac" | "tn" | "vs" | "against" => {
-                target = words.next_if(|next| next.parse::<u32>().is_ok()).unwrap_or(target);
-            }
-            _ => {
-                plain.push(word);
-                continue;
-            }
-        }
-        first = first.or(Some(word));
-    }
-    Some(Misplaced { word: first?, plain: plain.join(" "), boosts, target })
-}
-
-/// The `str` and `15` of `str 15`, whose number has no sign.
-pub(super) fn ending_number(typed: &str) -> Option<(&str, &str)> {
-    typed.rsplit_once(' ').filter(|(before, number)| {
-        before.ends_with(Name::is_letter)
-            && !number.is_empty()
-            && number.bytes().all(|it| it.is_ascii_digit())
-    })
-}
-
-/// A number at the end of `text`, after a sign or a space, and what comes before it.
-fn split_amount(text: &str) -> Option<(&str, Number)> {
-    let before = text.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let amount = Number::parse(&text[before.len()..])?;
-    let name = before.trim_end_matches(['+', '-', ' ']);
-    let is_negative = before[name.len()..].matches('-').count() % 2 == 1;
-    (name.len() < before.len()).then_some((name, if is_negative { amount.negated().ok()? } else { amount }))
 }
 
 /// Asks until `accept` takes an answer. `None` if there is nobody to ask, or they give up.

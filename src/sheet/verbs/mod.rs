@@ -1,8 +1,10 @@
-//! The verbs of templates and characters, and the names that characters answer to.
+//! The verbs of templates and characters.
 
 mod character;
+mod check;
 mod csv;
 mod form;
+mod names;
 mod stored;
 mod template;
 mod view;
@@ -10,20 +12,20 @@ mod view;
 use serde_json::Value as Json;
 
 use crate::budget::Budget;
-use crate::error::{Code, Error, Result, excerpt};
+use crate::error::{Code, Error, Result};
 use crate::host::files::Files;
-use crate::ir::{Program, Word};
-use crate::limits::Limits;
+use crate::ir::Word;
 use crate::name::Name;
 use crate::random::Dice;
 use crate::reply::{Role, Styled};
 use crate::roller::Site;
 use crate::sheet::Rules;
-use crate::source::{Origin, Source, Span};
+use crate::source::Span;
 use crate::store::{Draft, Section};
-use crate::syntax::shell::{self, Output};
 use crate::value::Value;
-use form::Misplaced;
+pub(crate) use check::check;
+use names::{has_name, owner};
+pub(crate) use names::{names, procedure, refuse_if_taken, statistic, statistics_of, variable};
 use stored::Character;
 pub(crate) use stored::{activate, active_key};
 
@@ -116,120 +118,6 @@ fn usage_error(verb: &str, action: &str, forms: &[&str]) -> Error {
                 .suggesting(action, actions)
         }
     }
-}
-
-/// The character whose name `name` would be, and the rest of it.
-fn owner<'a>(draft: &Draft, name: &'a Name) -> Result<Option<(Character, &'a str)>> {
-    Ok(match name.key().rsplit_once('.') {
-        Some((owner, own)) => stored::character(draft, owner)?.zip(Some(own)),
-        None => stored::active(draft)?.zip(Some(name.key())),
-    })
-}
-
-/// `$mira.force`, or `$force` of the active character.
-pub(crate) fn variable(draft: &Draft, name: &Name) -> Result<Option<Value>> {
-    Ok(owner(draft, name)?.and_then(|(character, own)| character.sheet.statistic(own)).map(Value::from))
-}
-
-/// Bare words inside `roll`.
-pub(crate) fn statistic(draft: &Draft, words: &str) -> Result<Option<Value>> {
-    Ok(stored::active(draft)?.and_then(|character| character.sheet.statistic(words)).map(Value::from))
-}
-
-/// `.mira.drain`, or `.drain` of the active character.
-pub(crate) fn procedure(draft: &Draft, name: &Name, limits: Limits) -> Result<Option<Program>> {
-    let Some((Character { sheet, .. }, own)) = owner(draft, name)? else { return Ok(None) };
-    sheet.rules.find_roll(own).map(|roll| sheet.roll(roll, limits)).transpose()
-}
-
-/// `check mira.force +2`, or `check force +2` of the active character.
-pub(crate) fn check(draft: &Draft, words: &[Word], limits: Limits) -> Result<Program> {
-    let typed = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
-    let has_bare_check =
-        |it: &Character| it.sheet.rules.statistics.is_empty() && it.sheet.rules.check.is_some();
-    if typed.chars().all(|c| !c.is_alphabetic())
-        && !stored::active(draft).ok().flatten().as_ref().is_some_and(has_bare_check)
-    {
-        // Without a statistic, `check` is the shortcut for a d20.
-        return shell::expression(
-            &Source::new(Origin::Typed, format!("roll 1d20 {typed}")),
-            Output::Working,
-            &shell::NoGlossary,
-        );
-    }
-    let (Character { sheet, .. }, own) = match typed.split_once('.') {
-        Some((owner, own)) if let Some(owner) = stored::character(draft, Name::new(owner).key())? => {
-            (owner, own)
-        }
-        _ => (stored::require_active(draft)?, &*typed),
-    };
-    let owner = &typed[..typed.len() - own.len()];
-    let compile = |text: &str| {
-        let (statistic, bonus) = form::statistic_and_bonus(&sheet.rules, text)?;
-        sheet.check(&statistic, bonus, limits)
-    };
-    let advice = |check: &str, target: &str| match target {
-        "" => format!("write it as in `check {owner}{}`", excerpt(check)),
-        _ if !sheet.checks_yield_totals() => "this template's checks have their own target".to_owned(),
-        _ => format!("a target follows `>=`, as in `check {owner}{} >= {}`", excerpt(check), excerpt(target)),
-    };
-    let program = compile(own).map_err(|error| match form::misplaced_words(own) {
-        Some(Misplaced { word, plain, boosts, target }) if compile(&plain).is_ok() => {
-            Error::new(Code::Arguments, format!("`{word}` was not expected here in a check"))
-                .with_help(advice(&(plain + &boosts), target))
-        }
-        _ => error,
-    })?;
-    // Where the template has no target of its own, the 15 of `check str 15` may well be meant as one.
-    let is_open = sheet.checks_yield_totals() && !sheet.rules.spells_statistic(own);
-    if let Some((check, number)) = form::ending_number(own).filter(|_| is_open) {
-        let (check, number) = (format!("check {owner}{}", excerpt(check)), excerpt(number));
-        return Err(Error::new(Code::Ambiguous, format!("{number} could be a bonus or a target")).with_help(
-            format!("write `{check} +{number}` to add it, or `{check} >= {number}` to test against it"),
-        ));
-    }
-    Ok(program)
-}
-
-/// Refuses a `save`, `let` or `define` over a character's name.
-pub(crate) fn refuse_if_taken(draft: &Draft, name: &Name) -> Result<()> {
-    let Some((owner, own)) = name.key().rsplit_once('.') else { return Ok(()) };
-    if stored::rules_of(draft, owner).is_none_or(|rules| !has_name(&rules, own)) {
-        return Ok(());
-    }
-    let (name, owner) = (excerpt(name.key()), excerpt(owner));
-    Err(Error::new(Code::NameTaken, format!("{name} belongs to the character {owner}"))
-        .with_help(format!("choose another name, or change a statistic with `character set {owner} NAME=N`")))
-}
-
-fn has_name(rules: &Rules, own: &str) -> bool {
-    rules.find_statistic(own).is_some() || rules.find_roll(own).is_some()
-}
-
-/// The names of a character's statistics, or none if there is no such character.
-pub(crate) fn statistics_of(draft: &Draft, character: &Name) -> Vec<String> {
-    let rules = stored::rules_of(draft, character.key());
-    rules
-        .iter()
-        .flat_map(|rules| &rules.statistics)
-        .map(|statistic| statistic.label.key().to_owned())
-        .collect()
-}
-
-/// Every `$statistic` and `.roll`, with its sigil.
-pub(crate) fn names(draft: &Draft) -> Vec<String> {
-    let (mut names, active) = (Vec::new(), stored::active_key(draft));
-    for key in draft.keys(Section::Characters) {
-        let Some(rules) = stored::rules_of(draft, &key) else { continue };
-        let statistics = rules.statistics.iter().map(|statistic| ('$', statistic.label.key()));
-        for (sigil, own) in statistics.chain(rules.rolls.iter().map(|roll| ('.', roll.label.key()))) {
-            names.push(format!("{sigil}{key}.{own}"));
-            if active.as_ref() == Some(&key) && Name::parse(own).is_some() {
-                names.push(format!("{sigil}{own}"));
-            }
-        }
-    }
-    names
 }
 
 /// What may follow `words`, which start with `template` or `character`, or end with `check`.

@@ -9,7 +9,7 @@ pub(super) struct RollId(pub(super) usize);
 pub(super) struct VariableId(pub(super) usize);
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Plan {
+pub(super) struct Composition {
     /// Operands come before what uses them.
     pub(super) rolls: Vec<Roll>,
     pub(super) variables: Vec<String>,
