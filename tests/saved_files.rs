@@ -121,3 +121,15 @@ fn a_folder_with_a_link_to_itself_is_read_once() {
         ".v.sky  d2 (inferred), 2 rows\nNot read: vault/again is a link, which is not followed\n"
     );
 }
+
+/// On Unix these are plain file names, which have to arrive unchanged just as they must on Windows.
+#[cfg(unix)]
+#[test]
+fn windows_paths_keep_their_backslashes() {
+    let sandbox = Sandbox::new();
+    for path in [r"C:\new games\t.roll", r"\\nas\new games\t.roll", r"\new games\t.roll"] {
+        sandbox.write(path, "7");
+        assert_eq!(sandbox.pipe(&[], format!("run \"{path}\"")).output(), "7\n", "{path}");
+        assert_eq!(sandbox.run(&["run", path]).output(), "7\n", "{path}");
+    }
+}

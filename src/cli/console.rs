@@ -110,6 +110,9 @@ impl Console {
     }
 
     pub(super) fn has_color(&self, is_terminal: bool) -> bool {
+        // Windows' older console shows colours only once it has been asked to, which this call does.
+        #[cfg(windows)]
+        let is_terminal = is_terminal && ratatui::crossterm::ansi_support::supports_ansi();
         self.color.allows(is_terminal)
     }
 

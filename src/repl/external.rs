@@ -2,6 +2,7 @@
 
 use std::env;
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use crate::error::{Code, Error, Result, excerpt};
@@ -21,7 +22,7 @@ pub(crate) fn edit(editor: &str, text: &str) -> Result<String> {
         let path = file.into_temp_path();
         // A pipe holds further statements, which the editor must not take.
         let input = if io::stdin().is_terminal() { Stdio::inherit() } else { Stdio::null() };
-        Ok((command(editor).arg(&path).stdin(input).status()?, path))
+        Ok((command(editor, &path).stdin(input).status()?, path))
     };
     let (status, path) = run().map_err(|fault| failure(files::cause(&fault)))?;
     if !status.success() {
@@ -31,12 +32,20 @@ pub(crate) fn edit(editor: &str, text: &str) -> Result<String> {
 }
 
 /// The variable may hold arguments too, as in `code --wait`, so the system's shell reads it.
-fn command(editor: &str) -> Command {
-    let mut command = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
-    if cfg!(windows) {
-        command.arg("/C").args(editor.split_whitespace());
-    } else {
-        command.args(["-c", &format!("{editor} \"$1\""), "sh"]);
-    }
+#[cfg(not(windows))]
+fn command(editor: &str, file: &Path) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!("{editor} \"$1\""), "sh"]).arg(file);
+    command
+}
+
+/// `cmd` has its own rules for quotes, which an editor under `C:\Program Files` needs. With `/S` it takes
+/// off only the outer pair.
+#[cfg(windows)]
+fn command(editor: &str, file: &Path) -> Command {
+    use std::os::windows::process::CommandExt;
+
+    let mut command = Command::new("cmd");
+    command.raw_arg(format!("/S /C \"{editor} \"{}\"\"", file.display()));
     command
 }

@@ -58,10 +58,11 @@ pub(crate) fn not_a_file() -> io::Error {
     io::Error::other("it is not a regular file")
 }
 
-/// A path as a user typed it, where `~/` is the home folder.
+/// A path as a user typed it, where `~/` is the home folder, as is `~\` on Windows.
 pub(crate) fn typed_path(typed: &str) -> PathBuf {
     let in_home = |rest| Some(directories::BaseDirs::new()?.home_dir().join(rest));
-    typed.strip_prefix("~/").and_then(in_home).unwrap_or_else(|| typed.into())
+    let rest = typed.strip_prefix('~').and_then(|rest| rest.strip_prefix(std::path::is_separator));
+    rest.and_then(in_home).unwrap_or_else(|| typed.into())
 }
 
 /// A path for a message. An absurdly long one keeps its end.

@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use super::{cause, shown};
 use crate::error::{Code, Error};
 
-/// Windows may refuse to replace a file while a reader or a virus scanner has it open.
-const RENAME_TIMEOUT: Duration = Duration::from_secs(if cfg!(windows) { 1 } else { 0 });
+/// How long a file that is in use is waited for.
+const RENAME_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Writes a whole file. If that fails, what was there stays.
 #[cfg(feature = "cli")]
@@ -48,9 +48,7 @@ pub(crate) trait Disk: fmt::Debug + Send + Sync {
         let start = Instant::now();
         loop {
             match fs::rename(from, to) {
-                Err(fault)
-                    if fault.kind() == ErrorKind::PermissionDenied && start.elapsed() < RENAME_TIMEOUT =>
-                {
+                Err(fault) if is_in_use(&fault) && start.elapsed() < RENAME_TIMEOUT => {
                     std::thread::sleep(Duration::from_millis(2));
                 }
                 outcome => return outcome,
@@ -115,17 +113,23 @@ pub(crate) fn writable_mode(path: &Path) -> io::Result<Option<Permissions>> {
     }
 }
 
+/// Windows refuses to replace a file while a virus scanner or a syncing program has it open.
+fn is_in_use(fault: &io::Error) -> bool {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    cfg!(windows) && matches!(fault.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION))
+}
+
 /// Whether a fault says that the system or the file system lacks a feature, and not that it failed.
 fn is_unsupported(fault: &io::Error) -> bool {
     #[cfg(unix)]
-    {
-        use rustix::io::Errno;
-        let codes = [Errno::NOTSUP, Errno::NOTTY, Errno::NOLCK];
-        if Errno::from_io_error(fault).is_some_and(|code| codes.contains(&code)) {
-            return true;
-        }
-    }
-    matches!(fault.kind(), ErrorKind::Unsupported | ErrorKind::InvalidInput)
+    let codes = [rustix::io::Errno::NOTSUP, rustix::io::Errno::NOTTY, rustix::io::Errno::NOLCK]
+        .map(|it| it.raw_os_error());
+    // Windows gives INVALID_FUNCTION or NOT_SUPPORTED, as on a folder of WSL or on some network drives.
+    #[cfg(not(unix))]
+    let codes = [1, 50];
+    fault.raw_os_error().is_some_and(|code| codes.contains(&code))
+        || matches!(fault.kind(), ErrorKind::Unsupported | ErrorKind::InvalidInput)
 }
 
 /// On macOS `sync_all` asks the drive to empty its cache, which a network share refuses though it takes

@@ -8,6 +8,7 @@ use std::collections::BinaryHeap;
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::excerpt;
 use crate::name::Name;
@@ -142,8 +143,9 @@ struct Index<'a> {
     tables: FxHashMap<(Option<usize>, &'a Key), Option<usize>>,
 }
 
+/// macOS may spell a file's `é` as two characters, and a link to it as one.
 fn note_path(path: &str) -> String {
-    let path = path.to_lowercase().replace('\\', "/");
+    let path = String::from_iter(path.nfc()).to_lowercase().replace('\\', "/");
     format!("/{}", path.trim_start_matches(['.', '/']).trim_end_matches('/').trim_end_matches(".md"))
 }
 

@@ -1,6 +1,7 @@
 //! Names for the tables of one file.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use unicode_normalization::UnicodeNormalization;
 
 use super::links::unmarked;
 use crate::name::Name;
@@ -107,7 +108,7 @@ fn choices(table: &Table) -> Vec<String> {
 }
 
 fn lowered(title: &str) -> String {
-    unmarked(title).to_lowercase().replace(['\'', '’'], "")
+    String::from_iter(unmarked(title).nfc()).to_lowercase().replace(['\'', '’'], "")
 }
 
 /// `1d20 Flavours (sweet)` gives `flavours_sweet`, and `Roll d6 for the weather.` gives `weather`.

@@ -12,6 +12,11 @@ use crate::syntax::shell::token::Token;
 /// How far to look for the `)` that keeps the spaces of `con=(1d4 + 10)` within one word.
 const LONGEST_BRACKET: usize = 200;
 
+/// The two backslashes of Windows' `\\server\folder` are not one that is escaped.
+fn starts_network_path(text: &str) -> bool {
+    text.strip_prefix(r"\\").is_some_and(|server| server.starts_with(char::is_alphanumeric))
+}
+
 /// Walks a raw word: gives `keep` each character that it stands for, until `ends` accepts the text
 /// outside quotes. Returns its length, and whether its quotes are closed.
 fn walk(typed: &str, mut ends: impl FnMut(&str) -> bool, mut keep: impl FnMut(char)) -> (usize, bool) {
@@ -23,6 +28,7 @@ fn walk(typed: &str, mut ends: impl FnMut(&str) -> bool, mut keep: impl FnMut(ch
             None if ends(&typed[index..]) => return (index, true),
             None if Quote::opened_by(c).is_some() => quote = Quote::opened_by(c),
             Some(open) if open.is_closed_by(c) => quote = None,
+            Some(_) if index == 1 && starts_network_path(&typed[index..]) => keep(c),
             // Any other backslash stays, as in a Windows path.
             Some(_) if c == '\\' => {
                 keep(chars.next_if(|&(_, next)| "\"\\{".contains(next)).map_or(c, |(_, next)| next))

@@ -75,10 +75,11 @@ pub(super) fn read(contents: &str, links: &mut Links) -> Found {
 /// Whether nothing but its numbers speaks for a table, and those fit no usual die.
 fn may_be_steps(table: &Table) -> bool {
     let size = table.rows.len() as i64;
+    let fits_usual_die = USUAL_SIDES.contains(&size) || size > 12;
     table.numbering == Numbering::Numbers
         && !table.is_marked()
         && !table.rows.iter().any(|row| has_percentage(&row.text))
-        && !(USUAL_SIDES.contains(&size) || size > 12)
+        && !fits_usual_die
 }
 
 fn fits_die_above(list: &Table) -> bool {

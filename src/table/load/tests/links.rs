@@ -60,6 +60,15 @@ fn links_that_double_at_each_level_are_cut() {
 }
 
 #[test]
+fn a_path_is_found_however_its_system_spells_it() {
+    let mut loader = Loader::new(&Name::new("v"), &|_| true);
+    loader.add_from_folder("a.md", || Ok(block("x", "`dice: [[Town/Caf\u{e9}#^g]]`"))).unwrap();
+    loader.add_from_folder("Town\\Cafe\u{301}.md", || Ok(block("g", "Tea"))).unwrap();
+    let tables = loader.finish_folder("vault").unwrap().tables;
+    assert!(tables[0].source.contains("{{.v.town.caf\u{e9}}}"), "{}", tables[0].source);
+}
+
+#[test]
 fn a_vault_is_named_by_its_paths_and_linked_across_its_notes() {
     let mut loader = Loader::new(&Name::new("v"), &|_| true);
     for (path, contents) in [
