@@ -34,7 +34,9 @@ fn a_kill_at_any_moment_loses_no_acknowledged_write() {
     let mut stored = 0;
     for round in 0..40 {
         let mut child = sandbox.command(&[]).spawn().unwrap();
-        let script = "save persist counter $counter + 1\n".repeat(100);
+        // A statement that repeats something is saved by itself, and any other together with those that follow it.
+        let (value, most_unanswered) = if round % 4 == 0 { ("$counter + 1", 100) } else { ("sum 1#($counter + 1)", 1) };
+        let script = format!("save persist counter {value}\n").repeat(100);
         child.stdin.as_mut().unwrap().write_all(script.as_bytes()).unwrap();
         let mut answers = answers(&mut child);
         assert!(answers.next().unwrap().starts_with("Saved"));
@@ -43,7 +45,7 @@ fn a_kill_at_any_moment_loses_no_acknowledged_write() {
         child.wait().unwrap();
         let acknowledged = stored + 1 + answers.count();
         stored = sandbox.run(&["$counter"]).output().trim().parse().unwrap();
-        assert!((acknowledged..=acknowledged + 1).contains(&stored), "{stored} of {acknowledged}");
+        assert!((acknowledged..=acknowledged + most_unanswered).contains(&stored), "{stored} of {acknowledged}");
     }
 }
 
@@ -276,6 +278,31 @@ fn a_script_confirms_nothing_that_it_could_not_save() {
     assert_eq!(finished.stdout, "Saved 2 as $mine\n2\n");
     let errors = finished.errors(1);
     assert!(errors.contains("environment.json.undo") && errors.contains("no procedure .axe"), "{errors}");
+}
+
+#[test]
+fn piped_writes_are_saved_together_but_answered_and_undone_one_by_one() {
+    let sandbox = Sandbox::new();
+    let lines = String::from_iter((1..=3).map(|n| format!("define p{n} {n}\n")));
+    let finished = sandbox.pipe(&[], format!("{lines}.p2\ndefine p4 4\ndefine p5 5\n"));
+    assert_eq!(finished.output(), ".p1 defined\n.p2 defined\n.p3 defined\n2\n.p4 defined\n.p5 defined\n");
+    assert!(!sandbox.read("home/environment.json.bak").contains("p4"), "the last two were one write");
+    sandbox.run(&["undo"]).output();
+    let store = sandbox.read("home/environment.json");
+    assert!(store.contains("p4") && !store.contains("p5"), "{store}");
+}
+
+#[test]
+fn a_pipe_gets_an_error_for_each_write_that_could_not_be_saved() {
+    let sandbox = Sandbox::new();
+    fs::create_dir_all(sandbox.path("home/environment.json.undo")).unwrap();
+    let finished = sandbox.pipe(&[], "define axe 7\ndefine bow 8\n1d1 * 5\nsave persist cap 9; r 6\n.axe");
+    assert_eq!(finished.stdout.lines().count(), 1, "{}", finished.stdout);
+    let errors = finished.errors(1);
+    assert!(
+        errors.matches("environment.json.undo").count() == 3 && errors.contains("no procedure .axe"),
+        "{errors}"
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
-//! Statements from a pipe or a redirected file. Each is answered as soon as it is complete.
+//! Statements from a pipe or a redirected file. Each is answered before more input is waited for.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use super::shell::Shell;
 use crate::error::{Code, Error};
@@ -8,12 +8,17 @@ use crate::host::files;
 use crate::limits;
 use crate::session::is_anydice;
 
-pub(super) fn run(shell: &mut Shell, mut input: impl BufRead) {
+/// Statements that arrive within so many bytes can be saved together.
+const BUFFER_BYTES: usize = 256 << 10;
+
+pub(super) fn run(shell: &mut Shell, input: impl Read) {
+    let mut input = BufReader::with_capacity(BUFFER_BYTES, input);
     let outcome = match input.fill_buf().map(needs_whole) {
         Ok(true) => read_whole(shell, input),
         Ok(false) => read_lines(shell, input),
         Err(fault) => Err(fault),
     };
+    shell.save_piped();
     if let Err(fault) = outcome {
         shell.report(Error::new(Code::File, format!("cannot read the input: {}", files::cause(&fault))));
     }
@@ -37,16 +42,20 @@ fn read_whole(shell: &mut Shell, input: impl Read) -> io::Result<()> {
         shell.execute(&text);
         return Ok(());
     }
-    read_lines(shell, text.as_bytes())
+    read_lines(shell, BufReader::with_capacity(BUFFER_BYTES, text.as_bytes()))
 }
 
-fn read_lines(shell: &mut Shell, mut input: impl BufRead) -> io::Result<()> {
+fn read_lines(shell: &mut Shell, mut input: BufReader<impl Read>) -> io::Result<()> {
     let longest_read = (limits::TEXT_BYTES + "\r\n".len()) as u64;
     let mut bytes = Vec::new();
     let mut statement_bytes = 0;
     // A block that lost a line is read to its end, so that none of it runs.
     let mut is_spoiled = false;
     while !shell.is_done() {
+        // The writer may be waiting for its answers.
+        if !input.buffer().contains(&b'\n') {
+            shell.save_piped();
+        }
         bytes.clear();
         shell.interrupt.release();
         if input.by_ref().take(longest_read).read_until(b'\n', &mut bytes)? == 0 {
@@ -71,7 +80,7 @@ fn read_lines(shell: &mut Shell, mut input: impl BufRead) -> io::Result<()> {
         if !shell.pending.is_open() {
             let statement = shell.pending.take();
             if !is_spoiled {
-                shell.execute(&statement);
+                shell.execute_piped(&statement);
             }
             (statement_bytes, is_spoiled) = (0, false);
         }

@@ -62,19 +62,30 @@ impl Shell {
         }
     }
 
-    pub(super) fn run_pending(&mut self) {
+    fn run_pending(&mut self) {
         let text = self.pending.take();
         self.execute(&text);
     }
 
     pub(super) fn execute(&mut self, text: &str) {
+        self.execute_by(Session::execute, text);
+    }
+
+    /// Its reply may wait until [`Self::save_piped`].
+    pub(super) fn execute_piped(&mut self, text: &str) {
+        self.execute_by(Session::execute_piped, text);
+    }
+
+    pub(super) fn save_piped(&mut self) {
+        self.session.clone().borrow_mut().save_piped(&mut Work::of(self));
+    }
+
+    fn execute_by(&mut self, execute: fn(&mut Session, &str, &mut dyn Listener) -> Flow, text: &str) {
         if self.is_done() {
             return;
         }
         let session = self.session.clone();
-        let flow = session
-            .borrow_mut()
-            .execute(text, &mut Work { shell: self, started: Instant::now(), progress: None });
+        let flow = execute(&mut session.borrow_mut(), text, &mut Work::of(self));
         match flow {
             Flow::Continue => {}
             Flow::Leave => self.has_left = true,
@@ -121,6 +132,7 @@ impl Shell {
 
     /// Prints an error that did not come from a statement, as if it had.
     pub(super) fn report(&mut self, error: Error) {
+        self.save_piped();
         self.follow_settings();
         self.console.show(Reply::Error(error));
     }
@@ -149,6 +161,12 @@ struct Work<'a> {
     /// When the current statement began.
     started: Instant,
     progress: Option<ProgressLine>,
+}
+
+impl<'a> Work<'a> {
+    fn of(shell: &'a mut Shell) -> Self {
+        Self { shell, started: Instant::now(), progress: None }
+    }
 }
 
 impl Listener for Work<'_> {

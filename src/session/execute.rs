@@ -80,10 +80,12 @@ impl Session {
     }
 
     fn report(&mut self, error: Error, listener: &mut dyn Listener) {
+        self.save_piped(listener);
         listener.reply(Reply::Error(error), &self.scope().settings);
     }
 
     fn pasted_program(&mut self, source: &Arc<Source>, listener: &mut dyn Listener) -> Result<Flow> {
+        self.save_piped(listener);
         let program = Arc::new(dice_language::compile(source, &[])?);
         let scope = self.scope();
         let settings = scope.settings.clone();
@@ -97,6 +99,7 @@ impl Session {
     }
 
     fn anydice_program(&mut self, source: &Arc<Source>, listener: &mut dyn Listener) -> Result<Flow> {
+        self.save_piped(listener);
         let scope = self.scope();
         let reply = scope
             .anydice_outputs(source, &scope.memory.cancel, &mut |progress| listener.progress(progress))?;
@@ -134,6 +137,8 @@ impl Session {
         depth: usize,
         listener: &mut dyn Listener,
     ) -> Result<Flow> {
+        // The rest of a line runs only once its first statement is known to have been saved.
+        self.may_batch_line &= line.statement_count() <= 1;
         for index in 0..line.statement_count() {
             let flow = match line.script(index, source) {
                 Some((words, span)) => {

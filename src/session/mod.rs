@@ -65,6 +65,8 @@ pub struct Session {
     campaign: String,
     closed: BTreeMap<String, campaign::Closed>,
     batch: Option<script::Batch>,
+    /// Whether the line in hand comes from a pipe, and is one statement.
+    may_batch_line: bool,
     memory: Memory,
     sources: Sources,
     /// The topics that there has been a note on.
@@ -123,6 +125,7 @@ impl Session {
             campaign: campaign::MAIN.to_owned(),
             closed: BTreeMap::new(),
             batch: None,
+            may_batch_line: false,
             sources: Sources::new(files.host().clone()),
             memory: Memory {
                 log: files.home().map_or_else(Log::default, Log::within),

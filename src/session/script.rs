@@ -1,4 +1,4 @@
-//! Running a script as one change: one `undo` takes it back, and its brief statements are saved together.
+//! Running a script as one change, and saving the brief statements of a script or a pipe together.
 //!
 //! Each save writes the whole store, so saving after each of thousands of `define`s would take time in
 //! proportion to the square of their number. Their replies wait for the save, so that nothing is
@@ -11,7 +11,8 @@ use super::memory::{Snapshot, Undoable};
 use super::transaction::Confirmation;
 use super::{Listener, Session};
 use crate::error::Result;
-use crate::ir::{Command, CommandVerb, Node, Program};
+use crate::ir::{Command, CommandVerb, Lifetime, Node, Program};
+use crate::reply::Reply;
 use crate::store::Step;
 
 /// How long a batch keeps other shells from writing.
@@ -49,7 +50,24 @@ impl Session {
         saved.and(ran.unwrap_or_else(|fault| resume_unwind(fault)))
     }
 
-    /// Whether a statement is part of a script, and can neither take long nor ask the user anything.
+    /// Runs a line from a pipe. If it only stores something, its reply may wait for [`Self::save_piped`].
+    #[cfg(feature = "cli")]
+    pub(crate) fn execute_piped(&mut self, text: &str, listener: &mut dyn Listener) -> super::Flow {
+        self.may_batch_line = true;
+        let flow = self.execute(text, listener);
+        self.may_batch_line = false;
+        flow
+    }
+
+    /// Saves and confirms the piped statements that are waiting.
+    pub(crate) fn save_piped(&mut self, listener: &mut dyn Listener) {
+        if self.memory.script.is_none() {
+            // Outside a script, a failure goes to the listener.
+            let _ = self.save_batch(listener);
+        }
+    }
+
+    /// Whether a statement is part of a script or stores a piped name, and can neither take long nor ask the user anything.
     pub(super) fn may_join_batch(&self, program: &Program) -> bool {
         let is_brief = |node: &Node| match node {
             Node::Command(command) => match &**command {
@@ -61,7 +79,13 @@ impl Session {
             Node::Call(..) | Node::Inquiry(_) | Node::Statistic(..) | Node::Attempt(_) => false,
             _ => !matches!(node, Node::Loop { .. } | Node::Repeat { .. } | Node::For(_)),
         };
-        self.memory.script.is_some() && program.nodes().all(is_brief)
+        // From a pipe, a plain roll never waits, so that it stands even if the store cannot be written.
+        let stores = |node: &Node| match node {
+            Node::SetGlobal(_, lifetime, _) => *lifetime != Lifetime::Run,
+            _ => matches!(node, Node::Command(_) | Node::Update(..)),
+        };
+        let is_piped_write = self.may_batch_line && program.nodes().any(stores);
+        (self.memory.script.is_some() || is_piped_write) && program.nodes().all(is_brief)
     }
 
     pub(super) fn open_batch(&mut self) {
@@ -91,11 +115,22 @@ impl Session {
         Ok(())
     }
 
-    /// Saves and confirms the statements that are waiting. If that fails, none of them has happened.
+    /// Saves and confirms the statements that are waiting. If that fails, none of them has happened: a
+    /// script ends with the error, and piped statements each get it as their reply.
     pub(super) fn save_batch(&mut self, listener: &mut dyn Listener) -> Result<()> {
         let Some(Batch { before, changes, confirmations, .. }) = self.batch.take() else { return Ok(()) };
-        let step = Step::joining(changes.iter().filter_map(|change| change.step.clone()));
-        self.store.save(step.as_ref(), &[]).inspect_err(|_| self.memory.go_back_to(before))?;
+        let steps = changes.iter().filter_map(|change| change.step.clone());
+        let is_script = self.memory.script.is_some();
+        let steps = if is_script { Vec::from_iter(Step::joining(steps)) } else { steps.collect() };
+        if let Err(error) = self.store.save(&steps, &[]) {
+            self.memory.go_back_to(before);
+            if is_script {
+                return Err(error);
+            }
+            let settings = self.scope().settings;
+            confirmations.iter().for_each(|_| listener.reply(Reply::Error(error.clone()), &settings));
+            return Ok(());
+        }
         changes.into_iter().for_each(|change| self.memory.remember(change));
         confirmations.into_iter().for_each(|confirmation| self.confirm(confirmation, listener));
         Ok(())

@@ -32,12 +32,13 @@ impl Session {
         &mut self,
         program: Arc<Program>,
         mut notes: Vec<Note>,
-        draft: Draft,
+        mut draft: Draft,
         listener: &mut dyn Listener,
     ) -> Result<Flow> {
         let may_wait = self.may_join_batch(&program);
-        if !may_wait {
+        if !may_wait && self.batch.is_some() {
             self.save_batch(listener)?;
+            draft = Draft::new(self.store.read());
         }
         notes.extend(
             draft
@@ -195,7 +196,7 @@ impl Session {
         let (own, undone): (Vec<_>, Vec<_>) =
             staged.effects.undone.steps.iter().partition(|&&id| Some(id) == script);
         let is_new = |step: &&Step| !step.writes.is_empty() && (undone.is_empty() || !own.is_empty());
-        self.store.save(step.as_ref().filter(is_new), &undone)
+        self.store.save(step.as_ref().filter(is_new).map_or(&[], std::slice::from_ref), &undone)
     }
 
     /// Takes over what the statement did to the stack, the variables and the settings of this run.

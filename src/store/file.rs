@@ -114,15 +114,16 @@ impl StoreFile {
         &self,
         Locked { path, .. }: &Locked,
         document: &Document,
-        step: Option<&Step>,
+        steps: &[Step],
         undone: &[StepId],
     ) -> Result<()> {
         let (undo, disk) = (self.undo_file(), &*self.disk);
         let mode = files::writable_mode(path).map_err(|fault| self.failure("write", &fault))?;
-        let added = step.map(|step| undo.add(step, disk, &mode)).transpose().map_err(|fault| {
-            let path = shown(&with_suffix(path, undo::SUFFIX));
-            Error::new(Code::Store, format!("cannot write {path}: {}", files::cause(&fault)))
-        })?;
+        let added =
+            (!steps.is_empty()).then(|| undo.add(steps, disk, &mode)).transpose().map_err(|fault| {
+                let path = shown(&with_suffix(path, undo::SUFFIX));
+                Error::new(Code::Store, format!("cannot write {path}: {}", files::cause(&fault)))
+            })?;
         let text = document.to_string();
         let previous = self.seen.as_ref().map(|seen| &seen.bytes[..]);
         if previous != Some(text.as_bytes()) {

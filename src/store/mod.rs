@@ -121,12 +121,12 @@ impl Store {
         Ok(writes.into_iter().map(write).collect())
     }
 
-    /// Puts what was written on disk, with the `step` that takes it back, and lets other shells in.
+    /// Puts what was written on disk, with the `steps` that take it back, and lets other shells in.
     /// `undone` are the earlier steps that it took back. On failure nothing has changed.
-    pub(crate) fn save(&mut self, step: Option<&Step>, undone: &[StepId]) -> Result<()> {
+    pub(crate) fn save(&mut self, steps: &[Step], undone: &[StepId]) -> Result<()> {
         match (self.unsaved.take(), &mut self.backing) {
             (Some(Unsaved { document, lock: Some(lock) }), Backing::File(file)) => {
-                file.save(&lock, &document, step, undone)
+                file.save(&lock, &document, steps, undone)
             }
             (Some(Unsaved { document, .. }), Backing::Memory(own)) => {
                 *own = document;
@@ -144,7 +144,7 @@ impl Store {
     /// Applies `change` to the latest contents and saves them, with no step for `undo`.
     pub(crate) fn update<T>(&mut self, change: impl FnOnce(&mut Document) -> Result<T>) -> Result<T> {
         let answer = change(Arc::make_mut(&mut self.unsaved()?.document)).inspect_err(|_| self.abandon())?;
-        self.save(None, &[]).map(|()| answer)
+        self.save(&[], &[]).map(|()| answer)
     }
 
     /// Replaces the contents with those of a store file's text.

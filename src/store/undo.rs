@@ -100,18 +100,28 @@ impl UndoFile {
         }
     }
 
-    /// Adds a step, safely on disk. It is taken out again unless the result is [kept](Added::keep).
-    pub(super) fn add(&self, step: &Step, disk: &dyn Disk, mode: &Option<Permissions>) -> io::Result<Added> {
-        self.append(&[serde_json::to_string(step)?], disk, mode)
+    /// Adds steps, safely on disk. They are taken out again unless the result is [kept](Added::keep).
+    pub(super) fn add(
+        &self,
+        steps: &[Step],
+        disk: &dyn Disk,
+        mode: &Option<Permissions>,
+    ) -> io::Result<Added> {
+        self.append(steps, disk, mode)
     }
 
     pub(super) fn mark_undone(&self, ids: &[StepId], disk: &dyn Disk) -> io::Result<()> {
-        let lines = ids.iter().map(|&id| serde_json::to_string(&Heading { id, undone: true }));
-        self.append(&lines.collect::<serde_json::Result<Vec<_>>>()?, disk, &None)
-            .map(|added| _ = added.keep())
+        let marks = Vec::from_iter(ids.iter().map(|&id| Heading { id, undone: true }));
+        self.append(&marks, disk, &None).map(|added| _ = added.keep())
     }
 
-    fn append(&self, lines: &[String], disk: &dyn Disk, mode: &Option<Permissions>) -> io::Result<Added> {
+    fn append(
+        &self,
+        lines: &[impl Serialize],
+        disk: &dyn Disk,
+        mode: &Option<Permissions>,
+    ) -> io::Result<Added> {
+        let lines = lines.iter().map(serde_json::to_string).collect::<serde_json::Result<Vec<_>>>()?;
         let file = File::options().write(true).create(true).truncate(false).open(self.path()?)?;
         let found = file.metadata()?;
         // It holds what the store held, so it is as private as the store.
