@@ -35,7 +35,8 @@ fn a_kill_at_any_moment_loses_no_acknowledged_write() {
     for round in 0..40 {
         let mut child = sandbox.command(&[]).spawn().unwrap();
         // A statement that repeats something is saved by itself, and any other together with those that follow it.
-        let (value, most_unanswered) = if round % 4 == 0 { ("$counter + 1", 100) } else { ("sum 1#($counter + 1)", 1) };
+        let (value, most_unanswered) =
+            if round % 4 == 0 { ("$counter + 1", 100) } else { ("sum 1#($counter + 1)", 1) };
         let script = format!("save persist counter {value}\n").repeat(100);
         child.stdin.as_mut().unwrap().write_all(script.as_bytes()).unwrap();
         let mut answers = answers(&mut child);
@@ -45,7 +46,10 @@ fn a_kill_at_any_moment_loses_no_acknowledged_write() {
         child.wait().unwrap();
         let acknowledged = stored + 1 + answers.count();
         stored = sandbox.run(&["$counter"]).output().trim().parse().unwrap();
-        assert!((acknowledged..=acknowledged + most_unanswered).contains(&stored), "{stored} of {acknowledged}");
+        assert!(
+            (acknowledged..=acknowledged + most_unanswered).contains(&stored),
+            "{stored} of {acknowledged}"
+        );
     }
 }
 

@@ -10,6 +10,7 @@ use crate::ir::{
     SweepValues, Written,
 };
 use crate::limits;
+use crate::pool::Measure;
 use crate::value::UnaryOp;
 
 impl Checker<'_> {
@@ -141,7 +142,13 @@ impl Checker<'_> {
             self.apart(|this| this.silently(|this| this.call(call, Want::Total)));
         }
         for &hole in holes {
-            self.apart(|this| this.silently(|this| this.node(hole, Want::Total)));
+            let (kind, _) = self.apart(|this| this.silently(|this| this.node(hole, Want::Total)));
+            // A list of texts keeps its order in a table's row, as it does in any other text.
+            if kind.stands_for_elements() && kind.types == Types::TEXT {
+                let list = self.edited()[hole].clone();
+                let list = self.add(list, hole);
+                self.replace(hole, Node::Measure(Measure::Text, list));
+            }
         }
         self.opaque()
     }

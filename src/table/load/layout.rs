@@ -102,7 +102,7 @@ pub(super) fn stack_halves(header: Option<&Record>, rows: &[&Record], key: usize
             row.cell(column).is_empty() || is_dashes(row.cell(column)) || row.faces(column).is_some()
         };
         let is_titled = is_die || title(column).is_empty() || title(column).eq_ignore_ascii_case(title(key));
-        is_titled && faces(column).next().is_some() && rows.iter().all(is_roll)
+        is_titled && column + 1 < width && faces(column).next().is_some() && rows.iter().all(is_roll)
     };
     let starts = (2..width.saturating_sub(key)).find_map(|step| {
         let starts = Vec::from_iter((key..width).step_by(step));

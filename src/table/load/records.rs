@@ -105,9 +105,12 @@ impl<'a> Section<'a> {
         let first = first_row(records, records.iter().position(|record| record.is_row(key))?, key);
         let (above, rest) = records.split_at(first);
         let (rows, below) = rest.split_at(length(rest, key));
-        let header =
-            above.last().filter(|it| it.filled().count() > 1 || Dice::in_header(it.cell(key)).is_some());
-        let above = &above[..above.len() - usize::from(header.is_some())];
+        // A note such as a unit may stand under the header, in another column.
+        let is_note = |record: &Record| record.filled().count() == 1 && record.cell(key).is_empty();
+        let is_header =
+            |record: &Record| record.filled().count() > 1 || Dice::in_header(record.cell(key)).is_some();
+        let at = above.iter().rposition(|record| !is_note(record)).filter(|&at| is_header(&above[at]));
+        let (above, header) = at.map_or((above, None), |at| (&above[..at], Some(&above[at])));
         let (repeated_headers, rows) = rows.iter().partition(|row| header.is_some_and(|it| row.same_as(it)));
         Some((Self { above, header, repeated_headers, rows }, below))
     }

@@ -200,6 +200,8 @@ fn what_is_left_out_or_joined_is_named() {
         ("md", "1. Rain/2. Sun/1. Fog", two, "line 3: `1. Fog` is in no row"),
         ("md", "Some prose.//1. Rain/2. Sun//More prose.", two, ""),
         ("csv", "d2,Sky/1,Rain/-,Fog/2,Sun", two, "line 3: `-,Fog` is in no row"),
+        ("csv", "Roll,Sky/,(at noon)/1,Rain/2,Sun", two, "line 2: `,(at noon)` is in no row"),
+        ("csv", "1,Imp,3/2,Orc,4", "d2 / 1: Imp | 3 / 2: Orc | 4", ""),
         ("csv", "Skies,/By Ann,/d2,Sky/1,Rain/2,Sun", two, "line 2: `By Ann,` is in no row"),
         ("csv", "d2,Sky/1,\"Rain/or sleet\"/2,Sun", "d2 / 1: Rain or sleet / 2: Sun", ""),
         ("md", "|d2|Sky|/|-|-|/|1|Rain|cold|/|2|Sun|", "d2 / 1: Rain | cold / 2: Sun", ""),
