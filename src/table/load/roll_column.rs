@@ -82,7 +82,7 @@ impl<'a> Column<'a> {
             (false, true) if self.covers_die() && (is_long(&self.faces) || self.has_plain_header()) => {
                 Role::Roll
             }
-            (false, true) if joins_up && ends.low <= 1 => Role::Unclear,
+            (false, true) if joins_up && self.faces[0].low <= 1 && self.words == 0 => Role::Unclear,
             _ => Role::Result,
         }
     }

@@ -87,11 +87,11 @@ impl<'a> Run<'a> {
         // Counts start over too, as in `1 hat`, `2 boots`, `1 belt`.
         let has_title = self.entries.last().is_some_and(|last| !last.more.is_empty());
         let size = if has_title { self.ends.high } else { self.entries.len() as i64 };
-        let fills_die = self.is_in_sequence && size >= USUAL_SIDES[0];
-        starts_over
-            && self.entries.len() > 1
-            && (fills_die || next.separator != Separator::Space)
-            && is_taken()
+        let is_apart =
+            next.line.follows_blank && self.entries.last().is_some_and(|it| !it.start.line.follows_blank);
+        let is_table =
+            is_apart || next.separator != Separator::Space || (self.is_in_sequence && size >= USUAL_SIDES[0]);
+        starts_over && self.entries.len() > 1 && is_table && is_taken()
     }
 
     /// Whether the line is a page number, or a sentence that starts with a number.

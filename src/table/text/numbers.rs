@@ -44,8 +44,10 @@ impl Numbers {
 
     /// What they are where no die tells.
     fn by_look(above: &[Line<'_>], entries: &[Entry<'_>]) -> Self {
-        let is_marked =
-            |entry: &&Entry| entry.start.separator != Separator::Space || entry.start.text.is_empty();
+        let is_marked = |entry: &&Entry| {
+            entry.start.separator != Separator::Space
+                || (entry.start.text.is_empty() && !entry.more.is_empty())
+        };
         let faces = Vec::from_iter(entries.iter().map(|entry| entry.start.faces));
         let are_in_sequence = is_long(&faces) && 2 * joins(&faces) >= faces.len();
         if 2 * entries.iter().filter(is_marked).count() >= entries.len() || are_in_sequence {

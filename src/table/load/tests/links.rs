@@ -51,11 +51,11 @@ fn a_circle_is_cut_only_if_it_has_no_way_out() {
 
 #[test]
 fn links_that_double_at_each_level_are_cut() {
-    let level = |at: usize| block(&format!("l{at}"), &format!("`dice: [[#^l{}]]`", at + 1).repeat(2));
+    let level = |at: usize| block(&format!("l{at}"), &format!("`dice: [[#^l{}]]` ", at + 1).repeat(2));
     let chain = String::from_iter((0..60).map(level)) + &block("l60", "x");
     let tables = loaded("n.md", &chain);
-    assert_eq!(tables[0], "t.l0 table d1 / 1: #^l1#^l1");
-    assert_eq!(tables[50], "t.l50 table d1 / 1: {{.t.l51}}{{.t.l51}}");
+    assert_eq!(tables[0], "t.l0 table d1 / 1: #^l1 #^l1");
+    assert_eq!(tables[50], "t.l50 table d1 / 1: {{.t.l51}} {{.t.l51}}");
     assert!(remarks("n.md", &chain).contains("or to over 10,000 rolls"));
 }
 

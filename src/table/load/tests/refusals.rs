@@ -59,7 +59,7 @@ fn other_languages_are_named() {
         ("a.txt", ";fish\n1,eel\n3,pike", "Hex Describe"),
         ("a.tab", ":Start\n1-2,eel\n3,pike", "TableSmith"),
         ("a.txt", "!import-table --fish --show\n!import-table-item --fish --eel --1 --", "TableExport"),
-        ("a.txt", "fish\n  eel\n  pike^3", "Perchance"),
+        ("a.txt", "fish\n  eel\n  pike^3", "line 3 has `pike^3`"),
         ("a.txt", "fish\n\teel\n\tpike", "Perchance"),
         ("a.txt", "# meal\na [fish] pie\nsoup\n# fish\neel\npike", "line 2 has `[fish]`"),
         ("a.txt", "a {red|green} hat\na boot", "`{red|green}`"),
