@@ -44,7 +44,8 @@ fn snippet(place: &Place) -> Styled {
     let before = one_line(source.text[..start].rsplit('\n').next().unwrap_or_default());
     let line = source.text[start..].lines().next().unwrap_or_default();
     let marked_length = source.slice(Span::new(start, place.span.end())).len().min(line.len());
-    let [marked, after] = [&line[..marked_length], &line[marked_length..]].map(one_line);
+    let [marked, after] =
+        [&line[..marked_length], &line[marked_length..]].map(|part| without_middle(&one_line(part)));
 
     let origin = place.origin().map(|origin| one_line(&origin));
     let is_numbered = origin.is_some() || source.text.trim_end().contains('\n');
@@ -72,4 +73,12 @@ fn snippet(place: &Place) -> Styled {
         out.new_line().push(Role::Faint, margin).push(role, text);
     }
     out
+}
+
+/// The ends of a long text. The renderer does not shorten every line by itself.
+fn without_middle(text: &str) -> String {
+    match (text.char_indices().nth(WIDTH), text.char_indices().nth_back(WIDTH)) {
+        (Some((end, _)), Some((start, _))) if end < start => format!("{}...{}", &text[..end], &text[start..]),
+        _ => text.to_owned(),
+    }
 }

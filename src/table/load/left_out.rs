@@ -13,7 +13,7 @@ const MOST_QUOTED: usize = 3;
 /// A line with words in it.
 pub(super) struct Worded<'a> {
     number: usize,
-    text: &'a str,
+    pub(super) text: &'a str,
     /// Whether some reader has used or reported it.
     pub(super) is_known: bool,
     /// Whether it is Markdown that stands apart from every table.

@@ -1,10 +1,14 @@
 //! Of all that the readers found in a file, what is loaded and what is reported.
 
+use std::collections::BTreeSet;
+
 use indexmap::{IndexMap, IndexSet};
 
 use super::left_out::Worded;
 use super::links::Key;
 use super::some_of;
+use crate::table::coverage::ends;
+use crate::table::dice::Dice;
 use crate::table::{Fault, Found, Numbering, Table, Unit, capped_report};
 
 /// A file of lists in JSON or YAML has at least so many rows for each value of another kind, such as a version.
@@ -51,6 +55,12 @@ impl Found {
     /// something else. `lines` are those of a text, and `may_have_prose` lets half of them be in no row.
     pub(super) fn other_contents(&self, lines: &[Worded<'_>], may_have_prose: bool) -> Option<String> {
         if self.tables.is_empty() || self.tables.iter().any(Table::is_marked) {
+            return None;
+        }
+        // The die of a numbered table may be named anywhere in the prose.
+        let numbered = self.tables.iter().filter(|table| table.numbering == Numbering::Numbers);
+        let dice = BTreeSet::from_iter(numbered.map(|table| ends(&table.rows)));
+        if lines.iter().flat_map(|line| Dice::all_in(line.text)).any(|(_, die)| dice.contains(&die.ends())) {
             return None;
         }
         let rows = self.tables.iter().map(|table| table.rows.len()).sum::<usize>();

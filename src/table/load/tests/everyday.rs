@@ -196,7 +196,7 @@ fn what_is_left_out_or_joined_is_named() {
     let two = "d2 / 1: Rain / 2: Sun";
     check(&[
         ("txt", "d2/1 Rain/2 Sun//1 Fog/Hail", two, "lines 5-6: `1 Fog` and what follows it are in no row"),
-        ("txt", "1. Rain/2. Sun//Loot:/Rope/Hat", two, "lines 4-6: `Loot:`"),
+        ("txt", "d2/1. Rain/2. Sun//Loot:/Rope/Hat", two, "lines 5-7: `Loot:`"),
         ("md", "1. Rain/2. Sun/1. Fog", two, "line 3: `1. Fog` is in no row"),
         ("md", "Some prose.//1. Rain/2. Sun//More prose.", two, ""),
         ("csv", "d2,Sky/1,Rain/-,Fog/2,Sun", two, "line 3: `-,Fog` is in no row"),

@@ -103,6 +103,7 @@ fn a_document_that_merely_has_lists_is_refused() {
         2
     );
     assert_eq!(loaded("README.md", &readme.replace("# A", "# A (d4)")).len(), 1);
+    assert_eq!(loaded("README.md", &readme.replace("It does this", "Use a d4")).len(), 1);
 }
 
 #[test]
