@@ -189,7 +189,10 @@ impl Checker<'_> {
 
     pub(super) fn measure(&mut self, id: NodeId, measure: Measure, list: NodeId) -> Kind {
         if measure == Measure::Sum {
-            return self.total(list);
+            // After a `sum`, dice that follow are plainly added to a number.
+            let total = self.total(list);
+            self.frame.verb_list = None;
+            return total;
         }
         let kind = self.list_operand(id, list);
         if kind.types == Types::CARD && matches!(measure, Measure::Matches | Measure::Straight) {

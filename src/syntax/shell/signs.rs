@@ -170,7 +170,7 @@ impl Signer<'_> {
         is_in_definition: bool,
         signed: &mut Signed,
     ) -> Result<()> {
-        let Spanned { token, span: words } = tokens[0];
+        let Spanned { token, span: words, touches } = tokens[0];
         let is_in_roll = token == Token::Word { is_in_roll: true };
         let (span, meanings) = self.longest_name(words, own).unwrap_or((words, Meanings::default()));
         let text = self.text(span);
@@ -188,7 +188,7 @@ impl Signer<'_> {
             _ if is_in_roll && is_in_definition => token,
             _ => return Err(self.unknown(tokens, is_in_roll)),
         };
-        signed.tokens.push(Spanned { token, span });
+        signed.tokens.push(Spanned { token, span, touches });
         match token {
             Token::Variable => signed.spellings.push((span, format!("${text}"))),
             Token::Procedure => signed.spellings.push((span, format!(".{text}"))),
@@ -200,7 +200,7 @@ impl Signer<'_> {
         match rest {
             "" => {}
             _ if rest.eq_ignore_ascii_case("crit") => {
-                signed.tokens.push(Spanned { token: Token::Critical, span: rest_span })
+                signed.tokens.push(Spanned { token: Token::Critical, span: rest_span, touches: false })
             }
             _ if ends_roll(&tokens[1..]) && trailing::objection(rest).is_none() => {
                 signed.comments.push(rest_span)
@@ -235,6 +235,7 @@ impl Signer<'_> {
 
     pub(super) fn refuse_unclear_words(&self, tokens: &[Spanned]) -> Result<()> {
         self.refuse_assignment(tokens)?;
+        self.refuse_assignment_to_element(tokens)?;
         tokens.iter().enumerate().skip(1).try_for_each(|(index, it)| {
             match (it.token, tokens.get(index + 1)) {
                 (Token::UnaryVerb, next)
@@ -291,7 +292,7 @@ impl Signer<'_> {
         let is_level = value.iter().all(|it| matches!(it.token, Token::Integer(_) | Token::Product(_)))
             && !text.contains('*');
         let has_dice = value.iter().any(|it| it.token.rolls_dice());
-        if meanings.is_variable && sign.end() == value[0].span.start() && text.starts_with(['+', '-']) {
+        if meanings.is_variable && value[0].touches && text.starts_with(['+', '-']) {
             let purpose = if text.starts_with('+') { "to add" } else { "to subtract" };
             return Err(error
                 .with_fix(span, format!("${name} {}= {}", &text[..1], text[1..].trim_start()), purpose)
@@ -321,6 +322,29 @@ impl Signer<'_> {
             true => error.with_fix(span, format!("${name} == {text}"), "to compare"),
             false => error.with_help(format!("`define {name} table` starts a random table")),
         })
+    }
+
+    /// Refuses `$slots[2] = 3`, which would only compare.
+    fn refuse_assignment_to_element(&self, tokens: &[Spanned]) -> Result<()> {
+        use Token::*;
+        let found = tokens.windows(6).enumerate().find(|&(at, it)| {
+            (at == 0 || tokens[at - 1].token.precedes_statement())
+                && matches!(
+                    [0, 1, 3].map(|index| it[index].token),
+                    [Variable | Word { .. }, IndexOpen, BracketClose]
+                )
+                && self.text(it[4].span) == "="
+        });
+        let Some((at, it)) = found else { return Ok(()) };
+        let value = &tokens[at + 5..];
+        let value = value[0].span.to(value[statement_length(value).max(1) - 1].span);
+        let (span, element, value) =
+            (it[0].span.to(value), self.text(it[0].span.to(it[3].span)), self.text(value));
+        let variable = if element.starts_with('$') { element.clone() } else { format!("${element}") };
+        Err(Error::new(Code::Ambiguous, "`=` here could change an element, or compare")
+            .with_fix(span, format!("{variable} += ({value}) - {variable}"), "to change it")
+            .with_help(format!("`{element} == …` compares"))
+            .at(self.source, it[4].span))
     }
 
     /// Refuses the trailing words of the statement `tokens` where, as a comment, a name would quietly do nothing.

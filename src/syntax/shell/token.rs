@@ -11,6 +11,8 @@ use crate::value::{BinaryOp, Comparison, End, UnaryOp};
 pub(crate) struct Spanned {
     pub(crate) token: Token,
     pub(crate) span: Span,
+    /// Whether no space stands between it and the token before.
+    pub(crate) touches: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -42,8 +42,7 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
     let before: Vec<_> = fault.before().iter().map(|it| it.token).filter(|&token| token != Gap).collect();
     let stuck = fault.stuck().map_or(Separator, |it| it.token);
     let follows_operand = before.last().is_some_and(|last| last.ends_operand());
-    let touches =
-        fault.previous().zip(fault.stuck()).is_some_and(|(last, it)| last.span.end() == it.span.start());
+    let touches = fault.stuck().is_some_and(|it| it.touches);
     let (has_roll, dice_follow) =
         (fault.roll().is_some(), fault.rest().iter().any(|it| it.token.rolls_dice()));
     let starts_with =

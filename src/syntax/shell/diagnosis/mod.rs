@@ -154,13 +154,13 @@ impl<'a> Diagnosis<'a> {
     fn cause(&self) -> (Error, Span) {
         let syntax = |message: String, span| (Error::new(Code::Syntax, message), span);
         let (stuck, previous) = match (self.stuck(), self.previous()) {
-            (Some(Spanned { token: Token::Define, span }), _) => {
+            (Some(Spanned { token: Token::Define, span, .. }), _) => {
                 return syntax(
                     "`define` works only at the top level, and takes the rest of its line".into(),
                     span,
                 );
             }
-            (_, Some(Spanned { token: Token::Roll, span })) if self.is_cut_short() => {
+            (_, Some(Spanned { token: Token::Roll, span, .. })) if self.is_cut_short() => {
                 return (Error::new(Code::EmptyRoll, "there is nothing to roll"), span);
             }
             (_, Some(last)) if self.is_cut_short() => {

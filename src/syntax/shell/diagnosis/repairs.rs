@@ -73,7 +73,7 @@ impl Diagnosis<'_> {
 
     /// `$hp *= 3`
     fn changed_variable(&self) -> Option<Vec<Edit>> {
-        let [Spanned { token: Token::Variable, span }, operator] = *self.before() else { return None };
+        let [Spanned { token: Token::Variable, span, .. }, operator] = *self.before() else { return None };
         let [Spanned { token: Token::Compare(Comparison::Equal), .. }, amount @ ..] = self.rest() else {
             return None;
         };

@@ -106,7 +106,7 @@ impl Lowering<'_> {
         let mut error =
             Error::new(Code::NotARoll, format!("`{}` follows a roll, but holds no dice", excerpt(&text)));
         // The last digits of `10 000`.
-        if let [.., Spanned { token: Token::Integer(_), span: first }, _] = *self
+        if let [.., Spanned { token: Token::Integer(_), span: first, .. }, _] = *self
             .parsed
             .tokens_in(Span::new(span.start().saturating_sub(5), span.start() + 1))
             .iter()

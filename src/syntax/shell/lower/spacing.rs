@@ -34,8 +34,10 @@ impl Lowering<'_> {
 
     fn joint(&self, whole: Id, left: Id, operator: BinaryOp, right: Id) -> Option<Joint> {
         let gap = Span::new(self.tree.span(left).end(), self.tree.span(right).start());
-        let sign = self.parsed.tokens_in(gap).iter().find(|it| !it.span.range().is_empty())?.span;
-        let (touches_left, touches_right) = (gap.start() == sign.start(), sign.end() == gap.end());
+        let [sign, ..] = *self.parsed.tokens_in(gap) else { return None };
+        let (touches_left, touches_right) =
+            (sign.touches, self.parsed.tokens_in(self.tree.span(right)).first()?.touches);
+        let sign = sign.span;
         Some(Joint { whole: self.tree.span(whole), left, right, operator, sign, touches_left, touches_right })
     }
 

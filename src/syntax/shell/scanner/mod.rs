@@ -252,7 +252,10 @@ impl<'a> Scanner<'a> {
                 Integer(_) | Set | Die | ParenOpen | BraceOpen | Function(_) | Variable | Equation
             );
             if self.context.is_roll && self.context.roll_has_dice && may_be_roll && !self.touches_last() {
+                // The token after the gap does not touch the one before it.
+                let token_end = self.token_end;
                 self.attach(Gap, 0);
+                self.token_end = token_end;
             }
         }
         self.attach(token, length);
@@ -260,15 +263,22 @@ impl<'a> Scanner<'a> {
 
     /// Adds the next `length` bytes as a token within the current operand.
     fn attach(&mut self, token: Token, length: usize) {
-        let span = self.cleaned.span(self.at..self.at + length);
+        let (span, touches) = (self.cleaned.span(self.at..self.at + length), self.touches_last());
         self.at += length;
-        self.add(token, span);
+        self.add(Spanned { token, span, touches });
     }
 
-    fn add(&mut self, token: Token, span: Span) {
-        self.line.tokens.push(Spanned { token, span });
+    /// Adds a token that was read from the text as typed, and goes on after it.
+    fn attach_typed(&mut self, token: Token, span: Span) {
+        let touches = self.touches_last();
+        self.at = self.cleaned.offset(span.end());
+        self.add(Spanned { token, span, touches });
+    }
+
+    fn add(&mut self, spanned: Spanned) {
+        self.line.tokens.push(spanned);
         self.token_end = self.at;
-        self.context.roll_has_dice |= token.rolls_dice();
+        self.context.roll_has_dice |= spanned.token.rolls_dice();
     }
 
     fn problem(&mut self, error: Error, range: Range<usize>) {

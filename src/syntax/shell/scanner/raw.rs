@@ -127,9 +127,8 @@ impl<'a> Scanner<'a> {
         let mut length = 0;
         for line in self.rest().split_inclusive('\n') {
             if line.trim().eq_ignore_ascii_case("end") {
-                let rows = self.cleaned.span(self.at..self.at + length);
-                self.at += length + line.len() - line.trim_start().len();
-                self.add(Token::EmbeddedText, rows);
+                self.attach(Token::EmbeddedText, length);
+                self.at += line.len() - line.trim_start().len();
                 self.nests.pop();
                 return self.attach(Token::TableEnd, "end".len());
             }
@@ -183,8 +182,7 @@ impl<'a> Scanner<'a> {
                 span,
             );
         }
-        self.at = self.cleaned.offset(span.end());
-        self.add(token, span);
+        self.attach_typed(token, span);
         Some(span)
     }
 

@@ -76,7 +76,7 @@ impl Scanner<'_> {
             }
         };
         if end > start {
-            self.add(Token::TextPiece, Span::new(start, end));
+            self.attach_typed(Token::TextPiece, Span::new(start, end));
         }
         let (token, length) = ending.unwrap_or_else(|| {
             let error = Error::new(Code::Syntax, "this text is never closed")
@@ -84,8 +84,7 @@ impl Scanner<'_> {
             self.problem_at(error, Span::new(opener.start(), end));
             (Token::TextClose, 0)
         });
-        self.at = self.cleaned.offset(end + length);
-        self.add(token, Span::new(end, end + length));
+        self.attach_typed(token, Span::new(end, end + length));
         if token == Token::HoleOpen {
             self.open(NestKind::Hole(quote));
         }
