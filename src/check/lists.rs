@@ -97,7 +97,9 @@ impl Checker<'_> {
     ) -> Kind {
         let given = self.node(operand, Want::Whole);
         let is_one_die = given.size == Some(1) && self.frame.program[self.bare(operand)].is_dice();
-        if is_one_die || !(given.is_list() || given.is_total && !self.is_variable(operand)) {
+        let is_number =
+            !given.is_list() && (self.is_variable(operand) || given.shape == Shape::One && !given.is_total);
+        if is_one_die || is_number {
             let list = self.list_operand(id, top);
             return Kind { sides: list.sides, ..list.listed(as_sum(list.shape), None) };
         }

@@ -91,7 +91,6 @@ fn topic_of_keyword(word: &str) -> Option<&'static str> {
         "vs" => "odds",
         "as" | "sweep" | "sweeps" | "mean" | "chance" | "sd" | "median" | "percentile" => "questions",
         "subsets" => "best",
-        "in" => "for",
         "desc" | "by" => "sort",
         "cards" | "record" => "records",
         "range" | "ranges" | "index" => "lists",

@@ -46,9 +46,9 @@ With spaces, in parentheses, after `r` and as a procedure's result, the 3 is add
     Topic {
         name: "arithmetic",
         text: "\
-Loosest first: or, and, not, comparisons, + -, * / // %, signs, ^, list verbs.
+Loosest first: or, and, not, comparisons and in, + -, * / // %, signs, ^, list verbs.
 Functions: floor ceil round abs sign min max. Numbers are exact, and dice count as their sum.",
-        examples: &["7/3 + 1/6", "floor(3d6 / 2)", "\"You find {{2d6 x 10}} gold\""],
+        examples: &["7/3 + 1/6", "floor(3d6 / 2)", "2d6 in [7, 11]", "\"You find {{2d6 x 10}} gold\""],
     },
     Topic {
         name: "names",
