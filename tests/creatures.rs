@@ -30,7 +30,7 @@ const QUESTIONS: [&str; 21] = [
     "do .dnd.temp_hp(draw [$ogre, $ysa], 1d3 - 1); .dnd.damage([$ogre, $ysa], 1d3); $ogre.hp * 10 + $hp end",
     "do if 1d2 == 1 then counter ogre.temp_hp 2 end; .dnd.damage($ogre, 3); $ogre.hp end",
     "do if 1d2 == 1 then save persist ogre.rage 1 end; size $ogre.names end",
-    "do counter ward 1d3; $ward -= 2; $ward += 1d4; $ward * 10 + $ward.full end",
+    "do counter ward 1d3; ward -= 2; ward += 1d4; ward * 10 + ward.full end",
     "do counter ysa.hp 1d4 * 3; $hp -= -1; let before = $hp; reset ysa; $before * 100 + $hp end",
     "do counter doom 0/2; $doom += 1d3; counter doom 1d2; let now = $doom; reset doom; $now * 10 + $doom end",
     "do let top = 1d2 + 1; counter ward 1/$top; reset ward; save persist ward $ward - 1d2; $ward end",

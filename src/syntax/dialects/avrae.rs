@@ -111,7 +111,7 @@ impl Notation for Avrae {
                 "in Avrae `{}` needs a selector: a number, with any of `<`, `>`, `h` or `l` before it",
                 &rest[..length]
             );
-            return Err(scanner.blame(length + more, Error::new(Code::UnknownName, cause)));
+            return Err(scanner.blame(length + more, Error::new(Code::UnknownOperator, cause)));
         }
         scanner.modifier(length + more, sign)
     }

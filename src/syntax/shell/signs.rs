@@ -133,6 +133,9 @@ impl Signer<'_> {
                 (Some(Token::As | Token::By), Token::Name) => {}
                 // In `let sword = sword`, the second is not yet the variable.
                 (Some(Token::Let | Token::Save | Token::Persist), Token::Name) => waiting.push(name()),
+                (Some(Token::Command(verb)), Token::CommandWord) if verb.declares() => {
+                    waiting.push(Name::new(self.text(it.span).trim_start_matches('$')))
+                }
                 (_, Token::Name) => _ = own.variables.insert(name()),
                 (_, Token::Separator) => own.variables.extend(waiting.drain(..)),
                 _ => {}

@@ -10,14 +10,13 @@ use super::lower::Lowering;
 use super::parse::parse;
 use super::roll20::Roll20;
 use super::scanner;
-use super::token::{Token, word_at};
+use super::token::{Leaf, Token, word_at};
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{Audience, Builder, Modifier, Node, NodeId, Piece, Pool, Print, Sides, Slot};
+use crate::ir::{Audience, Builder, Node, NodeId, Piece, Print, Slot};
 use crate::limits::Limits;
 use crate::pool::Measure;
 use crate::source::{Source, Span};
-use crate::syntax::term::Working;
-use crate::value::{BinaryOp, Comparison, End, Selection, UnaryOp};
+use crate::value::{BinaryOp, Comparison, UnaryOp};
 use prose::Prose;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -97,9 +96,6 @@ impl<'a> Message<'a> {
         let text = self.source.slice(rest);
         match command {
             Some(command @ (Command::Repeat | Command::RepeatAgainst)) => self.repeated(command, rest),
-            _ if self.dialect == Dialect::Avrae && matches!(text, "" | "adv" | "dis") => {
-                Ok(self.default_roll(text, span))
-            }
             None if self.dialect == Dialect::Roll20 && text.contains("&{template:") => self.template(rest),
             None if text.contains("[[") && !self.is_formula(rest) => {
                 let mut prose = Prose::default();
@@ -164,9 +160,13 @@ impl<'a> Message<'a> {
             let is_advantage = matches!(self.source.slice(word), "adv" | "dis");
             if is_advantage { &mut scanned.options } else { &mut scanned.comments }.push(word);
         }
+        let is_avrae = self.dialect == Dialect::Avrae;
+        // Avrae's `!r` alone, or with only `adv`, is a d20.
+        if is_avrae && scanned.tokens.is_empty() {
+            scanned.tokens = [Token::Die, Token::Leaf(Leaf::Number(20.into()))].map(|it| (it, span)).into();
+        }
         let parsed = parse(scanned, self.source, span)?;
         let avrae = Avrae::of(&parsed, self.source)?;
-        let is_avrae = self.dialect == Dialect::Avrae;
         let mut lowering = Lowering::new(
             if is_avrae { &avrae } else { notation },
             &parsed,
@@ -223,23 +223,6 @@ impl<'a> Message<'a> {
             _ => working.extend(self.comment(&comments)),
         }
         Ok(self.print(total, working, span))
-    }
-
-    /// Avrae's `!r` alone is `1d20`.
-    fn default_roll(&mut self, advantage: &str, span: Span) -> NodeId {
-        let [count, sides] =
-            [if advantage.is_empty() { 1 } else { 2 }, 20].map(|it| self.builder.constant(it, span));
-        let mut pool = Pool::dice(count, Sides::Numbered(sides));
-        if !advantage.is_empty() {
-            let keep = Selection::Keep(if advantage == "adv" { End::Highest } else { End::Lowest });
-            pool.modifiers.push(Modifier::Select(keep, self.builder.constant(1, span)));
-        }
-        let mut working = Working::visible();
-        let dice = working.dice(self.builder, pool, span);
-        working.show([Piece::plain(" = "), Piece::ResultTotal]);
-        let total = self.builder.add(Node::Unary(UnaryOp::Total, dice), span);
-        self.has_dice = true;
-        self.print(total, working.into_pieces(), span)
     }
 
     /// Avrae's `!rr 6 4d6kh3`, which yields the sum, and `!rrr 6 1d20+3 15`, which yields the successes.
