@@ -12,7 +12,7 @@ use crate::value::{BinaryOp, Comparison, Number, Value};
 /// What one of those verbs does.
 pub(crate) enum Effect {
     /// With the bottom of its range, unless it keeps the one that it has.
-    Counter(Subject, Option<Number>, Levels<Node>),
+    Counter(Subject, Option<Number>, Box<Levels<Node>>),
     Deck(Subject, NodeId),
     Reset(Vec<Subject>),
     Refuse(Error),

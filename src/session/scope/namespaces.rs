@@ -176,7 +176,7 @@ impl Scope<'_> {
                 let verb = if own == HIT_POINTS { "counter" } else { "save persist" };
                 let others = match names.len() {
                     0 => String::new(),
-                    ..=MOST_LISTED => format!("; it has {}", excerpt(&names.join(", "))),
+                    1..=MOST_LISTED => format!("; it has {}", excerpt(&names.join(", "))),
                     _ => format!("; `list {who}` shows its names"),
                 };
                 format!("`{verb} {who}.{} N` gives it one{others}", excerpt(own))

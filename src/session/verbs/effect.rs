@@ -19,7 +19,7 @@ impl Scope<'_> {
         Ok(Some(match (*verb, &words[..], &rolls[..]) {
             ("counter", [word, rest @ ..], _) if !rest.is_empty() || !rolls.is_empty() => {
                 let (least, levels) = numbers(&CounterForm::of(rest, rolls, program)?, program)?;
-                Effect::Counter(subject(word)?, least, levels)
+                Effect::Counter(subject(word)?, least, Box::new(levels))
             }
             ("deck", [word], &[cards]) => Effect::Deck(subject(word)?, cards),
             ("reset", [_, ..], []) => Effect::Reset(words.iter().map(subject).collect::<Result<_>>()?),
