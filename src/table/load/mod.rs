@@ -1,6 +1,10 @@
 //! `table load`: finds the tables in some files, names them, and links them to each other.
+//!
+//! `file` picks the reader: `markdown`, `tree`, `delimited` or `plain_text`. Whatever has cells goes on through
+//! `records`, `layout` and `grid`. Then `settle` decides what is loaded, and `left_out` reports the rest.
 
 mod delimited;
+mod file;
 mod generator;
 mod grid;
 mod layout;
@@ -19,12 +23,13 @@ mod tests;
 mod tree;
 mod unnumbered;
 
+use self::file::{EXTENSIONS, File, Read, Refusal, is_known_kind};
 pub(super) use self::links::Key;
 use self::links::{Links, Named};
 pub(super) use self::pasted::pasted_grid;
 pub(super) use self::tree::foundry::Rules as FoundryRules;
 use super::definition::source_of;
-use super::{Found, Numbering, Table, Unit, capped_report, line};
+use super::{Numbering, Table, Unit, capped_report};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits;
 use crate::name::Name;
@@ -33,8 +38,6 @@ use crate::name::Name;
 const MOST_PARTS: usize = 3_000_000;
 const MOST_TABLES: usize = 50_000;
 const MOST_FOLDER_BYTES: usize = 4 * limits::FILE_BYTES;
-/// The files that may be plain lists, and the files of a folder that are read.
-const EXTENSIONS: [&str; 10] = ["md", "markdown", "mdx", "csv", "tsv", "txt", "json", "db", "yaml", "yml"];
 
 /// Whether the shell accepts a `define` statement.
 pub(crate) type Compiles<'a> = &'a dyn Fn(&str) -> bool;
@@ -72,13 +75,6 @@ pub(crate) struct Loader<'a> {
     parts: usize,
 }
 
-/// Why a file gave no table.
-enum Refusal {
-    /// Nothing in it looks like one.
-    Nothing,
-    Because(String),
-}
-
 impl<'a> Loader<'a> {
     /// The tables will be called `name`, or go below that name if there are several.
     pub(crate) fn new(name: &Name, compiles: Compiles<'a>) -> Self {
@@ -98,7 +94,7 @@ impl<'a> Loader<'a> {
     /// Loads one file, which has to hold a table.
     pub(crate) fn file(mut self, path: &str, contents: &str) -> Result<Loaded> {
         self.count(contents)?;
-        let (tables, unread) = self.tables_in(path, contents, false).map_err(|refusal| match refusal {
+        let Read { tables, unread } = self.tables_in(path, contents, false).map_err(|refusal| match refusal {
             Refusal::Because(cause) => Error::new(Code::File, format!("{} {cause}", excerpt(path))),
             Refusal::Nothing => Error::new(Code::File, format!("{} holds no table", excerpt(path)))
                 .with_help("a table has a row a line, such as `1-3 Rain`, or a column of such faces; in JSON or YAML it is a list"),
@@ -128,7 +124,7 @@ impl<'a> Loader<'a> {
         };
         self.count(&contents)?;
         match self.tables_in(path, &contents, true) {
-            Ok((tables, unread)) => {
+            Ok(Read { tables, unread }) => {
                 let names = self.names.in_folder(path, &tables);
                 self.add(path, names, tables)?;
                 self.unread.extend(unread.into_iter().map(|sentence| format!("{path}, {sentence}")));
@@ -177,85 +173,8 @@ impl<'a> Loader<'a> {
         if self.tables.len() > MOST_TABLES { Err(too_much("50,000 tables")) } else { Ok(()) }
     }
 
-    /// The tables of a file, each with its die, and a sentence on each part that is not read.
-    fn tables_in(
-        &mut self,
-        path: &str,
-        contents: &str,
-        is_in_folder: bool,
-    ) -> Result<(Vec<Table>, Vec<String>), Refusal> {
-        let mut found = self.find(path, contents, is_in_folder).map_err(Refusal::Because)?;
-        found.settle_lists();
-        generator::check_placeholders(&mut found.tables).map_err(Refusal::Because)?;
-        found.settle_dice();
-        let is_text = found.tables.first().is_some_and(|table| table.unit == Unit::Line);
-        let lines = if is_text { left_out::worded_lines(contents, &found) } else { Vec::new() };
-        let is_unknown = !is_known_kind(path)
-            && found.tables.iter().any(|it| it.numbering == Numbering::Order && !it.is_marked());
-        if is_unknown {
-            return Err(Refusal::Because(
-                "names no die; if each of its lines is a row, save it as .txt".to_owned(),
-            ));
-        }
-        // Most notes of a vault have some list amid their prose.
-        match found.other_contents(&lines, !(is_in_folder && found.is_markdown)) {
-            Some(_) if is_in_folder => return Err(Refusal::Nothing),
-            Some(sign) => {
-                let mark = if is_text {
-                    "a title such as `# Loot (d6)`"
-                } else {
-                    "a field such as `\"dice\": \"d6\"`"
-                };
-                return Err(Refusal::Because(format!(
-                    "names no die, and {sign}; to load a list from it, give that {mark}"
-                )));
-            }
-            None => {}
-        }
-        let unread = [found.unread_sentences(), left_out::report(&lines)].concat();
-        match unread.first() {
-            _ if !found.tables.is_empty() => Ok((found.tables, unread)),
-            // Single values of JSON or YAML are no cause: they are all that is in the file.
-            Some(first) if !found.unread.is_empty() || !found.unread_parts.is_empty() => {
-                Err(Refusal::Because(format!("holds no table ({})", links::unmarked(first))))
-            }
-            _ => Err(Refusal::Nothing),
-        }
-    }
-
-    /// Tells the format by the contents first, since people save anything as `.txt`.
-    fn find(&mut self, path: &str, contents: &str, is_in_folder: bool) -> Result<Found, String> {
-        let extension = &*extension(path);
-        if contents.contains('\0') || contents.starts_with("%PDF") {
-            return Err("is not text; save it as CSV, or copy its text into a file".to_owned());
-        }
-        let is_markdown = matches!(extension, "md" | "markdown" | "mdx");
-        // Text that is copied from a chat or a web page comes in a code fence.
-        let unfenced =
-            contents.lines().map(|line| if line.starts_with("```") && !is_markdown { "" } else { line });
-        let contents = &Vec::from_iter(unfenced).join("\n");
-        if extension == "json" || tree::starts_as_json(contents) {
-            return tree::read(tree::from_json(contents)?, &mut self.links, self.compiles);
-        }
-        if matches!(extension, "yaml" | "yml") {
-            return tree::read(tree::from_yaml(contents)?, &mut self.links, self.compiles);
-        }
-        if is_markdown || markdown::has_table(contents) {
-            let found = markdown::read(contents, &mut self.links);
-            let is_refused = !found.unread.is_empty() && markdown::has_table(contents);
-            if !found.tables.is_empty() || !found.lists.is_empty() || is_refused || is_in_folder {
-                return Ok(found);
-            }
-        }
-        generator::check_text(contents)?;
-        let mut found = Found::default();
-        let is_sheet = matches!(extension, "csv" | "tsv");
-        let lines = line::lines(&mut (1..).zip(contents.lines()));
-        match delimited::records(contents, &lines, is_sheet) {
-            Some(records) => delimited::read(records, is_sheet, &mut found),
-            None => plain_text::read(lines, plain_text::Kind::of(is_sheet, is_markdown), &mut found),
-        }
-        Ok(found)
+    fn tables_in(&mut self, path: &str, contents: &str, is_in_folder: bool) -> Result<Read, Refusal> {
+        File { path, contents, is_in_folder }.read(&mut self.links, self.compiles)
     }
 
     fn finish(mut self) -> Result<Loaded> {
@@ -313,14 +232,6 @@ fn some_of(texts: &[String]) -> String {
     let quoted =
         Vec::from_iter(texts.iter().take(MOST).map(|text| format!("`{}`", excerpt(text)))).join(", ");
     if texts.len() > MOST { format!("{quoted} and {} more", texts.len() - MOST) } else { quoted }
-}
-
-fn extension(path: &str) -> String {
-    path.rsplit_once('.').map_or_else(String::new, |(_, it)| it.to_ascii_lowercase())
-}
-
-fn is_known_kind(path: &str) -> bool {
-    EXTENSIONS.contains(&&*extension(path))
 }
 
 fn too_much(what: &str) -> Error {
