@@ -163,6 +163,9 @@ impl Checker<'_> {
                 self.refuse_arithmetic_on_list(id, operands[index].1, &right, &left);
             }
             if operator == BinaryOp::Add {
+                if index > 1 && left.is_text() && right.is_numeric() && kinds[index - 1].is_numeric() {
+                    self.refuse_digits_run_together(operands[index - 1].1, operands[index].1);
+                }
                 // After the first operator, the left side is a result and no longer an operand.
                 if index == 1 {
                     self.add_to_text(id, &mut operands[0].1, &mut left, &right);
@@ -195,8 +198,13 @@ impl Checker<'_> {
                         "lists have no arithmetic: take the `sum` of each, or go through one with `for`",
                     );
                 }
+                let name = if this.text(id).contains('x') { "each" } else { "x" };
                 error
-                    .with_fix(span, format!("for x in {text} do {} end", with("$x".to_owned())), "for each")
+                    .with_fix(
+                        span,
+                        format!("for {name} in {text} do {} end", with(format!("${name}"))),
+                        "for each",
+                    )
                     .with_fix(span, with(format!("(sum {text})")), "for the sum")
             });
         }
@@ -228,6 +236,26 @@ impl Checker<'_> {
             // Only the roll can tell, and then a text fails as a number.
             *operand = self.add(Node::Unary(UnaryOp::Plus, *operand), *operand);
             kind.types = Types::NUMBER;
+        }
+    }
+
+    /// `"Damage: " + 1d6 + 2`, which would write the 2 after the roll's digits.
+    fn refuse_digits_run_together(&mut self, first: NodeId, second: NodeId) {
+        let is_sum = self.slice(Span::new(self.span(first).end(), self.span(second).start())).trim() == "+";
+        let has_amount = [first, second]
+            .iter()
+            .any(|&it| self.literal(it).is_some() || self.frame.program[self.bare(it)].is_dice());
+        if is_sum && has_amount {
+            self.refuse(second, |this| {
+                let span = this.span(first).to(this.span(second));
+                refusal("after a text, this `+` would put the digits side by side")
+                    .with_fix(span, format!("({})", this.slice(span)), "to add them")
+                    .with_fix(
+                        span,
+                        format!("\"{{{{{}}}}}{{{{{}}}}}\"", this.text(first), this.text(second)),
+                        "for the digits",
+                    )
+            });
         }
     }
 

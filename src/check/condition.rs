@@ -23,10 +23,9 @@ impl Checker<'_> {
         let kind = self.summed(id).total();
         let is_never_zero = kind.totals.is_some_and(|(least, greatest)| least > 0 || greatest < 0);
         // `while 1 do` is plain enough, but the 1 of `$x == 6 or 1` is not.
-        let follows_test = || logic.is_some_and(|logic| self.uncompared(logic).is_some());
         let is_written = match self.literal(id) {
             None | Some(Value::Truth(_)) => false,
-            Some(one) if *one == 1.into() => follows_test(),
+            Some(one) if *one == 1.into() => logic.is_some(),
             Some(other) => *other != Value::ZERO,
         };
         if is_written || is_never_zero && kind.is_rolled {
@@ -46,7 +45,7 @@ impl Checker<'_> {
                 return error.with_fix(span, format!("1d100 <= {percent}"), "for that chance");
             }
             if logic.is_some() && self.literal(id).is_some() {
-                return error.with_help("several values go in a list, as in `2d6 in [7, 11]`");
+                return error.with_help("each test needs its own subject; several values go in a list, as in `2d6 in [7, 11]` or `count [1, 6] 3d6`");
             }
             return error.with_fix(span, "true", "if that is meant");
         };

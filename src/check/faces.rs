@@ -47,12 +47,6 @@ impl Checker<'_> {
         targets.iter().any(|(_, kind)| kind.is_rolled)
     }
 
-    /// Whether the verb `pool` only counts, and with a test that none of `dice` can pass.
-    pub(super) fn counts_no_face(&self, pool: &Pool, dice: &Kind) -> bool {
-        let test = pool.tally.as_ref().and_then(|tally| tally.success.as_ref());
-        pool.modifiers.is_empty() && test.and_then(|test| self.top_that_fails(test, dice)).is_some()
-    }
-
     /// The top face of `dice`, if the text shows that no face up to it passes `test`.
     fn top_that_fails(&self, test: &Test<NodeId>, dice: &Kind) -> Option<i64> {
         let top = dice.top_face.filter(|&top| top < i64::MAX)?;
@@ -75,6 +69,7 @@ impl Checker<'_> {
             {
                 return error.with_help(faces);
             }
+            Test::Compare(Comparison::Equal, target) if self.literal(target).is_none() => ("in", target),
             Test::Compare(comparison, target) => (comparison.symbol(), target),
             Test::Among(target) => ("in", target),
             _ => return error.with_help(faces),
@@ -94,9 +89,14 @@ impl Checker<'_> {
                 };
                 error.with_fix(span, of_total(before), "to test the total")
             }
-            _ if before.starts_with("count") => {
-                error.with_fix(span, format!("({})", of_total(self.list_text(list))), "to test the total")
-            }
+            _ if before.starts_with("count") => error.with_fix(
+                span,
+                format!(
+                    "({})",
+                    of_total(&if self.is_implicit(list) { "$_".into() } else { self.operand_text(list) })
+                ),
+                "to test the total",
+            ),
             _ => error.with_help(faces),
         }
     }

@@ -57,13 +57,7 @@ impl Checker<'_> {
             PoolSource::Totals(entries) => self.group(id, entries),
             PoolSource::Entries(entries) => self.entries(entries).listed(Shape::WRITTEN, None),
             PoolSource::Elements(lists) if let (&[list], true) = (&lists[..], is_verb) => {
-                let kind = self.list_operand(id, list);
-                // No die of `1d6 + 1d6` shows 7 or 11, so `count [7, 11]` asks about the sum that was written.
-                if kind.is_sum_of_dice && self.counts_no_face(pool, &kind) {
-                    pool.source = PoolSource::Totals(vec![list]);
-                    return (kind.total().listed(Shape::TOTALS, Some(1)), list);
-                }
-                return (kind, list);
+                return (self.list_operand(id, list), list);
             }
             PoolSource::Elements(lists) => lists
                 .iter()
@@ -113,7 +107,7 @@ impl Checker<'_> {
 
     /// A written list or a group.
     fn group(&mut self, id: NodeId, entries: &[NodeId]) -> Kind {
-        let kinds: Vec<_> = entries.iter().map(|&entry| self.summed(entry)).collect();
+        let kinds: Vec<_> = entries.iter().map(|&entry| self.entry(entry)).collect();
         let element = kinds.iter().fold(Kind::never(), |all, kind| all.join(&kind.total()));
         // Braces round plain values, as in `4d6r{1, 2}`, are how other tools write a list.
         let is_written = matches!(self.frame.program.written(id), Some(Written::List))

@@ -268,7 +268,10 @@ impl Checker<'_> {
         slots[1..].iter().for_each(|&count| self.set(Place::Local(self.frame.depth, count), Kind::number()));
         let size = lists.size.filter(|_| matches!(binding, Binding::Element(_)));
         let total = self.passes(id, *body);
-        Kind { is_rolled: total.is_rolled || lists.is_rolled, ..total.listed(Shape::TOTALS, size) }
+        let is_rolled = total.is_rolled || lists.is_rolled;
+        // What is worked out from a written list, with nothing rolled, is as good as written.
+        let shape = if lists.shape == Shape::WRITTEN && !is_rolled { Shape::WRITTEN } else { Shape::TOTALS };
+        Kind { is_rolled, ..total.listed(shape, size) }
     }
 
     /// Gives a variable one element of a list, or some of them.

@@ -23,6 +23,19 @@ impl Checker<'_> {
         kind
     }
 
+    /// One entry of a list or a group, which counts as its total.
+    pub(super) fn entry(&mut self, id: NodeId) -> Kind {
+        let kind = self.node(id, Want::Total);
+        if kind.is_written_numbers() {
+            self.refuse(id, |this| {
+                refusal("a list cannot hold another list")
+                    .with_fix(this.span(id), format!("(sum {})", this.operand_text(id)), "for its sum")
+                    .with_help("`append` joins lists, and `case sort 2d6 when [1, 2], [5, 6] then …` tests for several")
+            });
+        }
+        kind
+    }
+
     /// The `+4` of `.dnd.hit($ogre, +4, 1d6)`, as a stat block has it, where a whole roll is wanted.
     pub(super) fn refuse_bonus_as_roll(&mut self, argument: NodeId) {
         if let Node::Unary(UnaryOp::Plus, bonus) = self.frame.program[self.bare(argument)] {
@@ -76,6 +89,12 @@ impl Checker<'_> {
         }
         let mut error = refusal(format!("`{}` is one number, not a list of dice", excerpt(self.text(list))));
         let other = program.children(id).into_iter().find(|&other| other != list);
+        if let Some(value) = other.filter(|&it| self.span(it).start() <= span.start() + 1) {
+            let test = format!("{} == {}", self.operand_text(value), self.operand_text(list));
+            let sign = self.slice(Span::new(self.span(value).end(), self.span(list).start()));
+            let test = if sign.contains("not") { test.replacen(" == ", " != ", 1) } else { test };
+            return error.with_fix(span, test, "to compare it, since `in` looks among dice");
+        }
         match (&program[self.bare(list)], other) {
             (Node::Constant(_), Some(face))
                 if self.literal(face).is_some()

@@ -7,7 +7,7 @@ use super::flow::Place;
 use super::kind::Kind;
 use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
-use crate::ir::{Node, NodeId};
+use crate::ir::{Node, NodeId, Written};
 use crate::pool::Measure;
 use crate::value::UnaryOp;
 
@@ -55,19 +55,33 @@ impl Checker<'_> {
             match (&self.frame.program[id], self.frame.tests.get(&id)) {
                 (Node::Logic { operands, .. }, _) => waiting.extend(operands.iter().rev()),
                 (Node::Unary(UnaryOp::Not, operand), _) => waiting.push(*operand),
-                (_, Some(&Tested { subject, comparison, target, rolls: true })) => {
-                    let roll = match self.frame.program[self.bare(subject)] {
-                        Node::Measure(Measure::Sum, dice) => dice,
-                        _ => subject,
-                    };
-                    let (dice, has_arithmetic) = self.dice_within(roll);
-                    let test = format!("{}{}", comparison.symbol(), self.spelling(target));
-                    tests.push(RollTest { roll, dice, has_arithmetic, test });
-                }
-                _ => {}
+                (_, Some(&Tested { subject, comparison, target, rolls: true })) => tests.push(
+                    self.roll_test(subject, format!("{}{}", comparison.symbol(), self.spelling(target))),
+                ),
+                _ => tests.extend(self.roll_test_by_in(id)),
             }
         }
         tests
+    }
+
+    fn roll_test(&self, subject: NodeId, test: String) -> RollTest {
+        let roll = match self.frame.program[self.bare(subject)] {
+            Node::Measure(Measure::Sum, dice) => dice,
+            _ => subject,
+        };
+        let (dice, has_arithmetic) = self.dice_within(roll);
+        RollTest { roll, dice, has_arithmetic, test }
+    }
+
+    /// `2d6 in [7, 11]` or `6 in 3d6`
+    fn roll_test_by_in(&self, id: NodeId) -> Option<RollTest> {
+        let &Written::Within { value, list } = self.frame.program.written(id)? else { return None };
+        let rolls = |&side: &NodeId| self.frame.program[self.bare(self.dice_within(side).0)].is_dice();
+        let [subject] = Vec::from_iter([value].into_iter().chain(list).filter(rolls))[..] else {
+            return None;
+        };
+        let test = self.text_with(self.span(id), [(self.span(subject), String::new())]);
+        Some(self.roll_test(subject, test.replace(char::is_whitespace, "")))
     }
 
     /// The one part of a roll that its verbs and arithmetic act on, and whether there is any arithmetic.

@@ -13,6 +13,8 @@ use crate::source::Span;
 pub(crate) enum Written {
     /// In square brackets, and not as a group or as several rolls.
     List,
+    /// As `X in …`, with the list if that is not written out.
+    Within { value: NodeId, list: Option<NodeId> },
     /// As `65%`.
     Percentage,
     /// With this label after it, which is a column if the node calls a table.

@@ -81,7 +81,7 @@ impl Roller<'_> {
                 return Ok(value);
             }
             (Audience::IfSilent | Audience::PersonIfSilent, _)
-                if standing != Standing::Alone || self.transcript.latest_since(start.events).is_some() =>
+                if standing != Standing::Alone || !self.is_untold(start) =>
             {
                 return Ok(value);
             }
@@ -98,6 +98,14 @@ impl Roller<'_> {
             }
         };
         self.record_line(line(frame, id, &value, start, self.now()), joint).map(|()| value)
+    }
+
+    /// Whether nothing was printed since `start`, or dice were rolled after the last thing, which was a change.
+    fn is_untold(&self, start: Moment) -> bool {
+        match self.transcript.latest_since(start.events) {
+            Some(Event::Change(change)) => change.dice_before < self.now().dice,
+            latest => latest.is_none(),
+        }
     }
 
     /// Gives the change that was just recorded the line that made it.

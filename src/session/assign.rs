@@ -10,7 +10,7 @@ use crate::reply::{Role, Styled};
 use crate::roller::Change;
 use crate::store::Section;
 use crate::tracker::Variable;
-use crate::value::Value;
+use crate::value::{BinaryOp, Value};
 
 /// A longer list is cut short in the line that tells of its change.
 const MOST_SHOWN: usize = 100;
@@ -98,12 +98,17 @@ impl Stage<'_> {
         let Some(mut variable) = self.scope.take_persistent(name)? else {
             return self.update_statistic(name, value).map(Some);
         };
+        let is_missing = matches!((&variable, change), (Variable::Plain(old @ Value::List(_)), Change::By(BinaryOp::Subtract, _)) if old == value);
         let remark = variable.change(change, value)?;
         let mut said = Styled::default();
         if variable.level().is_some() {
             said.append(&self.status(name, &variable)).push(Role::Faint, remark);
         } else {
-            said.push(Role::Name, format_args!("${name}")).plain(" is now ");
+            said.push(Role::Name, format_args!("${name}")).plain(if is_missing {
+                " holds no such element, and stays "
+            } else {
+                " is now "
+            });
             match value {
                 Value::List(list) if list.iter().len() > MOST_SHOWN => said.push(Role::Total, brief(value)),
                 _ => said.push(Role::Total, value),

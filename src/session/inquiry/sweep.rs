@@ -24,7 +24,11 @@ impl Asker<'_, '_> {
             self.site.program.walk(series.root, &mut scope, &mut |program, id, names| {
                 let Node::Command(command) = &program[id] else { return Ok(()) };
                 has_commands = true;
-                names.dry_run(command).map_err(|error| program.blame(id, error))
+                // The odds follow `counter`, `reset` and the like by themselves.
+                match names.namespaces().and_then(|it| it.effect(command, program)) {
+                    Some(_) => Ok(()),
+                    None => names.dry_run(command).map_err(|error| program.blame(id, error)),
+                }
             })?;
         }
         let start = if has_commands { self.scope } else { &scope };

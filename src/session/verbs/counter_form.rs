@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::ir::{CommandVerb, Levels, NodeId, Program, Word};
 use crate::source::Span;
 use crate::value::Number;
@@ -42,7 +42,7 @@ impl CounterForm {
             _ => (words, rolls, None),
         };
         match (words, rolls) {
-            ([], &[operand]) => Ok(Self::level(operand, start, program).unwrap_or_else(|| {
+            ([], &[operand]) => Ok(Self::level(operand, start, program)?.unwrap_or_else(|| {
                 let full = Part::of(operand, program);
                 let levels = if start.is_some() { Levels::Range { full, start } } else { Levels::Full(full) };
                 Self { least: None, levels }
@@ -55,18 +55,25 @@ impl CounterForm {
         }
     }
 
-    /// `30/44` is a level. Only where something is divided by a written number, as in `$hp / 2`, is it a division.
-    pub(super) fn level(operand: NodeId, start: Option<Part>, program: &Program) -> Option<Self> {
-        let sides = split(program.span(operand), "/", program)?;
+    /// `30/44` and `$a/$b` are levels, and `$hp / 2` is a division. `1d6/6` could be either.
+    pub(super) fn level(operand: NodeId, start: Option<Part>, program: &Program) -> Result<Option<Self>> {
+        let span = program.span(operand);
+        let Some(sides) = split(span, "/", program) else { return Ok(None) };
         let [left_text, full_text] = sides.map(|span| program.source.slice(span).trim());
         let is_written = |text: &str| Number::parse(text).is_some() && !text.contains('/');
-        let is_one_word = !program.source.slice(program.span(operand)).contains(' ');
-        let is_level = !full_text.starts_with('/')
-            && if is_written(full_text) { is_written(left_text) } else { is_one_word };
+        let is_one_word = !program.source.slice(span).contains(' ');
+        if is_one_word && is_written(full_text) && !is_written(left_text) {
+            let error = Error::new(Code::Ambiguous, "this could be what is left of so many, or a division")
+                .with_fix(span, format!("{left_text}/({full_text})"), "for a level")
+                .with_fix(span, format!("{left_text} / {full_text}"), "to divide");
+            return Err(program.blame(operand, error));
+        }
+        let is_level =
+            !full_text.starts_with('/') && (is_one_word || is_written(left_text) && is_written(full_text));
         let nodes = program.descendants(operand);
         let [left, full] = sides
             .map(|span| Part { span, node: nodes.iter().copied().rfind(|&it| program.span(it) == span) });
-        is_level.then_some(Self { least: None, levels: Levels::Part { left, full, start } })
+        Ok(is_level.then_some(Self { least: None, levels: Levels::Part { left, full, start } }))
     }
 
     /// The bottom of the range and the other numbers, as `number` reads them from left to right.

@@ -118,7 +118,7 @@ impl Stage<'_> {
                 .with_help(format!("leave it out, and that one is used; or `forget ${name}`")));
         }
         let is_counter = own.key() == HIT_POINTS;
-        let level = CounterForm::level(roll, None, site.program);
+        let level = CounterForm::level(roll, None, site.program)?;
         let variable = match level.map(|form| self.counter(&form, None, &mut Vec::new(), site)).transpose()? {
             // A creature that comes in wounded is no clock: `reset` heals it.
             Some(level) if is_counter => Variable::Counter(Counter { start: level.bounds.full, ..level }),

@@ -117,9 +117,13 @@ pub(super) fn at_start(text: &str) -> Option<&'static Modifier> {
 /// Whether `text` starts with several faces in brackets, as after the `r` of `4d6r[1, 2]`, and not with a label.
 pub(super) fn starts_faces(text: &str) -> bool {
     let Some(inside) = text.strip_prefix('[') else { return false };
-    let (numbers, rest) =
-        inside.split_at(inside.find(|c| !"0123456789-., ".contains(c)).unwrap_or(inside.len()));
-    rest.starts_with(']') && numbers.contains(',')
+    let Some((inside, _)) = inside.split_once([']', '[', '\n']) else { return false };
+    let is_value = |entry: &str| {
+        !entry
+            .split([' ', '+', '-', '*'])
+            .any(|word| !word.starts_with('$') && word.contains(char::is_alphabetic))
+    };
+    inside.contains(',') && inside.split(',').all(is_value)
 }
 
 /// For the words that stand for a term with a modifier.

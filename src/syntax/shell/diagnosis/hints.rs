@@ -65,6 +65,11 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
             "the number of rolls comes first, as in `simulate 10000 3d6`"
         }
         ([], Unknown, "!") if fault.rest().len() == 2 => "the up arrow brings back the latest line",
+        (_, And | Or | Within | Not | Plus | Minus, _)
+            if before.iter().any(|it| matches!(it, Edge(_) | Critical)) =>
+        {
+            "put the roll in parentheses with its `adv`, `dis` or `crit`, as in `(1d20 adv) + 5 >= 15 and …`"
+        }
         (_, Unknown, "&") => "write `and`",
         (_, Unknown, "|") => "write `or`",
         (_, Unknown, "!") if follows_operand => "to explode, `!` has to touch its dice: `3d6!`",

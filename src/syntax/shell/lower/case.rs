@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::error::{Code, Error, Result};
-use crate::ir::{Lookup, Node, NodeId, Pool, PoolSource, Tally, TallyUse};
+use crate::ir::{Lookup, Node, NodeId, Pool, PoolSource, Tally, TallyUse, Written};
 use crate::reply::Role;
 use crate::source::Span;
 use crate::syntax::shell::token::Token;
@@ -55,6 +55,10 @@ impl Lowering<'_> {
                 error.with_help("texts are compared whole, with `==` or as in `$x in [\"red\", \"blue\"]`")
             );
         }
+        if among.to.is_none() && self.signed_integer(among.from).is_some() {
+            let error = self.ambiguity(among.from, "`in` looks in a list or a range, and this is one number");
+            return Err(error.with_help("compare with `==`, and start a comment with `#`"));
+        }
         self.working.say(if is_negated { " not in " } else { " in " });
         let span = self.tree.span(id);
         if let Some(patterns) = self.patterns_in(among) {
@@ -64,7 +68,9 @@ impl Lowering<'_> {
                 .map(|it| self.face_test(it, Self::bound_of_arm))
                 .collect::<Result<_>>()?;
             let [found, missed] = [!is_negated, is_negated].map(|truth| self.builder.constant(truth, span));
-            return Ok(self.builder.case(value, vec![(tests, found)], missed, span));
+            let test = self.builder.case(value, vec![(tests, found)], missed, span);
+            self.builder.note_written(test, Written::Within { value, list: None });
+            return Ok(test);
         }
         // The value is rolled before the list, as they are written.
         let (mut steps, mut target) = (Vec::new(), value);
@@ -73,12 +79,14 @@ impl Lowering<'_> {
             let (slot, bind) = self.temporary(total);
             (steps, target) = (vec![bind], self.builder.add(Node::Local(slot), self.builder.span(value)));
         }
-        let list = Pool::of(PoolSource::Elements(vec![self.listed(among.from)?]));
+        let list = self.listed(among.from)?;
         let success = Some(Test::Compare(Comparison::Equal, target));
         let tally = Some(Tally { success, failure: None, usage: TallyUse::Count });
-        let count = self.add(Node::Pool(Pool { tally, ..list }), id);
+        let count = self.add(Node::Pool(Pool { tally, ..Pool::of(PoolSource::Elements(vec![list])) }), id);
         steps.push(self.add(Node::Unary(if is_negated { UnaryOp::Not } else { UnaryOp::IsTrue }, count), id));
-        Ok(self.add(Node::Sequence(steps), id))
+        let test = self.add(Node::Sequence(steps), id);
+        self.builder.note_written(test, Written::Within { value, list: Some(list) });
+        Ok(test)
     }
 
     /// What follows `in` as the patterns of a `case`, if it is a range, or values that are written out.

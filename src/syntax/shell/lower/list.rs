@@ -8,7 +8,7 @@ use crate::reply::Role;
 use crate::source::Span;
 use crate::syntax::shell::modifiers;
 use crate::syntax::shell::token::Token;
-use crate::syntax::shell::tree::{Entry, Id, Range, Syntax};
+use crate::syntax::shell::tree::{Entry, Id, Range, Suffix, Syntax};
 use crate::value::BinaryOp;
 
 impl Lowering<'_> {
@@ -110,14 +110,13 @@ impl Lowering<'_> {
 
     /// `2d$sides[1]` and `4d6![6]`, whose bracket may belong to the end of the term.
     fn refuse_bracket_of_term(&self, id: Id, list: Id, bracket: Span) -> Result<()> {
-        let Syntax::Term(term) = &self.tree[list] else { return Ok(()) };
+        if !matches!(self.tree[list], Syntax::Term(_)) {
+            return Ok(());
+        }
         let (span, dice, bracket_text) = (self.tree.span(id), self.text_of(list), self.text(bracket));
         let last = self.parsed.tokens_in(self.tree.span(list)).last().map(|it| it.token);
-        let lacks_test = term.suffixes.last().is_some_and(|it| {
-            it.modifier.can_take_test() && self.text(it.span).eq_ignore_ascii_case(it.modifier.spelling)
-        });
-        let error = if lacks_test {
-            let test = format!("{dice}{}", bracket_text.trim_matches(['[', ']']));
+        let error = if self.lacks_test(list) {
+            let test = format!("{dice}{}", bracket_text.trim_matches(['[', ']']).replace('-', ".."));
             Error::new(Code::Ambiguous, "this could be the modifier's test, or a position").with_fix(
                 span,
                 test,
@@ -134,6 +133,29 @@ impl Lowering<'_> {
             .at(self.source, bracket))
     }
 
+    /// Whether `id` is a term that ends in a modifier which could have a test, and has none.
+    fn lacks_test(&self, id: Id) -> bool {
+        let Syntax::Term(term) = &self.tree[id] else { return false };
+        let is_bare = |it: &Suffix| self.text(it.span).eq_ignore_ascii_case(it.modifier.spelling);
+        term.suffixes.last().is_some_and(|it| it.modifier.can_take_test() && is_bare(it))
+    }
+
+    /// `4d6r[<3]`
+    fn refuse_test_as_label(&self, labelled: Id, label: Span) -> Result<()> {
+        let text = self.text(label).to_lowercase();
+        let first = text[1..].split_whitespace().next().unwrap_or_default();
+        let is_test = first.starts_with(['<', '>', '='])
+            || first.trim_end_matches(['+', ']']).parse::<i64>().is_ok()
+            || ["above", "below"].contains(&first);
+        if is_test && self.lacks_test(labelled) {
+            let error = Error::new(Code::Ambiguous, "this would be a label, and not the modifier's test");
+            return Err(error
+                .with_help("a test touches its modifier, as in `4d6r<3`, `4d6!>=5` or `4d6r[1, 2]`")
+                .at(self.source, label));
+        }
+        Ok(())
+    }
+
     pub(super) fn labelled(&mut self, id: Id) -> Result<NodeId> {
         let (mut inner, mut labels) = (id, Vec::new());
         while let Syntax::Labelled(labelled, label) = self.tree[inner] {
@@ -146,6 +168,7 @@ impl Lowering<'_> {
         }
         for label in labels.into_iter().rev() {
             self.refuse_unmarked_index(inner, label)?;
+            self.refuse_test_as_label(inner, label)?;
             self.say_label(label);
         }
         Ok(node)

@@ -79,14 +79,33 @@ impl Lowering<'_> {
         let [Spanned { token: Token::Edge(kept), .. }] = *self.parsed.tokens_in(self.tree.span(edge)) else {
             return None;
         };
+        self.has_d20(roll).then_some((Boost::Edge(kept), roll))
+    }
+
+    fn has_d20(&self, id: Id) -> bool {
         let is_d20 = |pair: &[Spanned]| {
             matches!(pair[0].token, Token::Die | Token::Dice) && pair[1].token == Token::Integer(20)
         };
-        self.parsed
-            .tokens_in(self.tree.span(roll))
-            .windows(2)
-            .any(is_d20)
-            .then_some((Boost::Edge(kept), roll))
+        self.parsed.tokens_in(self.tree.span(id)).windows(2).any(is_d20)
+    }
+
+    /// `1d20 + 5 > 1d20 adv`, which would give both sides advantage.
+    fn refuse_edge_on_contest(&self, id: Id) -> Result<()> {
+        if let Syntax::Boosted(contest, boosts) = &self.tree[id]
+            && let (&Syntax::Compare(left, comparison, right), [Boost::Edge(_)]) =
+                (&self.tree[*contest], &boosts[..])
+            && self.has_d20(left)
+            && self.has_d20(right)
+        {
+            let span = self.tree.span(id);
+            let edge = self.text(Span::new(self.tree.span(*contest).end(), span.end()));
+            let (left, sign, right) = (self.text_of(left), comparison.symbol(), self.text_of(right));
+            return Err(self
+                .ambiguity(id, format!("`{}` could be for either side", edge.trim()))
+                .with_fix(span, format!("({left}{edge}) {sign} {right}"), "for the first")
+                .with_fix(span, format!("{left} {sign} ({right}{edge})"), "for the second"));
+        }
+        Ok(())
     }
 
     /// The X of `[[X]]`.
@@ -134,6 +153,7 @@ impl Lowering<'_> {
         boosts: &[Boost],
         lower: impl FnOnce(&mut Self) -> Result<NodeId>,
     ) -> Result<NodeId> {
+        self.refuse_edge_on_contest(id)?;
         let node = self.nested(id, lower)?;
         Ok(self.with_boosts(node, boosts, id))
     }

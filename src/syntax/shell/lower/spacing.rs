@@ -76,12 +76,18 @@ impl Lowering<'_> {
     /// `1d20 >= 15 adv + 2`, which would add to the truth.
     fn refuse_operator_after_boosted_test(&self, id: Id, first: Id) -> Result<()> {
         let Syntax::Boosted(test, _) = self.tree[first] else { return Ok(()) };
-        if !matches!(self.tree[test], Syntax::Compare(..) | Syntax::Within { .. } | Syntax::Logic { .. }) {
+        if !matches!(
+            self.tree[test],
+            Syntax::Compare(..)
+                | Syntax::Within { .. }
+                | Syntax::Logic { .. }
+                | Syntax::Unary(UnaryOp::Not, _)
+        ) {
             return Ok(());
         }
         Err(self
             .ambiguity(id, "this goes on after a test that has ended")
-            .with_help("put every number before the test or in its target, as in `1d20 + 2 >= 15 adv`"))
+            .with_help("put the roll in parentheses with its `adv`, as in `15 <= (1d20 adv) + 2`, or that word last: `1d20 + 2 >= 15 adv`"))
     }
 
     /// `2d6r1-2`, `6d6cs>=$target+1` and `1d20cs>19+7`

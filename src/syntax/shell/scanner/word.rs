@@ -87,7 +87,7 @@ impl Scanner<'_> {
             Critical => self.follows_operand() && !is_further_on && !(reads_statistics && awaits_operand),
             Function(function) if function.asks_odds() => skip_spaces(after).starts_with('('),
             Break => self.statement().is_empty(),
-            In if (!awaits_operand || self.follows_lone_draw())
+            In if (!awaits_operand || self.follows_whole_verb())
                 && (is_further_on || self.follows_operand() || self.last() == Some(Not))
                 && (!reads_statistics || starts_operand(skip_spaces(after))) =>
             {
@@ -104,10 +104,15 @@ impl Scanner<'_> {
         is_in_place.then_some(token)
     }
 
-    /// Whether `draw $deck` has just ended, which unlike other verbs of two operands is whole with one.
-    fn follows_lone_draw(&self) -> bool {
-        matches!(self.statement(), [.., verb, Spanned { token: Token::Variable, .. }]
-            if self.typed[verb.span.range()].eq_ignore_ascii_case("draw"))
+    /// Whether `draw $deck` or `highest 3d6` has just ended, which unlike `highest 2` is whole with one operand.
+    fn follows_whole_verb(&self) -> bool {
+        let statement = self.statement();
+        let verb = statement.iter().rposition(|it| matches!(it.token, Token::TestVerb | Token::BinaryVerb));
+        verb.is_some_and(|at| {
+            let word = &self.typed[statement[at].span.range()];
+            ["draw", "highest", "lowest"].iter().any(|it| it.eq_ignore_ascii_case(word))
+                && !matches!(statement[at + 1..], [] | [Spanned { token: Token::Integer(_), .. }])
+        })
     }
 
     /// The length of the statistic that starts `text`, where there may be one. Which names exist
