@@ -65,7 +65,7 @@ impl Checker<'_> {
         let (span, faces) = (self.span(id), format!("its faces are `1..{top}`"));
         let (sign, target) = match *test {
             Test::Compare(_, target)
-                if self.whole_literal(target).is_some_and(|it| it <= top) && list != id =>
+                if self.whole_literal(target).is_some_and(|it| it <= 1) && list != id =>
             {
                 return error.with_help(faces);
             }

@@ -89,7 +89,9 @@ impl Checker<'_> {
         }
         let mut error = refusal(format!("`{}` is one number, not a list of dice", excerpt(self.text(list))));
         let other = program.children(id).into_iter().find(|&other| other != list);
-        if let Some(value) = other.filter(|&it| self.span(it).start() <= span.start() + 1) {
+        if let Some(value) =
+            other.filter(|&it| self.span(it).start() <= span.start() + 1 && self.span(it) != span)
+        {
             let test = format!("{} == {}", self.operand_text(value), self.operand_text(list));
             let sign = self.slice(Span::new(self.span(value).end(), self.span(list).start()));
             let test = if sign.contains("not") { test.replacen(" == ", " != ", 1) } else { test };

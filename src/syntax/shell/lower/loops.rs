@@ -71,6 +71,10 @@ impl Lowering<'_> {
         };
         let (clear, is_set) =
             (self.set_slot(flag, Node::Constant(false.into()), id), self.add(Node::Local(flag), id));
+        // The 1 of `while 1` is a condition of its own, and no operand of an `and` that was typed.
+        let is_written = self.builder.as_constant(condition).is_some();
+        let condition =
+            if is_written { self.add(Node::Unary(UnaryOp::IsTrue, condition), id) } else { condition };
         let operands = vec![self.add(Node::Unary(UnaryOp::Not, is_set), id), condition];
         let condition = self.add(Node::Logic { stops_at: false, operands }, id);
         Ok(Node::Sequence(vec![
