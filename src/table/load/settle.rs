@@ -38,8 +38,8 @@ impl Found {
                 self.tables.push(table);
                 continue;
             };
-            let (first, last) = (table.top_line(), table.last_line());
-            self.other_lines.extend((first..=last).chain(table.other_lines));
+            let (first, last) = (table.top_line(), table.bottom_line());
+            self.other_lines.extend(first..=last);
             match table.unit {
                 Unit::Line if is_alone => self.unread.push(Fault { line, why }),
                 Unit::Line => self
@@ -113,6 +113,11 @@ impl Table {
     /// The line of its header, or else of its first row.
     fn top_line(&self) -> usize {
         self.other_lines.iter().copied().fold(self.first_line(), usize::min)
+    }
+
+    /// The line on which its last row ends.
+    fn bottom_line(&self) -> usize {
+        self.other_lines.iter().copied().fold(self.last_line(), usize::max)
     }
 
     pub(super) fn formula(&self) -> Option<&String> {

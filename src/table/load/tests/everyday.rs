@@ -202,6 +202,7 @@ fn what_is_left_out_or_joined_is_named() {
         ("csv", "d2,Sky/1,Rain/-,Fog/2,Sun", two, "line 3: `-,Fog` is in no row"),
         ("csv", "Roll,Sky/,(at noon)/1,Rain/2,Sun", two, "line 2: `,(at noon)` is in no row"),
         ("csv", "1,Imp,3/2,Orc,4", "d2 / 1: Imp | 3 / 2: Orc | 4", ""),
+        ("md", "1 hat/2 pins/Rope/- Rain/- Sun", two, "the table is on lines 1-3"),
         ("csv", "Skies,/By Ann,/d2,Sky/1,Rain/2,Sun", two, "line 2: `By Ann,` is in no row"),
         ("csv", "d2,Sky/1,\"Rain/or sleet\"/2,Sun", "d2 / 1: Rain or sleet / 2: Sun", ""),
         ("md", "|d2|Sky|/|-|-|/|1|Rain|cold|/|2|Sun|", "d2 / 1: Rain | cold / 2: Sun", ""),
