@@ -107,6 +107,11 @@ impl Budget {
         Self { deadline: timeout.and_then(|allowed| Some((began.checked_add(allowed)?, allowed))), ..self }
     }
 
+    /// The time until the timeout, if there is one, and its whole length.
+    pub(crate) fn time_left(&self) -> Option<(Duration, Duration)> {
+        self.deadline.map(|(deadline, allowed)| (deadline.saturating_sub(self.host().elapsed()), allowed))
+    }
+
     pub(crate) fn with_step_limit(self, step_limit: u64) -> Self {
         Self { step_limit, next_look: self.next_look.min(step_limit), ..self }
     }

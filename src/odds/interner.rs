@@ -36,6 +36,10 @@ impl<T: Copy + Eq + Hash> Interner<T> {
         self.len
     }
 
+    pub(super) fn width(&self) -> usize {
+        self.width
+    }
+
     #[inline]
     pub(super) fn get(&self, number: usize) -> &[T] {
         &self.cells[number * self.width..][..self.width]
@@ -128,6 +132,10 @@ impl<T: Copy + Eq + Hash> Interner<T> {
     /// The memory that one more row takes, with room for growth.
     pub(super) fn bytes_per_row(&self) -> usize {
         self.width * size_of::<T>() * 3 / 2 + 16
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.len * self.bytes_per_row()
     }
 
     pub(super) fn into_cells(self) -> Vec<T> {

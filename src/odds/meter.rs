@@ -2,10 +2,11 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::time::Duration;
 
 use crate::budget::Budget;
 use crate::distribution::{Odds, Progress};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, with_commas};
 
 /// Steps between reports that say only that the work goes on.
 const STEPS_PER_REPORT: u64 = 1 << 20;
@@ -117,6 +118,78 @@ impl Drop for Meter<'_> {
     fn drop(&mut self) {
         self.budget.release(self.reserved);
     }
+}
+
+/// Watches a loop over a known number of items, and refuses it once it is sure to end far beyond the timeout.
+///
+/// It looks each time that the items done have doubled. Early items are often the dearest, since they fill the
+/// memos, so it waits until two such laps have gone at much the same pace.
+pub(super) struct Pace {
+    total: usize,
+    /// The meter's reading at the start.
+    started: u64,
+    next_look: usize,
+    lap: Option<Lap>,
+}
+
+/// How things stood at the latest look.
+struct Lap {
+    done: usize,
+    time_left: Duration,
+    steps: u64,
+    steps_per_item: Option<f64>,
+}
+
+impl Pace {
+    /// Until a loop has taken so many steps, the clock is not read.
+    const LEAST_STEPS: u64 = 100_000;
+    /// A shorter lap tells too little.
+    const LEAST_SECONDS: f64 = 0.2;
+    /// A loop is refused if it would need more than this many times what is left of the timeout.
+    const MARGIN: f64 = 3.0;
+
+    pub(super) fn new(total: usize, meter: &Meter<'_>) -> Self {
+        Self { total, started: meter.steps, next_look: 2, lap: None }
+    }
+
+    #[inline]
+    pub(super) fn check(&mut self, done: usize, meter: &Meter<'_>) -> Result<()> {
+        if done < self.next_look { Ok(()) } else { self.look(done, meter) }
+    }
+
+    fn look(&mut self, done: usize, meter: &Meter<'_>) -> Result<()> {
+        self.next_look = 2 * done;
+        let is_long = meter.steps - self.started > Self::LEAST_STEPS;
+        let Some((time_left, timeout)) = is_long.then(|| meter.budget.time_left()).flatten() else {
+            return Ok(());
+        };
+        let mut lap = Lap { done, time_left, steps: meter.steps, steps_per_item: None };
+        if let Some(previous) = &self.lap {
+            let items = (done - previous.done) as f64;
+            let steps_per_item = (lap.steps - previous.steps) as f64 / items;
+            let seconds = previous.time_left.saturating_sub(time_left).as_secs_f64();
+            let to_go = seconds / items * self.total.saturating_sub(done) as f64;
+            let is_steady = previous.steps_per_item.is_some_and(|before| steps_per_item > 0.75 * before);
+            if is_steady && seconds > Self::LEAST_SECONDS && to_go > Self::MARGIN * time_left.as_secs_f64() {
+                return Err(too_slow(to_go, timeout));
+            }
+            lap.steps_per_item = Some(steps_per_item);
+        }
+        self.lap = Some(lap);
+        Ok(())
+    }
+}
+
+fn too_slow(seconds: f64, timeout: Duration) -> Error {
+    let (unit, length) = [("days", 86_400.0), ("hours", 3_600.0), ("minutes", 60.0)]
+        .into_iter()
+        .find(|(_, length)| seconds >= 2.0 * length)
+        .unwrap_or(("seconds", 1.0));
+    let (count, timeout) = (with_commas((seconds / length).max(2.0) as u64), timeout.as_secs_f64());
+    Error::new(
+        Code::NoOdds,
+        format!("the odds would take some {count} {unit}, far beyond the timeout of {timeout} s"),
+    )
 }
 
 pub(super) fn too_many_outcomes() -> Error {

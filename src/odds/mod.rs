@@ -16,6 +16,7 @@ mod components;
 pub(crate) mod die;
 mod distribution;
 mod engine;
+mod fold;
 mod interner;
 mod meter;
 mod plan;
@@ -23,7 +24,7 @@ mod pool;
 mod query;
 mod rounds;
 mod spread;
-mod states;
+
 mod weight;
 
 use std::sync::Arc;

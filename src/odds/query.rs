@@ -1,9 +1,12 @@
 //! How much of a value the rest of a program can tell.
 
+use std::ops::Range;
+
 use smallvec::{SmallVec, smallvec};
 
-use crate::pool::{Measure, Pairing, Step, Tally, TallyUse};
-use crate::value::{End, Number, Value};
+use super::atom::Kind;
+use crate::pool::{Measure, Pairing, Step, Tally, TallyUse, rules};
+use crate::value::{End, Number, Selection, Value};
 
 /// One value read from a list: some changes that roll nothing, then a reading of what is left.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -16,6 +19,8 @@ pub(super) struct Query {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Change {
     Step(Step),
+    /// The elements from one position to another.
+    Slice(i64, i64),
     /// A pairing with the pool's partner of this number, after changes of its own.
     With(Pairing, usize, Vec<Change>),
 }
@@ -26,6 +31,8 @@ pub(super) enum Reader {
     Tally(Tally<Value>),
     /// The element at a position.
     Element(i64),
+    /// The list itself, sorted from this end, with every element of this kind.
+    Elements(Option<Kind>, End),
     /// The sum of several readings of numbers, each times a whole number.
     Combination(Vec<(i64, Query)>),
 }
@@ -44,10 +51,26 @@ impl Change {
     pub(super) fn compares(&self) -> bool {
         match self {
             Self::Step(step) => matches!(step, Step::Select(..) | Step::Sort(_)),
+            Self::Slice(..) => false,
             Self::With(pairing, _, changes) => {
                 *pairing == Pairing::Beaten || changes.iter().any(Self::compares)
             }
         }
+    }
+
+    /// The size of a list of `size` after `changes`, unless that depends on its faces.
+    pub(super) fn size_after(changes: &[Self], size: u64) -> Option<u64> {
+        changes.iter().try_fold(size, |size, change| match *change {
+            Self::Step(Step::Select(selection, count)) => Some(size - selection.dropped(count, size).1),
+            Self::Slice(from, to) => rules::slice(from, to, size).ok().map(|kept| kept.end - kept.start),
+            ref other => other.leaves_a_window().then_some(size),
+        })
+    }
+
+    /// The keep and the drop that leave some places of a list which is sorted from `first`.
+    pub(super) fn of_sorted_slice(first: End, places: Range<u64>) -> [Self; 2] {
+        [Step::Select(Selection::Keep(first), places.end), Step::Select(Selection::Drop(first), places.start)]
+            .map(Self::Step)
     }
 
     /// The end that comes first after all of `changes`, if they leave the list sorted.
@@ -74,13 +97,35 @@ impl Query {
         }
     }
 
-    pub(super) fn id(&self, number: u32) -> QueryId {
+    /// The first and the last position that it reads, if it reads only a slice or an element.
+    pub(super) fn stretch(&self) -> Option<(i64, i64)> {
+        match self.changes.first() {
+            Some(&Change::Slice(from, to)) => Some((from, to)),
+            _ => self.position().map(|position| (position, position)),
+        }
+    }
+
+    pub(super) fn has_slice(&self) -> bool {
+        self.changes.iter().any(|change| matches!(change, Change::Slice(..)))
+            || matches!(&self.reader, Reader::Combination(parts) if parts.iter().any(|(_, part)| part.has_slice()))
+    }
+
+    /// Whether the order of a list matters, from the change at `start` on.
+    fn needs_order_from(&self, start: usize) -> bool {
+        let changes = &self.changes[start..];
         let reads_order = match &self.reader {
             Reader::Element(_) => true,
-            Reader::Combination(parts) => parts.iter().any(|(_, part)| part.id(0).needs_order),
+            Reader::Combination(parts) => parts.iter().any(|(_, part)| part.needs_order_from(0)),
             Reader::Measure(measure) => measure.reads_order(),
-            Reader::Tally(_) => false,
+            Reader::Tally(_) | Reader::Elements(..) => false,
         };
+        let is_unsorted = |end: usize| Change::sorted_from(&changes[..end]).is_none();
+        reads_order && is_unsorted(changes.len())
+            || (0..changes.len())
+                .any(|index| matches!(changes[index], Change::Slice(..)) && is_unsorted(index))
+    }
+
+    pub(super) fn id(&self, number: u32) -> QueryId {
         let counts = matches!(
             self.reader,
             Reader::Measure(Measure::Size) | Reader::Tally(Tally { usage: TallyUse::Count, .. })
@@ -88,7 +133,7 @@ impl Query {
         QueryId {
             number,
             only_counts: counts && self.changes.iter().all(Change::is_filter),
-            needs_order: reads_order && Change::sorted_from(&self.changes).is_none(),
+            needs_order: self.needs_order_from(0),
         }
     }
 
@@ -97,15 +142,40 @@ impl Query {
         self.reader.is_additive() && self.changes.iter().all(Change::is_filter)
     }
 
-    /// How many elements at the front have to be in their order, if the rest need not be.
-    pub(super) fn ordered_front(&self) -> Option<u64> {
-        match &self.reader {
-            _ if !self.id(0).needs_order => Some(0),
-            Reader::Combination(parts) if self.changes.is_empty() => {
-                parts.iter().try_fold(0, |most, (_, part)| Some(most.max(part.ordered_front()?)))
+    /// Adds places, counted from the front, between which the order of the elements does not matter to it.
+    /// Says whether there are such.
+    pub(super) fn add_cuts(&self, cuts: &mut Vec<u64>) -> bool {
+        match (&self.reader, self.stretch()) {
+            _ if !self.needs_order_from(0) => true,
+            (Reader::Combination(parts), _) if self.changes.is_empty() => {
+                parts.iter().all(|(_, part)| part.add_cuts(cuts))
             }
-            _ => self.position()?.try_into().ok(),
+            (_, Some((from @ 1.., to @ 0..))) if self.changes.is_empty() || !self.needs_order_from(1) => {
+                cuts.extend([from as u64 - 1, to as u64]);
+                true
+            }
+            _ => false,
         }
+    }
+
+    /// What has to be known of each of several lists, to answer this for them all together. That is its own answer if
+    /// answers add up. Otherwise it is the few elements that can matter, such as the highest 3. `None` if all can.
+    pub(super) fn of_parts(&self) -> Option<Self> {
+        if self.is_by_die() {
+            return Some(self.clone());
+        }
+        let filters = self.changes.iter().take_while(|change| change.is_filter()).count();
+        let step = match (self.changes.get(filters), &self.reader) {
+            _ if self.needs_order_from(0) => return None,
+            (Some(Change::Step(step @ (Step::Select(Selection::Keep(_), _) | Step::FirstOfEach))), _) => {
+                step.clone()
+            }
+            (None, &Reader::Measure(Measure::Extreme(end))) => Step::Select(Selection::Keep(end), 1),
+            (None, Reader::Measure(Measure::Straight)) => Step::FirstOfEach,
+            _ => return None,
+        };
+        let changes = [&self.changes[..filters], &[Change::Step(step)]].concat();
+        Some(Self { changes, reader: Reader::Elements(None, End::Lowest) })
     }
 
     /// What one element adds to the answer, if the answer is such a sum.

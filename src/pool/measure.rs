@@ -19,55 +19,7 @@ pub(crate) enum Measure {
     Text,
 }
 
-/// How the odds work a measure out while they meet the faces in order, from either end.
-#[derive(Clone, Copy)]
-pub(crate) struct FaceRule {
-    /// The length of its state, which starts as zeros. The answer is the first word.
-    pub(crate) words: usize,
-    /// Whether it can only take faces that are whole numbers.
-    pub(crate) needs_whole_numbers: bool,
-    /// Whether the answer is just the greatest number of dice on any one face.
-    pub(crate) is_greatest_count: bool,
-    /// Some more dice show the face at hand.
-    pub(crate) see: fn(state: &mut [i64], dice: i64),
-    /// Moves on to the next face, which may differ from this one by 1.
-    pub(crate) leave: fn(state: &mut [i64], is_adjacent: bool),
-}
-
-/// The state is the best count, and that of the face at hand.
-const MATCHES: FaceRule = FaceRule {
-    words: 2,
-    needs_whole_numbers: false,
-    is_greatest_count: true,
-    see: |state, dice| {
-        state[1] += dice;
-        state[0] = state[0].max(state[1]);
-    },
-    leave: |state, _| state[1] = 0,
-};
-
-/// The state is the longest run, the present one, and whether the face at hand is in it.
-const STRAIGHT: FaceRule = FaceRule {
-    words: 3,
-    needs_whole_numbers: true,
-    is_greatest_count: false,
-    see: |state, _| {
-        (state[1], state[2]) = (state[1] + 1 - state[2], 1);
-        state[0] = state[0].max(state[1]);
-    },
-    leave: |state, is_adjacent| (state[1], state[2]) = (if is_adjacent { state[1] * state[2] } else { 0 }, 0),
-};
-
 impl Measure {
-    /// `None` for those that only add up elements or pick one, which the odds know how to do.
-    pub(crate) fn face_rule(self) -> Option<FaceRule> {
-        match self {
-            Self::Matches => Some(MATCHES),
-            Self::Straight => Some(STRAIGHT),
-            Self::Sum | Self::Size | Self::Extreme(_) | Self::Text => None,
-        }
-    }
-
     pub(crate) fn reads_order(self) -> bool {
         self == Self::Text
     }

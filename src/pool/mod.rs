@@ -17,7 +17,7 @@ mod tally;
 mod tray;
 
 pub(crate) use self::explode::Explosion;
-pub(crate) use self::measure::{FaceRule, Measure};
+pub(crate) use self::measure::Measure;
 pub(crate) use self::modifier::{Modifier, Transform, sort_key};
 pub(crate) use self::pairing::Pairing;
 pub(crate) use self::pick::{Action, Selector};

@@ -42,17 +42,6 @@ impl Step {
         Ok(())
     }
 
-    /// For the odds, which meet the faces in order: how many of the `count` elements that show
-    /// `face` stay. A selection depends on the faces before, so it is counted by its caller.
-    pub(crate) fn survivors(&self, face: &Value, count: u64) -> u64 {
-        match self {
-            Self::Filter(test) if !test.passes(face) => 0,
-            Self::FirstOfEach => count.min(1),
-            Self::Matched if count == 1 => 0,
-            _ => count,
-        }
-    }
-
     /// The steps that it costs for each element.
     pub(super) fn cost(&self) -> u64 {
         match self {

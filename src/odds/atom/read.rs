@@ -1,11 +1,13 @@
 //! Answers to queries about lists that are already rolled, and summaries that keep only those.
 
+use smallvec::SmallVec;
+
 use super::{Atom, Atoms, Element, Object};
 use crate::error::Result;
 use crate::odds::lost_track;
 use crate::odds::query::{Change, Demand, Query, QueryId, Reader};
-use crate::pool::{Step, Tray};
-use crate::value::{List, Value};
+use crate::pool::{NoDice, Step, Transform, Tray, order_from};
+use crate::value::{BinaryOp, Item, List, Value};
 
 impl Atoms {
     pub(in crate::odds) fn summary(&mut self, queries: &[QueryId], answers: &[Atom]) -> Atom {
@@ -21,6 +23,7 @@ impl Atoms {
     ) -> Result<()> {
         changes.iter().try_for_each(|change| match change {
             Change::Step(step) => step.apply(tray),
+            &Change::Slice(from, to) => Transform::Slice(from, to).apply(tray, &mut NoDice),
             Change::With(pairing, partner, changes) => {
                 let mut other = self.tray(&self.elements(partners[*partner])?);
                 self.change(&mut other, changes, partners)?;
@@ -71,6 +74,13 @@ impl Atoms {
             Reader::Element(position) => {
                 let index = List::index(*position, tray.standing().count() as u64)?;
                 tray.values().nth(index as usize).cloned().ok_or_else(lost_track)
+            }
+            &Reader::Elements(kind, first) => {
+                let die = kind.map(|kind| self.die(kind).clone());
+                let mut items: Vec<_> =
+                    tray.values().map(|value| Item { value: value.clone(), die: die.clone() }).collect();
+                items.sort_by(|a, b| order_from(first, &a.value, &b.value));
+                Ok(Value::List(List::new(items)))
             }
             Reader::Combination(parts) => parts.iter().try_fold(Value::ZERO, |sum, (factor, part)| {
                 let term = self.read(tray.clone(), part, partners)?.to_number()?.times((*factor).into())?;
@@ -127,27 +137,85 @@ impl Atoms {
         self.store(Object::Summary(answers))
     }
 
-    /// What to ask of a list in order to know `query` of it after `step`.
-    pub(in crate::odds) fn query_before(&mut self, step: &Step, query: QueryId) -> QueryId {
-        if matches!(step, Step::Sort(_) | Step::Reverse) && !query.needs_order {
+    /// What to ask of a list in order to know `query` of it after `change`.
+    pub(in crate::odds) fn query_before(&mut self, change: &Change, query: QueryId) -> QueryId {
+        if matches!(change, Change::Step(Step::Sort(_) | Step::Reverse)) && !query.needs_order {
             return query;
         }
         let mut query = self.query(query).clone();
-        query.changes.insert(0, Change::Step(step.clone()));
+        query.changes.insert(0, change.clone());
         self.query_id(query)
     }
 
-    /// What `demand` asks of the list `atom` after `step`.
-    pub(in crate::odds) fn view(&mut self, atom: Atom, step: &Step, demand: &Demand) -> Result<Atom> {
+    /// What `demand` asks of the list `atom` after `change`.
+    pub(in crate::odds) fn view(&mut self, atom: Atom, change: &Change, demand: &Demand) -> Result<Atom> {
+        // A slice that is not there fails here, even if nothing reads it.
+        if let Change::Slice(..) = change {
+            let size = self.query_before(change, QueryId::SIZE);
+            let size = self.answer(atom, size);
+            self.checked(size)?;
+        }
         if *demand == Demand::Nothing {
             return Ok(Atom::ZERO);
         }
         if !demand.keeps_elements() {
-            return Ok(self.meet(atom, demand, |atoms, query| atoms.query_before(step, query)));
+            return Ok(self.meet(atom, demand, |atoms, query| atoms.query_before(change, query)));
         }
         let mut tray = self.tray(&self.elements(atom)?);
         self.unbilled.add_steps(tray.elements.len() as u64);
-        step.apply(&mut tray)?;
+        self.change(&mut tray, std::slice::from_ref(change), &[])?;
         Ok(self.standing(&tray, demand.needs_order()))
+    }
+
+    pub(in crate::odds) fn is_summary(&self, atom: Atom) -> bool {
+        matches!(self.object(atom), Some(Object::Summary(_)))
+    }
+
+    /// What has to be known of each of several lists, for `demand` to be met of them all together.
+    /// `None` if that is all their elements.
+    pub(in crate::odds) fn demand_on_parts(&mut self, demand: &Demand) -> Option<Demand> {
+        let mut queries = Vec::new();
+        for &id in demand.queries() {
+            match self.query(id) {
+                query if let Some(own) = query.of_parts() => queries.push(own),
+                Query { changes, reader: Reader::Combination(terms) } if changes.is_empty() => {
+                    queries
+                        .extend(terms.iter().map(|(_, term)| term.of_parts()).collect::<Option<Vec<_>>>()?);
+                }
+                _ => return None,
+            }
+        }
+        let ids = queries.into_iter().map(|query| self.query_id(query));
+        (!demand.keeps_elements()).then(|| Demand::summary(ids))
+    }
+
+    /// What `demand` asks of some lists together, each of which meets [`Self::demand_on_parts`].
+    pub(in crate::odds) fn joined(&mut self, parts: &[Atom], demand: &Demand) -> Atom {
+        let answer = |&id: &QueryId| {
+            let answer = self.answer_of_parts(parts, &self.query(id).clone());
+            answer.unwrap_or_else(|error| self.defer(Err(error)))
+        };
+        let answers: SmallVec<[_; 4]> = demand.queries().iter().map(answer).collect();
+        if *demand == Demand::Total { answers[0] } else { self.summary(demand.queries(), &answers) }
+    }
+
+    fn answer_of_parts(&mut self, parts: &[Atom], query: &Query) -> Result<Atom> {
+        let Some(own) = query.of_parts().map(|own| self.query_id(own)) else {
+            let Reader::Combination(terms) = &query.reader else { return Err(lost_track()) };
+            return terms.iter().try_fold(Atom::ZERO, |sum, (factor, term)| {
+                let answer = self.answer_of_parts(parts, term)?;
+                let term = self.binary(answer, BinaryOp::Multiply, Atom::whole(*factor))?;
+                self.binary(sum, BinaryOp::Add, term)
+            });
+        };
+        let answers: SmallVec<[_; 2]> = parts.iter().map(|&part| self.answer(part, own)).collect();
+        if query.is_by_die() {
+            return answers
+                .into_iter()
+                .try_fold(Atom::ZERO, |sum, answer| self.binary(sum, BinaryOp::Add, answer));
+        }
+        let elements = answers.into_iter().map(|list| self.elements(list)).collect::<Result<Vec<_>>>()?;
+        let (list, id) = (self.list(elements.concat(), false), self.query_id(query.clone()));
+        Ok(self.answer(list, id))
     }
 }

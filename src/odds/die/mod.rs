@@ -5,7 +5,7 @@
 
 mod mixture;
 mod rolls;
-pub(super) mod sorted;
+mod sorted;
 mod sum;
 
 use std::cmp::Ordering;

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::limits;
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::distribution::{Collector, Distribution, LostMass};
-use crate::odds::meter::too_many_outcomes;
+use crate::odds::meter::{Pace, too_many_outcomes};
 use crate::odds::plan::{Node, Site};
 use crate::odds::spread::{self, Spread};
 use crate::odds::weight::{Weight, product};
@@ -118,7 +118,9 @@ impl<W: Weight> Engine<'_, '_, W> {
         results: &mut Collector<W>,
         operate: impl Fn(&mut Atoms, Atom, Atom) -> Result<Atom>,
     ) -> Result<()> {
+        let mut pace = Pace::new(left.len(), &self.meter);
         for (done, (a, a_weight)) in left.values().enumerate() {
+            pace.check(done, &self.meter)?;
             // If new outcomes keep coming at this rate, there will be a hundred times too many.
             if done * right.len() > SAMPLED_PAIRS
                 && results.len() / done * left.len() > 100 * limits::OUTCOMES

@@ -10,12 +10,13 @@ use crate::error::Result;
 use crate::limits;
 use crate::odds::atom::{Atom, Element};
 use crate::odds::distribution::{Collector, Distribution, LostMass};
+use crate::odds::fold::{FINISHED, Moves};
 use crate::odds::interner::{Interner, Pairs};
-use crate::odds::meter::too_many_outcomes;
+use crate::odds::meter::{Meter, Pace, too_many_outcomes};
 use crate::odds::plan::{For, Id, Node, Site};
-use crate::odds::pool::{Group, Mixture, Move, Shape, Sweep};
+use crate::odds::pool::{Dealing, Group, Mixture, Shape};
 use crate::odds::query::{Demand, QueryId};
-use crate::odds::weight::Weight;
+use crate::odds::weight::{Semiring, Weight};
 use crate::value::{BinaryOp, End};
 
 type Row = SmallVec<[Atom; 8]>;
@@ -26,7 +27,15 @@ enum Items<W: Weight> {
     Known(std::vec::IntoIter<Row>),
     /// For each state, the dice of an unrolled pool that are still to come.
     Elements(Vec<Shape<W>>),
-    Faces(Sweep<W>),
+    Faces(Box<(Dealing<W>, Moves<W::Count>)>),
+}
+
+impl<W: Weight> Items<W> {
+    /// What turns a state's weight into its chance. A dealer leaves out the ways of what it has not yet dealt.
+    fn ways_on(&mut self, state: usize, meter: &mut Meter<'_>) -> Result<W> {
+        let Self::Faces(faces) = self else { return Ok(W::one()) };
+        Ok(W::from_count(faces.0.dealer.ways_on(state, meter)?, &W::Count::one()))
+    }
 }
 
 /// One way that a pass may go. With nothing to bind, the body is skipped.
@@ -63,7 +72,9 @@ impl<W: Weight> Engine<'_, '_, W> {
                     .iter()
                     .map(|(it, demand)| engine.atoms.project(engine.variables[it.0], demand))
                     .collect();
-                lists.rows.iter().try_for_each(|(lists, reach)| {
+                let mut pace = Pace::new(lists.rows.len(), &engine.meter);
+                lists.rows.iter().enumerate().try_for_each(|(done, (lists, reach))| {
+                    pace.check(done, &engine.meter)?;
                     engine.go_through(node, details, lists, &start, reach, &mut all)
                 })
             })
@@ -87,17 +98,18 @@ impl<W: Weight> Engine<'_, '_, W> {
                 Ok(subsets) => {
                     let passes: Vec<_> =
                         subsets.iter().map(|subset| Row::from_elem(subset.value, 1)).collect();
-                    Some((Items::Known(passes.into_iter()), vec![W::one()]))
+                    Some((Items::Known(passes.into_iter()), vec![(0, W::one())]))
                 }
                 Err(stop) => return all.mix(&stop.into_distribution()?, reach, &mut self.meter),
             },
             (Some(_), _) if details.is_subsets => None,
             (None, first) => {
-                Some((Items::Known(self.known_passes(lists, first)?.into_iter()), vec![W::one()]))
+                Some((Items::Known(self.known_passes(lists, first)?.into_iter()), vec![(0, W::one())]))
             }
-            (Some(_), Some(first)) => {
-                self.sweep_of_lists(lists, first)?.map(|(sweep, starts)| (Items::Faces(sweep), starts))
-            }
+            (Some(_), Some(first)) => self.dealing(lists, first)?.map(|mut dealing| {
+                let starts = std::mem::take(&mut dealing.starts);
+                (Items::Faces(Box::new((dealing, Moves::default()))), starts)
+            }),
             (Some(_), None) => match self.as_pool(lists[0]).filter(|shape| shape.changes.is_empty()) {
                 Some(shape)
                     if details.carried.is_empty()
@@ -107,8 +119,9 @@ impl<W: Weight> Engine<'_, '_, W> {
                 }
                 Some(shape) => {
                     let shape = self.as_seen(Shape::clone(&shape), &details.sight)?;
-                    let (shapes, starts) = shape.with_fixed_counts(&mut self.meter)?.into_iter().unzip();
-                    Some((Items::Elements(shapes), starts))
+                    let (shapes, starts): (_, Vec<_>) =
+                        shape.with_fixed_counts(&mut self.meter)?.into_iter().unzip();
+                    Some((Items::Elements(shapes), starts.into_iter().enumerate().collect()))
                 }
                 None => None,
             },
@@ -174,16 +187,24 @@ impl<W: Weight> Engine<'_, '_, W> {
             Items::Known(passes) => {
                 passes.next().map(|bound| vec![vec![Turn { bound, next: 0, chance: W::one() }]])
             }
-            Items::Faces(sweep) => sweep.next_face(&self.atoms, &mut self.meter)?.map(|layer| {
-                let turn = |Move { counts, next, ways }: Move<W::Count>| {
-                    let bound =
-                        [layer.face].into_iter().chain(counts.iter().map(|&count| Atom::whole(count as i64)));
-                    let bound =
-                        if counts.iter().all(|&count| count == 0) { Row::new() } else { bound.collect() };
-                    Turn { bound, next, chance: W::from_count(ways, &layer.denominator) }
+            Items::Faces(faces) => {
+                let (Dealing { dealer, faces, .. }, moves) = &mut **faces;
+                if !dealer.deal(moves, &mut self.meter)? {
+                    return Ok(None);
+                }
+                let turn = |(next, ways, counts): (usize, &W::Count, &[i64])| {
+                    let mut bound = Row::new();
+                    if counts.iter().any(|&count| count > 0) {
+                        bound.push(faces[moves.face]);
+                        bound.extend(counts.iter().map(|&count| Atom::whole(count)));
+                    }
+                    Turn { bound, next, chance: W::from_count(ways.clone(), &W::Count::one()) }
                 };
-                layer.moves.into_iter().map(|moves| moves.into_iter().map(turn).collect()).collect()
-            }),
+                let mut turns: Vec<Vec<_>> =
+                    (0..moves.states()).map(|state| moves.from(state).map(turn).collect()).collect();
+                turns[FINISHED].push(Turn { bound: Row::new(), next: FINISHED, chance: W::one() });
+                Some(turns)
+            }
             Items::Elements(shapes) if shapes.iter().all(|shape| shape.most() == 0) => None,
             Items::Elements(shapes) => {
                 let (mut numbers, mut turns) = (Interner::new(1), Vec::new());
@@ -208,7 +229,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         node: &Node,
         details: &For,
         mut items: Items<W>,
-        starts: Vec<W>,
+        starts: Vec<(usize, W)>,
         start: &[Atom],
     ) -> Result<Distribution<W>> {
         let results = self.results_wanted(&node.demand);
@@ -221,7 +242,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         let mut rows = Interner::new(1 + start.len());
         let first = rows.intern(&[&[none], start].concat());
         let mut states: Vec<_> =
-            (0..).zip(starts).map(|(state, weight)| ((first as u32, state), weight)).collect();
+            starts.into_iter().map(|(state, weight)| ((first as u32, state as u32), weight)).collect();
         let mut lost = LostMass::default();
         while let Some(turns) = self.turns(&mut items)? {
             let before = std::mem::replace(&mut rows, Interner::new(1 + start.len()));
@@ -235,7 +256,9 @@ impl<W: Weight> Engine<'_, '_, W> {
             let (mut runs, mut ends) = (Pairs::new(bindings.len()), Vec::new());
             let mut next = Pairs::new(turns.iter().flatten().map(|turn| turn.next + 1).max().unwrap_or(0));
             let mut weights = Vec::<W>::new();
-            for ((row, state), reach) in states {
+            let mut pace = Pace::new(states.len(), &self.meter);
+            for (done, ((row, state), reach)) in states.into_iter().enumerate() {
+                pace.check(done, &self.meter)?;
                 let (turns, numbers) = (&turns[state as usize], &numbers[state as usize]);
                 for (turn, &binding) in turns.iter().zip(numbers) {
                     let run = runs.intern(row as usize, binding);
@@ -251,7 +274,10 @@ impl<W: Weight> Engine<'_, '_, W> {
                     }
                     let (Ends { rows, lost_mass }, reach) = (&ends[run], reach.times(&turn.chance));
                     self.meter.spend(reach.cost() * rows.len() as u64)?;
-                    lost.add(lost_mass, || reach.to_f64());
+                    if !lost_mass.is_empty() {
+                        let reach = reach.times(&items.ways_on(turn.next, &mut self.meter)?);
+                        lost.add(lost_mass, || reach.to_f64());
+                    }
                     let mut add = |row, weight: W| match weights.get_mut(next.intern(row, turn.next)) {
                         Some(known) => known.add(&weight),
                         None => weights.push(weight),

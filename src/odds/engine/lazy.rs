@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::limits;
 use crate::odds::atom::{Atom, Lazy};
 use crate::odds::distribution::{Collector, Distribution, LostMass};
-use crate::odds::meter::too_many_outcomes;
+use crate::odds::meter::{Pace, too_many_outcomes};
 use crate::odds::plan::{Id, Live, Node, Variable};
 use crate::odds::pool::Shape;
 use crate::odds::query::Demand;
@@ -187,7 +187,9 @@ impl<W: Weight> Engine<'_, '_, W> {
             return Ok(distribution);
         }
         let mut longer = Collector::with_lost_mass(distribution.row(0).len(), distribution.lost_mass.clone());
-        for (row, reach) in distribution.rows() {
+        let mut pace = Pace::new(distribution.len(), &self.meter);
+        for (done, (row, reach)) in distribution.rows().enumerate() {
+            pace.check(done, &self.meter)?;
             let Some(outcomes) = outcomes(self, row[column])? else {
                 longer.add(row, reach.clone(), &mut self.meter)?;
                 continue;
@@ -221,7 +223,9 @@ impl<W: Weight> Engine<'_, '_, W> {
         let mut all = Collector::with_lost_mass(1 + node.outputs.len(), outcomes.lost_mass.clone());
         self.repeatedly(|engine| {
             engine.preserving(&[variable], |engine| {
-                outcomes.values().try_for_each(|(value, weight)| {
+                let mut pace = Pace::new(outcomes.len(), &engine.meter);
+                outcomes.values().enumerate().try_for_each(|(done, (value, weight))| {
+                    pace.check(done, &engine.meter)?;
                     engine.variables[variable.0] = value;
                     let distribution = engine.distribution(id)?;
                     all.mix(&distribution, weight, &mut engine.meter)

@@ -318,9 +318,11 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
             Op::Split(variable, ListReading::Deal, _) => self.deal(node, *variable),
             Op::Split(variable, reading, sight) => self.split(node, *variable, reading, sight).map(Rc::new),
             Op::Choice(_) | Op::Pick => self.chosen(node).map(Rc::new),
-            Op::View(step) if self.plan[node.operands[0]].demand.keeps_elements() => self.view(node, step),
+            Op::View(change) if self.plan[node.operands[0]].demand.keeps_elements() => {
+                self.view(node, change)
+            }
             Op::Unary(UnaryOp::Total) => self.totals(node.operands[0], node.site),
-            op if op.is_pool() => self.pool(id),
+            op if op.is_pool() && !self.plan.joins_summaries(node) => self.pool(id),
             op => {
                 let Combinations { rows, lost_mass } = self.combinations(&node.operands)?;
                 let mut results = Collector::with_lost_mass(1, lost_mass);

@@ -14,7 +14,7 @@ use crate::limits;
 use crate::odds::atom::Atom;
 use crate::odds::distribution::Distribution;
 use crate::odds::interner::Interner;
-use crate::odds::meter::{Meter, too_many_outcomes};
+use crate::odds::meter::{Meter, Pace, too_many_outcomes};
 use crate::odds::plan::{Id, Live, Node, Op, Variable};
 use crate::odds::query::Demand;
 use crate::odds::weight::Weight;
@@ -234,8 +234,10 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         } else if matches!(statement.op, Op::Loop(_)) {
             self.enter_loop(&state, id, &mut next)?;
         } else {
+            let mut pace = Pace::new(state.distribution.len(), &self.meter);
             self.repeatedly(|engine| {
-                state.distribution.rows().try_for_each(|(row, reach)| {
+                state.distribution.rows().enumerate().try_for_each(|(done, (row, reach))| {
+                    pace.check(done, &engine.meter)?;
                     engine.load(state.columns.variables(), &row[1..]);
                     engine.gather_node(&mut next, id, reach)
                 })
@@ -259,7 +261,9 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             groups.resize_with(settings.len(), Vec::new);
             groups[group].push((row, reach));
         }
-        for group in groups {
+        let mut pace = Pace::new(groups.len(), &self.meter);
+        for (done, group) in groups.into_iter().enumerate() {
+            pace.check(done, &self.meter)?;
             let reach = W::sum(group.iter().map(|(_, reach)| *reach));
             let mut entries = Vec::new();
             for (row, weight) in group {

@@ -14,6 +14,7 @@ mod race;
 mod reads;
 mod regroup;
 mod sight;
+mod slices;
 mod spill;
 mod split;
 mod stage;
@@ -132,8 +133,9 @@ pub(super) struct Plan {
 /// A rewrite that needs liveness. It says whether that is now out of date.
 type Rule = fn(&mut Plan, &mut Atoms, &mut Meter<'_>) -> Result<bool>;
 
-const RULES: [Rule; 7] = [
+const RULES: [Rule; 8] = [
     |plan, atoms, _| Ok(plan.drop_idle_statements() | plan.drop_unread_records() | plan.regroup_sums(atoms)),
+    |plan, atoms, _| Ok(plan.deal_as_slices(atoms) | plan.view_slices()),
     |plan, atoms, _| Ok(plan.combine_readings(atoms)),
     |plan, atoms, _| Ok(plan.split_rerolls(atoms)),
     |plan, atoms, meter| plan.hoist(atoms, meter),
@@ -195,6 +197,13 @@ impl Plan {
             if names.is_empty() { format!("`{}`", excerpt(self.text(node.site))) } else { names.join(", ") };
         let message = format!("{}, because of {cause}", error.message());
         self.blame(node.site, error.with_message(message))
+    }
+
+    /// Whether a node puts lists together of which only summaries are kept.
+    pub(super) fn joins_summaries(&self, node: &Node) -> bool {
+        matches!(node.op, Op::Elements)
+            && node.adds_up.is_none()
+            && node.operands.first().is_some_and(|&list| matches!(self[list].demand, Demand::Summary(_)))
     }
 
     pub(super) fn name(&self, variable: Variable) -> Option<&Name> {

@@ -1,7 +1,7 @@
 //! Which nodes yield only numbers, and which of those cannot fail.
 
 use super::{Id, ListReading, Op, Plan};
-use crate::odds::atom::{Atom, Atoms};
+use crate::odds::atom::{Atom, Atoms, Element};
 use crate::value::BinaryOp;
 
 /// If text is still spreading after this many passes, nothing counts as numeric. Going on could take quadratic time.
@@ -30,7 +30,11 @@ impl Numeric {
             for (index, node) in plan.nodes.iter().enumerate() {
                 let are_numeric = |operands: &[Id]| operands.iter().all(|&operand| numeric.has(operand));
                 let is_numeric = match &node.op {
-                    Op::Constant(atom) => *atom == Atom::UNSET || atoms.is_number_or_truth(*atom),
+                    Op::Constant(Atom::UNSET) => true,
+                    Op::Constant(atom) => atoms.elements(*atom).is_ok_and(|elements| {
+                        let is_plain = |it: &Element| it.kind.is_none() && atoms.is_number_or_truth(it.value);
+                        elements.iter().all(is_plain)
+                    }),
                     Op::Get(variable) => variables[variable.0],
                     Op::Field(name) => {
                         let record = &plan[node.operands[0]];

@@ -9,7 +9,7 @@ use crate::name::Name;
 use crate::odds::atom::{Atom, Atoms, Element, StackFunction};
 use crate::odds::lost_track;
 use crate::odds::query::{Change, Demand, Query, QueryId, Reader};
-use crate::pool::{Entry, Modifier, NoDice, Pairing, Sides, Step, Tally, expand};
+use crate::pool::{Entry, Modifier, NoDice, Pairing, Sides, Tally, expand};
 use crate::value::{BinaryOp, End, List, ReadAs, Record, Test, UnaryOp, Value};
 
 /// What a node does. In a modifier, sides or entries, each `ReadAs` stands for the next operand of the node.
@@ -42,8 +42,8 @@ pub(in crate::odds) enum Op {
     Pair(Pairing),
     /// An empty list that has its operands as partners, so that they can be read together.
     Together,
-    /// A step on a list that is already rolled, which passes demands on instead of needing it whole.
-    View(Step),
+    /// A change to its first operand, which passes demands on to that list instead of needing it whole.
+    View(Change),
     /// Operands: the list, then those of the reading.
     Read(ListReading),
     /// The same for a list in this variable, which is left holding what is still unknown of it.
@@ -244,7 +244,10 @@ impl Op {
                 return Ok(atoms.intern(&Record::new(fields.collect::<Result<_>>()?)?.into()));
             }
             Self::Field(name) => return Ok(atoms.intern(&atoms.scalar(first)?.field(name)?)),
-            Self::View(step) => return atoms.view(first, step, demand),
+            Self::View(change) => return atoms.view(first, change, demand),
+            Self::Elements if operands.iter().any(|&list| atoms.is_summary(list)) => {
+                return Ok(atoms.joined(operands, demand));
+            }
             Self::Read(ListReading::Element)
             | Self::Split(_, ListReading::Element | ListReading::Onward, _)
                 if !atoms.is_list(first) =>

@@ -170,7 +170,7 @@ impl Plan {
             return Some((number, Vec::new()));
         }
         let change = match &node.op {
-            Op::View(step) => Change::Step(step.clone()),
+            Op::View(change) => change.clone(),
             Op::Pair(pairing) => {
                 let (partner, changes) = self.as_changes(node.operands[1], pools, depth + 1)?;
                 Change::With(*pairing, partner, changes)

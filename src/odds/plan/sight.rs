@@ -14,7 +14,7 @@ use crate::limits;
 use crate::odds::atom::{Atom, Atoms, Element};
 use crate::odds::bytecode::{Bytecode, Failure};
 use crate::odds::meter::Meter;
-use crate::odds::query::Demand;
+use crate::odds::query::{Change, Demand};
 use crate::pool::{Modifier, Step};
 
 /// A sight with more probes than this is taken to see everything.
@@ -379,7 +379,9 @@ impl Analysis<'_> {
                 sight.clone()
             }
             (
-                Op::Read(ListReading::Element) | Op::Split(_, ListReading::Deal, _) | Op::View(Step::Reverse),
+                Op::Read(ListReading::Element)
+                | Op::Split(_, ListReading::Deal, _)
+                | Op::View(Change::Step(Step::Reverse) | Change::Slice(..)),
                 0,
             ) => sight.clone(),
             (

@@ -13,6 +13,7 @@ use crate::value::BinaryOp;
 
 /// So many counts of a pool are better split off it than worked out together with a reroll.
 const FEW_COUNTS: usize = 2;
+const MANY_QUERIES: usize = 4;
 
 struct Search<'a> {
     atoms: &'a Atoms,
@@ -92,6 +93,14 @@ impl Plan {
                 reading.clone()
             }
             Op::Modify(Modifier::Slice(..)) if !node.demand.needs_order() => ListReading::Slice,
+            // What else is asked of the pool is too much to be read together with the slice.
+            Op::View(Change::Slice(..))
+                if !node.demand.needs_order()
+                    && (later.keeps_elements()
+                        || later.queries().iter().filter(|it| !it.needs_order).count() > MANY_QUERIES) =>
+            {
+                ListReading::Slice
+            }
             _ => return None,
         };
         Some((pool, reading))

@@ -7,8 +7,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::faces::multisets;
 use super::group::{Division, Group};
+use super::scale::multisets;
 use super::shape::{Mixture, Shape};
 use super::split::Case;
 use crate::error::Result;

@@ -2,11 +2,12 @@
 //!
 //! Every chain of explosions ends in one die that does not explode. So `n` exploding dice are `n`
 //! dice that show the other faces, and a random number that show the exploding ones: a plain
-//! pool again, which can be summed, counted or kept from like any other.
+//! pool again, which can be summed, counted or kept from like any other. Where positions are read, the
+//! dice are parted in that way only between one such position and the next.
 
 use std::rc::Rc;
 
-use super::group::{Group, binomial, given};
+use super::group::{Group, given};
 use super::modify::Parted;
 use super::shape::{GROUP_BYTES, Mixture, Shape};
 use crate::error::Result;
@@ -16,8 +17,9 @@ use crate::odds::distribution::{Collector, Distribution, LostMass};
 use crate::odds::engine::Engine;
 use crate::odds::lost_track;
 use crate::odds::meter::too_many_outcomes;
-use crate::odds::plan::Site;
-use crate::odds::weight::{Weight, product};
+use crate::odds::plan::{Node, Site};
+use crate::odds::query::Demand;
+use crate::odds::weight::{Weight, binomial, product};
 use crate::pool::Explosion;
 use crate::value::Test;
 
@@ -32,16 +34,43 @@ struct Added<W> {
     stops: W,
 }
 
+/// The places between which the order of a pool does not matter.
+enum Cuts {
+    /// These, ascending.
+    At(Vec<u64>),
+    Everywhere,
+}
+
+impl Cuts {
+    fn for_demand(demand: &Demand, atoms: &Atoms) -> Self {
+        let mut cuts = Vec::new();
+        if *demand == Demand::Ordered
+            || !demand.queries().iter().all(|&id| atoms.query(id).add_cuts(&mut cuts))
+        {
+            return Self::Everywhere;
+        }
+        cuts.sort_unstable();
+        Self::At(cuts)
+    }
+
+    fn after(&self, place: u64) -> Option<u64> {
+        match self {
+            Self::At(cuts) => cuts.iter().copied().find(|&cut| cut > place),
+            Self::Everywhere => Some(place + 1),
+        }
+    }
+}
+
 impl<W: Weight> Engine<'_, '_, W> {
     pub(super) fn explode(
         &mut self,
         mut shape: Shape<W>,
         explosion: Explosion,
         test: Option<Test>,
-        site: Site,
+        node: &Node,
         after: &mut Mixture<W>,
     ) -> Result<()> {
-        let kind = shape.thrown.ok_or_else(lost_track)?;
+        let (kind, site) = (shape.thrown.ok_or_else(lost_track)?, node.site);
         let test = test.unwrap_or_else(|| self.atoms.die(kind).faces.shows_top());
         let fresh = self.fresh(kind, site)?;
         // With `!o` no added die explodes, whatever it shows.
@@ -69,15 +98,44 @@ impl<W: Weight> Engine<'_, '_, W> {
             }
         }
         let added = Added { kind, last, exploding, goes_on, stops };
-        let throws = match &*shape.groups {
-            [group] if explosion == Explosion::Add && group.die == fresh => {
-                let chains = group.counts.iter().map(|(count, weight)| (*count, weight.times(&shape.weight)));
-                chains.map(|(count, weight)| (Shape::new(weight, Vec::new()), count)).collect()
+        let cuts = Cuts::for_demand(&node.demand, &self.atoms);
+        let mut throws = Vec::new();
+        if let ([group], Explosion::Add, None) = (&*shape.groups, explosion, cuts.after(0))
+            && group.die == fresh
+        {
+            // The first throws are no different from the added ones.
+            let throw =
+                |(count, weight): &(u64, W)| (Shape::new(weight.times(&shape.weight), Vec::new()), *count);
+            throws.extend(group.counts.iter().rev().map(throw));
+        } else {
+            for (fixed, chance) in shape.with_fixed_counts(&mut self.meter)? {
+                let parts = fixed.parts(|place| cuts.after(place)).into_iter().map(|part| part.group);
+                throws.append(
+                    &mut self
+                        .first_throws(&Shape::new(shape.weight.times(&chance), parts.collect()), &test)?,
+                );
             }
-            _ => self.first_throws(&shape, &test)?,
-        };
-        for (throw, chains) in throws {
-            self.add_chains(Shape { thrown: Some(kind), ..throw }, chains, &added, after)?;
+        }
+        while let Some((throw, chains)) = throws.pop() {
+            let place = throw.most();
+            match cuts.after(place).filter(|_| chains > 0) {
+                None => self.add_chains(Shape { thrown: Some(kind), ..throw }, chains, &added, after)?,
+                Some(_) if throw.mass() < self.horizon.tolerance * 1e-3 => {
+                    after.lost_mass.unexplored += throw.mass()
+                }
+                // Each open chain adds at least one more die.
+                Some(cut) => {
+                    let dice = chains.min(cut - place);
+                    let chances = binomial(dice, &added.goes_on, &added.stops, &mut self.meter)?;
+                    for (exploded, chance) in (0..).zip(chances).filter(|(_, chance)| !chance.is_zero()) {
+                        let mut longer = Shape { weight: throw.weight.times(&chance), ..throw.clone() };
+                        longer.push(Group::of(exploded, added.exploding.clone(), Some(kind)));
+                        longer.push(Group::of(dice - exploded, added.last.clone(), Some(kind)));
+                        self.meter.spend(2 * longer.groups.len() as u64)?;
+                        throws.push((longer, chains - dice + exploded));
+                    }
+                }
+            }
         }
         Ok(())
     }

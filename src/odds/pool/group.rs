@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::odds::atom::{Atom, Element, Kind};
 use crate::odds::distribution::Distribution;
 use crate::odds::meter::Meter;
-use crate::odds::weight::{Count, Semiring, Weight, product};
+use crate::odds::weight::{Count, Weight, binomial, hypergeometric, product};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::odds) struct Group<W> {
@@ -59,6 +59,11 @@ impl<W: Weight> Group<W> {
 
     pub(in crate::odds) fn most(&self) -> u64 {
         self.counts.last().map_or(0, |&(count, _)| count)
+    }
+
+    /// The chance that it has any of its counts.
+    pub(super) fn reach(&self) -> W {
+        W::sum(self.counts.iter().map(|(_, chance)| chance))
     }
 
     /// The count, if there is no doubt about it.
@@ -160,60 +165,4 @@ pub(super) fn given<W: Weight>(mut faces: Distribution<W>) -> (Rc<Distribution<W
         faces.weights.iter_mut().for_each(|weight| *weight = weight.over(&chance).reduced());
     }
     (Rc::new(faces), chance)
-}
-
-/// The chances that 0, 1, 2… of `drawn` cards are among `some`, in a deck that also has `others`.
-pub(super) fn hypergeometric<W: Weight>(
-    drawn: u64,
-    some: u64,
-    others: u64,
-    meter: &mut Meter<'_>,
-) -> Result<Vec<W>> {
-    let (least, most) = (drawn.saturating_sub(others), drawn.min(some));
-    // Built outward from the mode, so that no float overflows.
-    let mode = ((drawn + 1) * (some + 1) / (some + others + 2)).clamp(least, most);
-    let step = |count: u64| ((some - count) * (drawn - count), (count + 1) * (others + count + 1 - drawn));
-    let mut chances = vec![W::zero(); most as usize + 1];
-    chances[mode as usize] = W::one();
-    for count in mode..most {
-        let ((above, below), known) = (step(count), &chances[count as usize]);
-        meter.spend(4 * known.cost())?;
-        chances[count as usize + 1] = known.times(&W::ratio(above, below)).reduced();
-    }
-    for count in (least..mode).rev() {
-        let (above, below) = step(count);
-        let known = &chances[count as usize + 1];
-        meter.spend(4 * known.cost())?;
-        chances[count as usize] = known.times(&W::ratio(below, above)).reduced();
-    }
-    let (counts, _) = W::to_counts(&chances);
-    let mut total = W::Count::zero();
-    counts.iter().for_each(|count| total.add(count));
-    let total = W::from_count(total, &W::Count::one());
-    Ok(counts.into_iter().map(|count| W::from_count(count, &W::Count::one()).over(&total)).collect())
-}
-
-/// The chances that 0, 1, 2… of `dice` dice go one way and the rest the other.
-pub(super) fn binomial<W: Weight>(
-    dice: u64,
-    one_way: &W,
-    other_way: &W,
-    meter: &mut Meter<'_>,
-) -> Result<Vec<W>> {
-    let (counts, denominator) = W::to_counts(&[one_way.clone(), other_way.clone()]);
-    let mut total = counts[0].clone();
-    total.add(&counts[1]);
-    let ways = W::Count::deal(dice, &counts[0], &counts[1], meter)?;
-    let mut factor = W::Count::before_dealing(&total, dice);
-    let each = W::Count::undealt(&counts[1]);
-    let denominator = denominator.pow(dice);
-    let mut chances = Vec::with_capacity(ways.len());
-    for ways in ways.iter().rev() {
-        let chance = W::from_count(ways.times(&factor), &denominator);
-        meter.spend(chance.cost())?;
-        chances.push(chance);
-        factor = factor.times(&each);
-    }
-    chances.reverse();
-    Ok(chances)
 }

@@ -1,8 +1,7 @@
 //! Every list that a pool may turn out as: the last resort, since there are so many.
 
-use super::accumulator::Accumulator;
-use super::faces::multisets;
 use super::group::Group;
+use super::scale::multisets;
 use super::shape::Shape;
 use crate::error::Result;
 use crate::limits;
@@ -10,9 +9,10 @@ use crate::odds::atom::{Atom, Element, Kind};
 use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::Engine;
 use crate::odds::meter::too_many_outcomes;
-use crate::odds::query::{Change, Demand, QueryId};
+use crate::odds::query::{Change, Demand, Query, QueryId, Reader};
 use crate::odds::weight::Weight;
 use crate::pool::Tray;
+use crate::value::End;
 
 impl<W: Weight> Engine<'_, '_, W> {
     pub(super) fn lists(&mut self, shape: &Shape<W>, needs_order: bool) -> Result<Distribution<W>> {
@@ -31,10 +31,8 @@ impl<W: Weight> Engine<'_, '_, W> {
         // Among dice of several kinds the order decides ties, so there the changes are made to real lists.
         if let Some(kind) = self.only_kind(shape)?.filter(|_| !needs_order || sorted_from.is_some()) {
             self.check_list_count(shape)?;
-            let accumulator = Accumulator::of_list(kind, sorted_from.filter(|_| needs_order));
-            if let Some(lists) =
-                self.fold(shape, demand.queries(), &|_, _| Some(vec![accumulator.clone()]))?
-            {
+            let first = sorted_from.filter(|_| needs_order).unwrap_or(End::Lowest);
+            if let Some(lists) = self.fold_lists(shape, Reader::Elements(kind, first), demand.queries())? {
                 return Ok(lists);
             }
         }
@@ -49,6 +47,17 @@ impl<W: Weight> Engine<'_, '_, W> {
             },
         )?;
         Ok(lists.finish_part())
+    }
+
+    /// The lists that `reader` asks for, in which faces that `classes` treat alike are one.
+    fn fold_lists(
+        &mut self,
+        shape: &Shape<W>,
+        reader: Reader,
+        classes: &[QueryId],
+    ) -> Result<Option<Distribution<W>>> {
+        let classes: Vec<_> = classes.iter().map(|&id| self.atoms.query(id).clone()).collect();
+        self.fold(shape, &[Query::of(reader)], &classes)
     }
 
     /// The kind of all the elements of a pool and its partners, if they have the same.
@@ -134,9 +143,9 @@ impl<W: Weight> Engine<'_, '_, W> {
     /// Each way that some groups of one kind may fall, order aside.
     fn multisets_of(&mut self, groups: &[Group<W>], classes: &[QueryId]) -> Result<Vec<(Vec<Element>, W)>> {
         let shape = Shape::new(W::one(), groups.to_vec());
-        let accumulator = Accumulator::of_list(groups[0].kind, None);
+
         self.check_list_count(&shape)?;
-        match self.fold(&shape, classes, &|_, _| Some(vec![accumulator.clone()]))? {
+        match self.fold_lists(&shape, Reader::Elements(groups[0].kind, End::Lowest), classes)? {
             Some(lists) => lists
                 .into_values()
                 .map(|(list, weight)| Ok((self.atoms.elements(list)?.to_vec(), weight)))

@@ -1,31 +1,31 @@
 //! Pools of dice, which stay unrolled until it is known what will be read from them.
 
-mod accumulator;
 mod classes;
 mod deck;
 mod explode;
-mod faces;
-mod fold;
+mod folding;
 mod group;
+mod layout;
 mod lists;
 mod modify;
 mod positions;
 mod read;
 mod replay;
 mod reroll;
+mod scale;
 mod shape;
+mod slices;
 mod sorted;
 mod split;
 mod sum;
-mod sweep;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub(super) use self::faces::Scale;
 pub(super) use self::group::Group;
+pub(super) use self::layout::Dealing;
+pub(super) use self::scale::Scale;
 pub(super) use self::shape::{Mixture, Shape};
-pub(super) use self::sweep::{Move, Sweep};
 use super::atom::{Atom, Kind};
 use super::distribution::{Collector, Distribution, LostMass};
 use super::engine::Engine;
@@ -36,7 +36,7 @@ use super::weight::{Weight, product};
 use crate::error::Result;
 use crate::ir::rules;
 use crate::limits;
-use crate::pool::{Pairing, Sides, Step};
+use crate::pool::{Pairing, Sides};
 use crate::value::{Die, ReadAs, Value};
 
 impl<W: Weight> Engine<'_, '_, W> {
@@ -76,21 +76,21 @@ impl<W: Weight> Engine<'_, '_, W> {
         })
     }
 
-    /// A step on named lists of which every element is wanted. A lazy pool stays lazy.
-    pub(super) fn view(&mut self, node: &Node, step: &Step) -> Result<Rc<Distribution<W>>> {
+    /// A change to named lists of which every element is wanted. A lazy pool stays lazy.
+    pub(super) fn view(&mut self, node: &Node, change: &Change) -> Result<Rc<Distribution<W>>> {
         let lists = self.distribution(node.operands[0])?;
         let mut results = Collector::with_lost_mass(1, lists.lost_mass.clone());
         for (list, reach) in lists.values() {
-            if let Some(shape) = self.as_pool(list)
+            if let (Some(shape), Change::Step(_)) = (self.as_pool(list), change)
                 && !self.has_records(&shape)?
             {
                 let mut shape = Shape::clone(&shape);
-                shape.changes.push(Change::Step(step.clone()));
+                shape.changes.push(change.clone());
                 results.mix(&*self.deliver(&Mixture::of(shape), &node.demand)?, reach, &mut self.meter)?;
                 continue;
             }
             for (list, weight) in self.rolled(list, &self.plan[node.operands[0]].demand)?.values() {
-                let result = self.atoms.view(list, step, &node.demand);
+                let result = self.atoms.view(list, change, &node.demand);
                 self.collect(&mut results, node.site, result, weight.times(reach))?;
             }
         }

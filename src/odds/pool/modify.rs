@@ -1,5 +1,6 @@
 //! Modifiers, as changes to the dice of a shape. One that has no method here is replayed.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::group::{Group, given};
@@ -14,10 +15,7 @@ use crate::odds::query::{Change, Demand};
 use crate::odds::weight::Weight;
 use crate::pool::rules;
 use crate::pool::{Modifier, Pairing, Step, Transform};
-use crate::value::{BinaryOp, ReadAs, Selection, Test, Value};
-
-/// Each exploding die that is kept apart doubles the shapes.
-const MOST_APART: u64 = 12;
+use crate::value::{BinaryOp, ReadAs, Test, Value};
 
 /// A die's faces, parted by a test.
 pub(super) struct Parted<W> {
@@ -105,7 +103,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             }
             Transform::Slice(from, to) if let Some(size) = shape.fixed_size() => {
                 let kept = self.at(site, rules::slice(*from, *to, size))?;
-                shape.sliced(kept.start, kept.end)
+                shape.sliced(kept)
             }
             Transform::Clamp(operator, bound)
                 if shape.changes.iter().all(|it| it.leaves_a_window() && !needs_order) =>
@@ -119,20 +117,8 @@ impl<W: Weight> Engine<'_, '_, W> {
                 }
             }
             Transform::Unique => self.unique(&shape, site)?,
-            // These put new dice at the end, where a shape would lose track of them.
+            // This puts new dice at the end, where a shape would lose track of them.
             Transform::Reroll { .. } if needs_order => None,
-            Transform::Explode(style, test) if needs_order && !style.compounds() => {
-                // The first throws keep their places, which is enough if only those are asked for.
-                let fronts = node.demand.queries().iter().map(|&id| self.atoms.query(id).ordered_front());
-                let front = fronts.collect::<Option<Vec<_>>>().and_then(|fronts| fronts.into_iter().max());
-                match front.and_then(|front| shape.with_front_apart(front)) {
-                    Some(apart) => {
-                        self.check_stops(&shape, transform, site)?;
-                        return Ok(self.explode(apart, *style, test.clone(), site, after)?);
-                    }
-                    None => None,
-                }
-            }
             Transform::Draw(_)
                 if shape.groups.windows(2).any(|pair| pair[0].kind != pair[1].kind)
                     || !shape.partners.is_empty() =>
@@ -143,7 +129,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             Transform::Reroll { .. } | Transform::RerollInPlace(_) | Transform::Explode(..) => {
                 self.check_stops(&shape, transform, site)?;
                 for shape in self.made_plain(shape, needs_order)? {
-                    self.throw_again(shape, transform, site, after)?;
+                    self.throw_again(shape, transform, node, after)?;
                 }
                 return Ok(());
             }
@@ -178,17 +164,17 @@ impl<W: Weight> Engine<'_, '_, W> {
         &mut self,
         mut shape: Shape<W>,
         transform: &Transform,
-        site: Site,
+        node: &Node,
         after: &mut Mixture<W>,
     ) -> Result<()> {
         let (test, until_clear) = match transform {
-            Transform::Explode(style, test) => return self.explode(shape, *style, test.clone(), site, after),
+            Transform::Explode(style, test) => return self.explode(shape, *style, test.clone(), node, after),
             Transform::Reroll { test, until_clear } => (test, *until_clear),
             Transform::RerollInPlace(test) => (test, false),
             _ => return Err(lost_track()),
         };
         self.change_dice(&mut shape, |engine, die, kind| {
-            let fresh = engine.fresh(kind, site)?;
+            let fresh = engine.fresh(kind, node.site)?;
             let replacement = if until_clear { given(engine.part(&fresh, test)?.others).0 } else { fresh };
             engine.replace(die, test, &replacement)
         })?;
@@ -310,31 +296,13 @@ impl<W: Weight> Shape<W> {
         self
     }
 
-    /// The same dice, with each of the first `front` in a group of its own and at least one group after those.
-    fn with_front_apart(&self, front: u64) -> Option<Self> {
-        let [group] = &self.groups[..] else { return None };
-        let rest =
-            group.fixed_count()?.checked_sub(front).filter(|_| self.is_plain() && front <= MOST_APART)?;
-        let mut groups = vec![group.with_count(1); front as usize];
-        groups.push(group.with_count(rest));
-        Some(Self { groups, ..self.clone() })
-    }
-
-    /// The elements from `start` up to `end` of a pool whose size is fixed, if it is sorted or unchanged.
-    fn sliced(&self, start: u64, end: u64) -> Option<Self> {
+    /// The elements at some places of a pool whose size is fixed, if it is sorted or unchanged.
+    fn sliced(&self, places: Range<u64>) -> Option<Self> {
+        let Some(first) = Change::sorted_from(&self.changes) else {
+            return self.is_unchanged().then(|| self.stretch(places));
+        };
         let mut sliced = self.clone();
-        if let Some(first) = Change::sorted_from(&self.changes) {
-            let cuts =
-                [Step::Select(Selection::Keep(first), end), Step::Select(Selection::Drop(first), start)];
-            sliced.changes.extend(cuts.map(Change::Step));
-            return Some(sliced);
-        }
-        let mut place = 0;
-        for group in std::mem::take(&mut sliced.groups) {
-            let (first, after) = (place, place + group.most());
-            sliced.push(group.with_count(after.min(end).saturating_sub(first.max(start))));
-            place = after;
-        }
-        self.is_unchanged().then_some(sliced)
+        sliced.changes.extend(Change::of_sorted_slice(first, places));
+        Some(sliced)
     }
 }

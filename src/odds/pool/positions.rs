@@ -3,9 +3,6 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::accumulator::Accumulator;
-use super::faces::FaceCounts;
-use super::fold::fold_window;
 use super::group::Group;
 use super::shape::Shape;
 use crate::error::Result;
@@ -14,7 +11,7 @@ use crate::odds::atom::{Atom, Element};
 use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::Engine;
 use crate::odds::meter::too_many_outcomes;
-use crate::odds::query::{Change, Query, QueryId, Reader};
+use crate::odds::query::{Query, QueryId, Reader};
 use crate::odds::weight::Weight;
 use crate::value::BinaryOp;
 
@@ -43,11 +40,6 @@ impl<W: Weight> Engine<'_, '_, W> {
             && let Some(chosen) = self.added_elements(shape, parts)
         {
             return self.read_shape(&chosen, &[QueryId::SUM]);
-        }
-        if let [parts] = &*sums
-            && let Some(distribution) = self.add_up_parts(shape, parts)?
-        {
-            return Ok(distribution);
         }
         let mut all = Collector::new(queries.len());
         for (answers, weight) in
@@ -85,34 +77,9 @@ impl<W: Weight> Engine<'_, '_, W> {
             counts[shape.locate(index)?.0] += 1;
         }
         let groups = shape.groups.iter().zip(counts).map(|(group, count)| group.with_count(count));
-        let reach = shape.groups.iter().fold(shape.weight.clone(), |reach, group| {
-            reach.times(&W::sum(group.counts.iter().map(|(_, chance)| chance)))
-        });
+        let reach =
+            shape.groups.iter().fold(shape.weight.clone(), |reach, group| reach.times(&group.reach()));
         Some(Shape::new(reach, groups.collect()))
-    }
-
-    /// A combination as one sum over the dice, if each part is a sum of whole numbers over a window.
-    fn add_up_parts(
-        &mut self,
-        shape: &Shape<W>,
-        parts: &[(i64, QueryId)],
-    ) -> Result<Option<Distribution<W>>> {
-        let is_window = |changes: &[Change]| changes.iter().all(Change::leaves_a_window);
-        let size = shape.fixed_size().filter(|_| shape.groups.iter().all(|group| group.deck_size.is_none()));
-        let Some(size) =
-            size.filter(|_| parts.iter().all(|&(_, id)| is_window(&self.atoms.query(id).changes)))
-        else {
-            return Ok(None);
-        };
-        let has_records = self.has_records(shape)?;
-        let faces = FaceCounts::of(shape, &[], &self.atoms, &mut self.meter)?;
-        let accumulator = |&(_, id): &(_, QueryId)| {
-            Accumulator::of(self.atoms.query(id), &shape.changes, &faces.ascending, has_records, &self.atoms)?
-                .into_sum(&faces.ascending, size)
-        };
-        let Some(accumulators) = parts.iter().map(accumulator).collect() else { return Ok(None) };
-        let signs: Vec<_> = parts.iter().map(|&(factor, _)| factor).collect();
-        fold_window(shape, &faces, accumulators, Some(&signs), &mut self.atoms, &mut self.meter).map(Some)
     }
 
     /// Reads single elements of an unsorted pool. Within a group one place is as good as another, so

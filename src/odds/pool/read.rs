@@ -4,23 +4,16 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::accumulator::Accumulator;
-use super::faces::FaceCounts;
-use super::fold::{fold_sweep, fold_window};
-use super::group::Group;
 use super::shape::{Mixture, Shape};
-use super::sweep::Pipeline;
 use crate::error::Result;
-use crate::odds::atom::{Atom, Atoms, Element};
+use crate::odds::atom::{Atom, Element};
 use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::{Engine, Reduction};
+use crate::odds::meter::Pace;
 use crate::odds::plan::{Id, ListReading, Node};
-use crate::odds::query::{Change, Demand, QueryId, Reader};
+use crate::odds::query::{Change, Demand, Query, QueryId, Reader};
 use crate::odds::weight::Weight;
-use crate::value::{BinaryOp, End};
-
-/// Makes the accumulators for a fold, given the faces in ascending order. `None` if the faces do not suit them.
-type MakeAccumulators<'a> = &'a dyn Fn(&[Atom], &Atoms) -> Option<Vec<Accumulator>>;
+use crate::value::BinaryOp;
 
 impl<W: Weight> Engine<'_, '_, W> {
     /// What is demanded of a node that makes a pool.
@@ -148,7 +141,9 @@ impl<W: Weight> Engine<'_, '_, W> {
             return Ok(distribution.tidied());
         }
         let mut all = Collector::with_lost_mass(1, mixture.lost_mass.clone());
-        for shape in &mixture.shapes {
+        let mut pace = Pace::new(mixture.shapes.len(), &self.meter);
+        for (done, shape) in mixture.shapes.iter().enumerate() {
+            pace.check(done, &self.meter)?;
             let distribution = read(self, shape)?;
             all.mix(&distribution, &W::one(), &mut self.meter)?;
         }
@@ -166,28 +161,28 @@ impl<W: Weight> Engine<'_, '_, W> {
             return Ok(distribution);
         }
         let queries: Vec<_> = ids.iter().map(|&id| self.atoms.query(id).clone()).collect();
+        let needs_order =
+            ids.iter().any(|id| id.needs_order) && Change::sorted_from(&shape.changes).is_none();
+        let folded = match queries.iter().any(Query::has_slice) {
+            true => self.read_slices(shape, &queries)?,
+            false if needs_order => None,
+            false => self.fold(shape, &queries, &queries)?,
+        };
+        if let Some(distribution) = folded {
+            return Ok(distribution);
+        }
         if queries
             .iter()
             .any(|query| matches!(query.reader, Reader::Combination(_)) && !query.reader.is_additive())
         {
             return self.read_combinations(shape, &queries);
         }
-        let needs_order =
-            ids.iter().any(|id| id.needs_order) && Change::sorted_from(&shape.changes).is_none();
         if needs_order && let Some(distribution) = self.read_positions(shape, ids)? {
             return Ok(distribution);
         }
-        let has_records = self.has_records(shape)?;
-        let make = |faces: &[Atom], atoms: &Atoms| {
-            queries
-                .iter()
-                .map(|query| Accumulator::of(query, &shape.changes, faces, has_records, atoms))
-                .collect()
-        };
-        if !needs_order && let Some(distribution) = self.fold(shape, ids, &make)? {
-            return Ok(distribution);
-        }
-        if has_records && let Some(failures) = self.certain_failures(shape, ids)? {
+        if self.has_records(shape)?
+            && let Some(failures) = self.certain_failures(shape, ids)?
+        {
             return Ok(failures);
         }
         // Text to join, numbers too awkward to add as whole ones, or an order that has to be followed.
@@ -246,47 +241,5 @@ impl<W: Weight> Engine<'_, '_, W> {
         let mut groups = Shape::new(shape.weight.clone(), shape.groups.clone());
         groups.groups.iter_mut().for_each(|group| group.deck_size = None);
         self.read_shape(&groups, &[QueryId::SIZE])
-    }
-
-    /// Goes through the faces of a pool in order. `None` if that cannot give these answers.
-    pub(super) fn fold(
-        &mut self,
-        shape: &Shape<W>,
-        ids: &[QueryId],
-        make: MakeAccumulators<'_>,
-    ) -> Result<Option<Distribution<W>>> {
-        let queries: Vec<_> = ids.iter().map(|&id| self.atoms.query(id)).collect();
-        let mut changes = shape.changes.iter().chain(queries.iter().flat_map(|query| &query.changes));
-        if changes.all(Change::leaves_a_window) && shape.groups.iter().all(|group| group.deck_size.is_none())
-        {
-            let faces = FaceCounts::of(shape, &queries, &self.atoms, &mut self.meter)?;
-            let Some(accumulators) = make(&faces.ascending, &self.atoms) else { return Ok(None) };
-            return fold_window(shape, &faces, accumulators, None, &mut self.atoms, &mut self.meter)
-                .map(Some);
-        }
-        for from in [End::Highest, End::Lowest] {
-            let mut pipeline = Pipeline::new(from);
-            let Some((list, partners)) = self.add_to_pipeline(&mut pipeline, shape)? else { continue };
-            let Some(faces) = pipeline.faces(&self.atoms) else { break };
-            let Some(accumulators) = make(&faces, &self.atoms) else { break };
-            let outputs = accumulators
-                .iter()
-                .map(|accumulator| pipeline.changed(list, &accumulator.changes, &partners));
-            let Some(outputs) = outputs.collect() else { continue };
-            pipeline.outputs = outputs;
-            let most_dice = self.all_groups(shape)?.iter().map(Group::most).sum();
-            let accumulators =
-                accumulators.into_iter().map(|accumulator| accumulator.without_window(faces.len())).collect();
-            return fold_sweep(
-                (pipeline, from),
-                (&faces, most_dice),
-                &shape.weight,
-                accumulators,
-                &mut self.atoms,
-                &mut self.meter,
-            )
-            .map(Some);
-        }
-        Ok(None)
     }
 }

@@ -1,6 +1,7 @@
 //! Lists whose dice are not yet rolled.
 
 use std::hash::{BuildHasher, Hash};
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxBuildHasher;
@@ -12,7 +13,6 @@ use crate::odds::distribution::LostMass;
 use crate::odds::meter::Meter;
 use crate::odds::query::Change;
 use crate::odds::weight::{Weight, product};
-use crate::pool::Step;
 
 /// What a shape takes, apart from its dice.
 const SHAPE_BYTES: usize = 160;
@@ -32,7 +32,19 @@ pub(in crate::odds) struct Shape<W> {
     pub(super) thrown: Option<Kind>,
 }
 
+/// Some neighbouring elements of one group.
+pub(super) struct Part<W> {
+    /// Where it starts in the pool. After a group of uncertain size, that is only a bound.
+    pub(super) place: u64,
+    pub(super) group: Group<W>,
+    /// Whether these are cards from the same deck as the part before.
+    pub(super) shares_deck: bool,
+}
+
 impl<W: Weight> Shape<W> {
+    /// The places of all its elements, however many they are.
+    pub(super) const ALL: Range<u64> = 0..u64::MAX;
+
     pub(in crate::odds) fn new(weight: W, groups: Vec<Group<W>>) -> Self {
         Self { weight, groups, changes: Vec::new(), partners: Vec::new(), thrown: None }
     }
@@ -110,10 +122,40 @@ impl<W: Weight> Shape<W> {
     /// Its length after the changes, if that is certain.
     pub(super) fn fixed_size(&self) -> Option<u64> {
         let dice = self.groups.iter().map(Group::fixed_count).sum::<Option<u64>>()?;
-        self.changes.iter().try_fold(dice, |size, change| match change {
-            Change::Step(Step::Select(selection, count)) => Some(size - selection.dropped(*count, size).1),
-            other => other.leaves_a_window().then_some(size),
-        })
+        Change::size_after(&self.changes, dice)
+    }
+
+    /// Its groups, cut into parts. `next_cut` gives the first cut after a place. A group of uncertain size stays whole.
+    pub(super) fn parts(&self, next_cut: impl Fn(u64) -> Option<u64>) -> Vec<Part<W>> {
+        let (mut parts, mut place) = (Vec::with_capacity(self.groups.len()), 0);
+        for group in &self.groups {
+            let (start, end) = (place, place + group.most());
+            while let Some(cut) = next_cut(place).filter(|&cut| cut < end && group.fixed_count().is_some()) {
+                let shares_deck = place > start && group.deck_size.is_some();
+                parts.push(Part { place, group: group.with_count(cut - place), shares_deck });
+                place = cut;
+            }
+            let shares_deck = place > start && group.deck_size.is_some();
+            let last = if place > start { group.with_count(end - place) } else { group.clone() };
+            parts.push(Part { place, group: last, shares_deck });
+            place = end;
+        }
+        parts
+    }
+
+    /// The elements at some places of an unchanged pool, up to which all its groups have fixed counts.
+    pub(super) fn stretch(&self, places: Range<u64>) -> Self {
+        let mut stretch =
+            Self { partners: self.partners.clone(), ..Self::new(self.weight.clone(), Vec::new()) };
+        stretch.thrown = self.thrown;
+        for part in self.parts(|place| [places.start, places.end].into_iter().find(|&cut| cut > place)) {
+            if places.contains(&part.place) {
+                stretch.push(part.group);
+            } else {
+                stretch.weight = stretch.weight.times(&part.group.reach());
+            }
+        }
+        stretch
     }
 
     /// The same groups with each number of dice that they may have, and the chance of that.

@@ -14,7 +14,7 @@ use crate::odds::engine::Engine;
 use crate::odds::plan::{ListReading, Node, Sight, Variable};
 use crate::odds::query::{Change, Demand, Query, Reader};
 use crate::odds::weight::Weight;
-use crate::pool::{Measure, Step};
+use crate::pool::{Measure, Step, rules};
 use crate::value::{End, List, Number, Value};
 
 /// An answer, its chance, and the pool that gives it.
@@ -297,13 +297,14 @@ impl<W: Weight> Engine<'_, '_, W> {
         }
         let size = groups.iter().map(Group::most).sum();
         let is_fixed = groups.iter().all(|group| group.fixed_count().is_some());
-        let position = |query: &&Query| List::index(query.position()?, size).ok().filter(|_| is_fixed);
-        let Some(asked) = queries.iter().map(position).collect::<Option<Vec<_>>>() else {
+        let stretch =
+            |query: &&Query| query.stretch().and_then(|(from, to)| rules::slice(from, to, size).ok());
+        let Some(asked) = queries.iter().map(stretch).collect::<Option<Vec<_>>>().filter(|_| is_fixed) else {
             return Shape { groups, ..shape };
         };
         for group in groups {
             let places = shape.most()..shape.most() + group.most();
-            let is_asked = asked.iter().any(|place| places.contains(place));
+            let is_asked = asked.iter().any(|asked| asked.start < places.end && places.start < asked.end);
             shape.push(if is_asked {
                 group
             } else {

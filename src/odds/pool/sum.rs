@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::faces::Scale;
+use super::scale::Scale;
 use super::shape::Shape;
 use crate::error::Result;
 use crate::odds::atom::Atom;

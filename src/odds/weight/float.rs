@@ -223,6 +223,14 @@ impl Count for f64 {
     fn undealt(_: &Self) -> Self {
         1.0
     }
+
+    fn draw(cards: u64, copies: u64, rest: u64, meter: &mut Meter<'_>) -> Result<Vec<Self>> {
+        super::hypergeometric(cards, copies, rest, meter)
+    }
+
+    fn hands(_: u64, most: u64, _: &mut Meter<'_>) -> Result<Vec<Self>> {
+        Ok(vec![1.0; most as usize + 1])
+    }
 }
 
 /// Does not stop at the first zero, so that the compiler can vectorise the loop.

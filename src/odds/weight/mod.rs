@@ -3,6 +3,7 @@
 mod convolution;
 mod exact;
 mod float;
+mod laws;
 mod natural;
 mod row;
 mod tiles;
@@ -12,6 +13,7 @@ use std::fmt::Debug;
 
 pub(crate) use self::exact::Exact;
 pub(super) use self::float::{product, reported};
+pub(super) use self::laws::{binomial, hypergeometric};
 pub(super) use self::natural::Natural;
 pub(super) use self::row::Row;
 use super::meter::Meter;
@@ -113,4 +115,16 @@ pub(crate) trait Count: Semiring {
 
     /// The factor for each die that is never dealt, and may show any of the rest.
     fn undealt(rest: &Self) -> Self;
+
+    /// The same as [`Self::deal`] for cards, from a deck with `copies` of a face and `rest` others.
+    fn draw(cards: u64, copies: u64, rest: u64, meter: &mut Meter<'_>) -> Result<Vec<Self>>;
+
+    /// For each number up to `most`, the factor for that many cards of a deck that are never dealt.
+    fn hands(deck: u64, most: u64, meter: &mut Meter<'_>) -> Result<Vec<Self>>;
+
+    /// Adds `a` times `b`, and gives the steps spent.
+    #[inline]
+    fn add_product(&mut self, a: &Self, b: &Self) -> u64 {
+        Self::add_scaled(std::slice::from_mut(self), std::slice::from_ref(a), b)
+    }
 }

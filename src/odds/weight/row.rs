@@ -42,6 +42,11 @@ impl<C: Count> Row<C> {
         self.counts.len()
     }
 
+    /// No lower number is possible.
+    pub(in crate::odds) fn low(&self) -> i64 {
+        self.low
+    }
+
     /// The numbers that are possible, ascending.
     pub(in crate::odds) fn into_entries(self) -> impl Iterator<Item = (i64, C)> {
         (self.low..).zip(self.counts).filter(|(_, count)| !count.is_zero())

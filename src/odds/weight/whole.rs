@@ -146,4 +146,23 @@ impl Count for Natural {
     fn undealt(rest: &Self) -> Self {
         rest.clone()
     }
+
+    fn draw(cards: u64, copies: u64, rest: u64, meter: &mut Meter<'_>) -> Result<Vec<Self>> {
+        let mut row = Self::hands(copies, cards.min(copies), meter)?;
+        row[..cards.saturating_sub(rest) as usize].fill(Self::zero());
+        Ok(row)
+    }
+
+    /// The binomial coefficients.
+    fn hands(deck: u64, most: u64, meter: &mut Meter<'_>) -> Result<Vec<Self>> {
+        meter.fits(Self::from(2).bytes_of_power(deck.min(8 * most)).saturating_mul(most as usize))?;
+        let mut row = vec![Self::one()];
+        for cards in 0..most {
+            let mut ways = row[cards as usize].times(&u128::from(deck - cards).into());
+            ways.divide(&u128::from(cards + 1).into());
+            meter.spend(3 * product_cost(&ways, &row[0]))?;
+            row.push(ways);
+        }
+        Ok(row)
+    }
 }

@@ -95,7 +95,7 @@ impl Linker<'_, '_> {
         });
         Ok(match (transform, modifier.pairing()) {
             (Some(Transform::Step(step)), _) if !self.plan[list].op.is_pool() => {
-                self.folded(Op::View(step), &[list], site)
+                self.folded(Op::View(Change::Step(step)), &[list], site)
             }
             (Some(Transform::Step(_)), _) | (_, None) => self.folded(Op::Modify(modifier), &operands, site),
             (_, Some((pairing, _))) => self.folded(Op::Pair(pairing), &operands, site),
@@ -110,10 +110,10 @@ impl Linker<'_, '_> {
             return self.answer(query, operands[0], site);
         }
         let mut operands = operands.to_vec();
-        while let (ListReading::Tally(filters, _), Op::View(filter @ Step::Filter(_))) =
+        while let (ListReading::Tally(filters, _), Op::View(filter @ Change::Step(Step::Filter(_)))) =
             (&mut reading, &self.plan[operands[0]].op)
         {
-            filters.insert(0, Change::Step(filter.clone()));
+            filters.insert(0, filter.clone());
             operands[0] = self.plan[operands[0]].operands[0];
         }
         self.plan.add(Op::Read(reading), &operands, site)
@@ -122,8 +122,8 @@ impl Linker<'_, '_> {
     /// The answer of a list to a query, which takes in the steps that the list was made by. So `size keep 1 $p`
     /// is one question put to `$p`, as `count 1 $p` is.
     pub(super) fn answer(&mut self, mut query: QueryId, mut list: Id, site: Site) -> Id {
-        while let Op::View(step) = &self.plan[list].op {
-            (query, list) = (self.atoms.query_before(step, query), self.plan[list].operands[0]);
+        while let Op::View(change) = &self.plan[list].op {
+            (query, list) = (self.atoms.query_before(change, query), self.plan[list].operands[0]);
         }
         self.folded(Op::Read(ListReading::Known(query)), &[list], site)
     }

@@ -7,7 +7,7 @@ use crate::name::Name;
 use crate::odds::atom::Atom;
 use crate::odds::plan::survey::written_global;
 use crate::odds::plan::{Id, Op, Site, Variable};
-use crate::pool::{Pairing, Step};
+use crate::pool::Pairing;
 use crate::value::{BinaryOp, Comparison, Value};
 
 /// What is certain about a variable at some point of the program.
@@ -95,7 +95,7 @@ impl Linker<'_, '_> {
     /// The variable that a node reads, if it does no more than filter that.
     fn original(&self, id: Id) -> Option<Variable> {
         match &self.plan[id].op {
-            Op::View(Step::Filter(_)) => self.original(self.plan[id].operands[0]),
+            Op::View(change) if change.is_filter() => self.original(self.plan[id].operands[0]),
             _ => self.plan.as_variable(id),
         }
     }

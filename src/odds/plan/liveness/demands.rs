@@ -2,10 +2,10 @@
 
 use std::convert::Infallible;
 
-use super::{Analysis, Numeric};
+use super::Analysis;
 use crate::odds::atom::Atoms;
 use crate::odds::plan::{Id, ListReading, Op, in_turn};
-use crate::odds::query::{Demand, Query, QueryId, Reader};
+use crate::odds::query::{Change, Demand, Query, QueryId, Reader};
 use crate::pool::{Modifier, Pairing, Step, Tally, TallyUse};
 use crate::value::{MapOperand, ReadAs, Test};
 
@@ -31,7 +31,9 @@ impl Analysis<'_, '_> {
                     match adds_up {
                         Some(QueryId::SUM) if *demand == Demand::Total => Demand::Total,
                         Some(query) => Demand::of(query),
-                        None => demand.clone().with_elements(),
+                        None => self
+                            .demand_on_growing(id, demand)
+                            .unwrap_or_else(|| demand.clone().with_elements()),
                     },
                 )]
             }
@@ -56,7 +58,7 @@ impl Analysis<'_, '_> {
             Op::Pair(_) => vec![Demand::elements(demand.needs_order()), Demand::Unordered],
             Op::Together => vec![Demand::Unordered],
             Op::Replace => vec![Demand::Ordered, Demand::Total],
-            Op::View(step) => vec![before_step(step, demand, self.atoms)],
+            Op::View(change) => vec![before_change(change, demand, self.atoms), Demand::Total],
             Op::Read(reading) | Op::Split(_, reading, _) => match reading {
                 ListReading::Known(query) => vec![Demand::of(*query)],
                 ListReading::Tally(_, tally) => {
@@ -73,6 +75,15 @@ impl Analysis<'_, '_> {
         }
     }
 
+    /// A list that grows from pass to pass is kept as a summary where it can be, or its states would never merge.
+    fn demand_on_growing(&mut self, list: Id, demand: &Demand) -> Option<Demand> {
+        let only_counts = demand.queries().iter().all(|query| query.only_counts);
+        if self.growing != Some(list) || !only_counts && !self.numeric().has(list) {
+            return None;
+        }
+        self.atoms.demand_on_parts(demand)
+    }
+
     fn constant_test(&self, test: &Test<ReadAs>, operands: &[Id]) -> Option<Test> {
         let operands =
             operands.iter().map(|&operand| self.plan.as_constant(operand)).collect::<Option<Vec<_>>>()?;
@@ -85,10 +96,8 @@ impl Analysis<'_, '_> {
             (_, []) => QueryId::SIZE,
             (_, [id]) => *id,
         };
+        let may_join = id == QueryId::SUM && !self.atoms.are_numeric() && !self.numeric().has(list);
         let query = self.atoms.query(id);
-        let may_join = id == QueryId::SUM
-            && !self.atoms.are_numeric()
-            && !self.numeric.get_or_insert_with(|| Numeric::of(self.plan, self.atoms)).has(list);
         // Plain dice are better summed together, where only the whole sum has to fit.
         let is_plain =
             self.plan[list].operands.iter().all(|&operand| matches!(self.plan[operand].op, Op::Dice(..)));
@@ -111,16 +120,18 @@ fn followed_by(first: Demand, visit: impl FnOnce(MapOperand<'_, ReadAs, (), Infa
     demands
 }
 
-fn before_step(step: &Step, demand: &Demand, atoms: &mut Atoms) -> Demand {
-    let queries = demand.queries();
-    if *demand == Demand::Nothing {
+fn before_change(change: &Change, demand: &Demand, atoms: &mut Atoms) -> Demand {
+    let (queries, is_slice) = (demand.queries(), matches!(change, Change::Slice(..)));
+    if *demand == Demand::Nothing && !is_slice {
         Demand::Nothing
     } else if demand.keeps_elements()
         || queries.len() > MOST_QUERIES
         || queries.iter().any(|&id| atoms.query(id).changes.len() >= MOST_CHANGES)
     {
-        Demand::elements(demand.needs_order() && !matches!(step, Step::Sort(_)))
+        Demand::elements(is_slice || demand.needs_order() && !matches!(change, Change::Step(Step::Sort(_))))
     } else {
-        Demand::summary(queries.iter().map(|&query| atoms.query_before(step, query)))
+        // The size of a slice tells whether it is there.
+        let queries = queries.iter().copied().chain(is_slice.then_some(QueryId::SIZE));
+        Demand::summary(queries.map(|query| atoms.query_before(change, query)))
     }
 }

@@ -10,7 +10,7 @@ use crate::ir::LoopStart;
 use crate::limits;
 use crate::odds::atom::Atoms;
 use crate::odds::meter::Meter;
-use crate::odds::query::Demand;
+use crate::odds::query::{Change, Demand};
 
 /// What all calls of a function together want of it, and what it then needs.
 #[derive(Clone, Default)]
@@ -30,6 +30,8 @@ struct Analysis<'a, 'm> {
     reads_order: bool,
     /// Worked out when a loop first needs it.
     numeric: Option<Numeric>,
+    /// The latest value met that a loop or a recursion hands on to its next pass.
+    growing: Option<Id>,
     depth: usize,
     loops: usize,
 }
@@ -44,7 +46,7 @@ pub(super) fn analyse(plan: &mut Plan, atoms: &mut Atoms, meter: &mut Meter<'_>)
             Op::Read(ListReading::Element) | Op::Split(_, ListReading::Element | ListReading::Slice, _) => {
                 true
             }
-            Op::For(_) | Op::Choice(_) | Op::Replace => true,
+            Op::For(_) | Op::Choice(_) | Op::Replace | Op::View(Change::Slice(..)) => true,
             op => matches!(op, Op::Modify(modifier) if modifier.reads_order()),
         });
     let mut analysis = Analysis {
@@ -55,6 +57,7 @@ pub(super) fn analyse(plan: &mut Plan, atoms: &mut Atoms, meter: &mut Meter<'_>)
         contracts,
         has_changed: true,
         numeric: None,
+        growing: None,
         depth: 0,
         loops: 0,
     };
@@ -73,6 +76,10 @@ pub(super) fn analyse(plan: &mut Plan, atoms: &mut Atoms, meter: &mut Meter<'_>)
 }
 
 impl Analysis<'_, '_> {
+    fn numeric(&mut self) -> &Numeric {
+        self.numeric.get_or_insert_with(|| Numeric::of(self.plan, self.atoms))
+    }
+
     /// Turns `live` from what is live after the node into what is live before it.
     fn visit(&mut self, id: Id, demand: &Demand, live: &mut Live) -> Result<()> {
         let after = (!self.plan[id].writes.is_empty()).then(|| live.clone());
@@ -191,6 +198,10 @@ impl Analysis<'_, '_> {
         let mut wanted = live.take(variable);
         wanted.include(demand);
         let value = self.plan[id].operands[0];
+        let is_parameter = || self.plan.functions.iter().any(|it| it.parameters.contains(&variable));
+        if self.loops > 0 && (self.plan[value].touches.contains(&variable) || is_parameter()) {
+            self.growing = self.plan.path_to_result(value).last();
+        }
         self.visit(value, &wanted, live)?;
         // A count of rounds that nothing reads would make a finite loop endless. Only text or a
         // huge number could make its sum fail, so without those its old value is not needed.
@@ -306,6 +317,7 @@ impl Analysis<'_, '_> {
         let mut escapes = false;
         for (index, &argument) in arguments.iter().enumerate().rev() {
             let wanted = before.demand(self.plan.functions[function].parameters[index]);
+            self.growing = self.plan.path_to_result(argument).last();
             escapes |= self.operand(argument, wanted.unwrap_or(&Demand::Nothing), live)?;
         }
         Ok(escapes)

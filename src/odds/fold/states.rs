@@ -1,17 +1,17 @@
 //! The states of a fold, each with its row of sums.
 
-use super::interner::Interner;
-use super::meter::{Meter, too_many_outcomes};
-use super::weight::{Count, Row};
 use crate::error::Result;
 use crate::limits;
+use crate::odds::interner::Interner;
+use crate::odds::meter::{Meter, too_many_outcomes};
+use crate::odds::weight::{Count, Row};
 
 pub(super) struct States<C> {
     pub(super) keys: Interner<i64>,
     pub(super) rows: Vec<Row<C>>,
     /// The counts in all the rows.
     cells: usize,
-    pub(super) cell_bytes: usize,
+    cell_bytes: usize,
 }
 
 impl<C: Count> States<C> {
@@ -19,6 +19,19 @@ impl<C: Count> States<C> {
         Self { keys: Interner::new(width), rows: Vec::new(), cells: 0, cell_bytes }
     }
 
+    pub(super) fn emptied(&self) -> Self {
+        Self::new(self.width(), self.cell_bytes)
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.keys.width()
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&[i64], &Row<C>)> {
+        self.rows.iter().enumerate().map(|(number, row)| (self.keys.get(number), row))
+    }
+
+    /// Adds `factor` times `row`, moved up by `shift`, to the row of the state `key`.
     #[inline]
     pub(super) fn add(
         &mut self,

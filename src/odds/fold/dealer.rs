@@ -1,0 +1,422 @@
+//! Goes through the faces of some pools, and tells how many elements of each list may show each face.
+//!
+//! A state is how many elements each supply has still to deal, and then one word for each list that has to remember
+//! something. It is finished as soon as no list that is read can get another element.
+
+use std::ops::Range;
+
+use super::supply::{Supply, Taken};
+use crate::error::Result;
+use crate::limits;
+use crate::odds::interner::Interner;
+use crate::odds::meter::Meter;
+use crate::odds::weight::Count;
+use crate::pool::Pairing;
+use crate::value::End;
+
+/// The number of the state in which nothing is left to deal. It has no moves.
+pub(in crate::odds) const FINISHED: usize = 0;
+
+/// How a list comes about. Each `usize` is the number of an earlier list.
+pub(in crate::odds) enum Derivation {
+    /// All the elements of these supplies.
+    Dealt(Range<usize>),
+    /// For each face in ascending order, whether it passes.
+    Filter(usize, Vec<bool>),
+    Unique(usize),
+    Matched(usize),
+    /// All but the first so many, in the order of dealing. It remembers how many it has still to skip.
+    Skip(usize, Length),
+    /// The first so many. It remembers how many it has still to take.
+    Take(usize, Length),
+    Pair(Pairing, usize, usize),
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::odds) enum Length {
+    Of(u64),
+    /// Only for a list whose size follows from those of the supplies.
+    AllBut(u64),
+}
+
+impl Length {
+    pub(in crate::odds) fn within(self, size: u64) -> u64 {
+        match self {
+            Self::Of(count) => count.min(size),
+            Self::AllBut(count) => size.saturating_sub(count),
+        }
+    }
+}
+
+impl Derivation {
+    fn remembers(&self) -> bool {
+        matches!(self, Self::Skip(..) | Self::Take(..) | Self::Pair(Pairing::Beaten, ..))
+    }
+
+    /// Whether it has to be shown all the elements of a face at once.
+    pub(in crate::odds) fn needs_whole_faces(&self) -> bool {
+        match self {
+            Self::Pair(pairing, ..) => *pairing != Pairing::Append,
+            other => matches!(other, Self::Unique(_) | Self::Matched(_)),
+        }
+    }
+}
+
+/// All that may happen in one turn: some of the supplies deal one face.
+pub(in crate::odds) struct Moves<C> {
+    /// The places of this face and of the one before it, in ascending order.
+    pub(in crate::odds) face: usize,
+    pub(super) previous_face: Option<usize>,
+    /// Where the moves of each state start, and where the last state's end.
+    starts: Vec<usize>,
+    /// The state that each move leads to, and its factor.
+    moves: Vec<(usize, C)>,
+    /// For each move in turn, how many elements of each output show the face.
+    shown: Vec<i64>,
+    outputs: usize,
+}
+
+impl<C> Default for Moves<C> {
+    fn default() -> Self {
+        let (starts, moves, shown) = Default::default();
+        Self { face: 0, previous_face: None, starts, moves, shown, outputs: 0 }
+    }
+}
+
+impl<C> Moves<C> {
+    /// How many states there were before the turn.
+    pub(in crate::odds) fn states(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    #[inline]
+    pub(in crate::odds) fn from(&self, state: usize) -> impl Iterator<Item = (usize, &C, &[i64])> {
+        (self.starts[state]..self.starts[state + 1]).map(|index| {
+            let (next, ways) = &self.moves[index];
+            (*next, ways, &self.shown[index * self.outputs..][..self.outputs])
+        })
+    }
+}
+
+pub(in crate::odds) struct Dealer<C> {
+    first: End,
+    faces: usize,
+    supplies: Vec<Supply<C>>,
+    lists: Vec<Derivation>,
+    /// The lists that are read.
+    outputs: Vec<usize>,
+    /// Whether each supply deals a face in a turn of its own, which makes far fewer moves.
+    takes_turns: bool,
+    /// For each supply, the step from which another deals its dice too.
+    mergers: Vec<Option<(usize, usize)>>,
+    /// How many faces have been begun, and the supplies that have still to deal the latest.
+    step: usize,
+    waiting: Vec<usize>,
+    states: Interner<i64>,
+    /// The states before the turn at hand.
+    earlier: Interner<i64>,
+    turn: Turn<C>,
+}
+
+/// The move that is being worked out.
+struct Turn<C> {
+    supplies: Vec<usize>,
+    before: Vec<i64>,
+    after: Vec<i64>,
+    /// For each list: how many of its elements show the face, and whether it can get no more.
+    lists: Vec<(i64, bool)>,
+    /// What the supplies have dealt so far in this turn, by the supply and all that its deal depends on.
+    asked: Interner<u64>,
+    deals: Vec<Vec<C>>,
+}
+
+impl<C: Count> Dealer<C> {
+    /// If the reader `needs_whole_faces`, there is just one turn for each face.
+    pub(in crate::odds) fn new(
+        (first, faces): (End, usize),
+        mut supplies: Vec<Supply<C>>,
+        lists: Vec<Derivation>,
+        outputs: Vec<usize>,
+        needs_whole_faces: bool,
+    ) -> Self {
+        supplies.iter_mut().for_each(|supply| supply.start_from(first));
+        let takes_turns = !needs_whole_faces
+            && !lists.iter().any(Derivation::needs_whole_faces)
+            && !supplies.iter().any(Supply::shares_deck);
+        let width = supplies.len() + lists.iter().filter(|list| list.remembers()).count();
+        let turn = Turn {
+            supplies: Vec::new(),
+            before: vec![0; width],
+            after: vec![0; width],
+            lists: vec![(0, false); lists.len()],
+            asked: Interner::new(4),
+            deals: Vec::new(),
+        };
+        let mut dealer = Self {
+            first,
+            faces,
+            mergers: mergers(&supplies, &lists),
+            supplies,
+            lists,
+            outputs,
+            takes_turns,
+            step: 0,
+            waiting: Vec::new(),
+            states: Interner::new(width),
+            earlier: Interner::new(width),
+            turn,
+        };
+        dealer.forget_states();
+        dealer
+    }
+
+    pub(super) fn first(&self) -> End {
+        self.first
+    }
+
+    pub(in crate::odds) fn faces(&self) -> usize {
+        self.faces
+    }
+
+    pub(in crate::odds) fn faces_dealt(&self) -> usize {
+        self.step
+    }
+
+    /// Leaves only [`FINISHED`], under a key that no real state has.
+    fn forget_states(&mut self) {
+        self.turn.after.fill(-1);
+        self.states.clear();
+        self.states.intern(&self.turn.after);
+    }
+
+    /// The number of the state in which each supply has so many elements to deal.
+    pub(in crate::odds) fn start(&mut self, sizes: &[u64]) -> usize {
+        let Turn { after: state, lists, .. } = &mut self.turn;
+        state.clear();
+        state.extend(sizes.iter().map(|&size| size as i64));
+        for (index, list) in self.lists.iter().enumerate() {
+            let most = |list: usize| lists[list].0;
+            let (size, memory) = match *list {
+                Derivation::Dealt(ref supplies) => (state[supplies.clone()].iter().sum(), 0),
+                Derivation::Skip(of, length) | Derivation::Take(of, length) => {
+                    let length = length.within(most(of) as u64) as i64;
+                    (if let Derivation::Take(..) = list { length } else { most(of) - length }, length)
+                }
+                Derivation::Pair(Pairing::Append, own, other) => (most(own) + most(other), 0),
+                Derivation::Filter(of, _)
+                | Derivation::Unique(of)
+                | Derivation::Matched(of)
+                | Derivation::Pair(_, of, _) => (most(of), 0),
+            };
+            lists[index].0 = size;
+            state.extend(list.remembers().then_some(memory));
+        }
+        self.states.intern(state)
+    }
+
+    /// Fills `moves` with those of the next turn, if there is one.
+    pub(in crate::odds) fn deal(&mut self, moves: &mut Moves<C>, meter: &mut Meter<'_>) -> Result<bool> {
+        if self.states.len() == 1 || self.waiting.is_empty() && self.step == self.faces {
+            return Ok(false);
+        }
+        self.begin_turn(moves);
+        for state in 1..self.earlier.len() {
+            self.turn.before.copy_from_slice(self.earlier.get(state));
+            for (supply, merger) in self.mergers.iter().enumerate() {
+                if let Some((_, into)) = merger.filter(|&(step, _)| step < self.step) {
+                    self.turn.before[into] += std::mem::take(&mut self.turn.before[supply]);
+                }
+            }
+            self.turn.after.copy_from_slice(&self.turn.before);
+            self.branch(0, None, moves, meter)?;
+            moves.starts.push(moves.moves.len());
+        }
+        Ok(true)
+    }
+
+    fn begin_turn(&mut self, moves: &mut Moves<C>) {
+        if self.waiting.is_empty() {
+            let step = self.step;
+            let is_merged = |supply: usize| self.mergers[supply].is_some_and(|(from, _)| from <= step);
+            let showing =
+                (0..self.supplies.len()).filter(|&it| self.supplies[it].can_show(step) && !is_merged(it));
+            self.waiting.extend(showing);
+            moves.previous_face = (step > 0).then_some(moves.face);
+            moves.face = if self.first == End::Lowest { step } else { self.faces - 1 - step };
+            self.step += 1;
+        }
+        let count = if self.takes_turns { self.waiting.len().min(1) } else { self.waiting.len() };
+        self.turn.supplies.clear();
+        self.turn.supplies.extend(self.waiting.drain(..count));
+        self.turn.supplies.iter().for_each(|&supply| self.supplies[supply].turn_to(self.step - 1));
+        self.turn.asked.clear();
+        self.turn.deals.clear();
+        std::mem::swap(&mut self.states, &mut self.earlier);
+        self.forget_states();
+        moves.outputs = self.outputs.len();
+        moves.moves.clear();
+        moves.shown.clear();
+        moves.starts.clear();
+        moves.starts.extend([0, 0]);
+    }
+
+    /// Adds a move for each way that the turn's supplies may deal, from the one at `index` on.
+    /// `ways` is the factor for what the earlier ones have dealt.
+    fn branch(
+        &mut self,
+        index: usize,
+        ways: Option<&C>,
+        moves: &mut Moves<C>,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
+        let Some(index) =
+            (index..self.turn.supplies.len()).find(|&it| self.turn.before[self.turn.supplies[it]] > 0)
+        else {
+            return self.add_move(ways.map_or_else(C::one, C::clone), moves, meter).map(drop);
+        };
+        let supply = self.turn.supplies[index];
+        let (left, taken) = (self.turn.before[supply], self.taken(supply));
+        let deal =
+            self.turn.asked.intern(&[supply as u64, left as u64, taken.of_this_face, taken.of_later_faces]);
+        if deal == self.turn.deals.len() {
+            self.turn.deals.push(self.supplies[supply].deal(left as u64, taken, meter)?);
+        }
+        let (is_last, options) = (index + 1 == self.turn.supplies.len(), self.turn.deals[deal].len());
+        for shown in 0..options {
+            let factor = &self.turn.deals[deal][shown];
+            if factor.is_zero() {
+                continue;
+            }
+            let ways = ways.map_or_else(|| factor.clone(), |ways| ways.times(factor));
+            self.turn.after[supply] = left - shown as i64;
+            if !is_last {
+                limits::with_stack(index, || self.branch(index + 1, Some(&ways), moves, meter))?;
+            } else if self.add_move(ways, moves, meter)? == FINISHED
+                && self.takes_turns
+                && shown + 1 < options
+            {
+                // Every list that is read is full, so any greater number is the same move.
+                let mut more = C::zero();
+                for (shown, factor) in self.turn.deals[deal].iter().enumerate().skip(shown + 1) {
+                    if !factor.is_zero() {
+                        let rest =
+                            self.supplies[supply].ways_left(left as u64 - shown as u64, taken, meter)?;
+                        meter.spend(more.add_product(factor, rest))?;
+                    }
+                }
+                self.turn.after[supply] = 0;
+                let more = self.with_ways_left(more, meter)?;
+                moves.moves.last_mut().into_iter().for_each(|(_, ways)| ways.add(&more));
+                break;
+            }
+        }
+        self.turn.after[supply] = left;
+        let move_bytes = moves.moves.last().map_or(0, |(_, ways)| 8 + ways.bytes_of_power(1));
+        meter.fits(3 * (moves.moves.len() * move_bytes + size_of_val(&*moves.shown) + self.states.bytes()))
+    }
+
+    /// What the hands before a supply have taken from its deck, in the move at hand.
+    #[inline]
+    fn taken(&self, mut supply: usize) -> Taken {
+        let mut taken = Taken::default();
+        while self.supplies[supply].shares_deck() {
+            supply -= 1;
+            taken.of_this_face += (self.turn.before[supply] - self.turn.after[supply]) as u64;
+            taken.of_later_faces += self.turn.after[supply] as u64;
+        }
+        taken
+    }
+
+    /// Passes what the supplies have dealt on through the lists, and gives the state that this leads to.
+    fn add_move(&mut self, ways: C, moves: &mut Moves<C>, meter: &mut Meter<'_>) -> Result<usize> {
+        let Turn { before, after, lists, .. } = &mut self.turn;
+        let mut word = self.supplies.len();
+        for (index, list) in self.lists.iter().enumerate() {
+            let mut memory = before.get(word).copied().unwrap_or(0);
+            lists[index] = match *list {
+                Derivation::Dealt(ref supplies) => {
+                    supplies.clone().fold((0, true), |(count, is_full), supply| {
+                        (count + before[supply] - after[supply], is_full && after[supply] == 0)
+                    })
+                }
+                Derivation::Filter(of, ref passes) => {
+                    (lists[of].0 * i64::from(passes[moves.face]), lists[of].1)
+                }
+                Derivation::Unique(of) => (lists[of].0.min(1), lists[of].1),
+                Derivation::Matched(of) => (if lists[of].0 > 1 { lists[of].0 } else { 0 }, lists[of].1),
+                Derivation::Skip(of, _) => {
+                    let skipped = lists[of].0.min(memory);
+                    memory -= skipped;
+                    (lists[of].0 - skipped, lists[of].1)
+                }
+                Derivation::Take(of, _) => {
+                    let taken = lists[of].0.min(memory);
+                    memory -= taken;
+                    (taken, lists[of].1 || memory == 0)
+                }
+                Derivation::Pair(pairing, own, other) => {
+                    let count = pairing.survivors(&mut memory, lists[own].0 as u64, lists[other].0 as u64);
+                    (count as i64, lists[own].1 && (pairing != Pairing::Append || lists[other].1))
+                }
+            };
+            if list.remembers() {
+                after[word] = memory;
+                word += 1;
+            }
+        }
+        meter.spend(1 + after.len() as u64 / 8)?;
+        moves.shown.extend(self.outputs.iter().map(|&output| lists[output].0));
+        let (next, ways) = if self.outputs.iter().all(|&output| lists[output].1) {
+            (FINISHED, self.with_ways_left(ways, meter)?)
+        } else {
+            (self.states.intern(after), ways)
+        };
+        moves.moves.push((next, ways));
+        Ok(next)
+    }
+
+    /// `ways`, times those for all that the move at hand leaves undealt.
+    fn with_ways_left(&mut self, mut ways: C, meter: &mut Meter<'_>) -> Result<C> {
+        for supply in 0..self.supplies.len() {
+            if let left @ 1.. = self.turn.after[supply] {
+                let taken = self.taken(supply);
+                ways = ways.times(self.supplies[supply].ways_left(left as u64, taken, meter)?);
+            }
+        }
+        Ok(ways)
+    }
+
+    /// The sum of the factors of all the ways to go on from a state that the latest turn led to.
+    pub(in crate::odds) fn ways_on(&mut self, state: usize, meter: &mut Meter<'_>) -> Result<C> {
+        self.turn.after.copy_from_slice(self.states.get(state));
+        self.turn.before.copy_from_slice(&self.turn.after);
+        self.with_ways_left(C::one(), meter)
+    }
+}
+
+/// A d12 that shows no more than 10 is a d10, and from there on can be dealt with those.
+/// For each supply, gives the step from which that holds and the supply that it joins.
+fn mergers<C: Count>(supplies: &[Supply<C>], lists: &[Derivation]) -> Vec<Option<(usize, usize)>> {
+    let mut mergers = vec![None; supplies.len()];
+    if supplies.len() < 2 {
+        return mergers;
+    }
+    let are_in_same_lists = |a: usize, b: usize| {
+        lists
+            .iter()
+            .all(|list| !matches!(list, Derivation::Dealt(own) if own.contains(&a) != own.contains(&b)))
+    };
+    let mut even: Vec<_> =
+        (0..supplies.len()).filter_map(|it| Some((supplies[it].even_from()?, it))).collect();
+    even.sort_unstable();
+    let mut unmerged = Vec::new();
+    for (step, own) in even {
+        let suits =
+            |&other: &usize| supplies[own].counts_like(&supplies[other]) && are_in_same_lists(own, other);
+        match unmerged.iter().copied().find(suits) {
+            Some(into) => mergers[own] = Some((step, into)),
+            None => unmerged.push(own),
+        }
+    }
+    mergers
+}

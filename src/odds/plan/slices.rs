@@ -1,0 +1,118 @@
+//! Makes slices part of the queries that are put to their pool, so that they are read together and never listed.
+
+use super::{Id, ListReading, Op, Plan, Variable};
+use crate::odds::atom::{Atom, Atoms};
+use crate::odds::query::{Change, Demand};
+use crate::pool::Modifier;
+use crate::value::ReadAs;
+
+/// With more queries than this, the only slice of a pool is better left a pool of its own, from which they can be split.
+const FEW_QUERIES: usize = 4;
+/// With more hands than this, their answers can fall together in more ways than what is left of the deck.
+const MOST_HANDS: usize = 4;
+
+/// The deals from one deck, in order.
+#[derive(Default)]
+struct Deals {
+    /// The constant that is the deck at the start.
+    deck: Option<Id>,
+    hands: Vec<(Id, i64)>,
+    /// Whether the latest is in a branch, so that it is in doubt where another would start.
+    is_in_doubt: bool,
+}
+
+fn is_summary(demand: &Demand) -> bool {
+    *demand != Demand::Nothing && !demand.keeps_elements()
+}
+
+impl Plan {
+    /// Needs liveness, and says whether that is now out of date.
+    pub(super) fn view_slices(&mut self) -> bool {
+        let mut has_changed = false;
+        for id in (0..self.len()).map(Id) {
+            let node = &self[id];
+            if let (Op::Modify(Modifier::Slice(..)), &[_, from, to]) = (&node.op, &*node.operands)
+                && let [Some(from), Some(to)] = [from, to].map(|end| self.as_constant(end)?.small())
+                && is_summary(&node.demand)
+                && (node.demand.queries().len() <= FEW_QUERIES || !node.after.is_empty())
+            {
+                self[id].op = Op::View(Change::Slice(from, to));
+                has_changed = true;
+            }
+        }
+        has_changed
+    }
+
+    /// Turns a few hands from one deck into slices of one long draw. Needs liveness, and says whether that is now out of date.
+    pub(super) fn deal_as_slices(&mut self, atoms: &Atoms) -> bool {
+        let deck = |node: &super::Node| match node.op {
+            Op::Split(deck, ListReading::Deal, _) => Some(deck),
+            _ => None,
+        };
+        let mut decks: Vec<_> = self.nodes.iter().filter_map(deck).collect();
+        decks.sort();
+        decks.dedup();
+        let mut changed = Vec::new();
+        for deck in decks {
+            let mut deals = Deals::default();
+            let Some(start) = self.find_deals(deck, &mut deals).and(deals.deck) else { continue };
+            let cards =
+                self.as_constant(start).and_then(|list| atoms.elements(list).ok()).map_or(0, |it| it.len());
+            let total: i64 = deals.hands.iter().map(|(_, count)| count).sum();
+            let are_few = (2..=MOST_HANDS).contains(&deals.hands.len());
+            if !are_few
+                || total > cards as i64
+                || deals.hands.iter().rev().skip(1).all(|&(_, count)| count == 1)
+            {
+                continue;
+            }
+            let (site, mut place) = (self[start].site, 0);
+            let operands = [self.copy(start, 0), self.constant(Atom::whole(total), site)];
+            (self[start].op, self[start].operands) =
+                (Op::Modify(Modifier::Draw(ReadAs::Total)), operands.into());
+            changed.push(start);
+            for (hand, count) in deals.hands {
+                let ends = [place + 1, place + count].map(|end| self.constant(Atom::whole(end), site));
+                self[hand].op = Op::View(Change::Slice(place + 1, place + count));
+                self[hand].operands = [self[hand].operands[0], ends[0], ends[1]][..].into();
+                place += count;
+                changed.push(hand);
+            }
+        }
+        changed.iter().for_each(|&id| self.derive_effects(id));
+        !changed.is_empty()
+            && self.rewrite(&mut |plan, id| {
+                changed.contains(&id) || plan[id].operands.iter().any(|operand| changed.contains(operand))
+            })
+    }
+
+    /// `None` if the question does anything with the deck but to set it up, and to deal hands of known sizes that are only summed up.
+    fn find_deals(&self, deck: Variable, deals: &mut Deals) -> Option<()> {
+        let mut waiting = vec![(self.root, false)];
+        while let Some((id, is_in_branch)) = waiting.pop() {
+            let node = &self[id];
+            match node.op {
+                _ if !node.touches.contains(&deck) => {}
+                Op::Set(own) if own == deck && deals.deck.is_none() && !is_in_branch => {
+                    deals.deck = Some(node.operands[0]).filter(|_| node.demand == Demand::Nothing);
+                    self.as_constant(deals.deck?)?;
+                }
+                Op::Split(own, ListReading::Deal, _) if own == deck && !deals.is_in_doubt => {
+                    let count = self.as_constant(node.operands[1])?.small().filter(|&count| count > 0)?;
+                    deals.deck.filter(|_| is_summary(&node.demand))?;
+                    deals.hands.push((id, count));
+                    deals.is_in_doubt = is_in_branch;
+                }
+                Op::Get(_) | Op::Call { .. } => return None,
+                Op::Set(own) | Op::Split(own, ..) if own == deck => return None,
+                ref op if op.repeats() => return None,
+                ref op => {
+                    let has_arms = matches!(op, Op::If | Op::Case(_));
+                    let operands = node.operands.iter().enumerate().rev();
+                    waiting.extend(operands.map(|(index, &it)| (it, is_in_branch || has_arms && index > 0)));
+                }
+            }
+        }
+        Some(())
+    }
+}
