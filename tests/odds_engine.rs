@@ -1,9 +1,11 @@
 //! The odds of what is too large or too endless to check by listing every roll.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc;
-use std::thread;
+use std::time::Duration;
+use std::{io, thread};
 
-use rollsh::{Cancel, Code, Error, Mechanic, Odds, Reply, Session};
+use rollsh::{Cancel, Code, Error, Host, Mechanic, Odds, Reply, Session};
 
 fn ask(script: &str, exact: &str) -> Result<Odds, Error> {
     let mut session = Session::in_memory();
@@ -247,12 +249,47 @@ fn what_is_plainly_too_large_is_refused() {
     }
 }
 
+/// A clock that goes by steps of work, and so is the same on every run. The interrupt is looked at every 4,096 steps.
+#[derive(Default)]
+struct StepClock(AtomicU64);
+
+impl Host for StepClock {
+    fn elapsed(&self) -> Duration {
+        Duration::from_millis(5 * self.0.load(Ordering::Relaxed))
+    }
+
+    fn fill_random(&self, _: &mut [u8]) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        false
+    }
+}
+
+#[test]
+fn work_that_cannot_end_in_time_is_refused_long_before_the_timeout() {
+    let last_reply = |script| Session::with_host(StepClock::default()).run(script).pop();
+    for script in [
+        "odds 1d100000 % 1d5000",
+        "odds do let a = 1d50000; let b = $a % 7; ($a + 1d20000) % 11 * $b end",
+        "odds 2000d1000kh1000",
+    ] {
+        let Some(Reply::Error(error)) = last_reply(script) else { panic!("{script} has odds") };
+        assert!(error.message().contains("beyond the timeout of 60 s, because of"), "{script}: {error}");
+    }
+    // This takes some seconds by the same clock.
+    let reply = last_reply("odds do let a = 1d2000; let b = $a % 7; ($a + 1d300) % 11 * $b end");
+    assert!(matches!(reply, Some(Reply::Odds(_))), "{reply:?}");
+}
+
 #[test]
 fn endless_work_can_be_cancelled() {
     let mut session = Session::in_memory();
     let (cancel, (done, is_done)) = (session.cancel_handle(), mpsc::channel::<()>());
     let canceller = thread::spawn(move || {
-        while is_done.recv_timeout(std::time::Duration::from_millis(20))
+        while is_done.recv_timeout(Duration::from_millis(20))
             == Err(mpsc::RecvTimeoutError::Timeout)
         {
             cancel.cancel();

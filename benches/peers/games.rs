@@ -26,7 +26,8 @@ pub(crate) fn compare(peers: &Peers, is_picked: impl Fn(&str) -> bool) -> Result
         ratios.push(ratio);
     }
     if !ratios.is_empty() {
-        println!("| Geometric mean | | | | {:.1}× | |", geometric_mean(ratios.into_iter()));
+        println!("| **Geometric mean** | | | | {:.1}× | |", geometric_mean(ratios.iter().copied()));
+        println!("| **Worst** | | | | {:.1}× | |", ratios.into_iter().fold(f64::INFINITY, f64::min));
     }
     if is_picked("pig_for_two") {
         let ours = Timing::ours(PIG, "off")?;

@@ -4,7 +4,7 @@
 //! - `cargo bench --bench peers -- --questions` prints only that of the designers' questions.
 //! - `cargo bench --bench peers -- --games` prints only that of the whole games.
 //! - `cargo bench --bench peers -- --naturals` times the engine's big numbers beside dashu's.
-//! - `cargo bench --bench peers -- --alone` times only rollsh, also at ten times each size.
+//! - `cargo bench --bench peers -- --alone` times only rollsh, at ten times each size.
 //! - Any other argument picks the workloads whose names hold it.
 
 mod eurydice;
@@ -28,17 +28,10 @@ use timing::{Comparison, Timing, memory, milliseconds};
 use workloads::Workload;
 
 fn alone(workloads: &[Workload]) -> Result<()> {
-    println!(
-        "| Workload | Floats, ms | Exact, ms | Tenfold, floats, ms | Its peak, MiB |\n|---|--:|--:|--:|--:|"
-    );
-    for Workload { name, statement, tenfold, .. } in workloads {
-        let timings =
-            [Timing::ours(statement, "off")?, Timing::ours(statement, "on")?, Timing::ours(tenfold, "off")?];
-        println!(
-            "| {name} | {} | {} |",
-            timings.each_ref().map(milliseconds).join(" | "),
-            memory(&[&timings[2]])
-        );
+    println!("| Workload | Ten times its size | Time, ms | Peak, MiB |\n|---|---|--:|--:|");
+    for Workload { name, tenfold, .. } in workloads {
+        let timing = Timing::ours(tenfold, "off")?;
+        println!("| {name} | `{tenfold}` | {} | {} |", milliseconds(&timing), memory(&[&timing]));
     }
     Ok(())
 }

@@ -58,7 +58,7 @@ impl Timing {
     }
 }
 
-/// Prints rows that compare our times with a peer's, and then the geometric mean of the ratios.
+/// Prints rows that compare our times with a peer's, and then the geometric mean and the worst of the ratios.
 pub(crate) struct Comparison {
     peers: usize,
     ratios: Vec<[f64; 2]>,
@@ -93,7 +93,10 @@ impl Comparison {
 
     pub(crate) fn finish(self) {
         let mean = |mode: usize| geometric_mean(self.ratios.iter().map(|ratios| ratios[mode]));
-        println!("| Geometric mean |{} {:.1}× | {:.1}× | |\n", " |".repeat(self.peers + 2), mean(0), mean(1));
+        let worst = |mode: usize| self.ratios.iter().map(|ratios| ratios[mode]).fold(f64::INFINITY, f64::min);
+        let blanks = " |".repeat(self.peers + 2);
+        println!("| **Geometric mean** |{blanks} {:.1}× | {:.1}× | |", mean(0), mean(1));
+        println!("| **Worst** |{blanks} {:.1}× | {:.1}× | |\n", worst(0), worst(1));
     }
 }
 

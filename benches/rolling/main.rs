@@ -69,17 +69,15 @@ fn main() -> Result<()> {
     };
     let (count, _) =
         rate_and_mean(|| rollsh::roll_total(black_box("10d10cs>=8")).map_or(0, |total| whole(&total)));
-    println!(
-        "\n`10d10cs>=8` is {:.1}× as fast as tyche's `10d10`, and {:.1}× caith's count.",
-        count / tyche,
-        count / caith
-    );
+    println!("\n| Other figure | Value |\n|---|--:|");
+    println!("| `roll_total` of `10d10cs>=8`, beside tyche's `10d10` | {:.1}× |", count / tyche);
+    println!("| The same, beside caith's count | {:.1}× |", count / caith);
     let mut generator = Xoshiro256PlusPlus::seed_from_u64(1);
     let (bare, _) = rate_and_mean(|| (0..100).map(|_| i64::from(generator.random_range(1..=6_u32))).sum());
-    println!("A bare loop rolls 100d6 {:.2}M times a second.", bare / 1e6);
+    println!("| A bare loop that rolls `100d6` on the same generator | {:.2}M |", bare / 1e6);
     let (large, small) = ("sum 1000000d6kh500000", "sum 100000d6kh50000");
     let [slow, quick] = least_seconds([(large, Cores::All), (small, Cores::All)])?;
-    println!("`{large}` takes {:.1} times as long as `{small}`.", slow / quick);
+    println!("| The time of `{large}` over that of `{small}` | {:.1}× |", slow / quick);
     Ok(())
 }
 

@@ -8,6 +8,8 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::console::terminal_width;
+use crate::distribution::Progress;
+use crate::error::with_commas;
 
 /// Quicker work shows no bar, which would only flicker.
 const DELAY: Duration = Duration::from_millis(200);
@@ -16,7 +18,8 @@ const CELLS: usize = 25;
 
 /// Painted by a thread of its own, so that it stays alive through long steps. Dropping it wipes it.
 pub(super) struct ProgressLine {
-    percent: Arc<AtomicUsize>,
+    /// The percentage that is settled, and the positions that are found.
+    figures: Arc<[AtomicUsize; 2]>,
     stop: Sender<()>,
     painter: Option<JoinHandle<()>>,
 }
@@ -24,27 +27,28 @@ pub(super) struct ProgressLine {
 impl ProgressLine {
     /// A bar on standard error, for work that began at `started`.
     pub(super) fn new(started: Instant) -> Self {
-        let (percent, (stop, stopped)) = (Arc::<AtomicUsize>::default(), mpsc::channel());
-        let shown = percent.clone();
+        let (figures, (stop, stopped)) = (Arc::<[AtomicUsize; 2]>::default(), mpsc::channel());
+        let shown = figures.clone();
         let paint = move || {
             let (mut pause, mut width) = (DELAY.saturating_sub(started.elapsed()), 0);
             // The terminal echoes `^C` at the cursor, where it must not wrap.
             let room = terminal_width().saturating_sub("^C ".len());
             while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-                let line = frame(shown.load(Ordering::Relaxed), started.elapsed());
-                (pause, width) = (FRAME, line.chars().count().min(room));
-                draw(&format!("\r{line:.width$}"));
+                let [percent, positions] = shown.each_ref().map(|figure| figure.load(Ordering::Relaxed));
+                let line = frame(percent, positions, started.elapsed());
+                (pause, width) = (FRAME, line.chars().count().min(room).max(width));
+                draw(&format!("\r{line:width$.width$}"));
             }
             if width > 0 {
                 draw(&format!("\r{:1$}\r", "", width + "^C".len()));
             }
         };
-        Self { percent, stop, painter: thread::Builder::new().spawn(paint).ok() }
+        Self { figures, stop, painter: thread::Builder::new().spawn(paint).ok() }
     }
 
-    /// `share` is from 0 to 1.
-    pub(super) fn show(&self, share: f64) {
-        self.percent.store(((share * 100.0) as usize).min(100), Ordering::Relaxed);
+    pub(super) fn show(&self, progress: Progress<'_>) {
+        self.figures[0].store(((progress.settled * 100.0) as usize).min(100), Ordering::Relaxed);
+        self.figures[1].store(progress.positions, Ordering::Relaxed);
     }
 }
 
@@ -57,7 +61,11 @@ impl Drop for ProgressLine {
     }
 }
 
-fn frame(percent: usize, elapsed: Duration) -> String {
+fn frame(percent: usize, positions: usize, elapsed: Duration) -> String {
+    if percent == 0 && positions > 0 {
+        let positions = with_commas(positions as u64);
+        return format!("Choosing among {positions} positions, {} s. Ctrl-C stops", elapsed.as_secs());
+    }
     let bar = "█".repeat(percent * CELLS / 100);
     format!("{bar:░<CELLS$} {percent:>3}% settled, {} s. Ctrl-C stops", elapsed.as_secs())
 }

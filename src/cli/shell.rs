@@ -204,7 +204,7 @@ impl Listener for Work<'_> {
         // Long work has findings to report when it is stopped, even outside the interactive shell.
         self.shell.interrupt.catch();
         if self.progress.is_some() || io::stderr().is_terminal() {
-            self.progress.get_or_insert_with(|| ProgressLine::new(self.started)).show(progress.settled);
+            self.progress.get_or_insert_with(|| ProgressLine::new(self.started)).show(progress);
         }
     }
 

@@ -183,7 +183,7 @@ impl<T: Scalar> Mechanic<T> {
             locals: &[],
             stack: &[],
             limits: Limits::Default,
-            wanted: odds::Wanted::Totals,
+            goal: odds::Goal::Totals,
         };
         let mut budget =
             Budget::default().with_step_limit(u64::MAX).with_timeout(self.timeout).cancelled_by(cancel);

@@ -188,4 +188,6 @@ pub struct Progress<'a> {
     pub settled: f64,
     /// The outcomes so far, when there is news of them. The rest counts as unexplored.
     pub found: Option<&'a Odds>,
+    /// How many positions the choices have led to so far. No chance is settled until they are all found.
+    pub positions: usize,
 }

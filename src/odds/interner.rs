@@ -36,10 +36,6 @@ impl<T: Copy + Eq + Hash> Interner<T> {
         self.len
     }
 
-    pub(super) fn width(&self) -> usize {
-        self.width
-    }
-
     #[inline]
     pub(super) fn get(&self, number: usize) -> &[T] {
         &self.cells[number * self.width..][..self.width]
@@ -159,11 +155,29 @@ impl Pairs {
         Self { width, table: Vec::new(), others: FxHashMap::default(), pairs: Vec::new() }
     }
 
+    /// Forgets all pairs, and keeps the memory.
+    pub(super) fn reset(&mut self, width: usize) {
+        for (first, second) in self.pairs.drain(..) {
+            if let Some(number) = self.table.get_mut(first as usize * self.width + second as usize) {
+                *number = EMPTY;
+            }
+        }
+        self.others.clear();
+        self.width = width;
+    }
+
     #[inline]
     pub(super) fn intern(&mut self, first: usize, second: usize) -> usize {
         let place = first * self.width + second;
+        match self.table.get(place) {
+            Some(&number) if number != EMPTY => number as usize,
+            _ => self.intern_slowly(first, second, place),
+        }
+    }
+
+    fn intern_slowly(&mut self, first: usize, second: usize, place: usize) -> usize {
         if (self.table.len()..Self::LARGEST_TABLE).contains(&place) {
-            self.table.resize((place + 1).next_power_of_two(), EMPTY);
+            self.table.resize((place + 1).next_power_of_two().max(64), EMPTY);
         }
         let number = match self.table.get_mut(place) {
             Some(number) => number,

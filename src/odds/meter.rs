@@ -37,6 +37,7 @@ pub(crate) struct Meter<'a> {
     next_report: u64,
     reserved: usize,
     settled: f64,
+    positions: usize,
 }
 
 impl<'a> Meter<'a> {
@@ -50,6 +51,7 @@ impl<'a> Meter<'a> {
             next_report: STEPS_PER_REPORT,
             reserved: 0,
             settled: 0.0,
+            positions: 0,
         }
     }
 
@@ -75,7 +77,7 @@ impl<'a> Meter<'a> {
     fn catch_up(&mut self) -> Result<()> {
         if self.steps > self.next_report {
             self.next_report = self.steps + STEPS_PER_REPORT;
-            (self.listener)(Progress { settled: self.settled, found: None });
+            (self.listener)(Progress { settled: self.settled, found: None, positions: self.positions });
         }
         let (bytes, steps) = self.unbilled.0.take();
         self.reserve(bytes)?;
@@ -84,13 +86,18 @@ impl<'a> Meter<'a> {
 
     pub(super) fn report(&mut self, found: &Odds) {
         self.settled = (1.0 - found.unexplored).clamp(self.settled, 1.0);
-        (self.listener)(Progress { settled: self.settled, found: Some(found) });
+        (self.listener)(Progress { settled: self.settled, found: Some(found), positions: self.positions });
     }
 
     /// Sets the share of the work that the next reports give as done.
     #[inline]
     pub(crate) fn set_settled(&mut self, share: f64) {
         self.settled = share;
+    }
+
+    /// Sets how many positions of choices the next reports give as found.
+    pub(super) fn set_positions(&mut self, positions: usize) {
+        self.positions = positions;
     }
 
     pub(crate) fn reserve(&mut self, bytes: usize) -> Result<()> {
@@ -120,15 +127,15 @@ impl Drop for Meter<'_> {
     }
 }
 
-/// Watches a loop over a known number of items, and refuses it once it is sure to end far beyond the timeout.
+/// Watches a loop over a known number of items, and refuses it once it is sure to end beyond the timeout.
 ///
-/// It looks each time that the items done have doubled. Early items are often the dearest, since they fill the
-/// memos, so it waits until two such laps have gone at much the same pace.
+/// It looks each time that its steps have doubled. Early items are often the dearest, since they fill the
+/// memos, so it waits until a lap has gone no faster than the one before.
 pub(super) struct Pace {
     total: usize,
     /// The meter's reading at the start.
     started: u64,
-    next_look: usize,
+    next_look: u64,
     lap: Option<Lap>,
 }
 
@@ -141,36 +148,42 @@ struct Lap {
 }
 
 impl Pace {
-    /// Until a loop has taken so many steps, the clock is not read.
+    /// Until a loop has taken so many steps and done so many items, the clock is not read.
+    const LEAST_ITEMS: usize = 2;
     const LEAST_STEPS: u64 = 100_000;
     /// A shorter lap tells too little.
     const LEAST_SECONDS: f64 = 0.2;
-    /// A loop is refused if it would need more than this many times what is left of the timeout.
-    const MARGIN: f64 = 3.0;
+    /// A loop is refused if it would need this many times what is left of the timeout, at a pace that is steady or that slows.
+    const STEADY_MARGIN: f64 = 3.0;
+    const SLOWING_MARGIN: f64 = 1.25;
 
     pub(super) fn new(total: usize, meter: &Meter<'_>) -> Self {
-        Self { total, started: meter.steps, next_look: 2, lap: None }
+        Self { total, started: meter.steps, next_look: meter.steps + Self::LEAST_STEPS, lap: None }
     }
 
     #[inline]
     pub(super) fn check(&mut self, done: usize, meter: &Meter<'_>) -> Result<()> {
-        if done < self.next_look { Ok(()) } else { self.look(done, meter) }
+        if meter.steps < self.next_look { Ok(()) } else { self.look(done, meter) }
     }
 
     fn look(&mut self, done: usize, meter: &Meter<'_>) -> Result<()> {
-        self.next_look = 2 * done;
-        let is_long = meter.steps - self.started > Self::LEAST_STEPS;
-        let Some((time_left, timeout)) = is_long.then(|| meter.budget.time_left()).flatten() else {
+        if done < Self::LEAST_ITEMS || self.lap.as_ref().is_some_and(|lap| lap.done >= done) {
             return Ok(());
-        };
+        }
+        self.next_look = meter.steps.saturating_add(meter.steps - self.started);
+        let Some((time_left, timeout)) = meter.budget.time_left() else { return Ok(()) };
         let mut lap = Lap { done, time_left, steps: meter.steps, steps_per_item: None };
         if let Some(previous) = &self.lap {
             let items = (done - previous.done) as f64;
             let steps_per_item = (lap.steps - previous.steps) as f64 / items;
             let seconds = previous.time_left.saturating_sub(time_left).as_secs_f64();
             let to_go = seconds / items * self.total.saturating_sub(done) as f64;
-            let is_steady = previous.steps_per_item.is_some_and(|before| steps_per_item > 0.75 * before);
-            if is_steady && seconds > Self::LEAST_SECONDS && to_go > Self::MARGIN * time_left.as_secs_f64() {
+            let margin = match previous.steps_per_item.map(|before| steps_per_item / before) {
+                Some(1.25..) => Self::SLOWING_MARGIN,
+                Some(0.75..) => Self::STEADY_MARGIN,
+                _ => f64::INFINITY,
+            };
+            if seconds > Self::LEAST_SECONDS && to_go > margin * time_left.as_secs_f64() {
                 return Err(too_slow(to_go, timeout));
             }
             lap.steps_per_item = Some(steps_per_item);
@@ -188,7 +201,7 @@ fn too_slow(seconds: f64, timeout: Duration) -> Error {
     let (count, timeout) = (with_commas((seconds / length).max(2.0) as u64), timeout.as_secs_f64());
     Error::new(
         Code::NoOdds,
-        format!("the odds would take some {count} {unit}, far beyond the timeout of {timeout} s"),
+        format!("the odds would take some {count} {unit} more, beyond the timeout of {timeout} s"),
     )
 }
 

@@ -55,13 +55,15 @@ pub(crate) struct Question<'a> {
     /// The top result is the last.
     pub(crate) stack: &'a [Value],
     pub(crate) limits: Limits,
-    pub(crate) wanted: Wanted<'a>,
+    pub(crate) goal: Goal<'a>,
 }
 
 /// What the outcomes of a question are.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Wanted<'a> {
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Goal<'a> {
     Totals,
+    /// Totals, where the odds of one node are already known.
+    TotalsFrom(NodeId, &'a Odds),
     /// A list is an outcome as it stands.
     Lists,
     /// There is one outcome. A percentile comes with its percentage.

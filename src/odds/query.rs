@@ -11,18 +11,18 @@ use crate::value::{End, Number, Selection, Value};
 /// One value read from a list: some changes that roll nothing, then a reading of what is left.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Query {
-    pub(super) changes: Vec<Change>,
+    pub(super) changes: Vec<ListChange>,
     pub(super) reader: Reader,
 }
 
 /// A change to a list that rolls nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Change {
+pub(super) enum ListChange {
     Step(Step),
     /// The elements from one position to another.
     Slice(i64, i64),
     /// A pairing with the pool's partner of this number, after changes of its own.
-    With(Pairing, usize, Vec<Change>),
+    With(Pairing, usize, Vec<ListChange>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -37,7 +37,7 @@ pub(super) enum Reader {
     Combination(Vec<(i64, Query)>),
 }
 
-impl Change {
+impl ListChange {
     /// Whether it is a keep, a drop or a new order, which leave a stretch of the sorted dice.
     pub(super) fn leaves_a_window(&self) -> bool {
         matches!(self, Self::Step(Step::Select(..) | Step::Sort(_) | Step::Reverse))
@@ -100,13 +100,13 @@ impl Query {
     /// The first and the last position that it reads, if it reads only a slice or an element.
     pub(super) fn stretch(&self) -> Option<(i64, i64)> {
         match self.changes.first() {
-            Some(&Change::Slice(from, to)) => Some((from, to)),
+            Some(&ListChange::Slice(from, to)) => Some((from, to)),
             _ => self.position().map(|position| (position, position)),
         }
     }
 
     pub(super) fn has_slice(&self) -> bool {
-        self.changes.iter().any(|change| matches!(change, Change::Slice(..)))
+        self.changes.iter().any(|change| matches!(change, ListChange::Slice(..)))
             || matches!(&self.reader, Reader::Combination(parts) if parts.iter().any(|(_, part)| part.has_slice()))
     }
 
@@ -119,10 +119,10 @@ impl Query {
             Reader::Measure(measure) => measure.reads_order(),
             Reader::Tally(_) | Reader::Elements(..) => false,
         };
-        let is_unsorted = |end: usize| Change::sorted_from(&changes[..end]).is_none();
+        let is_unsorted = |end: usize| ListChange::sorted_from(&changes[..end]).is_none();
         reads_order && is_unsorted(changes.len())
             || (0..changes.len())
-                .any(|index| matches!(changes[index], Change::Slice(..)) && is_unsorted(index))
+                .any(|index| matches!(changes[index], ListChange::Slice(..)) && is_unsorted(index))
     }
 
     pub(super) fn id(&self, number: u32) -> QueryId {
@@ -132,14 +132,14 @@ impl Query {
         );
         QueryId {
             number,
-            only_counts: counts && self.changes.iter().all(Change::is_filter),
+            only_counts: counts && self.changes.iter().all(ListChange::is_filter),
             needs_order: self.needs_order_from(0),
         }
     }
 
     /// Whether the answer is the sum of what each element adds by itself.
     pub(super) fn is_by_die(&self) -> bool {
-        self.reader.is_additive() && self.changes.iter().all(Change::is_filter)
+        self.reader.is_additive() && self.changes.iter().all(ListChange::is_filter)
     }
 
     /// Adds places, counted from the front, between which the order of the elements does not matter to it.
@@ -167,14 +167,14 @@ impl Query {
         let filters = self.changes.iter().take_while(|change| change.is_filter()).count();
         let step = match (self.changes.get(filters), &self.reader) {
             _ if self.needs_order_from(0) => return None,
-            (Some(Change::Step(step @ (Step::Select(Selection::Keep(_), _) | Step::FirstOfEach))), _) => {
+            (Some(ListChange::Step(step @ (Step::Select(Selection::Keep(_), _) | Step::FirstOfEach))), _) => {
                 step.clone()
             }
             (None, &Reader::Measure(Measure::Extreme(end))) => Step::Select(Selection::Keep(end), 1),
             (None, Reader::Measure(Measure::Straight)) => Step::FirstOfEach,
             _ => return None,
         };
-        let changes = [&self.changes[..filters], &[Change::Step(step)]].concat();
+        let changes = [&self.changes[..filters], &[ListChange::Step(step)]].concat();
         Some(Self { changes, reader: Reader::Elements(None, End::Lowest) })
     }
 
@@ -182,7 +182,7 @@ impl Query {
     pub(super) fn addend(&self, element: &Value) -> Option<Number> {
         let mut stays = true;
         for change in &self.changes {
-            let Change::Step(Step::Filter(test)) = change else { return None };
+            let ListChange::Step(Step::Filter(test)) = change else { return None };
             stays &= test.passes(element);
         }
         if stays { self.reader.addend(element) } else { self.reader.is_additive().then_some(Number::ZERO) }

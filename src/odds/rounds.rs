@@ -2,7 +2,7 @@
 
 use super::atom::Atoms;
 use super::distribution::{Distribution, LostMass};
-use super::engine::{Condition, Engine, Horizon};
+use super::engine::{Engine, Horizon, grows_in_tail, unbounded_mean};
 use super::meter::Meter;
 use super::plan::Plan;
 use super::weight::{Weight, reported};
@@ -10,7 +10,6 @@ use crate::distribution::{Odds, Outcome};
 use crate::error::{Code, Error, Result, excerpt, with_commas};
 use crate::ir::rules;
 use crate::limits;
-use crate::name::Name;
 
 /// The first tolerance as a share of epsilon, which leaves room for many cuts in one roll.
 const MARGIN: f64 = 1e-3;
@@ -25,9 +24,6 @@ const CLOSING_STEPS: u64 = 10_000_000;
 
 /// After this many steps, a tiny statistic of an endless roll is left at the digits that it has.
 const PRECISION_STEPS: u64 = 1_000_000;
-/// The most blocks with a `given` that get a remark.
-const MOST_REMARKS: usize = 3;
-
 /// The odds, and the steps that were spent on them.
 pub(super) fn run<W: Weight>(
     plan: &Plan,
@@ -57,7 +53,7 @@ fn widen<W: Weight>(engine: &mut Engine<'_, '_, W>, epsilon: f64) -> Result<Odds
         let (met, unexplored) = (engine.encounters, distribution.lost_mass.unexplored);
         if met.end_of_loop_steps {
             // Reports come often only where they waste no work.
-            let growth = if engine.paused.is_some() && !W::IS_EXACT { 2 } else { 8 };
+            let growth = if engine.loops.has_paused() && !W::IS_EXACT { 2 } else { 8 };
             engine.horizon.loop_steps = engine.meter.steps().saturating_mul(growth);
         } else if met.wants_precision
             && engine.horizon.tolerance > LEAST_TOLERANCE
@@ -66,9 +62,11 @@ fn widen<W: Weight>(engine: &mut Engine<'_, '_, W>, epsilon: f64) -> Result<Odds
             engine.horizon.tolerance =
                 LEAST_TOLERANCE.max(engine.horizon.tolerance * engine.horizon.tolerance.min(1e-9));
             engine.horizon.levels = limits::CALLS.min(2 * engine.horizon.levels);
+        } else if let Some(site) = met.unbounded_mean {
+            return Err(plan.blame(site, unbounded_mean()));
         } else if unexplored < epsilon / 2.0 {
             let tolerated = tolerated_failures(engine, &distribution.lost_mass, epsilon, met.loop_or_call)?;
-            let odds = odds(engine, distribution, tolerated)
+            let odds = odds(engine, distribution, tolerated, epsilon)
                 .map_err(|error| unfinished(error, found.as_ref(), plan.has_choice))?;
             let options = if plan.has_choice { engine.opening_options()? } else { None };
             return Ok(Odds { options, ..odds });
@@ -78,14 +76,14 @@ fn widen<W: Weight>(engine: &mut Engine<'_, '_, W>, epsilon: f64) -> Result<Odds
         } else if engine.horizon.tolerance > LEAST_TOLERANCE {
             engine.horizon.tolerance =
                 LEAST_TOLERANCE.max(engine.horizon.tolerance * MARGIN * epsilon / unexplored);
-        } else if let Some(condition) = engine.conditions.iter().find(|condition| condition.most == 0.0) {
-            return Err(plan.blame(condition.site, rules::never_holds()));
+        } else if let Some(site) = engine.conditions.never_met() {
+            return Err(plan.blame(site, rules::never_holds()));
         } else {
             return Err(Error::new(Code::NoOdds, "these odds cannot be settled to within epsilon")
                 .with_help("allow more with `set epsilon 1e-12`, or estimate them with `simulate`"));
         }
         let failing = distribution.lost_mass.total() - unexplored;
-        let so_far = odds(engine, distribution, failing)
+        let so_far = odds(engine, distribution, failing, epsilon)
             .map_err(|error| unfinished(error, found.as_ref(), plan.has_choice))?;
         engine.meter.report(&so_far);
         found = Some(so_far);
@@ -113,7 +111,7 @@ fn tolerated_failures<W: Weight>(
     epsilon: f64,
     has_looped: bool,
 ) -> Result<f64> {
-    let failures = || lost_mass.faults.iter().map(|&(fault, chance)| (engine.error(fault), chance));
+    let failures = || lost_mass.faults.iter().map(|&(fault, chance)| (&engine.faults[fault], chance));
     let tolerated =
         failures().filter(|(error, _)| error.is_outgrown()).fold(0.0, |sum, (_, chance)| sum + chance);
     let is_excused = (has_looped || lost_mass.unexplored > 0.0) && lost_mass.unexplored + tolerated < epsilon;
@@ -136,37 +134,19 @@ fn odds<W: Weight>(
     engine: &mut Engine<'_, '_, W>,
     distribution: Distribution<W>,
     also_unexplored: f64,
+    epsilon: f64,
 ) -> Result<Odds> {
     let unexplored = (distribution.lost_mass.unexplored + also_unexplored).min(1.0);
     let outcomes = engine.outcomes(distribution)?;
-    let remarks =
-        engine.conditions.iter().take(MOST_REMARKS).map(|condition| remark(condition, engine.plan)).collect();
+    let mut remarks = engine.conditions.remarks(engine.plan);
+    let terms = outcomes.iter().filter_map(|it| Some((it.value.scalar_number()?.to_f64(), it.chance)));
+    if (f64::MIN_POSITIVE..epsilon).contains(&unexplored) && grows_in_tail(terms, unexplored) {
+        remarks.push(
+            "Ever rarer and larger outcomes keep adding to the mean, so the true one may be infinite."
+                .to_owned(),
+        );
+    }
     Ok(Odds { outcomes, unexplored, remarks, ..Odds::default() })
-}
-
-/// Says how likely the condition of a `given` is.
-fn remark(Condition { site, least, most }: &Condition, plan: &Plan) -> String {
-    let text = plan.text(*site);
-    let condition = text
-        .to_ascii_lowercase()
-        .rfind("given ")
-        .filter(|&at| !text[..at].to_ascii_lowercase().contains("given "));
-    let condition =
-        condition.and_then(|at| text[at..].split([';', '\n']).next()).map_or("given", without_end);
-    let (least, most) = (percentage(*least), percentage(*most));
-    let chance =
-        if least == most { most } else { format!("{least} to {most}, depending on what came before") };
-    format!("`{}` holds with a chance of {chance}.", excerpt(condition))
-}
-
-/// A block's last statement without the `end` after it. A name such as `$friend` stays whole.
-fn without_end(statement: &str) -> &str {
-    let is_in_name = |c: char| Name::is_letter(c) || "$.".contains(c);
-    statement
-        .strip_suffix("end")
-        .filter(|before| !before.ends_with(is_in_name))
-        .unwrap_or(statement)
-        .trim_end()
 }
 
 /// Adds what was found to the error that ended a calculation.
@@ -204,7 +184,7 @@ pub(super) fn unfinished(error: Error, found: Option<&Odds>, has_choice: bool) -
 }
 
 /// To four figures, and never 0% or 100% for what is plainly not.
-fn percentage(chance: f64) -> String {
+pub(super) fn percentage(chance: f64) -> String {
     let percent = chance * 100.0;
     if reported(chance) == 0.0 {
         return "less than 1e-278%".to_owned();

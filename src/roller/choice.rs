@@ -4,7 +4,7 @@ use super::{Frame, Roller, cost};
 use crate::distribution::Options;
 use crate::error::{Result, excerpt};
 use crate::ir::{Boosts, Choice, NodeId};
-use crate::odds::{Advice, Adviser, Question, Wanted};
+use crate::odds::{Advice, Adviser, Question, Goal};
 use crate::pool::subsets;
 use crate::reply::{Role, Styled};
 use crate::transcript::Event;
@@ -60,7 +60,7 @@ impl Roller<'_> {
                     locals,
                     stack,
                     limits: self.limits,
-                    wanted: Wanted::Totals,
+                    goal: Goal::Totals,
                 };
                 Adviser::new(&question, (choice.slot, boosts), options, self.host, self.budget)?
             }

@@ -194,7 +194,7 @@ impl Chunks<'_> {
             if chunk >= self.count() {
                 return (counts, None);
             }
-            report(Progress { settled: chunk as f64 / self.count() as f64, found: None });
+            report(Progress { settled: chunk as f64 / self.count() as f64, found: None, positions: 0 });
             let trials = self.size.min(self.simulation.trials - chunk * self.size);
             let mut dice =
                 Dice::hosted_by(budget.host(), &self.generator, Some(self.seed.wrapping_add(chunk)));

@@ -8,7 +8,7 @@ use super::choice::Consulted;
 use super::{Frame, Roller, cost};
 use crate::error::Result;
 use crate::ir::{Global, Node, NodeId, Program, Slot, Statistic};
-use crate::odds::{self, Accuracy, Question, Wanted};
+use crate::odds::{self, Accuracy, Goal, Question};
 use crate::value::Value;
 
 /// The most answers that are kept for one place in a program.
@@ -74,15 +74,14 @@ impl Roller<'_> {
             None => {
                 self.budget.spend(cost::COMMAND / 10)?;
                 let stack = self.stack.to_values();
-                let wanted =
-                    Wanted::Statistic(statistic, percent.as_ref().map(Value::to_number).transpose()?);
+                let goal = Goal::Statistic(statistic, percent.as_ref().map(Value::to_number).transpose()?);
                 let question = Question {
                     program,
                     root,
                     locals: &frame.locals,
                     stack: &stack,
                     limits: self.limits,
-                    wanted,
+                    goal,
                 };
                 let odds =
                     odds::calculate(&question, self.host, Accuracy::default(), self.budget, &mut |_| {})?;

@@ -3,6 +3,7 @@
 mod list;
 mod read;
 mod stack;
+mod symbols;
 mod word;
 
 use std::cmp::Ordering;
@@ -15,6 +16,7 @@ use smallvec::SmallVec;
 
 pub(super) use self::list::{Element, Kind};
 pub(super) use self::stack::StackFunction;
+use self::symbols::Symbols;
 pub(super) use self::word::Atom;
 use super::meter::Unbilled;
 use super::query::{Query, QueryId, Reader};
@@ -79,6 +81,7 @@ pub(super) struct Atoms {
     /// The fields that hold a text in any record met so far.
     text_fields: FxHashSet<Name>,
     has_huge_number: bool,
+    symbols: Symbols,
     pub(super) unbilled: Unbilled,
 }
 
@@ -97,6 +100,7 @@ impl Atoms {
             are_numeric: true,
             text_fields,
             has_huge_number: false,
+            symbols: Symbols::default(),
             unbilled,
         }
     }
@@ -266,7 +270,20 @@ impl Atoms {
         {
             return Ok(value);
         }
-        Ok(self.intern(&operator.apply(&self.scalar(left)?, &self.scalar(right)?)?))
+        let record = |atom: Atom| match atom.inline().is_none().then(|| &self.objects[atom.number()]) {
+            Some(Object::Scalar(Value::Record(record))) => Some((atom, record)),
+            _ => None,
+        };
+        let sum = record(left).zip(record(right)).and_then(|both| self.symbols.sum(operator, both.into()));
+        if let Some(&known) = sum.as_ref().and_then(|sum| self.symbols.sums.get(sum)) {
+            return Ok(known);
+        }
+        let result = self.intern(&operator.apply(&self.scalar(left)?, &self.scalar(right)?)?);
+        if let Some(sum) = sum {
+            self.unbilled.add_bytes(256);
+            self.symbols.sums.insert(sum, result);
+        }
+        Ok(result)
     }
 
     pub(super) fn query_id(&mut self, query: Query) -> QueryId {

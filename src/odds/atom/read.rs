@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Atom, Atoms, Element, Object};
 use crate::error::Result;
 use crate::odds::lost_track;
-use crate::odds::query::{Change, Demand, Query, QueryId, Reader};
+use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
 use crate::pool::{NoDice, Step, Transform, Tray, order_from};
 use crate::value::{BinaryOp, Item, List, Value};
 
@@ -18,13 +18,13 @@ impl Atoms {
     pub(in crate::odds) fn change(
         &self,
         tray: &mut Tray,
-        changes: &[Change],
+        changes: &[ListChange],
         partners: &[Atom],
     ) -> Result<()> {
         changes.iter().try_for_each(|change| match change {
-            Change::Step(step) => step.apply(tray),
-            &Change::Slice(from, to) => Transform::Slice(from, to).apply(tray, &mut NoDice),
-            Change::With(pairing, partner, changes) => {
+            ListChange::Step(step) => step.apply(tray),
+            &ListChange::Slice(from, to) => Transform::Slice(from, to).apply(tray, &mut NoDice),
+            ListChange::With(pairing, partner, changes) => {
                 let mut other = self.tray(&self.elements(partners[*partner])?);
                 self.change(&mut other, changes, partners)?;
                 pairing.apply(tray, &other.to_list())
@@ -138,8 +138,8 @@ impl Atoms {
     }
 
     /// What to ask of a list in order to know `query` of it after `change`.
-    pub(in crate::odds) fn query_before(&mut self, change: &Change, query: QueryId) -> QueryId {
-        if matches!(change, Change::Step(Step::Sort(_) | Step::Reverse)) && !query.needs_order {
+    pub(in crate::odds) fn query_before(&mut self, change: &ListChange, query: QueryId) -> QueryId {
+        if matches!(change, ListChange::Step(Step::Sort(_) | Step::Reverse)) && !query.needs_order {
             return query;
         }
         let mut query = self.query(query).clone();
@@ -148,9 +148,9 @@ impl Atoms {
     }
 
     /// What `demand` asks of the list `atom` after `change`.
-    pub(in crate::odds) fn view(&mut self, atom: Atom, change: &Change, demand: &Demand) -> Result<Atom> {
+    pub(in crate::odds) fn view(&mut self, atom: Atom, change: &ListChange, demand: &Demand) -> Result<Atom> {
         // A slice that is not there fails here, even if nothing reads it.
-        if let Change::Slice(..) = change {
+        if let ListChange::Slice(..) = change {
             let size = self.query_before(change, QueryId::SIZE);
             let size = self.answer(atom, size);
             self.checked(size)?;

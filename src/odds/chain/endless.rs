@@ -68,8 +68,9 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
                 };
                 (0..trap.len()).for_each(|number| _ = traps.intern(trap.get(number)));
             }
-            let failing =
-                Distribution::failing(self.fault(self.plan[chain.id].site, never_ends(self.plan, chain.id)));
+            let failing = Distribution::failing(
+                self.faults.number(self.plan[chain.id].site, never_ends(self.plan, chain.id)),
+            );
             let distribution = chain.transitions.keep(Rc::new(failing), &mut self.meter)?;
             chain.graph.expand(state, distribution, &[], &mut self.meter)?;
         }

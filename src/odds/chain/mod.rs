@@ -46,8 +46,27 @@ struct Chain<'p, W> {
     capacity: usize,
 }
 
+/// What is remembered of the plan's loops from one round to the next.
+pub(super) struct Loops<'p, W> {
+    /// Those that proved too large to explore to their last state, so that it is not tried again.
+    too_large: Vec<Id>,
+    paused: Option<Paused<'p, W>>,
+}
+
+impl<W> Default for Loops<'_, W> {
+    fn default() -> Self {
+        Self { too_large: Vec::new(), paused: None }
+    }
+}
+
+impl<W> Loops<'_, W> {
+    pub(super) fn has_paused(&self) -> bool {
+        self.paused.is_some()
+    }
+}
+
 /// A loop that was stopped only to report its progress, for the next round to go on with.
-pub(super) struct Paused<'p, W> {
+struct Paused<'p, W> {
     inputs: Inputs<W>,
     chain: Chain<'p, W>,
 }
@@ -79,7 +98,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         }
         let variables = self.plan[id].inputs.variables().map(|input| self.variables[input.0]).collect();
         let inputs = Inputs { id, entries, variables, tolerance: self.horizon.tolerance };
-        let mut chain = match self.paused.take_if(|paused| paused.inputs == inputs) {
+        let mut chain = match self.loops.paused.take_if(|paused| paused.inputs == inputs) {
             Some(paused) => paused.chain,
             None => self.start_chain(&inputs)?,
         };
@@ -94,7 +113,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             let is_whole = !self.encounters.end_of_loop_steps && !self.plan[id].has_call;
             self.encounters.end_of_loop_steps = true;
             let paused = finished.take_if(|_| is_whole).map(|chain| Paused { inputs, chain });
-            let earlier = std::mem::replace(&mut self.paused, paused);
+            let earlier = std::mem::replace(&mut self.loops.paused, paused);
             self.meter.release(earlier.map_or(0, |earlier| earlier.chain.bytes()));
         }
         self.meter.release(finished.map_or(0, |chain| chain.bytes()));
@@ -179,7 +198,8 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
 
     /// Explores the rest of the chain if there is not too much of it, and otherwise none.
     fn try_to_close(&mut self, chain: &mut Chain<'p, W>, frontier: Vec<u32>) -> Result<()> {
-        if chain.has_shed() || self.open_loops.contains(&chain.id) || chain.counts_for_ever(frontier[0]) {
+        if chain.has_shed() || self.loops.too_large.contains(&chain.id) || chain.counts_for_ever(frontier[0])
+        {
             return Ok(());
         }
         let (now, expanded) = (self.meter.steps(), chain.graph.expanded());
@@ -188,7 +208,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         self.expand_while(chain, &mut frontier.into(), |engine, _| engine.meter.steps() < end)?;
         if !chain.frontier().is_empty() {
             chain.graph.forget_after(expanded);
-            self.open_loops.push(chain.id);
+            self.loops.too_large.push(chain.id);
         }
         Ok(())
     }
@@ -200,7 +220,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         if endless > 0.0 {
             exits
                 .lost_mass
-                .fail(self.fault(self.plan[chain.id].site, never_ends(self.plan, chain.id)), endless);
+                .fail(self.faults.number(self.plan[chain.id].site, never_ends(self.plan, chain.id)), endless);
         }
         for (state, weight) in (0..).zip(arrivals).filter(|(_, weight)| !weight.is_zero()) {
             match chain.transitions.outputs(chain.graph.state(state)) {

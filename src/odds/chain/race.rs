@@ -26,13 +26,13 @@ struct Process<'p> {
     hurdles: &'p [Hurdle],
     variables: Vec<Variable>,
     states: Interner<Atom>,
-    /// For each explored state: the number of what the loop would leave there, and where it leads if it goes on.
-    explored: Vec<(usize, Option<Step>)>,
-    /// What the program can tell of its variables after the loop.
+    /// For each explored state: its number among the `leavings`, and its successors unless the loop ends there.
+    explored: Vec<(usize, Option<Successors>)>,
+    /// The different values that its variables may have after the loop, as far as the program can tell them apart.
     leavings: Interner<Atom>,
 }
 
-struct Step {
+struct Successors {
     moves: Vec<(usize, f64)>,
     unexplored: f64,
 }
@@ -181,7 +181,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         Ok(())
     }
 
-    fn step(&mut self, process: &mut Process<'_>, details: &Loop) -> Result<Step, Stop> {
+    fn step(&mut self, process: &mut Process<'_>, details: &Loop) -> Result<Successors, Stop> {
         let (outputs, distribution) = (&self.plan[process.stage].outputs, self.distribution(process.stage)?);
         let distribution = self.roll_outputs(distribution, outputs, &[])?;
         if let Some(&(fault, _)) = distribution.lost_mass.faults.first() {
@@ -192,7 +192,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             self.load(outputs.variables(), &row[1..]);
             (self.present_state(process, details), chance.to_f64())
         });
-        Ok(Step { moves: moves.collect(), unexplored: distribution.lost_mass.unexplored })
+        Ok(Successors { moves: moves.collect(), unexplored: distribution.lost_mass.unexplored })
     }
 }
 

@@ -233,7 +233,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         for &probe in &stage.probes {
             transitions.key.push(match self.value(probe) {
                 Ok(value) => value,
-                Err(Stop::Fault(fault)) => self.atoms.defer(Err(self.error(fault).clone())),
+                Err(Stop::Fault(fault)) => self.atoms.defer(Err(self.faults[fault].clone())),
                 Err(Stop::Halt(error)) => return Err(error),
             });
         }

@@ -13,7 +13,7 @@ use crate::odds::atom::Atoms;
 use crate::odds::engine::{Engine, Horizon, Stop};
 use crate::odds::meter::{Meter, Unbilled};
 use crate::odds::plan::{Choice, Plan};
-use crate::odds::{Question, Wanted};
+use crate::odds::{Goal, Question};
 use crate::value::{End, Value};
 
 /// Nothing is shown on the way, so one round goes as far as it takes.
@@ -58,7 +58,7 @@ impl Adviser {
         let mut plan_for = |slots: &[Slot]| {
             let mut atoms = Atoms::new(Unbilled::default());
             given.clone().for_each(|value| _ = atoms.intern(value));
-            let question = Question { program, wanted: Wanted::Means(slots, boosts), ..*question };
+            let question = Question { program, goal: Goal::Means(slots, boosts), ..*question };
             let plan = Plan::new(&question, names, &mut atoms, &mut Meter::new(budget, &mut |_| {}))?;
             Ok(Self {
                 plan,
@@ -107,7 +107,7 @@ impl Adviser {
                 Err(Error::new(Code::NoOdds, "the means of these options cannot be settled"))
             }
             Ok(found) => Ok(found),
-            Err(Stop::Fault(fault)) => Err(engine.error(fault).clone()),
+            Err(Stop::Fault(fault)) => Err(engine.faults[fault].clone()),
             Err(Stop::Halt(error)) => Err(error),
         }?;
         (self.atoms, self.means) = engine.into_memory();

@@ -24,7 +24,7 @@ const MOST_TERMS: usize = 50_000_000;
 
 /// The mean under one option.
 #[derive(Clone, Default)]
-pub(super) struct Row {
+pub(super) struct Equation {
     pub(super) constant: f64,
     /// The sum of the sizes of the constant's terms, which bounds its rounding error.
     pub(super) size: f32,
@@ -36,7 +36,7 @@ pub(super) struct Row {
 /// Rows, with their terms.
 #[derive(Default)]
 pub(super) struct Rows {
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Vec<Equation>,
     pub(super) targets: Vec<u32>,
     pub(super) factors: Vec<f64>,
 }
@@ -49,7 +49,7 @@ impl Rows {
     }
 
     #[inline]
-    fn terms(&self, row: &Row) -> impl Iterator<Item = (usize, f64)> {
+    fn terms(&self, row: &Equation) -> impl Iterator<Item = (usize, f64)> {
         let range = row.terms.start as usize..row.terms.end as usize;
         self.targets[range.clone()]
             .iter()
@@ -59,7 +59,7 @@ impl Rows {
 
     /// A row's mean, and the sum of the sizes of its terms.
     #[inline]
-    fn mean(&self, row: &Row, means: &[f64]) -> (f64, f64) {
+    fn mean(&self, row: &Equation, means: &[f64]) -> (f64, f64) {
         self.terms(row).fold((row.constant, row.size.into()), |(mean, size), (target, factor)| {
             let term = factor * means[target];
             (mean + term, size + term.abs())
@@ -124,7 +124,7 @@ impl Equations {
     pub(super) fn bytes(&self) -> usize {
         let per_position = size_of::<Position>() + 32;
         self.positions.capacity() * per_position
-            + self.all.rows.capacity() * size_of::<Row>()
+            + self.all.rows.capacity() * size_of::<Equation>()
             + self.all.targets.capacity() * 12
     }
 
@@ -138,9 +138,9 @@ impl Equations {
             .rows
             .iter()
             .filter(|&row| !row.terms.is_empty() || best.is_some_and(|best| std::ptr::eq(best, row)));
-        self.all
-            .rows
-            .extend(kept.map(|row| Row { terms: row.terms.start + shift..row.terms.end + shift, ..*row }));
+        self.all.rows.extend(
+            kept.map(|row| Equation { terms: row.terms.start + shift..row.terms.end + shift, ..*row }),
+        );
         self.all.targets.extend_from_slice(&own.targets);
         self.all.factors.extend_from_slice(&own.factors);
         let position = &mut self.positions[position as usize];
@@ -149,7 +149,7 @@ impl Equations {
     }
 
     #[inline]
-    fn rows(&self, position: u32) -> &[Row] {
+    fn rows(&self, position: u32) -> &[Equation] {
         let rows = &self.positions[position as usize].rows;
         &self.all.rows[rows.start as usize..rows.end as usize]
     }
@@ -165,7 +165,7 @@ impl Equations {
     /// For rows whose positions are solved: which one to take, and the mean of each. Among equals the first
     /// wins, unless that could keep the game from ending.
     pub(super) fn choose(&self, options: &Rows, seeks: End) -> (usize, Vec<f64>) {
-        let rank = |row: &Row| {
+        let rank = |row: &Equation| {
             let ranks = options.terms(row).map(|(target, _)| self.positions[target].rank);
             if row.can_end { 0 } else { ranks.min().unwrap_or(0) }
         };
@@ -174,7 +174,7 @@ impl Equations {
         (taken.unwrap_or(0), options.rows.iter().map(|row| options.mean(row, &self.means).0).collect())
     }
 
-    fn best_rows(&self, all: &Rows, rows: &[Row], seeks: End) -> impl Iterator<Item = usize> {
+    fn best_rows(&self, all: &Rows, rows: &[Equation], seeks: End) -> impl Iterator<Item = usize> {
         let means = rows.iter().map(move |row| all.mean(row, &self.means));
         let best =
             means.clone().reduce(|best, own| if gain(seeks, own.0, best.0) > 0.0 { own } else { best });
@@ -291,7 +291,7 @@ impl Equations {
         &self,
         members: &[u32],
         meter: &mut Meter<'_>,
-        row_of: impl Fn(u32, &dyn Fn(&Row) -> bool) -> Option<usize>,
+        row_of: impl Fn(u32, &dyn Fn(&Equation) -> bool) -> Option<usize>,
     ) -> Result<Vec<(usize, usize)>> {
         let (mut found, mut is_found) = (Vec::new(), vec![false; members.len()]);
         let mut waiting: Vec<_> = (0..members.len()).collect();
@@ -301,7 +301,7 @@ impl Equations {
             waiting.retain(|&place| {
                 let is_out =
                     |target: &Position| target.status != Status::Solving || is_found[target.mark as usize];
-                let leads_out = |row: &Row| {
+                let leads_out = |row: &Equation| {
                     row.can_end || self.all.terms(row).any(|(target, _)| is_out(&self.positions[target]))
                 };
                 let row = row_of(members[place], &leads_out);
@@ -382,8 +382,7 @@ impl Equations {
         } else {
             "the mean of this choice grows without end"
         };
-        Err(Error::new(Code::NeverStops, message)
-            .with_help("limit the number of turns, or give each turn a chance of ending the game"))
+        Err(Error::new(Code::NeverStops, message).with_help(super::END_THE_GAME))
     }
 
     /// The members whose means a sweep reads before it has worked them out, if they are few.

@@ -4,11 +4,11 @@
 
 use smallvec::SmallVec;
 
-use super::equations::{Row, Rows};
+use super::equations::{Equation, Rows};
 use super::no_options;
 use crate::error::{Code, Error};
 use crate::odds::atom::Atom;
-use crate::odds::engine::{Engine, Stop};
+use crate::odds::engine::{Engine, Stop, grows_in_tail, unbounded_mean};
 use crate::odds::plan::{Id, Node, Op};
 use crate::odds::query::Demand;
 use crate::odds::weight::Weight;
@@ -23,7 +23,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         let Op::Choice(choice) = node.op else { return self.add_row(id, rows).map(|()| End::Highest) };
         let options = self.options(node, choice)?;
         if options.is_empty() {
-            return Err(Stop::Fault(self.fault(node.site, no_options())));
+            return Err(Stop::Fault(self.faults.number(node.site, no_options())));
         }
         for option in options.iter() {
             self.variables[choice.variable.0] = option.value;
@@ -50,14 +50,20 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
     }
 
     pub(super) fn add_row(&mut self, id: Id, rows: &mut Rows) -> Result<(), Stop> {
-        let (start, mut row) = (rows.targets.len() as u32, Row::default());
+        let (start, mut row) = (rows.targets.len() as u32, Equation::default());
         row.can_end = self.add_mean(id, 1.0, &mut row, rows)?;
-        rows.rows.push(Row { terms: start..rows.targets.len() as u32, ..row });
+        rows.rows.push(Equation { terms: start..rows.targets.len() as u32, ..row });
         Ok(())
     }
 
     /// Adds the mean of a node, times `factor`. Says whether it may end without coming to a position.
-    fn add_mean(&mut self, mut id: Id, factor: f64, row: &mut Row, rows: &mut Rows) -> Result<bool, Stop> {
+    fn add_mean(
+        &mut self,
+        mut id: Id,
+        factor: f64,
+        row: &mut Equation,
+        rows: &mut Rows,
+    ) -> Result<bool, Stop> {
         while let (Op::If | Op::Case(_), &[subject, ..]) = (&self.plan[id].op, &*self.plan[id].operands)
             && self.plan[subject].is_pure()
         {
@@ -70,7 +76,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
     }
 
     /// [`Self::add_mean`] for a node with calls. Where its mean is no sum of theirs, it needs their whole odds.
-    fn add_calls(&mut self, id: Id, factor: f64, row: &mut Row, rows: &mut Rows) -> Result<bool, Stop> {
+    fn add_calls(&mut self, id: Id, factor: f64, row: &mut Equation, rows: &mut Rows) -> Result<bool, Stop> {
         let node = &self.plan[id];
         match (&node.op, &*node.operands) {
             (&Op::Call { function, .. }, arguments)
@@ -135,7 +141,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         &mut self,
         node: &'p Node,
         factor: f64,
-        row: &mut Row,
+        row: &mut Equation,
         rows: &mut Rows,
     ) -> Result<bool, Stop> {
         let (mut earlier, last) =
@@ -185,7 +191,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         node: &Node,
         operators: &[BinaryOp],
         mut factor: f64,
-        row: &mut Row,
+        row: &mut Equation,
         rows: &mut Rows,
     ) -> Result<bool, Stop> {
         let (mut can_end, mut first) = (true, node.operands[0]);
@@ -197,7 +203,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
                     } else {
                         operand
                     };
-                    let mut own = Row::default();
+                    let mut own = Equation::default();
                     self.add_plain_mean(scale, 1.0, &mut own)?;
                     if operator == BinaryOp::Divide && own.constant == 0.0 {
                         let failure = operator.apply(&1.into(), &0.into()).map(|_| false);
@@ -214,7 +220,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
 
     /// Takes a node's mean from its odds.
     #[inline]
-    fn add_plain_mean(&mut self, id: Id, factor: f64, row: &mut Row) -> Result<bool, Stop> {
+    fn add_plain_mean(&mut self, id: Id, factor: f64, row: &mut Equation) -> Result<bool, Stop> {
         let node = &self.plan[id];
         if node.is_pure() {
             let value = self.value(id)?;
@@ -225,6 +231,12 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         let values = self.distribution(id)?;
         let values = self.roll_column(values, 0, &Demand::Total)?;
         self.check_whole(&values.lost_mass)?;
+        if !values.lost_mass.is_empty() {
+            let term = |(value, chance): (Atom, &W)| Some((value.inline()? as f64, chance.to_f64()));
+            if grows_in_tail(values.values().filter_map(term), values.lost_mass.total()) {
+                return Err(self.plan.blame(node.site, unbounded_mean()).into());
+            }
+        }
         self.meter.spend(values.len() as u64)?;
         for (value, chance) in values.values() {
             let term = factor * chance.to_f64() * self.number(value, node)?;
@@ -254,7 +266,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
 }
 
 #[inline]
-fn add_constant(row: &mut Row, term: f64) {
+fn add_constant(row: &mut Equation, term: f64) {
     row.constant += term;
     row.size += term.abs() as f32;
 }

@@ -34,6 +34,8 @@ const MOST_TURNS: usize = 100_000;
 /// A chance of winning that is nearer than this to 0 or 1 has too few digits to give the chance of losing.
 const NEARLY_CERTAIN: f64 = 1e-4;
 
+const END_THE_GAME: &str = "limit the number of turns, or put a cap on what can be won";
+
 /// The index of the option to take, and the mean under each.
 type Verdict = (usize, Vec<f64>);
 
@@ -143,7 +145,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             engine.settle(&rows.targets, site)
         })?;
         if rows.rows.is_empty() {
-            return Err(Stop::Fault(self.fault(site, no_options())));
+            return Err(Stop::Fault(self.faults.number(site, no_options())));
         }
         Ok(self.means.equations.choose(&rows, choice.end))
     }
@@ -160,7 +162,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             factors: vec![1.0],
             ..Rows::default()
         };
-        rows.rows.push(equations::Row { terms: 0..1, ..Default::default() });
+        rows.rows.push(equations::Equation { terms: 0..1, ..Default::default() });
         if let Err(stop) = self.settle(&rows.targets, site) {
             return stop.into_distribution().map(Some);
         }
@@ -265,7 +267,17 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         let settled = self.repeatedly(|engine| engine.explore_and_solve(roots));
         self.variables = variables;
         settled.map_err(|stop| match stop {
-            Stop::Fault(fault) => Stop::Halt(self.error(fault).clone()),
+            Stop::Fault(fault)
+                if self.faults[fault].is_outgrown() && self.faults[fault].code() != Code::Limit =>
+            {
+                let error = self.faults[fault].clone();
+                let message = format!(
+                    "{}, if the choices go on long enough, so the mean may grow without end",
+                    error.message()
+                );
+                Stop::Halt(error.with_message(message).with_help(END_THE_GAME))
+            }
+            Stop::Fault(fault) => Stop::Halt(self.faults[fault].clone()),
             Stop::Halt(error) if error.code() != Code::Interrupted => {
                 Stop::Halt(self.plan.blame(site, error))
             }
@@ -303,6 +315,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             }
             if next % 1024 == 0 {
                 self.means.reserve(&mut self.meter)?;
+                self.meter.set_positions(self.means.origins.len());
             }
             if next == next_check {
                 next_check *= 4;
@@ -353,8 +366,7 @@ fn too_many_positions(turns: usize) -> Error {
             "these choices can go on for more than {} turns, so the mean may grow without end",
             with_commas(MOST_TURNS as u64)
         );
-        return Error::new(Code::NeverStops, message)
-            .with_help("limit the number of turns, or give each turn a chance of ending the game");
+        return Error::new(Code::NeverStops, message).with_help(END_THE_GAME);
     }
     Error::new(
         Code::NoOdds,

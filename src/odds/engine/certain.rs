@@ -25,7 +25,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     #[cold]
     fn stop(&mut self, failure: Failure) -> Stop {
         match failure {
-            Failure::At(id, error) => Stop::Fault(self.fault(self.plan[id].site, error)),
+            Failure::At(id, error) => Stop::Fault(self.faults.number(self.plan[id].site, error)),
             Failure::Rejected => Stop::Fault(Fault::REJECTED),
             Failure::Halt(error) => Stop::Halt(error),
         }

@@ -143,7 +143,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             self.meter.spend(weight.cost())?;
             match node.op.way(value, &self.atoms) {
                 Ok(way) => ways.chances[way].add(weight),
-                Err(error) => ways.lost_mass.fail(self.fault(site, error), weight.to_f64()),
+                Err(error) => ways.lost_mass.fail(self.faults.number(site, error), weight.to_f64()),
             }
         }
         Ok(ways)

@@ -70,7 +70,8 @@ impl<W: Weight> Engine<'_, '_, W> {
         !self.lazies.is_empty() && node.inputs.variables().any(|input| self.is_lazy(self.variables[input.0]))
     }
 
-    /// A value that is never read may be dropped, so it must not hide a failure or much that is unexplored.
+    /// Whether a value with this lost mass may stay unrolled. If nothing then reads it, its lost mass is never counted,
+/// so it must have no failure and little that is unexplored.
     pub(in crate::odds) fn may_stay_lazy(&self, lost_mass: &LostMass) -> bool {
         lost_mass.faults.is_empty() && lost_mass.unexplored <= 1e3 * self.horizon.tolerance
     }

@@ -6,6 +6,7 @@ mod certain;
 mod condition;
 mod counter;
 mod each;
+mod faults;
 mod flow;
 mod lazy;
 mod memo;
@@ -18,22 +19,25 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(super) use self::arithmetic::Reduction;
-pub(super) use self::condition::Condition;
+use self::call::CallDepth;
+use self::condition::Conditions;
+use self::faults::Faults;
 pub(super) use self::flow::{Gathering, Ways};
 use self::lazy::Lazies;
 use self::memo::{Memos, Remembered};
+pub(super) use self::statistic::{grows_in_tail, unbounded_mean};
 use super::atom::{Atom, Atoms, Kind};
 use super::bytecode::Bytecode;
-use super::chain::Paused;
+use super::chain::Loops;
 use super::choice::Means;
 use super::distribution::{Collector, Distribution, Fault, LostMass};
 use super::meter::Meter;
 use super::plan::{Eye, Id, ListReading, Op, Plan, Sight, Site};
 use super::query::Demand;
 use super::weight::{Weight, reported};
-use crate::distribution::Outcome;
-use crate::error::{Code, Error, Result};
-use crate::ir::rules;
+use crate::distribution::{Odds, Outcome};
+use crate::error::{Error, Result};
+
 use crate::limits;
 use crate::value::UnaryOp;
 
@@ -51,7 +55,7 @@ pub(super) struct Horizon {
     pub(super) gives_up_at: Option<u64>,
 }
 
-/// What a round ran into.
+/// What a round came across, from which the next round takes its horizon.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Encounters {
     pub(super) loop_or_call: bool,
@@ -59,6 +63,8 @@ pub(super) struct Encounters {
     pub(super) end_of_loop_steps: bool,
     /// A statistic is so small that what is unexplored could change its digits.
     pub(super) wants_precision: bool,
+    /// A mean that had not settled as far as the round went.
+    pub(super) unbounded_mean: Option<Site>,
 }
 
 /// Why there is no value.
@@ -102,22 +108,18 @@ pub(super) struct Engine<'p, 'm, W> {
     open_repeats: usize,
     /// The distribution of one throw of each kind of die.
     pub(super) fresh_dice: FxHashMap<Kind, Rc<Distribution<W>>>,
-    /// Loops that proved too large to explore to their last state, so that it is not tried again.
-    pub(super) open_loops: Vec<Id>,
-    pub(super) paused: Option<Paused<'p, W>>,
-    pub(super) conditions: Vec<Condition>,
+    pub(super) loops: Loops<'p, W>,
+    pub(super) conditions: Conditions,
     pub(super) means: Means,
     eye: Eye,
     lazies: Lazies<W>,
     bytecode: Bytecode,
     /// Room for a row that is being put together, to spare allocating one each time.
     scratch: Vec<Atom>,
-    faults: Vec<(Site, Error)>,
+    pub(super) faults: Faults<'p>,
     memos: Memos<W>,
-    /// How many calls lead to the node at hand.
-    levels: usize,
-    /// The most levels that a call below the node at hand has asked for.
-    deepest: usize,
+    calls: CallDepth,
+    /// How many nodes lie above the one at hand.
     depth: usize,
 }
 
@@ -133,27 +135,25 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
             encounters: Encounters::default(),
             open_repeats: 0,
             fresh_dice: FxHashMap::default(),
-            open_loops: Vec::new(),
-            paused: None,
-            conditions: Vec::new(),
+            loops: Loops::default(),
+            conditions: Conditions::default(),
             means: Means::default(),
             eye: Eye::default(),
             lazies: Lazies::new(),
             bytecode: Bytecode::default(),
             scratch: Vec::new(),
-            faults: vec![(plan[plan.root].site, rules::never_holds())],
+            faults: Faults::new(plan),
             memos: Memos::default(),
-            levels: 0,
-            deepest: 0,
+            calls: CallDepth::default(),
             depth: 0,
         }
     }
 
     /// The distribution of the whole plan, worked out afresh.
     pub(super) fn round(&mut self) -> Result<Distribution<W>> {
-        (self.encounters, self.open_repeats, self.levels, self.deepest, self.depth) = Default::default();
+        (self.encounters, self.conditions, self.open_repeats, self.calls, self.depth) = Default::default();
         self.memos.clear(&mut self.meter);
-        self.conditions.clear();
+
         self.means.clear(&mut self.meter);
         let root = &self.plan[self.plan.root];
         let values = self.totals(self.plan.root, root.site)?;
@@ -197,29 +197,10 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
         (self.atoms, self.means)
     }
 
-    pub(super) fn error(&self, fault: Fault) -> &Error {
-        &self.faults[fault.0].1
-    }
-
-    /// The number for this way of failing, which is added if it is new.
-    pub(super) fn fault(&mut self, site: Site, error: Error) -> Fault {
-        // Messages about values differ from roll to roll, and count as one way of failing.
-        let is_same = |known: &Error| {
-            known.code() == error.code()
-                && (error.code() != Code::Arithmetic || known.message() == error.message())
-        };
-        let known = (1..self.faults.len())
-            .find(|&fault| self.faults[fault].0 == site && is_same(&self.faults[fault].1));
-        Fault(known.unwrap_or_else(|| {
-            self.faults.push((site, self.plan.blame(site, error)));
-            self.faults.len() - 1
-        }))
-    }
-
     /// Turns an error of the roll, as opposed to one that ends the calculation, into a fault at `site`.
     #[inline]
     pub(super) fn at<T>(&mut self, site: Site, result: Result<T>) -> Result<T, Stop> {
-        result.map_err(|error| Stop::Fault(self.fault(site, error)))
+        result.map_err(|error| Stop::Fault(self.faults.number(site, error)))
     }
 
     /// Runs `work` one level deeper, with enough native stack.
@@ -269,7 +250,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
     /// that leaves room for them. One that was cut off can be used only at its own.
     fn remembered(&mut self, id: Id) -> Result<Rc<Distribution<W>>> {
         let node = &self.plan[id];
-        let levels = self.levels;
+        let levels = self.calls.levels;
         let allowed = self.horizon.levels;
         let inputs = node.inputs.variables().map(|input| self.variables[input.0]);
         let at_any_level: SmallVec<[Atom; 8]> = inputs.chain(node.has_call.then_some(Atom::UNSET)).collect();
@@ -279,15 +260,16 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
         let known = self.memos.recall(id, &at_any_level).filter(|known| levels + known.height <= allowed);
         let known = known.or_else(|| node.has_call.then(|| self.memos.recall(id, &at_this_level()))?);
         if let Some(Remembered { distribution, height }) = known {
-            self.deepest = self.deepest.max(levels + height);
+            self.calls.deepest = self.calls.deepest.max(levels + height);
             return Ok(distribution);
         }
 
-        let outer = std::mem::replace(&mut self.deepest, levels);
+        let outer = std::mem::replace(&mut self.calls.deepest, levels);
         let distribution = self.descend(|engine| engine.work_out(id))?;
-        let key = if self.deepest <= allowed { at_any_level } else { at_this_level() };
-        let remembered = Remembered { distribution: distribution.clone(), height: self.deepest - levels };
-        self.deepest = self.deepest.max(outer);
+        let key = if self.calls.deepest <= allowed { at_any_level } else { at_this_level() };
+        let remembered =
+            Remembered { distribution: distribution.clone(), height: self.calls.deepest - levels };
+        self.calls.deepest = self.calls.deepest.max(outer);
         self.memos.remember(id, &key, remembered, matches!(node.op, Op::Call { .. }), &mut self.meter)?;
         Ok(distribution)
     }
@@ -299,6 +281,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
         let node = &self.plan[id];
         match &node.op {
             Op::Get(variable) => self.read_variable(self.variables[variable.0], node),
+            Op::Solved(solved) => self.solved(&solved.0, &solved.1, &node.demand),
             Op::Sequence => self.sequence(node),
             Op::Set(variable) => self.assignment(node, *variable).map(Rc::new),
             Op::If | Op::Case(_) => self.choice(node),
@@ -335,6 +318,16 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
         }
     }
 
+    fn solved(&mut self, values: &[Atom], odds: &Odds, demand: &Demand) -> Result<Rc<Distribution<W>>> {
+        let mut rows =
+            Collector::with_lost_mass(1, LostMass { unexplored: odds.unexplored, faults: Vec::new() });
+        for (&value, outcome) in values.iter().zip(&odds.outcomes) {
+            let chance = W::of_outcome(outcome).ok_or_else(super::lost_track)?;
+            rows.add(&[self.atoms.project(value, demand)], chance, &mut self.meter)?;
+        }
+        Ok(Rc::new(rows.finish()))
+    }
+
     /// Adds a value, or a failure at `site`, to a distribution of one column.
     #[inline]
     pub(super) fn collect(
@@ -347,7 +340,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
         match result {
             Ok(value) => into.add(&[value], weight, &mut self.meter),
             Err(error) => {
-                into.lost_mass.fail(self.fault(site, error), weight.to_f64());
+                into.lost_mass.fail(self.faults.number(site, error), weight.to_f64());
                 self.meter.spend(8)
             }
         }

@@ -80,11 +80,13 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         demand: &Demand,
         outputs: &Live,
     ) -> Result<Rc<Distribution<W>>> {
-        let mut factors = Vec::new();
+        let (mut factors, count) = (Vec::new(), waiting.len());
+        let mut pace = Pace::new(count, &self.meter);
         let mut last = loop {
             let [id, rest @ ..] = waiting else { break Factor::unit() };
             let statement = &self.plan[*id];
             let blame = |engine: &Self, error| engine.plan.blame_size(statement, error);
+            pace.check(count - waiting.len(), &self.meter).map_err(|error| blame(self, error))?;
             let state = self.join_factors(statement, &mut factors).map_err(|error| blame(self, error))?;
             // Statements that roll nothing run together, so that the rows are merged only once.
             let is_alone = |id: &Id| {

@@ -15,6 +15,26 @@ pub(in crate::odds) const PRECISION: f64 = 1e-12;
 /// The share of a float that rounding may have changed.
 const NOISE: f64 = 1e-13;
 
+/// The share of a mean that what is unexplored may be worth, before the mean is taken not to settle.
+const MOST_DOUBT: f64 = 1e-4;
+
+/// Whether the mean of `terms`, each a number and its chance, still grows with ever rarer and larger ones. So it is with
+/// a stake that doubles on every head.
+pub(in crate::odds) fn grows_in_tail(terms: impl Iterator<Item = (f64, f64)>, unexplored: f64) -> bool {
+    let sizes = terms.map(|(number, chance)| (number.abs(), chance));
+    let (size, greatest) =
+        sizes.fold((0.0, 0.0f64), |(size, most), (own, chance)| (size + own * chance, most.max(own)));
+    unexplored * greatest > MOST_DOUBT * f64::max(size, 1.0)
+}
+
+pub(in crate::odds) fn unbounded_mean() -> Error {
+    Error::new(
+        Code::NeverStops,
+        "ever rarer and larger outcomes keep adding to this mean, so it may be infinite",
+    )
+    .with_help("put a cap on the result or on the number of turns, or ask for a `median` or a `chance`")
+}
+
 impl<W: Weight> Engine<'_, '_, W> {
     pub(super) fn statistic(&mut self, node: &Node, statistic: Statistic) -> Result<Distribution<W>> {
         let mut distribution = self.repeatedly(|engine| engine.totals(node.operands[0], node.site))?;
@@ -36,6 +56,13 @@ impl<W: Weight> Engine<'_, '_, W> {
             unexplored,
             ..Odds::default()
         };
+        let power = if statistic == Statistic::Deviation { 2 } else { 1 };
+        let term = |it: &Outcome| Some((it.value.scalar_number()?.to_f64().powi(power), it.chance));
+        if statistic != Statistic::Percentile
+            && grows_in_tail(odds.outcomes.iter().filter_map(term), unexplored)
+        {
+            self.encounters.unbounded_mean = Some(node.site);
+        }
         let number = self.number_of(&odds, statistic, percent);
         match self.at(node.site, number) {
             Ok(number) => Ok(Distribution::certain(&[self.atoms.intern(&number.into())])),
@@ -46,7 +73,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     /// What becomes of a statistic of a roll that may fail, or of which too much is still unexplored.
     pub(in crate::odds) fn without_statistics(&self, lost_mass: &LostMass) -> Option<LostMass> {
         let is_failure =
-            |&&(fault, chance): &&(Fault, f64)| chance > PRECISION || !self.error(fault).is_outgrown();
+            |&&(fault, chance): &&(Fault, f64)| chance > PRECISION || !self.faults[fault].is_outgrown();
         match lost_mass.faults.iter().find(is_failure) {
             Some(&(fault, _)) => Some(LostMass { unexplored: 0.0, faults: vec![(fault, 1.0)] }),
             None => {

@@ -69,32 +69,32 @@ pub(in crate::odds) struct Moves<C> {
     pub(super) previous_face: Option<usize>,
     /// Where the moves of each state start, and where the last state's end.
     starts: Vec<usize>,
-    /// The state that each move leads to, and its factor.
-    moves: Vec<(usize, C)>,
-    /// For each move in turn, how many elements of each output show the face.
-    shown: Vec<i64>,
-    outputs: usize,
+    moves: Vec<Move<C>>,
+    /// The different things that moves show: how many elements of each output have the face.
+    pub(in crate::odds) shown: Interner<i64>,
 }
 
-impl<C> Default for Moves<C> {
-    fn default() -> Self {
-        let (starts, moves, shown) = Default::default();
-        Self { face: 0, previous_face: None, starts, moves, shown, outputs: 0 }
-    }
+pub(in crate::odds) struct Move<C> {
+    /// The number of the state that it leads to, and that of what it shows.
+    pub(in crate::odds) next: usize,
+    pub(in crate::odds) shown: usize,
+    pub(in crate::odds) ways: C,
 }
 
 impl<C> Moves<C> {
+    pub(in crate::odds) fn of(dealer: &Dealer<C>) -> Self {
+        let shown = Interner::new(dealer.outputs.len());
+        Self { face: 0, previous_face: None, starts: Vec::new(), moves: Vec::new(), shown }
+    }
+
     /// How many states there were before the turn.
     pub(in crate::odds) fn states(&self) -> usize {
         self.starts.len() - 1
     }
 
     #[inline]
-    pub(in crate::odds) fn from(&self, state: usize) -> impl Iterator<Item = (usize, &C, &[i64])> {
-        (self.starts[state]..self.starts[state + 1]).map(|index| {
-            let (next, ways) = &self.moves[index];
-            (*next, ways, &self.shown[index * self.outputs..][..self.outputs])
-        })
+    pub(in crate::odds) fn from(&self, state: usize) -> &[Move<C>] {
+        &self.moves[self.starts[state]..self.starts[state + 1]]
     }
 }
 
@@ -125,6 +125,8 @@ struct Turn<C> {
     after: Vec<i64>,
     /// For each list: how many of its elements show the face, and whether it can get no more.
     lists: Vec<(i64, bool)>,
+/// The counts of those that are read.
+shown: Vec<i64>,
     /// What the supplies have dealt so far in this turn, by the supply and all that its deal depends on.
     asked: Interner<u64>,
     deals: Vec<Vec<C>>,
@@ -148,7 +150,7 @@ impl<C: Count> Dealer<C> {
             supplies: Vec::new(),
             before: vec![0; width],
             after: vec![0; width],
-            lists: vec![(0, false); lists.len()],
+            lists: vec![(0, false); lists.len()], shown: vec![0; outputs.len()],
             asked: Interner::new(4),
             deals: Vec::new(),
         };
@@ -172,6 +174,11 @@ impl<C: Count> Dealer<C> {
 
     pub(super) fn first(&self) -> End {
         self.first
+    }
+
+    /// How many states the latest turn has led to.
+    pub(in crate::odds) fn states(&self) -> usize {
+        self.states.len()
     }
 
     pub(in crate::odds) fn faces(&self) -> usize {
@@ -253,7 +260,7 @@ impl<C: Count> Dealer<C> {
         self.turn.deals.clear();
         std::mem::swap(&mut self.states, &mut self.earlier);
         self.forget_states();
-        moves.outputs = self.outputs.len();
+        
         moves.moves.clear();
         moves.shown.clear();
         moves.starts.clear();
@@ -272,7 +279,8 @@ impl<C: Count> Dealer<C> {
         let Some(index) =
             (index..self.turn.supplies.len()).find(|&it| self.turn.before[self.turn.supplies[it]] > 0)
         else {
-            return self.add_move(ways.map_or_else(C::one, C::clone), moves, meter).map(drop);
+            meter.spend(1 + self.turn.after.len() as u64 / 8)?;
+return self.add_move(ways.map_or_else(C::one, C::clone), moves, meter).map(drop);
         };
         let supply = self.turn.supplies[index];
         let (left, taken) = (self.turn.before[supply], self.taken(supply));
@@ -306,13 +314,14 @@ impl<C: Count> Dealer<C> {
                 }
                 self.turn.after[supply] = 0;
                 let more = self.with_ways_left(more, meter)?;
-                moves.moves.last_mut().into_iter().for_each(|(_, ways)| ways.add(&more));
+                moves.moves.last_mut().into_iter().for_each(|last| last.ways.add(&more));
                 break;
             }
         }
         self.turn.after[supply] = left;
-        let move_bytes = moves.moves.last().map_or(0, |(_, ways)| 8 + ways.bytes_of_power(1));
-        meter.fits(3 * (moves.moves.len() * move_bytes + size_of_val(&*moves.shown) + self.states.bytes()))
+        let move_bytes = moves.moves.last().map_or(0, |last| 16 + last.ways.bytes_of_power(1));
+        meter.spend(options as u64 * (1 + self.turn.after.len() as u64 / 8))?;
+        meter.fits(3 * (moves.moves.len() * move_bytes + moves.shown.bytes() + self.states.bytes()))
     }
 
     /// What the hands before a supply have taken from its deck, in the move at hand.
@@ -328,50 +337,53 @@ impl<C: Count> Dealer<C> {
     }
 
     /// Passes what the supplies have dealt on through the lists, and gives the state that this leads to.
-    fn add_move(&mut self, ways: C, moves: &mut Moves<C>, meter: &mut Meter<'_>) -> Result<usize> {
-        let Turn { before, after, lists, .. } = &mut self.turn;
-        let mut word = self.supplies.len();
+    #[inline(always)]
+fn add_move(&mut self, ways: C, moves: &mut Moves<C>, meter: &mut Meter<'_>) -> Result<usize> {
+        let Turn { before, after, lists, shown, .. } = &mut self.turn;
+        let (lists, (were_left, were_remembered)) = (&mut lists[..], before.split_at(self.supplies.len()));
+        let (left, memories) = after.split_at_mut(were_left.len());
+        let mut memories = were_remembered.iter().zip(memories);
+        // Takes up to `count` off the next memory, and gives how many that was and how many remain.
+        let count_down = |memory: Option<(&i64, &mut i64)>, count: i64| {
+            let Some((&before, after)) = memory else { return (0, 0) };
+            *after = before - count.min(before);
+            (before - *after, *after)
+        };
         for (index, list) in self.lists.iter().enumerate() {
-            let mut memory = before.get(word).copied().unwrap_or(0);
             lists[index] = match *list {
-                Derivation::Dealt(ref supplies) => {
-                    supplies.clone().fold((0, true), |(count, is_full), supply| {
-                        (count + before[supply] - after[supply], is_full && after[supply] == 0)
-                    })
+                Derivation::Dealt(Range { start, end }) if end == start + 1 => (were_left[start] - left[start], left[start] == 0),
+                Derivation::Dealt(Range { start, end }) => {
+                    let [before, after] = [&were_left[start..end], &left[start..end]].map(|it| it.iter().sum::<i64>());
+                    (before - after, after == 0)
                 }
-                Derivation::Filter(of, ref passes) => {
-                    (lists[of].0 * i64::from(passes[moves.face]), lists[of].1)
-                }
+                Derivation::Filter(of, ref passes) => (lists[of].0 * i64::from(passes[moves.face]), lists[of].1),
                 Derivation::Unique(of) => (lists[of].0.min(1), lists[of].1),
                 Derivation::Matched(of) => (if lists[of].0 > 1 { lists[of].0 } else { 0 }, lists[of].1),
-                Derivation::Skip(of, _) => {
-                    let skipped = lists[of].0.min(memory);
-                    memory -= skipped;
-                    (lists[of].0 - skipped, lists[of].1)
-                }
+                Derivation::Skip(of, _) => (lists[of].0 - count_down(memories.next(), lists[of].0).0, lists[of].1),
                 Derivation::Take(of, _) => {
-                    let taken = lists[of].0.min(memory);
-                    memory -= taken;
-                    (taken, lists[of].1 || memory == 0)
+                    let (taken, to_take) = count_down(memories.next(), lists[of].0);
+                    (taken, lists[of].1 || to_take == 0)
                 }
                 Derivation::Pair(pairing, own, other) => {
-                    let count = pairing.survivors(&mut memory, lists[own].0 as u64, lists[other].0 as u64);
+                    let memory = list.remembers().then(|| memories.next()).flatten();
+                    let mut lead = memory.as_ref().map_or(0, |(before, _)| **before);
+                    let count = pairing.survivors(&mut lead, lists[own].0 as u64, lists[other].0 as u64);
+                    memory.into_iter().for_each(|(_, after)| *after = lead);
                     (count as i64, lists[own].1 && (pairing != Pairing::Append || lists[other].1))
                 }
             };
-            if list.remembers() {
-                after[word] = memory;
-                word += 1;
-            }
         }
-        meter.spend(1 + after.len() as u64 / 8)?;
-        moves.shown.extend(self.outputs.iter().map(|&output| lists[output].0));
-        let (next, ways) = if self.outputs.iter().all(|&output| lists[output].1) {
-            (FINISHED, self.with_ways_left(ways, meter)?)
-        } else {
-            (self.states.intern(after), ways)
+        let mut is_finished = true;
+        for (count, &output) in shown.iter_mut().zip(&self.outputs) {
+            *count = lists[output].0;
+            is_finished &= lists[output].1;
+        }
+        let shown = moves.shown.intern(shown);
+        let (next, ways) = match is_finished {
+            true => (FINISHED, self.with_ways_left(ways, meter)?),
+            false => (self.states.intern(after), ways),
         };
-        moves.moves.push((next, ways));
+        moves.moves.push(Move { next, shown, ways });
         Ok(next)
     }
 

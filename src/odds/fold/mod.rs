@@ -10,27 +10,33 @@ mod states;
 mod supply;
 mod thresholds;
 
-use smallvec::SmallVec;
+
 
 pub(super) use self::accumulator::Accumulator;
 use self::accumulator::Gain;
-pub(super) use self::dealer::{Dealer, Derivation, FINISHED, Length, Moves};
-use self::states::States;
+pub(super) use self::dealer::{Dealer, Derivation, FINISHED, Length, Move, Moves};
+use self::states::StateRows;
 pub(super) use self::supply::Supply;
 pub(super) use self::thresholds::sum_of_first;
+use super::interner::{Interner, Pairs};
 use super::meter::{Meter, Pace};
 use super::weight::{Count, Row};
 use crate::error::Result;
 use crate::value::End;
-
-/// The dealer's state, then each accumulator's answer so far, then the runs of those that follow one.
-type Key = SmallVec<[i64; 8]>;
 
 /// The ways that a fold can end.
 pub(super) struct Folded<C> {
     /// For each way in turn, every accumulator's answer.
     pub(super) answers: Vec<i64>,
     pub(super) counts: Vec<C>,
+}
+
+/// The states between two turns. A state is a key and a state of the dealer. A key is each accumulator's answer so
+/// far, then the runs of those that follow one.
+struct States<C> {
+    keys: Interner<i64>,
+    numbers: Pairs,
+    rows: StateRows<C>,
 }
 
 pub(super) struct Fold<'a, C> {
@@ -42,50 +48,53 @@ pub(super) struct Fold<'a, C> {
     /// Rows hold the answers times this, so that they grow at the back.
     sign: i64,
     states: States<C>,
-    finished: States<C>,
+    earlier: States<C>,
+    /// The answers that are final, and their rows.
+    finished: (Interner<i64>, StateRows<C>),
+    /// In the turn at hand, the pairs of a key and what is shown that have been met. For each, the key that it
+    /// leads to and what it does to the row.
+    seen: (Pairs, Vec<(usize, Gain)>),
+    key: Vec<i64>,
 }
 
 impl<'a, C: Count> Fold<'a, C> {
     /// `cell_bytes` is the size of the largest count.
-    pub(super) fn new(
-        dealer: Dealer<C>,
-        accumulators: &'a mut [Accumulator],
-        in_rows: Option<usize>,
-        cell_bytes: usize,
-    ) -> Self {
-        let width = 1 + accumulators.len() + accumulators.iter().filter(|it| it.has_run()).count();
+    pub(super) fn new(dealer: Dealer<C>, accumulators: &'a mut [Accumulator], in_rows: Option<usize>, cell_bytes: usize) -> Self {
+        let width = accumulators.len() + accumulators.iter().filter(|it| it.has_run()).count();
         let is_sum = in_rows.is_some_and(|index| matches!(accumulators[index], Accumulator::Sum(_)));
         let sign = if is_sum && dealer.first() == End::Highest { -1 } else { 1 };
-        let (states, finished) =
-            (States::new(width, cell_bytes), States::new(accumulators.len(), cell_bytes));
-        Self { dealer, accumulators, in_rows, sign, states, finished }
+        let rows = || StateRows::new(cell_bytes, 64 + 12 * width);
+        let states = || States { keys: Interner::new(width), numbers: Pairs::new(1), rows: rows() };
+        let (finished, seen) = ((Interner::new(accumulators.len()), rows()), (Pairs::new(0), Vec::new()));
+        let (mut states, earlier, key) = (states(), states(), vec![0; width]);
+        states.keys.intern(&key);
+        Self { dealer, accumulators, in_rows, sign, states, earlier, finished, seen, key }
     }
 
     /// Adds a way to start: so many elements from each of the dealer's supplies.
     pub(super) fn start(&mut self, sizes: &[u64], count: C, meter: &mut Meter<'_>) -> Result<()> {
-        let mut key = Key::from_elem(0, self.states.width());
-        key[0] = self.dealer.start(sizes) as i64;
-        self.states.add(&key, &Row::single(0, count), 0, &C::one(), meter)
+        // There is only one key so far, so the dealer's state alone tells the pairs apart.
+        let state = self.states.numbers.intern(0, self.dealer.start(sizes));
+        self.states.rows.add(state, &Row::single(0, count), 0, &C::one(), meter)
     }
 
     pub(super) fn run(mut self, meter: &mut Meter<'_>) -> Result<Folded<C>> {
-        let (mut moves, mut before) = (Moves::default(), self.states.emptied());
-        let mut pace = Pace::new(self.dealer.faces(), meter);
+        let (mut moves, mut pace) = (Moves::of(&self.dealer), Pace::new(self.dealer.faces(), meter));
         while self.dealer.deal(&mut moves, meter)? {
-            std::mem::swap(&mut self.states, &mut before);
-            self.states.clear();
-            self.follow(&before, &moves, meter)?;
+            self.follow(&moves, meter)?;
             pace.check(self.dealer.faces_dealt(), meter)?;
         }
+        let (mut answers, mut rows) = self.finished;
         // Only a pool without faces can still be waiting.
-        for (key, row) in self.states.iter() {
-            self.finished.add(&key[1..=self.accumulators.len()], row, 0, &C::one(), meter)?;
+        for (&(key, _), row) in self.states.numbers.pairs.iter().zip(&self.states.rows.rows) {
+            let number = answers.intern(&self.states.keys.get(key as usize)[..self.accumulators.len()]);
+            rows.add(number, row, 0, &C::one(), meter)?;
         }
         let mut folded = Folded { answers: Vec::new(), counts: Vec::new() };
-        for (number, row) in self.finished.rows.into_iter().enumerate() {
+        for (number, row) in rows.rows.into_iter().enumerate() {
             for (answer, count) in row.into_entries() {
                 let start = folded.answers.len();
-                folded.answers.extend_from_slice(self.finished.keys.get(number));
+                folded.answers.extend_from_slice(answers.get(number));
                 if let Some(index) = self.in_rows {
                     folded.answers[start + index] = self.sign * answer;
                 }
@@ -96,27 +105,27 @@ impl<'a, C: Count> Fold<'a, C> {
     }
 
     /// Takes every state along each of its moves.
-    fn follow(&mut self, before: &States<C>, moves: &Moves<C>, meter: &mut Meter<'_>) -> Result<()> {
-        let mut after = vec![0; before.width()];
-        let mut pace = Pace::new(before.rows.len(), meter);
-        for (done, (key, row)) in before.iter().enumerate() {
+    fn follow(&mut self, moves: &Moves<C>, meter: &mut Meter<'_>) -> Result<()> {
+        std::mem::swap(&mut self.states, &mut self.earlier);
+        let Self { states, earlier, finished, seen: (seen, effects), accumulators, key: after, .. } = self;
+        states.keys.clear();
+        states.numbers.reset(self.dealer.states());
+        states.rows.clear();
+        seen.reset(moves.shown.len());
+        effects.clear();
+        let mut pace = Pace::new(earlier.rows.rows.len(), meter);
+        for (done, (&(key, state), row)) in earlier.numbers.pairs.iter().zip(&earlier.rows.rows).enumerate() {
             pace.check(done, meter)?;
             // The row with all answers raised to some least one. That seldom falls from one move to the next.
             let mut raised: Option<(i64, Row<C>)> = None;
-            for (next, ways, mut shown) in moves.from(key[0] as usize) {
-                after.iter_mut().zip(key).for_each(|(word, old)| *word = *old);
-                after[0] = next as i64;
-                let (answers, mut runs) = after[1..].split_at_mut(self.accumulators.len());
-                let mut of_row = Gain::Add(0);
-                for (index, (accumulator, answer)) in
-                    self.accumulators.iter_mut().zip(&mut *answers).enumerate()
-                {
-                    match accumulator.see(moves, &mut shown, *answer, &mut runs) {
-                        gain if self.in_rows == Some(index) => of_row = gain,
-                        Gain::Add(more) => *answer += more,
-                        Gain::AtLeast(least) => *answer = least.max(*answer),
-                    }
+            for Move { next, shown, ways } in moves.from(state as usize) {
+                let effect = seen.intern(key as usize, *shown);
+                if effect == effects.len() {
+                    after.copy_from_slice(earlier.keys.get(key as usize));
+                    let of_row = show(accumulators, self.in_rows, moves, *shown, after);
+                    effects.push((states.keys.intern(after), of_row));
                 }
+                let (key, of_row) = effects[effect];
                 let (row, shift) = match of_row {
                     Gain::Add(more) => (row, self.sign * more),
                     Gain::AtLeast(least) if least <= row.low() => (row, 0),
@@ -128,13 +137,27 @@ impl<'a, C: Count> Fold<'a, C> {
                         (&*raised, 0)
                     }
                 };
-                if next == FINISHED {
-                    self.finished.add(answers, row, shift, ways, meter)?;
-                } else {
-                    self.states.add(&after, row, shift, ways, meter)?;
-                }
+                let (rows, number) = match *next {
+                    FINISHED => (&mut finished.1, finished.0.intern(&states.keys.get(key)[..accumulators.len()])),
+                    next => (&mut states.rows, states.numbers.intern(key, next)),
+                };
+                rows.add(number, row, shift, ways, meter)?;
             }
         }
         Ok(())
     }
+}
+
+/// Moves a key on by what a move has `shown`, and gives the gain of the accumulator that is `in_rows`.
+fn show<C>(accumulators: &mut [Accumulator], in_rows: Option<usize>, moves: &Moves<C>, shown: usize, key: &mut [i64]) -> Gain {
+    let (answers, mut runs) = key.split_at_mut(accumulators.len());
+    let (mut counts, mut of_row) = (moves.shown.get(shown), Gain::Add(0));
+    for (index, (accumulator, answer)) in accumulators.iter_mut().zip(answers).enumerate() {
+        match accumulator.see(moves, &mut counts, *answer, &mut runs) {
+            gain if in_rows == Some(index) => of_row = gain,
+            Gain::Add(more) => *answer += more,
+            Gain::AtLeast(least) => *answer = least.max(*answer),
+        }
+    }
+    of_row
 }

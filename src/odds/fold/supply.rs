@@ -6,7 +6,7 @@ use crate::odds::weight::Count;
 use crate::value::End;
 
 pub(in crate::odds) struct Supply<C> {
-    faces: Faces<C>,
+    faces: Stock<C>,
     /// How many faces it has dealt.
     dealt: usize,
     /// The ways for 0, 1, 2… more elements to fall. They hold until the number beside them changes.
@@ -14,7 +14,7 @@ pub(in crate::odds) struct Supply<C> {
 }
 
 /// Once a dealer has a supply, its faces are in the order of dealing.
-enum Faces<C> {
+enum Stock<C> {
     /// The count of each face, and of each face together with all that come after it.
     Dice { counts: Vec<C>, rests: Vec<C> },
     /// The copies of each card, and the number of cards after those dealt.
@@ -41,45 +41,45 @@ pub(super) fn rests<C: Count>(counts: &[C]) -> Vec<C> {
 impl<C: Count> Supply<C> {
     /// Dice with a count for each face, in ascending order.
     pub(in crate::odds) fn dice(counts: Vec<C>) -> Self {
-        Self::of(Faces::Dice { counts, rests: Vec::new() })
+        Self::of(Stock::Dice { counts, rests: Vec::new() })
     }
 
     /// A hand from a deck with so many copies of each face. If it `shares_deck`, that is the previous supply's.
     pub(in crate::odds) fn cards(copies: Vec<u64>, shares_deck: bool) -> Self {
-        Self::of(Faces::Cards { rest: copies.iter().sum(), copies, shares_deck })
+        Self::of(Stock::Cards { rest: copies.iter().sum(), copies, shares_deck })
     }
 
-    fn of(faces: Faces<C>) -> Self {
+    fn of(faces: Stock<C>) -> Self {
         Self { faces, dealt: 0, ways_left: (0, Vec::new()) }
     }
 
     pub(super) fn start_from(&mut self, first: End) {
         match &mut self.faces {
-            Faces::Dice { counts, rests: own } => {
+            Stock::Dice { counts, rests: own } => {
                 if first == End::Highest {
                     counts.reverse();
                 }
                 *own = rests(counts);
             }
-            Faces::Cards { copies, .. } if first == End::Highest => copies.reverse(),
-            Faces::Cards { .. } => {}
+            Stock::Cards { copies, .. } if first == End::Highest => copies.reverse(),
+            Stock::Cards { .. } => {}
         }
     }
 
     pub(super) fn shares_deck(&self) -> bool {
-        matches!(self.faces, Faces::Cards { shares_deck: true, .. })
+        matches!(self.faces, Stock::Cards { shares_deck: true, .. })
     }
 
     pub(super) fn can_show(&self, step: usize) -> bool {
         match &self.faces {
-            Faces::Dice { counts, .. } => !counts[step].is_zero(),
-            Faces::Cards { copies, .. } => copies[step] > 0,
+            Stock::Dice { counts, .. } => !counts[step].is_zero(),
+            Stock::Cards { copies, .. } => copies[step] > 0,
         }
     }
 
     /// For dice, the first step from which they are as likely to show one face as another.
     pub(super) fn even_from(&self) -> Option<usize> {
-        let Faces::Dice { counts, .. } = &self.faces else { return None };
+        let Stock::Dice { counts, .. } = &self.faces else { return None };
         let last = counts.last().filter(|last| !last.is_zero())?;
         Some(counts.iter().rposition(|count| count != last).map_or(0, |step| step + 1))
     }
@@ -87,8 +87,8 @@ impl<C: Count> Supply<C> {
     /// For dice that are both even by now: whether they count their ways alike.
     pub(super) fn counts_like(&self, other: &Self) -> bool {
         let each = |supply: &Self| match &supply.faces {
-            Faces::Dice { counts, .. } => counts.last().map(C::undealt),
-            Faces::Cards { .. } => None,
+            Stock::Dice { counts, .. } => counts.last().map(C::undealt),
+            Stock::Cards { .. } => None,
         };
         each(self) == each(other)
     }
@@ -96,7 +96,7 @@ impl<C: Count> Supply<C> {
     /// Makes `step` the face at hand. It can have shown none of those that it passes over.
     pub(super) fn turn_to(&mut self, step: usize) {
         self.dealt = step + 1;
-        if let Faces::Cards { copies, rest, .. } = &mut self.faces {
+        if let Stock::Cards { copies, rest, .. } = &mut self.faces {
             *rest -= copies[step];
         }
     }
@@ -104,10 +104,10 @@ impl<C: Count> Supply<C> {
     /// The factor for each number of `left` elements showing the face at hand.
     pub(super) fn deal(&self, left: u64, taken: Taken, meter: &mut Meter<'_>) -> Result<Vec<C>> {
         match &self.faces {
-            Faces::Dice { counts, rests } => {
+            Stock::Dice { counts, rests } => {
                 C::deal(left, &counts[self.dealt - 1], &rests[self.dealt], meter)
             }
-            Faces::Cards { copies, rest, .. } => {
+            Stock::Cards { copies, rest, .. } => {
                 C::draw(left, copies[self.dealt - 1] - taken.of_this_face, rest - taken.of_later_faces, meter)
             }
         }
@@ -117,8 +117,8 @@ impl<C: Count> Supply<C> {
     #[inline]
     pub(super) fn ways_left(&mut self, left: u64, taken: Taken, meter: &mut Meter<'_>) -> Result<&C> {
         let version = match &self.faces {
-            Faces::Dice { .. } => self.dealt as u64,
-            Faces::Cards { rest, .. } => rest - taken.of_later_faces,
+            Stock::Dice { .. } => self.dealt as u64,
+            Stock::Cards { rest, .. } => rest - taken.of_later_faces,
         };
         if self.ways_left.0 != version || self.ways_left.1.len() <= left as usize {
             self.count_ways_left(left, version, meter)?;
@@ -132,7 +132,7 @@ impl<C: Count> Supply<C> {
             ways.clear();
             ways.push(C::one());
         }
-        let Faces::Dice { rests, .. } = &self.faces else {
+        let Stock::Dice { rests, .. } = &self.faces else {
             *ways = C::hands(version, most, meter)?;
             return Ok(());
         };

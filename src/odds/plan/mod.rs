@@ -254,27 +254,21 @@ impl Plan {
         let node = &self[id];
         let mut writes = match &node.op {
             Op::Set(variable) | Op::Split(variable, ..) => Variables::from_slice(&[*variable]),
-            Op::For(details) => Variables::from_slice(&details.bound),
+            Op::For(details) => { let mut bound = Variables::new(); merge_into(&mut bound, &details.bound); bound }
             Op::Choice(choice) => Variables::from_slice(&[choice.variable]),
             Op::Call { .. } => self.globals.clone(),
             _ => Variables::new(),
         };
         let mut touches =
-            if let Op::Get(variable) = node.op { Variables::from_slice(&[variable]) } else { writes.clone() };
+            if let Op::Get(variable) = node.op { Variables::from_slice(&[variable]) } else { Variables::from_slice(&writes) };
         let mut is_certain = node.op.is_certain();
         let mut has_call = matches!(node.op, Op::Call { .. });
         for operand in node.operands.iter().map(|&operand| &self[operand]) {
-            if !node.op.only_asks() {
-                writes.extend_from_slice(&operand.writes);
-            }
-            touches.extend_from_slice(&operand.touches);
+            if !node.op.only_asks() { merge_into(&mut writes, &operand.writes); } merge_into(&mut touches, &operand.touches);
             is_certain &= operand.is_certain;
             has_call |= operand.has_call && !matches!(node.op, Op::Pick);
         }
-        for variables in [&mut writes, &mut touches] {
-            variables.sort();
-            variables.dedup();
-        }
+        
         let node = &mut self[id];
         (node.writes, node.touches, node.is_certain, node.has_call) = (writes, touches, is_certain, has_call);
     }
@@ -308,8 +302,7 @@ impl Plan {
             return false;
         }
         let mut has_changed = false;
-        for operand in self[id].operands.clone() {
-            has_changed |= limits::with_stack(depth, || self.rewrite_below(operand, change, depth + 1));
+        for index in 0..self[id].operands.len() { let operand = self[id].operands[index]; has_changed |= limits::with_stack(depth, || self.rewrite_below(operand, change, depth + 1));
         }
         has_changed |= change(self, id);
         if has_changed {
@@ -400,6 +393,17 @@ impl Plan {
                 }
             }
             _ => None,
+        }
+    }
+}
+
+/// Later variables mostly have higher numbers, so this seldom has to move any.
+fn merge_into(variables: &mut Variables, more: &[Variable]) {
+    for &variable in more {
+        if variables.last().is_none_or(|&last| last < variable) {
+            variables.push(variable);
+        } else if let Err(place) = variables.binary_search(&variable) {
+            variables.insert(place, variable);
         }
     }
 }

@@ -67,7 +67,7 @@ impl Numeric {
                     {
                         true
                     }
-                    Op::Stack(_) | Op::Call { .. } | Op::Pick => false,
+                    Op::Solved(_) | Op::Stack(_) | Op::Call { .. } | Op::Pick => false,
                     Op::Chain(operators) if matches!(operators.last(), Some(BinaryOp::Compare(_))) => true,
                     _ => are_numeric(&node.operands),
                 };

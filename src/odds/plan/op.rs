@@ -1,22 +1,26 @@
 //! The operations of a plan.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Hurdle, Live, LoopStage, MonotoneCounter, Sight, Variable, Variables};
+use crate::distribution::Odds;
 use crate::error::{Error, Result};
 use crate::ir::{Lookup, LoopStart, Statistic, rules};
 use crate::name::Name;
 use crate::odds::atom::{Atom, Atoms, Element, StackFunction};
 use crate::odds::lost_track;
-use crate::odds::query::{Change, Demand, Query, QueryId, Reader};
+use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
 use crate::pool::{Entry, Modifier, NoDice, Pairing, Sides, Tally, expand};
-use crate::value::{BinaryOp, End, List, ReadAs, Record, Test, UnaryOp, Value};
+use crate::value::{BinaryOp, End, List, ReadAs, Record, Selection, Test, UnaryOp, Value};
 
 /// What a node does. In a modifier, sides or entries, each `ReadAs` stands for the next operand of the node.
 #[derive(Clone, Debug)]
 pub(in crate::odds) enum Op {
     Constant(Atom),
     Fail(Error),
+    /// A roll whose odds are already known, with the atom of each outcome.
+    Solved(Rc<(Vec<Atom>, Odds)>),
     Get(Variable),
     Set(Variable),
     Unary(UnaryOp),
@@ -43,7 +47,7 @@ pub(in crate::odds) enum Op {
     /// An empty list that has its operands as partners, so that they can be read together.
     Together,
     /// A change to its first operand, which passes demands on to that list instead of needing it whole.
-    View(Change),
+    View(ListChange),
     /// Operands: the list, then those of the reading.
     Read(ListReading),
     /// The same for a list in this variable, which is left holding what is still unknown of it.
@@ -80,7 +84,7 @@ pub(in crate::odds) enum Op {
 pub(in crate::odds) enum ListReading {
     Known(QueryId),
     /// A count whose targets vary, after some filters.
-    Tally(Vec<Change>, Tally<ReadAs>),
+    Tally(Vec<ListChange>, Tally<ReadAs>),
     /// An element whose position varies.
     Element,
     /// The same, where no earlier element will be read again.
@@ -89,6 +93,8 @@ pub(in crate::odds) enum ListReading {
     Classes(Sight),
     /// The elements from one position to another, in any order.
     Slice,
+    /// The elements that a keep or a drop leaves, in any order.
+    Kept(Selection),
     /// So many cards, which leave the deck.
     Deal,
     /// The list with the dice that pass rolled again, of which only sums over the dice are wanted.
@@ -153,7 +159,9 @@ impl ListReading {
     pub(in crate::odds) fn query(&self, operands: &[Atom], atoms: &mut Atoms) -> Result<QueryId> {
         let reader = match self {
             Self::Known(query) => return Ok(*query),
-            Self::Classes(_) | Self::Slice | Self::Deal | Self::Reroll(_) => return Err(lost_track()),
+            Self::Classes(_) | Self::Slice | Self::Kept(_) | Self::Deal | Self::Reroll(_) => {
+                return Err(lost_track());
+            }
             Self::Tally(filters, tally) => {
                 let reader = Reader::Tally(tally.try_map(&mut in_turn(atoms, operands))?);
                 return Ok(atoms.query_id(Query { changes: filters.clone(), reader }));
@@ -196,7 +204,12 @@ impl Op {
     pub(super) fn is_certain(&self) -> bool {
         match self {
             Self::Modify(modifier) => !modifier.rolls(),
-            Self::Dice(..) | Self::Repeat | Self::Together | Self::Loop(_) | Self::For(_) => false,
+            Self::Dice(..)
+            | Self::Solved(_)
+            | Self::Repeat
+            | Self::Together
+            | Self::Loop(_)
+            | Self::For(_) => false,
             Self::Attempt | Self::Statistic(_) | Self::Choice(_) | Self::Pick | Self::Call { .. } => false,
             Self::Split(_, ListReading::Deal | ListReading::Reroll(_), _) => false,
             _ => true,
@@ -255,6 +268,10 @@ impl Op {
                 return atoms.checked(first);
             }
             Self::Split(_, ListReading::Classes(_), _) => first,
+            &Self::Split(_, ListReading::Kept(selection), _) => {
+                return Self::Modify(Modifier::Select(selection, ReadAs::Total))
+                    .apply(operands, demand, atoms);
+            }
             Self::Split(_, ListReading::Slice, _) => {
                 let [from, to] = [1, 2].map(|end| atoms.position(operands[end]));
                 let elements = atoms.elements(first)?;

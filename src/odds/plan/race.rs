@@ -8,7 +8,7 @@ use crate::value::{BinaryOp, Comparison};
 /// Longer bodies are left as they are, since grouping takes the square of their length.
 const MOST_STATEMENTS: usize = 200;
 
-/// One of the things that a loop's condition needs, all of which have to be so for it to go on.
+/// One part of a loop's condition, such as `$a < 100`. The loop goes on only while every part has its `truth`.
 #[derive(Clone, Debug)]
 pub(in crate::odds) struct Hurdle {
     pub(in crate::odds) node: Id,

@@ -6,7 +6,7 @@
 use super::numeric::Numeric;
 use super::{Id, ListReading, Op, Plan, Variable, Variables, is_sum};
 use crate::odds::atom::Atoms;
-use crate::odds::query::{Change, Demand, Query, QueryId, Reader};
+use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
 use crate::pool::Pairing;
 use crate::value::{BinaryOp, UnaryOp};
 
@@ -127,7 +127,7 @@ impl Plan {
             let Some((list, query)) = self.as_reading(id) else { continue };
             let (partner, changes) = self.as_changes(list, &mut pools.clone(), 0).unwrap_or_default();
             let mut query = atoms.query(query).clone();
-            query.changes.insert(0, Change::With(Pairing::Append, partner, changes));
+            query.changes.insert(0, ListChange::With(Pairing::Append, partner, changes));
             self[id].op = Op::Read(ListReading::Known(atoms.query_id(query)));
             self[id].operands[0] = self.get(together, site);
         }
@@ -162,7 +162,7 @@ impl Plan {
     }
 
     /// A list as changes to one of `pools`, by its number there. Pools that are new are added.
-    fn as_changes(&self, list: Id, pools: &mut Variables, depth: usize) -> Option<(usize, Vec<Change>)> {
+    fn as_changes(&self, list: Id, pools: &mut Variables, depth: usize) -> Option<(usize, Vec<ListChange>)> {
         let node = Some(&self[list]).filter(|_| depth < MOST_CHANGES)?;
         if let Op::Get(variable) = node.op {
             let number = pools.iter().position(|&known| known == variable).unwrap_or(pools.len());
@@ -173,7 +173,7 @@ impl Plan {
             Op::View(change) => change.clone(),
             Op::Pair(pairing) => {
                 let (partner, changes) = self.as_changes(node.operands[1], pools, depth + 1)?;
-                Change::With(*pairing, partner, changes)
+                ListChange::With(*pairing, partner, changes)
             }
             _ => return None,
         };

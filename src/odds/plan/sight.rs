@@ -14,7 +14,7 @@ use crate::limits;
 use crate::odds::atom::{Atom, Atoms, Element};
 use crate::odds::bytecode::{Bytecode, Failure};
 use crate::odds::meter::Meter;
-use crate::odds::query::{Change, Demand};
+use crate::odds::query::{Demand, ListChange};
 use crate::pool::{Modifier, Step};
 
 /// A sight with more probes than this is taken to see everything.
@@ -79,7 +79,7 @@ impl Sight {
     }
 }
 
-/// Applies sights to values.
+/// Sorts values into those that look alike to a sight, and remembers one for each look.
 #[derive(Default)]
 pub(in crate::odds) struct Eye {
     bytecode: Bytecode,
@@ -162,7 +162,7 @@ fn apply(op: &Op, operands: &[Option<Atom>], value: Atom, atoms: &mut Atoms) -> 
     }
 }
 
-struct Analysis<'a> {
+struct SightAnalysis<'a> {
     plan: &'a mut Plan,
     /// For each node and each variable, whether it is never a list, or always a list of one.
     single_nodes: Vec<bool>,
@@ -193,7 +193,7 @@ impl Plan {
         }
         let (single_nodes, single_variables) = self.singles(atoms, meter)?;
         let (seen, roots) = (vec![Sight::blind(); self.variables], self.roots());
-        let mut analysis = Analysis {
+        let mut analysis = SightAnalysis {
             plan: self,
             single_nodes,
             single_variables,
@@ -270,7 +270,7 @@ impl Plan {
     }
 }
 
-impl Analysis<'_> {
+impl SightAnalysis<'_> {
     fn see(&mut self, variable: Variable, sight: &Sight) {
         self.changes += usize::from(self.seen[variable.0].include(sight));
     }
@@ -381,7 +381,7 @@ impl Analysis<'_> {
             (
                 Op::Read(ListReading::Element)
                 | Op::Split(_, ListReading::Deal, _)
-                | Op::View(Change::Step(Step::Reverse) | Change::Slice(..)),
+                | Op::View(ListChange::Step(Step::Reverse) | ListChange::Slice(..)),
                 0,
             ) => sight.clone(),
             (

@@ -2,7 +2,7 @@
 
 use super::{Id, ListReading, Op, Plan, Variable};
 use crate::odds::atom::{Atom, Atoms};
-use crate::odds::query::{Change, Demand};
+use crate::odds::query::{Demand, ListChange};
 use crate::pool::Modifier;
 use crate::value::ReadAs;
 
@@ -36,7 +36,7 @@ impl Plan {
                 && is_summary(&node.demand)
                 && (node.demand.queries().len() <= FEW_QUERIES || !node.after.is_empty())
             {
-                self[id].op = Op::View(Change::Slice(from, to));
+                self[id].op = Op::View(ListChange::Slice(from, to));
                 has_changed = true;
             }
         }
@@ -73,7 +73,7 @@ impl Plan {
             changed.push(start);
             for (hand, count) in deals.hands {
                 let ends = [place + 1, place + count].map(|end| self.constant(Atom::whole(end), site));
-                self[hand].op = Op::View(Change::Slice(place + 1, place + count));
+                self[hand].op = Op::View(ListChange::Slice(place + 1, place + count));
                 self[hand].operands = [self[hand].operands[0], ends[0], ends[1]][..].into();
                 place += count;
                 changed.push(hand);

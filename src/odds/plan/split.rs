@@ -7,8 +7,8 @@ use crate::error::Result;
 use crate::limits;
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::meter::Meter;
-use crate::odds::query::{Change, Demand, Query, Reader};
-use crate::pool::{Measure, Modifier};
+use crate::odds::query::{Demand, ListChange, Query, Reader};
+use crate::pool::{Measure, Modifier, Step};
 use crate::value::BinaryOp;
 
 /// So many counts of a pool are better split off it than worked out together with a reroll.
@@ -37,6 +37,11 @@ impl Plan {
         for (id, split) in search.splits {
             match self[id].op {
                 Op::For(_) => self[id].operands[0] = self.add(split, &[self[id].operands[0]], self[id].site),
+                Op::View(ListChange::Step(Step::Select(_, count))) => {
+                    let count = self.constant(Atom::whole(count.min(limits::DICE) as i64), self[id].site);
+                    self[id].operands.push(count);
+                    self[id].op = split;
+                }
                 _ => self[id].op = split,
             }
         }
@@ -93,8 +98,14 @@ impl Plan {
                 reading.clone()
             }
             Op::Modify(Modifier::Slice(..)) if !node.demand.needs_order() => ListReading::Slice,
+            &Op::Modify(Modifier::Select(selection, _))
+            | &Op::View(ListChange::Step(Step::Select(selection, _)))
+                if self[list].demand == Demand::Unordered && !later.needs_order() =>
+            {
+                ListReading::Kept(selection)
+            }
             // What else is asked of the pool is too much to be read together with the slice.
-            Op::View(Change::Slice(..))
+            Op::View(ListChange::Slice(..))
                 if !node.demand.needs_order()
                     && (later.keeps_elements()
                         || later.queries().iter().filter(|it| !it.needs_order).count() > MANY_QUERIES) =>
@@ -211,11 +222,17 @@ impl Plan {
     }
 }
 
-/// The last two answers of a pool are quicker worked out together, unless earlier splits have left it in many states.
+/// Whether to split a reading off its pool, of which `later` is still wanted. If only one more answer is, the two are
+/// quicker found by one fold, unless earlier splits have left the pool in many states that would each need one.
 fn is_worth_splitting(reading: &ListReading, later: &Demand, was_split: bool, atoms: &Atoms) -> bool {
     let ListReading::Known(id) = reading else { return true };
     match atoms.query(*id) {
-        Query { changes, .. } if !changes.iter().all(Change::is_filter) => false,
+        Query { changes, reader: Reader::Element(_) }
+            if matches!(changes[..], [ListChange::Step(Step::Sort(_))]) =>
+        {
+            *later == Demand::Unordered
+        }
+        Query { changes, .. } if !changes.iter().all(ListChange::is_filter) => false,
         Query { reader: Reader::Measure(Measure::Extreme(_)), .. } => later.keeps_elements(),
         query => {
             (id.only_counts || query.position().is_some())

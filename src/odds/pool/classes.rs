@@ -8,6 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::group::{Division, Group};
+use super::ranks::as_keep;
 use super::scale::multisets;
 use super::shape::{Mixture, Shape};
 use super::split::Case;
@@ -22,7 +23,7 @@ use crate::odds::plan::Sight;
 use crate::odds::weight::Weight;
 use crate::pool::rules;
 use crate::pool::{order_from, sort_key};
-use crate::value::End;
+use crate::value::{End, Selection};
 
 /// The number of the class of each face, on each kind of die.
 type Classes = FxHashMap<(Option<Kind>, Atom), usize>;
@@ -132,6 +133,37 @@ impl<W: Weight> Engine<'_, '_, W> {
                 .map(|(elements, chance, shape)| (self.atoms.list(elements, false), chance, shape))
                 .collect(),
         ))
+    }
+
+    /// Splits off which elements a keep or a drop leaves, and leaves the others unrolled.
+    /// `None` if it leaves so many that the whole pool may as well be listed.
+    pub(super) fn by_kept(
+        &mut self,
+        shape: &Shape<W>,
+        selection: Selection,
+        count: u64,
+    ) -> Result<Option<Vec<Case<W>>>> {
+        let keep =
+            as_keep(shape, selection, count).filter(|(_, count)| (1..=shape.most() / 2).contains(count));
+        let Some(((end, count), kind)) = keep.zip(shape.kind_if_ranked()) else { return Ok(None) };
+        let faces: Vec<_> = shape.faces().map(|face| face.value).collect();
+        let classes = faces.iter().enumerate().map(|(class, &face)| ((kind, face), class)).collect();
+        let mut cases = Vec::new();
+        for (last, reach, parted) in self.by_rank(shape, end, count, &[])? {
+            let (before, others): (Vec<_>, _) =
+                parted.groups.into_iter().partition(|it| self.is_before(it, end, last));
+            for (chance, groups) in self.partitions(&Shape::new(W::one(), before), &classes)? {
+                let shown = groups
+                    .iter()
+                    .flat_map(|(class, it)| std::iter::repeat_n(faces[*class], it.most() as usize));
+                let kept = shown.chain(last.into_iter().cycle()).take(count as usize);
+                let kept = self.atoms.list(kept.map(|value| Element { value, kind }).collect(), false);
+                let groups = groups.into_iter().map(|(_, group)| group).chain(others.iter().cloned());
+                cases.push((kept, reach.times(&chance), Shape::of(groups)));
+            }
+            self.check_partitions(cases.len(), count)?;
+        }
+        Ok(Some(cases))
     }
 
     /// Each way that the first `count` elements of a group may fall, order aside.

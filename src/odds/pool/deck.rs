@@ -29,7 +29,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             let count = match count.and_then(|count| rules::cards(Some(count), cards.len() as u64)) {
                 Ok(count) => count,
                 Err(error) => {
-                    rows.lost_mass.fail(self.fault(node.site, error), reach.to_f64());
+                    rows.lost_mass.fail(self.faults.number(node.site, error), reach.to_f64());
                     continue;
                 }
             };

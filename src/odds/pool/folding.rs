@@ -4,28 +4,29 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::layout::{FaceCounts, Faces, Layout, Size, Start};
+use super::layout::{FaceCounts, Layout, Size, SortedFaces, Start};
+use super::ranks::too_short;
 use super::scale::Scale;
 use super::shape::Shape;
-use crate::error::{Code, Error, Result};
+use crate::error::Result;
 use crate::odds::atom::{Atom, Atoms, Element};
 use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::Engine;
 use crate::odds::fold::{Accumulator, Fold, Folded, sum_of_first};
 use crate::odds::meter::Meter;
-use crate::odds::query::{Change, Query, Reader};
+use crate::odds::query::{ListChange, Query, Reader};
 use crate::odds::spread;
 use crate::odds::weight::{Count, Weight};
 use crate::pool::{Measure, Step};
 use crate::value::{End, List, Number, Selection, Value};
 
 /// One list that a query reads. A combination has several.
-struct Term<'a> {
+struct Input<'a> {
     factor: i64,
     /// The places in the pool that it starts from.
     stretch: Range<u64>,
     /// All that is done to those. Where one element is read, they leave just that.
-    changes: Vec<Change>,
+    changes: Vec<ListChange>,
     reader: &'a Reader,
 }
 
@@ -38,7 +39,7 @@ struct Column {
     width: Option<u64>,
 }
 
-impl<'a> Term<'a> {
+impl<'a> Input<'a> {
     /// `None` if the query needs an order that a fold cannot follow.
     fn all_of<W: Weight>(query: &'a Query, shape: &Shape<W>) -> Option<SmallVec<[Self; 1]>> {
         let before = [&*shape.changes, &query.changes].concat();
@@ -53,19 +54,19 @@ impl<'a> Term<'a> {
         }
     }
 
-    fn new<W: Weight>(factor: i64, mut changes: Vec<Change>, reader: &'a Reader) -> Option<Self> {
+    fn new<W: Weight>(factor: i64, mut changes: Vec<ListChange>, reader: &'a Reader) -> Option<Self> {
         let mut stretch = Shape::<W>::ALL;
-        if let Some(&Change::Slice(from @ 1.., to @ 0..)) = changes.first() {
+        if let Some(&ListChange::Slice(from @ 1.., to @ 0..)) = changes.first() {
             stretch = from as u64 - 1..to as u64;
             changes.remove(0);
         }
-        let select = |selection, count| Change::Step(Step::Select(selection, count));
+        let select = |selection, count| ListChange::Step(Step::Select(selection, count));
         match *reader {
             Reader::Measure(Measure::Text) => return None,
             Reader::Measure(Measure::Extreme(end)) => changes.push(select(Selection::Keep(end), 1)),
             Reader::Element(1) if stretch.end - stretch.start == 1 && changes.is_empty() => {}
             Reader::Element(position) => {
-                let first = Change::sorted_from(&changes).filter(|_| position != 0)?;
+                let first = ListChange::sorted_from(&changes).filter(|_| position != 0)?;
                 let end = if position > 0 { first } else { first.opposite() };
                 changes.push(select(Selection::Drop(end), position.unsigned_abs() - 1));
                 changes.push(select(Selection::Keep(end), 1));
@@ -80,14 +81,14 @@ impl<'a> Term<'a> {
     }
 
     fn fails_on_records(&self) -> bool {
-        self.changes.iter().any(Change::compares) || *self.reader == Reader::Measure(Measure::Sum)
+        self.changes.iter().any(ListChange::compares) || *self.reader == Reader::Measure(Measure::Sum)
     }
 
     /// The places that it reads among `size` sorted elements, counted from `first`, if nothing but keeps and drops mattered.
     fn window(&self, size: u64, first: End) -> Range<u64> {
         let mut window = 0..size;
         for change in &self.changes {
-            if let Change::Step(Step::Select(selection, count)) = *change {
+            if let ListChange::Step(Step::Select(selection, count)) = *change {
                 match selection.dropped(count, window.end - window.start) {
                     (end, dropped) if end == first => window.start += dropped,
                     (_, dropped) => window.end -= dropped,
@@ -109,7 +110,13 @@ impl<'a> Term<'a> {
 
 impl Column {
     /// `sizes` are those of the terms' lists. `None` if the faces do not suit the query.
-    fn new(query: &Query, terms: &[Term<'_>], sizes: &[Size], faces: &[Atom], atoms: &Atoms) -> Option<Self> {
+    fn new(
+        query: &Query,
+        terms: &[Input<'_>],
+        sizes: &[Size],
+        faces: &[Atom],
+        atoms: &Atoms,
+    ) -> Option<Self> {
         let (most, places) = (sizes.iter().map(|size| size.most).sum::<u64>(), faces.len() as u64);
         let column = |accumulator, width| Some(Self { accumulator, unit: None, width });
         match query.reader {
@@ -154,10 +161,7 @@ fn value_of(
                     .of(&face.map_or_else(List::default, |it| atoms.element(it).into_list())),
             ),
         },
-        Reader::Element(position) => picked().unwrap_or_else(|| {
-            let message = format!("the list is too short to have an element {position}");
-            atoms.defer(Err(Error::new(Code::Calculation, message)))
-        }),
+        Reader::Element(position) => picked().unwrap_or_else(|| atoms.defer(Err(too_short(position)))),
         Reader::Elements(kind, first) => {
             let copies = |(place, count)| std::iter::repeat_n(Element { value: faces[place], kind }, count);
             let mut elements: Vec<_> = accumulator.elements(answer).flat_map(copies).collect();
@@ -175,8 +179,8 @@ fn value_of(
 
 /// Whether a query gives the same if one element shows `a` in the place of `b`, and keeps its rank.
 fn are_alike(query: &Query, a: &Value, b: &Value) -> bool {
-    let passes_alike = |change: &Change| match change {
-        Change::Step(Step::Filter(test)) => test.passes(a) == test.passes(b),
+    let passes_alike = |change: &ListChange| match change {
+        ListChange::Step(Step::Filter(test)) => test.passes(a) == test.passes(b),
         _ => true,
     };
     query.reader != Reader::Measure(Measure::Sum)
@@ -193,7 +197,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         queries: &[Query],
         telling: &[Query],
     ) -> Result<Option<Distribution<W>>> {
-        let terms = queries.iter().map(|query| Term::all_of(query, shape));
+        let terms = queries.iter().map(|query| Input::all_of(query, shape));
         let Some(terms) = terms.collect::<Option<Vec<_>>>() else { return Ok(None) };
         let all: Vec<_> = terms.iter().flatten().collect();
         if all.iter().any(|term| term.fails_on_records()) && self.has_records(shape)? {
@@ -221,7 +225,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             };
             let Some(columns) = queries.iter().zip(&terms).map(column).collect() else { break };
             let only = if let [only] = all[..] { Some(only) } else { None };
-            let kept = only.filter(|term| term.changes.iter().all(Change::leaves_a_window));
+            let kept = only.filter(|term| term.changes.iter().all(ListChange::leaves_a_window));
             let kept = kept.map(|term| (first, term.window(shape.most(), first)));
             let kept = kept.filter(|_| stretches[0] == Shape::<W>::ALL);
             return self.run_fold(layout, faces, outputs, columns, kept, queries);
@@ -233,7 +237,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     fn run_fold(
         &mut self,
         layout: Layout<W>,
-        faces: Faces<W::Count>,
+        faces: SortedFaces<W::Count>,
         outputs: Vec<usize>,
         columns: Vec<Column>,
         kept: Option<(End, Range<u64>)>,
@@ -279,7 +283,7 @@ impl<W: Weight> Engine<'_, '_, W> {
 fn by_thresholds<C: Count>(
     (first, kept): (End, Range<u64>),
     starts: &[Start<C>],
-    faces: &Faces<C>,
+    faces: &SortedFaces<C>,
     column: &Column,
     meter: &mut Meter<'_>,
 ) -> Result<Option<Folded<C>>> {

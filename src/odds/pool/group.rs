@@ -104,7 +104,7 @@ impl<W: Weight> Group<W> {
         self.die.values().map(|(face, share)| Some((face, self.cards(share)?))).collect()
     }
 
-    /// A group of none that are known to show one of these faces, and the chance that one does.
+    /// An empty group whose elements can show only these faces, and the chance that one of this group shows such a face.
     fn among(&self, faces: Distribution<W>) -> (Self, W) {
         let among = Self { die: Rc::new(faces), ..self.with_count(0) };
         let chance = W::sum(&among.die.weights);

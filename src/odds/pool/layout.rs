@@ -10,7 +10,7 @@ use crate::odds::atom::{Atom, Atoms};
 use crate::odds::engine::Engine;
 use crate::odds::fold::{Dealer, Derivation, Length, Supply};
 use crate::odds::meter::Meter;
-use crate::odds::query::Change;
+use crate::odds::query::ListChange;
 use crate::odds::weight::{Count, Semiring, Weight};
 use crate::pool::{Pairing, Step};
 use crate::value::{End, Selection, Test, Value};
@@ -37,7 +37,7 @@ pub(super) struct Size {
 }
 
 /// The faces of all the supplies, ascending.
-pub(super) struct Faces<C> {
+pub(super) struct SortedFaces<C> {
     pub(super) ascending: Vec<Atom>,
     /// For each supply, how often it has each face.
     pub(super) counts: Vec<FaceCounts<C>>,
@@ -105,15 +105,20 @@ impl<W: Weight> Layout<W> {
     }
 
     /// The list after `changes`. `None` if one of them cannot be made in this order of dealing.
-    pub(super) fn changed(&mut self, list: usize, changes: &[Change], partners: &[usize]) -> Option<usize> {
+    pub(super) fn changed(
+        &mut self,
+        list: usize,
+        changes: &[ListChange],
+        partners: &[usize],
+    ) -> Option<usize> {
         changes.iter().try_fold(list, |list, change| {
             let size = self.sizes[list];
             let fewer = Size { most: size.most, is_certain: false, is_known_at_start: false };
             Some(match change {
-                Change::Slice(..) => return None,
-                Change::Step(Step::Sort(_) | Step::Reverse) => list,
-                &Change::Step(Step::Select(selection, count)) => {
-                    let selected = match selection {
+                ListChange::Slice(..) => return None,
+                ListChange::Step(Step::Sort(_) | Step::Reverse) => list,
+                &ListChange::Step(Step::Select(selection, count)) => {
+                    let selected = match selection { Selection::Drop(_) if count == 0 => return Some(list),
                         Selection::Keep(end) if end == self.first => {
                             Derivation::Take(list, Length::Of(count))
                         }
@@ -129,16 +134,16 @@ impl<W: Weight> Layout<W> {
                         Size { most: size.most - selection.dropped(count, size.most).1, ..size },
                     )
                 }
-                Change::Step(Step::Filter(test)) => {
+                ListChange::Step(Step::Filter(test)) => {
                     self.tests.push((self.lists.len(), test.clone()));
                     self.add(Derivation::Filter(list, Vec::new()), fewer)
                 }
-                Change::Step(Step::FirstOfEach) => self.add(Derivation::Unique(list), fewer),
-                Change::Step(Step::Matched) => self.add(Derivation::Matched(list), fewer),
-                Change::With(pairing, ..) if pairing.starts_at() == Some(self.first.opposite()) => {
+                ListChange::Step(Step::FirstOfEach) => self.add(Derivation::Unique(list), fewer),
+                ListChange::Step(Step::Matched) => self.add(Derivation::Matched(list), fewer),
+                ListChange::With(pairing, ..) if pairing.starts_at() == Some(self.first.opposite()) => {
                     return None;
                 }
-                Change::With(pairing, partner, changes) => {
+                ListChange::With(pairing, partner, changes) => {
                     let other = self.changed(partners[*partner], changes, partners)?;
                     let both = Size {
                         most: size.most + self.sizes[other].most,
@@ -162,7 +167,7 @@ impl<W: Weight> Layout<W> {
         are_alike: impl Fn(&Value, &Value) -> bool,
         atoms: &Atoms,
         meter: &mut Meter<'_>,
-    ) -> Result<Faces<W::Count>> {
+    ) -> Result<SortedFaces<W::Count>> {
         let (mut entries, mut counts) = (Vec::new(), Vec::new());
         for (supply, Part { group, .. }) in self.supplies.iter().enumerate() {
             let faces = group.die.values();
@@ -200,12 +205,16 @@ impl<W: Weight> Layout<W> {
                 FaceCounts::Cards(all) => all[ascending.len() - 1] += copies,
             }
         }
-        Ok(Faces { ascending, counts })
+        Ok(SortedFaces { ascending, counts })
     }
 
     /// Each way that the supplies' sizes may be. A dealer's factors add up to the number of ways in which that
     /// many elements can fall, so each chance is divided by that.
-    pub(super) fn starts(&self, faces: &Faces<W::Count>, meter: &mut Meter<'_>) -> Result<Vec<Start<W>>> {
+    pub(super) fn starts(
+        &self,
+        faces: &SortedFaces<W::Count>,
+        meter: &mut Meter<'_>,
+    ) -> Result<Vec<Start<W>>> {
         let (mut starts, mut taken) = (vec![(SmallVec::new(), self.weight.clone())], 0);
         for (Part { group, shares_deck, .. }, counts) in self.supplies.iter().zip(&faces.counts) {
             taken = if *shares_deck { taken } else { 0 };
@@ -249,7 +258,7 @@ impl<W: Weight> Layout<W> {
     /// without being the same, as `1` and `true` are.
     pub(super) fn dealer(
         mut self,
-        Faces { ascending, counts }: Faces<W::Count>,
+        SortedFaces { ascending, counts }: SortedFaces<W::Count>,
         outputs: Vec<usize>,
         needs_whole_faces: bool,
         atoms: &Atoms,
@@ -300,12 +309,17 @@ impl<W: Weight> Engine<'_, '_, W> {
     }
 
     /// `None` if the lists cannot be dealt from that end.
-    pub(in crate::odds) fn dealing(&mut self, lists: &[Atom], first: End) -> Result<Option<Dealing<W>>> {
+    pub(in crate::odds) fn dealing(
+        &mut self,
+        lists: &[Atom],
+        first: End,
+        needs_whole_faces: bool,
+    ) -> Result<Option<Dealing<W>>> {
         let mut layout = Layout::new(first);
         let Some(outputs) = self.lay_out(&mut layout, lists)? else { return Ok(None) };
         let faces = layout.faces(|_, _| false, &self.atoms, &mut self.meter)?;
         let starts = layout.starts(&faces, &mut self.meter)?;
-        Ok(layout.dealer(faces, outputs, true, &self.atoms).map(|(mut dealer, faces)| {
+        Ok(layout.dealer(faces, outputs, needs_whole_faces, &self.atoms).map(|(mut dealer, faces)| {
             let starts = starts.into_iter().map(|(sizes, chance)| (dealer.start(&sizes), chance)).collect();
             Dealing { dealer, faces, starts }
         }))

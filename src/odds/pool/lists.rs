@@ -9,7 +9,7 @@ use crate::odds::atom::{Atom, Element, Kind};
 use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::Engine;
 use crate::odds::meter::too_many_outcomes;
-use crate::odds::query::{Change, Demand, Query, QueryId, Reader};
+use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
 use crate::odds::weight::Weight;
 use crate::pool::Tray;
 use crate::value::End;
@@ -22,7 +22,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     /// Where the demand has classes, one face stands for all of its class.
     pub(super) fn lists_for(&mut self, shape: &Shape<W>, demand: &Demand) -> Result<Distribution<W>> {
         let needs_order = demand.needs_order();
-        let sorted_from = Change::sorted_from(&shape.changes);
+        let sorted_from = ListChange::sorted_from(&shape.changes);
         if let Some(elements) = shape.as_rolled() {
             return Ok(Distribution::of_distinct(
                 [(self.atoms.list(elements, needs_order), shape.weight.clone())].into_iter(),
@@ -30,7 +30,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         }
         // Among dice of several kinds the order decides ties, so there the changes are made to real lists.
         if let Some(kind) = self.only_kind(shape)?.filter(|_| !needs_order || sorted_from.is_some()) {
-            self.check_list_count(shape)?;
+            self.check_list_count(shape, demand.queries())?;
             let first = sorted_from.filter(|_| needs_order).unwrap_or(End::Lowest);
             if let Some(lists) = self.fold_lists(shape, Reader::Elements(kind, first), demand.queries())? {
                 return Ok(lists);
@@ -67,9 +67,11 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok((kinds.len() <= 1).then(|| kinds.pop().flatten()))
     }
 
-    /// Refuses at once a pool of one group that may turn out in too many ways.
-    fn check_list_count(&self, shape: &Shape<W>) -> Result<()> {
-        let ([group], true) = (&*shape.groups, shape.changes.iter().all(Change::leaves_a_window)) else {
+    /// Refuses at once a pool of one group that may turn out in too many ways. With `classes`, there is no telling.
+    fn check_list_count(&self, shape: &Shape<W>, classes: &[QueryId]) -> Result<()> {
+        let ([group], true) =
+            (&*shape.groups, classes.is_empty() && shape.changes.iter().all(ListChange::leaves_a_window))
+        else {
             return Ok(());
         };
         let kept =
@@ -144,7 +146,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     fn multisets_of(&mut self, groups: &[Group<W>], classes: &[QueryId]) -> Result<Vec<(Vec<Element>, W)>> {
         let shape = Shape::new(W::one(), groups.to_vec());
 
-        self.check_list_count(&shape)?;
+        self.check_list_count(&shape, classes)?;
         match self.fold_lists(&shape, Reader::Elements(groups[0].kind, End::Lowest), classes)? {
             Some(lists) => lists
                 .into_values()

@@ -9,13 +9,13 @@ mod layout;
 mod lists;
 mod modify;
 mod positions;
+mod ranks;
 mod read;
 mod replay;
 mod reroll;
 mod scale;
 mod shape;
 mod slices;
-mod sorted;
 mod split;
 mod sum;
 
@@ -31,7 +31,7 @@ use super::distribution::{Collector, Distribution, LostMass};
 use super::engine::Engine;
 use super::meter::too_many_outcomes;
 use super::plan::{Id, Node, Op, Site, in_turn};
-use super::query::Change;
+use super::query::ListChange;
 use super::weight::{Weight, product};
 use crate::error::Result;
 use crate::ir::rules;
@@ -42,7 +42,7 @@ use crate::value::{Die, ReadAs, Value};
 impl<W: Weight> Engine<'_, '_, W> {
     /// Whether a node makes a pool with chance in it, which is read as a shape instead of being evaluated.
     fn is_read_as_shape(&self, node: &Node) -> bool {
-        node.op.is_pool() && (!node.is_certain || self.has_lazy_input(node))
+        node.op.is_pool() && (!node.is_certain || self.has_lazy_input(node)) && !self.plan.joins_summaries(node)
     }
 
     /// The shapes that the list of a node may have.
@@ -77,11 +77,11 @@ impl<W: Weight> Engine<'_, '_, W> {
     }
 
     /// A change to named lists of which every element is wanted. A lazy pool stays lazy.
-    pub(super) fn view(&mut self, node: &Node, change: &Change) -> Result<Rc<Distribution<W>>> {
+    pub(super) fn view(&mut self, node: &Node, change: &ListChange) -> Result<Rc<Distribution<W>>> {
         let lists = self.distribution(node.operands[0])?;
         let mut results = Collector::with_lost_mass(1, lists.lost_mass.clone());
         for (list, reach) in lists.values() {
-            if let (Some(shape), Change::Step(_)) = (self.as_pool(list), change)
+            if let (Some(shape), ListChange::Step(_)) = (self.as_pool(list), change)
                 && !self.has_records(&shape)?
             {
                 let mut shape = Shape::clone(&shape);
@@ -150,6 +150,13 @@ impl<W: Weight> Engine<'_, '_, W> {
         let shape = self.without_filters(shape)?;
         if shape.is_plain() {
             return Ok(vec![shape]);
+        }
+        let has_cards = shape.groups.iter().any(|group| group.deck_size.is_some());
+        if !needs_order
+            && !has_cards
+            && let Some(shapes) = self.without_keeps(&shape)?
+        {
+            return Ok(shapes);
         }
         let mut mixture = Mixture::new(LostMass::default());
         let lists = self.lists(&shape, needs_order)?;
@@ -233,7 +240,9 @@ impl<W: Weight> Engine<'_, '_, W> {
                 }
                 Err(error) => {
                     let culprit = if let [_, sides] = *node.operands { &self.plan[sides] } else { node };
-                    mixture.lost_mass.fail(self.fault(culprit.site, error), product(reach, weight.to_f64()));
+                    mixture
+                        .lost_mass
+                        .fail(self.faults.number(culprit.site, error), product(reach, weight.to_f64()));
                 }
             }
         }

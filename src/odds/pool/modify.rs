@@ -11,7 +11,7 @@ use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::{Engine, Stop};
 use crate::odds::lost_track;
 use crate::odds::plan::{Node, Site, in_turn};
-use crate::odds::query::{Change, Demand};
+use crate::odds::query::{Demand, ListChange};
 use crate::odds::weight::Weight;
 use crate::pool::rules;
 use crate::pool::{Modifier, Pairing, Step, Transform};
@@ -98,7 +98,7 @@ impl<W: Weight> Engine<'_, '_, W> {
                 Some(shape.clone())
             }
             Transform::Step(step) => {
-                shape.changes.push(Change::Step(step.clone()));
+                shape.changes.push(ListChange::Step(step.clone()));
                 return Ok(self.add_shape(after, shape)?);
             }
             Transform::Slice(from, to) if let Some(size) = shape.fixed_size() => {
@@ -243,7 +243,7 @@ impl<W: Weight> Engine<'_, '_, W> {
                     hand.push(Group::drawn(count, &copies, cards.first().and_then(|card| card.kind)));
                     self.add_shape(after, hand)?;
                 }
-                Err(error) => after.lost_mass.fail(self.fault(site, error), weight.to_f64()),
+                Err(error) => after.lost_mass.fail(self.faults.number(site, error), weight.to_f64()),
             }
         }
         Ok(())
@@ -291,18 +291,18 @@ impl<W: Weight> Engine<'_, '_, W> {
 
 impl<W: Weight> Shape<W> {
     pub(super) fn paired_with(mut self, pairing: Pairing, other: Atom) -> Self {
-        self.changes.push(Change::With(pairing, self.partners.len(), Vec::new()));
+        self.changes.push(ListChange::With(pairing, self.partners.len(), Vec::new()));
         self.partners.push(other);
         self
     }
 
     /// The elements at some places of a pool whose size is fixed, if it is sorted or unchanged.
     fn sliced(&self, places: Range<u64>) -> Option<Self> {
-        let Some(first) = Change::sorted_from(&self.changes) else {
+        let Some(first) = ListChange::sorted_from(&self.changes) else {
             return self.is_unchanged().then(|| self.stretch(places));
         };
         let mut sliced = self.clone();
-        sliced.changes.extend(Change::of_sorted_slice(first, places));
+        sliced.changes.extend(ListChange::of_sorted_slice(first, places));
         Some(sliced)
     }
 }

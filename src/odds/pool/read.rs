@@ -11,7 +11,7 @@ use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::{Engine, Reduction};
 use crate::odds::meter::Pace;
 use crate::odds::plan::{Id, ListReading, Node};
-use crate::odds::query::{Change, Demand, Query, QueryId, Reader};
+use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
 use crate::odds::weight::Weight;
 use crate::value::BinaryOp;
 
@@ -35,10 +35,10 @@ impl<W: Weight> Engine<'_, '_, W> {
     ) -> Result<Rc<Distribution<W>>> {
         let stays_lazy = demand.is_rich() && self.may_stay_lazy(&mixture.lost_mass);
         let read = |engine: &mut Self, shape: &Shape<W>| {
-            // Cards are slow to read, and a loop may well come upon the same hand again.
-            let is_remembered = engine.is_repeating()
-                && shape.weight == W::one()
-                && shape.groups.iter().any(|group| group.deck_size.is_some());
+            // Cards and keeps are slow to read, and a program may well come upon the same pool again.
+            let has_cards = shape.groups.iter().any(|group| group.deck_size.is_some());
+            let is_remembered =
+                shape.weight == W::one() && (has_cards && engine.is_repeating() || !shape.changes.is_empty());
             if !(stays_lazy || is_remembered) || shape.as_rolled().is_some() {
                 return engine.roll_shape(shape, demand);
             }
@@ -123,7 +123,7 @@ impl<W: Weight> Engine<'_, '_, W> {
                     let answers = self.repeatedly(|engine| engine.answers(node.operands[0], query))?;
                     all.mix(&answers, &weight, &mut self.meter)?;
                 }
-                Err(error) => all.lost_mass.fail(self.fault(node.site, error), weight.to_f64()),
+                Err(error) => all.lost_mass.fail(self.faults.number(node.site, error), weight.to_f64()),
             }
         }
         Ok(Rc::new(all.finish()))
@@ -162,7 +162,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         }
         let queries: Vec<_> = ids.iter().map(|&id| self.atoms.query(id).clone()).collect();
         let needs_order =
-            ids.iter().any(|id| id.needs_order) && Change::sorted_from(&shape.changes).is_none();
+            ids.iter().any(|id| id.needs_order) && ListChange::sorted_from(&shape.changes).is_none();
         let folded = match queries.iter().any(Query::has_slice) {
             true => self.read_slices(shape, &queries)?,
             false if needs_order => None,
@@ -187,7 +187,11 @@ impl<W: Weight> Engine<'_, '_, W> {
         }
         // Text to join, numbers too awkward to add as whole ones, or an order that has to be followed.
         let mut answers = Collector::new(ids.len());
-        if queries.iter().flat_map(|query| &query.changes).any(|change| matches!(change, Change::With(..))) {
+        if queries
+            .iter()
+            .flat_map(|query| &query.changes)
+            .any(|change| matches!(change, ListChange::With(..)))
+        {
             self.each_way(shape, false, &[], &mut |engine, tray, partners, weight| {
                 let read = |query| engine.atoms.defer(engine.atoms.read(tray.clone(), query, partners));
                 answers.add(&queries.iter().map(read).collect::<Vec<_>>(), weight, &mut engine.meter)

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::odds::distribution::Collector;
 use crate::odds::engine::Engine;
-use crate::odds::meter::{Meter, too_many_outcomes};
+use crate::odds::meter::{Meter, Pace, too_many_outcomes};
 use crate::odds::plan::Node;
 use crate::odds::weight::Weight;
 use crate::pool::{Thrower, Transform};
@@ -22,11 +22,11 @@ struct Odometer<'a, 'm, W> {
     /// A sequence less likely than this is not followed further.
     least: f64,
     /// Why the sequence was stopped, if it was not for a fault of the roll's.
-    stop: Option<Halt>,
+    stop: Option<Stopped>,
     meter: &'a mut Meter<'m>,
 }
 
-enum Halt {
+enum Stopped {
     TooUnlikely,
     Budget(Error),
 }
@@ -36,7 +36,7 @@ impl<W: Weight> Odometer<'_, '_, W> {
     fn choose(&mut self, choices: usize) -> Result<usize> {
         if self.read == self.wheels.len() {
             if self.chance.to_f64() < self.least {
-                self.stop = Some(Halt::TooUnlikely);
+                self.stop = Some(Stopped::TooUnlikely);
                 return Err(too_many_outcomes());
             }
             self.wheels.push((0, choices));
@@ -62,7 +62,7 @@ impl<W: Weight> Thrower for Odometer<'_, '_, W> {
     }
 
     fn spend(&mut self, steps: u64) -> Result<()> {
-        self.meter.spend(steps).inspect_err(|error| self.stop = Some(Halt::Budget(error.clone())))
+        self.meter.spend(steps).inspect_err(|error| self.stop = Some(Stopped::Budget(error.clone())))
     }
 
     /// The throws that are struck out change nothing, so this goes straight to a face that is clear.
@@ -91,7 +91,9 @@ impl<W: Weight> Engine<'_, '_, W> {
     ) -> Result<()> {
         let lists = self.lists(shape, self.plan[node.operands[0]].demand.needs_order())?;
         let (mut results, mut failures) = (Collector::new(1), Vec::new());
-        for (list, reach) in lists.values() {
+        let mut pace = Pace::new(lists.len(), &self.meter);
+        for (done, (list, reach)) in lists.values().enumerate() {
+            pace.check(done, &self.meter)?;
             let mut start = self.atoms.tray(&self.atoms.elements(list)?);
             start.die = shape.thrown.map(|kind| Die::clone(self.atoms.die(kind)));
             let least = self.horizon.tolerance * 1e-3;
@@ -114,8 +116,8 @@ impl<W: Weight> Engine<'_, '_, W> {
                     return Err(too_many_outcomes());
                 }
                 match (odometer.stop.take(), applied) {
-                    (Some(Halt::Budget(error)), _) => return Err(error),
-                    (Some(Halt::TooUnlikely), _) => after.lost_mass.unexplored += weight.to_f64(),
+                    (Some(Stopped::Budget(error)), _) => return Err(error),
+                    (Some(Stopped::TooUnlikely), _) => after.lost_mass.unexplored += weight.to_f64(),
                     (None, Err(error)) => failures.push((error, weight.to_f64())),
                     (None, Ok(())) => {
                         tray.copy_kind_to_elements();
@@ -130,9 +132,9 @@ impl<W: Weight> Engine<'_, '_, W> {
                     break;
                 }
             }
-            failures
-                .drain(..)
-                .for_each(|(error, chance)| after.lost_mass.fail(self.fault(node.site, error), chance));
+            failures.drain(..).for_each(|(error, chance)| {
+                after.lost_mass.fail(self.faults.number(node.site, error), chance)
+            });
         }
         self.add_lists(&results.finish_part(), shape.thrown, after)
     }

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::odds::atom::{Atom, Element, Kind};
 use crate::odds::distribution::LostMass;
 use crate::odds::meter::Meter;
-use crate::odds::query::Change;
+use crate::odds::query::ListChange;
 use crate::odds::weight::{Weight, product};
 
 /// What a shape takes, apart from its dice.
@@ -25,10 +25,10 @@ pub(super) const GROUP_BYTES: usize = 256;
 pub(in crate::odds) struct Shape<W> {
     pub(super) weight: W,
     pub(in crate::odds) groups: Vec<Group<W>>,
-    pub(in crate::odds) changes: Vec<Change>,
+    pub(in crate::odds) changes: Vec<ListChange>,
     /// The lists, rolled or lazy, that changes pair it with.
     pub(super) partners: Vec<Atom>,
-    /// The dice of the term, if this is a dice term.
+    /// If this is a dice term, the kind of die that an explosion or a reroll throws.
     pub(super) thrown: Option<Kind>,
 }
 
@@ -74,7 +74,7 @@ impl<W: Weight> Shape<W> {
     }
 
     /// Whether each die can be changed or counted without regard to the others.
-    pub(super) fn is_plain(&self) -> bool {
+    pub(in crate::odds) fn is_plain(&self) -> bool {
         self.is_unchanged() && self.groups.iter().all(|group| group.deck_size.is_none())
     }
 
@@ -122,7 +122,7 @@ impl<W: Weight> Shape<W> {
     /// Its length after the changes, if that is certain.
     pub(super) fn fixed_size(&self) -> Option<u64> {
         let dice = self.groups.iter().map(Group::fixed_count).sum::<Option<u64>>()?;
-        Change::size_after(&self.changes, dice)
+        ListChange::size_after(&self.changes, dice)
     }
 
     /// Its groups, cut into parts. `next_cut` gives the first cut after a place. A group of uncertain size stays whole.

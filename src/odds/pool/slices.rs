@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::odds::atom::Atom;
 use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::Engine;
-use crate::odds::query::{Change, Query, QueryId, Reader};
+use crate::odds::query::{ListChange, Query, QueryId, Reader};
 use crate::odds::weight::Weight;
 use crate::pool::{Measure, Step, rules};
 use crate::value::List;
@@ -23,7 +23,7 @@ struct Front {
 
 /// The query in the form that a fold takes: at most one slice, which comes first and counts from the front.
 /// It is put to a pool that has had the changes `before`. `None` if it has no such form.
-fn placed(query: &Query, before: &[Change], front: Front) -> Option<Result<Query>> {
+fn placed(query: &Query, before: &[ListChange], front: Front) -> Option<Result<Query>> {
     let all = [before, &query.changes].concat();
     if let Reader::Combination(parts) = &query.reader {
         let part =
@@ -31,8 +31,10 @@ fn placed(query: &Query, before: &[Change], front: Front) -> Option<Result<Query
         let parts = parts.iter().map(part).collect::<Option<Result<_>>>()?;
         return Some(parts.map(|parts| Query::of(Reader::Combination(parts))));
     }
-    let moves =
-        all.iter().take_while(|it| matches!(it, Change::Slice(..) | Change::Step(Step::Reverse))).count();
+    let moves = all
+        .iter()
+        .take_while(|it| matches!(it, ListChange::Slice(..) | ListChange::Step(Step::Reverse)))
+        .count();
     let (mut stretch, mut is_reversed, mut is_sliced) = (0..front.length, false, false);
     let picked = match query.reader {
         Reader::Element(position) if moves == all.len() => Some(position),
@@ -41,7 +43,7 @@ fn placed(query: &Query, before: &[Change], front: Front) -> Option<Result<Query
     for change in all[..moves].iter().cloned().map(Some).chain(picked.map(|_| None)) {
         let length = stretch.end - stretch.start;
         let (kept, least) = match (change, picked) {
-            (Some(Change::Slice(from, to)), _) => (rules::slice(from, to, length), from.min(to + 1)),
+            (Some(ListChange::Slice(from, to)), _) => (rules::slice(from, to, length), from.min(to + 1)),
             (None, Some(position)) => (List::index(position, length).map(|it| it..it + 1), position),
             _ => {
                 is_reversed = !is_reversed;
@@ -59,13 +61,14 @@ fn placed(query: &Query, before: &[Change], front: Front) -> Option<Result<Query
     }
     let mut changes = Vec::from_iter(is_sliced.then(|| slice_of(&stretch)));
     for change in &all[moves..] {
-        let &Change::Slice(from, to) = change else {
+        let &ListChange::Slice(from, to) = change else {
             changes.push(change.clone());
             continue;
         };
-        let size = Change::size_after(&changes, front.length).filter(|_| front.is_whole_pool || is_sliced)?;
+        let size =
+            ListChange::size_after(&changes, front.length).filter(|_| front.is_whole_pool || is_sliced)?;
         match rules::slice(from, to, size) {
-            Ok(kept) => changes.extend(Change::of_sorted_slice(Change::sorted_from(&changes)?, kept)),
+            Ok(kept) => changes.extend(ListChange::of_sorted_slice(ListChange::sorted_from(&changes)?, kept)),
             Err(error) => return Some(Err(error)),
         }
     }
@@ -75,8 +78,8 @@ fn placed(query: &Query, before: &[Change], front: Front) -> Option<Result<Query
     }))
 }
 
-fn slice_of(stretch: &Range<u64>) -> Change {
-    Change::Slice(stretch.start as i64 + 1, stretch.end as i64)
+fn slice_of(stretch: &Range<u64>) -> ListChange {
+    ListChange::Slice(stretch.start as i64 + 1, stretch.end as i64)
 }
 
 impl<W: Weight> Engine<'_, '_, W> {
@@ -98,8 +101,8 @@ impl<W: Weight> Engine<'_, '_, W> {
             known.push(match query {
                 Err(error) => Some(self.atoms.defer(Err(error))),
                 Ok(Query { changes, reader: Reader::Measure(Measure::Size) })
-                    if (front.is_whole_pool || matches!(changes[..], [Change::Slice(..), ..]))
-                        && let Some(size) = Change::size_after(&changes, front.length) =>
+                    if (front.is_whole_pool || matches!(changes[..], [ListChange::Slice(..), ..]))
+                        && let Some(size) = ListChange::size_after(&changes, front.length) =>
                 {
                     Some(Atom::whole(size as i64))
                 }
@@ -112,7 +115,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         let shape = Shape { changes: Vec::new(), ..shape.clone() };
         let answers = match &open[..] {
             [] => self.read_shape(&shape.stretch(0..0), &[QueryId::SIZE])?,
-            [Query { changes, reader }] if let [Change::Slice(from, to), rest @ ..] = &changes[..] => {
+            [Query { changes, reader }] if let [ListChange::Slice(from, to), rest @ ..] = &changes[..] => {
                 let rest = self.atoms.query_id(Query { changes: rest.to_vec(), reader: reader.clone() });
                 self.read_shape(&shape.stretch(*from as u64 - 1..*to as u64), &[rest])?
             }

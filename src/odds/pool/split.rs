@@ -1,6 +1,7 @@
 //! Asks a lazy pool one question, and leaves a lazy pool that agrees with the answer.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
@@ -12,10 +13,10 @@ use crate::odds::atom::{Atom, Element};
 use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::Engine;
 use crate::odds::plan::{ListReading, Node, Sight, Variable};
-use crate::odds::query::{Change, Demand, Query, Reader};
+use crate::odds::query::{Demand, ListChange, Query, Reader};
 use crate::odds::weight::Weight;
 use crate::pool::{Measure, Step, rules};
-use crate::value::{End, List, Number, Value};
+use crate::value::{List, Number, Value};
 
 /// An answer, its chance, and the pool that gives it.
 pub(super) type Case<W> = (Atom, W, Shape<W>);
@@ -46,26 +47,16 @@ impl<W: Weight> Engine<'_, '_, W> {
                 })?;
                 continue;
             }
-            let shape = self
-                .as_pool(pool)
-                .map(|shape| self.without_filters(Rc::unwrap_or_clone(shape)))
-                .transpose()?;
-            let cases = match &shape {
-                Some(shape) => {
-                    self.cases(&Shape { weight: W::one(), ..shape.clone() }, reading, targets, later)?
-                }
+            let cases = match self.as_pool(pool) {
+                Some(shape) => self.cases(Rc::unwrap_or_clone(shape), reading, targets, later)?,
                 None => None,
             };
             let mut answers = Vec::new();
-            if let Some((cases, shape)) = cases.zip(shape) {
+            if let Some(cases) = cases {
                 for (answer, weight, rest) in cases {
                     let rest = self.as_seen(rest, sight)?;
                     let rest = if rest.is_unchanged() { self.forget(rest, later) } else { rest };
-                    answers.push((
-                        self.atoms.checked(answer),
-                        weight.times(&shape.weight),
-                        self.lazy_pool(rest)?,
-                    ));
+                    answers.push((self.atoms.checked(answer), weight, self.lazy_pool(rest)?));
                 }
             } else {
                 for (list, weight) in
@@ -83,7 +74,7 @@ impl<W: Weight> Engine<'_, '_, W> {
                     Ok(answer) => {
                         rows.add(&[answer, rest][..1 + node.outputs.len()], weight, &mut self.meter)?
                     }
-                    Err(error) => rows.lost_mass.fail(self.fault(node.site, error), weight.to_f64()),
+                    Err(error) => rows.lost_mass.fail(self.faults.number(node.site, error), weight.to_f64()),
                 }
             }
         }
@@ -93,14 +84,65 @@ impl<W: Weight> Engine<'_, '_, W> {
     /// `None` if the pool has to be rolled instead.
     fn cases(
         &mut self,
+        shape: Shape<W>,
+        reading: &ListReading,
+        targets: &[Atom],
+        later: &Demand,
+    ) -> Result<Option<Vec<Case<W>>>> {
+        let mut shape = self.without_filters(shape)?;
+        let reach = std::mem::replace(&mut shape.weight, W::one());
+        let mut cases = if shape.is_unchanged() {
+            self.cases_of_groups(&shape, reading, targets, later)?
+        } else if later.keeps_elements() {
+            self.cases_after_changes(shape, reading, targets, later)?
+        } else {
+            self.by_sorted_element(&shape, reading, targets, later)?
+        };
+        cases.iter_mut().flatten().for_each(|(_, chance, _)| *chance = chance.times(&reach));
+        Ok(cases)
+    }
+
+    /// For a pool that has been sorted or kept from.
+    fn cases_after_changes(
+        &mut self,
+        shape: Shape<W>,
+        reading: &ListReading,
+        targets: &[Atom],
+        later: &Demand,
+    ) -> Result<Option<Vec<Case<W>>>> {
+        let first = ListChange::sorted_from(&shape.changes);
+        let query = reading.query(targets, &mut self.atoms).ok();
+        let position = first.zip(query.and_then(|id| self.atoms.query(id).position()));
+        let reads_order = matches!(reading, ListReading::Slice) || query.is_some_and(|id| id.needs_order);
+        if reads_order && position.is_none() || later.needs_order() && first.is_none() {
+            return Ok(None);
+        }
+        let Some(shapes) = self.without_keeps(&shape)? else { return Ok(None) };
+        let sort = first.filter(|_| later.needs_order()).map(|first| ListChange::Step(Step::Sort(first)));
+        let mut all = Vec::new();
+        for shape in shapes {
+            let cases = match position {
+                Some((first, position)) => self.by_sorted_position(&shape, first, position)?,
+                None => self.cases_of_groups(&shape, reading, targets, &Demand::Unordered)?,
+            };
+            let Some(cases) = cases else { return Ok(None) };
+            for (answer, chance, rest) in cases {
+                let mut rest = self.forget(rest, &Demand::Unordered);
+                rest.changes.extend(sort.clone());
+                all.push((answer, chance.times(&shape.weight), rest));
+            }
+        }
+        Ok(Some(all))
+    }
+
+    /// For an unchanged pool, whose own weight is left out.
+    fn cases_of_groups(
+        &mut self,
         shape: &Shape<W>,
         reading: &ListReading,
         targets: &[Atom],
         later: &Demand,
     ) -> Result<Option<Vec<Case<W>>>> {
-        if !shape.is_unchanged() {
-            return self.by_sorted_element(shape, reading, targets, later);
-        }
         match (reading, targets) {
             (ListReading::Classes(sight), _) => return self.by_class(shape, sight),
             (ListReading::Slice, &[from, to]) => {
@@ -108,6 +150,12 @@ impl<W: Weight> Engine<'_, '_, W> {
                     return Ok(None);
                 };
                 return self.by_slice(shape, from, to);
+            }
+            (&ListReading::Kept(selection), &[count]) => {
+                let Some(count) = count.small().and_then(|count| count.try_into().ok()) else {
+                    return Ok(None);
+                };
+                return self.by_kept(shape, selection, count);
             }
             _ => {}
         }
@@ -117,11 +165,14 @@ impl<W: Weight> Engine<'_, '_, W> {
             Reader::Element(position @ 1..) if matches!(reading, ListReading::Onward) => {
                 self.by_element(&shape.with_blank_front(position as u64 - 1), position)
             }
-            Reader::Element(position) => self.by_element(shape, position),
-            // Counting leaves the dice sorted by class.
+            Reader::Element(position) if query.changes.is_empty() => self.by_element(shape, position),
+            // A count regroups the dice by what they show, which loses their order.
             _ if later.needs_order() => Ok(None),
             Reader::Measure(Measure::Extreme(end)) if self.atoms.are_numeric() => {
                 self.by_extreme(shape, end, &query.changes).map(Some)
+            }
+            Reader::Element(position) if let [ListChange::Step(Step::Sort(first))] = query.changes[..] => {
+                self.by_sorted_position(shape, first, position)
             }
             _ if id.only_counts => self.by_count(shape, &query).map(Some),
             _ => Ok(None),
@@ -130,7 +181,7 @@ impl<W: Weight> Engine<'_, '_, W> {
 
     /// Filtered dice are fewer dice, with fewer faces. Other changes stay as they are.
     pub(super) fn without_filters(&mut self, mut shape: Shape<W>) -> Result<Shape<W>> {
-        if shape.changes.is_empty() || !shape.changes.iter().all(Change::is_filter) {
+        if shape.changes.is_empty() || !shape.changes.iter().all(ListChange::is_filter) {
             return Ok(shape);
         }
         let filters = std::mem::take(&mut shape.changes);
@@ -154,7 +205,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     }
 
     fn by_count(&mut self, shape: &Shape<W>, query: &Query) -> Result<Vec<Case<W>>> {
-        let mut cases = vec![(0, W::one(), shape.clone())];
+        let mut cases = vec![(0, W::one(), Shape { weight: W::one(), ..shape.clone() })];
         let has_failures = matches!(&query.reader, Reader::Tally(tally) if tally.failure.is_some());
         for &score in &[1, -1][..1 + usize::from(has_failures)] {
             let mut finer = Vec::new();
@@ -164,7 +215,7 @@ impl<W: Weight> Engine<'_, '_, W> {
                     .map(|face| face.value)
                     .filter(|&face| self.score(query, face) == score)
                     .collect();
-                for (count, weight, shape) in self.divided(shape, scoring)? {
+                for (count, weight, shape) in self.divided(&shape, &scoring, 0..u64::MAX)? {
                     finer.push((so_far + score * count as i64, reach.times(&weight), shape));
                 }
             }
@@ -173,42 +224,14 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(cases.into_iter().map(|(count, weight, shape)| (Atom::whole(count), weight, shape)).collect())
     }
 
-    /// Asks for one face after another, from that end, until some die shows it. Only those that pass `filters` count.
-    pub(super) fn by_extreme(
+    /// Each number `within` some range of elements that may show one of `faces`, its chance, and the pool with those set apart.
+    pub(super) fn divided(
         &mut self,
         shape: &Shape<W>,
-        end: End,
-        filters: &[Change],
-    ) -> Result<Vec<Case<W>>> {
-        let mut faces: Vec<_> = shape.faces().map(|face| face.value).collect();
-        faces.sort_by(|&a, &b| self.atoms.rank_from(end, a, b));
-        faces.dedup();
-        faces.retain(|&face| passes(filters, &self.atoms.element(face)));
-        let mut cases = Vec::new();
-        let mut open = vec![(W::one(), shape.clone())];
-        for face in faces {
-            let answer = self.atoms.defer(Measure::Extreme(end).of(&self.atoms.element(face).into_list()));
-            for (reach, shape) in std::mem::take(&mut open) {
-                for (count, weight, shape) in self.divided(shape, vec![face])? {
-                    if count == 0 {
-                        open.push((reach.times(&weight), shape))
-                    } else {
-                        cases.push((answer, reach.times(&weight), shape))
-                    }
-                }
-            }
-        }
-        let empty = self.atoms.defer(Measure::Extreme(end).of(&List::default()));
-        cases.extend(open.into_iter().map(|(weight, shape)| (empty, weight, shape)));
-        Ok(cases)
-    }
-
-    /// Each number of elements that may show one of `faces`, its chance, and the pool with those set apart.
-    fn divided(&mut self, shape: Shape<W>, faces: Vec<Atom>) -> Result<Vec<(u64, W, Shape<W>)>> {
-        if faces.is_empty() {
-            return Ok(vec![(0, W::one(), shape)]);
-        }
-        let faces: FxHashSet<_> = faces.into_iter().collect();
+        faces: &[Atom],
+        within: Range<u64>,
+    ) -> Result<Vec<(u64, W, Shape<W>)>> {
+        let faces: FxHashSet<_> = faces.iter().copied().collect();
         let mut cases = vec![(0, W::one(), Shape::new(W::one(), Vec::new()))];
         for group in &shape.groups {
             let passing = group.die.values().filter(|(face, _)| faces.contains(face)).count();
@@ -225,7 +248,9 @@ impl<W: Weight> Engine<'_, '_, W> {
             self.meter.fits((cases.len() * divisions.len()).saturating_mul(2 * shape.bytes()))?;
             let mut finer = Vec::with_capacity(cases.len() * divisions.len());
             for (so_far, reach, shape) in &cases {
-                for Division { chance, passing, others } in &divisions {
+                for Division { chance, passing, others } in
+                    divisions.iter().filter(|it| so_far + it.passing.most() < within.end)
+                {
                     self.meter.spend(4 * chance.cost())?;
                     let mut shape = shape.clone();
                     shape.push(passing.clone());
@@ -235,6 +260,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             }
             cases = finer;
         }
+        cases.retain(|(count, ..)| within.contains(count));
         Ok(cases)
     }
 
@@ -315,8 +341,8 @@ impl<W: Weight> Engine<'_, '_, W> {
     }
 }
 
-fn passes(filters: &[Change], face: &Value) -> bool {
-    filters.iter().all(|filter| !matches!(filter, Change::Step(Step::Filter(test)) if !test.passes(face)))
+pub(super) fn passes(filters: &[ListChange], face: &Value) -> bool {
+    filters.iter().all(|filter| !matches!(filter, ListChange::Step(Step::Filter(test)) if !test.passes(face)))
 }
 
 impl<W: Weight> Shape<W> {

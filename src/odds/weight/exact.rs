@@ -6,7 +6,7 @@ use dashu_int::UBig;
 use dashu_int::ops::{BitTest, Gcd};
 
 use super::{Count, Natural, Semiring, Weight};
-use crate::distribution::{Fraction, cofactors};
+use crate::distribution::{Fraction, Outcome, cofactors};
 use crate::error::Result;
 use crate::odds::meter::Meter;
 
@@ -113,6 +113,11 @@ impl Weight for Exact {
 
     fn from_f64(_: f64) -> Option<Self> {
         None
+    }
+
+    fn of_outcome(outcome: &Outcome) -> Option<Self> {
+        let Fraction { numerator, denominator } = outcome.exact.as_ref()?;
+        Some(Self { numerator: numerator.clone(), denominator: UBig::clone(denominator) })
     }
 
     fn heap_bytes(&self) -> usize {

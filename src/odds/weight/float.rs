@@ -6,7 +6,7 @@
 use super::convolution::{convolve_into, is_fair};
 use super::tiles::by_tiles;
 use super::{Count, Semiring, Weight};
-use crate::distribution::Fraction;
+use crate::distribution::{Fraction, Outcome};
 use crate::error::Result;
 use crate::odds::meter::Meter;
 
@@ -91,6 +91,10 @@ impl Weight for f64 {
 
     fn from_f64(chance: f64) -> Option<Self> {
         Some(chance)
+    }
+
+    fn of_outcome(outcome: &Outcome) -> Option<Self> {
+        Some(greater(FLOOR, outcome.chance))
     }
 
     #[inline]

@@ -17,7 +17,7 @@ pub(super) use self::laws::{binomial, hypergeometric};
 pub(super) use self::natural::Natural;
 pub(super) use self::row::Row;
 use super::meter::Meter;
-use crate::distribution::Fraction;
+use crate::distribution::{Fraction, Outcome};
 use crate::error::Result;
 
 /// Arithmetic without subtraction, so that floats keep their relative accuracy in the far tails.
@@ -56,6 +56,9 @@ pub(crate) trait Weight: Semiring + 'static {
 
     /// The same chance, if a float is accurate enough to be one.
     fn from_f64(chance: f64) -> Option<Self>;
+
+    /// The chance of an outcome, if that was found in this precision.
+    fn of_outcome(outcome: &Outcome) -> Option<Self>;
 
     /// The memory that it takes beyond its own size.
     fn heap_bytes(&self) -> usize;

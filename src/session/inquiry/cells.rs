@@ -7,12 +7,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shared::{self, SharedPart};
-use super::{Report, annotate, bare_odds};
+use super::{Report, annotate, bare_odds, goal_of};
 use crate::budget::Budget;
 use crate::distribution::{Odds, Progress, Sweep, SweptVariable};
 use crate::error::{Code, Error, Result, excerpt, with_commas};
 use crate::ir::{Inquiry, NodeId, Series};
 use crate::limits;
+use crate::odds::Goal;
 use crate::roller::Site;
 use crate::session::scope::Scope;
 use crate::value::Value;
@@ -24,7 +25,7 @@ const STACK_BYTES: usize = 8 << 20;
 const SHARED_PART_BYTES: usize = 64 << 20;
 
 /// A failure, with the cell that it is of.
-type Failure = (usize, Error);
+type FailedCell = (usize, Error);
 
 /// The answers of a sweep, for each series in each row, which any thread may fill in.
 pub(super) struct Cells<'a> {
@@ -81,6 +82,7 @@ impl<'a> Cells<'a> {
         Progress {
             settled: (self.done.load(Relaxed) as f64 + settled) / self.answers.len() as f64,
             found: None,
+            positions: 0,
         }
     }
 
@@ -121,7 +123,7 @@ impl<'a> Cells<'a> {
         scope: &Scope<'_>,
         budget: &Budget,
         report: Report<'_>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), FailedCell> {
         let jobs = self.jobs();
         let threads = budget.threads().min(jobs.len());
         if threads > 1 {
@@ -143,7 +145,7 @@ impl<'a> Cells<'a> {
         scope: &Scope<'_>,
         budget: &Budget,
         report: Report<'_>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), FailedCell> {
         let (next, first_failed) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
         let work = |scope: Scope<'_>, report: Report<'_>| {
             let mut failures = Vec::new();
@@ -184,29 +186,33 @@ impl<'a> Cells<'a> {
         scope: &Scope<'_>,
         budget: &Budget,
         report: Report<'_>,
-    ) -> Result<(), Failure> {
-        let mut ask = |cell: usize, node: NodeId, budget: &Budget| {
+    ) -> Result<(), FailedCell> {
+        let mut ask = |cell: usize, node: NodeId, goal: Goal<'_>, budget: &Budget| {
             let site = Site { locals: &self.locals(cell), ..*self.site };
-            bare_odds(&mut scope.clone(), &site, node, self.series(cell).is_listed, budget, &mut |progress| {
-                report(self.progress(progress.settled))
+            bare_odds(&mut scope.clone(), &site, node, goal, budget, &mut |progress| {
+                report(Progress { positions: progress.positions, ..self.progress(progress.settled) })
             })
         };
         let due: Vec<_> =
             job.cells.iter().copied().filter(|&cell| self.answers[cell].get().is_none()).collect();
+        let (goal, is_whole) = (goal_of(self.series(job.cells[0])), job.part.node == self.root(job.cells[0]));
         let shared = match due[..] {
-            [first, _, ..] if job.part.node == self.root(first) => {
-                Some(ask(first, job.part.node, budget).map_err(|error| (first, error))?)
+            [first, _, ..] if is_whole => {
+                Some(ask(first, job.part.node, goal, budget).map_err(|error| (first, error))?)
             }
             [first, _, ..] => {
-                ask(first, job.part.node, &budget.clone().with_byte_limit(SHARED_PART_BYTES)).ok()
+                ask(first, job.part.node, goal, &budget.clone().with_byte_limit(SHARED_PART_BYTES)).ok()
             }
             _ => None,
         };
         due.into_iter().try_for_each(|cell| {
-            let complete =
-                |odds| job.part.complete(self.site.program, self.root(cell), &self.locals(cell), odds);
-            let odds =
-                shared.as_ref().and_then(complete).map_or_else(|| ask(cell, self.root(cell), budget), Ok);
+            let odds = match &shared {
+                Some(shared) if is_whole => Ok(shared.clone()),
+                // The shared part has the remarks and the options.
+                Some(shared) => ask(cell, self.root(cell), Goal::TotalsFrom(job.part.node, shared), budget)
+                    .map(|odds| shared.with_outcomes(odds.outcomes)),
+                None => ask(cell, self.root(cell), goal, budget),
+            };
             odds.and_then(|odds| self.keep(cell, odds, budget)).map_err(|error| (cell, error))
         })
     }

@@ -21,7 +21,7 @@ use crate::budget::Budget;
 use crate::distribution::{Odds, Progress};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Global, Inquiry, Modifier, Names, Node, NodeId, Pool, PoolSource, Program, Series, Sides};
-use crate::odds::{self, Question, Wanted};
+use crate::odds::{self, Goal, Question};
 use crate::random::Generator;
 use crate::reply::Reply;
 use crate::roller::{Detached, Roller, Simulation, Site, Streams};
@@ -37,9 +37,13 @@ pub(super) fn calculate(
     budget: &Budget,
     report: Report<'_>,
 ) -> Result<Odds> {
-    let mut odds = bare_odds(&mut scope, site, root, false, budget, report)?;
+    let mut odds = bare_odds(&mut scope, site, root, Goal::Totals, budget, report)?;
     annotate(&mut scope, site, root, &mut [&mut odds]);
     Ok(odds)
+}
+
+fn goal_of(series: &Series) -> Goal<'static> {
+    if series.is_listed { Goal::Lists } else { Goal::Totals }
 }
 
 /// The engine's answer, without what [`annotate`] adds.
@@ -47,15 +51,14 @@ fn bare_odds(
     scope: &mut Scope<'_>,
     site: &Site<'_>,
     root: NodeId,
-    is_listed: bool,
+    goal: Goal<'_>,
     budget: &Budget,
     report: Report<'_>,
 ) -> Result<Odds> {
     let Settings { limits, accuracy, .. } = scope.settings;
     let stack = site.stack.to_values();
-    let wanted = if is_listed { Wanted::Lists } else { Wanted::Totals };
-    let question =
-        Question { program: site.program, root, locals: site.locals, stack: &stack, limits, wanted };
+
+    let question = Question { program: site.program, root, locals: site.locals, stack: &stack, limits, goal };
     let mut budget = budget.clone().with_step_limit(u64::MAX);
     odds::calculate(&question, &mut tables::WithoutCycles::new(scope), accuracy, &mut budget, report)
         .map_err(|error| site.program.blame(root, error))
@@ -143,7 +146,7 @@ impl Asker<'_, '_> {
     fn answer_series(&mut self, one: &Series, trials: Option<u64>, report: Report<'_>) -> Result<Odds> {
         let mut scope = self.scope.clone();
         let mut odds = match trials {
-            None => bare_odds(&mut scope, self.site, one.root, one.is_listed, self.budget, report)?,
+            None => bare_odds(&mut scope, self.site, one.root, goal_of(one), self.budget, report)?,
             Some(trials) => self.simulate(&mut scope, self.site.locals, one, trials, report)?,
         };
         annotate(&mut scope, self.site, one.root, &mut [&mut odds]);

@@ -1,11 +1,9 @@
 //! Finds the work that the rows of a sweep share.
 //!
 //! In `($n)d6cs>=5 >= $need` the dice do not depend on `$need`, and the rest is plain arithmetic. So the
-//! odds of the dice are computed once for each `$n`, and each `$need` only maps their outcomes.
+//! odds of the dice are computed once for each `$n`, and each `$need` starts from those.
 
-use crate::distribution::{Odds, Outcome};
 use crate::ir::{Node, NodeId, Program, SweepVariable};
-use crate::value::Value;
 
 /// The part of a series that holds all of its dice.
 #[derive(Clone, Copy)]
@@ -52,44 +50,6 @@ impl SharedPart {
             _ => false,
         });
         if binds { Self { node: root, reads: reads(program, root, variables) } } else { part }
-    }
-
-    /// The odds of `root`, from `odds` of this part. `locals` hold the variables.
-    /// `None` if the arithmetic fails, which the engine reports better.
-    pub(super) fn complete(
-        self,
-        program: &Program,
-        root: NodeId,
-        locals: &[Option<Value>],
-        odds: &Odds,
-    ) -> Option<Odds> {
-        let outcome = |outcome: &Outcome| {
-            let value = self.evaluate(program, root, locals, &outcome.value)?;
-            Some(Outcome { value, chance: outcome.chance, exact: outcome.exact.clone() })
-        };
-        Some(odds.with_outcomes(odds.outcomes.iter().map(outcome).collect::<Option<_>>()?))
-    }
-
-    fn evaluate(
-        self,
-        program: &Program,
-        node: NodeId,
-        locals: &[Option<Value>],
-        own: &Value,
-    ) -> Option<Value> {
-        let evaluate = |operand: NodeId| self.evaluate(program, operand, locals, own);
-        match &program[node] {
-            _ if node == self.node => Some(own.clone()),
-            Node::Constant(value) => value.total().ok(),
-            Node::Local(slot) => locals[slot.index()].clone(),
-            Node::Unary(operator, operand) => operator.apply(&evaluate(*operand)?).ok(),
-            Node::Chain(first, links) => {
-                links.iter().try_fold(evaluate(*first)?, |result, &(operator, operand)| {
-                    operator.apply(&result, &evaluate(operand)?).ok()
-                })
-            }
-            _ => None,
-        }
     }
 }
 

@@ -17,7 +17,7 @@ const FEWEST_NAMES: usize = 3;
 const MOST_NAMES_IN_TERM: usize = 3;
 
 /// A sum, a maximum, a minimum, or a run of `and` or of `or`: its terms can be taken in any order.
-struct Reduction {
+struct Aggregate {
     id: Id,
     /// The terms that can be moved, each with the operator that takes it in.
     terms: Vec<(BinaryOp, Id)>,
@@ -93,7 +93,7 @@ impl Plan {
 
     /// The names in a reduction whose rolls are read again. If that is through another name, as `bonus`
     /// reads the roll of `str`, both are given.
-    fn names_read_again(&self, reduction: &Reduction, statements: &[Id], origins: &Origins) -> Variables {
+    fn names_read_again(&self, reduction: &Aggregate, statements: &[Id], origins: &Origins) -> Variables {
         let terms = || reduction.terms.iter().map(|&(_, term)| &self[term]);
         let own: FxHashMap<_, _> =
             terms().flat_map(|term| &term.touches).map(|&name| (origins.get(name), name)).collect();
@@ -118,7 +118,7 @@ impl Plan {
         statements: &[Id],
         numeric: &Numeric,
         may_move: impl Fn(&Variable) -> bool,
-    ) -> Vec<Reduction> {
+    ) -> Vec<Aggregate> {
         let mut found = Vec::new();
         self.search(statements, |id| {
             if self[id].touches.len() < FEWEST_NAMES {
@@ -149,7 +149,7 @@ impl Plan {
         id: Id,
         operators: &[BinaryOp],
         is_term: impl Fn(Id) -> bool,
-    ) -> Option<Reduction> {
+    ) -> Option<Aggregate> {
         let family =
             |&operator: &BinaryOp| if operator == BinaryOp::Subtract { BinaryOp::Add } else { operator };
         let first = family(operators.first()?);
@@ -157,11 +157,11 @@ impl Plan {
             && operators.iter().all(|operator| family(operator) == first);
         let operands = [first].into_iter().chain(operators.iter().copied()).zip(self[id].operands.clone());
         let (terms, others) = commutes.then(|| operands.partition(|&(_, operand)| is_term(operand)))?;
-        Some(Reduction { id, terms, others })
+        Some(Aggregate { id, terms, others })
     }
 
     /// `and` and `or` are choices within choices, each of which gives the same constant if its condition holds.
-    fn as_conditions(&self, id: Id, is_term: impl Fn(Id) -> bool) -> Option<Reduction> {
+    fn as_conditions(&self, id: Id, is_term: impl Fn(Id) -> bool) -> Option<Aggregate> {
         let result = self.as_constant(self[id].operands[1])?;
         let (mut terms, mut rest) = (Vec::new(), id);
         while let (Op::If, &[condition, then, otherwise]) = (&self[rest].op, &*self[rest].operands)
@@ -171,14 +171,14 @@ impl Plan {
             terms.push((BinaryOp::BitOr, condition));
             rest = otherwise;
         }
-        Some(Reduction { id, terms, others: vec![(BinaryOp::BitOr, rest)] })
+        Some(Aggregate { id, terms, others: vec![(BinaryOp::BitOr, rest)] })
     }
 
     /// Numbers the origins of the names that nothing but the terms of `reductions` will read, in the order written.
     fn turns_of_finished_rolls(
         &self,
         statements: &[Id],
-        reductions: &[Reduction],
+        reductions: &[Aggregate],
         origins: &Origins,
     ) -> FxHashMap<Variable, usize> {
         let terms = reductions.iter().flat_map(|it| &it.terms).map(|&(_, term)| term);
@@ -221,7 +221,7 @@ impl Plan {
     }
 
     /// Puts the running total in the place of a reduction's terms.
-    fn read_total(&mut self, Reduction { id, others, .. }: &Reduction, total: Variable) {
+    fn read_total(&mut self, Aggregate { id, others, .. }: &Aggregate, total: Variable) {
         let first = self.get(total, self[*id].site);
         let (operators, others): (Vec<_>, Vec<_>) = others.iter().copied().unzip();
         let node = &mut self[*id];

@@ -25,7 +25,7 @@ use crate::name::Name;
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::meter::Meter;
 use crate::odds::query::{Demand, Query, QueryId, Reader};
-use crate::odds::{Question, Wanted};
+use crate::odds::{Goal, Question};
 use crate::pool::Measure;
 use crate::value::{BinaryOp, UnaryOp};
 
@@ -69,6 +69,8 @@ struct Linker<'a, 'm> {
     functions: Vec<Signature>,
     /// The calls being inlined, each with those of its arguments that are constants.
     inlining: Vec<(*const Program, Vec<Option<Atom>>)>,
+    /// A node of the question whose odds are known, and what stands for it.
+    solved: Option<(NodeId, Op)>,
     boosts: Boosts,
     /// What the dice terms met under the innermost boost may be.
     boosted: Targets,
@@ -98,7 +100,7 @@ pub(super) fn link(
         unknowns: Vec::new(),
         has_choice: false,
         root: Id(0),
-        wanted: if question.wanted == Wanted::Lists { Demand::Ordered } else { Demand::Total },
+        wanted: if matches!(question.goal, Goal::Lists) { Demand::Ordered } else { Demand::Total },
         limits: question.limits,
     };
     let (stack, known, globals, functions, inlining, boosts, boosted, boosted_terms) = Default::default();
@@ -112,6 +114,7 @@ pub(super) fn link(
         known,
         changes: Vec::new(),
         dealt: Vec::new(),
+        solved: None,
         globals,
         known_results: FxHashMap::default(),
         functions,
@@ -140,7 +143,7 @@ impl Linker<'_, '_> {
         }
         let frame = self.frame(question.program, 0);
         let locals = question.locals.iter().cloned().chain(std::iter::repeat(None));
-        if let Wanted::Means(unknowns, boosts) = question.wanted {
+        if let Goal::Means(unknowns, boosts) = question.goal {
             self.boosts = boosts;
             self.plan.unknowns = unknowns.iter().map(|slot| frame.slots[slot.index()]).collect();
             self.plan.unknowns.clone().into_iter().for_each(|unknown| self.assume(unknown, Known::Bound));
@@ -158,8 +161,12 @@ impl Linker<'_, '_> {
         let site = frame.site(question.root);
         let mut statements = self.start_stack(question.stack, site);
         statements.append(&mut self.bind(bindings.into_iter(), site));
+        if let Goal::TotalsFrom(node, odds) = question.goal {
+            let values = odds.outcomes.iter().map(|outcome| self.atoms.intern(&outcome.value)).collect();
+            self.solved = Some((node, Op::Solved(Rc::new((values, odds.clone())))));
+        }
         let mut root = self.node(&frame, question.root)?;
-        if let Wanted::Statistic(statistic, percent) = question.wanted {
+        if let Goal::Statistic(statistic, percent) = question.goal {
             let percent = percent.map(|percent| self.plan.constant(self.atoms.intern(&percent.into()), site));
             root = self.plan.add(Op::Statistic(statistic), &[&[root], percent.as_slice()].concat(), site);
         }
@@ -181,6 +188,9 @@ impl Linker<'_, '_> {
 
     fn translate(&mut self, frame: &Frame, id: NodeId) -> Result<Id> {
         let site = frame.site(id);
+        if let Some((_, solved)) = self.solved.take_if(|(node, _)| *node == id && frame.levels == 0) {
+            return Ok(self.plan.add(solved, &[], site));
+        }
         Ok(match &frame.program[id] {
             Node::Constant(value) => self.plan.constant(self.atoms.intern(value), site),
             Node::Unary(operator, operand) => self.unary(frame, *operator, *operand, site)?,

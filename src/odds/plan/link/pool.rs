@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::ir::{self, Entry, NodeId, Pool, PoolSource, TallyUse};
 use crate::name::Name;
 use crate::odds::plan::{Id, ListReading, Op, Sight, Site, in_turn};
-use crate::odds::query::{Change, QueryId};
+use crate::odds::query::{ListChange, QueryId};
 use crate::pool::{Modifier, Step, Transform};
 use crate::value::{MapOperand, ReadAs};
 
@@ -95,7 +95,7 @@ impl Linker<'_, '_> {
         });
         Ok(match (transform, modifier.pairing()) {
             (Some(Transform::Step(step)), _) if !self.plan[list].op.is_pool() => {
-                self.folded(Op::View(Change::Step(step)), &[list], site)
+                self.folded(Op::View(ListChange::Step(step)), &[list], site)
             }
             (Some(Transform::Step(_)), _) | (_, None) => self.folded(Op::Modify(modifier), &operands, site),
             (_, Some((pairing, _))) => self.folded(Op::Pair(pairing), &operands, site),
@@ -110,7 +110,7 @@ impl Linker<'_, '_> {
             return self.answer(query, operands[0], site);
         }
         let mut operands = operands.to_vec();
-        while let (ListReading::Tally(filters, _), Op::View(filter @ Change::Step(Step::Filter(_)))) =
+        while let (ListReading::Tally(filters, _), Op::View(filter @ ListChange::Step(Step::Filter(_)))) =
             (&mut reading, &self.plan[operands[0]].op)
         {
             filters.insert(0, filter.clone());

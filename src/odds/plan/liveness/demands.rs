@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use super::Analysis;
 use crate::odds::atom::Atoms;
 use crate::odds::plan::{Id, ListReading, Op, in_turn};
-use crate::odds::query::{Change, Demand, Query, QueryId, Reader};
+use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
 use crate::pool::{Modifier, Pairing, Step, Tally, TallyUse};
 use crate::value::{MapOperand, ReadAs, Test};
 
@@ -64,7 +64,10 @@ impl Analysis<'_, '_> {
                 ListReading::Tally(_, tally) => {
                     followed_by(Demand::Unordered, |each| _ = tally.try_map(each))
                 }
-                ListReading::Classes(_) | ListReading::Reroll(_) | ListReading::Deal => {
+                ListReading::Classes(_)
+                | ListReading::Kept(_)
+                | ListReading::Reroll(_)
+                | ListReading::Deal => {
                     vec![Demand::Unordered, Demand::Total]
                 }
                 ListReading::Slice | ListReading::Element | ListReading::Onward => {
@@ -75,10 +78,11 @@ impl Analysis<'_, '_> {
         }
     }
 
-    /// A list that grows from pass to pass is kept as a summary where it can be, or its states would never merge.
+    /// A list that a loop builds is kept as a summary where it can be, or its states would never merge.
     fn demand_on_growing(&mut self, list: Id, demand: &Demand) -> Option<Demand> {
         let only_counts = demand.queries().iter().all(|query| query.only_counts);
-        if self.growing != Some(list) || !only_counts && !self.numeric().has(list) {
+        let has_results = self.plan[list].operands.iter().any(|&it| matches!(self.plan[it].op, Op::For(_)));
+        if self.growing != Some(list) && !has_results || !only_counts && !self.numeric().has(list) {
             return None;
         }
         self.atoms.demand_on_parts(demand)
@@ -120,15 +124,17 @@ fn followed_by(first: Demand, visit: impl FnOnce(MapOperand<'_, ReadAs, (), Infa
     demands
 }
 
-fn before_change(change: &Change, demand: &Demand, atoms: &mut Atoms) -> Demand {
-    let (queries, is_slice) = (demand.queries(), matches!(change, Change::Slice(..)));
+fn before_change(change: &ListChange, demand: &Demand, atoms: &mut Atoms) -> Demand {
+    let (queries, is_slice) = (demand.queries(), matches!(change, ListChange::Slice(..)));
     if *demand == Demand::Nothing && !is_slice {
         Demand::Nothing
     } else if demand.keeps_elements()
         || queries.len() > MOST_QUERIES
         || queries.iter().any(|&id| atoms.query(id).changes.len() >= MOST_CHANGES)
     {
-        Demand::elements(is_slice || demand.needs_order() && !matches!(change, Change::Step(Step::Sort(_))))
+        Demand::elements(
+            is_slice || demand.needs_order() && !matches!(change, ListChange::Step(Step::Sort(_))),
+        )
     } else {
         // The size of a slice tells whether it is there.
         let queries = queries.iter().copied().chain(is_slice.then_some(QueryId::SIZE));

@@ -2,6 +2,8 @@
 
 mod demands;
 
+use smallvec::SmallVec;
+
 use self::demands::if_wanted;
 use super::numeric::Numeric;
 use super::{Function, Id, ListReading, Live, Op, Plan, Variable, Variables};
@@ -10,7 +12,7 @@ use crate::ir::LoopStart;
 use crate::limits;
 use crate::odds::atom::Atoms;
 use crate::odds::meter::Meter;
-use crate::odds::query::{Change, Demand};
+use crate::odds::query::{Demand, ListChange};
 
 /// What all calls of a function together want of it, and what it then needs.
 #[derive(Clone, Default)]
@@ -46,7 +48,7 @@ pub(super) fn analyse(plan: &mut Plan, atoms: &mut Atoms, meter: &mut Meter<'_>)
             Op::Read(ListReading::Element) | Op::Split(_, ListReading::Element | ListReading::Slice, _) => {
                 true
             }
-            Op::For(_) | Op::Choice(_) | Op::Replace | Op::View(Change::Slice(..)) => true,
+            Op::For(_) | Op::Choice(_) | Op::Replace | Op::View(ListChange::Slice(..)) => true,
             op => matches!(op, Op::Modify(modifier) if modifier.reads_order()),
         });
     let mut analysis = Analysis {
@@ -139,8 +141,7 @@ impl Analysis<'_, '_> {
     }
 
     fn operands(&mut self, id: Id, demand: &Demand, live: &mut Live) -> Result<bool> {
-        let operands = self.plan[id].operands.clone();
-        match self.plan[id].op {
+        let operands = SmallVec::<[Id; 8]>::from_slice(&self.plan[id].operands); match self.plan[id].op {
             Op::Get(variable) => _ = live.want(variable, demand),
             Op::Set(variable) => self.assignment(id, variable, demand, live)?,
             Op::Sequence => {
