@@ -289,9 +289,7 @@ fn endless_work_can_be_cancelled() {
     let mut session = Session::in_memory();
     let (cancel, (done, is_done)) = (session.cancel_handle(), mpsc::channel::<()>());
     let canceller = thread::spawn(move || {
-        while is_done.recv_timeout(Duration::from_millis(20))
-            == Err(mpsc::RecvTimeoutError::Timeout)
-        {
+        while is_done.recv_timeout(Duration::from_millis(20)) == Err(mpsc::RecvTimeoutError::Timeout) {
             cancel.cancel();
         }
     });

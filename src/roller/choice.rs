@@ -4,7 +4,7 @@ use super::{Frame, Roller, cost};
 use crate::distribution::Options;
 use crate::error::{Result, excerpt};
 use crate::ir::{Boosts, Choice, NodeId};
-use crate::odds::{Advice, Adviser, Question, Goal};
+use crate::odds::{Advice, Adviser, Goal, Question};
 use crate::pool::subsets;
 use crate::reply::{Role, Styled};
 use crate::transcript::Event;

@@ -71,7 +71,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     }
 
     /// Whether a value with this lost mass may stay unrolled. If nothing then reads it, its lost mass is never counted,
-/// so it must have no failure and little that is unexplored.
+    /// so it must have no failure and little that is unexplored.
     pub(in crate::odds) fn may_stay_lazy(&self, lost_mass: &LostMass) -> bool {
         lost_mass.faults.is_empty() && lost_mass.unexplored <= 1e3 * self.horizon.tolerance
     }

@@ -125,8 +125,8 @@ struct Turn<C> {
     after: Vec<i64>,
     /// For each list: how many of its elements show the face, and whether it can get no more.
     lists: Vec<(i64, bool)>,
-/// The counts of those that are read.
-shown: Vec<i64>,
+    /// The counts of those that are read.
+    shown: Vec<i64>,
     /// What the supplies have dealt so far in this turn, by the supply and all that its deal depends on.
     asked: Interner<u64>,
     deals: Vec<Vec<C>>,
@@ -150,7 +150,8 @@ impl<C: Count> Dealer<C> {
             supplies: Vec::new(),
             before: vec![0; width],
             after: vec![0; width],
-            lists: vec![(0, false); lists.len()], shown: vec![0; outputs.len()],
+            lists: vec![(0, false); lists.len()],
+            shown: vec![0; outputs.len()],
             asked: Interner::new(4),
             deals: Vec::new(),
         };
@@ -260,7 +261,7 @@ impl<C: Count> Dealer<C> {
         self.turn.deals.clear();
         std::mem::swap(&mut self.states, &mut self.earlier);
         self.forget_states();
-        
+
         moves.moves.clear();
         moves.shown.clear();
         moves.starts.clear();
@@ -280,7 +281,7 @@ impl<C: Count> Dealer<C> {
             (index..self.turn.supplies.len()).find(|&it| self.turn.before[self.turn.supplies[it]] > 0)
         else {
             meter.spend(1 + self.turn.after.len() as u64 / 8)?;
-return self.add_move(ways.map_or_else(C::one, C::clone), moves, meter).map(drop);
+            return self.add_move(ways.map_or_else(C::one, C::clone), moves, meter).map(drop);
         };
         let supply = self.turn.supplies[index];
         let (left, taken) = (self.turn.before[supply], self.taken(supply));
@@ -338,7 +339,7 @@ return self.add_move(ways.map_or_else(C::one, C::clone), moves, meter).map(drop)
 
     /// Passes what the supplies have dealt on through the lists, and gives the state that this leads to.
     #[inline(always)]
-fn add_move(&mut self, ways: C, moves: &mut Moves<C>, meter: &mut Meter<'_>) -> Result<usize> {
+    fn add_move(&mut self, ways: C, moves: &mut Moves<C>, meter: &mut Meter<'_>) -> Result<usize> {
         let Turn { before, after, lists, shown, .. } = &mut self.turn;
         let (lists, (were_left, were_remembered)) = (&mut lists[..], before.split_at(self.supplies.len()));
         let (left, memories) = after.split_at_mut(were_left.len());
@@ -351,15 +352,22 @@ fn add_move(&mut self, ways: C, moves: &mut Moves<C>, meter: &mut Meter<'_>) -> 
         };
         for (index, list) in self.lists.iter().enumerate() {
             lists[index] = match *list {
-                Derivation::Dealt(Range { start, end }) if end == start + 1 => (were_left[start] - left[start], left[start] == 0),
+                Derivation::Dealt(Range { start, end }) if end == start + 1 => {
+                    (were_left[start] - left[start], left[start] == 0)
+                }
                 Derivation::Dealt(Range { start, end }) => {
-                    let [before, after] = [&were_left[start..end], &left[start..end]].map(|it| it.iter().sum::<i64>());
+                    let [before, after] =
+                        [&were_left[start..end], &left[start..end]].map(|it| it.iter().sum::<i64>());
                     (before - after, after == 0)
                 }
-                Derivation::Filter(of, ref passes) => (lists[of].0 * i64::from(passes[moves.face]), lists[of].1),
+                Derivation::Filter(of, ref passes) => {
+                    (lists[of].0 * i64::from(passes[moves.face]), lists[of].1)
+                }
                 Derivation::Unique(of) => (lists[of].0.min(1), lists[of].1),
                 Derivation::Matched(of) => (if lists[of].0 > 1 { lists[of].0 } else { 0 }, lists[of].1),
-                Derivation::Skip(of, _) => (lists[of].0 - count_down(memories.next(), lists[of].0).0, lists[of].1),
+                Derivation::Skip(of, _) => {
+                    (lists[of].0 - count_down(memories.next(), lists[of].0).0, lists[of].1)
+                }
                 Derivation::Take(of, _) => {
                     let (taken, to_take) = count_down(memories.next(), lists[of].0);
                     (taken, lists[of].1 || to_take == 0)

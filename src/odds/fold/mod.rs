@@ -10,8 +10,6 @@ mod states;
 mod supply;
 mod thresholds;
 
-
-
 pub(super) use self::accumulator::Accumulator;
 use self::accumulator::Gain;
 pub(super) use self::dealer::{Dealer, Derivation, FINISHED, Length, Move, Moves};
@@ -59,7 +57,12 @@ pub(super) struct Fold<'a, C> {
 
 impl<'a, C: Count> Fold<'a, C> {
     /// `cell_bytes` is the size of the largest count.
-    pub(super) fn new(dealer: Dealer<C>, accumulators: &'a mut [Accumulator], in_rows: Option<usize>, cell_bytes: usize) -> Self {
+    pub(super) fn new(
+        dealer: Dealer<C>,
+        accumulators: &'a mut [Accumulator],
+        in_rows: Option<usize>,
+        cell_bytes: usize,
+    ) -> Self {
         let width = accumulators.len() + accumulators.iter().filter(|it| it.has_run()).count();
         let is_sum = in_rows.is_some_and(|index| matches!(accumulators[index], Accumulator::Sum(_)));
         let sign = if is_sum && dealer.first() == End::Highest { -1 } else { 1 };
@@ -138,7 +141,9 @@ impl<'a, C: Count> Fold<'a, C> {
                     }
                 };
                 let (rows, number) = match *next {
-                    FINISHED => (&mut finished.1, finished.0.intern(&states.keys.get(key)[..accumulators.len()])),
+                    FINISHED => {
+                        (&mut finished.1, finished.0.intern(&states.keys.get(key)[..accumulators.len()]))
+                    }
                     next => (&mut states.rows, states.numbers.intern(key, next)),
                 };
                 rows.add(number, row, shift, ways, meter)?;
@@ -149,7 +154,13 @@ impl<'a, C: Count> Fold<'a, C> {
 }
 
 /// Moves a key on by what a move has `shown`, and gives the gain of the accumulator that is `in_rows`.
-fn show<C>(accumulators: &mut [Accumulator], in_rows: Option<usize>, moves: &Moves<C>, shown: usize, key: &mut [i64]) -> Gain {
+fn show<C>(
+    accumulators: &mut [Accumulator],
+    in_rows: Option<usize>,
+    moves: &Moves<C>,
+    shown: usize,
+    key: &mut [i64],
+) -> Gain {
     let (answers, mut runs) = key.split_at_mut(accumulators.len());
     let (mut counts, mut of_row) = (moves.shown.get(shown), Gain::Add(0));
     for (index, (accumulator, answer)) in accumulators.iter_mut().zip(answers).enumerate() {

@@ -22,7 +22,14 @@ impl<C: Count> StateRows<C> {
 
     /// Adds `factor` times `row`, moved up by `shift`, to the row of a state, which may be the first new one.
     #[inline]
-    pub(super) fn add(&mut self, state: usize, row: &Row<C>, shift: i64, factor: &C, meter: &mut Meter<'_>) -> Result<()> {
+    pub(super) fn add(
+        &mut self,
+        state: usize,
+        row: &Row<C>,
+        shift: i64,
+        factor: &C,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
         if state == self.rows.len() {
             self.rows.push(Row::default());
         }

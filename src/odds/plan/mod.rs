@@ -254,21 +254,31 @@ impl Plan {
         let node = &self[id];
         let mut writes = match &node.op {
             Op::Set(variable) | Op::Split(variable, ..) => Variables::from_slice(&[*variable]),
-            Op::For(details) => { let mut bound = Variables::new(); merge_into(&mut bound, &details.bound); bound }
+            Op::For(details) => {
+                let mut bound = Variables::new();
+                merge_into(&mut bound, &details.bound);
+                bound
+            }
             Op::Choice(choice) => Variables::from_slice(&[choice.variable]),
             Op::Call { .. } => self.globals.clone(),
             _ => Variables::new(),
         };
-        let mut touches =
-            if let Op::Get(variable) = node.op { Variables::from_slice(&[variable]) } else { Variables::from_slice(&writes) };
+        let mut touches = if let Op::Get(variable) = node.op {
+            Variables::from_slice(&[variable])
+        } else {
+            Variables::from_slice(&writes)
+        };
         let mut is_certain = node.op.is_certain();
         let mut has_call = matches!(node.op, Op::Call { .. });
         for operand in node.operands.iter().map(|&operand| &self[operand]) {
-            if !node.op.only_asks() { merge_into(&mut writes, &operand.writes); } merge_into(&mut touches, &operand.touches);
+            if !node.op.only_asks() {
+                merge_into(&mut writes, &operand.writes);
+            }
+            merge_into(&mut touches, &operand.touches);
             is_certain &= operand.is_certain;
             has_call |= operand.has_call && !matches!(node.op, Op::Pick);
         }
-        
+
         let node = &mut self[id];
         (node.writes, node.touches, node.is_certain, node.has_call) = (writes, touches, is_certain, has_call);
     }
@@ -302,7 +312,9 @@ impl Plan {
             return false;
         }
         let mut has_changed = false;
-        for index in 0..self[id].operands.len() { let operand = self[id].operands[index]; has_changed |= limits::with_stack(depth, || self.rewrite_below(operand, change, depth + 1));
+        for index in 0..self[id].operands.len() {
+            let operand = self[id].operands[index];
+            has_changed |= limits::with_stack(depth, || self.rewrite_below(operand, change, depth + 1));
         }
         has_changed |= change(self, id);
         if has_changed {

@@ -118,7 +118,8 @@ impl<W: Weight> Layout<W> {
                 ListChange::Slice(..) => return None,
                 ListChange::Step(Step::Sort(_) | Step::Reverse) => list,
                 &ListChange::Step(Step::Select(selection, count)) => {
-                    let selected = match selection { Selection::Drop(_) if count == 0 => return Some(list),
+                    let selected = match selection {
+                        Selection::Drop(_) if count == 0 => return Some(list),
                         Selection::Keep(end) if end == self.first => {
                             Derivation::Take(list, Length::Of(count))
                         }

@@ -42,7 +42,9 @@ use crate::value::{Die, ReadAs, Value};
 impl<W: Weight> Engine<'_, '_, W> {
     /// Whether a node makes a pool with chance in it, which is read as a shape instead of being evaluated.
     fn is_read_as_shape(&self, node: &Node) -> bool {
-        node.op.is_pool() && (!node.is_certain || self.has_lazy_input(node)) && !self.plan.joins_summaries(node)
+        node.op.is_pool()
+            && (!node.is_certain || self.has_lazy_input(node))
+            && !self.plan.joins_summaries(node)
     }
 
     /// The shapes that the list of a node may have.

@@ -168,7 +168,11 @@ impl<W: Weight> Engine<'_, '_, W> {
                 branches.bindings.push(Binding::default());
                 for state in 0..moves.states() {
                     if state == FINISHED {
-                        branches.all.push(Branch { binding: moves.shown.len(), next: FINISHED, chance: W::one() });
+                        branches.all.push(Branch {
+                            binding: moves.shown.len(),
+                            next: FINISHED,
+                            chance: W::one(),
+                        });
                     }
                     branches.all.extend(moves.from(state).iter().map(|it| Branch {
                         binding: it.shown,

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use self::items::{ItemsAtStart, Items};
+use self::items::{Items, ItemsAtStart};
 use super::Engine;
 use crate::error::Result;
 use crate::odds::atom::Atom;
@@ -92,7 +92,12 @@ impl<W: Weight> Engine<'_, '_, W> {
 
     /// The elements of an unrolled pool. They come face by face if the pool is sorted, or if their order does not
     /// matter and they depend on each other, as cards and kept dice do.
-    fn elements_of(&mut self, node: &Node, details: &For, shape: Shape<W>) -> Result<Option<ItemsAtStart<W>>> {
+    fn elements_of(
+        &mut self,
+        node: &Node,
+        details: &For,
+        shape: Shape<W>,
+    ) -> Result<Option<ItemsAtStart<W>>> {
         let shape = self.as_seen(shape, &details.sight)?;
         let needs_order = self.plan[node.operands[0]].demand.needs_order();
         if shape.changes.is_empty() && (needs_order || shape.is_plain()) {

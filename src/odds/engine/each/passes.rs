@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::Cells;
-use super::items::{ItemsAtStart, Binding};
+use super::items::{Binding, ItemsAtStart};
 use crate::error::Result;
 use crate::limits;
 use crate::odds::atom::{Atom, Element};

@@ -141,7 +141,8 @@ impl Analysis<'_, '_> {
     }
 
     fn operands(&mut self, id: Id, demand: &Demand, live: &mut Live) -> Result<bool> {
-        let operands = SmallVec::<[Id; 8]>::from_slice(&self.plan[id].operands); match self.plan[id].op {
+        let operands = SmallVec::<[Id; 8]>::from_slice(&self.plan[id].operands);
+        match self.plan[id].op {
             Op::Get(variable) => _ = live.want(variable, demand),
             Op::Set(variable) => self.assignment(id, variable, demand, live)?,
             Op::Sequence => {
