@@ -7,7 +7,7 @@ use super::kind::{Kind, Types};
 use super::{Checker, refusal};
 use crate::error::{excerpt, nearest};
 use crate::games;
-use crate::ir::NodeId;
+use crate::ir::{Node, NodeId};
 use crate::name::Name;
 use crate::value::{Record, Value};
 
@@ -42,6 +42,14 @@ impl Kind {
 }
 
 impl Checker<'_> {
+    /// In `$pack += "A♠"` the text stands for that card, so that the odds too find its rank and suit.
+    pub(super) fn name_card(&mut self, text: NodeId) {
+        let Some(Value::Text(label)) = self.literal(text) else { return };
+        if let Some(card) = CARDS.iter().find(|card| card.label() == Some(label)) {
+            self.replace(self.bare(text), Node::Constant(card.clone().into()));
+        }
+    }
+
     /// Refuses a test of whole cards for a value that no card equals.
     pub(super) fn look_for_card(&mut self, value: &Value, kind: &Kind, cards: NodeId) {
         let labels = || CARDS.iter().filter_map(Record::label);

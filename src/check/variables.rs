@@ -190,6 +190,9 @@ impl Checker<'_> {
         }
         let is_temporary = self.frame.is_in_question && self.frame.temporaries.contains(name);
         self.note_write(id, &place, is_temporary && want == Want::Nothing);
+        if old.deck.is_some() && old.types == Types::CARD {
+            self.name_card(amount);
+        }
         if old.deck.is_some() || old.shape == Shape::Never {
             return Kind { deck: None, ..old };
         }
