@@ -17,7 +17,7 @@ impl Kind {
         let (is_rolled, types) = (self.is_rolled || right.is_rolled, self.types | right.types);
         let totals = self.totals.zip(right.totals);
         let (totals, is_check) = match operator {
-            BinaryOp::Compare(_) | BinaryOp::Match(_) => return Self { is_rolled, ..Self::number() },
+            BinaryOp::Compare(_) | BinaryOp::Match(_) => return Self::truth(is_rolled),
             BinaryOp::Add | BinaryOp::Increase if self.is_text() || right.is_text() => {
                 return Self { is_rolled, ..Self::one(Types::TEXT) };
             }
@@ -162,6 +162,9 @@ impl Checker<'_> {
                 }
                 self.refuse_arithmetic_on_list(id, operands[index].1, &right, &left);
             }
+            if index == 1 && left.is_truth && matches!(operator, BinaryOp::Add | BinaryOp::Subtract) {
+                self.refuse_bonus_to_truth(operands[0].1, operands[1].1);
+            }
             if operator == BinaryOp::Add {
                 if index > 1 && left.is_text() && right.is_numeric() && kinds[index - 1].is_numeric() {
                     self.refuse_digits_run_together(operands[index - 1].1, operands[index].1);
@@ -175,6 +178,20 @@ impl Checker<'_> {
             left = left.total().combined(operator, &right.total());
         }
         left
+    }
+
+    /// `attack + 1d4`, where `attack` has made its test, so that the bonus comes too late.
+    fn refuse_bonus_to_truth(&mut self, call: NodeId, bonus: NodeId) {
+        let program = &self.frame.program;
+        let is_bonus = self.whole_literal(bonus).is_some() || program[self.bare(bonus)].is_dice();
+        if is_bonus && matches!(program[self.bare(call)], Node::Call(..)) {
+            self.refuse(call, |this| {
+                let text = this.text(call);
+                refusal(format!("`{text}` gives true or false, so this would add to 1 or 0, and not to its roll"))
+                    .with_fix(this.span(call), format!("sum {text}"), "if that is meant")
+                    .with_help("a bonus to the roll needs a parameter, as in `define attack(bonus = 0) 1d20 + bonus >= 15`")
+            });
+        }
     }
 
     /// In `max($scores, 10)`, each element of a written list takes part.

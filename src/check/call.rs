@@ -106,7 +106,11 @@ impl Checker<'_> {
                 _ => self.node(argument, Want::Whole),
             };
             let is_rolled_argument = self.frame.counts.rolls > rolls && (kind.has_dice() || !kind.is_list());
-            kinds.insert(parameter.slot, Kind { is_rolled_argument, ..kind.as_argument() });
+            let is_named_die = kind.is_named_die
+                || kind.is_dice()
+                    && self.text(argument).starts_with(['d', 'D'])
+                    && self.frame.program[self.bare(argument)].is_dice();
+            kinds.insert(parameter.slot, Kind { is_rolled_argument, is_named_die, ..kind.as_argument() });
         }
         let is_rolled = kinds.values().any(|kind| kind.is_rolled);
         let arguments = program.parameters.iter().map(|parameter| kinds.remove(&parameter.slot)).collect();

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
-use super::kind::{Kind, Types};
+use super::kind::{Kind, Shape, Types};
 use super::{Checker, refusal};
 use crate::error::{excerpt, nearest};
 use crate::games;
-use crate::ir::{Node, NodeId};
+use crate::ir::{Binding, For, Node, NodeId};
 use crate::name::Name;
 use crate::value::{Record, Value};
 
@@ -28,20 +28,39 @@ fn suits() -> BTreeSet<Arc<str>> {
 }
 
 impl Kind {
+    /// Whether it is a list of cards that may have several.
+    fn is_hand_of_cards(&self) -> bool {
+        self.is_list() && self.types == Types::CARD && self.size != Some(1)
+    }
+
     pub(super) fn field(&self, name: &Name) -> Self {
         let field = match name.key() {
             "rank" if self.types == Types::CARD => Self::number(),
             "suit" if self.types == Types::CARD => {
                 Self { texts: Some(Arc::new(suits())), ..Self::one(Types::TEXT) }
             }
-            // A creature's name may hold anything.
-            _ => Self::default(),
+            // Several records are added up field by field. A creature's name may hold anything.
+            _ => Self { is_total: self.has_dice() && self.size != Some(1), ..Self::default() },
         };
-        Self { is_rolled: self.is_rolled, ..field }
+        let field = Self { is_rolled: self.is_rolled, ..field };
+        if self.is_hand_of_cards() { field.listed(Shape::HAND, self.size) } else { field }
     }
 }
 
 impl Checker<'_> {
+    /// Makes `id` the list of each card's `field`, if `cards` gives a hand.
+    pub(super) fn take_field_of_each(&mut self, id: NodeId, (cards, kind): (Node, &Kind), field: &Name) {
+        if kind.is_hand_of_cards() {
+            let slot = self.edited().unnamed_slot();
+            let [cards, card] = [cards, Node::Local(slot)].map(|node| self.add(node, id));
+            let body = self.add(Node::Field(card, field.clone()), id);
+            self.replace(
+                id,
+                Node::For(Box::new(For { lists: vec![cards], binding: Binding::Element(slot), body })),
+            );
+        }
+    }
+
     /// In `$pack += "A♠"` the text stands for that card, so that the odds too find its rank and suit.
     pub(super) fn name_card(&mut self, text: NodeId) {
         let Some(Value::Text(label)) = self.literal(text) else { return };
@@ -79,13 +98,13 @@ impl Checker<'_> {
         self.refuse(cards, |this| {
             fields.iter().fold(refusal(cause), |error, field| {
                 let text = this.list_text(cards);
-                let (spelling, purpose) = match kind.is_list() {
-                    true => (format!("for card in {text} do $card.{field} end"), format!("for the {field}s")),
-                    false if this.is_variable(cards) => {
-                        (format!("{text}.{field}"), format!("for its {field}"))
-                    }
-                    false => (format!("({text}).{field}"), format!("for its {field}")),
+                let spelling = if this.is_variable(cards) {
+                    format!("{text}.{field}")
+                } else {
+                    format!("({text}).{field}")
                 };
+                let purpose =
+                    if kind.is_list() { format!("for the {field}s") } else { format!("for its {field}") };
                 this.with_list(error, cards, spelling, purpose)
             })
         });

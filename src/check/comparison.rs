@@ -37,6 +37,8 @@ impl Checker<'_> {
         });
         self.refuse_percentage(left, &second);
         self.refuse_percentage(right, &first);
+        self.refuse_truth_as_total((left, &first), right);
+        self.refuse_truth_as_total((right, &second), left);
         let (rolls, is_pattern) = (left_rolls || right_rolls, matches!(operator, BinaryOp::Match(_)));
         let is_pure = self.frame.counts == before && !is_pattern;
         let is_subject = |own_rolls, other| {
@@ -81,7 +83,18 @@ impl Checker<'_> {
             self.refuse_arithmetic_on_list(id, left, &first, &second);
             self.refuse_arithmetic_on_list(id, right, &second, &first);
         }
-        Kind { is_rolled: first.is_rolled || second.is_rolled, ..Kind::number() }
+        let are_apart = first.totals.zip(second.totals).is_some_and(|(roll, target)| roll.1 < target.0);
+        Kind { is_out_of_reach: are_apart, ..Kind::truth(first.is_rolled || second.is_rolled) }
+    }
+
+    /// `attack >= 15`, where `attack` has a test of its own. `3#attack >= 2` was meant to count the hits.
+    fn refuse_truth_as_total(&mut self, (truth, kind): (NodeId, &Kind), target: NodeId) {
+        if kind.is_truth && kind.is_rolled && self.whole_literal(target).is_some_and(|number| number > 1) {
+            self.refuse(truth, |this| {
+                refusal(format!("`{}` is true or false, and never reaches {}", excerpt(this.text(truth)), this.text(target)))
+                    .with_help("it has a test already; to count how many of several pass, write `sum (3#1d20 >= 15) >= 2`")
+            });
+        }
     }
 
     /// `2d["heads", "tails"] == "heads"`. Several texts are joined with commas, so they never equal one.

@@ -31,7 +31,7 @@ impl Checker<'_> {
         if is_written || is_never_zero && kind.is_rolled {
             self.refuse(id, |this| this.always_holds(id, &kind, logic));
         }
-        Kind { is_rolled: kind.is_rolled, ..Kind::number() }
+        Kind::truth(kind.is_rolled)
     }
 
     fn always_holds(&self, id: NodeId, kind: &Kind, logic: Option<InLogic<'_>>) -> Error {
@@ -103,7 +103,7 @@ impl Checker<'_> {
         }
         self.refuse_dice_tested_twice(id, operands);
         self.refuse_certain_logic(id, stops_at, operands);
-        Kind { is_rolled, ..Kind::number() }
+        Kind::truth(is_rolled)
     }
 
     pub(super) fn branches(

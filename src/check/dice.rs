@@ -1,7 +1,7 @@
 //! Dice terms, and what `crit` does to them.
 
 use super::kind::{Kind, Shape, Types};
-use super::{Checker, Want};
+use super::{Checker, Want, refusal};
 use crate::error::{Code, Error};
 use crate::ir::{Boost, Entry, Node, NodeId, Pool, PoolSource, Sides, Targets};
 
@@ -15,6 +15,18 @@ impl Checker<'_> {
                 faces if faces.stands_for_elements() => {
                     *sides = Sides::Elements(top);
                     faces.element()
+                }
+                die if die.is_named_die => {
+                    self.refuse(top, |this| {
+                        refusal(format!(
+                            "`{}` is given a die, which would be rolled for the number of sides",
+                            this.text(top)
+                        ))
+                        .with_help(
+                            "pass the number of sides, as `8` for `d8`; `1d8` passes what that die rolls",
+                        )
+                    });
+                    Kind::number()
                 }
                 _ => Kind::number(),
             },

@@ -39,8 +39,16 @@ pub(super) struct Kind {
     pub(super) is_check: bool,
     /// Of a parameter: whether its argument rolled dice, and so looks as if each read would roll them.
     pub(super) is_rolled_argument: bool,
+    /// Of a parameter: whether its argument is written as `d8`, which may be a type of die and not a roll.
+    pub(super) is_named_die: bool,
     /// Whether it is what a procedure gave.
     pub(super) is_result: bool,
+    /// Whether it is true or false.
+    pub(super) is_truth: bool,
+    /// Whether it is the 0 that a `while` leaves.
+    pub(super) is_loop: bool,
+    /// Whether it is a comparison whose target the program's text shows to be out of the roll's reach.
+    pub(super) is_out_of_reach: bool,
     /// Of a variable: whether its list has been drawn from since it last changed.
     pub(super) is_drawn_from: bool,
 }
@@ -147,6 +155,10 @@ impl Kind {
         Self::one(Types::NUMBER)
     }
 
+    pub(super) fn truth(is_rolled: bool) -> Self {
+        Self { is_truth: true, is_rolled, ..Self::number() }
+    }
+
     pub(super) fn empty_list() -> Self {
         Self { shape: Shape::Empty, size: Some(0), ..Self::never() }
     }
@@ -208,6 +220,10 @@ impl Kind {
             is_check: self.is_check && other.is_check,
             is_rolled_argument: self.is_rolled_argument && other.is_rolled_argument,
             is_result: self.is_result || other.is_result,
+            is_named_die: self.is_named_die && other.is_named_die,
+            is_truth: self.is_truth && other.is_truth,
+            is_loop: self.is_loop && other.is_loop,
+            is_out_of_reach: self.is_out_of_reach && other.is_out_of_reach,
             is_drawn_from: self.is_drawn_from || other.is_drawn_from,
         }
     }

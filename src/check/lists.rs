@@ -5,7 +5,7 @@ use super::{Checker, Want, refusal};
 use crate::ir::{Explosion, Modifier, Node, NodeId, Pool, PoolSource, TallyUse, Written};
 use crate::pool::Measure;
 use crate::source::Span;
-use crate::value::{Meaning, Selection};
+use crate::value::{Comparison, End, Meaning, Selection, Test};
 
 /// The list of a verb, where that is the last thing in the verb's text.
 pub(super) struct VerbList {
@@ -14,7 +14,7 @@ pub(super) struct VerbList {
 }
 
 impl Checker<'_> {
-    pub(super) fn pool(&mut self, id: NodeId, written: &Pool) -> Kind {
+    pub(super) fn pool(&mut self, id: NodeId, written: &Pool, want: Want) -> Kind {
         match (&written.source, &written.modifiers[..]) {
             (PoolSource::Elements(lists), &[Modifier::Draw(count)]) => return self.draw(id, lists[0], count),
             (PoolSource::Elements(lists), &[Modifier::Select(selection, operand)])
@@ -25,7 +25,10 @@ impl Checker<'_> {
             _ => {}
         }
         let mut pool = written.clone();
-        let (source, list) = self.source(id, &mut pool);
+        let (source, list) = self.source(id, &mut pool, want);
+        if want == Want::Total && list != id {
+            self.refuse_face_as_count(id, written, list, &source);
+        }
         let mut kind = source.clone();
         for modifier in &mut pool.modifiers {
             kind = self.modified(id, list, kind, modifier);
@@ -34,7 +37,8 @@ impl Checker<'_> {
             let tests = tally.success.iter_mut().chain(&mut tally.failure);
             let is_rolled = tests.fold(kind.is_rolled, |any, test| self.test(id, list, &kind, test) | any);
             if tally.usage != TallyUse::MarkOnly {
-                kind = Kind { is_rolled, ..Kind::number() };
+                let most = kind.size.filter(|_| tally.failure.is_none());
+                kind = Kind { is_rolled, totals: most.map(|most| (0, most.into())), ..Kind::number() };
             }
         }
         if pool != *written {
@@ -45,7 +49,7 @@ impl Checker<'_> {
     }
 
     /// The kind of a pool before its modifiers, and the node that gives it: the list of a verb, or else `id`.
-    fn source(&mut self, id: NodeId, pool: &mut Pool) -> (Kind, NodeId) {
+    fn source(&mut self, id: NodeId, pool: &mut Pool, want: Want) -> (Kind, NodeId) {
         let is_verb = !pool.modifiers.is_empty() || pool.tally.is_some();
         if let PoolSource::Totals(entries) = &pool.source
             && self.are_creatures(entries)
@@ -54,7 +58,7 @@ impl Checker<'_> {
         }
         let kind = match &mut pool.source {
             PoolSource::Dice { count, sides, bonus } => self.dice(*count, sides, *bonus),
-            PoolSource::Totals(entries) => self.group(id, entries),
+            PoolSource::Totals(entries) => self.group(id, entries, want),
             PoolSource::Entries(entries) => self.entries(entries).listed(Shape::WRITTEN, None),
             PoolSource::Elements(lists) if let (&[list], true) = (&lists[..], is_verb) => {
                 return (self.list_operand(id, list), list);
@@ -106,8 +110,17 @@ impl Checker<'_> {
     }
 
     /// A written list or a group.
-    fn group(&mut self, id: NodeId, entries: &[NodeId]) -> Kind {
+    fn group(&mut self, id: NodeId, entries: &[NodeId], want: Want) -> Kind {
         let kinds: Vec<_> = entries.iter().map(|&entry| self.entry(entry)).collect();
+        // A group starts with its bracket, and the rolls of `r 1d20+5 1d8+3` with their verb.
+        let are_rolls = self.text(id).starts_with(char::is_alphabetic);
+        let has_damage = kinds.iter().any(|kind| kind.is_check) && kinds.iter().any(|kind| !kind.is_check);
+        if are_rolls && has_damage && want == Want::Total && self.frame.setting.is_silent {
+            self.refuse(id, |_| {
+                refusal("these rolls would be added up, the roll to hit with the damage")
+                    .with_help("a position picks one of them, as in `attack[2]` or `(r 1d20+5 1d8+3)[2]`")
+            });
+        }
         let element = kinds.iter().fold(Kind::never(), |all, kind| all.join(&kind.total()));
         // Braces round plain values, as in `4d6r{1, 2}`, are how other tools write a list.
         let is_written = matches!(self.frame.program.written(id), Some(Written::List))
@@ -142,6 +155,11 @@ impl Checker<'_> {
                     self.refuse_keeping_all(id, (list, &kind), (number, &kept));
                 }
             }
+            &mut Modifier::Clamp(end, bound) if let Some(number) = self.whole_literal(bound) => {
+                if let Some(top) = kind.top_face.filter(|&top| number > top) {
+                    self.refuse_limit_of_total(id, end, number, top);
+                }
+            }
             other => {
                 let _ = other.try_map(&mut |&operand, read_as| {
                     is_rolled |= self.node(operand, read_as.into()).is_rolled;
@@ -159,6 +177,46 @@ impl Checker<'_> {
         }
         self.frame.counts.rolls += u64::from(modifier.rolls());
         after(&Kind { is_rolled, ..kind }, modifier, count, list != id)
+    }
+
+    /// `sum keep 3 4d6` and `sum drop 1 4d6`, whose number is a face, though it reads as a number of dice.
+    fn refuse_face_as_count(&mut self, id: NodeId, pool: &Pool, list: NodeId, dice: &Kind) {
+        let (face, modifier, purpose) = match pool.modifiers[..] {
+            [Modifier::Keep(Test::Compare(Comparison::Equal, face))] => (face, "kh", "keep the highest"),
+            [Modifier::Drop(Test::Compare(Comparison::Equal, face))] => (face, "dl", "drop the lowest"),
+            _ => return,
+        };
+        let is_count = |number: &i64| u64::try_from(*number).is_ok_and(|it| dice.size > Some(it));
+        let is_term =
+            self.frame.program[self.bare(list)].is_dice() && !self.text(list).contains(['+', '-', '(', '{']);
+        let Some(number) = self.whole_literal(face).filter(is_count).filter(|_| is_term) else { return };
+        self.refuse(face, |this| {
+            let span = this.span(id);
+            refusal(format!("this {number} could be a face, or a number of dice"))
+                .with_fix(
+                    span,
+                    format!("{}{modifier}{number}", this.text(list)),
+                    format!("to {purpose} {number}"),
+                )
+                .with_fix(
+                    span,
+                    this.text_with(span, [(this.span(face), format!("[{number}]"))]),
+                    "for the face",
+                )
+        });
+    }
+
+    /// `3d6min8` and `3d6max12`, whose limit is for each die, though it only fits their total.
+    fn refuse_limit_of_total(&mut self, id: NodeId, end: End, limit: i64, top: i64) {
+        let (modifier, function) = if end == End::Lowest { ("min", "max") } else { ("max", "min") };
+        self.refuse(id, |this| {
+            let dice = this.text(id).replacen(&format!("{modifier}{limit}"), "", 1);
+            refusal(format!("`{modifier}` limits each die, and a d{top} never shows {limit}")).with_fix(
+                this.span(id),
+                format!("{function}({limit}, {dice})"),
+                "to limit the total",
+            )
+        });
     }
 
     /// `{2d8, 1d6}kh2`, and `highest 1d20 1d20`, whose first die would be the number to keep.
@@ -233,8 +291,16 @@ fn after(list: &Kind, modifier: &Modifier, count: Option<i64>, is_verb: bool) ->
         Modifier::Slice(..) | Modifier::Beaten(_) | Modifier::Draw(_) => None,
         _ => fewest.filter(|_| !modifier.filters()),
     };
+    let most = match modifier {
+        Modifier::Select(Selection::Keep(_), _) => count,
+        Modifier::Select(Selection::Drop(_), _) => {
+            list.size.zip(count).map(|(had, lost)| i128::from(had) - lost)
+        }
+        _ => size.map(i128::from),
+    };
+    let greatest = most.zip(top_face).map_or(i128::MAX, |(most, top)| most.max(0).saturating_mul(top.into()));
     Kind {
-        totals: fewest.map(|fewest| (fewest, i128::MAX)),
+        totals: fewest.map(|fewest| (fewest, greatest)),
         top_face,
         sides: list.sides,
         deck: list.deck.clone().filter(|_| matches!(modifier, Modifier::Shuffle)),

@@ -1,13 +1,14 @@
 //! Goes through each kind of node, in the order in which it is evaluated.
 
+use super::comparison::Tested;
 use super::flow::{Place, STACK};
 use super::kind::{Kind, Shape, Types};
 use super::lists::as_sum;
-use super::{Checker, Setting, Want, calls_procedure};
+use super::{Checker, Setting, Want, calls_procedure, refusal};
 use crate::error::Error;
 use crate::ir::{
     Audience, Binding, Command, For, Global, Inquiry, Node, NodeId, Piece, Pool, Print, Sides, Slot, StackOp,
-    SweepValues, Written,
+    SweepValues, Written, as_field,
 };
 use crate::limits;
 use crate::pool::Measure;
@@ -45,7 +46,7 @@ impl Checker<'_> {
             Node::Unary(operator, operand) => self.unary(*operator, *operand),
             Node::Chain(first, links) => self.chain(id, *first, links, want),
             Node::Logic { stops_at, operands } => self.logic(id, *stops_at, operands),
-            Node::Pool(pool) => self.pool(id, pool),
+            Node::Pool(pool) => self.pool(id, pool, want),
             Node::Measure(measure, list) => self.measure(id, *measure, *list),
             Node::Element(list, position) => self.element(*list, *position),
             Node::Record(fields) => {
@@ -53,16 +54,25 @@ impl Checker<'_> {
                     fields.iter().fold(false, |any, &(_, value)| self.summed(value).is_rolled | any);
                 Kind { is_rolled, ..Kind::one(Types::RECORD) }
             }
-            Node::Field(record, field) => self.total(*record).field(field),
+            Node::Field(record, field) => {
+                let kind = self.node(*record, Want::Total);
+                self.take_field_of_each(id, (Node::Operand(*record), &kind), field);
+                kind.field(field)
+            }
             Node::Local(slot) => self.local(id, *slot),
-            Node::Global(Global::Variable(name)) => self.global(name),
+            Node::Global(Global::Variable(name)) => self.variable(id, name),
             Node::Global(Global::Statistic(_)) => Kind::number(),
             Node::SetLocal(slot, value) => self.set_local(id, *slot, *value, want),
             Node::SetGlobal(name, lifetime, value) => self.set_global(id, name, *lifetime, *value, want),
             Node::Update(name, operator, amount) => self.update(id, name, *operator, *amount, want),
             Node::Deal(name, count) => self.deal(id, name, *count),
             Node::Through(owner, inner) => {
-                self.node(*owner, Want::Whole);
+                let kind = self.node(*owner, Want::Whole);
+                if let Node::Global(Global::Variable(name)) = &program[*inner]
+                    && let Some((_, field)) = as_field(name)
+                {
+                    self.take_field_of_each(id, (Node::Operand(*owner), &kind), &field);
+                }
                 self.node(*inner, want)
             }
             Node::Push(value) => self.push(id, *value, want),
@@ -72,7 +82,7 @@ impl Checker<'_> {
             Node::Case { subject, lookup, arms } => self.case(*subject, lookup, arms, want),
             Node::Loop { condition, body, .. } => {
                 self.repeatedly(id, |this| (this.condition(*condition), this.node(*body, Want::Nothing)));
-                Kind::number()
+                Kind { is_loop: true, ..Kind::number() }
             }
             Node::Repeat { count, body } => self.repeat(id, *count, *body),
             Node::For(each) => self.for_each(id, each),
@@ -250,10 +260,30 @@ impl Checker<'_> {
         if self.frame.counts == before {
             self.refuse_repeat_of_one_roll(body);
         }
+        if pass.is_out_of_reach && size.is_some_and(|size| size > 1) {
+            self.refuse_test_of_each(id, body);
+        }
         let totals = pass.totals.zip(size.map(i128::from));
         let totals =
             totals.map(|((least, most), size)| (least.saturating_mul(size), most.saturating_mul(size)));
         Kind { totals, ..pass.listed(Shape::TOTALS, size) }
+    }
+
+    /// `6#4d6kh3 >= 70`, whose target no one roll can reach, so that it was meant for their sum.
+    fn refuse_test_of_each(&mut self, id: NodeId, body: NodeId) {
+        let test = self.bare(body);
+        // Parentheses round the test say that it is for each roll.
+        let is_bare = self.span(test).end() == self.span(id).end();
+        let Some(&Tested { subject, .. }) = self.frame.tests.get(&test).filter(|_| is_bare) else { return };
+        self.refuse(id, |this| {
+            let (span, rolls) = (this.span(id), this.span(id).to(this.span(subject)));
+            let summed = this.text_with(span, [(rolls, format!("sum ({})", this.slice(rolls)))]);
+            refusal("this tests each roll, and none can reach the target").with_fix(
+                span,
+                summed,
+                "to test their sum",
+            )
+        });
     }
 
     /// The kind of one pass's total.
@@ -281,10 +311,17 @@ impl Checker<'_> {
     }
 
     /// Checks what is asked about and not rolled, so that nothing that it does lasts.
-    fn unrolled(&mut self, check: impl FnOnce(&mut Self) -> Kind) -> Kind {
+    fn unrolled(&mut self, id: NodeId, check: impl FnOnce(&mut Self) -> Kind) -> Kind {
         let (counts, writes) = (self.frame.counts, self.frame.reads.writes());
         let was_in_question = std::mem::replace(&mut self.frame.is_in_question, true);
         let (kind, _) = self.apart(|this| this.silently(check));
+        if kind.is_loop {
+            self.refuse(id, |_| {
+                refusal("this ends with a `while`, which gives nothing to ask about").with_help(
+                    "end with what the loop works out, as in `do let n = 1; while 1d6 < 6 do n += 1 end; n end`",
+                )
+            });
+        }
         self.refuse_unread(writes);
         (self.frame.counts, self.frame.is_in_question) = (counts, was_in_question);
         kind
@@ -295,14 +332,26 @@ impl Checker<'_> {
         let Node::Statistic(statistic, roll, ..) = &mut node else { return Kind::number() };
         let (asked, is_chance) = (*roll, *statistic == crate::ir::Statistic::Chance);
         let mut rolls = false;
-        let kind = self.unrolled(|this| {
+        let kind = self.unrolled(asked, |this| {
             let before = this.frame.counts.rolls;
             let kind = if is_chance { this.condition(asked) } else { this.node(asked, Want::Total) };
             rolls = this.frame.counts.rolls > before;
             kind
         });
-        if !rolls && !kind.stands_for_elements() {
-            self.refuse_odds_of_parameter(asked);
+        match (rolls, kind.stands_for_elements()) {
+            (false, false) => self.refuse_odds_of_parameter(asked),
+            (true, true) => self.refuse(id, |this| {
+                let (span, list) = (this.span(id), this.operand_text(asked));
+                let of = |operand: String| this.text_with(span, [(this.span(asked), operand)]);
+                refusal("this could be of the list as it falls, or of all the ways that it can fall")
+                    .with_fix(
+                        span,
+                        format!("do let list = {list}; {} end", of("$list".into())),
+                        "for one roll of it",
+                    )
+                    .with_fix(span, of(format!("draw {list}")), "for an element of any roll")
+            }),
+            _ => {}
         }
         for other in self.frame.program.children(id).into_iter().filter(|&child| child != asked) {
             self.total(other);
@@ -318,7 +367,20 @@ impl Checker<'_> {
 
     fn inquiry(&mut self, id: NodeId, inquiry: &Inquiry) -> Kind {
         let mut edited = inquiry.clone();
-        inquiry.trials.into_iter().for_each(|trials| _ = self.total(trials));
+        if let Some(trials) = inquiry.trials
+            && self.total(trials).is_rolled
+            && let [series] = &inquiry.series[..]
+            && self.literal(series.root).is_some()
+        {
+            self.refuse(trials, |this| {
+                let swapped = format!("{} {}", this.text(series.root), this.text(trials));
+                refusal("the number of rolls comes first").with_fix(
+                    this.span(trials).to(this.span(series.root)),
+                    swapped,
+                    "",
+                )
+            });
+        }
         for variable in &inquiry.sweep {
             let kind = match variable.values {
                 SweepValues::Range(first, last) => self.total(first).join(&self.total(last)),
@@ -328,7 +390,7 @@ impl Checker<'_> {
         }
         for series in &mut edited.series {
             series.is_listed =
-                self.unrolled(|this| this.node(series.root, Want::Total)).stands_for_elements();
+                self.unrolled(series.root, |this| this.node(series.root, Want::Total)).stands_for_elements();
         }
         if edited.series.iter().any(|series| series.is_listed) {
             self.replace(id, Node::Inquiry(Box::new(edited)));

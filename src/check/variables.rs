@@ -58,6 +58,16 @@ impl Checker<'_> {
         kind
     }
 
+    pub(super) fn variable(&mut self, id: NodeId, name: &Name) -> Kind {
+        if let Some((owner, field)) = as_field(name)
+            && self.get(&Place::Global(name.clone())).shape == Shape::Never
+        {
+            let kind = self.get(&Place::Global(owner.clone()));
+            self.take_field_of_each(id, (Node::Global(Global::Variable(owner)), &kind), &field);
+        }
+        self.global(name)
+    }
+
     /// A variable, or else a field of the variable before its last dot.
     pub(super) fn global(&mut self, name: &Name) -> Kind {
         let kind = self.read(Place::Global(name.clone()));
@@ -67,8 +77,8 @@ impl Checker<'_> {
             return kind;
         }
         match local.filter(|local| local.shape != Shape::Never) {
-            Some(record) => record.total().field(&field),
-            None => self.global(&owner).total().field(&field),
+            Some(record) => record.field(&field),
+            None => self.global(&owner).field(&field),
         }
     }
 
@@ -183,8 +193,9 @@ impl Checker<'_> {
         amount: NodeId,
         want: Want,
     ) -> Kind {
-        let (place, amount_kind) = (Place::Global(name.clone()), self.node(amount, Want::Whole));
+        let place = Place::Global(name.clone());
         let old = self.get(&place).into_variable();
+        let amount_kind = self.node(amount, if old.shape == Shape::One { Want::Total } else { Want::Whole });
         if let Some(owner) = name.owner() {
             self.read(Place::Global(owner));
         }

@@ -82,7 +82,10 @@ impl Boost {
             }
             _ => return None,
         };
-        Some(Error::new(Code::AdvantageOnOne, message))
+        let help =
+            "the word goes after a roll with a d20, or last: `1d20 adv + 2 >= 15`, `1d20 + 2 >= 15 adv`";
+        let error = Error::new(Code::AdvantageOnOne, message);
+        Some(if self == Self::Critical { error } else { error.with_help(help) })
     }
 }
 

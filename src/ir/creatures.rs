@@ -316,8 +316,7 @@ impl Rewriter<'_> {
 
     /// A step that keeps the value of `operand`, and the node that reads it back.
     fn kept(&mut self, operand: NodeId) -> (NodeId, Node) {
-        self.program.slots.push(None);
-        let slot = Slot(self.program.slots.len() as u32 - 1);
+        let slot = self.program.unnamed_slot();
         (self.add(Node::SetLocal(slot, operand)), Node::Local(slot))
     }
 

@@ -84,6 +84,11 @@ pub(crate) struct Program {
 }
 
 impl Program {
+    pub(crate) fn unnamed_slot(&mut self) -> Slot {
+        self.slots.push(None);
+        Slot(self.slots.len() as u32 - 1)
+    }
+
     /// The slots that have a name, the latest first.
     pub(crate) fn slots_named(&self, name: &Name) -> impl Iterator<Item = Slot> {
         (0..self.slots.len() as u32)

@@ -54,11 +54,11 @@ impl Glossary for Scope<'_> {
 }
 
 impl Scope<'_> {
-    /// Whether `$name` can be read, if only as a field of a record.
+    /// Whether `$name` can be read, if only as a field of a record or of a list of them.
     fn has_value(&self, name: Name) -> bool {
         let mut scope = self.clone();
         let record = as_field(&name).and_then(|(record, _)| scope.find(&Global::Variable(record)));
-        record.is_some_and(|it| matches!(it, Value::Record(_)))
+        record.is_some_and(|it| matches!(it.into_list().iter().next(), Some(Value::Record(_))))
             || scope.find(&Global::Variable(name)).is_some()
     }
 }

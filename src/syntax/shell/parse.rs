@@ -61,7 +61,7 @@ impl Parsed {
         let mut comments = comments
             [..comments.len().min(comments.partition_point(|it| it.start() < span.end()) + 2)]
             .to_vec();
-        signer.refuse_unclear_words(tokens)?;
+        signer.refuse_assignments(tokens)?;
         let mut signed = None;
         if signs::has_bare_words(tokens, source) {
             let signs::Signed { tokens, comments: words, spellings, fault } = signer.sign(tokens);
@@ -80,6 +80,8 @@ impl Parsed {
             });
             let line = Line { tokens, comments: comments.clone(), problem: None };
             signed = Some(Self { spellings, ..parse(line, source, signer.glossary)? });
+        } else if signs::has_keyword_like_name(tokens) {
+            signer.sign(tokens).fault.map_or(Ok(()), Err)?;
         }
         let is_own = |comment: &&Span| {
             source.slice(Span::new(span.end(), comment.start())).trim_matches(' ').is_empty()

@@ -215,6 +215,13 @@ impl Token {
         ) || matches!(self, Shortcut(_) | Edge(_) | StartingStatistics)
     }
 
+    /// Whether this is a word that means nothing without an operand after it.
+    pub(crate) fn needs_operand(self) -> bool {
+        use Token::*;
+        matches!(self, Roll | Display | TestVerb | BinaryVerb | Repeat)
+            || matches!(self, Function(function) if !function.asks_odds())
+    }
+
     pub(crate) fn opens_block(self) -> bool {
         matches!(self, Self::Do | Self::If | Self::Case | Self::While | Self::For | Self::Choose(_))
     }

@@ -202,24 +202,28 @@ pub(crate) struct Inquiry {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Tree(Vec<(Syntax, Span)>);
+pub(crate) struct Tree {
+    nodes: Vec<(Syntax, Span)>,
+    /// Where each run of `adv`, `dis` and `crit` ends, in order.
+    boost_ends: Vec<usize>,
+}
 
 impl Tree {
     pub(crate) fn with_capacity(nodes: usize) -> Self {
-        Self(Vec::with_capacity(nodes))
+        Self { nodes: Vec::with_capacity(nodes), boost_ends: Vec::new() }
     }
 
     pub(crate) fn add(&mut self, start: u32, syntax: Syntax, end: u32) -> Id {
-        self.0.push((syntax, span(start, end)));
-        Id(self.0.len() as u32 - 1)
+        self.nodes.push((syntax, span(start, end)));
+        Id(self.nodes.len() as u32 - 1)
     }
 
     pub(crate) fn span(&self, id: Id) -> Span {
-        self.0[id.0 as usize].1
+        self.nodes[id.0 as usize].1
     }
 
     pub(crate) fn nodes(&self) -> impl ExactSizeIterator<Item = &Syntax> {
-        self.0.iter().map(|(syntax, _)| syntax)
+        self.nodes.iter().map(|(syntax, _)| syntax)
     }
 
     /// What `id` is inside any parentheses.
@@ -242,19 +246,48 @@ impl Tree {
     }
 
     pub(crate) fn logic(&mut self, left: Id, stops_at: bool, right: Id) -> Id {
-        self.extend(left, right, |syntax| match syntax {
-            Syntax::Logic { stops_at: own, operands } if *own == stops_at => {
-                operands.push(right);
-                None
-            }
-            _ => Some(Syntax::Logic { stops_at, operands: vec![left, right] }),
+        self.under_boosts(left, right, |tree, right| {
+            tree.extend(left, right, |syntax| match syntax {
+                Syntax::Logic { stops_at: own, operands } if *own == stops_at => {
+                    operands.push(right);
+                    None
+                }
+                _ => Some(Syntax::Logic { stops_at, operands: vec![left, right] }),
+            })
         })
+    }
+
+    /// A comparison or an `in`, which `test` makes of its last operand.
+    pub(crate) fn test(&mut self, left: Id, right: Id, test: impl FnOnce(Id) -> Syntax) -> Id {
+        self.under_boosts(left, right, |tree, right| tree.extend(left, right, |_| Some(test(right))))
+    }
+
+    pub(crate) fn boosted(&mut self, start: u32, roll: Id, boosts: Vec<Boost>, end: u32) -> Id {
+        self.boost_ends.push(end as usize);
+        self.add(start, Syntax::Boosted(roll, boosts), end)
+    }
+
+    /// Joins two operands. An `adv` that ends the second is for both, as in `1d20 + 5 >= 15 adv`, unless the
+    /// first has one of its own.
+    fn under_boosts(&mut self, left: Id, right: Id, join: impl FnOnce(&mut Self, Id) -> Id) -> Id {
+        let first = self.span(left);
+        let ends_by = |offset| self.boost_ends.partition_point(|&end| end <= offset);
+        let (&Syntax::Boosted(roll, _), true) =
+            (&self[right], ends_by(first.start()) == ends_by(first.end()))
+        else {
+            return join(self, right);
+        };
+        let both = join(self, roll);
+        if let (Syntax::Boosted(roll, _), span) = &mut self.nodes[right.0 as usize] {
+            (*roll, *span) = (both, first.to(*span));
+        }
+        right
     }
 
     /// `join` either takes `right` into the left node, or gives a new node that holds both.
     fn extend(&mut self, left: Id, right: Id, join: impl FnOnce(&mut Syntax) -> Option<Syntax>) -> Id {
         let whole = self.span(left).to(self.span(right));
-        let node = &mut self.0[left.0 as usize];
+        let node = &mut self.nodes[left.0 as usize];
         match join(&mut node.0) {
             Some(syntax) => self.add(whole.start() as u32, syntax, whole.end() as u32),
             None => {
@@ -307,7 +340,7 @@ impl Index<Id> for Tree {
     type Output = Syntax;
 
     fn index(&self, id: Id) -> &Syntax {
-        &self.0[id.0 as usize].0
+        &self.nodes[id.0 as usize].0
     }
 }
 

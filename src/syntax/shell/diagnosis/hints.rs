@@ -23,7 +23,7 @@ const MODIFIERS: &[(&[&str], &str)] = &[
 
 const SWEEPS: &str =
     "a sweep is `for ac in 10..20` or `for ac in [10, 15, 20]`, and a second variable follows a comma";
-const TESTS: &str = "a test is `5`, `above 4`, `below 3`, `2..5` or `[1, 2, 6]`";
+const TESTS: &str = "a test is `5`, `>= 5`, `above 4`, `below 3`, `2..5` or `[1, 2, 6]`";
 
 pub(super) fn for_fault(fault: &Diagnosis<'_>) -> Option<String> {
     let word = fault.word();
@@ -65,10 +65,10 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
             "the number of rolls comes first, as in `simulate 10000 3d6`"
         }
         ([], Unknown, "!") if fault.rest().len() == 2 => "the up arrow brings back the latest line",
-        (_, And | Or | Within | Not | Plus | Minus, _)
+        (_, Edge(_) | Critical | Product(_), _)
             if before.iter().any(|it| matches!(it, Edge(_) | Critical)) =>
         {
-            "put the roll in parentheses with its `adv`, `dis` or `crit`, as in `(1d20 adv) + 5 >= 15 and …`"
+            "put the roll in parentheses with its `adv`, `dis` or `crit`, as in `(1d20 adv) - (1d20 dis)`"
         }
         (_, Unknown, "&") => "write `and`",
         (_, Unknown, "|") => "write `or`",
@@ -92,9 +92,7 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         (_, Or | And | Then, _) if fault.follows(When) => {
             "after `when` go values with commas, a range or a comparison: `1, 2`, `3..5`, `>= 10`"
         }
-        ([.., TestVerb], Compare(_), _)
-        | ([.., TestVerb, _], Comma, _)
-        | ([.., TestVerb, _, _, _], Integer(_), _) => TESTS,
+        ([.., TestVerb, _], Comma, _) | ([.., TestVerb, _, _, _], Integer(_), _) => TESTS,
         ([.., TestVerb, Integer(_), Plus], _, _) => TESTS,
         ([.., TestVerb, ParenOpen], Bound(_), _) => {
             "a verb's operands follow it, with spaces between: `count above 4 5d6`"

@@ -98,7 +98,7 @@ impl Diagnosis<'_> {
     fn thousands(&self) -> Option<Edit> {
         let first = self.previous().filter(|it| matches!(it.token, Token::Integer(_)))?.span;
         let text = self.text(first.to(span_of(self.rest())?));
-        let (number, rest) = spelling::grouped_number(text, |mark, _| mark.is_whitespace())?;
+        let (number, rest) = spelling::grouped_number(text, |mark, _| mark.is_whitespace() || mark == ',')?;
         let span = Span::new(first.start(), first.start() + text.len() - rest.len());
         (span != first && number % 1000 == 0).then(|| (span, number.to_string(), "for one number"))
     }
@@ -334,9 +334,11 @@ impl Diagnosis<'_> {
             ([.., Spanned { token: Integer(_), .. }], ParenOpen) if self.roll().is_none() => {
                 (both, format!("{first} * {after}"), "to multiply")
             }
-            ([Spanned { token: Integer(2..), .. }], next)
-                if matches!(next, Integer(_) | Procedure) || self.glossary.meanings(term).is_procedure =>
-            {
+            (
+                [Spanned { token: Integer(2..), .. }]
+                | [Spanned { token: Odds, .. }, Spanned { token: Integer(2..), .. }],
+                next,
+            ) if matches!(next, Integer(_) | Procedure) || self.glossary.meanings(term).is_procedure => {
                 (both, format!("{first}#{after}"), "for several rolls")
             }
             ([.., Spanned { token: Function(_), .. }], _) if stuck.token.starts_operand() => {

@@ -234,6 +234,21 @@ impl Lowering<'_> {
                     Syntax::Percentage => self.hidden(|this| {
                         this.number(Number::parse(this.text_of(percent).trim_end_matches('%')), percent)
                     })?,
+                    Syntax::Decimal
+                        if let Some(digits) =
+                            self.text_of(percent).trim_start_matches('0').strip_prefix('.') =>
+                    {
+                        let (span, padded) = (self.tree.span(percent), format!("{digits:0<2}"));
+                        let hundredfold = format!("{}.{}", &padded[..2], &padded[2..]);
+                        return Err(self
+                            .ambiguity(percent, "this could be a fraction of 1, or a percentage")
+                            .with_fix(
+                                span,
+                                format!("{}%", hundredfold.trim_start_matches('0').trim_end_matches('.')),
+                                "for the fraction",
+                            )
+                            .with_fix(span, format!("0.{digits}%"), "for the percentage"));
+                    }
                     _ => self.value(percent)?,
                 };
                 return self.statistic(id, Statistic::Percentile, roll, Some(percent));

@@ -38,13 +38,18 @@ impl Lowering<'_> {
         })
     }
 
+    /// The first entry of a written list that is a dice term.
+    pub(super) fn listed_dice(&self, list: Id) -> Option<Id> {
+        let Syntax::List(entries) = &self.tree[list] else { return None };
+        entries
+            .iter()
+            .filter_map(|entry| entry.single())
+            .find(|&value| matches!(self.tree[value], Syntax::Term(_)))
+    }
+
     /// `for die in [d4, d6]`, which would ask about one roll of each.
     fn refuse_swept_dice(&self, values: Id) -> Result<()> {
-        let Syntax::List(entries) = &self.tree[values] else { return Ok(()) };
-        let mut singles = entries.iter().filter_map(|entry| entry.single());
-        let Some(dice) = singles.find(|&value| matches!(self.tree[value], Syntax::Term(_))) else {
-            return Ok(());
-        };
+        let Some(dice) = self.listed_dice(values) else { return Ok(()) };
         Err(self.ambiguity(dice, "a sweep would roll these dice once, and use that number").with_help(
             "sweep the sides, as in `odds 1d$sides for sides in [4, 6, 8]`, or compare rolls with `vs`",
         ))

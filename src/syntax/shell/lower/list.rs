@@ -17,7 +17,7 @@ impl Lowering<'_> {
             let error = Error::new(Code::Syntax, "`[[…]]` works only as a whole statement");
             return Err(self.blame(id, error.with_help("use parentheses")));
         }
-        entries.iter().try_for_each(|entry| self.refuse_dashed_entry(entry.range.from))?;
+        entries.iter().try_for_each(|entry| self.refuse_unclear_entry(entry.range.from))?;
         let source = self.between("[", "]", |this| match singles(entries) {
             Some(values) => this.joined(&values, ", ", Self::expression).map(PoolSource::Totals),
             None => this.entries(entries).map(PoolSource::Entries),
@@ -35,7 +35,7 @@ impl Lowering<'_> {
                 .with_help("for a face with several numbers, use a record: `d[{hits: 1, banes: 0}, {hits: 0, banes: 1}]`");
             return Err(self.blame(list, error));
         }
-        faces.iter().try_for_each(|face| self.refuse_dashed_entry(face.range.from))?;
+        faces.iter().try_for_each(|face| self.refuse_unclear_entry(face.range.from))?;
         match singles(faces).as_deref() {
             Some(&[list]) if !self.has_dice(list) && self.may_be_list(list) => {
                 self.value(list).map(ir::Sides::Elements)

@@ -30,8 +30,12 @@ impl Lowering<'_> {
             .and_then(|row| Some((row.spellings[0], row.action?)));
         let unknown = || Error::new(Code::Internal, "this verb does not fit its operands");
         let (name, (action, shown)) = row.ok_or_else(unknown)?;
-        if let (First::Test(test), None) = (verb.first, list) {
-            self.refuse_selection_as_test(id, name, test)?;
+        match (verb.first, list) {
+            (First::Test(test), None) => self.refuse_selection_as_test(id, name, test)?,
+            // `count true` can only be of tests.
+            (First::Test(Pattern::Test(_, face)), _) if matches!(self.tree[face], Syntax::Truth(_)) => {}
+            (First::Operand(list), None) | (_, Some(list)) => self.refuse_test_after_repeat(id, list)?,
+            _ => {}
         }
         let mut it = Use { id, name, list, earlier: Vec::new() };
         self.say_with(Role::Plain, |_| format!("{name} "));
@@ -185,7 +189,10 @@ impl Lowering<'_> {
             }
             Pattern::Test(Comparison::Greater, _) => self.working.say("above "),
             Pattern::Test(Comparison::Less, _) => self.working.say("below "),
-            _ => {}
+            Pattern::Test(Comparison::Equal, _) | Pattern::Range(..) => {}
+            Pattern::Test(comparison, _) => {
+                self.say_with(Role::Plain, |_| format!("{} ", comparison.symbol()))
+            }
         }
         let mut joiners = matches!(test, Pattern::Range(..)).then_some("..").into_iter();
         self.face_test(test, |this, bound| {

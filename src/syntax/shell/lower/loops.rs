@@ -152,6 +152,13 @@ impl Lowering<'_> {
         id: Id,
         Choice { end, name, is_over_subsets, options, body }: &Choice,
     ) -> Result<Node> {
+        if let Some(dice) = self.listed_dice(options.from) {
+            let span = self.tree.span(options.from);
+            return Err(self
+                .ambiguity(dice, "these dice would be rolled before the choice is made")
+                .with_fix(span, format!("({})", self.text(span)), "to choose among their results")
+                .with_help("to choose what to roll, list numbers or texts, as in `best sides in [4, 6] do 1d$sides end`"));
+        }
         let options = self.looped_over(*options)?;
         let (slots, body) = self.with_loop_variables(&[*name], |this| {
             this.unbreakable(|this| this.attempt(|this| this.do_block(id, body)))
@@ -163,8 +170,18 @@ impl Lowering<'_> {
     fn looped_over(&mut self, Range { from, to }: Range) -> Result<NodeId> {
         let value = self.value(from)?;
         let Some(to) = to else { return self.refuse_dashed_range(from).map(|()| value) };
-        let entry = Entry { value, extent: Extent::UpTo(self.value(to)?), copies: None };
         let span = self.tree.span(from).to(self.tree.span(to));
+        if self
+            .written_integer(from)
+            .zip(self.written_integer(to))
+            .is_some_and(|(first, last)| first > last.max(1))
+        {
+            let error = Error::new(Code::Ambiguous, "a loop's range runs upward, so this one is empty");
+            return Err(error
+                .with_fix(span, format!("[{}]", self.text(span)), "to count down")
+                .at(self.source, span));
+        }
+        let entry = Entry { value, extent: Extent::UpTo(self.value(to)?), copies: None };
         Ok(self.builder.add(Node::Pool(Pool::of(PoolSource::Entries(vec![entry]))), span))
     }
 }

@@ -41,6 +41,10 @@ impl Lowering<'_> {
         Some(Joint { whole: self.tree.span(whole), left, right, operator, sign, touches_left, touches_right })
     }
 
+    fn is_cross(&self, joint: &Joint) -> bool {
+        ["x", "X", "×"].contains(&self.source.slice(joint.sign))
+    }
+
     /// Looks at each operator of a chain or a comparison.
     pub(super) fn refuse_misread_operators(&self, id: Id, first: Id, links: &[(BinaryOp, Id)]) -> Result<()> {
         let lefts = [first].into_iter().chain(links.iter().map(|&(_, operand)| operand));
@@ -63,7 +67,6 @@ impl Lowering<'_> {
                 _ => {}
             }
         }
-        self.refuse_operator_after_boosted_test(id, first)?;
         match *links {
             [(BinaryOp::Compare(Comparison::Equal), right)] if self.has_dice(first) => {
                 self.refuse_dashed_target(id, first, right)
@@ -73,21 +76,22 @@ impl Lowering<'_> {
         }
     }
 
-    /// `1d20 >= 15 adv + 2`, which would add to the truth.
-    fn refuse_operator_after_boosted_test(&self, id: Id, first: Id) -> Result<()> {
-        let Syntax::Boosted(test, _) = self.tree[first] else { return Ok(()) };
-        if !matches!(
-            self.tree[test],
-            Syntax::Compare(..)
-                | Syntax::Within { .. }
-                | Syntax::Logic { .. }
-                | Syntax::Unary(UnaryOp::Not, _)
-        ) {
+    /// `sum 6#4d6kh3 >= 70`, where the `#` takes the test too, though a verb would leave it.
+    pub(super) fn refuse_test_after_repeat(&self, id: Id, list: Id) -> Result<()> {
+        let Syntax::Repeat(_, body) = self.tree[list] else { return Ok(()) };
+        let body = if let Syntax::Rerun(roll) = self.tree[body] { roll } else { body };
+        let (Syntax::Compare(roll, ..) | Syntax::Within { value: roll, .. }) = self.tree[body] else {
+            return Ok(());
+        };
+        let [whole, list, body, roll] = [id, list, body, roll].map(|id| self.tree.span(id));
+        if self.parsed.tokens_in(Span::new(roll.end(), body.end())).first().is_none_or(|sign| sign.touches) {
             return Ok(());
         }
+        let enclosed = |part| self.text_with(whole, part, &format!("({})", self.text(part)));
         Err(self
-            .ambiguity(id, "this goes on after a test that has ended")
-            .with_help("put the roll in parentheses with its `adv`, as in `15 <= (1d20 adv) + 2`, or that word last: `1d20 + 2 >= 15 adv`"))
+            .ambiguity(id, "this could test each roll, or what the verb makes of them all")
+            .with_fix(whole, enclosed(list.to(roll)), "to test the result")
+            .with_fix(whole, enclosed(body), "to test each roll"))
     }
 
     /// `2d6r1-2`, `6d6cs>=$target+1` and `1d20cs>19+7`
@@ -276,10 +280,9 @@ impl Lowering<'_> {
         let Syntax::Chain(bonus, links) = &self.tree[product] else { return Ok(()) };
         let [(BinaryOp::Multiply, factor)] = links[..] else { return Ok(()) };
         let (span, roll) = (self.tree.span(id), self.tree.span(id).to(self.tree.span(*bonus)));
-        let is_cross = |joint: Joint| ["x", "X", "×"].contains(&self.source.slice(joint.sign));
         let is_misread = self.written_integer(*bonus).is_some()
             && self.has_dice(id)
-            && self.joint(id, *bonus, BinaryOp::Multiply, factor).is_some_and(is_cross);
+            && self.joint(id, *bonus, BinaryOp::Multiply, factor).is_some_and(|it| self.is_cross(&it));
         let Some(count) = self.written_integer(factor).filter(|_| is_misread) else { return Ok(()) };
         let roll = self.text(roll);
         Err(self
@@ -313,8 +316,20 @@ impl Lowering<'_> {
         self.dashed_range(id).is_some_and(|(low, high)| low < high) && !self.text_of(id).contains(' ')
     }
 
-    /// `[1-6]`
-    pub(super) fn refuse_dashed_entry(&self, entry: Id) -> Result<()> {
+    /// `[1-6]`, and `["hit" x 3]`, whose `x` would multiply.
+    pub(super) fn refuse_unclear_entry(&self, entry: Id) -> Result<()> {
+        if let Syntax::Chain(value, links) = &self.tree[entry]
+            && let [(BinaryOp::Multiply, copies)] = links[..]
+            && matches!(self.tree[*value], Syntax::Integer(_) | Syntax::Text(_))
+            && self.written_integer(copies).is_some()
+            && self.joint(entry, *value, BinaryOp::Multiply, copies).is_some_and(|it| self.is_cross(&it))
+        {
+            let copied = format!("{}: {}", self.text_of(*value), self.text_of(copies));
+            return Err(self
+                .ambiguity(entry, "this `x` could give copies, or multiply")
+                .with_fix(self.tree.span(entry), copied, format!("for {} copies", self.text_of(copies)))
+                .with_help("`*` multiplies"));
+        }
         if self.is_printed_range(entry) { self.refuse_dashed_range(entry) } else { Ok(()) }
     }
 

@@ -1,6 +1,6 @@
 //! Words: verbs, keywords, statistics, and the words after a roll.
 
-use super::lexeme::{skip_spaces, word_at_start};
+use super::lexeme::{self, Lexeme, skip_spaces, word_at_start};
 use super::name::loop_variables_in;
 use super::{Context, NestKind, Scanner, starts_die};
 use crate::name::Name;
@@ -80,6 +80,14 @@ impl Scanner<'_> {
             Do if is_in_header && (is_further_on || !needs_operand()) => return Some(LoopDo),
             For | Choose(_) if loop_variables_in(after).is_none() => false,
             For if is_inquiry && !awaits_operand && ends_series() => return Some(Sweep),
+            _ if token.needs_operand()
+                && !is_further_on
+                && !self.follows_operand()
+                && ends_operand(token, after) =>
+            {
+                false
+            }
+            Function(_) if !self.follows_operand() && skip_spaces(after).starts_with(['+', '-']) => false,
             Command(_) => self.statement().is_empty(),
             Embedded(_) => !reads_statistics && !self.follows_expression(),
             As => is_inquiry && (!reads_statistics || skip_spaces(after).starts_with(['"', '“'])),
@@ -97,7 +105,9 @@ impl Scanner<'_> {
             TestVerb | BinaryVerb | Given if reads_statistics => {
                 let operand = skip_spaces(after);
                 let operand = operand.strip_prefix(['+', '-']).unwrap_or(operand);
-                starts_operand(operand) || operand.starts_with(char::is_alphabetic) && token != Given
+                starts_operand(operand)
+                    || operand.starts_with(char::is_alphabetic) && token != Given
+                    || operand.starts_with(['<', '>', '=', '!']) && token == TestVerb
             }
             _ => true,
         };
@@ -271,6 +281,20 @@ pub(super) fn starts_operand(text: &str) -> bool {
             )
         })
         || (matches!(token, Some(Token::Function(_))) && text[word_at_start(text).len()..].starts_with('('))
+}
+
+/// Whether `text` starts with what can only follow an operand. A comparison may be a verb's test.
+fn ends_operand(token: Token, text: &str) -> bool {
+    let text = skip_spaces(text);
+    match lexeme::first(text) {
+        Some((Lexeme::SingleEquals | Lexeme::Symbol(Token::Compare(_)), _)) => token != Token::TestVerb,
+        Some((Lexeme::Symbol(sign), _)) => !matches!(sign, Token::Plus | Token::Minus),
+        Some((Lexeme::Close(_) | Lexeme::Semicolon | Lexeme::Newline, _)) => true,
+        _ => match vocabulary::token_of(word_at_start(text)) {
+            Some(next) => next.continues_block() || matches!(next, Token::And | Token::Or | Token::In),
+            None => text.is_empty(),
+        },
+    }
 }
 
 /// Whether `text` starts with an `x` that multiplies.

@@ -3,18 +3,21 @@
 //! The scanner cannot know, since an earlier statement of the same line may make the name. So a statement's bare
 //! words are looked up when its turn comes, and its tokens are then read again.
 
+mod assignment;
+mod comment;
+mod keyword;
+
 use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::embedded::Notation;
 use super::token::{Spanned, Token};
-use super::{purposes, trailing};
+use super::{purposes, trailing, vocabulary};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::name::Name;
 use crate::source::{Source, Span};
 use crate::syntax::Cleaned;
-use crate::value::Comparison;
 
 /// What the reader of a line needs to know of the session.
 pub(crate) trait Glossary {
@@ -88,6 +91,11 @@ pub(super) fn has_bare_words(tokens: &[Spanned], source: &Source) -> bool {
     tokens.iter().any(|it| matches!(it.token, Token::Word { .. }) || is_unsigned(it, source))
 }
 
+/// Whether a word of the language stands where a name could, so that it has to be looked up too.
+pub(super) fn has_keyword_like_name(tokens: &[Spanned]) -> bool {
+    (0..tokens.len()).any(|at| keyword::in_place_of_name(tokens, at).is_some())
+}
+
 /// The scanner takes the `hp` of `hp -= 7` for a variable, and the `hit` of `hit(3)` for a procedure.
 fn is_unsigned(it: &Spanned, source: &Source) -> bool {
     matches!(it.token, Token::Variable | Token::Procedure)
@@ -141,6 +149,7 @@ impl Signer<'_> {
                 _ => {}
             }
             if !matches!(it.token, Token::Word { .. }) && !is_unsigned(&it, self.source) {
+                signed.fault = signed.fault.or_else(|| self.keyword_as_name(tokens, index, &own));
                 signed.tokens.push(it);
             } else if let Err(error) = self.word(&tokens[index..], &own, is_in_definition, &mut signed) {
                 signed.fault.get_or_insert(error.at(self.source, it.span));
@@ -187,6 +196,8 @@ impl Signer<'_> {
             (_, Meanings { is_variable: true, .. }) => Token::Variable,
             (_, Meanings { is_statistic: true, .. }) => token,
             (_, Meanings { is_procedure: true, .. }) => Token::Procedure,
+            // With no such name, a verb whose operand is missing is that verb, and gets the error that says so.
+            _ if let Some(verb) = vocabulary::token_of(&text).filter(|verb| verb.needs_operand()) => verb,
             // It may be a statistic of whichever character is active when the procedure runs.
             _ if is_in_roll && is_in_definition => token,
             _ => return Err(self.unknown(tokens, is_in_roll)),
@@ -235,173 +246,6 @@ impl Signer<'_> {
             .map_or(span, |it| span.to(it.span));
         purposes::with_help(error, &word, self.source.slice(statement), self.glossary)
     }
-
-    pub(super) fn refuse_unclear_words(&self, tokens: &[Spanned]) -> Result<()> {
-        self.refuse_assignment(tokens)?;
-        self.refuse_assignment_to_element(tokens)?;
-        tokens.iter().enumerate().skip(1).try_for_each(|(index, it)| {
-            match (it.token, tokens.get(index + 1)) {
-                (Token::UnaryVerb, next)
-                    if next.is_none_or(|next| !next.token.starts_operand() && next.token != Token::Gap) =>
-                {
-                    self.refuse_verb_as_name(it.span, tokens[index - 1].token)
-                }
-                _ => Ok(()),
-            }
-        })
-    }
-
-    /// Refuses the `size` of `1d20 + size`, if that is a name as well as a verb that takes the stack's list.
-    fn refuse_verb_as_name(&self, word: Span, before: Token) -> Result<()> {
-        let text = self.text(word);
-        let meanings = self.meanings(&text, &Declared::default());
-        if before.precedes_statement() || !(meanings.is_variable || meanings.is_statistic) {
-            return Ok(());
-        }
-        Err(Error::new(Code::Ambiguous, format!("`{text}` is both a verb and a name"))
-            .with_fix(word, format!("${text}"), "for the name")
-            .with_help(format!("for the verb, give it its list, as in `{text} 3d6`"))
-            .at(self.source, word))
-    }
-
-    /// Refuses `hp = 45`, which could name something in several ways, or compare.
-    fn refuse_assignment(&self, tokens: &[Spanned]) -> Result<()> {
-        let is_assignment = |&at: &usize| {
-            (at == 0 || tokens[at - 1].token.precedes_statement())
-                && matches!(tokens[at].token, Token::Variable | Token::Word { .. })
-                && tokens[at + 1].token == Token::Compare(Comparison::Equal)
-                && self.text(tokens[at + 1].span) == "="
-        };
-        let Some(at) = (0..tokens.len().saturating_sub(2)).find(is_assignment) else { return Ok(()) };
-        let (sign, rest) = (tokens[at + 1].span, &tokens[at + 2..]);
-        let value = &rest[..statement_length(rest).max(1)];
-        let (span, name) = (tokens[at].span.to(value[value.len() - 1].span), self.text(tokens[at].span));
-        let (name, text) = (name.trim_start_matches('$'), self.text(Span::new(sign.end(), span.end())));
-        let (meanings, text) = (self.glossary.meanings(name), text.trim());
-        let mut error =
-            Error::new(Code::Ambiguous, "`=` here could name something, or compare").at(self.source, sign);
-        let is_own = |pair: &[Spanned]| {
-            pair[1].token == Token::Name && pair[0].token != Token::Define && self.text(pair[1].span) == name
-        };
-        if tokens[..at].windows(2).any(is_own) {
-            // Only the last statement of a block can be a comparison that anything reads.
-            return Err(match rest.get(value.len()).is_some_and(|next| next.token == Token::Separator) {
-                true => error.with_fix(span, format!("let {name} = {text}"), "to change it"),
-                false => error
-                    .with_fix(span, format!("${name} == {text}"), "to compare")
-                    .with_help(format!("`let {name} = …` changes it")),
-            });
-        }
-        let is_level = value.iter().all(|it| matches!(it.token, Token::Integer(_) | Token::Product(_)))
-            && !text.contains('*');
-        let has_dice = value.iter().any(|it| it.token.rolls_dice());
-        if meanings.is_variable && value[0].touches && text.starts_with(['+', '-']) {
-            let purpose = if text.starts_with('+') { "to add" } else { "to subtract" };
-            return Err(error
-                .with_fix(span, format!("${name} {}= {}", &text[..1], text[1..].trim_start()), purpose)
-                .with_fix(span, format!("${name} == {text}"), "to compare"));
-        }
-        if has_dice && at == 0 {
-            error = error.with_fix(
-                span,
-                format!("define {name} {text}"),
-                "for a roll that is made afresh each time",
-            );
-        }
-        if is_level && (!meanings.is_variable || text.contains('/')) {
-            error = error.with_fix(
-                span,
-                format!("counter {name} {text}"),
-                "for a number that is spent and refilled",
-            );
-        }
-        if !(is_level && text.contains('/')) {
-            error = error.with_fix(span, format!("save persist {name} {text}"), "to keep a value");
-            if !meanings.is_stored {
-                error = error.with_fix(span, format!("let {name} = {text}"), "for this run");
-            }
-        }
-        Err(match meanings.is_variable {
-            true => error.with_fix(span, format!("${name} == {text}"), "to compare"),
-            false => error.with_help(format!("`define {name} table` starts a random table")),
-        })
-    }
-
-    /// Refuses `$slots[2] = 3`, which would only compare.
-    fn refuse_assignment_to_element(&self, tokens: &[Spanned]) -> Result<()> {
-        use Token::*;
-        let found = tokens.windows(6).enumerate().find(|&(at, it)| {
-            (at == 0 || tokens[at - 1].token.precedes_statement())
-                && matches!(
-                    [0, 1, 3].map(|index| it[index].token),
-                    [Variable | Word { .. }, IndexOpen, BracketClose]
-                )
-                && self.text(it[4].span) == "="
-        });
-        let Some((at, it)) = found else { return Ok(()) };
-        let value = &tokens[at + 5..];
-        let value = value[0].span.to(value[statement_length(value).max(1) - 1].span);
-        let (span, element, value) =
-            (it[0].span.to(value), self.text(it[0].span.to(it[3].span)), self.text(value));
-        let variable = if element.starts_with('$') { element.clone() } else { format!("${element}") };
-        Err(Error::new(Code::Ambiguous, "`=` here could change an element, or compare")
-            .with_fix(span, format!("{variable} += ({value}) - {variable}"), "to change it")
-            .with_help(format!("`{element} == …` compares"))
-            .at(self.source, it[4].span))
-    }
-
-    /// Refuses the trailing words of the statement `tokens` where, as a comment, a name would quietly do nothing.
-    pub(super) fn refuse_name_as_comment(&self, tokens: &[Spanned], comment: Span) -> Result<()> {
-        let text = self.source.slice(comment);
-        let refusal = |name: &str, what: &str| {
-            Error::new(Code::Ambiguous, format!("`{name}` is {what}, so it is not taken for a comment"))
-        };
-        let as_comment = |error: Error| {
-            error.with_fix(comment, format!("# {text}"), "for a comment").at(self.source, comment)
-        };
-        if let Some(list) = text.strip_prefix("in ").filter(|list| self.glossary.meanings(list).is_variable) {
-            return Err(as_comment(refusal(list, "a variable").with_fix(
-                comment,
-                format!("in ${list}"),
-                "to look in it",
-            )));
-        }
-        // In `r 1d20+5 attack` the word describes the dice, but `r adv attack` and `r attack damage` have none.
-        if let [Spanned { token: Token::Roll, .. }, roll] = *tokens
-            && matches!(roll.token, Token::Edge(_) | Token::Word { .. } | Token::Procedure)
-            && self.glossary.meanings(text).is_procedure
-        {
-            let (span, first) =
-                (roll.span.to(comment), self.text(Span::new(roll.span.start(), comment.start())));
-            return Err(as_comment(match roll.token {
-                Token::Edge(_) => refusal(text, "a procedure").with_fix(
-                    span,
-                    format!("{text} {}", first.trim()),
-                    "to roll it so",
-                ),
-                _ => refusal(text, "a procedure").with_fix(
-                    span,
-                    format!("{}; r {text}", first.trim()),
-                    "to roll both",
-                ),
-            }));
-        }
-        let is_joiner = |word: &str| ["with", "using"].iter().any(|it| it.eq_ignore_ascii_case(word));
-        let rest = text
-            .split_once(' ')
-            .filter(|(first, _)| is_joiner(first))
-            .map_or(text, |(_, rest)| rest.trim_start());
-        let mut starts = starts_of(Span::new(comment.end() - rest.len(), comment.end()), self.source);
-        let Some(statistic) = starts.find(|&span| self.glossary.meanings(&self.text(span)).is_statistic)
-        else {
-            return Ok(());
-        };
-        let (name, span) = (self.text(statistic), comment.to(statistic));
-        Err(refusal(&name, "a statistic")
-            .with_fix(span, format!("+ {name}"), "to add it")
-            .with_fix(span, format!("for {name}"), "to say what the roll is for")
-            .at(self.source, statistic))
-    }
 }
 
 /// The first word of `words`, then its first two, and so on.
@@ -416,15 +260,4 @@ fn starts_of(words: Span, source: &Source) -> impl Iterator<Item = Span> {
 
 fn ends_roll(rest: &[Spanned]) -> bool {
     rest.first().is_none_or(|next| next.token == Token::Separator || next.token.continues_block())
-}
-
-/// How many tokens there are before the end of the statement that `tokens` start within.
-fn statement_length(tokens: &[Spanned]) -> usize {
-    let mut depth = 0;
-    let ends = |it: &Spanned| {
-        let is_end = depth == 0 && (it.token == Token::Separator || it.token.continues_block());
-        depth += i32::from(it.token.opens_block()) - i32::from(it.token == Token::End);
-        is_end
-    };
-    tokens.iter().position(ends).unwrap_or(tokens.len())
 }

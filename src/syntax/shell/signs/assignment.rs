@@ -1,0 +1,111 @@
+//! Statements that assign with `=`, as other languages do. Here it would only compare.
+
+use super::Signer;
+use crate::error::{Code, Error, Result};
+use crate::source::Span;
+use crate::syntax::shell::token::{Spanned, Token};
+use crate::value::Comparison;
+
+impl Signer<'_> {
+    pub(in crate::syntax::shell) fn refuse_assignments(&self, tokens: &[Spanned]) -> Result<()> {
+        self.refuse_assignment(tokens)?;
+        self.refuse_assignment_to_element(tokens)
+    }
+
+    /// Refuses `hp = 45`, which could name something in several ways, or compare.
+    fn refuse_assignment(&self, tokens: &[Spanned]) -> Result<()> {
+        let is_assignment = |&at: &usize| {
+            (at == 0 || tokens[at - 1].token.precedes_statement())
+                && matches!(tokens[at].token, Token::Variable | Token::Word { .. })
+                && tokens[at + 1].token == Token::Compare(Comparison::Equal)
+                && self.text(tokens[at + 1].span) == "="
+        };
+        let Some(at) = (0..tokens.len().saturating_sub(2)).find(is_assignment) else { return Ok(()) };
+        let (sign, rest) = (tokens[at + 1].span, &tokens[at + 2..]);
+        let value = &rest[..statement_length(rest).max(1)];
+        let (span, name) = (tokens[at].span.to(value[value.len() - 1].span), self.text(tokens[at].span));
+        let (name, text) = (name.trim_start_matches('$'), self.text(Span::new(sign.end(), span.end())));
+        let (meanings, text) = (self.glossary.meanings(name), text.trim());
+        let mut error =
+            Error::new(Code::Ambiguous, "`=` here could name something, or compare").at(self.source, sign);
+        let is_own = |pair: &[Spanned]| {
+            pair[1].token == Token::Name && pair[0].token != Token::Define && self.text(pair[1].span) == name
+        };
+        if tokens[..at].windows(2).any(is_own) {
+            // Only the last statement of a block can be a comparison that anything reads.
+            return Err(match rest.get(value.len()).is_some_and(|next| next.token == Token::Separator) {
+                true => error.with_fix(span, format!("let {name} = {text}"), "to change it"),
+                false => error
+                    .with_fix(span, format!("${name} == {text}"), "to compare")
+                    .with_help(format!("`let {name} = …` changes it")),
+            });
+        }
+        let is_level = value.iter().all(|it| matches!(it.token, Token::Integer(_) | Token::Product(_)))
+            && !text.contains('*');
+        let has_dice = value.iter().any(|it| it.token.rolls_dice());
+        if meanings.is_variable && value[0].touches && text.starts_with(['+', '-']) {
+            let purpose = if text.starts_with('+') { "to add" } else { "to subtract" };
+            return Err(error
+                .with_fix(span, format!("${name} {}= {}", &text[..1], text[1..].trim_start()), purpose)
+                .with_fix(span, format!("${name} == {text}"), "to compare"));
+        }
+        if has_dice && at == 0 {
+            error = error.with_fix(
+                span,
+                format!("define {name} {text}"),
+                "for a roll that is made afresh each time",
+            );
+        }
+        if is_level && (!meanings.is_variable || text.contains('/')) {
+            error = error.with_fix(
+                span,
+                format!("counter {name} {text}"),
+                "for a number that is spent and refilled",
+            );
+        }
+        if !(is_level && text.contains('/')) {
+            error = error.with_fix(span, format!("save persist {name} {text}"), "to keep a value");
+            if !meanings.is_stored {
+                error = error.with_fix(span, format!("let {name} = {text}"), "for this run");
+            }
+        }
+        Err(match meanings.is_variable {
+            true => error.with_fix(span, format!("${name} == {text}"), "to compare"),
+            false => error.with_help(format!("`define {name} table` starts a random table")),
+        })
+    }
+
+    /// Refuses `$slots[2] = 3`, which would only compare.
+    fn refuse_assignment_to_element(&self, tokens: &[Spanned]) -> Result<()> {
+        use Token::*;
+        let found = tokens.windows(6).enumerate().find(|&(at, it)| {
+            (at == 0 || tokens[at - 1].token.precedes_statement())
+                && matches!(
+                    [0, 1, 3].map(|index| it[index].token),
+                    [Variable | Word { .. }, IndexOpen, BracketClose]
+                )
+                && self.text(it[4].span) == "="
+        });
+        let Some((at, it)) = found else { return Ok(()) };
+        let value = &tokens[at + 5..];
+        let value = value[0].span.to(value[statement_length(value).max(1) - 1].span);
+        let (span, element, value) =
+            (it[0].span.to(value), self.text(it[0].span.to(it[3].span)), self.text(value));
+        let variable = if element.starts_with('$') { element.clone() } else { format!("${element}") };
+        Err(Error::new(Code::Ambiguous, "`=` here could change an element, or compare")
+            .with_fix(span, format!("{variable} += ({value}) - {variable}"), "to change it")
+            .with_help(format!("`{element} == …` compares"))
+            .at(self.source, it[4].span))
+    }
+}
+
+/// How many tokens there are before the end of the statement that `tokens` start within.
+fn statement_length(tokens: &[Spanned]) -> usize {
+    let mut depth = 0;
+    let ends = |it: &Spanned| {
+        let is_end = depth == 0 && (it.token == Token::Separator || it.token.continues_block());
+        depth += i32::from(it.token.opens_block()) - i32::from(it.token == Token::End);
+        is_end
+    };
+    tokens.iter().position(ends).unwrap_or(tokens.len())
+}

@@ -1,0 +1,68 @@
+//! Names that are words of the language too, such as `roll`, `sum` or `d1`. Where either could stand, the word is refused.
+
+use super::{Declared, Signer};
+use crate::error::{Code, Error};
+use crate::name::Name;
+use crate::source::Span;
+use crate::syntax::shell::token::{Shortcut, Spanned, Token};
+use crate::value::End;
+
+/// The word of the language that starts at `tokens[at]`, if a name could stand in its place.
+pub(super) fn in_place_of_name(tokens: &[Spanned], at: usize) -> Option<Span> {
+    use Token::*;
+    let before = at.checked_sub(1).map(|before| tokens[before].token);
+    let after = |count: usize| tokens[at + count..].iter().map(|it| it.token).find(|&token| token != Gap);
+    let starts_statement = before.is_none_or(Token::precedes_statement);
+    let is_like_name = match tokens[at].token {
+        Die => {
+            let sides = tokens.get(at + 1).filter(|sides| matches!(sides.token, Integer(_) | Fate))?;
+            let is_whole = !matches!(after(2), Some(Modifier(..) | Flag(_)));
+            return is_whole.then(|| tokens[at].span.to(sides.span));
+        }
+        Shortcut(_) => true,
+        Edge(_) => !before.is_some_and(|before| before.ends_operand()),
+        UnaryVerb | Sort => {
+            after(1).is_none_or(|next| !next.starts_operand() && !matches!(next, By | SortDescending))
+        }
+        Stack(_) => !starts_statement || after(1).is_some_and(Token::is_operator),
+        Roll | Display | BinaryVerb => matches!(after(1), Some(Plus | Minus)),
+        TestVerb => {
+            matches!(after(1), Some(Plus | Minus | Compare(_)))
+                && !after(2).and(after(3)).is_some_and(Token::starts_operand)
+        }
+        _ => false,
+    };
+    is_like_name.then_some(tokens[at].span)
+}
+
+impl Signer<'_> {
+    /// The refusal of the word at `tokens[at]`, if it could be the language's or a name of the user's.
+    pub(super) fn keyword_as_name(&self, tokens: &[Spanned], at: usize, own: &Declared) -> Option<Error> {
+        let span = in_place_of_name(tokens, at)?;
+        let word = self.text(span);
+        let meanings = self.meanings(&word, own);
+        let sign = match meanings {
+            _ if meanings.is_variable || meanings.is_statistic => '$',
+            // In `define check check + 3`, the procedure does not call itself.
+            _ if meanings.is_procedure && !own.procedures.contains(&Name::new(&word)) => '.',
+            _ => return None,
+        };
+        let error =
+            Error::new(Code::Ambiguous, format!("`{word}` is both a word of the language and a name"))
+                .with_fix(span, format!("{sign}{word}"), "for the name")
+                .at(self.source, span);
+        let dice = match tokens[at].token {
+            Token::Die => format!("1{word}"),
+            Token::Shortcut(Shortcut::Check) => "1d20".into(),
+            Token::Shortcut(Shortcut::Simple) => "2d6".into(),
+            Token::Edge(End::Highest) => "2d20kh1".into(),
+            Token::Edge(End::Lowest) => "2d20kl1".into(),
+            Token::UnaryVerb | Token::Sort | Token::TestVerb => {
+                return Some(error.with_help("for the verb, write its list out"));
+            }
+            Token::Stack(_) => return Some(error.with_help("for the verb, put it in `do … end`")),
+            _ => return Some(error.with_help("for the verb, put its operand in parentheses")),
+        };
+        Some(error.with_fix(span, dice, "for the dice"))
+    }
+}
