@@ -180,20 +180,6 @@ impl Checker<'_> {
         left
     }
 
-    /// `attack + 1d4`, where `attack` has made its test, so that the bonus comes too late.
-    fn refuse_bonus_to_truth(&mut self, call: NodeId, bonus: NodeId) {
-        let program = &self.frame.program;
-        let is_bonus = self.whole_literal(bonus).is_some() || program[self.bare(bonus)].is_dice();
-        if is_bonus && matches!(program[self.bare(call)], Node::Call(..)) {
-            self.refuse(call, |this| {
-                let text = this.text(call);
-                refusal(format!("`{text}` gives true or false, so this would add to 1 or 0, and not to its roll"))
-                    .with_fix(this.span(call), format!("sum {text}"), "if that is meant")
-                    .with_help("a bonus to the roll needs a parameter, as in `define attack(bonus = 0) 1d20 + bonus >= 15`")
-            });
-        }
-    }
-
     /// In `max($scores, 10)`, each element of a written list takes part.
     fn take_extreme(&mut self, operator: BinaryOp, operand: &mut NodeId, kind: &mut Kind) {
         if kind.stands_for_elements() && !kind.has_dice() && kind.shape != Shape::Empty {

@@ -18,6 +18,8 @@ pub(super) struct Tested {
     pub(super) target: NodeId,
     /// Whether the subject rolls dice. If not, it is the same each time, and the target is a literal.
     pub(super) rolls: bool,
+    /// Whether the subject is several dice, whose total is tested.
+    pub(super) is_pool: bool,
 }
 
 impl Checker<'_> {
@@ -37,6 +39,7 @@ impl Checker<'_> {
         });
         self.refuse_percentage(left, &second);
         self.refuse_percentage(right, &first);
+        self.refuse_count_as_truth(id, (left, &first), right);
         self.refuse_truth_as_total((left, &first), right);
         self.refuse_truth_as_total((right, &second), left);
         let (rolls, is_pattern) = (left_rolls || right_rolls, matches!(operator, BinaryOp::Match(_)));
@@ -48,12 +51,22 @@ impl Checker<'_> {
                 is_pure && self.literal(other).is_some()
             }
         };
+        let is_pool = |kind: &Kind| kind.is_dice() && kind.size != Some(1);
         if is_subject(left_rolls, right) {
-            self.frame.tests.insert(id, Tested { subject: left, comparison, target: right, rolls });
+            self.frame.tests.insert(
+                id,
+                Tested { subject: left, comparison, target: right, rolls, is_pool: is_pool(&first) },
+            );
         } else if is_subject(right_rolls, left) {
             self.frame.tests.insert(
                 id,
-                Tested { subject: right, comparison: comparison.mirrored(), target: left, rolls },
+                Tested {
+                    subject: right,
+                    comparison: comparison.mirrored(),
+                    target: left,
+                    rolls,
+                    is_pool: is_pool(&second),
+                },
             );
         }
         if matches!(comparison, Comparison::Equal | Comparison::Unequal) {
@@ -85,16 +98,6 @@ impl Checker<'_> {
         }
         let are_apart = first.totals.zip(second.totals).is_some_and(|(roll, target)| roll.1 < target.0);
         Kind { is_out_of_reach: are_apart, ..Kind::truth(first.is_rolled || second.is_rolled) }
-    }
-
-    /// `attack >= 15`, where `attack` has a test of its own. `3#attack >= 2` was meant to count the hits.
-    fn refuse_truth_as_total(&mut self, (truth, kind): (NodeId, &Kind), target: NodeId) {
-        if kind.is_truth && kind.is_rolled && self.whole_literal(target).is_some_and(|number| number > 1) {
-            self.refuse(truth, |this| {
-                refusal(format!("`{}` is true or false, and never reaches {}", excerpt(this.text(truth)), this.text(target)))
-                    .with_help("it has a test already; to count how many of several pass, write `sum (3#1d20 >= 15) >= 2`")
-            });
-        }
     }
 
     /// `2d["heads", "tails"] == "heads"`. Several texts are joined with commas, so they never equal one.

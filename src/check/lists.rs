@@ -5,7 +5,7 @@ use super::{Checker, Want, refusal};
 use crate::ir::{Explosion, Modifier, Node, NodeId, Pool, PoolSource, TallyUse, Written};
 use crate::pool::Measure;
 use crate::source::Span;
-use crate::value::{Comparison, End, Meaning, Selection, Test};
+use crate::value::{Meaning, Selection};
 
 /// The list of a verb, where that is the last thing in the verb's text.
 pub(super) struct VerbList {
@@ -105,6 +105,7 @@ impl Checker<'_> {
         let of_operand = Pool::of(PoolSource::Elements(vec![operand]));
         self.replace(id, Node::Pool(Pool { modifiers: vec![select.clone()], ..of_operand }));
         self.refuse_number_as_list(id, operand, &given);
+        self.refuse_rank_of_texts(operand, &given);
         self.note_verb_list(id, operand, &given);
         after(&given, &select, Some(1), true)
     }
@@ -127,7 +128,7 @@ impl Checker<'_> {
             || entries.iter().all(|&entry| self.literal(entry).is_some());
         let shape = match entries {
             [] => Shape::Empty,
-            _ if is_written => Shape::WRITTEN,
+            _ if is_written || are_rolls && has_damage => Shape::WRITTEN,
             _ => Shape::TOTALS,
         };
         // Totals of plain dice keep their sides, since a test that fits one of those dice may be meant for them.
@@ -151,6 +152,7 @@ impl Checker<'_> {
             &mut Modifier::Select(selection, number) => {
                 let kept = self.summed(number);
                 (is_rolled, count) = (is_rolled || kept.is_rolled, self.whole_literal(number));
+                self.refuse_rank_of_texts(list, &kind);
                 if matches!(selection, Selection::Keep(_)) {
                     self.refuse_keeping_all(id, (list, &kind), (number, &kept));
                 }
@@ -179,72 +181,11 @@ impl Checker<'_> {
         after(&Kind { is_rolled, ..kind }, modifier, count, list != id)
     }
 
-    /// `sum keep 3 4d6` and `sum drop 1 4d6`, whose number is a face, though it reads as a number of dice.
-    fn refuse_face_as_count(&mut self, id: NodeId, pool: &Pool, list: NodeId, dice: &Kind) {
-        let (face, modifier, purpose) = match pool.modifiers[..] {
-            [Modifier::Keep(Test::Compare(Comparison::Equal, face))] => (face, "kh", "keep the highest"),
-            [Modifier::Drop(Test::Compare(Comparison::Equal, face))] => (face, "dl", "drop the lowest"),
-            _ => return,
-        };
-        let is_count = |number: &i64| u64::try_from(*number).is_ok_and(|it| dice.size > Some(it));
-        let is_term =
-            self.frame.program[self.bare(list)].is_dice() && !self.text(list).contains(['+', '-', '(', '{']);
-        let Some(number) = self.whole_literal(face).filter(is_count).filter(|_| is_term) else { return };
-        self.refuse(face, |this| {
-            let span = this.span(id);
-            refusal(format!("this {number} could be a face, or a number of dice"))
-                .with_fix(
-                    span,
-                    format!("{}{modifier}{number}", this.text(list)),
-                    format!("to {purpose} {number}"),
-                )
-                .with_fix(
-                    span,
-                    this.text_with(span, [(this.span(face), format!("[{number}]"))]),
-                    "for the face",
-                )
-        });
-    }
-
-    /// `3d6min8` and `3d6max12`, whose limit is for each die, though it only fits their total.
-    fn refuse_limit_of_total(&mut self, id: NodeId, end: End, limit: i64, top: i64) {
-        let (modifier, function) = if end == End::Lowest { ("min", "max") } else { ("max", "min") };
-        self.refuse(id, |this| {
-            let dice = this.text(id).replacen(&format!("{modifier}{limit}"), "", 1);
-            refusal(format!("`{modifier}` limits each die, and a d{top} never shows {limit}")).with_fix(
-                this.span(id),
-                format!("{function}({limit}, {dice})"),
-                "to limit the total",
-            )
-        });
-    }
-
-    /// `{2d8, 1d6}kh2`, and `highest 1d20 1d20`, whose first die would be the number to keep.
-    fn refuse_keeping_all(
-        &mut self,
-        id: NodeId,
-        (list, kind): (NodeId, &Kind),
-        (number, kept): (NodeId, &Kind),
-    ) {
-        let Some((size, (least, most))) = kind.size.map(i128::from).zip(kept.totals) else { return };
-        if least == most && most == size && !kind.has_dice() && (list == id || kind.sides.is_some()) {
-            self.refuse_totals_as_dice(id, list, "this keeps every entry, so it drops nothing", false);
-        } else if kept.has_dice() && most > size && list != id {
-            self.refuse(number, |this| {
-                let (span, both) = (this.span(id), this.span(number).to(this.span(list)));
-                let (first, second) = (this.text(number), this.text(list));
-                let with = |part, text| this.text_with(span, [(part, text)]);
-                refusal(format!("`{first}` would be the number to keep, and there are only {size}"))
-                    .with_fix(span, with(both, format!("{{{first}, {second}}}")), "for one of the two rolls")
-                    .with_fix(span, with(this.span(number), format!("(sum {first})")), "to keep so many")
-            });
-        }
-    }
-
     pub(super) fn measure(&mut self, id: NodeId, measure: Measure, list: NodeId) -> Kind {
         if measure == Measure::Sum {
             // After a `sum`, dice that follow are plainly added to a number.
             let total = self.total(list);
+            self.refuse_test_as_list(id, list);
             self.frame.verb_list = None;
             return total;
         }

@@ -17,11 +17,15 @@ mod faces;
 mod flow;
 mod kind;
 mod lists;
+mod loops;
 mod node;
 mod operand;
+mod question;
 mod rerolled;
 mod seeming;
+mod selection;
 mod table;
+mod truth;
 mod unread;
 mod variables;
 

@@ -1,15 +1,10 @@
 //! Goes through each kind of node, in the order in which it is evaluated.
 
-use super::comparison::Tested;
 use super::flow::{Place, STACK};
 use super::kind::{Kind, Shape, Types};
-use super::lists::as_sum;
-use super::{Checker, Setting, Want, calls_procedure, refusal};
+use super::{Checker, Setting, Want, calls_procedure};
 use crate::error::Error;
-use crate::ir::{
-    Audience, Binding, Command, For, Global, Inquiry, Node, NodeId, Piece, Pool, Print, Sides, Slot, StackOp,
-    SweepValues, Written, as_field,
-};
+use crate::ir::{Audience, Command, Global, Node, NodeId, Piece, Print, StackOp, Written, as_field};
 use crate::limits;
 use crate::pool::Measure;
 use crate::value::UnaryOp;
@@ -124,7 +119,7 @@ impl Checker<'_> {
     }
 
     /// Checks something whose statements do not print.
-    fn silently<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn silently<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let (setting, is_in_body) = (self.frame.setting, std::mem::take(&mut self.frame.is_in_body));
         self.frame.setting = Setting { is_silent: true, ..setting };
         let result = check(self);
@@ -252,153 +247,6 @@ impl Checker<'_> {
         }
     }
 
-    fn repeat(&mut self, id: NodeId, count: NodeId, body: NodeId) -> Kind {
-        self.summed(count);
-        let (size, before) =
-            (self.whole_literal(count).and_then(|count| count.try_into().ok()), self.frame.counts);
-        let pass = self.passes(id, body);
-        if self.frame.counts == before {
-            self.refuse_repeat_of_one_roll(body);
-        }
-        if pass.is_out_of_reach && size.is_some_and(|size| size > 1) {
-            self.refuse_test_of_each(id, body);
-        }
-        let totals = pass.totals.zip(size.map(i128::from));
-        let totals =
-            totals.map(|((least, most), size)| (least.saturating_mul(size), most.saturating_mul(size)));
-        Kind { totals, ..pass.listed(Shape::TOTALS, size) }
-    }
-
-    /// `6#4d6kh3 >= 70`, whose target no one roll can reach, so that it was meant for their sum.
-    fn refuse_test_of_each(&mut self, id: NodeId, body: NodeId) {
-        let test = self.bare(body);
-        // Parentheses round the test say that it is for each roll.
-        let is_bare = self.span(test).end() == self.span(id).end();
-        let Some(&Tested { subject, .. }) = self.frame.tests.get(&test).filter(|_| is_bare) else { return };
-        self.refuse(id, |this| {
-            let (span, rolls) = (this.span(id), this.span(id).to(this.span(subject)));
-            let summed = this.text_with(span, [(rolls, format!("sum ({})", this.slice(rolls)))]);
-            refusal("this tests each roll, and none can reach the target").with_fix(
-                span,
-                summed,
-                "to test their sum",
-            )
-        });
-    }
-
-    /// The kind of one pass's total.
-    fn passes(&mut self, id: NodeId, body: NodeId) -> Kind {
-        self.repeatedly(id, |this| this.keeping_stack(|this| this.total(body)))
-    }
-
-    fn for_each(&mut self, id: NodeId, For { lists, binding, body }: &For) -> Kind {
-        let lists = lists.iter().fold(Kind::never(), |all, &list| all.join(&self.looped_over(list)));
-        let slots = binding.slots();
-        self.bind_option(slots[0], &lists, matches!(binding, Binding::Subset(_)));
-        slots[1..].iter().for_each(|&count| self.set(Place::Local(self.frame.depth, count), Kind::number()));
-        let size = lists.size.filter(|_| matches!(binding, Binding::Element(_)));
-        let total = self.passes(id, *body);
-        let is_rolled = total.is_rolled || lists.is_rolled;
-        // What is worked out from a written list, with nothing rolled, is as good as written.
-        let shape = if lists.shape == Shape::WRITTEN && !is_rolled { Shape::WRITTEN } else { Shape::TOTALS };
-        Kind { is_rolled, ..total.listed(shape, size) }
-    }
-
-    /// Gives a variable one element of a list, or some of them.
-    fn bind_option(&mut self, slot: Slot, list: &Kind, is_subset: bool) {
-        let kind = if is_subset { list.listed(as_sum(list.shape), None) } else { list.element() };
-        self.set(Place::Local(self.frame.depth, slot), kind);
-    }
-
-    /// Checks what is asked about and not rolled, so that nothing that it does lasts.
-    fn unrolled(&mut self, id: NodeId, check: impl FnOnce(&mut Self) -> Kind) -> Kind {
-        let (counts, writes) = (self.frame.counts, self.frame.reads.writes());
-        let was_in_question = std::mem::replace(&mut self.frame.is_in_question, true);
-        let (kind, _) = self.apart(|this| this.silently(check));
-        if kind.is_loop {
-            self.refuse(id, |_| {
-                refusal("this ends with a `while`, which gives nothing to ask about").with_help(
-                    "end with what the loop works out, as in `do let n = 1; while 1d6 < 6 do n += 1 end; n end`",
-                )
-            });
-        }
-        self.refuse_unread(writes);
-        (self.frame.counts, self.frame.is_in_question) = (counts, was_in_question);
-        kind
-    }
-
-    fn statistic(&mut self, id: NodeId) -> Kind {
-        let mut node = self.frame.program[id].clone();
-        let Node::Statistic(statistic, roll, ..) = &mut node else { return Kind::number() };
-        let (asked, is_chance) = (*roll, *statistic == crate::ir::Statistic::Chance);
-        let mut rolls = false;
-        let kind = self.unrolled(asked, |this| {
-            let before = this.frame.counts.rolls;
-            let kind = if is_chance { this.condition(asked) } else { this.node(asked, Want::Total) };
-            rolls = this.frame.counts.rolls > before;
-            kind
-        });
-        match (rolls, kind.stands_for_elements()) {
-            (false, false) => self.refuse_odds_of_parameter(asked),
-            (true, true) => self.refuse(id, |this| {
-                let (span, list) = (this.span(id), this.operand_text(asked));
-                let of = |operand: String| this.text_with(span, [(this.span(asked), operand)]);
-                refusal("this could be of the list as it falls, or of all the ways that it can fall")
-                    .with_fix(
-                        span,
-                        format!("do let list = {list}; {} end", of("$list".into())),
-                        "for one roll of it",
-                    )
-                    .with_fix(span, of(format!("draw {list}")), "for an element of any roll")
-            }),
-            _ => {}
-        }
-        for other in self.frame.program.children(id).into_iter().filter(|&child| child != asked) {
-            self.total(other);
-        }
-        // The mean of a list, or of dice that have fallen, is that of a die with those faces.
-        if kind.stands_for_elements() || kind.is_list() && !rolls {
-            let one = self.add(Node::Constant(1.into()), asked);
-            *roll = self.add(Node::Pool(Pool::dice(one, Sides::Elements(asked))), asked);
-            self.replace(id, node);
-        }
-        Kind::number()
-    }
-
-    fn inquiry(&mut self, id: NodeId, inquiry: &Inquiry) -> Kind {
-        let mut edited = inquiry.clone();
-        if let Some(trials) = inquiry.trials
-            && self.total(trials).is_rolled
-            && let [series] = &inquiry.series[..]
-            && self.literal(series.root).is_some()
-        {
-            self.refuse(trials, |this| {
-                let swapped = format!("{} {}", this.text(series.root), this.text(trials));
-                refusal("the number of rolls comes first").with_fix(
-                    this.span(trials).to(this.span(series.root)),
-                    swapped,
-                    "",
-                )
-            });
-        }
-        for variable in &inquiry.sweep {
-            let kind = match variable.values {
-                SweepValues::Range(first, last) => self.total(first).join(&self.total(last)),
-                SweepValues::List(list) => self.node(list, Want::Whole),
-            };
-            self.set(Place::Local(self.frame.depth, variable.slot), Kind::one(kind.types));
-        }
-        for series in &mut edited.series {
-            series.is_listed =
-                self.unrolled(series.root, |this| this.node(series.root, Want::Total)).stands_for_elements();
-        }
-        if edited.series.iter().any(|series| series.is_listed) {
-            self.replace(id, Node::Inquiry(Box::new(edited)));
-        }
-        self.frame.counts.effects += 1;
-        Kind::number()
-    }
-
     fn command(&mut self, command: &Command) -> Kind {
         match command {
             Command::Define(definition) => self.define(definition),
@@ -408,7 +256,10 @@ impl Checker<'_> {
                         self.list_rows(operand);
                     }
                     let want = if verb.0 == "deck" { Want::Whole } else { Want::Total };
-                    self.keeping_stack(|this| this.shown(operand, want));
+                    let kind = self.keeping_stack(|this| this.shown(operand, want));
+                    if want == Want::Total && kind.is_written_numbers() {
+                        self.refuse_list_as_number(operand);
+                    }
                 }
             }
         }

@@ -13,14 +13,19 @@ impl Checker<'_> {
     pub(super) fn summed(&mut self, id: NodeId) -> Kind {
         let kind = self.node(id, Want::Total);
         if kind.is_written_numbers() {
-            self.refuse(id, |this| {
-                let (span, list) = (this.span(id), this.operand_text(id));
-                refusal(format!("`{}` is a list, and one value is needed here", excerpt(&list)))
-                    .with_fix(span, format!("(sum {list})"), "for its sum")
-                    .with_fix(span, format!("(size {list})"), "for its length")
-            });
+            self.refuse_list_as_number(id);
         }
         kind
+    }
+
+    pub(super) fn refuse_list_as_number(&mut self, id: NodeId) {
+        self.refuse(id, |this| {
+            let (span, list) = (this.span(id), this.operand_text(id));
+            refusal(format!("`{}` is a list, and one value is needed here", excerpt(&list)))
+                .with_fix(span, format!("(sum {list})"), "for its sum")
+                .with_fix(span, format!("({})[-1]", this.text(id)), "for its last element")
+                .with_fix(span, format!("(size {list})"), "for its length")
+        });
     }
 
     /// One entry of a list or a group, which counts as its total.

@@ -55,7 +55,7 @@ impl Checker<'_> {
             match (&self.frame.program[id], self.frame.tests.get(&id)) {
                 (Node::Logic { operands, .. }, _) => waiting.extend(operands.iter().rev()),
                 (Node::Unary(UnaryOp::Not, operand), _) => waiting.push(*operand),
-                (_, Some(&Tested { subject, comparison, target, rolls: true })) => tests.push(
+                (_, Some(&Tested { subject, comparison, target, rolls: true, .. })) => tests.push(
                     self.roll_test(subject, format!("{}{}", comparison.symbol(), self.spelling(target))),
                 ),
                 _ => tests.extend(self.roll_test_by_in(id)),

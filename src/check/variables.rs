@@ -196,6 +196,11 @@ impl Checker<'_> {
         let place = Place::Global(name.clone());
         let old = self.get(&place).into_variable();
         let amount_kind = self.node(amount, if old.shape == Shape::One { Want::Total } else { Want::Whole });
+        let is_listed =
+            amount_kind.stands_for_elements() && !amount_kind.has_dice() && amount_kind.size > Some(1);
+        if old.shape == Shape::One && old.types == Types::NUMBER && is_listed {
+            self.refuse_list_as_number(amount);
+        }
         if let Some(owner) = name.owner() {
             self.read(Place::Global(owner));
         }

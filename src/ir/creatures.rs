@@ -15,7 +15,7 @@ use self::commands::Commands;
 pub(crate) use self::commands::{Effect, Levels, Start, Subject};
 use super::{
     Callee, Closure, Command, Global, Holding, Lifetime, Member, Modifier, Names, Node, NodeId, Pool,
-    PoolSource, Program, Sides, Slot, as_field, rules,
+    PoolSource, Program, Sides, as_field, rules,
 };
 use crate::error::Result;
 use crate::name::Name;

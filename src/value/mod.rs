@@ -74,7 +74,7 @@ impl Value {
                     Code::Calculation,
                     format!("a number is needed here, not the creature {creature}"),
                 )
-                .with_help(format!("did you mean `${creature}.hp`? `show {creature}` lists its names")))
+                .with_help(format!("write one of its names, which `show {creature}` lists; hit points would be `${creature}.hp`")))
             }
             Self::Record(record) => {
                 let error = Error::new(

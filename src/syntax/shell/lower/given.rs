@@ -3,7 +3,7 @@
 use super::Lowering;
 use crate::error::Result;
 use crate::ir::{Node, NodeId};
-use crate::syntax::shell::token::Token;
+use crate::syntax::shell::token::{Spanned, Token};
 use crate::syntax::shell::tree::{Id, Syntax};
 
 impl Lowering<'_> {
@@ -15,19 +15,29 @@ impl Lowering<'_> {
         lower: impl FnOnce(&mut Self) -> Result<NodeId>,
     ) -> Result<NodeId> {
         self.refuse_unrelated_condition(id)?;
-        self.nested(id, |this| {
-            this.attempt(|this| {
-                let value = lower(this)?;
-                let (slot, bind) = this.temporary(value);
-                let [pushed, result] = [(); 2].map(|()| this.add(Node::Local(slot), id));
-                let test = vec![this.add(Node::Push(pushed), id), this.value(condition)?];
-                let test = this.add(Node::Sequence(test), condition);
-                let test = this.add(Node::Operand(test), condition);
-                let steps = vec![bind, this.add(Node::Given(test), condition), result];
-                this.scope.has_given = true;
-                Ok(this.add(Node::Sequence(steps), id))
-            })
-        })
+        let tested = |this: &mut Self| {
+            let value = lower(this)?;
+            let (slot, bind) = this.temporary(value);
+            let [pushed, result] = [(); 2].map(|()| this.add(Node::Local(slot), id));
+            let test = vec![this.add(Node::Push(pushed), id), this.value(condition)?];
+            let test = this.add(Node::Sequence(test), condition);
+            let test = this.add(Node::Operand(test), condition);
+            let steps = vec![bind, this.add(Node::Given(test), condition), result];
+            this.scope.has_given = true;
+            Ok(this.add(Node::Sequence(steps), id))
+        };
+        // `$x > 8 given $x > 6` has nothing of its own to roll again, so its condition is that of the block round it.
+        self.nested(id, |this| if this.may_roll(id) { this.attempt(tested) } else { tested(this) })
+    }
+
+    fn may_roll(&self, id: Id) -> bool {
+        let rolls = |it: &Spanned| match it.token {
+            Token::UnaryVerb | Token::TestVerb | Token::BinaryVerb => ["draw", "shuffle", "reroll"]
+                .iter()
+                .any(|verb| verb.eq_ignore_ascii_case(&self.text(it.span))),
+            token => token == Token::Run,
+        };
+        self.has_dice(id) || self.has_calls(id) || self.parsed.tokens_in(self.tree.span(id)).iter().any(rolls)
     }
 
     /// `2d6 given 2d6 > 7`, whose condition has dice of its own, and `1d20 >= 15 given $_ != 1`, where `$_` is a truth.

@@ -1,0 +1,68 @@
+//! `repeat` and `for`, which give a list of their passes' totals.
+
+use super::comparison::Tested;
+use super::flow::Place;
+use super::kind::{Kind, Shape};
+use super::lists::as_sum;
+use super::{Checker, refusal};
+use crate::ir::{Binding, For, NodeId, Slot};
+
+impl Checker<'_> {
+    pub(super) fn repeat(&mut self, id: NodeId, count: NodeId, body: NodeId) -> Kind {
+        self.summed(count);
+        let (size, before) =
+            (self.whole_literal(count).and_then(|count| count.try_into().ok()), self.frame.counts);
+        let pass = self.passes(id, body);
+        if self.frame.counts == before {
+            self.refuse_repeat_of_one_roll(body);
+        }
+        if pass.is_out_of_reach && size.is_some_and(|size| size > 1) {
+            self.refuse_test_of_each(id, body);
+        }
+        let totals = pass.totals.zip(size.map(i128::from));
+        let totals =
+            totals.map(|((least, most), size)| (least.saturating_mul(size), most.saturating_mul(size)));
+        Kind { totals, ..pass.listed(Shape::TOTALS, size) }
+    }
+
+    /// `6#4d6kh3 >= 70`, whose target no one roll can reach, so that it was meant for their sum.
+    fn refuse_test_of_each(&mut self, id: NodeId, body: NodeId) {
+        let test = self.bare(body);
+        // Parentheses round the test say that it is for each roll.
+        let is_bare = self.span(test).end() == self.span(id).end();
+        let Some(&Tested { subject, .. }) = self.frame.tests.get(&test).filter(|_| is_bare) else { return };
+        self.refuse(id, |this| {
+            let (span, rolls) = (this.span(id), this.span(id).to(this.span(subject)));
+            let summed = this.text_with(span, [(rolls, format!("sum ({})", this.slice(rolls)))]);
+            refusal("this tests each roll, and none can reach the target").with_fix(
+                span,
+                summed,
+                "to test their sum",
+            )
+        });
+    }
+
+    /// The kind of one pass's total.
+    fn passes(&mut self, id: NodeId, body: NodeId) -> Kind {
+        self.repeatedly(id, |this| this.keeping_stack(|this| this.total(body)))
+    }
+
+    pub(super) fn for_each(&mut self, id: NodeId, For { lists, binding, body }: &For) -> Kind {
+        let lists = lists.iter().fold(Kind::never(), |all, &list| all.join(&self.looped_over(list)));
+        let slots = binding.slots();
+        self.bind_option(slots[0], &lists, matches!(binding, Binding::Subset(_)));
+        slots[1..].iter().for_each(|&count| self.set(Place::Local(self.frame.depth, count), Kind::number()));
+        let size = lists.size.filter(|_| matches!(binding, Binding::Element(_)));
+        let total = self.passes(id, *body);
+        let is_rolled = total.is_rolled || lists.is_rolled;
+        // What is worked out from a written list, with nothing rolled, is as good as written.
+        let shape = if lists.shape == Shape::WRITTEN && !is_rolled { Shape::WRITTEN } else { Shape::TOTALS };
+        Kind { is_rolled, ..total.listed(shape, size) }
+    }
+
+    /// Gives a variable one element of a list, or some of them.
+    pub(super) fn bind_option(&mut self, slot: Slot, list: &Kind, is_subset: bool) {
+        let kind = if is_subset { list.listed(as_sum(list.shape), None) } else { list.element() };
+        self.set(Place::Local(self.frame.depth, slot), kind);
+    }
+}

@@ -1,0 +1,97 @@
+//! What is asked about and not rolled: `odds`, `simulate`, and statistics such as `mean`.
+
+use super::flow::Place;
+use super::kind::Kind;
+use super::{Checker, Want, refusal};
+use crate::ir::{Inquiry, Node, NodeId, Pool, Sides, SweepValues};
+
+impl Checker<'_> {
+    /// Checks what is asked about and not rolled, so that nothing that it does lasts.
+    fn unrolled(&mut self, id: NodeId, check: impl FnOnce(&mut Self) -> Kind) -> Kind {
+        let (counts, writes) = (self.frame.counts, self.frame.reads.writes());
+        let was_in_question = std::mem::replace(&mut self.frame.is_in_question, true);
+        let (kind, _) = self.apart(|this| this.silently(check));
+        if kind.is_loop {
+            self.refuse(id, |_| {
+                refusal("this ends with a `while`, which gives nothing to ask about").with_help(
+                    "end with what the loop works out, as in `do let n = 1; while 1d6 < 6 do n += 1 end; n end`",
+                )
+            });
+        }
+        self.refuse_unread(writes);
+        (self.frame.counts, self.frame.is_in_question) = (counts, was_in_question);
+        kind
+    }
+
+    pub(super) fn statistic(&mut self, id: NodeId) -> Kind {
+        let mut node = self.frame.program[id].clone();
+        let Node::Statistic(statistic, roll, ..) = &mut node else { return Kind::number() };
+        let (asked, is_chance) = (*roll, *statistic == crate::ir::Statistic::Chance);
+        let mut rolls = false;
+        let kind = self.unrolled(asked, |this| {
+            let before = this.frame.counts.rolls;
+            let kind = if is_chance { this.condition(asked) } else { this.node(asked, Want::Total) };
+            rolls = this.frame.counts.rolls > before;
+            kind
+        });
+        match (rolls, kind.stands_for_elements()) {
+            (false, false) => self.refuse_odds_of_parameter(asked),
+            (true, true) => self.refuse(id, |this| {
+                let (span, list) = (this.span(id), this.operand_text(asked));
+                let of = |operand: String| this.text_with(span, [(this.span(asked), operand)]);
+                refusal("this could be of the list as it falls, or of all the ways that it can fall")
+                    .with_fix(
+                        span,
+                        format!("do let list = {list}; {} end", of("$list".into())),
+                        "for one roll of it",
+                    )
+                    .with_fix(span, of(format!("draw {list}")), "for an element of any roll")
+            }),
+            _ => {}
+        }
+        for other in self.frame.program.children(id).into_iter().filter(|&child| child != asked) {
+            self.total(other);
+        }
+        // The mean of a list, or of dice that have fallen, is that of a die with those faces.
+        if kind.stands_for_elements() || kind.is_list() && !rolls {
+            let one = self.add(Node::Constant(1.into()), asked);
+            *roll = self.add(Node::Pool(Pool::dice(one, Sides::Elements(asked))), asked);
+            self.replace(id, node);
+        }
+        Kind::number()
+    }
+
+    pub(super) fn inquiry(&mut self, id: NodeId, inquiry: &Inquiry) -> Kind {
+        let mut edited = inquiry.clone();
+        if let Some(trials) = inquiry.trials
+            && self.total(trials).is_rolled
+            && let [series] = &inquiry.series[..]
+            && self.literal(series.root).is_some()
+        {
+            self.refuse(trials, |this| {
+                let swapped = format!("{} {}", this.text(series.root), this.text(trials));
+                refusal("the number of rolls comes first").with_fix(
+                    this.span(trials).to(this.span(series.root)),
+                    swapped,
+                    "",
+                )
+            });
+        }
+        for variable in &inquiry.sweep {
+            let kind = match variable.values {
+                SweepValues::Range(first, last) => self.total(first).join(&self.total(last)),
+                SweepValues::List(list) => self.node(list, Want::Whole),
+            };
+            self.set(Place::Local(self.frame.depth, variable.slot), Kind::one(kind.types));
+        }
+        for series in &mut edited.series {
+            series.is_listed =
+                self.unrolled(series.root, |this| this.node(series.root, Want::Total)).stands_for_elements();
+        }
+        if edited.series.iter().any(|series| series.is_listed) {
+            self.replace(id, Node::Inquiry(Box::new(edited)));
+        }
+        self.frame.counts.effects += 1;
+        Kind::number()
+    }
+}
