@@ -96,7 +96,9 @@ impl Checker<'_> {
             self.refuse_arithmetic_on_list(id, left, &first, &second);
             self.refuse_arithmetic_on_list(id, right, &second, &first);
         }
-        let are_apart = first.totals.zip(second.totals).is_some_and(|(roll, target)| roll.1 < target.0);
+        let are_apart = first.totals.zip(second.totals).is_some_and(|(roll, target)| {
+            roll.1 < target.0 || roll.1 == target.0 && comparison == Comparison::Greater
+        });
         Kind { is_out_of_reach: are_apart, ..Kind::truth(first.is_rolled || second.is_rolled) }
     }
 

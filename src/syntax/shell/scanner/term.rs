@@ -5,6 +5,7 @@ use super::lexeme::{self, Lexeme, digits_at_start, skip_spaces};
 use super::word::is_times;
 use super::{NestKind, Scanner, integer};
 use crate::error::{Code, Error};
+use crate::name::Name;
 use crate::spelling::{NamedDie, Sides, Spelling};
 use crate::syntax::shell::modifiers::{self, Form, Modifier, Number};
 use crate::syntax::shell::token::Token;
@@ -227,13 +228,18 @@ impl Scanner<'_> {
         self.attach(Token::Modifier(modifier, comparison), modifier.spelling.len() + sign);
         // Once the sign touches its modifier, a space before the target can mean nothing else.
         self.skip_spaces();
-        match self.statistic_in(self.rest()) {
-            Some(length) => {
-                self.attach(Token::Word { is_in_roll: true }, length);
-                Term::GoesOn
+        let rest = self.rest();
+        match self.statistic_in(rest) {
+            Some(length) => self.attach(Token::Word { is_in_roll: true }, length),
+            None if rest.starts_with(char::is_alphabetic)
+                && !starts_die(rest)
+                && self.keyword_at(rest).is_none() =>
+            {
+                self.attach(Token::Word { is_in_roll: false }, Name::length_at_start(rest))
             }
-            None => self.number_of(modifier, Number::Signed),
+            None => return self.number_of(modifier, Number::Signed),
         }
+        Term::GoesOn
     }
 
     fn number_of(&mut self, modifier: &Modifier, number: Number) -> Term {

@@ -25,7 +25,8 @@ pub(super) fn in_place_of_name(tokens: &[Spanned], at: usize) -> Option<Span> {
             after(1).is_none_or(|next| !next.starts_operand() && !matches!(next, By | SortDescending))
         }
         Stack(_) => !starts_statement || after(1).is_some_and(Token::is_operator),
-        Roll | Display | BinaryVerb => matches!(after(1), Some(Plus | Minus)),
+        Roll | Display | BinaryVerb | Odds => matches!(after(1), Some(Plus | Minus)),
+        Command(_) => before.is_some(),
         TestVerb => {
             matches!(after(1), Some(Plus | Minus | Compare(_)))
                 && !after(2).and(after(3)).is_some_and(Token::starts_operand)
@@ -40,6 +41,15 @@ impl Signer<'_> {
     pub(super) fn keyword_as_name(&self, tokens: &[Spanned], at: usize, own: &Declared) -> Option<Error> {
         let span = in_place_of_name(tokens, at)?;
         let word = self.text(span);
+        // `init` has to work beside a stored name of its own, so only the block's own variables count.
+        if matches!(tokens[at].token, Token::Command(_)) {
+            let operand = tokens.get(at + 1).filter(|it| it.token == Token::CommandWord);
+            let is_like_name = operand
+                .is_none_or(|it| self.text(it.span).starts_with(['+', '-', '*', '/', '<', '>', '=', '!']));
+            if !(is_like_name && own.variables.contains(&Name::new(&word))) {
+                return None;
+            }
+        }
         let meanings = self.meanings(&word, own);
         let sign = match meanings {
             _ if meanings.is_variable || meanings.is_statistic => '$',
@@ -60,6 +70,7 @@ impl Signer<'_> {
             Token::UnaryVerb | Token::Sort | Token::TestVerb => {
                 return Some(error.with_help("for the verb, write its list out"));
             }
+            Token::Command(_) => return Some(error),
             Token::Stack(_) => return Some(error.with_help("for the verb, put it in `do … end`")),
             _ => return Some(error.with_help("for the verb, put its operand in parentheses")),
         };
