@@ -9,7 +9,14 @@ use crate::ir::{Binding, For, NodeId, Slot};
 
 impl Checker<'_> {
     pub(super) fn repeat(&mut self, id: NodeId, count: NodeId, body: NodeId) -> Kind {
-        self.summed(count);
+        if self.summed(count).has_dice() && self.whole_literal(body).is_some_and(|number| number > 1) {
+            self.refuse(id, |this| {
+                let swapped = format!("{}#{}", this.text(body), this.text(count));
+                refusal("the number of repeats comes first")
+                    .with_fix(this.span(id), swapped, "to repeat the roll")
+                    .with_help("copies of a number go in a list, as in `[5: 1d4]`")
+            });
+        }
         let (size, before) =
             (self.whole_literal(count).and_then(|count| count.try_into().ok()), self.frame.counts);
         let pass = self.passes(id, body);

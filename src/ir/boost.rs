@@ -82,8 +82,7 @@ impl Boost {
             }
             _ => return None,
         };
-        let help =
-            "the word goes after a roll with a d20, or last: `1d20 adv + 2 >= 15`, `1d20 + 2 >= 15 adv`";
+        let help = "it adds the second d20 itself, as in `1d20 adv + 2` or `1d20 + 2 >= 15 adv`; of other dice, keep one: `2d6kh1`";
         let error = Error::new(Code::AdvantageOnOne, message);
         Some(if self == Self::Critical { error } else { error.with_help(help) })
     }

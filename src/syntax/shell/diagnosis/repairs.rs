@@ -279,7 +279,10 @@ impl Diagnosis<'_> {
     fn edge_elsewhere(&self) -> Option<Edit> {
         let rest = span_of(self.rest())?;
         if let Some(Objection::Advantage(edge)) = self.objection() {
-            return Some((self.roll()?.to(rest), format!("{} {edge}", self.text(self.roll()?)), ""));
+            // The word itself adds the second die.
+            let roll = self.text(self.roll()?);
+            let roll = roll.strip_prefix("2d20").map_or(roll.to_owned(), |bonus| format!("1d20{bonus}"));
+            return Some((self.roll()?.to(rest), format!("{roll} {edge}"), ""));
         }
         let (boost, start) = self
             .subject()
