@@ -34,7 +34,7 @@ fn nested(open: &str, inner: &str, close: &str, levels: usize) -> String {
 const NESTS: &[(&str, &str)] = &[
     ("(", ")"),
     ("{0,", "}"),
-    ("[0,", "]"),
+    ("[1d1,", "]"),
     ("sum ", ""),
     ("- ", ""),
     ("not ", ""),

@@ -6,7 +6,7 @@ use super::{Checker, Setting, Want, refusal};
 use crate::ir::{Boost, Node, NodeId, Pool, PoolSource};
 use crate::pool::Measure;
 use crate::source::Span;
-use crate::value::{BinaryOp, End, UnaryOp, Value};
+use crate::value::{BinaryOp, UnaryOp, Value};
 
 /// An operator with its right operand.
 pub(super) type Operation = (BinaryOp, NodeId);
@@ -153,9 +153,9 @@ impl Checker<'_> {
             if matches!(operator, BinaryOp::Min | BinaryOp::Max) {
                 self.refuse_parameter_against_itself(operands[index - 1].1, operands[index].1);
                 if index == 1 {
-                    self.take_extreme(operator, &mut operands[0].1, &mut left);
+                    self.refuse_list_among_extremes(operator, operands[0].1, &left);
                 }
-                self.take_extreme(operator, &mut operands[index].1, &mut right);
+                self.refuse_list_among_extremes(operator, operands[index].1, &right);
             } else if !is_bonus {
                 if index == 1 {
                     self.refuse_arithmetic_on_list(id, operands[0].1, &left, &right);
@@ -180,12 +180,18 @@ impl Checker<'_> {
         left
     }
 
-    /// In `max($scores, 10)`, each element of a written list takes part.
-    fn take_extreme(&mut self, operator: BinaryOp, operand: &mut NodeId, kind: &mut Kind) {
-        if kind.stands_for_elements() && !kind.has_dice() && kind.shape != Shape::Empty {
-            let end = if operator == BinaryOp::Max { End::Highest } else { End::Lowest };
-            (*operand, *kind) =
-                (self.add(Node::Measure(Measure::Extreme(end), *operand), *operand), kind.element());
+    /// In `max($scores, 10)`, a list could take part with each element or with its sum. Numbers that are written
+    /// there need no brackets to take part one by one, so in brackets they are added up.
+    fn refuse_list_among_extremes(&mut self, operator: BinaryOp, operand: NodeId, kind: &Kind) {
+        let is_listed = kind.stands_for_elements() && !kind.has_dice() && kind.shape != Shape::Empty;
+        if is_listed && kind.size != Some(1) && !self.text(operand).starts_with(['[', '{']) {
+            self.refuse(operand, |this| {
+                let (span, list) = (this.span(operand), this.text(operand));
+                let function = if operator == BinaryOp::Max { "max" } else { "min" };
+                refusal("this list could take part with each element, or with its sum")
+                    .with_fix(span, format!("{function}({list})"), "for each element")
+                    .with_fix(span, format!("sum {}", this.operand_text(operand)), "for the sum")
+            });
         }
     }
 

@@ -25,7 +25,9 @@ impl Checker<'_> {
         // `while 1 do` is plain enough, but the 1 of `$x == 6 or 1` is not.
         let is_written = match self.literal(id) {
             None | Some(Value::Truth(_)) => false,
-            Some(one) if *one == 1.into() => logic.is_some(),
+            Some(one) if *one == 1.into() => {
+                logic.is_some_and(|it| it.operands.iter().take(2).any(|&it| self.literal(it).is_none()))
+            }
             Some(other) => *other != Value::ZERO,
         };
         if is_written || is_never_zero && kind.is_rolled {

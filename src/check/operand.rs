@@ -31,7 +31,8 @@ impl Checker<'_> {
     /// One entry of a list or a group, which counts as its total.
     pub(super) fn entry(&mut self, id: NodeId) -> Kind {
         let kind = self.node(id, Want::Total);
-        if kind.is_written_numbers() {
+        // Braces say to add their contents up.
+        if kind.is_written_numbers() && !self.text(id).starts_with('{') {
             self.refuse(id, |this| {
                 refusal("a list cannot hold another list")
                     .with_fix(this.span(id), format!("(sum {})", this.operand_text(id)), "for its sum")

@@ -73,8 +73,7 @@ impl Lowering<'_> {
             }
             [.., (BinaryOp::Add | BinaryOp::Subtract, last)] => self.refuse_times_on_bonus(id, last),
             _ => Ok(()),
-        }?;
-        self.refuse_split_sum(id, first, links)
+        }
     }
 
     /// `sum 6#4d6kh3 >= 70`, where the `#` takes the test too, though a verb would leave it.
@@ -290,39 +289,6 @@ impl Lowering<'_> {
             .ambiguity(product, format!("this would multiply only the {}", self.text_of(*bonus)))
             .with_fix(span, format!("({roll}) * {count}"), "to multiply the whole roll")
             .with_fix(span, format!("{count}#{roll}"), "to repeat it"))
-    }
-
-    /// `2d6+3 / 2`, whose spaces group it otherwise than its operators do.
-    fn refuse_split_sum(&self, id: Id, first: Id, links: &[(BinaryOp, Id)]) -> Result<()> {
-        let between = |left, right| Span::new(self.tree.span(left).end(), self.tree.span(right).start());
-        let is_spaced = |left, right| self.source.slice(between(left, right)).contains(char::is_whitespace);
-        // The first operand of the latest run that has no spaces.
-        let (mut start, mut left) = (first, first);
-        for &(operator, right) in links {
-            if is_spaced(left, right) || !matches!(operator, BinaryOp::Add | BinaryOp::Subtract) {
-                start = right;
-            } else if let (Syntax::Term(_), Syntax::Chain(bonus, factors)) =
-                (&self.tree[start], &self.tree[right])
-                && is_spaced(*bonus, factors[0].1)
-            {
-                let (whole, sum) = (self.tree.span(id), self.tree.span(start).to(self.tree.span(*bonus)));
-                let (sign, part) = (between(left, right), self.text_of(*bonus));
-                return Err(self
-                    .ambiguity(right, format!("this would multiply or divide only the `{part}`"))
-                    .with_fix(
-                        whole,
-                        self.text_with(whole, sum, &format!("({})", self.text(sum))),
-                        "for the whole roll",
-                    )
-                    .with_fix(
-                        whole,
-                        self.text_with(whole, sign, &format!(" {} ", self.text(sign))),
-                        "for that part",
-                    ));
-            }
-            left = right;
-        }
-        Ok(())
     }
 
     fn range_or_subtraction(&self, id: Id) -> Error {
