@@ -285,6 +285,40 @@ fn work_that_cannot_end_in_time_is_refused_long_before_the_timeout() {
 }
 
 #[test]
+fn states_that_multiply_are_refused_only_if_they_go_on_doing_so() {
+    let last_reply = |script: &str| Session::with_host(StepClock::default()).run(script).pop();
+    let by_while = |modulus| {
+        format!(
+            "odds do let t = 0; let n = 0; while $n < 30 do let t = ($t * 3 + 1d3) % {modulus}; $n += 1 end; $t % 2 end"
+        )
+    };
+    let by_for = |modulus| {
+        format!("odds do let t = 0; for x in 30d3 do let t = ($t * 3 + $x) % {modulus} end; $t % 2 end")
+    };
+    for script in [by_while(1_000_000_007), by_for(1_000_000_007)] {
+        let Some(Reply::Error(error)) = last_reply(&script) else { panic!("{script} has odds") };
+        assert!(
+            error.message().contains("at least") && error.message().contains("because of $t"),
+            "{script}: {error}"
+        );
+    }
+    // These triple in the same way at first, and take a good part of the timeout. The last is slow only
+    // until it has met each value of `t`.
+    let long = by_while(20_011).replace("< 30", "< 80");
+    for script in [by_while(20_011), by_for(60_013), long] {
+        let reply = last_reply(&script);
+        assert!(matches!(reply, Some(Reply::Odds(_))), "{script}: {reply:?}");
+    }
+}
+
+#[test]
+fn a_fold_that_will_outgrow_the_memory_is_refused_early() {
+    let error = ask("odds do let p = 60d60; sum $p * matches $p * straight $p * size unique $p end", "off")
+        .unwrap_err();
+    assert!(error.message().contains("memory allowed, because of $p"), "{error}");
+}
+
+#[test]
 fn endless_work_can_be_cancelled() {
     let mut session = Session::in_memory();
     let (cancel, (done, is_done)) = (session.cancel_handle(), mpsc::channel::<()>());

@@ -174,6 +174,11 @@ fn answer(question: &str) -> (Vec<(String, f64)>, u64) {
     }
 }
 
+fn agree(one: &[(String, f64)], other: &[(String, f64)]) -> bool {
+    one.len() == other.len()
+        && one.iter().zip(other).all(|(a, b)| a.0 == b.0 && (a.1 / b.1 - 1.0).abs() < 1e-9)
+}
+
 #[test]
 fn equal_programs_have_equal_odds_and_like_costs() {
     let seeds = std::env::var("ROLL_SPELLING_SEEDS").unwrap_or_else(|_| "0..30".to_owned());
@@ -189,16 +194,58 @@ fn equal_programs_have_equal_odds_and_like_costs() {
         answers.sort_by_key(|((_, work), _)| *work);
         let ((expected, least), quickest) = &answers[0];
         for ((chances, work), question) in &answers[1..] {
-            let agree =
-                |(a, b): (&(String, f64), &(String, f64))| a.0 == b.0 && (a.1 / b.1 - 1.0).abs() < 1e-9;
-            assert!(
-                chances.len() == expected.len() && chances.iter().zip(expected).all(agree),
-                "seed {seed}: these differ:\n{quickest}\n{question}"
-            );
+            assert!(agree(chances, expected), "seed {seed}: these differ:\n{quickest}\n{question}");
             if *work > FACTOR * least.max(&FEW_LOOKS) {
                 faults.push(format!("seed {seed}:\n{least:5} {quickest}\n{work:5} {question}"));
             }
         }
     }
     assert!(faults.is_empty(), "{} spellings cost too much:\n{}", faults.len(), faults.join("\n"));
+}
+
+/// Taken as it is written, the first of each pair has far too many states to end within [`MOST_LOOKS`].
+#[test]
+fn what_a_loop_has_passed_is_forgotten() {
+    for (question, twin) in [
+        (
+            "let s = shuffle [1..75]; let n = 5; while count 1..5 $s[1..$n] < 5 do $n += 1 end; $n",
+            "max(draw 5 [1..75])",
+        ),
+        ("let p = 20d12; let f = 1; while count $f $p > 0 do $f += 1 end; $f", "min(remove 20d12 [1..13])"),
+        (
+            "let p = sort append 12d20 [99]; let n = 1; while $p[$n] <= 2 * $n do $n += 1 end; $n",
+            "let n = 1; let ok = true; for x in sort 12d20 do if $ok and $x <= 2 * $n then $n += 1 else let ok = false end end; $n",
+        ),
+        (
+            "let p = sort 8d20; max(for i in 1..7 do $p[$i + 1] - $p[$i] end)",
+            "let last = 99; let gap = 0; for x in sort 8d20 do let gap = max($gap, $x - $last); let last = $x end; $gap",
+        ),
+        (
+            "let p = 30d6; max(for f in 2..6 do count $f $p + count 1 $p end)",
+            "let p = 30d6; count 1 $p + matches drop 1 $p",
+        ),
+        (
+            "let s = shuffle $cards.standard; min(for i in 1..52 do if $s[$i].rank >= 11 then $i else 99 end end)",
+            "min(draw 16 [1..52])",
+        ),
+        (
+            "let p = []; for s in [6, 6, 8, 8, 10, 10, 12, 20] do let x = 1d$s; if $x > 1 then let p = append $p $x end end; sum highest 2 $p",
+            "sum highest 2 drop 1 {2d6+2d8+2d10+1d12+1d20}",
+        ),
+        (
+            "let h = 2d6; while $h[-1] != $h[-2] and size $h < 20 do let h = append $h 1d6 end; size $h",
+            "let n = 2; while 1d6 != 1 and $n < 20 do $n += 1 end; $n",
+        ),
+    ] {
+        assert!(agree(&answer(question).0, &answer(twin).0), "{question}");
+    }
+}
+
+#[test]
+fn a_for_over_a_range_costs_about_what_a_repeat_does() {
+    let [(chances, work), (expected, least)] = ["for i in 1..5", "repeat 5"].map(|head| {
+        let body = "$a += 1d6; $b += $a % 3 + 1d6; $c += $b % 3 + 1d6";
+        answer(&format!("let a = 0; let b = 0; let c = 0; {head} do {body} end; $a * $b > $c * 10"))
+    });
+    assert!(agree(&chances, &expected) && work <= FACTOR * least, "{work} against {least}");
 }

@@ -178,18 +178,32 @@ fn binary(
 ) -> Result<Atom, Failure> {
     match left.quick_binary(operator, right) {
         Some(value) => Ok(value),
-        None => charge(atoms.binary(left, operator, right), id, meter),
+        None => general_binary(left, operator, right, id, atoms, meter),
     }
 }
 
+/// This and the other slow operations are kept out of line, so that running the quick ones needs few registers.
+#[inline(never)]
+fn general_binary(
+    left: Atom,
+    operator: BinaryOp,
+    right: Atom,
+    id: Id,
+    atoms: &mut Atoms,
+    meter: &mut Meter<'_>,
+) -> Result<Atom, Failure> {
+    charge(atoms.binary(left, operator, right), id, meter)
+}
+
 /// Counts the steps of an operation that may have made a large value, and blames `id` if it failed.
-#[inline]
+#[inline(never)]
 fn charge(result: Result<Atom>, id: Id, meter: &mut Meter<'_>) -> Result<Atom, Failure> {
     meter.spend(2).map_err(Failure::Halt)?;
     result.map_err(|error| Failure::At(id, error))
 }
 
 /// A node's own operation, or the sum of its operands' answers if only that is wanted.
+#[inline(never)]
 fn apply(node: &Node, operands: &[Atom], atoms: &mut Atoms) -> Result<Atom> {
     let Some(query) = node.adds_up else { return node.op.apply(operands, &node.demand, atoms) };
     if node.demand == Demand::Nothing {

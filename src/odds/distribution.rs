@@ -11,6 +11,8 @@ use super::weight::{Weight, product};
 use crate::error::Result;
 use crate::limits;
 
+const MOST_EXPECTED: usize = 1 << 14;
+
 /// The number of one way of failing: an error code at a place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Fault(pub(super) usize);
@@ -155,6 +157,11 @@ impl<W: Weight> Distribution<W> {
         self.cells.chunks_exact(self.width).zip(&self.weights)
     }
 
+    #[inline]
+    pub(super) fn column(&self, column: usize) -> impl Iterator<Item = Atom> {
+        (0..self.len()).map(move |row| self.cells[row * self.width + column])
+    }
+
     /// The first column.
     pub(super) fn values(&self) -> impl Iterator<Item = (Atom, &W)> + Clone {
         self.cells.iter().copied().step_by(self.width).zip(&self.weights)
@@ -216,6 +223,13 @@ impl<W: Weight, Cell: Copy + Eq + Hash> Collector<W, Cell> {
 
     pub(super) fn with_lost_mass(width: usize, lost_mass: LostMass) -> Self {
         Self { width, rows: Interner::new(width), weights: Vec::new(), lost_mass }
+    }
+
+    /// Makes room for about so many rows. A guess that is too high wastes little.
+    pub(super) fn expect(&mut self, rows: usize) {
+        let rows = rows.min(MOST_EXPECTED);
+        self.rows.reserve(rows);
+        self.weights.reserve(rows);
     }
 
     #[inline]

@@ -73,7 +73,7 @@ impl<T: Copy + Eq + Hash> Interner<T> {
         let is_it = |number: usize| {
             self.cells[number * row.len()..][..row.len()].iter().zip(row).all(|(a, b)| a == b)
         };
-        if self.len <= FEW {
+        if self.index.is_empty() {
             return (0..self.len).find(|&number| is_it(number)).ok_or(Vacancy { slot: 0, tag: 0 });
         }
         let (hash, low_bits) = (hash(row), self.index.len() as u32 - 1);
@@ -93,20 +93,28 @@ impl<T: Copy + Eq + Hash> Interner<T> {
     fn append(&mut self, row: &[T], Vacancy { slot, tag }: Vacancy) -> usize {
         debug_assert_eq!(row.len(), self.width);
         if self.cells.len() == self.cells.capacity() && self.len < MANY {
-            self.cells.reserve((3 * self.len).max(2) * self.width);
+            self.cells.reserve((3 * self.len).max(4) * self.width);
         }
         self.cells.extend_from_slice(row);
         self.len += 1;
         if 2 * self.len <= self.index.len() {
             self.index[slot as usize] = tag | (self.len as u32 - 1);
         } else if self.len > FEW {
-            self.make_index();
+            self.make_index(self.len * if self.len < MANY { 4 } else { 2 });
         }
         self.len - 1
     }
 
-    fn make_index(&mut self) {
-        let slots = (self.len * if self.len < MANY { 4 } else { 2 }).next_power_of_two();
+    /// Makes room for so many rows in all, which spares growing by stages.
+    pub(super) fn reserve(&mut self, rows: usize) {
+        if rows > FEW && 2 * rows > self.index.len() {
+            self.cells.reserve(rows * self.width);
+            self.make_index(2 * rows);
+        }
+    }
+
+    fn make_index(&mut self, least_slots: usize) {
+        let slots = least_slots.next_power_of_two();
         self.index.clear();
         self.index.resize(slots, EMPTY);
         for (number, row) in (0..).zip(self.cells.chunks_exact(self.width)) {
@@ -149,7 +157,9 @@ pub(super) struct Pairs {
 }
 
 impl Pairs {
-    const LARGEST_TABLE: usize = 1 << 18;
+    /// A table may have this many places, and some more for each pair.
+    const FREE_PLACES: usize = 1 << 18;
+    const PLACES_PER_PAIR: usize = 4;
 
     pub(super) fn new(width: usize) -> Self {
         Self { width, table: Vec::new(), others: FxHashMap::default(), pairs: Vec::new() }
@@ -176,8 +186,10 @@ impl Pairs {
     }
 
     fn intern_slowly(&mut self, first: usize, second: usize, place: usize) -> usize {
-        if (self.table.len()..Self::LARGEST_TABLE).contains(&place) {
+        if (self.table.len()..Self::FREE_PLACES + Self::PLACES_PER_PAIR * self.pairs.len()).contains(&place) {
             self.table.resize((place + 1).next_power_of_two().max(64), EMPTY);
+            self.others
+                .retain(|&place, number| self.table.get_mut(place).map(|cell| *cell = *number).is_none());
         }
         let number = match self.table.get_mut(place) {
             Some(number) => number,

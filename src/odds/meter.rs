@@ -63,6 +63,11 @@ impl<'a> Meter<'a> {
         self.steps
     }
 
+    /// The time until the timeout, if there is one, and its whole length.
+    pub(super) fn time_left(&self) -> Option<(Duration, Duration)> {
+        self.budget.time_left()
+    }
+
     #[inline]
     pub(crate) fn spend(&mut self, steps: u64) -> Result<()> {
         self.steps += steps;
@@ -133,6 +138,8 @@ impl Drop for Meter<'_> {
 /// memos, so it waits until a lap has gone no faster than the one before.
 pub(super) struct Pace {
     total: usize,
+    /// The share of the items to come that are taken to cost as much as the latest.
+    share: f64,
     /// The meter's reading at the start.
     started: u64,
     next_look: u64,
@@ -158,7 +165,24 @@ impl Pace {
     const SLOWING_MARGIN: f64 = 1.25;
 
     pub(super) fn new(total: usize, meter: &Meter<'_>) -> Self {
-        Self { total, started: meter.steps, next_look: meter.steps + Self::LEAST_STEPS, lap: None }
+        Self {
+            total,
+            share: 1.0,
+            started: meter.steps,
+            next_look: meter.steps + Self::LEAST_STEPS,
+            lap: None,
+        }
+    }
+
+    /// For items whose costs may rise to a peak and fall again, as those of dealing a whole deck do.
+    pub(super) fn uneven(total: usize, meter: &Meter<'_>) -> Self {
+        Self { share: 0.25, ..Self::new(total, meter) }
+    }
+
+    /// For the states of one step of a loop that has `steps_left` after it. States grow fewer towards the end of a
+    /// loop, so only half of those steps are taken to be as long as this.
+    pub(super) fn of_step(states: usize, steps_left: usize, meter: &Meter<'_>) -> Self {
+        Self::new(states.saturating_mul(1 + steps_left / 2), meter)
     }
 
     #[inline]
@@ -171,20 +195,20 @@ impl Pace {
             return Ok(());
         }
         self.next_look = meter.steps.saturating_add(meter.steps - self.started);
-        let Some((time_left, timeout)) = meter.budget.time_left() else { return Ok(()) };
+        let Some((time_left, timeout)) = meter.time_left() else { return Ok(()) };
         let mut lap = Lap { done, time_left, steps: meter.steps, steps_per_item: None };
         if let Some(previous) = &self.lap {
             let items = (done - previous.done) as f64;
             let steps_per_item = (lap.steps - previous.steps) as f64 / items;
             let seconds = previous.time_left.saturating_sub(time_left).as_secs_f64();
-            let to_go = seconds / items * self.total.saturating_sub(done) as f64;
+            let to_go = seconds / items * self.total.saturating_sub(done) as f64 * self.share;
             let margin = match previous.steps_per_item.map(|before| steps_per_item / before) {
                 Some(1.25..) => Self::SLOWING_MARGIN,
                 Some(0.75..) => Self::STEADY_MARGIN,
                 _ => f64::INFINITY,
             };
             if seconds > Self::LEAST_SECONDS && to_go > margin * time_left.as_secs_f64() {
-                return Err(too_slow(to_go, timeout));
+                return Err(too_slow("some", to_go, timeout));
             }
             lap.steps_per_item = Some(steps_per_item);
         }
@@ -193,7 +217,7 @@ impl Pace {
     }
 }
 
-fn too_slow(seconds: f64, timeout: Duration) -> Error {
+pub(super) fn too_slow(about: &str, seconds: f64, timeout: Duration) -> Error {
     let (unit, length) = [("days", 86_400.0), ("hours", 3_600.0), ("minutes", 60.0)]
         .into_iter()
         .find(|(_, length)| seconds >= 2.0 * length)
@@ -201,7 +225,7 @@ fn too_slow(seconds: f64, timeout: Duration) -> Error {
     let (count, timeout) = (with_commas((seconds / length).max(2.0) as u64), timeout.as_secs_f64());
     Error::new(
         Code::NoOdds,
-        format!("the odds would take some {count} {unit} more, beyond the timeout of {timeout} s"),
+        format!("the odds would take {about} {count} {unit} more, beyond the timeout of {timeout} s"),
     )
 }
 

@@ -23,6 +23,8 @@ mod plan;
 mod pool;
 mod query;
 mod rounds;
+mod scout;
+mod sort;
 mod spread;
 
 mod weight;

@@ -8,6 +8,9 @@ use super::atom::Kind;
 use crate::pool::{Measure, Pairing, Step, Tally, TallyUse, rules};
 use crate::value::{End, Number, Selection, Value};
 
+/// A list that grows is remembered by at most so many of its last elements.
+const LONGEST_TAIL: i64 = 4;
+
 /// One value read from a list: some changes that roll nothing, then a reading of what is left.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Query {
@@ -97,6 +100,16 @@ impl Query {
         }
     }
 
+    /// The least position that it reads, if it only reads and adds elements that are counted from the front.
+    pub(super) fn least_position(&self) -> Option<u64> {
+        match &self.reader {
+            Reader::Combination(parts) if self.changes.is_empty() => {
+                parts.iter().map(|(_, part)| part.least_position()).min()?
+            }
+            _ => self.position().filter(|&position| position >= 1).map(|position| position as u64),
+        }
+    }
+
     /// The first and the last position that it reads, if it reads only a slice or an element.
     pub(super) fn stretch(&self) -> Option<(i64, i64)> {
         match self.changes.first() {
@@ -126,14 +139,24 @@ impl Query {
     }
 
     pub(super) fn id(&self, number: u32) -> QueryId {
+        QueryId { number, only_counts: self.only_counts(), needs_order: self.needs_order_from(0) }
+    }
+
+    fn only_counts(&self) -> bool {
         let counts = matches!(
             self.reader,
             Reader::Measure(Measure::Size) | Reader::Tally(Tally { usage: TallyUse::Count, .. })
         );
-        QueryId {
-            number,
-            only_counts: counts && self.changes.iter().all(ListChange::is_filter),
-            needs_order: self.needs_order_from(0),
+        counts && self.changes.iter().all(ListChange::is_filter)
+    }
+
+    /// Whether it is a count, or a combination of counts.
+    pub(super) fn adds_counts(&self) -> bool {
+        match &self.reader {
+            Reader::Combination(parts) => {
+                self.changes.is_empty() && parts.iter().all(|(_, part)| part.only_counts())
+            }
+            _ => self.only_counts(),
         }
     }
 
@@ -156,6 +179,12 @@ impl Query {
             }
             _ => false,
         }
+    }
+
+    /// How many elements it needs from the end of a list, if it reads nothing else and they are few.
+    pub(super) fn tail(&self) -> Option<i64> {
+        let (from, to) = self.stretch()?;
+        [from, to].iter().all(|end| (-LONGEST_TAIL..0).contains(end)).then(|| -from.min(to))
     }
 
     /// What has to be known of each of several lists, to answer this for them all together. That is its own answer if

@@ -6,7 +6,7 @@ use super::{Atom, Atoms, Object};
 use crate::error::Result;
 use crate::pool::Tray;
 use crate::reply::Thrown;
-use crate::value::{Die, Item, List, Value};
+use crate::value::{Die, End, Item, List, Value};
 
 /// A kind of die.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,12 +64,16 @@ impl Atoms {
     pub(in crate::odds) fn list(&mut self, mut elements: Vec<Element>, needs_order: bool) -> Atom {
         for run in elements.chunk_by_mut(|a, b| a.kind == b.kind) {
             if !needs_order {
-                run.sort_by(|a, b| self.rank(a.value, b.value));
+                self.sort_from(End::Lowest, run);
             } else if !run.is_sorted_by(|a, b| self.rank(a.value, b.value).is_le()) {
                 return self.store(Object::Shuffled(elements.into()));
             }
         }
         self.store(Object::List(elements.into()))
+    }
+
+    pub(in crate::odds) fn sort_from(&self, first: End, elements: &mut [Element]) {
+        elements.sort_by(|a, b| self.rank_from(first, a.value, b.value));
     }
 
     /// A list whose elements are plain values; any other value as it is.

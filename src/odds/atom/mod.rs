@@ -75,6 +75,8 @@ pub(super) struct Atoms {
     queries: IndexSet<Query, FxBuildHasher>,
     dice: IndexSet<Arc<Die>, FxBuildHasher>,
     answers: FxHashMap<(Atom, QueryId), Atom>,
+    /// What [`Query::of_parts`] gave.
+    queries_of_parts: FxHashMap<QueryId, Option<QueryId>>,
     /// For each object, what is left of it when only its total is wanted, once that has been asked.
     totals: Vec<Atom>,
     are_numeric: bool,
@@ -96,6 +98,7 @@ impl Atoms {
             queries,
             dice,
             answers,
+            queries_of_parts: FxHashMap::default(),
             totals: Vec::new(),
             are_numeric: true,
             text_fields,
@@ -244,9 +247,14 @@ impl Atoms {
         self.scalar(atom).unwrap_or(Value::ZERO)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_true(&self, atom: Atom) -> Result<bool> {
-        atom.as_small_number().map_or_else(|| self.scalar(atom)?.is_true(), |number| Ok(number != 0))
+        atom.as_small_number().map_or_else(|| self.is_value_true(atom), |number| Ok(number != 0))
+    }
+
+    #[cold]
+    fn is_value_true(&self, atom: Atom) -> Result<bool> {
+        self.scalar(atom)?.is_true()
     }
 
     pub(super) fn unary(&mut self, operator: UnaryOp, operand: Atom) -> Result<Atom> {

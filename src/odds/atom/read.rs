@@ -6,7 +6,7 @@ use super::{Atom, Atoms, Element, Object};
 use crate::error::Result;
 use crate::odds::lost_track;
 use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
-use crate::pool::{NoDice, Step, Transform, Tray, order_from};
+use crate::pool::{Measure, NoDice, Step, Transform, Tray, order_from};
 use crate::value::{BinaryOp, Item, List, Value};
 
 impl Atoms {
@@ -55,6 +55,16 @@ impl Atoms {
     }
 
     fn read_elements(&self, elements: &[Element], query: &Query) -> Result<Value> {
+        // Most questions are these, and need no tray.
+        if let ([], Reader::Measure(measure @ (Measure::Size | Measure::Sum))) =
+            (&*query.changes, &query.reader)
+        {
+            let addend = |it: &Element| if *measure == Measure::Size { Some(1) } else { it.value.small() };
+            self.unbilled.add_steps(elements.len() as u64 / 8);
+            if let Some(sum) = elements.iter().map(addend).sum::<Option<i64>>() {
+                return Ok(sum.into());
+            }
+        }
         match query.position() {
             Some(position) => {
                 Ok(self.element(elements[List::index(position, elements.len() as u64)? as usize].value))
@@ -176,13 +186,22 @@ impl Atoms {
     pub(in crate::odds) fn demand_on_parts(&mut self, demand: &Demand) -> Option<Demand> {
         let mut queries = Vec::new();
         for &id in demand.queries() {
-            match self.query(id) {
-                query if let Some(own) = query.of_parts() => queries.push(own),
-                Query { changes, reader: Reader::Combination(terms) } if changes.is_empty() => {
-                    queries
-                        .extend(terms.iter().map(|(_, term)| term.of_parts()).collect::<Option<Vec<_>>>()?);
+            let mut add = |query: &Query| {
+                match query.tail() {
+                    Some(length) => {
+                        queries.extend((-length..0).map(|position| Query::of(Reader::Element(position))))
+                    }
+                    None => queries.push(query.of_parts()?),
                 }
-                _ => return None,
+                Some(())
+            };
+            match self.query(id) {
+                Query { changes, reader: Reader::Combination(terms) }
+                    if changes.is_empty() && !self.query(id).is_by_die() =>
+                {
+                    terms.iter().try_for_each(|(_, term)| add(term))?;
+                }
+                query => add(query)?,
             }
         }
         let ids = queries.into_iter().map(|query| self.query_id(query));
@@ -191,31 +210,71 @@ impl Atoms {
 
     /// What `demand` asks of some lists together, each of which meets [`Self::demand_on_parts`].
     pub(in crate::odds) fn joined(&mut self, parts: &[Atom], demand: &Demand) -> Atom {
+        let length = demand.queries().iter().filter_map(|&id| self.query(id).tail()).max();
+        let tails = length.and_then(|length| self.tails(parts, length).ok());
         let answer = |&id: &QueryId| {
-            let answer = self.answer_of_parts(parts, &self.query(id).clone());
+            let answer = match tails.filter(|_| self.query(id).tail().is_some()) {
+                Some(list) => Ok(self.answer(list, id)),
+                None => self.answer_of_parts(parts, id),
+            };
             answer.unwrap_or_else(|error| self.defer(Err(error)))
         };
         let answers: SmallVec<[_; 4]> = demand.queries().iter().map(answer).collect();
         if *demand == Demand::Total { answers[0] } else { self.summary(demand.queries(), &answers) }
     }
 
-    fn answer_of_parts(&mut self, parts: &[Atom], query: &Query) -> Result<Atom> {
-        let Some(own) = query.of_parts().map(|own| self.query_id(own)) else {
-            let Reader::Combination(terms) = &query.reader else { return Err(lost_track()) };
-            return terms.iter().try_fold(Atom::ZERO, |sum, (factor, term)| {
+    fn answer_of_parts(&mut self, parts: &[Atom], id: QueryId) -> Result<Atom> {
+        if let Some(length) = self.query(id).tail() {
+            let list = self.tails(parts, length)?;
+            return Ok(self.answer(list, id));
+        }
+        let Some(own) = self.query_of_parts(id) else {
+            let Reader::Combination(terms) = self.query(id).reader.clone() else { return Err(lost_track()) };
+            return terms.into_iter().try_fold(Atom::ZERO, |sum, (factor, term)| {
+                let term = self.query_id(term);
                 let answer = self.answer_of_parts(parts, term)?;
-                let term = self.binary(answer, BinaryOp::Multiply, Atom::whole(*factor))?;
+                let term = self.binary(answer, BinaryOp::Multiply, Atom::whole(factor))?;
                 self.binary(sum, BinaryOp::Add, term)
             });
         };
         let answers: SmallVec<[_; 2]> = parts.iter().map(|&part| self.answer(part, own)).collect();
-        if query.is_by_die() {
+        if self.query(id).is_by_die() {
             return answers
                 .into_iter()
                 .try_fold(Atom::ZERO, |sum, answer| self.binary(sum, BinaryOp::Add, answer));
         }
-        let elements = answers.into_iter().map(|list| self.elements(list)).collect::<Result<Vec<_>>>()?;
-        let (list, id) = (self.list(elements.concat(), false), self.query_id(query.clone()));
+        let mut elements = Vec::new();
+        for list in answers {
+            elements.extend_from_slice(&self.elements(list)?);
+        }
+        let list = self.list(elements, false);
         Ok(self.answer(list, id))
+    }
+
+    fn query_of_parts(&mut self, id: QueryId) -> Option<QueryId> {
+        if let Some(&known) = self.queries_of_parts.get(&id) {
+            return known;
+        }
+        let own = self.query(id).of_parts().map(|own| self.query_id(own));
+        self.queries_of_parts.insert(id, own);
+        own
+    }
+
+    /// The last `length` elements of each of some lists, as one list.
+    fn tails(&mut self, parts: &[Atom], length: i64) -> Result<Atom> {
+        let mut elements = Vec::new();
+        for &part in parts {
+            if !self.is_list(part) {
+                elements.push(Element::plain(self.checked(part)?));
+                continue;
+            }
+            for position in -length..0 {
+                let query = self.query_id(Query::of(Reader::Element(position)));
+                let element = self.answer(part, query);
+                // It fails if the list is shorter than that.
+                elements.extend(self.checked(element).ok().map(Element::plain));
+            }
+        }
+        Ok(self.list(elements, true))
     }
 }

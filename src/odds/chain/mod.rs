@@ -5,18 +5,23 @@ mod graph;
 mod race;
 mod solve;
 mod transition;
+mod walk;
 
 use std::collections::VecDeque;
 
 use self::graph::Graph;
 use self::solve::Flow;
 use self::transition::Transitions;
+use self::walk::Watch;
 use super::atom::Atom;
 use super::distribution::{Collector, Distribution};
 use super::engine::Engine;
 use super::meter::Meter;
 use super::plan::{Id, Plan};
+
+use super::sort::sort_by_number;
 use super::weight::Weight;
+
 use crate::error::{Code, Error, Result};
 
 /// The fewest states that are explored between two updates of the flow.
@@ -29,6 +34,8 @@ const EXACT_CLOSING_STEPS: u64 = 10_000_000;
 /// How many explored states a chain may hold before it first sheds them.
 const FIRST_CAPACITY: usize = 150_000;
 
+/// Past this much, the distributions of its stages are shed with the states.
+const MOST_DISTRIBUTION_BYTES: usize = 512 << 20;
 /// While more than this share is still in the loop, a report of progress would be nearly empty.
 const NOTHING_TO_SHOW: f64 = 0.99;
 
@@ -44,6 +51,7 @@ struct Chain<'p, W> {
     started: u64,
     /// How many explored states it may hold before it drops them.
     capacity: usize,
+    watch: Watch,
 }
 
 /// What is remembered of the plan's loops from one round to the next.
@@ -130,8 +138,9 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         }
         let entering = numbered.iter().map(|(state, weight)| (*state, weight.to_f64()));
         let flow = Flow::entering(&graph, entering, self.horizon.tolerance);
-        let started = self.meter.steps();
-        Ok(Chain { id: *id, graph, transitions, entries: numbered, flow, started, capacity: FIRST_CAPACITY })
+        let (started, watch) = (self.meter.steps(), Watch::new(&self.meter));
+        let capacity = FIRST_CAPACITY;
+        Ok(Chain { id: *id, graph, transitions, entries: numbered, flow, started, capacity, watch })
     }
 
     /// Explores states in batches, the likeliest first, until little enough of the chance is still in the loop.
@@ -148,6 +157,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             let solved = chain.update_flow(&mut self.meter)?;
             let solved_again = solved.saturating_sub(chain.graph.expanded() - before);
             let left: f64 = frontier.iter().map(|&state| chain.chance_at(state)).sum();
+
             let negligible = self.horizon.tolerance / (2 * frontier.len()) as f64;
 
             if left >= self.horizon.tolerance && chain.should_shed(solved_again) {
@@ -160,7 +170,8 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
 
             // The order of discovery keeps neighbours together in memory, so it stays if all will get a turn.
             if batch < 2 * frontier.len() || left < self.horizon.tolerance {
-                frontier.sort_by(|&a, &b| chain.chance_at(b).total_cmp(&chain.chance_at(a)));
+                // The bits of a float that is not negative rise with it.
+                sort_by_number(&mut frontier, |&state| !chain.chance_at(state).to_bits());
             }
             if left < self.horizon.tolerance {
                 return self.try_to_close(chain, frontier).map(|()| Ending::Settled);
@@ -191,6 +202,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
                 let known = chain.graph.len();
                 chain.graph.expand(state, distribution, &successors, &mut self.meter)?;
                 waiting.extend(known..chain.graph.len());
+                self.note_expansion(chain)?;
             }
         }
         Ok(())
@@ -282,6 +294,10 @@ impl<W: Weight> Chain<'_, W> {
             if *chance < negligible {
                 self.flow.lost_mass.unexplored += std::mem::take(chance);
             }
+        }
+        if self.transitions.bytes > MOST_DISTRIBUTION_BYTES {
+            self.transitions.forget_distributions(meter);
+            self.flow.chances.clear();
         }
         let waiting = (0..).zip(&self.flow.arrivals).filter(|&(_, &chance)| chance > 0.0);
         self.graph.restart(waiting.map(|(state, _)| state), meter)?;

@@ -13,6 +13,7 @@ use crate::odds::interner::Interner;
 use crate::odds::lost_track;
 use crate::odds::meter::Meter;
 use crate::odds::plan::{Id, Live, Loop, Node, Plan, Variable};
+use crate::odds::query::Demand;
 use crate::odds::weight::Weight;
 
 /// A phase is the index of the loop's operand that comes next, or one past the last for its exit.
@@ -37,19 +38,28 @@ pub(super) struct Transitions<'p, W> {
     /// Whether the body does without something that is live at the condition. A loop that carries
     /// nothing else from pass to pass then has a single state.
     tests_early: bool,
+    /// For each phase, what is wanted of each column.
+    demands: Vec<Vec<&'p Demand>>,
     caches: Vec<Cache>,
     /// For the state at hand: the key of its stage, and how far each counter is from what the stage's distribution assumed.
-    key: Vec<Atom>,
+    pub(super) key: Vec<Atom>,
     shifts: Vec<i64>,
     pub(super) distributions: Vec<Rc<Distribution<W>>>,
     /// What it has reserved.
     pub(super) bytes: usize,
+    /// How many distributions of stages have been worked out, and the steps that this took.
+    pub(super) worked_out: usize,
+    pub(super) working_steps: u64,
 }
 
 pub(super) fn columns(node: &Node, details: &Loop) -> Vec<Variable> {
     let is_live =
         |&variable: &Variable| details.live_before.iter().any(|live| live.position(variable).is_some());
     node.writes.iter().copied().filter(is_live).collect()
+}
+
+fn demands<'p>(columns: &[Variable], live: &'p Live) -> Vec<&'p Demand> {
+    columns.iter().map(|&variable| live.demand(variable).unwrap_or(&Demand::Nothing)).collect()
 }
 
 impl<'p, W: Weight> Transitions<'p, W> {
@@ -63,8 +73,22 @@ impl<'p, W: Weight> Transitions<'p, W> {
         };
         let tests_early = plan[node.operands[TEST]].is_pure() && columns.iter().any(is_dropped);
         let (caches, key, shifts) = Default::default();
-        let mut new =
-            Self { node, details, columns, tests_early, caches, key, shifts, distributions, bytes: 0 };
+        let demands =
+            details.live_before.iter().chain([&node.outputs]).map(|live| demands(&columns, live)).collect();
+        let mut new = Self {
+            node,
+            details,
+            columns,
+            tests_early,
+            demands,
+            caches,
+            key,
+            shifts,
+            distributions,
+            bytes: 0,
+            worked_out: 0,
+            working_steps: 0,
+        };
         for (stage, &body) in details.stages.iter().zip(&node.operands[FIRST_STAGE..]) {
             let output = |variable| {
                 Some((new.place(variable)?, stage.counters.iter().position(|&counter| counter == variable)))
@@ -103,8 +127,13 @@ impl<'p, W: Weight> Transitions<'p, W> {
         self.is_exit(state).then(|| [Atom::ZERO].into_iter().chain(outputs).collect())
     }
 
-    fn live_at(&self, phase: usize) -> &'p Live {
-        self.details.live_before.get(phase).unwrap_or(&self.node.outputs)
+    pub(super) fn forget_distributions(&mut self, meter: &mut Meter<'_>) {
+        meter.release(std::mem::take(&mut self.bytes));
+        self.distributions.truncate(CERTAIN + 1);
+        for cache in &mut self.caches {
+            cache.keys.clear();
+            cache.entries.clear();
+        }
     }
 
     pub(super) fn keep(&mut self, distribution: Rc<Distribution<W>>, meter: &mut Meter<'_>) -> Result<usize> {
@@ -121,22 +150,24 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         let mut state = Vec::new();
         if let Some(details) = self.plan.as_loop(id) {
             let phase = if details.starts_with == LoopStart::Body { FIRST_STAGE } else { TEST };
-            self.push_state(
-                phase,
-                &columns(&self.plan[id], details),
-                &details.live_before[phase],
-                &mut state,
-            );
+            let columns = columns(&self.plan[id], details);
+            self.push_state(phase, &columns, &demands(&columns, &details.live_before[phase]), &mut state);
         }
         state
     }
 
-    fn push_state(&mut self, phase: usize, columns: &[Variable], live: &Live, states: &mut Vec<Atom>) {
+    #[inline]
+    fn push_state(
+        &mut self,
+        phase: usize,
+        columns: &[Variable],
+        demands: &[&Demand],
+        states: &mut Vec<Atom>,
+    ) {
         states.push(Atom::whole(phase as i64));
-        states.extend(columns.iter().map(|&variable| {
-            live.demand(variable)
-                .map_or(Atom::ZERO, |demand| self.atoms.project(self.variables[variable.0], demand))
-        }));
+        for (variable, demand) in columns.iter().zip(demands) {
+            states.push(self.atoms.project(self.variables[variable.0], demand));
+        }
     }
 
     /// Fills `successors` with one state for each row of the distribution whose number is given.
@@ -157,7 +188,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             match self.holds(condition) {
                 Ok(true) => return self.run_stage(transitions, FIRST_STAGE, successors),
                 Ok(false) => {
-                    self.push_state(exit, &transitions.columns, transitions.live_at(exit), successors);
+                    self.push_state(exit, &transitions.columns, &transitions.demands[exit], successors);
                     return Ok(CERTAIN);
                 }
                 Err(Stop::Fault(_)) => {}
@@ -167,7 +198,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         let Ways { chances, lost_mass } = self.ways(transitions.node)?;
         let ways = [FIRST_STAGE, exit].into_iter().zip(chances).filter(|(_, weight)| !weight.is_zero());
         let mut distribution = Distribution::of_distinct(ways.map(|(phase, weight)| {
-            self.push_state(phase, &transitions.columns, transitions.live_at(phase), successors);
+            self.push_state(phase, &transitions.columns, &transitions.demands[phase], successors);
             (Atom::whole(phase as i64), weight)
         }));
         distribution.lost_mass = lost_mass;
@@ -181,8 +212,8 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         successors: &mut Vec<Atom>,
     ) -> Result<usize> {
         let number = self.stage_distribution(transitions, phase)?;
-        let next = (phase + 1) % transitions.exit();
-        self.push_state(next, &transitions.columns, transitions.live_at(next), successors);
+        let next = if phase + 1 == transitions.exit() { TEST } else { phase + 1 };
+        self.push_state(next, &transitions.columns, &transitions.demands[next], successors);
         let (distribution, width) = (&transitions.distributions[number], transitions.width());
         // Each successor starts as a copy of the variables that the stage leaves alone.
         while successors.len() < distribution.len() * width {
@@ -192,12 +223,13 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         let cache = &transitions.caches[phase - FIRST_STAGE];
         for (column, &(place, counter)) in (1..).zip(&cache.outputs) {
             let shift = counter.and_then(|counter| transitions.shifts.get(counter)).copied().unwrap_or(0);
-            for (successor, (row, _)) in successors.chunks_exact_mut(width).zip(distribution.rows()) {
-                successor[place] =
-                    row[column].inline().map_or(row[column], |value| Atom::whole(value + shift));
+            let mut place = place;
+            for cell in distribution.column(column) {
+                successors[place] = cell.inline().map_or(cell, |value| Atom::whole(value + shift));
+                place += width;
             }
         }
-        if transitions.tests_early {
+        if transitions.tests_early && next == TEST {
             successors.chunks_exact_mut(width).try_for_each(|state| self.test_early(transitions, state))?;
         }
         Ok(number)
@@ -216,17 +248,37 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             Err(Stop::Halt(error)) => return Err(error),
         };
         state[0] = Atom::whole(phase as i64);
-        for (cell, &variable) in state[1..].iter_mut().zip(&transitions.columns) {
-            *cell = transitions
-                .live_at(phase)
-                .demand(variable)
-                .map_or(Atom::ZERO, |demand| self.atoms.project(*cell, demand));
+        for (cell, demand) in state[1..].iter_mut().zip(&transitions.demands[phase]) {
+            *cell = self.atoms.project(*cell, demand);
         }
         Ok(())
     }
 
-    /// The number of the stage's distribution. Sets the `shifts` to go with it.
-    fn stage_distribution(&mut self, transitions: &mut Transitions<'p, W>, phase: usize) -> Result<usize> {
+    /// The stage that runs next from a state, unless the loop is sure to end there. Sets the `key` to go with it.
+    pub(super) fn next_stage(
+        &mut self,
+        transitions: &mut Transitions<'p, W>,
+        state: &[Atom],
+    ) -> Result<Option<usize>> {
+        if transitions.is_exit(state) {
+            return Ok(None);
+        }
+        self.load(transitions.columns.iter().copied(), &state[1..]);
+        let (phase, condition) =
+            (state[0].inline().ok_or_else(lost_track)? as usize, transitions.node.operands[TEST]);
+        if phase == TEST && self.plan[condition].is_pure() {
+            match self.holds(condition) {
+                Ok(true) => {}
+                Ok(false) | Err(Stop::Fault(_)) => return Ok(None),
+                Err(Stop::Halt(error)) => return Err(error),
+            }
+        }
+        self.set_key(transitions, phase.max(FIRST_STAGE))?;
+        Ok(Some(phase.max(FIRST_STAGE)))
+    }
+
+    #[inline]
+    fn set_key(&mut self, transitions: &mut Transitions<'p, W>, phase: usize) -> Result<()> {
         let stage = &transitions.details.stages[phase - FIRST_STAGE];
         transitions.key.clear();
         transitions.key.extend(stage.pinned.iter().map(|variable| self.variables[variable.0]));
@@ -237,6 +289,13 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
                 Err(Stop::Halt(error)) => return Err(error),
             });
         }
+        Ok(())
+    }
+
+    /// The number of the stage's distribution. Sets the `shifts` to go with it.
+    fn stage_distribution(&mut self, transitions: &mut Transitions<'p, W>, phase: usize) -> Result<usize> {
+        let stage = &transitions.details.stages[phase - FIRST_STAGE];
+        self.set_key(transitions, phase)?;
         transitions.shifts.clear();
         transitions
             .shifts
@@ -249,7 +308,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             return Ok(*number);
         }
 
-        let counters = std::mem::take(&mut transitions.shifts);
+        let (counters, started) = (std::mem::take(&mut transitions.shifts), self.meter.steps());
         let distribution = self.distribution(transitions.node.operands[phase])?;
         let distribution = self.roll_outputs(
             distribution,
@@ -263,6 +322,8 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
                 && distribution
                     .rows()
                     .all(|(row, _)| counted().all(|(column, _)| row[column].small().is_some()));
+        transitions.worked_out += 1;
+        transitions.working_steps += self.meter.steps() - started;
         let number = transitions.keep(distribution, &mut self.meter)?;
         if are_small && can_shift {
             let cache = &mut transitions.caches[phase - FIRST_STAGE];

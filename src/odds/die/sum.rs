@@ -6,6 +6,7 @@ use super::{Die, Mixture, Precision, check_length};
 use crate::error::Result;
 use crate::odds::atom::Atom;
 use crate::odds::meter::Meter;
+use crate::odds::sort::sort_by_number;
 use crate::odds::spread::{self, Spread};
 
 impl<W: Precision> Die<W> {
@@ -77,7 +78,7 @@ impl<W: Precision> Die<W> {
             return spread.mixed(&counts, &weights, meter).map(Self::from_spread);
         }
         let mut by_size: Vec<_> = dice.entries().collect();
-        by_size.sort_by_key(|(count, _)| count.unsigned_abs());
+        sort_by_number(&mut by_size, |(count, _)| count.unsigned_abs());
         let (mut sums, mut sum, mut summed) = (Mixture::new(), Self::certain(0), 0);
         for (count, weight) in by_size {
             sum = sum.plus(&self.repeated(count.unsigned_abs() - summed, meter)?, meter)?;

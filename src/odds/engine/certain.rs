@@ -9,7 +9,7 @@ use crate::odds::weight::Weight;
 
 impl<W: Weight> Engine<'_, '_, W> {
     /// The value of a node that rolls nothing and has no lazy input. Its assignments change the variables.
-    #[inline]
+    #[inline(always)]
     pub(in crate::odds) fn value(&mut self, id: Id) -> Result<Atom, Stop> {
         let node = &self.plan[id];
         match node.op {

@@ -188,6 +188,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             return Ok(distribution);
         }
         let mut longer = Collector::with_lost_mass(distribution.row(0).len(), distribution.lost_mass.clone());
+        longer.expect(distribution.len());
         let mut pace = Pace::new(distribution.len(), &self.meter);
         for (done, (row, reach)) in distribution.rows().enumerate() {
             pace.check(done, &self.meter)?;

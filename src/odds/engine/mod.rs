@@ -116,6 +116,8 @@ pub(super) struct Engine<'p, 'm, W> {
     bytecode: Bytecode,
     /// Room for a row that is being put together, to spare allocating one each time.
     scratch: Vec<Atom>,
+    /// The distribution that every statement starts from, which is likewise made only once.
+    unit: Option<Rc<Distribution<W>>>,
     pub(super) faults: Faults<'p>,
     memos: Memos<W>,
     calls: CallDepth,
@@ -142,6 +144,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
             lazies: Lazies::new(),
             bytecode: Bytecode::default(),
             scratch: Vec::new(),
+            unit: None,
             faults: Faults::new(plan),
             memos: Memos::default(),
             calls: CallDepth::default(),

@@ -26,10 +26,6 @@ pub(super) struct Factor<W> {
 }
 
 impl<W: Weight> Factor<W> {
-    fn unit() -> Self {
-        Self { columns: Live::default(), distribution: Rc::new(Distribution::certain(&[Atom::ZERO])) }
-    }
-
     fn is_unit(&self) -> bool {
         self.columns.is_empty() && self.distribution.is_certain()
     }
@@ -81,9 +77,9 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         outputs: &Live,
     ) -> Result<Rc<Distribution<W>>> {
         let (mut factors, count) = (Vec::new(), waiting.len());
-        let mut pace = Pace::new(count, &self.meter);
+        let mut pace = Pace::uneven(count, &self.meter);
         let mut last = loop {
-            let [id, rest @ ..] = waiting else { break Factor::unit() };
+            let [id, rest @ ..] = waiting else { break self.unit_factor() };
             let statement = &self.plan[*id];
             let blame = |engine: &Self, error| engine.plan.blame_size(statement, error);
             pace.check(count - waiting.len(), &self.meter).map_err(|error| blame(self, error))?;
@@ -117,6 +113,12 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         Ok(Rc::new(results.rows.finish()))
     }
 
+    /// The factor of no variables.
+    fn unit_factor(&mut self) -> Factor<W> {
+        let unit = self.unit.get_or_insert_with(|| Rc::new(Distribution::certain(&[Atom::ZERO])));
+        Factor { columns: Live::default(), distribution: unit.clone() }
+    }
+
     /// Puts a factor of one variable into that variable, as a lazy value. Says whether it could.
     fn store_as_lazy(&mut self, factor: &Factor<W>) -> Result<bool> {
         let mut columns = factor.columns.variables();
@@ -138,7 +140,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         let touched: Vec<_> = factors.extract_if(.., |factor| touches(statement, factor)).collect();
         // A statement without dice goes through the rows of a single factor anyway, so a lazy value gains nothing.
         let is_worth_it = touched.len() > 1 || !statement.is_certain;
-        let mut state = Factor::unit();
+        let mut state = self.unit_factor();
         for factor in touched {
             let is_needed = factor.columns.variables().any(|variable| needed.contains(&variable));
             if is_needed || !is_worth_it || !self.store_as_lazy(&factor)? {
@@ -228,6 +230,9 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         }
         let mut next = Gathering::new(&statement.demand, &columns);
         next.rows.lost_mass = state.distribution.lost_mass.clone();
+        if !columns.is_empty() {
+            next.rows.expect(state.distribution.len());
+        }
         if statement.is_certain && self.are_rolled(&state, run) {
             for (row, reach) in state.distribution.rows() {
                 self.load(state.columns.variables(), &row[1..]);

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use super::derivation::{Derivation, can_take_turns};
+use super::leads::{Lead, Leads};
 use super::supply::{Supply, Taken};
 use crate::error::Result;
 use crate::limits;
@@ -17,51 +19,6 @@ use crate::value::End;
 /// The number of the state in which nothing is left to deal. It has no moves.
 pub(in crate::odds) const FINISHED: usize = 0;
 
-/// How a list comes about. Each `usize` is the number of an earlier list.
-pub(in crate::odds) enum Derivation {
-    /// All the elements of these supplies.
-    Dealt(Range<usize>),
-    /// For each face in ascending order, whether it passes.
-    Filter(usize, Vec<bool>),
-    Unique(usize),
-    Matched(usize),
-    /// All but the first so many, in the order of dealing. It remembers how many it has still to skip.
-    Skip(usize, Length),
-    /// The first so many. It remembers how many it has still to take.
-    Take(usize, Length),
-    Pair(Pairing, usize, usize),
-}
-
-#[derive(Clone, Copy)]
-pub(in crate::odds) enum Length {
-    Of(u64),
-    /// Only for a list whose size follows from those of the supplies.
-    AllBut(u64),
-}
-
-impl Length {
-    pub(in crate::odds) fn within(self, size: u64) -> u64 {
-        match self {
-            Self::Of(count) => count.min(size),
-            Self::AllBut(count) => size.saturating_sub(count),
-        }
-    }
-}
-
-impl Derivation {
-    fn remembers(&self) -> bool {
-        matches!(self, Self::Skip(..) | Self::Take(..) | Self::Pair(Pairing::Beaten, ..))
-    }
-
-    /// Whether it has to be shown all the elements of a face at once.
-    pub(in crate::odds) fn needs_whole_faces(&self) -> bool {
-        match self {
-            Self::Pair(pairing, ..) => *pairing != Pairing::Append,
-            other => matches!(other, Self::Unique(_) | Self::Matched(_)),
-        }
-    }
-}
-
 /// All that may happen in one turn: some of the supplies deal one face.
 pub(in crate::odds) struct Moves<C> {
     /// The places of this face and of the one before it, in ascending order.
@@ -70,7 +27,7 @@ pub(in crate::odds) struct Moves<C> {
     /// Where the moves of each state start, and where the last state's end.
     starts: Vec<usize>,
     moves: Vec<Move<C>>,
-    /// The different things that moves show: how many elements of each output have the face.
+    /// The different things that moves have shown so far: how many elements of each output have the face.
     pub(in crate::odds) shown: Interner<i64>,
 }
 
@@ -112,9 +69,12 @@ pub(in crate::odds) struct Dealer<C> {
     /// How many faces have been begun, and the supplies that have still to deal the latest.
     step: usize,
     waiting: Vec<usize>,
+    /// A state keeps its number from turn to turn.
     states: Interner<i64>,
-    /// The states before the turn at hand.
-    earlier: Interner<i64>,
+    /// For each state, whether the latest turn led to it, and whether the one before did.
+    is_reached: Vec<bool>,
+    was_reached: Vec<bool>,
+    leads: Leads,
     turn: Turn<C>,
 }
 
@@ -142,9 +102,8 @@ impl<C: Count> Dealer<C> {
         needs_whole_faces: bool,
     ) -> Self {
         supplies.iter_mut().for_each(|supply| supply.start_from(first));
-        let takes_turns = !needs_whole_faces
-            && !lists.iter().any(Derivation::needs_whole_faces)
-            && !supplies.iter().any(Supply::shares_deck);
+        let takes_turns =
+            !needs_whole_faces && can_take_turns(&lists) && !supplies.iter().any(Supply::shares_deck);
         let width = supplies.len() + lists.iter().filter(|list| list.remembers()).count();
         let turn = Turn {
             supplies: Vec::new(),
@@ -155,7 +114,10 @@ impl<C: Count> Dealer<C> {
             asked: Interner::new(4),
             deals: Vec::new(),
         };
-        let mut dealer = Self {
+        // No real state has this key.
+        let mut states = Interner::new(width);
+        states.intern(&vec![-1; width]);
+        Self {
             first,
             faces,
             mergers: mergers(&supplies, &lists),
@@ -165,19 +127,19 @@ impl<C: Count> Dealer<C> {
             takes_turns,
             step: 0,
             waiting: Vec::new(),
-            states: Interner::new(width),
-            earlier: Interner::new(width),
+            states,
+            is_reached: vec![false],
+            was_reached: Vec::new(),
+            leads: Leads::new(),
             turn,
-        };
-        dealer.forget_states();
-        dealer
+        }
     }
 
     pub(super) fn first(&self) -> End {
         self.first
     }
 
-    /// How many states the latest turn has led to.
+    /// Every state so far has a lower number than this.
     pub(in crate::odds) fn states(&self) -> usize {
         self.states.len()
     }
@@ -188,13 +150,6 @@ impl<C: Count> Dealer<C> {
 
     pub(in crate::odds) fn faces_dealt(&self) -> usize {
         self.step
-    }
-
-    /// Leaves only [`FINISHED`], under a key that no real state has.
-    fn forget_states(&mut self) {
-        self.turn.after.fill(-1);
-        self.states.clear();
-        self.states.intern(&self.turn.after);
     }
 
     /// The number of the state in which each supply has so many elements to deal.
@@ -219,30 +174,40 @@ impl<C: Count> Dealer<C> {
             lists[index].0 = size;
             state.extend(list.remembers().then_some(memory));
         }
-        self.states.intern(state)
+        let number = self.states.intern(state);
+        self.is_reached.resize(self.states.len(), false);
+        self.is_reached[number] = true;
+        number
     }
 
     /// Fills `moves` with those of the next turn, if there is one.
     pub(in crate::odds) fn deal(&mut self, moves: &mut Moves<C>, meter: &mut Meter<'_>) -> Result<bool> {
-        if self.states.len() == 1 || self.waiting.is_empty() && self.step == self.faces {
+        if !self.is_reached.contains(&true) || self.waiting.is_empty() && self.step == self.faces {
             return Ok(false);
         }
-        self.begin_turn(moves);
-        for state in 1..self.earlier.len() {
-            self.turn.before.copy_from_slice(self.earlier.get(state));
+        let turn = self.begin_turn(moves);
+        meter.spend(self.was_reached.len() as u64 / 16)?;
+        for state in 0..self.was_reached.len() {
+            moves.starts.push(moves.moves.len());
+            if !self.was_reached[state] {
+                continue;
+            }
+            self.turn.before.copy_from_slice(self.states.get(state));
             for (supply, merger) in self.mergers.iter().enumerate() {
                 if let Some((_, into)) = merger.filter(|&(step, _)| step < self.step) {
                     self.turn.before[into] += std::mem::take(&mut self.turn.before[supply]);
                 }
             }
             self.turn.after.copy_from_slice(&self.turn.before);
-            self.branch(0, None, moves, meter)?;
-            moves.starts.push(moves.moves.len());
+            let path = self.leads.extended(turn, state);
+            self.branch(0, path, None, moves, meter)?;
         }
+        moves.starts.push(moves.moves.len());
         Ok(true)
     }
 
-    fn begin_turn(&mut self, moves: &mut Moves<C>) {
+    /// Gives a path that is the same for turns whose moves lead to the same states.
+    fn begin_turn(&mut self, moves: &mut Moves<C>) -> usize {
         if self.waiting.is_empty() {
             let step = self.step;
             let is_merged = |supply: usize| self.mergers[supply].is_some_and(|(from, _)| from <= step);
@@ -259,29 +224,36 @@ impl<C: Count> Dealer<C> {
         self.turn.supplies.iter().for_each(|&supply| self.supplies[supply].turn_to(self.step - 1));
         self.turn.asked.clear();
         self.turn.deals.clear();
-        std::mem::swap(&mut self.states, &mut self.earlier);
-        self.forget_states();
-
+        self.was_reached.clone_from(&self.is_reached);
+        self.is_reached.fill(false);
         moves.moves.clear();
-        moves.shown.clear();
         moves.starts.clear();
-        moves.starts.extend([0, 0]);
+        self.leads.forget_if_many();
+        let merged = self.mergers.iter().flatten().filter(|&&(step, _)| step < self.step).count();
+        let passes = self.lists.iter().filter_map(|list| match list {
+            Derivation::Filter(_, passes) => Some(usize::from(passes[moves.face])),
+            _ => None,
+        });
+        let words = passes.chain([merged, count]).chain(self.turn.supplies.iter().copied());
+        words.fold(Leads::EMPTY_PATH, |path, word| self.leads.extended(path, word))
     }
 
     /// Adds a move for each way that the turn's supplies may deal, from the one at `index` on.
-    /// `ways` is the factor for what the earlier ones have dealt.
+    /// `path` ends in what the earlier ones have dealt, and `ways` is the factor for that.
     fn branch(
         &mut self,
         index: usize,
+        path: usize,
         ways: Option<&C>,
         moves: &mut Moves<C>,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
-        let Some(index) =
-            (index..self.turn.supplies.len()).find(|&it| self.turn.before[self.turn.supplies[it]] > 0)
-        else {
+        let mut dealing =
+            (index..self.turn.supplies.len()).filter(|&it| self.turn.before[self.turn.supplies[it]] > 0);
+        let (Some(index), is_last) = (dealing.next(), dealing.next().is_none()) else {
             meter.spend(1 + self.turn.after.len() as u64 / 8)?;
-            return self.add_move(ways.map_or_else(C::one, C::clone), moves, meter).map(drop);
+            let lead = self.lead(moves);
+            return self.add_move(lead, ways.map_or_else(C::one, C::clone), moves, meter);
         };
         let supply = self.turn.supplies[index];
         let (left, taken) = (self.turn.before[supply], self.taken(supply));
@@ -290,7 +262,9 @@ impl<C: Count> Dealer<C> {
         if deal == self.turn.deals.len() {
             self.turn.deals.push(self.supplies[supply].deal(left as u64, taken, meter)?);
         }
-        let (is_last, options) = (index + 1 == self.turn.supplies.len(), self.turn.deals[deal].len());
+        let options = self.turn.deals[deal].len();
+        let leads = if is_last { self.leads.start(path, left as usize + 1) } else { 0 };
+        moves.moves.reserve(options);
         for shown in 0..options {
             let factor = &self.turn.deals[deal][shown];
             if factor.is_zero() {
@@ -299,11 +273,16 @@ impl<C: Count> Dealer<C> {
             let ways = ways.map_or_else(|| factor.clone(), |ways| ways.times(factor));
             self.turn.after[supply] = left - shown as i64;
             if !is_last {
-                limits::with_stack(index, || self.branch(index + 1, Some(&ways), moves, meter))?;
-            } else if self.add_move(ways, moves, meter)? == FINISHED
-                && self.takes_turns
-                && shown + 1 < options
-            {
+                let path = self.leads.extended(path, shown);
+                limits::with_stack(index, || self.branch(index + 1, path, Some(&ways), moves, meter))?;
+                continue;
+            }
+            let lead = self.leads.all[leads + shown].unwrap_or_else(|| {
+                let lead = self.lead(moves);
+                *self.leads.all[leads + shown].insert(lead)
+            });
+            self.add_move(lead, ways, moves, meter)?;
+            if lead.next as usize == FINISHED && self.takes_turns && shown + 1 < options {
                 // Every list that is read is full, so any greater number is the same move.
                 let mut more = C::zero();
                 for (shown, factor) in self.turn.deals[deal].iter().enumerate().skip(shown + 1) {
@@ -322,7 +301,10 @@ impl<C: Count> Dealer<C> {
         self.turn.after[supply] = left;
         let move_bytes = moves.moves.last().map_or(0, |last| 16 + last.ways.bytes_of_power(1));
         meter.spend(options as u64 * (1 + self.turn.after.len() as u64 / 8))?;
-        meter.fits(3 * (moves.moves.len() * move_bytes + moves.shown.bytes() + self.states.bytes()))
+        meter.fits(
+            3 * (moves.moves.len() * move_bytes + moves.shown.bytes() + self.states.bytes())
+                + self.leads.bytes(),
+        )
     }
 
     /// What the hands before a supply have taken from its deck, in the move at hand.
@@ -337,9 +319,25 @@ impl<C: Count> Dealer<C> {
         taken
     }
 
-    /// Passes what the supplies have dealt on through the lists, and gives the state that this leads to.
     #[inline(always)]
-    fn add_move(&mut self, ways: C, moves: &mut Moves<C>, meter: &mut Meter<'_>) -> Result<usize> {
+    fn add_move(
+        &mut self,
+        lead: Lead,
+        mut ways: C,
+        moves: &mut Moves<C>,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
+        match lead.next as usize {
+            FINISHED => ways = self.with_ways_left(ways, meter)?,
+            next => self.is_reached[next] = true,
+        }
+        moves.moves.push(Move { next: lead.next as usize, shown: lead.shown as usize, ways });
+        Ok(())
+    }
+
+    /// Passes what the supplies have dealt on through the lists.
+    #[inline(never)]
+    fn lead(&mut self, moves: &mut Moves<C>) -> Lead {
         let Turn { before, after, lists, shown, .. } = &mut self.turn;
         let (lists, (were_left, were_remembered)) = (&mut lists[..], before.split_at(self.supplies.len()));
         let (left, memories) = after.split_at_mut(were_left.len());
@@ -386,13 +384,9 @@ impl<C: Count> Dealer<C> {
             *count = lists[output].0;
             is_finished &= lists[output].1;
         }
-        let shown = moves.shown.intern(shown);
-        let (next, ways) = match is_finished {
-            true => (FINISHED, self.with_ways_left(ways, meter)?),
-            false => (self.states.intern(after), ways),
-        };
-        moves.moves.push(Move { next, shown, ways });
-        Ok(next)
+        let next = if is_finished { FINISHED } else { self.states.intern(after) };
+        self.is_reached.extend((next == self.is_reached.len()).then_some(false));
+        Lead { next: next as u32, shown: moves.shown.intern(shown) as u32 }
     }
 
     /// `ways`, times those for all that the move at hand leaves undealt.

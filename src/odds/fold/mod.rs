@@ -6,13 +6,18 @@
 
 mod accumulator;
 mod dealer;
+mod derivation;
+mod growth;
+mod leads;
 mod states;
 mod supply;
 mod thresholds;
 
 pub(super) use self::accumulator::Accumulator;
 use self::accumulator::Gain;
-pub(super) use self::dealer::{Dealer, Derivation, FINISHED, Length, Move, Moves};
+pub(super) use self::dealer::{Dealer, FINISHED, Move, Moves};
+pub(super) use self::derivation::{Derivation, Length};
+use self::growth::Growth;
 use self::states::StateRows;
 pub(super) use self::supply::Supply;
 pub(super) use self::thresholds::sum_of_first;
@@ -21,6 +26,9 @@ use super::meter::{Meter, Pace};
 use super::weight::{Count, Row};
 use crate::error::Result;
 use crate::value::End;
+
+/// Moves are too quick to tell the meter of each.
+const STEPS_PER_CHARGE: u64 = 4096;
 
 /// The ways that a fold can end.
 pub(super) struct Folded<C> {
@@ -78,13 +86,19 @@ impl<'a, C: Count> Fold<'a, C> {
     pub(super) fn start(&mut self, sizes: &[u64], count: C, meter: &mut Meter<'_>) -> Result<()> {
         // There is only one key so far, so the dealer's state alone tells the pairs apart.
         let state = self.states.numbers.intern(0, self.dealer.start(sizes));
-        self.states.rows.add(state, &Row::single(0, count), 0, &C::one(), meter)
+        self.states.rows.add(state, &Row::single(0, count), 0, &C::one(), meter).map(drop)
     }
 
     pub(super) fn run(mut self, meter: &mut Meter<'_>) -> Result<Folded<C>> {
         let (mut moves, mut pace) = (Moves::of(&self.dealer), Pace::new(self.dealer.faces(), meter));
+        let mut growth = Growth::default();
         while self.dealer.deal(&mut moves, meter)? {
             self.follow(&moves, meter)?;
+            meter.fits(growth.foresee(
+                self.states.rows.bytes(),
+                self.dealer.faces_dealt(),
+                self.dealer.faces(),
+            ))?;
             pace.check(self.dealer.faces_dealt(), meter)?;
         }
         let (mut answers, mut rows) = self.finished;
@@ -95,6 +109,8 @@ impl<'a, C: Count> Fold<'a, C> {
         }
         let mut folded = Folded { answers: Vec::new(), counts: Vec::new() };
         for (number, row) in rows.rows.into_iter().enumerate() {
+            folded.answers.reserve(row.len() * self.accumulators.len());
+            folded.counts.reserve(row.len());
             for (answer, count) in row.into_entries() {
                 let start = folded.answers.len();
                 folded.answers.extend_from_slice(answers.get(number));
@@ -116,11 +132,13 @@ impl<'a, C: Count> Fold<'a, C> {
         states.rows.clear();
         seen.reset(moves.shown.len());
         effects.clear();
-        let mut pace = Pace::new(earlier.rows.rows.len(), meter);
+        let faces_left = self.dealer.faces() - self.dealer.faces_dealt();
+        let mut pace = Pace::of_step(earlier.numbers.pairs.len(), faces_left, meter);
+        let mut raised = Row::default();
         for (done, (&(key, state), row)) in earlier.numbers.pairs.iter().zip(&earlier.rows.rows).enumerate() {
             pace.check(done, meter)?;
-            // The row with all answers raised to some least one. That seldom falls from one move to the next.
-            let mut raised: Option<(i64, Row<C>)> = None;
+            // `raised` is the row with all answers raised to this one, which seldom falls from one move to the next.
+            let (mut raised_to, mut steps) = (i64::MAX, 0);
             for Move { next, shown, ways } in moves.from(state as usize) {
                 let effect = seen.intern(key as usize, *shown);
                 if effect == effects.len() {
@@ -133,11 +151,12 @@ impl<'a, C: Count> Fold<'a, C> {
                     Gain::Add(more) => (row, self.sign * more),
                     Gain::AtLeast(least) if least <= row.low() => (row, 0),
                     Gain::AtLeast(least) => {
-                        raised.take_if(|(earlier, _)| *earlier > least);
-                        let (latest, raised) = raised.get_or_insert_with(|| (least, row.clone()));
-                        *latest = least;
+                        if std::mem::replace(&mut raised_to, least) > least {
+                            raised.clear();
+                            raised.add_scaled(row, 0, &C::one());
+                        }
                         raised.raise_to(least);
-                        (&*raised, 0)
+                        (&raised, 0)
                     }
                 };
                 let (rows, number) = match *next {
@@ -146,8 +165,12 @@ impl<'a, C: Count> Fold<'a, C> {
                     }
                     next => (&mut states.rows, states.numbers.intern(key, next)),
                 };
-                rows.add(number, row, shift, ways, meter)?;
+                steps += rows.add(number, row, shift, ways, meter)?;
+                if steps > STEPS_PER_CHARGE {
+                    meter.spend(std::mem::take(&mut steps))?;
+                }
             }
+            meter.spend(steps)?;
         }
         Ok(())
     }

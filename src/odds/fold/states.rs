@@ -5,8 +5,11 @@ use crate::limits;
 use crate::odds::meter::{Meter, too_many_outcomes};
 use crate::odds::weight::{Count, Row};
 
+const MOST_KEPT_CELLS: usize = 1 << 16;
+
 /// For each state in turn, its counts by the answer that is left out of its key.
 pub(super) struct StateRows<C> {
+    /// Those beyond the states are empty, and are kept for their memory.
     pub(super) rows: Vec<Row<C>>,
     /// The counts in all the rows.
     cells: usize,
@@ -21,7 +24,8 @@ impl<C: Count> StateRows<C> {
     }
 
     /// Adds `factor` times `row`, moved up by `shift`, to the row of a state, which may be the first new one.
-    #[inline]
+    /// Gives the steps that this was worth.
+    #[inline(always)]
     pub(super) fn add(
         &mut self,
         state: usize,
@@ -29,28 +33,51 @@ impl<C: Count> StateRows<C> {
         shift: i64,
         factor: &C,
         meter: &mut Meter<'_>,
-    ) -> Result<()> {
+    ) -> Result<u64> {
+        match self.rows.get_mut(state).and_then(|own| own.add_within(row, shift, factor)) {
+            Some(steps) => Ok(steps),
+            None => self.add_growing(state, row, shift, factor, meter),
+        }
+    }
+
+    #[inline(never)]
+    fn add_growing(
+        &mut self,
+        state: usize,
+        row: &Row<C>,
+        shift: i64,
+        factor: &C,
+        meter: &mut Meter<'_>,
+    ) -> Result<u64> {
         if state == self.rows.len() {
             self.rows.push(Row::default());
         }
         let own = &mut self.rows[state];
         let before = own.len();
-        meter.spend(own.add_scaled(row, shift, factor))?;
-        let length = own.len();
-        if length > before {
-            self.cells += length - before;
-            if length.max(self.rows.len()) > limits::OUTCOMES {
-                return Err(too_many_outcomes());
-            }
-            // Thrice: the states before, the states after and the finished ones.
-            let per_state = self.key_bytes + size_of::<Row<C>>();
-            meter.fits(3 * (self.rows.len() * per_state + self.cells.saturating_mul(self.cell_bytes)))?;
+        let steps = own.add_scaled(row, shift, factor);
+        self.cells += own.len() - before;
+        if own.len().max(state + 1) > limits::OUTCOMES {
+            return Err(too_many_outcomes());
         }
-        Ok(())
+        meter.fits(self.bytes())?;
+        Ok(steps)
+    }
+
+    /// What a fold with these states takes, which is thrice their size: the states before, after and finished.
+    #[inline]
+    pub(super) fn bytes(&self) -> usize {
+        let per_state = self.key_bytes + size_of::<Row<C>>();
+        (self.rows.len() * per_state)
+            .saturating_add(self.cells.saturating_mul(self.cell_bytes))
+            .saturating_mul(3)
     }
 
     pub(super) fn clear(&mut self) {
-        self.rows.clear();
+        // Memory that is kept goes uncounted, so that is only for small folds.
+        if self.cells > MOST_KEPT_CELLS {
+            self.rows.clear();
+        }
+        self.rows.iter_mut().for_each(Row::clear);
         self.cells = 0;
     }
 }

@@ -2,6 +2,7 @@
 //! each node marked with what is wanted of it.
 
 mod accumulate;
+mod cursor;
 mod hiding;
 mod hoist;
 mod link;
@@ -20,6 +21,7 @@ mod split;
 mod stage;
 mod survey;
 mod tail;
+mod tied;
 
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -40,7 +42,7 @@ use crate::ir::Names;
 use crate::limits::{self, Limits};
 use crate::name::Name;
 use crate::source::{Source, Span};
-use crate::value::{BinaryOp, UnaryOp};
+use crate::value::{BinaryOp, End, UnaryOp};
 
 /// The most variables that a refusal names.
 const MOST_NAMES: usize = 6;
@@ -85,6 +87,8 @@ pub(super) struct Node {
     pub(super) adds_up: Option<QueryId>,
     /// For a statement that takes from a pool: a variable that it only adds to.
     pub(super) counter: Option<Variable>,
+    /// For a split at a position or a face that only ever moves one way: the end that it moves away from.
+    pub(super) moves_from: Option<End>,
 }
 
 impl Node {
@@ -114,8 +118,11 @@ pub(super) struct Plan {
     sources: Vec<Arc<Source>>,
     /// What the program calls its variables.
     names: Vec<(Variable, Name)>,
-    /// The globals that functions may read or write.
+    /// The globals that functions may read or write, and those of them that they may write.
     globals: Variables,
+    written_globals: Variables,
+    /// The lists that are built from values which other things depend on too.
+    tied_lists: Variables,
     /// The nodes that put a record together from the variables of its fields.
     split_records: Vec<Id>,
     pub(super) functions: Vec<Function>,
@@ -133,7 +140,8 @@ pub(super) struct Plan {
 /// A rewrite that needs liveness. It says whether that is now out of date.
 type Rule = fn(&mut Plan, &mut Atoms, &mut Meter<'_>) -> Result<bool>;
 
-const RULES: [Rule; 8] = [
+const RULES: [Rule; 9] = [
+    |plan, _, _| Ok(plan.find_tied_lists()),
     |plan, atoms, _| Ok(plan.drop_idle_statements() | plan.drop_unread_records() | plan.regroup_sums(atoms)),
     |plan, atoms, _| Ok(plan.deal_as_slices(atoms) | plan.view_slices()),
     |plan, atoms, _| Ok(plan.combine_readings(atoms)),
@@ -243,6 +251,7 @@ impl Plan {
             shared,
             adds_up: None,
             counter: None,
+            moves_from: None,
         });
         let id = Id(self.nodes.len() - 1);
         self.derive_effects(id);
@@ -260,13 +269,13 @@ impl Plan {
                 bound
             }
             Op::Choice(choice) => Variables::from_slice(&[choice.variable]),
-            Op::Call { .. } => self.globals.clone(),
+            Op::Call { .. } => self.written_globals.clone(),
             _ => Variables::new(),
         };
-        let mut touches = if let Op::Get(variable) = node.op {
-            Variables::from_slice(&[variable])
-        } else {
-            Variables::from_slice(&writes)
+        let mut touches = match node.op {
+            Op::Get(variable) => Variables::from_slice(&[variable]),
+            Op::Call { .. } => self.globals.clone(),
+            _ => Variables::from_slice(&writes),
         };
         let mut is_certain = node.op.is_certain();
         let mut has_call = matches!(node.op, Op::Call { .. });

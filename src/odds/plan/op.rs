@@ -87,8 +87,6 @@ pub(in crate::odds) enum ListReading {
     Tally(Vec<ListChange>, Tally<ReadAs>),
     /// An element whose position varies.
     Element,
-    /// The same, where no earlier element will be read again.
-    Onward,
     /// The list itself, in any order, with any element standing for another that looks the same to this sight.
     Classes(Sight),
     /// The elements from one position to another, in any order.
@@ -166,7 +164,7 @@ impl ListReading {
                 let reader = Reader::Tally(tally.try_map(&mut in_turn(atoms, operands))?);
                 return Ok(atoms.query_id(Query { changes: filters.clone(), reader }));
             }
-            Self::Element | Self::Onward => Reader::Element(atoms.position(operands[0])?),
+            Self::Element => Reader::Element(atoms.position(operands[0])?),
         };
         Ok(atoms.query_id(Query::of(reader)))
     }
@@ -261,8 +259,7 @@ impl Op {
             Self::Elements if operands.iter().any(|&list| atoms.is_summary(list)) => {
                 return Ok(atoms.joined(operands, demand));
             }
-            Self::Read(ListReading::Element)
-            | Self::Split(_, ListReading::Element | ListReading::Onward, _)
+            Self::Read(ListReading::Element) | Self::Split(_, ListReading::Element, _)
                 if !atoms.is_list(first) =>
             {
                 return atoms.checked(first);

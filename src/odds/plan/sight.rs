@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -41,6 +42,26 @@ enum Input {
     Operand(Rc<(Op, Vec<Option<Atom>>)>),
 }
 
+impl Probe {
+    /// Whether the two work out the same, as the copies of a node in an unrolled loop do.
+    fn is_like(&self, other: &Self) -> bool {
+        let (Input::Operand(own), Input::Operand(others)) = (&self.input, &other.input) else {
+            return self.node == other.node;
+        };
+        self.node == other.node
+            || own.1 == others.1
+                && match (&own.0, &others.0) {
+                    (Op::If, Op::If) => true,
+                    (Op::Case(a), Op::Case(b)) => Arc::ptr_eq(a, b),
+                    (Op::Unary(a), Op::Unary(b)) => a == b,
+                    (Op::Chain(a), Op::Chain(b)) => a == b,
+                    (Op::Field(a), Op::Field(b)) => a == b,
+                    (Op::Read(ListReading::Known(a)), Op::Read(ListReading::Known(b))) => a == b,
+                    _ => false,
+                }
+    }
+}
+
 impl Sight {
     pub(super) const WHOLE: Self = Self(None);
 
@@ -66,7 +87,7 @@ impl Sight {
         let (Some(own), Some(others)) = (&self.0, &other.0) else { return self.0.take().is_some() };
         let (mut probes, mut has_changed) = (own.to_vec(), false);
         for probe in others.iter() {
-            match probes.iter_mut().find(|known| known.node == probe.node) {
+            match probes.iter_mut().find(|known| known.is_like(probe)) {
                 Some(known) => has_changed |= known.then.include(&probe.then),
                 None => {
                     probes.push(probe.clone());

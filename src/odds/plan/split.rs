@@ -9,7 +9,6 @@ use crate::odds::atom::{Atom, Atoms};
 use crate::odds::meter::Meter;
 use crate::odds::query::{Demand, ListChange, Query, Reader};
 use crate::pool::{Measure, Modifier, Step};
-use crate::value::BinaryOp;
 
 /// So many counts of a pool are better split off it than worked out together with a reroll.
 const FEW_COUNTS: usize = 2;
@@ -146,44 +145,6 @@ impl Plan {
             }
         }
         true
-    }
-
-    /// Marks the readings of a pool that a loop goes through from the front, as `$pack[$n]` does while `n` only
-    /// grows. The cards that it has passed are then forgotten, as they are with a deck.
-    pub(super) fn mark_onward_readings(&mut self, id: Id, pool: Variable) -> Option<()> {
-        let (mut nodes, mut next) = (vec![id], 0);
-        while let Some(&node) = nodes.get(next) {
-            nodes.extend_from_slice(&self[node].operands);
-            next += 1;
-        }
-        let writes = |node: Id, variable| match &self[node].op {
-            Op::For(details) => details.bound.contains(&variable),
-            Op::Call { .. } | Op::Choice(_) => self[node].writes.contains(&variable),
-            op => matches!(op, Op::Set(own) | Op::Split(own, ..) if *own == variable),
-        };
-        let readings: Vec<_> = nodes.iter().copied().filter(|&node| writes(node, pool)).collect();
-        let position = |node: Id| {
-            matches!(self[node].op, Op::Split(_, ListReading::Element, _))
-                .then(|| self.as_variable(self[node].operands[1]))?
-        };
-        let cursor = position(*readings.first()?).filter(|_| self[id].after.position(pool).is_none())?;
-        let grows = |node: Id| {
-            let sum = self.as_update(node).map(|_| &self[self[node].operands[0]]);
-            sum.is_some_and(|sum| {
-                matches!(&sum.op, Op::Chain(signs) if signs[..] == [BinaryOp::Add])
-                    && sum.operands.iter().any(|&term| self.as_constant(term).and_then(Atom::small) > Some(0))
-            })
-        };
-        if readings.iter().all(|&node| position(node) == Some(cursor))
-            && nodes.iter().all(|&node| !writes(node, cursor) || grows(node))
-        {
-            for node in readings {
-                if let Op::Split(_, reading, _) = &mut self[node].op {
-                    *reading = ListReading::Onward;
-                }
-            }
-        }
-        Some(())
     }
 
     /// Where only sums over the dice are wanted of a pool both before and after a reroll, lets each die add to all at once.

@@ -91,7 +91,7 @@ impl Plan {
         for id in self.loops() {
             let (lazy, race) =
                 (self.as_loop(id).map(|details| details.lazy.clone()).unwrap_or_default(), self.race(id));
-            lazy.iter().for_each(|&pool| _ = self.mark_onward_readings(id, pool));
+            lazy.iter().for_each(|&pool| _ = self.mark_cursor(id, pool));
             let stages: Vec<_> = self[id].operands[1..].iter().map(|&body| self.stage(body, &lazy)).collect();
             let mut counters: Variables = stages.iter().flat_map(|stage| stage.counters.clone()).collect();
             counters.sort();

@@ -60,6 +60,27 @@ impl Survey {
         self.recursive.contains(&Arc::as_ptr(program))
     }
 
+    /// Whether a program, or any that it calls, may look at the stack.
+    pub(super) fn reads_stack(&self, program: &Arc<Program>) -> bool {
+        let (mut programs, mut next) = (vec![program.clone()], 0);
+        while let Some(program) = programs.get(next).cloned() {
+            next += 1;
+            for id in program.entry_points().flat_map(|root| program.descendants(root)) {
+                match program[id] {
+                    Node::Stack(_) => return true,
+                    Node::Call(..)
+                        if let Ok(callee) = self.callee(&program, id)
+                            && !programs.iter().any(|known| Arc::ptr_eq(known, &callee)) =>
+                    {
+                        programs.push(callee)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        programs.iter().any(|program| !program.closures().is_empty())
+    }
+
     /// How many results the program can reach from the top of the stack, if they are few.
     pub(super) fn stack_levels(&self) -> Option<usize> {
         let StackUse { is_used, pops, has_swap, may_repeat_pop } = self.stack_use;

@@ -20,6 +20,7 @@ use crate::odds::engine::Engine;
 use crate::odds::interner::Interner;
 use crate::odds::meter::too_many_outcomes;
 use crate::odds::plan::Sight;
+use crate::odds::sort::sort_by_number;
 use crate::odds::weight::Weight;
 use crate::pool::rules;
 use crate::pool::{order_from, sort_key};
@@ -197,7 +198,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             }
             all = finer;
         }
-        all.iter_mut().for_each(|(_, groups)| groups.sort_by_key(|&(class, _)| class));
+        all.iter_mut().for_each(|(_, groups)| sort_by_number(groups, |&(class, _)| class as u64));
         Ok(all)
     }
 

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::group::Group;
+use super::scale;
 use super::shape::{Mixture, Shape};
 use crate::error::Result;
 use crate::odds::atom::Element;
@@ -66,6 +67,13 @@ impl<W: Weight> Engine<'_, '_, W> {
         }
         let mut hands = Vec::new();
         for shape in self.drawn(cards, Some(count), node)?.shapes {
+            // Each hand leaves another deck.
+            let decks = shape
+                .groups
+                .first()
+                .and_then(Group::copies)
+                .map_or(1.0, |copies| scale::hands(&copies, count));
+            self.meter.fits((decks as usize).saturating_mul(size_of_val(cards)))?;
             for (hand, chance) in self.lists(&shape, false)?.into_values() {
                 hands.push((self.atoms.elements(hand)?.to_vec(), chance));
             }

@@ -49,7 +49,7 @@ impl Cuts {
         {
             return Self::Everywhere;
         }
-        cuts.sort_unstable();
+        cuts.sort();
         Self::At(cuts)
     }
 

@@ -166,7 +166,7 @@ fn value_of(
             let copies = |(place, count)| std::iter::repeat_n(Element { value: faces[place], kind }, count);
             let mut elements: Vec<_> = accumulator.elements(answer).flat_map(copies).collect();
             if first == End::Highest {
-                elements.sort_by(|a, b| atoms.rank(b.value, a.value));
+                atoms.sort_from(first, &mut elements);
             }
             atoms.list(elements, first == End::Highest)
         }
@@ -267,6 +267,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             }
         };
         let (mut rows, mut row) = (Collector::new(queries.len()), SmallVec::<[Atom; 4]>::new());
+        rows.expect(folded.counts.len());
         for (answers, count) in folded.answers.chunks_exact(queries.len()).zip(folded.counts) {
             row.clear();
             for (index, &answer) in answers.iter().enumerate() {
@@ -304,6 +305,12 @@ fn by_thresholds<C: Count>(
         scores.iter_mut().for_each(|score| *score = -*score);
     }
     let sums = sum_of_first(kept.end, sizes[0], &counts, &scores, meter)?.into_entries();
-    let (answers, counts) = sums.map(|(sum, count)| (sign * sum, count.times(start))).unzip();
+    let (mut answers, mut counts): (Vec<_>, Vec<_>) =
+        sums.map(|(sum, count)| (sign * sum, count.times(start))).unzip();
+    // Outcomes that already ascend need no sorting.
+    if first == End::Highest {
+        answers.reverse();
+        counts.reverse();
+    }
     Ok(Some(Folded { answers, counts }))
 }

@@ -4,6 +4,7 @@ mod classes;
 mod deck;
 mod explode;
 mod folding;
+mod forget;
 mod group;
 mod layout;
 mod lists;
@@ -36,6 +37,7 @@ use super::weight::{Weight, product};
 use crate::error::Result;
 use crate::ir::rules;
 use crate::limits;
+use crate::odds::sort::sort_by_number;
 use crate::pool::{Pairing, Sides};
 use crate::value::{Die, ReadAs, Value};
 
@@ -217,7 +219,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             kind: None,
             deck_size: None,
         };
-        group.counts.sort_by_key(|&(count, _)| count);
+        sort_by_number(&mut group.counts, |&(count, _)| count);
         Ok((group, lost_mass))
     }
 

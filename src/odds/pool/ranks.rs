@@ -51,8 +51,9 @@ impl<W: Weight> Engine<'_, '_, W> {
         rank: u64,
         filters: &[ListChange],
     ) -> Result<Vec<Ranked<W>>> {
-        let mut faces: Vec<_> = shape.faces().map(|face| face.value).collect();
-        faces.sort_by(|&a, &b| self.atoms.rank_from(end, a, b));
+        let mut faces: Vec<_> = shape.faces().collect();
+        self.atoms.sort_from(end, &mut faces);
+        let mut faces: Vec<_> = faces.iter().map(|face| face.value).collect();
         faces.dedup();
         faces.retain(|&face| passes(filters, &self.atoms.element(face)));
         let mut cases = Vec::new();
@@ -156,8 +157,8 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(Some(shapes))
     }
 
-    /// Splits off the next element of a sorted pool. `None` unless its positions are read in order, from the first.
-    /// Only the latest face then has to be remembered, so two pools can be compared position by position.
+    /// Splits off an element of a sorted pool. `None` unless its positions are read about in order, from the first.
+    /// Only the latest faces then have to be remembered, so two pools can be compared position by position.
     pub(super) fn by_sorted_element(
         &mut self,
         shape: &Shape<W>,
@@ -174,34 +175,22 @@ impl<W: Weight> Engine<'_, '_, W> {
         let position =
             |id: QueryId| self.atoms.query(id).position().filter(|&it| it >= 1).map(|it| it as u64);
         let Some(asked) = asked.and_then(position).filter(|&asked| asked <= size) else { return Ok(None) };
-        if !later.iter().all(|&id| position(id) > Some(asked)) || asked == 1 && later.len() <= FEW_POSITIONS {
+        let Some(next) = later.iter().map(|&id| self.atoms.query(id).least_position()).min().flatten() else {
             return Ok(None);
-        }
-        let known = self.known_front(shape, *first);
-        if asked > known + 1 || !shape.faces().all(|face| face.value.inline().is_some()) {
-            return Ok(None);
-        }
-        if asked <= known {
-            return Ok(Some(vec![(shape.groups[0].die.row(0)[0], W::one(), shape.clone())]));
-        }
-        let rest = Shape::of(shape.groups[usize::from(known > 0)..].iter().cloned());
-        let case = |(face, chance, mut rest): Case<W>| {
-            let shown: u64 = rest
-                .groups
-                .extract_if(.., |it| it.die.values().all(|(own, _)| own == face))
-                .map(|it| it.most())
-                .sum();
-            // The earlier elements are not read again, so they may as well show this face too.
-            rest.groups.insert(0, Group::showing(known + shown, Element::plain(face)));
-            (face, chance, Shape { changes: shape.changes.clone(), ..Shape::of(rest.groups.into_iter()) })
         };
-        Ok(Some(self.by_extreme(&rest, *first, &[])?.into_iter().map(case).collect()))
-    }
-
-    /// How many elements the first group has, if they are known and sort before all the others.
-    fn known_front(&self, shape: &Shape<W>, first: End) -> u64 {
-        let Some((front, count)) = shape.groups[0].as_rolled() else { return 0 };
-        let is_behind = |face: Element| self.atoms.rank_from(first, front.value, face.value).is_le();
-        if shape.faces().all(is_behind) { count } else { 0 }
+        let known: u64 = shape.groups.iter().filter_map(|group| Some(group.as_rolled()?.1)).sum();
+        if asked > next.min(known + 1) + 1 || known == 0 && later.len() <= FEW_POSITIONS {
+            return Ok(None);
+        }
+        let cases =
+            self.by_sorted_position(&Shape::of(shape.groups.iter().cloned()), *first, asked as i64)?;
+        let case = |(face, chance, rest): Case<W>| {
+            (
+                face,
+                chance,
+                self.with_level_front(Shape { changes: shape.changes.clone(), ..rest }, *first, next),
+            )
+        };
+        Ok(cases.map(|cases| cases.into_iter().map(case).collect()))
     }
 }

@@ -73,6 +73,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             return Ok(answers);
         }
         let mut summaries = Collector::with_lost_mass(1, answers.lost_mass.clone());
+        summaries.expect(answers.len());
         for (row, weight) in answers.rows() {
             let summary = if *demand == Demand::Nothing {
                 Atom::ZERO

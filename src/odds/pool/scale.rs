@@ -54,6 +54,20 @@ fn gcd(a: u64, b: u64) -> u64 {
     if a == 1 || b == 0 { a } else { gcd(b, a % b) }
 }
 
+/// How many hands of `size` a deck with these copies of its faces has, or some of them if they are very large.
+pub(super) fn hands(copies: &[(Atom, u64)], size: u64) -> f64 {
+    // There are the more, the nearer a hand is to half of the deck.
+    let size =
+        size.min(copies.iter().map(|&(_, copies)| copies).sum::<u64>().saturating_sub(size)).min(64) as usize;
+    let mut ways = [vec![1.0], vec![0.0; size]].concat();
+    for &(_, copies) in copies {
+        for cards in (1..=size).rev() {
+            ways[cards] += ways[cards.saturating_sub(copies as usize)..cards].iter().sum::<f64>();
+        }
+    }
+    ways[size]
+}
+
 /// How many ways `dice` dice can show `faces` faces, order aside.
 pub(super) fn multisets(faces: usize, dice: u64) -> f64 {
     let (few, many) = (dice.min(faces.saturating_sub(1) as u64), dice.max(faces.saturating_sub(1) as u64));

@@ -1,10 +1,10 @@
 //! Lists whose dice are not yet rolled.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
 use super::group::Group;
 use crate::error::Result;
@@ -180,14 +180,18 @@ impl<W: Weight> Shape<W> {
     /// For groups with fixed counts: each face that the first die may show, its chance, and the rest.
     /// With no dice there is one way, without a face.
     pub(in crate::odds) fn without_first(&self) -> Vec<(Option<Atom>, W, Self)> {
-        let Some((first, others)) = self.groups.split_first() else {
-            return vec![(None, W::one(), self.clone())];
-        };
-        let way = |(face, chance, rest): (Atom, W, Group<W>)| {
-            let groups = (rest.most() > 0).then_some(rest).into_iter().chain(others.iter().cloned());
-            (Some(face), chance, Self::new(W::one(), groups.collect()))
-        };
-        first.without_one().map(way).collect()
+        let Some(first) = self.groups.first() else { return vec![(None, W::one(), self.clone())] };
+        first
+            .die
+            .values()
+            .map(|(face, chance)| (Some(face), chance.clone(), self.after_first(face)))
+            .collect()
+    }
+
+    /// For groups with fixed counts: the other dice, once the first is known to show `face`.
+    pub(in crate::odds) fn after_first(&self, face: Atom) -> Self {
+        let rest = Some(self.groups[0].without(&[(face, 1)])).filter(|rest| rest.most() > 0);
+        Self::new(W::one(), rest.into_iter().chain(self.groups[1..].iter().cloned()).collect())
     }
 
     pub(super) fn mass(&self) -> f64 {
@@ -201,10 +205,20 @@ impl<W: Weight> Shape<W> {
     }
 
     /// The same for equal shapes, and seldom for others.
-    pub(in crate::odds) fn fingerprint(&self) -> impl Hash + use<W> {
-        let groups: Vec<_> =
-            self.groups.iter().map(|it| (it.most(), it.kind, it.deck_size, it.die.fingerprint())).collect();
-        FxBuildHasher.hash_one((groups, &self.changes, &self.partners))
+    pub(in crate::odds) fn fingerprint(&self) -> u64 {
+        let mut hasher = FxHasher::default();
+        (&self.changes, &self.partners).hash(&mut hasher);
+        for group in &self.groups {
+            (group.most(), group.kind, group.die.fingerprint()).hash(&mut hasher);
+            // What is left of one deck mostly has the same faces, and differs only in their copies.
+            group
+                .die
+                .weights
+                .iter()
+                .map_while(|share| group.cards(share))
+                .for_each(|it| it.hash(&mut hasher));
+        }
+        hasher.finish()
     }
 
     /// Moves the lost mass of its dice into `lost_mass`.

@@ -15,7 +15,7 @@ use crate::odds::engine::Engine;
 use crate::odds::plan::{ListReading, Node, Sight, Variable};
 use crate::odds::query::{Demand, ListChange, Query, Reader};
 use crate::odds::weight::Weight;
-use crate::pool::{Measure, Step, rules};
+use crate::pool::{Measure, Step};
 use crate::value::{List, Number, Value};
 
 /// An answer, its chance, and the pool that gives it.
@@ -54,6 +54,10 @@ impl<W: Weight> Engine<'_, '_, W> {
             let mut answers = Vec::new();
             if let Some(cases) = cases {
                 for (answer, weight, rest) in cases {
+                    let rest = match node.moves_from {
+                        Some(first) => self.without_passed(rest, reading, targets, answer, first)?,
+                        None => rest,
+                    };
                     let rest = self.as_seen(rest, sight)?;
                     let rest = if rest.is_unchanged() { self.forget(rest, later) } else { rest };
                     answers.push((self.atoms.checked(answer), weight, self.lazy_pool(rest)?));
@@ -117,7 +121,14 @@ impl<W: Weight> Engine<'_, '_, W> {
         if reads_order && position.is_none() || later.needs_order() && first.is_none() {
             return Ok(None);
         }
-        let Some(shapes) = self.without_keeps(&shape)? else { return Ok(None) };
+        // A position is found by rank among dice of any kinds, whereas a keep has to break their ties.
+        let shapes = match (&*shape.changes, position) {
+            ([ListChange::Step(Step::Sort(_))], Some(_)) => {
+                Some(vec![Shape { changes: Vec::new(), ..shape }])
+            }
+            _ => self.without_keeps(&shape)?,
+        };
+        let Some(shapes) = shapes else { return Ok(None) };
         let sort = first.filter(|_| later.needs_order()).map(|first| ListChange::Step(Step::Sort(first)));
         let mut all = Vec::new();
         for shape in shapes {
@@ -162,9 +173,6 @@ impl<W: Weight> Engine<'_, '_, W> {
         let Ok(id) = reading.query(targets, &mut self.atoms) else { return Ok(None) };
         let query = self.atoms.query(id).clone();
         match query.reader {
-            Reader::Element(position @ 1..) if matches!(reading, ListReading::Onward) => {
-                self.by_element(&shape.with_blank_front(position as u64 - 1), position)
-            }
             Reader::Element(position) if query.changes.is_empty() => self.by_element(shape, position),
             // A count regroups the dice by what they show, which loses their order.
             _ if later.needs_order() => Ok(None),
@@ -200,7 +208,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(shape)
     }
 
-    fn score(&self, query: &Query, face: Atom) -> i64 {
+    pub(super) fn score(&self, query: &Query, face: Atom) -> i64 {
         query.addend(&self.atoms.element(face)).and_then(Number::to_integer).unwrap_or(0)
     }
 
@@ -288,57 +296,6 @@ impl<W: Weight> Engine<'_, '_, W> {
         };
         Ok(Some(own.without_one().map(case).collect()))
     }
-
-    /// Drops what is known of a pool but will not be asked again, so that pools which differ only in that are one.
-    fn forget(&self, mut shape: Shape<W>, later: &Demand) -> Shape<W> {
-        if !later.needs_order() {
-            // Only between kinds of die can the order matter then.
-            let place =
-                |group: &Group<W>| (group.die.len(), group.die.fingerprint(), group.deck_size, group.most());
-            shape.groups.chunk_by_mut(|a, b| a.kind == b.kind).for_each(|run| run.sort_by_cached_key(place));
-            shape = Shape::of(shape.groups.into_iter());
-        }
-        let Demand::Summary(ids) = later else { return shape };
-        let queries: Vec<_> = ids.iter().map(|&id| self.atoms.query(id)).collect();
-        let groups = std::mem::take(&mut shape.groups);
-        if ids.iter().all(|id| id.only_counts) {
-            let scores = |face| queries.iter().map(move |query| self.score(query, face));
-            for group in groups {
-                let first = group.die.row(0)[0];
-                let is_settled = |group: &Group<W>| {
-                    group.fixed_count().is_some()
-                        && group.die.values().all(|(face, _)| scores(face).eq(scores(first)))
-                };
-                if !is_settled(&group) {
-                    shape.groups.push(group);
-                } else if let Some(alike) =
-                    shape.groups.iter_mut().find(|it| it.deck_size.is_none() && is_settled(it))
-                {
-                    alike.counts[0].0 += group.most();
-                } else if scores(first).any(|score| score != 0) {
-                    shape.groups.push(Group::showing(group.most(), Element::plain(first)));
-                }
-            }
-            return shape;
-        }
-        let size = groups.iter().map(Group::most).sum();
-        let is_fixed = groups.iter().all(|group| group.fixed_count().is_some());
-        let stretch =
-            |query: &&Query| query.stretch().and_then(|(from, to)| rules::slice(from, to, size).ok());
-        let Some(asked) = queries.iter().map(stretch).collect::<Option<Vec<_>>>().filter(|_| is_fixed) else {
-            return Shape { groups, ..shape };
-        };
-        for group in groups {
-            let places = shape.most()..shape.most() + group.most();
-            let is_asked = asked.iter().any(|asked| asked.start < places.end && places.start < asked.end);
-            shape.push(if is_asked {
-                group
-            } else {
-                Group::showing(group.most(), Element::plain(Atom::ZERO))
-            });
-        }
-        shape
-    }
 }
 
 pub(super) fn passes(filters: &[ListChange], face: &Value) -> bool {
@@ -346,22 +303,6 @@ pub(super) fn passes(filters: &[ListChange], face: &Value) -> bool {
 }
 
 impl<W: Weight> Shape<W> {
-    /// The same pool, with zeros for what is known of its first `count` elements.
-    fn with_blank_front(&self, mut count: u64) -> Self {
-        let blank = |group: &Group<W>| match group.as_rolled() {
-            Some((_, own)) => {
-                let passed = own.min(count);
-                count -= passed;
-                vec![Group::showing(passed, Element::plain(Atom::ZERO)), group.with_count(own - passed)]
-            }
-            None => {
-                count = count.saturating_sub(group.most());
-                vec![group.clone()]
-            }
-        };
-        Self::of(self.groups.iter().flat_map(blank))
-    }
-
     /// Where the element at `position` is in an unchanged pool, unless that depends on how many dice there are.
     pub(super) fn index(&self, position: i64) -> Option<Result<u64>> {
         match self.fixed_size() {

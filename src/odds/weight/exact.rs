@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use dashu_int::UBig;
 use dashu_int::ops::{BitTest, Gcd};
+use dashu_int::{DoubleWord, UBig};
 
 use super::{Count, Natural, Semiring, Weight};
 use crate::distribution::{Fraction, Outcome, cofactors};
@@ -53,10 +53,11 @@ impl Semiring for Exact {
         }
     }
 
+    #[inline]
     fn times(&self, other: &Self) -> Self {
         Self {
-            numerator: &self.numerator * &other.numerator,
-            denominator: &self.denominator * &other.denominator,
+            numerator: product(&self.numerator, &other.numerator),
+            denominator: product(&self.denominator, &other.denominator),
         }
     }
 }
@@ -166,6 +167,15 @@ impl Weight for Exact {
             _ => Arc::new(self.denominator),
         };
         Some(Fraction { numerator: self.numerator, denominator })
+    }
+}
+
+/// Most factors are single words, which are quicker multiplied here than by a call of the library.
+#[inline]
+fn product(a: &UBig, b: &UBig) -> UBig {
+    match (a.as_words(), b.as_words()) {
+        (&[a], &[b]) => UBig::from(DoubleWord::from(a) * DoubleWord::from(b)),
+        _ => a * b,
     }
 }
 

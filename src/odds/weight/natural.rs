@@ -32,8 +32,20 @@ impl Natural {
         self.0.clear();
     }
 
-    /// Adds `a` times `b`.
+    /// Adds `a` times `b`, without a loop in the common case of one word each.
+    #[inline]
     pub(super) fn add_product(&mut self, a: &Self, b: &Self) {
+        match (&mut *self.0, a.words(), b.words()) {
+            ([own], &[a], &[b]) if let Some(sum) = a.checked_mul(b).and_then(|it| it.checked_add(*own)) => {
+                *own = sum
+            }
+            ([], &[a], &[b]) if let Some(product) = a.checked_mul(b) => self.0.push(product),
+            (_, [], _) => {}
+            _ => self.add_long_product(a, b),
+        }
+    }
+
+    fn add_long_product(&mut self, a: &Self, b: &Self) {
         let (short, long) =
             if a.0.len() <= b.0.len() { (a.words(), b.words()) } else { (b.words(), a.words()) };
         match *short {

@@ -63,22 +63,19 @@ impl<C: Count> Row<C> {
 
     fn grow(&mut self, low: i64, length: usize) {
         if self.counts.is_empty() {
-            let counts =
-                if length <= 2 { smallvec![C::zero(); length] } else { vec![C::zero(); length].into() };
-            *self = Self { low, counts };
-            return;
+            self.low = low;
+            if length <= 2 {
+                return (0..length).for_each(|_| self.counts.push(C::zero()));
+            }
         }
         let (before, known) = ((self.low - low).max(0) as usize, self.counts.len());
         self.low -= before as i64;
         let length = (before + known).max((low - self.low) as usize + length);
         let mut counts = std::mem::take(&mut self.counts).into_vec();
-        if before > 0 {
-            let mut longer = Vec::with_capacity(length);
-            longer.resize_with(before, C::zero);
-            longer.append(&mut counts);
-            counts = longer;
-        }
         counts.resize_with(length, C::zero);
+        if before > 0 {
+            counts[..before + known].rotate_right(before);
+        }
         self.counts = counts.into();
     }
 
@@ -92,18 +89,31 @@ impl<C: Count> Row<C> {
         C::add_scaled(&mut self.counts[start..], &other.counts, factor)
     }
 
+    /// [`Self::add_scaled`], unless the row would have to grow.
+    #[inline(always)]
+    pub(in crate::odds) fn add_within(&mut self, other: &Self, shift: i64, factor: &C) -> Option<u64> {
+        let (start, source) = (usize::try_from(other.low + shift - self.low).ok()?, &*other.counts);
+        Some(C::add_scaled(self.counts.get_mut(start..)?.get_mut(..source.len())?, source, factor))
+    }
+
+    /// Keeps the memory.
+    pub(in crate::odds) fn clear(&mut self) {
+        self.counts.clear();
+    }
+
     /// Moves the counts of all numbers below `least` onto `least`.
     pub(in crate::odds) fn raise_to(&mut self, least: i64) {
-        let below = (least - self.low).clamp(0, self.len() as i64) as usize;
-        if below == 1 && self.len() == 1 {
-            self.low = least;
-        } else if below > 0 {
-            let mut lower = C::zero();
-            self.counts.drain(..below).for_each(|count| lower.add(&count));
-            self.low = least;
-            self.cover(least, 1);
-            self.counts[0].add(&lower);
+        if least <= self.low || self.counts.is_empty() {
+            return;
         }
+        let below = ((least - self.low) as usize).min(self.len() - 1);
+        if below > 0 {
+            let (lower, others) = self.counts.split_at_mut(below);
+            lower.iter().for_each(|count| others[0].add(count));
+            self.counts.rotate_left(below);
+            self.counts.truncate(self.counts.len() - below);
+        }
+        self.low = least;
     }
 
     /// The counts for the sum of a number from each.

@@ -103,6 +103,14 @@ impl<W: Weight> Items<W> {
         }
     }
 
+    /// How many steps to come may be expected to have as many states as the latest. A deck that runs out has ever fewer.
+    pub(super) fn steps_as_wide(&self) -> usize {
+        match self {
+            Self::Elements(shapes) if !shapes.iter().all(Shape::is_plain) => 0,
+            _ => self.steps_left(),
+        }
+    }
+
     /// What turns a state's weight into its chance. A dealer leaves out the ways of what it has not yet dealt.
     pub(super) fn ways_on(&mut self, state: usize, meter: &mut Meter<'_>) -> Result<W> {
         let Self::Faces(faces) = self else { return Ok(W::one()) };

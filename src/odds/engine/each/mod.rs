@@ -16,6 +16,7 @@ use crate::odds::meter::Pace;
 use crate::odds::plan::{For, Node};
 use crate::odds::pool::{Group, Mixture, Shape};
 use crate::odds::query::ListChange;
+use crate::odds::sort::sort_by_number;
 use crate::odds::weight::Weight;
 use crate::value::End;
 
@@ -134,7 +135,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         }
         // Hands that differ only in the order of their groups then come out the same.
         if !node.demand.needs_order() {
-            mapped.groups.sort_by_key(Group::most);
+            sort_by_number(&mut mapped.groups, Group::most);
         }
         Ok(Some(Mixture::of(mapped)))
     }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::Cells;
-use super::items::{Binding, ItemsAtStart};
+use super::items::{Binding, Items, ItemsAtStart};
 use crate::error::Result;
 use crate::limits;
 use crate::odds::atom::{Atom, Element};
@@ -18,7 +18,9 @@ use crate::odds::engine::{Engine, Stop};
 use crate::odds::interner::{Interner, Pairs};
 use crate::odds::meter::{Pace, too_many_outcomes};
 use crate::odds::plan::{For, Id, Node};
+use crate::odds::pool::Shape;
 use crate::odds::query::{Demand, QueryId, Reader};
+use crate::odds::scout::{Lookout, Scout};
 use crate::odds::weight::Weight;
 use crate::pool::Measure;
 use crate::value::BinaryOp;
@@ -84,12 +86,15 @@ impl<W: Weight> Engine<'_, '_, W> {
         let mut states: Vec<_> =
             starts.into_iter().map(|(state, weight)| ((first, state as u32), weight)).collect();
         let (mut lost, steps) = (LostMass::default(), items.steps_left());
-        let mut whole_pace = Pace::new(steps, &self.meter);
+        let mut whole_pace = Pace::uneven(steps, &self.meter);
+        let (mut lookout, mut explored) = (Lookout::new(&self.meter), 0);
         while let Some(branches) = self.next_branches(&mut items)? {
             let before = std::mem::replace(&mut rows, Reached::new(1 + carried.len())).numbers;
             let (mut runs, mut ends) = (Pairs::new(branches.bindings.len()), Vec::new());
             let (mut next, mut weights) = (Pairs::new(branches.next_states()), Vec::<W>::new());
-            let (mut pace, mut end_rows) = (Pace::new(states.len(), &self.meter), 0);
+            let (mut pace, mut end_rows) =
+                (Pace::of_step(states.len(), items.steps_as_wide(), &self.meter), 0);
+            explored += states.len();
             for (done, ((row, state), reach)) in states.into_iter().enumerate() {
                 pace.check(done, &self.meter)?;
                 for branch in branches.from(state as usize) {
@@ -127,6 +132,11 @@ impl<W: Weight> Engine<'_, '_, W> {
             }
             states = next.pairs.into_iter().zip(weights).collect();
             whole_pace.check(steps - items.steps_left(), &self.meter)?;
+            if let Items::Elements(shapes) = &items
+                && let Some(scout) = lookout.scout(explored, &self.meter)
+            {
+                self.scout_elements(scout, &body, &states, &rows.numbers, shapes)?;
+            }
         }
         let mut outcomes = Collector::with_lost_mass(1 + node.outputs.len(), lost);
         for ((row, _), weight) in states {
@@ -144,6 +154,35 @@ impl<W: Weight> Engine<'_, '_, W> {
             outcomes.add(&[value].into_iter().chain(outputs).collect::<Cells>(), weight, &mut self.meter)?;
         }
         Ok(outcomes.finish())
+    }
+
+    /// Walks on from `states`. All that they lead to will be explored, however unlikely, so any way is as good as another.
+    fn scout_elements(
+        &mut self,
+        mut scout: Scout,
+        body: &Body<'_>,
+        states: &[((u32, u32), W)],
+        rows: &Interner<Atom>,
+        shapes: &[Shape<W>],
+    ) -> Result<()> {
+        while scout.next_walk(&mut self.meter)?
+            && let Some(&((row, state), _)) = scout.any(states)
+        {
+            let (mut row, mut shape) =
+                (Cells::from_slice(rows.get(row as usize)), shapes[state as usize].clone());
+            let mut reached = Interner::new(row.len());
+            while let Some(first) = shape.groups.first()
+                && scout.has_time(&self.meter)
+            {
+                scout.visit((&row, shape.fingerprint()));
+                self.meter.spend(16)?;
+                let face = first.die.row((scout.share() * first.die.len() as f64) as usize)[0];
+                let ends = self.pass(body, &row, &[face], &mut reached)?;
+                let Some(&(end, _)) = scout.any(&ends.rows) else { break };
+                (row, shape) = (Cells::from_slice(reached.get(end)), shape.after_first(face));
+            }
+        }
+        Ok(())
     }
 
     fn results_wanted(&mut self, demand: &Demand) -> Results {

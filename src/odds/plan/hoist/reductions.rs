@@ -9,6 +9,7 @@ use super::{Hoisted, Numeric};
 use crate::odds::atom::Atom;
 use crate::odds::plan::{Id, Node, Op, Plan, Variable, Variables};
 use crate::odds::query::Demand;
+use crate::odds::sort::sort_by_number;
 use crate::value::{BinaryOp, UnaryOp};
 
 /// With fewer names than this, there is nothing to forget early.
@@ -81,7 +82,8 @@ impl Plan {
                 steps.push((*turn.unwrap_or(&turns.len()), index, operator, term));
             }
         }
-        steps.sort_by_key(|&(turn, index, ..)| (turn, index));
+        // They are in the order of their reductions already.
+        sort_by_number(&mut steps, |&(turn, ..)| turn as u64);
         let mut totals = vec![None; reductions.len()];
         let step = |(_, index, operator, term)| self.take_in(&mut totals[index], operator, term);
         let statements = steps.into_iter().map(step).collect();

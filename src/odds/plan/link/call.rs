@@ -9,7 +9,7 @@ use crate::error::{Code, Error, Result};
 use crate::ir::{Boosts, Closure, Node, NodeId, Passing, Program, Slot};
 use crate::limits;
 use crate::odds::atom::Atom;
-use crate::odds::plan::{Function, Id, Op, Site};
+use crate::odds::plan::{Function, Id, Op, Plan, Site};
 
 /// Each different roll that a recursion passes on makes another function.
 const MOST_FUNCTIONS: usize = 2_000;
@@ -22,6 +22,8 @@ pub(super) struct Signature {
     given: Vec<Slot>,
     closures: Vec<(Slot, Arc<Closure>)>,
     boosts: Boosts,
+    /// How many variables of the stack it is given.
+    stack: usize,
 }
 
 impl PartialEq for Signature {
@@ -29,7 +31,7 @@ impl PartialEq for Signature {
         let addresses =
             |it: &Self| it.closures.iter().map(|(slot, it)| (*slot, Arc::as_ptr(it))).collect::<Vec<_>>();
         Arc::ptr_eq(&self.program, &other.program)
-            && (&self.given, self.boosts) == (&other.given, other.boosts)
+            && (&self.given, self.boosts, self.stack) == (&other.given, other.boosts, other.stack)
             && addresses(self) == addresses(other)
     }
 }
@@ -100,7 +102,8 @@ impl Linker<'_, '_> {
             .iter()
             .map(|(slot, roll)| Some((*slot, self.closure(&roll.0, roll.1)?)))
             .collect::<Option<_>>();
-        let Some(closures) = closures.filter(|_| self.functions.len() < MOST_FUNCTIONS) else {
+        let Some(closures): Option<Vec<_>> = closures.filter(|_| self.functions.len() < MOST_FUNCTIONS)
+        else {
             let error = Error::new(
                 Code::NoOdds,
                 "a procedure that calls itself has odds only for a `roll` argument that stays the same",
@@ -109,12 +112,17 @@ impl Linker<'_, '_> {
                 .plan
                 .blame(site, error.with_help("pass the numbers that vary as arguments of their own")));
         };
-        let signature = Signature { program: callee, given, closures, boosts: self.boosts };
+        // Keeping a stack that nothing reads would put work after each call, which then no longer comes last.
+        let needs_stack =
+            !self.stack.is_empty() && (!closures.is_empty() || self.survey.reads_stack(&callee));
+        let stack = if needs_stack { self.stack.clone() } else { Vec::new() };
+        let signature =
+            Signature { program: callee, given, closures, boosts: self.boosts, stack: stack.len() };
         let function = self.functions.iter().position(|known| *known == signature).unwrap_or_else(|| {
             self.functions.push(signature);
             self.functions.len() - 1
         });
-        operands.extend(self.stack.clone().into_iter().map(|variable| self.get(variable, site)));
+        operands.extend(stack.into_iter().map(|variable| self.get(variable, site)));
         self.forget_globals();
         Ok(self.plan.add(Op::Call { function, levels }, &operands, site))
     }
@@ -182,7 +190,7 @@ impl Linker<'_, '_> {
     /// Its parameters are the given arguments, then the variables of the stack.
     pub(super) fn function(
         &mut self,
-        Signature { program, given, closures, boosts }: &Signature,
+        Signature { program, given, closures, boosts, stack }: &Signature,
     ) -> Result<Function> {
         self.known.fill(Known::Nothing);
         self.boosts = *boosts;
@@ -191,9 +199,32 @@ impl Linker<'_, '_> {
         let mut parameters: Vec<_> = given.iter().map(|_| self.variable()).collect();
         let arguments =
             parameters.iter().map(|&parameter| self.plan.get(parameter, frame.site(program.root))).collect();
-        self.stack = (0..self.stack.len()).map(|_| self.variable()).collect();
+        self.stack = (0..*stack).map(|_| self.variable()).collect();
         parameters.extend(&self.stack);
         let body = self.run(&frame, given, arguments)?;
         Ok(Function { parameters, body, recursive_body: body, yields_truth: false })
+    }
+}
+
+impl Plan {
+    /// While linking, a call is taken to use every global that any called program does. Most of those programs
+    /// have been inlined by the end, and only the functions' own uses count.
+    pub(super) fn narrow_globals(&mut self) {
+        if self.globals.is_empty() || self.functions.is_empty() {
+            return;
+        }
+        let (mut used, mut written) = (Vec::new(), Vec::new());
+        let mut waiting: Vec<_> = self.functions.iter().map(|function| function.body).collect();
+        while let Some(node) = waiting.pop().map(|id| &self[id]) {
+            match node.op {
+                Op::Get(variable) => used.push(variable),
+                Op::Set(variable) | Op::Split(variable, ..) => written.push(variable),
+                _ => {}
+            }
+            waiting.extend_from_slice(&node.operands);
+        }
+        self.globals.retain(|global| used.contains(global) || written.contains(global));
+        self.written_globals.retain(|global| written.contains(global));
+        self.rewrite(&mut |plan, id| matches!(plan[id].op, Op::Call { .. }));
     }
 }

@@ -137,10 +137,17 @@ impl Linker<'_, '_> {
         let results = self.variable();
         let empty = self.atoms.list(Vec::new(), false);
         let mut statements = vec![self.set_constant(results, empty, site)];
+        // A pass that takes from a list is kept whole, so that it is worked out once for each state of that list.
+        // Otherwise its statements stand among the others, and equal states merge after each.
+        let stays_whole = uses_named_list(&frame.program, body);
         for binding in passes {
             statements.extend(binding.map(|(variable, value)| self.set_constant(variable, value, site)));
             let result = self.variable();
-            let pass = self.with_own_stack(site, |linker| linker.node(frame, body))?;
+            let mut pass = self.with_own_stack(site, |linker| linker.node(frame, body))?;
+            if !stays_whole && let [earlier @ .., last] = self.plan.statements(&pass) {
+                statements.extend(earlier);
+                pass = *last;
+            }
             let value = self.plan.get(result, site);
             statements.extend([self.plan.assign(result, pass), self.plan.push_total(results, value)]);
         }

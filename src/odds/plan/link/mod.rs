@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::call::Signature;
 use self::variables::Known;
 use super::survey::Survey;
-use super::{Id, ListReading, Op, Plan, Site, Variable};
+use super::{Id, ListReading, Op, Plan, Site, Variable, Variables};
 use crate::error::{Error, Result};
 use crate::ir::{Boosts, Global, Names, Node, NodeId, Pool, Program, Slot, Targets};
 use crate::limits;
@@ -89,11 +89,15 @@ pub(super) fn link(
     let is_used_in_calls = |&global: &usize| {
         survey.used_in_calls.contains(&Global::Variable(survey.written_globals[global].clone()))
     };
+    let globals: Variables =
+        (0..survey.written_globals.len()).filter(is_used_in_calls).map(Variable).collect();
     let plan = Plan {
         nodes: Vec::with_capacity(8),
         sources: Vec::new(),
         names: Vec::new(),
-        globals: (0..survey.written_globals.len()).filter(is_used_in_calls).map(Variable).collect(),
+        written_globals: globals.clone(),
+        globals,
+        tied_lists: Variables::new(),
         split_records: Vec::new(),
         functions: Vec::new(),
         variables: 0,
@@ -129,6 +133,7 @@ pub(super) fn link(
         let function = linker.function(&signature)?;
         linker.plan.functions.push(function);
     }
+    linker.plan.narrow_globals();
     Ok(linker.plan)
 }
 

@@ -70,7 +70,7 @@ impl Analysis<'_, '_> {
                 | ListReading::Deal => {
                     vec![Demand::Unordered, Demand::Total]
                 }
-                ListReading::Slice | ListReading::Element | ListReading::Onward => {
+                ListReading::Slice | ListReading::Element => {
                     vec![Demand::Ordered, Demand::Total]
                 }
             },
@@ -81,7 +81,12 @@ impl Analysis<'_, '_> {
     /// A list that a loop builds is kept as a summary where it can be, or its states would never merge.
     fn demand_on_growing(&mut self, list: Id, demand: &Demand) -> Option<Demand> {
         let only_counts = demand.queries().iter().all(|query| query.only_counts);
-        let has_results = self.plan[list].operands.iter().any(|&it| matches!(self.plan[it].op, Op::For(_)));
+        let is_built = |id| match self.plan[id].op {
+            Op::Get(variable) => self.plan.tied_lists.contains(&variable),
+            ref op => matches!(op, Op::For(_) | Op::Call { .. }),
+        };
+        let has_results =
+            self.plan[list].operands.iter().any(|&it| self.plan.path_to_result(it).any(is_built));
         if self.growing != Some(list) && !has_results || !only_counts && !self.numeric().has(list) {
             return None;
         }

@@ -131,8 +131,10 @@ impl Analysis<'_, '_> {
                 shared.extend_from_slice(&operand.shared);
             }
         }
-        if matches!(node.op, Op::Call { .. } | Op::For(_)) {
-            shared.extend_from_slice(&node.writes);
+        match node.op {
+            Op::Call { .. } => shared.extend_from_slice(&self.plan.globals),
+            Op::For(_) => shared.extend_from_slice(&node.writes),
+            _ => {}
         }
         shared.sort();
         shared.dedup();
@@ -201,7 +203,8 @@ impl Analysis<'_, '_> {
         wanted.include(demand);
         let value = self.plan[id].operands[0];
         let is_parameter = || self.plan.functions.iter().any(|it| it.parameters.contains(&variable));
-        if self.loops > 0 && (self.plan[value].touches.contains(&variable) || is_parameter()) {
+        let may_grow = self.loops > 0 || self.plan.tied_lists.contains(&variable);
+        if may_grow && (self.plan[value].touches.contains(&variable) || is_parameter()) {
             self.growing = self.plan.path_to_result(value).last();
         }
         self.visit(value, &wanted, live)?;

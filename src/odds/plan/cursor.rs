@@ -1,0 +1,83 @@
+//! Finds the pools that a loop goes through in one direction, as `$pack[$n]`, `$pack[1..$n]` and `count $n $pool` do
+//! while `n` only grows. What the loop has passed can then be forgotten, as it is with a deck.
+
+use std::mem::{Discriminant, discriminant};
+
+use super::{Id, ListReading, Op, Plan, Variable};
+use crate::odds::atom::Atom;
+use crate::pool::{Tally, TallyUse};
+use crate::value::{BinaryOp, Comparison, End, Test};
+
+/// How and where a split reads its pool: at a variable plus a constant.
+#[derive(PartialEq)]
+struct Cursor {
+    reading: Discriminant<ListReading>,
+    variable: Variable,
+    offset: i64,
+}
+
+impl Plan {
+    /// Marks the splits of `pool` in the loop `id`, if they all read at one cursor and that never turns back.
+    pub(super) fn mark_cursor(&mut self, id: Id, pool: Variable) -> Option<()> {
+        let (mut nodes, mut next) = (vec![id], 0);
+        while let Some(&node) = nodes.get(next) {
+            nodes.extend_from_slice(&self[node].operands);
+            next += 1;
+        }
+        let changes = |variable| -> Vec<Id> {
+            nodes.iter().copied().filter(|&node| self.changes_itself(node, variable)).collect()
+        };
+        let splits = changes(pool);
+        let cursor = self.cursor(*splits.first()?).filter(|_| self[id].after.position(pool).is_none())?;
+        let direction = |change: Id| {
+            let (variable, step) =
+                self.as_update(change).and_then(|_| self.as_offset(self[change].operands[0]))?;
+            (variable == cursor.variable).then_some(if step < 0 { End::Highest } else { End::Lowest })
+        };
+        let moves = changes(cursor.variable);
+        let first = direction(*moves.first()?)?;
+        let is_one_cursor = splits.iter().all(|&split| self.cursor(split).as_ref() == Some(&cursor));
+        if is_one_cursor && moves.into_iter().all(|change| direction(change) == Some(first)) {
+            splits.into_iter().for_each(|split| self[split].moves_from = Some(first));
+        }
+        Some(())
+    }
+
+    /// Whether a node changes a variable, other than through its operands.
+    fn changes_itself(&self, id: Id, variable: Variable) -> bool {
+        match &self[id].op {
+            Op::For(details) => details.bound.contains(&variable),
+            Op::Call { .. } | Op::Choice(_) => self[id].writes.contains(&variable),
+            op => matches!(op, Op::Set(own) | Op::Split(own, ..) if *own == variable),
+        }
+    }
+
+    fn cursor(&self, id: Id) -> Option<Cursor> {
+        let Op::Split(_, reading, _) = &self[id].op else { return None };
+        let place = match (reading, &self[id].operands[1..]) {
+            (ListReading::Element, &[position]) => position,
+            (ListReading::Slice, &[from, to]) if self.as_constant(from) == Some(Atom::whole(1)) => to,
+            (ListReading::Tally(_, Tally { success, failure: None, usage: TallyUse::Count }), &[face])
+                if matches!(success, Some(Test::Among(_) | Test::Compare(Comparison::Equal, _))) =>
+            {
+                face
+            }
+            _ => return None,
+        };
+        let (variable, offset) = self.as_offset(place)?;
+        Some(Cursor { reading: discriminant(reading), variable, offset })
+    }
+
+    /// A node as a variable plus a whole number.
+    fn as_offset(&self, id: Id) -> Option<(Variable, i64)> {
+        let (Op::Chain(operators), &[left, right]) = (&self[id].op, &*self[id].operands) else {
+            return Some((self.as_variable(id)?, 0));
+        };
+        let pair = |read, constant| Some((self.as_variable(read)?, self.as_constant(constant)?.small()?));
+        match operators[0] {
+            BinaryOp::Add => pair(left, right).or(pair(right, left)),
+            BinaryOp::Subtract => pair(left, right).map(|(variable, offset)| (variable, -offset)),
+            _ => None,
+        }
+    }
+}
