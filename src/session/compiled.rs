@@ -51,8 +51,8 @@ impl Compiled {
 }
 
 impl Scope<'_> {
-    /// The program of a stored procedure.
-    pub(super) fn compile_stored(&self, definition: Definition) -> Result<Program> {
+    /// The program of a stored or built-in procedure.
+    pub(super) fn compile_once(&self, definition: Definition) -> Result<Program> {
         self.memory
             .compiled
             .get_or_make(definition, None, self.settings.limits, |it| self.compile(it.clone()))

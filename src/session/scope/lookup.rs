@@ -70,12 +70,12 @@ impl Scope<'_> {
 
     fn procedure(&self, name: &Name) -> Result<Program> {
         if let Some(definition) = self.stored_definition(name)? {
-            return self.compile_stored(definition);
+            return self.compile_once(definition);
         }
         if let Some(program) = sheets::procedure(&self.draft, name, self.settings.limits)? {
             return Ok(program);
         }
-        self.compile(games::definition(name).ok_or_else(|| self.unknown('.', name))?)
+        self.compile_once(games::definition(name).ok_or_else(|| self.unknown('.', name))?)
             .map(games::refusing_dice)
     }
 

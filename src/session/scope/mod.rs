@@ -37,7 +37,6 @@ pub(super) struct Scope<'a> {
     /// Persistent variables that have changed. They go into the draft later, since a loop may change one many times.
     pub(super) unwritten: FxHashMap<Name, Variable>,
     pub(super) answers: Answers,
-    /// Remarks on how an attribute was read.
     /// What has been looked up in the store or compiled, until a command may have changed it.
     values: FxHashMap<Name, Result<Option<Value>>>,
     looked_up: FxHashMap<Global, Result<Value>>,

@@ -128,7 +128,7 @@ impl Stage<'_> {
                 let text = words.join(" ");
                 let body = text.trim_start_matches(|c| Name::is_letter(c) || "$.".contains(c)).trim_start();
                 let is_refused =
-                    self.scope.compile_stored(definition.clone()).and_then(check::procedure).is_err();
+                    self.scope.compile_once(definition.clone()).and_then(check::procedure).is_err();
                 Some((
                     excerpt(body).into_owned(),
                     if is_refused { "  (needs a fix: call it to see which)" } else { "" },
