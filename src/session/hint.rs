@@ -95,3 +95,29 @@ fn describe(scope: Scope<'_>, program: Program) -> Option<String> {
         format!("mean {mean}{each_die}")
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::shell::highlight;
+
+    /// The shell reads the line again at every key, so each start of a line is an input too.
+    #[test]
+    fn a_half_typed_line_is_coloured_and_is_read_or_refused_at_a_place() {
+        let rows =
+            [include_str!("../../tests/cases/meanings.tsv"), include_str!("../../tests/cases/refusals.tsv")];
+        let lines = rows.into_iter().flat_map(str::lines).flat_map(|row| row.split(['\t', '⏎']));
+        let mut session = Session::in_memory();
+        for typed in lines.flat_map(|line| line.char_indices().map(|(end, _)| &line[..end])) {
+            assert!(highlight(typed).iter().all(|(range, _)| typed.get(range.clone()).is_some()), "{typed}");
+            let source = Source::new(Origin::Typed, typed);
+            let (cleaned, scope) = (Cleaned::new(typed), session.scope());
+            let first = Lines::new(&source, &cleaned).next_under(&scope).transpose();
+            let lowered = first.and_then(|parsed| {
+                let parsed = parsed.filter(|parsed| parsed.statement_count() > 0);
+                parsed.map(|parsed| parsed.statement(0, &source, scope.options(), &scope)).transpose()
+            });
+            assert!(lowered.err().is_none_or(|error| error.place().is_some()), "{typed}");
+        }
+    }
+}

@@ -6,7 +6,7 @@ use super::Scope;
 use crate::check::{self, StackTop};
 use crate::error::Result;
 use crate::games;
-use crate::ir::{Definition, Global, Names, Program, as_field};
+use crate::ir::{Callee, Definition, Global, Names, Program, as_field};
 use crate::name::Name;
 use crate::session::{SETTINGS, sheets};
 use crate::store::Section;
@@ -36,7 +36,15 @@ impl Glossary for Scope<'_> {
         Meanings { is_variable, is_stored, is_procedure, is_statistic }
     }
 
+    fn may_take_arguments(&self, procedure: &str) -> bool {
+        let program = self.clone().program(&Callee::Procedure(Name::new(procedure.trim_start_matches('.'))));
+        !program.is_ok_and(|program| program.parameters.is_empty())
+    }
+
     fn likely(&self, word: &str) -> Option<String> {
+        if word == "_" {
+            return Some("$_".to_owned());
+        }
         let word = Name::parse(word)?;
         let key = word.key();
         let game = || games::names().find(|game| game.split('.').next() == Some(key));

@@ -81,6 +81,11 @@ impl Scope<'_> {
 
     /// The name that a slip, a wrong sigil or a missing part most likely stands for.
     pub(super) fn likely_name(&self, sigil: char, key: &str) -> Option<String> {
+        if let Some((counter, "max" | "maximum")) = key.rsplit_once('.')
+            && self.derived_value(&Name::new(counter).child("full")).is_some()
+        {
+            return Some(format!("${}.full", excerpt(counter)));
+        }
         let built_in = games::variable_names().map(|name| format!("${name}"));
         let names = Vec::from_iter(self.all_names().into_iter().chain(built_in));
         let in_namespace = format!(".{key}");
@@ -119,6 +124,9 @@ impl Scope<'_> {
             (None, _) if let Some(game) = games::saver_of(name).filter(|_| sigil == '$') => {
                 error.with_help(format!("`.{game}` saves it, so roll that first"))
             }
+            (None, Some(meant)) if meant.strip_prefix('.') == Some(name.key()) && sigil == '$' => error.with_help(format!(
+                "did you mean `{meant}`? That is a procedure; `save persist` and `counter` make a value that can change"
+            )),
             (None, Some(meant)) => error.with_help(format!("did you mean `{meant}`?")),
             (None, None)
                 if let Some((count, sides)) = name.key().rsplit_once('d')

@@ -347,6 +347,12 @@ impl Diagnosis<'_> {
             ([.., Spanned { token: Function(_), .. }], _) if stuck.token.starts_operand() => {
                 (both, format!("{first}({after})"), "")
             }
+            ([.., Spanned { token: Procedure, .. }], next) if !self.glossary.may_take_arguments(first) => {
+                match next {
+                    Integer(2..) if after == term => (both, format!("{term}#{first}"), "for several rolls"),
+                    _ => return None,
+                }
+            }
             ([.., Spanned { token: Procedure, .. }], ParenOpen) => {
                 (both, format!("{first}{after}"), "without the space")
             }

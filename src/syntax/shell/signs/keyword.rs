@@ -11,7 +11,7 @@ use crate::value::End;
 pub(super) fn in_place_of_name(tokens: &[Spanned], at: usize) -> Option<Span> {
     use Token::*;
     let before = at.checked_sub(1).map(|before| tokens[before].token);
-    let after = |count: usize| tokens[at + count..].iter().map(|it| it.token).find(|&token| token != Gap);
+    let after = |count: usize| tokens.iter().skip(at + count).map(|it| it.token).find(|&token| token != Gap);
     let starts_statement = before.is_none_or(Token::precedes_statement);
     let is_like_name = match tokens[at].token {
         Die => {

@@ -30,6 +30,11 @@ pub(crate) trait Glossary {
         Meanings::default()
     }
 
+    /// False for a procedure that is known to have no parameters.
+    fn may_take_arguments(&self, _procedure: &str) -> bool {
+        true
+    }
+
     /// The name, with its sign, or the statement that an unknown word was most likely meant to be.
     fn likely(&self, _word: &str) -> Option<String> {
         None
