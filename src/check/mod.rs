@@ -21,6 +21,7 @@ mod loops;
 mod node;
 mod operand;
 mod question;
+mod reread;
 mod rerolled;
 mod seeming;
 mod selection;
@@ -184,6 +185,8 @@ struct Frame {
     is_opaque: bool,
     calls: Vec<(NodeId, VariantId)>,
     tests: FxHashMap<NodeId, Tested>,
+    /// The operators whose operands have been looked at together with those of an operator round them.
+    formulas: FxHashSet<NodeId>,
     /// For each loop, the kinds that one pass hands to the next.
     carried: FxHashMap<NodeId, Changes>,
     /// Which sums under a `crit` are rolls to hit, and whether a trial check is finding that out.
@@ -215,6 +218,7 @@ impl Frame {
             is_opaque: false,
             calls: Vec::new(),
             tests: FxHashMap::default(),
+            formulas: FxHashSet::default(),
             carried: FxHashMap::default(),
             checks: FxHashMap::default(),
             is_looking_for_checks: false,

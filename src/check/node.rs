@@ -39,8 +39,10 @@ impl Checker<'_> {
             Node::Constant(value) => Kind::of_literal(value),
             Node::Unary(UnaryOp::Not | UnaryOp::IsTrue, operand) => self.condition(*operand),
             Node::Unary(operator, operand) => self.unary(*operator, *operand),
-            Node::Chain(first, links) => self.chain(id, *first, links, want),
-            Node::Logic { stops_at, operands } => self.logic(id, *stops_at, operands),
+            Node::Chain(first, links) => self.formula(id, |this| this.chain(id, *first, links, want)),
+            Node::Logic { stops_at, operands } => {
+                self.formula(id, |this| this.logic(id, *stops_at, operands))
+            }
             Node::Pool(pool) => self.pool(id, pool, want),
             Node::Measure(measure, list) => self.measure(id, *measure, *list),
             Node::Element(list, position) => self.element(*list, *position),

@@ -9,6 +9,7 @@ use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
 use crate::ir::{Node, NodeId, Written};
 use crate::pool::Measure;
+use crate::source::Span;
 use crate::value::UnaryOp;
 
 /// A test of a roll, such as `1d20 + 5 >= 15`.
@@ -44,7 +45,8 @@ impl Checker<'_> {
             Some(group.iter().map(|it| it.roll).filter(|&it| self.spelling(it) == roll).collect())
         });
         if let Some(places) = places {
-            self.refuse(places[1], |this| this.rolled_again(id, &places));
+            let spans = Vec::from_iter(places.iter().map(|&place| (self.span(place), String::new())));
+            self.refuse(places[1], |this| this.rolled_again(id, spans[0].0, &spans, "for each test"));
         }
     }
 
@@ -85,7 +87,7 @@ impl Checker<'_> {
     }
 
     /// The one part of a roll that its verbs and arithmetic act on, and whether there is any arithmetic.
-    fn dice_within(&self, mut id: NodeId) -> (NodeId, bool) {
+    pub(super) fn dice_within(&self, mut id: NodeId) -> (NodeId, bool) {
         let (program, mut has_arithmetic) = (&self.frame.program, false);
         loop {
             let node = &program[self.bare(id)];
@@ -101,8 +103,15 @@ impl Checker<'_> {
         }
     }
 
-    fn rolled_again(&self, id: NodeId, places: &[NodeId]) -> Error {
-        let (span, dice) = (self.span(id), self.text(places[0]));
+    /// Each of the `places` of the `dice` has the text that goes before a name there.
+    pub(super) fn rolled_again(
+        &self,
+        id: NodeId,
+        dice: Span,
+        places: &[(Span, String)],
+        when: &str,
+    ) -> Error {
+        let (span, dice) = (self.span(id), self.slice(dice));
         let named = |names: Vec<String>| {
             let mut distinct = FxHashSet::default();
             let lets = names
@@ -110,10 +119,10 @@ impl Checker<'_> {
                 .filter(|name| distinct.insert(*name))
                 .map(|name| format!("let {name} = {dice}; "));
             let reads =
-                places.iter().zip(&names).map(|(&place, name)| (self.span(place), format!("${name}")));
+                places.iter().zip(&names).map(|((place, verb), name)| (*place, format!("{verb}${name}")));
             format!("do {}{} end", lets.collect::<String>(), self.text_with(span, reads))
         };
-        refusal(format!("`{}` is rolled again for each test", excerpt(dice)))
+        refusal(format!("`{}` is rolled again {when}", excerpt(dice)))
             .with_fix(span, named(vec!["x".to_owned(); places.len()]), "for one roll")
             .with_fix(span, named((1..=places.len()).map(|n| format!("x{n}")).collect()), "for several")
     }

@@ -1,0 +1,116 @@
+//! One pool that is written out for each thing that is asked of it, as in `max(3d6) - min(3d6)`.
+
+use indexmap::IndexMap;
+
+use super::Checker;
+use super::kind::Kind;
+use crate::ir::{Node, NodeId, PoolSource, Tally};
+use crate::pool::Measure;
+use crate::source::Span;
+use crate::value::{Comparison, Test};
+
+/// What an operand asks of several dice.
+#[derive(PartialEq)]
+enum Question {
+    Sum,
+    /// The highest or the lowest, as it is spelled.
+    Rank(String),
+    /// How many reach a target, or how many stay under one. Two sides of a contest may each have their own target.
+    Successes {
+        are_high: bool,
+    },
+    Other(String),
+}
+
+struct Operand {
+    dice: Span,
+    /// What a name for the dice would replace, and the verb that it would then need in place of a modifier.
+    place: (Span, String),
+    question: Question,
+}
+
+impl Checker<'_> {
+    /// Checks the operator `id`, and refuses it if it asks different questions of dice that are written alike.
+    pub(super) fn formula(&mut self, id: NodeId, check: impl FnOnce(&mut Self) -> Kind) -> Kind {
+        let operands = self.operands_of_formula(id);
+        let kind = check(self);
+        let mut by_dice = IndexMap::<_, Vec<_>>::new();
+        for operand in operands.iter().filter_map(|&operand| self.operand_of_pool(operand)) {
+            by_dice.entry(plain(self.slice(operand.dice))).or_default().push(operand);
+        }
+        if let Some(alike) = by_dice.into_values().find(|alike| have_different_questions(alike)) {
+            let places = Vec::from_iter(alike.iter().map(|it| it.place.clone()));
+            self.refuse(id, |this| {
+                this.rolled_again(id, alike[0].dice, &places, "each time that it is written")
+            });
+        }
+        kind
+    }
+
+    /// The operands of the operator `id` and of all the operators within it, unless an outer one has listed them.
+    fn operands_of_formula(&mut self, id: NodeId) -> Vec<NodeId> {
+        let (mut operands, mut waiting) = (Vec::new(), vec![id]);
+        while let Some(id) = waiting.pop().map(|id| self.bare(id)) {
+            if !matches!(self.frame.program[id], Node::Chain(..) | Node::Logic { .. } | Node::Unary(..)) {
+                operands.push(id);
+            } else if self.frame.formulas.insert(id) {
+                waiting.extend(self.frame.program.children(id).into_iter().rev());
+            }
+        }
+        operands
+    }
+
+    fn operand_of_pool(&self, id: NodeId) -> Option<Operand> {
+        let program = &self.frame.program;
+        let (dice, false) = self.dice_within(id) else { return None };
+        let Node::Pool(term) = &program[self.bare(dice)] else { return None };
+        let PoolSource::Dice { count, .. } = term.source else { return None };
+        if self.whole_literal(count) == Some(1) {
+            return None;
+        }
+        let written = self.span(dice);
+        let (dice, verb) = match &term.tally {
+            None => (written, String::new()),
+            Some(Tally { success: Some(Test::Compare(comparison, target)), failure: None, .. }) => {
+                let length = self.slice(written).to_ascii_lowercase().find("cs")?;
+                let verb = format!("count {} {} ", comparison.symbol(), self.operand_text(*target));
+                (Span::new(written.start(), written.start() + length), verb)
+            }
+            Some(_) => return None,
+        };
+        let spelled = || plain(&self.text_with(self.span(id), [(dice, String::new())]));
+        let question = match &program[id] {
+            Node::Pool(pool) if let Some(tally) = &pool.tally => direction(tally)
+                .map_or_else(|| Question::Other(spelled()), |are_high| Question::Successes { are_high }),
+            node if node.is_dice() => Question::Sum,
+            Node::Measure(Measure::Sum, list) if program[self.bare(*list)].is_dice() => Question::Sum,
+            Node::Measure(Measure::Sum, list) => return self.operand_of_pool(self.bare(*list)),
+            Node::Measure(Measure::Extreme(_), _) => Question::Rank(spelled()),
+            Node::Pool(pool) if pool.selects() => Question::Rank(spelled()),
+            Node::Measure(..) => Question::Other(spelled()),
+            _ => return None,
+        };
+        Some(Operand { dice, place: (written, verb), question })
+    }
+}
+
+/// Whether a plain count is of the dice above a target, or of those below one.
+fn direction(tally: &Tally) -> Option<bool> {
+    match (&tally.success, &tally.failure) {
+        (Some(Test::Compare(Comparison::AtLeast | Comparison::Greater, _)), None) => Some(true),
+        (Some(Test::Compare(Comparison::AtMost | Comparison::Less, _)), None) => Some(false),
+        _ => None,
+    }
+}
+
+/// A sum beside a count is damage beside successes, but beside a rank it is the `4d6 - min(4d6)` of one roll.
+fn have_different_questions(alike: &[Operand]) -> bool {
+    let mut questions = alike.iter().map(|it| &it.question).filter(|&it| *it != Question::Sum);
+    let Some(first) = questions.next() else { return false };
+    let has_sum = alike.iter().any(|it| it.question == Question::Sum);
+    questions.any(|other| other != first) || has_sum && matches!(first, Question::Rank(_))
+}
+
+fn plain(text: &str) -> String {
+    text.replace(char::is_whitespace, "").to_lowercase()
+}
