@@ -6,7 +6,7 @@ use std::mem::{Discriminant, discriminant};
 use super::{Id, ListReading, Op, Plan, Variable};
 use crate::odds::atom::Atom;
 use crate::pool::{Tally, TallyUse};
-use crate::value::{BinaryOp, Comparison, End, Test};
+use crate::value::{BinaryOp, Comparison, End, ReadAs, Test};
 
 /// How and where a split reads its pool: at a variable plus a constant.
 #[derive(PartialEq)]
@@ -57,11 +57,7 @@ impl Plan {
         let place = match (reading, &self[id].operands[1..]) {
             (ListReading::Element, &[position]) => position,
             (ListReading::Slice, &[from, to]) if self.as_constant(from) == Some(Atom::whole(1)) => to,
-            (ListReading::Tally(_, Tally { success, failure: None, usage: TallyUse::Count }), &[face])
-                if matches!(success, Some(Test::Among(_) | Test::Compare(Comparison::Equal, _))) =>
-            {
-                face
-            }
+            (ListReading::Tally(_, tally), &[face]) if counts_one_face(tally) => face,
             _ => return None,
         };
         let (variable, offset) = self.as_offset(place)?;
@@ -80,4 +76,10 @@ impl Plan {
             _ => None,
         }
     }
+}
+
+fn counts_one_face(tally: &Tally<ReadAs>) -> bool {
+    matches!(tally.success, Some(Test::Among(_) | Test::Compare(Comparison::Equal, _)))
+        && tally.failure.is_none()
+        && tally.usage == TallyUse::Count
 }

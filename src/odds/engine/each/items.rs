@@ -103,12 +103,9 @@ impl<W: Weight> Items<W> {
         }
     }
 
-    /// How many steps to come may be expected to have as many states as the latest. A deck that runs out has ever fewer.
-    pub(super) fn steps_as_wide(&self) -> usize {
-        match self {
-            Self::Elements(shapes) if !shapes.iter().all(Shape::is_plain) => 0,
-            _ => self.steps_left(),
-        }
+    /// Whether these are cards that come one by one. A deck has ever fewer states as it runs out.
+    pub(super) fn runs_out(&self) -> bool {
+        matches!(self, Self::Elements(shapes) if !shapes.iter().all(Shape::is_plain))
     }
 
     /// What turns a state's weight into its chance. A dealer leaves out the ways of what it has not yet dealt.

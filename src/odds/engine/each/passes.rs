@@ -86,14 +86,16 @@ impl<W: Weight> Engine<'_, '_, W> {
         let mut states: Vec<_> =
             starts.into_iter().map(|(state, weight)| ((first, state as u32), weight)).collect();
         let (mut lost, steps) = (LostMass::default(), items.steps_left());
-        let mut whole_pace = Pace::uneven(steps, &self.meter);
+        let is_even = !items.runs_out();
+        let mut whole_pace =
+            if is_even { Pace::new(steps, &self.meter) } else { Pace::uneven(steps, &self.meter) };
         let (mut lookout, mut explored) = (Lookout::new(&self.meter), 0);
         while let Some(branches) = self.next_branches(&mut items)? {
             let before = std::mem::replace(&mut rows, Reached::new(1 + carried.len())).numbers;
             let (mut runs, mut ends) = (Pairs::new(branches.bindings.len()), Vec::new());
             let (mut next, mut weights) = (Pairs::new(branches.next_states()), Vec::<W>::new());
-            let (mut pace, mut end_rows) =
-                (Pace::of_step(states.len(), items.steps_as_wide(), &self.meter), 0);
+            let steps_as_wide = if is_even { items.steps_left() } else { 0 };
+            let (mut pace, mut end_rows) = (Pace::of_step(states.len(), steps_as_wide, &self.meter), 0);
             explored += states.len();
             for (done, ((row, state), reach)) in states.into_iter().enumerate() {
                 pace.check(done, &self.meter)?;
