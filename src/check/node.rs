@@ -2,6 +2,7 @@
 
 use super::flow::{Place, STACK};
 use super::kind::{Kind, Shape, Types};
+use super::reread::joins_operands;
 use super::{Checker, Setting, Want, calls_procedure};
 use crate::error::Error;
 use crate::ir::{Audience, Command, Global, Node, NodeId, Piece, Print, StackOp, Written, as_field};
@@ -23,7 +24,7 @@ impl Checker<'_> {
         self.node(id, Want::Total).total()
     }
 
-    fn dispatch(&mut self, id: NodeId, want: Want) -> Kind {
+    pub(super) fn dispatch(&mut self, id: NodeId, want: Want) -> Kind {
         let program = self.frame.program.clone();
         match program.written(id) {
             Some(Written::InOtherNotation { holes }) => return self.other_notation(id, holes),
@@ -36,13 +37,12 @@ impl Checker<'_> {
             _ => {}
         }
         match &program[id] {
+            node if joins_operands(node) && !self.frame.formulas.contains(&id) => self.formula(id, want),
             Node::Constant(value) => Kind::of_literal(value),
             Node::Unary(UnaryOp::Not | UnaryOp::IsTrue, operand) => self.condition(*operand),
             Node::Unary(operator, operand) => self.unary(*operator, *operand),
-            Node::Chain(first, links) => self.formula(id, |this| this.chain(id, *first, links, want)),
-            Node::Logic { stops_at, operands } => {
-                self.formula(id, |this| this.logic(id, *stops_at, operands))
-            }
+            Node::Chain(first, links) => self.chain(id, *first, links, want),
+            Node::Logic { stops_at, operands } => self.logic(id, *stops_at, operands),
             Node::Pool(pool) => self.pool(id, pool, want),
             Node::Measure(measure, list) => self.measure(id, *measure, *list),
             Node::Element(list, position) => self.element(*list, *position),

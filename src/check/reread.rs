@@ -2,9 +2,10 @@
 
 use indexmap::IndexMap;
 
-use super::Checker;
 use super::kind::Kind;
-use crate::ir::{Node, NodeId, PoolSource, Tally};
+use super::rerolled::is_draw;
+use super::{Checker, Want};
+use crate::ir::{Node, NodeId, Pool, PoolSource, Tally};
 use crate::pool::Measure;
 use crate::source::Span;
 use crate::value::{Comparison, Test};
@@ -31,9 +32,13 @@ struct Operand {
 
 impl Checker<'_> {
     /// Checks the operator `id`, and refuses it if it asks different questions of dice that are written alike.
-    pub(super) fn formula(&mut self, id: NodeId, check: impl FnOnce(&mut Self) -> Kind) -> Kind {
+    pub(super) fn formula(&mut self, id: NodeId, want: Want) -> Kind {
         let operands = self.operands_of_formula(id);
-        let kind = check(self);
+        let rolls = self.frame.counts.rolls;
+        let kind = self.dispatch(id, want);
+        if self.frame.counts.rolls == rolls || operands.len() < 2 {
+            return kind;
+        }
         let mut by_dice = IndexMap::<_, Vec<_>>::new();
         for operand in operands.iter().filter_map(|&operand| self.operand_of_pool(operand)) {
             by_dice.entry(plain(self.slice(operand.dice))).or_default().push(operand);
@@ -51,7 +56,7 @@ impl Checker<'_> {
     fn operands_of_formula(&mut self, id: NodeId) -> Vec<NodeId> {
         let (mut operands, mut waiting) = (Vec::new(), vec![id]);
         while let Some(id) = waiting.pop().map(|id| self.bare(id)) {
-            if !matches!(self.frame.program[id], Node::Chain(..) | Node::Logic { .. } | Node::Unary(..)) {
+            if !joins_operands(&self.frame.program[id]) {
                 operands.push(id);
             } else if self.frame.formulas.insert(id) {
                 waiting.extend(self.frame.program.children(id).into_iter().rev());
@@ -63,13 +68,18 @@ impl Checker<'_> {
     fn operand_of_pool(&self, id: NodeId) -> Option<Operand> {
         let program = &self.frame.program;
         let (dice, false) = self.dice_within(id) else { return None };
-        let Node::Pool(term) = &program[self.bare(dice)] else { return None };
-        let PoolSource::Dice { count, .. } = term.source else { return None };
-        if self.whole_literal(count) == Some(1) {
-            return None;
-        }
+        let tally = match &program[self.bare(dice)] {
+            Node::Pool(Pool { source: PoolSource::Dice { count, .. }, tally, .. })
+                if self.whole_literal(*count) != Some(1) =>
+            {
+                tally
+            }
+            Node::Call(..) | Node::Repeat { .. } => &None,
+            node if is_draw(node) => &None,
+            _ => return None,
+        };
         let written = self.span(dice);
-        let (dice, verb) = match &term.tally {
+        let (dice, verb) = match tally {
             None => (written, String::new()),
             Some(Tally { success: Some(Test::Compare(comparison, target)), failure: None, .. }) => {
                 let length = self.slice(written).to_ascii_lowercase().find("cs")?;
@@ -82,8 +92,7 @@ impl Checker<'_> {
         let question = match &program[id] {
             Node::Pool(pool) if let Some(tally) = &pool.tally => direction(tally)
                 .map_or_else(|| Question::Other(spelled()), |are_high| Question::Successes { are_high }),
-            node if node.is_dice() => Question::Sum,
-            Node::Measure(Measure::Sum, list) if program[self.bare(*list)].is_dice() => Question::Sum,
+            _ if self.span(id) == dice => Question::Sum,
             Node::Measure(Measure::Sum, list) => return self.operand_of_pool(self.bare(*list)),
             Node::Measure(Measure::Extreme(_), _) => Question::Rank(spelled()),
             Node::Pool(pool) if pool.selects() => Question::Rank(spelled()),
@@ -91,6 +100,14 @@ impl Checker<'_> {
             _ => return None,
         };
         Some(Operand { dice, place: (written, verb), question })
+    }
+}
+
+/// Whether it is an operator, a record or a written list.
+pub(super) fn joins_operands(node: &Node) -> bool {
+    match node {
+        Node::Pool(Pool { source: PoolSource::Totals(_), modifiers, tally: None }) => modifiers.is_empty(),
+        _ => matches!(node, Node::Chain(..) | Node::Logic { .. } | Node::Unary(..) | Node::Record(..)),
     }
 }
 

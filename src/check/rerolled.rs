@@ -7,7 +7,7 @@ use super::flow::Place;
 use super::kind::Kind;
 use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
-use crate::ir::{Node, NodeId, Written};
+use crate::ir::{Modifier, Node, NodeId, Written};
 use crate::pool::Measure;
 use crate::source::Span;
 use crate::value::UnaryOp;
@@ -21,6 +21,13 @@ struct RollTest {
     has_arithmetic: bool,
     /// The `>= 15`.
     test: String,
+}
+
+pub(super) fn is_draw(node: &Node) -> bool {
+    match node {
+        Node::Pool(pool) => matches!(pool.modifiers[..], [Modifier::Draw(_)]),
+        _ => matches!(node, Node::Deal(..)),
+    }
 }
 
 impl Checker<'_> {
@@ -96,7 +103,14 @@ impl Checker<'_> {
             let mut parts = program.children(self.bare(id));
             parts.retain(|&part| self.written_value(part).is_none() && !self.is_variable(part));
             match parts[..] {
-                [part] if acts_on_part && !node.is_dice() && self.span(part) != self.span(id) => id = part,
+                [part]
+                    if acts_on_part
+                        && !node.is_dice()
+                        && !is_draw(node)
+                        && self.span(part) != self.span(id) =>
+                {
+                    id = part
+                }
                 _ => return (id, has_arithmetic || matches!(node, Node::Chain(..))),
             }
             has_arithmetic |= matches!(node, Node::Chain(..));

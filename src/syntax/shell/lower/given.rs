@@ -44,9 +44,18 @@ impl Lowering<'_> {
     fn refuse_unrelated_condition(&self, id: Id) -> Result<()> {
         use Token::*;
         let Syntax::Conditioned(roll, condition) = self.tree[id] else { return Ok(()) };
+        let mut subject = condition;
+        while let Syntax::Compare(inner, ..)
+        | Syntax::ListVerb(_, Some(inner))
+        | Syntax::Parenthesized(inner) = self.tree[subject]
+        {
+            subject = inner;
+        }
+        // A verb that has no dice of its own takes the roll from the stack.
+        let has_own_dice = matches!(self.tree[subject], Syntax::Term(_));
         let may_read_roll = |token| {
             matches!(token, Variable | Procedure | Run | Equation | EmbeddedText | Stack(_))
-                || matches!(token, UnaryVerb | TestVerb | BinaryVerb | Sort)
+                || matches!(token, UnaryVerb | TestVerb | BinaryVerb | Sort) && !has_own_dice
         };
         let tested = if let Syntax::Compare(left, _, right) = self.tree[condition] {
             Some((left, right))

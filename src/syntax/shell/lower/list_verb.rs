@@ -37,6 +37,11 @@ impl Lowering<'_> {
             (First::Operand(list), None) | (_, Some(list)) => self.refuse_test_after_repeat(id, list)?,
             _ => {}
         }
+        if let (First::Operand(first) | First::Test(Pattern::Test(_, first)), Some(list)) = (verb.first, list)
+            && !matches!(action, Action::Beats | Action::Append)
+        {
+            self.refuse_part_of_other_roll(id, first, list)?;
+        }
         let mut it = Use { id, name, list, earlier: Vec::new() };
         self.say_with(Role::Plain, |_| format!("{name} "));
         let node = match (action, verb.first) {

@@ -1,11 +1,34 @@
-//! `drop lowest 1 4d6`, where a number of dice stands in the place of a verb's test.
+//! The highest or the lowest dice as a verb's first operand, as in `drop lowest 1 4d6`.
 
 use super::Lowering;
 use crate::error::Result;
+use crate::syntax::shell::token::Function;
 use crate::syntax::shell::tree::{First, Id, Pattern, Syntax};
 use crate::value::Comparison;
 
 impl Lowering<'_> {
+    /// `remove (lowest 1 4d6) 4d6` and `count max(4d6) 4d6`, which pick from one roll and look in another.
+    pub(super) fn refuse_part_of_other_roll(&self, id: Id, first: Id, list: Id) -> Result<()> {
+        let picked_from = match &self.tree[self.tree.bare(first)] {
+            Syntax::ListVerb(verb, Some(dice)) if self.is_verb(verb, &["highest", "lowest"]) => *dice,
+            Syntax::Function(Function::Extreme(_), arguments) if arguments.len() == 1 => arguments[0],
+            _ => return Ok(()),
+        };
+        let dice = self.text_of(list);
+        if !matches!(self.tree[list], Syntax::Term(_)) || self.text_of(picked_from) != dice {
+            return Ok(());
+        }
+        let span = self.tree.span(id);
+        let named = |places: &[Id]| {
+            let reads = places.iter().map(|&place| (self.tree.span(place), "$x".to_owned()));
+            format!("do let x = {dice}; {} end", self.source.edited(span, reads))
+        };
+        Err(self
+            .ambiguity(list, format!("`{dice}` is rolled again each time that it is written"))
+            .with_fix(span, named(&[picked_from, list]), "for one roll")
+            .with_fix(span, named(&[picked_from]), "for two"))
+    }
+
     /// Refuses a verb that has no list, since its test has taken that: the verb would act on an earlier one.
     pub(super) fn refuse_selection_as_test(&self, id: Id, verb: &str, test: Pattern) -> Result<()> {
         let Pattern::Test(Comparison::Equal, faces) = test else { return Ok(()) };
