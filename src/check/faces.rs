@@ -27,7 +27,7 @@ impl Checker<'_> {
             let bare = self.bare(target);
             let is_list =
                 matches!(self.frame.program[bare], Node::Pool(Pool { source: PoolSource::Totals(_), .. }));
-            for value in if is_list { self.frame.program.children(bare) } else { vec![target] } {
+            for value in if is_list { self.frame.program.children(bare).to_vec() } else { vec![target] } {
                 self.look_for(value, kind, list);
             }
             let fits_one_die =

@@ -101,7 +101,7 @@ impl Checker<'_> {
             let acts_on_part =
                 matches!(node, Node::Chain(..) | Node::Unary(..) | Node::Measure(..) | Node::Pool(_));
             let mut parts = program.children(self.bare(id));
-            parts.retain(|&part| self.written_value(part).is_none() && !self.is_variable(part));
+            parts.retain(|&mut part| self.written_value(part).is_none() && !self.is_variable(part));
             match parts[..] {
                 [part]
                     if acts_on_part

@@ -36,7 +36,7 @@ impl Pool {
         Self::of(PoolSource::Dice { count, sides, bonus: 0 })
     }
 
-    pub(super) fn push_operands(&self, all: &mut Vec<NodeId>) {
+    pub(super) fn push_operands(&self, all: &mut super::walk::Operands) {
         let push = &mut |&operand: &NodeId, _: ReadAs| {
             all.push(operand);
             Ok::<_, Infallible>(())

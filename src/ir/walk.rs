@@ -3,11 +3,15 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Callee, Global, Names, Node, NodeId, Pool, PoolSource, Program, Slot};
 use crate::error::Result;
 use crate::limits;
 use crate::name::Name;
+
+/// The children of a node, of which there are seldom many.
+pub(crate) type Operands = SmallVec<[NodeId; 4]>;
 
 /// Looks at one node. It is handed the names, which the walk is using too.
 pub(crate) type Visitor<'a> = &'a mut dyn FnMut(&Arc<Program>, NodeId, &mut dyn Names) -> Result<()>;
@@ -24,7 +28,7 @@ impl Program {
     }
 
     /// The nodes that this one's value is worked out from, in the order of evaluation.
-    pub(crate) fn children(&self, id: NodeId) -> Vec<NodeId> {
+    pub(crate) fn children(&self, id: NodeId) -> Operands {
         match &self[id] {
             Node::Constant(_)
             | Node::Local(_)
@@ -32,7 +36,7 @@ impl Program {
             | Node::Stack(_)
             | Node::Fail(_)
             | Node::Command(_)
-            | Node::Inquiry(_) => Vec::new(),
+            | Node::Inquiry(_) => Operands::new(),
             Node::Unary(_, operand)
             | Node::Measure(_, operand)
             | Node::Field(operand, _)
@@ -49,29 +53,29 @@ impl Program {
             | Node::Body(operand)
             | Node::Display(operand)
             | Node::Marked(_, operand)
-            | Node::Annotated { plain: operand, .. } => vec![*operand],
+            | Node::Annotated { plain: operand, .. } => smallvec![*operand],
             Node::Statistic(_, roll, percent) => [*roll].into_iter().chain(*percent).collect(),
-            Node::Replace { list, position, value } => vec![*list, *position, *value],
-            Node::Choice(choice) => vec![choice.options, choice.body],
-            Node::Print(print) => vec![print.value],
+            Node::Replace { list, position, value } => smallvec![*list, *position, *value],
+            Node::Choice(choice) => smallvec![choice.options, choice.body],
+            Node::Print(print) => smallvec![print.value],
             Node::Element(first, second)
             | Node::Through(first, second)
             | Node::Loop { condition: first, body: second, .. }
-            | Node::Repeat { count: first, body: second } => vec![*first, *second],
+            | Node::Repeat { count: first, body: second } => smallvec![*first, *second],
             Node::Chain(first, links) => {
                 [*first].into_iter().chain(links.iter().map(|&(_, id)| id)).collect()
             }
             Node::Logic { operands, .. } | Node::Sequence(operands) | Node::Call(_, operands) => {
-                operands.clone()
+                Operands::from_slice(operands)
             }
             Node::Record(fields) => fields.iter().map(|&(_, value)| value).collect(),
             Node::If { branches, otherwise } => {
                 branches.iter().flat_map(|&(condition, body)| [condition, body]).chain([*otherwise]).collect()
             }
-            Node::Case { subject, arms, .. } => [&[*subject], &**arms].concat(),
-            Node::For(each) => [&*each.lists, &[each.body]].concat(),
+            Node::Case { subject, arms, .. } => [*subject].iter().chain(arms).copied().collect(),
+            Node::For(each) => each.lists.iter().chain([&each.body]).copied().collect(),
             Node::Pool(pool) => {
-                let mut operands = Vec::new();
+                let mut operands = Operands::new();
                 pool.push_operands(&mut operands);
                 operands
             }
@@ -80,10 +84,10 @@ impl Program {
 
     /// A node and all below it, each after its children.
     pub(crate) fn descendants(&self, root: NodeId) -> Vec<NodeId> {
-        let (mut found, mut waiting) = (Vec::new(), vec![root]);
+        let (mut found, mut waiting) = (Vec::with_capacity(16), SmallVec::<[_; 16]>::from_elem(root, 1));
         while let Some(id) = waiting.pop() {
             found.push(id);
-            waiting.append(&mut self.children(id));
+            waiting.extend_from_slice(&self.children(id));
         }
         found.reverse();
         found

@@ -91,7 +91,7 @@ impl<W: Weight> Engine<'_, '_, W> {
                 let first = group.die.row(0)[0];
                 let is_settled = |group: &Group<W>| {
                     group.fixed_count().is_some()
-                        && group.die.values().all(|(face, _)| scores(face).eq(scores(first)))
+                        && group.die.values().all(|(face, _)| face == first || scores(face).eq(scores(first)))
                 };
                 if !is_settled(&group) {
                     shape.groups.push(group);

@@ -68,14 +68,13 @@ impl<C: Count> Row<C> {
                 return (0..length).for_each(|_| self.counts.push(C::zero()));
             }
         }
-        let (before, known) = ((self.low - low).max(0) as usize, self.counts.len());
-        self.low -= before as i64;
-        let length = (before + known).max((low - self.low) as usize + length);
+        // A `Vec` grows in bulk, where a `SmallVec` would take the zeros one by one.
         let mut counts = std::mem::take(&mut self.counts).into_vec();
-        counts.resize_with(length, C::zero);
-        if before > 0 {
-            counts[..before + known].rotate_right(before);
+        if low < self.low {
+            counts.splice(..0, std::iter::repeat_n(C::zero(), (self.low - low) as usize));
+            self.low = low;
         }
+        counts.resize_with(counts.len().max((low - self.low) as usize + length), C::zero);
         self.counts = counts.into();
     }
 
@@ -110,8 +109,7 @@ impl<C: Count> Row<C> {
         if below > 0 {
             let (lower, others) = self.counts.split_at_mut(below);
             lower.iter().for_each(|count| others[0].add(count));
-            self.counts.rotate_left(below);
-            self.counts.truncate(self.counts.len() - below);
+            self.counts.drain(..below);
         }
         self.low = least;
     }

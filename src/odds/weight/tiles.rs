@@ -43,9 +43,21 @@ pub(super) fn by_tiles(sums: &mut [f64], a: &[f64], b: &[f64], meter: &mut Meter
 
         meter.spend(1 + tiles.len() as u64 / 8)?;
         let mut found = [[0.0; LANES]; TILE / LANES];
-        for tile in tiles.filter(|&tile| bounds(tile).1 > negligible) {
+        // In a square, each product with a term before the middle has a twin, so half of those are doubled.
+        let middle = if std::ptr::eq(a, b) { here / 2 } else { 0 };
+        let tiles = tiles.filter(|&tile| here - tile >= middle && bounds(tile).1 > negligible);
+        for tile in tiles.clone().take_while(|&tile| tile < middle) {
             meter.spend(4)?;
             add_products(&mut found, &terms[tile * TILE..], windows[here - tile].0);
+        }
+        found.as_flattened_mut().iter_mut().for_each(|sum| *sum *= 2.0);
+        for tile in tiles.skip_while(|&tile| tile < middle) {
+            meter.spend(4)?;
+            let window = windows[here - tile].0;
+            let without_twins =
+                || std::array::from_fn(|place| if place < TILE { 0.0 } else { window[place] });
+            let window = if here - tile == middle { &without_twins() } else { window };
+            add_products(&mut found, &terms[tile * TILE..], window);
         }
         for (sum, &found) in sums.iter_mut().zip(found.as_flattened()) {
             *sum += greater(found, if found > 0.0 { SCALED_FLOOR } else { least }) / (SCALE * SCALE);

@@ -51,7 +51,7 @@ impl<'s, 'a> WithoutCycles<'s, 'a> {
         };
         let insertions = row_nodes(table).iter().flat_map(|&row| {
             let row = if let Node::Annotated { plain, .. } = table[row] { plain } else { row };
-            if matches!(table[row], Node::Chain(..)) { table.children(row) } else { Vec::new() }
+            if matches!(table[row], Node::Chain(..)) { table.children(row).to_vec() } else { Vec::new() }
         });
         let mut cut = table.clone();
         for id in insertions.filter(leads_back) {

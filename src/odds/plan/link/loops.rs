@@ -291,7 +291,7 @@ fn runs_once(program: &Program, root: NodeId, id: NodeId) -> bool {
         if children.contains(&id) {
             return true;
         }
-        waiting.append(&mut children);
+        waiting.extend(children);
     }
     root == id
 }

@@ -92,7 +92,7 @@ pub(super) fn link(
     let globals: Variables =
         (0..survey.written_globals.len()).filter(is_used_in_calls).map(Variable).collect();
     let plan = Plan {
-        nodes: Vec::with_capacity(8),
+        nodes: Vec::with_capacity(32),
         sources: Vec::new(),
         names: Vec::new(),
         written_globals: globals.clone(),
