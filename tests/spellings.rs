@@ -114,6 +114,11 @@ impl Writer {
             format!("do let hand = draw {cards} $pack; for card in $hand do $card.{field} end end"),
             format!("(repeat {cards} (draw $pack).{field})"),
             format!("(for i in 1..{cards} do let card = draw $pack; $card.{field} end)"),
+            format!(
+                "do let mine = draw 2 $pack; draw 3 $pack; let flop = draw {} $pack; let turn = draw $pack
+                (append $mine append $flop $turn).{field} end",
+                cards - 3
+            ),
         ])
     }
 
@@ -210,6 +215,10 @@ fn what_a_loop_has_passed_is_forgotten() {
         (
             "let s = shuffle [1..75]; let n = 5; while count 1..5 $s[1..$n] < 5 do $n += 1 end; $n",
             "max(draw 5 [1..75])",
+        ),
+        (
+            "let s = shuffle $cards.standard; let n = 2; while count 14 $s[1..$n].rank < 4 do $n += 1 end; $n",
+            "max(draw 4 [1..52])",
         ),
         ("let p = 20d12; let f = 1; while count $f $p > 0 do $f += 1 end; $f", "min(remove 20d12 [1..13])"),
         (

@@ -9,6 +9,8 @@ mod walk;
 
 use std::collections::VecDeque;
 
+use rustc_hash::FxHashMap;
+
 use self::graph::Graph;
 use self::solve::Flow;
 use self::transition::Transitions;
@@ -18,10 +20,8 @@ use super::distribution::{Collector, Distribution};
 use super::engine::Engine;
 use super::meter::Meter;
 use super::plan::{Id, Plan};
-
 use super::sort::sort_by_number;
 use super::weight::Weight;
-
 use crate::error::{Code, Error, Result};
 
 /// The fewest states that are explored between two updates of the flow.
@@ -30,6 +30,9 @@ const LEAST_BATCH: usize = 128;
 /// so that nothing need be left out.
 const CLOSING_STEPS: u64 = 100_000;
 const EXACT_CLOSING_STEPS: u64 = 10_000_000;
+
+/// A chain leaves nothing unexplored if it can, so a loop is tried as a race only once it has taken so many steps.
+const STEPS_BEFORE_RACE: u64 = 1_000_000;
 
 /// How many explored states a chain may hold before it first sheds them.
 const FIRST_CAPACITY: usize = 150_000;
@@ -58,12 +61,14 @@ struct Chain<'p, W> {
 pub(super) struct Loops<'p, W> {
     /// Those that proved too large to explore to their last state, so that it is not tried again.
     too_large: Vec<Id>,
+    /// For those that have been tried as a race, whether that worked.
+    is_race: FxHashMap<Id, bool>,
     paused: Option<Paused<'p, W>>,
 }
 
 impl<W> Default for Loops<'_, W> {
     fn default() -> Self {
-        Self { too_large: Vec::new(), paused: None }
+        Self { too_large: Vec::new(), is_race: FxHashMap::default(), paused: None }
     }
 }
 
@@ -94,14 +99,17 @@ enum Ending {
     /// No state is left, or those that are hardly matter.
     Settled,
     OutOfSteps,
+    /// It is worth trying as a race.
+    Large,
 }
 
 impl<'p, W: Weight> Engine<'p, '_, W> {
     /// The loop's outputs, given the states that it may be entered in.
     pub(super) fn run_loop(&mut self, id: Id, entries: Vec<(Vec<Atom>, W)>) -> Result<Distribution<W>> {
-        if let Some(exits) = self.repeatedly(|engine| {
-            engine.preserving(&engine.plan[id].writes, |engine| engine.race(id, &entries))
-        })? {
+        self.encounters.loop_or_call = true;
+        if self.loops.is_race.get(&id) == Some(&true)
+            && let Some(exits) = self.race(id, &entries)?
+        {
             return Ok(exits);
         }
         let variables = self.plan[id].inputs.variables().map(|input| self.variables[input.0]).collect();
@@ -110,9 +118,27 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             Some(paused) => paused.chain,
             None => self.start_chain(&inputs)?,
         };
-        self.encounters.loop_or_call = true;
         let writes = &self.plan[id].writes;
-        let ending = self.repeatedly(|engine| engine.preserving(writes, |engine| engine.explore(&mut chain)));
+        let ending = loop {
+            let ending =
+                self.repeatedly(|engine| engine.preserving(writes, |engine| engine.explore(&mut chain)));
+            let is_large = match &ending {
+                Ok(ending) => matches!(ending, Ending::Large),
+                Err(error) => error.code() == Code::NoOdds && !self.loops.is_race.contains_key(&id),
+            };
+            if is_large {
+                let exits = self.race(id, &inputs.entries)?;
+                self.loops.is_race.insert(id, exits.is_some());
+                if let Some(exits) = exits {
+                    self.meter.release(chain.bytes());
+                    return Ok(exits);
+                }
+                chain.watch.restart(&self.meter);
+            }
+            if !matches!(ending, Ok(Ending::Large)) {
+                break ending;
+            }
+        };
         let distribution = ending.clone().and_then(|_| self.exits(&chain));
 
         let mut finished = Some(chain);
@@ -175,6 +201,11 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             }
             if left < self.horizon.tolerance {
                 return self.try_to_close(chain, frontier).map(|()| Ending::Settled);
+            }
+            if self.meter.steps() - chain.started > STEPS_BEFORE_RACE
+                && !self.loops.is_race.contains_key(&chain.id)
+            {
+                return Ok(Ending::Large);
             }
             if left < NOTHING_TO_SHOW && self.meter.steps() - chain.started > self.horizon.loop_steps {
                 return Ok(Ending::OutOfSteps);

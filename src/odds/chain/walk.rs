@@ -31,6 +31,11 @@ impl Watch {
     pub(super) fn new(meter: &Meter<'_>) -> Self {
         Self { explored: 0, of_states: Lookout::new(meter), of_distributions: Lookout::new(meter) }
     }
+
+    /// Starts timing afresh, after work that was not the chain's own.
+    pub(super) fn restart(&mut self, meter: &Meter<'_>) {
+        *self = Self { explored: self.explored, ..Self::new(meter) };
+    }
 }
 
 impl<'p, W: Weight> Engine<'p, '_, W> {

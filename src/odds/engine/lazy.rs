@@ -77,7 +77,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     }
 
     /// One draw from the last column of a distribution.
-    pub(super) fn lazy_draw(&mut self, distribution: &Distribution<W>) -> Result<Atom> {
+    pub(in crate::odds) fn lazy_draw(&mut self, distribution: &Distribution<W>) -> Result<Atom> {
         let mut values = Distribution::of_distinct(
             distribution.rows().map(|(row, weight)| (row[row.len() - 1], weight.clone())),
         );

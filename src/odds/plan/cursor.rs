@@ -44,7 +44,7 @@ impl Plan {
     }
 
     /// Whether a node changes a variable, other than through its operands.
-    fn changes_itself(&self, id: Id, variable: Variable) -> bool {
+    pub(super) fn changes_itself(&self, id: Id, variable: Variable) -> bool {
         match &self[id].op {
             Op::For(details) => details.bound.contains(&variable),
             Op::Call { .. } | Op::Choice(_) => self[id].writes.contains(&variable),

@@ -2,7 +2,9 @@
 //! each node marked with what is wanted of it.
 
 mod accumulate;
+mod apart;
 mod cursor;
+mod hands;
 mod hiding;
 mod hoist;
 mod link;
@@ -30,7 +32,7 @@ use smallvec::SmallVec;
 
 pub(super) use self::live::Live;
 pub(super) use self::op::{Choice, For, ListReading, Loop, Op, in_turn};
-pub(super) use self::race::Hurdle;
+pub(super) use self::race::{Action, Probe};
 pub(super) use self::sight::{Eye, Sight};
 pub(super) use self::stage::{LoopStage, MonotoneCounter};
 use super::Question;
@@ -140,9 +142,11 @@ pub(super) struct Plan {
 /// A rewrite that needs liveness. It says whether that is now out of date.
 type Rule = fn(&mut Plan, &mut Atoms, &mut Meter<'_>) -> Result<bool>;
 
-const RULES: [Rule; 9] = [
+const RULES: [Rule; 11] = [
+    |plan, _, _| Ok(plan.rename_temporaries()),
     |plan, _, _| Ok(plan.find_tied_lists()),
     |plan, atoms, _| Ok(plan.drop_idle_statements() | plan.drop_unread_records() | plan.regroup_sums(atoms)),
+    |plan, atoms, _| Ok(plan.merge_hands(atoms)),
     |plan, atoms, _| Ok(plan.deal_as_slices(atoms) | plan.view_slices()),
     |plan, atoms, _| Ok(plan.combine_readings(atoms)),
     |plan, atoms, _| Ok(plan.split_rerolls(atoms)),
@@ -163,7 +167,7 @@ impl Plan {
         let mut plan = link::link(question, &survey, names, atoms, meter)?;
         plan.normalise(atoms);
         plan.make_loops_of_last_calls(atoms);
-
+        plan.take_lists_apart(atoms);
         plan.read_pools_together(atoms);
         liveness::analyse(&mut plan, atoms, meter)?;
         plan.make_sums_of_joins();
@@ -200,7 +204,9 @@ impl Plan {
         }
         let is_held = |variable| node.inputs.position(variable).or(node.outputs.position(variable)).is_some();
         let named = self.names.iter().filter(|&&(variable, _)| is_held(variable)).take(MOST_NAMES);
-        let names: Vec<_> = named.map(|(_, name)| format!("${}", excerpt(name.key()))).collect();
+        let mut names: Vec<_> = named.map(|(_, name)| format!("${}", excerpt(name.key()))).collect();
+        // The elements of a list that was taken apart all have its name.
+        names.dedup();
         let cause =
             if names.is_empty() { format!("`{}`", excerpt(self.text(node.site))) } else { names.join(", ") };
         let message = format!("{}, because of {cause}", error.message());

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Hurdle, Live, LoopStage, MonotoneCounter, Sight, Variable, Variables};
+use super::{Live, LoopStage, MonotoneCounter, Sight, Variable, Variables};
 use crate::distribution::Odds;
 use crate::error::{Error, Result};
 use crate::ir::{Lookup, LoopStart, Statistic, rules};
@@ -118,10 +118,6 @@ pub(in crate::odds) struct Loop {
     pub(in crate::odds) counters: Vec<MonotoneCounter>,
     /// The pools that may stay unrolled from pass to pass.
     pub(in crate::odds) lazy: Variables,
-    /// What the rest of the program can tell of each variable that the loop leaves.
-    pub(in crate::odds) sights: Vec<(Variable, Sight)>,
-    /// If its stages never meet: what each has to pass for the loop to go on.
-    pub(in crate::odds) race: Option<Vec<Vec<Hurdle>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -179,8 +175,6 @@ impl Op {
             stages: Vec::new(),
             counters: Vec::new(),
             lazy: Variables::new(),
-            sights: Vec::new(),
-            race: None,
         }))
     }
 

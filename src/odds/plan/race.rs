@@ -1,121 +1,135 @@
-//! Finds the loops whose body is several processes that never meet, such as players on a track.
+//! Divides a loop's variables into processes that at most test each other, such as players on a track.
 
-use super::{Id, Node, Op, Plan};
-use crate::ir::LoopStart;
-use crate::odds::atom::Atom;
-use crate::value::{BinaryOp, Comparison};
+use super::{Id, ListReading, Op, Plan, Variable, Variables};
+use crate::odds::atom::Atoms;
+use crate::odds::query::{Demand, Query, Reader};
+use crate::pool::Measure;
+use crate::value::BinaryOp;
 
-/// Longer bodies are left as they are, since grouping takes the square of their length.
-const MOST_STATEMENTS: usize = 200;
+/// A loop with more variables is left whole, since grouping takes the square of their number.
+const MOST_VARIABLES: usize = 200;
 
-/// One part of a loop's condition, such as `$a < 100`. The loop goes on only while every part has its `truth`.
-#[derive(Clone, Debug)]
-pub(in crate::odds) struct Hurdle {
+/// A node of a loop's body, and the variable that takes its value.
+#[derive(Clone, Copy)]
+pub(in crate::odds) struct Action {
     pub(in crate::odds) node: Id,
-    /// What the node's value is compared with, if it is not a condition itself.
-    pub(in crate::odds) bound: Option<(BinaryOp, Atom)>,
-    pub(in crate::odds) truth: bool,
+    pub(in crate::odds) target: Option<Variable>,
+}
+
+/// A pure node through which one process is read.
+pub(in crate::odds) struct Probe {
+    pub(in crate::odds) node: Id,
+    /// If there is one, it only matters whether the node's value is below this node's, equal to it or above it.
+    pub(in crate::odds) bound: Option<Id>,
 }
 
 impl Plan {
-    pub(super) fn may_be_race(&self, node: &Node) -> bool {
-        matches!(node.op, Op::Loop(_)) && self.processes(node.operands[1]).len() > 1
+    /// The stages of a loop.
+    pub(in crate::odds) fn actions(&self, id: Id) -> impl Iterator<Item = Action> {
+        self[id].operands[1..].iter().map(|&node| Action { node, target: None })
     }
 
-    fn meet(&self, a: Id, b: Id) -> bool {
-        [(a, b), (b, a)].iter().any(|&(a, b)| self[a].writes.iter().any(|it| self[b].touches.contains(it)))
+    /// The statements or the arms of an action. `None` if it cannot be taken apart.
+    pub(in crate::odds) fn parts(&self, Action { node, target }: Action) -> Option<Vec<Action>> {
+        let operands = &self[node].operands;
+        let part = |&node: &Id| Action { node, target };
+        match self[node].op {
+            _ if self[node].writes.is_empty() => None,
+            Op::If | Op::Case(_) => Some(operands[1..].iter().map(part).collect()),
+            Op::Sequence => {
+                let (last, earlier) = operands.split_last()?;
+                Some(earlier.iter().map(|&node| Action { node, target: None }).chain([part(last)]).collect())
+            }
+            Op::Set(variable) if target.is_none() => {
+                Some(vec![Action { node: operands[0], target: Some(variable) }])
+            }
+            _ => None,
+        }
     }
 
-    /// The statements of a body in groups, of which none changes what another touches, and each rolls dice.
-    pub(super) fn processes(&self, body: Id) -> Vec<Vec<Id>> {
-        let statements = self.statements(&body);
-        let mut groups: Vec<Vec<usize>> = Vec::new();
-        for (index, &statement) in
-            statements.iter().enumerate().filter(|_| statements.len() <= MOST_STATEMENTS)
-        {
-            let met = groups
-                .extract_if(.., |group| group.iter().any(|&other| self.meet(statement, statements[other])));
-            let group = met.flatten().chain([index]).collect();
-            groups.push(group);
+    /// The variables that a loop writes, in groups. An action without parts changes only one group, and at most tests
+    /// the others.
+    pub(in crate::odds) fn processes(&self, id: Id, atoms: &Atoms) -> Vec<Variables> {
+        let written = &self[id].writes;
+        if written.len() > MOST_VARIABLES {
+            return vec![written.clone()];
         }
-        let rolls = |index: &usize| {
-            !self[statements[*index]].is_certain && !self[statements[*index]].outputs.is_empty()
-        };
-        let (mut groups, others): (Vec<_>, Vec<_>) =
-            groups.into_iter().partition(|group| group.iter().any(rolls));
-        if let Some(first) = groups.first_mut() {
-            first.extend(others.concat());
-        }
-        groups.iter_mut().for_each(|group| group.sort());
-        groups.iter().map(|group| group.iter().map(|&index| statements[index]).collect()).collect()
-    }
-
-    /// For each stage of a loop, its part of the condition. `None` unless the stages never meet, there or elsewhere.
-    pub(super) fn race(&self, id: Id) -> Option<Vec<Vec<Hurdle>>> {
-        let (details, (&condition, stages)) = (self.as_loop(id)?, self[id].operands.split_first()?);
-        let are_apart =
-            (1..stages.len()).all(|at| stages[..at].iter().all(|&other| !self.meet(stages[at], other)));
-        let is_plain = details.starts_with == LoopStart::Condition
-            && details.lazy.is_empty()
-            && self[condition].is_pure();
-        if stages.len() < 2 || !are_apart || !is_plain {
-            return None;
-        }
-        let mut hurdles = vec![Vec::new(); stages.len()];
-        for hurdle in self.hurdles(condition) {
-            let mut owners = (0..stages.len()).filter(|&stage| self.meet(stages[stage], hurdle.node));
-            let (owner, None) = (owners.next(), owners.next()) else { return None };
-            hurdles[owner.unwrap_or(0)].push(hurdle);
-        }
-        Some(hurdles)
-    }
-
-    /// Takes apart `and`, a negated `or`, and bounds on a `max` or a `min`.
-    fn hurdles(&self, condition: Id) -> Vec<Hurdle> {
-        let (mut found, mut waiting) =
-            (Vec::new(), vec![Hurdle { node: condition, bound: None, truth: true }]);
-        while let Some(hurdle @ Hurdle { node, bound, truth }) = waiting.pop() {
-            let part = |node, truth| Hurdle { node, bound, truth };
-            match (&self[node].op, &*self[node].operands, bound) {
-                (_, _, None) if let Some((tested, is_negated)) = self.as_truth_test(node) => {
-                    waiting.push(part(tested, truth != is_negated));
-                }
-                (Op::If, &[test, then, rest], None)
-                    if self.as_constant(then) == Some(Atom::truth(!truth)) =>
-                {
-                    waiting.extend([part(test, false), part(rest, truth)]);
-                }
-                (Op::Chain(operators), [earlier @ .., last], None)
-                    if let [before @ .., comparison @ BinaryOp::Compare(_)] = &operators[..]
-                        && let Some(constant) =
-                            self.as_constant(*last).filter(|it| it.inline().is_some())
-                        && bounds_each(before, *comparison, truth) =>
-                {
-                    waiting.extend(earlier.iter().map(|&node| Hurdle {
-                        node,
-                        bound: Some((*comparison, constant)),
-                        truth,
-                    }));
-                }
-                (Op::Chain(operators), operands, Some((comparison, _)))
-                    if bounds_each(operators, comparison, truth) =>
-                {
-                    waiting.extend(operands.iter().map(|&node| part(node, truth)));
-                }
-                _ => found.push(hurdle),
+        let mut groups: Vec<_> = written.iter().map(|&variable| Variables::from_elem(variable, 1)).collect();
+        let mut waiting: Vec<_> = self.actions(id).collect();
+        while let Some(action @ Action { node, target }) = waiting.pop() {
+            if let Some(parts) = self.parts(action) {
+                waiting.extend(parts);
+            } else if target.is_some() || !self[node].writes.is_empty() {
+                let is_test = |&Probe { node, bound }: &Probe| {
+                    bound.is_some() || self.yields_truth(node) || self[node].demand == Demand::Nothing
+                };
+                let is_used = |&variable: &Variable| {
+                    let probes = self.probes(id, node, &[variable], atoms);
+                    target == Some(variable) || !probes.is_some_and(|probes| probes.iter().all(is_test))
+                };
+                let joined = groups.extract_if(.., |group| group.iter().any(is_used)).flatten().collect();
+                groups.push(joined);
             }
         }
-        found
+        groups
+    }
+
+    /// All that a node within the loop `id` can tell of one of its processes. `None` if that may be anything.
+    pub(in crate::odds) fn probes(
+        &self,
+        id: Id,
+        node: Id,
+        process: &[Variable],
+        atoms: &Atoms,
+    ) -> Option<Vec<Probe>> {
+        if self[node].writes.iter().any(|variable| process.contains(variable)) {
+            return None;
+        }
+        // Whether a node is pure, and reads nothing that the loop writes but for these.
+        let reads_only = |node: Id, variables: &[Variable]| {
+            let mut written = self[node].touches.iter().filter(|it| self[id].writes.contains(it));
+            self[node].is_pure() && written.all(|it| variables.contains(it))
+        };
+        let (mut probes, mut waiting) = (Vec::new(), vec![Probe { node, bound: None }]);
+        while let Some(Probe { node, bound }) = waiting.pop() {
+            let (operands, bound) = match (&self[node].op, &*self[node].operands) {
+                _ if !self[node].touches.iter().any(|variable| process.contains(variable)) => continue,
+                _ if reads_only(node, process) => {
+                    probes.push(Probe { node, bound });
+                    continue;
+                }
+                (Op::Call { .. } | Op::Statistic(_) | Op::Pick, _) => return None,
+                // How the greatest or the least of some numbers compares follows from how each does.
+                (Op::Chain(operators), [earlier @ .., last])
+                    if let [before @ .., BinaryOp::Compare(_)] = &operators[..]
+                        && are_extremes(before)
+                        && reads_only(*last, &[]) =>
+                {
+                    (earlier, Some(*last))
+                }
+                (Op::Chain(operators), [first, later @ ..])
+                    if matches!(operators[..], [BinaryOp::Compare(_)]) && reads_only(*first, &[]) =>
+                {
+                    (later, Some(*first))
+                }
+                (Op::Chain(operators), operands) if are_extremes(operators) => (operands, bound),
+                (&Op::Read(ListReading::Known(query)), &[list])
+                    if is_extreme(atoms.query(query)) && matches!(self[list].op, Op::Totals) =>
+                {
+                    (&*self[list].operands, bound)
+                }
+                (_, operands) => (operands, None),
+            };
+            waiting.extend(operands.iter().map(|&node| Probe { node, bound }));
+        }
+        Some(probes)
     }
 }
 
-/// Whether the result of `operators` compares with the given truth just when each of their operands does.
-fn bounds_each(operators: &[BinaryOp], comparison: BinaryOp, truth: bool) -> bool {
-    let extreme = match (comparison, truth) {
-        (BinaryOp::Compare(Comparison::Less | Comparison::AtMost), true)
-        | (BinaryOp::Compare(Comparison::Greater | Comparison::AtLeast), false) => BinaryOp::Max,
-        (BinaryOp::Compare(Comparison::Equal | Comparison::Unequal), _) => return operators.is_empty(),
-        _ => BinaryOp::Min,
-    };
-    operators.iter().all(|&operator| operator == extreme)
+fn are_extremes(operators: &[BinaryOp]) -> bool {
+    operators.iter().all(|operator| matches!(operator, BinaryOp::Max | BinaryOp::Min))
+}
+
+fn is_extreme(query: &Query) -> bool {
+    query.changes.is_empty() && matches!(query.reader, Reader::Measure(Measure::Extreme(_)))
 }

@@ -195,7 +195,7 @@ struct SightAnalysis<'a> {
 }
 
 impl Plan {
-    /// Merges the cards of each constant list, and gives the loops their sights. Returns what is still
+    /// Merges the cards of each constant list, and gives each `for` its sight. Returns what is still
     /// looked at in a named list after each node that reads it. Needs liveness.
     pub(super) fn merge_cards(
         &mut self,
@@ -208,8 +208,7 @@ impl Plan {
                 Op::Modify(Modifier::Draw(_) | Modifier::Shuffle) | Op::Split(_, ListReading::Deal, _)
             )
         });
-        let has_loop = |node: &super::Node| matches!(node.op, Op::For(_)) || self.may_be_race(node);
-        if !has_cards && !self.nodes.iter().any(has_loop) {
+        if !has_cards && !self.nodes.iter().any(|node| matches!(node.op, Op::For(_))) {
             return Ok(FxHashMap::default());
         }
         let (single_nodes, single_variables) = self.singles(atoms, meter)?;
@@ -331,13 +330,6 @@ impl SightAnalysis<'_> {
             Op::For(_) | Op::Repeat => operands.len() - 1,
             _ => operands.len(),
         };
-        if let Op::Loop(_) = node.op {
-            let sights =
-                node.outputs.variables().map(|output| (output, self.seen[output.0].clone())).collect();
-            if let Op::Loop(details) = &mut self.plan[id].op {
-                details.sights = sights;
-            }
-        }
         let mut visit = |analysis: &mut Self, indices: Range<usize>| {
             indices.rev().try_for_each(|index| {
                 if let Some(list) = analysis.plan.as_variable(operands[index]).filter(|_| index == 0) {

@@ -12,13 +12,13 @@ const FEW_QUERIES: usize = 4;
 const MOST_HANDS: usize = 4;
 
 /// The deals from one deck, in order.
-#[derive(Default)]
-struct Deals {
+pub(super) struct Deals {
     /// The constant that is the deck at the start.
-    deck: Option<Id>,
-    hands: Vec<(Id, i64)>,
-    /// Whether the latest is in a branch, so that it is in doubt where another would start.
-    is_in_doubt: bool,
+    pub(super) deck: Id,
+    /// Each deal, and its number of cards.
+    pub(super) hands: Vec<(Id, i64)>,
+    /// Whether the last is in a branch.
+    pub(super) is_in_doubt: bool,
 }
 
 fn is_summary(demand: &Demand) -> bool {
@@ -45,24 +45,12 @@ impl Plan {
 
     /// Turns a few hands from one deck into slices of one long draw. Needs liveness, and says whether that is now out of date.
     pub(super) fn deal_as_slices(&mut self, atoms: &Atoms) -> bool {
-        let deck = |node: &super::Node| match node.op {
-            Op::Split(deck, ListReading::Deal, _) => Some(deck),
-            _ => None,
-        };
-        let mut decks: Vec<_> = self.nodes.iter().filter_map(deck).collect();
-        decks.sort();
-        decks.dedup();
         let mut changed = Vec::new();
-        for deck in decks {
-            let mut deals = Deals::default();
-            let Some(start) = self.find_deals(deck, &mut deals).and(deals.deck) else { continue };
-            let cards =
-                self.as_constant(start).and_then(|list| atoms.elements(list).ok()).map_or(0, |it| it.len());
-            let total: i64 = deals.hands.iter().map(|(_, count)| count).sum();
-            let are_few = (2..=MOST_HANDS).contains(&deals.hands.len());
-            if !are_few
-                || total > cards as i64
-                || deals.hands.iter().rev().skip(1).all(|&(_, count)| count == 1)
+        for Deals { deck: start, hands, .. } in self.deals(atoms) {
+            let total: i64 = hands.iter().map(|(_, count)| count).sum();
+            if !(2..=MOST_HANDS).contains(&hands.len())
+                || !hands.iter().all(|&(hand, _)| is_summary(&self[hand].demand))
+                || hands.iter().rev().skip(1).all(|&(_, count)| count == 1)
             {
                 continue;
             }
@@ -71,7 +59,7 @@ impl Plan {
             (self[start].op, self[start].operands) =
                 (Op::Modify(Modifier::Draw(ReadAs::Total)), operands.into());
             changed.push(start);
-            for (hand, count) in deals.hands {
+            for (hand, count) in hands {
                 let ends = [place + 1, place + count].map(|end| self.constant(Atom::whole(end), site));
                 self[hand].op = Op::View(ListChange::Slice(place + 1, place + count));
                 self[hand].operands = [self[hand].operands[0], ends[0], ends[1]][..].into();
@@ -79,6 +67,11 @@ impl Plan {
                 changed.push(hand);
             }
         }
+        self.refresh(&changed)
+    }
+
+    /// Works out again what some nodes and those above them do, and says whether there were any.
+    pub(super) fn refresh(&mut self, changed: &[Id]) -> bool {
         changed.iter().for_each(|&id| self.derive_effects(id));
         !changed.is_empty()
             && self.rewrite(&mut |plan, id| {
@@ -86,21 +79,39 @@ impl Plan {
             })
     }
 
-    /// `None` if the question does anything with the deck but to set it up, and to deal hands of known sizes that are only summed up.
-    fn find_deals(&self, deck: Variable, deals: &mut Deals) -> Option<()> {
-        let mut waiting = vec![(self.root, false)];
+    /// The deals from each deck of which the question does nothing but to deal hands of known sizes, which it has room for.
+    pub(super) fn deals(&self, atoms: &Atoms) -> Vec<Deals> {
+        let deck = |node: &super::Node| match node.op {
+            Op::Split(deck, ListReading::Deal, _) => Some(deck),
+            _ => None,
+        };
+        let mut decks: Vec<_> = self.nodes.iter().filter_map(deck).collect();
+        decks.sort();
+        decks.dedup();
+        let has_room = |deals: &Deals| {
+            let cards = self.as_constant(deals.deck).and_then(|list| atoms.elements(list).ok());
+            cards.is_some_and(|cards| {
+                deals.hands.iter().map(|(_, count)| count).sum::<i64>() <= cards.len() as i64
+            })
+        };
+        decks.into_iter().filter_map(|deck| self.deals_from(deck)).filter(has_room).collect()
+    }
+
+    fn deals_from(&self, deck: Variable) -> Option<Deals> {
+        let (mut deals, mut waiting) = (None::<Deals>, vec![(self.root, false)]);
         while let Some((id, is_in_branch)) = waiting.pop() {
             let node = &self[id];
             match node.op {
                 _ if !node.touches.contains(&deck) => {}
-                Op::Set(own) if own == deck && deals.deck.is_none() && !is_in_branch => {
-                    deals.deck = Some(node.operands[0]).filter(|_| node.demand == Demand::Nothing);
-                    self.as_constant(deals.deck?)?;
+                Op::Set(own)
+                    if own == deck && deals.is_none() && !is_in_branch && node.demand == Demand::Nothing =>
+                {
+                    deals = Some(Deals { deck: node.operands[0], hands: Vec::new(), is_in_doubt: false });
                 }
-                Op::Split(own, ListReading::Deal, _) if own == deck && !deals.is_in_doubt => {
-                    let count = self.as_constant(node.operands[1])?.small().filter(|&count| count > 0)?;
-                    deals.deck.filter(|_| is_summary(&node.demand))?;
-                    deals.hands.push((id, count));
+                Op::Split(own, ListReading::Deal, _) if own == deck => {
+                    // After a deal in a branch it is in doubt where another would start.
+                    let deals = deals.as_mut().filter(|deals| !deals.is_in_doubt)?;
+                    deals.hands.push((id, self.as_constant(node.operands[1])?.small().filter(|&it| it > 0)?));
                     deals.is_in_doubt = is_in_branch;
                 }
                 Op::Get(_) | Op::Call { .. } => return None,
@@ -113,6 +124,6 @@ impl Plan {
                 }
             }
         }
-        Some(())
+        deals
     }
 }

@@ -134,6 +134,12 @@ impl Plan {
                 | Op::Split(_, ListReading::Deal | ListReading::Reroll(_), _) => {
                     return false;
                 }
+                Op::For(_)
+                    if let [list, body] = *node.operands
+                        && !self[body].touches.contains(&pool) =>
+                {
+                    waiting.push(list)
+                }
                 op if op.repeats() => return false,
                 op if matches!(op, Op::Split(..)) || is_split(id) => {
                     waiting.extend(node.operands.iter().copied().filter(is_other))

@@ -8,6 +8,9 @@ use crate::limits;
 use crate::odds::query::Demand;
 use crate::value::BinaryOp;
 
+/// Longer bodies are not grouped, since that takes the square of their length.
+const MOST_STATEMENTS: usize = 200;
+
 /// Statements whose effect depends only on their probes and pinned variables.
 #[derive(Clone, Debug, Default)]
 pub(in crate::odds) struct LoopStage {
@@ -50,8 +53,9 @@ impl Plan {
             .collect()
     }
 
-    /// Makes a stage of each process that meets no other. Failing that, starts a new stage wherever a statement looks at a counter that an earlier one moved, as
-    /// long as no passing value has to be carried over. Says whether any loop was split.
+    /// Makes a stage of each group of statements that meets no other. Failing that, starts a new stage wherever a
+    /// statement looks at a counter that an earlier one moved, as long as no passing value has to be carried over.
+    /// Says whether any loop was split.
     pub(super) fn split_loops(&mut self) -> bool {
         let mut has_split = false;
         for id in self.loops() {
@@ -75,8 +79,8 @@ impl Plan {
                 carried.pass(&self[statement]);
                 may_cut = carried.variables().all(|variable| state.position(variable).is_some());
             }
-            let processes = self.processes(body);
-            let stages = if processes.len() > 1 { processes } else { stages };
+            let groups = self.independent_groups(body);
+            let stages = if groups.len() > 1 { groups } else { stages };
             if stages.len() > 1 {
                 let site = self[id].site;
                 let stages = stages.iter().map(|statements| self.sequence(statements, site));
@@ -87,10 +91,37 @@ impl Plan {
         has_split
     }
 
+    fn meet(&self, a: Id, b: Id) -> bool {
+        [(a, b), (b, a)].iter().any(|&(a, b)| self[a].writes.iter().any(|it| self[b].touches.contains(it)))
+    }
+
+    /// The statements of a body in groups, of which none changes what another touches, and each rolls dice.
+    fn independent_groups(&self, body: Id) -> Vec<Vec<Id>> {
+        let statements = self.statements(&body);
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        for (index, &statement) in
+            statements.iter().enumerate().filter(|_| statements.len() <= MOST_STATEMENTS)
+        {
+            let met = groups
+                .extract_if(.., |group| group.iter().any(|&other| self.meet(statement, statements[other])));
+            let group = met.flatten().chain([index]).collect();
+            groups.push(group);
+        }
+        let rolls = |index: &usize| {
+            !self[statements[*index]].is_certain && !self[statements[*index]].outputs.is_empty()
+        };
+        let (mut groups, others): (Vec<_>, Vec<_>) =
+            groups.into_iter().partition(|group| group.iter().any(rolls));
+        if let Some(first) = groups.first_mut() {
+            first.extend(others.concat());
+        }
+        groups.iter_mut().for_each(|group| group.sort());
+        groups.iter().map(|group| group.iter().map(|&index| statements[index]).collect()).collect()
+    }
+
     pub(super) fn describe_loops(&mut self) {
         for id in self.loops() {
-            let (lazy, race) =
-                (self.as_loop(id).map(|details| details.lazy.clone()).unwrap_or_default(), self.race(id));
+            let lazy = self.as_loop(id).map(|details| details.lazy.clone()).unwrap_or_default();
             lazy.iter().for_each(|&pool| _ = self.mark_cursor(id, pool));
             let stages: Vec<_> = self[id].operands[1..].iter().map(|&body| self.stage(body, &lazy)).collect();
             let mut counters: Variables = stages.iter().flat_map(|stage| stage.counters.clone()).collect();
@@ -103,7 +134,7 @@ impl Plan {
             };
             let bounded = counters.into_iter().filter_map(counter).collect();
             if let Op::Loop(details) = &mut self[id].op {
-                (details.stages, details.counters, details.race) = (stages, bounded, race);
+                (details.stages, details.counters) = (stages, bounded);
             }
         }
     }

@@ -1,0 +1,236 @@
+//! Gives a variable of its own to each thing that a `while` loop keeps in a shared one, so that processes which never
+//! meet, such as players in one list, are seen to be apart.
+
+use rustc_hash::FxHashMap;
+
+use super::{Id, ListReading, Op, Plan, Variable};
+use crate::odds::atom::{Atom, Atoms};
+use crate::value::{List, UnaryOp};
+
+/// Longer lists stay whole.
+const MOST_ELEMENTS: usize = 8;
+/// A `for` over a list stays as it is once the plan has so many nodes.
+const MOST_NODES: usize = 20_000;
+
+impl Plan {
+    /// A node and all below it that touch `variable`.
+    fn touching(&self, root: Id, variable: Variable) -> Vec<Id> {
+        let (mut found, mut waiting) = (Vec::new(), vec![root]);
+        while let Some(id) = waiting.pop() {
+            if self[id].touches.contains(&variable) {
+                found.push(id);
+                waiting.extend(&self[id].operands);
+            }
+        }
+        found
+    }
+
+    fn variable_like(&mut self, original: Variable) -> Variable {
+        let variable = self.variable();
+        self.names.extend(self.name(original).cloned().map(|name| (variable, name)));
+        variable
+    }
+
+    /// Gives a variable to each element of the short lists that a loop changes place by place.
+    pub(super) fn take_lists_apart(&mut self, atoms: &Atoms) {
+        let loops = self.nodes.iter().filter(|node| matches!(node.op, Op::Loop(_)));
+        let mut lists: Vec<_> = loops.flat_map(|node| node.writes.clone()).collect();
+        lists.sort();
+        lists.dedup();
+        for list in lists {
+            let Some(length) = self.fixed_length(list, atoms) else { continue };
+            let elements: Vec<_> = (0..length).map(|_| self.variable_like(list)).collect();
+            // Reads come last, since the other two look for them.
+            self.rewrite(&mut |plan, id| plan.unroll_over(id, list, &elements).is_some());
+            self.rewrite(&mut |plan, id| plan.set_elements(id, list, &elements, atoms).is_some());
+            self.rewrite(&mut |plan, id| plan.read_element(id, list, &elements, atoms).is_some());
+            self.rewrite(&mut |plan, id| {
+                let is_read = plan.as_variable(id) == Some(list);
+                if is_read {
+                    let whole = plan.list_of(&elements, id);
+                    plan[id] = plan[whole].clone();
+                }
+                is_read
+            });
+        }
+    }
+
+    /// The length of the list in a variable, if it is always the same and some assignment goes place by place.
+    fn fixed_length(&self, list: Variable, atoms: &Atoms) -> Option<usize> {
+        let is_parameter = self.functions.iter().any(|function| function.parameters.contains(&list));
+        if is_parameter || self.globals.contains(&list) || self.unknowns.contains(&list) {
+            return None;
+        }
+        let (mut lengths, mut positions, mut is_by_place) = (Vec::new(), Vec::new(), false);
+        for id in self.roots().into_iter().flat_map(|root| self.touching(root, list)) {
+            match &self[id].op {
+                Op::Set(own) if *own == list => {}
+                Op::IsUnset => return None,
+                _ if self.changes_itself(id, list) => return None,
+                _ => continue,
+            }
+            let value = self.path_to_result(self[id].operands[0]).last()?;
+            match (&self[value].op, &*self[value].operands) {
+                (Op::Constant(Atom::UNSET), _) => {}
+                (&Op::Constant(atom), _) if atoms.is_list(atom) => {
+                    let elements = atoms.elements(atom).ok()?;
+                    lengths.push(elements.iter().all(|it| it.kind.is_none()).then_some(elements.len())?);
+                }
+                (Op::Totals, operands) => lengths.push(operands.len()),
+                (Op::Replace, &[old, position, new]) if self.as_variable(old) == Some(list) => {
+                    positions
+                        .push(self.as_constant(position)?.small().filter(|_| self[new].writes.is_empty())?);
+                    is_by_place = true;
+                }
+                _ if self.goes_through(value, list) => is_by_place = true,
+                _ => return None,
+            }
+        }
+        let length = *lengths.first().filter(|&length| lengths.iter().all(|other| other == length))?;
+        let are_within = positions.iter().all(|&position| List::index(position, length as u64).is_ok());
+        let has_room = self.len() < MOST_NODES;
+        (is_by_place && are_within && has_room && (2..=MOST_ELEMENTS).contains(&length)).then_some(length)
+    }
+
+    /// Whether a node is a `for` over the elements of a list that it does not otherwise touch.
+    fn goes_through(&self, id: Id, list: Variable) -> bool {
+        matches!((&self[id].op, &*self[id].operands), (Op::For(details), &[over, body])
+            if details.faces_from.is_none()
+                && !details.is_subsets
+                && self.as_variable(over) == Some(list)
+                && !self[body].touches.contains(&list))
+    }
+
+    fn list_of(&mut self, elements: &[Variable], at: Id) -> Id {
+        let site = self[at].site;
+        let operands: Vec<_> = elements.iter().map(|&element| self.get(element, site)).collect();
+        self.add(Op::Totals, &operands, site)
+    }
+
+    fn assign_total(&mut self, variable: Variable, value: Id) -> Id {
+        let total = self.add(Op::Unary(UnaryOp::Total), &[value], self[value].site);
+        self.assign(variable, total)
+    }
+
+    /// Makes a node stand for some statements and then for the list of `elements`.
+    fn yield_list(&mut self, id: Id, mut statements: Vec<Id>, elements: &[Variable]) {
+        statements.push(self.list_of(elements, id));
+        let sequence = self.sequence(&statements, self[id].site);
+        self[id] = self[sequence].clone();
+    }
+
+    fn unroll_over(&mut self, id: Id, list: Variable, elements: &[Variable]) -> Option<()> {
+        let (Op::For(details), true) = (&self[id].op, self.goes_through(id, list)) else { return None };
+        let (bound, body, site) = (details.bound[0], self[id].operands[1], self[id].site);
+        let (mut statements, mut results) = (Vec::new(), Vec::new());
+        for &element in elements {
+            let (value, pass, result) = (self.get(element, site), self.copy(body, 0), self.variable());
+            statements.extend([self.assign(bound, value), self.assign_total(result, pass)]);
+            results.push(result);
+        }
+        self.yield_list(id, statements, &results);
+        Some(())
+    }
+
+    /// Makes the value of an assignment to the list assign its elements, and drops the assignment itself.
+    fn set_elements(&mut self, id: Id, list: Variable, elements: &[Variable], atoms: &Atoms) -> Option<()> {
+        matches!(self[id].op, Op::Set(own) if own == list).then_some(())?;
+        let path: Vec<_> = self.path_to_result(self[id].operands[0]).collect();
+        let (value, site) = (*path.last()?, self[id].site);
+        let mut statements = Vec::new();
+        match (self[value].op.clone(), &*self[value].operands.clone()) {
+            (Op::Constant(Atom::UNSET), _) => {}
+            (Op::Constant(atom), _) => {
+                for (&element, constant) in elements.iter().zip(&*atoms.elements(atom).ok()?) {
+                    let constant = self.constant(constant.value, site);
+                    statements.push(self.assign(element, constant));
+                }
+            }
+            (Op::Replace, &[_, position, new]) => {
+                let index = List::index(self.as_constant(position)?.small()?, elements.len() as u64).ok()?;
+                statements.push(self.assign_total(elements[index as usize], new));
+            }
+            // All the new elements are worked out before the first is changed.
+            (_, operands) => {
+                let news: Vec<_> = operands.iter().map(|_| self.variable()).collect();
+                statements.extend(news.iter().zip(operands).map(|(&new, &it)| self.assign_total(new, it)));
+                for (&element, new) in elements.iter().zip(news) {
+                    let new = self.get(new, site);
+                    statements.push(self.assign(element, new));
+                }
+            }
+        }
+        if !statements.is_empty() {
+            self.yield_list(value, statements, elements);
+        }
+        path.iter().rev().for_each(|&id| self.derive_effects(id));
+        self[id] = self[path[0]].clone();
+        Some(())
+    }
+
+    fn read_element(&mut self, id: Id, list: Variable, elements: &[Variable], atoms: &Atoms) -> Option<()> {
+        let Op::Read(ListReading::Known(query)) = self[id].op else { return None };
+        let position =
+            atoms.query(query).position().filter(|_| self.as_variable(self[id].operands[0]) == Some(list))?;
+        let element = elements[List::index(position, elements.len() as u64).ok()? as usize];
+        (self[id].op, self[id].operands) = (Op::Get(element), Default::default());
+        Some(())
+    }
+
+    /// Where a loop uses one variable for passing values that have nothing to do with each other, gives each value its
+    /// own. Needs liveness, and says whether that is now out of date.
+    pub(super) fn rename_temporaries(&mut self) -> bool {
+        self.rewrite(&mut |plan, id| {
+            if !matches!(plan[id].op, Op::Loop(_)) {
+                return false;
+            }
+            let mut assignments = FxHashMap::<Variable, usize>::default();
+            plan.rewrite_below(
+                id,
+                &mut |plan, id| {
+                    if let Op::Set(variable) = plan[id].op {
+                        *assignments.entry(variable).or_default() += 1;
+                    }
+                    false
+                },
+                0,
+            );
+            assignments.retain(|variable, count| *count > 1 && !plan.globals.contains(variable));
+            !assignments.is_empty()
+                && plan.rewrite_below(id, &mut |plan, id| plan.rename_in(id, &assignments), 0)
+        })
+    }
+
+    /// Renames each of `variables` from where a sequence sets it afresh, unless it is read after that sequence.
+    fn rename_in(&mut self, sequence: Id, variables: &FxHashMap<Variable, usize>) -> bool {
+        let mut has_renamed = false;
+        let statements =
+            if let Op::Sequence = self[sequence].op { self[sequence].operands.to_vec() } else { Vec::new() };
+        // Where the latest value of each variable began, going backward.
+        let mut starts = FxHashMap::default();
+        for (index, &statement) in statements.iter().enumerate().rev() {
+            let Op::Set(old) = self[statement].op else { continue };
+            let is_live =
+                self[statement].inputs.position(old).or(self[sequence].after.position(old)).is_some();
+            if is_live || !variables.contains_key(&old) {
+                continue;
+            }
+            let end = starts.insert(old, index).unwrap_or(statements.len());
+            let uses: Vec<_> = statements[index..end].iter().flat_map(|&it| self.touching(it, old)).collect();
+            if uses.iter().any(|&id| self[id].op.repeats() || matches!(self[id].op, Op::Split(..))) {
+                continue;
+            }
+            let new = self.variable_like(old);
+            for &id in uses.iter().rev() {
+                if let Op::Get(variable) | Op::Set(variable) = &mut self[id].op
+                    && *variable == old
+                {
+                    *variable = new;
+                }
+                self.derive_effects(id);
+            }
+            has_renamed = true;
+        }
+        has_renamed
+    }
+}

@@ -1,0 +1,142 @@
+//! Any cards of a shuffle are as good as any others. So hands that always end up in the same lists are dealt as one,
+//! and those that nothing reads, such as burnt cards, are not dealt at all.
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use super::slices::Deals;
+use super::{Id, ListReading, Op, Plan, Variable};
+use crate::name::Name;
+use crate::odds::atom::{Atom, Atoms};
+use crate::odds::query::Demand;
+
+/// A hand is followed through at most so many nodes.
+const MOST_FOLLOWED: usize = 1000;
+
+/// Where values go.
+#[derive(Default)]
+struct Flows {
+    parents: FxHashMap<Id, Id>,
+    reads: FxHashMap<Variable, Vec<Id>>,
+    /// How many nodes give each variable a value.
+    assignments: FxHashMap<Variable, usize>,
+}
+
+/// A node whose value holds a hand's cards, or one field of each.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Holder {
+    node: Id,
+    field: Option<Name>,
+}
+
+struct Hand {
+    deal: Id,
+    cards: i64,
+    /// For a hand of one card, the nodes that take the card out of it.
+    unwrappings: Vec<Id>,
+}
+
+impl Plan {
+    /// Needs liveness, and says whether that is now out of date.
+    pub(super) fn merge_hands(&mut self, atoms: &mut Atoms) -> bool {
+        let (mut changed, mut flows) = (Vec::new(), None);
+        for Deals { deck, mut hands, is_in_doubt } in self.deals(atoms) {
+            // A card that is taken out of its hand forgets what kind of die it was.
+            let cards = self.as_constant(deck).and_then(|list| atoms.elements(list).ok());
+            if hands.len() < 2 || cards.is_none_or(|cards| cards.iter().any(|card| card.kind.is_some())) {
+                continue;
+            }
+            hands.truncate(hands.len() - usize::from(is_in_doubt));
+            let mut alike = IndexMap::<_, Vec<_>>::new();
+            for (deal, cards) in hands {
+                let mut hand = Hand { deal, cards, unwrappings: Vec::new() };
+                if let Some(ends) = self.ends(&mut hand, flows.get_or_insert_with(|| self.flows()), atoms) {
+                    alike.entry(ends).or_default().push(hand);
+                }
+            }
+            for (ends, mut hands) in alike.into_iter().filter(|(ends, it)| ends.is_empty() || it.len() > 1) {
+                for &unwrapping in hands.iter().flat_map(|hand| &hand.unwrappings) {
+                    self[unwrapping].op = Op::Sequence;
+                }
+                let total = Atom::whole(hands.iter().map(|hand| hand.cards).sum());
+                // The last gets all the cards, since a hand may stay undealt if no other follows it.
+                if let Some(last) = hands.pop_if(|_| !ends.is_empty()) {
+                    let count = self[last.deal].operands[1];
+                    self[count].op = Op::Constant(total);
+                }
+                for Hand { deal, .. } in hands {
+                    let empty = Op::Constant(atoms.list(Vec::new(), false));
+                    (self[deal].op, self[deal].operands) = (empty, Default::default());
+                    changed.push(deal);
+                }
+            }
+        }
+        self.refresh(&changed)
+    }
+
+    fn flows(&self) -> Flows {
+        let (mut flows, mut waiting) = (Flows::default(), self.roots());
+        while let Some(id) = waiting.pop() {
+            let node = &self[id];
+            flows.parents.extend(node.operands.iter().map(|&operand| (operand, id)));
+            waiting.extend(&node.operands);
+            match node.op {
+                Op::Get(variable) => flows.reads.entry(variable).or_default().push(id),
+                Op::Set(_) if self.as_constant(node.operands[0]) == Some(Atom::UNSET) => {}
+                _ => {
+                    for &variable in node.writes.iter().filter(|&&it| self.changes_itself(id, it)) {
+                        *flows.assignments.entry(variable).or_default() += 1;
+                    }
+                }
+            }
+        }
+        flows
+    }
+
+    /// The lists that a hand ends up in, by way of names and `append`. `None` if the order of one matters.
+    fn ends(&self, hand: &mut Hand, flows: &Flows, atoms: &Atoms) -> Option<Vec<Holder>> {
+        // Each holder, and whether its value is still a list of one card.
+        let (mut ends, mut waiting) =
+            (Vec::new(), vec![(Holder { node: hand.deal, field: None }, hand.cards == 1)]);
+        for _ in 0..MOST_FOLLOWED {
+            let Some((holder, is_alone)) = waiting.pop() else {
+                ends.sort_by_key(|end: &Holder| end.node.0);
+                return Some(ends);
+            };
+            let (demand, Some(&parent)) = (&self[holder.node].demand, flows.parents.get(&holder.node)) else {
+                return None;
+            };
+            let on = |node, is_alone| (Holder { node, ..holder.clone() }, is_alone);
+            match &self[parent].op {
+                _ if *demand == Demand::Nothing => {}
+                op if demand.needs_order() && (!is_alone || matches!(op, Op::Elements)) => return None,
+                Op::Sequence => waiting.push(on(parent, is_alone)),
+                Op::Elements => waiting.push(on(parent, false)),
+                Op::Set(name) if flows.assignments[name] == 1 && !self.globals.contains(name) => {
+                    let reads = flows.reads.get(name).into_iter().flatten();
+                    waiting.extend(reads.chain([&parent]).map(|&read| on(read, is_alone)));
+                }
+                &Op::Read(ListReading::Known(query))
+                    if is_alone && atoms.query(query).position() == Some(1) =>
+                {
+                    hand.unwrappings.push(parent);
+                    waiting.push(on(parent, false));
+                }
+                _ if let (Some(field), None) = (self.field_of_each(parent, holder.node), &holder.field) => {
+                    waiting.push((Holder { node: parent, field: Some(field.clone()) }, false));
+                }
+                _ => ends.push(holder),
+            }
+        }
+        None
+    }
+
+    /// The field, if a node is a `for` that only takes it from each element of `list`.
+    fn field_of_each(&self, id: Id, list: Id) -> Option<&Name> {
+        let (Op::For(details), &[over, body]) = (&self[id].op, &*self[id].operands) else { return None };
+        let Op::Field(field) = &self[body].op else { return None };
+        let is_plain = details.faces_from.is_none() && !details.is_subsets && self[id].outputs.is_empty();
+        let takes_field = self.as_variable(self[body].operands[0]) == Some(details.bound[0]);
+        (over == list && is_plain && takes_field && self[id].demand != Demand::Nothing).then_some(field)
+    }
+}
