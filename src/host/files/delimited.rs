@@ -1,7 +1,7 @@
 //! CSV, with any separator.
 
 /// Each record's first line, counted from 1, and its cells. `text` has `\n` for its line ends.
-pub(crate) fn split_records(text: &str, separator: u8, quoting: bool) -> Vec<(usize, Vec<String>)> {
+pub(crate) fn assembled(text: &str, separator: u8, quoting: bool) -> Vec<(usize, Vec<String>)> {
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true).quoting(quoting);
     // With rows of any length allowed, valid text in memory has no errors to give.

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub(crate) use access::{CAMPAIGN_FILE, CAMPAIGNS_FOLDER, Files, backup_remark};
-pub(crate) use delimited::{names_total, split_records};
+pub(crate) use delimited::{assembled, names_total};
 pub(crate) use journal::Journal;
 pub(crate) use read::{decode, is_utf16};
 #[cfg(feature = "cli")]

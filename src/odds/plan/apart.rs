@@ -1,4 +1,4 @@
-//! Gives a variable of its own to each thing that a `while` loop keeps in a shared one, so that processes which never
+//! Gives a variable of its own to each thing that is kept in a shared one, so that processes which never
 //! meet, such as players in one list, are seen to be apart.
 
 use rustc_hash::FxHashMap;
@@ -31,10 +31,16 @@ impl Plan {
         variable
     }
 
-    /// Gives a variable to each element of the short lists that a loop changes place by place.
+    /// Gives a variable to each element of the short lists that are changed place by place.
     pub(super) fn take_lists_apart(&mut self, atoms: &Atoms) {
-        let loops = self.nodes.iter().filter(|node| matches!(node.op, Op::Loop(_)));
-        let mut lists: Vec<_> = loops.flat_map(|node| node.writes.clone()).collect();
+        let mut lists = Vec::new();
+        for node in &self.nodes {
+            match node.op {
+                Op::Loop(_) => lists.extend_from_slice(&node.writes),
+                Op::Replace => lists.extend(self.as_variable(node.operands[0])),
+                _ => {}
+            }
+        }
         lists.sort();
         lists.dedup();
         for list in lists {
@@ -72,12 +78,12 @@ impl Plan {
             let value = self.path_to_result(self[id].operands[0]).last()?;
             match (&self[value].op, &*self[value].operands) {
                 (Op::Constant(Atom::UNSET), _) => {}
-                (&Op::Constant(atom), _) if atoms.is_list(atom) => {
-                    let elements = atoms.elements(atom).ok()?;
-                    lengths.push(elements.iter().all(|it| it.kind.is_none()).then_some(elements.len())?);
-                }
+                (Op::Constant(_), _) => lengths.push(self.plain_elements(value, atoms)?.len()),
                 (Op::Totals, operands) => lengths.push(operands.len()),
-                (Op::Replace, &[old, position, new]) if self.as_variable(old) == Some(list) => {
+                (Op::Replace, &[old, position, new]) => {
+                    if self.as_variable(old) != Some(list) {
+                        lengths.push(self.plain_elements(old, atoms)?.len());
+                    }
                     positions
                         .push(self.as_constant(position)?.small().filter(|_| self[new].writes.is_empty())?);
                     is_by_place = true;
@@ -90,6 +96,12 @@ impl Plan {
         let are_within = positions.iter().all(|&position| List::index(position, length as u64).is_ok());
         let has_room = self.len() < MOST_NODES;
         (is_by_place && are_within && has_room && (2..=MOST_ELEMENTS).contains(&length)).then_some(length)
+    }
+
+    /// The elements of a constant list, unless some are dice.
+    fn plain_elements(&self, id: Id, atoms: &Atoms) -> Option<Vec<Atom>> {
+        let elements = atoms.elements(self.as_constant(id).filter(|&atom| atoms.is_list(atom))?).ok()?;
+        elements.iter().map(|element| element.kind.is_none().then_some(element.value)).collect()
     }
 
     /// Whether a node is a `for` over the elements of a list that it does not otherwise touch.
@@ -114,7 +126,10 @@ impl Plan {
 
     /// Makes a node stand for some statements and then for the list of `elements`.
     fn yield_list(&mut self, id: Id, mut statements: Vec<Id>, elements: &[Variable]) {
-        statements.push(self.list_of(elements, id));
+        let list = self.list_of(elements, id);
+        self.assembled.retain(|&whole| whole != id);
+        self.assembled.push(list);
+        statements.push(list);
         let sequence = self.sequence(&statements, self[id].site);
         self[id] = self[sequence].clone();
     }
@@ -137,29 +152,33 @@ impl Plan {
         matches!(self[id].op, Op::Set(own) if own == list).then_some(())?;
         let path: Vec<_> = self.path_to_result(self[id].operands[0]).collect();
         let (value, site) = (*path.last()?, self[id].site);
-        let mut statements = Vec::new();
-        match (self[value].op.clone(), &*self[value].operands.clone()) {
-            (Op::Constant(Atom::UNSET), _) => {}
-            (Op::Constant(atom), _) => {
-                for (&element, constant) in elements.iter().zip(&*atoms.elements(atom).ok()?) {
-                    let constant = self.constant(constant.value, site);
-                    statements.push(self.assign(element, constant));
-                }
-            }
-            (Op::Replace, &[_, position, new]) => {
+        let (op, operands) = (self[value].op.clone(), self[value].operands.clone());
+        let mut constants = |list| {
+            let values = self.plain_elements(list, atoms)?;
+            Some(values.into_iter().map(|value| Some(self.constant(value, site))).collect::<Vec<_>>())
+        };
+        let news = match (&op, &*operands) {
+            (Op::Totals, operands) => operands.iter().copied().map(Some).collect(),
+            (Op::Replace, &[old, position, new]) => {
+                let mut news = constants(old).unwrap_or_else(|| vec![None; elements.len()]);
                 let index = List::index(self.as_constant(position)?.small()?, elements.len() as u64).ok()?;
-                statements.push(self.assign_total(elements[index as usize], new));
+                news[index as usize] = Some(new);
+                news
             }
-            // All the new elements are worked out before the first is changed.
-            (_, operands) => {
-                let news: Vec<_> = operands.iter().map(|_| self.variable()).collect();
-                statements.extend(news.iter().zip(operands).map(|(&new, &it)| self.assign_total(new, it)));
-                for (&element, new) in elements.iter().zip(news) {
-                    let new = self.get(new, site);
-                    statements.push(self.assign(element, new));
-                }
+            _ => constants(value).unwrap_or_default(),
+        };
+        // All the new elements are worked out before the first is changed.
+        let (mut statements, mut changes) = (Vec::new(), Vec::new());
+        let are_several = news.iter().flatten().count() > 1;
+        for (element, new) in elements.iter().zip(news).filter_map(|(&element, new)| Some((element, new?))) {
+            let target = if are_several { self.variable() } else { element };
+            statements.push(self.assign_total(target, new));
+            if are_several {
+                let new = self.get(target, site);
+                changes.push(self.assign(element, new));
             }
         }
+        statements.append(&mut changes);
         if !statements.is_empty() {
             self.yield_list(value, statements, elements);
         }

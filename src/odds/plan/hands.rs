@@ -40,7 +40,7 @@ impl Plan {
     /// Needs liveness, and says whether that is now out of date.
     pub(super) fn merge_hands(&mut self, atoms: &mut Atoms) -> bool {
         let (mut changed, mut flows) = (Vec::new(), None);
-        for Deals { deck, mut hands, is_in_doubt } in self.deals(atoms) {
+        for Deals { deck, mut hands, is_in_doubt, .. } in self.deals(atoms) {
             // A card that is taken out of its hand forgets what kind of die it was.
             let cards = self.as_constant(deck).and_then(|list| atoms.elements(list).ok());
             if hands.len() < 2 || cards.is_none_or(|cards| cards.iter().any(|card| card.kind.is_some())) {

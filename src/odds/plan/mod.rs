@@ -125,8 +125,8 @@ pub(super) struct Plan {
     written_globals: Variables,
     /// The lists that are built from values which other things depend on too.
     tied_lists: Variables,
-    /// The nodes that put a record together from the variables of its fields.
-    split_records: Vec<Id>,
+    /// The nodes that put a record or a list together from the variables of its parts.
+    assembled: Vec<Id>,
     pub(super) functions: Vec<Function>,
     pub(super) variables: usize,
     /// The variables that are given their values only when the plan is run.
@@ -145,7 +145,7 @@ type Rule = fn(&mut Plan, &mut Atoms, &mut Meter<'_>) -> Result<bool>;
 const RULES: [Rule; 11] = [
     |plan, _, _| Ok(plan.rename_temporaries()),
     |plan, _, _| Ok(plan.find_tied_lists()),
-    |plan, atoms, _| Ok(plan.drop_idle_statements() | plan.drop_unread_records() | plan.regroup_sums(atoms)),
+    |plan, atoms, _| Ok(plan.drop_idle_statements() | plan.drop_unread_wholes() | plan.regroup_sums(atoms)),
     |plan, atoms, _| Ok(plan.merge_hands(atoms)),
     |plan, atoms, _| Ok(plan.deal_as_slices(atoms) | plan.view_slices()),
     |plan, atoms, _| Ok(plan.combine_readings(atoms)),

@@ -2,7 +2,7 @@
 
 use super::{Id, ListReading, Op, Plan, Variable, Variables};
 use crate::odds::atom::Atoms;
-use crate::odds::query::{Demand, Query, Reader};
+use crate::odds::query::{Query, Reader};
 use crate::pool::Measure;
 use crate::value::BinaryOp;
 
@@ -60,9 +60,7 @@ impl Plan {
             if let Some(parts) = self.parts(action) {
                 waiting.extend(parts);
             } else if target.is_some() || !self[node].writes.is_empty() {
-                let is_test = |&Probe { node, bound }: &Probe| {
-                    bound.is_some() || self.yields_truth(node) || self[node].demand == Demand::Nothing
-                };
+                let is_test = |probe: &Probe| probe.bound.is_some() || self.yields_truth(probe.node);
                 let is_used = |&variable: &Variable| {
                     let probes = self.probes(id, node, &[variable], atoms);
                     target == Some(variable) || !probes.is_some_and(|probes| probes.iter().all(is_test))

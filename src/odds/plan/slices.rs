@@ -19,6 +19,8 @@ pub(super) struct Deals {
     pub(super) hands: Vec<(Id, i64)>,
     /// Whether the last is in a branch.
     pub(super) is_in_doubt: bool,
+    /// The block with a `given` that they are all in. A card that was moved out of it would escape the condition.
+    attempt: Option<Id>,
 }
 
 fn is_summary(demand: &Demand) -> bool {
@@ -46,9 +48,10 @@ impl Plan {
     /// Turns a few hands from one deck into slices of one long draw. Needs liveness, and says whether that is now out of date.
     pub(super) fn deal_as_slices(&mut self, atoms: &Atoms) -> bool {
         let mut changed = Vec::new();
-        for Deals { deck: start, hands, .. } in self.deals(atoms) {
+        for Deals { deck: start, hands, attempt, .. } in self.deals(atoms) {
             let total: i64 = hands.iter().map(|(_, count)| count).sum();
-            if !(2..=MOST_HANDS).contains(&hands.len())
+            if attempt.is_some()
+                || !(2..=MOST_HANDS).contains(&hands.len())
                 || !hands.iter().all(|&(hand, _)| is_summary(&self[hand].demand))
                 || hands.iter().rev().skip(1).all(|&(_, count)| count == 1)
             {
@@ -98,29 +101,40 @@ impl Plan {
     }
 
     fn deals_from(&self, deck: Variable) -> Option<Deals> {
-        let (mut deals, mut waiting) = (None::<Deals>, vec![(self.root, false)]);
-        while let Some((id, is_in_branch)) = waiting.pop() {
+        let (mut deals, mut waiting) = (None::<Deals>, vec![(self.root, false, None)]);
+        while let Some((id, is_in_branch, attempt)) = waiting.pop() {
             let node = &self[id];
             match node.op {
                 _ if !node.touches.contains(&deck) => {}
                 Op::Set(own)
                     if own == deck && deals.is_none() && !is_in_branch && node.demand == Demand::Nothing =>
                 {
-                    deals = Some(Deals { deck: node.operands[0], hands: Vec::new(), is_in_doubt: false });
+                    deals = Some(Deals {
+                        deck: node.operands[0],
+                        hands: Vec::new(),
+                        is_in_doubt: false,
+                        attempt,
+                    });
                 }
                 Op::Split(own, ListReading::Deal, _) if own == deck => {
                     // After a deal in a branch it is in doubt where another would start.
                     let deals = deals.as_mut().filter(|deals| !deals.is_in_doubt)?;
+                    if std::mem::replace(&mut deals.attempt, attempt) != attempt && !deals.hands.is_empty() {
+                        return None;
+                    }
                     deals.hands.push((id, self.as_constant(node.operands[1])?.small().filter(|&it| it > 0)?));
                     deals.is_in_doubt = is_in_branch;
                 }
                 Op::Get(_) | Op::Call { .. } => return None,
                 Op::Set(own) | Op::Split(own, ..) if own == deck => return None,
+                Op::Attempt => waiting.push((node.operands[0], is_in_branch, Some(id))),
                 ref op if op.repeats() => return None,
                 ref op => {
                     let has_arms = matches!(op, Op::If | Op::Case(_));
                     let operands = node.operands.iter().enumerate().rev();
-                    waiting.extend(operands.map(|(index, &it)| (it, is_in_branch || has_arms && index > 0)));
+                    waiting.extend(
+                        operands.map(|(index, &it)| (it, is_in_branch || has_arms && index > 0, attempt)),
+                    );
                 }
             }
         }

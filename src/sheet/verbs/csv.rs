@@ -31,7 +31,7 @@ impl CharacterCsv {
     /// `None` if no line is the header of one, whichever the separator.
     pub(super) fn read(text: &str) -> Option<Self> {
         [b';', b',', b'\t', b'|'].into_iter().find_map(|separator| {
-            let mut rows = files::split_records(text, separator, true).into_iter().map(|(line, cells)| {
+            let mut rows = files::assembled(text, separator, true).into_iter().map(|(line, cells)| {
                 // The bot puts a `'` before what a spreadsheet would take for a formula.
                 let cells = cells.iter().map(|cell| cell.trim().trim_start_matches('\'').to_owned());
                 (line, cells.collect::<Vec<_>>())

@@ -108,7 +108,7 @@ fn split(contents: &str, separator: u8) -> Vec<Record> {
 }
 
 fn parse(contents: &str, separator: u8, quoting: bool) -> Vec<Record> {
-    let records = files::split_records(contents, separator, quoting).into_iter();
+    let records = files::assembled(contents, separator, quoting).into_iter();
     // Excel names the separator in a line of its own.
     records
         .filter(|(_, cells)| !cells[0].starts_with("sep="))

@@ -39,7 +39,7 @@ impl Linker<'_, '_> {
             self.known.fill(Known::Nothing);
             self.restore(&known);
             self.plan.nodes.truncate(nodes);
-            self.plan.split_records.retain(|record| record.0 < nodes);
+            self.plan.assembled.retain(|record| record.0 < nodes);
             self.known_results.retain(|node, _| node.0 < nodes);
         }
         self.forget_assigned(frame, id);

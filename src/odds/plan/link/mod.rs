@@ -98,7 +98,7 @@ pub(super) fn link(
         written_globals: globals.clone(),
         globals,
         tied_lists: Variables::new(),
-        split_records: Vec::new(),
+        assembled: Vec::new(),
         functions: Vec::new(),
         variables: 0,
         unknowns: Vec::new(),

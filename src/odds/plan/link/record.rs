@@ -56,16 +56,16 @@ impl Linker<'_, '_> {
         (self.plan[last].op, self.plan[last].operands) = (Op::Sequence, statements.into());
         path.into_iter().rev().for_each(|id| self.plan.derive_effects(id));
         self.known_results.insert(whole, Known::Record(whole));
-        self.plan.split_records.push(whole);
+        self.plan.assembled.push(whole);
         Some(Known::Record(whole))
     }
 }
 
 impl Plan {
-    /// Drops each split record that is only read by its fields, since putting it together would join them.
+    /// Drops each record or list that is only read by its parts, since putting it together would join them.
     /// Needs liveness, and says whether that is now out of date.
-    pub(in crate::odds::plan) fn drop_unread_records(&mut self) -> bool {
-        let mut unread = std::mem::take(&mut self.split_records);
+    pub(in crate::odds::plan) fn drop_unread_wholes(&mut self) -> bool {
+        let mut unread = std::mem::take(&mut self.assembled);
         unread.retain(|&record| self[record].demand == Demand::Nothing);
         for &record in &unread {
             (self[record].op, self[record].operands) = (Op::Constant(Atom::ZERO), Default::default());
