@@ -40,6 +40,7 @@ mod reply;
 mod roller;
 mod session;
 mod sheet;
+mod sort;
 mod source;
 mod spelling;
 mod store;

@@ -9,6 +9,7 @@ use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
 use crate::ir::{Modifier, Node, NodeId, Written};
 use crate::pool::Measure;
+use crate::sort;
 use crate::source::Span;
 use crate::value::UnaryOp;
 
@@ -38,7 +39,7 @@ impl Checker<'_> {
         let tests = self.roll_tests(conditions);
         tests.iter().for_each(|test| by_dice.entry(self.spelling(test.dice)).or_default().push(test));
         let mut groups: Vec<_> = by_dice.into_values().collect();
-        groups.sort_by_key(|group| group[0].roll);
+        sort::by_key(&mut groups, |group| group[0].roll);
         let places = groups.iter().find_map(|group| {
             let mut by_roll = FxHashMap::default();
             let differing = group

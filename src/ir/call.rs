@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Node, NodeId, Pool, PoolSource, Program, Sides, Slot};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits::Limits;
+use crate::sort;
 use crate::value::{Faces, Value};
 
 #[derive(Clone, Debug)]
@@ -195,7 +196,7 @@ impl Program {
                 _ => {}
             }
         }
-        calls.sort();
+        sort::ascending(&mut calls);
         calls
     }
 }

@@ -24,9 +24,7 @@ mod pool;
 mod query;
 mod rounds;
 mod scout;
-mod sort;
 mod spread;
-
 mod weight;
 
 use std::sync::Arc;

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use crate::error::{Code, Error, Result, with_commas};
 use crate::limits;
+use crate::sort;
 use crate::value::{Item, List, Value};
 
 /// Sixteen different elements have just so many.
@@ -33,7 +34,7 @@ pub(crate) fn subsets_by<T: Clone + PartialEq>(
             return Err(too_many_subsets());
         }
     }
-    copies.sort_by(|a, b| rank(a.0, b.0));
+    sort::by(&mut copies, |a, b| rank(a.0, b.0));
     let mut all = vec![Vec::new()];
     for (element, copies) in copies.into_iter().rev() {
         let with = |taken| {
@@ -42,7 +43,7 @@ pub(crate) fn subsets_by<T: Clone + PartialEq>(
         };
         all = (0..=copies).rev().flat_map(with).collect();
     }
-    all.sort_by_key(Vec::len);
+    sort::by_key(&mut all, Vec::len);
     Ok(all)
 }
 

@@ -1,6 +1,7 @@
 //! Finds the few labels that a text could start with, among any number.
 
 use super::label::{Label, fold_char};
+use crate::sort;
 
 /// The letters and digits of each label, sorted, with the label's number.
 #[derive(Debug, Default)]
@@ -9,7 +10,7 @@ pub(super) struct Index(Vec<(Vec<char>, usize)>);
 impl Index {
     pub(super) fn of<'a>(labels: impl Iterator<Item = &'a Label>) -> Self {
         let mut entries: Vec<_> = labels.map(|label| letters(label.spelling()).collect()).zip(0..).collect();
-        entries.sort();
+        sort::ascending(&mut entries);
         Self(entries)
     }
 

@@ -12,6 +12,7 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use crate::name::Name;
+use crate::sort;
 
 const VERSION: u64 = 1;
 
@@ -150,7 +151,7 @@ impl Document {
             Err(fault) => return Err(diagnose(file, fault.to_string())),
         }
         for entries in &mut document.sections {
-            entries.sort_by(|a, b| a.key.cmp(&b.key));
+            sort::by(entries, |a, b| a.key.cmp(&b.key));
         }
         Ok(document)
     }

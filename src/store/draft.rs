@@ -11,6 +11,7 @@ use serde_json::Value as Json;
 use super::{Document, Section};
 use crate::error::Error;
 use crate::name::Name;
+use crate::sort;
 
 type Key = (Section, String);
 /// `None` removes an entry.
@@ -99,7 +100,7 @@ impl Draft {
             .range(&first..)
             .take_while(|((own, key), _)| *own == section && key.starts_with(prefix));
         keys.extend(written.filter(|(_, entry)| entry.is_some()).map(|((_, key), _)| key.clone()));
-        keys.sort();
+        sort::ascending(&mut keys);
         self.keys_listed.borrow_mut().insert(first);
         keys
     }

@@ -7,6 +7,7 @@ use super::dice::Dice;
 use super::faces::{Faces, OPEN};
 use super::{Row, Table};
 use crate::name::Name;
+use crate::sort;
 
 pub(super) const USUAL_SIDES: [i64; 7] = [4, 6, 8, 10, 12, 20, 100];
 
@@ -21,7 +22,7 @@ pub(super) struct Stretch {
 pub(super) fn stretches(rows: &[Row], most_rows: usize) -> Vec<Stretch> {
     let edges = rows.iter().enumerate().flat_map(|(at, row)| [(row.faces.low, at), (row.faces.high + 1, at)]);
     let mut edges = Vec::from_iter(edges);
-    edges.sort();
+    sort::ascending(&mut edges);
     let mut open = BTreeSet::new();
     let mut stretches = Vec::new();
     for (&(low, row), &(next, _)) in edges.iter().zip(edges.iter().skip(1)) {
@@ -150,7 +151,7 @@ impl Table {
         let gaps = Vec::from_iter(gaps.flat_map(|gap| reached(&totals, gap)));
         let line = self.first_line();
         self.rows.extend(gaps.iter().map(|&faces| Row { faces, text: format!("{{{{.{name}}}}}"), line }));
-        self.rows.sort_by_key(|row| row.faces);
+        sort::by_key(&mut self.rows, |row| row.faces);
         gaps.into_iter().flat_map(|gap| reached(&own_totals, gap)).collect()
     }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use super::amount::sets_thousands_apart;
 use super::faces::{Faces, is_dash, number, strip_word};
 use crate::ir::{Builder, Modifier, Node, NodeId, Pool, Sides};
+use crate::sort;
 use crate::source::Span;
 use crate::spelling::{self, NamedDie, Spelling, grouped_number};
 use crate::value::{BinaryOp, End, Selection, UnaryOp};
@@ -154,7 +155,7 @@ impl Dice {
             let shown = term.shown().low..=term.shown().high;
             totals = shown.flat_map(|face| totals.iter().map(move |sum| sum + face * term.times)).collect();
         }
-        totals.sort();
+        sort::ascending(&mut totals);
         totals.dedup();
         totals
             .chunk_by(|a, b| a + 1 == *b)

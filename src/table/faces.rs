@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::sort;
 use crate::spelling::split_digits;
 
 /// Stands for an open end. It is beyond any number that is read here, yet safe to add 1 to.
@@ -120,7 +121,7 @@ pub(super) fn joins(faces: &[Faces]) -> usize {
 
 /// Whether most of these join up when sorted, as a roll column does and a column of prices does not.
 pub(super) fn is_roll_column(mut faces: Vec<Faces>) -> bool {
-    faces.sort();
+    sort::ascending(&mut faces);
     faces.len() > 1 && 2 * joins(&faces) + 1 >= faces.len()
 }
 
@@ -132,7 +133,7 @@ pub(super) fn is_long(faces: &[Faces]) -> bool {
 
 /// Whether no face is in two of these.
 pub(super) fn are_disjoint(mut faces: Vec<Faces>) -> bool {
-    faces.sort();
+    sort::ascending(&mut faces);
     faces.is_sorted_by(|a, b| a.high < b.low)
 }
 

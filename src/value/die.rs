@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{Comparison, Number, Record, Test, Value};
 use crate::error::Result;
+use crate::sort;
 
 /// The equally likely faces of a die. There is at least one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -133,7 +134,7 @@ impl Faces {
             return self.len();
         }
         let mut faces: Vec<_> = self.iter().collect();
-        faces.sort_by(Value::rank);
+        sort::by(&mut faces, Value::rank);
         faces.dedup_by(|a, b| a.rank(b).is_eq());
         faces.len() as u64
     }

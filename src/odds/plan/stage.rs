@@ -6,6 +6,7 @@
 use super::{Id, Live, Op, Plan, Variable, Variables};
 use crate::limits;
 use crate::odds::query::Demand;
+use crate::sort;
 use crate::value::BinaryOp;
 
 /// Longer bodies are not grouped, since that takes the square of their length.
@@ -115,7 +116,7 @@ impl Plan {
         if let Some(first) = groups.first_mut() {
             first.extend(others.concat());
         }
-        groups.iter_mut().for_each(|group| group.sort());
+        groups.iter_mut().for_each(|group| sort::ascending(group));
         groups.iter().map(|group| group.iter().map(|&index| statements[index]).collect()).collect()
     }
 
@@ -125,7 +126,7 @@ impl Plan {
             lazy.iter().for_each(|&pool| _ = self.mark_cursor(id, pool));
             let stages: Vec<_> = self[id].operands[1..].iter().map(|&body| self.stage(body, &lazy)).collect();
             let mut counters: Variables = stages.iter().flat_map(|stage| stage.counters.clone()).collect();
-            counters.sort();
+            sort::ascending(&mut counters);
             counters.dedup();
             counters.retain(|counter| stages.iter().all(|stage| !stage.pinned.contains(counter)));
             let counter = |variable| {

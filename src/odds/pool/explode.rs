@@ -21,6 +21,7 @@ use crate::odds::plan::{Node, Site};
 use crate::odds::query::Demand;
 use crate::odds::weight::{Weight, binomial, product};
 use crate::pool::Explosion;
+use crate::sort;
 use crate::value::Test;
 
 /// The dice that explosions add.
@@ -49,7 +50,7 @@ impl Cuts {
         {
             return Self::Everywhere;
         }
-        cuts.sort();
+        sort::ascending(&mut cuts);
         Self::At(cuts)
     }
 

@@ -37,8 +37,8 @@ use super::weight::{Weight, product};
 use crate::error::Result;
 use crate::ir::rules;
 use crate::limits;
-use crate::odds::sort::sort_by_number;
 use crate::pool::{Pairing, Sides};
+use crate::sort;
 use crate::value::{Die, ReadAs, Value};
 
 impl<W: Weight> Engine<'_, '_, W> {
@@ -219,7 +219,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             kind: None,
             deck_size: None,
         };
-        sort_by_number(&mut group.counts, |&(count, _)| count);
+        sort::by_number(&mut group.counts, |&(count, _)| count);
         Ok((group, lost_mass))
     }
 

@@ -20,6 +20,7 @@ use crate::host::files::Files;
 use crate::ir::{Callee, Command, Definition, Global, Holding, Node, Program, Reading};
 use crate::limits::{self, Limits};
 use crate::name::Name;
+use crate::sort;
 use crate::source::{Origin, Source};
 use crate::store::{Draft, Section, Writes, decode_definition, encode_definition};
 use crate::syntax::{Cleaned, shell};
@@ -179,7 +180,7 @@ impl<'a> Scope<'a> {
         names.extend(self.session_variables().map(|name| format!("${}", name.key())));
         names.extend(games::names().map(|name| format!(".{name}")));
         names.extend(sheets::names(&self.draft));
-        names.sort();
+        sort::ascending(&mut names);
         names.dedup();
         names
     }

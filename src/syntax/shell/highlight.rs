@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::scanner::Scanner;
 use super::token::Token;
 use super::vocabulary::VERBS;
+use crate::sort;
 use crate::syntax::Cleaned;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +36,7 @@ pub(crate) fn highlight(text: &str) -> Vec<(Range<usize>, Shade)> {
         shades.extend(line.comments.iter().map(|comment| (comment.range(), Shade::Comment)));
     }
     shades.retain(|(range, _)| !range.is_empty());
-    shades.sort_by_key(|(range, _)| range.start);
+    sort::by_key(&mut shades, |(range, _)| range.start);
     shades
 }
 

@@ -12,6 +12,7 @@ use super::token::{Spanned, Token};
 use super::tree::{Body, Id, Syntax, Tree};
 use super::{Options, dialect_verbs};
 use crate::error::{Code, Result};
+use crate::sort;
 use crate::source::{Origin, Source, Span};
 use crate::syntax::Cleaned;
 
@@ -70,7 +71,7 @@ impl Parsed {
                 return Err(Diagnosis::new(source, signer.glossary, &tokens, at).improve(fault));
             }
             comments.extend(words);
-            comments.sort_by_key(|comment| comment.start());
+            sort::by_key(&mut comments, |comment| comment.start());
             // Words that the scanner took for a comment go on from those that it took for a name.
             comments.dedup_by(|later, earlier| {
                 let goes_on = is_words(source, *later)

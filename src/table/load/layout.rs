@@ -1,6 +1,7 @@
 //! Layouts that save space on a page, turned into plain columns.
 
 use super::records::Record;
+use crate::sort;
 use crate::table::dice::Dice;
 use crate::table::faces::{Faces, are_disjoint, is_dashes, is_roll_column};
 use crate::table::line::{Separator, lines};
@@ -59,7 +60,7 @@ fn number_cells(records: &mut Vec<Record>) {
     let mut cells = cells.concat();
     let faces = Vec::from_iter(cells.iter().filter_map(|record| record.faces(0)).flatten());
     if are_disjoint(faces.clone()) && is_roll_column(faces) {
-        cells.sort_by_key(|record| record.faces(0));
+        sort::by_key(&mut cells, |record| record.faces(0));
         *records = cells;
     }
 }
@@ -120,7 +121,7 @@ pub(super) fn stack_halves(header: Option<&Record>, rows: &[&Record], key: usize
     let mut stacked = Vec::from_iter(halves.filter(|record| record.filled().next().is_some()));
     // Rows that are numbered from left to right are put in order.
     if stacked.iter().all(|record| record.faces(key).is_some()) {
-        stacked.sort_by_key(|record| record.faces(key));
+        sort::by_key(&mut stacked, |record| record.faces(key));
     }
     Some(stacked)
 }

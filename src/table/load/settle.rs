@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::left_out::Worded;
 use super::links::Key;
 use super::some_of;
+use crate::sort;
 use crate::table::coverage::ends;
 use crate::table::dice::Dice;
 use crate::table::{Fault, Found, Numbering, Table, Unit, capped_report};
@@ -48,7 +49,7 @@ impl Found {
                 Unit::Row => self.unread_parts.push((table.titles.join("/"), why)),
             }
         }
-        self.unread.sort();
+        sort::ascending(&mut self.unread);
     }
 
     /// Any document may have lists. So if no table is marked as one, says what shows that this file is

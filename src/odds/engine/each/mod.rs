@@ -16,8 +16,8 @@ use crate::odds::meter::Pace;
 use crate::odds::plan::{For, Node};
 use crate::odds::pool::{Group, Mixture, Shape};
 use crate::odds::query::ListChange;
-use crate::odds::sort::sort_by_number;
 use crate::odds::weight::Weight;
+use crate::sort;
 use crate::value::End;
 
 type Cells = SmallVec<[Atom; 8]>;
@@ -135,7 +135,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         }
         // Hands that differ only in the order of their groups then come out the same.
         if !node.demand.needs_order() {
-            sort_by_number(&mut mapped.groups, Group::most);
+            sort::by_number(&mut mapped.groups, Group::most);
         }
         Ok(Some(Mixture::of(mapped)))
     }

@@ -9,7 +9,7 @@ use super::{Hoisted, Numeric};
 use crate::odds::atom::Atom;
 use crate::odds::plan::{Id, Node, Op, Plan, Variable, Variables};
 use crate::odds::query::Demand;
-use crate::odds::sort::sort_by_number;
+use crate::sort;
 use crate::value::{BinaryOp, UnaryOp};
 
 /// With fewer names than this, there is nothing to forget early.
@@ -83,7 +83,7 @@ impl Plan {
             }
         }
         // They are in the order of their reductions already.
-        sort_by_number(&mut steps, |&(turn, ..)| turn as u64);
+        sort::by_number(&mut steps, |&(turn, ..)| turn as u64);
         let mut totals = vec![None; reductions.len()];
         let step = |(_, index, operator, term)| self.take_in(&mut totals[index], operator, term);
         let statements = steps.into_iter().map(step).collect();
@@ -109,7 +109,7 @@ impl Plan {
                 }
             }
         }
-        names.sort();
+        sort::ascending(&mut names);
         names.dedup();
         names
     }

@@ -23,6 +23,7 @@ use super::vocabulary::{TEMPLATE, Vocabulary};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Builder, Node, NodeId, Piece, Slot};
 use crate::limits::Limits;
+use crate::sort;
 use crate::source::{Source, Span};
 use crate::value::{BinaryOp, Number, UnaryOp};
 
@@ -94,7 +95,7 @@ pub(crate) fn mentions(source: &Arc<Source>, statistics: &dyn Statistics) -> Men
             }
         }
     }
-    mentions.statistics.sort();
+    sort::ascending(&mut mentions.statistics);
     mentions.statistics.dedup();
     mentions
 }

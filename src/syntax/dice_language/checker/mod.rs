@@ -15,6 +15,7 @@ use super::{Inputs, Type};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Audience, Builder, Node, NodeId, Piece, Print, Program, Slot};
 use crate::limits;
+use crate::sort;
 use crate::source::{Source, Span};
 use crate::syntax::Cleaned;
 
@@ -74,7 +75,7 @@ impl<'a> Checker<'a> {
         self.variables.get(&name).copied().ok_or_else(|| {
             let mut known: Vec<_> =
                 self.variables.keys().map(String::as_str).chain(["true", "false"]).collect();
-            known.sort();
+            sort::ascending(&mut known);
             let shown = excerpt(&name);
             Error::new(Code::UnknownName, format!("`{shown}` is not declared"))
                 .with_help(format!("declare it first, as in `var {shown}: int`"))
