@@ -99,7 +99,8 @@ impl Checker<'_> {
         let want = if is_sum && want == Want::Whole { Want::Whole } else { Want::Total };
         let is_modified_table = self.is_table_of_texts(first);
         let mut kinds = vec![if is_modified_table { Kind::one(Types::TEXT) } else { self.node(first, want) }];
-        let mut previous = first;
+        let is_chance = |kind: &Kind| !kind.is_amount && !kind.is_rolled_whole();
+        let (mut previous, mut may_be_chance) = (first, is_chance(&kinds[0]));
         for &(operator, operand) in links {
             let taken =
                 self.frame.verb_list.take().filter(|list| list.span.end() == self.span(previous).end());
@@ -107,9 +108,16 @@ impl Checker<'_> {
             if let Some(list) = taken.filter(|_| operator == BinaryOp::Add) {
                 self.refuse_dice_after_verb(id, previous, &list, operand, &kind);
             }
-            if matches!(operator, BinaryOp::Add | BinaryOp::Subtract) {
-                self.refuse_percentage(operand, &kinds[kinds.len() - 1]);
+            if matches!(operator, BinaryOp::Add | BinaryOp::Increase | BinaryOp::Subtract) && !may_be_chance {
+                self.refuse_added_percentage(id, operand);
             }
+            may_be_chance = match operator {
+                BinaryOp::Add => may_be_chance && is_chance(&kind),
+                BinaryOp::Subtract | BinaryOp::Multiply => {
+                    may_be_chance || is_chance(&kind) && kind.totals.is_none()
+                }
+                _ => true,
+            };
             kinds.push(kind);
             previous = operand;
         }

@@ -119,10 +119,8 @@ impl Checker<'_> {
     }
 
     /// `1d100 <= 65%` would compare the dice with 0.65.
-    pub(super) fn refuse_percentage(&mut self, operand: NodeId, other: &Kind) {
-        let is_percentage =
-            matches!(self.frame.program.written(self.bare(operand)), Some(Written::Percentage));
-        if is_percentage && (other.has_dice() || other.is_rolled && other.totals.is_some()) {
+    fn refuse_percentage(&mut self, operand: NodeId, other: &Kind) {
+        if self.is_percentage(operand) && other.is_rolled_whole() {
             self.refuse(operand, |this| {
                 let number = this.text(operand).trim_end_matches('%');
                 refusal(format!("{number}% is a fraction of 1, and dice show whole numbers")).with_fix(
@@ -130,6 +128,34 @@ impl Checker<'_> {
                     number,
                     "for a plain number",
                 )
+            });
+        }
+    }
+
+    fn is_percentage(&self, id: NodeId) -> bool {
+        matches!(self.frame.program.written(self.bare(id)), Some(Written::Percentage))
+    }
+
+    /// `$price + 10%` and `$hp -= 25%` would go by 0.1 and 0.25. `id` is the sum or the change, and `operand` is in it.
+    pub(super) fn refuse_added_percentage(&mut self, id: NodeId, operand: NodeId) {
+        if self.is_percentage(operand) {
+            self.refuse(operand, |this| {
+                let (percent, span) = (this.text(operand), this.span(operand));
+                let before = Span::new(this.span(id).start(), span.start());
+                let error =
+                    refusal(format!("{percent} is a fraction of 1, and no share of what stands before it"));
+                let error = match this.slice(before).trim_end().rsplit_once(['+', '-']) {
+                    Some((variable, "=")) => {
+                        error.with_fix(span, format!("{} * {percent}", variable.trim()), "for a share")
+                    }
+                    Some((left, "")) => {
+                        let sign = this.slice(before)[left.len()..].trim();
+                        let share = format!("({}) * (100% {sign} {percent})", left.trim());
+                        error.with_fix(before.to(span), share, "for a share")
+                    }
+                    _ => error,
+                };
+                error.with_fix(span, percent.trim_end_matches('%'), "for a plain number")
             });
         }
     }

@@ -131,7 +131,25 @@ impl Checker<'_> {
         if let [(condition, body)] = *branches {
             self.refuse_same_dice_either_way(condition, [body, otherwise]);
         }
-        Kind { is_rolled: kind.is_rolled || is_rolled, ..kind }
+        // Several branches may well cover every case.
+        let has_filler = branches.len() == 1 && self.is_missing_else(id, otherwise);
+        Kind { is_rolled: kind.is_rolled || is_rolled, has_filler, ..kind }
+    }
+
+    /// A missing `else` is a 0 that has the place of the whole `if` or `case`.
+    fn is_missing_else(&self, id: NodeId, arm: NodeId) -> bool {
+        self.span(arm) == self.span(id) && self.whole_literal(arm) == Some(0)
+    }
+
+    /// Refuses `reader`, to which each 0 in its list matters, if some of those only stand for a missing `else`.
+    pub(super) fn refuse_fillers(&mut self, reader: NodeId, list: &Kind) {
+        if list.has_filler && list.is_list() {
+            self.refuse(reader, |_| {
+                refusal("this list has a 0 for each pass that comes to a missing `else`").with_help(
+                    "put `drop 0` before the list to leave out every 0, or write `else 0` if they count",
+                )
+            });
+        }
     }
 
     /// The conditions of an `if`, and those of any `if` that is the whole of its `else`.
@@ -144,7 +162,14 @@ impl Checker<'_> {
         conditions
     }
 
-    pub(super) fn case(&mut self, subject: NodeId, lookup: &Lookup, arms: &[NodeId], want: Want) -> Kind {
+    pub(super) fn case(
+        &mut self,
+        id: NodeId,
+        subject: NodeId,
+        lookup: &Lookup,
+        arms: &[NodeId],
+        want: Want,
+    ) -> Kind {
         let tested = self.summed(subject).total();
         for value in lookup.bounds() {
             self.look_for_value(value, subject, None, &tested, subject);
@@ -174,7 +199,8 @@ impl Checker<'_> {
             changes.push(changed);
         }
         self.merge(changes);
-        Kind { is_rolled: kind.is_rolled || tested.is_rolled, ..kind }
+        let has_filler = matches!(*arms, [_, otherwise] if self.is_missing_else(id, otherwise));
+        Kind { is_rolled: kind.is_rolled || tested.is_rolled, has_filler, ..kind }
     }
 
     /// Where nothing prints, the "crit" of `if … then "crit" end; if … then "hit" end` is lost.

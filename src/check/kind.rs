@@ -5,7 +5,7 @@ use std::ops::BitOr;
 use std::sync::Arc;
 
 use crate::name::Name;
-use crate::value::{Die, Faces, Meaning, Value};
+use crate::value::{Die, Faces, Meaning, Number, Value};
 
 /// With more texts than this, a roll counts as able to give any.
 const MOST_TEXTS: usize = 64;
@@ -45,6 +45,10 @@ pub(super) struct Kind {
     pub(super) is_result: bool,
     /// Whether it is true or false.
     pub(super) is_truth: bool,
+    /// Whether it is a number above 1, and so no chance.
+    pub(super) is_amount: bool,
+    /// Whether it, or one of its elements, may be the 0 that a missing `else` leaves.
+    pub(super) has_filler: bool,
     /// Whether it is the 0 that a `while` leaves.
     pub(super) is_loop: bool,
     /// Whether it is a comparison whose target the program's text shows to be out of the roll's reach.
@@ -191,7 +195,8 @@ impl Kind {
             _ => None,
         });
         let sides = sides.next().flatten().filter(|&first| sides.all(|it| it == Some(first)));
-        Self { shape, types, size, sides, ..Self::default() }
+        let is_amount = matches!(value, Value::Number(number) if *number > Number::ONE);
+        Self { shape, types, size, sides, is_amount, ..Self::default() }
     }
 
     /// The kind of a value that may be either.
@@ -222,6 +227,8 @@ impl Kind {
             is_result: self.is_result || other.is_result,
             is_named_die: self.is_named_die && other.is_named_die,
             is_truth: self.is_truth && other.is_truth,
+            is_amount: self.is_amount && other.is_amount,
+            has_filler: self.has_filler || other.has_filler,
             is_loop: self.is_loop && other.is_loop,
             is_out_of_reach: self.is_out_of_reach && other.is_out_of_reach,
             is_drawn_from: self.is_drawn_from || other.is_drawn_from,
@@ -303,6 +310,7 @@ impl Kind {
             texts: None,
             size,
             top_face,
+            is_amount: false,
             is_drawn_from: false,
             is_result: false,
             ..self.clone()
@@ -315,6 +323,10 @@ impl Kind {
 
     pub(super) fn has_dice(&self) -> bool {
         matches!(self.shape, Shape::List { has_dice: true, .. })
+    }
+
+    pub(super) fn is_rolled_whole(&self) -> bool {
+        self.has_dice() || self.is_rolled && self.totals.is_some()
     }
 
     pub(super) fn is_dice(&self) -> bool {

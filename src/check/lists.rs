@@ -5,7 +5,7 @@ use super::{Checker, Want, refusal};
 use crate::ir::{Explosion, Modifier, Node, NodeId, Pool, PoolSource, TallyUse, Written};
 use crate::pool::Measure;
 use crate::source::Span;
-use crate::value::{Meaning, Selection};
+use crate::value::{End, Meaning, Selection};
 
 /// The list of a verb, where that is the last thing in the verb's text.
 pub(super) struct VerbList {
@@ -193,6 +193,9 @@ impl Checker<'_> {
         if kind.types == Types::CARD && matches!(measure, Measure::Matches | Measure::Straight) {
             let fields = if measure == Measure::Matches { &["rank", "suit"][..] } else { &["rank"] };
             self.refuse_whole_cards(list, &kind, "whole cards neither match nor follow each other", fields);
+        }
+        if !matches!(measure, Measure::Extreme(End::Highest) | Measure::Text) {
+            self.refuse_fillers(id, &kind);
         }
         self.note_verb_list(id, list, &kind);
         let (measured, greatest) = match measure {

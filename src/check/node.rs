@@ -76,7 +76,7 @@ impl Checker<'_> {
             Node::Stack(operation) => self.on_stack(id, *operation),
             Node::Sequence(steps) => self.sequence(steps, want).pop().unwrap_or_else(Kind::number),
             Node::If { branches, otherwise } => self.branches(id, branches, *otherwise, want),
-            Node::Case { subject, lookup, arms } => self.case(*subject, lookup, arms, want),
+            Node::Case { subject, lookup, arms } => self.case(id, *subject, lookup, arms, want),
             Node::Loop { condition, body, .. } => {
                 self.repeatedly(id, |this| (this.condition(*condition), this.node(*body, Want::Nothing)));
                 Kind { is_loop: true, ..Kind::number() }

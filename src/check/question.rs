@@ -54,6 +54,7 @@ impl Checker<'_> {
         }
         // The mean of a list, or of dice that have fallen, is that of a die with those faces.
         if kind.stands_for_elements() || kind.is_list() && !rolls {
+            self.refuse_fillers(id, &kind);
             let one = self.add(Node::Constant(1.into()), asked);
             *roll = self.add(Node::Pool(Pool::dice(one, Sides::Elements(asked))), asked);
             self.replace(id, node);

@@ -201,6 +201,9 @@ impl Checker<'_> {
         if old.shape == Shape::One && old.types == Types::NUMBER && is_listed {
             self.refuse_list_as_number(amount);
         }
+        if old.is_amount {
+            self.refuse_added_percentage(id, amount);
+        }
         if let Some(owner) = name.owner() {
             self.read(Place::Global(owner));
         }

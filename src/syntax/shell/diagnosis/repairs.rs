@@ -3,7 +3,7 @@
 use super::{Diagnosis, Edit, span_of};
 use crate::source::Span;
 use crate::spelling;
-use crate::syntax::shell::token::{Spanned, Token};
+use crate::syntax::shell::token::{self, Spanned, Token};
 use crate::syntax::shell::trailing::{self, Objection};
 use crate::syntax::shell::vocabulary;
 use crate::value::Comparison;
@@ -343,6 +343,12 @@ impl Diagnosis<'_> {
                 next,
             ) if matches!(next, Integer(_) | Procedure) || self.glossary.meanings(term).is_procedure => {
                 (both, format!("{first}#{after}"), "for several rolls")
+            }
+            // The highest or the lowest is of dice, and not of what is added to them.
+            ([.., Spanned { token: Function(token::Function::Extreme(_)), .. }], _)
+                if self.rest().iter().take(2).any(|it| matches!(it.token, Die | Dice)) =>
+            {
+                (previous.span.to(term_span), format!("{first}({term})"), "")
             }
             ([.., Spanned { token: Function(_), .. }], _) if stuck.token.starts_operand() => {
                 (both, format!("{first}({after})"), "")
