@@ -339,6 +339,9 @@ impl Checker<'_> {
             self.refuse_computed_column(list, position);
         }
         let kind = self.node(list, Want::Whole);
+        if self.whole_literal(position).is_some() {
+            self.refuse_place_in_deck(list, &kind);
+        }
         let is_rolled = self.summed(position).is_rolled || kind.is_rolled;
         Kind { is_rolled, ..if kind.shape == Shape::One { kind } else { kind.element() } }
     }

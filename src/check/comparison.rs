@@ -266,7 +266,16 @@ impl Checker<'_> {
             }
             return;
         };
-        if kind.never_gives(text) {
+        if let Some(meant) = kind.other_case_of(text) {
+            self.refuse(at, |this| {
+                let (subject, text) = (excerpt(this.text(subject)), excerpt(text));
+                let error = refusal(format!("`{subject}` has \"{text}\" only in another case"));
+                match written {
+                    Some(span) => error.with_fix(span, format!("{meant:?}"), ""),
+                    None => error.with_help(format!("it has `{meant:?}`")),
+                }
+            });
+        } else if kind.never_gives(text) {
             self.refuse(at, |this| {
                 let texts: Vec<_> = kind.texts.iter().flat_map(|texts| texts.iter()).collect();
                 let quoted = |text: &str| format!("\"{}\"", excerpt(text));

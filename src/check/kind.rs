@@ -9,6 +9,8 @@ use crate::value::{Die, Faces, Meaning, Number, Value};
 
 /// With more texts than this, a roll counts as able to give any.
 const MOST_TEXTS: usize = 64;
+/// A longer stored list is not searched, so that checking stays linear.
+const MOST_STORED: usize = 500;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Kind {
@@ -19,6 +21,8 @@ pub(super) struct Kind {
     pub(super) totals: Option<(i128, i128)>,
     /// Every text that it may be or hold. `None` is any text.
     pub(super) texts: Option<Arc<BTreeSet<Arc<str>>>>,
+    /// The value of the name that it comes from, if that has texts. The name may hold others tomorrow.
+    pub(super) stored: Option<Value>,
     /// The number of elements of a list.
     pub(super) size: Option<u64>,
     /// The sides of its dice, if they are all numbered alike.
@@ -196,7 +200,8 @@ impl Kind {
         });
         let sides = sides.next().flatten().filter(|&first| sides.all(|it| it == Some(first)));
         let is_amount = matches!(value, Value::Number(number) if *number > Number::ONE);
-        Self { shape, types, size, sides, is_amount, ..Self::default() }
+        let stored = (types.has(Types::TEXT) && list.items().len() <= MOST_STORED).then(|| value.clone());
+        Self { shape, types, size, sides, is_amount, stored, ..Self::default() }
     }
 
     /// The kind of a value that may be either.
@@ -214,6 +219,7 @@ impl Kind {
             types: self.types | other.types,
             totals: shared(&self.totals, &other.totals),
             texts: self.texts_with(other),
+            stored: shared(&self.stored, &other.stored),
             size: shared(&self.size, &other.size),
             sides: shared(&self.sides, &other.sides),
             top_face: self.top_face.zip(other.top_face).map(|(a, b)| a.max(b)),
@@ -248,8 +254,8 @@ impl Kind {
 
     /// One of its elements.
     pub(super) fn element(&self) -> Self {
-        let Self { types, texts, is_rolled, .. } = self.clone();
-        Self { texts, is_rolled, ..Self::one(types) }
+        let Self { types, texts, stored, is_rolled, .. } = self.clone();
+        Self { texts, stored, is_rolled, ..Self::one(types) }
     }
 
     /// What it counts as where a list stands for its sum.
@@ -308,6 +314,7 @@ impl Kind {
         Self {
             totals: None,
             texts: None,
+            stored: None,
             size,
             top_face,
             is_amount: false,
@@ -360,6 +367,17 @@ impl Kind {
     }
 
     /// Whether it is rolled, and the program's text shows that it is never `text` and holds no such element.
+    /// The stored text that differs from `text` only in case, if `text` itself is not there.
+    pub(super) fn other_case_of(&self, text: &str) -> Option<String> {
+        let stored = self.stored.clone().filter(|_| self.is_rolled && self.texts.is_none())?.into_list();
+        let lower = text.to_lowercase();
+        let texts =
+            stored.iter().filter_map(|value| if let Value::Text(own) = value { Some(own) } else { None });
+        let alike: Vec<_> =
+            texts.filter(|own| own.len() == text.len() && own.to_lowercase() == lower).collect();
+        alike.first().filter(|_| alike.iter().all(|own| &***own != text)).map(ToString::to_string)
+    }
+
     pub(super) fn never_gives(&self, text: &str) -> bool {
         let is_missing =
             !self.types.has(Types::TEXT) || self.texts.as_ref().is_some_and(|it| !it.contains(text));

@@ -169,6 +169,11 @@ impl Checker<'_> {
                 });
             }
         }
+        if let Modifier::Slice(from, _) = *modifier
+            && self.whole_literal(from).is_some()
+        {
+            self.refuse_place_in_deck(list, &kind);
+        }
         if matches!(modifier, Modifier::RerollInPlace(_))
             && matches!(kind.shape, Shape::List { has_dice: false, .. })
         {
@@ -179,6 +184,18 @@ impl Checker<'_> {
         }
         self.frame.counts.rolls += u64::from(modifier.rolls());
         after(&Kind { is_rolled, ..kind }, modifier, count, list != id)
+    }
+
+    /// `$pack[1]` reads as the top card, and would always be the least.
+    pub(super) fn refuse_place_in_deck(&mut self, list: NodeId, kind: &Kind) {
+        if kind.deck.is_some() && !kind.is_rolled && self.is_variable(list) {
+            self.refuse(list, |this| {
+                let (span, deck) = (this.span(list), this.text(list));
+                refusal("a deck has no order, and so no top card")
+                    .with_fix(span, format!("(shuffle {deck})"), "to look at random cards")
+                    .with_help(format!("`draw {deck}` takes one out"))
+            });
+        }
     }
 
     pub(super) fn measure(&mut self, id: NodeId, measure: Measure, list: NodeId) -> Kind {

@@ -1,4 +1,4 @@
-//! Whole statements that read like a change to something stored, and would only print a value.
+//! Whole statements that read like a change to something stored, and would only print a value or hide the stored one.
 
 use super::flow::Place;
 use super::{Checker, refusal};
@@ -55,6 +55,32 @@ impl Checker<'_> {
                 "to leave it as it is",
             ),
         })
+    }
+
+    /// `let hp = $hp - 5` on a counter. `id` is the whole assignment.
+    pub(super) fn refuse_change_by_hiding(&mut self, id: NodeId, name: &Name, value: NodeId) {
+        let program = self.frame.program.clone();
+        let Node::Chain(first, links) = &program[self.bare(value)] else { return };
+        if links.iter().all(|(operator, _)| matches!(operator, BinaryOp::Add | BinaryOp::Subtract))
+            && self.global_read_by(*first).as_ref() == Some(name)
+            && matches!(self.context.holding(name), Holding::Counter(_))
+        {
+            self.refuse(id, |this| {
+                let rest = this.slice(Span::new(this.span(*first).end(), this.span(id).end()));
+                let amount = rest.split_once(['+', '-']).map_or(rest, |(_, amount)| amount.trim_start());
+                // Parentheses round the whole value end within the statement too.
+                let unopened = amount.matches(')').count().saturating_sub(amount.matches('(').count());
+                let amount = amount.rsplitn(unopened + 1, ')').last().unwrap_or(amount);
+                let sign = match (links[0].0, links.len()) {
+                    (BinaryOp::Add, _) => "+= ",
+                    (_, 1) => "-= ",
+                    _ => "+= -",
+                };
+                refusal(format!("this would hide the counter ${name}, and leave it as it is"))
+                    .with_fix(this.span(id), format!("${name} {sign}{amount}"), "to change it")
+                    .with_help("a passing value can have another name")
+            });
+        }
     }
 
     /// `shuffle $pack`

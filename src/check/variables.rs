@@ -50,8 +50,10 @@ impl Checker<'_> {
             self.frame.counts.damage += u64::from(!kind.is_check);
         }
         match (&kind.deck, &program.slots[slot.index()]) {
-            // A deck that was passed is that deck, and not the cards that it had then.
-            (Some(deck), _) => self.replace(id, Node::Global(Global::Variable(deck.clone()))),
+            // A deck that was passed is that deck, and not the cards that it had then. A shuffle of it keeps its order.
+            (Some(deck), _) if !kind.is_rolled => {
+                self.replace(id, Node::Global(Global::Variable(deck.clone())))
+            }
             (_, Some(name)) if kind.shape == Shape::Never => return self.global(name),
             _ => {}
         }
@@ -163,6 +165,8 @@ impl Checker<'_> {
         let is_temporary = self.frame.is_in_question && lifetime == Lifetime::Run;
         if is_temporary {
             self.frame.temporaries.insert(name.clone());
+        } else if lifetime == Lifetime::Run {
+            self.refuse_change_by_hiding(id, name, value);
         }
         self.note_write(
             id,

@@ -49,6 +49,20 @@ impl Signer<'_> {
                 .with_fix(span, format!("${name} {}= {}", &text[..1], text[1..].trim_start()), purpose)
                 .with_fix(span, format!("${name} == {text}"), "to compare"));
         }
+        if let [own, sign, amount @ ..] = value
+            && meanings.is_variable
+            && self.text(own.span).trim_start_matches('$') == name
+            && let (Token::Plus | Token::Minus, Some(first)) = (sign.token, amount.first())
+        {
+            let is_one_term = !amount.iter().any(|it| matches!(it.token, Token::Plus | Token::Minus));
+            let change = match (sign.token, is_one_term) {
+                (Token::Plus, _) => "+= ",
+                (_, true) => "-= ",
+                _ => "+= -",
+            };
+            let amount = self.text(Span::new(first.span.start(), span.end()));
+            return Err(error.with_fix(span, format!("${name} {change}{amount}"), "to change it"));
+        }
         if has_dice && at == 0 {
             error = error.with_fix(
                 span,
