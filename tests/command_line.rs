@@ -98,6 +98,21 @@ fn a_carriage_return_ends_a_line_and_joins_no_digits() {
 }
 
 #[test]
+fn what_reads_as_a_change_is_refused_as_in_the_shell() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["-e", "counter orc.hp 9; save persist gold 3"]).output();
+    for (words, fix) in [
+        ("orc.hp = 0", "save persist orc.hp 0"),
+        ("orc.hp - 5", "$orc.hp -= 5"),
+        ("gold = gold + 1", "$gold += 1"),
+    ] {
+        let finished = sandbox.run(&Vec::from_iter(words.split(' ')));
+        assert!(finished.errors(1).contains(fix), "{words}");
+    }
+    assert_eq!(sandbox.run(&["gold", "+", "1"]).output(), "3 + 1 = 4\n");
+}
+
+#[test]
 fn a_flag_overrides_a_stored_setting() {
     let sandbox = Sandbox::new();
     sandbox.run(&["set", "persist", "exact", "on"]).output();

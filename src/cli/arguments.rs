@@ -9,6 +9,8 @@ use clap_complete::Shell;
 
 use super::usage;
 use crate::error::{Code, Error, Result, excerpt};
+use crate::ir::Holding;
+use crate::name::Name;
 use crate::repl::as_word;
 use crate::session::{SETTINGS, Session, SettingInfo, is_anydice};
 use crate::syntax;
@@ -199,7 +201,11 @@ fn mistake(message: impl Into<String>) -> Error {
 pub(super) fn statement(words: &[String], session: &mut Session) -> String {
     if !syntax::shell::is_statement(&words[0]) {
         let text = words.join(" ");
-        return if stands_alone(&text) { text } else { format!("roll {text}") };
+        return if stands_alone(&text) || reads_as_change(&text, session) {
+            text
+        } else {
+            format!("roll {text}")
+        };
     }
     let mut line = words[0].clone();
     for word in &words[1..] {
@@ -210,6 +216,18 @@ pub(super) fn statement(words: &[String], session: &mut Session) -> String {
             if needs_quotes && session.completions(&line, line.len()).wants_file { &quoted } else { word };
     }
     line
+}
+
+/// Whether a text is like `gold = 5`, or like `hp - 7` on a counter. After `roll` it would pass as a test or a sum.
+fn reads_as_change(text: &str, session: &mut Session) -> bool {
+    let rest = text.trim_start_matches(|c| Name::is_letter(c) || c == '.');
+    let name = &text[..text.len() - rest.len()];
+    let mut holding = || session.holding(&Name::new(name)).filter(|_| name.starts_with(char::is_alphabetic));
+    match rest.trim_start().as_bytes() {
+        [b'=', ..] => holding().is_some(),
+        [b'+' | b'-', ..] => matches!(holding(), Some(Holding::Counter(_))),
+        _ => false,
+    }
 }
 
 /// Whether a text without a verb is another tool's command, prose with `[[…]]` in it, or an AnyDice program.

@@ -233,6 +233,14 @@ impl Session {
         self.scope().settings
     }
 
+    /// What kind of variable has this name, if any has.
+    #[cfg(feature = "cli")]
+    pub(crate) fn holding(&mut self, name: &crate::name::Name) -> Option<crate::ir::Holding> {
+        use crate::ir::{Global, Names};
+        let mut scope = self.scope();
+        scope.find(&Global::Variable(name.clone())).map(|_| scope.holding(name))
+    }
+
     /// The folder of the campaign `main`, which also holds what the campaigns share.
     pub(crate) fn home(&self) -> Option<&Path> {
         self.memory.files.home()
