@@ -57,6 +57,9 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
             "for 5 or more, write `>=5` in a test"
         }
         ([.., Integer(_), Plus], ParenClose | Comma, _) => "in a call, 5 or more is just `5`",
+        (_, If | Then, _) if follows_operand && !before.contains(&If) && !before.contains(&When) => {
+            "the condition comes first, after `if`, as in `if 1d20 >= 15 then 2d6 else 0 end`"
+        }
 
         (_, Unknown, "has" | "contains" | "includes") if follows_operand => {
             "write the value first, as in `6 in 4d6`"
