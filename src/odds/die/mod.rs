@@ -23,6 +23,7 @@ pub(crate) use super::weight::{Exact, Semiring};
 use crate::distribution::Outcome;
 use crate::error::{Code, Error, Result};
 use crate::limits;
+use crate::sort;
 use crate::value::{End, overflow};
 
 /// About 50,000 digits. Each operation may double a fraction's length, and arithmetic on much longer
@@ -104,7 +105,7 @@ impl<W: Precision> Die<W> {
         if entries.is_empty() {
             return Self::empty();
         }
-        entries.sort_by_key(|&(face, _)| face);
+        sort::by_number(&mut entries, |&(face, _)| face.abs_diff(i64::MIN));
         entries.dedup_by(|later, kept| {
             let is_repeat = later.0 == kept.0;
             if is_repeat {
@@ -207,7 +208,7 @@ impl<W: Precision> Die<W> {
         let mut entries: Vec<_> = sides
             .flat_map(|(side, die)| die.entries().map(move |(face, count)| (face, side, count)))
             .collect();
-        entries.sort_by_key(|&(face, ..)| face);
+        sort::by_number(&mut entries, |&(face, ..)| face.abs_diff(i64::MIN));
         let mut winning = [Ordering::Greater, Ordering::Less];
         if end == End::Lowest {
             entries.reverse();

@@ -1,6 +1,5 @@
 //! Asks a lazy pool one question, and leaves a lazy pool that agrees with the answer.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -196,13 +195,13 @@ impl<W: Weight> Engine<'_, '_, W> {
         for group in std::mem::take(&mut shape.groups) {
             let divisions =
                 group.divide(|face| passes(&filters, &self.atoms.element(face)), &mut self.meter)?;
-            let mut counts = BTreeMap::<u64, W>::new();
-            divisions
-                .iter()
-                .for_each(|it| counts.entry(it.passing.most()).or_insert_with(W::zero).add(&it.chance));
+            let mut chances = vec![W::zero(); group.most() as usize + 1];
+            divisions.iter().for_each(|it| chances[it.passing.most() as usize].add(&it.chance));
+            let counts = (0..).zip(&chances).filter(|(_, chance)| !chance.is_zero());
+            let counts = counts.map(|(count, chance)| (count, chance.clone())).collect();
             match divisions.into_iter().next().map(|it| it.passing).filter(|passing| passing.die.len() > 0) {
-                Some(passing) => shape.push(Group { counts: counts.into_iter().collect(), ..passing }),
-                None => shape.weight = shape.weight.times(&W::sum(counts.values())),
+                Some(passing) => shape.push(Group { counts, ..passing }),
+                None => shape.weight = shape.weight.times(&W::sum(&chances)),
             }
         }
         Ok(shape)
