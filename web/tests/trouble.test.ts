@@ -34,7 +34,8 @@ test("a worker that runs out of memory is replaced", async (t) => {
 });
 
 test("full storage refuses the change whole", async (t) => {
-  const tab = await visit(t);
+  // The offline copy counts towards the quota too, and would fill it at some unknown moment.
+  const tab = await visit(t, "", await site.browser.newContext({ serviceWorkers: "block" }));
   const devtools = await tab.page.context().newCDPSession(tab.page);
   await devtools.send("Storage.overrideQuotaForOrigin", {
     origin: new URL(site.url).origin,
