@@ -37,7 +37,8 @@ impl Kind {
         };
         let is_sum = matches!(operator, BinaryOp::Add | BinaryOp::Increase);
         let types = if is_sum || types.has(Types::RECORD) { types } else { Types::NUMBER };
-        Self { totals, is_rolled, is_check, is_total: is_rolled, ..Self::one(types) }
+        let scale = self.scale.combined(operator, right.scale);
+        Self { scale, totals, is_rolled, is_check, is_total: is_rolled, ..Self::one(types) }
     }
 }
 
@@ -99,8 +100,7 @@ impl Checker<'_> {
         let want = if is_sum && want == Want::Whole { Want::Whole } else { Want::Total };
         let is_modified_table = self.is_table_of_texts(first);
         let mut kinds = vec![if is_modified_table { Kind::one(Types::TEXT) } else { self.node(first, want) }];
-        let is_chance = |kind: &Kind| !kind.is_amount && !kind.is_rolled_whole();
-        let (mut previous, mut may_be_chance) = (first, is_chance(&kinds[0]));
+        let mut previous = first;
         for &(operator, operand) in links {
             let taken =
                 self.frame.verb_list.take().filter(|list| list.span.end() == self.span(previous).end());
@@ -108,16 +108,6 @@ impl Checker<'_> {
             if let Some(list) = taken.filter(|_| operator == BinaryOp::Add) {
                 self.refuse_dice_after_verb(id, previous, &list, operand, &kind);
             }
-            if matches!(operator, BinaryOp::Add | BinaryOp::Increase | BinaryOp::Subtract) && !may_be_chance {
-                self.refuse_added_percentage(id, operand);
-            }
-            may_be_chance = match operator {
-                BinaryOp::Add => may_be_chance && is_chance(&kind),
-                BinaryOp::Subtract | BinaryOp::Multiply => {
-                    may_be_chance || is_chance(&kind) && kind.totals.is_none()
-                }
-                _ => true,
-            };
             kinds.push(kind);
             previous = operand;
         }
@@ -169,6 +159,10 @@ impl Checker<'_> {
                     self.refuse_arithmetic_on_list(id, operands[0].1, &left, &right);
                 }
                 self.refuse_arithmetic_on_list(id, operands[index].1, &right, &left);
+            }
+            self.refuse_percentage_of(id, &left, operator, (operands[index].1, &right));
+            if index == 1 {
+                self.refuse_percentage_of(id, &right, operator, (operands[0].1, &left));
             }
             if index == 1 && left.is_truth && matches!(operator, BinaryOp::Add | BinaryOp::Subtract) {
                 self.refuse_bonus_to_truth(operands[0].1, operands[1].1);
@@ -339,10 +333,8 @@ impl Checker<'_> {
             self.refuse_computed_column(list, position);
         }
         let kind = self.node(list, Want::Whole);
-        if self.whole_literal(position).is_some() {
-            self.refuse_place_in_deck(list, &kind);
-        }
         let is_rolled = self.summed(position).is_rolled || kind.is_rolled;
+        self.refuse_place_in_deck(list, &Kind { is_rolled, ..kind.clone() });
         Kind { is_rolled, ..if kind.shape == Shape::One { kind } else { kind.element() } }
     }
 }

@@ -123,7 +123,9 @@ impl Checker<'_> {
             None => self.opaque(),
         };
         let result = self.result_of_table(&callee, program).unwrap_or(result);
-        Kind { is_result: true, is_rolled: is_rolled || result.is_rolled, ..result }
+        // The 0 that a procedure gives is its result, as the damage of a miss is.
+        let has_filler = result.has_filler && result.is_list();
+        Kind { is_result: true, has_filler, is_rolled: is_rolled || result.is_rolled, ..result }
     }
 
     fn variant(

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::kind::{Kind, Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::error::{excerpt, nearest};
-use crate::ir::{Node, NodeId, Pool, PoolSource, Tally, TallyUse, Written};
+use crate::ir::{Node, NodeId, Pool, PoolSource, Tally, TallyUse};
 use crate::pool::Measure;
 use crate::source::Span;
 use crate::value::{BinaryOp, Comparison, Test, Value};
@@ -37,8 +37,8 @@ impl Checker<'_> {
             let rolls = self.frame.counts.rolls;
             (self.node(side, Want::Total), self.frame.counts.rolls > rolls)
         });
-        self.refuse_percentage(left, &second);
-        self.refuse_percentage(right, &first);
+        self.refuse_fraction_against_dice((left, &first), &second);
+        self.refuse_fraction_against_dice((right, &second), &first);
         self.refuse_count_as_truth(id, (left, &first), right);
         self.refuse_truth_as_total((left, &first), right);
         self.refuse_truth_as_total((right, &second), left);
@@ -114,48 +114,6 @@ impl Checker<'_> {
                 refusal(format!("`{}` gives several, which are never one text", excerpt(&list)))
                     .with_fix(span, format!("{text} in {list}"), "for any of them")
                     .with_help(format!("`count {text} …` tells how many"))
-            });
-        }
-    }
-
-    /// `1d100 <= 65%` would compare the dice with 0.65.
-    fn refuse_percentage(&mut self, operand: NodeId, other: &Kind) {
-        if self.is_percentage(operand) && other.is_rolled_whole() {
-            self.refuse(operand, |this| {
-                let number = this.text(operand).trim_end_matches('%');
-                refusal(format!("{number}% is a fraction of 1, and dice show whole numbers")).with_fix(
-                    this.span(operand),
-                    number,
-                    "for a plain number",
-                )
-            });
-        }
-    }
-
-    fn is_percentage(&self, id: NodeId) -> bool {
-        matches!(self.frame.program.written(self.bare(id)), Some(Written::Percentage))
-    }
-
-    /// `$price + 10%` and `$hp -= 25%` would go by 0.1 and 0.25. `id` is the sum or the change, and `operand` is in it.
-    pub(super) fn refuse_added_percentage(&mut self, id: NodeId, operand: NodeId) {
-        if self.is_percentage(operand) {
-            self.refuse(operand, |this| {
-                let (percent, span) = (this.text(operand), this.span(operand));
-                let before = Span::new(this.span(id).start(), span.start());
-                let error =
-                    refusal(format!("{percent} is a fraction of 1, and no share of what stands before it"));
-                let error = match this.slice(before).trim_end().rsplit_once(['+', '-']) {
-                    Some((variable, "=")) => {
-                        error.with_fix(span, format!("{} * {percent}", variable.trim()), "for a share")
-                    }
-                    Some((left, "")) => {
-                        let sign = this.slice(before)[left.len()..].trim();
-                        let share = format!("({}) * (100% {sign} {percent})", left.trim());
-                        error.with_fix(before.to(span), share, "for a share")
-                    }
-                    _ => error,
-                };
-                error.with_fix(span, percent.trim_end_matches('%'), "for a plain number")
             });
         }
     }

@@ -132,24 +132,8 @@ impl Checker<'_> {
             self.refuse_same_dice_either_way(condition, [body, otherwise]);
         }
         // Several branches may well cover every case.
-        let has_filler = branches.len() == 1 && self.is_missing_else(id, otherwise);
+        let has_filler = kind.has_filler || branches.len() == 1 && self.is_missing_else(id, otherwise);
         Kind { is_rolled: kind.is_rolled || is_rolled, has_filler, ..kind }
-    }
-
-    /// A missing `else` is a 0 that has the place of the whole `if` or `case`.
-    fn is_missing_else(&self, id: NodeId, arm: NodeId) -> bool {
-        self.span(arm) == self.span(id) && self.whole_literal(arm) == Some(0)
-    }
-
-    /// Refuses `reader`, to which each 0 in its list matters, if some of those only stand for a missing `else`.
-    pub(super) fn refuse_fillers(&mut self, reader: NodeId, list: &Kind) {
-        if list.has_filler && list.is_list() {
-            self.refuse(reader, |_| {
-                refusal("this list has a 0 for each pass that comes to a missing `else`").with_help(
-                    "put `drop 0` before the list to leave out every 0, or write `else 0` if they count",
-                )
-            });
-        }
     }
 
     /// The conditions of an `if`, and those of any `if` that is the whole of its `else`.
@@ -199,7 +183,8 @@ impl Checker<'_> {
             changes.push(changed);
         }
         self.merge(changes);
-        let has_filler = matches!(*arms, [_, otherwise] if self.is_missing_else(id, otherwise));
+        let has_filler =
+            kind.has_filler || matches!(*arms, [_, otherwise] if self.is_missing_else(id, otherwise));
         Kind { is_rolled: kind.is_rolled || tested.is_rolled, has_filler, ..kind }
     }
 

@@ -1,6 +1,6 @@
 //! Dice terms, and what `crit` does to them.
 
-use super::kind::{Kind, Shape, Types};
+use super::kind::{Kind, Scale, Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::error::{Code, Error};
 use crate::ir::{Boost, Entry, Node, NodeId, Pool, PoolSource, Sides, Targets};
@@ -46,6 +46,7 @@ impl Checker<'_> {
             .map(|(size, (least, greatest))| (least * i128::from(size), greatest * i128::from(size)));
         Kind {
             totals,
+            scale: if matches!(sides, Sides::Numbered(_)) { Scale::Amount } else { face.scale },
             sides: top,
             top_face: top.filter(|&top| top > 0 && bonus == 0),
             is_rolled: true,

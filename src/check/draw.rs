@@ -14,6 +14,7 @@ impl Checker<'_> {
             return rows;
         }
         let kind = self.list_operand(id, list);
+        self.refuse_fillers(id, &kind);
         match (&kind.deck, self.place_read_by(list)) {
             (Some(deck), _) => {
                 let mut deal = Node::Deal(deck.clone(), count);
@@ -31,6 +32,7 @@ impl Checker<'_> {
 
     pub(super) fn deal(&mut self, id: NodeId, name: &Name, count: NodeId) -> Kind {
         let kind = self.global(name);
+        self.refuse_fillers(id, &kind);
         if kind.deck.is_none() {
             // The list is the last word of the draw, within any parentheses.
             let text = self.text(id).trim_end_matches([')', ' ']);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Checker;
-use super::kind::{Kind, Shape};
+use super::kind::{Kind, Scale, Shape};
 use crate::ir::{Global, Holding, NodeId, Slot};
 use crate::name::Name;
 
@@ -47,10 +47,11 @@ impl Checker<'_> {
             Place::Global(name) => {
                 let context = &mut *self.context;
                 let look_up = || match context.find(&Global::Variable(name.clone())) {
-                    Some(value) => {
-                        let deck = (context.holding(name) == Holding::Deck).then(|| name.clone());
-                        Kind { deck, ..Kind::of_value(&value) }
-                    }
+                    Some(value) => match context.holding(name) {
+                        Holding::Plain => Kind::of_value(&value),
+                        Holding::Counter(_) => Kind { scale: Scale::Amount, ..Kind::of_value(&value) },
+                        Holding::Deck => Kind { deck: Some(name.clone()), ..Kind::of_value(&value) },
+                    },
                     None => Kind::never(),
                 };
                 self.assigned.initial.entry(name.clone()).or_insert_with(look_up).clone()

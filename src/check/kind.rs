@@ -17,6 +17,8 @@ pub(super) struct Kind {
     pub(super) shape: Shape,
     /// What it may be or, if it is a list, what its elements may be.
     pub(super) types: Types,
+    /// Of it or, if it is a list, of its elements.
+    pub(super) scale: Scale,
     /// The least and the greatest total, if it is a whole number and the program's text shows them.
     pub(super) totals: Option<(i128, i128)>,
     /// Every text that it may be or hold. `None` is any text.
@@ -49,8 +51,6 @@ pub(super) struct Kind {
     pub(super) is_result: bool,
     /// Whether it is true or false.
     pub(super) is_truth: bool,
-    /// Whether it is a number above 1, and so no chance.
-    pub(super) is_amount: bool,
     /// Whether it, or one of its elements, may be the 0 that a missing `else` leaves.
     pub(super) has_filler: bool,
     /// Whether it is the 0 that a `while` leaves.
@@ -59,6 +59,38 @@ pub(super) struct Kind {
     pub(super) is_out_of_reach: bool,
     /// Of a variable: whether its list has been drawn from since it last changed.
     pub(super) is_drawn_from: bool,
+}
+
+/// What sort of quantity a number is.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Scale {
+    /// Dice, a counter, or a number above 1.
+    Amount,
+    /// Between 0 and 1.
+    Fraction,
+    /// Written with `%`.
+    Percentage,
+    #[default]
+    Unknown,
+}
+
+impl Scale {
+    fn of(value: &Value) -> Self {
+        match value {
+            Value::Number(number) if *number > Number::ONE => Self::Amount,
+            Value::Number(number) if Number::ZERO < *number && *number < Number::ONE => Self::Fraction,
+            _ => Self::Unknown,
+        }
+    }
+
+    /// What may be an amount counts as one, since the 0 or the 1 beside it is then an amount too.
+    fn join(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Amount, _) | (_, Self::Amount) => Self::Amount,
+            _ if self == other => self,
+            _ => Self::Unknown,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -199,9 +231,9 @@ impl Kind {
             _ => None,
         });
         let sides = sides.next().flatten().filter(|&first| sides.all(|it| it == Some(first)));
-        let is_amount = matches!(value, Value::Number(number) if *number > Number::ONE);
+        let scale = list.iter().map(Scale::of).reduce(Scale::join).unwrap_or_default();
         let stored = (types.has(Types::TEXT) && list.items().len() <= MOST_STORED).then(|| value.clone());
-        Self { shape, types, size, sides, is_amount, stored, ..Self::default() }
+        Self { shape, types, size, sides, scale, stored, ..Self::default() }
     }
 
     /// The kind of a value that may be either.
@@ -217,6 +249,7 @@ impl Kind {
         Self {
             shape: self.shape.join(other.shape),
             types: self.types | other.types,
+            scale: self.scale.join(other.scale),
             totals: shared(&self.totals, &other.totals),
             texts: self.texts_with(other),
             stored: shared(&self.stored, &other.stored),
@@ -233,7 +266,6 @@ impl Kind {
             is_result: self.is_result || other.is_result,
             is_named_die: self.is_named_die && other.is_named_die,
             is_truth: self.is_truth && other.is_truth,
-            is_amount: self.is_amount && other.is_amount,
             has_filler: self.has_filler || other.has_filler,
             is_loop: self.is_loop && other.is_loop,
             is_out_of_reach: self.is_out_of_reach && other.is_out_of_reach,
@@ -254,31 +286,28 @@ impl Kind {
 
     /// One of its elements.
     pub(super) fn element(&self) -> Self {
-        let Self { types, texts, stored, is_rolled, .. } = self.clone();
-        Self { texts, stored, is_rolled, ..Self::one(types) }
+        let Self { types, scale, texts, stored, is_rolled, has_filler, .. } = self.clone();
+        Self { scale, texts, stored, is_rolled, has_filler, ..Self::one(types) }
     }
 
     /// What it counts as where a list stands for its sum.
     pub(super) fn total(&self) -> Self {
         let Self { totals, is_check, is_result, .. } = *self;
         let is_total = self.is_total || self.has_dice() && self.size != Some(1);
+        let has_filler = self.has_filler && !self.is_list();
         match self.shape {
             Shape::One | Shape::Never => Self { deck: None, ..self.clone() },
             _ if self.types == Types::NUMBER || self.size == Some(1) => {
-                Self { totals, is_total, is_check, is_result, ..self.element() }
+                Self { totals, is_total, is_check, is_result, has_filler, ..self.element() }
             }
             // Texts and cards are joined into a new text, and no elements add up to 0.
-            _ => Self { texts: None, ..self.element() }.with_types(self.types_of_sum()),
+            _ => Self { types: self.types_of_sum(), texts: None, has_filler, ..self.element() },
         }
     }
 
     fn types_of_sum(&self) -> Types {
         let has_words = self.types.has(Types::TEXT | Types::CARD);
         self.types | Types::NUMBER | if has_words { Types::TEXT } else { Types::NONE }
-    }
-
-    fn with_types(self, types: Types) -> Self {
-        Self { types, ..self }
     }
 
     /// A list of values of this kind.
@@ -317,7 +346,6 @@ impl Kind {
             stored: None,
             size,
             top_face,
-            is_amount: false,
             is_drawn_from: false,
             is_result: false,
             ..self.clone()
@@ -366,7 +394,6 @@ impl Kind {
         self.shape == Shape::One && self.types == Types::TEXT
     }
 
-    /// Whether it is rolled, and the program's text shows that it is never `text` and holds no such element.
     /// The stored text that differs from `text` only in case, if `text` itself is not there.
     pub(super) fn other_case_of(&self, text: &str) -> Option<String> {
         let stored = self.stored.clone().filter(|_| self.is_rolled && self.texts.is_none())?.into_list();
@@ -378,6 +405,7 @@ impl Kind {
         alike.first().filter(|_| alike.iter().all(|own| &***own != text)).map(ToString::to_string)
     }
 
+    /// Whether it is rolled, and the program's text shows that it is never `text` and holds no such element.
     pub(super) fn never_gives(&self, text: &str) -> bool {
         let is_missing =
             !self.types.has(Types::TEXT) || self.texts.as_ref().is_some_and(|it| !it.contains(text));

@@ -1,11 +1,12 @@
 //! The kinds of lists, and of what verbs and modifiers make of them.
 
+use super::filler::{measure_notices_zeros, modifier_notices_zeros, tally_notices_zeros};
 use super::kind::{Kind, Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::ir::{Explosion, Modifier, Node, NodeId, Pool, PoolSource, TallyUse, Written};
 use crate::pool::Measure;
 use crate::source::Span;
-use crate::value::{End, Meaning, Selection};
+use crate::value::{Meaning, Selection};
 
 /// The list of a verb, where that is the last thing in the verb's text.
 pub(super) struct VerbList {
@@ -34,6 +35,9 @@ impl Checker<'_> {
             kind = self.modified(id, list, kind, modifier);
         }
         if let Some(tally) = &mut pool.tally {
+            if tally_notices_zeros(tally) {
+                self.refuse_fillers(id, &kind);
+            }
             let tests = tally.success.iter_mut().chain(&mut tally.failure);
             let is_rolled = tests.fold(kind.is_rolled, |any, test| self.test(id, list, &kind, test) | any);
             if tally.usage != TallyUse::MarkOnly {
@@ -106,6 +110,9 @@ impl Checker<'_> {
         self.replace(id, Node::Pool(Pool { modifiers: vec![select.clone()], ..of_operand }));
         self.refuse_number_as_list(id, operand, &given);
         self.refuse_rank_of_texts(operand, &given);
+        if modifier_notices_zeros(&select) {
+            self.refuse_fillers(id, &given);
+        }
         self.note_verb_list(id, operand, &given);
         after(&given, &select, Some(1), true)
     }
@@ -169,10 +176,11 @@ impl Checker<'_> {
                 });
             }
         }
-        if let Modifier::Slice(from, _) = *modifier
-            && self.whole_literal(from).is_some()
-        {
-            self.refuse_place_in_deck(list, &kind);
+        if matches!(modifier, Modifier::Slice(..)) {
+            self.refuse_place_in_deck(list, &Kind { is_rolled, ..kind.clone() });
+        }
+        if modifier_notices_zeros(modifier) {
+            self.refuse_fillers(id, &kind);
         }
         if matches!(modifier, Modifier::RerollInPlace(_))
             && matches!(kind.shape, Shape::List { has_dice: false, .. })
@@ -186,14 +194,16 @@ impl Checker<'_> {
         after(&Kind { is_rolled, ..kind }, modifier, count, list != id)
     }
 
-    /// `$pack[1]` reads as the top card, and would always be the least.
+    /// `$pack[1]` reads as the top card, and would always be the least. `kind` is rolled if the position is.
     pub(super) fn refuse_place_in_deck(&mut self, list: NodeId, kind: &Kind) {
         if kind.deck.is_some() && !kind.is_rolled && self.is_variable(list) {
             self.refuse(list, |this| {
                 let (span, deck) = (this.span(list), this.text(list));
                 refusal("a deck has no order, and so no top card")
                     .with_fix(span, format!("(shuffle {deck})"), "to look at random cards")
-                    .with_help(format!("`draw {deck}` takes one out"))
+                    .with_help(format!(
+                        "`draw {deck}` takes one out, and `for card in {deck} do … end` goes through them all"
+                    ))
             });
         }
     }
@@ -211,12 +221,14 @@ impl Checker<'_> {
             let fields = if measure == Measure::Matches { &["rank", "suit"][..] } else { &["rank"] };
             self.refuse_whole_cards(list, &kind, "whole cards neither match nor follow each other", fields);
         }
-        if !matches!(measure, Measure::Extreme(End::Highest) | Measure::Text) {
+        if measure_notices_zeros(measure) {
             self.refuse_fillers(id, &kind);
         }
         self.note_verb_list(id, list, &kind);
         let (measured, greatest) = match measure {
-            Measure::Extreme(_) => (kind.element(), kind.top_face.map(i128::from)),
+            Measure::Extreme(_) => {
+                (Kind { has_filler: false, ..kind.element() }, kind.top_face.map(i128::from))
+            }
             _ => (Kind::number(), kind.size.map(i128::from)),
         };
         let totals =
@@ -266,6 +278,8 @@ fn after(list: &Kind, modifier: &Modifier, count: Option<i64>, is_verb: bool) ->
         sides: list.sides,
         deck: list.deck.clone().filter(|_| matches!(modifier, Modifier::Shuffle)),
         is_filtered: modifier.filters(),
+        has_filler: list.has_filler
+            && !matches!(modifier, Modifier::Keep(_) | Modifier::Drop(_) | Modifier::Remove(_)),
         ..list.listed(if shape == Shape::One { Shape::TOTALS } else { shape }, size)
     }
 }

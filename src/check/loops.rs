@@ -64,9 +64,7 @@ impl Checker<'_> {
         let is_rolled = total.is_rolled || lists.is_rolled;
         // What is worked out from a written list, with nothing rolled, is as good as written.
         let shape = if lists.shape == Shape::WRITTEN && !is_rolled { Shape::WRITTEN } else { Shape::TOTALS };
-        // The 0 of a procedure is its own business, as the damage of a miss is.
-        let has_filler = total.has_filler && !total.is_result;
-        Kind { is_rolled, has_filler, ..total.listed(shape, size) }
+        Kind { is_rolled, ..total.listed(shape, size) }
     }
 
     /// Gives a variable one element of a list, or some of them.

@@ -1,7 +1,7 @@
 //! Goes through each kind of node, in the order in which it is evaluated.
 
 use super::flow::{Place, STACK};
-use super::kind::{Kind, Shape, Types};
+use super::kind::{Kind, Scale, Shape, Types};
 use super::reread::joins_operands;
 use super::{Checker, Setting, Want, calls_procedure};
 use crate::error::Error;
@@ -38,6 +38,9 @@ impl Checker<'_> {
         }
         match &program[id] {
             node if joins_operands(node) && !self.frame.formulas.contains(&id) => self.formula(id, want),
+            Node::Constant(value) if matches!(program.written(id), Some(Written::Percentage)) => {
+                Kind { scale: Scale::Percentage, ..Kind::of_literal(value) }
+            }
             Node::Constant(value) => Kind::of_literal(value),
             Node::Unary(UnaryOp::Not | UnaryOp::IsTrue, operand) => self.condition(*operand),
             Node::Unary(operator, operand) => self.unary(*operator, *operand),
@@ -58,7 +61,7 @@ impl Checker<'_> {
             }
             Node::Local(slot) => self.local(id, *slot),
             Node::Global(Global::Variable(name)) => self.variable(id, name),
-            Node::Global(Global::Statistic(_)) => Kind::number(),
+            Node::Global(Global::Statistic(_)) => Kind { scale: Scale::Amount, ..Kind::number() },
             Node::SetLocal(slot, value) => self.set_local(id, *slot, *value, want),
             Node::SetGlobal(name, lifetime, value) => self.set_global(id, name, *lifetime, *value, want),
             Node::Update(name, operator, amount) => self.update(id, name, *operator, *amount, want),

@@ -142,13 +142,19 @@ impl Checker<'_> {
             .with_fix(span, named((1..=places.len()).map(|n| format!("x{n}")).collect()), "for several")
     }
 
-    /// `if 1d6 == 1 then 1d6 else 1d6 end`, in which one of the branches was meant to keep the tested roll.
+    /// `if 1d6 == 1 then 1d6 else 1d6 end` and `if 1d20 < 10 then 10 else 1d20 end`, whose branches give only the
+    /// tested dice or their target. A branch was meant to keep the tested roll.
     pub(super) fn refuse_same_dice_either_way(&mut self, condition: NodeId, bodies: [NodeId; 2]) {
-        let [RollTest { dice, .. }] = self.roll_tests(&[condition])[..] else { return };
-        if bodies.iter().all(|&body| self.spelling(body) == self.spelling(dice)) {
-            self.refuse(bodies[1], |this| {
-                let dice = this.text(dice);
-                refusal(format!("both branches roll `{dice}` again, so the test decides nothing")).with_help(
+        let [RollTest { roll, dice, ref test, .. }] = self.roll_tests(&[condition])[..] else { return };
+        let is_roll = |body| [roll, dice].map(|it| self.spelling(it)).contains(&self.spelling(body));
+        let is_target =
+            |body| self.spelling(body) == test.trim_start_matches(['<', '>', '=']) && !test.starts_with("==");
+        let again = bodies.into_iter().rfind(|&body| is_roll(body));
+        if let Some(again) = again.filter(|_| bodies.into_iter().all(|body| is_roll(body) || is_target(body)))
+        {
+            self.refuse(again, |this| {
+                let dice = this.text(again);
+                refusal(format!("this rolls `{dice}` again, and is not the roll that was tested")).with_help(
                     format!("name the tested roll with `let x = {dice}`, and write `$x` where it is kept"),
                 )
             });

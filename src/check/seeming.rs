@@ -6,6 +6,7 @@ use crate::error::Error;
 use crate::ir::{Global, Holding, Modifier, Node, NodeId, Pool, PoolSource};
 use crate::name::Name;
 use crate::source::Span;
+use crate::syntax::shell::with_update;
 use crate::value::BinaryOp;
 
 impl Checker<'_> {
@@ -49,7 +50,7 @@ impl Checker<'_> {
             Some(_) => {
                 error.with_help(format!("name what is to change, as in `${name}.hp {sign}= {amount}`"))
             }
-            None => error.with_fix(span, format!("${name} {sign}= {amount}"), "to change it").with_fix(
+            None => with_update(error, span, &format!("${name}"), rest).with_fix(
                 span,
                 format!("${name} {sign} {amount}"),
                 "to leave it as it is",
@@ -66,19 +67,11 @@ impl Checker<'_> {
             && matches!(self.context.holding(name), Holding::Counter(_))
         {
             self.refuse(id, |this| {
-                let rest = this.slice(Span::new(this.span(*first).end(), this.span(id).end()));
-                let amount = rest.split_once(['+', '-']).map_or(rest, |(_, amount)| amount.trim_start());
-                // Parentheses round the whole value end within the statement too.
-                let unopened = amount.matches(')').count().saturating_sub(amount.matches('(').count());
-                let amount = amount.rsplitn(unopened + 1, ')').last().unwrap_or(amount);
-                let sign = match (links[0].0, links.len()) {
-                    (BinaryOp::Add, _) => "+= ",
-                    (_, 1) => "-= ",
-                    _ => "+= -",
-                };
-                refusal(format!("this would hide the counter ${name}, and leave it as it is"))
-                    .with_fix(this.span(id), format!("${name} {sign}{amount}"), "to change it")
-                    .with_help("a passing value can have another name")
+                let change =
+                    this.slice(Span::new(this.span(*first).end(), this.span(this.bare(value)).end()));
+                let error = refusal(format!("this would hide the counter ${name}, and leave it as it is"))
+                    .with_help("a passing value can have another name");
+                with_update(error, this.span(id), &format!("${name}"), change)
             });
         }
     }

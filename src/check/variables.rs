@@ -109,6 +109,7 @@ impl Checker<'_> {
                 if let (Shape::Never, Some(name)) = (old_kind.shape, &program.slots[slot.index()]) {
                     old_kind = self.global(name);
                 }
+                self.refuse_percentage_as_change(id, &old_kind, operator, (amount, &amount_kind));
                 self.refuse_taking_from_totals(id, &old_kind, operator, amount);
                 let (kind, pool) = updated(&old_kind, operator, &amount_kind, [*old, amount]);
                 pool.into_iter().for_each(|pool| self.replace(value, Node::Pool(pool)));
@@ -176,6 +177,19 @@ impl Checker<'_> {
         self.assign(place, kind)
     }
 
+    /// A percentage may join a list, but it is no share of one number.
+    fn refuse_percentage_as_change(
+        &mut self,
+        id: NodeId,
+        old: &Kind,
+        operator: BinaryOp,
+        change: (NodeId, &Kind),
+    ) {
+        if !old.is_list() || old.has_dice() {
+            self.refuse_percentage_of(id, old, operator, change);
+        }
+    }
+
     /// `$damage -= 2`, where the variable holds the totals of `3#1d6`.
     fn refuse_taking_from_totals(&mut self, id: NodeId, old: &Kind, operator: BinaryOp, amount: NodeId) {
         if operator == BinaryOp::Subtract && old.shape == Shape::TOTALS && old.types == Types::NUMBER {
@@ -205,9 +219,7 @@ impl Checker<'_> {
         if old.shape == Shape::One && old.types == Types::NUMBER && is_listed {
             self.refuse_list_as_number(amount);
         }
-        if old.is_amount {
-            self.refuse_added_percentage(id, amount);
-        }
+        self.refuse_percentage_as_change(id, &old, operator, (amount, &amount_kind));
         if let Some(owner) = name.owner() {
             self.read(Place::Global(owner));
         }

@@ -9,7 +9,6 @@ use clap_complete::Shell;
 
 use super::usage;
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::Holding;
 use crate::name::Name;
 use crate::repl::as_word;
 use crate::session::{SETTINGS, Session, SettingInfo, is_anydice};
@@ -201,7 +200,8 @@ fn mistake(message: impl Into<String>) -> Error {
 pub(super) fn statement(words: &[String], session: &mut Session) -> String {
     if !syntax::shell::is_statement(&words[0]) {
         let text = words.join(" ");
-        return if stands_alone(&text) || reads_as_change(&text, session) {
+        // `hp - 7` is a statement just as `$hp - 7` is, and is checked as one.
+        return if stands_alone(&text) || session.has_variable(&text[..Name::length_at_start(&text)]) {
             text
         } else {
             format!("roll {text}")
@@ -216,18 +216,6 @@ pub(super) fn statement(words: &[String], session: &mut Session) -> String {
             if needs_quotes && session.completions(&line, line.len()).wants_file { &quoted } else { word };
     }
     line
-}
-
-/// Whether a text is like `gold = 5`, or like `hp - 7` on a counter. After `roll` it would pass as a test or a sum.
-fn reads_as_change(text: &str, session: &mut Session) -> bool {
-    let rest = text.trim_start_matches(|c| Name::is_letter(c) || c == '.');
-    let name = &text[..text.len() - rest.len()];
-    let mut holding = || session.holding(&Name::new(name)).filter(|_| name.starts_with(char::is_alphabetic));
-    match rest.trim_start().as_bytes() {
-        [b'=', ..] => holding().is_some(),
-        [b'+' | b'-', ..] => matches!(holding(), Some(Holding::Counter(_))),
-        _ => false,
-    }
 }
 
 /// Whether a text without a verb is another tool's command, prose with `[[…]]` in it, or an AnyDice program.

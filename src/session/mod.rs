@@ -233,12 +233,10 @@ impl Session {
         self.scope().settings
     }
 
-    /// What kind of variable has this name, if any has.
+    /// Whether a bare word stands for a variable.
     #[cfg(feature = "cli")]
-    pub(crate) fn holding(&mut self, name: &crate::name::Name) -> Option<crate::ir::Holding> {
-        use crate::ir::{Global, Names};
-        let mut scope = self.scope();
-        scope.find(&Global::Variable(name.clone())).map(|_| scope.holding(name))
+    pub(crate) fn has_variable(&mut self, word: &str) -> bool {
+        crate::syntax::shell::Glossary::meanings(&self.scope(), word).is_variable
     }
 
     /// The folder of the campaign `main`, which also holds what the campaigns share.

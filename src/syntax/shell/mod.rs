@@ -25,7 +25,7 @@ pub(crate) use self::parse::Parsed;
 pub(crate) use self::pending::Pending;
 use self::scanner::Scanner;
 use self::signs::{Declared, Signer};
-pub(crate) use self::signs::{Glossary, Meanings, NoGlossary};
+pub(crate) use self::signs::{Glossary, Meanings, NoGlossary, with_update};
 use self::token::Token;
 use self::tree::{Id, Syntax};
 use super::Cleaned;

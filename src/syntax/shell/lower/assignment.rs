@@ -98,9 +98,11 @@ impl Lowering<'_> {
         };
         // The position and the amount are rolled first, in case they change the list.
         let [(at, find), (by, roll)] = [position, amount].map(|node| self.temporary(node));
-        let [position, read_at, amount] = [at, at, by].map(|slot| self.add(Node::Local(slot), id));
+        let [position, read_at, amount] = [(at, position), (at, position), (by, amount)]
+            .map(|(slot, like)| self.builder.add(Node::Local(slot), self.builder.span(like)));
         let element = self.builder.add(Node::Element(old, read_at), span);
-        let (value, list) = (self.builder.binary(element, operator, amount, span), self.variable(name, span));
+        let value = self.builder.binary(element, operator, amount, self.tree.span(id));
+        let list = self.variable(name, span);
         let replaced = self.add(Node::Replace { list, position, value }, id);
         self.add(Node::Sequence(vec![find, roll, replaced]), id)
     }

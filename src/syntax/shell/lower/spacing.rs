@@ -71,8 +71,8 @@ impl Lowering<'_> {
             [(BinaryOp::Compare(Comparison::Equal), right)] if self.has_dice(first) => {
                 self.refuse_dashed_target(id, first, right)
             }
-            [.., (BinaryOp::Add | BinaryOp::Subtract, last)] => self.refuse_times_on_bonus(id, last),
-            _ => Ok(()),
+            [(BinaryOp::Compare(_), _)] => Ok(()),
+            _ => self.refuse_spacing_against_precedence(id, first, links),
         }
     }
 
@@ -275,20 +275,82 @@ impl Lowering<'_> {
             .with_fix(span, format!("({count}#{roll})"), "to repeat"))
     }
 
-    /// `1d20+5 x3` and `1d4+1 x 10`, in which only the last number would be multiplied.
-    fn refuse_times_on_bonus(&self, id: Id, product: Id) -> Result<()> {
-        let Syntax::Chain(bonus, links) = &self.tree[product] else { return Ok(()) };
-        let [(BinaryOp::Multiply, factor)] = links[..] else { return Ok(()) };
-        let (span, roll) = (self.tree.span(id), self.tree.span(id).to(self.tree.span(*bonus)));
-        let is_misread = self.written_integer(*bonus).is_some()
-            && self.has_dice(id)
-            && self.joint(id, *bonus, BinaryOp::Multiply, factor).is_some_and(|it| self.is_cross(&it));
-        let Some(count) = self.written_integer(factor).filter(|_| is_misread) else { return Ok(()) };
-        let roll = self.text(roll);
-        Err(self
-            .ambiguity(product, format!("this would multiply only the {}", self.text_of(*bonus)))
-            .with_fix(span, format!("({roll}) * {count}"), "to multiply the whole roll")
-            .with_fix(span, format!("{count}#{roll}"), "to repeat it"))
+    /// The operators of a chain and of the products within it, in the order of the text.
+    fn joints(&self, id: Id, first: Id, links: &[(BinaryOp, Id)]) -> Vec<Joint> {
+        let mut operands = vec![(BinaryOp::Add, first)];
+        for &(operator, operand) in links {
+            match &self.tree[operand] {
+                Syntax::Chain(factor, more) => operands.extend([(operator, *factor)].iter().chain(more)),
+                _ => operands.push((operator, operand)),
+            }
+        }
+        operands.windows(2).filter_map(|pair| self.joint(id, pair[0].1, pair[1].0, pair[1].1)).collect()
+    }
+
+    /// `2d6+3 / 2`, `2 * 1d8+4` and `1d4+1x10`. The roll reads as one operand, but the product takes only its end.
+    fn refuse_spacing_against_precedence(&self, id: Id, first: Id, links: &[(BinaryOp, Id)]) -> Result<()> {
+        let is_sum = |operator| matches!(operator, BinaryOp::Add | BinaryOp::Subtract);
+        if links.iter().all(|&(operator, it)| is_sum(operator) && !matches!(self.tree[it], Syntax::Chain(..)))
+        {
+            return Ok(());
+        }
+        let joints = self.joints(id, first, links);
+        let is_tight = |it: &Joint| it.touches_left && it.touches_right;
+        let is_loose_product = |it: &&Joint| !is_sum(it.operator) && (!is_tight(it) || self.is_cross(it));
+        let runs = Vec::from_iter(joints.chunk_by(|a, b| is_sum(a.operator) == is_sum(b.operator)));
+        for (index, sum) in runs.iter().enumerate().filter(|(_, run)| is_sum(run[0].operator)) {
+            let before = runs[..index].last().and_then(|run| run.last()).filter(is_loose_product);
+            let after = runs.get(index + 1).map(|run| &run[0]).filter(is_loose_product);
+            // Books multiply a whole roll with `x`, however it is spaced.
+            let is_whole = |it: &&Joint| {
+                is_tight(it)
+                    || after.is_some_and(|times| {
+                        self.is_cross(times) && self.written_integer(times.left).is_some()
+                    })
+            };
+            let [from_start, from_end] = [
+                sum.iter().take_while(|it| is_tight(it)).count(),
+                sum.iter().rev().take_while(is_whole).count(),
+            ];
+            for (product, roll) in [(after, &sum[sum.len() - from_end..]), (before, &sum[..from_start])] {
+                if let Some(product) = product
+                    .filter(|_| roll.iter().any(|it| self.has_dice(it.left) || self.has_dice(it.right)))
+                {
+                    return Err(self.product_of_part(product, roll));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The refusal of a `product` that takes one end of a `roll`, which has at least one operator.
+    fn product_of_part(&self, product: &Joint, roll: &[Joint]) -> Error {
+        let span = self.tree.span(roll[0].left).to(self.tree.span(roll[roll.len() - 1].right));
+        let (whole, text, sign) = (product.whole, self.text(span), self.text(product.sign));
+        let follows = span.start() < product.sign.start();
+        let gap = Span::new(self.tree.span(product.left).end(), self.tree.span(product.right).start());
+        let mut edits = [
+            (span, format!("({text})")),
+            (gap, format!(" {} ", if self.is_cross(product) { "*" } else { &sign })),
+        ];
+        edits.rotate_left(usize::from(!follows));
+        let part = self.text_of(if follows { product.left } else { product.right });
+        let error =
+            Error::new(Code::Ambiguous, format!("this `{sign}` would take only the `{part}` of `{text}`"))
+                .with_fix(whole, self.source.edited(whole, edits), "for the whole roll")
+                .at(self.source, product.sign);
+        match (self.is_cross(product), self.written_integer(product.right)) {
+            (true, Some(count)) if follows => error.with_fix(
+                span.to(self.tree.span(product.right)),
+                format!("({count}#{text})"),
+                "to repeat it",
+            ),
+            (true, _) => error,
+            (false, _) => {
+                let spaced = roll.iter().map(|it| (it.sign, format!(" {} ", self.text(it.sign))));
+                error.with_fix(whole, self.source.edited(whole, spaced), "for that part")
+            }
+        }
     }
 
     fn range_or_subtraction(&self, id: Id) -> Error {

@@ -1,7 +1,7 @@
 //! Statements that assign with `=`, as other languages do. Here it would only compare.
 
 use super::Signer;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, excerpt};
 use crate::source::Span;
 use crate::syntax::shell::token::{Spanned, Token};
 use crate::value::Comparison;
@@ -44,24 +44,18 @@ impl Signer<'_> {
             && !text.contains('*');
         let has_dice = value.iter().any(|it| it.token.rolls_dice());
         if meanings.is_variable && value[0].touches && text.starts_with(['+', '-']) {
-            let purpose = if text.starts_with('+') { "to add" } else { "to subtract" };
-            return Err(error
-                .with_fix(span, format!("${name} {}= {}", &text[..1], text[1..].trim_start()), purpose)
-                .with_fix(span, format!("${name} == {text}"), "to compare"));
+            return Err(with_update(error, span, &format!("${name}"), text).with_fix(
+                span,
+                format!("${name} == {text}"),
+                "to compare",
+            ));
         }
-        if let [own, sign, amount @ ..] = value
+        if let [own, Spanned { token: Token::Plus | Token::Minus, .. }, _, ..] = value
             && meanings.is_variable
             && self.text(own.span).trim_start_matches('$') == name
-            && let (Token::Plus | Token::Minus, Some(first)) = (sign.token, amount.first())
         {
-            let is_one_term = !amount.iter().any(|it| matches!(it.token, Token::Plus | Token::Minus));
-            let change = match (sign.token, is_one_term) {
-                (Token::Plus, _) => "+= ",
-                (_, true) => "-= ",
-                _ => "+= -",
-            };
-            let amount = self.text(Span::new(first.span.start(), span.end()));
-            return Err(error.with_fix(span, format!("${name} {change}{amount}"), "to change it"));
+            let change = self.text(Span::new(own.span.end(), span.end()));
+            return Err(with_update(error, span, &format!("${name}"), &change));
         }
         if has_dice && at == 0 {
             error = error.with_fix(
@@ -122,4 +116,21 @@ fn statement_length(tokens: &[Spanned]) -> usize {
         is_end
     };
     tokens.iter().position(ends).unwrap_or(tokens.len())
+}
+
+/// Offers `+=` or `-=` in the place of `span`. `change` is what follows the variable in a sum, as in `- 1d6`.
+pub(crate) fn with_update(error: Error, span: Span, variable: &str, change: &str) -> Error {
+    let Some((sign, amount)) = change.trim().split_at_checked(1) else { return error };
+    let (amount, mut depth) = (amount.trim_start(), 0);
+    let has_more_terms = amount.as_bytes().windows(2).any(|pair| {
+        depth += i32::from(b"([".contains(&pair[0])) - i32::from(b")]".contains(&pair[0]));
+        depth == 0 && matches!(pair, b" +" | b" -")
+    });
+    // `-=` subtracts the later terms too, which the sum did not.
+    let purpose = if sign == "-" && has_more_terms {
+        format!("to subtract the whole of `{}`", excerpt(amount))
+    } else {
+        "to change it".into()
+    };
+    error.with_fix(span, format!("{variable} {sign}= {amount}"), purpose)
 }

@@ -11,6 +11,7 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use self::assignment::with_update;
 use super::embedded::Notation;
 use super::token::{Spanned, Token};
 use super::{purposes, trailing, vocabulary};
