@@ -74,6 +74,16 @@ impl Name {
         end
     }
 
+    /// The names that stand in a text without a sign, each with its offset.
+    pub(crate) fn words_in(text: &str) -> impl Iterator<Item = (usize, &str)> {
+        let mut offset = 0;
+        text.split_inclusive(|c| !Self::is_letter(c) && !"$.".contains(c)).filter_map(move |word| {
+            let start = offset;
+            offset += word.len();
+            Some((start, &word[..Self::length_at_start(word)])).filter(|(_, name)| !name.is_empty())
+        })
+    }
+
     /// The name that all of `text` spells, if it spells one.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         (!text.is_empty() && Self::length_at_start(text) == text.len()).then(|| Self::new(text))

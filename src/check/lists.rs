@@ -132,7 +132,8 @@ impl Checker<'_> {
         let element = kinds.iter().fold(Kind::never(), |all, kind| all.join(&kind.total()));
         // Braces round plain values, as in `4d6r{1, 2}`, are how other tools write a list.
         let is_written = matches!(self.frame.program.written(id), Some(Written::List))
-            || entries.iter().all(|&entry| self.literal(entry).is_some());
+            || !are_rolls
+                && kinds.iter().all(|kind| kind.shape == Shape::One && !kind.is_rolled && !kind.is_total);
         let shape = match entries {
             [] => Shape::Empty,
             _ if is_written || are_rolls && has_damage => Shape::WRITTEN,

@@ -17,6 +17,7 @@ mod faces;
 mod filler;
 mod flow;
 mod kind;
+mod label;
 mod lists;
 mod loops;
 mod node;

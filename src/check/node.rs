@@ -16,6 +16,9 @@ impl Checker<'_> {
         self.nesting += 1;
         let mut kind = limits::with_stack(self.nesting, || self.dispatch(id, want));
         self.nesting -= 1;
+        if let Some(Written::Labelled(label)) = self.frame.program.written(id) {
+            self.refuse_label_as_position(id, &kind, &label.clone());
+        }
         kind.is_rolled |= self.frame.counts.rolls > rolls;
         kind
     }
@@ -29,7 +32,7 @@ impl Checker<'_> {
         match program.written(id) {
             Some(Written::InOtherNotation { holes }) => return self.other_notation(id, holes),
             _ if !program.is_in_shell_language => return self.other_notation(id, &[]),
-            Some(&Written::Labelled(label)) => self.pick_column(id, program.source.slice(label)),
+            Some(Written::Labelled(label)) => self.pick_column(id, program.source.slice(label.span)),
             Some(Written::Definition(procedure)) => {
                 let refusal = procedure.clone().and_then(super::procedure).err().map(with_extent_of_define);
                 self.frame.refusal = self.frame.refusal.take().or(refusal);

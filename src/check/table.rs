@@ -56,7 +56,7 @@ impl Checker<'_> {
         let program = &self.frame.program;
         loop {
             match program.written(id) {
-                Some(&Written::Labelled(label)) => return Some(column_in(program.source.slice(label))),
+                Some(Written::Labelled(label)) => return Some(column_in(program.source.slice(label.span))),
                 _ if id == call => return None,
                 _ => id = *program.children(id).first()?,
             }
@@ -69,6 +69,10 @@ impl Checker<'_> {
             self.replace(element, Node::Sequence(vec![inner]));
         }
         self.replace(call, Node::Call(callee_of(view), arguments));
+    }
+
+    pub(super) fn is_table_call(&mut self, id: NodeId) -> bool {
+        self.table_call(id).is_some()
     }
 
     pub(super) fn is_table_of_texts(&mut self, id: NodeId) -> bool {
@@ -136,7 +140,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn refuse_computed_column(&mut self, id: NodeId, position: NodeId) {
-        if self.table_call(id).is_some() {
+        if self.is_table_call(id) {
             self.refuse(position, |this| {
                 let table = this.text(id);
                 refusal("a table's column cannot be computed").with_help(format!(

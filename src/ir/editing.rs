@@ -17,12 +17,22 @@ pub(crate) enum Written {
     Within { value: NodeId, list: Option<NodeId> },
     /// As `65%`.
     Percentage,
-    /// With this label after it, which is a column if the node calls a table.
-    Labelled(Span),
+    /// With a label after it, which is a column if the node calls a table.
+    Labelled(Label),
     /// In another notation, which holds these expressions of the shell's.
     InOtherNotation { holes: Vec<NodeId> },
     /// A `define`, with its procedure as it stands in this text. An import stores it even if it is refused.
     Definition(Result<Program>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Label {
+    /// With its brackets.
+    pub(crate) span: Span,
+    /// Whether no space stands before it.
+    pub(crate) touches: bool,
+    /// Those of its words that name a local variable.
+    pub(crate) locals: Vec<Name>,
 }
 
 /// The place of a procedure's checked copy. It is filled last, since the copy may call itself.

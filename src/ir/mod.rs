@@ -29,7 +29,7 @@ pub(crate) use self::call::{Closure, Parameter, Passing};
 pub(crate) use self::case::Lookup;
 pub(crate) use self::command::*;
 pub(crate) use self::creatures::{Effect, FixedNames, Levels, Start, Subject, is_natural};
-pub(crate) use self::editing::{CheckedCall, CheckedCopy, Written};
+pub(crate) use self::editing::{CheckedCall, CheckedCopy, Label, Written};
 pub(crate) use self::inquiry::*;
 pub(crate) use self::names::*;
 pub(crate) use self::node::{Binding, Choice, For, LoopStart, Node, StackOp};

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::scanner::Scanner;
 use super::token::Token;
+use super::tokenizer::Tokenizer;
 use super::vocabulary::VERBS;
 use crate::sort;
 use crate::syntax::Cleaned;
@@ -23,9 +23,9 @@ pub(crate) enum Shade {
 /// The stretches of `text` that have a colour, in order.
 pub(crate) fn highlight(text: &str) -> Vec<(Range<usize>, Shade)> {
     let cleaned = Cleaned::new(text);
-    let mut scanner = Scanner::new(text, &cleaned);
+    let mut tokenizer = Tokenizer::new(text, &cleaned);
     let mut shades = Vec::new();
-    while let Some(line) = scanner.next_line() {
+    while let Some(line) = tokenizer.next_line() {
         for (index, current) in line.tokens.iter().enumerate() {
             let is_in_term = line.tokens.get(index + 1).is_some_and(|next| next.token == Token::Dice)
                 || line.tokens[..index].last().is_some_and(|it| it.token.precedes_number_of_term());
@@ -67,7 +67,7 @@ fn is_verb(token: Token) -> bool {
 /// Whether `text` starts with a verb, a `.name` or a `$name`.
 pub(crate) fn is_statement(text: &str) -> bool {
     let cleaned = Cleaned::new(text);
-    let line = Scanner::new(text, &cleaned).next_line().unwrap_or_default();
+    let line = Tokenizer::new(text, &cleaned).next_line().unwrap_or_default();
     line.tokens.first().is_some_and(|first| {
         let is_check = matches!(first.token, Token::Shortcut(super::token::Shortcut::Check));
         is_check

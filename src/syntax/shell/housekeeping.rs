@@ -96,12 +96,6 @@ pub(crate) fn is_amount(word: &str) -> bool {
     digits.starts_with(|c: char| c.is_ascii_digit()) || word.starts_with(['$', '('])
 }
 
-/// Whether the first word of `text` is a range such as `-6..10`.
-fn starts_with_range(text: &str) -> bool {
-    let word = text.split([' ', ';', '\n', '[']).next().unwrap_or_default();
-    word.contains("..")
-}
-
 impl CommandWord {
     /// Whether its first word names a variable that it makes.
     pub(super) fn declares(self) -> bool {
@@ -113,13 +107,13 @@ impl CommandWord {
         self.operands == Operands::Initiative && keyword.eq_ignore_ascii_case("end")
     }
 
-    /// `before` has the operands so far as typed, with "" for an expression. `upcoming` is the text after them.
+    /// `before` has the operands so far as typed, with "" for an expression. `upcoming` is the word after them.
     pub(super) fn next(self, before: &[&str], upcoming: &str) -> Next {
         let is = |word: &str, keyword: &str| word.eq_ignore_ascii_case(keyword);
         match (self.operands, before) {
             (Operands::Text, []) => Next::Text,
             (Operands::Declaration, [_]) | (Operands::Expression, []) => Next::Expression,
-            (Operands::Counter, [_]) if !starts_with_range(upcoming) => Next::Expression,
+            (Operands::Counter, [_]) if !upcoming.contains("..") => Next::Expression,
             (Operands::Counter, [_, _, from]) if is(from, "from") => Next::Expression,
             (Operands::Initiative, [action, _]) if is(action, "set") => Next::Roll,
             (Operands::Initiative, [action, rest @ ..]) if is(action, "add") => {

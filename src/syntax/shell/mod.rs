@@ -1,4 +1,4 @@
-//! The shell's language: scanner, grammar, tree and lowering.
+//! The shell's language: scanner, tokenizer, grammar, tree and lowering.
 
 mod diagnosis;
 mod dialect_verbs;
@@ -13,6 +13,7 @@ pub(crate) mod purposes;
 mod scanner;
 mod signs;
 mod token;
+mod tokenizer;
 mod trailing;
 mod tree;
 pub(crate) mod vocabulary;
@@ -23,10 +24,10 @@ pub(crate) use self::highlight::{Shade, highlight, is_statement};
 use self::lower::Lowering;
 pub(crate) use self::parse::Parsed;
 pub(crate) use self::pending::Pending;
-use self::scanner::Scanner;
 use self::signs::{Declared, Signer};
 pub(crate) use self::signs::{Glossary, Meanings, NoGlossary, with_update};
 use self::token::Token;
+use self::tokenizer::Tokenizer;
 use self::tree::{Id, Syntax};
 use super::Cleaned;
 use crate::error::{Code, Error, Result};
@@ -45,17 +46,17 @@ pub(crate) struct Options {
 /// Reads a source one line at a time, so that a line can run before a fault in the next is found.
 pub(crate) struct Lines<'a> {
     source: &'a Arc<Source>,
-    scanner: Scanner<'a>,
+    tokenizer: Tokenizer<'a>,
 }
 
 impl<'a> Lines<'a> {
     /// `cleaned` is the source's text.
     pub(crate) fn new(source: &'a Arc<Source>, cleaned: &'a Cleaned<'a>) -> Self {
-        Self { source, scanner: Scanner::new(&source.text, cleaned) }
+        Self { source, tokenizer: Tokenizer::new(&source.text, cleaned) }
     }
 
     pub(crate) fn next_under(&mut self, glossary: &dyn Glossary) -> Option<Result<Parsed>> {
-        let span = self.scanner.peek_line();
+        let span = self.tokenizer.peek_line();
         let typed = self.source.slice(span);
         let is_addressed = typed.starts_with(['/', '!']);
         // A capital marks the `Save` of `Save vs poison [[1d20]]` as prose.
@@ -64,10 +65,10 @@ impl<'a> Lines<'a> {
         if (is_addressed || may_be_prose)
             && let Some(notation) = glossary.dialect()
         {
-            self.scanner.skip_line();
+            self.tokenizer.skip_line();
             return Some(Ok(Parsed::embedded(notation, span)));
         }
-        let line = self.scanner.next_line()?;
+        let line = self.tokenizer.next_line()?;
         let is_one_line = line.tokens.last().is_some_and(|last| last.span.end() <= span.end());
         let starts_with_word =
             line.tokens.first().is_some_and(|first| matches!(first.token, Token::Word { .. }));

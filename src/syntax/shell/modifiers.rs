@@ -123,7 +123,7 @@ pub(super) fn starts_faces(text: &str) -> bool {
             .split([' ', '+', '-', '*'])
             .any(|word| !word.starts_with('$') && word.contains(char::is_alphabetic))
     };
-    inside.contains(',') && inside.split(',').all(is_value)
+    inside.contains(',') && inside.split(',').any(is_value)
 }
 
 /// For the words that stand for a term with a modifier.

@@ -6,9 +6,9 @@ use lalrpop_util::{ParseError, lalrpop_mod};
 
 use super::diagnosis::Diagnosis;
 use super::embedded::Notation;
-use super::scanner::{Line, Scanner};
 use super::signs::{self, Declared, Glossary, NoGlossary, Signer};
 use super::token::{Spanned, Token};
+use super::tokenizer::{Line, Tokenizer};
 use super::tree::{Body, Id, Syntax, Tree};
 use super::{Options, dialect_verbs};
 use crate::error::{Code, Result};
@@ -72,7 +72,7 @@ impl Parsed {
             }
             comments.extend(words);
             sort::by_key(&mut comments, |comment| comment.start());
-            // Words that the scanner took for a comment go on from those that it took for a name.
+            // Words that the tokenizer took for a comment go on from those that it took for a name.
             comments.dedup_by(|later, earlier| {
                 let goes_on = is_words(source, *later)
                     && source.slice(Span::new(earlier.end(), later.start())).trim_matches(' ').is_empty();
@@ -116,7 +116,7 @@ fn is_words(source: &Source, comment: Span) -> bool {
 pub(super) fn parse_range(source: &Arc<Source>, span: Span) -> Result<Parsed> {
     let cleaned = Cleaned::within(&source.text, span);
     parse(
-        Scanner::new(&source.text[..span.end()], &cleaned).next_line().unwrap_or_default(),
+        Tokenizer::new(&source.text[..span.end()], &cleaned).next_line().unwrap_or_default(),
         source,
         &NoGlossary,
     )
@@ -127,7 +127,7 @@ pub(super) fn is_valid(text: &str, glossary: &dyn Glossary) -> bool {
     let source = Source::new(Origin::Typed, text);
     let cleaned = Cleaned::new(text);
     let Line { tokens, comments, problem: None } =
-        Scanner::new(text, &cleaned).next_line().unwrap_or_default()
+        Tokenizer::new(text, &cleaned).next_line().unwrap_or_default()
     else {
         return false;
     };
@@ -175,7 +175,9 @@ pub(super) fn parse(line: Line, source: &Arc<Source>, glossary: &dyn Glossary) -
     // Of two faults the earlier is reported, but an unclosed bracket is only a guess at the cause.
     let is_earlier = |span: Span| {
         stuck_at.is_some_and(|index| {
-            tokens[index].span.end() <= span.start() && !tokens[index].span.range().is_empty()
+            let stuck = tokens[index];
+            stuck.span.end() <= span.start() && !stuck.span.range().is_empty()
+                || stuck.span == span && stuck.token.opens_block()
         })
     };
     Err(match problem {

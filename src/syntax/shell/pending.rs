@@ -1,6 +1,6 @@
 //! Joins lines, as they are typed or piped, into texts that can be run.
 
-use super::scanner::{Scanner, Unclosed};
+use super::tokenizer::{Tokenizer, Unclosed};
 use crate::syntax::{Cleaned, dice_language};
 
 #[derive(Default)]
@@ -20,7 +20,7 @@ impl Pending {
             } else {
                 let cleaned = Cleaned::new(line);
                 self.unclosed =
-                    Scanner::new(line, &cleaned).continue_from(std::mem::take(&mut self.unclosed));
+                    Tokenizer::new(line, &cleaned).continue_from(std::mem::take(&mut self.unclosed));
             }
             self.text.push_str(line);
             self.text.push('\n');

@@ -23,6 +23,8 @@ const MODIFIERS: &[(&[&str], &str)] = &[
 
 const SWEEPS: &str =
     "a sweep is `for ac in 10..20` or `for ac in [10, 15, 20]`, and a second variable follows a comma";
+const CONDITION_FIRST: &str =
+    "the condition comes first, after `if`, as in `if 1d20 >= 15 then 2d6 else 0 end`";
 const TESTS: &str = "a test is `5`, `>= 5`, `above 4`, `below 3`, `2..5` or `[1, 2, 6]`";
 
 pub(super) fn for_fault(fault: &Diagnosis<'_>) -> Option<String> {
@@ -58,9 +60,12 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         }
         ([.., Integer(_), Plus], ParenClose | Comma, _) => "in a call, 5 or more is just `5`",
         (_, If | Then, _) if follows_operand && !before.contains(&If) && !before.contains(&When) => {
-            "the condition comes first, after `if`, as in `if 1d20 >= 15 then 2d6 else 0 end`"
+            CONDITION_FIRST
         }
 
+        (_, Unknown, "if") if fault.rest().iter().any(|it| matches!(it.token, Compare(_) | Else)) => {
+            CONDITION_FIRST
+        }
         (_, Unknown, "has" | "contains" | "includes") if follows_operand => {
             "write the value first, as in `6 in 4d6`"
         }
@@ -136,6 +141,7 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         }
         ([.., Given], Compare(_), _) => "`$_` is the roll before `given`, as in `2d6 given $_ > 7`",
         ([.., Name], Compare(_), _) => "`save` takes no `=`: write `save gold 10` or `let gold = 10`",
+        ([Let, Name], BracketOpen, _) => "`+=` and `-=` change one element, as in `$slots[2] -= 1`",
         ([.., Name], _, _) if fault.follows(Let) => "write `let NAME = …`",
         ([.., Modifier(..), Integer(_)], Comma, _) if !dice_follow => {
             "several faces are a range, as in `2d6r1..2`"
@@ -151,6 +157,9 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         (_, Comma, _) if has_roll && dice_follow => "separate rolls with a space or `;`",
         (_, Comma, _) if !fault.is_cut_short() => {
             "write numbers without commas, and separate statements with `;`"
+        }
+        (_, Range | BracketClose, _) if before.ends_with(&[IndexOpen]) || before.ends_with(&[Range]) => {
+            "a range has both its ends, as in `$p[1..2]` or `$p[2..-1]`"
         }
         (_, Range | FaceRange, _) => "a range goes in square brackets: `[1..5]`",
         (_, Colon | Key, _) => {

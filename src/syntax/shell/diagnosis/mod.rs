@@ -249,6 +249,12 @@ impl<'a> Diagnosis<'a> {
             {
                 error.with_help(purpose.advice)
             }
+            _ if stuck.token == Token::Unknown
+                && self.roll().is_some()
+                && self.word().starts_with(char::is_alphabetic) =>
+            {
+                error.with_help(format!("a label goes in square brackets, as in `1d6 [{}]`", self.word()))
+            }
             _ if follows_operand && stuck.token.starts_operand() => {
                 error.with_help("put an operator or `;` before it")
             }

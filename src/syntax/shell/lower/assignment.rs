@@ -48,7 +48,7 @@ impl Lowering<'_> {
                 Error::new(Code::Syntax, format!("`{}` is no variable that can change", self.text(span)));
             return Err(error
                 .with_help(
-                    "`+=` and `-=` change a variable or one element, as in `$hp -= 3` or `$slots[2] -= 1`",
+                    "`+=` and `-=` change a variable or one element, as in `$hp -= 3` or `$slots[$level] -= 1`",
                 )
                 .at(self.source, span));
         }

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::error::{Code, Error, Result};
-use crate::ir::{self, Extent, Modifier, Node, NodeId, Pool, PoolSource, Written};
+use crate::ir::{self, Extent, Label, Modifier, Node, NodeId, Pool, PoolSource, Written};
 use crate::name::Name;
 use crate::reply::Role;
 use crate::source::Span;
@@ -145,6 +145,7 @@ impl Lowering<'_> {
         let text = self.text(label).to_lowercase();
         let first = text[1..].split_whitespace().next().unwrap_or_default();
         let is_test = first.starts_with(['<', '>', '='])
+            || text.contains(',')
             || first.trim_end_matches(['+', ']']).parse::<i64>().is_ok()
             || ["above", "below"].contains(&first);
         if is_test && self.lacks_test(labelled) {
@@ -162,30 +163,46 @@ impl Lowering<'_> {
             labels.push(label);
             inner = labelled;
         }
-        let node = self.expression(inner)?;
-        if let (Syntax::Call(..), Some(&first)) = (&self.tree[inner], labels.last()) {
-            self.builder.note_written(node, Written::Labelled(first));
+        let mut node = self.expression(inner)?;
+        if let Some(&first) = labels.last().filter(|_| self.may_be_list(inner)) {
+            node = self.note_label(node, inner, first);
         }
         for label in labels.into_iter().rev() {
-            self.refuse_unmarked_index(inner, label)?;
+            self.refuse_several_positions(label)?;
             self.refuse_test_as_label(inner, label)?;
             self.say_label(label);
         }
         Ok(node)
     }
 
-    /// The `[1, 3]` of `$list[1, 3]`, and inside `for i in …` the `[i]` of `$list[i]`, would be labels on the sum.
-    fn refuse_unmarked_index(&self, labelled: Id, label: Span) -> Result<()> {
+    /// Tells the checker of a label that may be a table's column, or may have been meant as a position.
+    fn note_label(&mut self, mut node: NodeId, labelled: Id, span: Span) -> NodeId {
+        // `2d6[fire]` is a label even beside a parameter `fire`, so after dice only the variables of loops count.
+        let is_dice = matches!(self.tree[labelled], Syntax::Term(_));
+        let is_local = |name: &Name| {
+            let name = name.owner().unwrap_or(name.clone());
+            self.scope.loop_variable(name.key()).is_some() || !is_dice && self.local(&name).is_some()
+        };
+        let names = Name::words_in(self.source.slice(span)).map(|(_, word)| Name::new(word));
+        let locals = Vec::from_iter(names.filter(is_local));
+        if is_dice && locals.is_empty() {
+            return node;
+        }
+        // A written list has a note of its own.
+        if matches!(self.tree[self.tree.bare(labelled)], Syntax::List(_)) {
+            node = self.add(Node::Operand(node), labelled);
+        }
+        let touches = self.tree.span(labelled).end() == span.start();
+        self.builder.note_written(node, Written::Labelled(Label { span, touches, locals }));
+        node
+    }
+
+    /// The `[1, 3]` of `$list[1, 3]` would be a label on the sum.
+    fn refuse_several_positions(&self, label: Span) -> Result<()> {
         if modifiers::starts_faces(&self.text(label)) {
             let error = Error::new(Code::Ambiguous, "several numbers in brackets would only be a label here");
             let help = "positions are a range, as in `$p[1..2]`, or a list of them, as in `[$p[1], $p[3]]`";
             return Err(error.with_help(help).at(self.source, label));
-        }
-        let word = self.text(label).trim_matches(['[', ']', ' ']).to_lowercase();
-        if matches!(self.tree[labelled], Syntax::Variable) && self.local(&Name::new(&word)).is_some() {
-            let error = Error::new(Code::Ambiguous, format!("`[{word}]` is a label, not the variable"));
-            let fix = format!("{}[${word}]", self.text_of(labelled));
-            return Err(error.with_fix(self.tree.span(labelled).to(label), fix, "").at(self.source, label));
         }
         Ok(())
     }

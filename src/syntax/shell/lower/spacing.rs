@@ -62,7 +62,8 @@ impl Lowering<'_> {
                 }
                 (_, BinaryOp::Compare(comparison)) => self.refuse_test_of_pool(comparison, &joint)?,
                 (Syntax::ListVerb(..), BinaryOp::Add | BinaryOp::Subtract) => {
-                    self.refuse_sign_after_face(left, &joint)?
+                    self.refuse_sign_after_face(left, &joint)?;
+                    self.refuse_name_after_counted_dice(&joint)?
                 }
                 _ => {}
             }
@@ -237,6 +238,28 @@ impl Lowering<'_> {
             .ambiguity(face, format!("the `{sign}` could belong to the test, or be arithmetic"))
             .with_fix(whole, self.text_with(whole, tested, &format!("{meant}{space}")), purpose)
             .with_help("arithmetic has a space before its sign"))
+    }
+
+    /// `count 6 5d6+$bonus`, where a written number would go on each die.
+    fn refuse_name_after_counted_dice(&self, joint: &Joint) -> Result<()> {
+        let Syntax::ListVerb(verb, Some(dice)) = &self.tree[joint.left] else { return Ok(()) };
+        let is_name = matches!(self.tree[joint.right], Syntax::Variable | Syntax::Statistic);
+        let is_term = matches!(self.tree[*dice], Syntax::Term(_));
+        if !(joint.touches_left
+            && joint.touches_right
+            && is_name
+            && is_term
+            && self.is_verb(verb, &["count"]))
+        {
+            return Ok(());
+        }
+        let (whole, sign, bonus) = (joint.whole, self.text(joint.sign), self.text_of(joint.right));
+        let each = format!("for die in {} do $die {sign} {bonus} end", self.text_of(*dice));
+        let both = self.tree.span(*dice).to(self.tree.span(joint.right));
+        Err(self
+            .ambiguity(joint.right, "this could change each die, or the count")
+            .with_fix(whole, self.text_with(whole, both, &each), "for each die")
+            .with_fix(whole, self.text_with(whole, joint.sign, &format!(" {sign} ")), "for the count"))
     }
 
     /// `4d6dl1 x6`, as chat bots repeat a roll. Books write scores and treasure with `x5` and `x10`.

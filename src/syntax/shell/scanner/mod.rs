@@ -1,377 +1,267 @@
-//! Turns one line into tokens, and settles what depends on spaces: what touches a dice term, whether
-//! a bracket is a label, where a line ends. What the tokens make is left to the grammar.
-//!
-//! Scanning never stops at a problem. It keeps the first one and goes on, so that the end of a
-//! faulty block is still found, and a half-typed line can still be coloured.
+//! Cuts cleaned text into lexemes. It has no state, so the same text always gives the same lexeme.
+//! What that means in its place is for the tokenizer to say.
 
-mod brackets;
-mod equation;
-mod lexeme;
-mod name;
-mod raw;
 mod term;
 mod text;
-mod word;
 
-use std::ops::Range;
+use logos::Logos;
 
-use self::brackets::{Nest, NestKind};
-use self::lexeme::{Lexeme, skip_spaces};
-pub(super) use self::raw::unquote;
-pub(super) use self::term::starts_die;
-pub(super) use self::text::unescape;
-use super::housekeeping::CommandWord;
-use super::token::{Spanned, Token};
-use crate::error::Error;
-use crate::limits;
-use crate::source::Span;
+pub(super) use self::term::{AfterModifier, starts_die};
+pub(super) use self::text::{Quote, TextPiece, raw_word, text_piece, unescape, unquote};
+use super::token::Token;
+use super::vocabulary;
+use crate::name::Name;
 use crate::spelling::{self, strip_prefix_any_case};
-use crate::syntax::Cleaned;
 use crate::value::{BinaryOp, Comparison};
 
-/// A line: the text up to a newline that is outside every bracket and block.
-#[derive(Default)]
-pub(super) struct Line {
-    pub(super) tokens: Vec<Spanned>,
-    /// Those after `#`, and the trailing words of rolls.
-    pub(super) comments: Vec<Span>,
-    pub(super) problem: Option<(Error, Span)>,
+#[derive(Logos, Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
+    #[token("\n")]
+    Newline,
+    #[token(";")]
+    Semicolon,
+    #[regex("[0-9]+")]
+    Digits,
+    #[regex(r"[0-9]*\.[0-9]+")]
+    Decimal,
+    /// Letters, digits and `_`.
+    #[regex("[a-zA-Z_]")]
+    Word,
+    /// A `d` that has sides after it.
+    Die,
+    /// `$name`
+    #[token("$", with_name)]
+    Variable,
+    /// `.name`
+    Dotted,
+    #[token(".")]
+    Dot,
+    #[token("#")]
+    Hash,
+    #[regex("[\"“”„]")]
+    Quote,
+    #[token("=")]
+    Equals,
+    #[token("×")]
+    Cross,
+    #[token("(", |_| Token::ParenOpen)]
+    #[token("{", |_| Token::BraceOpen)]
+    #[token("[", |_| Token::BracketOpen)]
+    Open(Token),
+    #[token(")", |_| Token::ParenClose)]
+    #[token("}", |_| Token::BraceClose)]
+    #[token("]", |_| Token::BracketClose)]
+    Close(Token),
+    #[token(":", |_| Token::Colon)]
+    #[token("+=", |_| Token::Update(BinaryOp::Increase))]
+    #[token("-=", |_| Token::Update(BinaryOp::Subtract))]
+    #[token("+", |_| Token::Plus)]
+    #[token("-", |_| Token::Minus)]
+    #[token("*", |_| Token::Product(BinaryOp::Multiply))]
+    #[token("/", |_| Token::Product(BinaryOp::Divide))]
+    #[token("//", |_| Token::Product(BinaryOp::FloorDivide))]
+    #[token("%", |_| Token::Product(BinaryOp::Modulo))]
+    #[regex(r"\^|\*\*", |_| Token::Power)]
+    #[token("<", |_| Token::Compare(Comparison::Less))]
+    #[regex("<=|=<", |_| Token::Compare(Comparison::AtMost))]
+    #[token(">", |_| Token::Compare(Comparison::Greater))]
+    #[regex(">=|=>", |_| Token::Compare(Comparison::AtLeast))]
+    #[token("==", |_| Token::Compare(Comparison::Equal))]
+    #[token("!=", |_| Token::Compare(Comparison::Unequal))]
+    #[token("..", |_| Token::Range)]
+    #[token(",", |_| Token::Comma)]
+    Symbol(Token),
+    /// Any other character, or a stretch of text that was cut to a length.
+    Other,
+    /// The end of the text, which has no length.
+    End,
 }
 
-/// The brackets and blocks that are open between two lines of a terminal or pipe.
-#[derive(Default)]
-pub(super) struct Unclosed(Vec<Nest>);
-
-impl Unclosed {
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
+fn with_name(lexer: &mut logos::Lexer<'_, Kind>) -> bool {
+    let length = Name::length_at_start(lexer.remainder());
+    lexer.bump(length);
+    length > 0
 }
 
-/// What the statement so far makes of a space or a bare word. Each bracket starts afresh.
-#[derive(Clone, Copy, Default)]
-struct Context {
-    /// After a verb of two operands, until its second starts. A space there ends nothing.
-    awaits_operand: bool,
-    /// Directly inside `roll`, where a space may start another roll, or a comment.
-    is_roll: bool,
-    roll_has_dice: bool,
-    /// Anywhere inside `roll`, where a bare word is a statistic.
-    reads_statistics: bool,
-    is_inquiry: bool,
-    /// After the operator `in`, until its `..` or the end of its operand.
-    awaits_range: bool,
-    /// The verb whose operands these are.
-    command: Option<CommandWord>,
+/// A piece of text, from which the pieces after it can be reached.
+#[derive(Clone, Copy)]
+pub(super) struct Lexeme<'a> {
+    pub(super) kind: Kind,
+    /// Whether no space stands before it.
+    pub(super) touches: bool,
+    /// From its start to the end of the text.
+    rest: &'a str,
+    /// Not that of a word, which is measured only on demand: most of `kh3kh2kh1` is never needed as one.
+    length: usize,
 }
 
-pub(super) struct Scanner<'a> {
-    typed: &'a str,
-    cleaned: &'a Cleaned<'a>,
-    text: &'a str,
-    /// An offset in `text`.
-    at: usize,
-    /// Where the latest token ended.
-    token_end: usize,
-    /// The number of tokens before the current statement.
-    statement_start: usize,
-    /// No equation starts before this offset.
-    no_equation_until: usize,
-    /// The words before this offset were found to be no comment.
-    no_comment_until: usize,
-    line: Line,
-    nests: Vec<Nest>,
-    context: Context,
-}
+impl<'a> Lexeme<'a> {
+    #[inline]
+    pub(super) fn first(text: &'a str) -> Self {
+        let spaces = text.bytes().take_while(|byte| matches!(byte, b' ' | b'\t' | 0x0B | 0x0C)).count();
+        let rest = &text[spaces..];
+        let mut lexer = Kind::lexer(rest);
+        let (kind, length) = match lexer.next() {
+            Some(Ok(Kind::Word)) if starts_die(rest) => (Kind::Die, 1),
+            Some(Ok(Kind::Dot)) if with_name(&mut lexer) => (Kind::Dotted, lexer.span().end),
+            Some(Ok(kind)) => (kind, lexer.span().end),
+            Some(Err(())) if rest.starts_with(char::is_alphabetic) => (Kind::Word, 0),
+            Some(Err(())) => (Kind::Other, rest.ceil_char_boundary(1)),
+            None => (Kind::End, 0),
+        };
+        Self { kind, touches: spaces == 0, rest, length }
+    }
 
-impl<'a> Scanner<'a> {
-    pub(super) fn new(typed: &'a str, cleaned: &'a Cleaned<'a>) -> Self {
-        let text = cleaned.text();
-        Self {
-            typed,
-            cleaned,
-            text,
-            at: 0,
-            token_end: 0,
-            statement_start: 0,
-            no_equation_until: if equation::has_expansion(text) { 0 } else { text.len() },
-            no_comment_until: 0,
-            line: Line::default(),
-            nests: Vec::new(),
-            context: Context::default(),
+    pub(super) fn text(self) -> &'a str {
+        match self.kind {
+            Kind::Word => &self.rest[..self.rest.find(|c| !Name::is_letter(c)).unwrap_or(self.rest.len())],
+            _ => &self.rest[..self.length],
         }
     }
 
-    pub(super) fn next_line(&mut self) -> Option<Line> {
-        if self.at == self.text.len() {
-            return None;
-        }
-        let start = self.at;
-        self.scan_line();
-        if let Some(nest) = self.nests.pop() {
-            self.problem_at(nest.never_closed(), nest.span);
-            self.nests.clear();
-        }
-        let span = self.cleaned.span(start..self.at);
-        if self.last() != Some(Token::TableEnd)
-            && let Err(error) = limits::check_text("a line", self.typed[span.range()].trim_end().len())
-        {
-            self.line.problem = Some((error, span));
-        }
-        Some(std::mem::take(&mut self.line))
+    /// How many bytes there are from its start to the end of the text.
+    pub(super) fn remaining(self) -> usize {
+        self.rest.len()
     }
 
-    /// The text up to the next newline, as typed.
-    pub(super) fn peek_line(&self) -> Span {
-        let line = self.rest_of_line();
-        self.cleaned.span(self.at + line.len() - line.trim_start().len()..self.at + line.len())
+    pub(super) fn next(self) -> Self {
+        Self::first(&self.rest[self.text().len()..])
     }
 
-    pub(super) fn skip_line(&mut self) {
-        self.at += self.rest().split_inclusive('\n').next().map_or(0, str::len);
+    /// This lexeme and all those after it.
+    pub(super) fn onward(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |it| Some(it.next())).take_while(|it| it.kind != Kind::End)
     }
 
-    /// Scans the text as a continuation of lines that left `unclosed` open.
-    pub(super) fn continue_from(mut self, unclosed: Unclosed) -> Unclosed {
-        self.nests = unclosed.0;
-        while self.at < self.text.len() {
-            self.line = Line::default();
-            self.scan_line();
-        }
-        Unclosed(self.nests)
+    /// The first `length` bytes from its start.
+    pub(super) fn cut(self, length: usize) -> Self {
+        Self { kind: Kind::Other, length, ..self }
     }
 
-    fn scan_line(&mut self) {
-        self.line.tokens.reserve(16);
-        self.start_statement();
-        while self.at < self.text.len() {
-            match lexeme::first(self.rest()) {
-                _ if self.innermost() == Some(NestKind::Table) => self.table_rows(),
-                Some((Lexeme::Newline, length)) if self.nests.is_empty() => {
-                    self.at += length;
-                    break;
-                }
-                Some((Lexeme::Space, length)) => self.at += length,
-                _ if self.starts_equation() => self.equation(),
-                Some((lexeme, length)) => self.lexeme(lexeme, length),
-                None if self.rest().starts_with(char::is_alphabetic) => self.word(),
-                None if self.chat_prefix() => {}
-                None => self.unknown_symbol(),
+    /// The text from its start to the end of `last`.
+    pub(super) fn to(self, last: Self) -> Self {
+        self.cut(self.rest.len() - last.rest.len() + last.text().len())
+    }
+
+    pub(super) fn starts_with_letter(self) -> bool {
+        self.rest.starts_with(char::is_alphabetic)
+    }
+
+    pub(super) fn is_sign(self) -> bool {
+        matches!(self.kind, Kind::Symbol(Token::Plus | Token::Minus))
+    }
+
+    /// Whether it is this word, in any case.
+    pub(super) fn is(self, word: &str) -> bool {
+        self.kind == Kind::Word && self.text().eq_ignore_ascii_case(word)
+    }
+
+    /// These words in any case, with or without spaces between them, if they start here.
+    pub(super) fn phrase(self, words: &[&str]) -> Option<Self> {
+        let after = words.iter().try_fold(self.rest, |rest, word| {
+            strip_prefix_any_case(rest.trim_start_matches([' ', '\t']), word)
+        })?;
+        (!after.starts_with(Name::is_letter)).then(|| self.cut(self.rest.len() - after.len()))
+    }
+
+    /// The word of the language that it spells, wherever it stands.
+    pub(super) fn keyword(self) -> Option<Token> {
+        (self.kind == Kind::Word).then(|| vocabulary::token_of(self.text())).flatten()
+    }
+
+    /// The name that starts here, with all its dots and without any `$` or `.` before it. It may look like a die.
+    pub(super) fn name(self) -> Option<Self> {
+        match self.kind {
+            Kind::Word | Kind::Die => Some(self.cut(Name::length_at_start(self.rest))),
+            Kind::Variable | Kind::Dotted => {
+                Some(Self { rest: &self.rest[1..], ..self.cut(self.length - 1) })
             }
+            _ => None,
         }
-        self.drop_separator();
     }
 
-    fn lexeme(&mut self, lexeme: Lexeme, length: usize) {
-        match lexeme {
-            Lexeme::Space => self.at += length,
-            Lexeme::Newline if self.is_in_brackets() || self.last().is_some_and(Token::is_operator) => {
-                self.at += length
+    /// Whether a `(` touches its end.
+    pub(super) fn is_called(self) -> bool {
+        self.rest[self.text().len()..].starts_with('(')
+    }
+
+    /// The number that starts here if it has commas, as in `1,000`.
+    pub(super) fn number_with_commas(self) -> Option<(i64, Self)> {
+        spelling::number_with_commas(self.rest).map(|(value, length)| (value, self.cut(length)))
+    }
+
+    /// The `/r`, `/roll`, `!r` or `!roll` that starts here, as chat bots are addressed.
+    pub(super) fn chat_command(self) -> Option<Self> {
+        let verb = self.rest.strip_prefix(['/', '!'])?;
+        let after = strip_prefix_any_case(verb, "roll").or_else(|| strip_prefix_any_case(verb, "r"))?;
+        (!after.starts_with(char::is_alphabetic)).then(|| self.cut(self.rest.len() - after.len()))
+    }
+
+    /// The square brackets that start here, if they close on this line and hold no others.
+    pub(super) fn square_brackets(self) -> Option<Self> {
+        let inside = self.rest.strip_prefix('[')?;
+        let end = inside.find(['[', ']', '\n']).filter(|&end| inside[end..].starts_with(']'))?;
+        Some(self.cut(end + 2))
+    }
+
+    /// The text from here up to the first of some characters.
+    pub(super) fn before(self, is_end: impl Fn(char) -> bool) -> Self {
+        self.cut(self.rest.find(is_end).unwrap_or(self.rest.len()))
+    }
+
+    pub(super) fn rest_of_line(self) -> Self {
+        self.cut(self.before(|c| c == '\n').text().trim_end().len())
+    }
+
+    /// The lines from here up to one that is only `word`, or else to the end of the text.
+    pub(super) fn lines_before(self, word: &str) -> Self {
+        let lines =
+            self.rest.split_inclusive('\n').take_while(|line| !line.trim().eq_ignore_ascii_case(word));
+        self.cut(lines.map(str::len).sum())
+    }
+
+    /// The text from here up to the end of the line, or to a lexeme that `ends` it.
+    /// `ends` is also told whether that lexeme lies within brackets that opened since here.
+    pub(super) fn up_to(self, mut ends: impl FnMut(Self, bool) -> bool) -> Self {
+        let (mut text, mut depth) = (self.cut(0), 0usize);
+        for it in self.onward() {
+            if it.kind == Kind::Newline || ends(it, depth > 0) {
+                break;
             }
-            Lexeme::Newline | Lexeme::Semicolon => self.separator(length),
-            Lexeme::Digits | Lexeme::Decimal if self.is_percentage(length) => {
-                self.take(Token::Percentage, length + 1)
-            }
-            Lexeme::Digits => self.number(length),
-            Lexeme::Decimal => {
-                self.take(Token::Decimal, length);
-                self.dice_after_count();
-            }
-            Lexeme::Letter => self.word(),
-            Lexeme::Dollar if self.loop_variables() => {}
-            Lexeme::Dollar => self.variable(),
-            Lexeme::Dot => self.dot(),
-            Lexeme::Hash => self.hash(),
-            Lexeme::Quote => self.open_text(length),
-            Lexeme::SingleEquals => self.take(Token::Compare(Comparison::Equal), length),
-            Lexeme::Open(token) => self.open_bracket(token),
-            Lexeme::Close(token) => self.close_bracket(token),
-            Lexeme::Cross => self.cross(length),
-            Lexeme::Symbol(_) if self.chat_prefix() => {}
-            Lexeme::Symbol(Token::Comma) => self.comma(),
-            Lexeme::Symbol(Token::Range) if self.context.awaits_operand => {
-                self.attach(Token::FaceRange, length)
-            }
-            Lexeme::Symbol(Token::Range) if std::mem::take(&mut self.context.awaits_range) => {
-                self.take(Token::WithinRange, length)
-            }
-            Lexeme::Symbol(token) => self.take(token, length),
+            depth += usize::from(matches!(it.kind, Kind::Open(_)));
+            depth = depth.saturating_sub(usize::from(matches!(it.kind, Kind::Close(_))));
+            text = self.to(it);
         }
-    }
-
-    fn rest(&self) -> &'a str {
-        &self.text[self.at..]
-    }
-
-    fn rest_of_line(&self) -> &'a str {
-        self.rest().split('\n').next().unwrap_or_default().trim_end()
-    }
-
-    /// The offset of `rest`, which is an end of the text.
-    fn offset_of(&self, rest: &str) -> usize {
-        self.text.len() - rest.len()
-    }
-
-    fn skip_spaces(&mut self) {
-        self.at = self.offset_of(skip_spaces(self.rest()));
-    }
-
-    fn last(&self) -> Option<Token> {
-        self.line.tokens.last().map(|spanned| spanned.token)
-    }
-
-    fn statement(&self) -> &[Spanned] {
-        self.line.tokens.get(self.statement_start..).unwrap_or_default()
-    }
-
-    fn follows_operand(&self) -> bool {
-        self.statement().last().is_some_and(|last| last.token.ends_operand())
-    }
-
-    /// Whether an operand has just ended, and no verb waits for another.
-    fn follows_expression(&self) -> bool {
-        self.follows_operand() && !self.context.awaits_operand
-    }
-
-    fn touches_last(&self) -> bool {
-        self.token_end == self.at && !self.line.tokens.is_empty()
-    }
-
-    fn start_statement(&mut self) {
-        self.statement_start = self.line.tokens.len();
-        self.context = Context::default();
-    }
-
-    /// Adds the next `length` bytes as a token that may be an operator, or begin an operand.
-    fn take(&mut self, token: Token, length: usize) {
-        use Token::*;
-        if self.follows_operand() && (token.starts_operand() || token.is_operator()) {
-            self.context.awaits_operand = false;
-            let may_be_roll = matches!(
-                token,
-                Integer(_) | Set | Die | ParenOpen | BraceOpen | Function(_) | Variable | Equation
-            );
-            if self.context.is_roll && self.context.roll_has_dice && may_be_roll && !self.touches_last() {
-                // The token after the gap does not touch the one before it.
-                let token_end = self.token_end;
-                self.attach(Gap, 0);
-                self.token_end = token_end;
-            }
-        }
-        self.attach(token, length);
-    }
-
-    /// Adds the next `length` bytes as a token within the current operand.
-    fn attach(&mut self, token: Token, length: usize) {
-        let (span, touches) = (self.cleaned.span(self.at..self.at + length), self.touches_last());
-        self.at += length;
-        self.add(Spanned { token, span, touches });
-    }
-
-    /// Adds a token that was read from the text as typed, and goes on after it.
-    fn attach_typed(&mut self, token: Token, span: Span) {
-        let touches = self.touches_last();
-        self.at = self.cleaned.offset(span.end());
-        self.add(Spanned { token, span, touches });
-    }
-
-    fn add(&mut self, spanned: Spanned) {
-        self.line.tokens.push(spanned);
-        self.token_end = self.at;
-        self.context.roll_has_dice |= spanned.token.rolls_dice();
-    }
-
-    fn problem(&mut self, error: Error, range: Range<usize>) {
-        self.problem_at(error, self.cleaned.span(range));
-    }
-
-    fn problem_at(&mut self, error: Error, span: Span) {
-        self.line.problem.get_or_insert((error, span));
-    }
-
-    /// Reports the next `length` bytes, and goes on after them.
-    fn refuse(&mut self, error: Error, length: usize) {
-        self.problem(error, self.at..self.at + length);
-        self.attach(Token::Unknown, length);
-    }
-
-    fn comment(&mut self, length: usize) {
-        self.line.comments.push(self.cleaned.span(self.at..self.at + length));
-        self.at += length;
-    }
-
-    fn separator(&mut self, length: usize) {
-        if self.statement().is_empty() {
-            self.at += length;
-        } else {
-            self.attach(Token::Separator, length);
-        }
-        self.start_statement();
-    }
-
-    /// A separator means nothing before a keyword that ends a body, or at the end of the line.
-    fn drop_separator(&mut self) {
-        if self.last() == Some(Token::Separator) {
-            self.line.tokens.pop();
-            self.statement_start = 0;
-        }
-    }
-
-    fn unknown_symbol(&mut self) {
-        self.attach(Token::Unknown, self.rest().chars().next().map_or(0, char::len_utf8));
-    }
-
-    /// Whether the number of this `length` has a `%` that no operand follows, so that it is no remainder.
-    fn is_percentage(&self, length: usize) -> bool {
-        self.rest()[length..].strip_prefix('%').map(skip_spaces).is_some_and(|after| {
-            let operand = after.strip_prefix(['+', '-']).unwrap_or(after);
-            let is_name = operand.starts_with(char::is_alphabetic) && self.keyword_at(operand).is_none();
-            !(word::starts_operand(operand) || is_name && !word::is_times(operand))
-        })
-    }
-
-    fn number(&mut self, length: usize) {
-        if equation::starts_expansion(self.rest()) {
-            return self.attach(Token::Unknown, length + "x".len());
-        }
-        self.mark_set();
-        self.take(integer(&self.rest()[..length]), length);
-        self.dice_after_count();
-    }
-
-    /// `×` or `x`. Treasure tables write `× 1,000`, so commas in the number after it are ignored.
-    fn cross(&mut self, length: usize) {
-        self.take(Token::Product(BinaryOp::Multiply), length);
-        let number = skip_spaces(self.rest());
-        if let Some((value, length)) = spelling::number_with_commas(number) {
-            self.at = self.offset_of(number);
-            self.take(Token::Integer(value), length);
-        }
-    }
-
-    fn hash(&mut self) {
-        if self.touches_last() && self.follows_operand() {
-            self.context.is_roll = false;
-            self.context.reads_statistics = true;
-            return self.attach(Token::Hash, 1);
-        }
-        let length = self.rest().find('\n').unwrap_or(self.rest().len());
-        self.comment(length);
-    }
-
-    /// `/r`, `/roll`, `!r` and `!roll`, as chat bots are addressed.
-    fn chat_prefix(&mut self) -> bool {
-        let Some(verb) = self.rest().strip_prefix(['/', '!']) else { return false };
-        let after = strip_prefix_any_case(verb, "roll").or_else(|| strip_prefix_any_case(verb, "r"));
-        let is_prefix = after.is_some_and(|after| !after.starts_with(char::is_alphabetic))
-            && matches!(self.statement(), [] | [Spanned { token: Token::Roll, .. }]);
-        if let Some(after) = after.filter(|_| is_prefix) {
-            self.keyword(Token::Roll, self.offset_of(after) - self.at);
-        }
-        is_prefix
+        text
     }
 }
 
-fn integer(digits: &str) -> Token {
-    digits.parse().map_or(Token::Decimal, Token::Integer)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lexemes_know_whether_they_touch() {
+        let found = Lexeme::first("r  2d6+ $char.str .été ? 1.5").onward();
+        let found = Vec::from_iter(found.map(|it| (it.kind, it.text(), it.touches)));
+        let expected = [
+            (Kind::Word, "r", true),
+            (Kind::Digits, "2", false),
+            (Kind::Die, "d", true),
+            (Kind::Digits, "6", true),
+            (Kind::Symbol(Token::Plus), "+", true),
+            (Kind::Variable, "$char.str", false),
+            (Kind::Dotted, ".été", false),
+            (Kind::Other, "?", false),
+            (Kind::Decimal, "1.5", false),
+        ];
+        assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn raw_text_goes_on_through_its_own_brackets() {
+        let ends = |it: Lexeme<'_>, is_inside: bool| !is_inside && it.kind == Kind::Semicolon;
+        assert_eq!(Lexeme::first("a (b; c) d ; e").up_to(ends).text(), "a (b; c) d");
+        assert_eq!(Lexeme::first("a (b\nc)").up_to(ends).text(), "a (b");
+    }
 }

@@ -1,12 +1,7 @@
-//! Dice terms, which are written without spaces: `4d6kh3`, `(1d4)d$sides!>=5`.
+//! The pieces of dice terms, which are written without spaces: `4d6kh3`, `(1d4)d$sides!>=5`.
 
-use super::brackets::closer_of;
-use super::lexeme::{self, Lexeme, digits_at_start, skip_spaces};
-use super::word::is_times;
-use super::{NestKind, Scanner, integer};
-use crate::error::{Code, Error};
-use crate::name::Name;
-use crate::spelling::{NamedDie, Sides, Spelling};
+use super::{Kind, Lexeme};
+use crate::spelling::{NamedDie, Sides, Spelling, split_digits, starts_with_digit, strip_prefix_any_case};
 use crate::syntax::shell::modifiers::{self, Form, Modifier, Number};
 use crate::syntax::shell::token::Token;
 use crate::value::Comparison;
@@ -25,28 +20,117 @@ pub(crate) fn starts_die(text: &str) -> bool {
     SPELLING.starts_die(text)
 }
 
-/// Whether `text` starts with a whole word of the form `[N]dS+M`.
-fn starts_set(text: &str) -> bool {
-    /// What follows a number that fits in 64 bits.
-    fn after_number(text: &str) -> Option<&str> {
-        let (digits, rest) = text.split_at(digits_at_start(text));
-        digits.parse::<i64>().is_ok().then_some(rest)
-    }
-    let after = after_number(text)
-        .unwrap_or(text)
-        .strip_prefix(SPELLING.letters)
-        .and_then(after_number)
-        .and_then(|sign| sign.strip_prefix(['+', '-']))
-        .and_then(after_number);
-    after.map(|after| after.strip_prefix('.').unwrap_or(after)).is_some_and(|after| {
-        after.is_empty() || after.starts_with(|c: char| c.is_whitespace() || ";,)]}".contains(c))
-    })
+/// What a modifier needs after it.
+pub(crate) enum AfterModifier {
+    Nothing,
+    Number(&'static Modifier, Number),
+    /// After a comparison sign: a number or a name, which need not touch it.
+    Target(&'static Modifier),
+    /// The `3l` of `k3l`.
+    NumberAndEnd,
 }
 
-/// Whether `text` starts with `kh`, `dl` or the like, and not with a word.
-fn starts_selection(text: &str) -> bool {
-    modifiers::at_start(text)
-        .is_some_and(|it| it.names_an_end() && !text[2..].starts_with(char::is_alphabetic))
+impl Lexeme<'_> {
+    /// The `d` that starts here, whether or not sides follow it.
+    pub(crate) fn die_letter(self) -> Option<Self> {
+        SPELLING.after_letter(self.rest).map(|_| self.cut(1))
+    }
+
+    /// The `F` or the `%` that starts here.
+    pub(crate) fn named_sides(self) -> Option<(Token, Self)> {
+        let Some(Sides::Named(die, length)) = SPELLING.sides_at(self.rest) else { return None };
+        Some((if die == NamedDie::Fate { Token::Fate } else { Token::Integer(100) }, self.cut(length)))
+    }
+
+    pub(crate) fn starts_number(self, may_be_negative: bool) -> bool {
+        SPELLING.starts_number(self.rest)
+            || may_be_negative && self.rest.strip_prefix('-').is_some_and(starts_with_digit)
+    }
+
+    pub(crate) fn starts_faces(self) -> bool {
+        modifiers::starts_faces(self.rest)
+    }
+
+    /// The digits that start here, with any minus sign.
+    pub(crate) fn integer(self) -> (Token, Self) {
+        let digits = self.cut(1 + split_digits(&self.rest[1..]).0.len());
+        (digits.text().parse().map_or(Token::Decimal, Token::Integer), digits)
+    }
+
+    /// Whether a whole word of the form `[N]dS+M` starts here.
+    pub(crate) fn starts_set(self) -> bool {
+        /// What follows a number that fits in 64 bits.
+        fn after_number(text: &str) -> Option<&str> {
+            let (digits, rest) = split_digits(text);
+            digits.parse::<i64>().is_ok().then_some(rest)
+        }
+        let after = SPELLING
+            .after_letter(after_number(self.rest).unwrap_or(self.rest))
+            .and_then(after_number)
+            .and_then(|sign| sign.strip_prefix(['+', '-']))
+            .and_then(after_number);
+        after.map(|after| after.strip_prefix('.').unwrap_or(after)).is_some_and(|after| {
+            after.is_empty() || after.starts_with(|c: char| c.is_whitespace() || ";,)]}".contains(c))
+        })
+    }
+
+    /// The `3x` of `3x2d6`, if that starts here.
+    pub(crate) fn expansion(self) -> Option<Self> {
+        let term =
+            strip_prefix_any_case(&self.rest[self.length..], "x").filter(|_| self.kind == Kind::Digits)?;
+        SPELLING.starts_dice(term).then(|| self.cut(self.length + 1))
+    }
+
+    /// Whether an `x` starts here that has an operand after it, and so may multiply.
+    pub(crate) fn is_times(self) -> bool {
+        is_times(self.rest)
+    }
+
+    /// Whether `kh`, `dl` or the like starts here, and not a word.
+    pub(crate) fn starts_selection(self) -> bool {
+        modifiers::at_start(self.rest)
+            .is_some_and(|it| it.names_an_end() && !self.rest[2..].starts_with(char::is_alphabetic))
+    }
+
+    /// The modifier that starts here, with any comparison sign. Other letters are an unknown one.
+    pub(crate) fn modifier(self) -> Option<(Token, Self, AfterModifier)> {
+        let known = modifiers::at_start(self.rest);
+        let unknown = |letters| Some((Token::UnknownModifier, letters, AfterModifier::Nothing));
+        let Some(modifier) = known.filter(|it| may_follow_modifier(&self.rest[it.spelling.len()..])) else {
+            let has_letters = known.is_some() || self.starts_with_letter() && !self.is_times();
+            return has_letters.then(|| self.before(|c| !c.is_alphabetic() && c != '!')).and_then(unknown);
+        };
+        let spelling = self.cut(modifier.spelling.len());
+        let sign = spelling.next();
+        let comparison = match sign.kind {
+            Kind::Equals if sign.touches => Some(Comparison::Equal),
+            Kind::Symbol(Token::Compare(it)) if sign.touches && it != Comparison::Unequal => Some(it),
+            _ => None,
+        };
+        let plain = |modifier| Token::Modifier(modifier, Comparison::Equal);
+        Some(match (modifier.form, comparison) {
+            (Form::Flag(_), _) => (Token::Flag(modifier), spelling, AfterModifier::Nothing),
+            (Form::Tested(..), Some(Comparison::Equal)) if modifier.spelling == "!" => {
+                return unknown(self.cut("!=".len()));
+            }
+            (Form::Tested(..), Some(comparison)) => {
+                (Token::Modifier(modifier, comparison), spelling.to(sign), AfterModifier::Target(modifier))
+            }
+            (Form::Numbered(Number::Required, _), _) if let Some(whole) = with_end(modifier, sign) => {
+                (plain(whole), spelling, AfterModifier::NumberAndEnd)
+            }
+            (Form::Numbered(number, _) | Form::Tested(number, _), _) => {
+                (plain(modifier), spelling, AfterModifier::Number(modifier, number))
+            }
+        })
+    }
+}
+
+/// `k3l` names its end after the `number`, and is `kl3`.
+fn with_end(modifier: &Modifier, number: Lexeme<'_>) -> Option<&'static Modifier> {
+    let letter = number.rest[number.length..].chars().next();
+    let letter = letter.filter(|it| it.is_alphabetic() && number.touches && number.kind == Kind::Digits)?;
+    modifiers::at_start(&format!("{}{letter}", modifier.spelling)).filter(|it| it.names_an_end())
 }
 
 /// Tells the `r` of `khr1` from the `ttack` of `attack`.
@@ -62,214 +146,10 @@ fn may_follow_modifier(mut text: &str) -> bool {
     true
 }
 
-impl Scanner<'_> {
-    pub(super) fn mark_set(&mut self) {
-        if starts_set(self.rest()) {
-            self.take(Token::Set, 0);
-        }
-    }
-
-    /// Goes on with a term if a `d` follows what may be its count.
-    pub(super) fn dice_after_count(&mut self) {
-        let spaced = skip_spaces(self.rest());
-        let Some(sides) = spaced.strip_prefix(SPELLING.letters) else { return };
-        let is_lone = matches!(self.last(), Some(Token::Integer(_)))
-            && sides.starts_with([' ', '\t'])
-            && digits_at_start(skip_spaces(sides)) > 0;
-        let touches = spaced.len() == self.rest().len()
-            && (starts_die(spaced) || !sides.starts_with(char::is_alphabetic) || self.statistic_in(sides).is_some())
-            // In `(4d6)dl1` the letters are a misplaced modifier, not a die named by a statistic.
-            && !starts_selection(spaced);
-        if is_lone || touches {
-            self.skip_spaces();
-            self.attach(Token::Dice, 1);
-            if is_lone {
-                self.skip_spaces();
-            }
-            self.sides();
-        }
-    }
-
-    /// A term without a count.
-    pub(super) fn die(&mut self) {
-        self.mark_set();
-        self.take(Token::Die, 1);
-        self.sides();
-    }
-
-    fn sides(&mut self) {
-        let rest = self.rest();
-        if let Some(Sides::Named(die, length)) = SPELLING.sides_at(rest) {
-            self.attach(if die == NamedDie::Fate { Token::Fate } else { Token::Integer(100) }, length);
-        } else if rest.starts_with('[') {
-            self.attach(Token::BracketOpen, 1);
-            return self.open(NestKind::InTerm(Token::BracketClose));
-        } else if let Some(length) = self.statistic_in(rest) {
-            self.attach(Token::Word { is_in_roll: true }, length);
-        } else if !starts_number(rest, false) {
-            let error = Error::new(Code::TooFewSides, "this die has no sides")
-                .with_help("write them after the `d`: `2d6`");
-            return self.problem(error, self.at - 1..self.at);
-        } else if self.number_in_term() == Term::Stops {
-            return;
-        }
-        self.modifiers();
-    }
-
-    /// Scans a number within a term. If that opens a bracket, the term resumes when it closes.
-    fn number_in_term(&mut self) -> Term {
-        let rest = self.rest();
-        let (token, length) = match lexeme::first(rest) {
-            Some((Lexeme::Open(opener), length)) => {
-                self.attach(opener, length);
-                self.open(NestKind::InTerm(closer_of(opener)));
-                return Term::Stops;
-            }
-            Some((Lexeme::Dollar, _)) => self.variable_here(),
-            Some((Lexeme::Decimal, length)) => (Token::Decimal, length),
-            _ => {
-                let length = 1 + digits_at_start(&rest[1..]);
-                (integer(&rest[..length]), length)
-            }
-        };
-        self.attach(token, length);
-        Term::GoesOn
-    }
-
-    pub(super) fn modifiers(&mut self) {
-        loop {
-            if starts_selection(skip_spaces(self.rest())) {
-                self.skip_spaces();
-            }
-            let rest = self.rest();
-            let term = match modifiers::at_start(rest) {
-                Some(modifier) if may_follow_modifier(&rest[modifier.spelling.len()..]) => {
-                    self.modifier(modifier)
-                }
-                None if self.starts_end_of_range() => {
-                    self.attach(Token::ModifierRange, 2);
-                    self.number_in_term()
-                }
-                None if !rest.starts_with(char::is_alphabetic) || is_times(rest) => Term::Stops,
-                _ => {
-                    let length = rest.find(|c: char| !c.is_alphabetic() && c != '!').unwrap_or(rest.len());
-                    return self.attach(Token::UnknownModifier, length);
-                }
-            };
-            if term == Term::Stops {
-                return;
-            }
-        }
-    }
-
-    /// Whether the `..5` of `r2..5` starts here.
-    fn starts_end_of_range(&self) -> bool {
-        let is_tested = || {
-            let mut of_term = self.line.tokens.iter().rev().filter(|it| it.token.precedes_number_of_term());
-            of_term.next().is_some_and(|it| {
-                matches!(
-                    it.token,
-                    Token::Modifier(Modifier { form: Form::Tested(..), .. }, Comparison::Equal)
-                )
-            })
-        };
-        self.rest().strip_prefix("..").is_some_and(|high| starts_number(high, true)) && is_tested()
-    }
-
-    fn modifier(&mut self, modifier: &'static Modifier) -> Term {
-        let length = modifier.spelling.len();
-        let after = &self.rest()[length..];
-        match (modifier.form, lexeme::first(after)) {
-            (Form::Flag(_), _) => {
-                self.attach(Token::Flag(modifier), length);
-                Term::GoesOn
-            }
-            (Form::Numbered(Number::Required, _), _) => self.selection(modifier),
-            (
-                Form::Tested(..),
-                Some((Lexeme::SingleEquals | Lexeme::Symbol(Token::Compare(Comparison::Equal)), _)),
-            ) if modifier.spelling == "!" => {
-                self.attach(Token::UnknownModifier, "!=".len());
-                Term::Stops
-            }
-            (Form::Tested(..), Some((Lexeme::SingleEquals, sign))) => {
-                self.compared(modifier, Comparison::Equal, sign)
-            }
-            (Form::Tested(..), Some((Lexeme::Symbol(Token::Compare(comparison)), sign)))
-                if comparison != Comparison::Unequal =>
-            {
-                self.compared(modifier, comparison, sign)
-            }
-            (Form::Numbered(number, _) | Form::Tested(number, _), _) => {
-                self.attach(Token::Modifier(modifier, Comparison::Equal), length);
-                self.number_of(modifier, number)
-            }
-        }
-    }
-
-    /// `k3` and `d1`, which may name their end after the number: `k3l`.
-    fn selection(&mut self, modifier: &'static Modifier) -> Term {
-        let length = modifier.spelling.len();
-        let after = &self.rest()[length..];
-        let letter = after[digits_at_start(after)..].chars().next().filter(|_| digits_at_start(after) > 0);
-        let spelled_out =
-            letter.and_then(|letter| modifiers::at_start(&format!("{}{letter}", modifier.spelling)));
-        let spelled_out = spelled_out.filter(|it| it.names_an_end());
-        self.attach(Token::Modifier(spelled_out.unwrap_or(modifier), Comparison::Equal), length);
-        if spelled_out.is_none() {
-            return self.number_of(modifier, Number::Required);
-        }
-        self.attach(integer(&after[..digits_at_start(after)]), digits_at_start(after) + 1);
-        Term::GoesOn
-    }
-
-    /// A modifier with a comparison sign, which is `sign` bytes long.
-    fn compared(&mut self, modifier: &'static Modifier, comparison: Comparison, sign: usize) -> Term {
-        self.attach(Token::Modifier(modifier, comparison), modifier.spelling.len() + sign);
-        // Once the sign touches its modifier, a space before the target can mean nothing else.
-        self.skip_spaces();
-        let rest = self.rest();
-        match self.statistic_in(rest) {
-            Some(length) => self.attach(Token::Word { is_in_roll: true }, length),
-            None if rest.starts_with(char::is_alphabetic)
-                && !starts_die(rest)
-                && self.keyword_at(rest).is_none() =>
-            {
-                self.attach(Token::Word { is_in_roll: false }, Name::length_at_start(rest))
-            }
-            None => return self.number_of(modifier, Number::Signed),
-        }
-        Term::GoesOn
-    }
-
-    fn number_of(&mut self, modifier: &Modifier, number: Number) -> Term {
-        let takes_faces = matches!(modifier.form, Form::Tested(..)) && modifiers::starts_faces(self.rest());
-        if takes_faces || starts_number(self.rest(), number == Number::Signed) {
-            return self.number_in_term();
-        }
-        if number == Number::OrOne {
-            self.attach(Token::Integer(1), 0);
-            return Term::GoesOn;
-        }
-        let span = self.line.tokens.last().map(|it| it.span).unwrap_or_default();
-        let spelled = &self.typed[span.range()];
-        let example = if modifier.spelling == "cs" && spelled.len() == 2 { ">=8" } else { "1" };
-        let error =
-            Error::new(Code::UnknownOperator, format!("`{spelled}` needs a number straight after it"))
-                .with_help(format!("for example `{spelled}{example}`"));
-        self.problem_at(error, span);
-        Term::Stops
-    }
-}
-
-fn starts_number(text: &str, may_be_negative: bool) -> bool {
-    let unsigned = text.strip_prefix('-').filter(|_| may_be_negative).unwrap_or(text);
-    digits_at_start(unsigned) > 0 || SPELLING.starts_number(text)
-}
-
-/// Whether more modifiers may follow at once.
-#[derive(PartialEq)]
-enum Term {
-    GoesOn,
-    Stops,
+fn is_times(text: &str) -> bool {
+    strip_prefix_any_case(text, "x").map(Lexeme::first).is_some_and(|operand| match operand.kind {
+        Kind::Word => !operand.touches && operand.starts_with_letter(),
+        Kind::Die | Kind::Digits | Kind::Decimal | Kind::Variable | Kind::Dotted => true,
+        kind => matches!(kind, Kind::Open(Token::ParenOpen | Token::BraceOpen)),
+    })
 }

@@ -1,6 +1,6 @@
 //! Words after a roll that name something, and so may not have been meant as a comment.
 
-use super::{Signer, starts_of};
+use super::{Meanings, Signer, starts_of};
 use crate::error::{Code, Error, Result};
 use crate::source::Span;
 use crate::syntax::shell::token::{Spanned, Token};
@@ -19,10 +19,14 @@ impl Signer<'_> {
         let as_comment = |error: Error| {
             error.with_fix(comment, format!("# {text}"), "for a comment").at(self.source, comment)
         };
-        if let Some(list) = text.strip_prefix("in ").filter(|list| self.glossary.meanings(list).is_variable) {
-            return Err(as_comment(refusal(list, "a variable").with_fix(
+        if let Some(list) = text.strip_prefix("in ")
+            && let Meanings { is_variable, is_procedure, .. } = self.glossary.meanings(list)
+            && (is_variable || is_procedure)
+        {
+            let (what, sign) = if is_variable { ("a variable", '$') } else { ("a procedure", '.') };
+            return Err(as_comment(refusal(list, what).with_fix(
                 comment,
-                format!("in ${list}"),
+                format!("in {sign}{list}"),
                 "to look in it",
             )));
         }

@@ -14,6 +14,8 @@ pub(super) fn in_place_of_name(tokens: &[Spanned], at: usize) -> Option<Span> {
     let after = |count: usize| tokens.iter().skip(at + count).map(|it| it.token).find(|&token| token != Gap);
     let starts_statement = before.is_none_or(Token::precedes_statement);
     let is_like_name = match tokens[at].token {
+        // `d[1..3]` may be a slice of a list named `d`.
+        Die if after(1) == Some(BracketOpen) => true,
         Die => {
             let sides = tokens.get(at + 1).filter(|sides| matches!(sides.token, Integer(_) | Fate))?;
             let is_whole = !matches!(after(2), Some(Modifier(..) | Flag(_)));

@@ -1,11 +1,12 @@
 //! Names without signs: `hp -= 7` is `$hp -= 7`, if `hp` names exactly one thing.
 //!
-//! The scanner cannot know, since an earlier statement of the same line may make the name. So a statement's bare
+//! The tokenizer cannot know, since an earlier statement of the same line may make the name. So a statement's bare
 //! words are looked up when its turn comes, and its tokens are then read again.
 
 mod assignment;
 mod comment;
 mod keyword;
+mod position;
 
 use std::cell::RefCell;
 
@@ -74,6 +75,13 @@ pub(super) struct Declared {
     in_session: RefCell<FxHashMap<String, Meanings>>,
 }
 
+impl Declared {
+    /// Whether `name` is one of the variables, or a field of one.
+    fn has_variable(&self, name: &Name) -> bool {
+        self.variables.contains(name) || name.owner().is_some_and(|it| self.variables.contains(&it))
+    }
+}
+
 /// A statement whose bare words have been looked up.
 #[derive(Default)]
 pub(super) struct Signed {
@@ -94,7 +102,9 @@ pub(super) struct Signer<'a> {
 
 /// Whether a statement has anything for [`Signer::sign`] to look at.
 pub(super) fn has_bare_words(tokens: &[Spanned], source: &Source) -> bool {
-    tokens.iter().any(|it| matches!(it.token, Token::Word { .. }) || is_unsigned(it, source))
+    tokens.iter().any(|it| {
+        matches!(it.token, Token::Word { .. }) || is_unsigned(it, source) || position::may_be_position(it)
+    })
 }
 
 /// Whether a word of the language stands where a name could, so that it has to be looked up too.
@@ -102,7 +112,7 @@ pub(super) fn has_keyword_like_name(tokens: &[Spanned]) -> bool {
     (0..tokens.len()).any(|at| keyword::in_place_of_name(tokens, at).is_some())
 }
 
-/// The scanner takes the `hp` of `hp -= 7` for a variable, and the `hit` of `hit(3)` for a procedure.
+/// The tokenizer takes the `hp` of `hp -= 7` for a variable, and the `hit` of `hit(3)` for a procedure.
 fn is_unsigned(it: &Spanned, source: &Source) -> bool {
     matches!(it.token, Token::Variable | Token::Procedure)
         && source.slice(it.span).starts_with(Name::is_letter)
@@ -154,28 +164,42 @@ impl Signer<'_> {
                 (_, Token::Separator) => own.variables.extend(waiting.drain(..)),
                 _ => {}
             }
-            if !matches!(it.token, Token::Word { .. }) && !is_unsigned(&it, self.source) {
-                signed.fault = signed.fault.or_else(|| self.keyword_as_name(tokens, index, &own));
-                signed.tokens.push(it);
-            } else if let Err(error) = self.word(&tokens[index..], &own, is_in_definition, &mut signed) {
-                signed.fault.get_or_insert(error.at(self.source, it.span));
-                signed.tokens.push(Spanned { token: Token::Unknown, ..it });
+            match signed.tokens.last().and_then(|&before| self.as_position(before, it, &own)) {
+                Some(inside) => (0..inside.len())
+                    .for_each(|at| self.add(&inside, at, &own, is_in_definition, &mut signed)),
+                None => self.add(tokens, index, &own, is_in_definition, &mut signed),
             }
         }
         signed
     }
 
+    /// Adds what `tokens[at]` stands for.
+    fn add(
+        &self,
+        tokens: &[Spanned],
+        at: usize,
+        own: &Declared,
+        is_in_definition: bool,
+        signed: &mut Signed,
+    ) {
+        let it = tokens[at];
+        if !matches!(it.token, Token::Word { .. }) && !is_unsigned(&it, self.source) {
+            signed.fault = signed.fault.take().or_else(|| self.keyword_as_name(tokens, at, own));
+            signed.tokens.push(it);
+        } else if let Err(error) = self.word(&tokens[at..], own, is_in_definition, signed) {
+            signed.fault.get_or_insert(error.at(self.source, it.span));
+            signed.tokens.push(Spanned { token: Token::Unknown, ..it });
+        }
+    }
+
     fn meanings(&self, words: &str, own: &Declared) -> Meanings {
         let name = Name::new(words);
-        let is_in = |names: &FxHashSet<Name>| {
-            names.contains(&name) || name.owner().is_some_and(|it| names.contains(&it))
-        };
-        if is_in(&own.variables) {
+        if own.has_variable(&name) {
             return Meanings { is_variable: true, ..Meanings::default() };
         }
         let mut known = self.declared.in_session.borrow_mut();
         let mut meanings = *known.entry(words.to_owned()).or_insert_with(|| self.glossary.meanings(words));
-        meanings.is_variable |= is_in(&self.declared.variables);
+        meanings.is_variable |= self.declared.has_variable(&name);
         meanings.is_procedure |= own.procedures.contains(&name) || self.declared.procedures.contains(&name);
         meanings
     }

@@ -1,14 +1,13 @@
 //! Brackets and blocks: which are open, and what follows when one closes.
 
-use super::lexeme::{digits_at_start, skip_spaces, word_at_start};
-use super::text::Quote;
 use super::word::starts_operand;
-use super::{Context, Scanner, starts_die};
+use super::{Context, Tokenizer};
 use crate::error::{Code, Error};
 use crate::name::Name;
 use crate::source::Span;
+use crate::syntax::shell::scanner::{Kind, Lexeme, Quote};
 use crate::syntax::shell::token::Token;
-use crate::syntax::shell::vocabulary;
+use crate::value::BinaryOp;
 
 pub(super) struct Nest {
     pub(super) kind: NestKind,
@@ -67,7 +66,7 @@ pub(super) fn closer_of(opener: Token) -> Token {
     }
 }
 
-impl Scanner<'_> {
+impl<'a> Tokenizer<'a> {
     pub(super) fn innermost(&self) -> Option<NestKind> {
         self.nests.last().map(|nest| nest.kind)
     }
@@ -78,7 +77,7 @@ impl Scanner<'_> {
 
     /// Opens a nest at the latest token.
     pub(super) fn open(&mut self, kind: NestKind) {
-        let span = self.line.tokens.last().map(|opener| opener.span).unwrap_or_default();
+        let span = self.last_span();
         if let ([.., before, last], Some(outer)) = (&*self.line.tokens, self.nests.last_mut()) {
             outer.has_else_if |= (before.token, last.token) == (Token::Else, Token::If);
         }
@@ -92,8 +91,8 @@ impl Scanner<'_> {
         self.context = Context { reads_statistics: self.context.reads_statistics, ..Context::default() };
     }
 
-    pub(super) fn start_loop_body(&mut self, length: usize) {
-        self.attach(Token::LoopDo, length);
+    pub(super) fn start_loop_body(&mut self, word: Lexeme<'a>) {
+        self.attach(Token::LoopDo, word);
         if let Some(nest) = self.nests.last_mut() {
             nest.kind = NestKind::Block;
         }
@@ -101,47 +100,50 @@ impl Scanner<'_> {
 
     /// Closes the innermost nest. A wrong closer also does, so that a slip does not swallow the
     /// lines after it.
-    pub(super) fn close(&mut self, closer: Token, length: usize) -> Option<NestKind> {
+    pub(super) fn close(&mut self, closer: Token, lexeme: Lexeme<'a>) -> Option<NestKind> {
         let Some(nest) = self.nests.pop() else {
-            let closer = &self.rest()[..length];
-            self.refuse(Error::new(Code::Syntax, format!("this `{closer}` closes nothing")), length);
+            self.refuse(Error::new(Code::Syntax, format!("this `{}` closes nothing", lexeme.text())), lexeme);
             return None;
         };
         if nest.kind.closer() != closer || nest.kind == NestKind::LoopHeader {
-            self.problem_at(nest.never_closed(), nest.span);
+            self.problem(nest.never_closed(), nest.span);
         }
         self.context =
             Context { roll_has_dice: nest.outer.roll_has_dice || self.context.roll_has_dice, ..nest.outer };
         self.statement_start = nest.outer_statement_start;
-        self.attach(closer, length);
+        self.attach(closer, lexeme);
         Some(nest.kind)
     }
 
     pub(super) fn open_bracket(&mut self, opener: Token) {
+        let it = self.next;
         match (opener, self.last()) {
-            (Token::BracketOpen, _) if self.starts_index() => self.attach(Token::IndexOpen, 1),
-            (Token::BracketOpen, _) if let Some(length) = self.label() => {
-                return self.attach(Token::Label, length);
+            (Token::BracketOpen, _) if self.starts_index() => self.attach(Token::IndexOpen, it),
+            (Token::BracketOpen, _) if let Some(label) = self.label() => {
+                return self.attach(Token::Label, label);
             }
-            (Token::ParenOpen, Some(Token::Function(_))) => self.attach(Token::CallOpen, 1),
+            (Token::ParenOpen, Some(Token::Function(_))) => self.attach(Token::CallOpen, it),
             (Token::ParenOpen, Some(Token::Procedure)) if self.touches_last() => {
-                self.attach(Token::CallOpen, 1)
+                self.attach(Token::CallOpen, it)
             }
-            _ => self.take(opener, 1),
+            _ => self.take(opener, it),
         }
         self.open(NestKind::Bracket(closer_of(opener)));
     }
 
     pub(super) fn close_bracket(&mut self, closer: Token) {
+        let it = self.next;
         if let Some(NestKind::Hole(quote)) = self.innermost() {
-            let is_double = self.rest().starts_with("}}");
-            self.close(if is_double { Token::HoleClose } else { closer }, 1 + usize::from(is_double));
+            match it.to(it.next()) {
+                double if double.text() == "}}" => self.close(Token::HoleClose, double),
+                _ => self.close(closer, it),
+            };
             return self.text_body(quote);
         }
-        match self.close(closer, 1) {
+        match self.close(closer, it) {
             Some(NestKind::InTerm(_)) => self.modifiers(),
             Some(NestKind::Parameters) => self.start_statement(),
-            Some(NestKind::Bracket(Token::BraceClose)) if !starts_die(self.rest()) => self.modifiers(),
+            Some(NestKind::Bracket(Token::BraceClose)) if self.next.kind != Kind::Die => self.modifiers(),
             Some(NestKind::Bracket(Token::ParenClose | Token::BraceClose)) => self.dice_after_count(),
             _ => {}
         }
@@ -149,37 +151,30 @@ impl Scanner<'_> {
 
     pub(super) fn comma(&mut self) {
         self.context.awaits_range = false;
-        self.take(Token::Comma, 1);
+        self.take(Token::Comma, self.next);
         if self.innermost() == Some(NestKind::Parameters) {
             self.parameter();
         }
     }
 
-    /// What the square brackets that start here hold, if that is on one line and has none of its own.
-    fn bracketed(&self) -> Option<&str> {
-        let inside = &self.rest()[1..];
-        inside.find(['[', ']', '\n']).filter(|&end| inside[end..].starts_with(']')).map(|end| &inside[..end])
-    }
-
-    /// The length of the `[label]` that starts here, if it is one and not a list.
-    fn label(&self) -> Option<usize> {
-        let inside = self.bracketed().filter(|_| self.follows_operand())?;
-        let label = inside.trim();
-        let is_words =
-            !label.is_empty() && label.chars().all(|c| c == ' ' || (Name::is_letter(c) && !c.is_numeric()));
+    /// The `[label]` that is next, if it is one and not a list.
+    fn label(&self) -> Option<Lexeme<'a>> {
+        let brackets = self.follows_operand().then(|| self.next.square_brackets())??;
+        let (text, first) = (inside(brackets), Lexeme::first(inside(brackets)));
+        let is_plain = text.chars().all(|c| c == ' ' || Name::is_letter(c));
+        let is_words = is_plain && !text.is_empty() && !text.contains(char::is_numeric);
         let is_label = match self.context.awaits_operand {
             true => {
-                is_words
-                    && !vocabulary::token_of(word_at_start(label))
-                        .is_some_and(|it| it.starts_operand() || it == Token::Not)
-                    && !starts_die(label)
+                let is_element = first.keyword().is_some_and(|it| it.starts_operand() || it == Token::Not);
+                is_words && !is_element && first.kind != Kind::Die
             }
-            false => is_words || self.touches_last() || is_word_and_numbers(label),
+            // No list looks like `round 2` or `level 3 slot`.
+            false => is_words || self.touches_last() || is_plain && first.kind == Kind::Word,
         };
-        is_label.then_some(inside.len() + 2)
+        is_label.then_some(brackets)
     }
 
-    /// Whether a position in square brackets starts here, touching what may be a list.
+    /// Whether a position in square brackets is next, touching what may be a list.
     fn starts_index(&self) -> bool {
         use Token::*;
         let ends_term = match self.statement() {
@@ -194,50 +189,56 @@ impl Scanner<'_> {
             );
         may_be_list
             && self.touches_last()
-            && self.bracketed().is_none_or(|inside| {
+            && self.next.square_brackets().is_none_or(|brackets| {
                 // In `append 1d6[3]` the bracket is the verb's second operand.
-                let is_operand = self.context.awaits_operand
-                    && last != Some(Variable)
-                    && !starts_operand(skip_spaces(&self.rest()[inside.len() + 2..]));
-                is_position(inside, ends_term) && !is_operand
+                let is_operand =
+                    self.context.awaits_operand && last != Some(Variable) && !starts_operand(brackets.next());
+                is_position(inside(brackets), ends_term) && !is_operand
             })
     }
 }
 
-/// `round 2` or `level 3 slot`, which no list looks like.
-fn is_word_and_numbers(text: &str) -> bool {
-    text.starts_with(char::is_alphabetic)
-        && !starts_die(text)
-        && text.chars().all(|c| c == ' ' || Name::is_letter(c))
+fn inside(brackets: Lexeme<'_>) -> &str {
+    let text = brackets.text();
+    text[1..text.len() - 1].trim()
 }
 
 /// Tells `2`, `-1` and `$i + 1` from labels such as `fire`, `+1`, `round 2` and `1/2`, and from the list `5, 6`.
 ///
 /// Dice are a position, as in `$names[1d6]`, but not straight `after_dice`: `8d6[d6]` has a label.
 fn is_position(text: &str, after_dice: bool) -> bool {
-    let (mut rest, mut depth, mut has_operand) = (text.trim(), 0, false);
-    if rest.starts_with('+') || rest.ends_with(['+', '-', '*', '/', '%', '.']) {
+    if text.starts_with('+') || text.ends_with(['+', '-', '*', '/', '%']) {
         return false;
     }
-    let has_dice = || text.split([' ', '(']).any(|word| starts_die(&word[digits_at_start(word)..]));
-    let is_computed = text.contains('$') || !after_dice && has_dice();
-    while let Some(next) = rest.chars().next() {
-        let word = word_at_start(rest);
-        let length = match (next, vocabulary::token_of(word)) {
-            ('$' | '.', _) => 1 + Name::length_at_start(&rest[1..]),
-            ('0'..='9', _) => digits_at_start(rest),
-            _ if starts_die(rest) && (is_computed || !after_dice) => word.len(),
-            (_, Some(Token::Function(_))) if rest[word.len()..].starts_with('(') => word.len(),
-            (_, Some(_)) if is_computed => word.len(),
-            (',', _) if depth > 0 => 1,
-            ('/' | '%', _) if is_computed || depth > 0 => 1,
-            (' ' | '+' | '-' | '*' | '(' | ')', _) => 1,
-            _ => return false,
+    let mut it = Lexeme::first(text);
+    let is_computed = it.onward().any(|it| it.kind == Kind::Variable || it.kind == Kind::Die && !after_dice);
+    let may_have_names = !after_dice
+        && !text.contains("...")
+        && it.onward().any(|it| matches!(it.kind, Kind::Variable | Kind::Symbol(Token::Range)));
+    let (mut depth, mut has_operand) = (0, false);
+    while it.kind != Kind::End {
+        let may_stand = match it.kind {
+            Kind::Digits | Kind::Decimal | Kind::Variable | Kind::Dotted => true,
+            Kind::Die => is_computed,
+            Kind::Word if may_have_names => true,
+            Kind::Word => it
+                .keyword()
+                .is_some_and(|word| is_computed || matches!(word, Token::Function(_)) && it.is_called()),
+            Kind::Symbol(Token::Comma) => depth > 0,
+            Kind::Symbol(
+                Token::Plus | Token::Minus | Token::Product(BinaryOp::Multiply) | Token::Power | Token::Range,
+            ) => true,
+            Kind::Symbol(Token::Product(_)) => is_computed || depth > 0,
+            kind => matches!(kind, Kind::Open(Token::ParenOpen) | Kind::Close(Token::ParenClose)),
         };
-        depth += i32::from(next == '(') - i32::from(next == ')');
+        if !may_stand {
+            return false;
+        }
+        depth += i32::from(matches!(it.kind, Kind::Open(_))) - i32::from(matches!(it.kind, Kind::Close(_)));
         has_operand |=
-            rest[..length].contains(|c: char| c.is_ascii_digit()) || ("$.".contains(next) && length > 1);
-        rest = &rest[length..];
+            matches!(it.kind, Kind::Digits | Kind::Decimal | Kind::Variable | Kind::Dotted | Kind::Die);
+        // A die is passed with its sides and its modifiers.
+        it = if it.kind == Kind::Die { it.before(|c| !Name::is_letter(c)).next() } else { it.next() };
     }
-    has_operand
+    has_operand || may_have_names
 }
