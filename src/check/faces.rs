@@ -108,10 +108,19 @@ impl Checker<'_> {
             let tested = self.text_with(span, [(self.span(target), format!("1 {dice}"))]);
             return refusal("this verb needs a test before its dice").with_fix(span, tested, "for the ones");
         }
+        let error = refusal(format!("as a test, `{}` could be its faces or its total", excerpt(dice)));
+        let error = match self.is_implicit(list) {
+            true => error.with_help(format!(
+                "to look among those dice, put a test before them, as in `count > 3 {dice}`"
+            )),
+            false => error,
+        };
         let read_by = |verb| self.text_with(span, [(self.span(target), format!("({verb} {dice})"))]);
-        refusal(format!("as a test, `{}` could be its faces or its total", excerpt(dice)))
-            .with_fix(span, read_by("unique"), "for its faces")
-            .with_fix(span, read_by("sum"), "for its total")
+        error.with_fix(span, read_by("unique"), "for its faces").with_fix(
+            span,
+            read_by("sum"),
+            "for its total",
+        )
     }
 
     /// `count 6 {3d6, 2d6}` and `{2d8, 1d6}kh2`

@@ -31,9 +31,7 @@ impl Checker<'_> {
             _ if !signs.is_empty() => Some(self.text_with(label.span, signs)),
             "first" => Some("[1]".to_owned()),
             "last" | "end" => Some("[-1]".to_owned()),
-            _ if kind.stands_for_elements() || text.contains(':') && !text.contains(char::is_alphabetic) => {
-                None
-            }
+            _ if text.contains([':', '.']) && !text.contains(char::is_alphabetic) => None,
             _ => return,
         };
         self.refuse(id, |this| {

@@ -2,6 +2,7 @@
 
 use super::flow::Place;
 use super::kind::{Kind, Shape, Types};
+use super::rerolled::is_draw;
 use super::{Checker, Want, refusal};
 use crate::error::{Error, excerpt};
 use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, StackOp, Tally};
@@ -104,6 +105,13 @@ impl Checker<'_> {
             return error.with_fix(span, test, "to compare it, since `in` looks among dice");
         }
         match (&program[self.bare(list)], other) {
+            (Node::Constant(_), _) if is_draw(&program[id]) => {
+                return error.with_fix(
+                    self.span(list),
+                    format!("[1..{}]", self.text(list)),
+                    "for the numbers up to it",
+                );
+            }
             (Node::Constant(_), Some(face))
                 if self.literal(face).is_some()
                     && !matches!(&program[id], Node::Pool(pool) if pool.selects()) =>

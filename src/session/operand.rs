@@ -58,7 +58,7 @@ impl Stage<'_> {
         rolled
     }
 
-    /// The roll of an expression that the scanner took as raw words. It sees the site's local variables.
+    /// The roll of an expression that the tokenizer took as raw words. It sees the site's local variables.
     pub(super) fn roll_span(&mut self, span: Span, site: &Site<'_>) -> Result<Roll> {
         let rolled = self.roll_text(site.program.source.slice(span), &named_locals(site, span), site);
         rolled.map_err(|error| error.moved_to(&site.program.source, span))

@@ -18,7 +18,7 @@ pub(super) struct CounterForm {
 #[derive(Clone, Copy)]
 pub(super) struct Part {
     pub(super) span: Span,
-    /// The ends of a range have none, since the scanner takes a range as a raw word.
+    /// The ends of a range have none, since the tokenizer takes a range as a raw word.
     pub(super) node: Option<NodeId>,
 }
 

@@ -5,7 +5,7 @@ use super::vocabulary::{Verb, verb};
 use crate::ir::{Builder, Command, CommandVerb, Node, NodeId, Word};
 use crate::source::Span;
 
-/// What the scanner and the grammar carry for a housekeeping verb.
+/// What the tokenizer and the grammar carry for a housekeeping verb.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct CommandWord {
     verb: CommandVerb,
@@ -25,7 +25,7 @@ enum Operands {
     Text,
 }
 
-/// How the scanner reads the next operand.
+/// How the tokenizer reads the next operand.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Next {
     /// A raw word, which may be in quotes.

@@ -46,6 +46,7 @@ pub(crate) const PURPOSES: &[Purpose] = &[
     purpose(&["load", "open", "share", "backup"], "`help import` shows how to load names from a file, and `help export` how to write one", "import"),
     purpose(&["oops", "revert", "back", "cancel"], "after `save gold 10`, `undo` takes that back", "undo"),
     purpose(&["game", "campaigns", "switch", "session"], "`campaign` lists the campaigns, each of which has names of its own", "campaign"),
+    purpose(&["return", "yield"], "a block or a procedure gives its last value, as in `do let x = 1d6; x * x end`", "do"),
     purpose(&["print", "echo", "say"], "a text prints itself, as in `\"You find {{2d6}} gold\"`", "display"),
     purpose(&["times", "loop", "again"], "`6#4d6dl1` makes a roll six times, and the up arrow brings back the latest line", "repeat"),
     purpose(&["rename"], "after `define sword 1d8 + 3`, `show .sword` prints what to type again under the new name, and `forget .sword` removes the old", "define"),

@@ -1,4 +1,4 @@
-//! What the scanner hands to the grammar. A token's text is found through its span.
+//! What the tokenizer hands to the grammar. A token's text is found through its span.
 
 use super::embedded::Notation;
 use super::housekeeping::CommandWord;

@@ -1,4 +1,4 @@
-//! Every word of the language. The scanner, `help`, completion and the reference page all read this.
+//! Every word of the language. The tokenizer, `help`, completion and the reference page all read this.
 
 pub(crate) use super::housekeeping::row as command;
 pub(crate) use super::token::Token;

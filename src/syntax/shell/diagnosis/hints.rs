@@ -102,6 +102,8 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         }
         ([.., TestVerb, _], Comma, _) | ([.., TestVerb, _, _, _], Integer(_), _) => TESTS,
         ([.., TestVerb, Integer(_), Plus], _, _) => TESTS,
+        ([.., TestVerb], Not, _) => "for every face but one, write `!=`, as in `count != 1 4d6`",
+        ([.., TestVerb], Unknown, "even" | "odd") => "list the faces, as in `count [2, 4, 6] 4d6`",
         ([.., TestVerb, ParenOpen], Bound(_), _) => {
             "a verb's operands follow it, with spaces between: `count above 4 5d6`"
         }
@@ -146,7 +148,7 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         ([.., Modifier(..), Integer(_)], Comma, _) if !dice_follow => {
             "several faces are a range, as in `2d6r1..2`"
         }
-        ([Variable, Plus, Plus] | [Variable, Minus, Minus], Separator, _) => {
+        ([Variable, Plus, Plus] | [Variable, Minus, Minus], Separator | End, _) => {
             "write `+= 1` or `-= 1`, as in `$arrows -= 1`"
         }
         ([.., last], Compare(_), _) if follows_operand || matches!(last, And | Or) => {

@@ -212,9 +212,17 @@ impl<'a> Diagnosis<'a> {
         let follows_operand = self.previous().is_some_and(|it| it.token.ends_operand());
         self.stuck().is_some_and(|it| it.token == Token::Unknown)
             && vocabulary::find_verb(&self.word()).is_none()
-            && self.glossary.meanings(&self.word()) == Meanings::default()
+            && !self.is_name()
             && self.roll().is_none()
             && !(follows_operand && self.is_in_header())
+    }
+
+    /// Whether the faulty word names something of the session's, or of the line's own.
+    fn is_name(&self) -> bool {
+        let word = self.word();
+        let is_bound =
+            |it: &Spanned| it.token == Token::Name && self.text(it.span).eq_ignore_ascii_case(&word);
+        self.glossary.meanings(&word) != Meanings::default() || self.tokens[..self.at].iter().any(is_bound)
     }
 
     fn with_general_help(&self, error: Error) -> Error {
@@ -244,6 +252,7 @@ impl<'a> Diagnosis<'a> {
             _ if follows_operand && self.is_in_header() => {
                 error.with_help("a condition ends with `then`, or with `do` after `while` and `for`")
             }
+            _ if follows_operand && self.is_name() => error.with_help("put an operator or `;` before it"),
             _ if let Some(purpose) =
                 purposes::find(&self.word()).filter(|_| stuck.token == Token::Unknown) =>
             {

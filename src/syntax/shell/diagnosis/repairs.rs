@@ -243,8 +243,8 @@ impl Diagnosis<'_> {
         let [filler, rest @ ..] = self.rest() else { return None };
         let (statement, rest) = (span_of(self.before())?.to(span_of(rest)?), span_of(rest)?);
         let gap = [(Span::new(filler.span.start(), rest.start()), String::new())];
-        ["of", "in", "from", "on", "times", "a", "an", "the"]
-            .contains(&&*self.word())
+        let is_filler = ["of", "in", "from", "on", "a", "an", "the"].contains(&&*self.word());
+        (is_filler || self.word() == "times" && self.follows(Token::Repeat))
             .then(|| (statement, self.source.edited(statement, gap), ""))
     }
 

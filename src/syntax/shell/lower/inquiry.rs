@@ -56,6 +56,7 @@ impl Lowering<'_> {
     }
 
     fn series(&mut self, roll: Id, name: Option<Span>) -> Result<Series> {
+        self.refuse_spaced_repeat(roll)?;
         let title = match name {
             Some(name) => unescape(self.source.slice(name)),
             None => self.source.slice(self.tree.span(roll)).split_whitespace().collect::<Vec<_>>().join(" "),

@@ -176,7 +176,7 @@ impl Lowering<'_> {
         let Some(comment) = self.comment(id).filter(|_| self.commented_end != end) else {
             return lower(self);
         };
-        self.refuse_spaced_repeat(id, &comment)?;
+        self.refuse_spaced_repeat(id)?;
         let outer = std::mem::replace(&mut self.commented_end, end);
         let node = lower(self)?;
         self.commented_end = outer;
@@ -197,21 +197,21 @@ impl Lowering<'_> {
     }
 
     /// `6 # 4d6`
-    fn refuse_spaced_repeat(&self, id: Id, comment: &str) -> Result<()> {
+    pub(super) fn refuse_spaced_repeat(&self, id: Id) -> Result<()> {
         let count = if let Syntax::Roll(inner) = self.tree[id] { inner } else { id };
         let (Syntax::Integer(times), Some(after)) =
             (&self.tree[count], self.parsed.comment_after(self.tree.span(id), self.source))
         else {
             return Ok(());
         };
-        if !starts_die(comment.trim_start_matches(|c: char| c.is_ascii_digit())) {
+        if !starts_die(after.text.trim_start_matches(|c: char| c.is_ascii_digit())) {
             return Ok(());
         }
         let error = Error::new(Code::Ambiguous, "after a space, `#` starts a comment");
         Err(error
             .with_fix(
                 self.tree.span(count).to(after.span),
-                format!("{times}#{comment}"),
+                format!("{times}#{}", after.text),
                 "to repeat the roll",
             )
             .at(self.source, after.span))

@@ -1,9 +1,10 @@
-//! The highest or the lowest dice as a verb's first operand, as in `drop lowest 1 4d6`.
+//! A verb whose first operand has taken what was meant as its list, as in `drop lowest 1 4d6` or `count(4d6 > 3)`.
 
 use super::Lowering;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::source::Span;
 use crate::syntax::shell::token::Function;
-use crate::syntax::shell::tree::{First, Id, Pattern, Syntax};
+use crate::syntax::shell::tree::{First, Id, ListVerb, Pattern, Syntax};
 use crate::value::Comparison;
 
 impl Lowering<'_> {
@@ -29,9 +30,56 @@ impl Lowering<'_> {
             .with_fix(span, named(&[picked_from]), "for two"))
     }
 
+    /// `keep $p > 3` and `count 4d6 > 3`, whose list would be the verb's test. `id` is the comparison.
+    pub(super) fn refuse_test_after_list(
+        &self,
+        id: Id,
+        left: Id,
+        comparison: Comparison,
+        target: Id,
+    ) -> Result<()> {
+        let mut last = left;
+        while let Syntax::ListVerb(_, Some(inner)) = self.tree[last] {
+            last = inner;
+        }
+        let Syntax::ListVerb(
+            verb @ ListVerb { first: First::Test(Pattern::Test(Comparison::Equal, list)), .. },
+            None,
+        ) = self.tree[last]
+        else {
+            return Ok(());
+        };
+        // `count $face > 3` counts on the stack, and only the checker can tell it from `count $pool > 3`.
+        let is_filtered_name =
+            matches!(self.tree[list], Syntax::Variable) && !self.is_verb(&verb, &["count"]);
+        if !is_filtered_name && !matches!(self.tree[list], Syntax::Term(_)) {
+            return Ok(());
+        }
+        Err(self.test_after_list(
+            verb.word.to(self.tree.span(id)),
+            &self.text(verb.word),
+            list,
+            comparison,
+            target,
+        ))
+    }
+
+    fn test_after_list(&self, span: Span, verb: &str, list: Id, comparison: Comparison, target: Id) -> Error {
+        let [list_text, target] = [list, target].map(|id| match self.tree[id] {
+            Syntax::Chain(..) => format!("({})", self.text_of(id)),
+            _ => self.text_of(id).into_owned(),
+        });
+        let meant = format!("{verb} {} {target} {list_text}", comparison.symbol());
+        self.ambiguity(list, format!("`{verb}` takes its test first, and then its list"))
+            .with_fix(span, meant, "")
+    }
+
     /// Refuses a verb that has no list, since its test has taken that: the verb would act on an earlier one.
     pub(super) fn refuse_selection_as_test(&self, id: Id, verb: &str, test: Pattern) -> Result<()> {
         let Pattern::Test(Comparison::Equal, faces) = test else { return Ok(()) };
+        if let Syntax::Compare(list, comparison, target) = self.tree[self.tree.bare(faces)] {
+            return Err(self.test_after_list(self.tree.span(id), verb, list, comparison, target));
+        }
         let Syntax::ListVerb(selection, list) = self.tree[faces] else { return Ok(()) };
         let (First::Operand(count), true) =
             (selection.first, self.is_verb(&selection, &["highest", "lowest"]))

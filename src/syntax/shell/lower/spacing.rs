@@ -60,6 +60,9 @@ impl Lowering<'_> {
                 (Syntax::Term(term), BinaryOp::Add | BinaryOp::Subtract) => {
                     self.refuse_sum_after_test(term, &joint)?
                 }
+                (Syntax::ListVerb(..), BinaryOp::Compare(comparison)) => {
+                    self.refuse_test_after_list(id, left, comparison, right)?
+                }
                 (_, BinaryOp::Compare(comparison)) => self.refuse_test_of_pool(comparison, &joint)?,
                 (Syntax::ListVerb(..), BinaryOp::Add | BinaryOp::Subtract) => {
                     self.refuse_sign_after_face(left, &joint)?;
@@ -73,7 +76,7 @@ impl Lowering<'_> {
                 self.refuse_dashed_target(id, first, right)
             }
             [(BinaryOp::Compare(_), _)] => Ok(()),
-            _ => self.refuse_spacing_against_precedence(id, first, links),
+            _ => self.refuse_product_of_last_term(id, first, links),
         }
     }
 
@@ -298,79 +301,54 @@ impl Lowering<'_> {
             .with_fix(span, format!("({count}#{roll})"), "to repeat"))
     }
 
-    /// The operators of a chain and of the products within it, in the order of the text.
-    fn joints(&self, id: Id, first: Id, links: &[(BinaryOp, Id)]) -> Vec<Joint> {
-        let mut operands = vec![(BinaryOp::Add, first)];
-        for &(operator, operand) in links {
-            match &self.tree[operand] {
-                Syntax::Chain(factor, more) => operands.extend([(operator, *factor)].iter().chain(more)),
-                _ => operands.push((operator, operand)),
-            }
-        }
-        operands.windows(2).filter_map(|pair| self.joint(id, pair[0].1, pair[1].0, pair[1].1)).collect()
-    }
-
-    /// `2d6+3 / 2`, `2 * 1d8+4` and `1d4+1x10`. The roll reads as one operand, but the product takes only its end.
-    fn refuse_spacing_against_precedence(&self, id: Id, first: Id, links: &[(BinaryOp, Id)]) -> Result<()> {
-        let is_sum = |operator| matches!(operator, BinaryOp::Add | BinaryOp::Subtract);
-        if links.iter().all(|&(operator, it)| is_sum(operator) && !matches!(self.tree[it], Syntax::Chain(..)))
-        {
-            return Ok(());
-        }
-        let joints = self.joints(id, first, links);
+    /// `2d6+3 / 2` and `1d4+1 x 10`. The roll reads as one operand, but the product takes only its last term.
+    fn refuse_product_of_last_term(&self, id: Id, first: Id, links: &[(BinaryOp, Id)]) -> Result<()> {
         let is_tight = |it: &Joint| it.touches_left && it.touches_right;
-        let is_loose_product = |it: &&Joint| !is_sum(it.operator) && (!is_tight(it) || self.is_cross(it));
-        let runs = Vec::from_iter(joints.chunk_by(|a, b| is_sum(a.operator) == is_sum(b.operator)));
-        for (index, sum) in runs.iter().enumerate().filter(|(_, run)| is_sum(run[0].operator)) {
-            let before = runs[..index].last().and_then(|run| run.last()).filter(is_loose_product);
-            let after = runs.get(index + 1).map(|run| &run[0]).filter(is_loose_product);
+        for (index, &(_, product)) in links.iter().enumerate() {
+            let Syntax::Chain(term, factors) = &self.tree[product] else { continue };
+            let Some(times) = self.joint(id, *term, factors[0].0, factors[0].1) else { continue };
             // Books multiply a whole roll with `x`, however it is spaced.
-            let is_whole = |it: &&Joint| {
-                is_tight(it)
-                    || after.is_some_and(|times| {
-                        self.is_cross(times) && self.written_integer(times.left).is_some()
-                    })
+            let is_of_whole_roll = self.is_cross(&times) && self.written_integer(*term).is_some();
+            if is_tight(&times) && !self.is_cross(&times) {
+                continue;
+            }
+            let left_of = |at: usize| at.checked_sub(1).map_or(first, |before| links[before].1);
+            let signs =
+                (0..=index).rev().map_while(|at| self.joint(id, left_of(at), links[at].0, links[at].1));
+            // An earlier product has had its turn, which keeps this linear.
+            let is_part = |it: &Joint| {
+                let is_sum = matches!(it.operator, BinaryOp::Add | BinaryOp::Subtract);
+                let is_earlier_product =
+                    it.right != product && matches!(self.tree[it.right], Syntax::Chain(..));
+                is_sum && !is_earlier_product && (is_tight(it) || is_of_whole_roll)
             };
-            let [from_start, from_end] = [
-                sum.iter().take_while(|it| is_tight(it)).count(),
-                sum.iter().rev().take_while(is_whole).count(),
-            ];
-            for (product, roll) in [(after, &sum[sum.len() - from_end..]), (before, &sum[..from_start])] {
-                if let Some(product) = product
-                    .filter(|_| roll.iter().any(|it| self.has_dice(it.left) || self.has_dice(it.right)))
-                {
-                    return Err(self.product_of_part(product, roll));
-                }
+            let mut signs = Vec::from_iter(signs.take_while(is_part));
+            signs.reverse();
+            if signs.iter().any(|it| self.has_dice(it.left)) {
+                return Err(self.product_of_part(&signs, &times));
             }
         }
         Ok(())
     }
 
-    /// The refusal of a `product` that takes one end of a `roll`, which has at least one operator.
-    fn product_of_part(&self, product: &Joint, roll: &[Joint]) -> Error {
-        let span = self.tree.span(roll[0].left).to(self.tree.span(roll[roll.len() - 1].right));
-        let (whole, text, sign) = (product.whole, self.text(span), self.text(product.sign));
-        let follows = span.start() < product.sign.start();
-        let gap = Span::new(self.tree.span(product.left).end(), self.tree.span(product.right).start());
-        let mut edits = [
-            (span, format!("({text})")),
-            (gap, format!(" {} ", if self.is_cross(product) { "*" } else { &sign })),
-        ];
-        edits.rotate_left(usize::from(!follows));
-        let part = self.text_of(if follows { product.left } else { product.right });
-        let error =
-            Error::new(Code::Ambiguous, format!("this `{sign}` would take only the `{part}` of `{text}`"))
-                .with_fix(whole, self.source.edited(whole, edits), "for the whole roll")
-                .at(self.source, product.sign);
-        match (self.is_cross(product), self.written_integer(product.right)) {
-            (true, Some(count)) if follows => error.with_fix(
-                span.to(self.tree.span(product.right)),
-                format!("({count}#{text})"),
+    /// The refusal of a product, `times`, that takes the end of a sum with these `signs`.
+    fn product_of_part(&self, signs: &[Joint], times: &Joint) -> Error {
+        let (whole, span) = (times.whole, self.tree.span(signs[0].left).to(self.tree.span(times.left)));
+        let (roll, sign) = (self.text(span), self.text(times.sign));
+        let enclosed = format!("({roll}) {} ", if self.is_cross(times) { "*" } else { &sign });
+        let enclosed =
+            self.text_with(whole, Span::new(span.start(), self.tree.span(times.right).start()), &enclosed);
+        let cause = format!("this `{sign}` would take only the `{}` of `{roll}`", self.text_of(times.left));
+        let error = self.ambiguity(times.right, cause).with_fix(whole, enclosed, "for the whole roll");
+        match (self.is_cross(times), self.written_integer(times.right)) {
+            (true, Some(count)) => error.with_fix(
+                span.to(self.tree.span(times.right)),
+                format!("({count}#{roll})"),
                 "to repeat it",
             ),
-            (true, _) => error,
+            (true, None) => error,
             (false, _) => {
-                let spaced = roll.iter().map(|it| (it.sign, format!(" {} ", self.text(it.sign))));
+                let spaced = signs.iter().map(|it| (it.sign, format!(" {} ", self.text(it.sign))));
                 error.with_fix(whole, self.source.edited(whole, spaced), "for that part")
             }
         }

@@ -30,6 +30,18 @@ impl Signer<'_> {
                 "to look in it",
             )));
         }
+        // A modifier whose number is left out has a 1 without any text.
+        if let [.., modifier, Spanned { token: Token::Integer(1), span: number, .. }] = *tokens
+            && number.range().is_empty()
+            && self.glossary.meanings(text).is_variable
+        {
+            let joined = format!("{}${text}", self.text(modifier.span));
+            return Err(as_comment(refusal(text, "a variable").with_fix(
+                modifier.span.to(comment),
+                joined,
+                "for the modifier's number",
+            )));
+        }
         // In `r 1d20+5 attack` the word describes the dice, but `r adv attack` and `r attack damage` have none.
         if let [Spanned { token: Token::Roll, .. }, roll] = *tokens
             && matches!(roll.token, Token::Edge(_) | Token::Word { .. } | Token::Procedure)
