@@ -1,20 +1,16 @@
-//! Gives a variable of its own to each thing that is kept in a shared one, so that processes which never
+//! Gives a variable of its own to each element of a short list, so that processes which never
 //! meet, such as players in one list, are seen to be apart.
 
-use rustc_hash::FxHashMap;
-
-use super::{Id, ListReading, Op, Plan, Variable};
+use super::{Id, ListReading, MOST_NODES, Op, Plan, Variable};
 use crate::odds::atom::{Atom, Atoms};
 use crate::value::{List, UnaryOp};
 
 /// Longer lists stay whole.
 const MOST_ELEMENTS: usize = 8;
-/// A `for` over a list stays as it is once the plan has so many nodes.
-const MOST_NODES: usize = 20_000;
 
 impl Plan {
     /// A node and all below it that touch `variable`.
-    fn touching(&self, root: Id, variable: Variable) -> Vec<Id> {
+    pub(super) fn touching(&self, root: Id, variable: Variable) -> Vec<Id> {
         let (mut found, mut waiting) = (Vec::new(), vec![root]);
         while let Some(id) = waiting.pop() {
             if self[id].touches.contains(&variable) {
@@ -25,7 +21,7 @@ impl Plan {
         found
     }
 
-    fn variable_like(&mut self, original: Variable) -> Variable {
+    pub(super) fn variable_like(&mut self, original: Variable) -> Variable {
         let variable = self.variable();
         self.names.extend(self.name(original).cloned().map(|name| (variable, name)));
         variable
@@ -194,62 +190,5 @@ impl Plan {
         let element = elements[List::index(position, elements.len() as u64).ok()? as usize];
         (self[id].op, self[id].operands) = (Op::Get(element), Default::default());
         Some(())
-    }
-
-    /// Where a loop uses one variable for passing values that have nothing to do with each other, gives each value its
-    /// own. Needs liveness, and says whether that is now out of date.
-    pub(super) fn rename_temporaries(&mut self) -> bool {
-        self.rewrite(&mut |plan, id| {
-            if !matches!(plan[id].op, Op::Loop(_)) {
-                return false;
-            }
-            let mut assignments = FxHashMap::<Variable, usize>::default();
-            plan.rewrite_below(
-                id,
-                &mut |plan, id| {
-                    if let Op::Set(variable) = plan[id].op {
-                        *assignments.entry(variable).or_default() += 1;
-                    }
-                    false
-                },
-                0,
-            );
-            assignments.retain(|variable, count| *count > 1 && !plan.globals.contains(variable));
-            !assignments.is_empty()
-                && plan.rewrite_below(id, &mut |plan, id| plan.rename_in(id, &assignments), 0)
-        })
-    }
-
-    /// Renames each of `variables` from where a sequence sets it afresh, unless it is read after that sequence.
-    fn rename_in(&mut self, sequence: Id, variables: &FxHashMap<Variable, usize>) -> bool {
-        let mut has_renamed = false;
-        let statements =
-            if let Op::Sequence = self[sequence].op { self[sequence].operands.to_vec() } else { Vec::new() };
-        // Where the latest value of each variable began, going backward.
-        let mut starts = FxHashMap::default();
-        for (index, &statement) in statements.iter().enumerate().rev() {
-            let Op::Set(old) = self[statement].op else { continue };
-            let is_live =
-                self[statement].inputs.position(old).or(self[sequence].after.position(old)).is_some();
-            if is_live || !variables.contains_key(&old) {
-                continue;
-            }
-            let end = starts.insert(old, index).unwrap_or(statements.len());
-            let uses: Vec<_> = statements[index..end].iter().flat_map(|&it| self.touching(it, old)).collect();
-            if uses.iter().any(|&id| self[id].op.repeats() || matches!(self[id].op, Op::Split(..))) {
-                continue;
-            }
-            let new = self.variable_like(old);
-            for &id in uses.iter().rev() {
-                if let Op::Get(variable) | Op::Set(variable) = &mut self[id].op
-                    && *variable == old
-                {
-                    *variable = new;
-                }
-                self.derive_effects(id);
-            }
-            has_renamed = true;
-        }
-        has_renamed
     }
 }

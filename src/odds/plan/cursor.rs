@@ -5,10 +5,10 @@ use std::mem::{Discriminant, discriminant};
 
 use super::{Id, ListReading, Op, Plan, Variable};
 use crate::odds::atom::Atom;
-use crate::pool::{Tally, TallyUse};
+use crate::pool::{Modifier, Tally, TallyUse};
 use crate::value::{BinaryOp, Comparison, End, ReadAs, Test};
 
-/// How and where a split reads its pool: at a variable plus a constant.
+/// How and where a node reads a pool: at a variable plus a constant.
 #[derive(PartialEq)]
 struct Cursor {
     reading: Discriminant<ListReading>,
@@ -17,30 +17,48 @@ struct Cursor {
 }
 
 impl Plan {
-    /// Marks the splits of `pool` in the loop `id`, if they all read at one cursor and that never turns back.
+    /// Marks the splits of `pool` in the loop `id`, if all that still reads it does so at one cursor that never turns back.
     pub(super) fn mark_cursor(&mut self, id: Id, pool: Variable) -> Option<()> {
-        let (mut nodes, mut next) = (vec![id], 0);
-        while let Some(&node) = nodes.get(next) {
-            nodes.extend_from_slice(&self[node].operands);
-            next += 1;
-        }
-        let changes = |variable| -> Vec<Id> {
-            nodes.iter().copied().filter(|&node| self.changes_itself(node, variable)).collect()
+        let within = self.below(&[id]);
+        let later = if self[id].after.position(pool).is_some() { self.after(id)? } else { Vec::new() };
+        let nodes = || within.iter().chain(&later).copied();
+        let reads = |&node: &Id| match self[node].op {
+            Op::Call { .. } => self[node].touches.contains(&pool),
+            _ => self[node].operands.iter().any(|&it| self.as_variable(it) == Some(pool)),
         };
-        let splits = changes(pool);
-        let cursor = self.cursor(*splits.first()?).filter(|_| self[id].after.position(pool).is_none())?;
+        let splits = Vec::from_iter(within.iter().copied().filter(|&it| self.changes_itself(it, pool)));
+        let cursor = self.cursor(*splits.first()?)?;
         let direction = |change: Id| {
             let (variable, step) =
                 self.as_update(change).and_then(|_| self.as_offset(self[change].operands[0]))?;
             (variable == cursor.variable).then_some(if step < 0 { End::Highest } else { End::Lowest })
         };
-        let moves = changes(cursor.variable);
-        let first = direction(*moves.first()?)?;
-        let is_one_cursor = splits.iter().all(|&split| self.cursor(split).as_ref() == Some(&cursor));
-        if is_one_cursor && moves.into_iter().all(|change| direction(change) == Some(first)) {
+        let mut moves = nodes().filter(|&it| self.changes_itself(it, cursor.variable));
+        let first = direction(moves.next()?)?;
+        let is_one_way = moves.all(|change| direction(change) == Some(first));
+        let is_result =
+            |&node: &Id| self.as_variable(node) == Some(pool) && self.statements(&self.root).contains(&node);
+        let mut uses = nodes().filter(|it| reads(it) || is_result(it) || self.changes_itself(*it, pool));
+        if is_one_way && uses.all(|it| self.cursor(it).as_ref() == Some(&cursor)) {
             splits.into_iter().for_each(|split| self[split].moves_from = Some(first));
         }
         Some(())
+    }
+
+    /// Some nodes and all below them.
+    fn below(&self, roots: &[Id]) -> Vec<Id> {
+        let (mut nodes, mut next) = (roots.to_vec(), 0);
+        while let Some(&node) = nodes.get(next) {
+            nodes.extend_from_slice(&self[node].operands);
+            next += 1;
+        }
+        nodes
+    }
+
+    /// All the nodes that run after the statement `id`, if that is one of the question's own.
+    fn after(&self, id: Id) -> Option<Vec<Id>> {
+        let statements = self.statements(&self.root);
+        Some(self.below(&statements[statements.iter().position(|&it| it == id)? + 1..]))
     }
 
     /// Whether a node changes a variable, other than through its operands.
@@ -53,7 +71,11 @@ impl Plan {
     }
 
     fn cursor(&self, id: Id) -> Option<Cursor> {
-        let Op::Split(_, reading, _) = &self[id].op else { return None };
+        let reading = match &self[id].op {
+            Op::Split(_, reading, _) | Op::Read(reading) => reading,
+            Op::Modify(Modifier::Slice(..)) if !self[id].demand.needs_order() => &ListReading::Slice,
+            _ => return None,
+        };
         let place = match (reading, &self[id].operands[1..]) {
             (ListReading::Element, &[position]) => position,
             (ListReading::Slice, &[from, to]) if self.as_constant(from) == Some(Atom::whole(1)) => to,

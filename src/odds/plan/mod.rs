@@ -16,6 +16,7 @@ mod op;
 mod race;
 mod reads;
 mod regroup;
+mod rename;
 mod sight;
 mod slices;
 mod spill;
@@ -46,6 +47,8 @@ use crate::name::Name;
 use crate::source::{Source, Span};
 use crate::value::{BinaryOp, End, UnaryOp};
 
+/// Once a plan has this many nodes, calls are no longer inlined, loops unrolled, nor lists taken apart.
+const MOST_NODES: usize = 20_000;
 /// The most variables that a refusal names.
 const MOST_NAMES: usize = 6;
 

@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::call::Signature;
 use self::variables::Known;
 use super::survey::Survey;
-use super::{Id, ListReading, Op, Plan, Site, Variable, Variables};
+use super::{Id, ListReading, MOST_NODES, Op, Plan, Site, Variable, Variables};
 use crate::error::{Error, Result};
 use crate::ir::{Boosts, Global, Names, Node, NodeId, Pool, Program, Slot, Targets};
 use crate::limits;
@@ -28,9 +28,6 @@ use crate::odds::query::{Demand, Query, QueryId, Reader};
 use crate::odds::{Goal, Question};
 use crate::pool::Measure;
 use crate::value::{BinaryOp, UnaryOp};
-
-/// Once a plan has this many nodes, calls are no longer inlined, nor loops unrolled.
-const MOST_NODES: usize = 20_000;
 
 /// One run of one program.
 #[derive(Clone)]

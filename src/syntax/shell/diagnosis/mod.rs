@@ -252,19 +252,19 @@ impl<'a> Diagnosis<'a> {
             _ if follows_operand && self.is_in_header() => {
                 error.with_help("a condition ends with `then`, or with `do` after `while` and `for`")
             }
-            _ if follows_operand && self.is_name() => error.with_help("put an operator or `;` before it"),
             _ if let Some(purpose) =
                 purposes::find(&self.word()).filter(|_| stuck.token == Token::Unknown) =>
             {
                 error.with_help(purpose.advice)
             }
             _ if stuck.token == Token::Unknown
+                && !self.is_name()
                 && self.roll().is_some()
                 && self.word().starts_with(char::is_alphabetic) =>
             {
                 error.with_help(format!("a label goes in square brackets, as in `1d6 [{}]`", self.word()))
             }
-            _ if follows_operand && stuck.token.starts_operand() => {
+            _ if follows_operand && (stuck.token.starts_operand() || self.is_name()) => {
                 error.with_help("put an operator or `;` before it")
             }
             _ => error,

@@ -1,187 +1,18 @@
-//! Finds what a program can tell of a card, so that cards which it cannot tell apart become one.
-//!
-//! To `(draw $pack).rank == 14` a pack has two kinds of card, and 245 ways to be partly dealt.
-//! The analysis goes backward, and what is seen of a variable only ever grows on the way.
+//! Finds the sight of each card. It goes backward, and adds to what is seen of a variable at each read.
 
 use std::ops::Range;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Id, ListReading, Op, Plan, Variable};
+use super::{Eye, Input, MOST_PROBES, Sight};
 use crate::error::Result;
 use crate::limits;
 use crate::odds::atom::{Atom, Atoms, Element};
-use crate::odds::bytecode::{Bytecode, Failure};
 use crate::odds::meter::Meter;
+use crate::odds::plan::{Id, ListReading, Op, Plan, Variable};
 use crate::odds::query::{Demand, ListChange};
 use crate::pool::{Modifier, Step};
-
-/// A sight with more probes than this is taken to see everything.
-const MOST_PROBES: usize = 128;
-
-/// All that is looked at in a value, or in each element of a list. Without probes, it is the value itself.
-#[derive(Clone, Debug, Default)]
-pub(in crate::odds) struct Sight(Option<Rc<[Probe]>>);
-
-/// Something that is worked out from a value alone.
-#[derive(Clone, Debug)]
-struct Probe {
-    node: Id,
-    input: Input,
-    /// What is looked at in the result.
-    then: Sight,
-}
-
-#[derive(Clone, Debug)]
-enum Input {
-    /// The node is pure, and reads only this.
-    Variable(Variable),
-    /// The value is the one operand of this operation that is not a constant.
-    Operand(Rc<(Op, Vec<Option<Atom>>)>),
-}
-
-impl Probe {
-    /// Whether the two work out the same, as the copies of a node in an unrolled loop do.
-    fn is_like(&self, other: &Self) -> bool {
-        let (Input::Operand(own), Input::Operand(others)) = (&self.input, &other.input) else {
-            return self.node == other.node;
-        };
-        self.node == other.node
-            || own.1 == others.1
-                && match (&own.0, &others.0) {
-                    (Op::If, Op::If) => true,
-                    (Op::Case(a), Op::Case(b)) => Arc::ptr_eq(a, b),
-                    (Op::Unary(a), Op::Unary(b)) => a == b,
-                    (Op::Chain(a), Op::Chain(b)) => a == b,
-                    (Op::Field(a), Op::Field(b)) => a == b,
-                    (Op::Read(ListReading::Known(a)), Op::Read(ListReading::Known(b))) => a == b,
-                    _ => false,
-                }
-    }
-}
-
-impl Sight {
-    pub(super) const WHOLE: Self = Self(None);
-
-    fn blind() -> Self {
-        Self(Some(Rc::new([])))
-    }
-
-    fn of(node: Id, input: Input, then: &Self) -> Self {
-        let then = if then.size() < MOST_PROBES / 2 { then.clone() } else { Self::WHOLE };
-        Self(Some(Rc::new([Probe { node, input, then }])))
-    }
-
-    pub(in crate::odds) fn is_whole(&self) -> bool {
-        self.0.is_none()
-    }
-
-    fn size(&self) -> usize {
-        self.0.iter().flat_map(|probes| probes.iter()).map(|probe| 1 + probe.then.size()).sum()
-    }
-
-    /// Widens this to see all that `other` does, and says whether that changed it.
-    fn include(&mut self, other: &Self) -> bool {
-        let (Some(own), Some(others)) = (&self.0, &other.0) else { return self.0.take().is_some() };
-        let (mut probes, mut has_changed) = (own.to_vec(), false);
-        for probe in others.iter() {
-            match probes.iter_mut().find(|known| known.is_like(probe)) {
-                Some(known) => has_changed |= known.then.include(&probe.then),
-                None => {
-                    probes.push(probe.clone());
-                    has_changed = true;
-                }
-            }
-        }
-        *self = Some(Self(Some(probes.into()))).filter(|it| it.size() <= MOST_PROBES).unwrap_or_default();
-        has_changed
-    }
-}
-
-/// Sorts values into those that look alike to a sight, and remembers one for each look.
-#[derive(Default)]
-pub(in crate::odds) struct Eye {
-    bytecode: Bytecode,
-    variables: Vec<Atom>,
-    /// By the address of a sight's probes: the first value that looked each way, and what stands for each value.
-    firsts: FxHashMap<(*const Probe, Vec<Atom>), Atom>,
-    known: FxHashMap<(*const Probe, Atom), Atom>,
-}
-
-impl Eye {
-    /// The one value that stands for all that look like `face`. `sight` has to outlive this eye.
-    pub(in crate::odds) fn stand_in(
-        &mut self,
-        face: Atom,
-        sight: &Sight,
-        plan: &Plan,
-        atoms: &mut Atoms,
-        meter: &mut Meter<'_>,
-    ) -> Result<Atom> {
-        let Some(probes) = &sight.0 else { return Ok(face) };
-        if let Some(&known) = self.known.get(&(probes.as_ptr(), face)) {
-            return Ok(known);
-        }
-        // A truth turns into a number when a list of it is totalled, which the probes would not show.
-        if matches!(face, Atom::TRUE | Atom::FALSE) || atoms.scalar(face).is_err() {
-            return Ok(face);
-        }
-        let mut look = Vec::new();
-        self.variables.resize(plan.variables, Atom::UNSET);
-        self.look(face, sight, &mut look, plan, atoms, meter)?;
-        meter.spend(4 + look.len() as u64)?;
-        meter.reserve(128 + size_of_val(&*look))?;
-        let first = *self.firsts.entry((probes.as_ptr(), look)).or_insert(face);
-        self.known.insert((probes.as_ptr(), face), first);
-        Ok(first)
-    }
-
-    fn look(
-        &mut self,
-        value: Atom,
-        sight: &Sight,
-        look: &mut Vec<Atom>,
-        plan: &Plan,
-        atoms: &mut Atoms,
-        meter: &mut Meter<'_>,
-    ) -> Result<()> {
-        let Some(probes) = sight.0.as_ref().filter(|_| !atoms.is_list(value)) else {
-            look.push(value);
-            return Ok(());
-        };
-        for Probe { node, input, then } in probes.iter() {
-            let result = match input {
-                Input::Operand(operation) => apply(&operation.0, &operation.1, value, atoms).ok(),
-                Input::Variable(variable) => {
-                    self.variables[variable.0] = value;
-                    match self.bytecode.run(*node, plan, atoms, &mut self.variables, meter) {
-                        Err(Failure::Halt(error)) => return Err(error),
-                        other => other.ok(),
-                    }
-                }
-            };
-            match result.filter(|&result| atoms.checked(result).is_ok()) {
-                Some(result) => self.look(result, then, look, plan, atoms, meter)?,
-                // A value that fails stands alone, so that the error is its own.
-                None => look.extend([Atom::UNSET, value]),
-            }
-        }
-        Ok(())
-    }
-}
-
-fn apply(op: &Op, operands: &[Option<Atom>], value: Atom, atoms: &mut Atoms) -> Result<Atom> {
-    let operands: Vec<_> =
-        operands.iter().map(|it| atoms.project(it.unwrap_or(value), &Demand::Total)).collect();
-    match op {
-        Op::If | Op::Case(_) => op.way(value, atoms).map(|way| Atom::whole(way as i64)),
-        Op::Chain(operators) => (operators.iter().zip(&operands[1..]))
-            .try_fold(operands[0], |left, (&operator, &right)| atoms.binary(left, operator, right)),
-        _ => op.apply(&operands, &Demand::Total, atoms),
-    }
-}
 
 struct SightAnalysis<'a> {
     plan: &'a mut Plan,
@@ -189,6 +20,10 @@ struct SightAnalysis<'a> {
     single_nodes: Vec<bool>,
     single_variables: Vec<bool>,
     seen: Vec<Sight>,
+    /// For an arm of an `If` that tests one variable: what is seen of that variable within the arm.
+    seen_in_arm: FxHashMap<Id, Sight>,
+    /// The loops that every roll goes through exactly once.
+    unconditional: Vec<Id>,
     changes: usize,
     /// For a constant, what is seen of it. For a node that reads a named list, what is seen of that afterwards.
     found: FxHashMap<Id, Sight>,
@@ -197,7 +32,7 @@ struct SightAnalysis<'a> {
 impl Plan {
     /// Merges the cards of each constant list, and gives each `for` its sight. Returns what is still
     /// looked at in a named list after each node that reads it. Needs liveness.
-    pub(super) fn merge_cards(
+    pub(in crate::odds::plan) fn merge_cards(
         &mut self,
         atoms: &mut Atoms,
         meter: &mut Meter<'_>,
@@ -213,7 +48,10 @@ impl Plan {
         }
         let (single_nodes, single_variables) = self.singles(atoms, meter)?;
         let (seen, roots) = (vec![Sight::blind(); self.variables], self.roots());
+        let unconditional = if roots.len() == 1 { self.unconditional() } else { Vec::new() };
         let mut analysis = SightAnalysis {
+            seen_in_arm: FxHashMap::default(),
+            unconditional,
             plan: self,
             single_nodes,
             single_variables,
@@ -238,6 +76,20 @@ impl Plan {
             self[id].op = Op::Constant(atoms.list(cards, true));
         }
         Ok(found)
+    }
+
+    /// The loops of the question that stand in no branch and in no other loop.
+    fn unconditional(&self) -> Vec<Id> {
+        let (mut loops, mut waiting) = (Vec::new(), vec![self.root]);
+        while let Some(id) = waiting.pop() {
+            match self[id].op {
+                Op::Loop(_) => loops.push(id),
+                Op::If | Op::Case(_) => waiting.push(self[id].operands[0]),
+                ref op if !op.repeats() => waiting.extend(&self[id].operands),
+                _ => {}
+            }
+        }
+        loops
     }
 
     fn singles(&self, atoms: &Atoms, meter: &mut Meter<'_>) -> Result<(Vec<bool>, Vec<bool>)> {
@@ -324,6 +176,12 @@ impl SightAnalysis<'_> {
             _ => {}
         }
         let operands = node.operands.clone();
+        // Whatever reads the variable after the loop finds only values that have failed its condition.
+        if let Some(variable) = self.tested_variable(id).filter(|_| self.unconditional.contains(&id)) {
+            self.seen[variable.0] =
+                Sight::of(operands[0], Input::Guard(variable, false), &self.seen[variable.0]);
+        }
+        let node = &self.plan[id];
         // What goes round is visited until nothing more is seen.
         let once = match node.op {
             Op::Loop(_) => 0,
@@ -332,11 +190,16 @@ impl SightAnalysis<'_> {
         };
         let mut visit = |analysis: &mut Self, indices: Range<usize>| {
             indices.rev().try_for_each(|index| {
-                if let Some(list) = analysis.plan.as_variable(operands[index]).filter(|_| index == 0) {
+                let list = analysis.plan.as_variable(operands[index]).filter(|_| index == 0);
+                if let Some(list) = list.filter(|list| !analysis.single_variables[list.0]) {
                     analysis.found.insert(id, analysis.seen[list.0].clone());
                 }
                 let sight = analysis.of_operand(id, index, sight, atoms);
-                limits::with_stack(depth, || analysis.visit(operands[index], &sight, atoms, meter, depth + 1))
+                analysis.guarded(id, index, |analysis| {
+                    limits::with_stack(depth, || {
+                        analysis.visit(operands[index], &sight, atoms, meter, depth + 1)
+                    })
+                })
             })
         };
         let mut changes = None;
@@ -344,6 +207,32 @@ impl SightAnalysis<'_> {
             visit(self, once..operands.len())?;
         }
         visit(self, 0..once)
+    }
+
+    /// The one variable that the condition of an `If` or a loop depends on, if that holds a single card.
+    fn tested_variable(&self, id: Id) -> Option<Variable> {
+        let node = Some(&self.plan[id]).filter(|node| matches!(node.op, Op::If | Op::Loop(_)))?;
+        let condition = &self.plan[node.operands[0]];
+        let &[only] = &*condition.touches else { return None };
+        (condition.is_pure() && self.single_variables[only.0]).then_some(only)
+    }
+
+    /// Visits an operand. An arm of an `If` sees the tested variable only for those values that lead into it.
+    fn guarded(&mut self, id: Id, index: usize, visit: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let (condition, arm) = (self.plan[id].operands[0], self.plan[id].operands[index]);
+        let is_arm = index > 0 && matches!(self.plan[id].op, Op::If) && !self.plan[arm].has_call;
+        let only_reads =
+            |it: &Variable| self.plan[arm].touches.contains(it) && !self.plan[arm].writes.contains(it);
+        let Some(variable) = self.tested_variable(id).filter(|it| is_arm && only_reads(it)) else {
+            return visit(self);
+        };
+        let own = self.seen_in_arm.remove(&arm).unwrap_or_else(Sight::blind);
+        let outer = std::mem::replace(&mut self.seen[variable.0], own);
+        visit(self)?;
+        let own = std::mem::replace(&mut self.seen[variable.0], outer);
+        self.see(variable, &Sight::of(condition, Input::Guard(variable, index == 1), &own));
+        self.seen_in_arm.insert(arm, own);
+        Ok(())
     }
 
     /// What is seen of one operand of a node, given what is seen of the node.
