@@ -20,12 +20,12 @@ impl Plan {
     /// Marks the splits of `pool` in the loop `id`, if all that still reads it does so at one cursor that never turns back.
     pub(super) fn mark_cursor(&mut self, id: Id, pool: Variable) -> Option<()> {
         let within = self.below(&[id]);
-        let later = if self[id].after.position(pool).is_some() { self.after(id)? } else { Vec::new() };
-        let nodes = || within.iter().chain(&later).copied();
-        let reads = |&node: &Id| match self[node].op {
-            Op::Call { .. } => self[node].touches.contains(&pool),
-            _ => self[node].operands.iter().any(|&it| self.as_variable(it) == Some(pool)),
+        let later = if self[id].after.position(pool).is_some() {
+            self.below(&self.statements_after(id)?)
+        } else {
+            Vec::new()
         };
+        let nodes = || within.iter().chain(&later).copied();
         let splits = Vec::from_iter(within.iter().copied().filter(|&it| self.changes_itself(it, pool)));
         let cursor = self.cursor(*splits.first()?)?;
         let direction = |change: Id| {
@@ -36,10 +36,14 @@ impl Plan {
         let mut moves = nodes().filter(|&it| self.changes_itself(it, cursor.variable));
         let first = direction(moves.next()?)?;
         let is_one_way = moves.all(|change| direction(change) == Some(first));
-        let is_result =
-            |&node: &Id| self.as_variable(node) == Some(pool) && self.statements(&self.root).contains(&node);
-        let mut uses = nodes().filter(|it| reads(it) || is_result(it) || self.changes_itself(*it, pool));
-        if is_one_way && uses.all(|it| self.cursor(it).as_ref() == Some(&cursor)) {
+        let is_at_cursor = |&node: &Id| self.cursor(node).as_ref() == Some(&cursor);
+        let readings = Vec::from_iter(nodes().filter(is_at_cursor));
+        let is_other_use = |node: Id| match self[node].op {
+            Op::Get(variable) => variable == pool && readings.iter().all(|&it| self[it].operands[0] != node),
+            Op::Call { .. } => self[node].touches.contains(&pool),
+            _ => self.changes_itself(node, pool) && !readings.contains(&node),
+        };
+        if is_one_way && !nodes().any(is_other_use) {
             splits.into_iter().for_each(|split| self[split].moves_from = Some(first));
         }
         Some(())
@@ -55,10 +59,17 @@ impl Plan {
         nodes
     }
 
-    /// All the nodes that run after the statement `id`, if that is one of the question's own.
-    fn after(&self, id: Id) -> Option<Vec<Id>> {
-        let statements = self.statements(&self.root);
-        Some(self.below(&statements[statements.iter().position(|&it| it == id)? + 1..]))
+    /// The statements that run after `id`, if only sequences and assignments lie between it and the question.
+    fn statements_after(&self, id: Id) -> Option<Vec<Id>> {
+        let mut waiting = vec![self.root];
+        while let Some(next) = waiting.pop() {
+            match self[next].op {
+                _ if next == id => return Some(waiting),
+                Op::Sequence | Op::Set(_) => waiting.extend(self[next].operands.iter().rev()),
+                _ => {}
+            }
+        }
+        None
     }
 
     /// Whether a node changes a variable, other than through its operands.

@@ -39,10 +39,12 @@ impl Plan {
         let [first, second] = *self[list].operands else { return None };
         let (bound, pool) = if self.as_constant(first).is_some() { (first, second) } else { (second, first) };
         let [only] = *atoms.elements(self.as_constant(bound)?).ok()? else { return None };
-        let variable = self.as_variable(pool).filter(|_| atoms.query(query).changes.is_empty())?;
+        let mut views = std::iter::successors(Some(pool), |&it| self[it].operands.first().copied());
+        let named = views.find(|&it| !matches!(self[it].op, Op::View(_)))?;
+        self.as_variable(named).filter(|_| atoms.query(query).changes.is_empty())?;
         only.value.inline()?;
         let [size, extreme] = [QueryId::SIZE, query].map(|query| {
-            let pool = self.get(variable, site);
+            let pool = self.copy(pool, 0);
             self.add(Op::Read(ListReading::Known(query)), &[pool], site)
         });
         let operator = if end == End::Highest { BinaryOp::Max } else { BinaryOp::Min };

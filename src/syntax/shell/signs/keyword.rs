@@ -12,7 +12,6 @@ pub(super) fn in_place_of_name(tokens: &[Spanned], at: usize) -> Option<Span> {
     use Token::*;
     let before = at.checked_sub(1).map(|before| tokens[before].token);
     let after = |count: usize| tokens.iter().skip(at + count).map(|it| it.token).find(|&token| token != Gap);
-    let starts_statement = before.is_none_or(Token::precedes_statement);
     let is_like_name = match tokens[at].token {
         // `d[1..3]` may be a slice of a list named `d`.
         Die if after(1) == Some(BracketOpen) => true,
@@ -21,12 +20,17 @@ pub(super) fn in_place_of_name(tokens: &[Spanned], at: usize) -> Option<Span> {
             let is_whole = !matches!(after(2), Some(Modifier(..) | Flag(_)));
             return is_whole.then(|| tokens[at].span.to(sides.span));
         }
-        Shortcut(_) => true,
+        // In `r[1]` or `sum[2]`, the bracket could be the verb's list or a position.
+        Roll | Display | UnaryVerb | TestVerb | BinaryVerb | Sort
+            if tokens.get(at + 1).is_some_and(|next| next.token == BracketOpen && next.touches) =>
+        {
+            true
+        }
+        Shortcut(_) | Stack(_) => true,
         Edge(_) => !before.is_some_and(|before| before.ends_operand()),
         UnaryVerb | Sort => {
             after(1).is_none_or(|next| !next.starts_operand() && !matches!(next, By | SortDescending))
         }
-        Stack(_) => !starts_statement || after(1).is_some_and(Token::is_operator),
         Roll | Display | BinaryVerb | Odds => matches!(after(1), Some(Plus | Minus)),
         Command(_) => before.is_some(),
         TestVerb => {
@@ -52,6 +56,15 @@ impl Signer<'_> {
                 return None;
             }
         }
+        // So has `pop` as a statement of its own.
+        let is_alone = tokens[..at].last().is_none_or(|it| it.token.precedes_statement())
+            && tokens.get(at + 1).is_none_or(|it| !it.token.is_operator());
+        if matches!(tokens[at].token, Token::Stack(_))
+            && is_alone
+            && !own.variables.contains(&Name::new(&word))
+        {
+            return None;
+        }
         let meanings = self.meanings(&word, own);
         let sign = match meanings {
             _ if meanings.is_variable || meanings.is_statistic => '$',
@@ -69,11 +82,14 @@ impl Signer<'_> {
             Token::Shortcut(Shortcut::Simple) => "2d6".into(),
             Token::Edge(End::Highest) => "2d20kh1".into(),
             Token::Edge(End::Lowest) => "2d20kl1".into(),
+            _ if tokens.get(at + 1).is_some_and(|next| next.token == Token::BracketOpen) => {
+                return Some(error.with_help("for the verb, put a space before its list"));
+            }
             Token::UnaryVerb | Token::Sort | Token::TestVerb => {
                 return Some(error.with_help("for the verb, write its list out"));
             }
             Token::Command(_) => return Some(error),
-            Token::Stack(_) => return Some(error.with_help("for the verb, put it in `do … end`")),
+            Token::Stack(_) => return Some(error.with_help("for the verb, give the variable another name")),
             _ => return Some(error.with_help("for the verb, put its operand in parentheses")),
         };
         Some(error.with_fix(span, dice, "for the dice"))

@@ -1,11 +1,9 @@
 //! The odds of what is too large or too endless to check by listing every roll.
 
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc;
-use std::time::Duration;
-use std::{io, thread};
+mod races;
+mod refusals;
 
-use rollsh::{Cancel, Code, Error, Host, Mechanic, Odds, Reply, Session};
+use rollsh::{Cancel, Code, Error, Mechanic, Odds, Reply, Session};
 
 fn ask(script: &str, exact: &str) -> Result<Odds, Error> {
     let mut session = Session::in_memory();
@@ -241,103 +239,6 @@ fn a_failure_is_reported_with_its_chance() {
 }
 
 #[test]
-fn what_is_plainly_too_large_is_refused() {
-    for (script, exact) in
-        [("odds 10000d10000", "off"), ("odds 1d1000000000000", "off"), ("odds 1000000d2", "on")]
-    {
-        let error = ask(script, exact).expect_err(script);
-        assert!(error.help().is_some_and(|help| help.contains("simulate")), "{script}: {error}");
-    }
-}
-
-/// A clock that goes by steps of work, and so is the same on every run. The interrupt is looked at every 4,096 steps.
-#[derive(Default)]
-struct StepClock(AtomicU64);
-
-impl Host for StepClock {
-    fn elapsed(&self) -> Duration {
-        Duration::from_millis(5 * self.0.load(Ordering::Relaxed))
-    }
-
-    fn fill_random(&self, _: &mut [u8]) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn is_interrupted(&self) -> bool {
-        self.0.fetch_add(1, Ordering::Relaxed);
-        false
-    }
-}
-
-#[test]
-fn work_that_cannot_end_in_time_is_refused_long_before_the_timeout() {
-    let last_reply = |script| Session::with_host(StepClock::default()).run(script).pop();
-    for script in [
-        "odds 1d100000 % 1d5000",
-        "odds do let a = 1d50000; let b = $a % 7; ($a + 1d20000) % 11 * $b end",
-        "odds 2000d1000kh1000",
-    ] {
-        let Some(Reply::Error(error)) = last_reply(script) else { panic!("{script} has odds") };
-        assert!(error.message().contains("beyond the timeout of 60 s, because of"), "{script}: {error}");
-    }
-    // This takes some seconds by the same clock.
-    let reply = last_reply("odds do let a = 1d2000; let b = $a % 7; ($a + 1d300) % 11 * $b end");
-    assert!(matches!(reply, Some(Reply::Odds(_))), "{reply:?}");
-}
-
-#[test]
-fn states_that_multiply_are_refused_only_if_they_go_on_doing_so() {
-    let last_reply = |script: &str| Session::with_host(StepClock::default()).run(script).pop();
-    let by_while = |modulus| {
-        format!(
-            "odds do let t = 0; let n = 0; while $n < 30 do let t = ($t * 3 + 1d3) % {modulus}; $n += 1 end; $t % 2 end"
-        )
-    };
-    let by_for = |modulus| {
-        format!("odds do let t = 0; for x in 30d3 do let t = ($t * 3 + $x) % {modulus} end; $t % 2 end")
-    };
-    for script in [by_while(1_000_000_007), by_for(1_000_000_007)] {
-        let Some(Reply::Error(error)) = last_reply(&script) else { panic!("{script} has odds") };
-        assert!(
-            error.message().contains("at least") && error.message().contains("because of $t"),
-            "{script}: {error}"
-        );
-    }
-    // These triple in the same way at first, and take a good part of the timeout. The last is slow only
-    // until it has met each value of `t`.
-    let long = by_while(20_011).replace("< 30", "< 80");
-    for script in [by_while(20_011), by_for(60_013), long] {
-        let reply = last_reply(&script);
-        assert!(matches!(reply, Some(Reply::Odds(_))), "{script}: {reply:?}");
-    }
-}
-
-#[test]
-fn a_fold_that_will_outgrow_the_memory_is_refused_early() {
-    let error = ask("odds do let p = 60d60; sum $p * matches $p * straight $p * size unique $p end", "off")
-        .unwrap_err();
-    assert!(error.message().contains("memory allowed, because of $p"), "{error}");
-}
-
-#[test]
-fn endless_work_can_be_cancelled() {
-    let mut session = Session::in_memory();
-    let (cancel, (done, is_done)) = (session.cancel_handle(), mpsc::channel::<()>());
-    let canceller = thread::spawn(move || {
-        while is_done.recv_timeout(Duration::from_millis(20)) == Err(mpsc::RecvTimeoutError::Timeout) {
-            cancel.cancel();
-        }
-    });
-    let replies = session.run("odds do let x = 1; while $x > 0 do let x = $x + 2 * 1d2 - 3 end end");
-    drop(done);
-    canceller.join().unwrap();
-    assert!(
-        matches!(&replies[..], [Reply::Error(error)] if error.code() == Code::Interrupted),
-        "{replies:?}"
-    );
-}
-
-#[test]
 fn saving_to_a_counter_fails_where_rolling_would() {
     assert_eq!(fractions("counter hp 5; odds do save persist hp 1d2 + 3; $hp -= 9; $hp end"), ["0: 1"]);
     let error = ask("counter hp 5; odds do save persist hp 1d10; $hp end", "off").unwrap_err();
@@ -484,46 +385,4 @@ fn a_large_hand_is_sorted_sliced_and_read_by_its_fields() {
     }
     let again = "define again(p, n) if $n == 0 then sum $p else .again(reroll 1 $p, $n - 1) end";
     assert_eq!(fractions(&format!("{again}\nodds .again(30d6, 2)")), fractions("odds 30d6ro1ro1"));
-}
-
-#[test]
-fn a_race_has_the_odds_of_its_finishing_times_however_it_is_written() {
-    let board = "define move(at) do let to = $at + 1d3; if $to > 90 then $at elif $to == 50 then 44 else $to end end
-        define turns do let at = 0; let n = 0; while $at < 90 do let at = .move($at); $n += 1 end; $n end
-        define play(a, b, c) if $a == 90 then true elif $b == 90 or $c == 90 then false else .play(.move($a), .move($b), .move($c)) end";
-    let (start, moves) =
-        ("let a = 0; let b = 0; let c = 0", "let a = .move($a); let b = .move($b); let c = .move($c)");
-    let turn = |player| format!("let {player} = .move(${player}); if ${player} == 90 then break end");
-    let first_wins = ".turns <= min(.turns, .turns)";
-    for (question, twin) in [
-        (format!("{start}; while max($a, $b, $c) != 90 do {moves} end; $a == 90"), first_wins),
-        (format!("{start}; while true do {} end; $a == 90", ["a", "b", "c"].map(turn).join("; ")), first_wins),
-        (".play(0, 0, 0)".to_owned(), first_wins),
-        ("let p = [0, 0, 0]; while max($p) < 90 do let p = for at in $p do .move($at) end end; $p[1] == 90".to_owned(), first_wins),
-        (
-            "let p = [0, 0, 0]; while max($p) < 90 do for i in 1..3 do $p[$i] += .move($p[$i]) - $p[$i] end end; $p[1] == 90".to_owned(),
-            first_wins,
-        ),
-        (format!("{start}; let n = 0; while min($a, $b, $c) < 90 do {moves}; $n += 1 end; min($n, 70)"), "min(max(3#.turns), 70)"),
-    ] {
-        let [found, expected] = [&*question, twin].map(|it| floats(&format!("{board}\nodds do {it} end")));
-        assert!(found.unexplored() < 1e-12, "{question}");
-        for outcome in expected.outcomes() {
-            let same = found.outcomes().iter().find(|own| own.value() == outcome.value());
-            assert!((same.map_or(0.0, |it| it.chance()) - outcome.chance()).abs() < 1e-12, "{question}");
-        }
-    }
-}
-
-/// Fractions are never found by a race.
-#[test]
-fn a_race_that_leaves_several_variables_has_the_odds_of_one_chain() {
-    let question = "odds do let a = 0; let b = 0; let c = 0
-        while max($a, $b, $c) < 50 do $a += 1d2 * 3 - 2; if $a > 20 and 1d2 == 1 then $b += 1d3 end; $c += 1d2 + 1 end
-        ($a > $c) + 2 * ($b > $c - 30) end";
-    let (floats, exact) = (floats(question), exact(question));
-    assert_eq!(floats.outcomes().len(), 4);
-    for (float, exact) in floats.outcomes().iter().zip(exact.outcomes()) {
-        assert_close(float.chance(), exact.chance(), question);
-    }
 }

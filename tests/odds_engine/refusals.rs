@@ -1,0 +1,107 @@
+//! What is too large is refused early, and what is endless can be stopped.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{io, thread};
+
+use rollsh::{Code, Host, Reply, Session};
+
+use super::ask;
+
+#[test]
+fn what_is_plainly_too_large_is_refused() {
+    for (script, exact) in
+        [("odds 10000d10000", "off"), ("odds 1d1000000000000", "off"), ("odds 1000000d2", "on")]
+    {
+        let error = ask(script, exact).expect_err(script);
+        assert!(error.help().is_some_and(|help| help.contains("simulate")), "{script}: {error}");
+    }
+}
+
+/// A clock that goes by steps of work, and so is the same on every run. The interrupt is looked at every 4,096 steps.
+#[derive(Default)]
+struct StepClock(AtomicU64);
+
+impl Host for StepClock {
+    fn elapsed(&self) -> Duration {
+        Duration::from_millis(5 * self.0.load(Ordering::Relaxed))
+    }
+
+    fn fill_random(&self, _: &mut [u8]) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        false
+    }
+}
+
+#[test]
+fn work_that_cannot_end_in_time_is_refused_long_before_the_timeout() {
+    let last_reply = |script| Session::with_host(StepClock::default()).run(script).pop();
+    for script in [
+        "odds 1d100000 % 1d5000",
+        "odds do let a = 1d50000; let b = $a % 7; ($a + 1d20000) % 11 * $b end",
+        "odds 2000d1000kh1000",
+    ] {
+        let Some(Reply::Error(error)) = last_reply(script) else { panic!("{script} has odds") };
+        assert!(error.message().contains("beyond the timeout of 60 s, because of"), "{script}: {error}");
+    }
+    // This takes some seconds by the same clock.
+    let reply = last_reply("odds do let a = 1d2000; let b = $a % 7; ($a + 1d300) % 11 * $b end");
+    assert!(matches!(reply, Some(Reply::Odds(_))), "{reply:?}");
+}
+
+#[test]
+fn states_that_multiply_are_refused_only_if_they_go_on_doing_so() {
+    let last_reply = |script: &str| Session::with_host(StepClock::default()).run(script).pop();
+    let by_while = |modulus| {
+        format!(
+            "odds do let t = 0; let n = 0; while $n < 30 do let t = ($t * 3 + 1d3) % {modulus}; $n += 1 end; $t % 2 end"
+        )
+    };
+    let by_for = |modulus| {
+        format!("odds do let t = 0; for x in 30d3 do let t = ($t * 3 + $x) % {modulus} end; $t % 2 end")
+    };
+    for script in [by_while(1_000_000_007), by_for(1_000_000_007)] {
+        let Some(Reply::Error(error)) = last_reply(&script) else { panic!("{script} has odds") };
+        assert!(
+            error.message().contains("at least") && error.message().contains("because of $t"),
+            "{script}: {error}"
+        );
+    }
+    // These triple in the same way at first, and take a good part of the timeout. The last is slow only
+    // until it has met each value of `t`.
+    let long = by_while(20_011).replace("< 30", "< 80");
+    for script in [by_while(20_011), by_for(60_013), long] {
+        let reply = last_reply(&script);
+        assert!(matches!(reply, Some(Reply::Odds(_))), "{script}: {reply:?}");
+    }
+}
+
+#[test]
+fn a_fold_that_will_outgrow_the_memory_is_refused_early() {
+    let error = ask("odds do let p = 60d60; sum $p * matches $p * straight $p * size unique $p end", "off")
+        .unwrap_err();
+    assert!(error.message().contains("memory allowed, because of $p"), "{error}");
+}
+
+#[test]
+fn endless_work_can_be_cancelled() {
+    let mut session = Session::in_memory();
+    let (cancel, (done, is_done)) = (session.cancel_handle(), mpsc::channel::<()>());
+    let canceller = thread::spawn(move || {
+        while is_done.recv_timeout(Duration::from_millis(20)) == Err(mpsc::RecvTimeoutError::Timeout) {
+            cancel.cancel();
+        }
+    });
+    let replies = session.run("odds do let x = 1; while $x > 0 do let x = $x + 2 * 1d2 - 3 end end");
+    drop(done);
+    canceller.join().unwrap();
+    assert!(
+        matches!(&replies[..], [Reply::Error(error)] if error.code() == Code::Interrupted),
+        "{replies:?}"
+    );
+}
