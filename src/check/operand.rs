@@ -136,6 +136,18 @@ impl Checker<'_> {
                     "since braces add the dice up",
                 );
             }
+            (&Node::Element(dice, _), _)
+                if let Some(at) =
+                    self.text(list).rfind('[').filter(|_| self.span(dice) != self.span(list)) =>
+            {
+                let (verb, position) =
+                    (Span::new(span.start(), self.span(list).start() + at), &self.text(list)[at..]);
+                return error.with_fix(
+                    span,
+                    format!("({}){position}", self.slice(verb)),
+                    "for a position in the result",
+                );
+            }
             (Node::Field(dice, field), _) => {
                 let each = format!("for die in {} do $die.{field} end", self.text(*dice));
                 error = error.with_fix(self.span(list), each, "for the field of each die");

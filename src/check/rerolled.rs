@@ -102,7 +102,9 @@ impl Checker<'_> {
             let acts_on_part =
                 matches!(node, Node::Chain(..) | Node::Unary(..) | Node::Measure(..) | Node::Pool(_));
             let mut parts = program.children(self.bare(id));
-            parts.retain(|&mut part| self.written_value(part).is_none() && !self.is_variable(part));
+            parts.retain(|&mut part| {
+                self.written_value(part).is_none() && !self.is_variable(part) && !self.is_implicit(part)
+            });
             match parts[..] {
                 [part]
                     if acts_on_part

@@ -27,6 +27,7 @@ pub(super) const LIKELY: &[Repair] = &[
     |fault| Vec::from_iter(fault.edge_elsewhere()),
     |fault| Vec::from_iter(fault.comment_after_sign()),
     |fault| Vec::from_iter(fault.missing_sign()),
+    |fault| Vec::from_iter(fault.several_rolls()),
 ];
 
 /// Edits that fit almost any line, and so are offered only if nothing else is.
@@ -302,6 +303,17 @@ impl Diagnosis<'_> {
             && trailing::objection(self.text(words)).is_none();
         is_comment
             .then(|| (roll.to(words), format!("{} # {}", self.text(roll), self.text(words)), "for a comment"))
+    }
+
+    /// `1d20+5 1d8+3` and `1d20+5, 1d8+3`, which need their `r`.
+    fn several_rolls(&self) -> Option<Edit> {
+        let subject = self.subject();
+        let first = span_of(&subject[if subject.first()?.token == Token::Define { 2 } else { 0 }..])?;
+        let others = &self.rest()[usize::from(self.stuck()?.token == Token::Comma)..];
+        let is_roll = others.first()?.token.starts_operand() && others.iter().any(|it| it.token.rolls_dice());
+        let is_statement = self.roll().is_some() && subject.len() == self.before().len();
+        let others = span_of(others).filter(|_| is_roll && is_statement)?;
+        Some((first.to(others), format!("r {} {}", self.text(first), self.text(others)), "to make each roll"))
     }
 
     /// Two operands with nothing between them, or with another language's sign.

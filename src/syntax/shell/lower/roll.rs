@@ -9,7 +9,7 @@ use crate::syntax::shell::embedded::Embedded;
 use crate::syntax::shell::scanner::starts_die;
 use crate::syntax::shell::token::{Spanned, Token};
 use crate::syntax::shell::tree::{Boost, Id, Syntax};
-use crate::value::End;
+use crate::value::{BinaryOp, End};
 
 impl Lowering<'_> {
     /// `id` as `roll` prints it.
@@ -79,33 +79,40 @@ impl Lowering<'_> {
         let [Spanned { token: Token::Edge(kept), .. }] = *self.parsed.tokens_in(self.tree.span(edge)) else {
             return None;
         };
-        self.has_d20(roll).then_some((Boost::Edge(kept), roll))
+        self.has_d20(self.tree.span(roll)).then_some((Boost::Edge(kept), roll))
     }
 
-    fn has_d20(&self, id: Id) -> bool {
+    fn has_d20(&self, span: Span) -> bool {
         let is_d20 = |pair: &[Spanned]| {
             matches!(pair[0].token, Token::Die | Token::Dice) && pair[1].token == Token::Integer(20)
         };
-        self.parsed.tokens_in(self.tree.span(id)).windows(2).any(is_d20)
+        self.parsed.tokens_in(span).windows(2).any(is_d20)
     }
 
-    /// `1d20 + 5 > 1d20 adv`, which would give both sides advantage.
+    /// `1d20 + 5 > 1d20 adv` and `1d20 - 1d20 adv`, which would give both sides advantage.
     fn refuse_edge_on_contest(&self, id: Id) -> Result<()> {
-        if let Syntax::Boosted(contest, boosts) = &self.tree[id]
-            && let (&Syntax::Compare(left, comparison, right), [Boost::Edge(_)]) =
-                (&self.tree[*contest], &boosts[..])
-            && self.has_d20(left)
-            && self.has_d20(right)
-        {
-            let span = self.tree.span(id);
-            let edge = self.text(Span::new(self.tree.span(*contest).end(), span.end()));
-            let (left, sign, right) = (self.text_of(left), comparison.symbol(), self.text_of(right));
-            return Err(self
-                .ambiguity(id, format!("`{}` could be for either side", edge.trim()))
-                .with_fix(span, format!("({left}{edge}) {sign} {right}"), "for the first")
-                .with_fix(span, format!("{left} {sign} ({right}{edge})"), "for the second"));
+        let Syntax::Boosted(contest, boosts) = &self.tree[id] else { return Ok(()) };
+        let (whole, span) = (self.tree.span(*contest), self.tree.span(id));
+        let (left, sign, right) = match (&self.tree[*contest], &boosts[..]) {
+            (&Syntax::Compare(left, comparison, right), [Boost::Edge(_)]) => {
+                (left, comparison.symbol(), right)
+            }
+            (Syntax::Chain(first, links), [Boost::Edge(_)])
+                if let [.., (BinaryOp::Subtract, last)] = links[..] =>
+            {
+                (links[..links.len() - 1].last().map_or(*first, |link| link.1), "-", last)
+            }
+            _ => return Ok(()),
+        };
+        let (left, right) = (whole.to(self.tree.span(left)), self.tree.span(right));
+        if !self.has_d20(left) || !self.has_d20(right) {
+            return Ok(());
         }
-        Ok(())
+        let [left, right, edge] = [left, right, Span::new(whole.end(), span.end())].map(|it| self.text(it));
+        Err(self
+            .ambiguity(id, format!("`{}` could be for either side", edge.trim()))
+            .with_fix(span, format!("({left}{edge}) {sign} {right}"), "for the first")
+            .with_fix(span, format!("{left} {sign} ({right}{edge})"), "for the second"))
     }
 
     /// The X of `[[X]]`.

@@ -76,7 +76,10 @@ impl Lowering<'_> {
                 self.refuse_dashed_target(id, first, right)
             }
             [(BinaryOp::Compare(_), _)] => Ok(()),
-            _ => self.refuse_product_of_last_term(id, first, links),
+            _ => {
+                self.refuse_product_of_last_term(id, first, links)?;
+                self.refuse_minus_of_first_term(id, first, links)
+            }
         }
     }
 
@@ -331,6 +334,39 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    /// `$hp - 2d6+3`. Here too the roll reads as one operand, but its 3 would be added.
+    fn refuse_minus_of_first_term(&self, id: Id, first: Id, links: &[(BinaryOp, Id)]) -> Result<()> {
+        let joint = |at: usize| {
+            let left = at.checked_sub(1).map_or(first, |before| links[before].1);
+            self.joint(id, left, links[at].0, links[at].1)
+        };
+        let is_tight_sum = |it: &Joint| {
+            it.touches_left && it.touches_right && matches!(it.operator, BinaryOp::Add | BinaryOp::Subtract)
+        };
+        for at in (1..links.len()).filter(|&at| links[at - 1].0 == BinaryOp::Subtract) {
+            let Some(minus) = joint(at - 1).filter(|it| !it.touches_right && self.has_dice(it.right)) else {
+                continue;
+            };
+            let signs = Vec::from_iter((at..links.len()).map_while(joint).take_while(is_tight_sum));
+            let Some(last) = signs.last() else { continue };
+            let (whole, span) = (minus.whole, self.tree.span(minus.right).to(self.tree.span(last.right)));
+            let roll = self.text(span);
+            return Err(self
+                .ambiguity(
+                    minus.right,
+                    format!("the `-` would take only the `{}` of `{roll}`", self.text_of(minus.right)),
+                )
+                .with_fix(whole, self.text_with(whole, span, &format!("({roll})")), "for the whole roll")
+                .with_fix(whole, self.with_spaces(whole, &signs), "for that part"));
+        }
+        Ok(())
+    }
+
+    /// The text of `whole`, with spaces round some of its `signs`.
+    fn with_spaces(&self, whole: Span, signs: &[Joint]) -> String {
+        self.source.edited(whole, signs.iter().map(|it| (it.sign, format!(" {} ", self.text(it.sign)))))
+    }
+
     /// The refusal of a product, `times`, that takes the end of a sum with these `signs`.
     fn product_of_part(&self, signs: &[Joint], times: &Joint) -> Error {
         let (whole, span) = (times.whole, self.tree.span(signs[0].left).to(self.tree.span(times.left)));
@@ -347,10 +383,7 @@ impl Lowering<'_> {
                 "to repeat it",
             ),
             (true, None) => error,
-            (false, _) => {
-                let spaced = signs.iter().map(|it| (it.sign, format!(" {} ", self.text(it.sign))));
-                error.with_fix(whole, self.source.edited(whole, spaced), "for that part")
-            }
+            (false, _) => error.with_fix(whole, self.with_spaces(whole, signs), "for that part"),
         }
     }
 

@@ -230,6 +230,16 @@ impl Signer<'_> {
             _ if let Some(verb) = vocabulary::token_of(&text).filter(|verb| verb.needs_operand()) => verb,
             // It may be a statistic of whichever character is active when the procedure runs.
             _ if is_in_roll && is_in_definition => token,
+            _ if is_in_definition
+                && self.glossary.likely(&text).is_none()
+                && signed.tokens.last().is_some_and(|it| it.token.is_operator()) =>
+            {
+                let help = format!(
+                    "a value that each call gives is a parameter, as in `define NAME({}) …`",
+                    excerpt(&text)
+                );
+                return Err(self.unknown(tokens, false).with_help(help));
+            }
             _ => return Err(self.unknown(tokens, is_in_roll)),
         };
         signed.tokens.push(Spanned { token, span, touches });
