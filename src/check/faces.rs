@@ -20,7 +20,7 @@ impl Checker<'_> {
             if faces.stands_for_elements() || is_several && (faces.is_filtered || !faces.has_dice()) {
                 *test = Test::Among(target);
             } else if is_several && !faces.is_sum_of_dice && list != id {
-                self.refuse(target, |this| this.faces_or_total(id, list, target));
+                self.refuse(target, |this| this.faces_or_total(id, list, kind.is_list(), target));
             }
         }
         for &(target, _) in &targets {
@@ -102,25 +102,16 @@ impl Checker<'_> {
     }
 
     /// `reroll (lowest 2 $p) $p`
-    fn faces_or_total(&self, id: NodeId, list: NodeId, target: NodeId) -> Error {
+    fn faces_or_total(&self, id: NodeId, list: NodeId, has_list: bool, target: NodeId) -> Error {
         let (span, dice) = (self.span(id), self.text(target));
-        if self.is_implicit(list) && self.frame.program[self.bare(target)].is_dice() {
+        if self.is_implicit(list) && (!has_list || self.frame.program[self.bare(target)].is_dice()) {
             let tested = self.text_with(span, [(self.span(target), format!("1 {dice}"))]);
             return refusal("this verb needs a test before its dice").with_fix(span, tested, "for the ones");
         }
-        let error = refusal(format!("as a test, `{}` could be its faces or its total", excerpt(dice)));
-        let error = match self.is_implicit(list) {
-            true => error.with_help(format!(
-                "to look among those dice, put a test before them, as in `count > 3 {dice}`"
-            )),
-            false => error,
-        };
         let read_by = |verb| self.text_with(span, [(self.span(target), format!("({verb} {dice})"))]);
-        error.with_fix(span, read_by("unique"), "for its faces").with_fix(
-            span,
-            read_by("sum"),
-            "for its total",
-        )
+        refusal(format!("as a test, `{}` could be its faces or its total", excerpt(dice)))
+            .with_fix(span, read_by("unique"), "for its faces")
+            .with_fix(span, read_by("sum"), "for its total")
     }
 
     /// `count 6 {3d6, 2d6}` and `{2d8, 1d6}kh2`

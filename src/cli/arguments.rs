@@ -198,8 +198,9 @@ fn mistake(message: impl Into<String>) -> Error {
 /// The statement that `words` spell. The user's own shell has taken the quotes off file names, so
 /// they are put back.
 pub(super) fn statement(words: &[String], session: &mut Session) -> String {
-    if !syntax::shell::is_statement(&words[0]) {
-        let text = words.join(" ");
+    // Some words are verbs only with their operands after them.
+    let text = words.join(" ");
+    if !syntax::shell::is_statement(&text) {
         // `hp - 7` is a statement just as `$hp - 7` is, and is checked as one.
         return if stands_alone(&text) || session.has_variable(&text[..Name::length_at_start(&text)]) {
             text

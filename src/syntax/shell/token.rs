@@ -218,7 +218,7 @@ impl Token {
     /// Whether this is a word that means nothing without an operand after it.
     pub(crate) fn needs_operand(self) -> bool {
         use Token::*;
-        matches!(self, Roll | Display | TestVerb | BinaryVerb | Repeat | Run)
+        matches!(self, Roll | Display | TestVerb | BinaryVerb | Repeat)
             || matches!(self, Function(function) if !function.asks_odds())
     }
 

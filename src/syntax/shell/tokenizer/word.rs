@@ -63,6 +63,10 @@ impl<'a> Tokenizer<'a> {
             For if is_inquiry && !awaits_operand && ends_series() => return Some(Sweep),
             _ if token.needs_operand() && !follows_operand && only_follows_operand(after, token) => false,
             Function(_) if !self.follows_operand() && after.is_sign() => false,
+            // Within a block `run` may be a variable, but a path may start with `/` or `..`.
+            Run if !self.nests.is_empty() && only_follows_operand(after, token) => {
+                matches!(after.kind, Kind::Symbol(Range | Product(_))) && after.next().touches
+            }
             Command(_) | Break => self.statement().is_empty(),
             Embedded(_) => !reads_statistics && !self.follows_expression(),
             As => is_inquiry && (!reads_statistics || after.kind == Kind::Quote),
