@@ -1,11 +1,22 @@
 //! Dotted names of variables and procedures.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+use icu_normalizer::ComposingNormalizerBorrowed;
+use icu_properties::CodePointMapData;
+use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
+
+/// `text` with each letter and its accents as one character where Unicode has one, which is its form NFC.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    ComposingNormalizerBorrowed::new_nfc().normalize(text)
+}
+
+pub(crate) fn is_combining_mark(c: char) -> bool {
+    !c.is_ascii() && GeneralCategoryGroup::Mark.contains(CodePointMapData::<GeneralCategory>::new().get(c))
+}
 
 /// A name without its `$` or `.`. Names that differ only in case or Unicode composition are equal.
 #[derive(Clone, Debug)]
@@ -16,15 +27,14 @@ pub(crate) struct Name {
 
 impl Name {
     pub(crate) fn new(typed: &str) -> Self {
-        let spelling: Arc<str> =
-            if typed.is_ascii() { typed.into() } else { typed.nfc().collect::<String>().into() };
+        let spelling: Arc<str> = if typed.is_ascii() { typed.into() } else { composed(typed).into() };
         let key = if spelling.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
             spelling.clone()
         } else {
             // Letter by letter, so that a final sigma folds like any other.
             let folded =
                 spelling.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c });
-            folded.nfc().collect::<String>().into()
+            composed(&String::from_iter(folded)).into()
         };
         Self { key, spelling }
     }

@@ -1,13 +1,13 @@
 //! The names of statistics and rolls, in which case and accents do not matter.
 
+use std::borrow::Cow;
 use std::fmt;
 
+use icu_normalizer::DecomposingNormalizerBorrowed;
 use smallvec::SmallVec;
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
 
 use crate::error::excerpt;
-use crate::name::Name;
+use crate::name::{Name, composed, is_combining_mark};
 
 /// A name as a template spells it, such as `Force mentale`.
 #[derive(Clone, Debug)]
@@ -19,7 +19,7 @@ pub(crate) struct Label {
 
 impl Label {
     pub(super) fn new(spelling: &str) -> Self {
-        let spelling: String = spelling.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect();
+        let spelling = composed(&spelling.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned();
         Self { folded: fold(&spelling), key: key_of(&spelling), spelling }
     }
 
@@ -52,11 +52,15 @@ pub(super) fn key_of(text: &str) -> String {
         .split(|c| c == '_' || !Name::is_letter(c))
         .map(|word| word.trim_start_matches(is_combining_mark))
         .filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("_").nfc().collect()
+    composed(&words.collect::<Vec<_>>().join("_")).into_owned()
 }
 
 fn fold(text: &str) -> String {
-    text.nfd().flat_map(fold_char).collect()
+    decomposed(text).chars().flat_map(fold_char).collect()
+}
+
+fn decomposed(text: &str) -> Cow<'_, str> {
+    DecomposingNormalizerBorrowed::new_nfd().normalize(text)
 }
 
 /// What stands for a character where case and accents do not matter.
@@ -66,7 +70,7 @@ pub(super) fn fold_char(c: char) -> SmallVec<[char; 4]> {
         folded.push(c.to_ascii_lowercase());
         return folded;
     }
-    for c in c.nfd().flat_map(char::to_lowercase) {
+    for c in decomposed(c.encode_utf8(&mut [0; 4])).chars().flat_map(char::to_lowercase) {
         match c {
             // Only accents: in other scripts a mark makes another letter.
             '\u{300}'..='\u{36f}' => {}

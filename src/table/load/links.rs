@@ -8,10 +8,9 @@ use std::collections::BinaryHeap;
 use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
-use unicode_normalization::UnicodeNormalization;
 
 use crate::error::excerpt;
-use crate::name::Name;
+use crate::name::{Name, composed};
 use crate::table::Table;
 use crate::table::columns::Columns;
 use crate::table::dice::Dice;
@@ -145,7 +144,7 @@ struct Index<'a> {
 
 /// macOS may spell a file's `é` as two characters, and a link to it as one.
 fn note_path(path: &str) -> String {
-    let path = String::from_iter(path.nfc()).to_lowercase().replace('\\', "/");
+    let path = composed(&path).to_lowercase().replace('\\', "/");
     format!("/{}", path.trim_start_matches(['.', '/']).trim_end_matches('/').trim_end_matches(".md"))
 }
 

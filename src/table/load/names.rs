@@ -1,10 +1,9 @@
 //! Names for the tables of one file.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use unicode_normalization::UnicodeNormalization;
 
 use super::links::unmarked;
-use crate::name::Name;
+use crate::name::{Name, composed};
 use crate::table::Table;
 use crate::table::dice::Dice;
 use crate::table::faces::number;
@@ -108,7 +107,7 @@ fn choices(table: &Table) -> Vec<String> {
 }
 
 fn lowered(title: &str) -> String {
-    String::from_iter(unmarked(title).nfc()).to_lowercase().replace(['\'', '’'], "")
+    composed(&unmarked(title)).to_lowercase().replace(['\'', '’'], "")
 }
 
 /// `1d20 Flavours (sweet)` gives `flavours_sweet`, and `Roll d6 for the weather.` gives `weather`.

@@ -6,7 +6,6 @@ mod statement;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use unicode_normalization::UnicodeNormalization;
 
 pub(crate) use expression::Expression;
 pub(crate) use statement::{Case, Declaration, Role, Statement};
@@ -15,6 +14,7 @@ use super::{Inputs, Type};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Audience, Builder, Node, NodeId, Piece, Print, Program, Slot};
 use crate::limits;
+use crate::name::composed;
 use crate::sort;
 use crate::source::{Source, Span};
 use crate::syntax::Cleaned;
@@ -67,7 +67,11 @@ impl<'a> Checker<'a> {
     /// The cleaned and composed spelling of a token.
     fn word(&self, span: Span) -> String {
         let typed = self.source.slice(span);
-        if typed.is_ascii() { typed.replace('\r', "") } else { Cleaned::new(typed).text().nfc().collect() }
+        if typed.is_ascii() {
+            typed.replace('\r', "")
+        } else {
+            composed(Cleaned::new(typed).text()).into_owned()
+        }
     }
 
     fn variable(&self, span: Span) -> Result<Variable> {
