@@ -31,7 +31,7 @@ const LEAST_BATCH: usize = 128;
 const CLOSING_STEPS: u64 = 100_000;
 const EXACT_CLOSING_STEPS: u64 = 10_000_000;
 
-/// A chain leaves nothing unexplored if it can, so a loop is tried as a race only once it has taken so many steps.
+/// A race leaves a tiny share unexplored, which a finite chain does not. So a loop is tried as a race only after so many steps.
 const STEPS_BEFORE_RACE: u64 = 1_000_000;
 
 /// How many explored states a chain may hold before it first sheds them.

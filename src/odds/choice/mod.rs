@@ -287,7 +287,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
 
     /// Breadth first, until no position is left or no way of playing is likely to come to those that are.
     fn explore_and_solve(&mut self, roots: &[u32]) -> Result<(), Stop> {
-        // Marks below this may be left over from solving.
+        // Searches number their marks down from the top, because solving leaves small ones behind.
         self.means.searches += 1;
         let (search, tolerance) = (u32::MAX - self.means.searches, self.horizon.tolerance * 1e-3);
         let add = |equations: &mut Equations, found: &mut Vec<u32>, target: u32| {

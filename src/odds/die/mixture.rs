@@ -32,7 +32,7 @@ impl<C: Count> Tally<C> {
             Entry::Vacant(_) if faces == limits::OUTCOMES => return Err(too_many_outcomes()),
             Entry::Vacant(new) => {
                 check_length(count.bytes_of_power(1))?;
-                // Thrice: for the distribution's free room, and for the die that is made from it.
+                // Three times the entries: the map itself, its spare capacity, and the die that is made from it.
                 meter.fits((3 * faces).saturating_mul(size_of::<i64>() + count.bytes_of_power(1)))?;
                 new.insert(count);
             }

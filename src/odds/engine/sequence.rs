@@ -204,7 +204,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             },
             columns: varying,
         };
-        // Those that hold only the chance of getting this far become one.
+        // A factor without columns is only the chance of getting this far, so two in a row are multiplied into one.
         if let Some(earlier) =
             factors.pop_if(|earlier| earlier.columns.is_empty() && factor.columns.is_empty())
         {

@@ -51,14 +51,15 @@ pub(super) struct Fold<'a, C> {
     accumulators: &'a mut [Accumulator],
     /// The accumulator whose answers are left out of the keys. Each state has a dense row of them instead.
     in_rows: Option<usize>,
-    /// Rows hold the answers times this, so that they grow at the back.
+    /// 1, or -1 for a sum that is dealt from the highest face. Such sums only fall, and a row is quicker
+    /// to lengthen at its end, so they are stored negated.
     sign: i64,
     states: States<C>,
     earlier: States<C>,
     /// The answers that are final, and their rows.
     finished: (Interner<i64>, StateRows<C>),
-    /// In the turn at hand, the pairs of a key and what is shown that have been met. For each, the key that it
-    /// leads to and what it does to the row.
+    /// A memo for the current face. Many states share a key and are dealt the same counts, so this has, for each
+    /// such pair, the next key and the change to the row.
     seen: (Pairs, Vec<(usize, Gain)>),
     key: Vec<i64>,
 }

@@ -44,9 +44,11 @@ pub(in crate::odds) enum Op {
     Modify(Modifier<ReadAs>),
     /// Operands: two lists.
     Pair(Pairing),
-    /// An empty list that has its operands as partners, so that they can be read together.
+    /// Holds several pools, so that one fold can answer all that is asked of them, as for `beats $a $b` beside
+    /// `beats $b $a`. It has no elements of its own.
     Together,
-    /// A change to its first operand, which passes demands on to that list instead of needing it whole.
+    /// A keep, a filter or a slice of its first operand. It is not carried out: whatever is asked of it is asked of
+    /// that list, with this change as part of the query.
     View(ListChange),
     /// Operands: the list, then those of the reading.
     Read(ListReading),
@@ -87,7 +89,7 @@ pub(in crate::odds) enum ListReading {
     Tally(Vec<ListChange>, Tally<ReadAs>),
     /// An element whose position varies.
     Element,
-    /// The list itself, in any order, with any element standing for another that looks the same to this sight.
+    /// The list itself, in any order. Elements that this sight cannot tell apart count as equal.
     Classes(Sight),
     /// The elements from one position to another, in any order.
     Slice,

@@ -17,7 +17,7 @@ pub(super) struct Deals {
     pub(super) deck: Id,
     /// Each deal, and its number of cards.
     pub(super) hands: Vec<(Id, i64)>,
-    /// Whether the last is in a branch.
+    /// Whether the last hand is dealt in a branch, and so perhaps not at all.
     pub(super) is_in_doubt: bool,
     /// The block with a `given` that they are all in. A card that was moved out of it would escape the condition.
     attempt: Option<Id>,

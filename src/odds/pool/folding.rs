@@ -127,7 +127,7 @@ impl Column {
                 let follows = numbers.windows(2).map(|pair| pair[0] + 1 == pair[1]).collect();
                 column(Accumulator::Straight(follows), Some(most.min(places)))
             }
-            // The sum of one element's place, counted from 1, says which it is, or that there is none.
+            // One element is left by now. Adding up the number of its face, from 1, tells which it shows, and 0 that there is none.
             Reader::Measure(Measure::Extreme(_)) | Reader::Element(_) => {
                 column(Accumulator::Sum(vec![(1..=places as i64).collect()]), Some(places))
             }
@@ -297,7 +297,7 @@ fn by_thresholds<C: Count>(
         return Ok(None);
     }
     let (mut counts, mut scores) = (counts.clone(), scores[0].clone());
-    // With the scores negated, the rows still grow at the back.
+    // A row is quicker to lengthen at its end, so sums that only fall are stored negated.
     let sign = if first == End::Highest { -1 } else { 1 };
     if first == End::Highest {
         counts.reverse();

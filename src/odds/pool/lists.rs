@@ -76,7 +76,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         };
         let kept =
             Shape { groups: vec![group.with_count(group.most())], ..shape.clone() }.fixed_size().unwrap_or(0);
-        // A hand is as varied as one whose cards all differ, at least.
+        // From a deck, count only the hands with no face twice, which gives a lower bound.
         let taken = group.deck_size.map_or(0, |_| group.most().saturating_sub(1) as usize);
         let is_too_many = multisets(group.die.len().saturating_sub(taken), kept) > limits::OUTCOMES as f64;
         if is_too_many { Err(too_many_outcomes()) } else { Ok(()) }

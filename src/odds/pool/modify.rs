@@ -225,7 +225,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         site: Site,
         after: &mut Mixture<W>,
     ) -> Result<(), Stop> {
-        // Some of a group at random are like the group, but fewer.
+        // Dice picked at random from one group are a smaller group of the same dice.
         if let ([group], Some(size)) = (&*shape.groups, shape.fixed_size().filter(|_| shape.is_unchanged())) {
             let groups = vec![group.with_count(self.at(site, rules::cards(count, size))?)];
             return Ok(self.add_shape(after, Shape { groups, ..shape })?);

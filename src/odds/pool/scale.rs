@@ -54,9 +54,9 @@ fn gcd(a: u64, b: u64) -> u64 {
     if a == 1 || b == 0 { a } else { gcd(b, a % b) }
 }
 
-/// How many hands of `size` a deck with these copies of its faces has, or some of them if they are very large.
+/// How many different hands of `size` a deck has, given the copies of each face. Above 64 cards it is a lower bound.
 pub(super) fn hands(copies: &[(Atom, u64)], size: u64) -> f64 {
-    // There are the more, the nearer a hand is to half of the deck.
+    // A hand and the cards it leaves have as many forms, and that number grows up to half of the deck.
     let size =
         size.min(copies.iter().map(|&(_, copies)| copies).sum::<u64>().saturating_sub(size)).min(64) as usize;
     let mut ways = [vec![1.0], vec![0.0; size]].concat();

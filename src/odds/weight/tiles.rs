@@ -26,7 +26,7 @@ pub(super) fn by_tiles(sums: &mut [f64], a: &[f64], b: &[f64], meter: &mut Meter
     let peaks: Vec<_> = terms.chunks(TILE).map(|tile| extremes(tile).1).collect();
     let mut padded = vec![0.0; (long.len().div_ceil(TILE) + 2) * TILE];
     padded[TILE..].iter_mut().zip(long).for_each(|(scaled, chance)| *scaled = chance * SCALE);
-    // What a tile of terms is multiplied by, for the sums each number of tiles further on.
+    // Window `n` is the part of `long` that a tile of terms multiplies to reach the sums `n` tiles further on.
     let windows: Vec<_> =
         padded.array_windows::<{ 2 * TILE }>().step_by(TILE).map(|all| (all, extremes(&all[1..]))).collect();
 

@@ -84,7 +84,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(by_way)
     }
 
-    /// Cuts terms up until, within each, the states of a process all look alike to `node`. The process `own` is spared.
+    /// Divides the terms until `node` gives one answer for all the states that a term has of each process but `own`.
     fn told_apart(
         &mut self,
         race: &mut Race,

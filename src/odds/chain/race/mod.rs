@@ -59,7 +59,7 @@ struct Race {
     started: u64,
     negligible: f64,
     unexplored: f64,
-    /// Zeros, in which chances are added up.
+    /// Scratch space for adding up chances by state. It is all zeros between uses.
     room: Vec<f64>,
 }
 

@@ -109,7 +109,7 @@ impl<W: Weight> Items<W> {
         matches!(self, Self::Elements(shapes) if !shapes.iter().all(Shape::is_plain))
     }
 
-    /// What turns a state's weight into its chance. A dealer leaves out the ways of what it has not yet dealt.
+    /// The factor from a state's weight to its chance. Weights count only the dice that are dealt so far, and this counts the rest.
     pub(super) fn ways_on(&mut self, state: usize, meter: &mut Meter<'_>) -> Result<W> {
         let Self::Faces(faces) = self else { return Ok(W::one()) };
         Ok(W::from_count(faces.dealing.dealer.ways_on(state, meter)?, &W::Count::one()))

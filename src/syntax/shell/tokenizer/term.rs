@@ -12,9 +12,10 @@ use crate::value::{BinaryOp, Comparison};
 
 /// Whether more modifiers may follow at once.
 #[derive(PartialEq)]
-enum Term {
-    GoesOn,
-    Stops,
+enum Modifiers {
+    MayFollow,
+    /// The term is over, or waits for a bracket to close.
+    Ended,
 }
 
 impl Tokenizer<'_> {
@@ -80,7 +81,7 @@ impl Tokenizer<'_> {
             self.attach(Token::Word { is_in_roll: true }, statistic);
         } else if !it.starts_number(false) && it.kind != Kind::Open(Token::BracketOpen) {
             return self.lack_sides();
-        } else if self.number_in_term() == Term::Stops {
+        } else if self.number_in_term() == Modifiers::Ended {
             return;
         }
         self.modifiers();
@@ -91,13 +92,13 @@ impl Tokenizer<'_> {
         self.problem(error.with_help("write them after the `d`: `2d6`"), self.last_span());
     }
 
-    fn number_in_term(&mut self) -> Term {
+    fn number_in_term(&mut self) -> Modifiers {
         let it = self.next;
         let (token, number) = match it.kind {
             Kind::Open(opener) => {
                 self.attach(opener, it);
                 self.open(NestKind::InTerm(closer_of(opener)));
-                return Term::Stops;
+                return Modifiers::Ended;
             }
             Kind::Variable => (Token::Variable, it),
             Kind::Decimal => (Token::Decimal, it),
@@ -105,23 +106,27 @@ impl Tokenizer<'_> {
             _ => it.integer(),
         };
         self.attach(token, number);
-        Term::GoesOn
+        Modifiers::MayFollow
     }
 
     pub(super) fn modifiers(&mut self) {
         while self.next.touches || self.next.starts_selection() {
-            let term = match self.next.modifier() {
+            let more = match self.next.modifier() {
                 Some((token, spelling, after)) => {
                     self.attach(token, spelling);
-                    if token == Token::UnknownModifier { Term::Stops } else { self.after_modifier(after) }
+                    if token == Token::UnknownModifier {
+                        Modifiers::Ended
+                    } else {
+                        self.after_modifier(after)
+                    }
                 }
                 None if self.starts_end_of_range() => {
                     self.attach(Token::ModifierRange, self.next);
                     self.number_in_term()
                 }
-                None => Term::Stops,
+                None => Modifiers::Ended,
             };
-            if term == Term::Stops {
+            if more == Modifiers::Ended {
                 return;
             }
         }
@@ -138,7 +143,7 @@ impl Tokenizer<'_> {
             && earlier.find(|token| token.precedes_number_of_term()).is_some_and(is_tested)
     }
 
-    fn after_modifier(&mut self, after: AfterModifier) -> Term {
+    fn after_modifier(&mut self, after: AfterModifier) -> Modifiers {
         let it = self.next;
         match after {
             AfterModifier::Nothing => {}
@@ -152,11 +157,11 @@ impl Tokenizer<'_> {
                 _ => return self.number_of(modifier, Number::Signed, true),
             },
         }
-        Term::GoesOn
+        Modifiers::MayFollow
     }
 
     /// `may_be_next` is false if a space has ended the term.
-    fn number_of(&mut self, modifier: &Modifier, number: Number, may_be_next: bool) -> Term {
+    fn number_of(&mut self, modifier: &Modifier, number: Number, may_be_next: bool) -> Modifiers {
         let takes_faces = matches!(modifier.form, Form::Tested(..)) && self.next.starts_faces();
         if may_be_next && (takes_faces || self.next.starts_number(number == Number::Signed)) {
             return self.number_in_term();
@@ -164,13 +169,13 @@ impl Tokenizer<'_> {
         let span = self.last_span();
         if number == Number::OrOne {
             self.attach_typed(Token::Integer(1), Span::new(span.end(), span.end()));
-            return Term::GoesOn;
+            return Modifiers::MayFollow;
         }
         let spelled = &self.typed[span.range()];
         let example = if modifier.spelling == "cs" && spelled.len() == 2 { ">=8" } else { "1" };
         let error =
             Error::new(Code::UnknownOperator, format!("`{spelled}` needs a number straight after it"));
         self.problem(error.with_help(format!("for example `{spelled}{example}`")), span);
-        Term::Stops
+        Modifiers::Ended
     }
 }
