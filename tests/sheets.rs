@@ -5,8 +5,8 @@ mod support;
 
 use std::fs;
 
+use icu_normalizer::DecomposingNormalizerBorrowed;
 use support::{Sandbox, in_project};
-use unicode_normalization::UnicodeNormalization;
 
 const CREATE: &str = "template load game game.json
 character new game as mira force=15 dextérité=12 force_mentale=9 or=4\n";
@@ -31,7 +31,7 @@ fn templates_as_people_write_them_give_the_clean_result() {
     };
     let clean = heroic();
     let forms: [Vec<u8>; 4] = [
-        clean.nfd().collect::<String>().into(),
+        DecomposingNormalizerBorrowed::new_nfd().normalize(&clean).into_owned().into(),
         clean.replace(": 18", ": \"18\"").replace(": 45", ": 45.0").replace(": 20", ": \" 20\"").into(),
         clean.replace("\"max\": 0", "\"max\": null, \"combinaison\": \"\"").replace(" }", ", }").into(),
         clean
