@@ -109,7 +109,9 @@ fn what_reads_as_a_change_is_refused_as_in_the_shell() {
         let finished = sandbox.run(&Vec::from_iter(words.split(' ')));
         assert!(finished.errors(1).contains(fix), "{words}");
     }
-    assert_eq!(sandbox.run(&["gold", "+", "1"]).output(), "3 + 1 = 4\n");
+    for name in ["gold", "$gold"] {
+        assert_eq!(sandbox.run(&[name, "+", "1"]).output(), "4\n");
+    }
 }
 
 #[test]

@@ -2,16 +2,20 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use rollsh::{Reply, Roll, Session};
+use rollsh::{Code, Reply, Roll, Session};
 
 fn config() -> Config {
     Config { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-fn roll(text: &str, seed: u64) -> Roll {
+fn reply(text: &str, seed: u64) -> Option<Reply> {
     let mut session = Session::in_memory();
     session.set("seed", &seed.to_string()).unwrap();
-    match session.run(text).pop() {
+    session.run(text).pop()
+}
+
+fn roll(text: &str, seed: u64) -> Roll {
+    match reply(text, seed) {
         Some(Reply::Result(roll)) => roll,
         other => panic!("{text}: {other:?}"),
     }
@@ -100,7 +104,20 @@ proptest! {
         spaces in prop::collection::vec(prop::sample::select(&["", " ", "  ", "\t", "\u{a0}", "\u{200b}", "\u{3000}"][..]), 8),
     ) {
         let typed: String = words.iter().zip(&spaces).map(|(word, space)| word.to_uppercase().replace('-', "−") + space).collect();
-        let show = |text: String| Reply::Result(roll(&text, seed)).to_string();
-        prop_assert_eq!(show(format!("ROLL {typed}")), show(format!("r {}", words.join(" "))));
+        // In `2d6+3 * 2`, the spaces group the terms one way and precedence the other.
+        let touches = |at: usize| spaces[at - 1..=at].iter().all(|space| ["", "\u{200b}"].contains(space));
+        let misleads = |at: usize| {
+            ["+", "-"].contains(&&*words[at]) && touches(at) && words[at + 2].starts_with(['*', '/']) && !touches(at + 2)
+        };
+        match reply(&format!("ROLL {typed}"), seed).unwrap() {
+            Reply::Error(error) => {
+                prop_assert_eq!(error.code(), Code::Ambiguous, "{}", typed);
+                prop_assert!((1..words.len().saturating_sub(2)).any(misleads), "{}", typed);
+            }
+            rolled => {
+                let spaced = roll(&format!("r {}", words.join(" ")), seed);
+                prop_assert_eq!(rolled.to_string(), Reply::Result(spaced).to_string());
+            }
+        }
     }
 }
