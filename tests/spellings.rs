@@ -220,6 +220,11 @@ fn what_a_loop_has_passed_is_forgotten() {
             "let s = shuffle $cards.standard; let n = 2; while count 14 $s[1..$n].rank < 4 do $n += 1 end; $n",
             "max(draw 4 [1..52])",
         ),
+        ("let s = shuffle [1..13: 4]; let n = 1; while $s[$n] < 11 do $n += 1 end; $s[$n]", "1d3 + 10"),
+        (
+            "let s = shuffle $cards.standard; let n = 1; while $s[1].rank != 14 do let s = $s[2..-1]; $n += 1 end; $n",
+            "min(draw 4 [1..52])",
+        ),
         ("let p = 20d12; let f = 1; while count $f $p > 0 do $f += 1 end; $f", "min(remove 20d12 [1..13])"),
         (
             "let p = sort append 12d20 [99]; let n = 1; while $p[$n] <= 2 * $n do $n += 1 end; $n",

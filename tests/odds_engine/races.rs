@@ -20,6 +20,10 @@ fn a_race_has_the_odds_of_its_finishing_times_however_it_is_written() {
             "let p = [0, 0, 0]; while max($p) < 90 do for i in 1..3 do $p[$i] += .move($p[$i]) - $p[$i] end end; $p[1] == 90".to_owned(),
             first_wins,
         ),
+        (
+            "let p = [0, 0, 0]; let t = 3; while $p[$t] < 90 do let t = $t % 3 + 1; $p[$t] += .move($p[$t]) - $p[$t] end; $t == 1".to_owned(),
+            first_wins,
+        ),
         (format!("{start}; let n = 0; while min($a, $b, $c) < 90 do {moves}; $n += 1 end; min($n, 70)"), "min(max(3#.turns), 70)"),
     ] {
         let [found, expected] = [&*question, twin].map(|it| floats(&format!("{board}\nodds do {it} end")));
@@ -42,4 +46,16 @@ fn a_race_that_leaves_several_variables_has_the_odds_of_one_chain() {
     for (float, exact) in floats.outcomes().iter().zip(exact.outcomes()) {
         assert_close(float.chance(), exact.chance(), question);
     }
+}
+
+#[test]
+fn a_turn_may_count_from_the_back_of_the_list() {
+    let odds = |turn| {
+        let question = format!(
+            "odds do let p = [0, 0, 0]; let t = 1; while max($p) < 4 do let t = {turn}; $p[$t] += $t % 4 end; $p[1] end"
+        );
+        Vec::from_iter(exact(&question).outcomes().iter().map(|it| (it.value().clone(), it.chance())))
+    };
+    assert_eq!(odds("d[1, 2, -1]").len(), 5);
+    assert_eq!(odds("d[1, 2, -1]"), odds("d[-3, -2, 3]"));
 }

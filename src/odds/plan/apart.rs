@@ -1,6 +1,7 @@
 //! Gives a variable of its own to each element of a short list, so that processes which never
 //! meet, such as players in one list, are seen to be apart.
 
+use super::turns::Indexing;
 use super::{Id, ListReading, MOST_NODES, Op, Plan, Variable};
 use crate::odds::atom::{Atom, Atoms};
 use crate::value::{List, UnaryOp};
@@ -40,7 +41,10 @@ impl Plan {
         lists.sort();
         lists.dedup();
         for list in lists {
-            let Some(length) = self.fixed_length(list, atoms) else { continue };
+            let Some((length, position)) = self.fixed_length(list, atoms) else { continue };
+            if let Some(position) = position {
+                self.fix_positions(Indexing { list, length, position });
+            }
             let elements: Vec<_> = (0..length).map(|_| self.variable_like(list)).collect();
             // Reads come last, since the other two look for them.
             self.rewrite(&mut |plan, id| plan.unroll_over(id, list, &elements).is_some());
@@ -58,13 +62,16 @@ impl Plan {
     }
 
     /// The length of the list in a variable, if it is always the same and some assignment goes place by place.
-    fn fixed_length(&self, list: Variable, atoms: &Atoms) -> Option<usize> {
+    /// With it comes the variable that holds those places, unless they are constants.
+    fn fixed_length(&self, list: Variable, atoms: &Atoms) -> Option<(usize, Option<Variable>)> {
         let is_parameter = self.functions.iter().any(|function| function.parameters.contains(&list));
         if is_parameter || self.globals.contains(&list) || self.unknowns.contains(&list) {
             return None;
         }
         let (mut lengths, mut positions, mut is_by_place) = (Vec::new(), Vec::new(), false);
+        let (mut turn, mut is_in_loop) = (None, false);
         for id in self.roots().into_iter().flat_map(|root| self.touching(root, list)) {
+            is_in_loop |= matches!(self[id].op, Op::Loop(_)) && self[id].writes.contains(&list);
             match &self[id].op {
                 Op::Set(own) if *own == list => {}
                 Op::IsUnset => return None,
@@ -76,6 +83,13 @@ impl Plan {
                 (Op::Constant(Atom::UNSET), _) => {}
                 (Op::Constant(_), _) => lengths.push(self.plain_elements(value, atoms)?.len()),
                 (Op::Totals, operands) => lengths.push(operands.len()),
+                (Op::Replace, &[old, position, new]) if let Some(position) = self.as_variable(position) => {
+                    let is_steady =
+                        *turn.get_or_insert(position) == position && !self.changes_within(id, position);
+                    (is_steady && self.as_variable(old) == Some(list) && self[new].writes.is_empty())
+                        .then_some(())?;
+                    is_by_place = true;
+                }
                 (Op::Replace, &[old, position, new]) => {
                     if self.as_variable(old) != Some(list) {
                         lengths.push(self.plain_elements(old, atoms)?.len());
@@ -90,8 +104,14 @@ impl Plan {
         }
         let length = *lengths.first().filter(|&length| lengths.iter().all(|other| other == length))?;
         let are_within = positions.iter().all(|&position| List::index(position, length as u64).is_ok());
-        let has_room = self.len() < MOST_NODES;
-        (is_by_place && are_within && has_room && (2..=MOST_ELEMENTS).contains(&length)).then_some(length)
+        // Copies for each position pay only in a `while`, which may be run as a race.
+        let is_worth_it = if turn.is_some() {
+            is_in_loop && self.has_room_for_copies(length)
+        } else {
+            self.len() < MOST_NODES
+        };
+        (is_by_place && are_within && is_worth_it && (2..=MOST_ELEMENTS).contains(&length))
+            .then_some((length, turn))
     }
 
     /// The elements of a constant list, unless some are dice.
@@ -184,9 +204,12 @@ impl Plan {
     }
 
     fn read_element(&mut self, id: Id, list: Variable, elements: &[Variable], atoms: &Atoms) -> Option<()> {
-        let Op::Read(ListReading::Known(query)) = self[id].op else { return None };
-        let position =
-            atoms.query(query).position().filter(|_| self.as_variable(self[id].operands[0]) == Some(list))?;
+        let position = match self[id].op {
+            Op::Read(ListReading::Known(query)) => atoms.query(query).position(),
+            Op::Read(ListReading::Element) => self.as_constant(self[id].operands[1])?.small(),
+            _ => None,
+        };
+        let position = position.filter(|_| self.as_variable(self[id].operands[0]) == Some(list))?;
         let element = elements[List::index(position, elements.len() as u64).ok()? as usize];
         (self[id].op, self[id].operands) = (Op::Get(element), Default::default());
         Some(())

@@ -25,6 +25,7 @@ mod stage;
 mod survey;
 mod tail;
 mod tied;
+mod turns;
 
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -299,6 +300,11 @@ impl Plan {
 
         let node = &mut self[id];
         (node.writes, node.touches, node.is_certain, node.has_call) = (writes, touches, is_certain, has_call);
+    }
+
+    /// Works out again what a node and all below it do.
+    fn derive_all_effects(&mut self, id: Id) {
+        self.rewrite_below(id, &mut |_, _| true, 0);
     }
 
     /// The question, then the bodies of each function.

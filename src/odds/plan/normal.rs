@@ -3,6 +3,7 @@
 
 use super::numeric::Numeric;
 use super::{Id, ListReading, Op, Plan};
+use crate::ir::LoopStart;
 use crate::odds::atom::Atoms;
 use crate::odds::query::{Demand, QueryId, Reader};
 use crate::pool::Measure;
@@ -28,6 +29,10 @@ impl Plan {
                 is_numeric(plan, id) && plan.take_extremes_apart(id, query, atoms).is_some()
             }
             Op::Sequence if plan[id].has_call => plan.unname_last_call(id, &reads).is_some(),
+            Op::Sequence => {
+                let statements = plan[id].operands.len();
+                (0..statements).rev().filter_map(|index| plan.name_tested_element(id, index)).count() > 0
+            }
             _ => false,
         });
     }
@@ -52,6 +57,44 @@ impl Plan {
         let operands =
             [size, self.add(Op::Chain(vec![operator]), &both, site), self.constant(only.value, site)];
         (self[id].op, self[id].operands) = (Op::If, operands[..].into());
+        Some(())
+    }
+
+    /// Where statement `index` is a loop that tests `$p[$n]`, and that element is read again after it, keeps the
+    /// element in a variable. All that is seen of the elements that the loop passes is then its test.
+    fn name_tested_element(&mut self, sequence: Id, index: usize) -> Option<()> {
+        let id = self[sequence].operands[index];
+        self.as_loop(id).filter(|details| details.starts_with == LoopStart::Condition)?;
+        let [condition, body] = *self[id].operands else { return None };
+        let as_element = |read: Id| match (&self[read].op, &*self[read].operands) {
+            (Op::Read(ListReading::Element), &[list, position]) => {
+                Some([self.as_variable(list)?, self.as_variable(position)?])
+            }
+            _ => None,
+        };
+        let mut path = std::iter::successors(Some(condition), |&it| self[it].operands.first().copied());
+        let tested = path.find(|&it| !matches!(self[it].op, Op::Chain(_) | Op::Unary(_) | Op::Field(_)))?;
+        let element = as_element(tested).filter(|_| self[condition].is_pure())?;
+        let later = self[sequence].operands[index + 1..].iter().copied();
+        let later =
+            Vec::from_iter(later.take_while(|&it| element.iter().all(|&own| !self.changes_within(it, own))));
+        let mut reads =
+            Vec::from_iter(later.iter().flat_map(|&statement| self.touching(statement, element[0])));
+        reads.retain(|&read| as_element(read) == Some(element));
+        if reads.is_empty() {
+            return None;
+        }
+        let (name, site) = (self.variable(), self[id].site);
+        let [first, next] = [(); 2].map(|()| {
+            let read = self.copy(tested, 0);
+            self.assign(name, read)
+        });
+        for read in reads.into_iter().chain([tested]) {
+            (self[read].op, self[read].operands) = (Op::Get(name), Default::default());
+        }
+        self[id].operands[1] = self.sequence(&[body, next], site);
+        self[sequence].operands.insert(index, first);
+        self.derive_all_effects(sequence);
         Some(())
     }
 

@@ -116,7 +116,7 @@ impl Plan {
         Some((pool, reading))
     }
 
-    /// Whether `id` is a `while` that only splits `pool`, adds to it or rolls it anew. It then has no more
+    /// Whether `id` is a `while` that only splits `pool`, adds to it, shortens it or rolls it anew. It then has no more
     /// states with the pool unrolled than rolled. `is_split` tells the readings that are about to become splits.
     pub(super) fn may_stay_lazy(&self, id: Id, pool: Variable, is_split: impl Fn(Id) -> bool) -> bool {
         let wanted = self.as_loop(id).and_then(|details| details.live_before.first()?.demand(pool));
@@ -144,7 +144,13 @@ impl Plan {
                 op if matches!(op, Op::Split(..)) || is_split(id) => {
                     waiting.extend(node.operands.iter().copied().filter(is_other))
                 }
-                &Op::Set(own) if own == pool && matches!(self[node.operands[0]].op, Op::Elements) => {
+                &Op::Set(own)
+                    if own == pool
+                        && matches!(
+                            self[node.operands[0]].op,
+                            Op::Elements | Op::Modify(Modifier::Slice(..))
+                        ) =>
+                {
                     waiting.extend(self[node.operands[0]].operands.iter().copied().filter(is_other));
                 }
                 _ => waiting.extend_from_slice(&node.operands),
