@@ -49,6 +49,9 @@ impl Checker<'_> {
             scale: if matches!(sides, Sides::Numbered(_)) { Scale::Amount } else { face.scale },
             sides: top,
             top_face: top.filter(|&top| top > 0 && bonus == 0),
+            shifted_faces: top
+                .filter(|_| bonus != 0)
+                .and_then(|top| bonus.checked_add(1).zip(bonus.checked_add(top))),
             is_rolled: true,
             ..face.listed(Shape::DICE, size.and_then(|size| size.try_into().ok()))
         }

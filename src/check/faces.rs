@@ -5,7 +5,7 @@ use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
 use crate::ir::{Node, NodeId, Pool, PoolSource};
 use crate::source::Span;
-use crate::value::{Comparison, Faces, Test, Value};
+use crate::value::{Comparison, Test, Value};
 
 impl Checker<'_> {
     /// Checks a test that the pool `id` makes of the elements of `list`, and says whether its target is rolled.
@@ -44,19 +44,60 @@ impl Checker<'_> {
         if let Some((top, &(target, _))) = self.top_that_fails(test, kind).zip(targets.first()) {
             self.refuse(target, |this| this.no_face_passes(id, list, test, top));
         }
+        if let Some(faces) =
+            kind.shifted_faces.filter(|&faces| list != id && self.asks_for_plain_face(test, faces))
+        {
+            self.refuse(id, |this| this.face_lost_to_bonus(id, list, faces));
+        }
         targets.iter().any(|(_, kind)| kind.is_rolled)
     }
 
-    /// The top face of `dice`, if the text shows that no face up to it passes `test`.
-    fn top_that_fails(&self, test: &Test<NodeId>, dice: &Kind) -> Option<i64> {
-        let top = dice.top_face.filter(|&top| top < i64::MAX)?;
+    /// `test`, if all its targets are written out and some are numbers.
+    fn written_test(&self, test: &Test<NodeId>) -> Option<Test> {
         let test = match test.try_map(&mut |&target, _| self.written_value(target).ok_or(())).ok()? {
             Test::Compare(Comparison::Equal, faces) => Test::Among(faces),
             Test::Compare(comparison, bound) => Test::Compare(comparison, bound.total().ok()?),
             other => other,
         };
-        let is_about_numbers = test.targets().iter().any(|target| matches!(target, Value::Number(_)));
-        (is_about_numbers && Faces::Numbered(top).all_pass(&Test::Not(Box::new(test)))).then_some(top)
+        test.targets().iter().any(|target| matches!(target, Value::Number(_))).then_some(test)
+    }
+
+    /// Whether `test` asks for a face that the dice would show but for the bonus on each, as in `reroll [1, 2] 2d6+3`.
+    fn asks_for_plain_face(&self, test: &Test<NodeId>, (least, greatest): (i64, i64)) -> bool {
+        let is_lost =
+            |part: &Test| part.passes_any(1, greatest - least + 1) && !part.passes_any(least, greatest);
+        match self.written_test(test) {
+            Some(Test::Among(Value::List(faces))) => {
+                faces.iter().any(|face| is_lost(&Test::Among(face.clone())))
+            }
+            other => other.is_some_and(|test| is_lost(&test)),
+        }
+    }
+
+    fn face_lost_to_bonus(&self, id: NodeId, list: NodeId, (least, greatest): (i64, i64)) -> Error {
+        let error = refusal(format!(
+            "the bonus is on each die, so these show {least} to {greatest}, and the test asks for another face"
+        ));
+        let (span, dice, bonus) = (self.span(id), self.text(list), least - 1);
+        match dice.rfind(['+', '-', '−']).filter(|_| self.frame.program[self.bare(list)].is_dice()) {
+            Some(at) => {
+                let spaced =
+                    format!("{} {} {}", &dice[..at], if bonus < 0 { '-' } else { '+' }, bonus.unsigned_abs());
+                error.with_fix(
+                    span,
+                    self.text_with(span, [(self.span(list), spaced)]),
+                    "to test the plain dice",
+                )
+            }
+            None => error
+                .with_help("test the plain dice, and add the bonus after a space, as in `reroll 1 2d6 + 3`"),
+        }
+    }
+
+    /// The top face of `dice`, if the text shows that no face up to it passes `test`.
+    fn top_that_fails(&self, test: &Test<NodeId>, dice: &Kind) -> Option<i64> {
+        let top = dice.top_face.filter(|&top| top < i64::MAX)?;
+        (!self.written_test(test)?.passes_any(1, top)).then_some(top)
     }
 
     /// `4d6!!>=7`, `2d6cs>=7` and `count [7, 11] 2d6`, of which the test was most likely meant for the total.

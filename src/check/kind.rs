@@ -31,6 +31,8 @@ pub(super) struct Kind {
     pub(super) sides: Option<i64>,
     /// Its elements are dice that show from 1 to this. The least of `totals` is then the fewest that it may have.
     pub(super) top_face: Option<i64>,
+    /// Its elements are dice with a bonus on each, as those of `2d6+3` may be. These are their least and greatest faces.
+    pub(super) shifted_faces: Option<(i64, i64)>,
     /// The deck that it is, and that a draw from it must spend.
     pub(super) deck: Option<Name>,
     /// Whether it depends on dice that this statement rolls.
@@ -256,6 +258,7 @@ impl Kind {
             size: shared(&self.size, &other.size),
             sides: shared(&self.sides, &other.sides),
             top_face: self.top_face.zip(other.top_face).map(|(a, b)| a.max(b)),
+            shifted_faces: shared(&self.shifted_faces, &other.shifted_faces),
             deck: shared(&self.deck, &other.deck),
             is_rolled: self.is_rolled || other.is_rolled,
             is_total: self.is_total || other.is_total,
@@ -346,6 +349,7 @@ impl Kind {
             stored: None,
             size,
             top_face,
+            shifted_faces: None,
             is_drawn_from: false,
             is_result: false,
             ..self.clone()

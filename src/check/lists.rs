@@ -276,6 +276,9 @@ fn after(list: &Kind, modifier: &Modifier, count: Option<i64>, is_verb: bool) ->
     Kind {
         totals: fewest.map(|fewest| (fewest, greatest)),
         top_face,
+        shifted_faces: list.shifted_faces.filter(|_| {
+            !matches!(modifier, Modifier::Explode(..) | Modifier::Clamp(..) | Modifier::Pick { .. })
+        }),
         sides: list.sides,
         deck: list.deck.clone().filter(|_| matches!(modifier, Modifier::Shuffle)),
         is_filtered: modifier.filters(),

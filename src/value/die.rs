@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Comparison, Number, Record, Test, Value};
+use super::{Comparison, Record, Test, Value};
 use crate::error::Result;
 use crate::sort;
 
@@ -140,12 +140,10 @@ impl Faces {
     }
 
     pub(crate) fn all_pass(&self, test: &Test) -> bool {
-        let Some((low, high)) = self.run() else { return self.iter().all(|face| test.passes(&face)) };
-        // A stretch of faces that fail starts at the lowest face or next to a target, or one later for even and odd.
-        let targets =
-            test.targets().into_iter().filter_map(Value::scalar_number).map(Number::floor).chain([low]);
-        let starts = targets.flat_map(|target| (0..3).map(move |step| target.saturating_add(step)));
-        starts.filter(|face| (low..=high).contains(face)).all(|face| test.passes(&face.into()))
+        match self.run() {
+            Some((low, high)) => test.samples(low, high).all(|face| test.passes(&face)),
+            None => self.iter().all(|face| test.passes(&face)),
+        }
     }
 }
 

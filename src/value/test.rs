@@ -81,6 +81,20 @@ impl Test {
         }
     }
 
+    /// Whether some whole number from `low` to `high` passes.
+    pub(crate) fn passes_any(&self, low: i64, high: i64) -> bool {
+        self.samples(low, high).any(|number| self.passes(&number))
+    }
+
+    /// A few whole numbers from `low` to `high`, of which one passes if any there does, and one fails if any does.
+    pub(super) fn samples(&self, low: i64, high: i64) -> impl Iterator<Item = Value> {
+        // The answer changes only next to a target, or one later for even and odd.
+        let targets =
+            self.targets().into_iter().filter_map(Value::scalar_number).map(Number::floor).chain([low]);
+        let starts = targets.flat_map(|target| (0..3).map(move |step| target.saturating_add(step)));
+        starts.filter(move |start| (low..=high).contains(start)).map(Value::from)
+    }
+
     /// The steps that testing one element is worth, beyond the first.
     pub(crate) fn cost(&self) -> u64 {
         if matches!(self, Self::Compare(..)) { 0 } else { self.targets().len() as u64 / 2 }
