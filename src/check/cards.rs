@@ -35,7 +35,7 @@ impl Kind {
 
     pub(super) fn field(&self, name: &Name) -> Self {
         let field = match name.key() {
-            "rank" if self.types == Types::CARD => Self::number(),
+            "rank" if self.types == Types::CARD => Self { scale: self.scale, ..Self::number() },
             "suit" if self.types == Types::CARD => {
                 Self { texts: Some(Arc::new(suits())), ..Self::one(Types::TEXT) }
             }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::kind::{Kind, Shape, Types};
+use super::kind::{Kind, Scale, Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::error::{excerpt, nearest};
 use crate::ir::{Node, NodeId, Pool, PoolSource, Tally, TallyUse};
@@ -208,6 +208,15 @@ impl Checker<'_> {
     ) {
         if kind.types == Types::CARD {
             return self.look_for_card(value, kind, subject);
+        }
+        if kind.scale == Scale::Rank && *value == 1.into() {
+            return self.refuse(at, |_| {
+                let error = refusal("no card of this pack has the rank 1");
+                match written {
+                    Some(span) => error.with_fix(span, "14", "for an ace"),
+                    None => error.with_help("an ace is 14"),
+                }
+            });
         }
         let Value::Text(text) = value else {
             if kind.is_text() && kind.is_rolled && kind.texts.is_some() && matches!(value, Value::Number(_)) {

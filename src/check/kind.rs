@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::BitOr;
 use std::sync::Arc;
 
+use crate::games;
 use crate::name::Name;
 use crate::value::{Die, Faces, Meaning, Number, Value};
 
@@ -72,6 +73,8 @@ pub(super) enum Scale {
     Fraction,
     /// Written with `%`.
     Percentage,
+    /// A card of the standard pack, or its rank. An ace is 14.
+    Rank,
     #[default]
     Unknown,
 }
@@ -81,6 +84,7 @@ impl Scale {
         match value {
             Value::Number(number) if *number > Number::ONE => Self::Amount,
             Value::Number(number) if Number::ZERO < *number && *number < Number::ONE => Self::Fraction,
+            Value::Record(card) if value.is_card() && games::has_high_aces(card) => Self::Rank,
             _ => Self::Unknown,
         }
     }

@@ -28,7 +28,7 @@ impl Checker<'_> {
         let is_below_every_roll = match kind.scale {
             Scale::Percentage => dice.is_rolled_whole(),
             Scale::Fraction => dice.is_rolled && dice.totals.is_some_and(|(least, _)| least > 0),
-            Scale::Amount | Scale::Unknown => false,
+            Scale::Amount | Scale::Rank | Scale::Unknown => false,
         };
         if is_below_every_roll {
             self.refuse(operand, |this| {

@@ -5,6 +5,7 @@ use crate::name::Name;
 use crate::value::{Item, List, Record, Value};
 
 const NAMES: [&str; 3] = ["cards.standard", "cards.jokers", "cards.tarot"];
+const SUITS: [(&str, char); 4] = [("clubs", '♣'), ("diamonds", '♦'), ("hearts", '♥'), ("spades", '♠')];
 
 /// The names of the built-in variables, without their `$`.
 pub(crate) fn variable_names() -> impl Iterator<Item = &'static str> {
@@ -21,6 +22,11 @@ pub(crate) fn variable(name: &Name) -> Option<Value> {
     Some(Value::List(List::new(cards.ok()?.into_iter().map(|value| Item { value, die: None }).collect())))
 }
 
+/// Whether a card is from the standard pack or its jokers, and not from the tarot.
+pub(crate) fn has_high_aces(card: &Record) -> bool {
+    matches!(card.get("suit"), Some(Value::Text(suit)) if &**suit == "jokers" || SUITS.iter().any(|(own, _)| *own == &**suit))
+}
+
 fn card(label: &str, rank: i64, suit: &str) -> Result<Value> {
     let fields = vec![(Name::new("rank"), rank.into()), (Name::new("suit"), Value::Text(suit.into()))];
     Ok(Value::Record(Record::new(fields)?.labelled(label)))
@@ -29,7 +35,6 @@ fn card(label: &str, rank: i64, suit: &str) -> Result<Value> {
 /// Aces are high, as in most games that compare ranks.
 fn standard() -> impl Iterator<Item = Result<Value>> {
     const RANKS: [&str; 13] = ["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"];
-    const SUITS: [(&str, char); 4] = [("clubs", '♣'), ("diamonds", '♦'), ("hearts", '♥'), ("spades", '♠')];
     SUITS.into_iter().flat_map(|(suit, sign)| {
         RANKS.into_iter().zip(2..).map(move |(index, rank)| card(&format!("{index}{sign}"), rank, suit))
     })

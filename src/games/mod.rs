@@ -4,7 +4,7 @@
 
 mod cards;
 
-pub(crate) use cards::{variable, variable_names};
+pub(crate) use cards::{has_high_aces, variable, variable_names};
 
 use crate::ir::{Definition, Program, Reading};
 use crate::name::Name;

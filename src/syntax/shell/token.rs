@@ -218,7 +218,7 @@ impl Token {
     /// Whether this is a word that means nothing without an operand after it.
     pub(crate) fn needs_operand(self) -> bool {
         use Token::*;
-        matches!(self, Roll | Display | TestVerb | BinaryVerb | Repeat)
+        matches!(self, Roll | Display | TestVerb | BinaryVerb | Repeat | Save)
             || matches!(self, Function(function) if !function.asks_odds())
     }
 
@@ -229,6 +229,11 @@ impl Token {
     /// Whether this ends the body or the condition before it.
     pub(crate) fn continues_block(self) -> bool {
         matches!(self, Self::Then | Self::Elif | Self::Else | Self::When | Self::LoopDo | Self::End)
+    }
+
+    /// Whether a word of the language can stand only after an operand, and never as one.
+    pub(crate) fn only_follows_operand(self) -> bool {
+        self.continues_block() || matches!(self, Self::And | Self::Or | Self::In | Self::Versus)
     }
 
     /// Whether something has to follow, so that a newline in a block does not end the statement.

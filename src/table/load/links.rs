@@ -144,7 +144,7 @@ struct Index<'a> {
 
 /// macOS may spell a file's `é` as two characters, and a link to it as one.
 fn note_path(path: &str) -> String {
-    let path = composed(&path).to_lowercase().replace('\\', "/");
+    let path = composed(path).to_lowercase().replace('\\', "/");
     format!("/{}", path.trim_start_matches(['.', '/']).trim_end_matches('/').trim_end_matches(".md"))
 }
 

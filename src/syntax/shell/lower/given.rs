@@ -40,10 +40,28 @@ impl Lowering<'_> {
         self.has_dice(id) || self.has_calls(id) || self.parsed.tokens_in(self.tree.span(id)).iter().any(rolls)
     }
 
-    /// `2d6 given 2d6 > 7`, whose condition has dice of its own, and `1d20 >= 15 given $_ != 1`, where `$_` is a truth.
-    fn refuse_unrelated_condition(&self, id: Id) -> Result<()> {
+    /// `do given 2d6 > 7; 2d6 end`, whose two rolls look like one.
+    pub(super) fn refuse_unrelated_statement(&self, statements: &[Id]) -> Result<()> {
+        let unrelated = statements.iter().find_map(|&statement| match self.tree[statement] {
+            Syntax::Given(condition) if self.is_unrelated(condition) => Some((statement, condition)),
+            _ => None,
+        });
+        if let Some((given, condition)) = unrelated
+            && let Syntax::Compare(dice, ..) = self.tree[condition]
+            && statements
+                .iter()
+                .any(|&other| other != given && self.text_of(other).contains(&*self.text_of(dice)))
+        {
+            let error =
+                self.ambiguity(condition, "this condition rolls new dice, and does not look at the roll");
+            return Err(error.with_help("name the roll first, as in `do let x = 2d6; given x > 7; x end`"));
+        }
+        Ok(())
+    }
+
+    /// Whether a condition rolls dice, and neither reads nor names anything.
+    fn is_unrelated(&self, condition: Id) -> bool {
         use Token::*;
-        let Syntax::Conditioned(roll, condition) = self.tree[id] else { return Ok(()) };
         let mut subject = condition;
         while let Syntax::Compare(inner, ..)
         | Syntax::ListVerb(_, Some(inner))
@@ -54,15 +72,21 @@ impl Lowering<'_> {
         // A verb that has no dice of its own takes the roll from the stack.
         let has_own_dice = matches!(self.tree[subject], Syntax::Term(_));
         let may_read_roll = |token| {
-            matches!(token, Variable | Procedure | Run | Equation | EmbeddedText | Stack(_))
+            matches!(token, Variable | Let | Save | Procedure | Run | Equation | EmbeddedText | Stack(_))
                 || matches!(token, UnaryVerb | TestVerb | BinaryVerb | Sort) && !has_own_dice
         };
+        self.has_dice(condition) && !self.has_token(condition, may_read_roll)
+    }
+
+    /// `2d6 given 2d6 > 7`, whose condition has dice of its own, and `1d20 >= 15 given $_ != 1`, where `$_` is a truth.
+    fn refuse_unrelated_condition(&self, id: Id) -> Result<()> {
+        let Syntax::Conditioned(roll, condition) = self.tree[id] else { return Ok(()) };
         let tested = if let Syntax::Compare(left, _, right) = self.tree[condition] {
             Some((left, right))
         } else {
             None
         };
-        if self.has_dice(condition) && !self.has_token(condition, may_read_roll) {
+        if self.is_unrelated(condition) {
             let error =
                 self.ambiguity(condition, "this condition rolls new dice, and does not look at the roll");
             return Err(match tested.filter(|&(left, _)| self.text_of(left) == self.text_of(roll)) {

@@ -148,6 +148,14 @@ fn may_follow_modifier(mut text: &str) -> bool {
 
 fn is_times(text: &str) -> bool {
     strip_prefix_any_case(text, "x").map(Lexeme::first).is_some_and(|operand| match operand.kind {
+        // In `count 6 x end`, nothing follows that could be multiplied, so `x` is a name.
+        Kind::Word
+            if operand.keyword().is_some_and(|word| {
+                word.only_follows_operand() || matches!(word, Token::Do | Token::Given)
+            }) =>
+        {
+            false
+        }
         Kind::Word => !operand.touches && operand.starts_with_letter(),
         Kind::Die | Kind::Digits | Kind::Decimal | Kind::Variable | Kind::Dotted => true,
         kind => matches!(kind, Kind::Open(Token::ParenOpen | Token::BraceOpen)),

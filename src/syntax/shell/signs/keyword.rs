@@ -5,7 +5,7 @@ use crate::error::{Code, Error};
 use crate::name::Name;
 use crate::source::Span;
 use crate::syntax::shell::token::{Shortcut, Spanned, Token};
-use crate::value::End;
+use crate::value::{BinaryOp, End};
 
 /// The word of the language that starts at `tokens[at]`, if a name could stand in its place.
 pub(super) fn in_place_of_name(tokens: &[Spanned], at: usize) -> Option<Span> {
@@ -25,6 +25,13 @@ pub(super) fn in_place_of_name(tokens: &[Spanned], at: usize) -> Option<Span> {
             if tokens.get(at + 1).is_some_and(|next| next.token == BracketOpen && next.touches) =>
         {
             true
+        }
+        // In `append x1 x2`, the second `x` was taken to multiply.
+        Product(BinaryOp::Multiply) if !tokens[at].touches => {
+            let awaits_list =
+                matches!(tokens[..at], [.., Spanned { token: TestVerb | BinaryVerb | Repeat, .. }, _]);
+            let digits = tokens.get(at + 1).filter(|it| it.touches && matches!(it.token, Integer(_)));
+            return awaits_list.then(|| digits.map_or(tokens[at].span, |it| tokens[at].span.to(it.span)));
         }
         Shortcut(_) | Stack(_) => true,
         Edge(_) => !before.is_some_and(|before| before.ends_operand()),
@@ -89,6 +96,7 @@ impl Signer<'_> {
                 return Some(error.with_help("for the verb, write its list out"));
             }
             Token::Command(_) => return Some(error),
+            Token::Product(_) => return Some(error.with_help("to multiply, write `*`")),
             Token::Stack(_) => return Some(error.with_help("for the verb, give the variable another name")),
             _ => return Some(error.with_help("for the verb, put its operand in parentheses")),
         };

@@ -62,7 +62,7 @@ impl<'a> Tokenizer<'a> {
             For | Choose(_) if loop_variables_at(after).is_none() => false,
             For if is_inquiry && !awaits_operand && ends_series() => return Some(Sweep),
             _ if token.needs_operand() && !follows_operand && only_follows_operand(after, token) => false,
-            Function(_) if !self.follows_operand() && after.is_sign() => false,
+            Function(_) | Save if !self.follows_operand() && after.is_sign() => false,
             // Within a block `run` may be a variable, but a path may start with `/` or `..`.
             Run if !self.nests.is_empty() && only_follows_operand(after, token) => {
                 matches!(after.kind, Kind::Symbol(Range | Product(_))) && after.next().touches
@@ -260,8 +260,6 @@ fn only_follows_operand(it: Lexeme<'_>, verb: Token) -> bool {
         _ if is_comparison(it) => verb != Token::TestVerb,
         Kind::Symbol(_) => !it.is_sign(),
         Kind::Close(_) | Kind::Semicolon | Kind::Newline | Kind::End => true,
-        _ => it
-            .keyword()
-            .is_some_and(|word| word.continues_block() || matches!(word, Token::And | Token::Or | Token::In)),
+        _ => it.keyword().is_some_and(Token::only_follows_operand),
     }
 }
