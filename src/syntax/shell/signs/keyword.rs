@@ -5,6 +5,7 @@ use crate::error::{Code, Error};
 use crate::name::Name;
 use crate::source::Span;
 use crate::syntax::shell::token::{Shortcut, Spanned, Token};
+use crate::syntax::shell::vocabulary;
 use crate::value::{BinaryOp, End};
 
 /// The word of the language that starts at `tokens[at]`, if a name could stand in its place.
@@ -57,8 +58,12 @@ impl Signer<'_> {
         // `init` has to work beside a stored name of its own, so only the block's own variables count.
         if matches!(tokens[at].token, Token::Command(_)) {
             let operand = tokens.get(at + 1).filter(|it| it.token == Token::CommandWord);
-            let is_like_name = operand
-                .is_none_or(|it| self.text(it.span).starts_with(['+', '-', '*', '/', '<', '>', '=', '!']));
+            let is_like_name = operand.is_none_or(|it| {
+                let text = self.text(it.span);
+                !text.starts_with(|c: char| c.is_alphanumeric() || "$.\"".contains(c))
+                    || vocabulary::token_of(&text)
+                        .is_some_and(|word| word.only_follows_operand() || word.is_operator())
+            });
             if !(is_like_name && own.variables.contains(&Name::new(&word))) {
                 return None;
             }

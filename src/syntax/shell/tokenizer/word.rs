@@ -23,7 +23,7 @@ impl<'a> Tokenizer<'a> {
             return self.die();
         }
         let name = it.name().unwrap_or(it);
-        if matches!(name.next().kind, Kind::Symbol(Token::Update(_))) && !self.follows_operand() {
+        if matches!(name.next().kind, Kind::Symbol(Token::Update(_))) && !self.follows_expression() {
             return self.take(Token::Variable, name);
         }
         let keyword = self.keyword_at(it);
@@ -57,12 +57,18 @@ impl<'a> Tokenizer<'a> {
         let needs_operand =
             || self.last().is_some_and(|last| matches!(last, While | In) || last.is_operator());
         let ends_series = || follows_operand || matches!(self.last(), Some(EmbeddedText | Name | Unknown));
+        let may_be_name = !follows_operand || !is_further_on && !self.follows_expression();
         let is_in_place = match token {
             Do if is_in_header && (is_further_on || !needs_operand()) => return Some(LoopDo),
             For | Choose(_) if loop_variables_at(after).is_none() => false,
             For if is_inquiry && !awaits_operand && ends_series() => return Some(Sweep),
-            _ if token.needs_operand() && !follows_operand && only_follows_operand(after, token) => false,
-            Function(_) | Save if !self.follows_operand() && after.is_sign() => false,
+            _ if token.needs_operand() && may_be_name && only_follows_operand(after, token) => false,
+            Function(_) | Save
+                if !self.follows_expression()
+                    && (after.is_sign() || after.touches && after.kind == Kind::Open(BracketOpen)) =>
+            {
+                false
+            }
             // Within a block `run` may be a variable, but a path may start with `/` or `..`.
             Run if !self.nests.is_empty() && only_follows_operand(after, token) => {
                 matches!(after.kind, Kind::Symbol(Range | Product(_))) && after.next().touches
