@@ -7,9 +7,9 @@ use super::kind::{Kind, Shape, Types};
 use super::{Checker, refusal};
 use crate::error::{excerpt, nearest};
 use crate::games;
-use crate::ir::{Binding, For, Node, NodeId};
+use crate::ir::{Binding, For, Lookup, Node, NodeId};
 use crate::name::Name;
-use crate::value::{Record, Value};
+use crate::value::{Comparison, Record, Test, Value};
 
 /// Every card there is, since only the built-in lists make cards.
 static CARDS: LazyLock<Vec<Record>> = LazyLock::new(|| {
@@ -31,6 +31,12 @@ impl Kind {
     /// Whether it is a list of cards that may have several.
     fn is_hand_of_cards(&self) -> bool {
         self.is_list() && self.types == Types::CARD && self.size != Some(1)
+    }
+
+    /// Whether it is a list of cards, or a deck of them to which other things may have been added.
+    pub(super) fn has_cards(&self) -> bool {
+        let is_mixed_deck = self.deck.is_some() && self.types.has(Types::CARD) && self.types != Types::ANY;
+        self.is_list() && self.types == Types::CARD || is_mixed_deck
     }
 
     pub(super) fn field(&self, name: &Name) -> Self {
@@ -61,12 +67,29 @@ impl Checker<'_> {
         }
     }
 
-    /// In `$pack += "A♠"` the text stands for that card, so that the odds too find its rank and suit.
-    pub(super) fn name_card(&mut self, text: NodeId) {
-        let Some(Value::Text(label)) = self.literal(text) else { return };
-        if let Some(card) = CARDS.iter().find(|card| card.label() == Some(label)) {
-            self.replace(self.bare(text), Node::Constant(card.clone().into()));
+    /// In `$pack -= "A♠"` the text stands for that card. This makes `texts` give the card for each text that names one.
+    pub(super) fn name_cards(&mut self, texts: NodeId, kind: &Kind) {
+        if !kind.types.has(Types::TEXT) {
+            return;
+        } else if let Some(Value::Text(label)) = self.literal(texts) {
+            if let Some(card) = CARDS.iter().find(|card| card.label() == Some(label)) {
+                self.replace(self.bare(texts), Node::Constant(card.clone().into()));
+            }
+            return;
         }
+        let pattern =
+            |card: &Record| vec![Test::Compare(Comparison::Equal, card.label().unwrap_or_default().into())];
+        let Some(lookup) = Lookup::new(&Vec::from_iter(CARDS.iter().map(pattern))) else { return };
+        let slot = self.edited().unnamed_slot();
+        let [list, subject] =
+            [self.edited()[texts].clone(), Node::Local(slot)].map(|node| self.add(node, texts));
+        let cards = CARDS.iter().map(|card| Node::Constant(card.clone().into()));
+        let arms = cards.chain([Node::Local(slot)]).map(|node| self.add(node, texts)).collect();
+        let body = self.add(Node::Case { subject, lookup: Arc::new(lookup), arms }, texts);
+        self.replace(
+            texts,
+            Node::For(Box::new(For { lists: vec![list], binding: Binding::Element(slot), body })),
+        );
     }
 
     /// Refuses a test of whole cards for a value that no card equals.

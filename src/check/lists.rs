@@ -170,6 +170,11 @@ impl Checker<'_> {
                     self.refuse_limit_of_total(id, end, number, top);
                 }
             }
+            &mut Modifier::Remove(others) if kind.has_cards() => {
+                let removed = self.node(others, Want::Whole);
+                is_rolled |= removed.is_rolled;
+                self.name_cards(others, &removed);
+            }
             other => {
                 let _ = other.try_map(&mut |&operand, read_as| {
                     is_rolled |= self.node(operand, read_as.into()).is_rolled;

@@ -126,6 +126,8 @@ struct Checker<'a> {
     variants_of: FxHashMap<Callee, Vec<VariantId>>,
     /// The procedures that a script has defined so far.
     defined: FxHashMap<Name, Definition>,
+    /// The decks of playing cards that the statement has made so far.
+    new_packs: FxHashSet<Name>,
     /// How many nodes are under way, across calls.
     nesting: usize,
 }
@@ -240,6 +242,7 @@ impl<'a> Checker<'a> {
             variants: Vec::new(),
             variants_of: FxHashMap::default(),
             defined: FxHashMap::default(),
+            new_packs: FxHashSet::default(),
             nesting: 0,
         }
     }

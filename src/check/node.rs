@@ -7,6 +7,7 @@ use super::{Checker, Setting, Want, calls_procedure};
 use crate::error::Error;
 use crate::ir::{Audience, Command, Global, Node, NodeId, Piece, Print, StackOp, Written, as_field};
 use crate::limits;
+use crate::name::Name;
 use crate::pool::Measure;
 use crate::value::UnaryOp;
 
@@ -258,13 +259,21 @@ impl Checker<'_> {
     fn command(&mut self, command: &Command) -> Kind {
         match command {
             Command::Define(definition) => self.define(definition),
-            Command::Verb(verb, _, operands) => {
+            Command::Verb(verb, words, operands) => {
                 for &operand in operands {
                     if verb.0 == "deck" {
                         self.list_rows(operand);
                     }
                     let want = if verb.0 == "deck" { Want::Whole } else { Want::Total };
                     let kind = self.keeping_stack(|this| this.shown(operand, want));
+                    if let ("deck", [name]) = (verb.0, &words[..]) {
+                        let name = Name::new(name.text.trim_start_matches('$'));
+                        if kind.types == Types::CARD {
+                            self.new_packs.insert(name);
+                        } else {
+                            self.new_packs.remove(&name);
+                        }
+                    }
                     if want == Want::Total && kind.is_written_numbers() {
                         self.refuse_list_as_number(operand);
                     }

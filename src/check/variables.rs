@@ -111,6 +111,9 @@ impl Checker<'_> {
                 }
                 self.refuse_percentage_as_change(id, &old_kind, operator, (amount, &amount_kind));
                 self.refuse_taking_from_totals(id, &old_kind, operator, amount);
+                if old_kind.has_cards() && operator == BinaryOp::Subtract {
+                    self.name_cards(amount, &amount_kind);
+                }
                 let (kind, pool) = updated(&old_kind, operator, &amount_kind, [*old, amount]);
                 pool.into_iter().for_each(|pool| self.replace(value, Node::Pool(pool)));
                 (kind, true)
@@ -225,8 +228,10 @@ impl Checker<'_> {
         }
         let is_temporary = self.frame.is_in_question && self.frame.temporaries.contains(name);
         self.note_write(id, &place, is_temporary && want == Want::Nothing);
-        if old.deck.is_some() && old.types == Types::CARD {
-            self.name_card(amount);
+        if old.has_cards() && (old.deck.is_some() || operator == BinaryOp::Subtract)
+            || self.new_packs.contains(name)
+        {
+            self.name_cards(amount, &amount_kind);
         }
         if old.deck.is_some() || old.shape == Shape::Never {
             return Kind { deck: None, ..old };

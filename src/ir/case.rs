@@ -22,7 +22,7 @@ pub(crate) struct Lookup {
 
 impl Lookup {
     /// `None` if a pattern is not a value or a range of numbers.
-    fn new(arms: &[Vec<Test>]) -> Option<Self> {
+    pub(crate) fn new(arms: &[Vec<Test>]) -> Option<Self> {
         let mut bounds: Vec<_> = arms.iter().flatten().flat_map(Test::targets).cloned().collect();
         sort::by(&mut bounds, Value::rank);
         bounds.dedup_by(|a, b| a.rank(b).is_eq());
