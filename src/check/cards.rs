@@ -67,6 +67,24 @@ impl Checker<'_> {
         }
     }
 
+    /// Checks what is taken out of a list, which may be cards.
+    pub(super) fn take_out(&mut self, list: &Kind, removed: NodeId, kind: &Kind) {
+        let is_field = |value: &Value| match value {
+            Value::Text(text) => suits().contains(text),
+            other => matches!(other, Value::Number(_)),
+        };
+        let values = self.written_value(removed).filter(|_| list.types == Types::CARD).map(Value::into_list);
+        if values.is_some_and(|values| values.iter().any(is_field)) {
+            self.refuse(removed, |_| {
+                refusal("a card is not its rank or its suit, so this takes nothing out")
+                    .with_help("name each card, as in `[\"A♠\", \"A♥\"]`")
+            });
+        }
+        if list.has_cards() {
+            self.name_cards(removed, kind);
+        }
+    }
+
     /// In `$pack -= "A♠"` the text stands for that card. This makes `texts` give the card for each text that names one.
     pub(super) fn name_cards(&mut self, texts: NodeId, kind: &Kind) {
         if !kind.types.has(Types::TEXT) {

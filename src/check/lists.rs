@@ -170,10 +170,10 @@ impl Checker<'_> {
                     self.refuse_limit_of_total(id, end, number, top);
                 }
             }
-            &mut Modifier::Remove(others) if kind.has_cards() => {
+            &mut Modifier::Remove(others) => {
                 let removed = self.node(others, Want::Whole);
                 is_rolled |= removed.is_rolled;
-                self.name_cards(others, &removed);
+                self.take_out(&kind, others, &removed);
             }
             other => {
                 let _ = other.try_map(&mut |&operand, read_as| {

@@ -111,8 +111,8 @@ impl Checker<'_> {
                 }
                 self.refuse_percentage_as_change(id, &old_kind, operator, (amount, &amount_kind));
                 self.refuse_taking_from_totals(id, &old_kind, operator, amount);
-                if old_kind.has_cards() && operator == BinaryOp::Subtract {
-                    self.name_cards(amount, &amount_kind);
+                if operator == BinaryOp::Subtract && old_kind.is_list() {
+                    self.take_out(&old_kind, amount, &amount_kind);
                 }
                 let (kind, pool) = updated(&old_kind, operator, &amount_kind, [*old, amount]);
                 pool.into_iter().for_each(|pool| self.replace(value, Node::Pool(pool)));
@@ -228,9 +228,11 @@ impl Checker<'_> {
         }
         let is_temporary = self.frame.is_in_question && self.frame.temporaries.contains(name);
         self.note_write(id, &place, is_temporary && want == Want::Nothing);
-        if old.has_cards() && (old.deck.is_some() || operator == BinaryOp::Subtract)
-            || self.new_packs.contains(name)
-        {
+        if self.new_packs.contains(name) {
+            self.name_cards(amount, &amount_kind);
+        } else if operator == BinaryOp::Subtract && old.is_list() {
+            self.take_out(&old, amount, &amount_kind);
+        } else if old.deck.is_some() && old.has_cards() {
             self.name_cards(amount, &amount_kind);
         }
         if old.deck.is_some() || old.shape == Shape::Never {
