@@ -5,6 +5,7 @@ mod case;
 mod control;
 mod expression;
 mod given;
+mod grouping;
 mod inquiry;
 mod list;
 mod list_verb;

@@ -10,14 +10,25 @@ use crate::syntax::shell::tree::{First, Id, Pattern, Sides, Suffix, Syntax, Term
 use crate::value::{BinaryOp, Comparison, UnaryOp};
 
 /// An operator with its operands, and the spaces on each side of it.
-struct Joint {
-    whole: Span,
-    left: Id,
-    right: Id,
-    operator: BinaryOp,
-    sign: Span,
-    touches_left: bool,
-    touches_right: bool,
+pub(super) struct Joint {
+    pub(super) whole: Span,
+    pub(super) left: Id,
+    pub(super) right: Id,
+    pub(super) operator: BinaryOp,
+    pub(super) sign: Span,
+    pub(super) touches_left: bool,
+    pub(super) touches_right: bool,
+}
+
+impl Joint {
+    /// Whether there is no space on either side of it.
+    pub(super) fn is_tight(&self) -> bool {
+        self.touches_left && self.touches_right
+    }
+
+    pub(super) fn is_sum(&self) -> bool {
+        matches!(self.operator, BinaryOp::Add | BinaryOp::Subtract)
+    }
 }
 
 impl Lowering<'_> {
@@ -32,7 +43,7 @@ impl Lowering<'_> {
         format!("{before}{new}{after}")
     }
 
-    fn joint(&self, whole: Id, left: Id, operator: BinaryOp, right: Id) -> Option<Joint> {
+    pub(super) fn joint(&self, whole: Id, left: Id, operator: BinaryOp, right: Id) -> Option<Joint> {
         let gap = Span::new(self.tree.span(left).end(), self.tree.span(right).start());
         let [sign, ..] = *self.parsed.tokens_in(gap) else { return None };
         let (touches_left, touches_right) =
@@ -41,7 +52,7 @@ impl Lowering<'_> {
         Some(Joint { whole: self.tree.span(whole), left, right, operator, sign, touches_left, touches_right })
     }
 
-    fn is_cross(&self, joint: &Joint) -> bool {
+    pub(super) fn is_cross(&self, joint: &Joint) -> bool {
         ["x", "X", "×"].contains(&self.source.slice(joint.sign))
     }
 
@@ -110,7 +121,7 @@ impl Lowering<'_> {
         };
         let (whole, both) = (joint.whole, self.tree.span(target).to(self.tree.span(joint.right)));
         let spaced = self.text_with(whole, joint.sign, &format!(" {} ", self.text(joint.sign)));
-        let touches = joint.touches_left && joint.touches_right && matches!(modifier.form, Form::Tested(..));
+        let touches = joint.is_tight() && matches!(modifier.form, Form::Tested(..));
         if modifier.is_count() && self.written_dice(term) == Some((1, 20)) {
             let counted =
                 self.text_with(whole, self.tree.span(joint.left), &format!("({})", self.text_of(joint.left)));
@@ -251,12 +262,7 @@ impl Lowering<'_> {
         let Syntax::ListVerb(verb, Some(dice)) = &self.tree[joint.left] else { return Ok(()) };
         let is_name = matches!(self.tree[joint.right], Syntax::Variable | Syntax::Statistic);
         let is_term = matches!(self.tree[*dice], Syntax::Term(_));
-        if !(joint.touches_left
-            && joint.touches_right
-            && is_name
-            && is_term
-            && self.is_verb(verb, &["count"]))
-        {
+        if !(joint.is_tight() && is_name && is_term && self.is_verb(verb, &["count"])) {
             return Ok(());
         }
         let (whole, sign, bonus) = (joint.whole, self.text(joint.sign), self.text_of(joint.right));
@@ -302,89 +308,6 @@ impl Lowering<'_> {
             .ambiguity(joint.right, "this `x` could multiply the roll, or repeat it")
             .with_fix(span, format!("{roll} * {count}"), "to multiply")
             .with_fix(span, format!("({count}#{roll})"), "to repeat"))
-    }
-
-    /// `2d6+3 / 2` and `1d4+1 x 10`. The roll reads as one operand, but the product takes only its last term.
-    fn refuse_product_of_last_term(&self, id: Id, first: Id, links: &[(BinaryOp, Id)]) -> Result<()> {
-        let is_tight = |it: &Joint| it.touches_left && it.touches_right;
-        for (index, &(_, product)) in links.iter().enumerate() {
-            let Syntax::Chain(term, factors) = &self.tree[product] else { continue };
-            let Some(times) = self.joint(id, *term, factors[0].0, factors[0].1) else { continue };
-            // Books multiply a whole roll with `x`, however it is spaced.
-            let is_of_whole_roll = self.is_cross(&times) && self.written_integer(*term).is_some();
-            if is_tight(&times) && !self.is_cross(&times) {
-                continue;
-            }
-            let left_of = |at: usize| at.checked_sub(1).map_or(first, |before| links[before].1);
-            let signs =
-                (0..=index).rev().map_while(|at| self.joint(id, left_of(at), links[at].0, links[at].1));
-            // An earlier product has had its turn, which keeps this linear.
-            let is_part = |it: &Joint| {
-                let is_sum = matches!(it.operator, BinaryOp::Add | BinaryOp::Subtract);
-                let is_earlier_product =
-                    it.right != product && matches!(self.tree[it.right], Syntax::Chain(..));
-                is_sum && !is_earlier_product && (is_tight(it) || is_of_whole_roll)
-            };
-            let mut signs = Vec::from_iter(signs.take_while(is_part));
-            signs.reverse();
-            if signs.iter().any(|it| self.has_dice(it.left)) {
-                return Err(self.product_of_part(&signs, &times));
-            }
-        }
-        Ok(())
-    }
-
-    /// `$hp - 2d6+3`. Here too the roll reads as one operand, but its 3 would be added.
-    fn refuse_minus_of_first_term(&self, id: Id, first: Id, links: &[(BinaryOp, Id)]) -> Result<()> {
-        let joint = |at: usize| {
-            let left = at.checked_sub(1).map_or(first, |before| links[before].1);
-            self.joint(id, left, links[at].0, links[at].1)
-        };
-        let is_tight_sum = |it: &Joint| {
-            it.touches_left && it.touches_right && matches!(it.operator, BinaryOp::Add | BinaryOp::Subtract)
-        };
-        for at in (1..links.len()).filter(|&at| links[at - 1].0 == BinaryOp::Subtract) {
-            let Some(minus) = joint(at - 1).filter(|it| !it.touches_right && self.has_dice(it.right)) else {
-                continue;
-            };
-            let signs = Vec::from_iter((at..links.len()).map_while(joint).take_while(is_tight_sum));
-            let Some(last) = signs.last() else { continue };
-            let (whole, span) = (minus.whole, self.tree.span(minus.right).to(self.tree.span(last.right)));
-            let roll = self.text(span);
-            return Err(self
-                .ambiguity(
-                    minus.right,
-                    format!("the `-` would take only the `{}` of `{roll}`", self.text_of(minus.right)),
-                )
-                .with_fix(whole, self.text_with(whole, span, &format!("({roll})")), "for the whole roll")
-                .with_fix(whole, self.with_spaces(whole, &signs), "for that part"));
-        }
-        Ok(())
-    }
-
-    /// The text of `whole`, with spaces round some of its `signs`.
-    fn with_spaces(&self, whole: Span, signs: &[Joint]) -> String {
-        self.source.edited(whole, signs.iter().map(|it| (it.sign, format!(" {} ", self.text(it.sign)))))
-    }
-
-    /// The refusal of a product, `times`, that takes the end of a sum with these `signs`.
-    fn product_of_part(&self, signs: &[Joint], times: &Joint) -> Error {
-        let (whole, span) = (times.whole, self.tree.span(signs[0].left).to(self.tree.span(times.left)));
-        let (roll, sign) = (self.text(span), self.text(times.sign));
-        let enclosed = format!("({roll}) {} ", if self.is_cross(times) { "*" } else { &sign });
-        let enclosed =
-            self.text_with(whole, Span::new(span.start(), self.tree.span(times.right).start()), &enclosed);
-        let cause = format!("this `{sign}` would take only the `{}` of `{roll}`", self.text_of(times.left));
-        let error = self.ambiguity(times.right, cause).with_fix(whole, enclosed, "for the whole roll");
-        match (self.is_cross(times), self.written_integer(times.right)) {
-            (true, Some(count)) => error.with_fix(
-                span.to(self.tree.span(times.right)),
-                format!("({count}#{roll})"),
-                "to repeat it",
-            ),
-            (true, None) => error,
-            (false, _) => error.with_fix(whole, self.with_spaces(whole, signs), "for that part"),
-        }
     }
 
     fn range_or_subtraction(&self, id: Id) -> Error {
