@@ -7,7 +7,7 @@ use super::kind::{Kind, Shape, Types};
 use super::{Checker, refusal};
 use crate::error::{excerpt, nearest};
 use crate::games;
-use crate::ir::{Binding, For, Lookup, Node, NodeId};
+use crate::ir::{Binding, For, Lookup, Node, NodeId, Slot};
 use crate::name::Name;
 use crate::value::{Comparison, Record, Test, Value};
 
@@ -57,14 +57,18 @@ impl Checker<'_> {
     /// Makes `id` the list of each card's `field`, if `cards` gives a hand.
     pub(super) fn take_field_of_each(&mut self, id: NodeId, (cards, kind): (Node, &Kind), field: &Name) {
         if kind.is_hand_of_cards() {
-            let slot = self.edited().unnamed_slot();
-            let [cards, card] = [cards, Node::Local(slot)].map(|node| self.add(node, id));
-            let body = self.add(Node::Field(card, field.clone()), id);
-            self.replace(
-                id,
-                Node::For(Box::new(For { lists: vec![cards], binding: Binding::Element(slot), body })),
-            );
+            self.replace_with_loop(id, cards, |this, slot| {
+                Node::Field(this.add(Node::Local(slot), id), field.clone())
+            });
         }
+    }
+
+    /// Makes `id` a `for` over `list`. `body` is given the slot of the element.
+    fn replace_with_loop(&mut self, id: NodeId, list: Node, body: impl FnOnce(&mut Self, Slot) -> Node) {
+        let (slot, lists) = (self.edited().unnamed_slot(), vec![self.add(list, id)]);
+        let body = body(self, slot);
+        let body = self.add(body, id);
+        self.replace(id, Node::For(Box::new(For { lists, binding: Binding::Element(slot), body })));
     }
 
     /// Checks what is taken out of a list, which may be cards.
@@ -98,16 +102,13 @@ impl Checker<'_> {
         let pattern =
             |card: &Record| vec![Test::Compare(Comparison::Equal, card.label().unwrap_or_default().into())];
         let Some(lookup) = Lookup::new(&Vec::from_iter(CARDS.iter().map(pattern))) else { return };
-        let slot = self.edited().unnamed_slot();
-        let [list, subject] =
-            [self.edited()[texts].clone(), Node::Local(slot)].map(|node| self.add(node, texts));
-        let cards = CARDS.iter().map(|card| Node::Constant(card.clone().into()));
-        let arms = cards.chain([Node::Local(slot)]).map(|node| self.add(node, texts)).collect();
-        let body = self.add(Node::Case { subject, lookup: Arc::new(lookup), arms }, texts);
-        self.replace(
-            texts,
-            Node::For(Box::new(For { lists: vec![list], binding: Binding::Element(slot), body })),
-        );
+        let list = self.edited()[texts].clone();
+        self.replace_with_loop(texts, list, |this, slot| {
+            let subject = this.add(Node::Local(slot), texts);
+            let cards = CARDS.iter().map(|card| Node::Constant(card.clone().into()));
+            let arms = cards.chain([Node::Local(slot)]).map(|node| this.add(node, texts)).collect();
+            Node::Case { subject, lookup: Arc::new(lookup), arms }
+        });
     }
 
     /// Refuses a test of whole cards for a value that no card equals.

@@ -42,13 +42,6 @@ impl Lookup {
         Some(lookup)
     }
 
-    /// An arm for each element of a list, which takes its position from the front and from the back.
-    pub(crate) fn of_positions(length: usize) -> Self {
-        let positions = (-(length as i64)..=length as i64).filter(|&position| position != 0);
-        let arms = (0..2 * length).flat_map(|bound| [length, bound % length]).chain([length]).collect();
-        Self { bounds: positions.map(Value::from).collect(), arms, otherwise: length }
-    }
-
     pub(crate) fn bounds(&self) -> &[Value] {
         &self.bounds
     }

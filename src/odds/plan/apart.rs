@@ -1,7 +1,6 @@
 //! Gives a variable of its own to each element of a short list, so that processes which never
 //! meet, such as players in one list, are seen to be apart.
 
-use super::turns::Indexing;
 use super::{Id, ListReading, MOST_NODES, Op, Plan, Variable};
 use crate::odds::atom::{Atom, Atoms};
 use crate::value::{List, UnaryOp};
@@ -42,8 +41,10 @@ impl Plan {
         lists.dedup();
         for list in lists {
             let Some((length, position)) = self.fixed_length(list, atoms) else { continue };
-            if let Some(position) = position {
-                self.fix_positions(Indexing { list, length, position });
+            if let Some(position) = position
+                && self.fix_positions(list, length, position).is_none()
+            {
+                continue;
             }
             let elements: Vec<_> = (0..length).map(|_| self.variable_like(list)).collect();
             // Reads come last, since the other two look for them.

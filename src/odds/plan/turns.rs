@@ -7,13 +7,15 @@ use super::{Id, ListReading, MOST_NODES, Op, Plan, Variable};
 use crate::ir::Lookup;
 use crate::limits;
 use crate::odds::atom::Atom;
+use crate::value::{Comparison, Test};
 
 /// A list of a known length, and a variable that holds a position in it.
-#[derive(Clone, Copy)]
-pub(super) struct Indexing {
-    pub(super) list: Variable,
-    pub(super) length: usize,
-    pub(super) position: Variable,
+struct Indexing {
+    list: Variable,
+    length: usize,
+    position: Variable,
+    /// An arm for each element, which takes its position from the front and from the back.
+    lookup: Arc<Lookup>,
 }
 
 impl Plan {
@@ -23,8 +25,14 @@ impl Plan {
     }
 
     /// Leaves no element that is read or replaced at the variable.
-    pub(super) fn fix_positions(&mut self, indexing: Indexing) {
-        self.roots().into_iter().for_each(|root| self.fix_positions_below(root, indexing, 0));
+    pub(super) fn fix_positions(&mut self, list: Variable, length: usize, position: Variable) -> Option<()> {
+        let patterns = |place: i64| {
+            [place, place - length as i64 - 1].map(|it| Test::Compare(Comparison::Equal, it.into())).to_vec()
+        };
+        let lookup = Arc::new(Lookup::new(&Vec::from_iter((1..=length as i64).map(patterns)))?);
+        let indexing = Indexing { list, length, position, lookup };
+        self.roots().into_iter().for_each(|root| self.fix_positions_below(root, &indexing, 0));
+        Some(())
     }
 
     /// Whether a node, or one below it, changes a variable. That includes changes that are then lost, as in a `mean`.
@@ -33,7 +41,7 @@ impl Plan {
     }
 
     /// The nodes that read or replace an element at the variable.
-    fn accesses(&self, id: Id, Indexing { list, position, .. }: Indexing) -> Vec<Id> {
+    fn accesses(&self, id: Id, &Indexing { list, position, .. }: &Indexing) -> Vec<Id> {
         let mut nodes = self.touching(id, list);
         nodes.retain(|&node| {
             matches!(self[node].op, Op::Read(ListReading::Element) | Op::Replace)
@@ -44,7 +52,7 @@ impl Plan {
     }
 
     /// Copies the longest stretches in which the position stays the same, so that their temporaries are copied too.
-    fn fix_positions_below(&mut self, id: Id, indexing: Indexing, depth: usize) {
+    fn fix_positions_below(&mut self, id: Id, indexing: &Indexing, depth: usize) {
         if self.accesses(id, indexing).is_empty() {
             return;
         } else if !self.changes_within(id, indexing.position) {
@@ -70,7 +78,7 @@ impl Plan {
     }
 
     /// Turns a node into a `Case` with a copy of it for each position, and one for a position that the list lacks.
-    fn copy_for_each_position(&mut self, id: Id, indexing: Indexing) {
+    fn copy_for_each_position(&mut self, id: Id, indexing: &Indexing) {
         let site = self[id].site;
         let mut operands = vec![self.get(indexing.position, site)];
         for position in (1..=indexing.length as i64).map(Some).chain([None]) {
@@ -84,12 +92,12 @@ impl Plan {
             self.derive_all_effects(arm);
             operands.push(arm);
         }
-        let case = self.add(Op::Case(Arc::new(Lookup::of_positions(indexing.length))), &operands, site);
+        let case = self.add(Op::Case(indexing.lookup.clone()), &operands, site);
         self[id] = self[case].clone();
     }
 
     /// Makes an access at a position that the list lacks give its error without reading the list.
-    fn make_fail(&mut self, access: Id, indexing: Indexing) {
+    fn make_fail(&mut self, access: Id, indexing: &Indexing) {
         let site = self[access].site;
         let zeros = Vec::from_iter((0..indexing.length).map(|_| self.constant(Atom::ZERO, site)));
         let operands = [self.add(Op::Totals, &zeros, site), self[access].operands[1]];
