@@ -63,6 +63,12 @@ fn two_hundred_levels_work_and_more_are_refused() {
     }
 }
 
+/// The working leaves out the parentheses round a whole roll, but they are levels all the same.
+#[test]
+fn parentheses_round_a_whole_roll_are_limited() {
+    refused(&format!("r {}", nested("(", "1d6", ")", 201)), Code::Limit, "200");
+}
+
 #[test]
 fn deep_calls_may_each_be_deep() {
     let body = format!("if $n == 0 then 0 else {} end", nested("(1 + ", ".down($n - 1)", ")", 150));
@@ -82,6 +88,11 @@ fn a_flat_sum_is_not_nesting() {
     for (link, total) in [("+1", "20001"), ("*1", "1"), (" and 1", "true"), ("+1d1", "= 20001")] {
         assert!(last_reply(&format!("1{}", link.repeat(20_000))).to_string().ends_with(total), "{link}");
     }
+}
+
+#[test]
+fn huge_drops_before_a_comparison_are_refused() {
+    refused(&format!("4d6dl{0}dl{0}>=3", i64::MAX), Code::KeepsTooMany, "cannot drop");
 }
 
 #[test]

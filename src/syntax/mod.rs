@@ -4,10 +4,11 @@ mod clean;
 pub(crate) mod dialects;
 pub(crate) mod dice_language;
 pub(crate) mod equation;
+mod lowering;
 pub(crate) mod reading;
 pub(crate) mod shell;
 pub(crate) mod table;
-pub(crate) mod term;
+mod tree;
 
 pub(crate) use self::clean::Cleaned;
 pub(crate) use self::shell::{Pending, Shade, highlight};

@@ -12,7 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::ir::{self, Action, Explosion, Node, NodeId, Selector};
 use crate::source::{Source, Span};
 use crate::spelling::starts_with_digit;
-use crate::syntax::term::Step;
+use crate::syntax::lowering::term::Step;
 use crate::value::{BinaryOp, Comparison, End, Selection, UnaryOp};
 
 const MOST_DICE: i64 = 1_000;
@@ -123,7 +123,7 @@ impl Notation for Avrae {
         if matches!(dice.sides, Sides::Named(_)) {
             lowering.note_difference("`d%` is one of 0, 10, … 90");
         }
-        let span = lowering.tree.span(id);
+        let span = lowering.span(id);
         let written_advantage = Modifier::flag(None, span);
         let (count, mut steps) = match self.advantage {
             Some((term, end)) if term == id => {
@@ -151,7 +151,7 @@ impl Notation for Avrae {
         if let Some(modifier) = only_on_dice {
             return Err(lowering.refuse(modifier, "goes on dice: brackets take only `k` and `p`"));
         }
-        let mut pool = |lowering: &mut Lowering<'_>, elements| {
+        let pool = |lowering: &mut Lowering<'_>, elements| {
             let steps = operations(lowering, modifiers)?;
             lowering.pool(id, elements, steps)
         };
@@ -163,8 +163,8 @@ impl Notation for Avrae {
                 let pool = pool(lowering, elements)?;
                 Ok(lowering.shown_in_braces(id, pool))
             }
-            Syntax::Group(_, entries) => lowering.entries(id, entries, &mut pool),
-            _ => lowering.entries(id, &[inner], &mut pool),
+            Syntax::Group(_, entries) => lowering.group_of_totals(id, entries, pool),
+            _ => lowering.group_of_totals(id, &[inner], pool),
         }
     }
 }

@@ -1,14 +1,12 @@
-//! The syntax tree of a formula in any dialect. It is an arena, so that dropping it never recurses.
-
-use std::ops::Index;
+//! The syntax tree of a formula in any dialect.
 
 use super::token::{Bracket, Function, Leaf, NamedDie};
 use super::vocabulary::Keyword;
 use crate::source::Span;
+pub(crate) use crate::syntax::tree::Id;
 use crate::value::{BinaryOp, Comparison, UnaryOp};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Id(usize);
+pub(crate) type Tree = crate::syntax::tree::Tree<Syntax>;
 
 #[derive(Debug)]
 pub(crate) enum Syntax {
@@ -69,19 +67,7 @@ impl Modifier {
     }
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Tree(Vec<(Syntax, Span)>);
-
 impl Tree {
-    pub(crate) fn add(&mut self, start: usize, syntax: Syntax, end: usize) -> Id {
-        self.0.push((syntax, Span::new(start, end)));
-        Id(self.0.len() - 1)
-    }
-
-    pub(crate) fn span(&self, id: Id) -> Span {
-        self.0[id.0].1
-    }
-
     /// The operands of an operator, function or pair of parentheses.
     pub(crate) fn operands(&self, id: Id) -> Vec<Id> {
         match &self[id] {
@@ -98,15 +84,13 @@ impl Tree {
 
     /// Applies an operator. A chain on the left grows, so that a long sum stays flat.
     pub(crate) fn chain(&mut self, left: Id, operator: BinaryOp, right: Id) -> Id {
-        let whole = self.span(left).to(self.span(right));
-        match &mut self.0[left.0] {
-            (Syntax::Chain(_, links), span) => {
+        self.extend(left, right, |syntax| match syntax {
+            Syntax::Chain(_, links) => {
                 links.push((operator, right));
-                *span = whole;
-                left
+                None
             }
-            _ => self.add(whole.start(), Syntax::Chain(left, vec![(operator, right)]), whole.end()),
-        }
+            _ => Some(Syntax::Chain(left, vec![(operator, right)])),
+        })
     }
 
     pub(crate) fn logic(&mut self, start: usize, stops_at: bool, operands: Vec<Id>, end: usize) -> Id {
@@ -154,13 +138,5 @@ impl Tree {
             }
             _ => vec![(BinaryOp::Add, id)],
         }
-    }
-}
-
-impl Index<Id> for Tree {
-    type Output = Syntax;
-
-    fn index(&self, id: Id) -> &Syntax {
-        &self.0[id.0].0
     }
 }

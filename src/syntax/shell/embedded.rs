@@ -57,7 +57,7 @@ impl Embedded<'_, '_> {
     }
 
     pub(crate) fn note(&mut self, note: Note) {
-        self.lowering.notes.push(note);
+        self.lowering.state.notes.push(note);
     }
 
     /// The value of the shell's expression at `span`. It prints nothing.

@@ -21,7 +21,6 @@ pub(crate) mod vocabulary;
 use std::sync::Arc;
 
 pub(crate) use self::highlight::{Shade, highlight, is_statement};
-use self::lower::Lowering;
 pub(crate) use self::parse::Parsed;
 pub(crate) use self::pending::Pending;
 use self::signs::{Declared, Signer};
@@ -144,8 +143,8 @@ impl Parsed {
 
     fn lower(&self, id: Id, source: &Arc<Source>, options: Options) -> Result<Statement> {
         let mut builder = Builder::with_capacity(self.tree.nodes().len() / self.statements.len() * 2 + 2);
-        let mut lowering = Lowering::new(self, source, options, &mut builder);
-        let (root, notes) = (lowering.top_statement(id)?, lowering.notes);
+        let mut lowering = self.lowering(source, options, &mut builder);
+        let (root, notes) = (lowering.top_statement(id)?, lowering.state.notes);
         Ok(Statement { program: finish(builder, source, root), notes })
     }
 
@@ -170,7 +169,7 @@ pub(crate) fn procedure(source: &Arc<Source>, options: Options) -> Result<Progra
         && let Syntax::Define(_, parameters, body) = &line.tree[only]
     {
         let mut builder = Builder::default();
-        let root = Lowering::new(line, source, options, &mut builder).procedure(parameters, body)?;
+        let root = line.lowering(source, options, &mut builder).procedure(parameters, body)?;
         return Ok(finish(builder, source, root));
     }
     let whole = Span::new(0, source.text.len());
@@ -189,7 +188,7 @@ pub(crate) fn script(source: &Arc<Source>, mut options: Options, glossary: &dyn 
         let is_plain = all.peek().is_none() || matches!(line.tree[id], Syntax::Given(_));
         has_given |= matches!(line.tree[id], Syntax::Given(_));
         let node = line.with_signs(id, &mut signer, |line, id| {
-            let mut lowering = Lowering::new(line, source, options, &mut builder);
+            let mut lowering = line.lowering(source, options, &mut builder);
             if is_plain { lowering.attempt_unless_given(id) } else { lowering.top_statement(id) }
         })?;
         match builder[node].reading_set() {
@@ -234,12 +233,10 @@ pub(crate) fn expression(source: &Arc<Source>, output: Output, glossary: &dyn Gl
     line.with_signs(only, &mut signer, |line, only| {
         let mut builder = Builder::with_capacity(line.tree.nodes().len() * 2);
         let root =
-            Lowering::new(line, source, Options::default(), &mut builder).attempt(
-                |lowering| match output {
-                    Output::Working => lowering.rolled(only),
-                    Output::Value => lowering.value(only),
-                },
-            )?;
+            line.lowering(source, Options::default(), &mut builder).attempt(|lowering| match output {
+                Output::Working => lowering.rolled(only),
+                Output::Value => lowering.value(only),
+            })?;
         Ok(finish(builder, source, root))
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::ir::{Explosion, NodeId};
 use crate::pool::Modifier::{Clamp, Explode, Reroll, RerollUntilClear, Select, Sort, Unique};
-use crate::syntax::term::Step::{self, Edge, Failure, Modify, Success};
+use crate::syntax::lowering::term::Step::{self, Edge, Failure, Modify, Success};
 use crate::value::End::{Highest, Lowest};
 use crate::value::Selection::{Drop, Keep};
 use crate::value::Test;

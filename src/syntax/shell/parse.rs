@@ -43,7 +43,7 @@ impl Parsed {
     /// A line that is all in another notation.
     pub(super) fn embedded(notation: &'static Notation, span: Span) -> Self {
         let mut tree = Tree::default();
-        let only = tree.add(span.start() as u32, Syntax::Embedded(notation, span), span.end() as u32);
+        let only = tree.add(span.start(), Syntax::Embedded(notation, span), span.end());
         Self { tree, statements: vec![only], ..Self::default() }
     }
 
@@ -142,13 +142,13 @@ pub(super) fn is_valid(text: &str, glossary: &dyn Glossary) -> bool {
 /// Fails with the index of the token that cannot stand where it does, or `None` at the end.
 fn run_grammar(tokens: &[Spanned]) -> Result<(Tree, Body), Option<usize>> {
     let mut tree = Tree::with_capacity(tokens.len() + 1);
-    let stream = tokens.iter().map(|it| Ok((it.span.start() as u32, it.token, it.span.end() as u32)));
+    let stream = tokens.iter().map(|it| Ok((it.span.start(), it.token, it.span.end())));
     match grammar::LineParser::new().parse(&mut tree, stream) {
         Ok(statements) => Ok((tree, statements)),
         Err(
             ParseError::UnrecognizedToken { token: (start, token, _), .. }
             | ParseError::ExtraToken { token: (start, token, _) },
-        ) => Err(tokens.iter().position(|it| it.span.start() == start as usize && it.token == token)),
+        ) => Err(tokens.iter().position(|it| it.span.start() == start && it.token == token)),
         Err(_) => Err(None),
     }
 }

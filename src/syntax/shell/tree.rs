@@ -1,6 +1,4 @@
-//! The syntax tree of one line. It is an arena, so that dropping it never recurses.
-
-use std::ops::Index;
+//! The syntax tree of one line.
 
 use super::embedded::Notation;
 use super::housekeeping::CommandWord;
@@ -9,11 +7,10 @@ use super::token::{Function, Shortcut, StackVerb};
 pub(crate) use crate::ir::Boost;
 use crate::ir::Lifetime;
 use crate::source::Span;
+pub(crate) use crate::syntax::tree::Id;
 use crate::value::{BinaryOp, Comparison, End, UnaryOp};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Id(u32);
-
+pub(crate) type Tree = crate::syntax::tree::Tree<Syntax>;
 pub(crate) type Body = Vec<Id>;
 
 #[derive(Debug)]
@@ -201,37 +198,18 @@ pub(crate) struct Inquiry {
     pub(crate) sweep: Vec<(Span, Range)>,
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Tree {
-    nodes: Vec<(Syntax, Span)>,
-    /// Where each run of `adv`, `dis` and `crit` ends, in order.
-    boost_ends: Vec<usize>,
-}
-
 impl Tree {
-    pub(crate) fn with_capacity(nodes: usize) -> Self {
-        Self { nodes: Vec::with_capacity(nodes), boost_ends: Vec::new() }
-    }
-
-    pub(crate) fn add(&mut self, start: u32, syntax: Syntax, end: u32) -> Id {
-        self.nodes.push((syntax, span(start, end)));
-        Id(self.nodes.len() as u32 - 1)
-    }
-
-    pub(crate) fn span(&self, id: Id) -> Span {
-        self.nodes[id.0 as usize].1
-    }
-
-    pub(crate) fn nodes(&self) -> impl ExactSizeIterator<Item = &Syntax> {
-        self.nodes.iter().map(|(syntax, _)| syntax)
-    }
-
     /// What `id` is inside any parentheses.
     pub(crate) fn bare(&self, mut id: Id) -> Id {
         while let Syntax::Parenthesized(inner) = self[id] {
             id = inner;
         }
         id
+    }
+
+    /// What `id` is without any `adv`, `dis` or `crit`, and those.
+    pub(crate) fn unboosted(&self, id: Id) -> (Id, &[Boost]) {
+        if let Syntax::Boosted(roll, boosts) = &self[id] { (*roll, boosts) } else { (id, &[]) }
     }
 
     /// Applies an operator. A chain on the left grows, so that a long sum stays flat.
@@ -262,42 +240,27 @@ impl Tree {
         self.under_boosts(left, right, |tree, right| tree.extend(left, right, |_| Some(test(right))))
     }
 
-    pub(crate) fn boosted(&mut self, start: u32, roll: Id, boosts: Vec<Boost>, end: u32) -> Id {
-        self.boost_ends.push(end as usize);
-        self.add(start, Syntax::Boosted(roll, boosts), end)
-    }
-
     /// Joins two operands. An `adv` that ends the second is for both, as in `1d20 + 5 >= 15 adv`, unless the
     /// first has one of its own.
     fn under_boosts(&mut self, left: Id, right: Id, join: impl FnOnce(&mut Self, Id) -> Id) -> Id {
         let first = self.span(left);
-        let ends_by = |offset| self.boost_ends.partition_point(|&end| end <= offset);
-        let (&Syntax::Boosted(roll, _), true) =
-            (&self[right], ends_by(first.start()) == ends_by(first.end()))
-        else {
-            return join(self, right);
-        };
-        let both = join(self, roll);
-        if let (Syntax::Boosted(roll, _), span) = &mut self.nodes[right.0 as usize] {
-            (*roll, *span) = (both, first.to(*span));
-        }
-        right
-    }
-
-    /// `join` either takes `right` into the left node, or gives a new node that holds both.
-    fn extend(&mut self, left: Id, right: Id, join: impl FnOnce(&mut Syntax) -> Option<Syntax>) -> Id {
-        let whole = self.span(left).to(self.span(right));
-        let node = &mut self.nodes[left.0 as usize];
-        match join(&mut node.0) {
-            Some(syntax) => self.add(whole.start() as u32, syntax, whole.end() as u32),
-            None => {
-                node.1 = whole;
-                left
+        let latest = self.nodes().iter().rev().take_while(|(_, span)| span.start() >= first.start());
+        let mut of_first = latest.filter(|(_, span)| span.end() <= first.end());
+        match self[right] {
+            Syntax::Boosted(roll, _)
+                if !of_first.any(|(syntax, _)| matches!(syntax, Syntax::Boosted(..))) =>
+            {
+                let both = join(self, roll);
+                if let (Syntax::Boosted(roll, _), span) = self.node_mut(right) {
+                    (*roll, *span) = (both, first.to(*span));
+                }
+                right
             }
+            _ => join(self, right),
         }
     }
 
-    pub(crate) fn shortcut(&mut self, start: u32, shortcut: Shortcut, end: u32) -> Id {
+    pub(crate) fn shortcut(&mut self, start: usize, shortcut: Shortcut, end: usize) -> Id {
         let term = match shortcut {
             Shortcut::Simple => self.term(start, 2, 6, None, end),
             Shortcut::Check => self.term(start, 1, 20, None, end),
@@ -306,26 +269,33 @@ impl Tree {
     }
 
     /// `adv` or `dis` as a roll of its own.
-    pub(crate) fn edge(&mut self, start: u32, kept: End, end: u32) -> Id {
+    pub(crate) fn edge(&mut self, start: usize, kept: End, end: usize) -> Id {
         let term = self.term(start, 2, 20, Some(if kept == End::Highest { "kh" } else { "kl" }), end);
         self.add(start, Syntax::Shortcut(term), end)
     }
 
     /// `dnd start stats`: six rolls of 4d6dl1.
-    pub(crate) fn starting_statistics(&mut self, start: u32, end: u32) -> Id {
+    pub(crate) fn starting_statistics(&mut self, start: usize, end: usize) -> Id {
         let term = self.term(start, 4, 6, Some("dl"), end);
         let count = self.add(start, Syntax::Integer(6), end);
         self.add(start, Syntax::Repeat(count, term), end)
     }
 
     /// `selection` is the spelling of a modifier that keeps or drops one die.
-    fn term(&mut self, start: u32, count: i64, sides: i64, selection: Option<&'static str>, end: u32) -> Id {
+    fn term(
+        &mut self,
+        start: usize,
+        count: i64,
+        sides: i64,
+        selection: Option<&'static str>,
+        end: usize,
+    ) -> Id {
         let [count, sides, one] =
             [count, sides, 1].map(|number| self.add(start, Syntax::Integer(number), end));
         let suffix = selection.map(|spelling| Suffix {
             modifier: modifiers::named(spelling),
             test: Some(Pattern::Test(Comparison::Equal, one)),
-            span: span(start, end),
+            span: Span::new(start, end),
         });
         let term = Term {
             count: Some(count),
@@ -334,16 +304,4 @@ impl Tree {
         };
         self.add(start, Syntax::Term(term), end)
     }
-}
-
-impl Index<Id> for Tree {
-    type Output = Syntax;
-
-    fn index(&self, id: Id) -> &Syntax {
-        &self.nodes[id.0 as usize].0
-    }
-}
-
-pub(crate) fn span(start: u32, end: u32) -> Span {
-    Span::new(start as usize, end as usize)
 }

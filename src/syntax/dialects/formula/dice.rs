@@ -8,7 +8,7 @@ use crate::syntax::dialects::lower::Lowering;
 use crate::syntax::dialects::token::{Bracket, Leaf, NamedDie};
 use crate::syntax::dialects::tree::{Dice, Id, Modifier, Sides, Syntax};
 use crate::syntax::dialects::vocabulary::Keyword;
-use crate::syntax::term::{Operand, Step};
+use crate::syntax::lowering::term::{Operand, Step};
 use crate::value::{Comparison, End, Rounding, Selection, Test};
 
 /// Which modifiers of a template may have a test after them.
@@ -58,7 +58,7 @@ pub(super) fn term(
     let count = lowering.count_of(id, dice, Some(Rounding::Floor))?;
     let written = dice.count.filter(|&count| matches!(lowering.tree[count], Syntax::Leaf(Leaf::Number(_))));
     let count = Operand { node: count, written: written.and_then(|count| lowering.integer(count)) };
-    let count = lowering.terms().count(count)?;
+    let count = lowering.checked_count(count)?;
     let elements = lowering.dice_source(id, count, dice, Some(Rounding::Floor))?;
     let is_fate = matches!(dice.sides, Sides::Named(NamedDie::Fate | NamedDie::SparseFate));
     let mut pool = modified(lowering, id, elements, &dice.modifiers, if is_fate { -1 } else { 1 })?;
@@ -113,7 +113,7 @@ pub(super) fn group(
             _ => {}
         }
     }
-    lowering.entries(id, &entries, &mut |this, totals| modified(this, id, totals, modifiers, 1))
+    lowering.group_of_totals(id, &entries, |this, totals| modified(this, id, totals, modifiers, 1))
 }
 
 /// `lowest` is the face that a bare `r` rerolls.

@@ -14,7 +14,7 @@ pub(super) use lookahead::starts_operator;
 pub(crate) use part::Part;
 
 use super::Notation;
-use super::lower::Lowering;
+use super::lower::{Lowering, State};
 use super::parse::{Parsed, parse};
 use super::scanner::{self, Scanner};
 use super::token::{Leaf, Token};
@@ -110,7 +110,7 @@ pub(crate) fn compile(
 ) -> Result<Vec<Part>> {
     let formula = Formula::new(context);
     let parsed = formula.read(source, span)?;
-    let mut lowering = Lowering::new(&formula, &parsed, source, context.limits, builder);
+    let mut lowering = Lowering::new(State::new(&formula), &parsed, source, context.limits, builder);
     (0..parsed.parts.len()).map(|index| formula.part(&mut lowering, index, addend.take())).collect()
 }
 
@@ -123,7 +123,7 @@ pub(crate) fn bonus(
 ) -> Result<Addend> {
     let formula = Formula::new(context);
     let parsed = formula.read(source, span)?;
-    let mut lowering = Lowering::new(&formula, &parsed, source, context.limits, builder);
+    let mut lowering = Lowering::new(State::new(&formula), &parsed, source, context.limits, builder);
     let whole = only_value(&parsed, source, span)?;
     let (amount, working) = lowering.laid_out(|this| match parsed.tree[whole] {
         Syntax::Unary(_, unsigned) => this.expression(unsigned),

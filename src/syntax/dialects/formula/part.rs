@@ -6,11 +6,11 @@ use super::{Addend, Formula, lookahead, only_value};
 use crate::error::Result;
 use crate::ir::{Node, NodeId, Piece, Slot};
 use crate::source::{Source, Span};
-use crate::syntax::dialects::lower::Lowering;
+use crate::syntax::dialects::lower::{Lowering, State};
 use crate::syntax::dialects::token::{Bracket, Leaf, Token};
 use crate::syntax::dialects::tree::{Id, Syntax, Tree};
 use crate::syntax::dialects::vocabulary::Keyword;
-use crate::syntax::term::Operand;
+use crate::syntax::lowering::term::Operand;
 use crate::value::{BinaryOp, Comparison, UnaryOp};
 
 /// Evaluate `total`, then the targets in order.
@@ -66,7 +66,7 @@ impl Formula<'_> {
         let (repeats, roll) = match tree[unbraced] {
             Syntax::Repeat(count, roll) => {
                 let count = Operand { node: lowering.value(count)?, written: literal(tree, count) };
-                lowering.terms().refuse_written_zero(count, "a number of repeats")?;
+                lowering.refuse_written_zero(count, "a number of repeats")?;
                 (Some(count.node), roll)
             }
             _ => (None, unbraced),
@@ -78,7 +78,7 @@ impl Formula<'_> {
         let span = tree.span(roll);
         let first_die = parsed.scanned.tokens_in(span).find(|(token, _)| token.rolls_dice());
         let natural = first_die.map(|(_, die)| (lowering.builder.slot(None), die.end()));
-        lowering.natural = natural;
+        lowering.state.natural = natural;
         let ((total, lowered_targets), working) =
             lowering.laid_out(|this| sides(this, left, targets, addend))?;
         let (slot, mut total) = lowering.temporary(total);
@@ -87,7 +87,7 @@ impl Formula<'_> {
             // The first term may stand in a branch that is not taken.
             let zero = lowering.builder.constant(0, span);
             let preset = lowering.add(Node::SetLocal(natural, zero), roll);
-            total = lowering.after(roll, vec![preset], total);
+            total = lowering.sequence(roll, vec![preset], total);
         }
 
         let section = span_of_part(lowering, index);
@@ -132,7 +132,8 @@ impl Formula<'_> {
         let span = value_of_critical(source, option);
         let parsed = self.read(source, span)?;
         let value = only_value(&parsed, source, span)?;
-        let value = Lowering::new(self, &parsed, source, self.context.limits, outer.builder).value(value)?;
+        let value = Lowering::new(State::new(self), &parsed, source, self.context.limits, outer.builder)
+            .value(value)?;
         Ok(Some(Critical { is_success, tests_natural, comparison, value }))
     }
 }
@@ -174,17 +175,17 @@ fn sides(
 ) -> Result<(NodeId, Vec<(Comparison, NodeId)>)> {
     let mut total = lowering.expression(left)?;
     if let Some(Addend { operator, amount, working }) = addend {
-        lowering.working.say_operator(operator);
-        lowering.working.show(working);
+        lowering.say_operator(operator);
+        lowering.show(working);
         total = lowering.add(Node::Chain(total, vec![(operator, amount)]), left);
     }
     let total = lowering.add(Node::Unary(UnaryOp::Total, total), left);
-    lowering.working.say(" = ");
+    lowering.say(" = ");
     let total = lowering.shown_by_value(total);
     let mut lowered = Vec::new();
     for &(comparison, target) in targets {
-        lowering.working.say(if lowered.is_empty() { "" } else { " and" });
-        lowering.working.say_operator(BinaryOp::Compare(comparison));
+        lowering.say(if lowered.is_empty() { "" } else { " and" });
+        lowering.say_operator(BinaryOp::Compare(comparison));
         let target = if lowering.has_dice(target) {
             lowering.enclosed("", target, " = ")?
         } else {

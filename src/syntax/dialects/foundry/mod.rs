@@ -75,7 +75,7 @@ impl Notation for Foundry {
             }
         };
         if known.is_some_and(|count| count < Number::ZERO) {
-            lowering.working.say("-");
+            lowering.say("-");
             sign = Some(lowering.add(Node::Constant((-1).into()), id));
         }
         let allows = |name| match dice.sides {
@@ -93,7 +93,7 @@ impl Notation for Foundry {
         if let Some(sign) = sign {
             total = lowering.add(Node::Chain(sign, vec![(BinaryOp::Multiply, total)]), id);
         }
-        Ok(lowering.after(id, steps, total))
+        Ok(lowering.sequence(id, steps, total))
     }
 
     fn group(
@@ -109,7 +109,7 @@ impl Notation for Foundry {
         }
         let allows = |name| matches!(name, Keyword::Select(_) | Keyword::Successes | Keyword::Failures);
         let mut parsed = Modifiers::of(lowering, modifiers, Some(entries.len() as i64), &allows)?;
-        lowering.entries(id, &entries, &mut |this, totals| parsed.pool(this, id, totals, &mut Vec::new()))
+        lowering.group_of_totals(id, &entries, |this, totals| parsed.pool(this, id, totals, &mut Vec::new()))
     }
 }
 

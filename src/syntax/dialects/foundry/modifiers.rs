@@ -6,7 +6,7 @@ use crate::ir::{self, Action, Explosion, Node, NodeId, Pool, PoolSource, Selecto
 use crate::pool::Measure;
 use crate::syntax::dialects::lower::Lowering;
 use crate::syntax::dialects::tree::{Id, Modifier};
-use crate::syntax::term::Step;
+use crate::syntax::lowering::term::Step;
 use crate::value::{BinaryOp, Comparison, End, Selection, Test};
 
 /// A term as far as its modifiers have been read.

@@ -12,11 +12,7 @@ use crate::value::{BinaryOp, End, Number, Rounding, UnaryOp};
 
 impl Lowering<'_> {
     pub(super) fn unary(&mut self, id: Id, operator: UnaryOp, operand: Id) -> Result<NodeId> {
-        self.working.say(match operator {
-            UnaryOp::Negate => "-",
-            UnaryOp::Not => "not ",
-            _ => "",
-        });
+        self.say_prefix(operator);
         let operand = self.expression(operand)?;
         let folded = self.builder.as_constant(operand).and_then(|value| operator.apply(value).ok());
         Ok(self.add(folded.map_or(Node::Unary(operator, operand), Node::Constant), id))
@@ -35,7 +31,7 @@ impl Lowering<'_> {
     ) -> Result<NodeId> {
         let (mut steps, mut lowered) = (Vec::new(), Vec::with_capacity(links.len()));
         for &(operator, operand) in links {
-            self.working.say_operator(operator);
+            self.say_operator(operator);
             let operand = self.expression(operand)?;
             if operator == BinaryOp::Remainder {
                 self.note_difference("`%` takes the sign of its left side");
@@ -46,20 +42,11 @@ impl Lowering<'_> {
             }
         }
         let last = self.chained(id, first, lowered);
-        Ok(self.after(id, steps, last))
+        Ok(self.sequence(id, steps, last))
     }
 
     fn chained(&mut self, id: Id, first: NodeId, links: Vec<(BinaryOp, NodeId)>) -> NodeId {
         if links.is_empty() { first } else { self.add(Node::Chain(first, links), id) }
-    }
-
-    /// Evaluates `last` once the `steps` have been taken.
-    pub(crate) fn after(&mut self, id: Id, mut steps: Vec<NodeId>, last: NodeId) -> NodeId {
-        if steps.is_empty() {
-            return last;
-        }
-        steps.push(last);
-        self.add(Node::Sequence(steps), id)
     }
 
     /// JavaScript's `%`, which is `sign(a) * (abs(a) mod abs(b))`. Binding `a` is one of the `steps`,
@@ -96,10 +83,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn call(&mut self, id: Id, function: Function, arguments: &[Id]) -> Result<NodeId> {
-        let span = self.tree.span(id);
+        let span = self.span(id);
         let name = word_at(self.source.slice(span)).to_lowercase();
-        self.working.show([Piece::Text(Role::Plain, name.clone().into()), Piece::plain("(")]);
-        let start = self.working.len();
+        self.show([Piece::Text(Role::Plain, name.clone().into()), Piece::plain("(")]);
+        let start = self.pieces().len();
         let operands = self.joined(arguments, ", ")?;
         let node = match (function, &operands[..]) {
             (Function::Unary(operator), &[only]) => self.add(Node::Unary(operator, only), id),
@@ -112,8 +99,8 @@ impl Lowering<'_> {
                 self.rounded(Rounding::Floor, raised)
             }
             (Function::Truncate, &[only]) => self.truncated(only),
-            (Function::Extreme(end), &[list]) if self.notation.has_lists() => {
-                self.working.listed_since(start);
+            (Function::Extreme(end), &[list]) if self.state.notation.has_lists() => {
+                self.list_since(start);
                 self.add(Node::Measure(Measure::Extreme(end), list), id)
             }
             (Function::Extreme(_), &[only]) => {
@@ -137,7 +124,7 @@ impl Lowering<'_> {
                 return Err(self.blame(id, Error::new(Code::Arguments, format!("`{name}` takes {takes}"))));
             }
         };
-        self.working.say(")");
+        self.say(")");
         Ok(node)
     }
 

@@ -2,10 +2,10 @@
 
 use super::Lowering;
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{self, DiceStyle, Node, NodeId, Piece, Pool, PoolSource, TallyUse};
+use crate::ir::{self, DiceStyle, Node, NodeId, Piece, Pool, PoolSource};
 use crate::syntax::dialects::token::{Bracket, NamedDie};
 use crate::syntax::dialects::tree::{Dice, Id, Modifier, Sides, Syntax};
-use crate::syntax::term::{Operand, Step, Suffix, Term, Terms};
+use crate::syntax::lowering::term::{Operand, Step, Suffix, Term};
 use crate::value::{BinaryOp, Comparison, Rounding, Test};
 
 /// A number, and whether it is added or taken off.
@@ -49,9 +49,7 @@ impl Lowering<'_> {
     /// A count or a number of sides, made whole if the dialect has a `rounding` for that.
     pub(crate) fn whole(&mut self, id: Id, rounding: Option<Rounding>) -> Result<NodeId> {
         Ok(match (self.number(id), rounding) {
-            (Some(number), Some(rounding)) => {
-                self.builder.constant(rounding.apply(number), self.tree.span(id))
-            }
+            (Some(number), Some(rounding)) => self.builder.constant(rounding.apply(number), self.span(id)),
             (None, Some(rounding)) => {
                 let number = self.value(id)?;
                 self.rounded(rounding, number)
@@ -63,7 +61,7 @@ impl Lowering<'_> {
     pub(crate) fn count_of(&mut self, id: Id, dice: &Dice, rounding: Option<Rounding>) -> Result<NodeId> {
         match dice.count {
             Some(count) => self.whole(count, rounding),
-            None => Ok(self.builder.constant(1, self.tree.span(id))),
+            None => Ok(self.builder.constant(1, self.span(id))),
         }
     }
 
@@ -75,7 +73,7 @@ impl Lowering<'_> {
         dice: &Dice,
         rounding: Option<Rounding>,
     ) -> Result<PoolSource> {
-        let span = self.tree.span(id);
+        let span = self.span(id);
         let mut faces = |faces: &[i64]| faces.iter().map(|&face| self.builder.constant(face, span)).collect();
         let sides = match dice.sides {
             Sides::Named(NamedDie::Percentile) => ir::Sides::Numbered(self.builder.constant(100, span)),
@@ -97,14 +95,10 @@ impl Lowering<'_> {
             }
             Sides::Given(sides) => {
                 let sides = Operand { node: self.whole(sides, rounding)?, written: self.integer(sides) };
-                ir::Sides::Numbered(self.terms().sides(sides)?)
+                ir::Sides::Numbered(self.checked_sides(sides)?)
             }
         };
         Ok(PoolSource::Dice { count, sides, bonus: 0 })
-    }
-
-    pub(crate) fn terms(&mut self) -> Terms<'_> {
-        Terms { builder: self.builder, source: self.source, limits: self.limits }
     }
 
     /// The pool of `elements` after the `steps`, each of which comes with the modifier that asked for it.
@@ -117,14 +111,14 @@ impl Lowering<'_> {
         let suffix =
             |(step, modifier): (Step, &Modifier)| Suffix { step, written: None, span: modifier.span };
         let suffixes = steps.into_iter().map(suffix).collect();
-        let span = self.tree.span(id);
-        self.terms().pool(Term { elements, written: None, suffixes, span })
+        let span = self.span(id);
+        self.term_pool(Term { elements, written: None, suffixes, span })
     }
 
     /// Adds a pool of dice to the program and to the working.
     pub(crate) fn shown_dice(&mut self, id: Id, pool: Pool) -> NodeId {
-        let is_counted = pool.tally.as_ref().is_some_and(|tally| tally.usage == TallyUse::Count);
-        self.shown_as(id, pool, if is_counted { DiceStyle::Listed } else { DiceStyle::Added })
+        let style = Self::style_of(&pool);
+        self.shown_as(id, pool, style)
     }
 
     pub(crate) fn shown_in_braces(&mut self, id: Id, pool: Pool) -> NodeId {
@@ -133,18 +127,18 @@ impl Lowering<'_> {
 
     pub(crate) fn shown_as(&mut self, id: Id, pool: Pool, style: DiceStyle) -> NodeId {
         let mut node = self.add(Node::Pool(pool), id);
-        let end = self.tree.span(id).end();
-        if let Some((slot, _)) = self.natural.take_if(|(_, first_die)| *first_die <= end) {
+        let end = self.span(id).end();
+        if let Some((slot, _)) = self.state.natural.take_if(|(_, first_die)| *first_die <= end) {
             node = self.add(Node::SetLocal(slot, node), id);
         }
-        self.working.shown(self.builder, node, |mark| Piece::Dice(mark, style))
+        self.shown(node, |mark| Piece::Dice(mark, style))
     }
 
     /// The single dice of several terms. The natural value is left to the pool that they go into.
     pub(crate) fn merged_dice(&mut self, terms: &[Id]) -> Result<PoolSource> {
-        let natural = self.natural.take();
+        let natural = self.state.natural.take();
         let dice = self.hidden(|this| this.joined(terms, ""));
-        self.natural = natural;
+        self.state.natural = natural;
         dice.map(PoolSource::Elements)
     }
 
@@ -155,25 +149,6 @@ impl Lowering<'_> {
             self.tree.addends(self.tree.bare(entry)).into_iter().partition(|&(_, id)| is_number(id));
         let term = |(operator, id)| (operator == BinaryOp::Add && self.tree.dice(id).is_some()).then_some(id);
         Some((dice.into_iter().map(term).collect::<Option<_>>()?, numbers))
-    }
-
-    /// A group whose modifiers act on the totals of its entries. `modify` makes the pool of those.
-    pub(crate) fn entries(
-        &mut self,
-        id: Id,
-        entries: &[Id],
-        modify: &mut dyn FnMut(&mut Self, PoolSource) -> Result<Pool>,
-    ) -> Result<NodeId> {
-        let mut lower = |&entry| match self.working.is_visible() {
-            true => self.laid_out(|this| this.expression(entry)),
-            false => Ok((self.expression(entry)?, Vec::new())),
-        };
-        let (totals, layouts): (Vec<_>, Vec<_>) = entries.iter().map(&mut lower).collect::<Result<_>>()?;
-        let pool = modify(self, PoolSource::Totals(totals))?;
-        let node = self.add(Node::Pool(pool), id);
-        Ok(self.between("{", "}", |this| {
-            this.working.shown(this.builder, node, |mark| Piece::Entries(mark, layouts))
-        }))
     }
 
     /// The entries of `{…}`, which is the only bracket that most dialects let hold several.

@@ -4,8 +4,6 @@ mod arithmetic;
 mod constant;
 mod dice;
 
-use std::sync::Arc;
-
 use rustc_hash::FxHashMap;
 
 use super::Notation;
@@ -13,23 +11,19 @@ use super::parse::Parsed;
 use super::token::{Bracket, Function, Leaf};
 use super::tree::{Dice, Id, Syntax, Tree};
 use crate::error::{Code, Error, Result};
-use crate::ir::{Builder, Callee, Node, NodeId, Piece, Slot};
-use crate::limits::{self, Limits};
-use crate::reply::Role;
-use crate::source::{Source, Span};
-use crate::syntax::Cleaned;
-use crate::syntax::term::{Working, too_many_modifiers};
-use crate::value::{BinaryOp, Number, UnaryOp, Value};
+use crate::ir::{Callee, Node, NodeId, Piece, Slot};
+use crate::limits;
 
-pub(super) struct Lowering<'a> {
+use crate::source::Span;
+use crate::syntax::Cleaned;
+use crate::syntax::lowering::term::too_many_modifiers;
+use crate::syntax::lowering::{self, Language};
+use crate::value::{BinaryOp, UnaryOp, Value};
+
+pub(super) type Lowering<'a> = lowering::Lowering<'a, State<'a>>;
+
+pub(super) struct State<'a> {
     notation: &'a dyn Notation,
-    pub(super) parsed: &'a Parsed,
-    pub(super) tree: &'a Tree,
-    pub(super) source: &'a Arc<Source>,
-    limits: Limits,
-    pub(super) builder: &'a mut Builder,
-    pub(super) working: Working,
-    depth: usize,
     /// The attributes that get their values only when the line runs, each as it is written.
     pub(super) attributes: Option<&'a FxHashMap<String, Slot>>,
     /// The slot for the natural roll. The first dice term that ends at or after this offset fills it.
@@ -40,102 +34,32 @@ pub(super) struct Lowering<'a> {
     pub(super) difference: Option<&'static str>,
 }
 
-impl<'a> Lowering<'a> {
-    pub(super) fn new(
-        notation: &'a dyn Notation,
-        parsed: &'a Parsed,
-        source: &'a Arc<Source>,
-        limits: Limits,
-        builder: &'a mut Builder,
-    ) -> Self {
-        Self {
-            notation,
-            parsed,
-            tree: &parsed.tree,
-            source,
-            limits,
-            builder,
-            working: Working::default(),
-            depth: 0,
-            attributes: None,
-            natural: None,
-            stand_in: None,
-            difference: None,
-        }
+impl<'a> State<'a> {
+    pub(super) fn new(notation: &'a dyn Notation) -> Self {
+        Self { notation, attributes: None, natural: None, stand_in: None, difference: None }
+    }
+}
+
+impl<'a> Language<'a> for State<'a> {
+    type Syntax = Syntax;
+    type Parsed = Parsed;
+
+    fn tree(parsed: &Parsed) -> &Tree {
+        &parsed.tree
     }
 
-    pub(super) fn add(&mut self, node: Node, id: Id) -> NodeId {
-        self.builder.add(node, self.tree.span(id))
+    fn expression(lowering: &mut Lowering<'a>, id: Id) -> Result<NodeId> {
+        lowering.expression(id)
     }
+}
 
-    pub(super) fn blame(&self, id: Id, error: Error) -> Error {
-        error.at(self.source, self.tree.span(id))
-    }
-
+impl Lowering<'_> {
     pub(super) fn has_dice(&self, id: Id) -> bool {
-        self.parsed.scanned.tokens_in(self.tree.span(id)).any(|(token, _)| token.rolls_dice())
+        self.parsed.scanned.tokens_in(self.span(id)).any(|(token, _)| token.rolls_dice())
     }
 
     pub(super) fn note_difference(&mut self, how: &'static str) {
-        self.difference.get_or_insert(how);
-    }
-
-    /// A slot for `value`, and the node that fills it.
-    pub(super) fn temporary(&mut self, value: NodeId) -> (Slot, NodeId) {
-        let slot = self.builder.slot(None);
-        (slot, self.builder.add(Node::SetLocal(slot, value), self.builder.span(value)))
-    }
-
-    /// Lowers with a working of its own, and gives that too.
-    pub(super) fn laid_out<T>(
-        &mut self,
-        lower: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<(T, Vec<Piece>)> {
-        let outer = self.working.replace(Working::visible());
-        let lowered = lower(self);
-        let own = self.working.replace(outer);
-        Ok((lowered?, own.into_pieces()))
-    }
-
-    /// Lowers what is no part of the working.
-    pub(super) fn hidden<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.working.replace(Working::default());
-        let lowered = lower(self);
-        self.working.replace(outer);
-        lowered
-    }
-
-    pub(super) fn value(&mut self, id: Id) -> Result<NodeId> {
-        self.hidden(|this| this.expression(id))
-    }
-
-    pub(super) fn between<T>(
-        &mut self,
-        open: &'static str,
-        close: &'static str,
-        lower: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        self.working.say(open);
-        let lowered = lower(self);
-        self.working.say(close);
-        lowered
-    }
-
-    /// Lowers an expression that the working shows between two texts.
-    pub(super) fn enclosed(&mut self, open: &'static str, id: Id, close: &'static str) -> Result<NodeId> {
-        self.between(open, close, |this| this.expression(id))
-    }
-
-    pub(super) fn shown_by_value(&mut self, node: NodeId) -> NodeId {
-        self.working.shown(self.builder, node, Piece::Total)
-    }
-
-    fn joined(&mut self, ids: &[Id], between: &'static str) -> Result<Vec<NodeId>> {
-        let lower = |(index, &id)| {
-            self.working.show((index > 0).then(|| Piece::plain(between)));
-            self.expression(id)
-        };
-        ids.iter().enumerate().map(lower).collect()
+        self.state.difference.get_or_insert(how);
     }
 
     pub(super) fn expression(&mut self, id: Id) -> Result<NodeId> {
@@ -143,9 +67,9 @@ impl<'a> Lowering<'a> {
             self.note_difference("`round` sends a half upwards");
         }
         if let Some(value) = self.folded(id)? {
-            return Ok(self.working.constant(self.builder, value.into(), self.tree.span(id)));
+            return Ok(self.shown_constant(value, id));
         }
-        let notation = self.notation;
+        let notation = self.state.notation;
         match &self.tree[id] {
             Syntax::Leaf(leaf) => self.leaf(id, *leaf),
             Syntax::Dice(Dice { modifiers, .. }) | Syntax::Modified(_, modifiers)
@@ -153,8 +77,10 @@ impl<'a> Lowering<'a> {
             {
                 Err(too_many_modifiers().at(self.source, excess.span))
             }
-            Syntax::Dice(_) if let Some((_, face, shown)) = self.stand_in.clone().filter(|it| it.0 == id) => {
-                self.working.show(shown);
+            Syntax::Dice(_)
+                if let Some((_, face, shown)) = self.state.stand_in.clone().filter(|it| it.0 == id) =>
+            {
+                self.show(shown);
                 Ok(self.add(Node::Local(face), id))
             }
             Syntax::Dice(dice) => notation.dice(self, id, dice),
@@ -163,32 +89,19 @@ impl<'a> Lowering<'a> {
                 let links = links.iter().map(|&(sign, right)| (BinaryOp::Compare(sign), right));
                 self.chain(id, *first, &links.collect::<Vec<_>>())
             }
-            Syntax::Logic { stops_at, operands } => {
-                let operands = self.joined(operands, if *stops_at { " or " } else { " and " })?;
-                Ok(self.add(Node::Logic { stops_at: *stops_at, operands }, id))
-            }
+            Syntax::Logic { stops_at, operands } => self.logic(id, *stops_at, operands),
             Syntax::Labelled(inner, labels) => {
                 let node = self.expression(*inner)?;
-                let label = |&span| Piece::Text(Role::Faint, format!(" {}", self.source.slice(span)).into());
-                self.working.show(labels.iter().map(label));
+                labels.iter().for_each(|&label| self.say_label(label));
                 Ok(node)
             }
-            _ if self.depth == limits::DEPTH => {
-                let start = self.tree.span(id).start();
-                Err(limits::too_deep().at(self.source, Span::new(start, start + 1)))
-            }
-            _ => {
-                self.depth += 1;
-                let lowered = limits::with_stack(self.depth, || self.nesting(id));
-                self.depth -= 1;
-                lowered
-            }
+            _ => self.nested(id, |this| this.nesting(id)),
         }
     }
 
     /// The expressions that count as a level of nesting.
     fn nesting(&mut self, id: Id) -> Result<NodeId> {
-        let notation = self.notation;
+        let notation = self.state.notation;
         match &self.tree[id] {
             Syntax::Parenthesized(inner) => self.enclosed("(", *inner, ")"),
             Syntax::Inline(inner) => self.total_of(id, *inner),
@@ -222,25 +135,21 @@ impl<'a> Lowering<'a> {
     }
 
     fn leaf(&mut self, id: Id, leaf: Leaf) -> Result<NodeId> {
-        let span = self.tree.span(id);
-        let chat = Number::whole(-limits::CHAT_NUMBER)..=Number::whole(limits::CHAT_NUMBER);
+        let span = self.span(id);
         let value: Value = match leaf {
-            Leaf::Number(number) if self.limits == Limits::Chat && !chat.contains(&number) => {
-                let cause = "this number is beyond 1,000,000, the chat limit";
-                return Err(self.blame(id, Error::new(Code::NumberTooLarge, cause)));
-            }
-            Leaf::Number(number) => number.into(),
+            Leaf::Number(number) => self.written(Some(number), id)?.into(),
             Leaf::Truth(truth) => truth.into(),
             Leaf::Text => self.source.slice(span).trim_matches(['"', '“', '”', '„']).into(),
-            _ if let Some(number) = self.notation.known(leaf) => number.into(),
+            _ if let Some(number) = self.state.notation.known(leaf) => number.into(),
             _ => {
-                let bound = self.attributes.and_then(|slots| slots.get(self.source.slice(span)));
-                let node = bound.map_or_else(|| self.notation.variable(leaf), |&slot| Ok(Node::Local(slot)));
+                let bound = self.state.attributes.and_then(|slots| slots.get(self.source.slice(span)));
+                let node =
+                    bound.map_or_else(|| self.state.notation.variable(leaf), |&slot| Ok(Node::Local(slot)));
                 let node = self.add(node.map_err(|error| self.blame(id, error))?, id);
                 return Ok(self.shown_by_value(node));
             }
         };
-        Ok(self.working.constant(self.builder, value, span))
+        Ok(self.shown_constant(value, id))
     }
 
     /// Roll20's `2t[loot]` calls `.loot`, since a random table is stored as a procedure.
@@ -253,6 +162,6 @@ impl<'a> Lowering<'a> {
             node = self.add(Node::Repeat { count, body: node }, id);
         }
         let node = self.add(Node::Operand(node), id);
-        Ok(self.working.shown(self.builder, node, Piece::Value))
+        Ok(self.shown(node, Piece::Value))
     }
 }

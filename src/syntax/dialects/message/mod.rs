@@ -6,7 +6,7 @@ pub(super) use prose::inline_length;
 
 use super::Dialect;
 use super::avrae::Avrae;
-use super::lower::Lowering;
+use super::lower::{Lowering, State};
 use super::parse::parse;
 use super::roll20::Roll20;
 use super::scanner;
@@ -61,7 +61,7 @@ pub(super) struct Message<'a> {
     source: &'a Arc<Source>,
     limits: Limits,
     builder: &'a mut Builder,
-    /// See [`Lowering::attributes`].
+    /// See [`State::attributes`].
     pub(super) attributes: FxHashMap<String, Slot>,
     /// The first thing met that the shell's own notation reads otherwise.
     pub(super) difference: Option<&'static str>,
@@ -167,21 +167,16 @@ impl<'a> Message<'a> {
         }
         let parsed = parse(scanned, self.source, span)?;
         let avrae = Avrae::of(&parsed, self.source)?;
-        let mut lowering = Lowering::new(
-            if is_avrae { &avrae } else { notation },
-            &parsed,
-            self.source,
-            self.limits,
-            self.builder,
-        );
-        lowering.attributes = Some(&self.attributes);
+        let state = State::new(if is_avrae { &avrae } else { notation });
+        let mut lowering = Lowering::new(state, &parsed, self.source, self.limits, self.builder);
+        lowering.state.attributes = Some(&self.attributes);
         let whole = parsed.parts[0];
         let (total, mut working) = lowering.laid_out(|this| match is_avrae {
             true => Avrae::total(this, whole),
             false => this.expression(whole).map(|value| this.add(Node::Unary(UnaryOp::Total, value), whole)),
         })?;
         working.push(Piece::plain(" = "));
-        self.difference = self.difference.or(lowering.difference);
+        self.difference = self.difference.or(lowering.state.difference);
         self.has_dice |= parsed.scanned.tokens.iter().any(|&(token, _)| Token::rolls_dice(token));
         let comments: Vec<_> = parsed
             .scanned

@@ -54,7 +54,7 @@ pub(super) fn count_matches(
     operands.extend(test.map(|test| passes(lowering, face, test, &mut steps)).transpose()?);
     let body = lowering.add(Node::Logic { stops_at: false, operands }, id);
     let sets = sum_by_face(lowering, id, dice, [face, count], body);
-    Ok(lowering.after(id, steps, sets))
+    Ok(lowering.sequence(id, steps, sets))
 }
 
 /// `{3d20+5}>21`: does the entry's arithmetic on each die of its `term`, and counts the results that pass.
@@ -73,19 +73,19 @@ pub(super) fn count_each_die(
         Ok(this.shown_as(id, pool, DiceStyle::Listed))
     })?;
     let [face, count] = [(); 2].map(|()| lowering.builder.slot(None));
-    lowering.stand_in = Some((term, face, shown));
+    lowering.state.stand_in = Some((term, face, shown));
     let result = lowering.enclosed("{", entry, "}")?;
     let (result, bind) = lowering.temporary(result);
     let (mut steps, mut links) = (Vec::new(), Vec::new());
     for (operator, test) in [(BinaryOp::Add, phases.success), (BinaryOp::Subtract, phases.failure)] {
         let Some(test) = test else { continue };
         links.push((operator, passes(lowering, result, test, &mut steps)?));
-        lowering.working.show([Piece::Text(Role::Plain, lowering.source.slice(test.span).to_owned().into())]);
+        lowering.show([Piece::Text(Role::Plain, lowering.source.slice(test.span).to_owned().into())]);
     }
     links.push((BinaryOp::Multiply, lowering.add(Node::Local(count), id)));
     let zero = lowering.add(Node::Constant(0.into()), id);
     let score = lowering.add(Node::Chain(zero, links), id);
-    let body = lowering.after(id, vec![bind], score);
+    let body = lowering.sequence(id, vec![bind], score);
     let total = sum_by_face(lowering, id, dice, [face, count], body);
-    Ok(lowering.after(id, steps, total))
+    Ok(lowering.sequence(id, steps, total))
 }

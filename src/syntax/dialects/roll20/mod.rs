@@ -104,7 +104,7 @@ impl Notation for Roll20 {
         }
         let terms = if let [only] = entries[..] { dice_terms(lowering, only) } else { Vec::new() };
         if terms.is_empty() || modifiers.is_empty() {
-            return lowering.entries(id, &entries, &mut |this, totals| phases.pool(this, id, totals));
+            return lowering.group_of_totals(id, &entries, |this, totals| phases.pool(this, id, totals));
         }
         let is_counted = |&term: &Id| {
             let mut own = lowering.tree.dice(term).into_iter().flat_map(|dice| &dice.modifiers);
@@ -146,6 +146,6 @@ fn dice_terms(lowering: &Lowering<'_>, entry: Id) -> Vec<Id> {
 
 fn has_other_dice(lowering: &Lowering<'_>, entry: Id, term: Id) -> bool {
     let dice_in =
-        |id| lowering.parsed.scanned.tokens_in(lowering.tree.span(id)).filter(|it| it.0.rolls_dice()).count();
+        |id| lowering.parsed.scanned.tokens_in(lowering.span(id)).filter(|it| it.0.rolls_dice()).count();
     dice_in(entry) > dice_in(term)
 }

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::ir::{self, Pool, PoolSource, Tally, TallyUse};
 use crate::syntax::dialects::lower::Lowering;
 use crate::syntax::dialects::tree::{Id, Modifier};
-use crate::syntax::term::Step;
+use crate::syntax::lowering::term::Step;
 use crate::value::{End, Selection};
 
 /// A term's modifiers, in the order that they act.
@@ -36,7 +36,7 @@ impl<'m> Phases<'m> {
                     return Err(lowering.refuse(modifier, "counts dice that are already counted"));
                 }
                 (None, _) => {
-                    lowering.difference = Some(
+                    lowering.state.difference = Some(
                         "a comparison that touches dice counts them, and `>` and `<` include their number",
                     );
                     phases.success = Some(modifier);

@@ -29,7 +29,7 @@ impl Lowering<'_> {
             vec![Piece::plain("Saved "), Piece::Result, Piece::plain(" as "), named, Piece::plain(ending)];
         layout.extend(set.map(|_| Piece::SetTotals));
         let save =
-            self.scope.add_use(self.builder, Node::SetGlobal(name, lifetime, value), self.tree.span(id));
+            self.state.scope.add_use(self.builder, Node::SetGlobal(name, lifetime, value), self.span(id));
         Ok(self.print(save, Audience::Change, layout, id))
     }
 
@@ -39,7 +39,7 @@ impl Lowering<'_> {
             Syntax::Index(list, Range { from, to: None }) => (list, Some(from)),
             _ => (target, None),
         };
-        let (span, name) = (self.tree.span(variable), self.name(self.tree.span(variable)));
+        let (span, name) = (self.span(variable), self.name(self.span(variable)));
         if !matches!(self.tree[variable], Syntax::Variable)
             || name.key() == "_"
             || self.is_roll_parameter(span)
@@ -61,7 +61,7 @@ impl Lowering<'_> {
         let position = position.map(|position| self.value(position)).transpose()?;
         let (amount, mut working) = self.laid_out(|this| {
             let node = this.expression(amount)?;
-            this.working.say(" = ");
+            this.say(" = ");
             Ok(this.shown_by_value(node))
         })?;
         working.push(Piece::plain(": "));
@@ -73,7 +73,7 @@ impl Lowering<'_> {
             ),
             None => Node::Update(name.clone(), operator, amount),
         };
-        let update = self.scope.add_use(self.builder, update, self.tree.span(id));
+        let update = self.state.scope.add_use(self.builder, update, self.span(id));
         Ok(self.print(
             update,
             Audience::Change,
@@ -91,17 +91,17 @@ impl Lowering<'_> {
         operator: BinaryOp,
         amount: NodeId,
     ) -> NodeId {
-        let (span, name) = (self.tree.span(variable), self.name(self.tree.span(variable)));
+        let (span, name) = (self.span(variable), self.name(self.span(variable)));
         let old = self.variable(name.clone(), span);
         let Some(position) = position else {
-            return self.builder.binary(old, operator, amount, self.tree.span(id));
+            return self.builder.binary(old, operator, amount, self.span(id));
         };
         // The position and the amount are rolled first, in case they change the list.
         let [(at, find), (by, roll)] = [position, amount].map(|node| self.temporary(node));
         let [position, read_at, amount] = [(at, position), (at, position), (by, amount)]
             .map(|(slot, like)| self.builder.add(Node::Local(slot), self.builder.span(like)));
         let element = self.builder.add(Node::Element(old, read_at), span);
-        let value = self.builder.binary(element, operator, amount, self.tree.span(id));
+        let value = self.builder.binary(element, operator, amount, self.span(id));
         let list = self.variable(name, span);
         let replaced = self.add(Node::Replace { list, position, value }, id);
         self.add(Node::Sequence(vec![find, roll, replaced]), id)

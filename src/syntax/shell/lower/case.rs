@@ -31,7 +31,7 @@ impl Lowering<'_> {
             lowered.push((tests.collect::<Result<_>>()?, self.block(body, id)?));
         }
         let unmatched = self.otherwise(otherwise, id)?;
-        let case = self.builder.case(rolled, lowered, unmatched, self.tree.span(id));
+        let case = self.builder.case(rolled, lowered, unmatched, self.span(id));
         match &self.builder[case] {
             Node::Case { lookup, .. } if let Some(arm) = lookup.shadowed_arm() => {
                 Err(self.shadowed(id, arms, arm, lookup))
@@ -59,10 +59,10 @@ impl Lowering<'_> {
             let error = self.ambiguity(among.from, "`in` looks in a list or a range, and this is one number");
             return Err(error.with_help("compare with `==`, and start a comment with `#`"));
         }
-        self.working.say(if is_negated { " not in " } else { " in " });
-        let span = self.tree.span(id);
+        self.say(if is_negated { " not in " } else { " in " });
+        let span = self.span(id);
         if let Some(patterns) = self.patterns_in(among) {
-            self.say_with(Role::Plain, |this| this.text(this.tree.span(among.from).to(span)).into_owned());
+            self.say_with(Role::Plain, |this| this.text(this.span(among.from).to(span)).into_owned());
             let tests = patterns
                 .into_iter()
                 .map(|it| self.face_test(it, Self::bound_of_arm))
@@ -116,11 +116,10 @@ impl Lowering<'_> {
         };
         // From its `when` to the end of its body.
         let span_of = |arm: &Arm| {
-            let before = self
-                .parsed
-                .tokens_in(Span::new(self.tree.span(id).start(), self.tree.span(first_value(arm)).start()));
+            let before =
+                self.parsed.tokens_in(Span::new(self.span(id).start(), self.span(first_value(arm)).start()));
             let when = before.iter().rfind(|it| it.token == Token::When)?;
-            Some(when.span.to(self.tree.span(*arm.1.last()?)))
+            Some(when.span.to(self.span(*arm.1.last()?)))
         };
         let value = first_value(&arms[arm]);
         let error = self.ambiguity(value, "this branch is never taken, since an earlier one matches first");
@@ -137,7 +136,7 @@ impl Lowering<'_> {
                     (earlier, format!("{} {}", self.text(own), self.text(earlier))),
                     (Span::new(before.end(), own.end()), String::new()),
                 ];
-                error.with_fix(self.tree.span(id), self.source.edited(self.tree.span(id), edits), "")
+                error.with_fix(self.span(id), self.source.edited(self.span(id), edits), "")
             }
             None => error
                 .with_help("put it before that one, or leave it out; the first `when` that matches is taken"),
@@ -175,9 +174,7 @@ impl Lowering<'_> {
         // Printed tables write `00` for the 100 of a d%, which as 0 would quietly never match.
         if self.text_of(bound) == "00" {
             let error = Error::new(Code::Ambiguous, "`00` could be 100 or 0");
-            return Err(
-                self.blame(bound, error.with_fix(self.tree.span(bound), "100", "for the top of a d%"))
-            );
+            return Err(self.blame(bound, error.with_fix(self.span(bound), "100", "for the top of a d%")));
         }
         self.value(bound)
     }

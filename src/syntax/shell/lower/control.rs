@@ -78,7 +78,7 @@ impl Lowering<'_> {
         lower: impl Fn(&mut Self, Id) -> Result<NodeId>,
     ) -> Result<Vec<NodeId>> {
         self.refuse_continued_lines(body)?;
-        let breaks = |this: &Self| this.scope.exit.map_or(0, |exit| exit.breaks);
+        let breaks = |this: &Self| this.state.scope.exit.map_or(0, |exit| exit.breaks);
         let at_start = breaks(self);
         let lower = |&id| {
             let follows_break = breaks(self) > at_start;
@@ -104,7 +104,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn block(&mut self, body: &[Id], owner: Id) -> Result<NodeId> {
-        self.body(body, Self::statement, self.tree.span(owner))
+        self.body(body, Self::statement, self.span(owner))
     }
 
     pub(super) fn otherwise(&mut self, body: Option<&Body>, owner: Id) -> Result<NodeId> {
@@ -115,22 +115,19 @@ impl Lowering<'_> {
     pub(super) fn do_block(&mut self, id: Id, body: &[Id]) -> Result<NodeId> {
         self.refuse_unrelated_statement(body)?;
         let mut statements = self.statements(body, Self::statement)?;
-        if self.scope.has_given
+        if self.state.scope.has_given
             && let Some(last) = statements.last_mut()
             && let Node::Push(printed) = self.builder[*last]
             && matches!(&self.builder[printed], Node::Print(print) if print.audience != ir::Audience::Roll)
         {
             *last = self.builder.add(Node::Display(*last), self.builder.span(*last));
         }
-        Ok(self.joined_statements(statements, self.tree.span(id)))
+        Ok(self.joined_statements(statements, self.span(id)))
     }
 
     /// A sum of dice with its working. That prints nothing, but a line that reads it as a `roll` parameter quotes it.
     fn worked_argument(&mut self, id: Id) -> Result<Option<NodeId>> {
-        let (sum, boosts) = match &self.tree[id] {
-            Syntax::Boosted(sum, boosts) => (*sum, &boosts[..]),
-            _ => (id, &[][..]),
-        };
+        let (sum, boosts) = self.tree.unboosted(id);
         let is_sum =
             matches!(self.tree[sum], Syntax::Chain(..)) && self.has_dice(sum) && !self.is_message(sum);
         is_sum.then(|| self.hidden(|this| this.boosted(id, boosts, |this| this.working(sum)))).transpose()
@@ -147,7 +144,7 @@ impl Lowering<'_> {
             };
             lowered.push(match name {
                 Some(name) => {
-                    self.builder.add(Node::Named(self.name(name), value), name.to(self.tree.span(argument)))
+                    self.builder.add(Node::Named(self.name(name), value), name.to(self.span(argument)))
                 }
                 None if follows_named => {
                     let error =
@@ -164,13 +161,13 @@ impl Lowering<'_> {
     /// As an argument `dis` would be a roll of 2d20, which is never what is meant.
     fn refuse_edge(&self, call: Id, argument: Id) -> Result<()> {
         let (Syntax::Call(name, arguments), [only]) =
-            (&self.tree[call], self.parsed.tokens_in(self.tree.span(argument)))
+            (&self.tree[call], self.parsed.tokens_in(self.span(argument)))
         else {
             return Ok(());
         };
         let Token::Edge(kept) = only.token else { return Ok(()) };
         let others = arguments.iter().filter(|&&(_, other)| other != argument).map(|&(name, other)| {
-            let span = self.tree.span(other);
+            let span = self.span(other);
             self.text(name.unwrap_or(span).to(span))
         });
         let others = others.collect::<Vec<_>>().join(", ");
@@ -180,18 +177,15 @@ impl Lowering<'_> {
         let error =
             Error::new(Code::Ambiguous, format!("`{word}` is no argument: it goes after the whole roll"));
         let error = error
-            .with_fix(self.tree.span(call), format!("{}{others} {word}", self.text(*name)), "")
+            .with_fix(self.span(call), format!("{}{others} {word}", self.text(*name)), "")
             .with_fix(only.span, dice, "to pass that roll as a number");
         Err(self.blame(argument, error))
     }
 
     /// `check` or `check +2` with nothing more is the template's own roll. In arithmetic it is 1d20.
     pub(super) fn lone_check(&mut self, id: Id) -> Result<Option<NodeId>> {
-        let (roll, boosts) = match &self.tree[id] {
-            Syntax::Boosted(roll, boosts) => (*roll, &boosts[..]),
-            _ => (id, &[][..]),
-        };
-        let [check, rest @ ..] = self.parsed.tokens_in(self.tree.span(roll)) else { return Ok(None) };
+        let (roll, boosts) = self.tree.unboosted(id);
+        let [check, rest @ ..] = self.parsed.tokens_in(self.span(roll)) else { return Ok(None) };
         let words = match rest {
             _ if check.token != Token::Shortcut(Shortcut::Check) || self.comment(id).is_some() => {
                 return Ok(None);

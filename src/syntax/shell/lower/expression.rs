@@ -3,7 +3,7 @@
 use super::Lowering;
 use crate::error::{Code, Error, Result};
 use crate::ir::{Global, Lifetime, Node, NodeId, StackOp, Statistic, Written};
-use crate::limits::{self, Limits};
+
 use crate::pool::Measure;
 use crate::reply::Role;
 use crate::source::Span;
@@ -14,11 +14,6 @@ use crate::syntax::shell::tree::{Id, Syntax, TextPart};
 use crate::value::{BinaryOp, End, Number, UnaryOp, Value};
 
 impl Lowering<'_> {
-    /// An operand that is no part of any working.
-    pub(in crate::syntax::shell) fn value(&mut self, id: Id) -> Result<NodeId> {
-        self.hidden(|this| this.expression(id))
-    }
-
     pub(super) fn expression(&mut self, id: Id) -> Result<NodeId> {
         match &self.tree[id] {
             Syntax::Integer(integer) => self.number(Some((*integer).into()), id),
@@ -29,9 +24,7 @@ impl Lowering<'_> {
                 self.builder.note_written(node, Written::Percentage);
                 Ok(node)
             }
-            &Syntax::Truth(truth) => {
-                Ok(self.working.constant(self.builder, truth.into(), self.tree.span(id)))
-            }
+            &Syntax::Truth(truth) => Ok(self.shown_constant(truth, id)),
             Syntax::Term(term) => self.term(id, term),
             Syntax::Shortcut(term) => self.expression(*term),
             Syntax::Chain(first, links) => self.chain(id, *first, links),
@@ -42,11 +35,7 @@ impl Lowering<'_> {
                 let value = self.expression(value)?;
                 self.within_values(id, value, is_negated, among)
             }
-            Syntax::Logic { stops_at, operands } => {
-                let operands =
-                    self.joined(operands, if *stops_at { " or " } else { " and " }, Self::expression)?;
-                Ok(self.add(Node::Logic { stops_at: *stops_at, operands }, id))
-            }
+            Syntax::Logic { stops_at, operands } => self.logic(id, *stops_at, operands),
             Syntax::Labelled(..) => self.labelled(id),
             Syntax::Set(term, bonus) => self.verb_set(id, *term, *bonus),
             Syntax::Boosted(inner, boosts) => self.boosted(id, boosts, |this| this.expression(*inner)),
@@ -63,7 +52,7 @@ impl Lowering<'_> {
     /// The other expressions that count as a level of nesting.
     fn nesting(&mut self, id: Id) -> Result<NodeId> {
         match &self.tree[id] {
-            Syntax::Parenthesized(inner) => self.between("(", ")", |this| this.expression(*inner)),
+            Syntax::Parenthesized(inner) => self.enclosed("(", *inner, ")"),
             &Syntax::Unary(UnaryOp::Negate, operand)
                 if matches!(self.tree[operand], Syntax::Variable | Syntax::Statistic)
                     && self.is_shown_whole(id) =>
@@ -71,11 +60,7 @@ impl Lowering<'_> {
                 self.by_value(id)
             }
             Syntax::Unary(operator, operand) => {
-                self.working.say(match operator {
-                    UnaryOp::Negate => "-",
-                    UnaryOp::Not => "not ",
-                    _ => "",
-                });
+                self.say_prefix(*operator);
                 let operand = self.expression(*operand)?;
                 Ok(self.unary(*operator, operand, id))
             }
@@ -101,7 +86,7 @@ impl Lowering<'_> {
     }
 
     fn unshown(&mut self, id: Id) -> Result<NodeId> {
-        let span = self.tree.span(id);
+        let span = self.span(id);
         let node = match &self.tree[id] {
             Syntax::Variable => return Ok(self.variable(self.name(span), span)),
             Syntax::Statistic => Node::Global(Global::Statistic(self.text(span).into_owned())),
@@ -143,26 +128,13 @@ impl Lowering<'_> {
     }
 
     pub(super) fn equation(&mut self, span: Span) -> Result<NodeId> {
-        let read = &mut |builder: &mut _, name, span| self.scope.read(builder, name, span);
-        equation::compile(self.source, span, self.options.limits, self.builder, read)
+        let read = &mut |builder: &mut _, name, span| self.state.scope.read(builder, name, span);
+        equation::compile(self.source, span, self.limits, self.builder, read)
     }
 
     pub(super) fn number(&mut self, number: Option<Number>, id: Id) -> Result<NodeId> {
         let number = self.written(number, id)?;
-        Ok(self.working.constant(self.builder, number.into(), self.tree.span(id)))
-    }
-
-    /// Checks a number that stands in the text. `None` is one too large to hold.
-    pub(super) fn written(&self, number: Option<Number>, id: Id) -> Result<Number> {
-        let chat = Number::whole(-limits::CHAT_NUMBER)..=Number::whole(limits::CHAT_NUMBER);
-        let problem = match number {
-            None => "this number does not fit in 64 bits",
-            Some(number) if self.options.limits == Limits::Chat && !chat.contains(&number) => {
-                "this number is beyond 1,000,000, the chat limit"
-            }
-            Some(number) => return Ok(number),
-        };
-        Err(self.blame(id, Error::new(Code::NumberTooLarge, problem)))
+        Ok(self.shown_constant(number, id))
     }
 
     /// Folds the sign of a written number into it.
@@ -179,13 +151,13 @@ impl Lowering<'_> {
         let first = self.expression(first)?;
         let mut lowered = Vec::with_capacity(links.len());
         for &(operator, operand) in links {
-            if matches!(self.tree[operand], Syntax::Repeat(count, _) if self.tree.span(count).start() == self.tree.span(operand).start())
+            if matches!(self.tree[operand], Syntax::Repeat(count, _) if self.span(count).start() == self.span(operand).start())
             {
                 let error = Error::new(Code::Ambiguous, "a repeat cannot follow an operator")
                     .with_help("put it in parentheses, or put a space before `#` for a comment");
                 return Err(self.blame(operand, error));
             }
-            self.working.say_operator(operator);
+            self.say_operator(operator);
             lowered.push((operator, self.expression(operand)?));
         }
         Ok(self.add(Node::Chain(first, lowered), id))
@@ -196,7 +168,7 @@ impl Lowering<'_> {
         for part in parts {
             let node = match *part {
                 TextPart::Piece(span) => {
-                    let place = if parts.len() == 1 { self.tree.span(id) } else { span };
+                    let place = if parts.len() == 1 { self.span(id) } else { span };
                     self.builder.constant(unescape(self.source.slice(span)).as_str(), place)
                 }
                 TextPart::Hole(hole) => self.value(hole)?,
@@ -225,7 +197,7 @@ impl Lowering<'_> {
     fn function(&mut self, id: Id, function: Function, arguments: &[Id]) -> Result<NodeId> {
         match (function, arguments) {
             (Function::Median, &[roll]) => {
-                let half = self.builder.constant(50, self.tree.span(id));
+                let half = self.builder.constant(50, self.span(id));
                 return self.statistic(id, Statistic::Percentile, roll, Some(half));
             }
             (Function::OfOdds(Statistic::Percentile), &[roll, percent]) => {
@@ -235,19 +207,14 @@ impl Lowering<'_> {
                         this.number(Number::parse(this.text_of(percent).trim_end_matches('%')), percent)
                     })?,
                     Syntax::Decimal
-                        if let Some(digits) =
-                            self.text_of(percent).trim_start_matches('0').strip_prefix('.') =>
+                        if let Some(fraction) = Number::parse(&self.text_of(percent))
+                            .filter(|&it| Number::ZERO < it && it < Number::ONE) =>
                     {
-                        let (span, padded) = (self.tree.span(percent), format!("{digits:0<2}"));
-                        let hundredfold = format!("{}.{}", &padded[..2], &padded[2..]);
+                        let (span, hundredfold) = (self.span(percent), fraction.times(100.into())?);
                         return Err(self
                             .ambiguity(percent, "this could be a fraction of 1, or a percentage")
-                            .with_fix(
-                                span,
-                                format!("{}%", hundredfold.trim_start_matches('0').trim_end_matches('.')),
-                                "for the fraction",
-                            )
-                            .with_fix(span, format!("0.{digits}%"), "for the percentage"));
+                            .with_fix(span, format!("{hundredfold}%"), "for the fraction")
+                            .with_fix(span, format!("{fraction}%"), "for the percentage"));
                     }
                     _ => self.value(percent)?,
                 };
@@ -262,16 +229,13 @@ impl Lowering<'_> {
         let name = name.to_ascii_lowercase();
         self.say_with(Role::Plain, |_| name.clone());
         let node = match (function, arguments) {
-            (Function::Unary(operator), &[only]) => {
-                Node::Unary(operator, self.between("(", ")", |this| this.expression(only))?)
-            }
+            (Function::Unary(operator), &[only]) => Node::Unary(operator, self.enclosed("(", only, ")")?),
             (Function::Extreme(end), &[list]) => {
                 Node::Measure(Measure::Extreme(end), self.between("(", ")", |this| this.listed(list))?)
             }
             (Function::Extreme(end), [_, _, ..]) => {
                 let operator = if end == End::Lowest { BinaryOp::Min } else { BinaryOp::Max };
-                let operands =
-                    self.between("(", ")", |this| this.joined(arguments, ", ", Self::expression))?;
+                let operands = self.between("(", ")", |this| this.joined(arguments, ", "))?;
                 Node::Chain(operands[0], operands[1..].iter().map(|&operand| (operator, operand)).collect())
             }
             _ => {

@@ -23,7 +23,7 @@ impl Lowering<'_> {
             let test = this.add(Node::Sequence(test), condition);
             let test = this.add(Node::Operand(test), condition);
             let steps = vec![bind, this.add(Node::Given(test), condition), result];
-            this.scope.has_given = true;
+            this.state.scope.has_given = true;
             Ok(this.add(Node::Sequence(steps), id))
         };
         // `$x > 8 given $x > 6` has nothing of its own to roll again, so its condition is that of the block round it.
@@ -37,7 +37,7 @@ impl Lowering<'_> {
                 .any(|verb| verb.eq_ignore_ascii_case(&self.text(it.span))),
             token => token == Token::Run,
         };
-        self.has_dice(id) || self.has_calls(id) || self.parsed.tokens_in(self.tree.span(id)).iter().any(rolls)
+        self.has_dice(id) || self.has_calls(id) || self.parsed.tokens_in(self.span(id)).iter().any(rolls)
     }
 
     /// `do given 2d6 > 7; 2d6 end`, whose two rolls look like one.
@@ -90,11 +90,9 @@ impl Lowering<'_> {
             let error =
                 self.ambiguity(condition, "this condition rolls new dice, and does not look at the roll");
             return Err(match tested.filter(|&(left, _)| self.text_of(left) == self.text_of(roll)) {
-                Some((left, _)) => error.with_fix(
-                    self.tree.span(id),
-                    self.text_with(self.tree.span(id), self.tree.span(left), "$_"),
-                    "",
-                ),
+                Some((left, _)) => {
+                    error.with_fix(self.span(id), self.text_with(self.span(id), self.span(left), "$_"), "")
+                }
                 None => error.with_help("`$_` is the roll before `given`, as in `2d6 given $_ > 7`"),
             });
         }
@@ -102,8 +100,7 @@ impl Lowering<'_> {
             (&Syntax::Compare(dice, ..), Some((left, right)))
                 if self.text_of(left) == "$_" && self.written_integer(right).is_some() =>
             {
-                let with_name =
-                    |whole, part| self.text_with(self.tree.span(whole), self.tree.span(part), "$x");
+                let with_name = |whole, part| self.text_with(self.span(whole), self.span(part), "$x");
                 let block = format!(
                     "do let x = {}; given {}; {} end",
                     self.text_of(dice),
@@ -115,7 +112,7 @@ impl Lowering<'_> {
                         left,
                         format!("`$_` is the result of `{}`, which is true or false", self.text_of(roll)),
                     )
-                    .with_fix(self.tree.span(id), block, "to test the dice"))
+                    .with_fix(self.span(id), block, "to test the dice"))
             }
             _ => Ok(()),
         }

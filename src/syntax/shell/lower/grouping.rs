@@ -55,7 +55,7 @@ impl Lowering<'_> {
                 (at..links.len()).map_while(joint).take_while(|it| it.is_tight() && it.is_sum()),
             );
             let Some(last) = signs.last() else { continue };
-            let (whole, span) = (minus.whole, self.tree.span(minus.right).to(self.tree.span(last.right)));
+            let (whole, span) = (minus.whole, self.span_from(minus.right, last.right));
             let roll = self.text(span);
             return Err(self
                 .ambiguity(
@@ -75,19 +75,17 @@ impl Lowering<'_> {
 
     /// The refusal of a product, `times`, that takes the end of a sum with these `signs`.
     fn product_of_part(&self, signs: &[Joint], times: &Joint) -> Error {
-        let (whole, span) = (times.whole, self.tree.span(signs[0].left).to(self.tree.span(times.left)));
+        let (whole, span) = (times.whole, self.span_from(signs[0].left, times.left));
         let (roll, sign) = (self.text(span), self.text(times.sign));
         let enclosed = format!("({roll}) {} ", if self.is_cross(times) { "*" } else { &sign });
         let enclosed =
-            self.text_with(whole, Span::new(span.start(), self.tree.span(times.right).start()), &enclosed);
+            self.text_with(whole, Span::new(span.start(), self.span(times.right).start()), &enclosed);
         let cause = format!("this `{sign}` would take only the `{}` of `{roll}`", self.text_of(times.left));
         let error = self.ambiguity(times.right, cause).with_fix(whole, enclosed, "for the whole roll");
         match (self.is_cross(times), self.written_integer(times.right)) {
-            (true, Some(count)) => error.with_fix(
-                span.to(self.tree.span(times.right)),
-                format!("({count}#{roll})"),
-                "to repeat it",
-            ),
+            (true, Some(count)) => {
+                error.with_fix(span.to(self.span(times.right)), format!("({count}#{roll})"), "to repeat it")
+            }
             (true, None) => error,
             (false, _) => error.with_fix(whole, self.with_spaces(whole, signs), "for that part"),
         }

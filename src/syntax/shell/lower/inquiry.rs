@@ -59,7 +59,7 @@ impl Lowering<'_> {
         self.refuse_spaced_repeat(roll)?;
         let title = match name {
             Some(name) => unescape(self.source.slice(name)),
-            None => self.source.slice(self.tree.span(roll)).split_whitespace().collect::<Vec<_>>().join(" "),
+            None => self.source.slice(self.span(roll)).split_whitespace().collect::<Vec<_>>().join(" "),
         };
         let check = self.lone_check(roll)?;
         let root = check.map_or_else(|| self.attempt(|this| this.value(roll)), Ok)?;

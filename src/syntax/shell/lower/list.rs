@@ -19,7 +19,7 @@ impl Lowering<'_> {
         }
         entries.iter().try_for_each(|entry| self.refuse_unclear_entry(entry.range.from))?;
         let source = self.between("[", "]", |this| match singles(entries) {
-            Some(values) => this.joined(&values, ", ", Self::expression).map(PoolSource::Totals),
+            Some(values) => this.joined(&values, ", ").map(PoolSource::Totals),
             None => this.entries(entries).map(PoolSource::Entries),
         })?;
         let list = self.add(Node::Pool(Pool::of(source)), id);
@@ -50,7 +50,7 @@ impl Lowering<'_> {
     fn entries(&mut self, entries: &[Entry]) -> Result<Vec<ir::Entry>> {
         let mut lowered = Vec::with_capacity(entries.len());
         for entry in entries {
-            self.working.say(if lowered.is_empty() { "" } else { ", " });
+            self.say(if lowered.is_empty() { "" } else { ", " });
             let (value, to) = self.range(entry.range)?;
             let copies = self.after(": ", entry.copies)?;
             lowered.push(ir::Entry { value, extent: to.map_or(Extent::One, Extent::To), copies });
@@ -64,7 +64,7 @@ impl Lowering<'_> {
 
     fn after(&mut self, sign: &'static str, operand: Option<Id>) -> Result<Option<NodeId>> {
         let Some(operand) = operand else { return Ok(None) };
-        self.working.say(sign);
+        self.say(sign);
         self.expression(operand).map(Some)
     }
 
@@ -87,7 +87,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn index(&mut self, id: Id, list: Id, positions: Range) -> Result<NodeId> {
-        let bracket = Span::new(self.tree.span(list).end(), self.tree.span(id).end());
+        let bracket = Span::new(self.span(list).end(), self.span(id).end());
         if !self.may_be_list(list) {
             let node = self.expression(list)?;
             self.say_label(bracket);
@@ -113,8 +113,8 @@ impl Lowering<'_> {
         if !matches!(self.tree[list], Syntax::Term(_)) {
             return Ok(());
         }
-        let (span, dice, bracket_text) = (self.tree.span(id), self.text_of(list), self.text(bracket));
-        let last = self.parsed.tokens_in(self.tree.span(list)).last().map(|it| it.token);
+        let (span, dice, bracket_text) = (self.span(id), self.text_of(list), self.text(bracket));
+        let last = self.parsed.tokens_in(self.span(list)).last().map(|it| it.token);
         let error = if self.lacks_test(list) {
             let test = format!("{dice}{}", bracket_text.trim_matches(['[', ']']).replace('-', ".."));
             Error::new(Code::Ambiguous, "this could be the modifier's test, or a position").with_fix(
@@ -181,7 +181,7 @@ impl Lowering<'_> {
         let is_dice = matches!(self.tree[labelled], Syntax::Term(_));
         let is_local = |name: &Name| {
             let name = name.owner().unwrap_or(name.clone());
-            self.scope.loop_variable(name.key()).is_some() || !is_dice && self.local(&name).is_some()
+            self.state.scope.loop_variable(name.key()).is_some() || !is_dice && self.local(&name).is_some()
         };
         let names = Name::words_in(self.source.slice(span)).map(|(_, word)| Name::new(word));
         let locals = Vec::from_iter(names.filter(is_local));
@@ -192,7 +192,7 @@ impl Lowering<'_> {
         if matches!(self.tree[self.tree.bare(labelled)], Syntax::List(_)) {
             node = self.add(Node::Operand(node), labelled);
         }
-        let touches = self.tree.span(labelled).end() == span.start();
+        let touches = self.span(labelled).end() == span.start();
         self.builder.note_written(node, Written::Labelled(Label { span, touches, locals }));
         node
     }
@@ -207,14 +207,10 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn say_label(&mut self, label: Span) {
-        self.say_with(Role::Faint, |this| format!(" {}", this.source.slice(label)));
-    }
-
     pub(super) fn record(&mut self, id: Id, fields: &[(Span, Id)]) -> Result<NodeId> {
         let mut names = rustc_hash::FxHashSet::default();
         let mut lowered = Vec::with_capacity(fields.len());
-        self.working.say("{");
+        self.say("{");
         for &(key, value) in fields {
             let name = self.name(key);
             let problem = match self.tree[value] {
@@ -229,7 +225,7 @@ impl Lowering<'_> {
             self.say_with(Role::Plain, |_| format!("{}{name}: ", if lowered.is_empty() { "" } else { ", " }));
             lowered.push((name, self.expression(value)?));
         }
-        self.working.say("}");
+        self.say("}");
         Ok(self.add(Node::Record(lowered), id))
     }
 
@@ -239,7 +235,7 @@ impl Lowering<'_> {
         }
         let record = self.expression(record)?;
         self.say_with(Role::Plain, |this| this.text(field).into_owned());
-        Ok(self.builder.add(Node::Field(record, self.name(field)), self.tree.span(id)))
+        Ok(self.builder.add(Node::Field(record, self.name(field)), self.span(id)))
     }
 }
 

@@ -55,7 +55,7 @@ impl Lowering<'_> {
                 self.say_with(Role::Plain, |_| {
                     field.as_ref().map(|field| format!("by {field} ")).unwrap_or_default()
                 });
-                self.working.say(if first == End::Highest { "desc " } else { "" });
+                self.say(if first == End::Highest { "desc " } else { "" });
                 let modifier = field.map_or(Modifier::Sort(first), |field| Modifier::SortBy(field, first));
                 return self.modified_list(it, modifier, shown);
             }
@@ -88,14 +88,14 @@ impl Lowering<'_> {
                 let beaten = Pool { modifiers, ..elements(vec![self.list_operand(&it)?]) };
                 Node::Measure(Measure::Size, self.add(Node::Pool(beaten), id))
             }
-            (Action::Append, First::Operand(first)) => Node::Pool(elements(match list {
-                Some(second) => self.joined(&[first, second], " ", Self::listed)?,
-                None => {
-                    let top = self.implicit(StackOp::Top, id);
-                    self.working.say(" ");
-                    vec![top, self.listed(first)?]
-                }
-            })),
+            (Action::Append, First::Operand(first)) => {
+                let before = match list {
+                    Some(_) => self.listed(first)?,
+                    None => self.implicit(StackOp::Top, id),
+                };
+                self.say(" ");
+                Node::Pool(elements(vec![before, self.listed(list.unwrap_or(first))?]))
+            }
             (Action::Draw, First::Operand(first)) => return self.draw(it, first),
             _ => return Err(unknown()),
         };
@@ -106,13 +106,9 @@ impl Lowering<'_> {
         vocabulary::find_verb(&self.text(verb.word)).is_some_and(|row| names.contains(&row.spellings[0]))
     }
 
-    fn finish(&mut self, Use { id, mut earlier, .. }: Use, node: Node) -> NodeId {
+    fn finish(&mut self, Use { id, earlier, .. }: Use, node: Node) -> NodeId {
         let node = self.add(node, id);
-        if earlier.is_empty() {
-            return node;
-        }
-        earlier.push(node);
-        self.add(Node::Sequence(earlier), id)
+        self.sequence(id, earlier, node)
     }
 
     fn modified_list(&mut self, it: Use, modifier: Modifier, shown: Shown) -> Result<NodeId> {
@@ -131,7 +127,7 @@ impl Lowering<'_> {
     }
 
     fn followed_by_value(&mut self, node: NodeId) -> NodeId {
-        self.working.say(" → ");
+        self.say(" → ");
         self.shown(node, Piece::Value)
     }
 
@@ -163,7 +159,7 @@ impl Lowering<'_> {
             }
             // `$who.hand`, where `who` is a local that may be a creature.
             Some(&(Node::Through(owner, _) | Node::Field(owner, _))) => {
-                let deal = Node::Deal(self.name(self.tree.span(from)), count);
+                let deal = Node::Deal(self.name(self.span(from)), count);
                 self.say_with(Role::Name, |this| this.text_of(from).into_owned());
                 Node::Through(owner, self.add(deal, id))
             }
@@ -192,8 +188,8 @@ impl Lowering<'_> {
             {
                 return self.first_operand(it, faces, true).map(Test::Among);
             }
-            Pattern::Test(Comparison::Greater, _) => self.working.say("above "),
-            Pattern::Test(Comparison::Less, _) => self.working.say("below "),
+            Pattern::Test(Comparison::Greater, _) => self.say("above "),
+            Pattern::Test(Comparison::Less, _) => self.say("below "),
             Pattern::Test(Comparison::Equal, _) | Pattern::Range(..) => {}
             Pattern::Test(comparison, _) => {
                 self.say_with(Role::Plain, |_| format!("{} ", comparison.symbol()))
@@ -203,7 +199,7 @@ impl Lowering<'_> {
         self.face_test(test, |this, bound| {
             this.refuse_total_set(bound, it.name)?;
             let node = this.expression(bound)?;
-            this.working.say(joiners.next().unwrap_or(" "));
+            this.say(joiners.next().unwrap_or(" "));
             Ok(this.evaluated_first(it, bound, node))
         })
     }
@@ -211,7 +207,7 @@ impl Lowering<'_> {
     fn first_operand(&mut self, it: &mut Use, operand: Id, is_list: bool) -> Result<NodeId> {
         self.refuse_total_set(operand, it.name)?;
         let node = if is_list { self.listed(operand)? } else { self.expression(operand)? };
-        self.working.say(" ");
+        self.say(" ");
         Ok(self.evaluated_first(it, operand, node))
     }
 
@@ -249,7 +245,7 @@ impl Lowering<'_> {
     }
 
     fn refuse_total_set(&self, operand: Id, verb: &str) -> Result<()> {
-        if !matches!(self.tree[operand], Syntax::Set(..)) || self.options.reading == Reading::Each {
+        if !matches!(self.tree[operand], Syntax::Set(..)) || self.state.reading == Reading::Each {
             return Ok(());
         }
         let word = self.text_of(operand);
@@ -262,15 +258,15 @@ impl Lowering<'_> {
 
     /// `2d6+3` as the operand of a list verb.
     pub(super) fn verb_set(&mut self, id: Id, term: Id, bonus: i64) -> Result<NodeId> {
-        if self.options.reading == Reading::Each {
+        if self.state.reading == Reading::Each {
             let set = self.set(id, term, bonus)?;
             return Ok(self.shown(set, |mark| Piece::Dice(mark, DiceStyle::Added)));
         }
         self.between("(", ")", |this| {
             let dice = this.expression(term)?;
-            this.working.say(" + ");
+            this.say(" + ");
             let bonus = this.number(Some(bonus.into()), id)?;
-            Ok(this.builder.binary(dice, BinaryOp::Add, bonus, this.tree.span(id)))
+            Ok(this.builder.binary(dice, BinaryOp::Add, bonus, this.span(id)))
         })
     }
 

@@ -19,7 +19,7 @@ pub(super) struct Exit {
 
 impl Lowering<'_> {
     pub(super) fn leave_loop(&mut self, id: Id) -> Result<NodeId> {
-        let Some(exit) = &mut self.scope.exit else {
+        let Some(exit) = &mut self.state.scope.exit else {
             let error = Error::new(Code::Syntax, "this `break` is no statement of a loop");
             return Err(self.blame(
                 id,
@@ -28,13 +28,13 @@ impl Lowering<'_> {
         };
         exit.breaks += 1;
         let flag = *exit.flag.get_or_insert_with(|| self.builder.slot(None));
-        let set = self.builder.constant(true, self.tree.span(id));
+        let set = self.builder.constant(true, self.span(id));
         Ok(self.add(Node::SetLocal(flag, set), id))
     }
 
     /// `node`, unless a `break` has left the innermost loop.
     pub(super) fn unless_left(&mut self, node: NodeId) -> NodeId {
-        self.scope.exit.and_then(|exit| exit.flag).map_or(node, |flag| self.unless_set(flag, node))
+        self.state.scope.exit.and_then(|exit| exit.flag).map_or(node, |flag| self.unless_set(flag, node))
     }
 
     fn unless_set(&mut self, flag: Slot, node: NodeId) -> NodeId {
@@ -45,16 +45,16 @@ impl Lowering<'_> {
 
     /// Lowers the body of a loop, and gives the flag of its `break`s too, if it has any.
     fn breakable<T>(&mut self, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Option<Slot>)> {
-        let outer = self.scope.exit.replace(Exit::default());
+        let outer = self.state.scope.exit.replace(Exit::default());
         let body = lower(self)?;
-        Ok((body, std::mem::replace(&mut self.scope.exit, outer).and_then(|exit| exit.flag)))
+        Ok((body, std::mem::replace(&mut self.state.scope.exit, outer).and_then(|exit| exit.flag)))
     }
 
     /// Lowers something that no `break` can leave, since its value is needed.
     pub(super) fn unbreakable<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.scope.exit.take();
+        let outer = self.state.scope.exit.take();
         let lowered = lower(self);
-        self.scope.exit = outer;
+        self.state.scope.exit = outer;
         lowered
     }
 
@@ -100,7 +100,7 @@ impl Lowering<'_> {
         let latest = self.add(Node::Pool(Pool::of(PoolSource::Totals(vec![latest]))), id);
         let (keep, zero) = (
             self.set_slot(totals, Node::Pool(Pool::of(PoolSource::Elements(vec![earlier, latest]))), id),
-            self.builder.constant(0, self.tree.span(id)),
+            self.builder.constant(0, self.span(id)),
         );
         let steps = vec![run, self.unless_set(flag, keep), zero];
         let pass = self.add(Node::Sequence(steps), id);
@@ -110,7 +110,7 @@ impl Lowering<'_> {
 
     pub(super) fn repeat(&mut self, id: Id, count: Id, body: Id) -> Result<Node> {
         let count = self.operand(count)?;
-        self.terms().refuse_written_zero(count, "a number of repeats")?;
+        self.refuse_written_zero(count, "a number of repeats")?;
         let (body, flag) = self.breakable(|this| this.statement(body))?;
         Ok(self.collecting(id, body, flag, |body| Node::Repeat { count: count.node, body }))
     }
@@ -153,7 +153,7 @@ impl Lowering<'_> {
         Choice { end, name, is_over_subsets, options, body }: &Choice,
     ) -> Result<Node> {
         if let Some(dice) = self.listed_dice(options.from) {
-            let span = self.tree.span(options.from);
+            let span = self.span(options.from);
             return Err(self
                 .ambiguity(dice, "these dice would be rolled before the choice is made")
                 .with_fix(span, format!("({})", self.text(span)), "to choose among their results")
@@ -170,7 +170,7 @@ impl Lowering<'_> {
     fn looped_over(&mut self, Range { from, to }: Range) -> Result<NodeId> {
         let value = self.value(from)?;
         let Some(to) = to else { return self.refuse_dashed_range(from).map(|()| value) };
-        let span = self.tree.span(from).to(self.tree.span(to));
+        let span = self.span_from(from, to);
         if self
             .written_integer(from)
             .zip(self.written_integer(to))

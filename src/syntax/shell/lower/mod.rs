@@ -29,26 +29,47 @@ use super::scanner::unquote;
 use super::token::Token;
 use super::tree::{Id, Parameter, Syntax, Tree};
 use crate::error::{Code, Error, Result};
-use crate::ir::{Builder, Global, Node, NodeId, Slot, StackOp, Word};
-use crate::limits;
+use crate::ir::{Builder, Global, Node, NodeId, Reading, Slot, StackOp, Word};
+
 use crate::name::Name;
 use crate::reply::Note;
 use crate::source::{Source, Span};
 use crate::syntax::Cleaned;
-use crate::syntax::term::Working;
+use crate::syntax::lowering::{self, Language};
 
-pub(super) struct Lowering<'a> {
-    parsed: &'a Parsed,
-    tree: &'a Tree,
-    source: &'a Arc<Source>,
-    options: Options,
-    pub(super) builder: &'a mut Builder,
+pub(super) type Lowering<'a> = lowering::Lowering<'a, State>;
+
+#[derive(Default)]
+pub(super) struct State {
+    reading: Reading,
     /// Where the innermost statement ends that prints the comment after it.
     commented_end: Option<usize>,
     scope: Scope,
-    working: Working,
-    depth: usize,
     pub(super) notes: Vec<Note>,
+}
+
+impl<'a> Language<'a> for State {
+    type Syntax = Syntax;
+    type Parsed = Parsed;
+
+    fn tree(parsed: &Parsed) -> &Tree {
+        &parsed.tree
+    }
+
+    fn expression(lowering: &mut Lowering<'a>, id: Id) -> Result<NodeId> {
+        lowering.expression(id)
+    }
+}
+
+impl Parsed {
+    pub(super) fn lowering<'a>(
+        &'a self,
+        source: &'a Arc<Source>,
+        Options { reading, limits }: Options,
+        builder: &'a mut Builder,
+    ) -> Lowering<'a> {
+        Lowering::new(State { reading, ..State::default() }, self, source, limits, builder)
+    }
 }
 
 /// The variables that are not global.
@@ -98,28 +119,8 @@ impl Scope {
 }
 
 impl<'a> Lowering<'a> {
-    pub(super) fn new(
-        parsed: &'a Parsed,
-        source: &'a Arc<Source>,
-        options: Options,
-        builder: &'a mut Builder,
-    ) -> Self {
-        Self {
-            parsed,
-            tree: &parsed.tree,
-            source,
-            options,
-            builder,
-            commented_end: None,
-            scope: Scope::default(),
-            working: Working::default(),
-            depth: 0,
-            notes: Vec::new(),
-        }
-    }
-
     pub(super) fn procedure(&mut self, parameters: &[Parameter], body: &[Id]) -> Result<NodeId> {
-        self.scope.locals = Some(FxHashMap::default());
+        self.state.scope.locals = Some(FxHashMap::default());
         for parameter in parameters {
             let default =
                 parameter.default.map(|default| self.attempt(|this| this.value(default))).transpose()?;
@@ -130,14 +131,14 @@ impl<'a> Lowering<'a> {
             }
             let slot = self.declare(name.clone());
             if parameter.is_roll {
-                self.scope.roll_parameters.push(name);
+                self.state.scope.roll_parameters.push(name);
                 self.builder.roll_parameter(slot, default);
             } else {
                 self.builder.parameter(slot, default);
             }
         }
         // In a loop, a name may be read above its `let`.
-        for syntax in self.tree.nodes() {
+        for (syntax, _) in self.tree.nodes() {
             if let Syntax::Let(span, _) = *syntax {
                 self.declare(self.name(span));
             }
@@ -152,24 +153,24 @@ impl<'a> Lowering<'a> {
 
     /// Lowers from another tree of the same source, with the same names.
     pub(super) fn within<T>(&mut self, parsed: &Parsed, lower: impl FnOnce(&mut Lowering<'_>) -> T) -> T {
-        let mut inner = Lowering::new(parsed, self.source, self.options, self.builder);
-        (inner.scope, inner.depth) = (std::mem::take(&mut self.scope), self.depth);
+        let mut inner =
+            Lowering::new(std::mem::take(&mut self.state), parsed, self.source, self.limits, self.builder);
+        inner.depth = self.depth;
         let lowered = lower(&mut inner);
-        self.scope = inner.scope;
-        self.notes.append(&mut inner.notes);
+        self.state = inner.state;
         lowered
     }
 
     fn variable(&mut self, name: Name, span: Span) -> NodeId {
-        self.scope.read(self.builder, name, span)
+        self.state.scope.read(self.builder, name, span)
     }
 
     pub(super) fn local(&self, name: &Name) -> Option<Slot> {
-        self.scope.local(name)
+        self.state.scope.local(name)
     }
 
     fn declare(&mut self, name: Name) -> Slot {
-        let locals = self.scope.locals.get_or_insert_default();
+        let locals = self.state.scope.locals.get_or_insert_default();
         *locals.entry(name).or_insert_with_key(|name| self.builder.slot(Some(name.clone())))
     }
 
@@ -179,23 +180,23 @@ impl<'a> Lowering<'a> {
         names: &[Span],
         lower: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<(Vec<Slot>, T)> {
-        let outer = self.scope.loop_variables.len();
+        let outer = self.state.scope.loop_variables.len();
         for &span in names {
             let name = self.name(span);
-            if self.scope.loop_variables[outer..].iter().any(|(earlier, _)| *earlier == name) {
+            if self.state.scope.loop_variables[outer..].iter().any(|(earlier, _)| *earlier == name) {
                 return Err(Error::new(Code::Arguments, "two variables have this name").at(self.source, span));
             }
-            self.scope.loop_variables.push((name.clone(), self.builder.loop_slot(name)));
+            self.state.scope.loop_variables.push((name.clone(), self.builder.loop_slot(name)));
         }
         let lowered = lower(self)?;
-        Ok((self.scope.loop_variables.drain(outer..).map(|(_, slot)| slot).collect(), lowered))
+        Ok((self.state.scope.loop_variables.drain(outer..).map(|(_, slot)| slot).collect(), lowered))
     }
 
     /// Lowers something that starts again if a `given` in it fails.
     pub(super) fn attempt(&mut self, lower: impl FnOnce(&mut Self) -> Result<NodeId>) -> Result<NodeId> {
-        let outer = std::mem::take(&mut self.scope.has_given);
+        let outer = std::mem::take(&mut self.state.scope.has_given);
         let node = lower(self)?;
-        let has_given = std::mem::replace(&mut self.scope.has_given, outer);
+        let has_given = std::mem::replace(&mut self.state.scope.has_given, outer);
         Ok(if has_given { self.builder.add(Node::Attempt(node), self.builder.span(node)) } else { node })
     }
 
@@ -206,23 +207,15 @@ impl<'a> Lowering<'a> {
     }
 
     fn text_of(&self, id: Id) -> Cow<'a, str> {
-        self.text(self.tree.span(id))
+        self.text(self.span(id))
     }
 
     fn name(&self, span: Span) -> Name {
         Name::new(self.text(span).trim_start_matches(['$', '.']))
     }
 
-    fn add(&mut self, node: Node, id: Id) -> NodeId {
-        self.builder.add(node, self.tree.span(id))
-    }
-
-    fn blame(&self, id: Id, error: Error) -> Error {
-        error.at(self.source, self.tree.span(id))
-    }
-
     fn has_token(&self, id: Id, is_wanted: impl Fn(Token) -> bool) -> bool {
-        self.parsed.tokens_in(self.tree.span(id)).iter().any(|it| is_wanted(it.token))
+        self.parsed.tokens_in(self.span(id)).iter().any(|it| is_wanted(it.token))
     }
 
     fn has_dice(&self, id: Id) -> bool {
@@ -231,36 +224,24 @@ impl<'a> Lowering<'a> {
 
     /// Whether it may roll dice that its own text does not show.
     fn has_calls(&self, id: Id) -> bool {
-        self.parsed.tokens_in(self.tree.span(id)).iter().any(|it| match it.token {
+        self.parsed.tokens_in(self.span(id)).iter().any(|it| match it.token {
             Token::Variable => self.is_roll_parameter(it.span),
             token => matches!(token, Token::Procedure | Token::Check),
         })
     }
 
     fn is_roll_parameter(&self, variable: Span) -> bool {
-        !self.scope.roll_parameters.is_empty() && self.scope.roll_parameters.contains(&self.name(variable))
+        !self.state.scope.roll_parameters.is_empty()
+            && self.state.scope.roll_parameters.contains(&self.name(variable))
+    }
+
+    /// From the start of one node to the end of another.
+    fn span_from(&self, first: Id, last: Id) -> Span {
+        self.span(first).to(self.span(last))
     }
 
     fn written_integer(&self, id: Id) -> Option<i64> {
         if let Syntax::Integer(integer) = self.tree[id] { Some(integer) } else { None }
-    }
-
-    /// Lowers something one level of nesting down.
-    fn nested<T>(&mut self, id: Id, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth == limits::DEPTH {
-            let start = self.tree.span(id).start();
-            return Err(limits::too_deep().at(self.source, Span::new(start, start + 1)));
-        }
-        self.depth += 1;
-        let lowered = limits::with_stack(self.depth, || lower(self));
-        self.depth -= 1;
-        lowered
-    }
-
-    /// A slot that holds `value`, and the node that fills it.
-    fn temporary(&mut self, value: NodeId) -> (Slot, NodeId) {
-        let slot = self.builder.slot(None);
-        (slot, self.builder.add(Node::SetLocal(slot, value), self.builder.span(value)))
     }
 }
 

@@ -50,7 +50,7 @@ impl Lowering<'_> {
                 Ok(equation)
             }
             &Syntax::Embedded(notation, span) => self.nested(id, |lowering| {
-                let (source, limits) = (lowering.source, lowering.options.limits);
+                let (source, limits) = (lowering.source, lowering.limits);
                 let mut text = Embedded { source, span, limits, lowering, holes: Vec::new() };
                 let (node, holes) = ((notation.read)(&mut text)?, text.holes);
                 if !holes.contains(&node) {
@@ -66,7 +66,7 @@ impl Lowering<'_> {
             Syntax::For(_) | Syntax::Check(_) | Syntax::Run(_) => self.control(id),
             _ if self.is_message(id) => Err(self
                 .blame(id, Error::new(Code::NotARoll, "a text is not a roll").with_help("leave out `roll`"))),
-            _ if self.options.limits == Limits::Chat && !self.has_dice(id) && !self.has_calls(id) => {
+            _ if self.limits == Limits::Chat && !self.has_dice(id) && !self.has_calls(id) => {
                 Err(self.blame(id, Error::new(Code::NotARoll, "under the chat limits a roll needs dice")))
             }
             _ => self.working(id),
@@ -76,10 +76,10 @@ impl Lowering<'_> {
     /// The `adv` and the `1d20+5` of `r adv 1d20+5`. Before other dice, `adv` is a roll of its own.
     pub(super) fn edge_before_roll(&self, rolls: &[Id]) -> Option<(Boost, Id)> {
         let &[edge, roll] = rolls else { return None };
-        let [Spanned { token: Token::Edge(kept), .. }] = *self.parsed.tokens_in(self.tree.span(edge)) else {
+        let [Spanned { token: Token::Edge(kept), .. }] = *self.parsed.tokens_in(self.span(edge)) else {
             return None;
         };
-        self.has_d20(self.tree.span(roll)).then_some((Boost::Edge(kept), roll))
+        self.has_d20(self.span(roll)).then_some((Boost::Edge(kept), roll))
     }
 
     fn has_d20(&self, span: Span) -> bool {
@@ -92,7 +92,7 @@ impl Lowering<'_> {
     /// `1d20 + 5 > 1d20 adv` and `1d20 - 1d20 adv`, which would give both sides advantage.
     fn refuse_edge_on_contest(&self, id: Id) -> Result<()> {
         let Syntax::Boosted(contest, boosts) = &self.tree[id] else { return Ok(()) };
-        let (whole, span) = (self.tree.span(*contest), self.tree.span(id));
+        let (whole, span) = (self.span(*contest), self.span(id));
         let (left, sign, right) = match (&self.tree[*contest], &boosts[..]) {
             (&Syntax::Compare(left, comparison, right), [Boost::Edge(_)]) => {
                 (left, comparison.symbol(), right)
@@ -104,7 +104,7 @@ impl Lowering<'_> {
             }
             _ => return Ok(()),
         };
-        let (left, right) = (whole.to(self.tree.span(left)), self.tree.span(right));
+        let (left, right) = (whole.to(self.span(left)), self.span(right));
         if !self.has_d20(left) || !self.has_d20(right) {
             return Ok(());
         }
@@ -128,7 +128,7 @@ impl Lowering<'_> {
         if self.has_dice(roll) {
             return self.rolled(roll);
         }
-        let (span, text) = (self.tree.span(roll), self.text_of(roll));
+        let (span, text) = (self.span(roll), self.text_of(roll));
         let mut error =
             Error::new(Code::NotARoll, format!("`{}` follows a roll, but holds no dice", excerpt(&text)));
         // The last digits of `10 000`.
@@ -179,14 +179,14 @@ impl Lowering<'_> {
         id: Id,
         lower: impl FnOnce(&mut Self) -> Result<NodeId>,
     ) -> Result<NodeId> {
-        let end = Some(self.tree.span(id).end());
-        let Some(comment) = self.comment(id).filter(|_| self.commented_end != end) else {
+        let end = Some(self.span(id).end());
+        let Some(comment) = self.comment(id).filter(|_| self.state.commented_end != end) else {
             return lower(self);
         };
         self.refuse_spaced_repeat(id)?;
-        let outer = std::mem::replace(&mut self.commented_end, end);
+        let outer = std::mem::replace(&mut self.state.commented_end, end);
         let node = lower(self)?;
-        self.commented_end = outer;
+        self.state.commented_end = outer;
         // A script's `set modifier` has to stay in plain sight of whoever reads the script.
         if self.builder[node].reading_set().is_some() {
             return Ok(node);
@@ -196,7 +196,7 @@ impl Lowering<'_> {
 
     /// The words after a roll, and then what follows any `#`.
     pub(super) fn comment(&self, id: Id) -> Option<String> {
-        let first = self.parsed.comment_after(self.tree.span(id), self.source)?;
+        let first = self.parsed.comment_after(self.span(id), self.source)?;
         match self.parsed.comment_after(first.span, self.source).filter(|_| !first.has_hash) {
             Some(second) => Some(format!("{} # {}", first.text, second.text)),
             None => Some(first.text.to_owned()),
@@ -207,7 +207,7 @@ impl Lowering<'_> {
     pub(super) fn refuse_spaced_repeat(&self, id: Id) -> Result<()> {
         let count = if let Syntax::Roll(inner) = self.tree[id] { inner } else { id };
         let (Syntax::Integer(times), Some(after)) =
-            (&self.tree[count], self.parsed.comment_after(self.tree.span(id), self.source))
+            (&self.tree[count], self.parsed.comment_after(self.span(id), self.source))
         else {
             return Ok(());
         };
@@ -217,7 +217,7 @@ impl Lowering<'_> {
         let error = Error::new(Code::Ambiguous, "after a space, `#` starts a comment");
         Err(error
             .with_fix(
-                self.tree.span(count).to(after.span),
+                self.span(count).to(after.span),
                 format!("{times}#{}", after.text),
                 "to repeat the roll",
             )

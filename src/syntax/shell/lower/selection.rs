@@ -19,9 +19,9 @@ impl Lowering<'_> {
         if !matches!(self.tree[list], Syntax::Term(_)) || self.text_of(picked_from) != dice {
             return Ok(());
         }
-        let span = self.tree.span(id);
+        let span = self.span(id);
         let named = |places: &[Id]| {
-            let reads = places.iter().map(|&place| (self.tree.span(place), "$x".to_owned()));
+            let reads = places.iter().map(|&place| (self.span(place), "$x".to_owned()));
             format!("do let x = {dice}; {} end", self.source.edited(span, reads))
         };
         Err(self
@@ -56,7 +56,7 @@ impl Lowering<'_> {
             return Ok(());
         }
         Err(self.test_after_list(
-            verb.word.to(self.tree.span(id)),
+            verb.word.to(self.span(id)),
             &self.text(verb.word),
             list,
             comparison,
@@ -78,7 +78,7 @@ impl Lowering<'_> {
     pub(super) fn refuse_selection_as_test(&self, id: Id, verb: &str, test: Pattern) -> Result<()> {
         let Pattern::Test(Comparison::Equal, faces) = test else { return Ok(()) };
         if let Syntax::Compare(list, comparison, target) = self.tree[self.tree.bare(faces)] {
-            return Err(self.test_after_list(self.tree.span(id), verb, list, comparison, target));
+            return Err(self.test_after_list(self.span(id), verb, list, comparison, target));
         }
         let Syntax::ListVerb(selection, list) = self.tree[faces] else { return Ok(()) };
         let (First::Operand(count), true) =
@@ -91,7 +91,7 @@ impl Lowering<'_> {
             (None, None) => ("1".into(), Some(count)),
             _ => (self.text_of(count), list),
         };
-        let (end, span) = (self.text(selection.word).to_lowercase(), self.tree.span(id));
+        let (end, span) = (self.text(selection.word).to_lowercase(), self.span(id));
         let dice = list.map_or("$_".into(), |list| self.text_of(list));
         let sides = match list.map(|list| &self.tree[list]) {
             Some(Syntax::Term(term)) if term.suffixes.is_empty() && count.parse::<u32>().is_ok() => {

@@ -44,12 +44,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn joint(&self, whole: Id, left: Id, operator: BinaryOp, right: Id) -> Option<Joint> {
-        let gap = Span::new(self.tree.span(left).end(), self.tree.span(right).start());
+        let gap = Span::new(self.span(left).end(), self.span(right).start());
         let [sign, ..] = *self.parsed.tokens_in(gap) else { return None };
         let (touches_left, touches_right) =
-            (sign.touches, self.parsed.tokens_in(self.tree.span(right)).first()?.touches);
+            (sign.touches, self.parsed.tokens_in(self.span(right)).first()?.touches);
         let sign = sign.span;
-        Some(Joint { whole: self.tree.span(whole), left, right, operator, sign, touches_left, touches_right })
+        Some(Joint { whole: self.span(whole), left, right, operator, sign, touches_left, touches_right })
     }
 
     pub(super) fn is_cross(&self, joint: &Joint) -> bool {
@@ -101,7 +101,7 @@ impl Lowering<'_> {
         let (Syntax::Compare(roll, ..) | Syntax::Within { value: roll, .. }) = self.tree[body] else {
             return Ok(());
         };
-        let [whole, list, body, roll] = [id, list, body, roll].map(|id| self.tree.span(id));
+        let [whole, list, body, roll] = [id, list, body, roll].map(|id| self.span(id));
         if self.parsed.tokens_in(Span::new(roll.end(), body.end())).first().is_none_or(|sign| sign.touches) {
             return Ok(());
         }
@@ -119,12 +119,12 @@ impl Lowering<'_> {
         else {
             return Ok(());
         };
-        let (whole, both) = (joint.whole, self.tree.span(target).to(self.tree.span(joint.right)));
+        let (whole, both) = (joint.whole, self.span_from(target, joint.right));
         let spaced = self.text_with(whole, joint.sign, &format!(" {} ", self.text(joint.sign)));
         let touches = joint.is_tight() && matches!(modifier.form, Form::Tested(..));
         if modifier.is_count() && self.written_dice(term) == Some((1, 20)) {
             let counted =
-                self.text_with(whole, self.tree.span(joint.left), &format!("({})", self.text_of(joint.left)));
+                self.text_with(whole, self.span(joint.left), &format!("({})", self.text_of(joint.left)));
             let counts =
                 term.suffixes.iter().find(|it| it.modifier.is_count()).map_or(span, |it| it.span.to(span));
             return Err(self
@@ -159,7 +159,7 @@ impl Lowering<'_> {
     /// The count and the sides of a term, if both are written as numbers.
     pub(super) fn written_dice(&self, term: &Term) -> Option<(i64, i64)> {
         let Sides::Numbered(sides) = term.sides else { return None };
-        term.count.map_or(Some(1), |count| self.written_integer(count)).zip(self.written_integer(sides))
+        self.written_count(term).zip(self.written_integer(sides))
     }
 
     /// `10d10>=8` and `{1d20, 1d20}>=15`, in which other tools count the dice or the entries that pass.
@@ -174,7 +174,7 @@ impl Lowering<'_> {
             return Ok(());
         }
         let (dice, sign, bound) = (self.text_of(joint.left), comparison.symbol(), self.text_of(target));
-        let rest = self.text(Span::new(self.tree.span(target).end(), joint.whole.end()));
+        let rest = self.text(Span::new(self.span(target).end(), joint.whole.end()));
         let counted = match (self.written_integer(target), rest.trim_start()) {
             (Some(_), _) | (_, "") => format!("{bound}{rest}"),
             _ => format!("({bound}{rest})"),
@@ -206,7 +206,7 @@ impl Lowering<'_> {
     /// Two dice are most often added, unless they are d20s. So are three, unless their target fits one of them.
     fn may_test_each_die(&self, term: &Term, target: Id) -> bool {
         let Sides::Numbered(sides) = term.sides else { return false };
-        let mut count = term.count.map_or(Some(1), |count| self.written_integer(count));
+        let mut count = self.written_count(term);
         for suffix in &term.suffixes {
             let number = if let Some(Pattern::Test(_, number)) = suffix.test {
                 self.written_integer(number)
@@ -216,7 +216,7 @@ impl Lowering<'_> {
             match suffix.modifier.spelling {
                 "cs" | "cf" | "a" => return false,
                 "k" | "kh" | "kl" => count = number,
-                "d" | "dh" | "dl" => count = count.map(|count| count - number.unwrap_or(1)),
+                "d" | "dh" | "dl" => count = count.map(|count| count.saturating_sub(number.unwrap_or(1))),
                 _ => {}
             }
         }
@@ -238,7 +238,7 @@ impl Lowering<'_> {
         let Syntax::ListVerb(verb, None) = self.tree[id] else { return Ok(()) };
         let First::Test(Pattern::Test(Comparison::Equal, face)) = verb.first else { return Ok(()) };
         let Some(number) = self.written_integer(face).filter(|_| joint.touches_left) else { return Ok(()) };
-        let (whole, tested) = (joint.whole, self.tree.span(face).to(joint.sign));
+        let (whole, tested) = (joint.whole, self.span(face).to(joint.sign));
         let (is_plus, sign) = (joint.operator == BinaryOp::Add, self.text(joint.sign));
         let (meant, purpose) = match self.written_integer(joint.right) {
             Some(high) if !is_plus && joint.touches_right && number < high => {
@@ -267,7 +267,7 @@ impl Lowering<'_> {
         }
         let (whole, sign, bonus) = (joint.whole, self.text(joint.sign), self.text_of(joint.right));
         let each = format!("for die in {} do $die {sign} {bonus} end", self.text_of(*dice));
-        let both = self.tree.span(*dice).to(self.tree.span(joint.right));
+        let both = self.span_from(*dice, joint.right);
         Err(self
             .ambiguity(joint.right, "this could change each die, or the count")
             .with_fix(whole, self.text_with(whole, both, &each), "for each die")
@@ -281,8 +281,8 @@ impl Lowering<'_> {
             && self.text(joint.sign).eq_ignore_ascii_case("x")
         {
             let (span, roll) =
-                (self.tree.span(joint.left).to(joint.whole), self.tree.span(joint.right).to(joint.whole));
-            let factor = if roll == self.tree.span(joint.right) {
+                (self.span(joint.left).to(joint.whole), self.span(joint.right).to(joint.whole));
+            let factor = if roll == self.span(joint.right) {
                 self.text(roll)
             } else {
                 format!("({})", self.text(roll)).into()
@@ -302,8 +302,7 @@ impl Lowering<'_> {
         else {
             return Ok(());
         };
-        let (span, roll) =
-            (self.tree.span(joint.left).to(self.tree.span(joint.right)), self.text_of(joint.left));
+        let (span, roll) = (self.span_from(joint.left, joint.right), self.text_of(joint.left));
         Err(self
             .ambiguity(joint.right, "this `x` could multiply the roll, or repeat it")
             .with_fix(span, format!("{roll} * {count}"), "to multiply")
@@ -326,7 +325,7 @@ impl Lowering<'_> {
         let Some((low, high)) = self.dashed_range(id) else { return Ok(()) };
         Err(self
             .range_or_subtraction(id)
-            .with_fix(self.tree.span(id), format!("{low}..{high}"), "for the range")
+            .with_fix(self.span(id), format!("{low}..{high}"), "for the range")
             .with_help(format!("for the difference, write `{}`", low - high)))
     }
 
@@ -346,7 +345,7 @@ impl Lowering<'_> {
             let copied = format!("{}: {}", self.text_of(*value), self.text_of(copies));
             return Err(self
                 .ambiguity(entry, "this `x` could give copies, or multiply")
-                .with_fix(self.tree.span(entry), copied, format!("for {} copies", self.text_of(copies)))
+                .with_fix(self.span(entry), copied, format!("for {} copies", self.text_of(copies)))
                 .with_help("`*` multiplies"));
         }
         if self.is_printed_range(entry) { self.refuse_dashed_range(entry) } else { Ok(()) }
@@ -357,7 +356,7 @@ impl Lowering<'_> {
         let Some((low, high)) = self.dashed_range(target).filter(|_| self.is_printed_range(target)) else {
             return Ok(());
         };
-        let (span, roll) = (self.tree.span(id), self.text_of(roll));
+        let (span, roll) = (self.span(id), self.text_of(roll));
         Err(self
             .range_or_subtraction(target)
             .with_fix(span, format!("{roll} in {low}..{high}"), "for the range")
@@ -373,11 +372,8 @@ impl Lowering<'_> {
                 && let Some(((count, _), (_, dropped))) = self.written_dice(dice).zip(self.written_dice(next))
                 && dropped < count
             {
-                let (span, dice, die_text) = (
-                    self.tree.span(pair[0]).to(self.tree.span(die)),
-                    self.text_of(pair[0]),
-                    self.text_of(die),
-                );
+                let (span, dice, die_text) =
+                    (self.span_from(pair[0], die), self.text_of(pair[0]), self.text_of(die));
                 return Err(self
                     .ambiguity(die, "this could drop dice, or be a roll of its own")
                     .with_fix(span, format!("{dice}dl{}", &die_text[1..]), "to drop the lowest")
@@ -390,7 +386,7 @@ impl Lowering<'_> {
     /// A line of a block that starts with `+`, which would be a statement of its own.
     pub(super) fn refuse_continued_lines(&self, body: &[Id]) -> Result<()> {
         for pair in body.windows(2) {
-            let [before, line] = [pair[0], pair[1]].map(|id| self.tree.span(id));
+            let [before, line] = [pair[0], pair[1]].map(|id| self.span(id));
             if self.parsed.tokens_in(line).first().is_some_and(|first| first.token == Token::Plus) {
                 let joined = format!("{} {}", self.text(before), self.text(line));
                 return Err(self
@@ -408,7 +404,7 @@ impl Lowering<'_> {
         let Some(bonus) = self.written_integer(bonus) else { return Ok(()) };
         Err(self
             .ambiguity(roll, "this could be a bonus or a total")
-            .with_fix(self.tree.span(roll), format!("1d20+{bonus}"), "to roll")
-            .with_fix(self.tree.span(roll), bonus.to_string(), "for a roll made at the table"))
+            .with_fix(self.span(roll), format!("1d20+{bonus}"), "to roll")
+            .with_fix(self.span(roll), bonus.to_string(), "for a roll made at the table"))
     }
 }

@@ -5,20 +5,16 @@ use crate::error::{Code, Error, Result};
 use crate::ir::{Audience, Builder, Command, Definition, Node, NodeId, Piece, Print, Reading, Written};
 use crate::limits::Limits;
 use crate::source::Span;
-use crate::syntax::shell::finish;
 use crate::syntax::shell::housekeeping::Operand;
 use crate::syntax::shell::token::{StackVerb, Token};
 use crate::syntax::shell::tree::{CommandOperand, Id, Parameter, Sides, Syntax};
+use crate::syntax::shell::{Options, finish};
 use crate::value::BinaryOp;
 
 impl Lowering<'_> {
     /// A whole statement of a line.
     pub(in crate::syntax::shell) fn top_statement(&mut self, id: Id) -> Result<NodeId> {
-        let (roll, boosts) = if let Syntax::Boosted(roll, boosts) = &self.tree[id] {
-            (*roll, &boosts[..])
-        } else {
-            (id, &[][..])
-        };
+        let (roll, boosts) = self.tree.unboosted(id);
         match &self.tree[roll] {
             Syntax::Given(_) => {
                 let error = Error::new(Code::Syntax, "this `given` has nothing to start again");
@@ -142,7 +138,7 @@ impl Lowering<'_> {
                 return self.conditioned(id, condition, |this| this.printed(value));
             }
             &Syntax::Given(condition) => {
-                self.scope.has_given = true;
+                self.state.scope.has_given = true;
                 let condition = self.value(condition)?;
                 return Ok(self.add(Node::Given(condition), id));
             }
@@ -164,7 +160,7 @@ impl Lowering<'_> {
                     self.refuse_bare_bonus(roll)?;
                 }
                 let operands = operands.iter().map(|&operand| self.command_operand(operand));
-                return Ok(verb.lower(operands.collect::<Result<_>>()?, self.tree.span(id), self.builder));
+                return Ok(verb.lower(operands.collect::<Result<_>>()?, self.span(id), self.builder));
             }
             Syntax::Inquiry(inquiry) => return self.inquiry(id, inquiry),
             syntax if Self::is_control(syntax) => return self.control(id),
@@ -186,7 +182,7 @@ impl Lowering<'_> {
             CommandOperand::Word(span) => Operand::Word(word(span, self.source)),
             CommandOperand::Value(id) => Operand::Expression(self.attempt(|this| this.value(id))?),
             // The chat limits refuse a `roll` without dice, but `init add aria 12 hp 30` is no roll.
-            CommandOperand::Roll(id) if self.options.limits == Limits::Chat && !self.has_dice(id) => {
+            CommandOperand::Roll(id) if self.limits == Limits::Chat && !self.has_dice(id) => {
                 Operand::Expression(self.attempt(|this| this.value(id))?)
             }
             CommandOperand::Roll(id) => Operand::Expression(self.attempt(|this| this.rolled(id))?),
@@ -220,9 +216,9 @@ impl Lowering<'_> {
         if let Syntax::Chain(term, links) = &self.tree[id]
             && let [(operator, bonus)] = links[..]
             && let Syntax::Integer(bonus) = self.tree[bonus]
-            && self.options.reading == Reading::Each
+            && self.state.reading == Reading::Each
             && matches!(&self.tree[*term], Syntax::Term(dice) if self.digits_of(dice).is_none())
-            && self.parsed.tokens_in(self.tree.span(id)).iter().take(2).any(|it| it.token == Token::Set)
+            && self.parsed.tokens_in(self.span(id)).iter().take(2).any(|it| it.token == Token::Set)
         {
             return self.set(id, *term, if operator == BinaryOp::Add { bonus } else { -bonus }).map(Some);
         }
@@ -231,14 +227,18 @@ impl Lowering<'_> {
 
     fn definition(&mut self, id: Id, name: Span, parameters: &[Parameter], body: &[Id]) -> Result<NodeId> {
         let mut scratch = Builder::default();
-        let mut inner = Lowering::new(self.parsed, self.source, self.options, &mut scratch);
+        let mut inner = self.parsed.lowering(
+            self.source,
+            Options { reading: self.state.reading, limits: self.limits },
+            &mut scratch,
+        );
         let root = inner.procedure(parameters, body);
-        self.notes.append(&mut inner.notes);
+        self.state.notes.append(&mut inner.state.notes);
         let procedure = match root {
             Err(error) if error.code() != Code::Ambiguous => return Err(error),
             root => root.map(|root| finish(scratch, self.source, root)),
         };
-        let mut span = self.tree.span(id);
+        let mut span = self.span(id);
         let mut comment = self.parsed.comment_after(span, self.source);
         // A roll's trailing words are part of the statement, and a `#` comment may follow them.
         if let Some(words) = comment.take_if(|comment| !comment.has_hash) {
@@ -249,7 +249,7 @@ impl Lowering<'_> {
         if let Some(comment) = comment {
             source = format!("{source} # {}", comment.text);
         }
-        let definition = Definition { name: self.name(name), source, reading: self.options.reading };
+        let definition = Definition { name: self.name(name), source, reading: self.state.reading };
         let node = self.add(Node::Command(Box::new(Command::Define(definition))), id);
         self.builder.note_written(node, Written::Definition(procedure));
         Ok(node)

@@ -2,18 +2,17 @@
 
 use super::Lowering;
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{self, Modifier, Node, NodeId, Piece, Pool, PoolSource};
+use crate::ir::{self, Modifier, Node, NodeId, Pool, PoolSource};
+use crate::syntax::lowering::term::{self, Operand, Step};
 use crate::syntax::shell::modifiers::{self, Form};
 use crate::syntax::shell::token::Token;
 use crate::syntax::shell::tree::{Entry, Id, Pattern, Sides, Suffix, Syntax, Term};
-use crate::syntax::term::{self, Operand, Step, Terms};
 use crate::value::{BinaryOp, Comparison, Test, UnaryOp};
 
-impl Lowering<'_> {
-    pub(super) fn terms(&mut self) -> Terms<'_> {
-        Terms { builder: self.builder, source: self.source, limits: self.options.limits }
-    }
+const SECOND_D: &str =
+    "a second `d` drops dice; to roll the number of dice, use parentheses, as in `(1d4)d6`";
 
+impl Lowering<'_> {
     pub(super) fn term(&mut self, id: Id, term: &Term) -> Result<NodeId> {
         // After a group of dice, the `d2` of `{3d6}d2` drops two.
         if let (Some(count), &Sides::Numbered(number)) = (term.count, &term.sides)
@@ -21,7 +20,7 @@ impl Lowering<'_> {
             && (entries.len() > 1 || self.added_terms(entries[0]).is_some())
         {
             let test = Some(Pattern::Test(Comparison::Equal, number));
-            let drop = Suffix { modifier: modifiers::named("dl"), test, span: self.tree.span(number) };
+            let drop = Suffix { modifier: modifiers::named("dl"), test, span: self.span(number) };
             let group =
                 self.nested(id, |this| this.group(id, entries, &[&[drop], &term.suffixes[..]].concat()));
             return group.map_err(|error| match error.code() {
@@ -31,28 +30,24 @@ impl Lowering<'_> {
                 _ => error,
             });
         }
-        if let (Some(digits), None | Some(1), []) = (
-            self.digits_of(term),
-            term.count.and_then(|count| self.written_integer(count)),
-            &term.suffixes[..],
-        ) && term.count.is_none_or(|count| self.written_integer(count).is_some())
-        {
+        let written = self.written_count(term);
+        if let (Some(digits), Some(1), []) = (self.digits_of(term), written, &term.suffixes[..]) {
             return Ok(self.between("(", ")", |this| this.digit_dice(id, digits)));
         }
-        let dice = match self.one_by_one(id, term)? {
-            Some(each) => PoolSource::Elements(vec![each]),
-            None => self.dice(id, term, 0)?,
-        };
-        let written = term.count.map_or(Some(1), |count| self.written_integer(count));
-        let pool = self.modified(id, dice, &term.suffixes, written).map_err(|error| {
-            match term.suffixes[..] {
-            [drop] if error.code() == Code::KeepsTooMany && drop.modifier.spelling == "d" => error.with_help(
-                "a second `d` drops dice; to roll the number of dice, use parentheses, as in `(1d4)d6`",
-            ),
-            _ => error,
-        }
-        })?;
-        Ok(self.working.dice(self.builder, pool, self.tree.span(id)))
+        let dice = self.dice(id, term, 0)?;
+        let pool =
+            self.modified(id, dice, &term.suffixes, written).map_err(|error| match term.suffixes[..] {
+                [drop] if error.code() == Code::KeepsTooMany && drop.modifier.spelling == "d" => {
+                    error.with_help(SECOND_D)
+                }
+                _ => error,
+            })?;
+        Ok(self.shown_dice(id, pool))
+    }
+
+    /// How many dice a term has, if that is written as a number or left out.
+    pub(super) fn written_count(&self, term: &Term) -> Option<i64> {
+        term.count.map_or(Some(1), |count| self.written_integer(count))
     }
 
     /// The number of digits of a `d66` or a `d666`, each of which is a d6.
@@ -65,18 +60,18 @@ impl Lowering<'_> {
     }
 
     fn digit_dice(&mut self, id: Id, digits: usize) -> NodeId {
-        let span = self.tree.span(id);
+        let span = self.span(id);
         let mut places = (0..digits as u32)
             .rev()
             .map(|place| {
                 let (one, six) = (self.builder.constant(1, span), self.builder.constant(6, span));
-                let die = self.working.dice(self.builder, Pool::dice(one, ir::Sides::Numbered(six)), span);
+                let die = self.shown_dice(id, Pool::dice(one, ir::Sides::Numbered(six)));
                 if place == 0 {
                     return (BinaryOp::Add, die);
                 }
-                self.working.say(" * ");
-                let worth = self.working.constant(self.builder, 10i64.pow(place).into(), span);
-                self.working.say(" + ");
+                self.say(" * ");
+                let worth = self.shown_constant(10i64.pow(place), id);
+                self.say(" + ");
                 (BinaryOp::Add, self.builder.binary(die, BinaryOp::Multiply, worth, span))
             })
             .collect::<Vec<_>>();
@@ -84,32 +79,38 @@ impl Lowering<'_> {
         self.add(Node::Chain(first, places), id)
     }
 
-    /// The dice of `2d66` or `6d[1d4, 5]`, each of which takes rolls of its own.
-    fn one_by_one(&mut self, id: Id, term: &Term) -> Result<Option<NodeId>> {
+    /// The dice of a term before its modifiers, each with `bonus`.
+    pub(super) fn dice(&mut self, id: Id, term: &Term, bonus: i64) -> Result<PoolSource> {
         let rolls = |face: &Entry| self.has_dice(face.range.from) || self.has_calls(face.range.from);
         let has_rolled_faces =
             matches!(&term.sides, Sides::Custom(faces) if faces.len() > 1 && faces.iter().any(rolls));
-        let is_several = term.count.is_some_and(|count| self.written_integer(count) != Some(1));
+        // Each die of `2d66` or `6d[1d4, 5]` takes rolls of its own.
         let body = match self.digits_of(term) {
-            Some(digits) => self.hidden(|this| this.digit_dice(id, digits)),
-            None if has_rolled_faces && is_several => {
+            Some(digits) => {
+                let die = self.hidden(|this| this.digit_dice(id, digits));
+                let links =
+                    (bonus != 0).then(|| vec![(BinaryOp::Add, self.builder.constant(bonus, self.span(id)))]);
+                links.map_or(die, |links| self.add(Node::Chain(die, links), id))
+            }
+            None if has_rolled_faces && self.written_count(term) != Some(1) => {
                 let (one, sides) = (self.add(Node::Constant(1.into()), id), self.sides(id, term)?);
                 self.add(Node::Pool(Pool::dice(one, sides)), id)
             }
-            None => return Ok(None),
+            None => {
+                return Ok(PoolSource::Dice {
+                    count: self.count(id, term)?,
+                    sides: self.sides(id, term)?,
+                    bonus,
+                });
+            }
         };
         let count = self.count(id, term)?;
-        Ok(Some(self.add(Node::Repeat { count, body }, id)))
-    }
-
-    /// The dice of a term before its modifiers, each with `bonus`.
-    pub(super) fn dice(&mut self, id: Id, term: &Term, bonus: i64) -> Result<PoolSource> {
-        Ok(PoolSource::Dice { count: self.count(id, term)?, sides: self.sides(id, term)?, bonus })
+        Ok(PoolSource::Elements(vec![self.add(Node::Repeat { count, body }, id)]))
     }
 
     fn count(&mut self, id: Id, term: &Term) -> Result<NodeId> {
         match term.count {
-            Some(count) => self.checked(count, |terms, count| terms.count(count)),
+            Some(count) => self.checked(count, Self::checked_count),
             None => Ok(self.add(Node::Constant(1.into()), id)),
         }
     }
@@ -125,9 +126,7 @@ impl Lowering<'_> {
                     faces.iter().map(|&face| this.value(face)).collect::<Result<_>>().map(ir::Sides::Custom)
                 })
             }
-            Sides::Numbered(sides) => {
-                self.checked(*sides, |terms, sides| terms.sides(sides)).map(ir::Sides::Numbered)
-            }
+            Sides::Numbered(sides) => self.checked(*sides, Self::checked_sides).map(ir::Sides::Numbered),
             Sides::Fate => Ok(ir::Sides::Fate),
             Sides::Custom(faces) => self.nested(id, |this| this.faces(faces)),
         }
@@ -138,14 +137,14 @@ impl Lowering<'_> {
     }
 
     /// Lowers a count or a number of sides. A written one is checked against its own limit, not that of numbers.
-    fn checked(&mut self, id: Id, check: fn(&Terms<'_>, Operand) -> Result<NodeId>) -> Result<NodeId> {
+    fn checked(&mut self, id: Id, check: fn(&Self, Operand) -> Result<NodeId>) -> Result<NodeId> {
         let operand = match self.written_integer(id) {
             Some(written) => {
                 Operand { node: self.add(Node::Constant(written.into()), id), written: Some(written) }
             }
             None => self.operand(id)?,
         };
-        check(&self.terms(), operand)
+        check(self, operand)
     }
 
     /// `written` is the number of elements, if it stands in the text.
@@ -159,8 +158,8 @@ impl Lowering<'_> {
         let mut suffixes: Vec<_> =
             suffixes.iter().map(|&suffix| self.suffix(suffix)).collect::<Result<_>>()?;
         suffixes.dedup_by(|later, earlier| self.join_rerolls(&mut earlier.step, &later.step));
-        let term = term::Term { elements, written, suffixes, span: self.tree.span(id) };
-        self.terms().pool(term)
+        let term = term::Term { elements, written, suffixes, span: self.span(id) };
+        self.term_pool(term)
     }
 
     /// `ro1ro2` rerolls each 1 or 2 once. Says whether `later` has become part of `earlier`.
@@ -204,15 +203,10 @@ impl Lowering<'_> {
                 return self.total_of(id, only);
             }
         }
-        let lowered = entries.iter().map(|&entry| match self.working.is_visible() {
-            true => self.laid_out(|this| this.expression(entry)),
-            false => Ok((self.expression(entry)?, Vec::new())),
-        });
-        let (totals, layouts): (Vec<_>, Vec<_>) = lowered.collect::<Result<Vec<_>>>()?.into_iter().unzip();
-        let pool = self.modified(id, PoolSource::Totals(totals), suffixes, Some(entries.len() as i64));
-        let pool = pool.map_err(|error| self.with_help_on_entries(error, entries))?;
-        let node = self.add(Node::Pool(pool), id);
-        Ok(self.between("{", "}", |this| this.shown(node, |mark| Piece::Entries(mark, layouts))))
+        self.group_of_totals(id, entries, |this, totals| {
+            let pool = this.modified(id, totals, suffixes, Some(entries.len() as i64));
+            pool.map_err(|error| this.with_help_on_entries(error, entries))
+        })
     }
 
     /// `{2d8, 1d6}kh3` and `{$a + $b}kh2` count dice, where the group has only totals.
@@ -236,7 +230,7 @@ impl Lowering<'_> {
             Syntax::Group(inner, suffixes) if inner.len() == 1 && suffixes.is_empty() => inner[0],
             _ => entry,
         };
-        let node = self.between("(", ")", |this| this.expression(entry))?;
+        let node = self.enclosed("(", entry, ")")?;
         Ok(self.add(Node::Unary(UnaryOp::Total, node), id))
     }
 
@@ -269,10 +263,10 @@ impl Lowering<'_> {
     fn merged(&mut self, id: Id, terms: &[Id], suffixes: &[Suffix]) -> Result<NodeId> {
         let size = terms.iter().try_fold(0i64, |size, &id| {
             let term = self.uncounted_term(id).filter(|term| term.suffixes.is_empty())?;
-            size.checked_add(term.count.map_or(Some(1), |count| self.written_integer(count))?)
+            size.checked_add(self.written_count(term)?)
         });
         let dice = PoolSource::Elements(terms.iter().map(|&term| self.value(term)).collect::<Result<_>>()?);
         let pool = self.modified(id, dice, suffixes, size)?;
-        Ok(self.between("{", "}", |this| this.working.dice(this.builder, pool, this.tree.span(id))))
+        Ok(self.between("{", "}", |this| this.shown_dice(id, pool)))
     }
 }

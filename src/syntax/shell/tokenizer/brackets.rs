@@ -3,6 +3,7 @@
 use super::word::starts_operand;
 use super::{Context, Tokenizer};
 use crate::error::{Code, Error};
+use crate::limits;
 use crate::name::Name;
 use crate::source::Span;
 use crate::syntax::shell::scanner::{Kind, Lexeme, Quote};
@@ -80,6 +81,9 @@ impl<'a> Tokenizer<'a> {
         let span = self.last_span();
         if let ([.., before, last], Some(outer)) = (&*self.line.tokens, self.nests.last_mut()) {
             outer.has_else_if |= (before.token, last.token) == (Token::Else, Token::If);
+        }
+        if self.nests.len() == limits::DEPTH {
+            self.problem(limits::too_deep(), span);
         }
         self.nests.push(Nest {
             kind,

@@ -3,18 +3,13 @@
 //! A reader lowers a term's operands itself, since each notation has its own arithmetic. What can be
 //! refused without rolling is refused here, alike for all of them.
 
-mod working;
-
 use std::cmp::Ordering;
-use std::sync::Arc;
 
-pub(crate) use self::working::Working;
+use super::{Language, Lowering};
 use crate::error::{Code, Error, Result};
-use crate::ir::{
-    Action, Builder, Explosion, Modifier, Node, NodeId, Pool, PoolSource, Tally, TallyUse, rules,
-};
+use crate::ir::{Action, Explosion, Modifier, Node, NodeId, Pool, PoolSource, Tally, TallyUse, rules};
 use crate::limits::{self, Limits};
-use crate::source::{Source, Span};
+use crate::source::Span;
 use crate::value::{BinaryOp, Comparison, End, Selection, Test, Value};
 
 /// Dice, or the entries of a group, and what is done to them in order.
@@ -52,21 +47,14 @@ pub(crate) struct Operand {
     pub(crate) written: Option<i64>,
 }
 
-/// Lowers the terms of one source.
-pub(crate) struct Terms<'a> {
-    pub(crate) builder: &'a mut Builder,
-    pub(crate) source: &'a Arc<Source>,
-    pub(crate) limits: Limits,
-}
-
-impl Terms<'_> {
-    pub(crate) fn count(&self, count: Operand) -> Result<NodeId> {
+impl<'a, L: Language<'a>> Lowering<'a, L> {
+    pub(crate) fn checked_count(&self, count: Operand) -> Result<NodeId> {
         self.refuse_written_zero(count, "a number of dice")?;
-        self.checked(count, rules::dice_count)
+        self.check_written(count, rules::dice_count)
     }
 
-    pub(crate) fn sides(&self, sides: Operand) -> Result<NodeId> {
-        self.checked(sides, crate::pool::rules::sides)
+    pub(crate) fn checked_sides(&self, sides: Operand) -> Result<NodeId> {
+        self.check_written(sides, crate::pool::rules::sides)
     }
 
     pub(crate) fn refuse_written_zero(&self, operand: Operand, role: &str) -> Result<()> {
@@ -76,7 +64,7 @@ impl Terms<'_> {
         }
     }
 
-    pub(crate) fn pool(&mut self, term: Term) -> Result<Pool> {
+    pub(crate) fn term_pool(&mut self, term: Term) -> Result<Pool> {
         let Term { mut elements, mut written, suffixes, span } = term;
         if let Some(excess) = suffixes.get(limits::MODIFIERS) {
             return Err(too_many_modifiers().at(self.source, excess.span));
@@ -92,14 +80,14 @@ impl Terms<'_> {
             {
                 written = None;
             }
-            self.check(&pool, &suffix, written).map_err(|error| error.at(self.source, suffix.span))?;
-            self.apply(&mut pool, suffix);
+            self.check_suffix(&pool, &suffix, written).map_err(|error| error.at(self.source, suffix.span))?;
+            self.apply_suffix(&mut pool, suffix);
         }
         self.builder.check_endless(&pool, self.limits).map_err(|error| error.at(self.source, span))?;
         Ok(pool)
     }
 
-    fn checked<T>(&self, operand: Operand, rule: fn(&Value, Limits) -> Result<T>) -> Result<NodeId> {
+    fn check_written<T>(&self, operand: Operand, rule: fn(&Value, Limits) -> Result<T>) -> Result<NodeId> {
         if let Some(written) = operand.written {
             rule(&written.into(), self.limits)
                 .map_err(|error| error.at(self.source, self.builder.span(operand.node)))?;
@@ -136,7 +124,7 @@ impl Terms<'_> {
     }
 
     /// `size` is the number of elements, if it is known.
-    fn check(&self, pool: &Pool, suffix: &Suffix, size: Option<i64>) -> Result<()> {
+    fn check_suffix(&self, pool: &Pool, suffix: &Suffix, size: Option<i64>) -> Result<()> {
         match (&suffix.step, &pool.tally) {
             (Step::Success(_), Some(Tally { success: Some(_), .. }))
             | (Step::Failure(_), Some(Tally { failure: Some(_), .. })) => {
@@ -182,7 +170,7 @@ impl Terms<'_> {
         }
     }
 
-    fn apply(&mut self, pool: &mut Pool, suffix: Suffix) {
+    fn apply_suffix(&mut self, pool: &mut Pool, suffix: Suffix) {
         let uncounted = Tally { success: None, failure: None, usage: TallyUse::Count };
         match (suffix.step, pool.modifiers.last_mut()) {
             (Step::Modify(Modifier::RerollUntilClear(tests)), Some(Modifier::RerollUntilClear(adjacent))) => {
