@@ -62,8 +62,9 @@ impl Fix {
         }
         let lines = self.text.lines().map(str::trim).filter(|line| !line.is_empty());
         let goes_on = |line: &str| line.ends_with(['+', '-', '*', '/', ',', '(', '[', '{']);
-        let needs_no_separator =
-            |line: &str| ["then", "do", "else"].iter().any(|word| line.ends_with(word)) || goes_on(line);
+        let needs_no_separator = |line: &str| {
+            matches!(line.rsplit([' ', ')']).next(), Some("then" | "do" | "else")) || goes_on(line)
+        };
         lines.fold(String::new(), |all, line| match all.as_str() {
             "" => line.to_owned(),
             before if needs_no_separator(before) || line.starts_with([')', ']', '}']) => {
@@ -71,5 +72,17 @@ impl Fix {
             }
             _ => format!("{all}; {line}"),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_that_ends_like_a_keyword_still_ends_its_statement() {
+        let fix =
+            Fix { span: Span::default(), text: "do\n  $judo\n  -1\nend".into(), purpose: String::new() };
+        assert_eq!(fix.shown(), "do $judo; -1; end");
     }
 }

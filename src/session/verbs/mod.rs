@@ -24,7 +24,7 @@ use super::Flow;
 use super::campaign::campaign_key;
 use super::operand::named_locals;
 use super::stage::{Errand, Stage};
-use crate::error::{Code, Error, Result, excerpt};
+use crate::error::{Code, Error, Result, counted, excerpt};
 use crate::ir::{Command, CommandVerb, Global, Names, Node, Word};
 use crate::name::Name;
 use crate::reply::{Role, Styled};
@@ -180,11 +180,6 @@ fn name_in(word: &Word) -> Result<Name> {
 /// [`name_in`], with the word as the place of an error.
 fn name_at(word: &Word, site: &Site<'_>) -> Result<Name> {
     name_in(word).map_err(|error| site.blame(word.span, error))
-}
-
-/// `1 name`, `2 names`
-fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", crate::error::with_commas(count as u64), if count == 1 { "" } else { "s" })
 }
 
 /// A value on part of a line.
