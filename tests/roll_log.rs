@@ -1,4 +1,4 @@
-//! The log of rolls, when its file is damaged or cannot be written.
+//! The log of rolls, where a transcript is not enough.
 #![cfg(feature = "cli")]
 
 mod support;
@@ -25,4 +25,26 @@ fn a_log_that_cannot_be_written_holds_up_no_roll() {
     sandbox.write("home/log.jsonl/in the way", "");
     assert_eq!(sandbox.run(&["--log", "all", "--faces", "5", "1d6"]).output(), "(d6: 5) = 5\n");
     assert!(sandbox.run(&["log"]).errors(1).contains("log.jsonl"));
+}
+
+#[test]
+fn a_comment_takes_nothing_from_the_line_before_it() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe(&["--log", "all"], "2#1d1 # 1\ndo\nroll 1d1 # 6\nroll 1d1+15\nend").output();
+    let shown = sandbox.run(&["log"]).output();
+    assert!(shown.contains("2#1d1\n") && shown.ends_with("(d1: 1) + 15 = 16\n"), "{shown}");
+}
+
+#[test]
+fn notes_outlast_the_rolls_that_a_full_log_drops() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe(&["--log", "all"], "note The key is under the mat\nroll 1d6 # dropped").output();
+    sandbox.write("home/log.jsonl.old", sandbox.read("home/log.jsonl"));
+    sandbox.write("home/log.jsonl", " ".repeat(16 << 20));
+    sandbox.pipe(&["--log", "all"], "roll 1d6 # latest").output();
+    let shown = sandbox.run(&["log"]).output();
+    assert!(
+        shown.contains("under the mat") && shown.contains("latest") && !shown.contains("dropped"),
+        "{shown}"
+    );
 }

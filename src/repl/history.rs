@@ -18,7 +18,8 @@ pub(super) struct HistoryFile {
 
 impl HistoryFile {
     pub(super) fn within(home: &Path) -> Self {
-        Self { journal: Journal { path: home.join(HISTORY_FILE), most_bytes: FILE_BYTES }, has_failed: false }
+        let journal = Journal { path: home.join(HISTORY_FILE), most_bytes: FILE_BYTES, keeps: |_| false };
+        Self { journal, has_failed: false }
     }
 
     /// Oldest first, and a note if they cannot be read.

@@ -13,6 +13,8 @@ const FILE_BYTES: u64 = 16 << 20;
 const ENTRIES_IN_MEMORY: usize = 10_000;
 /// The most characters that are kept of a statement, or of its working.
 const LONGEST: usize = 100_000;
+/// The `statement` of an entry that is a note.
+const NOTE: &str = "note";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Entry {
@@ -26,14 +28,16 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub(crate) fn new(time: String, statement: &str, working: &str, comment: Option<&str>) -> Self {
-        let working = shortened(without_comment(working, comment));
-        let statement = shortened(without_comment(statement, comment));
-        Self { time, statement, working, comment: comment.map(shortened) }
+        let statement = shortened(before_comment(statement, comment).unwrap_or(statement));
+        let bare = before_comment(working, comment);
+        // A comment that stays beside an earlier line must not be listed after the last one too.
+        let comment = comment.filter(|it| bare.is_some() || !working.contains(&format!(" # {it}\n")));
+        Self { time, statement, working: shortened(bare.unwrap_or(working)), comment: comment.map(shortened) }
     }
 
-    /// A line of the journal, which is kept whole.
+    /// What `note` writes. It is never shortened, and never dropped.
     pub(crate) fn note(time: String, text: String) -> Self {
-        Self { time, statement: "note".to_owned(), working: text, comment: None }
+        Self { time, statement: NOTE.to_owned(), working: text, comment: None }
     }
 
     /// Whether each of `words`, which are in lower case, occurs in it.
@@ -45,9 +49,10 @@ impl Entry {
     }
 }
 
-fn without_comment<'a>(text: &'a str, comment: Option<&str>) -> &'a str {
-    let before = comment.and_then(|comment| text.trim_end().strip_suffix(comment));
-    before.map_or(text, |before| before.trim_end().trim_end_matches('#').trim_end())
+/// `text` without the `# comment` that it ends in, if it does.
+fn before_comment<'a>(text: &'a str, comment: Option<&str>) -> Option<&'a str> {
+    let before = text.trim_end().strip_suffix(comment?)?.trim_end().strip_suffix('#')?;
+    before.strip_suffix(char::is_whitespace).map(str::trim_end)
 }
 
 fn shortened(text: &str) -> String {
@@ -78,7 +83,8 @@ impl Default for Log {
 
 impl Log {
     pub(crate) fn within(home: &Path) -> Self {
-        Self::File(Journal { path: home.join(LOG_FILE), most_bytes: FILE_BYTES })
+        let is_note = |line: &str| serde_json::from_str(line).is_ok_and(|it: Entry| it.statement == NOTE);
+        Self::File(Journal { path: home.join(LOG_FILE), most_bytes: FILE_BYTES, keeps: is_note })
     }
 
     pub(crate) fn add(&mut self, entry: Entry) -> Result<()> {

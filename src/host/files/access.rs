@@ -4,7 +4,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::journal::OLD;
+use super::journal::{KEPT, OLD};
 use super::write::unwritable;
 use super::{HISTORY_FILE, LOG_FILE, STORE_FILE, follow_links, read, shown, typed_path, with_suffix};
 use crate::error::{Code, Error, Result};
@@ -76,8 +76,9 @@ impl Files {
         let shared = [(home.join(HISTORY_FILE), "the history"), (home.join(CAMPAIGN_FILE), "the campaigns")];
         for (file, what) in of_campaigns.chain(shared) {
             let Some(own) = real_path(&file) else { continue };
-            let companions = [".bak", ".lock", ".lock.held", ".tmp", ".bak.tmp", ".undo", ".undo.tmp", OLD]
-                .map(|suffix| with_suffix(&own, suffix));
+            let companions =
+                [".bak", ".lock", ".lock.held", ".tmp", ".bak.tmp", ".undo", ".undo.tmp", OLD, KEPT]
+                    .map(|suffix| with_suffix(&own, suffix));
             let mut all = companions.iter().chain([&own]).filter_map(|path| real_path(path));
             // Many file systems ignore letter case.
             if all.any(|path| path.as_os_str().eq_ignore_ascii_case(&target)) {
