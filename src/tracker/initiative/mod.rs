@@ -129,11 +129,16 @@ impl Initiative {
 
     /// Those who are called `group` and then a number, by their numbers. It is empty if someone has that very name.
     pub(crate) fn group(&self, group: &Name) -> Vec<Member> {
+        // `goblin1` does not become the group of `goblin10` and `goblin11` when it leaves the fight.
+        let is_numbered = group.key().ends_with(|c: char| c.is_ascii_digit());
+        if self.has(group) || (is_numbered && self.has_left(group)) {
+            return Vec::new();
+        }
         let numbered =
             self.order.iter().filter_map(|it| Some((number_in(group, &it.name())?, it.as_member())));
         let mut numbered: Vec<_> = numbered.collect();
         sort::by_key(&mut numbered, |&(number, _)| number);
-        if self.has(group) { Vec::new() } else { numbered.into_iter().map(|(_, member)| member).collect() }
+        numbered.into_iter().map(|(_, member)| member).collect()
     }
 
     /// The greatest number that one of `group` has had in this fight, or 0.
