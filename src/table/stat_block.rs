@@ -5,6 +5,10 @@ use std::ops::Range;
 use super::faces::number;
 use super::prose::Part;
 
+/// A roll before one of these, or before its plural, is a time or a distance.
+const UNITS: [&str; 12] =
+    ["round", "turn", "minute", "hour", "day", "week", "month", "year", "foot", "feet", "ft", "square"];
+
 /// The damage of an attack or of a saving throw.
 #[derive(Default)]
 pub(super) struct Damage {
@@ -18,7 +22,7 @@ impl Damage {
     /// `None` if the text is no stat block, or deals no damage.
     ///
     /// An attack's damage is the first roll after it, and a saving throw's is the first that is called damage.
-    /// Each roll that follows the word "plus" is added. Others are alternatives, durations or conditions.
+    /// Each roll that follows the word "plus" is added. Others are alternatives or conditions.
     pub(super) fn of(text: &str, parts: &[(Part, Range<usize>)]) -> Option<Self> {
         let words = |at: Option<usize>| match at.and_then(|at| parts.get(at)) {
             Some((Part::Words, at)) => text[at.clone()].to_lowercase(),
@@ -36,7 +40,7 @@ impl Damage {
                     (damage.flat, is_awaited, is_found) = (damage.flat + flat, false, true);
                 }
                 Part::Attack(_) => is_awaited = true,
-                Part::Dice(_) | Part::InlineRoll(_) => {
+                Part::Dice(_) | Part::InlineRoll(_) if !starts_with_unit(&after) => {
                     let is_called_damage =
                         after.split_whitespace().take(4).any(|it| it.starts_with("damage"));
                     let is_added = has_word(&before, "plus") && !before.contains(". ");
@@ -56,4 +60,9 @@ impl Damage {
 fn flat_damage(words: &str, is_last: bool) -> Option<i64> {
     let (amount, rest) = number(words.split_once("hit:")?.1.trim_start())?;
     (is_last || rest.contains(char::is_alphabetic)).then_some(amount)
+}
+
+fn starts_with_unit(words: &str) -> bool {
+    let first = words.trim_start_matches([' ', ')']).split(|c: char| !c.is_alphabetic()).next();
+    first.is_some_and(|word| UNITS.contains(&word.strip_suffix('s').unwrap_or(word)))
 }

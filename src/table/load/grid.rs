@@ -28,6 +28,15 @@ pub(super) struct Grid<'a> {
     room: Cell<usize>,
 }
 
+/// The columns that make up the text of a table's rows.
+pub(super) struct Results {
+    columns: Vec<usize>,
+    /// Whether each cell is written after its header.
+    has_headers: bool,
+    /// Whether an empty cell under a header is written too.
+    keeps_empty: bool,
+}
+
 impl<'a> Grid<'a> {
     pub(super) fn new(header: Option<&'a Record>, rows: Vec<&'a Record>, unit: Unit) -> Self {
         let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
@@ -71,22 +80,38 @@ impl<'a> Grid<'a> {
         }
     }
 
+    /// How the cells of `columns` are written as the text of a row.
+    pub(super) fn results(&self, columns: Vec<usize>) -> Results {
+        let has_headers = columns.iter().filter(|&&column| !self.header(column).is_empty()).count() > 1;
+        let has_two = |row: &&Record| columns.iter().filter(|&&it| !row.cell(it).is_empty()).count() > 1;
+        // The columns are read back from the rows that have several cells.
+        let keeps_empty = has_headers && !self.rows.iter().any(has_two);
+        Results { columns, has_headers, keeps_empty }
+    }
+
     /// One result as it is, and several under their headers.
-    pub(super) fn text(&self, row: &Record, columns: &[usize]) -> String {
-        let has_several = columns.iter().filter(|&&column| !self.header(column).is_empty()).count() > 1;
+    pub(super) fn text(&self, row: &Record, results: &Results) -> String {
+        let &Results { ref columns, has_headers, keeps_empty } = results;
         let last = columns.iter().rposition(|&column| !row.cell(column).is_empty());
-        let cells = columns[..last.map_or(0, |last| last + 1)].iter().filter_map(|&column| {
+        let written = last.map_or(0, |last| if keeps_empty { columns.len() } else { last + 1 });
+        let cells = columns[..written].iter().filter_map(|&column| {
             let header =
-                Some(self.header(column).trim_end_matches(':')).filter(|it| has_several && !it.is_empty());
-            match (header, row.cell(column)) {
-                (Some(_), "") => None,
-                (Some(header), cell) => {
-                    Some(format!("{}: {cell}", excerpt(&unmarked(header)).replace(": ", " ")))
-                }
+                Some(self.header(column).trim_end_matches(':')).filter(|it| has_headers && !it.is_empty());
+            let cell = match row.cell(column) {
+                "" if header.is_some() && !keeps_empty => return None,
                 // Without a header, only its place tells which column a cell is in.
-                (None, "") => Some("—".to_owned()),
-                (None, cell) => Some(cell.to_owned()),
-            }
+                "" => "—",
+                cell => cell,
+            };
+            let cell = match header {
+                Some(header) => format!("{}: {cell}", excerpt(&unmarked(header)).replace(": ", " ")),
+                None => cell.to_owned(),
+            };
+            // With a space on each side, a cell's own pipe would start another column.
+            Some(match columns.len() > 1 && cell.contains('|') {
+                true => Vec::from_iter(cell.split('|').map(str::trim)).join("|"),
+                false => cell,
+            })
         });
         let text = Vec::from_iter(cells).join(" | ");
         self.room.set(self.room.get().saturating_sub(text.len() + size_of::<Row>()));
@@ -106,14 +131,16 @@ impl<'a> Grid<'a> {
         for (at, &group) in groups.iter().enumerate() {
             let own =
                 (if at == 0 { 0 } else { group[0] })..groups.get(at + 1).map_or(usize::MAX, |next| next[0]);
-            let results = Vec::from_iter(results.iter().copied().filter(|column| own.contains(column)));
+            let results =
+                self.results(results.iter().copied().filter(|column| own.contains(column)).collect());
             if let Some(table) = self.stages(group, &results) {
                 tables.push(table);
                 continue;
             }
-            for &column in group.iter().filter(|_| !results.is_empty()) {
+            for &column in group.iter().filter(|_| !results.columns.is_empty()) {
                 let mut table = self.table(column, &results, unread);
-                table.subtitle = self.header(if group.len() > 1 { column } else { results[0] }).to_owned();
+                table.subtitle =
+                    self.header(if group.len() > 1 { column } else { results.columns[0] }).to_owned();
                 tables.push(table);
             }
         }
@@ -166,7 +193,7 @@ impl<'a> Grid<'a> {
         table
     }
 
-    fn table(&self, column: usize, results: &[usize], unread: &mut Vec<Fault>) -> Table {
+    fn table(&self, column: usize, results: &Results, unread: &mut Vec<Fault>) -> Table {
         let (mut rows, mut other_lines) = (Vec::<Row>::new(), Vec::new());
         let mut forgotten = None;
         for record in self.records() {
@@ -202,7 +229,7 @@ impl<'a> Grid<'a> {
     }
 
     /// Set if a roll on the column may not be what its writer meant.
-    fn close_call(&self, at: usize, results: &[usize]) -> Option<Fault> {
+    fn close_call(&self, at: usize, results: &Results) -> Option<Fault> {
         let (line, column) = (self.header?.line, &self.columns[at]);
         let is_plain_dice =
             Dice::in_header(column.header).is_some_and(|(_, rest)| rest.is_empty() || rest.starts_with('|'));
@@ -214,7 +241,8 @@ impl<'a> Grid<'a> {
         }
         // Numbers that merely count the rows may not be meant to outrank their weights.
         let only_counts = column.role() == Role::Roll && !column.has_range();
-        let weights = results.iter().find(|&&other| only_counts && self.columns[other].has_weights())?;
+        let weights =
+            results.columns.iter().find(|&&other| only_counts && self.columns[other].has_weights())?;
         let (number, weights) = (at + 1, excerpt(self.header(*weights)));
         let why = format!(
             "column {number} or `{weights}` may set the chances; head the first `Roll`, or remove it"
@@ -223,7 +251,7 @@ impl<'a> Grid<'a> {
     }
 
     /// Two roll columns of which the second starts over for each face of the first. They are read as digits.
-    fn stages(&self, group: &[usize], results: &[usize]) -> Option<Table> {
+    fn stages(&self, group: &[usize], results: &Results) -> Option<Table> {
         let &[first, second] = group else { return None };
         let sides = |column: usize| {
             let column = &self.columns[column];

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::markup::without_tags;
+use super::tags::without_tags;
 use crate::error::excerpt;
 use crate::table::line::starts_with_faces;
 use crate::table::{Found, capped_report};

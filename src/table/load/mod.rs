@@ -13,11 +13,13 @@ mod links;
 mod markdown;
 mod markup;
 mod names;
+mod obsidian;
 mod pasted;
 mod plain_text;
 mod records;
 mod roll_column;
 mod settle;
+mod tags;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -30,7 +32,7 @@ pub(super) use self::pasted::pasted_grid;
 pub(super) use self::tree::foundry::Rules as FoundryRules;
 use super::definition::source_of;
 use super::{Numbering, Table, Unit, capped_report};
-use crate::error::{Code, Error, Result, excerpt};
+use crate::error::{Code, Error, Result, counted, excerpt};
 use crate::limits;
 use crate::name::Name;
 
@@ -209,8 +211,7 @@ fn written_out(name: Name, mut table: Table) -> LoadedTable {
         _ if table.is_die_inferred => " (inferred)",
         _ => "",
     };
-    let plural = if table.rows.len() == 1 { "" } else { "s" };
-    let mut summary = format!("{roll}{origin}, {} row{plural}", table.rows.len());
+    let mut summary = format!("{roll}{origin}, {}", counted(table.rows.len(), "row"));
     // Nothing marks a plain list as a table, so its start is shown for the user to judge.
     if table.numbering == Numbering::Order && !table.is_marked() {
         summary += &format!(", a plain list from `{}` on", excerpt(&table.rows[0].text));

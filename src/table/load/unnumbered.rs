@@ -97,12 +97,12 @@ fn table(grid: &Grid<'_>, die: Option<Dice>, weights: Option<usize>) -> Result<T
 }
 
 fn listing(grid: &Grid<'_>, die: Option<Dice>) -> Table {
-    let columns = Vec::from_iter(grid.used_columns());
+    let columns = grid.results(grid.used_columns().collect());
     Table::listing(die, grid.records().map(|row| (grid.text(row, &columns), row.line)).collect())
 }
 
 fn weighted(grid: &Grid<'_>, column: usize) -> Result<Table, Fault> {
-    let others = Vec::from_iter(grid.used_columns().filter(|&other| other != column));
+    let others = grid.results(grid.used_columns().filter(|&other| other != column).collect());
     let entries = grid.records().map(|row| Weighted {
         text: grid.text(row, &others),
         weight: row.cell(column),

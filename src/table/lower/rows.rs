@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::error::{Code, Error, excerpt};
+use crate::error::{Code, Error, counted, excerpt};
 use crate::ir::{
     Binding, Builder, Callee, For, LoopStart, Modifier, Node, NodeId, Pool, PoolSource, Program, Slot,
     TableView, TableYield, Tally, TallyUse, Written,
@@ -53,7 +53,7 @@ impl DistinctRows<'_> {
             self.rolled_until_new(&mut builder, count)
         };
         let (name, size) = (excerpt(self.view.table.key()), self.faces.len());
-        let cause = format!(".{name} has only {size} different row{}", if size == 1 { "" } else { "s" });
+        let cause = format!(".{name} has only {}", counted(size, "different row"));
         let error = Error::new(Code::Calculation, cause)
             .with_help(format!("`3#.{name}` rolls three that may repeat"));
         let (fail, size) = (builder.add(Node::Fail(error), span()), builder.constant(size as i64, span()));

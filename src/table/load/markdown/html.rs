@@ -5,49 +5,72 @@ use std::ops::Range;
 use super::Page;
 use crate::table::Fault;
 use crate::table::columns::MOST_COLUMNS;
-use crate::table::faces::number;
+use crate::table::faces::{number, strip_word};
 use crate::table::load::markup;
 use crate::table::load::records::Record;
+use crate::table::load::tags::without_comments;
+
+/// Where each tag with one of these names starts, in any letter case.
+pub(super) fn tags<'a>(html: &'a str, names: &'a [&str]) -> impl Iterator<Item = usize> {
+    let starts = html.match_indices('<').map(|(at, _)| at);
+    starts.filter(|at| names.iter().any(|name| strip_word(&html[at + 1..], name).is_some()))
+}
+
+/// The stretches of `html` from each such tag to the next, with their starts.
+fn elements<'a>(html: &'a str, names: &[&str]) -> Vec<(usize, &'a str)> {
+    let starts = Vec::from_iter(tags(html, names).chain([html.len()]));
+    starts.windows(2).map(|pair| (pair[0], &html[pair[0]..pair[1]])).collect()
+}
+
+/// The `colspan` or the `rowspan` of a cell.
+fn span(cell: &str, attribute: &str) -> i64 {
+    let tag = cell.split('>').next().unwrap_or_default().to_ascii_lowercase();
+    let value = tag.split_once(attribute).map(|(_, rest)| rest.trim_start_matches([' ', '=', '"', '\'']));
+    value.and_then(number).map_or(1, |(span, _)| span)
+}
 
 impl Page<'_> {
     /// Reads the tables that start in a block of HTML. Empty lines may cut one into several blocks.
     pub(super) fn html(&mut self, at: Range<usize>) {
-        let (contents, mut end) = (self.contents, at.start.max(self.html_end));
-        while let Some(start) = contents.get(end..at.end).and_then(|rest| Some(end + rest.find("<table")?)) {
-            let inside = &contents[start + 1..];
-            let next = inside.find("<table").unwrap_or(inside.len());
-            end = start + 1 + inside[..next].find("</table").unwrap_or(next.min(at.end - start - 1));
-            let records = self.html_records(start..end);
-            let starts_record = |line: &usize| records.binary_search_by_key(line, |it| it.line).is_ok();
-            self.found.other_lines.extend(self.lines_at(&(start..end)).filter(|line| !starts_record(line)));
-            match contents[start..end].contains("rowspan") {
-                true => self
-                    .found
-                    .unread
-                    .push(Fault::new(self.line_at(start), "a cell spans several rows; repeat it in each")),
-                false => self.add_grid(records),
+        let (contents, from) = (self.contents, at.start.max(self.html_end));
+        let block = without_comments(contents.get(from..at.end).unwrap_or_default());
+        for start in tags(&block, &["table"]).map(|start| from + start) {
+            let next = tags(&contents[start..], &["table", "/table"]).nth(1).map(|next| start + next);
+            // A table that is never closed ends with its block.
+            let end = match next {
+                Some(next) if next < at.end || contents[next..].starts_with("</") => next,
+                _ => at.end,
+            };
+            match self.html_records(start..end) {
+                Ok(records) => {
+                    let starts_record =
+                        |line: &usize| records.binary_search_by_key(line, |it| it.line).is_ok();
+                    self.found
+                        .other_lines
+                        .extend(self.lines_at(&(start..end)).filter(|it| !starts_record(it)));
+                    self.add_grid(records);
+                }
+                Err(fault) => {
+                    self.found.other_lines.extend(self.lines_at(&(start..end)));
+                    self.found.unread.push(fault);
+                }
             }
+            self.html_end = end;
         }
-        self.html_end = self.html_end.max(end);
     }
 
-    fn html_records(&mut self, at: Range<usize>) -> Vec<Record> {
-        let html = &self.contents[at.clone()];
-        let records = html.match_indices("<tr").map(|(start, _)| {
-            let row = html[start + 1..].split("<tr").next().unwrap_or_default();
-            let is_header = row.contains("<th") && !row.contains("<td");
-            let row = row.replace("<th", "<td");
-            let mut cells = Vec::new();
-            for cell in row.split("<td").skip(1) {
-                cells.push(markup::from_html(&format!("<td{cell}"), self.links));
-                let span = cell
-                    .split_once("colspan=")
-                    .and_then(|(_, span)| number(span.trim_start_matches(['"', '\''])));
-                cells.extend(
-                    (1..span.map_or(1, |(span, _)| span.min(MOST_COLUMNS as i64))).map(|_| String::new()),
-                );
+    fn html_records(&mut self, at: Range<usize>) -> Result<Vec<Record>, Fault> {
+        let html = without_comments(&self.contents[at.clone()]);
+        let records = elements(&html, &["tr"]).into_iter().map(|(start, row)| {
+            let (line, mut cells) = (self.line_at(at.start + start), Vec::new());
+            for (_, cell) in elements(row, &["td", "th"]) {
+                if span(cell, "rowspan") != 1 {
+                    return Err(Fault::new(line, "a cell spans several rows; repeat it in each"));
+                }
+                cells.push(markup::from_html(cell, self.links));
+                cells.extend((1..span(cell, "colspan").min(MOST_COLUMNS as i64)).map(|_| String::new()));
             }
-            Record { line: self.line_at(at.start + start), cells, is_header }
+            Ok(Record { line, cells, is_header: tags(row, &["td"]).next().is_none() })
         });
         records.collect()
     }

@@ -22,7 +22,7 @@ use crate::table::{Fault, Found, Numbering, Table, Unit};
 /// Whether some line is the rule under a pipe table's header, or starts an HTML table.
 pub(super) fn has_table(contents: &str) -> bool {
     (contents.contains('|') && contents.lines().any(is_delimiter_row))
-        || (contents.contains("<table") && contents.contains("<tr"))
+        || ["table", "tr"].iter().all(|&name| html::tags(contents, &[name]).next().is_some())
 }
 
 fn is_delimiter_row(line: &str) -> bool {

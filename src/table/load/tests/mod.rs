@@ -8,7 +8,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::table::definition::Body;
+use crate::table::columns::Columns;
+use crate::table::definition::{Body, body_of};
 use crate::table::prose::{Part, Prose, parts};
 
 fn load(name: &Name, path: &str, contents: &str) -> Result<Loaded> {
@@ -54,6 +55,10 @@ fn one_table_reads_the_same_however_it_is_kept() {
         ("a.csv", "d4,Sky,,d4,Sky\n1-3,Rain,,4,Sun"),
         ("a.txt", "1,2,3 Rain\n4 Sun"),
         ("a.html", "<table>\n\n    <tr><td>1-3<td>Rain\n\n    <tr><td>4<td>Sun\n</table>"),
+        ("a.html", "<TABLE><TR><TD>1-3</TD><TD>Rain</TD></TR><TR><TD>4</TD><TD>Sun</TD></TR></TABLE>"),
+        ("a.html", r#"<table><tr><td colspan="1" rowspan="1"><p>1-3</p><td>Rain<tr><td>4<td>Sun</table>"#),
+        ("a.html", "<table><tr><td>1-3<td>Rain<!-- <tr><td>4<td>Fog -->\n<tr><td>4<td>Sun</table>"),
+        ("a.html", r#"<table><tr><td>1-3<td><a title="a>b">Rain</a><tr><td>4<td>Sun</table>"#),
         ("a.json", r#"{"1-3": "Rain", "4": "Sun"}"#),
         ("a.json", r#"["1-3 Rain", "4 Sun"]"#),
         ("a.json", r#"[{"id": "a", "sky": "Rain", "weight": 3}, {"id": "b", "sky": "Sun", "weight": 1}]"#),
@@ -98,6 +103,31 @@ fn a_stray_separator_or_quote_stays_in_its_cell() {
         ["t table d3 / 1: Rats, many / 2: Bats / 3: Cats"]
     );
     assert_eq!(loaded("a.tsv", "1\t\"Halt\n2\tBats"), ["t table d2 / 1: \"Halt / 2: Bats"]);
+}
+
+#[test]
+fn the_number_of_a_footnote_is_no_part_of_a_roll() {
+    let (first, second) = ("2d6<sup>1</sup> rats", "A 1<sup>st</sup> edition");
+    for contents in [
+        format!("|d2|Is|\n|-|-|\n|1|{first}|\n|2|{second}|"),
+        format!("<table><tr><td>1<td>{first}<tr><td>2<td>{second}</table>"),
+    ] {
+        assert_eq!(loaded("a.md", &contents), ["t table d2 / 1: 2d6 1 rats / 2: A 1st edition"]);
+    }
+}
+
+#[test]
+fn every_cell_is_found_again_in_its_column() {
+    for (contents, second_column) in [
+        ("1,a | b,x\n2,c,y", ["x", "y"]),
+        ("d2,A,B\n1,a | b,x\n2,c,y | z", ["x", "y|z"]),
+        ("d2,A,B\n1,a,\n2,,y", ["—", "y"]),
+    ] {
+        let source = load(&Name::new("t"), "a.csv", contents).unwrap().tables.remove(0).source;
+        let rows = Body::read(body_of(&source).unwrap()).table.rows;
+        let columns = Columns::of(&rows);
+        assert_eq!(Vec::from_iter(rows.iter().map(|row| columns.cell(&row.text, 1))), second_column);
+    }
 }
 
 /// Everything that a load says, besides its summaries.
