@@ -110,3 +110,27 @@ fn a_terminal_asks_for_what_is_missing_and_completes_names() {
     }
     terminal.wait_for(".mira.epee_longue");
 }
+
+#[test]
+fn no_cell_of_a_csv_of_characters_is_dropped() {
+    let sandbox = with_template(r#"{"statistics": {"Might": {}, "Avatar": {"default": 0}}}"#);
+    sandbox.run(&["template", "load", "game", "game.json"]).output();
+    let import = |csv: &str| {
+        sandbox.write("party.csv", csv);
+        sandbox.run(&["character", "import", "party.csv"])
+    };
+    assert!(import("charName,Might,might\nAl,3,9").errors(1).contains("might is given twice"));
+    assert!(
+        import("charName,Might,dice\nAl,3,\"- Hit: 1d6\n- Hit: 1d8\"")
+            .errors(1)
+            .contains("Hit is given twice")
+    );
+    import("charName,avatar,Might,Avatar\nAl,al.png,3,2").output();
+    assert_eq!(sandbox.run(&["$al.avatar"]).output(), "2\n");
+}
+
+#[test]
+fn the_built_in_template_is_listed() {
+    let listed = Sandbox::new().run(&["template", "list"]).output();
+    assert!(listed.starts_with("dnd5e  ") && listed.ends_with("(built in)\n"), "{listed}");
+}

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use super::derive;
+use super::derive::{self, Base};
 use super::field::{Field, Reader, parse_whole};
 use super::index::Index;
 use super::json;
@@ -82,7 +82,7 @@ impl Reader<'_> {
             self.0.refuse("", "its formulas together are longer than the limit of 4 MiB");
             return Rules::default();
         }
-        rules.derivation = derive::order(&rules, self.0);
+        rules.derivation = derive::order(&rules, Base::Chosen, self.0);
         let points = rules.points();
         if let Some(cause) = points.impossibility() {
             self.0.refuse("total", cause);

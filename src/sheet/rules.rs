@@ -28,7 +28,7 @@ pub(crate) struct Rules {
     pub(crate) needs_name: bool,
     pub(crate) statistics: Vec<Statistic>,
     pub(super) index: Index,
-    /// The indices of the derived statistics, each after those that it reads.
+    /// The indices of the statistics, each after those that it reads.
     pub(super) derivation: Vec<usize>,
     pub(crate) total: Option<Total>,
     pub(crate) check: Option<Formula>,

@@ -261,6 +261,18 @@ fn rolls_get_only_the_criticals_meant_for_them() {
     assert_eq!(values, ["success", "match", "success", "12"]);
 }
 
+#[test]
+fn a_random_statistic_reads_those_that_come_after_it() {
+    let with_rank = |rank: &str| {
+        let statistics = json!({
+            "Gold": { "random": "10 * rank + bonus" }, "Rank": { "random": rank }, "Bonus": { "combinaison": "rank * 2" },
+        });
+        Template::parse(&json!({ "statistics": statistics }).to_string()).unwrap().random_character(Some(1))
+    };
+    assert_eq!(with_rank("3").unwrap().statistic("gold"), Some(36.into()));
+    assert!(with_rank("gold").unwrap_err().message().contains("Gold → Rank → Gold"));
+}
+
 fn bound() -> impl Strategy<Value = Option<i64>> {
     prop_oneof![2 => Just(None), 8 => (-30..60_i64).prop_map(Some), 1 => any::<i64>().prop_map(Some)]
 }

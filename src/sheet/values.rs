@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::derive::{self, Base};
 use super::label::Label;
 use super::points::{Points, Total};
-use super::problem::listed;
-use super::rules::{Kind, Rules};
+use super::problem::{Problems, listed};
+use super::rules::{Kind, Rules, Statistic};
 use crate::budget::Budget;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::random::Dice;
@@ -45,18 +46,22 @@ impl Choices {
         if rules.total.is_some() {
             return Self::drawn(rules, dice);
         }
+        let mut problems = Problems::default();
+        let order = derive::order(rules, Base::Random, &mut problems);
+        problems.into_warnings("the template")?;
         let mut choices = Self::new(rules);
-        for (index, _, bounds) in rules.base() {
-            choices.chosen[index] = Some(match (&rules.statistics[index].random, choices.chosen[index]) {
-                (Some(formula), _) => {
-                    bounds.nearest(choices.underived().rolled(formula, dice, budget)?.floor())
-                }
-                (None, Some(default)) => default,
-                (None, None) => {
-                    let alone = Points { bounds: vec![bounds], total: None };
-                    alone.draw(dice)?[0]
-                }
-            });
+        let mut sheet = choices.underived();
+        for index in order {
+            let Statistic { kind: Kind::Base(bounds), random, default, .. } = &rules.statistics[index] else {
+                sheet.derive(index, budget)?;
+                continue;
+            };
+            let value = match (random, default) {
+                (Some(formula), _) => bounds.nearest(sheet.rolled(formula, dice, budget)?.floor()),
+                (None, Some(default)) => *default,
+                (None, None) => Points { bounds: vec![*bounds], total: None }.draw(dice)?[0],
+            };
+            (choices.chosen[index], sheet.values[index]) = (Some(value), value.into());
         }
         Ok(choices)
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use serde_json::{Map, Value as Json};
 
 use super::character::free_name;
@@ -50,9 +51,14 @@ impl CharacterCsv {
         })
     }
 
-    fn statistics(&self) -> impl Iterator<Item = (usize, &str)> {
-        let columns = self.columns.iter().map(String::as_str).enumerate();
-        columns.filter(|(_, key)| !key.is_empty() && !OWN_COLUMNS.contains(key))
+    /// The columns that are not the bot's own. A game may have a statistic such as `Avatar`, whose
+    /// column is then the last of that name.
+    fn statistics(&self, rules: &Rules) -> Vec<(usize, &str)> {
+        let is_statistic = |&(at, key): &(usize, &str)| match OWN_COLUMNS.contains(&key) {
+            true => rules.find_statistic(key).is_some() && self.columns[at + 1..].iter().all(|it| it != key),
+            false => !key.is_empty(),
+        };
+        self.columns.iter().map(String::as_str).enumerate().filter(is_statistic).collect()
     }
 
     fn cell<'a>(&self, row: &'a [String], key: &str) -> &'a str {
@@ -78,7 +84,7 @@ impl CharacterCsv {
         let is_given = |index: usize, key: &str| {
             rules.statistics[index].default.is_some() || self.columns.iter().any(|own| own == key)
         };
-        self.statistics().all(|(_, key)| rules.find_statistic(key).is_some())
+        self.statistics(rules).into_iter().all(|(_, key)| rules.find_statistic(key).is_some())
             && rules.base().all(|(index, label, _)| is_given(index, label.key()))
     }
 }
@@ -128,7 +134,8 @@ impl Sheets<'_> {
         let cause = match fitting.len() {
             1 => return Ok(fitting.remove(0)),
             0 => {
-                let columns: Vec<_> = csv.statistics().map(|(_, key)| key).collect();
+                let columns: Vec<_> =
+                    csv.statistics(&Rules::default()).into_iter().map(|(_, key)| key).collect();
                 format!("no template has just these statistics: {}", excerpt(&columns.join(", ")))
             }
             _ => "several templates have these statistics".to_owned(),
@@ -151,10 +158,13 @@ impl Sheets<'_> {
         let name = free_name(self.0, name)?;
         let own_rolls = rolls_in(csv.cell(row, "dice"))?;
         let rules = stored::with_rolls(rules, &own_rolls, &mut self.0.budget())?;
-        let mut choices = Choices::new(&rules);
-        for (at, key) in csv.statistics() {
+        let (mut choices, mut given) = (Choices::new(&rules), FxHashSet::default());
+        for (at, key) in csv.statistics(&rules) {
             let is_base = matches!(rules.statistics[rules.require_statistic(key)?].kind, Kind::Base(_));
             if let Some(cell) = row.get(at).filter(|cell| is_base && !cell.is_empty()) {
+                if !given.insert(key) {
+                    return Err(given_twice(key));
+                }
                 choices.choose(key, stored::whole(key, cell)?)?;
             }
         }
@@ -165,14 +175,20 @@ impl Sheets<'_> {
 
 /// The `dice` cell has a line `- Sword: 1d8+might` for each of the character's own rolls.
 fn rolls_in(cell: &str) -> Result<Map<String, Json>> {
-    let roll = |line: &str| {
-        let (name, formula) = line.split_once(':').ok_or_else(|| {
-            Error::new(
-                Code::Character,
-                format!("`{}` is not a roll of the form `- NAME: FORMULA`", excerpt(line)),
-            )
-        })?;
-        Ok((name.trim_start_matches(['\'', '-', ' ']).trim_end().to_owned(), formula.trim().into()))
-    };
-    cell.lines().filter(|line| !line.trim().is_empty()).map(roll).collect()
+    let mut rolls = Map::new();
+    for line in cell.lines().filter(|line| !line.trim().is_empty()) {
+        let Some((name, formula)) = line.split_once(':') else {
+            let cause = format!("`{}` is not a roll of the form `- NAME: FORMULA`", excerpt(line));
+            return Err(Error::new(Code::Character, cause));
+        };
+        let name = name.trim_start_matches(['\'', '-', ' ']).trim_end();
+        if rolls.insert(name.to_owned(), formula.trim().into()).is_some() {
+            return Err(given_twice(name));
+        }
+    }
+    Ok(rolls)
+}
+
+fn given_twice(name: &str) -> Error {
+    Error::new(Code::Character, format!("{} is given twice", excerpt(name)))
 }

@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::stored::{self, Character};
 use crate::budget::Budget;
-use crate::error::{Result, excerpt};
+use crate::error::{Result, counted, excerpt};
 use crate::name::Name;
 use crate::reply::{Role, Styled};
 use crate::sheet::rules::SheetRoll;
@@ -129,50 +129,34 @@ pub(super) fn template(name: &str, rules: &Rules) -> Styled {
 }
 
 pub(super) fn templates(draft: &Draft) -> Result<Styled> {
-    listing(
-        draft,
-        Section::Templates,
-        "There are no templates yet: `template load NAME FILE` adds one",
-        &|key| {
-            let count = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-            let rules = stored::template(draft, key).ok()?;
-            let contents = [count(rules.statistics.len(), "statistic"), count(rules.rolls.len(), "roll")];
-            Some((key.to_owned(), contents.join(", "), String::new()))
-        },
-    )
+    Ok(listing(stored::template_keys(draft.readable()?), &|key| {
+        let rules = stored::template(draft, key).ok()?;
+        let contents = [counted(rules.statistics.len(), "statistic"), counted(rules.rolls.len(), "roll")];
+        let remark = if stored::built_in(draft, key).is_some() { "(built in)" } else { "" };
+        Some((key.to_owned(), contents.join(", "), remark.to_owned()))
+    }))
 }
 
 pub(super) fn characters(draft: &Draft) -> Result<Styled> {
-    let active = stored::active_key(draft);
-    listing(
-        draft,
-        Section::Characters,
-        "There are no characters yet: `character new TEMPLATE` makes one",
-        &|key| {
-            let Character { name, template, .. } = stored::character(draft, key).ok()??;
-            Some((
-                name.to_string(),
-                template,
-                if active.as_deref() == Some(key) { "(active)" } else { "" }.to_owned(),
-            ))
-        },
-    )
+    let (keys, active) = (draft.readable()?.keys(Section::Characters), stored::active_key(draft));
+    if keys.is_empty() {
+        return Ok(Styled::of(
+            Role::Plain,
+            "There are no characters yet: `character new TEMPLATE` makes one",
+        ));
+    }
+    Ok(listing(keys, &|key| {
+        let Character { name, template, .. } = stored::character(draft, key).ok()??;
+        let remark = if active.as_deref() == Some(key) { "(active)" } else { "" };
+        Some((name.to_string(), template, remark.to_owned()))
+    }))
 }
 
-fn listing(
-    draft: &Draft,
-    section: Section,
-    none: &str,
-    describe: &dyn Fn(&str) -> Option<Row>,
-) -> Result<Styled> {
-    if let Some(fault) = draft.fault() {
-        return Err(fault.clone());
-    }
+fn listing(keys: Vec<String>, describe: &dyn Fn(&str) -> Option<Row>) -> Styled {
     let row = |key: String| describe(&key).unwrap_or((key, String::new(), "(cannot be read)".to_owned()));
-    let rows: Vec<_> = draft.keys(section).into_iter().map(row).collect();
-    let mut shown = Styled::of(Role::Plain, if rows.is_empty() { none } else { "" });
-    table(&mut shown, "", rows);
-    Ok(shown)
+    let mut shown = Styled::default();
+    table(&mut shown, "", keys.into_iter().map(row).collect());
+    shown
 }
 
 fn rule_of(statistic: &Statistic) -> String {
