@@ -140,11 +140,11 @@ pub(super) fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Request
     Ok(Request::Run { campaign: values(&matches, "campaign").pop(), settings: settings(&matches), input })
 }
 
-/// `-1d4`, `-d6` and `-dF` are rolls; `--seed`, `-x` and `--` are not.
+/// `-1d4`, `-d6` and `-dF` are rolls; `--seed`, `-x`, `-e3d6` and `--` are not.
 fn is_negative_roll(argument: &str) -> bool {
     match argument.strip_prefix("--") {
         Some(name) => name.starts_with(|c: char| !c.is_alphabetic()),
-        None => argument.strip_prefix('-').is_some_and(|name| {
+        None => argument.strip_prefix('-').filter(|name| !name.starts_with('e')).is_some_and(|name| {
             !name.chars().all(char::is_alphabetic) || name.to_lowercase().starts_with("df")
         }),
     }
