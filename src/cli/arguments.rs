@@ -1,4 +1,4 @@
-//! The flags and the statement of the command line. Flags may stand anywhere.
+//! The flags of the command line, which may stand anywhere among its words.
 
 use std::ffi::{OsStr, OsString};
 
@@ -9,10 +9,7 @@ use clap_complete::Shell;
 
 use super::usage;
 use crate::error::{Code, Error, Result, excerpt};
-use crate::name::Name;
-use crate::repl::as_word;
-use crate::session::{SETTINGS, Session, SettingInfo, is_anydice};
-use crate::syntax;
+use crate::session::{SETTINGS, SettingInfo};
 
 /// Put before a roll such as `-1d4`, which clap would take for flags. No real argument can hold a NUL.
 const NO_FLAG: &str = "\0";
@@ -193,35 +190,4 @@ fn completions(words: &[String]) -> Result<Request> {
 
 fn mistake(message: impl Into<String>) -> Error {
     Error::new(Code::Setting, message)
-}
-
-/// The statement that `words` spell. The user's own shell has taken the quotes off file names, so
-/// they are put back.
-pub(super) fn statement(words: &[String], session: &mut Session) -> String {
-    // Some words are verbs only with their operands after them.
-    let text = words.join(" ");
-    if !syntax::shell::is_statement(&text) {
-        // `hp - 7` is a statement just as `$hp - 7` is, and is checked as one.
-        return if stands_alone(&text) || session.has_variable(&text[..Name::length_at_start(&text)]) {
-            text
-        } else {
-            format!("roll {text}")
-        };
-    }
-    let mut line = words[0].clone();
-    for word in &words[1..] {
-        line.push(' ');
-        let quoted = as_word(word);
-        let needs_quotes = quoted != *word && !word.starts_with('"');
-        line +=
-            if needs_quotes && session.completions(&line, line.len()).wants_file { &quoted } else { word };
-    }
-    line
-}
-
-/// Whether a text without a verb is another tool's command, prose with `[[…]]` in it, or an AnyDice program.
-fn stands_alone(text: &str) -> bool {
-    let starts_with_word =
-        text.split_once(' ').is_some_and(|(first, _)| first.chars().all(char::is_alphabetic));
-    text.starts_with(['/', '!']) || (starts_with_word && text.contains("[[")) || is_anydice(text)
 }

@@ -42,7 +42,7 @@ impl Console {
 
     pub(super) fn show(&mut self, reply: Reply) {
         match reply {
-            Reply::Error(error) if self.format != Format::Json => self.complain(error),
+            Reply::Error(error) if self.format != Format::Json => self.print_error(error),
             reply => {
                 self.failures += usize::from(matches!(reply, Reply::Error(_)));
                 self.print(&self.render(&reply, self.format, self.output_is_terminal));
@@ -50,30 +50,31 @@ impl Console {
         }
     }
 
-    pub(super) fn complain(&mut self, error: Error) {
+    pub(super) fn print_error(&mut self, error: Error) {
         self.failures += 1;
-        self.print_aside(&Reply::Error(error));
+        self.print_to_stderr(&Reply::Error(error));
     }
 
     /// Notes are for people, so a pipe or a log gets none.
     pub(super) fn note(&self, text: &str) {
         if io::stderr().is_terminal() {
-            self.show_aside(text);
+            self.remark(text);
         }
     }
 
-    pub(super) fn show_aside(&self, text: &str) {
-        self.print_aside(&Reply::Message(Message::of(Styled::of(Role::Faint, text))));
+    /// Like [`Self::note`], for what has to be said wherever standard error goes.
+    pub(super) fn remark(&self, text: &str) {
+        self.print_to_stderr(&Reply::Message(Message::of(Styled::of(Role::Faint, text))));
     }
 
     /// Makes the next text overwrite the `^C` that the terminal has echoed.
-    pub(super) fn pass_over_echo(&self) {
+    pub(super) fn overwrite_echo(&self) {
         if io::stderr().is_terminal() {
             let _ = io::stderr().write_all(b"\r");
         }
     }
 
-    fn print_aside(&self, reply: &Reply) {
+    fn print_to_stderr(&self, reply: &Reply) {
         // A bot may post an error as it posts any other reply.
         let is_for_chat = self.format == Format::Markdown && matches!(reply, Reply::Error(_));
         let format = if is_for_chat { Format::Markdown } else { Format::Text };
@@ -91,7 +92,7 @@ impl Console {
         if let Err(fault) = output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
             self.is_closed = true;
             if fault.kind() != ErrorKind::BrokenPipe {
-                self.complain(Error::new(
+                self.print_error(Error::new(
                     Code::File,
                     format!("cannot write the output: {}", files::cause(&fault)),
                 ));

@@ -10,7 +10,7 @@ use crate::session::is_anydice;
 const BANNER: &str =
     concat!("roll ", env!("CARGO_PKG_VERSION"), ". Try 3d6, odds 4d6kh3 or help. Ctrl-D leaves.");
 
-/// A slip at the prompt was seen and dealt with there, so it does not count in the exit status.
+/// The user has already seen any statement that failed at the prompt, so those do not change the exit status.
 pub(super) fn run(mut shell: Shell) -> ExitCode {
     shell.interrupt.catch();
     shell.session().keep_shell_log();

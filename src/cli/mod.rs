@@ -12,6 +12,7 @@ mod pipe;
 mod progress;
 mod shell;
 mod usage;
+mod words;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -47,7 +48,7 @@ fn run(campaign: Option<&str>, settings: &[(&str, String)], input: Input) -> Exi
     let mut shell = Shell::new(session);
     match input {
         Input::Words(words) => {
-            let statement = arguments::statement(&words, &mut shell.session());
+            let statement = words::statement(&words, &mut shell.session());
             shell.execute(&files::with_plain_newlines(&statement));
         }
         Input::Lines(lines) => {

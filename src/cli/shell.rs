@@ -11,7 +11,7 @@ use super::interrupt::Interrupt;
 use super::progress::ProgressLine;
 use crate::distribution::Progress;
 use crate::error::{Code, Error, Result};
-use crate::repl::{self, Editor, Typed, external};
+use crate::repl::{Editor, Typed, external};
 use crate::reply::Reply;
 use crate::session::{Flow, Listener, Session, Settings};
 use crate::syntax::Pending;
@@ -90,7 +90,7 @@ impl Shell {
             Flow::Continue => {}
             Flow::Leave => self.has_left = true,
             Flow::Workbench(file) => {
-                let ran = repl::without_watching(|| workbench::run(&mut self.session(), file.as_deref()));
+                let ran = workbench::run(&mut self.session(), file.as_deref());
                 ran.unwrap_or_else(|error| self.report(error));
             }
             Flow::Edit(source) => self.edit(source).unwrap_or_else(|error| self.report(error)),
@@ -124,7 +124,7 @@ impl Shell {
             if self.has_prompt {
                 self.to_edit = Some(edited);
             } else {
-                self.console.show_aside(&format!("This was not stored:\n{edited}"));
+                self.console.remark(&format!("This was not stored:\n{edited}"));
             }
         }
         Ok(())
@@ -178,7 +178,7 @@ impl Listener for Work<'_> {
         }
         self.shell.console.follow(settings);
         if self.shell.interrupt.cancel().is_cancelled() {
-            self.shell.console.pass_over_echo();
+            self.shell.console.overwrite_echo();
         }
         self.shell.console.show(reply);
         self.started = Instant::now();

@@ -47,6 +47,6 @@ pub(super) fn print(text: &str) -> ExitCode {
 }
 
 pub(super) fn refuse(mistake: &Error) -> ExitCode {
-    Console::new().complain(mistake.clone());
+    Console::new().print_error(mistake.clone());
     WRONG_FLAG.into()
 }

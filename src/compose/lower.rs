@@ -132,8 +132,7 @@ impl Lowering<'_> {
         Node::Unary(UnaryOp::Total, self.add(Node::Pool(Pool::dice(count, Sides::Numbered(sides)))))
     }
 
-    /// A die picks one half of the choices, and so on down to one. Weighted faces would be simpler, but
-    /// would change the dice that a seed gives.
+    /// A die picks one half of the choices, and so on down to one.
     fn weighted(&mut self, choices: &[(Value, i64)]) -> Node {
         if let [(value, _)] = choices {
             return Node::Constant(value.clone());

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use crate::session::is_anydice;
 use crate::syntax::dice_language;
 
-/// The verb that suits a file's contents. Its name counts only where they could be a script or a list.
+/// The verb that suits a file's contents. The extension only tells a script from a plain list.
 pub fn verb_for(file_name: &str, text: &str) -> &'static str {
     let first_line = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default().to_lowercase();
     let extension = file_name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase());

@@ -65,12 +65,12 @@ impl Game {
     }
 }
 
-/// Those for users to call. A name such as `dnd._bonus` is only a part of others.
+/// Those for users to call. A name such as `dnd._bonus` is a helper that other games call.
 pub(crate) fn all() -> impl Iterator<Item = Game> {
-    with_parts().filter(|game| !game.name().contains("._"))
+    with_helpers().filter(|game| !game.name().contains("._"))
 }
 
-fn with_parts() -> impl Iterator<Item = Game> {
+fn with_helpers() -> impl Iterator<Item = Game> {
     FAMILIES.iter().flat_map(|family| family.split("\n# ").skip(1)).filter_map(|paragraph| {
         let (summary, source) = paragraph.split_once('\n')?;
         let header = source.strip_prefix("define ")?;
@@ -87,7 +87,7 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
 }
 
 pub(crate) fn definition(name: &Name) -> Option<Definition> {
-    let game = with_parts().find(|game| game.name() == name.key())?;
+    let game = with_helpers().find(|game| game.name() == name.key())?;
     Some(Definition { name: name.clone(), source: game.source.to_owned(), reading: Reading::Each })
 }
 

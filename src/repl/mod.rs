@@ -23,7 +23,7 @@ use helper::Helper;
 use history::HistoryFile;
 pub(crate) use paths::as_word;
 #[cfg(unix)]
-pub(crate) use signals::{restore_terminal, without_watching};
+pub(crate) use signals::on_signal;
 
 const HISTORY_ENTRIES: usize = 10_000;
 
@@ -117,10 +117,4 @@ fn typed(read: rustyline::Result<String>) -> Result<Typed> {
 
 fn failure(fault: ReadlineError) -> Error {
     Error::new(Code::File, format!("cannot read from the terminal: {fault}"))
-}
-
-/// Other systems have no such signals.
-#[cfg(not(unix))]
-pub(crate) fn without_watching<T>(run: impl FnOnce() -> T) -> T {
-    run()
 }

@@ -22,23 +22,23 @@ use crate::value::Value;
 
 impl Stage<'_> {
     pub(super) fn template(&mut self, words: &[Word], site: &Site<'_>) -> Result<Styled> {
-        Sheets(self).template(words, site)
+        Sheets { statement: self }.template(words, site)
     }
 
     pub(super) fn character(&mut self, words: &[Word], site: &Site<'_>) -> Result<Styled> {
-        Sheets(self).character(words, site)
+        Sheets { statement: self }.character(words, site)
     }
 
     pub(super) fn sheet_of(&mut self, character: &Name) -> Result<Styled> {
-        Sheets(self).show(character.key())
+        Sheets { statement: self }.show(character.key())
     }
 
     pub(super) fn restore_sheet(&mut self, kind: &str, name: &str, entry: Json) -> Result<Styled> {
-        Sheets(self).restore(kind, name, &entry)
+        Sheets { statement: self }.restore(kind, name, &entry)
     }
 
     pub(super) fn set_statistic(&mut self, name: &Name, value: &Value) -> Result<Option<Styled>> {
-        Sheets(self).set_statistic(name, value)
+        Sheets { statement: self }.set_statistic(name, value)
     }
 }
 

@@ -19,7 +19,9 @@ pub(super) struct Field<'a> {
     pub(super) json: &'a Json,
 }
 
-pub(super) struct Reader<'a>(pub(super) &'a mut Problems);
+pub(super) struct Reader<'a> {
+    pub(super) problems: &'a mut Problems,
+}
 
 impl Reader<'_> {
     /// The entries of an object whose keys the template's author chooses.
@@ -27,13 +29,13 @@ impl Reader<'_> {
         let Some(field) = field else { return Vec::new() };
         let mut entries = self.entries(&field);
         if entries.len() > MOST_ENTRIES {
-            self.0.refuse(&field.path, format!("more than the limit of {MOST_ENTRIES} entries"));
+            self.problems.refuse(&field.path, format!("more than the limit of {MOST_ENTRIES} entries"));
             entries.clear();
         }
         entries.retain(|(name, entry)| {
             let fits = (1..=LONGEST_NAME).contains(&name.trim().chars().count());
             if !fits {
-                self.0.refuse(&entry.path, format!("a name has 1 to {LONGEST_NAME} characters"));
+                self.problems.refuse(&entry.path, format!("a name has 1 to {LONGEST_NAME} characters"));
             }
             fits
         });
@@ -56,7 +58,7 @@ impl Reader<'_> {
         for (key, entry) in self.entries(&field) {
             match keys.iter().position(|&known| known == key) {
                 Some(index) => found[index] = Some(entry).filter(|entry| !is_blank(entry.json)),
-                None => self.0.warn(&entry.path, suggesting("unknown key, ignored", key, keys)),
+                None => self.problems.warn(&entry.path, suggesting("unknown key, ignored", key, keys)),
             }
         }
     }
@@ -114,7 +116,7 @@ impl Reader<'_> {
     }
 
     fn expected<T>(&mut self, field: &Field<'_>, what: &str) -> Option<T> {
-        self.0.refuse(&field.path, format!("{what} is needed here, not {}", described(field.json)));
+        self.problems.refuse(&field.path, format!("{what} is needed here, not {}", described(field.json)));
         None
     }
 }

@@ -132,8 +132,9 @@ impl Points {
         })
     }
 
-    /// Moves `values` until they meet the total: within the usual ranges and sparing one statistic
-    /// if that is enough.
+    /// Moves `values` until they meet the total. Each pass allows more than the one before: the usual ranges
+    /// and then any higher value, of all but the `spared` statistic; then for all of them the usual ranges,
+    /// any value from 0 on, and whatever the bounds allow.
     fn fit(&self, mut values: Vec<i128>, spared: Option<usize>) -> Vec<i64> {
         self.share_out(&mut values, &|index, bounds| (Some(index) != spared).then(|| bounds.usual()));
         self.share_out(&mut values, &|index, bounds| {

@@ -44,7 +44,7 @@ pub(super) fn rules(text: &str, problems: &mut Problems) -> Rules {
             for path in json::repeated_keys(&text, "", LEVELS) {
                 problems.refuse(&path, "this key is written twice");
             }
-            let rules = Reader(problems).rules(&tree);
+            let rules = Reader { problems }.rules(&tree);
             return Rules { json: tree, ..rules };
         }
         Err(_) if text.trim().is_empty() => problems.refuse("", "it is empty"),
@@ -72,20 +72,21 @@ impl Reader<'_> {
         [rules.critical_success, rules.critical_failure] =
             self.fields(critical, ["success", "failure"]).map(|natural| self.nonzero(natural));
         if rules.critical_success.is_some() && rules.critical_success == rules.critical_failure {
-            self.0.warn("critical", "success and failure are the same value, which counts as a failure");
+            self.problems
+                .warn("critical", "success and failure are the same value, which counts as a failure");
         }
         let criticals = self.named_entries(custom).into_iter();
         rules.custom_criticals =
             criticals.filter_map(|(name, field)| self.custom_critical(name, field)).collect();
         rules.rolls = self.rolls(damage, &rules);
         if rules.formulas().map(|formula| formula.text.len()).sum::<usize>() > FORMULA_BYTES {
-            self.0.refuse("", "its formulas together are longer than the limit of 4 MiB");
+            self.problems.refuse("", "its formulas together are longer than the limit of 4 MiB");
             return Rules::default();
         }
-        rules.derivation = derive::order(&rules, Base::Chosen, self.0);
+        rules.derivation = derive::order(&rules, Base::Chosen, self.problems);
         let points = rules.points();
         if let Some(cause) = points.impossibility() {
-            self.0.refuse("total", cause);
+            self.problems.refuse("total", cause);
             // The formulas can still be tried.
             rules.total = None;
         }
@@ -95,7 +96,8 @@ impl Reader<'_> {
     /// Refuses the files that would otherwise load as an empty sheet.
     fn is_template(&mut self, tree: &Json) -> bool {
         let Json::Object(entries) = tree else {
-            self.0.refuse("", format!("a template is a JSON object, and this is {}", json::described(tree)));
+            self.problems
+                .refuse("", format!("a template is a JSON object, and this is {}", json::described(tree)));
             return false;
         };
         let keys = || entries.keys().map(String::as_str);
@@ -106,13 +108,13 @@ impl Reader<'_> {
         if let Some(key) = misnamed.filter(|_| !has_statistics) {
             let cause = "an older or mistyped layout, which would load without its statistics; \
                          write \"statistics\": {\"NAME\": {\"min\": 1, \"max\": 20}}";
-            self.0.refuse(&path_of("", key), cause);
+            self.problems.refuse(&path_of("", key), cause);
             return false;
         }
         if let Some(key) = keys().next().filter(|_| !keys().any(|key| TEMPLATE_KEYS.contains(&key))) {
             let cause =
                 "unknown key, and the file has no key of a template, such as `statistics` or `diceType`";
-            self.0.refuse(&path_of("", key), suggesting(cause, key, &TEMPLATE_KEYS));
+            self.problems.refuse(&path_of("", key), suggesting(cause, key, &TEMPLATE_KEYS));
             return false;
         }
         true
@@ -124,7 +126,7 @@ impl Reader<'_> {
         for (name, field) in self.named_entries(field) {
             let label = Label::new(name);
             if is_die(label.key()) {
-                self.0.refuse(&field.path, "a formula would read this name as a die");
+                self.problems.refuse(&field.path, "a formula would read this name as a die");
             } else if self.is_new_name(&label, &field.path, &mut seen) {
                 statistics.push(self.statistic(label, field));
             }
@@ -141,11 +143,11 @@ impl Reader<'_> {
             // Forms that fill in every field write `"min": 0` beside a formula.
             (Some(formula), Bounds { min: None | Some(0), max: None }) => Kind::Derived(formula),
             (Some(formula), _) => {
-                self.0.refuse(&path, "it has both bounds and a `combinaison`; keep one or the other");
+                self.problems.refuse(&path, "it has both bounds and a `combinaison`; keep one or the other");
                 Kind::Derived(formula)
             }
             (None, Bounds { min: Some(min), max: Some(max) }) if max < min => {
-                self.0.refuse(&path_of(&path, "max"), format!("max {max} is below min {min}"));
+                self.problems.refuse(&path_of(&path, "max"), format!("max {max} is below min {min}"));
                 Kind::Base(Bounds { min: Some(max), max: Some(min) })
             }
             (None, bounds) => Kind::Base(bounds),
@@ -158,7 +160,7 @@ impl Reader<'_> {
                 Some(value)
             }
             _ => {
-                self.0.warn(
+                self.problems.warn(
                     &field.path,
                     "ignored: a default is a whole number within a base statistic's bounds",
                 );
@@ -168,7 +170,8 @@ impl Reader<'_> {
         let random = random.and_then(|field| match (&kind, field.json) {
             (Kind::Base(_), Json::String(_)) => self.formula(Some(field)),
             _ => {
-                self.0.warn(&field.path, "ignored: it is the formula that a base statistic is rolled with");
+                self.problems
+                    .warn(&field.path, "ignored: it is the formula that a base statistic is rolled with");
                 None
             }
         });
@@ -179,7 +182,7 @@ impl Reader<'_> {
         let kind = if self.flag(is_exact) { Total::Exactly } else { Total::AtMost };
         let points = self.nonzero(total)?;
         if points < 0 {
-            self.0.refuse("total", format!("it cannot be negative, and is {points}"));
+            self.problems.refuse("total", format!("it cannot be negative, and is {points}"));
         }
         (points > 0).then(|| kind(points))
     }
@@ -189,7 +192,7 @@ impl Reader<'_> {
         let [sign, value, natural, skill] =
             self.fields(Some(field), ["sign", "value", "onNaturalDice", "affectSkill"]);
         for (key, _) in [("sign", &sign), ("value", &value)].into_iter().filter(|(_, set)| set.is_none()) {
-            self.0.refuse(&path_of(&path, key), "it is missing");
+            self.problems.refuse(&path_of(&path, key), "it is missing");
         }
         let (comparison, value) = (self.sign(sign), self.formula(value));
         let (tests_natural, affects_rolls) = (self.flag(natural), self.flag(skill));
@@ -208,7 +211,7 @@ impl Reader<'_> {
             let is_enough = !key.is_empty() && keys.iter().filter(|&other| other == key).count() == 1;
             let label = Label::new(if is_enough { title } else { name });
             if json::is_blank(field.json) {
-                self.0.refuse(&field.path, "the formula is missing");
+                self.problems.refuse(&field.path, "the formula is missing");
             } else if self.is_new_name(&label, &field.path, &mut seen) {
                 rolls.extend(self.formula(Some(field)).map(|formula| SheetRoll { label, subject, formula }));
             }
@@ -224,7 +227,7 @@ impl Reader<'_> {
             }
             None => return true,
         };
-        self.0.refuse(path, cause);
+        self.problems.refuse(path, cause);
         false
     }
 }

@@ -149,7 +149,7 @@ impl Rules {
     }
 
     /// The only statistic with a check whose name starts with `typed`, which has three letters or more: `str`.
-    pub(super) fn find_abbreviated(&self, typed: &str) -> Option<usize> {
+    fn find_abbreviated(&self, typed: &str) -> Option<usize> {
         let key = key_of(typed);
         let mut starting = (0..self.statistics.len()).filter(|&index| {
             !self.statistics[index].is_excluded && self.statistics[index].label.key().starts_with(&key)
@@ -159,22 +159,22 @@ impl Rules {
 
     /// The statistic of a check, which may be abbreviated.
     pub(super) fn require_checked(&self, typed: &str) -> Result<usize> {
-        match (
-            self.find_statistic(typed).map(|index| (index, &self.statistics[index])),
-            self.find_abbreviated(typed),
-        ) {
-            (Some((index, Statistic { is_excluded: false, .. })), _) | (_, Some(index)) => Ok(index),
-            (Some((_, excluded)), _) => Err(Error::new(
-                Code::Character,
-                format!("the template excludes {} from checks", excluded.label),
-            )),
-            (None, _) => self.require_statistic(typed).map_err(|error| match self.find_roll(typed) {
-                Some(roll) => {
-                    error.with_help(format!("it is one of the sheet's rolls: `.{}`", roll.label.key()))
-                }
-                None => error,
-            }),
+        let exact = self.find_statistic(typed);
+        let checked = exact.filter(|&index| !self.statistics[index].is_excluded);
+        if let Some(index) = checked.or_else(|| self.find_abbreviated(typed)) {
+            return Ok(index);
         }
+        let index = self.require_statistic(typed).map_err(|error| match self.find_roll(typed) {
+            Some(roll) => error.with_help(format!("it is one of the sheet's rolls: `.{}`", roll.label.key())),
+            None => error,
+        })?;
+        let cause = format!("the template excludes {} from checks", self.statistics[index].label);
+        Err(Error::new(Code::Character, cause))
+    }
+
+    /// A statistic that a player typed, whole or abbreviated.
+    pub(super) fn find_typed(&self, typed: &str) -> Option<usize> {
+        self.find_statistic(typed).or_else(|| self.find_abbreviated(typed))
     }
 
     pub(crate) fn find_roll(&self, typed: &str) -> Option<&SheetRoll> {

@@ -81,8 +81,10 @@ impl Choices {
     /// Like [`Self::choose`], for a name that a player typed and may have abbreviated.
     pub(crate) fn choose_typed(&mut self, typed: &str, value: i64) -> Result<usize> {
         let rules = self.rules.clone();
-        let index = rules.find_statistic(typed).or_else(|| rules.find_abbreviated(typed));
-        self.choose(index.map_or(typed, |index| rules.statistics[index].label.spelling()), value)
+        self.choose(
+            rules.find_typed(typed).map_or(typed, |index| rules.statistics[index].label.spelling()),
+            value,
+        )
     }
 
     /// Gives the statistic's index. Its bounds are checked later, with all the others'.

@@ -35,7 +35,7 @@ enum Backing {
     NoHome,
 }
 
-/// The contents while this shell alone may change them.
+/// The contents between [`Store::lock`] and the save, when no other shell can write.
 #[derive(Debug)]
 struct Unsaved {
     document: Arc<Document>,

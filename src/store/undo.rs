@@ -100,22 +100,13 @@ impl UndoFile {
         }
     }
 
-    /// Adds steps, safely on disk. They are taken out again unless the result is [kept](Added::keep).
-    pub(super) fn add(
-        &self,
-        steps: &[Step],
-        disk: &dyn Disk,
-        mode: &Option<Permissions>,
-    ) -> io::Result<Added> {
-        self.append(steps, disk, mode)
-    }
-
     pub(super) fn mark_undone(&self, ids: &[StepId], disk: &dyn Disk) -> io::Result<()> {
         let marks = Vec::from_iter(ids.iter().map(|&id| Heading { id, undone: true }));
         self.append(&marks, disk, &None).map(|added| _ = added.keep())
     }
 
-    fn append(
+    /// Adds lines, safely on disk. They are taken out again unless the result is [kept](Added::keep).
+    pub(super) fn append(
         &self,
         lines: &[impl Serialize],
         disk: &dyn Disk,

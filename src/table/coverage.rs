@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::amount;
-use super::dice::Dice;
-use super::faces::{Faces, OPEN};
+use super::dice::PlainDice;
+use super::faces::{FaceRange, OPEN};
 use super::{Row, Table};
 use crate::name::Name;
 use crate::sort;
@@ -13,7 +13,7 @@ pub(super) const USUAL_SIDES: [i64; 7] = [4, 6, 8, 10, 12, 20, 100];
 
 /// Faces on which the same rows apply.
 pub(super) struct Stretch {
-    pub(super) faces: Faces,
+    pub(super) faces: FaceRange,
     /// The first few of those rows, as indices in written order. Empty for a gap.
     pub(super) rows: Vec<usize>,
 }
@@ -31,16 +31,16 @@ pub(super) fn stretches(rows: &[Row], most_rows: usize) -> Vec<Stretch> {
         }
         if next > low {
             let rows = open.iter().copied().take(most_rows).collect();
-            stretches.push(Stretch { faces: Faces { low, high: next - 1 }, rows });
+            stretches.push(Stretch { faces: FaceRange { low, high: next - 1 }, rows });
         }
     }
     stretches
 }
 
 /// From the lowest face of any row to the highest.
-pub(super) fn ends(rows: &[Row]) -> Faces {
+pub(super) fn ends(rows: &[Row]) -> FaceRange {
     let faces = || rows.iter().map(|row| row.faces);
-    Faces {
+    FaceRange {
         low: faces().map(|it| it.low).min().unwrap_or(1),
         high: faces().map(|it| it.high).max().unwrap_or(1),
     }
@@ -54,14 +54,16 @@ fn written_numbers(rows: &[Row]) -> impl Iterator<Item = i64> {
 impl Table {
     /// Gives the table a die that fits its rows, unless it has one.
     pub(super) fn choose_die(&mut self) {
-        if ends(&self.rows) == (Faces { low: 0, high: 9 })
-            && let Some(last) = self.rows.last_mut().filter(|last| last.faces == Faces::one(0))
+        // In rows numbered 1, 2, … 9, 0, the last is the 10 of a d10.
+        if ends(&self.rows) == (FaceRange { low: 0, high: 9 })
+            && let Some(last) = self.rows.last_mut().filter(|last| last.faces == FaceRange::one(0))
         {
-            last.faces = Faces::one(10);
+            last.faces = FaceRange::one(10);
         }
         let ends = ends(&self.rows);
         let hinted = self.mentioned.iter().find(|die| die.ends() == ends).or_else(|| {
-            let holds_rows = |die: &&Dice| written_numbers(&self.rows).all(|face| face <= die.ends().high);
+            let holds_rows =
+                |die: &&PlainDice| written_numbers(&self.rows).all(|face| face <= die.ends().high);
             self.mentioned.iter().filter(holds_rows).find(|die| ends.low <= die.ends().low)
         });
         let Some(given) = self.die.clone().or_else(|| hinted.cloned()) else {
@@ -70,24 +72,24 @@ impl Table {
         };
         // Rows from 00 to 99 read a d100's top face as 0, and rows from 11 to 88 read a d88 as digits.
         let reread = given.sides().and_then(|sides| match ends {
-            Faces { low: 0, high } if high == sides - 1 => inferred(&self.rows),
-            Faces { low: 11, high } if high == sides && sides < 100 => as_digits(&self.rows),
+            FaceRange { low: 0, high } if high == sides - 1 => inferred(&self.rows),
+            FaceRange { low: 11, high } if high == sides && sides < 100 => as_digits(&self.rows),
             _ => None,
         });
         self.die = reread.or(Some(given));
     }
 
     /// Each doubt, gap, overlap and empty row, in a sentence that names its faces and its lines.
-    pub(super) fn faults(&self) -> Vec<String> {
+    pub(super) fn report(&self) -> Vec<String> {
         let (unit, line) = (self.unit, |row: usize| self.rows[row].line);
         let stretches = stretches(&self.rows, 2);
         let totals = self.totals();
-        let gap = |faces: Faces, place: String| {
+        let gap = |faces: FaceRange, place: String| {
             let missed = Vec::from_iter(reached(&totals, faces).map(|faces| faces.to_string()));
             (!missed.is_empty()).then(|| format!("gap: no row for {}, {place}", missed.join(", ")))
         };
         let (Some(first), Some(last)) = (stretches.first(), stretches.last()) else { return Vec::new() };
-        let below = Faces { low: -OPEN, high: first.faces.low - 1 };
+        let below = FaceRange { low: -OPEN, high: first.faces.low - 1 };
         let mut faults = self.remarks.clone();
         faults.extend(amount::doubt(&self.rows, unit));
         faults.extend(gap(below, format!("before {unit} {}", line(first.rows[0]))));
@@ -106,7 +108,7 @@ impl Table {
                 _ => None,
             });
         }
-        let above = Faces { low: last.faces.high + 1, high: OPEN };
+        let above = FaceRange { low: last.faces.high + 1, high: OPEN };
         faults.extend(gap(above, format!("after {unit} {}", line(last.rows[0]))));
         let empty = self.rows.iter().filter(|row| row.text.is_empty());
         faults.extend(
@@ -131,7 +133,7 @@ impl Table {
     }
 
     /// Each stretch of faces that the die can give and some row answers to, with that row.
-    pub(super) fn reachable_rows(&self) -> Vec<(Faces, &Row)> {
+    pub(super) fn reachable_rows(&self) -> Vec<(FaceRange, &Row)> {
         let totals = self.totals();
         let stretches = stretches(&self.rows, 1).into_iter();
         let rows = stretches.filter_map(|stretch| Some((stretch.faces, &self.rows[*stretch.rows.first()?])));
@@ -139,14 +141,14 @@ impl Table {
     }
 
     /// Gives each total that has no row one that rolls the table again. Yields those that surely come up.
-    pub(super) fn roll_again_on_gaps(&mut self, name: &Name) -> Vec<Faces> {
+    pub(super) fn roll_again_on_gaps(&mut self, name: &Name) -> Vec<FaceRange> {
         let (ends, own_totals) = (ends(&self.rows), self.totals());
         // Nothing is known of how far a roll goes that is more than plain dice.
         let totals =
-            if self.die.is_some() { own_totals.clone() } else { vec![Faces { low: -OPEN, high: OPEN }] };
+            if self.die.is_some() { own_totals.clone() } else { vec![FaceRange { low: -OPEN, high: OPEN }] };
         let inner = stretches(&self.rows, 1).into_iter().filter(|it| it.rows.is_empty()).map(|it| it.faces);
         let (below, above) =
-            (Faces { low: -OPEN, high: ends.low - 1 }, Faces { low: ends.high + 1, high: OPEN });
+            (FaceRange { low: -OPEN, high: ends.low - 1 }, FaceRange { low: ends.high + 1, high: OPEN });
         let gaps = [below].into_iter().chain(inner).chain([above]);
         let gaps = Vec::from_iter(gaps.flat_map(|gap| reached(&totals, gap)));
         let line = self.first_line();
@@ -156,18 +158,19 @@ impl Table {
     }
 
     /// What the die can give. A roll that is not plain dice is taken to give what the rows span.
-    pub(super) fn totals(&self) -> Vec<Faces> {
-        self.die.as_ref().map_or_else(|| vec![ends(&self.rows)], Dice::totals)
+    pub(super) fn totals(&self) -> Vec<FaceRange> {
+        self.die.as_ref().map_or_else(|| vec![ends(&self.rows)], PlainDice::totals)
     }
 }
 
 /// The parts of `faces` that lie in the ascending `totals`.
-fn reached(totals: &[Faces], faces: Faces) -> impl Iterator<Item = Faces> {
+fn reached(totals: &[FaceRange], faces: FaceRange) -> impl Iterator<Item = FaceRange> {
     let first = totals.partition_point(|total| total.high < faces.low);
     totals[first..].iter().map_while(move |total| total.shared_with(faces))
 }
 
-fn inferred(rows: &[Row]) -> Option<Dice> {
+/// The die that the rows' numbers suggest: a d66 for 11 to 66, 3d6 for 3 to 18, or 2d6 for `6-` to `10+`.
+fn inferred(rows: &[Row]) -> Option<PlainDice> {
     let (low, high) = (written_numbers(rows).min()?, written_numbers(rows).max()?);
     let ends = ends(rows);
     let usual = || USUAL_SIDES.into_iter().find(|&sides| sides >= high).unwrap_or(high);
@@ -177,15 +180,16 @@ fn inferred(rows: &[Row]) -> Option<Dice> {
         2.. if ends.low == -OPEN && (9..=12).contains(&high) => "2d6".to_owned(),
         _ if ends.high == OPEN => format!("d{}", usual()),
         0 if ends.low == 0 => format!("d{}-1", high + 1),
-        _ => return Dice::single(high),
+        _ => return PlainDice::single(high),
     };
-    Dice::parse(&written)
+    PlainDice::parse(&written)
 }
 
-fn as_digits(rows: &[Row]) -> Option<Dice> {
+/// Dice that are read as digits, such as a d66 or a d88, if they can give every number of the rows.
+fn as_digits(rows: &[Row]) -> Option<PlainDice> {
     let high = written_numbers(rows).max()?;
-    let dice = if high == 666 { Dice::parse("d666") } else { Dice::digits(high / 10, high % 10) }?;
+    let dice = if high == 666 { PlainDice::parse("d666") } else { PlainDice::digits(high / 10, high % 10) }?;
     let totals = dice.totals();
-    let fits = |face| reached(&totals, Faces::one(face)).next().is_some();
+    let fits = |face| reached(&totals, FaceRange::one(face)).next().is_some();
     (high > 20 && written_numbers(rows).all(fits)).then_some(dice)
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use super::dice::Dice;
+use super::dice::PlainDice;
 use super::faces::strip_word;
 use super::{Row, Table, capped_report, line, load, text};
 use crate::ir::Program;
@@ -23,7 +23,7 @@ impl Body {
         let first = lines.next().map_or("", |(_, first)| first);
         let written = first.split(" #").next().unwrap_or_default().trim_end();
         let roll = written.trim_start();
-        let die = Dice::in_header(roll).filter(|(_, rest)| rest.is_empty()).map(|(die, _)| die);
+        let die = PlainDice::in_header(roll).filter(|(_, rest)| rest.is_empty()).map(|(die, _)| die);
         let expression =
             (die.is_none() && !roll.is_empty()).then(|| written.len() - roll.len()..written.len());
         let lines = line::lines(&mut lines);
@@ -61,7 +61,7 @@ pub(crate) fn remarks(source: &str) -> Styled {
     if let Some(die) = body.table.die.as_ref().filter(|_| body.table.is_die_inferred) {
         said.plain(format_args!(", with {die} inferred from its rows"));
     }
-    for sentence in capped_report(body.table.faults()) {
+    for sentence in capped_report(body.table.report()) {
         said.plain("\n  ").push(Role::Failure, sentence);
     }
     said

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::amount::sets_thousands_apart;
-use super::faces::{Faces, is_dash, number, strip_word};
+use super::faces::{FaceRange, is_dash, number, strip_word};
 use crate::ir::{Builder, Modifier, Node, NodeId, Pool, Sides};
 use crate::sort;
 use crate::source::Span;
@@ -13,7 +13,7 @@ use crate::value::{BinaryOp, End, Selection, UnaryOp};
 /// What may touch the end of a roll, as in `3d6gp`.
 const UNITS: [&str; 14] = ["p", "cp", "sp", "ep", "gp", "pp", "g", "ft", "m", "km", "lb", "lbs", "hp", "xp"];
 
-const FATE: Faces = Faces { low: -1, high: 1 };
+const FATE: FaceRange = FaceRange { low: -1, high: 1 };
 
 /// Beyond this many, a roll is taken to reach every number between its ends.
 const LISTED_FACES: i64 = 10_000;
@@ -27,7 +27,7 @@ const PRINTED: Spelling = Spelling {
 };
 
 #[derive(Clone, Debug)]
-pub(super) struct Dice {
+pub(super) struct PlainDice {
     written: String,
     terms: Vec<Term>,
     plus: i64,
@@ -37,7 +37,7 @@ pub(super) struct Dice {
 struct Term {
     count: i64,
     /// What one die shows. Only a Fate die starts below 1.
-    die: Faces,
+    die: FaceRange,
     keep: Option<(End, i64)>,
     /// Negative for a term that is subtracted.
     times: i64,
@@ -45,13 +45,13 @@ struct Term {
 
 impl Term {
     /// The least and the most that the dice show, before `times`.
-    fn shown(self) -> Faces {
+    fn shown(self) -> FaceRange {
         let count = self.keep.map_or(self.count, |(_, kept)| kept);
-        Faces { low: count * self.die.low, high: count * self.die.high }
+        FaceRange { low: count * self.die.low, high: count * self.die.high }
     }
 }
 
-impl Dice {
+impl PlainDice {
     pub(super) fn parse(text: &str) -> Option<Self> {
         Self::at_start(text).filter(|(_, rest)| rest.is_empty()).map(|(dice, _)| dice)
     }
@@ -119,7 +119,7 @@ impl Dice {
     /// The sides, if this is one die and nothing else.
     pub(super) fn sides(&self) -> Option<i64> {
         match self.terms[..] {
-            [Term { count: 1, die: Faces { low: 1, high }, times: 1, keep: None }] if self.plus == 0 => {
+            [Term { count: 1, die: FaceRange { low: 1, high }, times: 1, keep: None }] if self.plus == 0 => {
                 Some(high)
             }
             _ => None,
@@ -134,15 +134,15 @@ impl Dice {
     }
 
     /// From the lowest total to the highest.
-    pub(super) fn ends(&self) -> Faces {
-        self.terms.iter().fold(Faces::one(self.plus), |sum, term| {
+    pub(super) fn ends(&self) -> FaceRange {
+        self.terms.iter().fold(FaceRange::one(self.plus), |sum, term| {
             let (a, b) = (term.shown().low * term.times, term.shown().high * term.times);
-            Faces { low: sum.low + a.min(b), high: sum.high + a.max(b) }
+            FaceRange { low: sum.low + a.min(b), high: sum.high + a.max(b) }
         })
     }
 
     /// The totals that can come up, ascending.
-    pub(super) fn totals(&self) -> Vec<Faces> {
+    pub(super) fn totals(&self) -> Vec<FaceRange> {
         let ways = self
             .terms
             .iter()
@@ -159,7 +159,7 @@ impl Dice {
         totals.dedup();
         totals
             .chunk_by(|a, b| a + 1 == *b)
-            .map(|run| Faces { low: run[0], high: run[run.len() - 1] })
+            .map(|run| FaceRange { low: run[0], high: run[run.len() - 1] })
             .collect()
     }
 
@@ -194,7 +194,7 @@ impl Dice {
     }
 }
 
-impl fmt::Display for Dice {
+impl fmt::Display for PlainDice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.sides() {
             Some(sides) => write!(f, "d{sides}"),
@@ -213,8 +213,8 @@ fn terms_at(text: &str, sign: i64) -> Option<(Vec<Term>, &str)> {
             return None;
         }
         spelling::Sides::Named(NamedDie::Fate, length) => (FATE, &sides[length..]),
-        spelling::Sides::Named(_, length) => (Faces { low: 1, high: 100 }, &sides[length..]),
-        _ => amount(sides, false).map(|(high, rest)| (Faces { low: 1, high }, rest))?,
+        spelling::Sides::Named(_, length) => (FaceRange { low: 1, high: 100 }, &sides[length..]),
+        _ => amount(sides, false).map(|(high, rest)| (FaceRange { low: 1, high }, rest))?,
     };
     let kept = keep_at(rest).and_then(|(end, after)| {
         let (kept, after) = number(after).unwrap_or((1, after));
@@ -230,7 +230,7 @@ fn terms_at(text: &str, sign: i64) -> Option<(Vec<Term>, &str)> {
         return None;
     }
     let term = Term { count, die, keep, times: sign * times };
-    let digit = |place: &i64| Term { die: Faces { low: 1, high: 6 }, times: term.times * place, ..term };
+    let digit = |place: &i64| Term { die: FaceRange { low: 1, high: 6 }, times: term.times * place, ..term };
     let terms = match (count, die.high, keep) {
         (1, 66, None) => [10, 1].iter().map(digit).collect(),
         (1, 666, None) => [100, 10, 1].iter().map(digit).collect(),
@@ -297,11 +297,11 @@ mod tests {
             ("d%", "d%", "1-100"),
             ("4dF+1 shifts", "4dF+1", "-3 to 5"),
         ] {
-            let (dice, _) = Dice::at_start(text).unwrap();
+            let (dice, _) = PlainDice::at_start(text).unwrap();
             assert_eq!((dice.written.as_str(), dice.ends().to_string().as_str()), (written, ends));
         }
         for text in ["d20s", "0d6", "1d0", "2d", "dog", "DF 3", "1d6r1", "999999999999d999999999999"] {
-            assert!(Dice::at_start(text).is_none(), "{text}");
+            assert!(PlainDice::at_start(text).is_none(), "{text}");
         }
     }
 }

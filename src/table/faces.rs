@@ -18,12 +18,12 @@ const OR_MORE: [&str; 8] =
 
 /// The results of a roll that one row answers to, both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Faces {
+pub(super) struct FaceRange {
     pub(super) low: i64,
     pub(super) high: i64,
 }
 
-impl Faces {
+impl FaceRange {
     pub(super) fn one(face: i64) -> Self {
         Self { low: face, high: face }
     }
@@ -102,7 +102,7 @@ impl Faces {
     }
 }
 
-impl fmt::Display for Faces {
+impl fmt::Display for FaceRange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.low, self.high) {
             (low, high) if low == high => write!(f, "{low}"),
@@ -115,24 +115,24 @@ impl fmt::Display for Faces {
 }
 
 /// How many of these come straight after the one before.
-pub(super) fn joins(faces: &[Faces]) -> usize {
+pub(super) fn joins(faces: &[FaceRange]) -> usize {
     faces.windows(2).filter(|pair| pair[1].follows(pair[0])).count()
 }
 
 /// Whether most of these join up when sorted, as a roll column does and a column of prices does not.
-pub(super) fn is_roll_column(mut faces: Vec<Faces>) -> bool {
+pub(super) fn is_roll_column(mut faces: Vec<FaceRange>) -> bool {
     sort::ascending(&mut faces);
     faces.len() > 1 && 2 * joins(&faces) + 1 >= faces.len()
 }
 
 /// Whether these have so many faces that it is no accident if they join up. A 2d4 has that many.
-pub(super) fn is_long(faces: &[Faces]) -> bool {
+pub(super) fn is_long(faces: &[FaceRange]) -> bool {
     const FEWEST: i64 = 7;
     faces.iter().map(|it| (it.high - it.low + 1).min(FEWEST)).sum::<i64>() >= FEWEST
 }
 
 /// Whether no face is in two of these.
-pub(super) fn are_disjoint(mut faces: Vec<Faces>) -> bool {
+pub(super) fn are_disjoint(mut faces: Vec<FaceRange>) -> bool {
     sort::ascending(&mut faces);
     faces.is_sorted_by(|a, b| a.high < b.low)
 }
@@ -170,7 +170,7 @@ fn top_face(digits: &str) -> Option<i64> {
     digits.bytes().all(|digit| digit == b'0').then(|| 10_i64.pow(digits.len() as u32))
 }
 
-fn range_from(low: i64, rest: &str) -> Option<(Faces, &str)> {
+fn range_from(low: i64, rest: &str) -> Option<(FaceRange, &str)> {
     let rest = rest.trim_start();
     let second = match rest.strip_prefix(is_dash) {
         Some(after) => after.strip_prefix('-').filter(|_| low >= 0).unwrap_or(after),
@@ -181,7 +181,7 @@ fn range_from(low: i64, rest: &str) -> Option<(Faces, &str)> {
     let second = second.trim_start();
     let (high, rest) = signed(second)?;
     let high = top_face(&second[..second.len() - rest.len()]).filter(|_| low > 0).unwrap_or(high);
-    (low <= high && !rest.starts_with(char::is_alphabetic)).then_some((Faces { low, high }, rest))
+    (low <= high && !rest.starts_with(char::is_alphabetic)).then_some((FaceRange { low, high }, rest))
 }
 
 #[cfg(test)]
@@ -190,7 +190,8 @@ mod tests {
 
     #[test]
     fn cells_read_as_books_print_them() {
-        let read = |cell| Faces::in_cell(cell).map(|list| Vec::from_iter(list.iter().map(Faces::to_string)));
+        let read =
+            |cell| FaceRange::in_cell(cell).map(|list| Vec::from_iter(list.iter().map(FaceRange::to_string)));
         for (cell, faces) in [
             ("07", "7"),
             ("00", "100"),

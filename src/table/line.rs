@@ -1,7 +1,7 @@
 //! One line of a table that is typed or pasted as text.
 
-use super::dice::Dice;
-use super::faces::{Faces, OPEN, is_dash, number};
+use super::dice::PlainDice;
+use super::faces::{FaceRange, OPEN, is_dash, number};
 use crate::spelling::split_digits;
 
 #[derive(Clone, Copy)]
@@ -33,10 +33,10 @@ pub(super) enum Separator {
 
 /// A line that starts with faces.
 #[derive(Clone, Copy)]
-pub(super) struct Start<'a> {
+pub(super) struct NumberedLine<'a> {
     pub(super) line: Line<'a>,
     /// The first of its faces, if it lists several that do not join up.
-    pub(super) faces: Faces,
+    pub(super) faces: FaceRange,
     /// Such a list as it is written: `2, 12`.
     pub(super) list: Option<&'a str>,
     pub(super) separator: Separator,
@@ -58,7 +58,7 @@ pub(super) fn lines<'a>(numbered: &mut dyn Iterator<Item = (usize, &'a str)>) ->
             follows_blank |= text.is_empty();
             let is_first = lines.len() == 1;
             if let Some(last) = lines.last_mut().filter(|_| !follows_blank && is_rule(start.trim_end())) {
-                // Dashes further down only divide a list.
+                // Amid a list, a line of dashes is a divider and makes no title.
                 last.is_underlined = is_first || last.follows_blank || text.starts_with('=');
             }
             follows_rule |= is_rule(text) && !lines.is_empty();
@@ -79,10 +79,10 @@ pub(super) fn lines<'a>(numbered: &mut dyn Iterator<Item = (usize, &'a str)>) ->
         }
     }
     let is_percentile = lines.iter().filter(|line| line.text.contains('%')).any(|line| {
-        Faces::at_start(line.without_bullet())
+        FaceRange::at_start(line.without_bullet())
             .is_some_and(|(faces, rest)| faces.is_range() && rest.starts_with('%'))
     });
-    // Rules between all the lines underline none, and the last line is the title of nothing.
+    // If there is a rule under every line, they are dividers. The last line has no rows to be the title of.
     let (divides_all, last) = (rules > 1 && rules + 1 == lines.len(), lines.last().map(|line| line.number));
     for line in &mut lines {
         line.is_underlined &= !divides_all && Some(line.number) != last;
@@ -100,9 +100,9 @@ pub(super) fn starts_with_faces(text: &str) -> bool {
 }
 
 impl<'a> Line<'a> {
-    pub(super) fn start(self) -> Option<Start<'a>> {
+    pub(super) fn start(self) -> Option<NumberedLine<'a>> {
         let written = self.without_bullet();
-        let (faces, rest) = Faces::at_start(written)?;
+        let (faces, rest) = FaceRange::at_start(written)?;
         let (faces, list, rest) = match face_list(faces, rest) {
             Some((Some(joined), rest)) => (joined, None, rest),
             Some((None, rest)) => (faces, Some(&written[..written.len() - rest.len()]), rest),
@@ -123,7 +123,7 @@ impl<'a> Line<'a> {
         } else {
             return None;
         };
-        Some(Start { line: self, faces, list, separator, text: text.trim_start() })
+        Some(NumberedLine { line: self, faces, list, separator, text: text.trim_start() })
     }
 
     pub(super) fn is_title(self) -> bool {
@@ -147,8 +147,8 @@ impl<'a> Line<'a> {
     }
 
     /// The die and the title of a header such as `d100 Creature Type`, but not of `1d4 days.`
-    pub(super) fn header(self) -> Option<(Dice, &'a str)> {
-        let (die, title) = Dice::in_header(self.text.trim_start_matches(['#', ' ']))?;
+    pub(super) fn header(self) -> Option<(PlainDice, &'a str)> {
+        let (die, title) = PlainDice::in_header(self.text.trim_start_matches(['#', ' ']))?;
         let title = title.trim_start_matches([':', '|', '-', ' ', '\t']);
         let is_sentence =
             title.starts_with(char::is_lowercase) || (title.ends_with('.') && !title.ends_with(".."));
@@ -157,8 +157,9 @@ impl<'a> Line<'a> {
 
     /// How many times the header names its die: twice above side-by-side halves.
     pub(super) fn halves(self) -> usize {
-        self.header()
-            .map_or(1, |(die, _)| Dice::all_in(self.text).filter(|(_, it)| it.ends() == die.ends()).count())
+        self.header().map_or(1, |(die, _)| {
+            PlainDice::all_in(self.text).filter(|(_, it)| it.ends() == die.ends()).count()
+        })
     }
 
     /// Cuts off the row that a line of side-by-side halves ends in, at a wide gap if there is one.
@@ -184,13 +185,13 @@ impl<'a> Line<'a> {
     }
 }
 
-impl Start<'_> {
+impl NumberedLine<'_> {
     /// The other reading of `1 - 3 wolves`: row 1, with three wolves.
     pub(super) fn with_dash_as_separator(self) -> Option<Self> {
         let (face, rest) =
             number(self.line.without_bullet()).filter(|_| self.separator == Separator::Space)?;
         let text = rest.strip_prefix(' ')?.strip_prefix(is_dash)?.trim_start();
-        Some(Self { faces: Faces::one(face), separator: Separator::Dash, text, ..self })
+        Some(Self { faces: FaceRange::one(face), separator: Separator::Dash, text, ..self })
     }
 
     /// The other reading of `6- miss`: 6 or less.
@@ -199,7 +200,7 @@ impl Start<'_> {
             number(self.line.without_bullet()).filter(|_| self.separator == Separator::Dash)?;
         let text = rest.strip_prefix(is_dash).filter(|text| text.starts_with([' ', '\t', ':', '|']))?;
         let text = text.trim_start().trim_start_matches([':', '|']).trim_start();
-        Some(Self { faces: Faces { low: -OPEN, high }, separator: Separator::Mark, text, ..self })
+        Some(Self { faces: FaceRange { low: -OPEN, high }, separator: Separator::Mark, text, ..self })
     }
 
     /// Whether a tab or a pipe follows the faces, as in a grid.
@@ -214,10 +215,10 @@ impl Start<'_> {
 }
 
 /// Reads on from the first faces of `1,2 A key` or `2, 12: Fog`. Gives them as one range if they join up, and the rest.
-fn face_list(first: Faces, mut rest: &str) -> Option<(Option<Faces>, &str)> {
+fn face_list(first: FaceRange, mut rest: &str) -> Option<(Option<FaceRange>, &str)> {
     let (mut last, mut joins_up) = (first, true);
     while let Some(after_comma) = rest.strip_prefix(',') {
-        let (next, after) = Faces::at_start(after_comma.trim_start_matches(' '))?;
+        let (next, after) = FaceRange::at_start(after_comma.trim_start_matches(' '))?;
         let follows = next.low == last.high + 1;
         // These are thousands, as in `1,500 gp`.
         if next.low <= last.high || (!follows && split_digits(after_comma).0.len() > 2) {
@@ -227,7 +228,7 @@ fn face_list(first: Faces, mut rest: &str) -> Option<(Option<Faces>, &str)> {
     }
     // This is a decimal comma, as in `1,5 kg`.
     let is_amount = !joins_up && rest.trim_start().starts_with(char::is_lowercase);
-    let joined = joins_up.then_some(Faces { low: first.low, high: last.high });
+    let joined = joins_up.then_some(FaceRange { low: first.low, high: last.high });
     (last != first && !rest.is_empty() && !is_amount).then_some((joined, rest))
 }
 

@@ -30,12 +30,13 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Range;
 
-use dice::Dice;
-use faces::Faces;
+use dice::PlainDice;
+use faces::FaceRange;
 
+/// `1-3: Rain`, and the line of its source that it starts on.
 #[derive(Clone, Debug)]
 struct Row {
-    faces: Faces,
+    faces: FaceRange,
     text: String,
     line: usize,
 }
@@ -79,6 +80,7 @@ impl Fault {
     }
 }
 
+/// A table as it was read, with what is needed to name it and to report on it.
 #[derive(Clone, Debug, Default)]
 struct Table {
     /// The headings above it, the nearest last.
@@ -86,9 +88,9 @@ struct Table {
     /// What tells it from another table under the same heading, such as a column's header.
     subtitle: String,
     /// The die in its header.
-    die: Option<Dice>,
-    /// The dice that the words round it name, which count only if they fit the rows.
-    mentioned: Vec<Dice>,
+    die: Option<PlainDice>,
+    /// The dice that its title or the prose above it mentions. One is used only if it fits the rows.
+    mentioned: Vec<PlainDice>,
     rows: Vec<Row>,
     unit: Unit,
     numbering: Numbering,
@@ -110,19 +112,21 @@ impl Table {
     }
 
     /// A table without a roll column: each entry, a text and its line, takes the next face of `die`.
-    fn listing(die: Option<Dice>, entries: Vec<(String, usize)>) -> Self {
+    fn listing(die: Option<PlainDice>, entries: Vec<(String, usize)>) -> Self {
         let (totals, highest) = die.as_ref().map_or((Vec::new(), 0), |die| (die.totals(), die.ends().high));
         let faces = totals.into_iter().flat_map(|run| run.low..=run.high).chain(highest + 1..);
         let rows = entries.into_iter().zip(faces);
         Self {
             die,
             numbering: Numbering::Order,
-            ..Self::of(rows.map(|((text, line), face)| Row { faces: Faces::one(face), text, line }).collect())
+            ..Self::of(
+                rows.map(|((text, line), face)| Row { faces: FaceRange::one(face), text, line }).collect(),
+            )
         }
     }
 
     /// The same table, rolled with the die that was typed for it, if any.
-    fn with_die(self, die: Option<Dice>) -> Self {
+    fn with_die(self, die: Option<PlainDice>) -> Self {
         match die {
             None => self,
             Some(_) if self.numbering != Numbering::Order => Self { die, ..self },

@@ -1,6 +1,6 @@
 //! Chances that are written in the rows: `50% Goblin`, `Goblin (50%)`.
 
-use super::dice::Dice;
+use super::dice::PlainDice;
 use super::faces::is_dash;
 use super::weights::{self, Weighted, is_weight, off_hundred};
 use super::{Fault, Numbering, Table, coverage};
@@ -41,7 +41,8 @@ impl Table {
             Some(Weighted { text: text.to_owned(), weight, line: row.line })
         }));
         let fitting = self.mentioned.iter().find(|die| die.ends() == coverage::ends(&self.rows));
-        let has_die = self.die.as_ref().or(fitting).map(Dice::sides).is_some_and(|sides| sides != Some(100));
+        let has_die =
+            self.die.as_ref().or(fitting).map(PlainDice::sides).is_some_and(|sides| sides != Some(100));
         let (unit, first) = (self.unit, shares[0].line);
         let why = match (off_hundred(shares.iter().map(|it| it.weight)), without.first()) {
             (Some(_), _) if has_die => return,

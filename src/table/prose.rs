@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::dice::Dice;
+use super::dice::PlainDice;
 use super::faces::{is_dash, number, strip_word};
 use crate::name::Name;
 use crate::spelling::Spelling;
@@ -24,11 +24,11 @@ pub(super) enum Part {
     Words,
     /// `\{`, or all of `\{{…}}`, in which nothing is rolled.
     Escaped,
-    Dice(Dice),
+    Dice(PlainDice),
     /// `+4 to hit`
     Attack(i64),
     /// `[[/r 5d4]]`, in a row.
-    InlineDice(Dice),
+    InlineDice(PlainDice),
     /// `[[…]]`, with the place of its expression.
     InlineRoll(Range<usize>),
     /// `{{…}}`, likewise.
@@ -103,10 +103,10 @@ fn part_at(text: &str, at: usize, prose: Prose) -> Option<(Part, usize)> {
         let is_link = roll.contains(char::is_alphabetic)
             && !roll.starts_with('.')
             && !roll.contains('$')
-            && Dice::all_in(roll).next().is_none()
+            && PlainDice::all_in(roll).next().is_none()
             && !roll.split(|c: char| !c.is_alphanumeric()).any(|word| Spelling::PLAIN.starts_dice(word));
         return match prose {
-            Prose::Row => Some((Part::InlineDice(Dice::parse(roll.trim_end())?), length)),
+            Prose::Row => Some((Part::InlineDice(PlainDice::parse(roll.trim_end())?), length)),
             Prose::Read if is_link => None,
             // Another of Foundry's commands, such as `/check dex 15`.
             _ if roll.starts_with('/') => None,
@@ -131,7 +131,7 @@ fn part_at(text: &str, at: usize, prose: Prose) -> Option<(Part, usize)> {
     if before.ends_with(char::is_alphanumeric) {
         return None;
     }
-    if let Some((dice, after)) = Dice::at_start(rest) {
+    if let Some((dice, after)) = PlainDice::at_start(rest) {
         return Some((Part::Dice(dice), rest.len() - after.len()));
     }
     let (bonus, after) = attack_bonus(before, rest).filter(|_| prose == Prose::Read)?;

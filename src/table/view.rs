@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::columns::Columns;
 use super::definition::{Body, body_of, source_of};
-use super::faces::{Faces, OPEN};
+use super::faces::{FaceRange, OPEN};
 use super::lower::DistinctRows;
 use super::prose::is_only_call_of;
 use super::{Row, Table};
@@ -67,7 +67,7 @@ fn keep_column(table: &mut Table, name: &Name, typed: &str) -> Result<()> {
 }
 
 /// The faces of each row that the die can give. Rows with the same text are one row.
-fn different_rows(table: &Table) -> IndexMap<&str, Vec<Faces>> {
+fn different_rows(table: &Table) -> IndexMap<&str, Vec<FaceRange>> {
     let mut rows = IndexMap::<_, Vec<_>>::new();
     table
         .reachable_rows()
@@ -76,17 +76,18 @@ fn different_rows(table: &Table) -> IndexMap<&str, Vec<Faces>> {
     rows
 }
 
-fn face_in(faces: Faces) -> i64 {
+fn face_in(faces: FaceRange) -> i64 {
     if faces.low == -OPEN { faces.high } else { faces.low }
 }
 
 fn distinct<'a>(table: &Table, view: &'a TableView) -> DistinctRows<'a> {
     let (again, rows): (Vec<_>, Vec<_>) =
         different_rows(table).into_iter().partition(|(text, _)| is_only_call_of(text, &view.table));
-    let size = |stretches: &[Faces]| stretches.iter().map(|faces| faces.high - faces.low + 1).sum::<i64>();
+    let size =
+        |stretches: &[FaceRange]| stretches.iter().map(|faces| faces.high - faces.low + 1).sum::<i64>();
     let is_one_die = table.die.as_ref().is_some_and(|die| die.is_uniform());
     let faces =
-        |rows: &[(&str, Vec<Faces>)]| rows.iter().map(|(_, stretches)| face_in(stretches[0])).collect();
+        |rows: &[(&str, Vec<FaceRange>)]| rows.iter().map(|(_, stretches)| face_in(stretches[0])).collect();
     DistinctRows {
         view,
         are_equally_likely: is_one_die && rows.windows(2).all(|pair| size(&pair[0].1) == size(&pair[1].1)),

@@ -1,8 +1,8 @@
 //! Weights in the place of a roll column: `3`, `0.5`, `50%`, `1/6`.
 
 use super::amount::{amount, doubtful_point};
-use super::dice::Dice;
-use super::faces::{Faces, is_roll_column};
+use super::dice::PlainDice;
+use super::faces::{FaceRange, is_roll_column};
 use super::{Fault, Numbering, Row, Table, Unit};
 use crate::error::excerpt;
 use crate::value::Number;
@@ -21,7 +21,7 @@ pub(super) struct Weighted<'a> {
 }
 
 /// Whether a column holds weights. Ranges that join up under `Chance` are a roll column instead.
-pub(super) fn is_column(header: &str, faces: impl Iterator<Item = Faces>) -> bool {
+pub(super) fn is_column(header: &str, faces: impl Iterator<Item = FaceRange>) -> bool {
     is_header(header) && {
         let faces = Vec::from_iter(faces);
         !(faces.iter().any(|faces| faces.is_range()) && is_roll_column(faces))
@@ -88,12 +88,12 @@ pub(super) fn table(entries: Vec<Weighted<'_>>, unit: Unit) -> Result<Table, Fau
     for (Weighted { text, line, .. }, count) in entries.into_iter().zip(counts) {
         match count {
             0 => remarks.push(format!("{unit} {line} has a weight of 0, so it never comes up")),
-            _ => rows.push(Row { faces: Faces { low: high + 1, high: high + count }, text, line }),
+            _ => rows.push(Row { faces: FaceRange { low: high + 1, high: high + count }, text, line }),
         }
         high += count;
     }
     Ok(Table {
-        die: Dice::single(high),
+        die: PlainDice::single(high),
         numbering: Numbering::Weights,
         other_lines,
         remarks,

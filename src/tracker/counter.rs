@@ -29,7 +29,7 @@ impl Counter {
                 _ => Self::new(full),
             },
             Levels::Part { left, full, start } => {
-                // One that starts empty is a clock.
+                // `0/6` is a clock, which resets to empty. Any other counter resets to full.
                 let usual = if left == Number::ZERO { left } else { full };
                 Self::ranging(Self::new(full)?.bounds, start.unwrap_or(usual))?.at(left)
             }

@@ -152,11 +152,10 @@ impl Variable {
 
     /// [`Self::status`] for a JSON reply.
     pub(crate) fn status_as_json(&self, name: &Name) -> Json {
-        let number = |number: Number| number.to_integer().map_or_else(|| json!(number.to_f64()), Json::from);
-        let (left, full) = self.level().map(|(left, full)| (number(left), number(full))).unzip();
+        let (left, full) = self.level().map(|(left, full)| (json_number(left), json_number(full))).unzip();
         let mut status = json!({ "name": name.key(), "kind": self.kind(), "left": left, "full": full });
         if let Self::Counter(counter) = self {
-            unusual_fields(counter).for_each(|(field, value)| status[field] = number(value));
+            unusual_fields(counter).for_each(|(field, value)| status[field] = json_number(value));
         }
         status
     }
@@ -201,6 +200,11 @@ impl Variable {
             decode_value(entry).map(Self::Plain)
         }
     }
+}
+
+/// A number for a JSON reply. Unlike the store's, it may be rounded.
+pub(super) fn json_number(number: Number) -> Json {
+    number.to_integer().map_or_else(|| json!(number.to_f64()), Json::from)
 }
 
 /// A counter's bottom and start, where they are not 0 and its full value.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::answer::{overlaid, titled};
 use super::cache::Cache;
 use super::dialog::Dialog;
-use super::draw::Page;
+use super::draw::PageLines;
 use super::editor::{Editor, refuse_if_too_long};
 use super::job::Calculation;
 use super::programs::Programs;
@@ -34,7 +34,7 @@ pub(super) struct Overlay {
     pub(super) calculation: Calculation,
 }
 
-/// Where the table stands. A value, unlike a row number, keeps its meaning through an edit.
+/// How far the table is scrolled. It is kept as a value and not a row number, so that an edit does not shift it.
 #[derive(Default)]
 pub(super) struct Scroll {
     /// `None` centres the table on the likeliest value.
@@ -57,7 +57,7 @@ pub(super) struct App<'a> {
     pub(super) rows: RowLimit,
     pub(super) scroll: Scroll,
     /// The page that was drawn last.
-    pub(super) page: Option<Page>,
+    pub(super) page: Option<PageLines>,
     pub(super) dialog: Option<Dialog>,
     /// Shown until the next key.
     pub(super) notice: Option<String>,

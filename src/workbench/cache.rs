@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use dashu_int::UBig;
 use serde::{Deserialize, Serialize};
 
-use crate::distribution::{Contest, Fraction, Odds, Options, Outcome, Sweep, SweptVariable, Versus};
+use crate::distribution::{Contest, Fraction, Layout, Odds, Options, Outcome, Sweep, SweptVariable, Versus};
 use crate::reply::Reply;
 use crate::store::{decode_value, encode_value};
 use crate::value::Value;
@@ -48,6 +48,7 @@ struct StoredOdds {
     written_texts: Vec<String>,
     remarks: Vec<String>,
     unexplored: f64,
+    trials: Option<u64>,
     outcomes: Vec<(serde_json::Value, f64)>,
     /// Each numerator, with its denominator where that differs from the one before.
     fractions: Vec<(String, Option<String>)>,
@@ -158,6 +159,7 @@ impl StoredOdds {
             written_texts: odds.written_texts.iter().map(ToString::to_string).collect(),
             remarks: odds.remarks.clone(),
             unexplored: odds.unexplored,
+            trials: odds.trials,
             outcomes: odds
                 .outcomes
                 .iter()
@@ -195,7 +197,8 @@ impl StoredOdds {
             remarks: self.remarks,
             outcomes,
             unexplored: self.unexplored,
-            ..Odds::default()
+            trials: self.trials,
+            layout: Layout::default(),
         })
     }
 }

@@ -19,7 +19,7 @@ impl Screen {
         style::force_color_output(has_color);
         let screen = Self(Terminal::new(CrosstermBackend::new(BufWriter::new(io::stdout())))?);
         #[cfg(unix)]
-        restore_on_signals();
+        crate::repl::on_signal(Some(restore_from_other_thread));
         IS_TAKEN.store(true, Ordering::SeqCst);
         terminal::enable_raw_mode()?;
         execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All))?;
@@ -38,6 +38,8 @@ impl Drop for Screen {
         // Else the terminal's own drop tries again, and complains to a terminal that may be gone.
         let _ = self.0.show_cursor();
         restore();
+        #[cfg(unix)]
+        crate::repl::on_signal(None);
     }
 }
 
@@ -50,30 +52,12 @@ fn restore() {
     }
 }
 
-/// A handler cannot be taken off again, so this one stays, and ends the process as the signal would.
+/// The process is about to end by a signal.
 #[cfg(unix)]
-fn restore_on_signals() {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-
-    static WATCH: std::sync::Once = std::sync::Once::new();
-    WATCH.call_once(|| {
-        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM]) else {
-            return;
-        };
-        std::thread::spawn(move || {
-            for signal in signals.forever() {
-                if IS_TAKEN.load(Ordering::SeqCst) {
-                    std::thread::sleep(super::app::SAVING_DELAY * 2);
-                } else if signal == SIGINT {
-                    // Back in the shell, Ctrl-C stops the work in hand and not the process.
-                    continue;
-                } else {
-                    crate::repl::restore_terminal();
-                }
-                let _no_more_drawing = IS_TAKEN.load(Ordering::SeqCst).then(|| io::stdout().lock());
-                restore();
-                let _ = signal_hook::low_level::emulate_default_handler(signal);
-            }
-        });
-    });
+fn restore_from_other_thread() {
+    // What was typed last is saved meanwhile.
+    std::thread::sleep(super::app::SAVING_DELAY * 2);
+    // The lock is never given up, so that nothing is drawn on the restored screen.
+    std::mem::forget(io::stdout().lock());
+    restore();
 }

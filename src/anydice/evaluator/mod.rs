@@ -113,7 +113,7 @@ impl<'a, W: Precision> Evaluator<'a, W> {
         match action {
             Action::Assign(variable, expression) => {
                 let value = self.evaluate(expression)?;
-                // Within a function, the mark goes with its result instead.
+                // Outside functions, a variable remembers that it was cut short. Inside one, the result does.
                 let is_cut_short = self.running.is_none() && std::mem::take(&mut self.is_cut_short);
                 self.variables.set(*variable, value, is_cut_short);
             }

@@ -1,7 +1,7 @@
 //! CSV, with any separator.
 
 /// Each record's first line, counted from 1, and its cells. `text` has `\n` for its line ends.
-pub(crate) fn assembled(text: &str, separator: u8, quoting: bool) -> Vec<(usize, Vec<String>)> {
+pub(crate) fn csv_records(text: &str, separator: u8, quoting: bool) -> Vec<(usize, Vec<String>)> {
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(separator).has_headers(false).flexible(true).quoting(quoting);
     // With rows of any length allowed, valid text in memory has no errors to give.
@@ -21,6 +21,6 @@ fn unprotected(cell: &str) -> String {
 }
 
 /// Whether this is what a spreadsheet's row of sums is called.
-pub(crate) fn names_total(cell: &str) -> bool {
+pub(crate) fn is_total_label(cell: &str) -> bool {
     ["total", "totals", "grand total", "sum"].contains(&cell.trim_end_matches(':').to_lowercase().as_str())
 }

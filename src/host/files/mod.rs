@@ -3,6 +3,7 @@
 mod access;
 mod delimited;
 mod journal;
+mod lock;
 mod read;
 mod write;
 
@@ -10,8 +11,9 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub(crate) use access::{CAMPAIGN_FILE, CAMPAIGNS_FOLDER, Files, backup_remark};
-pub(crate) use delimited::{assembled, names_total};
+pub(crate) use delimited::{csv_records, is_total_label};
 pub(crate) use journal::Journal;
+pub(crate) use lock::{Lock, lock};
 pub(crate) use read::{decode, is_utf16};
 #[cfg(feature = "cli")]
 pub(crate) use read::{read_text, with_plain_newlines};
@@ -19,7 +21,7 @@ pub(crate) use read::{read_text, with_plain_newlines};
 pub(crate) use write::replace;
 #[cfg(feature = "cli")]
 pub(crate) use write::write_text;
-pub(crate) use write::{Disk, Lock, RealDisk, TemporaryFile, lock, writable_mode};
+pub(crate) use write::{Disk, RealDisk, TemporaryFile, writable_mode};
 
 /// The files that `roll` keeps in its home folder.
 pub(crate) const STORE_FILE: &str = "environment.json";

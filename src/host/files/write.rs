@@ -121,7 +121,7 @@ fn is_in_use(fault: &io::Error) -> bool {
 }
 
 /// Whether a fault says that the system or the file system lacks a feature, and not that it failed.
-fn is_unsupported(fault: &io::Error) -> bool {
+pub(super) fn is_unsupported(fault: &io::Error) -> bool {
     #[cfg(unix)]
     let codes = [rustix::io::Errno::NOTSUP, rustix::io::Errno::NOTTY, rustix::io::Errno::NOLCK]
         .map(|it| it.raw_os_error());
@@ -144,61 +144,6 @@ fn plain_sync(_file: &File) -> io::Result<()> {
     Ok(())
 }
 
-/// Keeps other writers out until it is dropped.
-#[derive(Debug)]
-pub(crate) enum Lock {
-    /// The system's own, which ends with the process.
-    System { _file: File },
-    /// A file that only one process can make, as git's locks are. A kill leaves it behind.
-    Marker(PathBuf),
-}
-
-impl Drop for Lock {
-    fn drop(&mut self) {
-        if let Self::Marker(path) = self {
-            let _ = fs::remove_file(path);
-        }
-    }
-}
-
-/// Locks the file at `path`, making it if need be.
-pub(crate) fn lock(path: &Path, timeout: Duration) -> io::Result<Lock> {
-    lock_by(path, timeout, try_lock)
-}
-
-fn lock_by(path: &Path, timeout: Duration, try_lock: fn(&File) -> io::Result<()>) -> io::Result<Lock> {
-    let file = File::options().write(true).create(true).truncate(false).open(path)?;
-    let marker = super::with_suffix(path, ".held");
-    let start = Instant::now();
-    loop {
-        let obstacle = match try_lock(&file) {
-            Ok(()) => return Ok(Lock::System { _file: file }),
-            Err(fault) if fault.kind() == ErrorKind::WouldBlock => "another process has it locked".to_owned(),
-            Err(fault) if !is_unsupported(&fault) => return Err(fault),
-            Err(_) => match File::create_new(&marker) {
-                Ok(_) => return Ok(Lock::Marker(marker)),
-                Err(fault) if fault.kind() != ErrorKind::AlreadyExists => return Err(fault),
-                Err(_) => format!("it is locked; if no other roll is running, delete {}", shown(&marker)),
-            },
-        };
-        if start.elapsed() > timeout {
-            return Err(io::Error::other(obstacle));
-        }
-        std::thread::sleep(Duration::from_micros(500));
-    }
-}
-
-/// This is the call that `File::try_lock` makes, except on Android, where the standard library lacks it.
-#[cfg(unix)]
-fn try_lock(file: &File) -> io::Result<()> {
-    Ok(rustix::fs::flock(file, rustix::fs::FlockOperation::NonBlockingLockExclusive)?)
-}
-
-#[cfg(not(unix))]
-fn try_lock(file: &File) -> io::Result<()> {
-    Ok(file.try_lock()?)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -211,17 +156,6 @@ mod tests {
         replace(&path, b"short").unwrap();
         assert_eq!(fs::read_to_string(&path).unwrap(), "short");
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
-    }
-
-    #[test]
-    fn where_the_system_has_no_locks_a_marker_keeps_writers_apart() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("lock");
-        let lock = || lock_by(&path, Duration::ZERO, |_| Err(ErrorKind::Unsupported.into()));
-        let held = lock().unwrap();
-        assert!(lock().unwrap_err().to_string().ends_with("lock.held"));
-        drop(held);
-        lock().unwrap();
     }
 
     /// A device refuses to be synced, as some file systems do.

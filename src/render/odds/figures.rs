@@ -1,8 +1,7 @@
 //! The figures that go with a table of odds, and how they are worded.
 
 use crate::distribution::{Contest, Odds, Options, Share, View};
-use crate::error::excerpt;
-use crate::error::with_commas;
+use crate::error::{excerpt, with_commas};
 use crate::value::{Number, Value};
 
 /// The standard deviations on each side of a normal mean that hold 95%.

@@ -35,14 +35,14 @@ type ChooseStatistics<'a> = dyn Fn(&mut dyn Statement, &Arc<Rules>) -> Result<Ch
 impl Sheets<'_> {
     pub(crate) fn character(&mut self, words: &[Word], site: &Site<'_>) -> Result<Styled> {
         let (action, operands) = action(words);
-        let (source, draft) = (&site.program.source, self.0.draft());
+        let (source, draft) = (&site.program.source, self.statement.draft());
         let named = |name: &Word| {
             stored::require_character(draft, &name.text).map_err(|error| error.at(source, name.span))
         };
         match (action.as_str(), operands) {
             ("new", [template, rest @ ..]) => {
                 let (name, rest) = form::given_name(rest);
-                let assignments = form::assignments(self.0, rest, site)?;
+                let assignments = form::assignments(self.statement, rest, site)?;
                 self.create(template, name, source, &|statement, rules| {
                     let mut choices = Choices::new(rules);
                     form::assign(&mut choices, &assignments, source)?;
@@ -63,7 +63,7 @@ impl Sheets<'_> {
             }
             ("use", [name]) => {
                 let Character { name, .. } = named(name)?;
-                stored::activate(self.0.draft_mut(), Some(name.key()));
+                stored::activate(self.statement.draft_mut(), Some(name.key()));
                 Ok(confirmation("Character", name, "is active"))
             }
             ("list", []) => view::characters(draft),
@@ -72,7 +72,7 @@ impl Sheets<'_> {
             ("export", [name, file]) => {
                 let character = named(name)?;
                 let mut entry = character.entry();
-                entry["names"] = self.0.own_names(&character.name);
+                entry["names"] = self.statement.own_names(&character.name);
                 let exported = self.export_sheet("Character", &name.text, &entry, &file.text);
                 exported.map_err(|error| error.at(source, file.span))
             }
@@ -99,14 +99,16 @@ impl Sheets<'_> {
         source: &Arc<Source>,
         choose: &ChooseStatistics<'_>,
     ) -> Result<Styled> {
-        let rules = stored::template(self.0.draft(), &template.text)
+        let rules = stored::template(self.statement.draft(), &template.text)
             .map_err(|error| error.at(source, template.span))?;
         let name = match name {
-            Some(name) => free_name(self.0, &name.text).map_err(|error| error.at(source, name.span))?,
+            Some(name) => {
+                free_name(self.statement, &name.text).map_err(|error| error.at(source, name.span))?
+            }
             None if rules.needs_name => self.asked_name()?,
-            None => free_name(self.0, DEFAULT_NAME)?,
+            None => free_name(self.statement, DEFAULT_NAME)?,
         };
-        let (choices, mut budget) = (choose(self.0, &rules)?, self.0.budget());
+        let (choices, mut budget) = (choose(self.statement, &rules)?, self.statement.budget());
         // Somebody who gave up on the questions needs no list of what is missing.
         budget.look()?;
         let sheet = choices.finish(&mut budget)?;
@@ -118,12 +120,12 @@ impl Sheets<'_> {
 
     /// Stores a character, and makes it the active one.
     pub(super) fn store_and_activate(&mut self, character: &Character) {
-        character.write(self.0.draft_mut());
-        stored::activate(self.0.draft_mut(), Some(character.name.key()));
+        character.write(self.statement.draft_mut());
+        stored::activate(self.statement.draft_mut(), Some(character.name.key()));
     }
 
     fn asked_name(&mut self) -> Result<Name> {
-        form::ask(self.0, "Name", free_name).ok_or_else(|| {
+        form::ask(self.statement, "Name", free_name).ok_or_else(|| {
             Error::new(Code::Character, "this template needs each character to have a name")
                 .with_help("add `as NAME`")
         })
@@ -131,15 +133,16 @@ impl Sheets<'_> {
 
     /// A character that was left on an earlier version of its template catches up once it fits.
     fn update(&mut self, character: Character, words: &[Word], site: &Site<'_>) -> Result<Styled> {
-        let (assignments, source) = (form::assignments(self.0, words, site)?, &site.program.source);
+        let (assignments, source) = (form::assignments(self.statement, words, site)?, &site.program.source);
         let under = |rules: &Arc<Rules>| {
             let mut choices = self.carried_over(&character, rules)?;
             form::assign(&mut choices, &assignments, source)?;
-            choices.finish(&mut self.0.budget())
+            choices.finish(&mut self.statement.budget())
         };
-        let latest = stored::template(self.0.draft(), &character.template);
-        let latest =
-            latest.and_then(|it| stored::with_rolls(&it, &character.own_rolls, &mut self.0.budget())).ok();
+        let latest = stored::template(self.statement.draft(), &character.template);
+        let latest = latest
+            .and_then(|it| stored::with_rolls(&it, &character.own_rolls, &mut self.statement.budget()))
+            .ok();
         let latest =
             latest.filter(|latest| latest.json != character.sheet.rules.json).map(|latest| under(&latest));
         let (sheet, news) = match (latest, under(&character.sheet.rules)) {
@@ -155,7 +158,7 @@ impl Sheets<'_> {
         if let Some(news) = news {
             said.new_line().plain(news).push(Role::Name, &character.template);
         }
-        Character { sheet, ..character }.write(self.0.draft_mut());
+        Character { sheet, ..character }.write(self.statement.draft_mut());
         Ok(said)
     }
 
@@ -167,7 +170,7 @@ impl Sheets<'_> {
         }
         let is_new =
             |own: &str| !own.contains('.') && has_name(rules, own) && !has_name(&character.sheet.rules, own);
-        match names_below(self.0, &character.name).into_iter().find(|own| is_new(own)) {
+        match names_below(self.statement, &character.name).into_iter().find(|own| is_new(own)) {
             Some(own) => Err(Error::new(
                 Code::NameTaken,
                 format!("you have a name {}.{}", character.name, excerpt(&own)),
@@ -178,7 +181,7 @@ impl Sheets<'_> {
 
     fn import(&mut self, path: &str, name: Option<&Word>, template: Option<&Word>) -> Result<Styled> {
         let refuse = |cause: String| Error::new(Code::Character, format!("{} is not {cause}", excerpt(path)));
-        let text = self.0.files("character import")?.read(path)?;
+        let text = self.statement.files("character import")?.read(path)?;
         if !text.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']).starts_with(['{', '[']) {
             let expected = "a character's JSON, nor a CSV of characters with a `user` or `charName` column";
             let csv = CharacterCsv::read(&text).ok_or_else(|| refuse(expected.into()))?;
@@ -193,26 +196,30 @@ impl Sheets<'_> {
         let own_name = entry["name"].as_str().filter(|_| entry["rules"].is_object());
         let own_name =
             own_name.ok_or_else(|| refuse("a character as `character export` writes one".into()))?;
-        let name = free_name(self.0, name.map_or(own_name, |name| &name.text))?;
+        let name = free_name(self.statement, name.map_or(own_name, |name| &name.text))?;
         let character = self.verified(name, &entry)?;
         self.store_and_activate(&character);
         let mut said = confirmation("Character", &character.name, "imported");
-        said.append(&self.0.take_own_names(&entry["names"], &Name::new(own_name), &character.name)?);
+        said.append(&self.statement.take_own_names(
+            &entry["names"],
+            &Name::new(own_name),
+            &character.name,
+        )?);
         Ok(said)
     }
 
     /// Like the rest of an exported script, this replaces what has the same name.
     pub(super) fn restore_character(&mut self, typed: &str, entry: &Json) -> Result<Styled> {
         let character = self.verified(stored::spelling(form::character_name(typed)?.key(), entry), entry)?;
-        let earlier = self.0.draft().get(Section::Characters, character.name.key());
-        self.0.draft_mut().set(Section::Characters, character.name.key(), None);
+        let earlier = self.statement.draft().get(Section::Characters, character.name.key());
+        self.statement.draft_mut().set(Section::Characters, character.name.key(), None);
         let is_own = |own: &String| !own.contains('.') && has_name(&character.sheet.rules, own);
-        if names_below(self.0, &character.name).iter().any(is_own) {
+        if names_below(self.statement, &character.name).iter().any(is_own) {
             return Err(taken(&character.name, "a namespace of other names"));
         }
-        character.write(self.0.draft_mut());
+        character.write(self.statement.draft_mut());
         if entry["active"] == true {
-            stored::activate(self.0.draft_mut(), Some(character.name.key()));
+            stored::activate(self.statement.draft_mut(), Some(character.name.key()));
         }
         let replaces = earlier.is_some_and(|earlier| earlier != character.entry());
         Ok(confirmation("Character", character.name, if replaces { "replaced" } else { "restored" }))
@@ -220,12 +227,12 @@ impl Sheets<'_> {
 
     fn verified(&self, name: Name, entry: &Json) -> Result<Character> {
         let text = entry["rules"].to_string();
-        let (rules, _) = Rules::verified(&text, "the character's template", &mut self.0.budget())?;
-        Character::read(name, entry, &rules, &mut self.0.budget())
+        let (rules, _) = Rules::verified(&text, "the character's template", &mut self.statement.budget())?;
+        Character::read(name, entry, &rules, &mut self.statement.budget())
     }
 
     fn forget_character(&mut self, key: &str) {
-        let draft = self.0.draft_mut();
+        let draft = self.statement.draft_mut();
         draft.set(Section::Characters, key, None);
         if stored::active_key(draft).as_deref() == Some(key) {
             stored::activate(draft, None);
@@ -235,7 +242,7 @@ impl Sheets<'_> {
 
 pub(super) fn free_name(statement: &dyn Statement, typed: &str) -> Result<Name> {
     let name = form::character_name(typed)?;
-    if statement.draft().get(Section::Characters, name.key()).is_some() {
+    if statement.draft().has(Section::Characters, name.key()) {
         return Err(taken(&name, "a character"));
     }
     match names_below(statement, &name).first() {

@@ -32,7 +32,7 @@ impl CharacterCsv {
     /// `None` if no line is the header of one, whichever the separator.
     pub(super) fn read(text: &str) -> Option<Self> {
         [b';', b',', b'\t', b'|'].into_iter().find_map(|separator| {
-            let mut rows = files::assembled(text, separator, true).into_iter().map(|(line, cells)| {
+            let mut rows = files::csv_records(text, separator, true).into_iter().map(|(line, cells)| {
                 // The bot puts a `'` before what a spreadsheet would take for a formula.
                 let cells = cells.iter().map(|cell| cell.trim().trim_start_matches('\'').to_owned());
                 (line, cells.collect::<Vec<_>>())
@@ -46,7 +46,7 @@ impl CharacterCsv {
             let mut rows = Vec::from_iter(rows.filter(|(_, cells)| cells.iter().any(is_filled)));
             let has_several = rows.len() > 1;
             let total =
-                rows.pop_if(|(_, cells)| has_several && cells.iter().any(|cell| files::names_total(cell)));
+                rows.pop_if(|(_, cells)| has_several && cells.iter().any(|cell| files::is_total_label(cell)));
             Some(Self { columns, rows, total: total.map(|(line, _)| line) })
         })
     }
@@ -121,7 +121,7 @@ impl Sheets<'_> {
     }
 
     fn template_of(&self, csv: &CharacterCsv, named: Option<&Word>) -> Result<(String, Arc<Rules>)> {
-        let draft = self.0.draft();
+        let draft = self.statement.draft();
         if let Some(named) = named {
             return Ok((
                 super::form::name_of(&named.text).key().to_owned(),
@@ -155,9 +155,9 @@ impl Sheets<'_> {
         if row.iter().skip(csv.columns.len()).any(|cell| !cell.is_empty()) {
             return Err(Error::new(Code::Character, "it has more cells than the header"));
         }
-        let name = free_name(self.0, name)?;
+        let name = free_name(self.statement, name)?;
         let own_rolls = rolls_in(csv.cell(row, "dice"))?;
-        let rules = stored::with_rolls(rules, &own_rolls, &mut self.0.budget())?;
+        let rules = stored::with_rolls(rules, &own_rolls, &mut self.statement.budget())?;
         let (mut choices, mut given) = (Choices::new(&rules), FxHashSet::default());
         for (at, key) in csv.statistics(&rules) {
             let is_base = matches!(rules.statistics[rules.require_statistic(key)?].kind, Kind::Base(_));
@@ -168,7 +168,7 @@ impl Sheets<'_> {
                 choices.choose(key, stored::whole(key, cell)?)?;
             }
         }
-        let sheet = choices.finish(&mut self.0.budget())?;
+        let sheet = choices.finish(&mut self.statement.budget())?;
         Ok(Character { name, template: template.to_owned(), own_rolls, sheet })
     }
 }

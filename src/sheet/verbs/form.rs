@@ -29,8 +29,7 @@ impl Assignment {
     /// `level=+1` sets a statistic to 1. In case it was meant to add, this says what became of the old value.
     pub(super) fn remark(&self, before: &Character) -> Option<String> {
         let (sign, rules) = (self.sign?, &before.sheet.rules);
-        let index =
-            rules.find_statistic(&self.statistic).or_else(|| rules.find_abbreviated(&self.statistic))?;
+        let index = rules.find_typed(&self.statistic)?;
         let (key, old) = (rules.statistics[index].label.key(), before.sheet.values[index]);
         let (owner, new) = (&before.name, self.value);
         (old != Number::ZERO).then(|| {

@@ -58,7 +58,10 @@ pub(crate) trait Statement {
     fn evaluate(&mut self, span: Span, site: &Site<'_>) -> Result<Value>;
 }
 
-pub(crate) struct Sheets<'a>(pub(crate) &'a mut dyn Statement);
+/// The verbs, as one statement runs them.
+pub(crate) struct Sheets<'a> {
+    pub(crate) statement: &'a mut dyn Statement,
+}
 
 impl Sheets<'_> {
     /// `restore template|character NAME JSON`, as [`export`] writes it.
@@ -71,12 +74,12 @@ impl Sheets<'_> {
     }
 
     pub(crate) fn show(&mut self, key: &str) -> Result<Styled> {
-        Ok(view::character(&stored::require_character(self.0.draft(), key)?, self.0.draft()))
+        Ok(view::character(&stored::require_character(self.statement.draft(), key)?, self.statement.draft()))
     }
 
     /// Stores the outcome of `$mira.might += 1`. `None` if `name` is no statistic.
     pub(crate) fn set_statistic(&mut self, name: &Name, value: &Value) -> Result<Option<Styled>> {
-        let Some((character, own)) = owner(self.0.draft(), name)? else { return Ok(None) };
+        let Some((character, own)) = owner(self.statement.draft(), name)? else { return Ok(None) };
         let rules = &character.sheet.rules;
         let Some(index) = rules.find_statistic(own) else { return Ok(None) };
         let value = stored::whole(own, &value.total()?.to_string())?;
@@ -87,7 +90,8 @@ impl Sheets<'_> {
             format_args!("{}.{}", character.name, rules.statistics[index].label.key()),
         );
         said.plain(' ').push(Role::Total, value);
-        Character { sheet: choices.finish(&mut self.0.budget())?, ..character }.write(self.0.draft_mut());
+        Character { sheet: choices.finish(&mut self.statement.budget())?, ..character }
+            .write(self.statement.draft_mut());
         Ok(Some(said))
     }
 }

@@ -144,7 +144,7 @@ fn unreadable(kind: &str, key: &str, error: &Error) -> Error {
 /// The key of a template or character that must exist.
 pub(super) fn existing_key(draft: &Draft, section: Section, typed: &str) -> Result<String> {
     let key = super::form::name_of(typed).key().to_owned();
-    if draft.get(section, &key).is_some() {
+    if draft.has(section, &key) {
         return Ok(key);
     }
     let kind = if section == Section::Templates { "template" } else { "character" };

@@ -25,7 +25,7 @@ impl Sheets<'_> {
             let span = word.span;
             move |error: Error| error.at(&site.program.source, span)
         };
-        let draft = self.0.draft();
+        let draft = self.statement.draft();
         match (action.as_str(), operands) {
             ("check", [file]) => {
                 let (_, mut said) = self.read_template(&file.text).map_err(at(file))?;
@@ -56,7 +56,7 @@ impl Sheets<'_> {
                 for character in self.made_from(&key) {
                     said.new_line().push(Role::Name, character.name).plain(" keeps its own copy");
                 }
-                self.0.draft_mut().set(Section::Templates, &key, None);
+                self.statement.draft_mut().set(Section::Templates, &key, None);
                 Ok(said)
             }
             _ => Err(usage_error("template", &action, &FORMS)),
@@ -64,12 +64,12 @@ impl Sheets<'_> {
     }
 
     pub(super) fn restore_template(&mut self, name: &str, entry: &Json) -> Result<Styled> {
-        let (rules, _) = Rules::verified(&entry.to_string(), name, &mut self.0.budget())?;
+        let (rules, _) = Rules::verified(&entry.to_string(), name, &mut self.statement.budget())?;
         self.store_template(&form::template_name(name)?, &rules, "restored")
     }
 
     pub(super) fn export_sheet(&self, kind: &str, name: &str, json: &Json, path: &str) -> Result<Styled> {
-        let files = self.0.files(&format!("{} export", kind.to_lowercase()))?;
+        let files = self.statement.files(&format!("{} export", kind.to_lowercase()))?;
         let backup = files.write(path, &format!("{json:#}\n"))?;
         let mut said = confirmation(kind, name, "exported to ");
         said.push(Role::Text, path).push(Role::Faint, backup_remark(&backup));
@@ -78,8 +78,11 @@ impl Sheets<'_> {
 
     /// The rules in a file, and a line for each warning.
     fn read_template(&self, path: &str) -> Result<(Arc<Rules>, Styled)> {
-        let (rules, warnings) =
-            Rules::verified(&self.0.files("template")?.read(path)?, path, &mut self.0.budget())?;
+        let (rules, warnings) = Rules::verified(
+            &self.statement.files("template")?.read(path)?,
+            path,
+            &mut self.statement.budget(),
+        )?;
         let mut said = Styled::default();
         for warning in warnings {
             said.new_line().push(Role::Text, warning);
@@ -89,14 +92,14 @@ impl Sheets<'_> {
 
     /// Moves the characters of an earlier version on to this one, if they fit it.
     fn store_template(&mut self, name: &Name, rules: &Arc<Rules>, outcome: &str) -> Result<Styled> {
-        self.0.draft_mut().set(Section::Templates, name.key(), Some(rules.json.clone()));
+        self.statement.draft_mut().set(Section::Templates, name.key(), Some(rules.json.clone()));
         let mut said = confirmation("Template", name, outcome);
         for character in self.made_from(name.key()) {
-            match stored::with_rolls(rules, &character.own_rolls, &mut self.0.budget())
+            match stored::with_rolls(rules, &character.own_rolls, &mut self.statement.budget())
                 .and_then(|rules| self.carried_over(&character, &rules))
-                .and_then(|choices| choices.finish(&mut self.0.budget()))
+                .and_then(|choices| choices.finish(&mut self.statement.budget()))
             {
-                Ok(sheet) => Character { sheet, ..character }.write(self.0.draft_mut()),
+                Ok(sheet) => Character { sheet, ..character }.write(self.statement.draft_mut()),
                 Err(error) => {
                     let cause = error.message().split_whitespace().collect::<Vec<_>>().join(" ");
                     said.new_line().push(Role::Name, character.name).plain(" keeps the earlier version: ");
@@ -109,7 +112,7 @@ impl Sheets<'_> {
 
     /// A damaged character is left out, and so left as it is.
     fn made_from(&self, template: &str) -> Vec<Character> {
-        let draft = self.0.draft();
+        let draft = self.statement.draft();
         let characters = draft.keys(Section::Characters).into_iter();
         let readable = characters.filter_map(|key| stored::character(draft, &key).ok().flatten());
         readable.filter(|character| character.template == template).collect()

@@ -9,7 +9,7 @@ use super::records::{self, Record};
 use super::unnumbered::weights_header;
 use crate::host::files;
 use crate::spelling::number_with_commas;
-use crate::table::faces::{Faces, are_disjoint};
+use crate::table::faces::{FaceRange, are_disjoint};
 use crate::table::line::{Line, Separator, lines};
 use crate::table::text::are_bare_numbers;
 use crate::table::{Found, Unit};
@@ -21,9 +21,9 @@ pub(super) fn may_be_grid(lines: &[Line<'_>]) -> bool {
     // The first lines tell, and a long table is read quicker for it.
     let lines = &lines[..lines.len().min(50)];
     let starts = Vec::from_iter(lines.iter().filter_map(|line| line.start()).filter(|it| !it.is_cell()));
-    // This is the form in which a loaded table is stored, so its text can never be read as cells.
+    // A loaded table is stored as lines such as `1: a, b`, which must be read back as text and not as cells.
     let is_marked = starts.len() == lines.len() && starts.iter().all(|it| it.separator == Separator::Mark);
-    let faces = starts.iter().flat_map(|it| it.list.and_then(Faces::in_cell).unwrap_or(vec![it.faces]));
+    let faces = starts.iter().flat_map(|it| it.list.and_then(FaceRange::in_cell).unwrap_or(vec![it.faces]));
     let is_text = is_marked || (2 * starts.len() > lines.len() && are_disjoint(faces.collect()));
     !is_text && !are_bare_numbers(lines)
 }
@@ -53,7 +53,7 @@ pub(super) fn records(contents: &str, lines: &[Line<'_>], is_named_so: bool) -> 
     let count = |records: &[Record], test: fn(&Record) -> bool| records.iter().filter(|it| test(it)).count();
     let is_wide = |record: &Record| record.cells.len() > 1;
     let has_roll = |record: &Record| {
-        record.cells.len() > 1 && record.cells.iter().take(2).any(|cell| Faces::in_cell(cell).is_some())
+        record.cells.len() > 1 && record.cells.iter().take(2).any(|cell| FaceRange::in_cell(cell).is_some())
     };
     let best =
         readings.min_by_key(|(_, records)| Reverse((count(records, has_roll), count(records, is_wide))));
@@ -101,14 +101,14 @@ fn split(contents: &str, separator: u8) -> Vec<Record> {
     let records = parse(contents, separator, true);
     // A text that merely starts with a quotation mark would swallow the rows below it.
     let is_row =
-        |line: &str| line.split_once(char::from(separator)).and_then(|it| Faces::in_cell(it.0)).is_some();
+        |line: &str| line.split_once(char::from(separator)).and_then(|it| FaceRange::in_cell(it.0)).is_some();
     let swallows =
         records.iter().flat_map(|record| &record.cells).any(|cell| cell.lines().skip(1).any(is_row));
     if swallows { parse(contents, separator, false) } else { records }
 }
 
 fn parse(contents: &str, separator: u8, quoting: bool) -> Vec<Record> {
-    let records = files::assembled(contents, separator, quoting).into_iter();
+    let records = files::csv_records(contents, separator, quoting).into_iter();
     // Excel names the separator in a line of its own.
     records
         .filter(|(_, cells)| !cells[0].starts_with("sep="))

@@ -103,7 +103,7 @@ impl File<'_> {
 }
 
 fn no_table(found: &Found) -> Refusal {
-    // Single values of JSON or YAML are no cause: they are all that is in the file.
+    // A file of single values, such as settings, has only `unread_keys`, and listing those would not help.
     let has_cause = !found.unread.is_empty() || !found.unread_parts.is_empty();
     match found.unread_sentences().first().filter(|_| has_cause) {
         Some(first) => Refusal::Because(format!("holds no table ({})", unmarked(first))),

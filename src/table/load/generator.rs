@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::links::anchor;
 use crate::error::excerpt;
-use crate::table::dice::Dice;
-use crate::table::faces::{Faces, strip_word};
+use crate::table::dice::PlainDice;
+use crate::table::faces::{FaceRange, strip_word};
 use crate::table::prose::{Part, Prose, parts};
 use crate::table::weights::is_weight;
 use crate::table::{Numbering, Row, Table};
@@ -25,11 +25,11 @@ pub(super) fn check_text(contents: &str) -> Result<(), String> {
 }
 
 fn language(line: &str, next: &str) -> Option<&'static str> {
-    let after_faces = Faces::at_start(next).map(|(_, rest)| rest);
+    let after_faces = FaceRange::at_start(next).map(|(_, rest)| rest);
     let names_list =
         |mark| line.strip_prefix(mark).is_some_and(|name: &str| name.starts_with(char::is_alphabetic));
     // A book's caption is also `Table: Loot`, but a header or a row such as `1. Rope` follows it.
-    let starts_printed_table = Dice::in_header(next).is_some()
+    let starts_printed_table = PlainDice::in_header(next).is_some()
         || next.contains(['\t', '|'])
         || after_faces.is_some_and(|rest| rest.strip_prefix(':').is_none_or(|text| text.starts_with(' ')));
     match strip_word(line, "table") {

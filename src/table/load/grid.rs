@@ -8,8 +8,8 @@ use super::roll_column::{Column, Role};
 use crate::error::excerpt;
 use crate::limits;
 use crate::table::coverage::{ends, stretches};
-use crate::table::dice::Dice;
-use crate::table::faces::{Faces, is_dashes};
+use crate::table::dice::PlainDice;
+use crate::table::faces::{FaceRange, is_dashes};
 use crate::table::line::append_wrapped;
 use crate::table::text::joined;
 use crate::table::{Fault, Numbering, Row, Table, Unit};
@@ -231,8 +231,8 @@ impl<'a> Grid<'a> {
     /// Set if a roll on the column may not be what its writer meant.
     fn close_call(&self, at: usize, results: &Results) -> Option<Fault> {
         let (line, column) = (self.header?.line, &self.columns[at]);
-        let is_plain_dice =
-            Dice::in_header(column.header).is_some_and(|(_, rest)| rest.is_empty() || rest.starts_with('|'));
+        let is_plain_dice = PlainDice::in_header(column.header)
+            .is_some_and(|(_, rest)| rest.is_empty() || rest.starts_with('|'));
         if column.header.starts_with("dice:") && !is_plain_dice {
             return Some(Fault::new(
                 line,
@@ -256,7 +256,7 @@ impl<'a> Grid<'a> {
         let sides = |column: usize| {
             let column = &self.columns[column];
             let sides = column.die().map_or_else(|| column.ends().map(|ends| ends.high), |die| die.sides());
-            sides.filter(|sides| (1..=STAGE_SIDES).contains(sides)).map(|high| Faces { low: 1, high })
+            sides.filter(|sides| (1..=STAGE_SIDES).contains(sides)).map(|high| FaceRange { low: 1, high })
         };
         let (tens, units) = (sides(first)?, sides(second)?);
         let starts_over = self.columns[second].faces.iter().filter(|faces| faces.low == 1).count() > 1;
@@ -265,22 +265,22 @@ impl<'a> Grid<'a> {
         if !starts_over && !goes_on {
             return None;
         }
-        let place = Dice::place_above(units.high);
+        let place = PlainDice::place_above(units.high);
         let (mut rows, mut stage) = (Vec::new(), Vec::new());
         for record in self.records() {
             stage = record.faces(first).unwrap_or(stage);
             let within = record.faces(second).unwrap_or_else(|| vec![units]);
             for ten in stage.iter().filter_map(|it| it.shared_with(tens)).flat_map(|it| it.low..=it.high) {
                 rows.extend(within.iter().filter_map(|it| it.shared_with(units)).map(
-                    |Faces { low, high }| Row {
-                        faces: Faces { low: ten * place + low, high: ten * place + high },
+                    |FaceRange { low, high }| Row {
+                        faces: FaceRange { low: ten * place + low, high: ten * place + high },
                         text: self.text(record, results),
                         line: record.line,
                     },
                 ));
             }
         }
-        Some(Table { die: Dice::digits(tens.high, units.high), ..self.rolled_on(group, rows) })
+        Some(Table { die: PlainDice::digits(tens.high, units.high), ..self.rolled_on(group, rows) })
     }
 
     /// A grid with the faces in its cells and the results in its header: each row is a table.

@@ -2,8 +2,8 @@
 
 use super::records::Record;
 use crate::sort;
-use crate::table::dice::Dice;
-use crate::table::faces::{Faces, are_disjoint, is_dashes, is_roll_column};
+use crate::table::dice::PlainDice;
+use crate::table::faces::{FaceRange, are_disjoint, is_dashes, is_roll_column};
 use crate::table::line::{Separator, lines};
 
 /// Undoes every layout but side-by-side halves, which are found once the roll column is known.
@@ -71,7 +71,7 @@ fn unfold_square(records: &mut Vec<Record>) {
     else {
         return;
     };
-    let is_d6 = |faces: Option<Vec<Vec<Faces>>>| {
+    let is_d6 = |faces: Option<Vec<Vec<FaceRange>>>| {
         faces
             .map(|it| it.concat())
             .is_some_and(|it| it.first().zip(it.last()).is_some_and(|(a, b)| (a.low, b.high) == (1, 6)))
@@ -98,7 +98,8 @@ pub(super) fn stack_halves(header: Option<&Record>, rows: &[&Record], key: usize
     let title = |column| header.map_or("", |header| header.cell(column));
     let faces = |column| rows.iter().filter_map(move |row| row.faces(column)).flatten();
     let goes_on = |&column: &usize| {
-        let is_die = Dice::in_header(title(column)).is_some() && Dice::in_header(title(key)).is_some();
+        let is_die =
+            PlainDice::in_header(title(column)).is_some() && PlainDice::in_header(title(key)).is_some();
         let is_roll = |row: &&Record| {
             row.cell(column).is_empty() || is_dashes(row.cell(column)) || row.faces(column).is_some()
         };
@@ -129,8 +130,8 @@ pub(super) fn stack_halves(header: Option<&Record>, rows: &[&Record], key: usize
 /// Makes two roll columns of one that is headed `1d6;1d6` and has cells such as `1;3-6`.
 fn split_digits(records: &mut [Record]) {
     let is_digits = |record: &Record| {
-        let second = Dice::in_header(record.cell(0)).and_then(|(_, rest)| rest.strip_prefix(';'));
-        second.is_some_and(|second| Dice::parse(second.trim()).is_some())
+        let second = PlainDice::in_header(record.cell(0)).and_then(|(_, rest)| rest.strip_prefix(';'));
+        second.is_some_and(|second| PlainDice::parse(second.trim()).is_some())
     };
     let Some(header) = records.iter().take(2).position(is_digits) else { return };
     for record in &mut records[header..] {
@@ -155,7 +156,7 @@ fn join_range_columns(records: &mut [Record]) {
     let found =
         top.find_map(|(at, it)| Some((at, (0..it.cells.len()).find(|&column| names_range(it, column))?)));
     let Some((header, column)) = found
-        .filter(|&(at, column)| records[at..].iter().any(|it| Faces::in_cell(it.cell(column)).is_some()))
+        .filter(|&(at, column)| records[at..].iter().any(|it| FaceRange::in_cell(it.cell(column)).is_some()))
     else {
         return;
     };

@@ -8,7 +8,7 @@ use super::links::{Link, Links};
 use super::obsidian::{address_link, dice_code};
 use super::tags::{gap_for, without_tags};
 use super::tree::foundry;
-use crate::table::dice::Dice;
+use crate::table::dice::PlainDice;
 use crate::table::faces::number;
 use crate::table::prose::{bracket_length, without_command};
 
@@ -58,7 +58,7 @@ impl<'a> Inline<'a> {
     /// Whether the star here is that of `2d6*10`. Markdown takes two such stars for emphasis.
     fn multiplies(&self, at: usize) -> bool {
         let Some((before, after)) = self.source.split_at_checked(at) else { return false };
-        let is_factor = |rest: &str| number(rest).is_some() || Dice::at_start(rest).is_some();
+        let is_factor = |rest: &str| number(rest).is_some() || PlainDice::at_start(rest).is_some();
         before.ends_with(|c: char| c.is_ascii_digit() || c == ')')
             && after.strip_prefix('*').is_some_and(is_factor)
     }
@@ -125,9 +125,9 @@ fn bracket_link<'a>(text: &'a str, format: Format, links: &mut Links) -> Option<
         return Some((marked(label, link), rest));
     };
     let roll = inside.split('#').next().unwrap_or_default().trim();
-    let is_dice = Dice::parse(without_command(roll)).is_some();
+    let is_dice = PlainDice::parse(without_command(roll)).is_some();
     let shown = match label {
-        Some(label) if is_dice && Dice::all_in(label).next().is_none() => format!("{label} [[{roll}]]"),
+        Some(label) if is_dice && PlainDice::all_in(label).next().is_none() => format!("{label} [[{roll}]]"),
         Some(label) => label.to_owned(),
         None if is_dice => format!("[[{roll}]]"),
         None if inside.starts_with('/') => {

@@ -1,7 +1,8 @@
 //! `table load`: finds the tables in some files, names them, and links them to each other.
 //!
 //! `file` picks the reader: `markdown`, `tree`, `delimited` or `plain_text`. Whatever has cells goes on through
-//! `records`, `layout` and `grid`. Then `settle` decides what is loaded, and `left_out` reports the rest.
+//! `records`, `layout` and `grid`. Then `settle` decides what is loaded, `left_out` reports the rest, and
+//! `resolve` turns links into calls.
 
 mod delimited;
 mod file;
@@ -17,6 +18,7 @@ mod obsidian;
 mod pasted;
 mod plain_text;
 mod records;
+mod resolve;
 mod roll_column;
 mod settle;
 mod tags;
@@ -27,8 +29,9 @@ mod unnumbered;
 
 use self::file::{EXTENSIONS, File, Read, Refusal, is_known_kind};
 pub(super) use self::links::Key;
-use self::links::{Links, Named};
+use self::links::Links;
 pub(super) use self::pasted::pasted_grid;
+use self::resolve::{Named, resolve};
 pub(super) use self::tree::foundry::Rules as FoundryRules;
 use super::definition::source_of;
 use super::{Numbering, Table, Unit, capped_report};
@@ -180,7 +183,7 @@ impl<'a> Loader<'a> {
     }
 
     fn finish(mut self) -> Result<Loaded> {
-        let mut report = links::resolve(&self.links, &self.paths, &mut self.tables);
+        let mut report = resolve(&self.links, &self.paths, &mut self.tables);
         let mut bytes = 0;
         let tables = self.tables.into_iter().map(|Named { name, table, .. }| {
             let table = written_out(name, table);
@@ -222,7 +225,7 @@ fn written_out(name: Name, mut table: Table) -> LoadedTable {
     if let Some(rules) = table.foundry.clone() {
         rules.apply(&name, &mut table);
     }
-    let faults = capped_report(table.faults()).into_iter().chain(table.out_of_reach());
+    let faults = capped_report(table.report()).into_iter().chain(table.out_of_reach());
     let faults = faults.map(|fault| links::unmarked(&fault)).collect();
     LoadedTable { source: source_of(&name, &roll, &table.rows), name, summary, faults }
 }

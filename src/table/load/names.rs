@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::links::unmarked;
 use crate::name::{Name, composed};
 use crate::table::Table;
-use crate::table::dice::Dice;
+use crate::table::dice::PlainDice;
 use crate::table::faces::number;
 
 /// A sentence that serves as a title gives only its first words.
@@ -56,7 +56,7 @@ impl Names {
         }
         let names = tables.iter().zip(&choices).map(|(table, own)| {
             let is_free = |choice: &&String| uses[choice.as_str()] == 1;
-            // One that needs a number anyway gets it after the first choice that has its subtitle.
+            // If no choice is its own, it gets a number, after the plainest choice that includes its subtitle.
             let subtitle = slug(&table.subtitle);
             let choice = own.iter().find(is_free).or(own.iter().find(|choice| choice.ends_with(&subtitle)));
             self.unused(&format!("{prefix}.{}", choice.unwrap_or(&own[0])))
@@ -132,6 +132,6 @@ fn slug(title: &str) -> String {
 fn words_of(title: &str) -> Vec<&str> {
     title
         .split(|c| !Name::is_letter(c))
-        .filter(|word| !word.is_empty() && Dice::parse(word).is_none())
+        .filter(|word| !word.is_empty() && PlainDice::parse(word).is_none())
         .collect()
 }

@@ -2,8 +2,8 @@
 
 use super::links::{Key, Link, Links, Purpose, Times, anchor};
 use super::tree::datasworn;
-use crate::table::dice::Dice;
-use crate::table::faces::{Faces, number};
+use crate::table::dice::PlainDice;
+use crate::table::faces::{FaceRange, number};
 
 /// What Obsidian's dice roller takes after a `|` that changes only how a roll looks.
 const DISPLAY_FLAGS: [&str; 9] =
@@ -30,7 +30,7 @@ pub(super) fn address_link(address: &str, label: &str) -> Option<Link> {
         [key].into_iter().chain(datasworn::link(&address).into_iter().flat_map(|link| link.keys)).collect();
     let link =
         Link { note: note.trim().to_owned(), keys, written: address.clone(), purpose, ..Link::default() };
-    Faces::in_cell(label).is_none().then_some(link)
+    FaceRange::in_cell(label).is_none().then_some(link)
 }
 
 fn percent_decoded(address: &str) -> String {
@@ -56,7 +56,7 @@ pub(super) fn dice_code(code: &str, links: &mut Links) -> String {
     let is_flag = |part: &&str| DISPLAY_FLAGS.contains(&part.trim()) || part.starts_with("text(");
     let formula = Vec::from_iter(formula.split('|').filter(|part| !is_flag(part))).join("|");
     let formula = formula.trim();
-    if Dice::parse(formula).is_some() {
+    if PlainDice::parse(formula).is_some() {
         return formula.to_owned();
     }
     match table_roller(formula) {
@@ -85,7 +85,7 @@ fn table_roller(formula: &str) -> Option<Link> {
     let times = match count.trim().trim_end_matches(['d', 'D']) {
         "" | "1" => Times::Once,
         count if let Some((count, "")) = number(count) => Times::Repeated(count.to_string()),
-        count => Times::Repeated(Dice::parse(count)?.to_string()),
+        count => Times::Repeated(PlainDice::parse(count)?.to_string()),
     };
     Some(Link { replaces: Some(link.written.clone()), purpose: Purpose::Roll, times, column, ..link })
 }

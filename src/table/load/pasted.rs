@@ -3,7 +3,7 @@
 use super::links::{Link, Links};
 use super::unnumbered::weights_header;
 use super::{delimited, left_out, markdown};
-use crate::table::faces::{Faces, strip_word};
+use crate::table::faces::{FaceRange, strip_word};
 use crate::table::line::Line;
 use crate::table::prose::{Part, Prose, parts};
 use crate::table::{Found, Numbering, Table};
@@ -29,7 +29,7 @@ pub(in crate::table) fn pasted_grid(body: &str, lines: &[Line<'_>]) -> Option<Ta
     } else {
         let records = delimited::records(&contents, lines, false)?;
         // `Wolves, 2-8` is a row of a plain list, so a roll column has to come first.
-        let rows = records.iter().filter(|it| it.filled().next().and_then(Faces::in_cell).is_some());
+        let rows = records.iter().filter(|it| it.filled().next().and_then(FaceRange::in_cell).is_some());
         if 2 * rows.count() < records.len() && weights_header(&records).is_none() {
             return None;
         }

@@ -7,12 +7,13 @@ use super::unnumbered;
 use crate::error::excerpt;
 use crate::host::files;
 use crate::table::columns::MOST_COLUMNS;
-use crate::table::dice::Dice;
-use crate::table::faces::{Faces, is_dashes};
+use crate::table::dice::PlainDice;
+use crate::table::faces::{FaceRange, is_dashes};
 use crate::table::line::is_rule;
 use crate::table::text::dice_to_roll;
 use crate::table::{Fault, Found, Unit};
 
+/// One row of cells, from CSV, Markdown, HTML or JSON.
 #[derive(Clone)]
 pub(super) struct Record {
     pub(super) line: usize,
@@ -26,8 +27,8 @@ impl Record {
         self.cells.get(column).map_or("", |cell| cell.trim())
     }
 
-    pub(super) fn faces(&self, column: usize) -> Option<Vec<Faces>> {
-        Faces::in_cell(self.cell(column))
+    pub(super) fn faces(&self, column: usize) -> Option<Vec<FaceRange>> {
+        FaceRange::in_cell(self.cell(column))
     }
 
     pub(super) fn filled(&self) -> impl Iterator<Item = &str> {
@@ -37,7 +38,7 @@ impl Record {
     /// Whether it is a sum under the rows: `Total` is its first word, and it has a number.
     pub(super) fn is_total(&self) -> bool {
         let label = self.filled().find(|cell| cell.starts_with(char::is_alphabetic));
-        label.is_some_and(files::names_total) && self.filled().any(|cell| cell.contains(char::is_numeric))
+        label.is_some_and(files::is_total_label) && self.filled().any(|cell| cell.contains(char::is_numeric))
     }
 
     fn is_row(&self, roll_column: usize) -> bool {
@@ -62,7 +63,7 @@ pub(super) fn read(mut records: Vec<Record>, unit: Unit, found: &mut Found) {
     }
     let lines = Vec::from_iter(records.iter().map(|record| record.line));
     let records = layout::as_plain_columns(records);
-    // A layout that is undone accounts for all its lines, though no row may start on some.
+    // After a layout is undone, some of its lines start no row, yet must not be reported as left out.
     if !records.iter().map(|record| &record.line).eq(&lines) {
         found.other_lines.extend(lines);
     }
@@ -108,7 +109,7 @@ impl<'a> Section<'a> {
         // A note such as a unit may stand under the header, in another column.
         let is_note = |record: &Record| record.filled().count() == 1 && record.cell(key).is_empty();
         let is_header =
-            |record: &Record| record.filled().count() > 1 || Dice::in_header(record.cell(key)).is_some();
+            |record: &Record| record.filled().count() > 1 || PlainDice::in_header(record.cell(key)).is_some();
         let at = above.iter().rposition(|record| !is_note(record)).filter(|&at| is_header(&above[at]));
         let (above, header) = at.map_or((above, None), |at| (&above[..at], Some(&above[at])));
         let (repeated_headers, rows) = rows.iter().partition(|row| header.is_some_and(|it| row.same_as(it)));
@@ -142,10 +143,11 @@ impl<'a> Section<'a> {
     }
 }
 
-/// Where the rows start, which is above the first `readable` one if a roll there is spoilt, as into a date.
+/// Where the rows start. That is above the first `readable` one if a spreadsheet has turned earlier rolls into dates.
 fn first_row(records: &[Record], readable: usize, key: usize) -> usize {
     let mut above = records[..readable].iter().enumerate().rev();
-    let Some((header, die)) = above.find_map(|(at, it)| Some((at, Dice::in_header(it.cell(key))?.0))) else {
+    let Some((header, die)) = above.find_map(|(at, it)| Some((at, PlainDice::in_header(it.cell(key))?.0)))
+    else {
         return readable - records[..readable].iter().rev().take_while(|it| is_date(it.cell(key))).count();
     };
     let starts_late = records[readable].faces(key).is_some_and(|faces| faces[0].low > die.ends().low);
@@ -153,7 +155,7 @@ fn first_row(records: &[Record], readable: usize, key: usize) -> usize {
     if has_dates || (starts_late && records[header].filled().count() > 1) { header + 1 } else { readable }
 }
 
-/// How many records belong to the first table: the next starts with words above faces that start over.
+/// How many records belong to the first table. Another begins at a title or header, if the faces below it start over.
 fn length(records: &[Record], key: usize) -> usize {
     let (mut highest, mut words) = (i64::MIN, None);
     for (at, record) in records.iter().enumerate() {

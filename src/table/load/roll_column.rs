@@ -1,8 +1,8 @@
 //! Tells a roll column from the other numbers of a grid, such as counts, prices and levels.
 
 use super::records::Record;
-use crate::table::dice::Dice;
-use crate::table::faces::{Faces, are_disjoint, is_dashes, is_long, is_roll_column, joins};
+use crate::table::dice::PlainDice;
+use crate::table::faces::{FaceRange, are_disjoint, is_dashes, is_long, is_roll_column, joins};
 use crate::table::weights::{self, header_words};
 
 /// A header that says "roll" has one of these, and otherwise only [`PLAIN_WORDS`]: `Die roll`, but not `Hit dice`.
@@ -37,7 +37,7 @@ pub(super) enum Role {
 pub(super) struct Column<'a> {
     pub(super) header: &'a str,
     /// Those of its cells that are faces.
-    pub(super) faces: Vec<Faces>,
+    pub(super) faces: Vec<FaceRange>,
     /// How many of its cells are something else.
     words: usize,
     /// Whether no column stands to its left.
@@ -68,7 +68,9 @@ impl<'a> Column<'a> {
         if weights::is_header(self.header) {
             return headed_if(!self.has_weights());
         }
-        if says_roll(self.header) || Dice::all_in(self.header).any(|(_, die)| die.ends().high == ends.high) {
+        if says_roll(self.header)
+            || PlainDice::all_in(self.header).any(|(_, die)| die.ends().high == ends.high)
+        {
             return Role::HeadedRoll;
         }
         if self.is_headed_as_result() || self.words > self.faces.len() {
@@ -87,14 +89,14 @@ impl<'a> Column<'a> {
         }
     }
 
-    pub(super) fn die(&self) -> Option<Dice> {
-        Dice::in_header(self.header).map(|(die, _)| die)
+    pub(super) fn die(&self) -> Option<PlainDice> {
+        PlainDice::in_header(self.header).map(|(die, _)| die)
     }
 
     /// From its lowest face to its highest.
-    pub(super) fn ends(&self) -> Option<Faces> {
+    pub(super) fn ends(&self) -> Option<FaceRange> {
         let (lows, highs) = (self.faces.iter().map(|it| it.low), self.faces.iter().map(|it| it.high));
-        Some(Faces { low: lows.min()?, high: highs.max()? })
+        Some(FaceRange { low: lows.min()?, high: highs.max()? })
     }
 
     /// Whether it goes up from 1 without a gap or an overlap.

@@ -9,7 +9,7 @@ use super::links::Key;
 use super::some_of;
 use crate::sort;
 use crate::table::coverage::ends;
-use crate::table::dice::Dice;
+use crate::table::dice::PlainDice;
 use crate::table::{Fault, Found, Numbering, Table, Unit, capped_report};
 
 /// A file of lists in JSON or YAML has at least so many rows for each value of another kind, such as a version.
@@ -52,8 +52,8 @@ impl Found {
         sort::ascending(&mut self.unread);
     }
 
-    /// Any document may have lists. So if no table is marked as one, says what shows that this file is
-    /// something else. `lines` are those of a text, and `may_have_prose` lets half of them be in no row.
+    /// Why this seems to be another kind of document that merely has lists, such as a README or a `package.json`.
+    /// A file with a marked table never does. With `may_have_prose`, half of its `lines` may be in no row.
     pub(super) fn other_contents(&self, lines: &[Worded<'_>], may_have_prose: bool) -> Option<String> {
         if self.tables.is_empty() || self.tables.iter().any(Table::is_marked) {
             return None;
@@ -61,7 +61,11 @@ impl Found {
         // The die of a numbered table may be named anywhere in the prose.
         let numbered = self.tables.iter().filter(|table| table.numbering == Numbering::Numbers);
         let dice = BTreeSet::from_iter(numbered.map(|table| ends(&table.rows)));
-        if lines.iter().flat_map(|line| Dice::all_in(line.text)).any(|(_, die)| dice.contains(&die.ends())) {
+        if lines
+            .iter()
+            .flat_map(|line| PlainDice::all_in(line.text))
+            .any(|(_, die)| dice.contains(&die.ends()))
+        {
             return None;
         }
         let rows = self.tables.iter().map(|table| table.rows.len()).sum::<usize>();

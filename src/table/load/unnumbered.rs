@@ -4,7 +4,7 @@ use super::grid::Grid;
 use super::records::Record;
 use super::roll_column::Role;
 use crate::error::excerpt;
-use crate::table::dice::Dice;
+use crate::table::dice::PlainDice;
 use crate::table::weights::{self, Weighted, is_weight};
 use crate::table::{Fault, Found, Table, Unit};
 
@@ -27,7 +27,7 @@ pub(super) fn taken_for_header(line: usize) -> String {
 fn starts_with_row(records: &[Record]) -> bool {
     let is_amount = |cell: &str| {
         cell.trim_start_matches(['+', '-', '$', '£', '€']).starts_with(char::is_numeric)
-            || Dice::parse(cell).is_some()
+            || PlainDice::parse(cell).is_some()
     };
     (0..records[0].cells.len()).any(|column| {
         let amounts = records.iter().filter(|record| is_amount(record.cell(column))).count();
@@ -45,7 +45,7 @@ pub(super) fn read(records: &[Record], unit: Unit, found: &mut Found) {
     };
     let (top, below) = (&records[first], &records[first + 1..]);
     let looks_like_row = starts_with_row(&records[first..]);
-    let die = Dice::in_header(top.cell(0)).map(|(die, _)| die);
+    let die = PlainDice::in_header(top.cell(0)).map(|(die, _)| die);
     let die = die.filter(|die| die.sides() == Some(below.len() as i64) && !(width > 1 && looks_like_row));
     // Markdown makes a header of any first row, but JSON's keys are always one.
     let is_named =
@@ -80,7 +80,7 @@ fn are_shares(records: &[Record], column: usize) -> bool {
     cells.clone().all(|cell| cell.ends_with('%')) && weights::off_hundred(cells).is_none()
 }
 
-fn table(grid: &Grid<'_>, die: Option<Dice>, weights: Option<usize>) -> Result<Table, Fault> {
+fn table(grid: &Grid<'_>, die: Option<PlainDice>, weights: Option<usize>) -> Result<Table, Fault> {
     let table = match weights.zip(grid.rows.first()) {
         None => Table { close_call: unmarked_chances(grid).filter(|_| die.is_none()), ..listing(grid, die) },
         Some((column, _)) if grid.rows.iter().any(|row| is_weight(row.cell(column))) => {
@@ -96,7 +96,7 @@ fn table(grid: &Grid<'_>, die: Option<Dice>, weights: Option<usize>) -> Result<T
     grid.overflow().map_or(Ok(table), Err)
 }
 
-fn listing(grid: &Grid<'_>, die: Option<Dice>) -> Table {
+fn listing(grid: &Grid<'_>, die: Option<PlainDice>) -> Table {
     let columns = grid.results(grid.used_columns().collect());
     Table::listing(die, grid.records().map(|row| (grid.text(row, &columns), row.line)).collect())
 }

@@ -47,7 +47,7 @@ impl Joined {
     }
 
     fn finish(self, builder: &mut Builder, span: Span) -> NodeId {
-        // A row that is only `{{.table}}` is that call, which can then be a loop.
+        // A row that is only `{{.table}}` stays a bare call, so that the odds can solve "roll again" as a loop.
         if let ([(words, only)], "") = (&self.values[..], self.last_words.as_str())
             && words.is_empty()
         {

@@ -12,7 +12,7 @@ use crate::source::{Origin, Source, Span};
 use crate::table::amount::numbers;
 use crate::table::coverage::{ends, stretches};
 use crate::table::definition::Body;
-use crate::table::faces::{Faces, OPEN};
+use crate::table::faces::{FaceRange, OPEN};
 use crate::table::prose::{Part, Prose, called_by, parts};
 use crate::table::{Fault, Row, Table};
 use crate::value::{BinaryOp, Comparison, Test, UnaryOp};
@@ -76,7 +76,7 @@ impl Lowering<'_> {
         let (builder, span) = (self.shell.builder(), self.span);
         let [argument, modifier] = ["roll", "modifier"].map(|name| builder.slot(Some(Name::new(name))));
         let face = builder.slot(None);
-        // No roll is a text, so an empty one can stand for no argument.
+        // An argument is a number, so the empty text can stand for none.
         let (default, absent, zero) =
             (text(builder, "", span), text(builder, "", span), builder.constant(0, span));
         builder.parameter(argument, Some(default));
@@ -121,7 +121,7 @@ impl Lowering<'_> {
         // A face of the die that has no row is a gap. Only beyond the die does the first or last row go on.
         let before = [(-OPEN, lowest - 1, inner[0].1), (lowest, rows.low - 1, None)];
         let after = [(rows.high + 1, highest, None), (highest + 1, OPEN, inner[inner.len() - 1].1)];
-        let outer = |edge: [_; 2]| edge.map(|(low, high, row)| (Faces { low, high }, row));
+        let outer = |edge: [_; 2]| edge.map(|(low, high, row)| (FaceRange { low, high }, row));
         let all = outer(before).into_iter().chain(inner).chain(outer(after));
         let all = Vec::from_iter(all.filter(|(faces, _)| faces.low <= faces.high));
         let has_base_case = table.rows.iter().any(|row| !self.calls_itself(row));
@@ -129,7 +129,7 @@ impl Lowering<'_> {
         let numbers = numbers(&table.rows);
         let mut arms = Vec::new();
         for run in all.chunk_by(|(_, a), (_, b)| a == b) {
-            let faces = Faces { low: run[0].0.low, high: run[run.len() - 1].0.high };
+            let faces = FaceRange { low: run[0].0.low, high: run[run.len() - 1].0.high };
             let body = match run[0].1 {
                 Some(row) if let Some(&Some(number)) = numbers.as_ref().map(|numbers| &numbers[row]) => {
                     self.shell.builder().constant(number, self.span)
@@ -146,7 +146,7 @@ impl Lowering<'_> {
         Ok(builder.case(face, arms, otherwise, self.span))
     }
 
-    fn test(&mut self, faces: Faces) -> Test<NodeId> {
+    fn test(&mut self, faces: FaceRange) -> Test<NodeId> {
         let mut bound = |face: i64| self.shell.builder().constant(face, self.span);
         Test::Between(bound(faces.low), bound(faces.high))
     }

@@ -107,7 +107,7 @@ impl DistinctRows<'_> {
     }
 }
 
-/// The rows that are called may have expressions of the shell's, so the checker is shown the way to them.
+/// Marks each call of the table for the checker, since its rows may hold expressions that have to be checked.
 fn finish(mut builder: Builder, source: Arc<Source>, root: NodeId) -> Program {
     let unchecked = builder.clone().finish(source.clone(), root);
     let holes = unchecked.ids().filter(|&id| matches!(unchecked[id], Node::Operand(_))).collect();

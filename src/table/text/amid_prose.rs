@@ -5,9 +5,9 @@ use super::entry::{self, Entry, entries};
 use super::numbers::{Numbers, are_bare_numbers};
 use crate::error::excerpt;
 use crate::table::coverage::USUAL_SIDES;
-use crate::table::dice::Dice;
-use crate::table::faces::Faces;
-use crate::table::line::{Line, Separator, Start};
+use crate::table::dice::PlainDice;
+use crate::table::faces::FaceRange;
+use crate::table::line::{Line, NumberedLine, Separator};
 use crate::table::{Fault, Found, Table};
 
 /// The highest face that a table starts on: that of a d666.
@@ -42,17 +42,17 @@ struct Run<'a> {
     /// The lines between the rows of the run before and its own.
     above: Vec<Line<'a>>,
     /// The die and the title of a line such as `d6 Loot`.
-    header: Option<(Dice, &'a str)>,
+    header: Option<(PlainDice, &'a str)>,
     entries: Vec<Entry<'a>>,
     /// From its lowest face to its highest.
-    ends: Faces,
+    ends: FaceRange,
     /// Whether each entry follows the one before it.
     is_in_sequence: bool,
     /// The lines amid its rows that belong to none.
     strays: Vec<Line<'a>>,
 }
 
-fn header_in<'a>(above: &[Line<'a>]) -> Option<(Dice, &'a str)> {
+fn header_in<'a>(above: &[Line<'a>]) -> Option<(PlainDice, &'a str)> {
     above.iter().rev().take(3).find_map(|line| line.header())
 }
 
@@ -65,14 +65,14 @@ impl<'a> Run<'a> {
     fn add(&mut self, entry: Entry<'a>, between: Vec<Line<'a>>) {
         let faces = entry.start.faces;
         self.is_in_sequence &= faces.follows(self.ends);
-        self.ends = Faces { low: self.ends.low.min(faces.low), high: self.ends.high.max(faces.high) };
+        self.ends = FaceRange { low: self.ends.low.min(faces.low), high: self.ends.high.max(faces.high) };
         self.strays.extend(between);
         self.entries.push(entry);
     }
 
     /// Whether `next` starts another table, given the lines that stand between.
-    fn ends_before(&self, next: Start<'_>, between: &[Line<'_>]) -> bool {
-        let is_own = |(die, title): &(Dice, &str)| {
+    fn ends_before(&self, next: NumberedLine<'_>, between: &[Line<'_>]) -> bool {
+        let is_own = |(die, title): &(PlainDice, &str)| {
             self.header.as_ref().is_some_and(|own| own.0.ends() == die.ends() && own.1 == *title)
         };
         if header_in(between).is_some_and(|header| !is_own(&header)) || self.ends.low > HIGHEST_START {
@@ -95,7 +95,7 @@ impl<'a> Run<'a> {
     }
 
     /// Whether the line is a page number, or a sentence that starts with a number.
-    fn is_far_from(&self, next: Start<'_>) -> bool {
+    fn is_far_from(&self, next: NumberedLine<'_>) -> bool {
         let likely = if next.text.is_empty() { 2 * self.ends.high + 10 } else { 2 * self.ends.high.max(50) };
         let highest = self.header.as_ref().map_or(likely, |(die, _)| die.ends().high);
         let is_next = next.faces.follows(self.ends);
@@ -132,7 +132,8 @@ impl<'a> Run<'a> {
         }
         let label = self.above.last().map_or("", |line| line.text);
         // Side-by-side halves repeat the title after the second die.
-        let first_title = title.map(|title| Dice::all_in(title).next().map_or(title, |(before, _)| before));
+        let first_title =
+            title.map(|title| PlainDice::all_in(title).next().map_or(title, |(before, _)| before));
         let mut table = Table {
             subtitle: first_title.filter(|title| !title.is_empty()).unwrap_or(label).to_owned(),
             mentioned: dice_to_roll(label),

@@ -1,21 +1,21 @@
 //! A line that starts with a number, together with the lines that it wraps onto.
 
-use crate::table::faces::Faces;
-use crate::table::line::{Line, Separator, Start, append_wrapped};
+use crate::table::faces::FaceRange;
+use crate::table::line::{Line, NumberedLine, Separator, append_wrapped};
 use crate::table::{Row, Table};
 
 /// A shorter line was not wrapped.
 pub(in crate::table) const WRAPPED_LENGTH: usize = 30;
 
 pub(super) struct Entry<'a> {
-    pub(super) start: Start<'a>,
+    pub(super) start: NumberedLine<'a>,
     /// The lines up to the next entry.
     pub(super) more: Vec<Line<'a>>,
 }
 
 impl<'a> Entry<'a> {
     /// Whether `next` only looks like a row, because the text wrapped before a number.
-    fn wraps_onto(&self, next: Start<'_>) -> bool {
+    fn wraps_onto(&self, next: NumberedLine<'_>) -> bool {
         let so_far = self.more.last().map_or(self.start.text, |line| line.text);
         let is_inner = self.inner_list().is_some_and(|first| first.indent == next.line.indent);
         let is_in_sequence = next.faces.follows(self.start.faces) && !is_inner;
@@ -99,7 +99,7 @@ pub(super) fn rows(entries: &[Entry<'_>]) -> Vec<Row> {
         let start = entry.start.with_dash_as_separator().filter(|_| has_dashes).unwrap_or(entry.start);
         let mut text = start.text.to_owned();
         entry.more.iter().for_each(|line| append_wrapped(&mut text, line.text));
-        let faces = start.list.and_then(Faces::in_cell).unwrap_or(vec![start.faces]);
+        let faces = start.list.and_then(FaceRange::in_cell).unwrap_or(vec![start.faces]);
         rows.extend(faces.into_iter().map(|faces| Row {
             faces,
             text: text.clone(),

@@ -2,7 +2,7 @@
 
 use super::dice_to_roll;
 use super::numbers::{Numbers, are_bare_numbers};
-use crate::table::dice::Dice;
+use crate::table::dice::PlainDice;
 use crate::table::faces::strip_word;
 use crate::table::line::Line;
 use crate::table::percentages::has_percentage;
@@ -12,7 +12,7 @@ use crate::table::{Fault, Table};
 pub(super) const MOST_TITLES: usize = 2;
 
 /// The table of `lines`, with a remark on each line that is taken for a title.
-pub(super) fn table(die: Option<Dice>, lines: &[Line<'_>], numbers: Numbers) -> Table {
+pub(super) fn table(die: Option<PlainDice>, lines: &[Line<'_>], numbers: Numbers) -> Table {
     let (die, titles) = titles(die, lines);
     let (titles, rows) = lines.split_at(titles);
     let entries = rows.iter().map(|line| (line.without_bullet().to_owned(), line.number));
@@ -41,12 +41,12 @@ pub(super) fn table(die: Option<Dice>, lines: &[Line<'_>], numbers: Numbers) -> 
 }
 
 /// The die, and how many lines stand above the rows.
-fn titles(die: Option<Dice>, lines: &[Line<'_>]) -> (Option<Dice>, usize) {
+fn titles(die: Option<PlainDice>, lines: &[Line<'_>]) -> (Option<PlainDice>, usize) {
     let [first, others @ ..] = lines else { return (die, 0) };
     if first.follows_header && first.header().is_none() {
         return (die, 0);
     }
-    let is_given = |own: &Dice| die.as_ref().is_none_or(|die| die.ends() == own.ends());
+    let is_given = |own: &PlainDice| die.as_ref().is_none_or(|die| die.ends() == own.ends());
     for (line, count) in lines.iter().take(MOST_TITLES).zip(1..) {
         let own =
             dice_named(*line).into_iter().find(|own| is_given(own) && own.faces() == lines.len() - count);
@@ -64,8 +64,8 @@ fn titles(die: Option<Dice>, lines: &[Line<'_>]) -> (Option<Dice>, usize) {
     (die, usize::from(is_title && !has_face_each))
 }
 
-fn dice_named(line: Line<'_>) -> Vec<Dice> {
-    let first = Dice::in_header(line.text.trim_start_matches(['#', ' ']));
+fn dice_named(line: Line<'_>) -> Vec<PlainDice> {
+    let first = PlainDice::in_header(line.text.trim_start_matches(['#', ' ']));
     first.map_or_else(|| dice_to_roll(line.text), |(die, _)| vec![die])
 }
 
@@ -84,7 +84,7 @@ fn possible_title(rows: &[Line<'_>]) -> Option<Fault> {
     let (first, others) = rows.split_first()?;
     let die = dice_named(*first).into_iter().next()?;
     let looks_like_title = !first.has_bullet() && (first.text.ends_with(')') || first.header().is_some());
-    let is_plain = |line: &Line| Dice::all_in(line.text).next().is_none() && !has_percentage(line.text);
+    let is_plain = |line: &Line| PlainDice::all_in(line.text).next().is_none() && !has_percentage(line.text);
     (looks_like_title && others.iter().all(is_plain)).then(|| {
         let cause = format!("its {die} does not fit the {} lines below it", others.len());
         Fault::new(

@@ -11,11 +11,11 @@ pub(super) use self::entry::{WRAPPED_LENGTH, has_inner_list, joined};
 use self::numbers::Numbers;
 pub(super) use self::numbers::are_bare_numbers;
 use super::Table;
-use super::dice::Dice;
+use super::dice::PlainDice;
 use super::line::Line;
 
 /// The one table that `lines` are. `die` is the one that was typed for it, if any.
-pub(super) fn one_table(die: Option<Dice>, lines: &[Line<'_>]) -> Table {
+pub(super) fn one_table(die: Option<PlainDice>, lines: &[Line<'_>]) -> Table {
     let (above, mut entries) = entries(lines);
     let numbers = match are_bare_numbers(lines) || above.len() > list::MOST_TITLES {
         true => Numbers::Counts,
@@ -58,10 +58,10 @@ pub(super) fn plain_lists(lines: &[Line<'_>]) -> Vec<Table> {
 }
 
 /// The dice that a line above a table tells its reader to roll: any in a title, but in a sentence only after "roll".
-pub(super) fn dice_to_roll(line: &str) -> Vec<Dice> {
+pub(super) fn dice_to_roll(line: &str) -> Vec<PlainDice> {
     let is_title = line.len() < 60 && !line.ends_with('.');
     let is_told = |before: &str| {
         before.split_whitespace().rev().take(2).any(|word| word.to_lowercase().starts_with("roll"))
     };
-    Dice::all_in(line).filter(|(before, _)| is_title || is_told(before)).map(|(_, dice)| dice).collect()
+    PlainDice::all_in(line).filter(|(before, _)| is_title || is_told(before)).map(|(_, dice)| dice).collect()
 }

@@ -5,7 +5,7 @@ use super::entry::{Entry, WRAPPED_LENGTH, rows};
 use crate::table::Fault;
 use crate::table::amount::amount;
 use crate::table::coverage::ends;
-use crate::table::dice::Dice;
+use crate::table::dice::PlainDice;
 use crate::table::faces::{are_disjoint, is_long, joins};
 use crate::table::line::{Line, Separator};
 
@@ -20,7 +20,7 @@ pub(super) enum Numbers {
 
 impl Numbers {
     /// `die` is the one that is named for the entries, and `above` are the lines before them.
-    pub(super) fn of(die: Option<&Dice>, above: &[Line<'_>], entries: &[Entry<'_>]) -> Self {
+    pub(super) fn of(die: Option<&PlainDice>, above: &[Line<'_>], entries: &[Entry<'_>]) -> Self {
         let Some(first) = entries.first().map(|entry| entry.start) else { return Self::Counts };
         let below_header = above.iter().rev().take_while(|line| line.header().is_none()).count();
         let lines = below_header + entries.iter().map(|entry| 1 + entry.more.len()).sum::<usize>();
@@ -76,7 +76,7 @@ impl Numbers {
 }
 
 /// Whether the numbers are those of `die`, each once, in any order.
-fn are_faces_of(die: &Dice, entries: &[Entry<'_>]) -> bool {
+fn are_faces_of(die: &PlainDice, entries: &[Entry<'_>]) -> bool {
     let rows = rows(entries);
     ends(&rows) == die.ends() && are_disjoint(rows.iter().map(|row| row.faces).collect())
 }

@@ -25,9 +25,9 @@ pub(crate) struct Initiative {
     round: u64,
     /// How many of the order have begun their turn in this round.
     begun: usize,
-    /// Usually the turn belongs to the last who has begun one. This is set if that one has been moved or removed.
+    /// Usually it is the turn of the last who has begun one. This is set if that combatant has since been moved or removed.
     is_vacant: bool,
-    /// Whose turn it is then, if they were only moved.
+    /// The name of that combatant, if it was only moved and so still has the turn.
     #[serde(skip_serializing_if = "Option::is_none")]
     acting: Option<String>,
     /// Highest first. Ties are in the order of adding.

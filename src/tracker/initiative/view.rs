@@ -6,7 +6,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use super::{Combatant, HIT_POINTS, Initiative};
 use crate::reply::{Role, Styled};
 use crate::store::Draft;
-use crate::tracker::Variable;
+use crate::tracker::variable::{Variable, json_number};
 
 const ROW_WIDTH: usize = 80;
 const WIDEST_NAME: usize = 24;
@@ -100,8 +100,7 @@ impl Initiative {
         let row = |combatant: &Combatant| {
             let tracked = Variable::tracked_within(draft, &combatant.name());
             let counters: Vec<_> = tracked.iter().map(|(name, it)| it.status_as_json(name)).collect();
-            let roll = combatant.rank.roll;
-            let roll = roll.to_integer().map_or_else(|| json!(roll.to_f64()), |whole| json!(whole));
+            let roll = json_number(combatant.rank.roll);
             let notes: Vec<_> = combatant.notes().map(|(note, _)| note).collect();
             let name = combatant.name().to_string();
             let mut row = json!({ "name": name, "roll": roll, "counters": counters, "notes": notes });
@@ -112,10 +111,11 @@ impl Initiative {
                 ("turns_left", Some(Json::from_iter(timed)).filter(|it| *it != json!({}))),
                 ("fallen", combatant.has_fallen(draft).then_some(json!(true))),
             ];
-            extras
-                .into_iter()
-                .filter_map(|(field, it)| Some((field, it?)))
-                .for_each(|(field, it)| row[field] = it);
+            for (field, value) in extras {
+                if let Some(value) = value {
+                    row[field] = value;
+                }
+            }
             row
         };
         let turn = self.turn().map(|position| self.order[position].name().to_string());

@@ -16,7 +16,7 @@ use ratatui::widgets::{Block, BorderType, List, ListState, Paragraph, Wrap};
 use super::app::{App, Focus};
 use crate::error::Error;
 
-pub(super) use page::Page;
+pub(super) use page::PageLines;
 
 const OWN: Color = Color::Cyan;
 const OVERLAID: Color = Color::Yellow;

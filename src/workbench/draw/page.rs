@@ -19,8 +19,8 @@ use crate::workbench::app::App;
 const ROWS: usize = 1000;
 const SERIES_COLORS: [Color; 6] = [OWN, OVERLAID, Color::Green, Color::Magenta, Color::Blue, Color::Red];
 
-/// Its lines are kept from frame to frame, with what they were made from.
-pub(in crate::workbench) struct Page {
+/// The lines of the page, kept from frame to frame with what they were made from.
+pub(in crate::workbench) struct PageLines {
     answers: Vec<Arc<Answer>>,
     layout: Layout,
     width: u16,
@@ -32,13 +32,17 @@ pub(super) fn draw(frame: &mut Frame<'_>, app: &mut App<'_>, area: Rect) {
     let rows =
         if let RowLimit::Most(most) = app.rows { RowLimit::Most(most.max(ROWS)) } else { RowLimit::All };
     let (layout, width) = (Layout { view: app.view, rows }, area.width);
-    let is_current = |page: &Page| {
+    let is_current = |page: &PageLines| {
         let are_same = page.answers.iter().map(Arc::as_ptr).eq(answers.iter().map(Arc::as_ptr));
         are_same && page.layout == layout && page.width == width
     };
     let page = app.page.take().filter(is_current);
-    let page =
-        page.unwrap_or_else(|| Page { lines: write(app, &answers, layout, width), answers, layout, width });
+    let page = page.unwrap_or_else(|| PageLines {
+        lines: write(app, &answers, layout, width),
+        answers,
+        layout,
+        width,
+    });
 
     let last_top = page.lines.len().saturating_sub(area.height.into());
     let top = app.scroll.line.saturating_add_signed(std::mem::take(&mut app.scroll.pending)).min(last_top);

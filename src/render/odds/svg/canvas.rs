@@ -7,6 +7,7 @@ use std::fmt::{Arguments, Write};
 
 use unicode_width::UnicodeWidthStr;
 
+use crate::render::odds::plot::Line;
 use crate::render::terminal::{filled, fitted, wrapped};
 
 pub(super) const MARGIN: f64 = 16.0;
@@ -152,15 +153,16 @@ impl Canvas {
     }
 
     /// The lines' names, in as many columns as fit.
-    pub(super) fn legend(&mut self, entries: &[(usize, &str)]) {
+    pub(super) fn legend(&mut self, lines: &[Line]) {
+        self.y += 10.0;
         let widest = self.characters_from(MARGIN + SWATCH_WIDTH);
-        let names: Vec<_> = entries.iter().map(|(_, name)| fitted(name, widest)).collect();
+        let names: Vec<_> = lines.iter().map(|line| fitted(&line.name, widest)).collect();
         let pitch =
             names.iter().map(|name| name.width()).max().unwrap_or(0) as f64 * CHARACTER + SWATCH_WIDTH + 15.0;
         let across = (((self.width - 2.0 * MARGIN + 15.0) / pitch) as usize).max(1);
-        for (at, (&(series, _), name)) in entries.iter().zip(&names).enumerate() {
+        for (at, (line, name)) in lines.iter().zip(&names).enumerate() {
             self.y += if at % across == 0 { LINE_HEIGHT } else { 0.0 };
-            let x = self.swatch(MARGIN + (at % across) as f64 * pitch, series, Mark::Line);
+            let x = self.swatch(MARGIN + (at % across) as f64 * pitch, line.index, Mark::Line);
             self.text(x, self.y, "", name);
         }
     }

@@ -84,10 +84,7 @@ impl Canvas {
         let lines = sweep::by_first_variable(sweep, &quantities);
         for plot in sweep::plots(&sweep.variables[0], &lines) {
             if lines.len() > 1 {
-                self.y += 10.0;
-                self.legend(
-                    &plot.lines.iter().map(|line| (line.index, line.name.as_str())).collect::<Vec<_>>(),
-                );
+                self.legend(&plot.lines);
             }
             self.plot(&plot, Mark::Line);
         }
@@ -105,8 +102,7 @@ impl Canvas {
         if let Some(plot) =
             sweep::curves(sweep).and_then(|curves| Plot::of_numbers(&curves, self.plot_pixels() / 2))
         {
-            self.y += 10.0;
-            self.legend(&plot.lines.iter().map(|line| (line.index, line.name.as_str())).collect::<Vec<_>>());
+            self.legend(&plot.lines);
             self.plot(&plot, Mark::Line);
         }
     }

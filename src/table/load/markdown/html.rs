@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Page;
+use super::Reader;
 use crate::table::Fault;
 use crate::table::columns::MOST_COLUMNS;
 use crate::table::faces::{number, strip_word};
@@ -29,7 +29,7 @@ fn span(cell: &str, attribute: &str) -> i64 {
     value.and_then(number).map_or(1, |(span, _)| span)
 }
 
-impl Page<'_> {
+impl Reader<'_> {
     /// Reads the tables that start in a block of HTML. Empty lines may cut one into several blocks.
     pub(super) fn html(&mut self, at: Range<usize>) {
         let (contents, from) = (self.contents, at.start.max(self.html_end));

@@ -33,7 +33,7 @@ pub(super) fn read(contents: &str, links: &mut Links) -> Found {
     let mut found = Found { is_markdown: true, ..Found::default() };
     let (contents, block_ids) = with_tables_whole(contents);
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    let mut page = Page {
+    let mut reader = Reader {
         contents: &contents,
         events: Parser::new_ext(&contents, options).into_offset_iter(),
         newlines: contents.match_indices('\n').map(|(at, _)| at).collect(),
@@ -47,19 +47,19 @@ pub(super) fn read(contents: &str, links: &mut Links) -> Found {
         links,
         found: &mut found,
     };
-    while let Some((event, at)) = page.events.next() {
+    while let Some((event, at)) = reader.events.next() {
         if let Event::Start(tag) = event
-            && at.end > page.html_end
+            && at.end > reader.html_end
         {
-            page.block(tag, at);
+            reader.block(tag, at);
         }
     }
-    page.end_prose();
-    for table in page.found.tables.iter_mut().chain(&mut page.found.lists) {
-        let outer = table.rows.iter().filter(|row| page.outer_items.binary_search(&row.line).is_ok());
+    reader.end_prose();
+    for table in reader.found.tables.iter_mut().chain(&mut reader.found.lists) {
+        let outer = table.rows.iter().filter(|row| reader.outer_items.binary_search(&row.line).is_ok());
         table.remarks.extend(outer.map(|row| has_inner_list(row.line)));
     }
-    let has_sections = page.heading_count > 1;
+    let has_sections = reader.heading_count > 1;
     block_ids::assign(&contents, &block_ids, &mut found);
     found.lists.extend(found.tables.extract_if(.., |table| may_be_steps(table)));
     found.tables.extend(found.lists.extract_if(.., |list| list.block_id().is_some() || fits_die_above(list)));
@@ -109,7 +109,7 @@ fn with_tables_whole(contents: &str) -> (String, Vec<(usize, String)>) {
     (lines.join("\n"), block_ids)
 }
 
-struct Page<'a> {
+struct Reader<'a> {
     contents: &'a str,
     events: OffsetIter<'a>,
     newlines: Vec<usize>,
@@ -129,7 +129,7 @@ struct Page<'a> {
     found: &'a mut Found,
 }
 
-impl Page<'_> {
+impl Reader<'_> {
     fn line_at(&self, offset: usize) -> usize {
         self.newlines.partition_point(|&newline| newline < offset) + 1
     }

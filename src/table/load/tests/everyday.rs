@@ -25,7 +25,7 @@ fn check_text(cases: &[(&str, &str, &str)]) {
         let source = source_of(&Name::new("t"), &typed.die.as_ref().unwrap().to_string(), &typed.rows)
             .replace("\n  ", " / ");
         assert_eq!(source, format!("define t table {table}\nend"), "{lines}");
-        assert_eq!(typed.faults().is_empty(), said.is_empty(), "{lines}");
+        assert_eq!(typed.report().is_empty(), said.is_empty(), "{lines}");
     }
 }
 

@@ -269,7 +269,7 @@ proptest! {
 
     #[test]
     fn any_typed_text_is_read_whole(contents in soup()) {
-        Body::read(&contents).table.faults();
+        Body::read(&contents).table.report();
         let lengths = parts(&contents, Prose::Read).into_iter().map(|(_, at)| contents[at].len());
         prop_assert_eq!(lengths.sum::<usize>(), contents.len());
     }

@@ -5,8 +5,8 @@ use serde_json::Value as Json;
 use super::{Walk, faces_of, text_of, words_of};
 use crate::error::excerpt;
 use crate::table::coverage::ends;
-use crate::table::dice::Dice;
-use crate::table::faces::Faces;
+use crate::table::dice::PlainDice;
+use crate::table::faces::FaceRange;
 use crate::table::load::links::{Key, Link, Purpose, Times};
 use crate::table::load::markup;
 use crate::table::{Numbering, Row, Table};
@@ -21,7 +21,7 @@ const KNOWN: [&str; 10] =
 
 /// Version 0.1 moved `min` and `max` into `roll`, and at first they were `Floor` and `Ceiling`.
 /// A row without them is only for show.
-fn faces(row: &Json) -> Option<Faces> {
+fn faces(row: &Json) -> Option<FaceRange> {
     let roll = row.get("roll").unwrap_or(row);
     faces_of(&roll["min"], &roll["max"]).or_else(|| faces_of(&row["Floor"], &row["Ceiling"]))
 }
@@ -63,14 +63,16 @@ impl Walk<'_> {
         self.leave_out("match", &oracle["match"]);
         let span = ends(&table.rows);
         table.die = match text_of(oracle, "dice") {
-            Some(dice) => Some(Dice::in_formula(dice).ok_or(format!("`{}` is not a roll", excerpt(dice)))?),
-            None if oracle["type"] == "oracle_rollable" && span.high <= 100 => Dice::single(100),
+            Some(dice) => {
+                Some(PlainDice::in_formula(dice).ok_or(format!("`{}` is not a roll", excerpt(dice)))?)
+            }
+            None if oracle["type"] == "oracle_rollable" && span.high <= 100 => PlainDice::single(100),
             // The features of a site's domain are the upper part of a d100, of which its theme has the rest.
             None if !span.could_start_table() => {
                 table
                     .remarks
                     .push(format!("its rows are {span} of a larger table, so only those are rolled"));
-                Dice::parse(&format!("d{}+{}", span.high - span.low + 1, span.low - 1))
+                PlainDice::parse(&format!("d{}+{}", span.high - span.low + 1, span.low - 1))
             }
             None => None,
         };
@@ -164,7 +166,7 @@ fn further_roll(roll: &Json) -> Link {
         keys: vec![id.map_or(Key::Own, key_of_id)],
         written: id.unwrap_or("this table").to_owned(),
         times,
-        die: text_of(roll, "dice").and_then(Dice::in_formula),
+        die: text_of(roll, "dice").and_then(PlainDice::in_formula),
         ..Link::default()
     }
 }

@@ -7,7 +7,7 @@ use super::{Walk, faces_of, text_of, words_of};
 use crate::error::excerpt;
 use crate::name::Name;
 use crate::table::coverage::stretches;
-use crate::table::dice::Dice;
+use crate::table::dice::PlainDice;
 use crate::table::load::links::{Key, Link, Purpose};
 use crate::table::load::markup;
 use crate::table::weights::{self, Weighted};
@@ -186,7 +186,7 @@ impl Walk<'_> {
         // What stands in square brackets only labels a die.
         let roll =
             String::from_iter(roll.split('[').map(|part| part.split_once(']').map_or(part, |it| it.1)));
-        table.die = Dice::in_formula(&roll);
+        table.die = PlainDice::in_formula(&roll);
         if table.die.is_some() {
             return Ok(None);
         }

@@ -9,8 +9,8 @@ use serde_json::{Deserializer, Value as Json};
 use super::links::Links;
 use super::{Compiles, MOST_TABLES};
 use crate::error::excerpt;
-use crate::table::dice::Dice;
-use crate::table::faces::Faces;
+use crate::table::dice::PlainDice;
+use crate::table::faces::FaceRange;
 use crate::table::{Found, Table, Unit};
 
 /// A name is made from no more than so many of the titles above a table.
@@ -101,7 +101,7 @@ struct Walk<'a> {
     /// The package's id and the keys from there, of which Datasworn makes its ids.
     path: Vec<String>,
     /// The die that the innermost object names.
-    die: Option<Dice>,
+    die: Option<PlainDice>,
 }
 
 impl Walk<'_> {
@@ -230,10 +230,11 @@ fn words_of(json: &Json) -> Option<String> {
     }
 }
 
-fn faces_of(low: &Json, high: &Json) -> Option<Faces> {
+fn faces_of(low: &Json, high: &Json) -> Option<FaceRange> {
     let face = |json: &Json| {
         let number = json.as_f64().or_else(|| json.as_str()?.parse().ok())?;
         Some(number as i32).filter(|&face| f64::from(face) == number)
     };
-    Some(Faces { low: face(low)?.into(), high: face(high)?.into() }).filter(|faces| faces.low <= faces.high)
+    Some(FaceRange { low: face(low)?.into(), high: face(high)?.into() })
+        .filter(|faces| faces.low <= faces.high)
 }

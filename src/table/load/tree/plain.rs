@@ -5,8 +5,8 @@ use serde_json::Value as Json;
 
 use super::{TITLES, Walk, faces_of, words_of};
 use crate::table::columns::MOST_COLUMNS;
-use crate::table::dice::Dice;
-use crate::table::faces::{Faces, is_roll_column};
+use crate::table::dice::PlainDice;
+use crate::table::faces::{FaceRange, is_roll_column};
 use crate::table::line::lines;
 use crate::table::load::records::{self, Record};
 use crate::table::{Fault, Found, Numbering, Table, Unit, text};
@@ -15,10 +15,10 @@ use crate::table::{Fault, Found, Numbering, Table, Unit, text};
 const HEADERS: &str = "colLabels";
 
 /// The die that a field such as `"dice": "2d6"` or `"die": 20` names.
-pub(super) fn die_named(key: &str, value: &Json) -> Option<Dice> {
+pub(super) fn die_named(key: &str, value: &Json) -> Option<PlainDice> {
     let key = key.to_lowercase();
     let names_die = ["die", "dice", "roll", "formula"].iter().any(|word| key.starts_with(word));
-    value.as_str().map_or_else(|| Dice::single(value.as_i64()?), Dice::parse).filter(|_| names_die)
+    value.as_str().map_or_else(|| PlainDice::single(value.as_i64()?), PlainDice::parse).filter(|_| names_die)
 }
 
 /// Whether the field is a table's title, die or headers, which are read along with its rows.
@@ -90,19 +90,20 @@ impl Walk<'_> {
     pub(super) fn keyed_by_faces(&self, object: &Json) -> Option<Result<Vec<Table>, String>> {
         let fields = object.as_object().filter(|_| is_keyed_by_faces(object))?;
         // Keys that do not join up are codes, such as `404`.
-        let faces = fields.keys().filter_map(|key| Faces::in_cell(key)).flatten();
+        let faces = fields.keys().filter_map(|key| FaceRange::in_cell(key)).flatten();
         is_roll_column(faces.collect()).then(|| by_faces(fields.iter(), None))
     }
 }
 
 fn is_keyed_by_faces(object: &Json) -> bool {
-    let is_row = |(key, value): (&String, &Json)| Faces::in_cell(key).is_some() && words_of(value).is_some();
+    let is_row =
+        |(key, value): (&String, &Json)| FaceRange::in_cell(key).is_some() && words_of(value).is_some();
     object.as_object().is_some_and(|fields| !fields.is_empty() && fields.iter().all(is_row))
 }
 
 fn by_faces<'a>(
     rows: impl Iterator<Item = (&'a String, &'a Json)>,
-    die: Option<Dice>,
+    die: Option<PlainDice>,
 ) -> Result<Vec<Table>, String> {
     let header = Record { line: 0, cells: vec!["Roll".to_owned(), "Result".to_owned()], is_header: true };
     let rows = rows.zip(1..).map(|((faces, text), line)| Record {
@@ -114,7 +115,7 @@ fn by_faces<'a>(
 }
 
 /// Each text is a row. They may all start with their faces.
-fn of_texts(texts: Vec<String>, die: Option<Dice>) -> Result<Table, String> {
+fn of_texts(texts: Vec<String>, die: Option<PlainDice>) -> Result<Table, String> {
     let lines = lines(&mut (1..).zip(texts.iter().map(String::as_str)));
     if lines.len() == texts.len() && text::are_all_numbered(&lines) {
         return Ok(text::one_table(die, &lines));
@@ -125,7 +126,7 @@ fn of_texts(texts: Vec<String>, die: Option<Dice>) -> Result<Table, String> {
     }
 }
 
-fn of_records(records: Vec<Record>, die: Option<Dice>) -> Result<Vec<Table>, String> {
+fn of_records(records: Vec<Record>, die: Option<PlainDice>) -> Result<Vec<Table>, String> {
     let mut found = Found::default();
     records::read(records, Unit::Row, &mut found);
     if let Some(Fault { line, why }) = found.unread.first() {
@@ -141,6 +142,6 @@ fn of_records(records: Vec<Record>, die: Option<Dice>) -> Result<Vec<Table>, Str
     tables.collect()
 }
 
-fn misfit(die: &Dice, rows: usize) -> String {
+fn misfit(die: &PlainDice, rows: usize) -> String {
     format!("its {die} does not fit its {rows} rows")
 }

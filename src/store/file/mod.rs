@@ -1,5 +1,7 @@
 //! `environment.json` on disk: noticing changes, locking, and writes that are whole or not at all.
 
+mod repair;
+
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -12,8 +14,6 @@ use crate::error::{Code, Error, Result};
 use crate::host::files::{self, Disk, Lock, RealDisk, TemporaryFile, shown, with_suffix};
 
 const BACKUP: &str = ".bak";
-const RESTORED: &str = "Restored the backup, which is from before the latest change";
-const STARTS_EMPTY: &str = "There is no usable backup, so the store starts empty";
 
 #[derive(Debug)]
 pub(super) struct StoreFile {
@@ -69,8 +69,8 @@ impl StoreFile {
         seen.document.clone().map_err(|unusable| self.refusal(&unusable))
     }
 
-    /// A store starts empty. But if a backup is there, the file has gone missing, and a write would
-    /// soon take the place of the only copy.
+    /// Without a file the store is empty, unless its backup is there. Then the file has gone missing,
+    /// and carrying on would soon overwrite the backup, which is the only copy.
     fn read_missing(&self) -> Result<Arc<Document>> {
         let backup = files::follow_links(&self.path).map(|path| with_suffix(&path, BACKUP));
         match backup.ok().filter(|backup| backup.is_file()) {
@@ -120,7 +120,7 @@ impl StoreFile {
         let (undo, disk) = (self.undo_file(), &*self.disk);
         let mode = files::writable_mode(path).map_err(|fault| self.failure("write", &fault))?;
         let added =
-            (!steps.is_empty()).then(|| undo.add(steps, disk, &mode)).transpose().map_err(|fault| {
+            (!steps.is_empty()).then(|| undo.append(steps, disk, &mode)).transpose().map_err(|fault| {
                 let path = shown(&with_suffix(path, undo::SUFFIX));
                 Error::new(Code::Store, format!("cannot write {path}: {}", files::cause(&fault)))
             })?;
@@ -196,57 +196,6 @@ impl StoreFile {
             return Ok(());
         }
         self.disk.sync(&File::open(directory(path))?)
-    }
-
-    pub(super) fn repair(&mut self) -> Result<String> {
-        self.try_repair().map_err(|fault| self.failure("repair", &fault))
-    }
-
-    fn try_repair(&mut self) -> io::Result<String> {
-        let Locked { path, _lock } = self.try_lock()?;
-        self.refresh()?;
-        let nothing = format!("Nothing to repair in {}", shown(&self.path));
-        let backup_path = with_suffix(&path, BACKUP);
-        let backup = match fs::read(&backup_path) {
-            Err(fault) if fault.kind() == ErrorKind::NotFound => None,
-            read => Some(read?).filter(|backup| parse(backup).is_ok()),
-        };
-        let bytes = match (&self.seen, &backup) {
-            (Some(Snapshot { document: Err(_), bytes, .. }), _) => bytes,
-            (None, Some(backup)) => {
-                let mode = Some(fs::metadata(&backup_path)?.permissions());
-                self.write_temporary(&path, backup, &mode)?.replace(&path)?;
-                return self.sync_directory(&path).map(|()| RESTORED.to_owned());
-            }
-            (None, None) if backup_path.is_file() => {
-                return self.set_backup_aside(&backup_path).map(|aside| format!("{aside}\n{STARTS_EMPTY}"));
-            }
-            _ => return Ok(nothing),
-        };
-        let aside = files::unused_path(&path, ".damaged", "-");
-        let outcome = if let Some(backup) = backup {
-            // Copied aside, not moved: a kill in between must not leave the store looking empty.
-            let mode = Some(fs::metadata(&path)?.permissions());
-            self.write_temporary(&path, bytes, &mode)?.replace(&aside)?;
-            self.write_temporary(&path, &backup, &mode)?.replace(&path)?;
-            RESTORED.to_owned()
-        } else {
-            self.disk.rename(&path, &aside)?;
-            match backup_path.is_file() {
-                true => format!("{}\n{STARTS_EMPTY}", self.set_backup_aside(&backup_path)?),
-                false => STARTS_EMPTY.to_owned(),
-            }
-        };
-        self.seen = None;
-        self.sync_directory(&path)?;
-        Ok(format!("Set the file aside as {}\n{outcome}", shown(&aside)))
-    }
-
-    /// A damaged backup may still be mended by hand, so no later write may replace it.
-    fn set_backup_aside(&self, backup: &Path) -> io::Result<String> {
-        let aside = files::unused_path(backup, ".damaged", "-");
-        self.disk.rename(backup, &aside)?;
-        Ok(format!("Set the damaged backup aside as {}", shown(&aside)))
     }
 
     fn failure(&self, action: &str, fault: &io::Error) -> Error {
