@@ -119,6 +119,7 @@ impl Checker<'_> {
             kinds.drain(1..=count);
             kinds[0] = Kind { is_result: false, ..self.node(first, Want::Total) };
         }
+        self.refuse_second_d20(&operands, &kinds);
         let are_dice = kinds.iter().all(|kind| kind.is_dice() && kind.types == Types::NUMBER);
         let are_lists = kinds.iter().all(Kind::stands_for_elements);
         if is_sum && (are_lists || are_dice && want == Want::Whole) {

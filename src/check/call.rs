@@ -105,7 +105,8 @@ impl Checker<'_> {
                 }
                 _ => self.node(argument, Want::Whole),
             };
-            let is_rolled_argument = self.frame.counts.rolls > rolls && (kind.has_dice() || !kind.is_list());
+            let is_rolled_argument = kind.is_rolled_argument && self.is_variable(argument)
+                || self.frame.counts.rolls > rolls && (kind.has_dice() || !kind.is_list());
             let is_named_die = kind.is_named_die
                 || kind.is_dice()
                     && self.text(argument).starts_with(['d', 'D'])

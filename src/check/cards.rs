@@ -33,12 +33,6 @@ impl Kind {
         self.is_list() && self.types == Types::CARD && self.size != Some(1)
     }
 
-    /// Whether it is a list of cards, or a deck of them to which other things may have been added.
-    pub(super) fn has_cards(&self) -> bool {
-        let is_mixed_deck = self.deck.is_some() && self.types.has(Types::CARD) && self.types != Types::ANY;
-        self.is_list() && self.types == Types::CARD || is_mixed_deck
-    }
-
     pub(super) fn field(&self, name: &Name) -> Self {
         let field = match name.key() {
             "rank" if self.types == Types::CARD => Self { scale: self.scale, ..Self::number() },
@@ -71,8 +65,8 @@ impl Checker<'_> {
         self.replace(id, Node::For(Box::new(For { lists, binding: Binding::Element(slot), body })));
     }
 
-    /// Checks what is taken out of a list, which may be cards.
-    pub(super) fn take_out(&mut self, list: &Kind, removed: NodeId, kind: &Kind) {
+    /// `$pack -= 14` and `remove "hearts" $hand`
+    pub(super) fn refuse_field_as_card(&mut self, list: &Kind, removed: NodeId) {
         let is_field = |value: &Value| match value {
             Value::Text(text) => suits().contains(text),
             other => matches!(other, Value::Number(_)),
@@ -84,12 +78,9 @@ impl Checker<'_> {
                     .with_help("name each card, as in `[\"A♠\", \"A♥\"]`")
             });
         }
-        if list.has_cards() {
-            self.name_cards(removed, kind);
-        }
     }
 
-    /// In `$pack -= "A♠"` the text stands for that card. This makes `texts` give the card for each text that names one.
+    /// In `$pack += "A♠"` the text stands for that card. This makes `texts` give the card for each text that names one.
     pub(super) fn name_cards(&mut self, texts: NodeId, kind: &Kind) {
         if !kind.types.has(Types::TEXT) {
             return;

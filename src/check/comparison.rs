@@ -5,10 +5,10 @@ use rustc_hash::FxHashSet;
 use super::kind::{Kind, Scale, Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::error::{excerpt, nearest};
-use crate::ir::{Node, NodeId, Pool, PoolSource, Tally, TallyUse};
-use crate::pool::Measure;
+use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, Tally, TallyUse};
+use crate::pool::{Measure, order_from};
 use crate::source::Span;
-use crate::value::{BinaryOp, Comparison, Test, Value};
+use crate::value::{BinaryOp, Comparison, End, Test, Value};
 
 /// A comparison, written with the side that varies first.
 #[derive(Clone, Copy)]
@@ -40,8 +40,8 @@ impl Checker<'_> {
         self.refuse_fraction_against_dice((left, &first), &second);
         self.refuse_fraction_against_dice((right, &second), &first);
         self.refuse_count_as_truth(id, (left, &first), right);
-        self.refuse_truth_as_total((left, &first), right);
-        self.refuse_truth_as_total((right, &second), left);
+        self.refuse_truth_as_total((left, &first), comparison, (right, &second));
+        self.refuse_truth_as_total((right, &second), comparison, (left, &first));
         let (rolls, is_pattern) = (left_rolls || right_rolls, matches!(operator, BinaryOp::Match(_)));
         let is_pure = self.frame.counts == before && !is_pattern;
         let is_subject = |own_rolls, other| {
@@ -75,6 +75,8 @@ impl Checker<'_> {
                     self.match_any(id, (left, &first), comparison, right)
                 }
                 (true, true) => {
+                    self.refuse_unsorted(left, right);
+                    self.refuse_unsorted(right, left);
                     let [left, right] =
                         [left, right].map(|list| self.add(Node::Measure(Measure::Text, list), list));
                     self.replace(id, Node::Chain(left, vec![(operator, right)]));
@@ -86,8 +88,11 @@ impl Checker<'_> {
                 _ => {
                     let total =
                         |kind: &Kind| if kind.types == Types::CARD { kind.clone() } else { kind.total() };
-                    self.refuse_several_as_one(id, (left, &first), right);
-                    self.refuse_several_as_one(id, (right, &second), left);
+                    for (list, other) in [((left, &first), right), ((right, &second), left)] {
+                        if let Some(text) = self.literal(other).cloned() {
+                            self.refuse_several_as_one(id, list, &text);
+                        }
+                    }
                     self.look_for(right, &total(&first), left);
                     self.look_for(left, &total(&second), right);
                 }
@@ -103,17 +108,46 @@ impl Checker<'_> {
     }
 
     /// `2d["heads", "tails"] == "heads"`. Several texts are joined with commas, so they never equal one.
-    fn refuse_several_as_one(&mut self, id: NodeId, (list, kind): (NodeId, &Kind), target: NodeId) {
-        let is_one_text = matches!(self.literal(target), Some(Value::Text(text)) if !text.contains(", "));
-        if is_one_text
-            && kind.size.is_some_and(|size| size > 1)
-            && [Types::TEXT, Types::CARD].contains(&kind.types)
-        {
-            self.refuse(id, |this| {
-                let (span, list, text) = (this.span(id), this.operand_text(list), this.text(target));
-                refusal(format!("`{}` gives several, which are never one text", excerpt(&list)))
-                    .with_fix(span, format!("{text} in {list}"), "for any of them")
-                    .with_help(format!("`count {text} …` tells how many"))
+    pub(super) fn refuse_several_as_one(
+        &mut self,
+        id: NodeId,
+        (subject, kind): (NodeId, &Kind),
+        target: &Value,
+    ) {
+        let Some(text) = target.as_text().filter(|text| !text.contains(", ") && kind.is_several_texts())
+        else {
+            return;
+        };
+        self.refuse(id, |this| {
+            let (span, list) = (this.span(id), this.operand_text(subject));
+            let error = refusal(format!("`{}` gives several, which are never one text", excerpt(&list)));
+            if kind.never_gives(text) || id == subject {
+                return error.with_help(format!(
+                    "`count TEXT {list}` tells how many, and `sort {list} == [TEXT, TEXT]` tests them all"
+                ));
+            }
+            error
+                .with_fix(span, format!("{text:?} in {list}"), "for any of them")
+                .with_help(format!("`count {text:?} …` tells how many"))
+        });
+    }
+
+    /// `sort 3d6 == [3, 2, 1]`, which is never so.
+    fn refuse_unsorted(&mut self, sorted: NodeId, written: NodeId) {
+        let Node::Pool(pool) = &self.frame.program[self.bare(sorted)] else { return };
+        let (Some(&Modifier::Sort(first)), Some(Value::List(list))) =
+            (pool.modifiers.last(), self.written_value(written))
+        else {
+            return;
+        };
+        if !list.iter().is_sorted_by(|a, b| order_from(first, a, b).is_le()) {
+            self.refuse(written, |this| {
+                let verb = if first == End::Lowest { "sort" } else { "sort desc" };
+                refusal("this list is in another order, so the sorted one never equals it").with_fix(
+                    this.span(written),
+                    format!("{verb} {}", this.text(written)),
+                    "",
+                )
             });
         }
     }
@@ -177,8 +211,10 @@ impl Checker<'_> {
             let (roll, list) = (this.operand_text(other), this.operand_text(list));
             let any =
                 format!("{roll} {} {list}", if comparison == Comparison::Equal { "in" } else { "not in" });
-            let mut error = refusal("this could test for any element of the list, or for all of it")
-                .with_fix(span, any, "for any element");
+            let mut error = refusal("this could test for any element of the list, or for all of it");
+            if !other_kind.is_several_texts() {
+                error = error.with_fix(span, any, "for any element");
+            }
             if other_kind.is_list() {
                 let list = list.trim_start_matches("sort ");
                 error = error.with_fix(span, format!("sort {roll} {sign} sort {list}"), "for the same faces");

@@ -129,7 +129,7 @@ impl Checker<'_> {
         self.refuse_dice_tested_twice(id, &conditions);
         self.refuse_shadowed_branch(id, branches, &conditions);
         if let [(condition, body)] = *branches {
-            self.refuse_same_dice_either_way(condition, [body, otherwise]);
+            self.refuse_tested_roll_in_branch(condition, [body, otherwise]);
         }
         // Several branches may well cover every case.
         let has_filler = kind.has_filler || branches.len() == 1 && self.is_missing_else(id, otherwise);
@@ -154,7 +154,13 @@ impl Checker<'_> {
         arms: &[NodeId],
         want: Want,
     ) -> Kind {
-        let tested = self.summed(subject).total();
+        let given = self.summed(subject);
+        let tested = given.total();
+        if let Some(text) =
+            lookup.bounds().iter().find(|it| it.as_text().is_some_and(|text| !text.contains(", ")))
+        {
+            self.refuse_several_as_one(subject, (subject, &given), text);
+        }
         for value in lookup.bounds() {
             self.look_for_value(value, subject, None, &tested, subject);
         }
@@ -183,6 +189,8 @@ impl Checker<'_> {
             changes.push(changed);
         }
         self.merge(changes);
+        let conditions = [vec![id], self.conditions_in_turn(arms[arms.len() - 1])].concat();
+        self.refuse_dice_tested_twice(id, &conditions);
         let has_filler =
             kind.has_filler || matches!(*arms, [_, otherwise] if self.is_missing_else(id, otherwise));
         Kind { is_rolled: kind.is_rolled || tested.is_rolled, has_filler, ..kind }

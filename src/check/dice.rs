@@ -1,9 +1,10 @@
 //! Dice terms, and what `crit` does to them.
 
 use super::kind::{Kind, Scale, Shape, Types};
-use super::{Checker, Want, refusal};
+use super::{Checker, Counts, Want, refusal};
 use crate::error::{Code, Error};
-use crate::ir::{Boost, Entry, Node, NodeId, Pool, PoolSource, Sides, Targets};
+use crate::ir::{Boost, Entry, Extent, Node, NodeId, Pool, PoolSource, Sides, Targets};
+use crate::source::Span;
 
 impl Checker<'_> {
     /// The dice of a term, before its modifiers. Sides that are a list become its faces.
@@ -30,7 +31,14 @@ impl Checker<'_> {
                 }
                 _ => Kind::number(),
             },
-            Sides::Elements(list) => self.node(*list, Want::Whole).element(),
+            &mut Sides::Elements(list) => {
+                let rolls = self.frame.counts.rolls;
+                let faces = self.node(list, Want::Whole);
+                if self.frame.counts.rolls > rolls && (faces.shape == Shape::One || faces.size == Some(1)) {
+                    self.refuse_one_rolled_face(count, list);
+                }
+                faces.element()
+            }
             Sides::Custom(faces) => {
                 faces.iter().fold(Kind::never(), |all, &face| all.join(&self.summed(face).total()))
             }
@@ -40,21 +48,50 @@ impl Checker<'_> {
         // A critical changes the number of dice.
         let size = self.whole_literal(count).filter(|_| !self.frame.setting.is_critical);
         let top = if let Sides::Numbered(top) = sides { self.whole_literal(*top) } else { None };
-        let each = top.map(|top| (1 + i128::from(bonus), i128::from(top) + i128::from(bonus)));
-        let totals = size
-            .zip(each)
-            .map(|(size, (least, greatest))| (least * i128::from(size), greatest * i128::from(size)));
+        let faces = self
+            .written_faces(sides)
+            .and_then(|(least, greatest)| least.checked_add(bonus).zip(greatest.checked_add(bonus)));
+        let times = |face: i64, size: i64| i128::from(face) * i128::from(size);
         Kind {
-            totals,
+            totals: size
+                .zip(faces)
+                .map(|(size, (least, greatest))| (times(least, size), times(greatest, size))),
             scale: if matches!(sides, Sides::Numbered(_)) { Scale::Amount } else { face.scale },
             sides: top,
-            top_face: top.filter(|&top| top > 0 && bonus == 0),
-            shifted_faces: top
-                .filter(|_| bonus != 0)
-                .and_then(|top| bonus.checked_add(1).zip(bonus.checked_add(top))),
+            faces,
             is_rolled: true,
             ..face.listed(Shape::DICE, size.and_then(|size| size.try_into().ok()))
         }
+    }
+
+    /// `3d[.skill]`, as AnyDice rolls three of a named die.
+    fn refuse_one_rolled_face(&mut self, count: NodeId, face: NodeId) {
+        if self.whole_literal(count) != Some(1) {
+            self.refuse(face, |this| {
+                let (count, roll) = (this.operand_text(count), this.operand_text(face));
+                refusal("this is rolled once, and is then the only face of every die")
+                    .with_help(format!("`{count}#{roll}` rolls it for each"))
+            });
+        }
+    }
+
+    /// The least and the greatest face of a die, if its text shows them and all its faces are whole.
+    fn written_faces(&self, sides: &Sides) -> Option<(i64, i64)> {
+        let ends = match sides {
+            Sides::Numbered(top) => return Some((1, self.whole_literal(*top).filter(|&top| top > 0)?)),
+            Sides::Fate => return Some((-1, 1)),
+            Sides::FromZero(_) | Sides::Elements(_) => return None,
+            Sides::Custom(faces) => faces.clone(),
+            Sides::Entries(entries) => {
+                let ends = |entry: &Entry| match entry.extent {
+                    Extent::One => [entry.value; 2],
+                    Extent::To(last) | Extent::UpTo(last) => [entry.value, last],
+                };
+                entries.iter().flat_map(ends).collect()
+            }
+        };
+        let ends: Vec<_> = ends.into_iter().map(|end| self.whole_literal(end)).collect::<Option<_>>()?;
+        Some((*ends.iter().min()?, *ends.iter().max()?))
     }
 
     /// The kind of the elements that some entries of a list or a die stand for.
@@ -93,11 +130,31 @@ impl Checker<'_> {
         self.replace(id, Node::Boosted(Boost::Uncritical, both));
     }
 
+    /// `mean(1d20) adv`, where the word is outside the roll that is asked about.
+    fn refuse_boost_of_statistic(&mut self, id: NodeId, body: NodeId) {
+        let program = self.frame.program.clone();
+        let asked = |part| if let Node::Statistic(_, roll, _) = program[part] { Some(roll) } else { None };
+        if let Some(roll) = program.descendants(body).into_iter().find_map(asked) {
+            self.refuse(id, |this| {
+                let word = this.slice(Span::new(this.span(body).end(), this.span(id).end()));
+                let inside = [(this.span(roll), format!("{}{word}", this.text(roll)))];
+                refusal("this is a figure about a roll, and rolls no dice itself").with_fix(
+                    this.span(id),
+                    this.text_with(this.span(body), inside),
+                    "",
+                )
+            });
+        }
+    }
+
     pub(super) fn boosted(&mut self, id: NodeId, boost: Boost, body: NodeId, want: Want) -> Kind {
-        let (outer, damage) = (self.frame.setting, self.frame.counts.damage);
+        let (outer, Counts { damage, rolls, .. }) = (self.frame.setting, self.frame.counts);
         self.frame.setting.is_critical |= boost == Boost::Critical;
         let kind = self.node(body, want);
         self.frame.setting = outer;
+        if self.frame.counts.rolls == rolls {
+            self.refuse_boost_of_statistic(id, body);
+        }
         if boost == Boost::Critical && self.frame.counts.damage == damage && kind.types != Types::NONE {
             self.refuse(id, |_| {
                 Error::new(Code::AdvantageOnOne, "`crit` doubles the dice other than a d20, and this rolls none")

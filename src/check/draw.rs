@@ -43,6 +43,16 @@ impl Checker<'_> {
         self.hand(&kind, count)
     }
 
+    /// Notes a deck that the statement makes. In `$who.pile`, only the roll can tell whose it is.
+    pub(super) fn note_deck(&mut self, name: Name, cards: &Kind) {
+        if name.owner().is_none() {
+            let Kind { types, scale, .. } = *cards;
+            let kind =
+                Kind { shape: Shape::WRITTEN, types, scale, deck: Some(name.clone()), ..Kind::default() };
+            self.set(Place::Global(name), kind);
+        }
+    }
+
     fn hand(&mut self, list: &Kind, count: NodeId) -> Kind {
         self.total(count);
         self.frame.counts.rolls += 1;

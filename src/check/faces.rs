@@ -41,13 +41,14 @@ impl Checker<'_> {
                 );
             }
         }
-        if let Some((top, &(target, _))) = self.top_that_fails(test, kind).zip(targets.first()) {
-            self.refuse(target, |this| this.no_face_passes(id, list, test, top));
-        }
-        if let Some(faces) =
-            kind.shifted_faces.filter(|&faces| list != id && self.asks_for_plain_face(test, faces))
+        if let (Some(faces), Some(written), Some(&(target, _))) =
+            (kind.faces, self.written_test(test), targets.first())
         {
-            self.refuse(id, |this| this.face_lost_to_bonus(id, list, faces));
+            if list != id && kind.sides.is_some_and(|sides| asks_for_plain_face(&written, sides, faces)) {
+                self.refuse(id, |this| this.face_lost_to_bonus(id, list, faces));
+            } else if faces.1 < i64::MAX && !written.passes_any(faces.0, faces.1) {
+                self.refuse(target, |this| this.no_face_passes(id, list, test, faces));
+            }
         }
         targets.iter().any(|(_, kind)| kind.is_rolled)
     }
@@ -60,18 +61,6 @@ impl Checker<'_> {
             other => other,
         };
         test.targets().iter().any(|target| matches!(target, Value::Number(_))).then_some(test)
-    }
-
-    /// Whether `test` asks for a face that the dice would show but for the bonus on each, as in `reroll [1, 2] 2d6+3`.
-    fn asks_for_plain_face(&self, test: &Test<NodeId>, (least, greatest): (i64, i64)) -> bool {
-        let is_lost =
-            |part: &Test| part.passes_any(1, greatest - least + 1) && !part.passes_any(least, greatest);
-        match self.written_test(test) {
-            Some(Test::Among(Value::List(faces))) => {
-                faces.iter().any(|face| is_lost(&Test::Among(face.clone())))
-            }
-            other => other.is_some_and(|test| is_lost(&test)),
-        }
     }
 
     fn face_lost_to_bonus(&self, id: NodeId, list: NodeId, (least, greatest): (i64, i64)) -> Error {
@@ -94,19 +83,20 @@ impl Checker<'_> {
         }
     }
 
-    /// The top face of `dice`, if the text shows that no face up to it passes `test`.
-    fn top_that_fails(&self, test: &Test<NodeId>, dice: &Kind) -> Option<i64> {
-        let top = dice.top_face.filter(|&top| top < i64::MAX)?;
-        (!self.written_test(test)?.passes_any(1, top)).then_some(top)
-    }
-
     /// `4d6!!>=7`, `2d6cs>=7` and `count [7, 11] 2d6`, of which the test was most likely meant for the total.
-    fn no_face_passes(&self, id: NodeId, list: NodeId, test: &Test<NodeId>, top: i64) -> Error {
-        let error = refusal(format!("no face of a d{top} passes this test"));
-        let (span, faces) = (self.span(id), format!("its faces are `1..{top}`"));
+    fn no_face_passes(
+        &self,
+        id: NodeId,
+        list: NodeId,
+        test: &Test<NodeId>,
+        (least, top): (i64, i64),
+    ) -> Error {
+        let die = if least == 1 { format!("a d{top}") } else { "such a die".to_owned() };
+        let error = refusal(format!("no face of {die} passes this test"));
+        let (span, faces) = (self.span(id), format!("its faces are `{least}..{top}`"));
         let (sign, target) = match *test {
             Test::Compare(_, target)
-                if self.whole_literal(target).is_some_and(|it| it <= 1) && list != id =>
+                if self.whole_literal(target).is_some_and(|it| it <= least) && list != id =>
             {
                 return error.with_help(faces);
             }
@@ -195,5 +185,14 @@ impl Checker<'_> {
                 false => error.with_fix(span, texts("").join(" + "), "for the sum of all"),
             }
         });
+    }
+}
+
+/// Whether `test` asks for a face that the dice would show but for the bonus on each, as in `reroll [1, 2] 2d6+3`.
+fn asks_for_plain_face(test: &Test, sides: i64, (least, greatest): (i64, i64)) -> bool {
+    let is_lost = |part: &Test| part.passes_any(1, sides) && !part.passes_any(least, greatest);
+    match test {
+        Test::Among(Value::List(faces)) => faces.iter().any(|face| is_lost(&Test::Among(face.clone()))),
+        other => is_lost(other),
     }
 }

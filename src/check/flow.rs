@@ -135,14 +135,21 @@ impl Checker<'_> {
 
     /// Checks the body of the loop `id`, once. If it ends with kinds that its start did not allow for, the
     /// whole program is checked again with those. So nested loops cost no more than loops in a row.
-    pub(super) fn repeatedly<T>(&mut self, id: NodeId, check: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn repeatedly<T>(
+        &mut self,
+        id: NodeId,
+        is_rounds: bool,
+        check: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let mut carried = self.frame.carried.remove(&id).unwrap_or_default();
         for (place, kind) in &carried {
             let kind = self.get(place).join(kind);
             self.set(place.clone(), kind);
         }
         let outer = self.frame.reads.enter_loop();
+        let was_in_rounds = std::mem::replace(&mut self.frame.is_in_rounds, is_rounds);
         let (result, changes) = self.apart(check);
+        self.frame.is_in_rounds = was_in_rounds;
         self.frame.reads.leave_loop(outer);
         for (place, kind) in changes {
             let before = self.get(&place);

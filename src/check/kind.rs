@@ -30,10 +30,8 @@ pub(super) struct Kind {
     pub(super) size: Option<u64>,
     /// The sides of its dice, if they are all numbered alike.
     pub(super) sides: Option<i64>,
-    /// Its elements are dice that show from 1 to this. The least of `totals` is then the fewest that it may have.
-    pub(super) top_face: Option<i64>,
-    /// Its elements are dice with a bonus on each, as those of `2d6+3` may be. These are their least and greatest faces.
-    pub(super) shifted_faces: Option<(i64, i64)>,
+    /// The least and the greatest that each of its dice can show, with any bonus that is on each.
+    pub(super) faces: Option<(i64, i64)>,
     /// The deck that it is, and that a draw from it must spend.
     pub(super) deck: Option<Name>,
     /// Whether it depends on dice that this statement rolls.
@@ -261,8 +259,7 @@ impl Kind {
             stored: shared(&self.stored, &other.stored),
             size: shared(&self.size, &other.size),
             sides: shared(&self.sides, &other.sides),
-            top_face: self.top_face.zip(other.top_face).map(|(a, b)| a.max(b)),
-            shifted_faces: shared(&self.shifted_faces, &other.shifted_faces),
+            faces: self.faces.zip(other.faces).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
             deck: shared(&self.deck, &other.deck),
             is_rolled: self.is_rolled || other.is_rolled,
             is_total: self.is_total || other.is_total,
@@ -346,14 +343,13 @@ impl Kind {
     /// What is known of it inside a procedure, which must be fit for any number and any text.
     pub(super) fn as_argument(&self) -> Self {
         let size = self.size.filter(|&size| size == 1);
-        let top_face = self.top_face.filter(|_| self.is_sum_of_dice);
+        let faces = self.faces.filter(|_| self.is_sum_of_dice);
         Self {
             totals: None,
             texts: None,
             stored: None,
             size,
-            top_face,
-            shifted_faces: None,
+            faces,
             is_drawn_from: false,
             is_result: false,
             ..self.clone()
@@ -388,14 +384,23 @@ impl Kind {
         self.shape == Shape::WRITTEN && self.types == Types::NUMBER && self.size != Some(1) && !self.is_rolled
     }
 
-    /// The fewest dice that it may have, if each shows 1 or more.
+    /// The greatest face of dice whose least is 1.
+    pub(super) fn top_face(&self) -> Option<i64> {
+        self.faces.filter(|&(least, _)| least == 1).map(|(_, top)| top)
+    }
+
+    /// The fewest dice that it may have. Where the least face is 1, that is its least total.
     pub(super) fn fewest_dice(&self) -> Option<i128> {
-        self.top_face.and(self.totals).map(|(least, _)| least)
+        self.top_face().and(self.totals).map(|(least, _)| least)
     }
 
     /// Whether it is certainly one number, or stands for one.
     pub(super) fn is_numeric(&self) -> bool {
         self.types == Types::NUMBER && !self.stands_for_elements()
+    }
+
+    pub(super) fn is_several_texts(&self) -> bool {
+        self.size.is_some_and(|size| size > 1) && [Types::TEXT, Types::CARD].contains(&self.types)
     }
 
     pub(super) fn is_text(&self) -> bool {

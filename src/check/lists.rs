@@ -103,6 +103,7 @@ impl Checker<'_> {
             !given.is_list() && (self.is_variable(operand) || given.shape == Shape::One && !given.is_total);
         if is_one_die || is_number {
             let list = self.list_operand(id, top);
+            self.note_verb_list(id, operand, &given);
             return Kind { sides: list.sides, ..list.listed(as_sum(list.shape), None) };
         }
         let select = Modifier::Select(selection, self.add(Node::Constant(1.into()), operand));
@@ -166,14 +167,13 @@ impl Checker<'_> {
                 }
             }
             &mut Modifier::Clamp(end, bound) if let Some(number) = self.whole_literal(bound) => {
-                if let Some(top) = kind.top_face.filter(|&top| number > top) {
+                if let Some(top) = kind.sides.and(kind.top_face()).filter(|&top| number > top) {
                     self.refuse_limit_of_total(id, end, number, top);
                 }
             }
             &mut Modifier::Remove(others) => {
-                let removed = self.node(others, Want::Whole);
-                is_rolled |= removed.is_rolled;
-                self.take_out(&kind, others, &removed);
+                is_rolled |= self.node(others, Want::Whole).is_rolled;
+                self.refuse_field_as_card(&kind, others);
             }
             other => {
                 let _ = other.try_map(&mut |&operand, read_as| {
@@ -233,7 +233,7 @@ impl Checker<'_> {
         self.note_verb_list(id, list, &kind);
         let (measured, greatest) = match measure {
             Measure::Extreme(_) => {
-                (Kind { has_filler: false, ..kind.element() }, kind.top_face.map(i128::from))
+                (Kind { has_filler: false, ..kind.element() }, kind.top_face().map(i128::from))
             }
             _ => (Kind::number(), kind.size.map(i128::from)),
         };
@@ -258,12 +258,13 @@ fn after(list: &Kind, modifier: &Modifier, count: Option<i64>, is_verb: bool) ->
         _ if list.is_rolled => (as_sum(list.shape), None),
         _ => (list.shape, None),
     };
-    let top_face = match modifier {
-        Modifier::Explode(Explosion::Compound, _) => list.top_face.and(Some(i64::MAX)),
-        Modifier::Explode(Explosion::Penetrate, _) | Modifier::Clamp(..) | Modifier::Pick { .. } => None,
-        _ => list.top_face,
+    let faces = match modifier {
+        Modifier::Explode(Explosion::Compound, _) => list.top_face().and(Some((1, i64::MAX))),
+        Modifier::Explode(style, _) if style.penetrates() => None,
+        Modifier::Clamp(..) | Modifier::Pick { .. } => None,
+        _ => list.faces,
     };
-    let (fewest, count) = (top_face.and(list.fewest_dice()), count.map(i128::from));
+    let (fewest, count) = (faces.and(list.fewest_dice()), count.map(i128::from));
     let fewest = match modifier {
         Modifier::Select(Selection::Keep(_), _) => fewest.zip(count).map(|(had, kept)| had.min(kept)),
         Modifier::Select(Selection::Drop(_), _) => fewest.zip(count).map(|(had, lost)| (had - lost).max(0)),
@@ -277,13 +278,11 @@ fn after(list: &Kind, modifier: &Modifier, count: Option<i64>, is_verb: bool) ->
         }
         _ => size.map(i128::from),
     };
-    let greatest = most.zip(top_face).map_or(i128::MAX, |(most, top)| most.max(0).saturating_mul(top.into()));
+    let greatest =
+        most.zip(faces).map_or(i128::MAX, |(most, (_, top))| most.max(0).saturating_mul(top.into()));
     Kind {
         totals: fewest.map(|fewest| (fewest, greatest)),
-        top_face,
-        shifted_faces: list.shifted_faces.filter(|_| {
-            !matches!(modifier, Modifier::Explode(..) | Modifier::Clamp(..) | Modifier::Pick { .. })
-        }),
+        faces,
         sides: list.sides,
         deck: list.deck.clone().filter(|_| matches!(modifier, Modifier::Shuffle)),
         is_filtered: modifier.filters(),

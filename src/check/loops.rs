@@ -5,7 +5,7 @@ use super::flow::Place;
 use super::kind::{Kind, Shape};
 use super::lists::as_sum;
 use super::{Checker, refusal};
-use crate::ir::{Binding, For, NodeId, Slot};
+use crate::ir::{Binding, For, Node, NodeId, Pool, PoolSource, Slot};
 
 impl Checker<'_> {
     pub(super) fn repeat(&mut self, id: NodeId, count: NodeId, body: NodeId) -> Kind {
@@ -19,7 +19,7 @@ impl Checker<'_> {
         }
         let (size, before) =
             (self.whole_literal(count).and_then(|count| count.try_into().ok()), self.frame.counts);
-        let pass = self.passes(id, body);
+        let pass = self.passes(id, true, body);
         if self.frame.counts == before {
             self.refuse_repeat_of_one_roll(body);
         }
@@ -50,21 +50,44 @@ impl Checker<'_> {
     }
 
     /// The kind of one pass's total.
-    fn passes(&mut self, id: NodeId, body: NodeId) -> Kind {
-        self.repeatedly(id, |this| this.keeping_stack(|this| this.total(body)))
+    fn passes(&mut self, id: NodeId, is_rounds: bool, body: NodeId) -> Kind {
+        self.repeatedly(id, is_rounds, |this| this.keeping_stack(|this| this.total(body)))
     }
 
     pub(super) fn for_each(&mut self, id: NodeId, For { lists, binding, body }: &For) -> Kind {
+        let first = lists[0];
         let lists = lists.iter().fold(Kind::never(), |all, &list| all.join(&self.looped_over(list)));
         let slots = binding.slots();
         self.bind_option(slots[0], &lists, matches!(binding, Binding::Subset(_)));
         slots[1..].iter().for_each(|&count| self.set(Place::Local(self.frame.depth, count), Kind::number()));
         let size = lists.size.filter(|_| matches!(binding, Binding::Element(_)));
-        let total = self.passes(id, *body);
+        let is_range = matches!(
+            &self.frame.program[self.bare(first)],
+            Node::Pool(Pool { source: PoolSource::Entries(_), .. })
+        );
+        let total = self.passes(id, is_range, *body);
+        if let Binding::Element(slot) = *binding {
+            self.refuse_dice_as_count(first, slot);
+        }
         let is_rolled = total.is_rolled || lists.is_rolled;
         // What is worked out from a written list, with nothing rolled, is as good as written.
         let shape = if lists.shape == Shape::WRITTEN && !is_rolled { Shape::WRITTEN } else { Shape::TOTALS };
         Kind { is_rolled, ..total.listed(shape, size) }
+    }
+
+    /// `for i in 1d4 do … end`, which makes a pass for each die, though nothing reads the die.
+    fn refuse_dice_as_count(&mut self, list: NodeId, slot: Slot) {
+        if self.frame.program[self.bare(list)].is_dice()
+            && !self.frame.reads.has_read(&Place::Local(self.frame.depth, slot))
+        {
+            self.refuse(list, |this| {
+                refusal("this makes one pass for each die, whatever it shows").with_fix(
+                    this.span(list),
+                    format!("1..{}", this.text(list)),
+                    "for as many passes as the roll",
+                )
+            });
+        }
     }
 
     /// Gives a variable one element of a list, or some of them.

@@ -126,8 +126,6 @@ struct Checker<'a> {
     variants_of: FxHashMap<Callee, Vec<VariantId>>,
     /// The procedures that a script has defined so far.
     defined: FxHashMap<Name, Definition>,
-    /// The decks of playing cards that the statement has made so far.
-    new_packs: FxHashSet<Name>,
     /// How many nodes are under way, across calls.
     nesting: usize,
 }
@@ -171,6 +169,8 @@ struct Frame {
     is_in_body: bool,
     /// Whether this is inside `odds` or `simulate`, whose assignments end with the question.
     is_in_question: bool,
+    /// Whether the innermost loop counts rounds, as opposed to going through creatures or cards.
+    is_in_rounds: bool,
     /// The count of effects at the latest message, which lets a `sum` or a `count` after it print.
     latest_message: Option<u64>,
     counts: Counts,
@@ -178,6 +178,8 @@ struct Frame {
     local_effects: u64,
     /// The globals that a question has made with `let`.
     temporaries: FxHashSet<Name>,
+    /// What each slot without a name was set to. Lowering makes those for operands that must be evaluated early.
+    early_operands: FxHashMap<Slot, NodeId>,
     slots_by_name: Option<FxHashMap<Name, Slot>>,
     /// The list at the end of the latest verb, which a `+` after it may have been meant to lengthen.
     verb_list: Option<VerbList>,
@@ -211,10 +213,12 @@ impl Frame {
             setting,
             is_in_body: false,
             is_in_question: false,
+            is_in_rounds: false,
             latest_message: None,
             counts: Counts::default(),
             local_effects: 0,
             temporaries: FxHashSet::default(),
+            early_operands: FxHashMap::default(),
             slots_by_name: None,
             verb_list: None,
             reads: Reads::default(),
@@ -242,7 +246,6 @@ impl<'a> Checker<'a> {
             variants: Vec::new(),
             variants_of: FxHashMap::default(),
             defined: FxHashMap::default(),
-            new_packs: FxHashSet::default(),
             nesting: 0,
         }
     }
@@ -321,15 +324,8 @@ impl<'a> Checker<'a> {
         self.frame.program.source.edited(whole, parts)
     }
 
-    /// A node without what only prints it, or keeps the stack round it.
-    fn bare(&self, mut id: NodeId) -> NodeId {
-        loop {
-            id = match &self.frame.program[id] {
-                Node::Marked(_, inner) | Node::Operand(inner) | Node::Push(inner) => *inner,
-                Node::Print(print) => print.value,
-                _ => return id,
-            };
-        }
+    fn bare(&self, id: NodeId) -> NodeId {
+        self.frame.program.bare(id)
     }
 
     fn literal(&self, id: NodeId) -> Option<&Value> {

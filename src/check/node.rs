@@ -5,7 +5,9 @@ use super::kind::{Kind, Scale, Shape, Types};
 use super::reread::joins_operands;
 use super::{Checker, Setting, Want, calls_procedure};
 use crate::error::Error;
-use crate::ir::{Audience, Command, Global, Node, NodeId, Piece, Print, StackOp, Written, as_field};
+use crate::ir::{
+    Audience, Command, CommandVerb, Global, Node, NodeId, Piece, Print, StackOp, Written, as_field,
+};
 use crate::limits;
 use crate::name::Name;
 use crate::pool::Measure;
@@ -85,7 +87,9 @@ impl Checker<'_> {
             Node::If { branches, otherwise } => self.branches(id, branches, *otherwise, want),
             Node::Case { subject, lookup, arms } => self.case(id, *subject, lookup, arms, want),
             Node::Loop { condition, body, .. } => {
-                self.repeatedly(id, |this| (this.condition(*condition), this.node(*body, Want::Nothing)));
+                self.repeatedly(id, true, |this| {
+                    (this.condition(*condition), this.node(*body, Want::Nothing))
+                });
                 Kind { is_loop: true, ..Kind::number() }
             }
             Node::Repeat { count, body } => self.repeat(id, *count, *body),
@@ -99,7 +103,7 @@ impl Checker<'_> {
             }
             Node::Replace { list, position, value } => {
                 let (list, position, value) =
-                    (self.list_operand(id, *list), self.total(*position), self.total(*value));
+                    (self.list_operand(id, *list), self.total(*position), self.summed(*value).total());
                 let element = Kind { is_rolled: position.is_rolled || value.is_rolled, ..value };
                 list.element().join(&element).listed(list.shape, list.size)
             }
@@ -259,22 +263,16 @@ impl Checker<'_> {
     fn command(&mut self, command: &Command) -> Kind {
         match command {
             Command::Define(definition) => self.define(definition),
-            Command::Verb(verb, words, operands) => {
+            Command::Verb(CommandVerb("deck"), words, cards)
+                if let ([name], &[cards]) = (&words[..], &cards[..]) =>
+            {
+                self.list_rows(cards);
+                let kind = self.keeping_stack(|this| this.shown(cards, Want::Whole));
+                self.note_deck(Name::new(name.text.trim_start_matches('$')), &kind);
+            }
+            Command::Verb(_, _, operands) => {
                 for &operand in operands {
-                    if verb.0 == "deck" {
-                        self.list_rows(operand);
-                    }
-                    let want = if verb.0 == "deck" { Want::Whole } else { Want::Total };
-                    let kind = self.keeping_stack(|this| this.shown(operand, want));
-                    if let ("deck", [name]) = (verb.0, &words[..]) {
-                        let name = Name::new(name.text.trim_start_matches('$'));
-                        if kind.types == Types::CARD {
-                            self.new_packs.insert(name);
-                        } else {
-                            self.new_packs.remove(&name);
-                        }
-                    }
-                    if want == Want::Total && kind.is_written_numbers() {
+                    if self.keeping_stack(|this| this.shown(operand, Want::Total)).is_written_numbers() {
                         self.refuse_list_as_number(operand);
                     }
                 }

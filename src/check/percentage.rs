@@ -23,21 +23,19 @@ fn is_sum(operator: BinaryOp) -> bool {
 }
 
 impl Checker<'_> {
-    /// `1d100 <= 65%` would compare the dice with 0.65, and so would a variable that holds it.
+    /// `1d100 <= 65%` would compare the dice with 0.65, and `$hp < 50%` the hit points with 0.5.
     pub(super) fn refuse_fraction_against_dice(&mut self, (operand, kind): (NodeId, &Kind), dice: &Kind) {
         let is_below_every_roll = match kind.scale {
-            Scale::Percentage => dice.is_rolled_whole(),
+            Scale::Percentage => dice.is_rolled_whole() || dice.scale == Scale::Amount,
             Scale::Fraction => dice.is_rolled && dice.totals.is_some_and(|(least, _)| least > 0),
             Scale::Amount | Scale::Rank | Scale::Unknown => false,
         };
         if is_below_every_roll {
             self.refuse(operand, |this| {
                 let text = excerpt(this.text(operand));
-                refusal(format!("`{text}` is a fraction of 1, and dice show whole numbers")).with_fix(
-                    this.span(operand),
-                    this.hundredfold(operand),
-                    "for the number of percent",
-                )
+                refusal(format!("`{text}` is a fraction of 1, and is compared with a whole amount"))
+                    .with_fix(this.span(operand), this.hundredfold(operand), "for the number of percent")
+                    .with_help("a share is a product, as in `$hp < 50% * $hp.full`")
             });
         }
     }

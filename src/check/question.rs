@@ -35,7 +35,7 @@ impl Checker<'_> {
             kind
         });
         match (rolls, kind.stands_for_elements()) {
-            (false, false) => self.refuse_odds_of_parameter(asked),
+            (false, false) => self.refuse_odds_of_one_roll(asked),
             (true, true) => self.refuse(id, |this| {
                 let (span, list) = (this.span(id), this.operand_text(asked));
                 let of = |operand: String| this.text_with(span, [(this.span(asked), operand)]);

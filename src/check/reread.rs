@@ -14,8 +14,8 @@ use crate::value::{Comparison, Test};
 #[derive(PartialEq)]
 enum Question {
     Sum,
-    /// The highest or the lowest, as it is spelled.
-    Rank(String),
+    /// The highest, the lowest, a set or a run, as it is spelled.
+    Part(String),
     /// How many reach a target, or how many stay under one. Two sides of a contest may each have their own target.
     Successes {
         are_high: bool,
@@ -94,8 +94,10 @@ impl Checker<'_> {
                 .map_or_else(|| Question::Other(spelled()), |are_high| Question::Successes { are_high }),
             _ if self.span(id) == dice => Question::Sum,
             Node::Measure(Measure::Sum, list) => return self.operand_of_pool(self.bare(*list)),
-            Node::Measure(Measure::Extreme(_), _) => Question::Rank(spelled()),
-            Node::Pool(pool) if pool.selects() => Question::Rank(spelled()),
+            Node::Measure(Measure::Extreme(_) | Measure::Matches | Measure::Straight, _) => {
+                Question::Part(spelled())
+            }
+            Node::Pool(pool) if pool.selects() => Question::Part(spelled()),
             Node::Measure(..) => Question::Other(spelled()),
             _ => return None,
         };
@@ -120,12 +122,12 @@ fn direction(tally: &Tally) -> Option<bool> {
     }
 }
 
-/// A sum beside a count is damage beside successes, but beside a rank it is the `4d6 - min(4d6)` of one roll.
+/// A sum beside a count is damage beside successes, but beside a part of the dice it is the `4d6 - min(4d6)` of one roll.
 fn have_different_questions(alike: &[Operand]) -> bool {
     let mut questions = alike.iter().map(|it| &it.question).filter(|&it| *it != Question::Sum);
     let Some(first) = questions.next() else { return false };
     let has_sum = alike.iter().any(|it| it.question == Question::Sum);
-    questions.any(|other| other != first) || has_sum && matches!(first, Question::Rank(_))
+    questions.any(|other| other != first) || has_sum && matches!(first, Question::Part(_))
 }
 
 fn plain(text: &str) -> String {

@@ -2,16 +2,17 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::arithmetic::Operation;
 use super::comparison::Tested;
 use super::flow::Place;
 use super::kind::Kind;
 use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
-use crate::ir::{Modifier, Node, NodeId, Written};
+use crate::ir::{Boost, Callee, Modifier, Node, NodeId, Written};
 use crate::pool::Measure;
 use crate::sort;
 use crate::source::Span;
-use crate::value::UnaryOp;
+use crate::value::{BinaryOp, UnaryOp};
 
 /// A test of a roll, such as `1d20 + 5 >= 15`.
 struct RollTest {
@@ -20,8 +21,10 @@ struct RollTest {
     /// The `1d20`.
     dice: NodeId,
     has_arithmetic: bool,
-    /// The `>= 15`.
-    test: String,
+    /// The `>= 15`. A `case` has none, since it makes several.
+    test: Option<String>,
+    /// The `adv` or `dis` within the roll.
+    boost: Option<Boost>,
 }
 
 pub(super) fn is_draw(node: &Node) -> bool {
@@ -37,14 +40,19 @@ impl Checker<'_> {
     pub(super) fn refuse_dice_tested_twice(&mut self, id: NodeId, conditions: &[NodeId]) {
         let mut by_dice = FxHashMap::<_, Vec<_>>::default();
         let tests = self.roll_tests(conditions);
-        tests.iter().for_each(|test| by_dice.entry(self.spelling(test.dice)).or_default().push(test));
+        tests
+            .iter()
+            .for_each(|test| by_dice.entry((self.spelling(test.dice), test.boost)).or_default().push(test));
         let mut groups: Vec<_> = by_dice.into_values().collect();
         sort::by_key(&mut groups, |group| group[0].roll);
         let places = groups.iter().find_map(|group| {
             let mut by_roll = FxHashMap::default();
             let differing = group
                 .iter()
-                .filter(|it| *by_roll.entry(self.spelling(it.roll)).or_insert(&it.test) != &it.test)
+                .filter(|it| {
+                    let first = by_roll.entry(self.spelling(it.roll)).or_insert(&it.test);
+                    first.as_ref().zip(it.test.as_ref()).is_some_and(|(first, own)| first != own)
+                })
                 .last();
             if by_roll.len() > 1 && group.iter().any(|it| !it.has_arithmetic) {
                 return Some(Vec::from_iter(group.iter().map(|it| it.dice)));
@@ -54,7 +62,12 @@ impl Checker<'_> {
         });
         if let Some(places) = places {
             let spans = Vec::from_iter(places.iter().map(|&place| (self.span(place), String::new())));
-            self.refuse(places[1], |this| this.rolled_again(id, spans[0].0, &spans, "for each test"));
+            let is_boosted = tests.iter().any(|test| test.boost.is_some() && test.dice == places[0]);
+            self.refuse(places[1], |this| match is_boosted {
+                true => refusal(format!("`{}` is rolled again for each test", this.text(places[0])))
+                    .with_help("name one roll or each, as in `let x = 1d20 adv`, and test `$x` and `$x + 5`"),
+                false => this.rolled_again(id, spans[0].0, &spans, "for each test"),
+            });
         }
     }
 
@@ -65,22 +78,34 @@ impl Checker<'_> {
             match (&self.frame.program[id], self.frame.tests.get(&id)) {
                 (Node::Logic { operands, .. }, _) => waiting.extend(operands.iter().rev()),
                 (Node::Unary(UnaryOp::Not, operand), _) => waiting.push(*operand),
-                (_, Some(&Tested { subject, comparison, target, rolls: true, .. })) => tests.push(
-                    self.roll_test(subject, format!("{}{}", comparison.symbol(), self.spelling(target))),
-                ),
+                (_, Some(&Tested { subject, comparison, target, rolls: true, .. })) => {
+                    tests.push(self.roll_test(
+                        subject,
+                        Some(format!("{}{}", comparison.symbol(), self.spelling(target))),
+                    ))
+                }
+                (&Node::Case { subject, .. }, _) if self.frame.program.written(id).is_none() => {
+                    let test = self.roll_test(subject, None);
+                    tests.extend(self.frame.program[self.bare(test.dice)].is_dice().then_some(test))
+                }
                 _ => tests.extend(self.roll_test_by_in(id)),
             }
         }
         tests
     }
 
-    fn roll_test(&self, subject: NodeId, test: String) -> RollTest {
+    fn roll_test(&self, subject: NodeId, test: Option<String>) -> RollTest {
         let roll = match self.frame.program[self.bare(subject)] {
             Node::Measure(Measure::Sum, dice) => dice,
             _ => subject,
         };
         let (dice, has_arithmetic) = self.dice_within(roll);
-        RollTest { roll, dice, has_arithmetic, test }
+        let boost = if let Node::Boosted(boost, _) = self.frame.program[self.bare(roll)] {
+            Some(boost)
+        } else {
+            None
+        };
+        RollTest { roll, dice, has_arithmetic, test, boost }
     }
 
     /// `2d6 in [7, 11]` or `6 in 3d6`
@@ -91,7 +116,7 @@ impl Checker<'_> {
             return None;
         };
         let test = self.text_with(self.span(id), [(self.span(subject), String::new())]);
-        Some(self.roll_test(subject, test.replace(char::is_whitespace, "")))
+        Some(self.roll_test(subject, Some(test.replace(char::is_whitespace, ""))))
     }
 
     /// The one part of a roll that its verbs and arithmetic act on, and whether there is any arithmetic.
@@ -99,8 +124,10 @@ impl Checker<'_> {
         let (program, mut has_arithmetic) = (&self.frame.program, false);
         loop {
             let node = &program[self.bare(id)];
-            let acts_on_part =
-                matches!(node, Node::Chain(..) | Node::Unary(..) | Node::Measure(..) | Node::Pool(_));
+            let acts_on_part = matches!(
+                node,
+                Node::Chain(..) | Node::Unary(..) | Node::Measure(..) | Node::Pool(_) | Node::Boosted(..)
+            );
             let mut parts = program.children(self.bare(id));
             parts.retain(|&mut part| {
                 self.written_value(part).is_none() && !self.is_variable(part) && !self.is_implicit(part)
@@ -144,18 +171,34 @@ impl Checker<'_> {
             .with_fix(span, named((1..=places.len()).map(|n| format!("x{n}")).collect()), "for several")
     }
 
-    /// `if 1d6 == 1 then 1d6 else 1d6 end` and `if 1d20 < 10 then 10 else 1d20 end`, whose branches give only the
-    /// tested dice or their target. A branch was meant to keep the tested roll.
-    pub(super) fn refuse_same_dice_either_way(&mut self, condition: NodeId, bodies: [NodeId; 2]) {
-        let [RollTest { roll, dice, ref test, .. }] = self.roll_tests(&[condition])[..] else { return };
-        let is_roll = |body| [roll, dice].map(|it| self.spelling(it)).contains(&self.spelling(body));
-        let is_target =
-            |body| self.spelling(body) == test.trim_start_matches(['<', '>', '=']) && !test.starts_with("==");
-        let again = bodies.into_iter().rfind(|&body| is_roll(body));
-        if let Some(again) = again.filter(|_| bodies.into_iter().all(|body| is_roll(body) || is_target(body)))
-        {
+    /// A branch that writes the tested roll again, and so was meant to keep it. Plain dice may well be rolled anew,
+    /// as for the damage of `if 1d6 >= 4 then 1d6 end`, unless the branches give only those dice, their target or their margin.
+    pub(super) fn refuse_tested_roll_in_branch(&mut self, condition: NodeId, bodies: [NodeId; 2]) {
+        let [RollTest { roll, dice, has_arithmetic, test: Some(ref test), .. }] =
+            self.roll_tests(&[condition])[..]
+        else {
+            return;
+        };
+        let (rolled, term) = (self.spelling(roll), self.spelling(dice));
+        let target = test.strip_prefix(['<', '>']).map(|rest| rest.trim_start_matches('='));
+        let is_plain = rolled == term
+            && matches!(&self.frame.program[self.bare(dice)], Node::Pool(pool) if pool.modifiers.is_empty() && pool.tally.is_none());
+        let is_roll_or_target = |body| {
+            let body = self.spelling(body);
+            body == rolled || body == term || Some(&*body) == target
+        };
+        let is_tested_roll = |&body: &NodeId| {
+            let (text, is_test) = (self.spelling(body), self.frame.tests.contains_key(&self.bare(body)));
+            let rest = text.strip_prefix(&rolled).filter(|rest| !rest.starts_with(char::is_alphanumeric));
+            let is_margin = target.is_some() && rest.and_then(|rest| rest.strip_prefix('-')) == target;
+            let is_alike = !is_plain && (rest.is_some() || !has_arithmetic);
+            self.spelling(self.dice_within(body).0) == term
+                && !is_test
+                && (is_margin || is_alike || bodies.into_iter().all(is_roll_or_target))
+        };
+        if let Some(again) = bodies.into_iter().rfind(is_tested_roll) {
             self.refuse(again, |this| {
-                let dice = this.text(again);
+                let dice = this.text(if has_arithmetic { roll } else { dice });
                 refusal(format!("this rolls `{dice}` again, and is not the roll that was tested")).with_help(
                     format!("name the tested roll with `let x = {dice}`, and write `$x` where it is kept"),
                 )
@@ -163,28 +206,80 @@ impl Checker<'_> {
         }
     }
 
+    /// `d20 + athletics`, and `1d20 + $bonus` where the parameter was given a whole roll.
+    pub(super) fn refuse_second_d20(&mut self, operands: &[Operation], kinds: &[Kind]) {
+        let program = self.frame.program.clone();
+        let added = || operands.iter().zip(kinds).filter(|((operator, _), _)| *operator == BinaryOp::Add);
+        let is_written =
+            |&(&(_, id), kind): &(&Operation, &Kind)| kind.is_check && program[self.bare(id)].is_dice();
+        let Some((&(_, die), _)) = added().find(is_written) else { return };
+        for (&(_, id), kind) in added() {
+            if let Node::Call(callee, _) = &program[self.bare(id)]
+                && (kind.is_check || self.is_check_in_other_notation(callee))
+            {
+                self.refuse(id, |this| {
+                    let (span, call) = (this.span(id), this.text(id));
+                    refusal(format!("`{call}` rolls a d20 of its own"))
+                        .with_fix(span, format!("(sum {call})"), "to add both")
+                        .with_help(format!("`{call}` alone is the whole roll"))
+                });
+            } else if kind.is_check && kind.is_rolled_argument && die == operands[0].1 {
+                self.refuse(id, |this| {
+                    refusal(format!("`{}` is added to a d20, and was given a d20 of its own", this.text(id)))
+                        .with_help(
+                            "pass only the bonus; to add a second d20, name that roll with `let` first",
+                        )
+                });
+            }
+        }
+    }
+
+    /// Whether a procedure in another notation, as a sheet's are, rolls a lone d20 and nothing else.
+    fn is_check_in_other_notation(&mut self, callee: &Callee) -> bool {
+        let Some(program) = self.context.program(callee).ok().filter(|it| !it.is_in_shell_language) else {
+            return false;
+        };
+        let targets = program.boost_targets(program.root, self.context, &FxHashSet::default());
+        targets.is_ok_and(|targets| targets.lone_d20 && !targets.damage)
+    }
+
+    /// `while $hp > 0 do $hp -= $damage end`, where the parameter was given dice, which were rolled before the call.
+    pub(super) fn refuse_one_roll_each_round(&mut self, amount: NodeId) {
+        let first = self.first_operand(amount);
+        if self.frame.is_in_rounds && self.holds_rolled_argument(first) {
+            self.refuse(first, |this| this.rolled_once(first));
+        }
+    }
+
+    fn first_operand(&self, id: NodeId) -> NodeId {
+        if let Node::Chain(first, _) = self.frame.program[self.bare(id)] { first } else { id }
+    }
+
+    fn holds_rolled_argument(&mut self, id: NodeId) -> bool {
+        self.is_parameter(id) && self.kind_read_by(id).is_some_and(|kind| kind.is_rolled_argument)
+    }
+
     /// `3#$damage`, where nothing in the `body` rolls, and the variable holds one roll.
     pub(super) fn refuse_repeat_of_one_roll(&mut self, body: NodeId) {
-        let first = match self.frame.program[self.bare(body)] {
-            Node::Chain(first, _) => first,
-            _ => body,
-        };
+        let first = self.first_operand(body);
         if self.kind_read_by(first).is_some_and(|kind| kind.is_rolled || kind.has_dice()) {
             self.refuse(first, |this| this.rolled_once(first));
         }
     }
 
-    /// `mean($damage)`, where the parameter was given dice, which were rolled before the call.
-    pub(super) fn refuse_odds_of_parameter(&mut self, asked: NodeId) {
-        if self.is_parameter(asked) && self.kind_read_by(asked).is_some_and(|kind| kind.is_rolled_argument) {
-            self.refuse(asked, |this| this.rolled_once(asked));
+    /// `mean($damage)` or `chance($x >= 7)`, where nothing is rolled, and the variable holds what this statement has rolled.
+    pub(super) fn refuse_odds_of_one_roll(&mut self, asked: NodeId) {
+        let first = self.first_operand(asked);
+        let is_one_roll = |kind: Kind| kind.is_rolled && !kind.is_list();
+        if self.holds_rolled_argument(first) || self.kind_read_by(first).is_some_and(is_one_roll) {
+            self.refuse(first, |this| this.rolled_once(first));
         }
     }
 
-    /// `max($attack, $attack)`, likewise.
+    /// `max($attack, $attack)`, where the parameter was given dice.
     pub(super) fn refuse_parameter_against_itself(&mut self, first: NodeId, second: NodeId) {
-        if self.place_read_by(first) == self.place_read_by(second) {
-            self.refuse_odds_of_parameter(second);
+        if self.place_read_by(first) == self.place_read_by(second) && self.holds_rolled_argument(second) {
+            self.refuse(second, |this| this.rolled_once(second));
         }
     }
 

@@ -1,9 +1,10 @@
 //! Whole statements that read like a change to something stored, and would only print a value or hide the stored one.
 
 use super::flow::Place;
+use super::kind::{Kind, Shape, Types};
 use super::{Checker, refusal};
 use crate::error::Error;
-use crate::ir::{Global, Holding, Modifier, Node, NodeId, Pool, PoolSource};
+use crate::ir::{Global, Holding, Modifier, Node, NodeId, Pool, PoolSource, as_field};
 use crate::name::Name;
 use crate::source::Span;
 use crate::syntax::shell::with_update;
@@ -72,6 +73,28 @@ impl Checker<'_> {
                 let error = refusal(format!("this would hide the counter ${name}, and leave it as it is"))
                     .with_help("a passing value can have another name");
                 with_update(error, this.span(id), &format!("${name}"), change)
+            });
+        }
+    }
+
+    /// `$hero.hp -= 3`, where there is no such variable and `$hero` is a record. `id` is the whole assignment.
+    pub(super) fn refuse_change_of_field(
+        &mut self,
+        id: NodeId,
+        name: &Name,
+        operator: BinaryOp,
+        amount: NodeId,
+    ) {
+        let Some((owner, field)) = as_field(name) else { return };
+        if let Kind { shape: Shape::One, types: Types::RECORD, .. } = self.kind_named(&owner) {
+            self.refuse(id, |this| {
+                let sign = if operator == BinaryOp::Subtract { '-' } else { '+' };
+                let change = format!("${owner} {sign}= {{{field}: {}}}", this.text(amount));
+                refusal(format!("${owner} is a record, which changes as a whole")).with_fix(
+                    this.span(id),
+                    change,
+                    "",
+                )
             });
         }
     }

@@ -2,36 +2,70 @@
 
 use super::kind::{Kind, Types};
 use super::{Checker, refusal};
-use crate::ir::{Modifier, NodeId, Pool};
+use crate::ir::{Modifier, Node, NodeId, Pool};
+use crate::pool::Measure;
 use crate::value::{Comparison, End, Test};
 
 impl Checker<'_> {
     /// `sum keep 3 4d6` and `sum drop 1 4d6`, whose number is a face, though it reads as a number of dice.
     pub(super) fn refuse_face_as_count(&mut self, id: NodeId, pool: &Pool, list: NodeId, dice: &Kind) {
-        let (face, modifier, purpose) = match pool.modifiers[..] {
-            [Modifier::Keep(Test::Compare(Comparison::Equal, face))] => (face, "kh", "keep the highest"),
-            [Modifier::Drop(Test::Compare(Comparison::Equal, face))] => (face, "dl", "drop the lowest"),
-            [Modifier::Remove(face)] => (face, "dl", "drop the lowest"),
+        let (face, is_keep) = match pool.modifiers[..] {
+            [Modifier::Keep(Test::Compare(Comparison::Equal, face))] => (face, true),
+            [Modifier::Drop(Test::Compare(Comparison::Equal, face)) | Modifier::Remove(face)] => {
+                (face, false)
+            }
+            [Modifier::Drop(Test::Among(faces))] => return self.refuse_drop_of_ties(id, faces, list),
             _ => return,
         };
-        let is_count = |number: &i64| u64::try_from(*number).is_ok_and(|it| dice.size > Some(it));
-        let is_term =
-            self.frame.program[self.bare(list)].is_dice() && !self.text(list).contains(['+', '-', '(', '{']);
-        let Some(number) = self.whole_literal(face).filter(is_count).filter(|_| is_term) else { return };
+        let program = self.frame.program.clone();
+        let Some(size) = dice.size.map(i128::from).or(dice.fewest_dice()) else { return };
+        let Some(number) = self.whole_literal(face).filter(|&it| (1..size).contains(&it.into())) else {
+            return;
+        };
+        if !program.descendants(list).into_iter().any(|part| program[part].is_dice()) {
+            return;
+        }
         self.refuse(face, |this| {
-            let span = this.span(id);
+            let (span, text) = (this.span(id), this.operand_text(list));
+            let is_term = program[this.bare(list)].is_dice() && !text.contains(['+', '-', '(', '{']);
+            let (counted, purpose) = match (is_keep, is_term) {
+                (true, true) => (format!("{text}kh{number}"), "keep the highest"),
+                (false, true) => (format!("{text}dl{number}"), "drop the lowest"),
+                (true, false) => (format!("highest {number} {text}"), "keep the highest"),
+                (false, false) => (
+                    format!("(sort {})[{}..-1]", text.trim_start_matches("sort "), number + 1),
+                    "drop the lowest",
+                ),
+            };
             refusal(format!("this {number} could be a face, or a number of dice"))
-                .with_fix(
-                    span,
-                    format!("{}{modifier}{number}", this.text(list)),
-                    format!("to {purpose} {number}"),
-                )
+                .with_fix(span, counted, format!("to {purpose} {number}"))
                 .with_fix(
                     span,
                     this.text_with(span, [(this.span(face), format!("[{number}]"))]),
                     "for the face",
                 )
         });
+    }
+
+    /// `sum drop min($p) $p`, which drops every die that shows the lowest face.
+    fn refuse_drop_of_ties(&mut self, id: NodeId, face: NodeId, list: NodeId) {
+        let program = &self.frame.program;
+        let Node::Local(slot) = program[self.bare(face)] else { return };
+        let Some(&face) = self.frame.early_operands.get(&slot) else { return };
+        let as_faces = match &program[self.bare(face)] {
+            Node::Pool(pool) if pool.selects() => format!("(unique {})", self.text(face)),
+            Node::Measure(Measure::Extreme(_), _) => format!("[{}]", self.text(face)),
+            _ => return,
+        };
+        let is_list = |part| self.is_variable(list) && self.place_read_by(part) == self.place_read_by(list);
+        if program.children(self.bare(face)).into_iter().any(is_list) {
+            self.refuse(id, |this| {
+                let (face, list) = (this.text(face), this.text(list));
+                refusal("this could drop one die, or all that show that face")
+                    .with_fix(this.span(id), format!("remove ({face}) {list}"), "for one")
+                    .with_fix(this.span(id), format!("drop {as_faces} {list}"), "for all")
+            });
+        }
     }
 
     /// `{2d8, 1d6}kh2`, and `highest 1d20 1d20`, whose first die would be the number to keep.

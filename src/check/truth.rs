@@ -5,14 +5,23 @@ use super::kind::Kind;
 use super::{Checker, refusal};
 use crate::error::excerpt;
 use crate::ir::{Node, NodeId};
-use crate::value::Value;
+use crate::value::{Comparison, Value};
 
 impl Checker<'_> {
     /// `attack >= 15`, where `attack` has a test of its own. `3#attack >= 2` was meant to count the hits.
-    pub(super) fn refuse_truth_as_total(&mut self, (truth, kind): (NodeId, &Kind), target: NodeId) {
-        if kind.is_truth && kind.is_rolled && self.whole_literal(target).is_some_and(|number| number > 1) {
+    pub(super) fn refuse_truth_as_total(
+        &mut self,
+        (truth, kind): (NodeId, &Kind),
+        comparison: Comparison,
+        (target, other): (NodeId, &Kind),
+    ) {
+        let is_amount = match self.literal(target) {
+            Some(_) => self.whole_literal(target).is_some_and(|number| number > 1),
+            None => comparison.needs_order() && !other.is_truth && !other.is_rolled,
+        };
+        if kind.is_truth && kind.is_rolled && is_amount {
             self.refuse(truth, |this| {
-                refusal(format!("`{}` is true or false, and never reaches {}", excerpt(this.text(truth)), this.text(target)))
+                refusal(format!("`{}` is true or false, and no total to compare with {}", excerpt(this.text(truth)), this.text(target)))
                     .with_help("it has a test already; to count how many of several pass, write `sum (3#1d20 >= 15) >= 2`")
             });
         }

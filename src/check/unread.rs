@@ -32,6 +32,11 @@ impl Reads {
         self.latest.insert(place, now);
     }
 
+    /// Whether anything so far may have read `place`.
+    pub(super) fn has_read(&self, place: &Place) -> bool {
+        self.latest_of_any > 0 || self.latest.contains_key(place)
+    }
+
     pub(super) fn read_any(&mut self) {
         self.latest_of_any = self.tick();
     }
@@ -89,11 +94,6 @@ impl Checker<'_> {
         } {
             value = self.bare(last);
         }
-        if matches!(self.frame.program[value], Node::SetLocal(slot, _) if self.frame.program.slots[slot.index()].is_none())
-        {
-            return super::refusal("a loop's variable is a copy, so changing it leaves the list as it was")
-                .with_help("keep the list that the loop gives, as in `let p = for d in $p do $d + 1 end`");
-        }
         let changed = match &self.frame.program[value] {
             Node::Chain(first, links) => match links[..] {
                 [(operator @ (BinaryOp::Add | BinaryOp::Subtract), amount)] if self.is_variable(*first) => {
@@ -121,7 +121,11 @@ impl Checker<'_> {
             Place::Global(name) => (Some(name), false),
             _ => (None, false),
         };
-        let name = name.map(ToString::to_string).unwrap_or_default();
+        let Some(name) = name else {
+            return super::refusal("a loop's variable is a copy, so changing it leaves the list as it was").with_help(
+                "keep the list that the loop gives, as in `let p = for d in $p do $d + 1 end`, or change each name by itself",
+            );
+        };
         let error = super::refusal(format!("nothing reads ${name} after this"));
         if is_parameter {
             return error.with_help(format!(

@@ -84,6 +84,14 @@ impl Checker<'_> {
         }
     }
 
+    /// What the variable of this name holds, be it local or global.
+    pub(super) fn kind_named(&mut self, name: &Name) -> Kind {
+        let local = self.slot_named(name).map(|slot| self.get(&self.place_of(slot)));
+        local
+            .filter(|local| local.shape != Shape::Never)
+            .unwrap_or_else(|| self.get(&Place::Global(name.clone())))
+    }
+
     fn slot_named(&mut self, name: &Name) -> Option<Slot> {
         let program = &self.frame.program;
         self.frame.slots_by_name.get_or_insert_with(|| program.named_slots().collect()).get(name).copied()
@@ -105,6 +113,7 @@ impl Checker<'_> {
                     && self.span(value) == self.span(id) =>
             {
                 let amount_kind = self.node(amount, Want::Whole);
+                self.refuse_one_roll_each_round(amount);
                 let mut old_kind = self.get(&place).into_variable();
                 if let (Shape::Never, Some(name)) = (old_kind.shape, &program.slots[slot.index()]) {
                     old_kind = self.global(name);
@@ -112,7 +121,7 @@ impl Checker<'_> {
                 self.refuse_percentage_as_change(id, &old_kind, operator, (amount, &amount_kind));
                 self.refuse_taking_from_totals(id, &old_kind, operator, amount);
                 if operator == BinaryOp::Subtract && old_kind.is_list() {
-                    self.take_out(&old_kind, amount, &amount_kind);
+                    self.refuse_field_as_card(&old_kind, amount);
                 }
                 let (kind, pool) = updated(&old_kind, operator, &amount_kind, [*old, amount]);
                 pool.into_iter().for_each(|pool| self.replace(value, Node::Pool(pool)));
@@ -128,6 +137,10 @@ impl Checker<'_> {
             let is_harmless =
                 self.literal(value).is_some() && self.context.find(&Global::Variable(name.clone())).is_none();
             self.note_write(id, &place, is_wasted && !is_harmless);
+        } else if is_update {
+            self.note_write(id, &place, true);
+        } else {
+            self.frame.early_operands.insert(slot, value);
         }
         self.assign(place, kind)
     }
@@ -217,6 +230,7 @@ impl Checker<'_> {
         let place = Place::Global(name.clone());
         let old = self.get(&place).into_variable();
         let amount_kind = self.node(amount, if old.shape == Shape::One { Want::Total } else { Want::Whole });
+        self.refuse_one_roll_each_round(amount);
         let is_listed =
             amount_kind.stands_for_elements() && !amount_kind.has_dice() && amount_kind.size > Some(1);
         if old.shape == Shape::One && old.types == Types::NUMBER && is_listed {
@@ -226,13 +240,14 @@ impl Checker<'_> {
         if let Some(owner) = name.owner() {
             self.read(Place::Global(owner));
         }
+        if old.shape == Shape::Never {
+            self.refuse_change_of_field(id, name, operator, amount);
+        }
         let is_temporary = self.frame.is_in_question && self.frame.temporaries.contains(name);
         self.note_write(id, &place, is_temporary && want == Want::Nothing);
-        if self.new_packs.contains(name) {
-            self.name_cards(amount, &amount_kind);
-        } else if operator == BinaryOp::Subtract && old.is_list() {
-            self.take_out(&old, amount, &amount_kind);
-        } else if old.deck.is_some() && old.has_cards() {
+        if operator == BinaryOp::Subtract && old.is_list() {
+            self.refuse_field_as_card(&old, amount);
+        } else if old.deck.is_some() && old.types.has(Types::CARD) && old.types != Types::ANY {
             self.name_cards(amount, &amount_kind);
         }
         if old.deck.is_some() || old.shape == Shape::Never {

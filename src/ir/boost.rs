@@ -9,7 +9,7 @@ use crate::error::{Code, Error, Result};
 use crate::value::End;
 
 /// `adv`, `dis` or `crit` after a roll.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Boost {
     /// With the end from which one of two d20s is kept.
     Edge(End),

@@ -63,14 +63,18 @@ impl Program {
                     (callee.parameters.get(index).ok_or_else(|| callee.too_many(arguments.len()))?, argument)
                 }
             };
-            if parameter.passing == Passing::Number && self.is_like_dice_of(callee, value) {
+            let first = if let Node::Chain(first, _) = self[self.bare(value)] { first } else { value };
+            if parameter.passing == Passing::Number && self.is_like_dice_of(callee, first) {
                 let error =
                     callee.refusal(&format!("takes a number for `{}`, not dice", callee.name_of(parameter)));
                 let usage = error.help().unwrap_or_default();
-                let dice = excerpt(self.source.slice(self.span(value)));
+                let dice = excerpt(self.source.slice(self.span(first)));
                 let help = match self.number_meant(value, callee, parameter) {
                     Some(number) => {
                         format!("write `{number}` in place of `{dice}`, since the game rolls the dice")
+                    }
+                    None if first != value => {
+                        format!("{usage}, or write `(sum {dice})` to pass what dice roll")
                     }
                     None => format!("{usage}, or write `sum {dice}` to pass what dice roll"),
                 };
@@ -89,7 +93,7 @@ impl Program {
     /// Whether an argument is a bare dice term that `callee` could have rolled itself. `.wod.pool(5d10)` is
     /// a slip for `.wod.pool(5)`, but `.wod.pool(1d6)` rolls the size of the pool.
     fn is_like_dice_of(&self, callee: &Self, argument: NodeId) -> bool {
-        let argument = if let Node::Marked(_, inner) = self[argument] { inner } else { argument };
+        let argument = self.bare(argument);
         let Node::Pool(term @ Pool { source: PoolSource::Dice { .. }, tally: None, .. }) = &self[argument]
         else {
             return false;
@@ -111,7 +115,7 @@ impl Program {
             }) => Some([sides, count]),
             _ => None,
         };
-        let argument = if let Node::Marked(_, inner) = self[argument] { inner } else { argument };
+        let argument = self.bare(argument);
         let reads_it = |part| callee.slots_read(part).contains(&parameter.slot);
         // Where the other half is a parameter too, one number would not do for the dice.
         let part = callee.nodes().filter_map(parts).find_map(|own| {

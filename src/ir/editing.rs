@@ -91,6 +91,17 @@ impl Program {
         Arc::make_mut(&mut self.nodes)[id.index()].0 = node;
     }
 
+    /// A node without what only prints it, or keeps the stack round it.
+    pub(crate) fn bare(&self, mut id: NodeId) -> NodeId {
+        loop {
+            id = match &self[id] {
+                Node::Marked(_, inner) | Node::Operand(inner) | Node::Push(inner) => *inner,
+                Node::Print(print) => print.value,
+                _ => return id,
+            };
+        }
+    }
+
     /// What a statement does, without what only prints it.
     pub(crate) fn unprinted(&self, mut id: NodeId) -> &Node {
         while let Node::Print(print) = &self[id] {

@@ -19,7 +19,7 @@ mod tray;
 pub(crate) use self::explode::Explosion;
 pub(crate) use self::measure::Measure;
 pub(crate) use self::modifier::{Modifier, Transform, sort_key};
-pub(crate) use self::pairing::Pairing;
+pub(crate) use self::pairing::{NamedCards, Pairing};
 pub(crate) use self::pick::{Action, Selector};
 pub(crate) use self::source::{Entry, Extent, Sides, Source, expand};
 pub(crate) use self::step::Step;

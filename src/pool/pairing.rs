@@ -1,10 +1,12 @@
 //! Changes to one list that depend on a second.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::tray::{Face, Tray, check_ordered, count_faces};
 use crate::error::Result;
 use crate::reply::Thrown;
 use crate::sort;
-use crate::value::{End, List};
+use crate::value::{End, List, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Pairing {
@@ -22,16 +24,17 @@ impl Pairing {
     pub(crate) fn apply(self, tray: &mut Tray, other: &List) -> Result<()> {
         match self {
             Self::Append => tray.elements.extend(other.items().iter().cloned().map(Thrown::recalled)),
-            Self::Remove => {
-                let mut counts = count_faces(other.iter());
-                tray.retain(|value| {
-                    let unspent = counts.get_mut(&Face(value.clone())).filter(|count| **count > 0);
-                    unspent.map(|count| *count -= 1).is_none()
+            Self::Remove | Self::KeepFaces | Self::DropFaces => {
+                let cards = NamedCards::among(tray.values().chain(other.iter()));
+                let mut counts = count_faces(other.iter().map(|value| cards.resolve(value)));
+                tray.retain(|value| match (self, counts.get_mut(&Face(cards.resolve(value).clone()))) {
+                    (Self::Remove, Some(unspent @ 1..)) => {
+                        *unspent -= 1;
+                        false
+                    }
+                    (Self::Remove, _) => true,
+                    (_, found) => found.is_some() == (self == Self::KeepFaces),
                 });
-            }
-            Self::KeepFaces | Self::DropFaces => {
-                let faces = count_faces(other.iter());
-                tray.retain(|value| faces.contains_key(&Face(value.clone())) == (self == Self::KeepFaces));
             }
             Self::Beaten => {
                 check_ordered(tray.values().chain(other.iter()))?;
@@ -68,5 +71,26 @@ impl Pairing {
                 beaten
             }
         }
+    }
+}
+
+/// The cards that some texts name. Two lists are matched as `==` would match them, so `"A♠"` finds that card.
+pub(crate) struct NamedCards(FxHashMap<String, Value>);
+
+impl NamedCards {
+    pub(crate) fn among<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> Self {
+        let texts: FxHashSet<_> = values.clone().filter_map(Value::as_text).collect();
+        let named =
+            |card: &Value| Some((card.label().filter(|it| texts.contains(it))?.to_owned(), card.clone()));
+        Self(values.filter_map(named).collect())
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The card that `value` names, or else `value`.
+    pub(crate) fn resolve<'a>(&'a self, value: &'a Value) -> &'a Value {
+        value.as_text().and_then(|text| self.0.get(text)).unwrap_or(value)
     }
 }

@@ -146,10 +146,7 @@ fn sorted<'a>(values: impl Iterator<Item = &'a Value>) -> Vec<&'a Value> {
 
 /// Records add up, but texts and cards are joined.
 fn sum_of_others(sorted: Vec<&Value>) -> Result<Value> {
-    let is_word = |value: &&Value| match value {
-        Value::Record(record) => record.label().is_some(),
-        other => matches!(other, Value::Text(_)),
-    };
+    let is_word = |value: &&Value| value.is_card() || value.as_text().is_some();
     match sorted[..] {
         [only] => Ok(only.clone()),
         _ if sorted.iter().any(is_word) => join(sorted),

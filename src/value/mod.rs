@@ -203,9 +203,19 @@ impl Value {
         }
     }
 
+    pub(crate) fn as_text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    /// What a card or a creature prints as.
+    #[inline]
+    pub(crate) fn label(&self) -> Option<&str> {
+        if let Self::Record(record) = self { record.label() } else { None }
+    }
+
     #[inline]
     pub(crate) fn is_card(&self) -> bool {
-        matches!(self, Self::Record(record) if record.label().is_some())
+        self.label().is_some()
     }
 
     /// The order of outcomes: numbers ascending, then `false` and `true`, then texts, then records.

@@ -51,7 +51,7 @@ impl Comparison {
         }
     }
 
-    fn needs_order(self) -> bool {
+    pub(crate) fn needs_order(self) -> bool {
         !matches!(self, Self::Equal | Self::Unequal)
     }
 

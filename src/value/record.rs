@@ -140,7 +140,8 @@ impl Record {
         let mut orders = names.into_iter().map(|name| {
             self.find(name).unwrap_or(&Value::ZERO).rank(other.find(name).unwrap_or(&Value::ZERO))
         });
-        orders.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+        // The two jokers differ only in their labels.
+        orders.find(|order| order.is_ne()).unwrap_or_else(|| self.label().cmp(&other.label()))
     }
 
     /// About the memory that it holds.

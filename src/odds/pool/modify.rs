@@ -14,8 +14,8 @@ use crate::odds::plan::{Node, Site, in_turn};
 use crate::odds::query::{Demand, ListChange};
 use crate::odds::weight::Weight;
 use crate::pool::rules;
-use crate::pool::{Modifier, Pairing, Step, Transform};
-use crate::value::{BinaryOp, ReadAs, Test, Value};
+use crate::pool::{Modifier, NamedCards, Pairing, Step, Transform};
+use crate::value::{BinaryOp, List, ReadAs, Test, Value};
 
 /// A die's faces, parted by a test.
 pub(super) struct Parted<W> {
@@ -58,22 +58,40 @@ impl<W: Weight> Engine<'_, '_, W> {
         {
             let shape = Shape { weight: shape.weight.times(weight), ..shape.clone() };
             let paired = shape.clone().paired_with(pairing, other);
-            if pairing != Pairing::Beaten || !self.has_records(&paired)? {
+            if pairing == Pairing::Append || !self.has_records(&paired)? {
                 self.add_shape(&mut after, paired)?;
                 continue;
             }
-            // Records cannot be ordered, so some ways fail.
+            let cards = NamedCards::among(self.all_faces(&paired)?.iter());
+            if pairing != Pairing::Beaten && cards.is_empty() {
+                self.add_shape(&mut after, paired)?;
+                continue;
+            }
+            // Records cannot be ordered, so some ways fail. And a fold would not see that a text is a card.
+            let has_names = self.all_faces(&shape)?.iter().any(|face| cards.resolve(face) != face);
             for (other, chance) in self.rolled(other, &Demand::Unordered)?.values() {
-                let transform = Transform::Pair(pairing, self.atoms.value(other)?.into_list());
-                self.replay(
-                    &Shape { weight: shape.weight.times(chance), ..shape.clone() },
-                    &transform,
-                    node,
-                    &mut after,
-                )?;
+                let shape = Shape { weight: shape.weight.times(chance), ..shape.clone() };
+                let other = self.atoms.value(other)?.into_list();
+                if pairing == Pairing::Beaten || has_names {
+                    self.replay(&shape, &Transform::Pair(pairing, other), node, &mut after)?;
+                } else {
+                    let other = List::of(other.iter().map(|value| cards.resolve(value).clone()));
+                    let other = self.atoms.intern(&Value::List(other));
+                    self.add_shape(&mut after, shape.paired_with(pairing, other))?;
+                }
             }
         }
         Ok(after)
+    }
+
+    /// What the elements of a pool and of all its partners may be.
+    fn all_faces(&self, shape: &Shape<W>) -> Result<Vec<Value>> {
+        let groups = self.all_groups(shape)?;
+        Ok(groups
+            .iter()
+            .flat_map(|group| group.die.values())
+            .map(|(face, _)| self.atoms.element(face))
+            .collect())
     }
 
     pub(super) fn transform(

@@ -81,7 +81,8 @@ pub(crate) enum Syntax {
     Given(Id),
     Let(Span, Id),
     Save(Lifetime, Span, Option<Id>),
-    Update(Id, BinaryOp, Id),
+    /// `+=` or `-=`; without an operator, the `let` of one element.
+    Update(Id, Option<BinaryOp>, Id),
     Define(Span, Vec<Parameter>, Body),
     Command(CommandWord, Vec<CommandOperand>),
     Inquiry(Box<Inquiry>),

@@ -143,7 +143,6 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         }
         ([.., Given], Compare(_), _) => "`$_` is the roll before `given`, as in `2d6 given $_ > 7`",
         ([.., Name], Compare(_), _) => "`save` takes no `=`: write `save gold 10` or `let gold = 10`",
-        ([Let, Name], BracketOpen, _) => "`+=` and `-=` change one element, as in `$slots[2] -= 1`",
         ([.., Name], _, _) if fault.follows(Let) => "write `let NAME = …`",
         ([.., Modifier(..), Integer(_)], Comma, _) if !dice_follow => {
             "several faces are a range, as in `2d6r1..2`"

@@ -34,7 +34,13 @@ impl Lowering<'_> {
     }
 
     /// `(d6: 4 + 1) + 3 = 8: hp 36/44`
-    pub(super) fn update(&mut self, id: Id, target: Id, operator: BinaryOp, amount: Id) -> Result<NodeId> {
+    pub(super) fn update(
+        &mut self,
+        id: Id,
+        target: Id,
+        operator: Option<BinaryOp>,
+        amount: Id,
+    ) -> Result<NodeId> {
         let (variable, position) = match self.tree[target] {
             Syntax::Index(list, Range { from, to: None }) => (list, Some(from)),
             _ => (target, None),
@@ -48,7 +54,7 @@ impl Lowering<'_> {
                 Error::new(Code::Syntax, format!("`{}` is no variable that can change", self.text(span)));
             return Err(error
                 .with_help(
-                    "`+=` and `-=` change a variable or one element, as in `$hp -= 3` or `$slots[$level] -= 1`",
+                    "a variable or one element can, as in `$hp -= 3`, `$slots[$level] -= 1` or `let slots[$level] = 0`",
                 )
                 .at(self.source, span));
         }
@@ -65,13 +71,13 @@ impl Lowering<'_> {
             Ok(this.shown_by_value(node))
         })?;
         working.push(Piece::plain(": "));
-        let update = match position {
-            Some(_) => Node::SetGlobal(
+        let update = match (position, operator) {
+            (None, Some(operator)) => Node::Update(name.clone(), operator, amount),
+            _ => Node::SetGlobal(
                 name.clone(),
                 Lifetime::Unchanged,
                 self.changed(id, variable, position, operator, amount),
             ),
-            None => Node::Update(name.clone(), operator, amount),
         };
         let update = self.state.scope.add_use(self.builder, update, self.span(id));
         Ok(self.print(
@@ -88,20 +94,24 @@ impl Lowering<'_> {
         id: Id,
         variable: Id,
         position: Option<NodeId>,
-        operator: BinaryOp,
+        operator: Option<BinaryOp>,
         amount: NodeId,
     ) -> NodeId {
         let (span, name) = (self.span(variable), self.name(self.span(variable)));
-        let old = self.variable(name.clone(), span);
         let Some(position) = position else {
-            return self.builder.binary(old, operator, amount, self.span(id));
+            let old = self.variable(name, span);
+            return operator.map_or(amount, |it| self.builder.binary(old, it, amount, self.span(id)));
         };
         // The position and the amount are rolled first, in case they change the list.
         let [(at, find), (by, roll)] = [position, amount].map(|node| self.temporary(node));
-        let [position, read_at, amount] = [(at, position), (at, position), (by, amount)]
-            .map(|(slot, like)| self.builder.add(Node::Local(slot), self.builder.span(like)));
-        let element = self.builder.add(Node::Element(old, read_at), span);
-        let value = self.builder.binary(element, operator, amount, self.span(id));
+        let read = |this: &mut Self, slot, like| this.builder.add(Node::Local(slot), this.builder.span(like));
+        let mut value = read(self, by, amount);
+        if let Some(operator) = operator {
+            let (old, read_at) = (self.variable(name.clone(), span), read(self, at, position));
+            let element = self.builder.add(Node::Element(old, read_at), span);
+            value = self.builder.binary(element, operator, value, self.span(id));
+        }
+        let position = read(self, at, position);
         let list = self.variable(name, span);
         let replaced = self.add(Node::Replace { list, position, value }, id);
         self.add(Node::Sequence(vec![find, roll, replaced]), id)

@@ -43,7 +43,9 @@ impl Lowering<'_> {
     /// `do given 2d6 > 7; 2d6 end`, whose two rolls look like one.
     pub(super) fn refuse_unrelated_statement(&self, statements: &[Id]) -> Result<()> {
         let unrelated = statements.iter().find_map(|&statement| match self.tree[statement] {
-            Syntax::Given(condition) if self.is_unrelated(condition) => Some((statement, condition)),
+            Syntax::Given(condition) if self.is_unrelated(condition, statements) => {
+                Some((statement, condition))
+            }
             _ => None,
         });
         if let Some((given, condition)) = unrelated
@@ -59,8 +61,8 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// Whether a condition rolls dice, and neither reads nor names anything.
-    fn is_unrelated(&self, condition: Id) -> bool {
+    /// Whether a condition rolls dice and neither reads nor names anything, or makes a call that one of `rolls` makes too.
+    fn is_unrelated(&self, condition: Id, rolls: &[Id]) -> bool {
         use Token::*;
         let mut subject = condition;
         while let Syntax::Compare(inner, ..)
@@ -68,6 +70,14 @@ impl Lowering<'_> {
         | Syntax::Parenthesized(inner) = self.tree[subject]
         {
             subject = inner;
+        }
+        if let Syntax::Call(..) = self.tree[subject] {
+            let is_other = |&&roll: &&Id| !self.span(roll).range().contains(&self.span(subject).start());
+            return !self.has_token(condition, |token| token == Variable)
+                && rolls
+                    .iter()
+                    .filter(is_other)
+                    .any(|&roll| self.text_of(roll).contains(&*self.text_of(subject)));
         }
         // A verb that has no dice of its own takes the roll from the stack.
         let has_own_dice = matches!(self.tree[subject], Syntax::Term(_));
@@ -86,35 +96,39 @@ impl Lowering<'_> {
         } else {
             None
         };
-        if self.is_unrelated(condition) {
-            let error =
-                self.ambiguity(condition, "this condition rolls new dice, and does not look at the roll");
-            return Err(match tested.filter(|&(left, _)| self.text_of(left) == self.text_of(roll)) {
-                Some((left, _)) => {
-                    error.with_fix(self.span(id), self.text_with(self.span(id), self.span(left), "$_"), "")
-                }
-                None => error.with_help("`$_` is the roll before `given`, as in `2d6 given $_ > 7`"),
-            });
-        }
-        match (&self.tree[self.tree.bare(roll)], tested) {
-            (&Syntax::Compare(dice, ..), Some((left, right)))
-                if self.text_of(left) == "$_" && self.written_integer(right).is_some() =>
-            {
-                let with_name = |whole, part| self.text_with(self.span(whole), self.span(part), "$x");
-                let block = format!(
-                    "do let x = {}; given {}; {} end",
-                    self.text_of(dice),
-                    with_name(condition, left),
-                    with_name(roll, dice)
-                );
-                Err(self
-                    .ambiguity(
-                        left,
-                        format!("`$_` is the result of `{}`, which is true or false", self.text_of(roll)),
-                    )
-                    .with_fix(self.span(id), block, "to test the dice"))
+        let error = match tested {
+            _ if self.is_unrelated(condition, &[roll]) => {
+                self.ambiguity(condition, "this condition rolls new dice, and does not look at the roll")
             }
-            _ => Ok(()),
-        }
+            Some((left, right))
+                if matches!(self.tree[self.tree.bare(roll)], Syntax::Compare(..))
+                    && self.text_of(left) == "$_"
+                    && self.written_integer(right).is_some() =>
+            {
+                self.ambiguity(
+                    left,
+                    format!("`$_` is the result of `{}`, which is true or false", self.text_of(roll)),
+                )
+            }
+            _ => return Ok(()),
+        };
+        let span = self.span(id);
+        let with = |whole, part, name| self.text_with(self.span(whole), self.span(part), name);
+        Err(match (&self.tree[self.tree.bare(roll)], tested) {
+            (_, Some((left, _))) if self.text_of(left) == self.text_of(roll) => {
+                error.with_fix(span, with(id, left, "$_"), "")
+            }
+            (&Syntax::Compare(dice, ..), Some((left, _)))
+                if [&*self.text_of(dice), "$_"].contains(&&*self.text_of(left)) =>
+            {
+                let (given, test) = (with(condition, left, "$x"), with(roll, dice, "$x"));
+                error.with_fix(
+                    span,
+                    format!("do let x = {}; given {given}; {test} end", self.text_of(dice)),
+                    "to test the dice",
+                )
+            }
+            _ => error.with_help("`$_` is the roll before `given`, as in `2d6 given $_ > 7`"),
+        })
     }
 }

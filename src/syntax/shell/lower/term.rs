@@ -81,9 +81,12 @@ impl Lowering<'_> {
 
     /// The dice of a term before its modifiers, each with `bonus`.
     pub(super) fn dice(&mut self, id: Id, term: &Term, bonus: i64) -> Result<PoolSource> {
-        let rolls = |face: &Entry| self.has_dice(face.range.from) || self.has_calls(face.range.from);
+        // A call that is the only entry may give the list of faces.
+        let rolls = |face: &Entry, is_only: bool| {
+            self.has_dice(face.range.from) || !is_only && self.has_calls(face.range.from)
+        };
         let has_rolled_faces =
-            matches!(&term.sides, Sides::Custom(faces) if faces.len() > 1 && faces.iter().any(rolls));
+            matches!(&term.sides, Sides::Custom(faces) if faces.iter().any(|it| rolls(it, faces.len() == 1)));
         // Each die of `2d66` or `6d[1d4, 5]` takes rolls of its own.
         let body = match self.digits_of(term) {
             Some(digits) => {

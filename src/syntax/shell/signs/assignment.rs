@@ -96,22 +96,13 @@ impl Signer<'_> {
         });
         let Some((at, it)) = found else { return Ok(()) };
         let value = &tokens[at + 5..];
-        let is_text = value[0].token == TextOpen;
         let value = value[0].span.to(value[statement_length(value).max(1) - 1].span);
         let (span, element, value) =
             (it[0].span.to(value), self.text(it[0].span.to(it[3].span)), self.text(value));
-        let variable = if element.starts_with('$') { element.clone() } else { format!("${element}") };
-        let error = Error::new(Code::Ambiguous, "`=` here could change an element, or compare")
-            .at(self.source, it[4].span);
-        Err(if is_text {
-            error.with_help(format!(
-                "`-=` takes a text out of a list and `+=` puts one in; `{element} == …` compares"
-            ))
-        } else {
-            error
-                .with_fix(span, format!("{variable} += ({value}) - {variable}"), "to change a number")
-                .with_help(format!("`{element} == …` compares"))
-        })
+        Err(Error::new(Code::Ambiguous, "`=` here could change an element, or compare")
+            .at(self.source, it[4].span)
+            .with_fix(span, format!("let {} = {value}", element.trim_start_matches('$')), "to change it")
+            .with_fix(span, format!("{element} == {value}"), "to compare"))
     }
 }
 

@@ -197,7 +197,10 @@ impl<'a> Tokenizer<'a> {
                 // In `append 1d6[3]` the bracket is the verb's second operand.
                 let is_operand =
                     self.context.awaits_operand && last != Some(Variable) && !starts_operand(brackets.next());
-                is_position(inside(brackets), ends_term) && !is_operand
+                // A label cannot be assigned to.
+                let is_assigned =
+                    self.context.awaits_assign || matches!(brackets.next().kind, Kind::Symbol(Update(_)));
+                is_assigned || is_position(inside(brackets), ends_term) && !is_operand
             })
     }
 }

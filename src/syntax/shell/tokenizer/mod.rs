@@ -53,6 +53,8 @@ struct Context {
     is_inquiry: bool,
     /// After the operator `in`, until its `..` or the end of its operand.
     awaits_range: bool,
+    /// After the list of `let p[1] = 5`, until its `=`.
+    awaits_assign: bool,
     /// The verb whose operands these are.
     command: Option<CommandWord>,
 }
@@ -161,6 +163,7 @@ impl<'a> Tokenizer<'a> {
             Kind::Dot if self.is_full_stop() => self.skip(),
             Kind::Hash => self.hash(),
             Kind::Quote => self.open_text(),
+            Kind::Equals if std::mem::take(&mut self.context.awaits_assign) => self.attach(Token::Assign, it),
             Kind::Equals => self.take(Token::Compare(Comparison::Equal), it),
             Kind::Open(token) => self.open_bracket(token),
             Kind::Close(token) => self.close_bracket(token),

@@ -36,6 +36,12 @@ impl<'a> Tokenizer<'a> {
         if verb == Token::Save {
             self.optional_word("persist", Token::Persist);
         }
+        let has_position =
+            |name: &Lexeme<'_>| name.next().touches && name.next().kind == Kind::Open(Token::BracketOpen);
+        if let Some(list) = self.next.name().filter(|name| verb == Token::Let && has_position(name)) {
+            self.context.awaits_assign = true;
+            return self.take(Token::Variable, list);
+        }
         if !self.name() {
             return;
         }
