@@ -149,6 +149,10 @@ impl Checker<'_> {
             // A list that is added to a roll is its bonuses.
             let is_bonus =
                 matches!(operator, BinaryOp::Add | BinaryOp::Subtract) && (left.is_rolled || right.is_rolled);
+            if operator == BinaryOp::Multiply && index == 1 {
+                self.refuse_product_as_copies(operands[0].1, operands[1].1);
+                self.refuse_product_as_copies(operands[1].1, operands[0].1);
+            }
             if matches!(operator, BinaryOp::Min | BinaryOp::Max) {
                 self.refuse_parameter_against_itself(operands[index - 1].1, operands[index].1);
                 if index == 1 {
@@ -194,6 +198,24 @@ impl Checker<'_> {
                 refusal("this list could take part with each element, or with its sum")
                     .with_fix(span, format!("{function}({list})"), "for each element")
                     .with_fix(span, format!("sum {}", this.operand_text(operand)), "for the sum")
+            });
+        }
+    }
+
+    /// `["land"] * 24`, as Python repeats a list.
+    fn refuse_product_as_copies(&mut self, list: NodeId, copies: NodeId) {
+        let is_one_entry =
+            matches!(self.written_value(list), Some(Value::List(values)) if values.items().len() == 1);
+        if is_one_entry && self.text(list).starts_with('[') {
+            self.refuse(list, |this| {
+                let (first, second) = (this.span(list), this.span(copies));
+                let span = Span::new(first.start().min(second.start()), first.end().max(second.end()));
+                let entry = this.text(list).trim_matches(['[', ']']);
+                refusal("`*` does not repeat a list").with_fix(
+                    span,
+                    format!("[{entry}: {}]", this.text(copies)),
+                    "for copies",
+                )
             });
         }
     }

@@ -2,12 +2,12 @@
 
 use super::flow::Place;
 use super::kind::{Kind, Shape, Types};
-use super::rerolled::is_draw;
+use super::rolled_twice::is_draw;
 use super::{Checker, Want, refusal};
 use crate::error::{Error, excerpt};
 use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, StackOp, Tally};
 use crate::source::Span;
-use crate::value::{Test, UnaryOp};
+use crate::value::{BinaryOp, Test, UnaryOp};
 
 impl Checker<'_> {
     /// Checks an operand that is added up though no `sum` says so, and gives its kind before that.
@@ -163,6 +163,15 @@ impl Checker<'_> {
             {
                 let rest = self.slice(Span::new(self.span(*dice).end(), self.span(list).end()));
                 let verb = self.text_with(span, [(self.span(list), self.text(*dice).to_owned())]);
+                if let (Node::Pool(Pool { tally: Some(_), .. }), [(BinaryOp::Add | BinaryOp::Subtract, _)]) =
+                    (&program[id], &links[..])
+                    && matches!(&program[self.bare(*dice)], Node::Pool(term) if term.modifiers.is_empty())
+                    && let Some(start) =
+                        self.slice(Span::new(span.start(), self.span(list).start())).strip_suffix('(')
+                {
+                    let set = format!("{start}{}", self.text(list).replace(' ', ""));
+                    return error.with_fix(span, set, "for the bonus on each die");
+                }
                 error = error.with_fix(span, format!("{verb}{rest}"), "to act on the dice alone");
             }
             _ => {}

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::kind::Kind;
-use super::rerolled::is_draw;
+use super::rolled_twice::is_draw;
 use super::{Checker, Want};
 use crate::ir::{Node, NodeId, Pool, PoolSource, Tally};
 use crate::pool::Measure;

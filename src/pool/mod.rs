@@ -23,6 +23,6 @@ pub(crate) use self::pairing::{NamedCards, Pairing};
 pub(crate) use self::pick::{Action, Selector};
 pub(crate) use self::source::{Entry, Extent, Sides, Source, expand};
 pub(crate) use self::step::Step;
-pub(crate) use self::subsets::{replaced, subsets, subsets_by};
+pub(crate) use self::subsets::{subsets, subsets_by};
 pub(crate) use self::tally::{Tally, TallyUse};
 pub(crate) use self::tray::{Face, NoDice, Thrower, Tray, count_faces, order_from};

@@ -108,7 +108,9 @@ impl Sides<Value> {
 fn runs(entries: &[Entry<Value>]) -> Result<Vec<(Value, u64)>> {
     let mut runs = Vec::with_capacity(entries.len());
     for Entry { value, extent, copies } in entries {
-        let copies = copies.as_ref().map_or(Ok(1), |copies| copies.to_count("a number of copies"))?;
+        let copies = copies.as_ref().map_or(Ok(1), |copies| copies.to_count("a number of copies"));
+        let copies = copies
+            .map_err(|error| error.with_help("write 65% and 35% as in `[\"hit\": 65, \"miss\": 35]`"))?;
         let (Extent::To(last) | Extent::UpTo(last)) = extent else {
             runs.push((value.clone(), copies));
             continue;

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use crate::error::{Code, Error, Result, with_commas};
 use crate::limits;
 use crate::sort;
-use crate::value::{Item, List, Value};
+use crate::value::List;
 
 /// Sixteen different elements have just so many.
 const MOST_SUBSETS: usize = 1 << 16;
@@ -54,12 +54,4 @@ fn too_many_subsets() -> Error {
         format!("this list has more than {subsets} subsets, or {elements} elements in them"),
     )
     .with_help("choose among fewer elements, or choose how many to take: `best n in 0..size $list`")
-}
-
-/// The list with another element at `position`.
-pub(crate) fn replaced(list: &List, position: i64, value: Value) -> Result<List> {
-    let mut items = list.items().to_vec();
-    let item = &mut items[List::index(position, list.items().len() as u64)? as usize];
-    *item = Item { value, die: None };
-    Ok(List::new(items))
 }

@@ -3,7 +3,7 @@
 use super::{Frame, Roller, cost};
 use crate::distribution::Options;
 use crate::error::{Result, excerpt};
-use crate::ir::{Boosts, Choice, NodeId};
+use crate::ir::{Boosts, Choice};
 use crate::odds::{Advice, Adviser, Goal, Question};
 use crate::pool::subsets;
 use crate::reply::{Role, Styled};
@@ -18,7 +18,7 @@ pub(super) struct Consulted {
 }
 
 impl Roller<'_> {
-    pub(super) fn choice(&mut self, frame: &mut Frame<'_>, _: NodeId, choice: &Choice) -> Result<Value> {
+    pub(super) fn choice(&mut self, frame: &mut Frame<'_>, choice: &Choice) -> Result<Value> {
         let list = self.whole(frame, choice.options)?.into_list();
         let options: Vec<_> = match choice.is_subsets {
             true => subsets(&list)?.into_iter().map(Value::List).collect(),

@@ -4,7 +4,7 @@ use super::stack::Entry;
 use super::{Frame, Roller, Stack, Want, cost};
 use crate::error::Result;
 use crate::ir::{Node, NodeId, StackOp, rules};
-use crate::pool::{Measure, replaced};
+use crate::pool::Measure;
 use crate::transcript::Section;
 use crate::value::{List, Record, Value};
 
@@ -54,7 +54,7 @@ impl Roller<'_> {
             Node::Replace { list, position, value } => {
                 let (list, position) = (self.whole(frame, *list)?.into_list(), self.total(frame, *position)?);
                 self.budget.spend(cost::ELEMENT * list.items().len() as u64)?;
-                replaced(&list, position.to_whole("a position")?, self.total(frame, *value)?).map(Value::List)
+                list.replaced(position.to_whole("a position")?, self.total(frame, *value)?).map(Value::List)
             }
             Node::Record(fields) => {
                 self.budget.spend(cost::FIELD * fields.len() as u64)?;
@@ -103,7 +103,7 @@ impl Roller<'_> {
                 let percent = percent.map(|percent| self.total(frame, percent)).transpose()?;
                 self.statistic(frame, *statistic, *operand, percent)
             }
-            Node::Choice(choice) => self.choice(frame, id, choice),
+            Node::Choice(choice) => self.choice(frame, choice),
             Node::Boosted(boost, body) => self.boosted(frame, *boost, *body, want),
             Node::Annotated { shown, .. } if self.is_recording => self.evaluate(frame, *shown, want),
             Node::Annotated { plain: operand, .. } | Node::Named(_, operand) => {

@@ -121,6 +121,13 @@ impl List {
         }
     }
 
+    /// The list with another element at `position`.
+    pub(crate) fn replaced(&self, position: i64, value: Value) -> Result<Self> {
+        let mut items = self.items.to_vec();
+        items[Self::index(position, self.items.len() as u64)? as usize] = Item { value, die: None };
+        Ok(Self::new(items))
+    }
+
     /// The sum of values that are not lists. If there is text among them, they are joined
     /// instead, in sorted order so that the result does not depend on which die came first.
     pub(crate) fn sum_of<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> Result<Value> {

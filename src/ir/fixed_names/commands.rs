@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Rewriter;
+use super::rewriter::Rewriter;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Bounds, Global, Holding, Lifetime, Names, Node, NodeId, rules};
 use crate::name::Name;

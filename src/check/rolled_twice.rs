@@ -1,10 +1,9 @@
-//! One roll or two: dice that are written twice but read as one roll, and one roll that is read as several.
+//! Dice that are written twice, and so are rolled twice, though they read as one roll.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arithmetic::Operation;
 use super::comparison::Tested;
-use super::flow::Place;
 use super::kind::Kind;
 use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
@@ -241,64 +240,5 @@ impl Checker<'_> {
         };
         let targets = program.boost_targets(program.root, self.context, &FxHashSet::default());
         targets.is_ok_and(|targets| targets.lone_d20 && !targets.damage)
-    }
-
-    /// `while $hp > 0 do $hp -= $damage end`, where the parameter was given dice, which were rolled before the call.
-    pub(super) fn refuse_one_roll_each_round(&mut self, amount: NodeId) {
-        let first = self.first_operand(amount);
-        if self.frame.is_in_rounds && self.holds_rolled_argument(first) {
-            self.refuse(first, |this| this.rolled_once(first));
-        }
-    }
-
-    fn first_operand(&self, id: NodeId) -> NodeId {
-        if let Node::Chain(first, _) = self.frame.program[self.bare(id)] { first } else { id }
-    }
-
-    fn holds_rolled_argument(&mut self, id: NodeId) -> bool {
-        self.is_parameter(id) && self.kind_read_by(id).is_some_and(|kind| kind.is_rolled_argument)
-    }
-
-    /// `3#$damage`, where nothing in the `body` rolls, and the variable holds one roll.
-    pub(super) fn refuse_repeat_of_one_roll(&mut self, body: NodeId) {
-        let first = self.first_operand(body);
-        if self.kind_read_by(first).is_some_and(|kind| kind.is_rolled || kind.has_dice()) {
-            self.refuse(first, |this| this.rolled_once(first));
-        }
-    }
-
-    /// `mean($damage)` or `chance($x >= 7)`, where nothing is rolled, and the variable holds what this statement has rolled.
-    pub(super) fn refuse_odds_of_one_roll(&mut self, asked: NodeId) {
-        let first = self.first_operand(asked);
-        let is_one_roll = |kind: Kind| kind.is_rolled && !kind.is_list();
-        if self.holds_rolled_argument(first) || self.kind_read_by(first).is_some_and(is_one_roll) {
-            self.refuse(first, |this| this.rolled_once(first));
-        }
-    }
-
-    /// `max($attack, $attack)`, where the parameter was given dice.
-    pub(super) fn refuse_parameter_against_itself(&mut self, first: NodeId, second: NodeId) {
-        if self.place_read_by(first) == self.place_read_by(second) && self.holds_rolled_argument(second) {
-            self.refuse(second, |this| this.rolled_once(second));
-        }
-    }
-
-    fn kind_read_by(&mut self, id: NodeId) -> Option<Kind> {
-        self.place_read_by(id).map(|place| self.get(&place))
-    }
-
-    fn is_parameter(&self, id: NodeId) -> bool {
-        matches!(self.place_read_by(id), Some(Place::Local(_, slot))
-            if self.frame.program.parameters.iter().any(|parameter| parameter.slot == slot))
-    }
-
-    fn rolled_once(&self, variable: NodeId) -> Error {
-        let name = self.text(variable).trim_start_matches('$');
-        refusal(format!("${name} holds one roll, and reading it again rolls nothing")).with_help(
-            match self.is_parameter(variable) {
-                true => format!("write `roll {name}` among the parameters, and its argument is rolled at each read"),
-                false => format!("a procedure such as `define {name} 1d6` is rolled at each use; `[${name}: 3]` is three copies"),
-            },
-        )
     }
 }
