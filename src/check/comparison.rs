@@ -39,6 +39,13 @@ impl Checker<'_> {
         });
         self.refuse_fraction_against_dice((left, &first), &second);
         self.refuse_fraction_against_dice((right, &second), &first);
+        for (list, other, comparison) in
+            [((left, &first), right, comparison), ((right, &second), left, comparison.mirrored())]
+        {
+            if let Some(target) = self.whole_literal(other) {
+                self.refuse_elements_as_total(list, comparison, target);
+            }
+        }
         self.refuse_count_as_truth(id, (left, &first), right);
         self.refuse_truth_as_total((left, &first), comparison, (right, &second));
         self.refuse_truth_as_total((right, &second), comparison, (left, &first));
@@ -129,6 +136,46 @@ impl Checker<'_> {
             error
                 .with_fix(span, format!("{text:?} in {list}"), "for any of them")
                 .with_help(format!("`count {text:?} …` tells how many"))
+        });
+    }
+
+    /// `keep [5, 6] 5d6 >= 2` and `$hand.rank == 14`, which test a sum against a number that fits a count or one card.
+    pub(super) fn refuse_elements_as_total(
+        &mut self,
+        (list, kind): (NodeId, &Kind),
+        comparison: Comparison,
+        target: i64,
+    ) {
+        // Whether there are any is the same question for their number and for their sum.
+        let asks_for_any = target == 1 && matches!(comparison, Comparison::AtLeast | Comparison::Less);
+        let fits_count =
+            kind.size_before_filter.is_some_and(|size| (1..=size as i64).contains(&target)) && !asks_for_any;
+        let is_ranks = kind.is_list()
+            && kind.size != Some(1)
+            && (kind.scale, kind.types) == (Scale::Rank, Types::NUMBER);
+        let (cause, verb, purpose) = match kind.types {
+            Types::NUMBER if fits_count => {
+                ("this could test how many there are, or their sum", "size", "for how many")
+            }
+            _ if is_ranks && (2..=14).contains(&target) => {
+                ("this could test each card's rank, or their sum", "max", "for the highest")
+            }
+            _ => return,
+        };
+        self.refuse(list, |this| {
+            let (span, text) = (this.span(list), this.text(list));
+            let error = refusal(cause).with_fix(span, format!("{verb}({text})"), purpose).with_fix(
+                span,
+                format!("sum({text})"),
+                "for the sum",
+            );
+            match is_ranks {
+                true => error.with_help(format!(
+                    "`count {} {target} …` tells how many cards pass",
+                    comparison.symbol()
+                )),
+                false => error,
+            }
         });
     }
 

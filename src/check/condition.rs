@@ -161,6 +161,9 @@ impl Checker<'_> {
         {
             self.refuse_several_as_one(subject, (subject, &given), text);
         }
+        if let Some(greatest) = lookup.bounds().last().and_then(|it| it.scalar_number()?.to_integer()) {
+            self.refuse_elements_as_total((subject, &given), Comparison::Equal, greatest);
+        }
         for value in lookup.bounds() {
             self.look_for_value(value, subject, None, &tested, subject);
         }

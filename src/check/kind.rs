@@ -42,6 +42,8 @@ pub(super) struct Kind {
     pub(super) is_sum_of_dice: bool,
     /// Whether its elements were picked by their faces, so that as a test it stands for those faces.
     pub(super) is_filtered: bool,
+    /// How many elements there were to pick from.
+    pub(super) size_before_filter: Option<u64>,
     /// Whether it is a lone d20, or a sum that has one: a roll to hit, and not damage.
     pub(super) is_check: bool,
     /// Of a parameter: whether its argument rolled dice, and so looks as if each read would roll them.
@@ -265,6 +267,7 @@ impl Kind {
             is_total: self.is_total || other.is_total,
             is_sum_of_dice: self.is_sum_of_dice || other.is_sum_of_dice,
             is_filtered: self.is_filtered || other.is_filtered,
+            size_before_filter: shared(&self.size_before_filter, &other.size_before_filter),
             is_check: self.is_check && other.is_check,
             is_rolled_argument: self.is_rolled_argument && other.is_rolled_argument,
             is_result: self.is_result || other.is_result,
@@ -348,6 +351,7 @@ impl Kind {
             totals: None,
             texts: None,
             stored: None,
+            size_before_filter: None,
             size,
             faces,
             is_drawn_from: false,

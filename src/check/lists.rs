@@ -286,6 +286,7 @@ fn after(list: &Kind, modifier: &Modifier, count: Option<i64>, is_verb: bool) ->
         sides: list.sides,
         deck: list.deck.clone().filter(|_| matches!(modifier, Modifier::Shuffle)),
         is_filtered: modifier.filters(),
+        size_before_filter: list.size.or(list.size_before_filter).filter(|_| modifier.filters()),
         has_filler: list.has_filler
             && !matches!(modifier, Modifier::Keep(_) | Modifier::Drop(_) | Modifier::Remove(_)),
         ..list.listed(if shape == Shape::One { Shape::TOTALS } else { shape }, size)
