@@ -25,7 +25,7 @@ impl Stage<'_> {
             self.scope.forget_failures();
         }
         if is_first {
-            sheets::refuse_if_taken(&self.scope.draft, name)?;
+            self.scope.refuse_if_taken(name)?;
             if self.scope.session_variable(name).is_none() {
                 self.effects.hidden.extend(self.what_is_hidden(name, lifetime));
             }

@@ -16,6 +16,9 @@ use crate::tracker::log::Log;
 /// The campaign in the home folder itself.
 pub(super) const MAIN: &str = "main";
 const LONGEST_NAME: usize = 60;
+/// Words that people try after `campaign` for what they do elsewhere, and do not mean as names.
+const ACTIONS: [&str; 11] =
+    ["list", "show", "new", "create", "use", "open", "switch", "delete", "remove", "forget", "help"];
 
 /// A campaign that is not the open one.
 pub(super) struct Closed {
@@ -69,6 +72,10 @@ impl Session {
 
     /// `campaign NAME`
     pub(super) fn switch_campaign(&mut self, key: &str) -> Result<Styled> {
+        if !self.has_campaign(key) && ACTIONS.contains(&key) {
+            return Err(Error::new(Code::Arguments, format!("`campaign {key}` would make a campaign of that name"))
+.with_help("`campaign` lists them, and `campaign mice` makes or opens one; to remove one, delete its folder"));
+        }
         let is_new = self.make_campaign(key)?;
         #[cfg(not(target_family = "wasm"))]
         if let Some(path) = self.home().map(|home| home.join(CAMPAIGN_FILE))

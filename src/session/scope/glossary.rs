@@ -33,7 +33,8 @@ impl Glossary for Scope<'_> {
         // A statistic has a variable of the same name, and a namespace of variables may also have a procedure.
         let is_variable =
             self.has_variable(&real) || (!is_statistic && !is_procedure && self.has_value(name));
-        Meanings { is_variable, is_stored, is_procedure, is_statistic }
+        let is_counter = is_stored && self.full_value(&real.child("full")).is_some();
+        Meanings { is_variable, is_stored, is_counter, is_procedure, is_statistic }
     }
 
     fn may_take_arguments(&self, procedure: &str) -> bool {

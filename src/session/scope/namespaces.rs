@@ -112,13 +112,30 @@ impl Scope<'_> {
     }
 
     /// `$hp.full`
-    fn full_value(&self, name: &Name) -> Option<Number> {
+    pub(super) fn full_value(&self, name: &Name) -> Option<Number> {
         let counter = Name::new(name.key().strip_suffix(".full")?);
         match self.persistent(&counter).ok()?? {
             Variable::Counter(stored) if self.session_variable(&counter).is_none() => {
                 Some(stored.bounds.full)
             }
             _ => None,
+        }
+    }
+
+    /// Refuses a new variable whose name a character's sheet or a counter has.
+    pub(in crate::session) fn refuse_if_taken(&self, name: &Name) -> Result<()> {
+        sheets::refuse_if_taken(&self.draft, name)?;
+        let real = self.real_name(name);
+        match real
+            .key()
+            .strip_suffix(".full")
+            .filter(|_| !self.has_variable(&real) && self.full_value(&real).is_some())
+        {
+            Some(counter) => {
+                Err(Error::new(Code::NameTaken, format!("${name} is the full value of a counter"))
+                    .with_help(format!("`counter {} N` changes it", excerpt(counter))))
+            }
+            None => Ok(()),
         }
     }
 

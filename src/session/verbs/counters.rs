@@ -8,7 +8,7 @@ use crate::name::Name;
 use crate::reply::{Role, Roll, Styled};
 use crate::roller::Site;
 use crate::session::scope::Scope;
-use crate::session::sheets;
+
 use crate::session::stage::Stage;
 use crate::syntax::Cleaned;
 use crate::tracker::initiative::Initiative;
@@ -125,7 +125,7 @@ impl Stage<'_> {
         if name.key() == "_" {
             return Err(Error::new(Code::NameTaken, "$_ is always the latest result"));
         }
-        sheets::refuse_if_taken(&self.scope.draft, name)?;
+        self.scope.refuse_if_taken(name)?;
         self.scope.variables.insert(name.clone(), None);
         self.store(name, variable)
     }

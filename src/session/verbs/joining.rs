@@ -55,6 +55,7 @@ impl Stage<'_> {
             ));
         };
         let name = combatant_name(who).map_err(|error| error.at(source, who.span))?;
+        self.refuse_several_combatants(words, rolls, site)?;
         let own = own.iter().map(|word| name_at(word, site)).collect::<Result<Vec<_>>>()?;
         let count = count.map(|count| self.rolled_count(count, &mut said, site)).transpose()?;
         let mut newcomers = Vec::new();
@@ -86,6 +87,43 @@ impl Stage<'_> {
             }
             Ok(said)
         })
+    }
+
+    /// `init add Aria 15 Bob 12`, which would make Bob one of Aria's values.
+    fn refuse_several_combatants(&self, words: &[Word], rolls: &[NodeId], site: &Site<'_>) -> Result<()> {
+        const USUAL_VALUES: [&str; 8] = [HIT_POINTS, "ac", "str", "dex", "con", "int", "wis", "cha"];
+        let typed = |roll: NodeId| site.program.source.slice(site.program.span(roll));
+        let is_capitalised =
+            |word: &Word| word.text.starts_with(char::is_uppercase) && word.text.contains(char::is_lowercase);
+        let is_someone = |(word, &roll): (&Word, &NodeId)| {
+            is_capitalised(word) && is_capitalised(&words[0])
+                || typed(roll).trim_start_matches('1').starts_with("d20")
+                || self.scope.draft.has(Section::Characters, Name::new(&word.text).key())
+        };
+        let has_usual_value =
+            words[1..].iter().any(|word| USUAL_VALUES.contains(&Name::new(&word.text).key()));
+        let Some((other, _)) =
+            words.iter().zip(rolls).skip(1).find(|&pair| !has_usual_value && is_someone(pair))
+        else {
+            return Ok(());
+        };
+        let each = words
+            .iter()
+            .zip(rolls)
+            .map(|(word, &roll)| format!("{} {}", site.program.source.slice(word.span), typed(roll)));
+        let cause = format!(
+            "`{}` would be a value of {}, and not join the order",
+            excerpt(&other.text),
+            excerpt(&words[0].text)
+        );
+        let error = Error::new(Code::Ambiguous, cause)
+            .with_fix(
+                words[0].span.to(site.program.span(rolls[rolls.len() - 1])),
+                Vec::from_iter(each).join("; init add "),
+                "to add each",
+            )
+            .with_help("for a value, write its name in lower case and any d20 in parentheses");
+        Err(site.blame(other.span, error))
     }
 
     /// How many join. A rolled number is shown, and bad luck makes it 0 and not an error.
@@ -271,6 +309,11 @@ fn new_names(initiative: &Initiative, name: &Name, count: Option<u64>) -> Result
             let name = excerpt(name.key());
             Err(Error::new(Code::NameTaken, format!("{name} is in the order already"))
                 .with_help(format!("`init set {name} 15` moves that one; a count, as in `init add 1 {name} …`, numbers the new one")))
+        }
+        None if !initiative.group(name).is_empty() => {
+            let name = excerpt(name.key());
+            Err(Error::new(Code::NameTaken, format!("{name} is a group in the order"))
+                .with_help(format!("`init add 1 {name} …` adds one to it")))
         }
         None => Ok(vec![(name.clone(), None)]),
     }

@@ -23,7 +23,7 @@ use std::sync::Arc;
 pub(crate) use self::highlight::{Shade, highlight, is_statement};
 pub(crate) use self::parse::Parsed;
 pub(crate) use self::pending::Pending;
-use self::signs::{Declared, Signer};
+use self::signs::Signer;
 pub(crate) use self::signs::{Glossary, Meanings, NoGlossary, with_update};
 use self::token::Token;
 use self::tokenizer::Tokenizer;
@@ -114,7 +114,7 @@ impl Parsed {
         glossary: &dyn Glossary,
     ) -> Result<Statement> {
         let id = self.statements[index];
-        let mut signer = Signer { source, glossary, declared: &mut Declared::default() };
+        let mut signer = Signer::new(source, glossary);
         let lowered = self.with_signs(id, &mut signer, |line, id| line.lower(id, source, options));
         lowered.map_err(|error| {
             let may_be_theirs =
@@ -182,7 +182,7 @@ pub(crate) fn script(source: &Arc<Source>, mut options: Options, glossary: &dyn 
     let lines = Lines::new(source, &cleaned).collect::<Result<Vec<_>>>()?;
     let mut all = lines.iter().flat_map(|line| line.statements.iter().map(move |&id| (line, id))).peekable();
     let (mut builder, mut statements, mut has_given) = (Builder::default(), Vec::new(), false);
-    let mut signer = Signer { source, glossary, declared: &mut Declared::default() };
+    let mut signer = Signer::new(source, glossary);
     while let Some((line, id)) = all.next() {
         // The last statement is the script's value, where `2d6+3` adds the 3 once.
         let is_plain = all.peek().is_none() || matches!(line.tree[id], Syntax::Given(_));
@@ -229,7 +229,7 @@ pub(crate) fn expression(source: &Arc<Source>, output: Output, glossary: &dyn Gl
             .with_help("put several in `do … end`");
         return Err(error.at(source, whole));
     }
-    let mut signer = Signer { source, glossary, declared: &mut Declared::default() };
+    let mut signer = Signer::new(source, glossary);
     line.with_signs(only, &mut signer, |line, only| {
         let mut builder = Builder::with_capacity(line.tree.nodes().len() * 2);
         let root =

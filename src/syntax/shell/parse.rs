@@ -6,7 +6,7 @@ use lalrpop_util::{ParseError, lalrpop_mod};
 
 use super::diagnosis::Diagnosis;
 use super::embedded::Notation;
-use super::signs::{self, Declared, Glossary, NoGlossary, Signer};
+use super::signs::{self, Glossary, NoGlossary, Signer};
 use super::token::{Spanned, Token};
 use super::tokenizer::{Line, Tokenizer};
 use super::tree::{Body, Id, Syntax, Tree};
@@ -63,6 +63,7 @@ impl Parsed {
             [..comments.len().min(comments.partition_point(|it| it.start() < span.end()) + 2)]
             .to_vec();
         signer.refuse_assignments(tokens)?;
+        signer.refuse_misread_save(tokens)?;
         let mut signed = None;
         if signs::has_bare_words(tokens, source) {
             let signs::Signed { tokens, comments: words, spellings, fault } = signer.sign(tokens);
@@ -131,9 +132,7 @@ pub(super) fn is_valid(text: &str, glossary: &dyn Glossary) -> bool {
     else {
         return false;
     };
-    let mut signer = Signer { source: &source, glossary, declared: &mut Declared::default() };
-    signer.declare(&tokens);
-    let tokens = signer.sign(&tokens).tokens;
+    let tokens = Signer::new(&source, glossary).sign_line(&tokens);
     let Ok((tree, statements)) = run_grammar(&tokens) else { return false };
     let parsed = Parsed { tree, statements, tokens, comments, ..Parsed::default() };
     parsed.statements.iter().all(|&statement| parsed.lower(statement, &source, Options::default()).is_ok())
@@ -162,9 +161,7 @@ pub(super) fn parse(line: Line, source: &Arc<Source>, glossary: &dyn Glossary) -
         return Ok(Parsed { tree, statements, tokens, comments, ..Parsed::default() });
     }
     // A word that names nothing may be the real fault, though the grammar took it.
-    let mut signer = Signer { source, glossary, declared: &mut Declared::default() };
-    signer.declare(&tokens);
-    let mut tokens = signer.sign(&tokens).tokens;
+    let mut tokens = Signer::new(source, glossary).sign_line(&tokens);
     // The marks before sets have no text, so a message cannot name them.
     let is_typed = |it: &Spanned| it.token != Token::Set;
     let stuck_at = run_grammar(&tokens)
@@ -182,6 +179,10 @@ pub(super) fn parse(line: Line, source: &Arc<Source>, glossary: &dyn Glossary) -
     };
     Err(match problem {
         Some((error, span)) if !is_earlier(span) => {
+            let at = tokens.partition_point(|it| it.span.start() < span.start());
+            if let Some(error) = Diagnosis::new(source, glossary, &tokens, at).word_meant_as_name() {
+                return Err(error);
+            }
             let line =
                 tokens.first().zip(tokens.last()).map_or(span, |(first, last)| first.span.to(last.span));
             dialect_verbs::with_readings(error.at(source, span), line, dialect_verbs::readings(source, line))

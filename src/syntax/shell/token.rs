@@ -226,6 +226,15 @@ impl Token {
         matches!(self, Self::Do | Self::If | Self::Case | Self::While | Self::For | Self::Choose(_))
     }
 
+    /// 1 if it opens a bracket, a text or a block, -1 if it closes one, and otherwise 0.
+    pub(crate) fn nesting(self) -> i32 {
+        use Token::*;
+        let opens =
+            matches!(self, ParenOpen | CallOpen | BraceOpen | BracketOpen | IndexOpen | TextOpen | HoleOpen);
+        let closes = matches!(self, ParenClose | BraceClose | BracketClose | TextClose | HoleClose | End);
+        i32::from(opens || self.opens_block()) - i32::from(closes)
+    }
+
     /// Whether this ends the body or the condition before it.
     pub(crate) fn continues_block(self) -> bool {
         matches!(self, Self::Then | Self::Elif | Self::Else | Self::When | Self::LoopDo | Self::End)

@@ -18,7 +18,13 @@ pub(super) fn objection(text: &str) -> Option<Objection> {
     let words: Vec<_> = text.split(|c: char| !c.is_alphabetic()).collect();
     // Alone, `round` is more likely a round of a fight.
     let is_rounded = words.windows(2).any(|pair| matches!(pair, ["round", "down" | "up"]));
-    let rule = words.into_iter().chain(is_rounded.then_some("rounded")).find_map(rule_in);
+    // In `high jump` and `odd job`, the word says what the roll is for.
+    let alone = match words[..] {
+        ["high" | "low"] => Some("highest"),
+        ["even" | "odd"] | ["is", "even" | "odd"] => Some("parity"),
+        _ => None,
+    };
+    let rule = words.into_iter().chain(is_rounded.then_some("rounded")).chain(alone).find_map(rule_in);
     let is_modifier = modifiers::at_start(&text).is_some_and(|it| it.spelling == text);
     let has_name = text
         .split(' ')
@@ -57,6 +63,7 @@ fn rule_in(word: &str) -> Option<Objection> {
             "write `(2d6 + 3) * 2` for the total, or `crit` for the dice"
         }
         "rounded" | "rounding" => ROUNDING,
+        "parity" => "to test for an even total, write `2d6 % 2 == 0`",
         "min" | "minimum" | "max" | "maximum" | "maximised" | "maximized" => {
             "write `max(1, …)` for a least total, or `4d6min2` for a least die"
         }

@@ -81,6 +81,14 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         (_, Unknown, "&") => "write `and`",
         (_, Unknown, "|") => "write `or`",
         (_, Unknown, "!") if follows_operand => "to explode, `!` has to touch its dice: `3d6!`",
+        ([], Unknown, "!")
+            if fault
+                .rest()
+                .get(1)
+                .is_some_and(|next| next.touches && matches!(next.token, Unknown | Save | Check)) =>
+        {
+            "of a chat bot's commands, only `!r` is read; `help` lists the verbs, and `not` negates"
+        }
         (_, Unknown, "!") => "write `not`",
         (_, Unknown, "'" | "‘" | "’") => "text goes in double quotes",
         (_, Unknown, "²" | "³") => "write a power with `^`",
@@ -173,7 +181,7 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
 
 /// Words that spell a rule out, such as `drop lowest`.
 fn for_words_after_roll(fault: &Diagnosis<'_>) -> Option<&'static str> {
-    match fault.objection()? {
+    match super::repairs::objection(fault)? {
         Objection::Rule(spelling) => Some(spelling),
         Objection::Advantage(_) | Objection::Notation => None,
     }

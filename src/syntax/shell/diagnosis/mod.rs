@@ -1,13 +1,17 @@
-//! Explains what the grammar cannot read. `repairs` proposes edits, of which only those that make the line
-//! readable are offered. Where there is none, `hints` has a sentence for the tokens at the fault.
+//! Explains what the grammar cannot read. `repairs` and `slips` propose edits, of which only those that make the
+//! line readable are offered. Where there is none, `hints` has a sentence for the tokens at the fault.
 
 mod hints;
+mod pattern;
 mod repairs;
+mod slips;
 
 use std::sync::Arc;
 
+use self::repairs::REPAIRS;
+use self::slips::{SLIPS, Slip};
 use super::parse::is_valid;
-use super::signs::{Glossary, Meanings};
+use super::signs::{Glossary, Meanings, name_or_word};
 use super::token::{Spanned, Token};
 use super::{dialect_verbs, purposes, vocabulary};
 use crate::error::{Code, Error, excerpt};
@@ -45,6 +49,10 @@ impl<'a> Diagnosis<'a> {
         self.tokens.get(self.at).copied()
     }
 
+    fn is_at(&self, token: Token) -> bool {
+        self.stuck().is_some_and(|it| it.token == token)
+    }
+
     /// The text of the faulty token, in lower case.
     fn word(&self) -> String {
         self.stuck().map(|it| excerpt(self.text(it.span)).to_lowercase()).unwrap_or_default()
@@ -71,6 +79,16 @@ impl<'a> Diagnosis<'a> {
         self.before().iter().any(|it| it.token == token)
     }
 
+    fn follows_operand(&self) -> bool {
+        self.previous().is_some_and(|it| it.token.ends_operand())
+    }
+
+    fn follows_call_with_arguments(&self) -> bool {
+        self.previous().is_some_and(|it| {
+            it.token == Token::Procedure && self.glossary.may_take_arguments(self.text(it.span))
+        })
+    }
+
     fn is_in_header(&self) -> bool {
         let mut open = self.before().iter().rev().take_while(|it| it.token != Token::End);
         open.any(|it| matches!(it.token, Token::If | Token::Elif | Token::While | Token::When | Token::In))
@@ -79,11 +97,9 @@ impl<'a> Diagnosis<'a> {
     /// The tokens of the expression that ends at the fault.
     fn subject(&self) -> &'a [Spanned] {
         use Token::*;
-        let before = self.before();
-        let before = before
-            .strip_suffix(&before[before.len().saturating_sub(1)..])
-            .filter(|_| before.last().is_some_and(|it| it.token == Gap))
-            .unwrap_or(before);
+        let before = match self.before() {
+            [before @ .., Spanned { token: Gap, .. }] | before => before,
+        };
         let starts = |it: &Spanned| {
             matches!(it.token, Roll | Gap | Odds | Versus | If | Elif | While | And | Or | Assign | Given)
         };
@@ -109,19 +125,78 @@ impl<'a> Diagnosis<'a> {
     }
 
     fn likely_edits(&self) -> Option<Vec<Edit>> {
-        repairs::LIKELY.iter().map(|repair| repair(self)).find_map(|mut edits| {
+        let slips = SLIPS.iter().filter_map(|slip| self.edits_for(slip));
+        let repairs = REPAIRS.iter().map(|repair| Vec::from_iter(repair(self)));
+        repairs.chain(slips).find_map(|mut edits| {
             edits.retain(|edit| self.mends(edit));
             (!edits.is_empty()).then_some(edits)
         })
     }
 
+    fn edits_for(&self, Slip { typed, meant, applies }: &Slip) -> Option<Vec<Edit>> {
+        let found = self.find(typed).filter(|_| applies(self))?;
+        let span = found.span()?;
+        Some(
+            meant
+                .iter()
+                .map(|&(replacement, purpose)| (span, self.filled(replacement, &found), purpose))
+                .collect(),
+        )
+    }
+
+    /// The error for a word of the language that is one of the user's names too, if the line can be read with that name.
+    pub(super) fn word_meant_as_name(&self) -> Option<Error> {
+        /// Each try reads the whole line again.
+        const MOST_TRIED: usize = 3;
+        let is_word = |it: &&Spanned| {
+            vocabulary::token_of(self.text(it.span)).is_some()
+                && !matches!(
+                    it.token,
+                    Token::Name | Token::Key | Token::TextPiece | Token::CommandWord | Token::RawWord
+                )
+        };
+        let words = self.tokens.iter().take(self.at + 1).rev().filter(is_word).take(MOST_TRIED);
+        words.filter_map(|it| Some((it.span, self.sign_of(self.text(it.span))?))).find_map(|(span, sign)| {
+            let (word, signed) = (self.text(span), format!("{sign}{}", self.text(span)));
+            let uses = Vec::from_iter(
+                self.tokens.iter().filter(is_word).filter(|it| self.text(it.span) == word).copied(),
+            );
+            let all = span_of(&uses)?;
+            let everywhere = self.source.edited(all, uses.iter().map(|it| (it.span, signed.clone())));
+            let (place, text, _) =
+                [(span, signed, ""), (all, everywhere, "")].into_iter().find(|edit| self.mends(edit))?;
+            Some(name_or_word(word).with_fix(place, text, "for the name").at(self.source, span))
+        })
+    }
+
+    /// The `$` or `.` of a word that names something of the session's, or of the line's own.
+    fn sign_of(&self, word: &str) -> Option<char> {
+        let binds = |pair: &&[Spanned]| {
+            pair[1].token == Token::Name && self.text(pair[1].span).eq_ignore_ascii_case(word)
+        };
+        match (self.tokens[..self.at].windows(2).rfind(binds), self.glossary.meanings(word)) {
+            (Some([Spanned { token: Token::Define, .. }, _]), _) => Some('.'),
+            (Some(_), _) | (_, Meanings { is_variable: true, .. } | Meanings { is_statistic: true, .. }) => {
+                Some('$')
+            }
+            (None, meanings) => meanings.is_procedure.then_some('.'),
+        }
+    }
+
     /// The error for a word that names nothing, with better help if its place shows what was meant.
     pub(super) fn improve(&self, unknown: Error) -> Error {
-        let is_known_slip = || self.likely_edits().is_some() || hints::for_fault(self).is_some();
+        let is_known_slip = || {
+            self.word_meant_as_name().is_some()
+                || self.likely_edits().is_some()
+                || hints::for_fault(self).is_some()
+        };
         if unknown.code() != Code::Ambiguous && is_known_slip() { self.explain() } else { unknown }
     }
 
     pub(super) fn explain(&self) -> Error {
+        if let Some(error) = self.word_meant_as_name() {
+            return error;
+        }
         let (error, span) = self.cause();
         let mut edits = self.likely_edits();
         let hint = edits.is_none().then(|| hints::for_fault(self)).flatten();
@@ -209,20 +284,15 @@ impl<'a> Diagnosis<'a> {
 
     /// Whether the fault is a word that stands where a name could, and is neither that nor a verb.
     fn is_unknown_word(&self) -> bool {
-        let follows_operand = self.previous().is_some_and(|it| it.token.ends_operand());
-        self.stuck().is_some_and(|it| it.token == Token::Unknown)
+        self.is_at(Token::Unknown)
             && vocabulary::find_verb(&self.word()).is_none()
             && !self.is_name()
             && self.roll().is_none()
-            && !(follows_operand && self.is_in_header())
+            && !(self.follows_operand() && self.is_in_header())
     }
 
-    /// Whether the faulty word names something of the session's, or of the line's own.
     fn is_name(&self) -> bool {
-        let word = self.word();
-        let is_bound =
-            |it: &Spanned| it.token == Token::Name && self.text(it.span).eq_ignore_ascii_case(&word);
-        self.glossary.meanings(&word) != Meanings::default() || self.tokens[..self.at].iter().any(is_bound)
+        self.sign_of(&self.word()).is_some()
     }
 
     fn with_general_help(&self, error: Error) -> Error {
@@ -239,7 +309,7 @@ impl<'a> Diagnosis<'a> {
                 .filter(|_| self.previous().is_some_and(|it| !it.token.is_operator()));
             return verb.map(usage).into_iter().fold(error, Error::with_help);
         };
-        let follows_operand = self.previous().is_some_and(|it| it.token.ends_operand());
+
         match vocabulary::find_verb(&self.word()) {
             _ if self.is_unknown_word() => {
                 let statement = span_of(self.rest()).unwrap_or(stuck.span);
@@ -249,7 +319,7 @@ impl<'a> Diagnosis<'a> {
                 error.with_help(format!("`{}` starts a statement of its own", self.word()))
             }
             Some(verb) if stuck.token == Token::Unknown => error.with_help(usage(verb)),
-            _ if follows_operand && self.is_in_header() => {
+            _ if self.follows_operand() && self.is_in_header() => {
                 error.with_help("a condition ends with `then`, or with `do` after `while` and `for`")
             }
             _ if let Some(purpose) =
@@ -264,7 +334,7 @@ impl<'a> Diagnosis<'a> {
             {
                 error.with_help(format!("a label goes in square brackets, as in `1d6 [{}]`", self.word()))
             }
-            _ if follows_operand && (stuck.token.starts_operand() || self.is_name()) => {
+            _ if self.follows_operand() && (stuck.token.starts_operand() || self.is_name()) => {
                 error.with_help("put an operator or `;` before it")
             }
             _ => error,

@@ -37,6 +37,7 @@ impl Lowering<'_> {
             }
             Syntax::Rolls(rolls) => {
                 self.refuse_spaced_drop(rolls)?;
+                self.refuse_edge_as_aside(rolls)?;
                 let rolls = rolls.iter().map(|&roll| self.one_of_several(roll)).collect::<Result<_>>()?;
                 Ok(self.add(Node::Pool(Pool::of(PoolSource::Totals(rolls))), id))
             }
@@ -80,6 +81,26 @@ impl Lowering<'_> {
             return None;
         };
         self.has_d20(self.span(roll)).then_some((Boost::Edge(kept), roll))
+    }
+
+    /// `r 1d20+5 (adv)`, where the word would be a second roll.
+    fn refuse_edge_as_aside(&self, rolls: &[Id]) -> Result<()> {
+        for &roll in &rolls[1..] {
+            if let Syntax::Parenthesized(inner) = self.tree[roll]
+                && let [Spanned { token: Token::Edge(kept), span: word, .. }] =
+                    *self.parsed.tokens_in(self.span(inner))
+            {
+                return Err(self
+                    .ambiguity(roll, "this could change the roll before it, or be a roll of its own")
+                    .with_fix(self.span(roll), self.text(word), "for the roll before it")
+                    .with_fix(
+                        self.span(roll),
+                        if kept == End::Highest { "2d20kh1" } else { "2d20kl1" },
+                        "for another roll",
+                    ));
+            }
+        }
+        Ok(())
     }
 
     fn has_d20(&self, span: Span) -> bool {

@@ -398,13 +398,19 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// `init add aria +2`, as chat bots have it.
+    /// `init add aria +2` and `init add wolf -1`, as chat bots have them.
     pub(super) fn refuse_bare_bonus(&self, roll: Id) -> Result<()> {
-        let Syntax::Unary(UnaryOp::Plus, bonus) = self.tree[roll] else { return Ok(()) };
+        let Syntax::Unary(sign @ (UnaryOp::Plus | UnaryOp::Negate), bonus) = self.tree[roll] else {
+            return Ok(());
+        };
         let Some(bonus) = self.written_integer(bonus) else { return Ok(()) };
+        let (rolled, total) = match sign {
+            UnaryOp::Plus => (format!("1d20+{bonus}"), bonus.to_string()),
+            _ => (format!("1d20-{bonus}"), format!("(-{bonus})")),
+        };
         Err(self
             .ambiguity(roll, "this could be a bonus or a total")
-            .with_fix(self.span(roll), format!("1d20+{bonus}"), "to roll")
-            .with_fix(self.span(roll), bonus.to_string(), "for a roll made at the table"))
+            .with_fix(self.span(roll), rolled, "to roll")
+            .with_fix(self.span(roll), total, "for a roll made at the table"))
     }
 }

@@ -120,16 +120,26 @@ fn statement_length(tokens: &[Spanned]) -> usize {
 /// Offers `+=` or `-=` in the place of `span`. `change` is what follows the variable in a sum, as in `- 1d6`.
 pub(crate) fn with_update(error: Error, span: Span, variable: &str, change: &str) -> Error {
     let Some((sign, amount)) = change.trim().split_at_checked(1) else { return error };
-    let (amount, mut depth) = (amount.trim_start(), 0);
-    let has_more_terms = amount.as_bytes().windows(2).any(|pair| {
-        depth += i32::from(b"([".contains(&pair[0])) - i32::from(b")]".contains(&pair[0]));
-        depth == 0 && matches!(pair, b" +" | b" -")
-    });
-    // `-=` subtracts the later terms too, which the sum did not.
-    let purpose = if sign == "-" && has_more_terms {
-        format!("to subtract the whole of `{}`", excerpt(amount))
-    } else {
-        "to change it".into()
+    let (amount, mut depth, mut follows_operand) = (amount.trim_start(), 0, false);
+    // `-=` subtracts the later terms too, so they need the other sign to do what the sum did.
+    let flip = |word: &str| {
+        depth += word.matches(['(', '[']).count() as isize - word.matches([')', ']']).count() as isize;
+        let flips = sign == "-" && depth == 0 && follows_operand;
+        follows_operand = !word.ends_with(['+', '-', '*', '/', '%', '^']);
+        match word {
+            "+" if flips => "-".to_owned(),
+            "-" if flips => "+".to_owned(),
+            _ => word.to_owned(),
+        }
     };
-    error.with_fix(span, format!("{variable} {sign}= {amount}"), purpose)
+    let same = Vec::from_iter(amount.split(' ').map(flip)).join(" ");
+    let error = error.with_fix(span, format!("{variable} {sign}= {same}"), "to change it");
+    match same == amount {
+        true => error,
+        false => error.with_fix(
+            span,
+            format!("{variable} -= {amount}"),
+            format!("to subtract the whole of `{}`", excerpt(amount)),
+        ),
+    }
 }

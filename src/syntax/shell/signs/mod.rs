@@ -7,12 +7,14 @@ mod assignment;
 mod comment;
 mod keyword;
 mod position;
+mod save;
 
 use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::assignment::with_update;
+pub(super) use self::keyword::name_or_word;
 use super::embedded::Notation;
 use super::token::{Spanned, Token};
 use super::{purposes, trailing, vocabulary};
@@ -55,6 +57,7 @@ pub(crate) struct Meanings {
     pub(crate) is_variable: bool,
     /// Whether that outlasts the run.
     pub(crate) is_stored: bool,
+    pub(crate) is_counter: bool,
     pub(crate) is_procedure: bool,
     /// Whether they name a statistic of the active character. That may be several words.
     pub(crate) is_statistic: bool,
@@ -68,7 +71,7 @@ impl Meanings {
 
 /// The names that the statements of a script have made so far, which the session does not have yet.
 #[derive(Clone, Default)]
-pub(super) struct Declared {
+struct Declared {
     variables: FxHashSet<Name>,
     procedures: FxHashSet<Name>,
     /// What the session has said of each word so far, since asking it takes several look-ups.
@@ -97,7 +100,7 @@ pub(super) struct Signed {
 pub(super) struct Signer<'a> {
     pub(super) source: &'a std::sync::Arc<Source>,
     pub(super) glossary: &'a dyn Glossary,
-    pub(super) declared: &'a mut Declared,
+    declared: Declared,
 }
 
 /// Whether a statement has anything for [`Signer::sign`] to look at.
@@ -118,7 +121,17 @@ fn is_unsigned(it: &Spanned, source: &Source) -> bool {
         && source.slice(it.span).starts_with(Name::is_letter)
 }
 
-impl Signer<'_> {
+impl<'a> Signer<'a> {
+    pub(super) fn new(source: &'a std::sync::Arc<Source>, glossary: &'a dyn Glossary) -> Self {
+        Self { source, glossary, declared: Declared::default() }
+    }
+
+    /// The tokens of a whole line, as far as its words can be looked up before any of it has run.
+    pub(super) fn sign_line(mut self, tokens: &[Spanned]) -> Vec<Spanned> {
+        self.declare(tokens);
+        self.sign(tokens).tokens
+    }
+
     fn text(&self, span: Span) -> String {
         Cleaned::new(self.source.slice(span)).text().to_owned()
     }

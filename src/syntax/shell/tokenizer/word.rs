@@ -77,7 +77,7 @@ impl<'a> Tokenizer<'a> {
             Embedded(_) => !reads_statistics && !self.follows_expression(),
             As => is_inquiry && (!reads_statistics || after.kind == Kind::Quote),
             Descending => is_in_header,
-            Critical => self.follows_operand() && !is_further_on && !(reads_statistics && awaits_operand),
+            Critical => self.follows_expression() && !is_further_on,
             Function(function) if function.asks_odds() => after.kind == Kind::Open(ParenOpen),
             In if (!awaits_operand || self.follows_whole_verb())
                 && (follows_operand || self.last() == Some(Not))
