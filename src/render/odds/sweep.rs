@@ -1,5 +1,7 @@
 //! The figures of a sweep: each series' mean, or its chance, in each row.
 
+use rustc_hash::FxHashSet;
+
 use super::bins::distance;
 use super::figures::{self, Summary, percent, plain_percent};
 use super::order::{TextOrder, ascending_indices};
@@ -225,9 +227,15 @@ pub(super) fn remarks(sweep: &Sweep, quantities: &[Quantity]) -> Vec<String> {
         let whose = if count == 1 { String::new() } else { format!("{}: ", sweep.cells[index].title) };
         let is_in_every_row =
             |remark: &String| sweep.rows().all(|row| row.series()[index].remarks.contains(remark));
-        // What differs from row to row, as the chance of a condition does, is given at both ends.
-        for row in sweep.rows().take(1).chain(sweep.rows().last()) {
+        // A remark whose figures differ from row to row, as the chance of a condition does, is given at
+        // both ends. A row between them adds only remarks in other words.
+        let mut wordings = FxHashSet::default();
+        let ends = sweep.rows().take(1).chain(sweep.rows().last()).map(|row| (row, true));
+        for (row, is_end) in ends.chain(sweep.rows().map(|row| (row, false))) {
             for remark in &row.series()[index].remarks {
+                if !wordings.insert(remark.replace(|c: char| !c.is_alphabetic(), "")) && !is_end {
+                    continue;
+                }
                 let place =
                     if is_in_every_row(remark) { String::new() } else { format!("At {}: ", row.name()) };
                 let is_shared = sweep.cells.iter().all(|odds| odds.remarks.contains(remark));

@@ -133,3 +133,10 @@ fn a_series_name_is_not_a_formula_or_markup() {
     assert!(answer.render(Format::Csv).starts_with("n,'=1+1,\"'<b>, x\",2d6 + $n\n1,2.5,1.0,8.0\n"));
     assert!(!answer.render(Format::Svg).contains("<b>"));
 }
+
+#[test]
+fn a_remark_on_a_middle_row_of_a_sweep_is_shown() {
+    let doubling = "do let t = 1; while 1d2 == 1 do let t = $t * $n end; $t end";
+    let text = ask(&format!("set epsilon 1e-6\nodds {doubling} for n in [1, 2, 0]")).to_string();
+    assert!(text.contains("At n = 2: ") && text.contains("infinite"), "{text}");
+}
