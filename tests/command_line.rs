@@ -94,6 +94,7 @@ fn a_block_may_span_lines_of_a_pipe_or_of_e() {
 fn a_carriage_return_ends_a_line_and_joins_no_digits() {
     assert_eq!(Sandbox::new().pipe(&[], "2\r3\r").output(), "2\n3\n");
     assert_eq!(run(&["-e", "2\r3"]), "2\n3\n");
+    assert!(run(&["-e", "X: d4\r\noutput X"]).contains("mean 2.5"));
     assert_eq!(run(&["sum 2\r3"]), "2\n3\n");
 }
 

@@ -51,9 +51,7 @@ fn run(campaign: Option<&str>, settings: &[(&str, String)], input: Input) -> Exi
             let statement = words::statement(&words, &mut shell.session());
             shell.execute(&files::with_plain_newlines(&statement));
         }
-        Input::Lines(lines) => {
-            files::with_plain_newlines(&lines.join("\n")).lines().for_each(|line| shell.feed(line))
-        }
+        Input::Lines(lines) => lines.iter().for_each(|text| shell.feed(&files::with_plain_newlines(text))),
         Input::Standard if io::stdin().is_terminal() => return interactive::run(shell),
         Input::Standard => pipe::run(&mut shell, io::stdin().lock()),
     }

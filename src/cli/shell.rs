@@ -13,7 +13,7 @@ use crate::distribution::Progress;
 use crate::error::{Code, Error, Result};
 use crate::repl::{Editor, Typed, external};
 use crate::reply::Reply;
-use crate::session::{Flow, Listener, Session, Settings};
+use crate::session::{Flow, Listener, Session, Settings, is_anydice};
 use crate::syntax::Pending;
 use crate::workbench;
 
@@ -54,11 +54,16 @@ impl Shell {
         Ok(self.editor.insert(editor))
     }
 
-    /// Takes one line, and runs the statement if that completes it.
-    pub(super) fn feed(&mut self, line: &str) {
-        self.pending.push(line);
-        if !self.pending.is_open() {
-            self.run_pending();
+    /// Takes the text of one `-e`, and runs each statement that it completes.
+    pub(super) fn feed(&mut self, text: &str) {
+        if !self.pending.is_open() && is_anydice(text) {
+            return self.execute(text);
+        }
+        for line in text.split('\n') {
+            self.pending.push(line);
+            if !self.pending.is_open() {
+                self.run_pending();
+            }
         }
     }
 
