@@ -134,3 +134,12 @@ fn the_built_in_template_is_listed() {
     let listed = Sandbox::new().run(&["template", "list"]).output();
     assert!(listed.starts_with("dnd5e  ") && listed.ends_with("(built in)\n"), "{listed}");
 }
+
+#[test]
+fn a_sheet_shows_the_formulas_that_it_rolls() {
+    let rolls = r#"{"x": "1d6+{{a}}", "y": "1d6+{{a}}^2", "z": "1d6/{{a/3}}"}"#;
+    let sandbox = with_template(format!(r#"{{"statistics": {{"A": {{"max": -1}}}}, "damage": {rolls}}}"#));
+    let shown =
+        sandbox.pipe(&[], "template load game game.json; character new game a=-2; character show").output();
+    assert!(shown.ends_with(".x  1d6-2\n  .y  1d6+(-2)^2\n  .z  1d6/(-2/3)\n"), "{shown}");
+}

@@ -2,6 +2,7 @@
 
 use serde_json::Value as Json;
 
+use crate::host::files::json;
 use crate::session::is_anydice;
 use crate::syntax::dice_language;
 
@@ -30,8 +31,8 @@ pub fn verb_for(file_name: &str, text: &str) -> &'static str {
 }
 
 fn verb_for_json(text: &str) -> &'static str {
-    let json: Json = serde_json::from_str(text).unwrap_or_default();
-    // A template may have a trailing comma, and then cannot be parsed here.
+    let json: Json = serde_json::from_str(&json::strict(text)).unwrap_or_default();
+    // A damaged file still goes to its own verb, which says what is wrong with it.
     let has = |key: &str| {
         if json.is_null() { text.contains(&format!("\"{key}\"")) } else { json.get(key).is_some() }
     };

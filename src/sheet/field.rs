@@ -2,9 +2,9 @@
 
 use serde_json::Value as Json;
 
-use super::json::{as_text, described, is_blank};
 use super::problem::{Problems, path_of, suggesting};
 use super::rules::Formula;
+use crate::error::excerpt;
 use crate::limits;
 use crate::source::{Origin, Source};
 use crate::value::{Comparison, Number};
@@ -118,6 +118,30 @@ impl Reader<'_> {
     fn expected<T>(&mut self, field: &Field<'_>, what: &str) -> Option<T> {
         self.problems.refuse(&field.path, format!("{what} is needed here, not {}", described(field.json)));
         None
+    }
+}
+
+/// Whether a value says "not set".
+pub(super) fn is_blank(json: &Json) -> bool {
+    json.is_null() || json.as_str().is_some_and(|text| text.trim().is_empty())
+}
+
+/// A text, or the digits of a number.
+pub(super) fn as_text(json: &Json) -> Option<String> {
+    match json {
+        Json::String(text) => Some(text.clone()),
+        Json::Number(number) => Some(number.to_string()),
+        _ => None,
+    }
+}
+
+/// What a message calls a value that is out of place.
+pub(super) fn described(json: &Json) -> String {
+    match json {
+        Json::String(text) => format!("\"{}\"", excerpt(text)),
+        Json::Array(_) => "an array".to_owned(),
+        Json::Object(_) => "an object".to_owned(),
+        _ => json.to_string(),
     }
 }
 

@@ -5,7 +5,6 @@ mod check;
 mod derive;
 mod field;
 mod index;
-mod json;
 mod label;
 mod points;
 mod problem;

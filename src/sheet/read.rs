@@ -4,21 +4,18 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::derive::{self, Base};
-use super::field::{Field, Reader, parse_whole};
+use super::field::{Field, Reader, as_text, described, is_blank, parse_whole};
 use super::index::Index;
-use super::json;
 use super::label::{Label, key_of};
 use super::points::{Bounds, Total};
 use super::problem::{Problems, path_of, suggesting};
 use super::rules::{CustomCritical, Kind, Rules, SheetRoll, Statistic};
 use crate::error::nearest;
+use crate::host::files::json;
 use crate::limits;
 
 /// All formulas together. More could not be tried within a statement's steps.
 const FORMULA_BYTES: usize = 4 << 20;
-
-/// The template, its `statistics`, and one statistic are three objects inside each other.
-const LEVELS: usize = 3;
 
 const TEMPLATE_KEYS: [&str; 9] = [
     "$schema",
@@ -41,7 +38,7 @@ pub(super) fn rules(text: &str, problems: &mut Problems) -> Rules {
     let text = json::strict(text);
     match serde_json::from_str::<Json>(&text) {
         Ok(tree) => {
-            for path in json::repeated_keys(&text, "", LEVELS) {
+            for path in json::repeated_keys(&text) {
                 problems.refuse(&path, "this key is written twice");
             }
             let rules = Reader { problems }.rules(&tree);
@@ -96,12 +93,11 @@ impl Reader<'_> {
     /// Refuses the files that would otherwise load as an empty sheet.
     fn is_template(&mut self, tree: &Json) -> bool {
         let Json::Object(entries) = tree else {
-            self.problems
-                .refuse("", format!("a template is a JSON object, and this is {}", json::described(tree)));
+            self.problems.refuse("", format!("a template is a JSON object, and this is {}", described(tree)));
             return false;
         };
         let keys = || entries.keys().map(String::as_str);
-        let has_statistics = !json::is_blank(&tree["statistics"]);
+        let has_statistics = !is_blank(&tree["statistics"]);
         let misnamed = keys().find(|&key| {
             key != "statistics" && (key == "stats" || nearest(key, ["statistics", "statistiques"]).is_some())
         });
@@ -153,7 +149,7 @@ impl Reader<'_> {
             (None, bounds) => Kind::Base(bounds),
         };
         // These two keys are not the bot's, whose files may use them for something else. So they only warn.
-        let default = default.and_then(|field| match (&kind, json::as_text(field.json)) {
+        let default = default.and_then(|field| match (&kind, as_text(field.json)) {
             (Kind::Base(bounds), Some(text))
                 if let Some(value) = parse_whole(&text).filter(|&value| bounds.contains(value)) =>
             {
@@ -210,7 +206,7 @@ impl Reader<'_> {
             // `Attack (Might)` beside `Attack (Grace)` needs its whole name.
             let is_enough = !key.is_empty() && keys.iter().filter(|&other| other == key).count() == 1;
             let label = Label::new(if is_enough { title } else { name });
-            if json::is_blank(field.json) {
+            if is_blank(field.json) {
                 self.problems.refuse(&field.path, "the formula is missing");
             } else if self.is_new_name(&label, &field.path, &mut seen) {
                 rolls.extend(self.formula(Some(field)).map(|formula| SheetRoll { label, subject, formula }));

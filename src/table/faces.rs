@@ -3,10 +3,13 @@
 use std::fmt;
 
 use crate::sort;
-use crate::spelling::split_digits;
+use crate::spelling::{number_with_commas, split_digits};
 
 /// Stands for an open end. It is beyond any number that is read here, yet safe to add 1 to.
 pub(super) const OPEN: i64 = 1 << 60;
+
+/// A longer number is no face.
+const LARGEST: i64 = 999_999_999_999;
 
 /// A cell with a longer list of numbers is a result, not a roll.
 const MOST_IN_CELL: usize = 20;
@@ -181,6 +184,9 @@ fn range_from(low: i64, rest: &str) -> Option<(FaceRange, &str)> {
     let second = second.trim_start();
     let (high, rest) = signed(second)?;
     let high = top_face(&second[..second.len() - rest.len()]).filter(|_| low > 0).unwrap_or(high);
+    // The comma of `501-1,000` sets thousands apart, but that of `1-3,100` starts another face or cell.
+    let grouped = number_with_commas(second).filter(|&(grouped, _)| high < low && grouped <= LARGEST);
+    let (high, rest) = grouped.map_or((high, rest), |(high, length)| (high, &second[length..]));
     (low <= high && !rest.starts_with(char::is_alphabetic)).then_some((FaceRange { low, high }, rest))
 }
 
@@ -198,6 +204,7 @@ mod tests {
             ("01 — 20", "1-20"),
             ("96–00", "96-100"),
             ("9-0", "9-10"),
+            ("501-1,000", "501-1000"),
             ("00-09", "0-9"),
             ("3 to 5", "3-5"),
             ("16+", "16+"),

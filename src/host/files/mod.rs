@@ -3,6 +3,7 @@
 mod access;
 mod delimited;
 mod journal;
+pub(crate) mod json;
 mod lock;
 mod read;
 mod write;

@@ -8,11 +8,12 @@ use super::csv::CharacterCsv;
 use super::stored::{self, Character};
 use super::{Sheets, Statement, action, confirmation, form, has_name, usage_error, view};
 use crate::error::{Code, Error, Result, excerpt};
+use crate::host::files::json;
 use crate::ir::Word;
 use crate::name::Name;
 use crate::reply::{Role, Styled};
 use crate::roller::Site;
-use crate::sheet::{Choices, Rules, json};
+use crate::sheet::{Choices, Rules};
 use crate::source::Source;
 use crate::store::Section;
 
@@ -193,6 +194,9 @@ impl Sheets<'_> {
         let text = json::strict(&text);
         let entry: Json = serde_json::from_str(&text)
             .map_err(|fault| refuse(format!("valid JSON: {}", json::explain(&text, &fault))))?;
+        if let Some(key) = json::repeated_keys(&text).first() {
+            return Err(Error::new(Code::Character, format!("{} has the key `{key}` twice", excerpt(path))));
+        }
         let own_name = entry["name"].as_str().filter(|_| entry["rules"].is_object());
         let own_name =
             own_name.ok_or_else(|| refuse("a character as `character export` writes one".into()))?;

@@ -81,10 +81,21 @@ fn worked_out(sheet: &Sheet, roll: &SheetRoll) -> String {
         let written = &rest[start..start + length];
         let number = sheet.calculate(&Source::new(Origin::Typed, written), &mut Budget::default());
         text += &rest[..start];
-        text += &number.map_or_else(|_| written.to_owned(), |number| number.to_string());
         rest = &rest[start + length..];
+        match number {
+            Err(_) => text += written,
+            Ok(number) if number.is_decimal() && number >= Number::ZERO => text += &number.to_string(),
+            Ok(number)
+                if number.is_decimal() && text.ends_with('+') && !rest.trim_start().starts_with('^') =>
+            {
+                text.pop();
+                text += &number.to_string();
+            }
+            // Without brackets, `-2^2` and `6/7/3` would read as other formulas.
+            Ok(number) => text += &format!("({number})"),
+        }
     }
-    (text + rest).replace("+-", "-")
+    text + rest
 }
 
 fn cell(name: &str, value: impl std::fmt::Display) -> Styled {

@@ -58,7 +58,7 @@ impl File<'_> {
             self.contents.lines().map(|line| if line.starts_with("```") && !is_markdown { "" } else { line });
         let contents = &Vec::from_iter(unfenced).join("\n");
         if extension == "json" || tree::starts_as_json(contents) {
-            return tree::read(tree::from_json(contents)?, links, compiles);
+            return tree::read_json(contents, links, compiles);
         }
         if matches!(extension, "yaml" | "yml") {
             return tree::read(tree::from_yaml(contents)?, links, compiles);

@@ -231,9 +231,10 @@ impl<'a> Grid<'a> {
     /// Set if a roll on the column may not be what its writer meant.
     fn close_call(&self, at: usize, results: &Results) -> Option<Fault> {
         let (line, column) = (self.header?.line, &self.columns[at]);
-        let is_plain_dice = PlainDice::in_header(column.header)
-            .is_some_and(|(_, rest)| rest.is_empty() || rest.starts_with('|'));
-        if column.header.starts_with("dice:") && !is_plain_dice {
+        let after_dice = PlainDice::in_header(column.header).map(|(_, rest)| rest);
+        let is_plain_dice = after_dice.is_some_and(|rest| rest.is_empty() || rest.starts_with('|'));
+        let explodes = after_dice.is_some_and(|rest| rest.starts_with('!'));
+        if explodes || (column.header.starts_with("dice:") && !is_plain_dice) {
             return Some(Fault::new(
                 line,
                 format!("`{}` is more than plain dice", excerpt(&unmarked(column.header))),

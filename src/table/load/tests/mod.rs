@@ -61,6 +61,7 @@ fn one_table_reads_the_same_however_it_is_kept() {
         ("a.html", r#"<table><tr><td>1-3<td><a title="a>b">Rain</a><tr><td>4<td>Sun</table>"#),
         ("a.json", r#"{"1-3": "Rain", "4": "Sun"}"#),
         ("a.json", r#"["1-3 Rain", "4 Sun"]"#),
+        ("a.json", r#"["1-3 Rain", "4 Sun",]"#),
         ("a.json", r#"[{"id": "a", "sky": "Rain", "weight": 3}, {"id": "b", "sky": "Sun", "weight": 1}]"#),
         (
             "a.json",
@@ -173,6 +174,7 @@ fn a_roll_column_in_lower_case_is_still_one() {
     assert_eq!(loaded("a.txt", "1 rain\n2 sun"), ["t table d2 / 1: rain / 2: sun"]);
     assert_eq!(loaded("a.txt", "1-3 rain,\nheavy\n4 sun"), ["t table d4 / 1-3: rain, heavy / 4: sun"]);
     assert_eq!(loaded("a.txt", "d2\n1 rain,\nheavy\n2 sun"), ["t table d2 / 1: rain, heavy / 2: sun"]);
+    assert_eq!(loaded("a.txt", "1-500 a\n501-1,000 b"), ["t table d1000 / 1-500: a / 501-1000: b"]);
     assert_eq!(loaded("a.txt", "1-3,100\n4,250"), ["t table d4 / 1-3: 100 / 4: 250"]);
 }
 

@@ -35,6 +35,7 @@ fn a_close_call_is_refused_until_it_is_marked() {
             "head it `Roll` if it does, and `Count` if not",
             "Foe,Count/Imp,1/Orc,2-6",
         ),
+        ("a.csv", "1d6!,Is/1-5,A/6+,B", "`1d6!` is more than plain dice", "1d6,Is/1-5,A/6+,B"),
         ("a.csv", "#,Is,Weight/1,A,5/2,B,1", "column 1 or `Weight` may set", "Roll,Is,Weight/1,A,5/2,B,1"),
         ("a.csv", "Is;Weight/A;1.200/B;3", "the weight `1.200` may be 1.2 or 1200", "Is;Weight/A;1200/B;3"),
         (

@@ -120,6 +120,20 @@ fn datasworn_rolls_templates_links_and_further_rolls() {
 }
 
 #[test]
+fn what_json_itself_would_drop_is_reported() {
+    let twice = "this key is written twice, and only its last value is read";
+    assert_eq!(
+        remarks("a.json", r#"{"sky": {"1-3": "Rain", "4": "Fog", "4": "Sun"}}"#),
+        format!("`sky.4`: {twice}")
+    );
+    assert_eq!(
+        remarks("a.json", r#"[{"is": "Rain", "is": "Fog"}, {"is": "Sun"}]"#),
+        format!("`is`: {twice}")
+    );
+    assert!(remarks("a.json", r#"["Rain", "Fog", "Sun", null]"#).contains("row 4 is of another kind"));
+}
+
+#[test]
 fn plain_lists_are_named_by_their_path() {
     let lists = json!({"note": "Mine", "elf": {"names": ["Al", "Bo"]}, "orc": {"names": ["Gru", 7]}});
     let tables = ["t.elf_names table d2 / 1: Al / 2: Bo", "t.orc_names table d2 / 1: Gru / 2: 7"];

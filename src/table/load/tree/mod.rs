@@ -9,6 +9,7 @@ use serde_json::{Deserializer, Value as Json};
 use super::links::Links;
 use super::{Compiles, MOST_TABLES};
 use crate::error::excerpt;
+use crate::host::files::json;
 use crate::table::dice::PlainDice;
 use crate::table::faces::FaceRange;
 use crate::table::{Found, Table, Unit};
@@ -44,10 +45,16 @@ pub(super) fn starts_as_json(contents: &str) -> bool {
     ["{\"", "[{\"", "[\""].iter().any(|opening| start.starts_with(opening))
 }
 
-/// The documents of a file. Foundry's packs have one on each line.
-pub(super) fn from_json(contents: &str) -> Result<Vec<Json>, String> {
+/// Reads a file of JSON documents. Foundry's packs have one on each line.
+pub(super) fn read_json(contents: &str, links: &mut Links, compiles: Compiles<'_>) -> Result<Found, String> {
+    let contents = &json::strict(contents);
     let documents = Deserializer::from_str(contents).into_iter().collect::<Result<_, _>>();
-    documents.map_err(|fault| format!("is not valid JSON: {fault}"))
+    let documents =
+        documents.map_err(|fault| format!("is not valid JSON: {}", json::explain(contents, &fault)))?;
+    let mut found = read(documents, links, compiles)?;
+    let why = || "this key is written twice, and only its last value is read".to_owned();
+    found.unread_parts.extend(json::repeated_keys(contents).into_iter().map(|key| (key, why())));
+    Ok(found)
 }
 
 /// The parser's own budget bounds how deep a file nests and how far its aliases expand.

@@ -51,8 +51,10 @@ impl Walk<'_> {
                 records.push(Record { line, cells, is_header: false });
             }
             holder[HEADERS].as_array().map(|labels| labels.iter().filter_map(words_of).collect())
-        } else if let Some(line) = rows.iter().position(|row| !row.is_object()) {
-            return Err(format!("row {} is of another kind than the others", line.max(1) + 1));
+        } else if !rows.iter().all(Json::is_object) {
+            let kind = |row: &Json| (row.is_object(), row.is_array(), row.is_null());
+            let odd = rows.iter().position(|row| row.is_null() || kind(row) != kind(&rows[0]));
+            return Err(format!("row {} is of another kind than the others", odd.unwrap_or(0) + 1));
         } else if rows.iter().all(is_keyed_by_faces) {
             return by_faces(rows.iter().filter_map(Json::as_object).flatten(), die);
         } else {

@@ -3,40 +3,16 @@
 use std::fmt;
 
 use rustc_hash::FxHashSet;
-use serde::de::{Deserializer, MapAccess, Visitor};
-use serde_json::Value as Json;
-use serde_json::value::RawValue;
+use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::problem::path_of;
 use crate::error::excerpt;
 
-/// Whether a value says "not set".
-pub(super) fn is_blank(json: &Json) -> bool {
-    json.is_null() || json.as_str().is_some_and(|text| text.trim().is_empty())
-}
-
-/// A text, or the digits of a number.
-pub(super) fn as_text(json: &Json) -> Option<String> {
-    match json {
-        Json::String(text) => Some(text.clone()),
-        Json::Number(number) => Some(number.to_string()),
-        _ => None,
-    }
-}
-
-/// What a message calls a value that is out of place.
-pub(super) fn described(json: &Json) -> String {
-    match json {
-        Json::String(text) => format!("\"{}\"", excerpt(text)),
-        Json::Array(_) => "an array".to_owned(),
-        Json::Object(_) => "an object".to_owned(),
-        _ => json.to_string(),
-    }
-}
+/// Each path may be long, so their number bounds the memory.
+const MOST_REPEATED: usize = 1_000;
 
 /// `text` without a byte order mark, and with a space for each trailing comma, so that the lines
 /// and columns of errors stay true.
-pub(super) fn strict(text: &str) -> String {
+pub(crate) fn strict(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}');
     let mut strict = text.as_bytes().to_vec();
     let (mut is_in_text, mut is_escaped) = (false, false);
@@ -59,7 +35,7 @@ pub(super) fn strict(text: &str) -> String {
 }
 
 /// The parser's complaint about `text`, and the character to blame if a word processor has put one there.
-pub(super) fn explain(text: &str, fault: &serde_json::Error) -> String {
+pub(crate) fn explain(text: &str, fault: &serde_json::Error) -> String {
     // Column 0 is the end of the line before.
     let (number, column) = match fault.column() {
         0 => (fault.line().saturating_sub(1), usize::MAX),
@@ -83,34 +59,62 @@ pub(super) fn explain(text: &str, fault: &serde_json::Error) -> String {
     format!("{fault}; line {number} has {name} (U+{:04X}) where JSON needs {wanted}", u32::from(culprit))
 }
 
-/// The path of each key that an object has twice, in the outermost `levels` of objects. A parsed value
-/// cannot show them, since it keeps only the last.
-pub(super) fn repeated_keys(text: &str, path: &str, levels: usize) -> Vec<String> {
-    let entries = serde_json::Deserializer::from_str(text).deserialize_map(Entries).unwrap_or_default();
-    let (mut seen, mut repeated) = (FxHashSet::default(), Vec::new());
-    for (key, value) in &entries {
-        let path = path_of(path, key);
-        if !seen.insert(key) {
-            repeated.push(path);
-        } else if levels > 1 {
-            repeated.extend(repeated_keys(value.get(), &path, levels - 1));
-        }
-    }
-    repeated
+/// The path, such as `statistics.Might`, of each key that an object has twice. A parsed value cannot
+/// show them, since it keeps only the last. Only the first document is searched, and only for 1,000 keys.
+pub(crate) fn repeated_keys(text: &str) -> Vec<String> {
+    let mut search = Search::default();
+    // Whoever parses the text reports its faults.
+    let _ = search.deserialize(&mut serde_json::Deserializer::from_str(text));
+    search.repeated
 }
 
-/// Reads the entries of an object as they are written.
-struct Entries;
+#[derive(Default)]
+struct Search {
+    path: Vec<String>,
+    repeated: Vec<String>,
+}
 
-impl<'de> Visitor<'de> for Entries {
-    type Value = Vec<(String, &'de RawValue)>;
+impl<'de> DeserializeSeed<'de> for &mut Search {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<(), D::Error> {
+        reader.deserialize_any(self)
+    }
+}
+
+macro_rules! pass_over {
+    ($($method:ident($($value:ty)?),)*) => {$(
+        fn $method<E>(self, $(_: $value)?) -> Result<(), E> {
+            Ok(())
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for &mut Search {
+    type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
+        f.write_str("any value")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose()).collect()
+    pass_over! { visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_str(&str), }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> Result<(), A::Error> {
+        while elements.next_element_seed(&mut *self)?.is_some() {}
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<(), A::Error> {
+        let mut seen = FxHashSet::default();
+        while let Some(key) = entries.next_key::<String>()? {
+            self.path.push(excerpt(&key).into_owned());
+            if !seen.insert(key) && self.repeated.len() < MOST_REPEATED {
+                self.repeated.push(self.path.join("."));
+            }
+            entries.next_value_seed(&mut *self)?;
+            self.path.pop();
+        }
+        Ok(())
     }
 }
 
