@@ -2,8 +2,8 @@
 
 use super::kind::{Kind, Shape, Types, sum_of_bounds};
 use super::lists::VerbList;
-use super::{Checker, Setting, Want, refusal};
-use crate::ir::{Boost, Node, NodeId, Pool, PoolSource};
+use super::{Checker, Want, refusal};
+use crate::ir::{Node, NodeId, Pool, PoolSource};
 use crate::pool::Measure;
 use crate::source::Span;
 use crate::value::{BinaryOp, UnaryOp, Value};
@@ -64,19 +64,11 @@ impl Checker<'_> {
             self.frame.checks.insert(id, kind.is_check);
             return kind;
         }
-        let setting = self.frame.setting;
-        if !setting.is_critical || !self.is_check(id) {
+        if !self.frame.setting.is_critical || !self.is_check(id) {
             return self.operators(id, first, links, want);
         }
         // A critical hit doubles the damage, and not what is added to the roll to hit.
-        let damage = self.frame.counts.damage;
-        self.frame.setting = Setting { is_critical: false, ..setting };
-        let kind = self.operators(id, first, links, want);
-        (self.frame.setting, self.frame.counts.damage) = (setting, damage);
-        let check = self.edited()[id].clone();
-        let check = self.add(check, id);
-        self.replace(id, Node::Boosted(Boost::Uncritical, check));
-        kind
+        self.spared_by_crit(id, |this| this.operators(id, first, links, want))
     }
 
     /// Whether the sum `id` is a roll to hit. One trial check finds that out for all the sums within it too.
@@ -354,6 +346,16 @@ impl Checker<'_> {
             self.pick_column(list, &column);
         } else {
             self.refuse_computed_column(list, position);
+        }
+        let is_digits = |text: &str| text.parse::<u32>().is_ok();
+        if self.text(position).split_once('-').is_some_and(|(from, to)| is_digits(from) && is_digits(to)) {
+            self.refuse(position, |this| {
+                refusal("this subtracts, and gives one position").with_fix(
+                    this.span(position),
+                    this.text(position).replace('-', ".."),
+                    "for a range",
+                )
+            });
         }
         let kind = self.node(list, Want::Whole);
         let is_rolled = self.summed(position).is_rolled || kind.is_rolled;

@@ -10,7 +10,7 @@ use super::kind::Kind;
 use super::{Checker, Counts, Frame, Setting, Want};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Callee, CheckedCall, CheckedCopy, Definition, Node, NodeId, Passing, Program};
-use crate::limits;
+use crate::{limits, table};
 
 /// Beyond so many ways of calling one procedure, its arguments count as unknown. That keeps the check linear.
 const MOST_VARIANTS: usize = 24;
@@ -105,6 +105,10 @@ impl Checker<'_> {
                 }
                 _ => self.node(argument, Want::Whole),
             };
+            self.refuse_comparison_as_named_argument(argument, program);
+            if table::is_table(program) {
+                self.refuse_percentage_as_amount(argument, &kind);
+            }
             let is_rolled_argument = kind.is_rolled_argument && self.is_variable(argument)
                 || self.frame.counts.rolls > rolls && (kind.has_dice() || !kind.is_list());
             let is_named_die = kind.is_named_die
@@ -198,6 +202,7 @@ impl Checker<'_> {
         frame.counts.rolls += summary.counts.rolls.min(1);
         frame.counts.damage += summary.counts.damage.min(1);
         frame.counts.effects += summary.counts.effects.min(1);
+        frame.counts.creature_changes += summary.counts.creature_changes.min(1);
         summary.result.clone()
     }
 

@@ -29,7 +29,7 @@ fn suits() -> BTreeSet<Arc<str>> {
 
 impl Kind {
     /// Whether it is a list of cards that may have several.
-    fn is_hand_of_cards(&self) -> bool {
+    pub(super) fn is_hand_of_cards(&self) -> bool {
         self.is_list() && self.types == Types::CARD && self.size != Some(1)
     }
 

@@ -6,7 +6,7 @@ use super::kind::{Kind, Scale, Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::error::{excerpt, nearest};
 use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, Tally, TallyUse};
-use crate::pool::{Measure, order_from};
+use crate::pool::{Measure, count_faces, order_from};
 use crate::source::Span;
 use crate::value::{BinaryOp, Comparison, End, Test, Value};
 
@@ -49,6 +49,12 @@ impl Checker<'_> {
         self.refuse_count_as_truth(id, (left, &first), right);
         self.refuse_truth_as_total((left, &first), comparison, (right, &second));
         self.refuse_truth_as_total((right, &second), comparison, (left, &first));
+        if self.frame.setting.has_edge && left_rolls && right_rolls && first.is_check && second.is_check {
+            self.refuse(id, |_| {
+                refusal("`adv` or `dis` would reach the d20 of both sides")
+                    .with_help("give it to one side, as in `(1d20 + 5 adv) > 1d20 + 3`, or pass that roll as an argument")
+            });
+        }
         let (rolls, is_pattern) = (left_rolls || right_rolls, matches!(operator, BinaryOp::Match(_)));
         let is_pure = self.frame.counts == before && !is_pattern;
         let is_subject = |own_rolls, other| {
@@ -253,13 +259,17 @@ impl Checker<'_> {
         if is_one(list_kind) && is_one(other_kind) || other_kind.shape == Shape::Never {
             return;
         }
+        let has_repeats =
+            |list: Value| count_faces(list.into_list().iter()).into_values().any(|count| count > 1);
         self.refuse(id, |this| {
-            let (span, sign) = (this.span(id), comparison.symbol());
+            let (span, sign, written) = (this.span(id), comparison.symbol(), list);
             let (roll, list) = (this.operand_text(other), this.operand_text(list));
             let any =
                 format!("{roll} {} {list}", if comparison == Comparison::Equal { "in" } else { "not in" });
             let mut error = refusal("this could test for any element of the list, or for all of it");
-            if !other_kind.is_several_texts() {
+            let may_be_faces =
+                other_kind.size > Some(1) && this.written_value(written).is_some_and(has_repeats);
+            if !other_kind.is_several_texts() && !may_be_faces {
                 error = error.with_fix(span, any, "for any element");
             }
             if other_kind.is_list() {

@@ -1,9 +1,9 @@
 //! Conditions and branches, and those of them that decide nothing.
 
-use super::kind::{Kind, Types};
+use super::kind::{Kind, Scale, Types};
 use super::{Checker, Want, refusal};
 use crate::error::{Error, excerpt};
-use crate::ir::{Lookup, Node, NodeId};
+use crate::ir::{Lookup, Node, NodeId, Statistic, Written};
 use crate::value::{BinaryOp, Comparison, Value};
 
 /// Where a condition stands in an `and` or an `or`.
@@ -33,7 +33,44 @@ impl Checker<'_> {
         if is_written || is_never_zero && kind.is_rolled {
             self.refuse(id, |this| this.always_holds(id, &kind, logic));
         }
-        Kind::truth(kind.is_rolled)
+        if matches!(kind.scale, Scale::Percentage | Scale::Fraction)
+            || matches!(self.frame.program[self.bare(id)], Node::Statistic(Statistic::Chance, ..))
+        {
+            self.refuse(id, |this| {
+                let (span, chance) = (this.span(id), this.operand_text(id));
+                refusal("as a condition, a chance is true unless it is 0")
+                    .with_help(format!(
+                        "test the roll itself, or roll for a whole percentage with `1d100 <= 100 * {chance}`"
+                    ))
+                    .with_fix(span, format!("{chance} > 0"), "if that is meant")
+            });
+        }
+        Kind { is_out_of_reach: kind.is_out_of_reach, ..Kind::truth(kind.is_rolled) }
+    }
+
+    pub(super) fn given(&mut self, condition: NodeId) -> Kind {
+        self.frame.counts.effects += 1;
+        let kind = self.condition(condition);
+        // The condition of `X given C` comes after a step that pushes X.
+        let test = match &self.frame.program[self.bare(condition)] {
+            Node::Sequence(steps) => steps[steps.len() - 1],
+            _ => condition,
+        };
+        if self.whole_literal(test).is_some_and(|number| number > 1) {
+            self.refuse(test, |this| {
+                refusal(format!("nothing is compared with `{}`", this.text(test))).with_fix(
+                    this.span(test),
+                    format!("$_ == {}", this.text(test)),
+                    "",
+                )
+            });
+        } else if kind.is_out_of_reach && self.frame.is_in_rounds {
+            self.refuse(test, |_| {
+                refusal("this is a condition on each roll, and can never hold")
+                    .with_help("for one on them all, use parentheses: `(6#4d6kh3) given sum $_ >= 70`")
+            });
+        }
+        kind
     }
 
     fn always_holds(&self, id: NodeId, kind: &Kind, logic: Option<InLogic<'_>>) -> Error {
@@ -119,7 +156,8 @@ impl Checker<'_> {
         for (condition, body) in
             branches.iter().map(|&(condition, body)| (Some(condition), body)).chain([(None, otherwise)])
         {
-            is_rolled |= condition.is_some_and(|condition| self.condition(condition).is_rolled);
+            is_rolled |=
+                condition.is_some_and(|it| self.spared_by_crit(it, |this| this.condition(it)).is_rolled);
             let (own, changed) = self.apart(|this| this.node(body, want));
             kind = kind.join(&own);
             changes.push(changed);
@@ -154,7 +192,10 @@ impl Checker<'_> {
         arms: &[NodeId],
         want: Want,
     ) -> Kind {
-        let given = self.summed(subject);
+        let given = match self.frame.program.written(id) {
+            Some(Written::Within { .. }) => self.summed(subject),
+            _ => self.spared_by_crit(subject, |this| this.summed(subject)),
+        };
         let tested = given.total();
         if let Some(text) =
             lookup.bounds().iter().find(|it| it.as_text().is_some_and(|text| !text.contains(", ")))

@@ -9,10 +9,10 @@ use crate::source::Span;
 impl Checker<'_> {
     /// The dice of a term, before its modifiers. Sides that are a list become its faces.
     pub(super) fn dice(&mut self, count: NodeId, sides: &mut Sides, bonus: i64) -> Kind {
-        self.summed(count);
+        self.spared_by_crit(count, |this| this.summed(count));
         self.frame.counts.rolls += 1;
         let face = match sides {
-            &mut Sides::Numbered(top) => match self.node(top, Want::Total) {
+            &mut Sides::Numbered(top) => match self.spared_by_crit(top, |this| this.node(top, Want::Total)) {
                 faces if faces.stands_for_elements() => {
                     *sides = Sides::Elements(top);
                     faces.element()
@@ -130,6 +130,20 @@ impl Checker<'_> {
         self.replace(id, Node::Boosted(Boost::Uncritical, both));
     }
 
+    /// Checks the node `id`, whose dice are no damage. Under a `crit`, they stay as they are.
+    pub(super) fn spared_by_crit<T>(&mut self, id: NodeId, check: impl FnOnce(&mut Self) -> T) -> T {
+        let (setting, damage) = (self.frame.setting, self.frame.counts.damage);
+        self.frame.setting.is_critical = false;
+        let result = check(self);
+        self.frame.setting = setting;
+        if setting.is_critical && std::mem::replace(&mut self.frame.counts.damage, damage) > damage {
+            let spared = self.edited()[id].clone();
+            let spared = self.add(spared, id);
+            self.replace(id, Node::Boosted(Boost::Uncritical, spared));
+        }
+        result
+    }
+
     /// `mean(1d20) adv`, where the word is outside the roll that is asked about.
     fn refuse_boost_of_statistic(&mut self, id: NodeId, body: NodeId) {
         let program = self.frame.program.clone();
@@ -150,6 +164,7 @@ impl Checker<'_> {
     pub(super) fn boosted(&mut self, id: NodeId, boost: Boost, body: NodeId, want: Want) -> Kind {
         let (outer, Counts { damage, rolls, .. }) = (self.frame.setting, self.frame.counts);
         self.frame.setting.is_critical |= boost == Boost::Critical;
+        self.frame.setting.has_edge |= matches!(boost, Boost::Edge(_));
         let kind = self.node(body, want);
         self.frame.setting = outer;
         if self.frame.counts.rolls == rolls {

@@ -403,6 +403,10 @@ impl Kind {
         self.types == Types::NUMBER && !self.stands_for_elements()
     }
 
+    pub(super) fn is_creatures(&self) -> bool {
+        self.types == Types::RECORD | Types::TEXT
+    }
+
     pub(super) fn is_several_texts(&self) -> bool {
         self.size.is_some_and(|size| size > 1) && [Types::TEXT, Types::CARD].contains(&self.types)
     }

@@ -30,6 +30,9 @@ impl Checker<'_> {
         if want == Want::Total && list != id {
             self.refuse_face_as_count(id, written, list, &source);
         }
+        if matches!(written.modifiers[..], [Modifier::Sort(_)]) && list != id {
+            self.refuse_slice_before_sort(id, list);
+        }
         let mut kind = source.clone();
         for modifier in &mut pool.modifiers {
             kind = self.modified(id, list, kind, modifier);
@@ -78,8 +81,8 @@ impl Checker<'_> {
     fn are_creatures(&mut self, entries: &[NodeId]) -> bool {
         let places: Option<Vec<_>> = entries.iter().map(|&entry| self.place_read_by(entry)).collect();
         let kinds: Vec<_> = places.iter().flatten().map(|place| self.get(place)).collect();
-        let is_creatures = |kind: &Kind| kind.types == Types::RECORD | Types::TEXT;
-        kinds.iter().any(is_creatures) && kinds.iter().all(|it| is_creatures(it) || it.shape == Shape::Empty)
+        kinds.iter().any(Kind::is_creatures)
+            && kinds.iter().all(|it| it.is_creatures() || it.shape == Shape::Empty)
     }
 
     fn note_verb_list(&mut self, verb: NodeId, list: NodeId, kind: &Kind) {
@@ -217,7 +220,13 @@ impl Checker<'_> {
     pub(super) fn measure(&mut self, id: NodeId, measure: Measure, list: NodeId) -> Kind {
         if measure == Measure::Sum {
             // After a `sum`, dice that follow are plainly added to a number.
-            let total = self.total(list);
+            let kind = self.node(list, Want::Total);
+            // A keep or a drop of whole cards has an error of its own.
+            let selects = matches!(&self.frame.program[self.bare(list)], Node::Pool(pool) if pool.selects());
+            if kind.is_hand_of_cards() && !selects {
+                self.refuse_whole_cards(list, &kind, "whole cards have no sum", &["rank"]);
+            }
+            let total = kind.total();
             self.refuse_test_as_list(id, list);
             self.frame.verb_list = None;
             return total;

@@ -9,7 +9,9 @@ use crate::ir::{Binding, For, Node, NodeId, Pool, PoolSource, Slot};
 
 impl Checker<'_> {
     pub(super) fn repeat(&mut self, id: NodeId, count: NodeId, body: NodeId) -> Kind {
-        if self.summed(count).has_dice() && self.whole_literal(body).is_some_and(|number| number > 1) {
+        if self.spared_by_crit(count, |this| this.summed(count)).has_dice()
+            && self.whole_literal(body).is_some_and(|number| number > 1)
+        {
             self.refuse(id, |this| {
                 let swapped = format!("{}#{}", this.text(body), this.text(count));
                 refusal("the number of repeats comes first")
@@ -65,9 +67,11 @@ impl Checker<'_> {
             &self.frame.program[self.bare(first)],
             Node::Pool(Pool { source: PoolSource::Entries(_), .. })
         );
+        let namesake = self.frame.program.loop_name(slots[0]).cloned().map(Place::Global);
+        let namesake = namesake.filter(|place| !self.frame.reads.has_read(place));
         let total = self.passes(id, is_range, *body);
-        if let Binding::Element(slot) = *binding {
-            self.refuse_dice_as_count(first, slot);
+        if slots.len() == 1 && !self.frame.reads.may_have_read(&Place::Local(self.frame.depth, slots[0])) {
+            self.refuse_unread_loop_variable(first, namesake);
         }
         let is_rolled = total.is_rolled || lists.is_rolled;
         // What is worked out from a written list, with nothing rolled, is as good as written.
@@ -75,17 +79,25 @@ impl Checker<'_> {
         Kind { is_rolled, ..total.listed(shape, size) }
     }
 
-    /// `for i in 1d4 do … end`, which makes a pass for each die, though nothing reads the die.
-    fn refuse_dice_as_count(&mut self, list: NodeId, slot: Slot) {
-        if self.frame.program[self.bare(list)].is_dice()
-            && !self.frame.reads.has_read(&Place::Local(self.frame.depth, slot))
-        {
+    /// A loop over `list` whose variable nothing reads. That is a fault in `for i in 1d4`, which makes a pass for
+    /// each die, and where a procedure reads the variable's `namesake` instead.
+    fn refuse_unread_loop_variable(&mut self, list: NodeId, namesake: Option<Place>) {
+        if self.frame.program[self.bare(list)].is_dice() {
             self.refuse(list, |this| {
                 refusal("this makes one pass for each die, whatever it shows").with_fix(
                     this.span(list),
                     format!("1..{}", this.text(list)),
                     "for as many passes as the roll",
                 )
+            });
+        } else if let Some(Place::Global(name)) = namesake.filter(|place| self.frame.reads.has_read(place)) {
+            self.refuse(list, |_| {
+                refusal(format!(
+                    "a procedure cannot see the loop's ${name}, and reads another variable of that name"
+                ))
+                .with_help(format!(
+                    "give the procedure a parameter `{name}`, or sweep it: `odds ROLL for {name} in LIST`"
+                ))
             });
         }
     }

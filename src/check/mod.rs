@@ -92,7 +92,7 @@ pub(crate) fn statement(program: Program, want: Want, context: &mut dyn Context)
     if !program.is_in_shell_language && !program.nodes().any(calls_procedure) {
         return Ok(program);
     }
-    let setting = Setting { want, is_silent: want == Want::Total, is_critical: false };
+    let setting = Setting { want, is_silent: want == Want::Total, is_critical: false, has_edge: false };
     let arguments = vec![Some(Kind::default()); program.parameters.len()];
     let mut checker = Checker::new(Arc::new(program), setting, context);
     let (kind, _) = checker.program(&arguments);
@@ -110,7 +110,7 @@ pub(crate) fn statement(program: Program, want: Want, context: &mut dyn Context)
 
 /// Refuses a procedure that is at fault whatever its arguments are, and whatever the other names hold.
 pub(crate) fn procedure(program: Program) -> Result<()> {
-    let setting = Setting { want: Want::Whole, is_silent: false, is_critical: false };
+    let setting = Setting { want: Want::Whole, is_silent: false, is_critical: false, has_edge: false };
     let (arguments, mut context) = (vec![Some(Kind::default()); program.parameters.len()], NoNames);
     let mut checker = Checker::new(Arc::new(program), setting, &mut context);
     checker.program(&arguments);
@@ -139,6 +139,8 @@ struct Setting {
     is_silent: bool,
     /// Whether a `crit` reaches here.
     is_critical: bool,
+    /// Whether an `adv` or a `dis` does.
+    has_edge: bool,
 }
 
 impl From<ReadAs> for Want {
@@ -155,6 +157,8 @@ struct Counts {
     damage: u64,
     /// Whatever prints among several statements, changes a name or can fail on purpose.
     effects: u64,
+    /// Changes to the names of a creature that a variable holds.
+    creature_changes: u64,
 }
 
 /// The check of one program.

@@ -79,6 +79,7 @@ impl Checker<'_> {
                 {
                     self.take_field_of_each(id, (Node::Operand(*owner), &kind), &field);
                 }
+                self.frame.counts.creature_changes += u64::from(matches!(program[*inner], Node::Update(..)));
                 self.node(*inner, want)
             }
             Node::Push(value) => self.push(id, *value, want),
@@ -107,10 +108,7 @@ impl Checker<'_> {
                 let element = Kind { is_rolled: position.is_rolled || value.is_rolled, ..value };
                 list.element().join(&element).listed(list.shape, list.size)
             }
-            Node::Given(condition) => {
-                self.frame.counts.effects += 1;
-                self.condition(*condition)
-            }
+            Node::Given(condition) => self.given(*condition),
             Node::Statistic(..) => self.statistic(id),
             Node::Boosted(boost, body) => self.boosted(id, *boost, *body, want),
             Node::Call(..) => self.call(id, want),
@@ -272,7 +270,9 @@ impl Checker<'_> {
             }
             Command::Verb(_, _, operands) => {
                 for &operand in operands {
-                    if self.keeping_stack(|this| this.shown(operand, Want::Total)).is_written_numbers() {
+                    let kind = self.keeping_stack(|this| this.shown(operand, Want::Total));
+                    self.refuse_percentage_as_amount(operand, &kind);
+                    if kind.is_written_numbers() {
                         self.refuse_list_as_number(operand);
                     }
                 }

@@ -5,7 +5,8 @@ use super::kind::{Kind, Shape, Types};
 use super::rolled_twice::is_draw;
 use super::{Checker, Want, refusal};
 use crate::error::{Error, excerpt};
-use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, StackOp, Tally};
+use crate::ir::{Modifier, Node, NodeId, Parameter, Pool, PoolSource, Program, StackOp, Tally};
+use crate::name::Name;
 use crate::source::Span;
 use crate::value::{BinaryOp, Test, UnaryOp};
 
@@ -51,6 +52,27 @@ impl Checker<'_> {
                 refusal("this could be a bonus or a total")
                     .with_fix(span, format!("1d20 + {bonus}"), "to roll")
                     .with_fix(span, bonus, "for a roll made at the table")
+            });
+        }
+    }
+
+    /// `.fireball(level = 5)`, which compares a variable that happens to have the parameter's name.
+    pub(super) fn refuse_comparison_as_named_argument(&mut self, argument: NodeId, callee: &Program) {
+        let Some((name, value)) =
+            self.text(argument).split_once('=').filter(|(_, value)| !value.starts_with('='))
+        else {
+            return;
+        };
+        let (name, value) = (name.trim().trim_start_matches('$').to_owned(), value.trim().to_owned());
+        let is_it = |parameter: &Parameter| callee.slots[parameter.slot.index()] == Name::parse(&name);
+        if matches!(self.frame.program[self.bare(argument)], Node::Chain(..))
+            && callee.parameters.iter().any(is_it)
+        {
+            self.refuse(argument, |this| {
+                let span = this.span(argument);
+                refusal("`=` here could name the parameter, or compare")
+                    .with_fix(span, format!("{name}: {value}"), "for the parameter")
+                    .with_fix(span, this.text(argument).replacen('=', "==", 1), "to compare")
             });
         }
     }

@@ -40,6 +40,23 @@ impl Checker<'_> {
         }
     }
 
+    /// `counter sanity 65%`, and `.loot + 10%` on a table.
+    pub(super) fn refuse_percentage_as_amount(&mut self, operand: NodeId, kind: &Kind) {
+        if kind.scale == Scale::Percentage {
+            self.refuse(operand, |this| {
+                refusal(format!(
+                    "`{}` is a fraction of 1, and a whole number is needed here",
+                    excerpt(this.text(operand))
+                ))
+                .with_fix(
+                    this.span(operand),
+                    this.hundredfold(operand),
+                    "for the number of percent",
+                )
+            });
+        }
+    }
+
     /// `$price + 10%` and `$hp -= 25%` would go by 0.1 and 0.25. `id` is the sum or the change that has `operand`.
     pub(super) fn refuse_percentage_of(
         &mut self,

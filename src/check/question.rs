@@ -3,7 +3,8 @@
 use super::flow::Place;
 use super::kind::Kind;
 use super::{Checker, Want, refusal};
-use crate::ir::{Inquiry, Node, NodeId, Pool, Sides, SweepValues};
+use crate::ir::{Inquiry, Lifetime, Node, NodeId, Pool, Sides, Statistic, SweepValues, SweepVariable};
+use crate::name::Name;
 
 impl Checker<'_> {
     /// Checks what is asked about and not rolled, so that nothing that it does lasts.
@@ -26,7 +27,7 @@ impl Checker<'_> {
     pub(super) fn statistic(&mut self, id: NodeId) -> Kind {
         let mut node = self.frame.program[id].clone();
         let Node::Statistic(statistic, roll, ..) = &mut node else { return Kind::number() };
-        let (asked, is_chance) = (*roll, *statistic == crate::ir::Statistic::Chance);
+        let (asked, is_chance) = (*roll, *statistic == Statistic::Chance);
         let mut rolls = false;
         let kind = self.unrolled(asked, |this| {
             let before = this.frame.counts.rolls;
@@ -50,7 +51,16 @@ impl Checker<'_> {
             _ => {}
         }
         for other in self.frame.program.children(id).into_iter().filter(|&child| child != asked) {
-            self.total(other);
+            if self.total(other).is_rolled && self.literal(asked).is_some() {
+                self.refuse(id, |this| {
+                    let swapped = format!("{}, {}", this.text(other), this.text(asked));
+                    refusal("the roll comes first").with_fix(
+                        this.span(asked).to(this.span(other)),
+                        swapped,
+                        "",
+                    )
+                });
+            }
         }
         // The mean of a list, or of dice that have fallen, is that of a die with those faces.
         if kind.stands_for_elements() || kind.is_list() && !rolls {
@@ -60,6 +70,24 @@ impl Checker<'_> {
             self.replace(id, node);
         }
         Kind::number()
+    }
+
+    /// Checks one series. A procedure that reads a swept variable by its name gets the value of each row too.
+    fn swept(&mut self, root: &mut NodeId, sweep: &[SweepVariable]) -> Kind {
+        let names = Vec::from_iter(sweep.iter().map(|variable| (Name::new(&variable.name), variable.slot)));
+        for (name, slot) in &names {
+            let kind = self.get(&Place::Local(self.frame.depth, *slot));
+            self.set(Place::Global(name.clone()), kind);
+        }
+        let kind = self.node(*root, Want::Total);
+        for (name, slot) in names {
+            if self.frame.reads.has_read(&Place::Global(name.clone())) {
+                let value = self.add(Node::Local(slot), *root);
+                let steps = vec![self.add(Node::SetGlobal(name, Lifetime::Run, value), *root), *root];
+                *root = self.add(Node::Sequence(steps), *root);
+            }
+        }
+        kind
     }
 
     pub(super) fn inquiry(&mut self, id: NodeId, inquiry: &Inquiry) -> Kind {
@@ -79,17 +107,31 @@ impl Checker<'_> {
             });
         }
         for variable in &inquiry.sweep {
+            let rolls = self.frame.counts.rolls;
             let kind = match variable.values {
                 SweepValues::Range(first, last) => self.total(first).join(&self.total(last)),
                 SweepValues::List(list) => self.node(list, Want::Whole),
             };
-            self.set(Place::Local(self.frame.depth, variable.slot), Kind::one(kind.types));
+            if let SweepValues::List(values) = variable.values
+                && self.frame.counts.rolls > rolls
+                && (kind.has_dice() || !kind.is_list())
+            {
+                self.refuse(values, |_| {
+                    refusal("a sweep would roll these dice once, and use what they show").with_help(
+                        "give it a range, as in `for ac in 1..20`, or put the dice in the roll itself",
+                    )
+                });
+            }
+            self.set(
+                Place::Local(self.frame.depth, variable.slot),
+                Kind { scale: kind.scale, ..Kind::one(kind.types) },
+            );
         }
         for series in &mut edited.series {
-            series.is_listed =
-                self.unrolled(series.root, |this| this.node(series.root, Want::Total)).stands_for_elements();
+            let kind = self.unrolled(series.root, |this| this.swept(&mut series.root, &inquiry.sweep));
+            series.is_listed = kind.stands_for_elements();
         }
-        if edited.series.iter().any(|series| series.is_listed) {
+        if edited.series.iter().zip(&inquiry.series).any(|(new, old)| new.is_listed || new.root != old.root) {
             self.replace(id, Node::Inquiry(Box::new(edited)));
         }
         self.frame.counts.effects += 1;

@@ -8,7 +8,7 @@ use super::{Checker, Want};
 use crate::ir::{Node, NodeId, Pool, PoolSource, Tally};
 use crate::pool::Measure;
 use crate::source::Span;
-use crate::value::{Comparison, Test};
+use crate::value::{BinaryOp, Comparison, Test};
 
 /// What an operand asks of several dice.
 #[derive(PartialEq)]
@@ -43,7 +43,15 @@ impl Checker<'_> {
         for operand in operands.iter().filter_map(|&operand| self.operand_of_pool(operand)) {
             by_dice.entry(plain(self.slice(operand.dice))).or_default().push(operand);
         }
-        if let Some(alike) = by_dice.into_values().find(|alike| have_different_questions(alike)) {
+        // In `max(2d20) > min(2d20)`, one roll would decide nothing.
+        let is_contest = |alike: &[Operand]| {
+            matches!(&self.frame.program[id], Node::Chain(left, links)
+                if matches!(links[..], [(BinaryOp::Compare(it), right)] if it.needs_order() && operands == [*left, right].map(|side| self.bare(side))))
+                && alike.iter().all(|it| matches!(it.question, Question::Part(_)))
+        };
+        if let Some(alike) =
+            by_dice.into_values().find(|alike| have_different_questions(alike) && !is_contest(alike))
+        {
             let places = Vec::from_iter(alike.iter().map(|it| it.place.clone()));
             self.refuse(id, |this| {
                 this.rolled_again(id, alike[0].dice, &places, "each time that it is written")

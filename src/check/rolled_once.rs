@@ -15,7 +15,7 @@ impl Checker<'_> {
         }
     }
 
-    fn first_operand(&self, id: NodeId) -> NodeId {
+    pub(super) fn first_operand(&self, id: NodeId) -> NodeId {
         if let Node::Chain(first, _) = self.frame.program[self.bare(id)] { first } else { id }
     }
 
@@ -60,7 +60,7 @@ impl Checker<'_> {
         let name = self.text(variable).trim_start_matches('$');
         refusal(format!("${name} holds one roll, and reading it again rolls nothing")).with_help(
             match self.is_parameter(variable) {
-                true => format!("write `roll {name}` among the parameters, and its argument is rolled at each read"),
+                true => format!("write `roll {name}` among the parameters, and its argument is rolled at each read; for one roll, name it with `let` before the call"),
                 false => format!("a procedure such as `define {name} 1d6` is rolled at each use; `[${name}: 3]` is three copies"),
             },
         )

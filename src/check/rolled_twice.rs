@@ -38,7 +38,11 @@ impl Checker<'_> {
     /// Equal tests are plainly several rolls, and so are dice that each have their own bonus.
     pub(super) fn refuse_dice_tested_twice(&mut self, id: NodeId, conditions: &[NodeId]) {
         let mut by_dice = FxHashMap::<_, Vec<_>>::default();
-        let tests = self.roll_tests(conditions);
+        let mut tests = self.roll_tests(conditions);
+        // One card cannot be drawn twice, so `and` asks about two.
+        if matches!(self.frame.program[id], Node::Logic { stops_at: false, .. }) {
+            tests.retain(|test| !self.is_card(test.dice));
+        }
         tests
             .iter()
             .for_each(|test| by_dice.entry((self.spelling(test.dice), test.boost)).or_default().push(test));
@@ -67,6 +71,14 @@ impl Checker<'_> {
                     .with_help("name one roll or each, as in `let x = 1d20 adv`, and test `$x` and `$x + 5`"),
                 false => this.rolled_again(id, spans[0].0, &spans, "for each test"),
             });
+        }
+    }
+
+    /// Whether it is a draw, or a field of one.
+    fn is_card(&self, id: NodeId) -> bool {
+        match &self.frame.program[self.bare(id)] {
+            Node::Field(card, _) | Node::Element(card, _) | Node::Unary(_, card) => self.is_card(*card),
+            node => is_draw(node),
         }
     }
 
@@ -195,12 +207,12 @@ impl Checker<'_> {
                 && !is_test
                 && (is_margin || is_alike || bodies.into_iter().all(is_roll_or_target))
         };
-        if let Some(again) = bodies.into_iter().rfind(is_tested_roll) {
+        if let Some(again) = bodies.into_iter().rfind(is_tested_roll).filter(|_| !self.is_card(dice)) {
             self.refuse(again, |this| {
                 let dice = this.text(if has_arithmetic { roll } else { dice });
-                refusal(format!("this rolls `{dice}` again, and is not the roll that was tested")).with_help(
-                    format!("name the tested roll with `let x = {dice}`, and write `$x` where it is kept"),
-                )
+                refusal(format!("this rolls `{dice}` again, and is not the roll that was tested"))
+                    .with_fix(this.span(again), format!("do {} end", this.text(again)), "for a new roll")
+                    .with_help(format!("for the tested one, name it with `let x = {dice}`, and write `$x`"))
             });
         }
     }

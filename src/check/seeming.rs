@@ -1,9 +1,11 @@
 //! Whole statements that read like a change to something stored, and would only print a value or hide the stored one.
 
+use super::arithmetic::Operation;
+use super::comparison::Tested;
 use super::flow::Place;
 use super::kind::{Kind, Shape, Types};
 use super::{Checker, refusal};
-use crate::error::Error;
+use crate::error::{Error, excerpt};
 use crate::ir::{Global, Holding, Modifier, Node, NodeId, Pool, PoolSource, as_field};
 use crate::name::Name;
 use crate::source::Span;
@@ -18,13 +20,19 @@ impl Checker<'_> {
             return;
         }
         let error = match &program[id] {
+            Node::Chain(first, links) if matches!(program[self.bare(*first)], Node::Call(..)) => {
+                self.late_arithmetic(*first, links)
+            }
             Node::Chain(first, links) if matches!(links[0].0, BinaryOp::Add | BinaryOp::Subtract) => {
                 self.lone_amount(id, *first)
             }
-            Node::Pool(Pool { source: PoolSource::Elements(lists), modifiers, .. })
-                if modifiers[..] == [Modifier::Shuffle] =>
-            {
-                self.shuffled_deck(id, lists[0])
+            Node::Pool(Pool { source: PoolSource::Elements(lists), modifiers, tally: None }) => {
+                match (&lists[..], &modifiers[..]) {
+                    (&[deck], [Modifier::Shuffle]) => self.shuffled_deck(id, deck),
+                    (&[deck], &[Modifier::Remove(cards)]) => self.copied_deck(id, deck, '-', cards),
+                    (&[deck, cards], []) => self.copied_deck(id, deck, '+', cards),
+                    _ => None,
+                }
             }
             _ => None,
         };
@@ -77,6 +85,22 @@ impl Checker<'_> {
         }
     }
 
+    /// `let who.hp = 0`, where a parameter or a loop's variable holds a creature, whose own name stays as it is.
+    pub(super) fn refuse_let_of_creature(&mut self, id: NodeId, name: &Name, value: NodeId) {
+        let Some(owner) = name.owner().filter(|_| self.text(id).starts_with("let")) else { return };
+        let program = self.frame.program.clone();
+        let holder = program.locals_at(self.span(id)).into_iter().rfind(|(local, _)| **local == owner);
+        if holder.is_some_and(|(_, slot)| self.get(&Place::Local(self.frame.depth, slot)).is_creatures()) {
+            self.refuse(id, |this| {
+                refusal(format!("this would leave the creature in ${owner} as it is")).with_fix(
+                    this.span(id),
+                    format!("save persist {name} {}", this.text(value)),
+                    "to change it",
+                )
+            });
+        }
+    }
+
     /// `$hero.hp -= 3`, where there is no such variable and `$hero` is a record. `id` is the whole assignment.
     pub(super) fn refuse_change_of_field(
         &mut self,
@@ -99,9 +123,72 @@ impl Checker<'_> {
         }
     }
 
+    /// `.dnd.damage($ogre, 2d6) + 3`, where the damage is done before the 3 is added.
+    fn late_arithmetic(&self, call: NodeId, links: &[Operation]) -> Option<Error> {
+        let is_arithmetic = !matches!(links[0].0, BinaryOp::Compare(_));
+        let is_only_call =
+            links.iter().all(|&(_, it)| !matches!(self.frame.program[self.bare(it)], Node::Call(..)));
+        (is_arithmetic && is_only_call && self.frame.counts.creature_changes > 0 && self.frame.depth == 0)
+            .then(|| {
+                refusal(format!(
+                    "`{}` changes a creature before this is worked out",
+                    excerpt(self.text(call))
+                ))
+                .with_help("put it all in the argument, as in `.dnd.damage($ogre, 2d6 + 3)`")
+            })
+    }
+
+    /// `$hp -= 1d6 <= 0`, which takes off a truth.
+    pub(super) fn refuse_test_as_amount(&mut self, id: NodeId, amount: NodeId) {
+        let test = self.frame.tests.get(&self.bare(amount)).copied();
+        let Some(Tested { subject, target, rolls: true, .. }) = test else { return };
+        if self.whole_literal(target) == Some(0) && self.span(target).end() == self.span(id).end() {
+            self.refuse(amount, |this| {
+                let change = this.span(id).to(this.span(subject));
+                refusal("this takes off 1 or 0, for true or false").with_fix(
+                    change,
+                    format!("({})", this.slice(change)),
+                    "to test what is left",
+                )
+            });
+        }
+    }
+
+    /// `$hand += draw $pack`, where `$hand` is one card and no list.
+    pub(super) fn refuse_card_added_to_card(&mut self, id: NodeId, old: &Kind, amount: NodeId) {
+        if old.shape == Shape::One
+            && [Types::TEXT, Types::CARD].contains(&old.types)
+            && self.text(amount).starts_with("draw ")
+        {
+            self.refuse(id, |this| {
+                let name = this.text(id).split(['+', ' ']).next().unwrap_or_default().trim_start_matches('$');
+                refusal(format!("${name} is one card or text, and no list")).with_fix(
+                    this.span(id),
+                    format!("let {name} = append ${name} ({})", this.text(amount)),
+                    "for a list",
+                )
+            });
+        }
+    }
+
+    /// `remove "curse" $pack` and `append $pack "curse"`
+    fn copied_deck(&mut self, id: NodeId, list: NodeId, sign: char, cards: NodeId) -> Option<Error> {
+        let name = self.deck_read_by(list)?;
+        let span = self.span(id);
+        Some(
+            refusal(format!("this makes a new list, and leaves the deck ${name} as it is"))
+                .with_fix(span, format!("${name} {sign}= {}", self.text(cards)), "to change it")
+                .with_fix(span, format!("display {}", self.text(id)), "to see the list"),
+        )
+    }
+
+    fn deck_read_by(&mut self, list: NodeId) -> Option<Name> {
+        self.global_read_by(list).filter(|name| self.context.holding(name) == Holding::Deck)
+    }
+
     /// `shuffle $pack`
     fn shuffled_deck(&mut self, id: NodeId, list: NodeId) -> Option<Error> {
-        let name = self.global_read_by(list).filter(|name| self.context.holding(name) == Holding::Deck)?;
+        let name = self.deck_read_by(list)?;
         Some(
             refusal("a deck is always drawn from at random, so this would change nothing")
                 .with_fix(self.span(id), format!("reset {name}"), "to put the drawn cards back")

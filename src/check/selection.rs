@@ -2,7 +2,7 @@
 
 use super::kind::{Kind, Types};
 use super::{Checker, refusal};
-use crate::ir::{Modifier, Node, NodeId, Pool};
+use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource};
 use crate::pool::Measure;
 use crate::value::{Comparison, End, Test};
 
@@ -78,6 +78,15 @@ impl Checker<'_> {
         let Some((size, (least, most))) = kind.size.map(i128::from).zip(kept.totals) else { return };
         if least == most && most == size && !kind.has_dice() && (list == id || kind.sides.is_some()) {
             self.refuse_totals_as_dice(id, list, "this keeps every entry, so it drops nothing", false);
+        } else if least == most && most > size && self.text(list).starts_with(['d', 'D']) && list != id {
+            self.refuse(number, |this| {
+                let both = this.span(number).to(this.span(list));
+                refusal(format!("this keeps {most} of one die")).with_fix(
+                    both,
+                    format!("{most}{}", this.text(list)),
+                    "for one of so many",
+                )
+            });
         } else if kept.has_dice() && most > size && list != id {
             self.refuse(number, |this| {
                 let (span, both) = (this.span(id), this.span(number).to(this.span(list)));
@@ -86,6 +95,30 @@ impl Checker<'_> {
                 refusal(format!("`{first}` would be the number to keep, and there are only {size}"))
                     .with_fix(span, with(both, format!("{{{first}, {second}}}")), "for one of the two rolls")
                     .with_fix(span, with(this.span(number), format!("(sum {first})")), "to keep so many")
+            });
+        }
+    }
+
+    /// `sort 4d6[2..4]`, which picks the dice before they are in order.
+    pub(super) fn refuse_slice_before_sort(&mut self, id: NodeId, list: NodeId) {
+        let program = &self.frame.program;
+        let Node::Pool(Pool { source: PoolSource::Elements(dice), modifiers, .. }) =
+            &program[self.bare(list)]
+        else {
+            return;
+        };
+        let (dice, verb) = (dice[0], self.span(id));
+        if matches!(modifiers[..], [Modifier::Slice(..)])
+            && program[self.bare(dice)].is_dice()
+            && self.span(list).end() == verb.end()
+        {
+            self.refuse(list, |this| {
+                let sorted = verb.to(this.span(dice));
+                refusal("these positions are taken before the sort").with_fix(
+                    sorted,
+                    format!("({})", this.slice(sorted)),
+                    "for positions in the result",
+                )
             });
         }
     }

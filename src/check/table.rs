@@ -161,6 +161,10 @@ impl Checker<'_> {
         };
         let count = links.iter().zip(kinds).take_while(is_modifier).count();
         if let Some(mut table) = self.table_call(id).filter(|_| count > 0) {
+            links
+                .iter()
+                .zip(&kinds[..count])
+                .for_each(|(link, kind)| self.refuse_percentage_as_amount(link.1, kind));
             let (first, zero) = (links[0].1, self.add(Node::Constant(Value::ZERO), id));
             let sum = self.add(Node::Chain(zero, links[..count].to_vec()), first);
             // An earlier check of this node may have added the modifier already.

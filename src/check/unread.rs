@@ -32,9 +32,13 @@ impl Reads {
         self.latest.insert(place, now);
     }
 
-    /// Whether anything so far may have read `place`.
     pub(super) fn has_read(&self, place: &Place) -> bool {
-        self.latest_of_any > 0 || self.latest.contains_key(place)
+        self.latest.contains_key(place)
+    }
+
+    /// The same, or whether something that the checker cannot see into has run.
+    pub(super) fn may_have_read(&self, place: &Place) -> bool {
+        self.latest_of_any > 0 || self.has_read(place)
     }
 
     pub(super) fn read_any(&mut self) {
@@ -138,7 +142,7 @@ impl Checker<'_> {
             return error.with_help(format!("read `${name}` later, or leave this out"));
         }
         error.with_fix(span, format!("r {}", self.text(value)), "to print the value").with_help(match place {
-            Place::Local(..) => format!("a `let` ends with its procedure, but `save {name} …` outlasts it"),
+            Place::Local(..) => format!("a `let` ends with its procedure, but `save {name} …` outlasts it, and `save persist` changes what is stored"),
             _ => "otherwise leave it out".to_owned(),
         })
     }

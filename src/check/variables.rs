@@ -106,23 +106,20 @@ impl Checker<'_> {
     pub(super) fn set_local(&mut self, id: NodeId, slot: Slot, value: NodeId, want: Want) -> Kind {
         let (program, place, effects) =
             (self.frame.program.clone(), self.place_of(slot), self.frame.counts.effects);
+        let is_unset = self.get(&place).shape == Shape::Never;
         let (kind, is_update) = match &program[value] {
             // `$x += X` has been lowered as `let x = $x + X`, all at one place in the text.
             Node::Chain(old, links)
                 if let [(operator, amount)] = links[..]
                     && self.span(value) == self.span(id) =>
             {
+                let rolls = self.frame.counts.rolls;
                 let amount_kind = self.node(amount, Want::Whole);
-                self.refuse_one_roll_each_round(amount);
                 let mut old_kind = self.get(&place).into_variable();
                 if let (Shape::Never, Some(name)) = (old_kind.shape, &program.slots[slot.index()]) {
                     old_kind = self.global(name);
                 }
-                self.refuse_percentage_as_change(id, &old_kind, operator, (amount, &amount_kind));
-                self.refuse_taking_from_totals(id, &old_kind, operator, amount);
-                if operator == BinaryOp::Subtract && old_kind.is_list() {
-                    self.refuse_field_as_card(&old_kind, amount);
-                }
+                self.refuse_change(id, &old_kind, operator, (amount, &amount_kind), rolls);
                 let (kind, pool) = updated(&old_kind, operator, &amount_kind, [*old, amount]);
                 pool.into_iter().for_each(|pool| self.replace(value, Node::Pool(pool)));
                 (kind, true)
@@ -131,12 +128,18 @@ impl Checker<'_> {
         };
         if let Some(name) = &program.slots[slot.index()] {
             let is_parameter = is_update && program.parameters.iter().any(|parameter| parameter.slot == slot);
-            let is_wasted = (want == Want::Nothing || is_parameter)
+            let is_literal = self.literal(value).is_some();
+            let has_namesake = self.context.find(&Global::Variable(name.clone())).is_some();
+            // `let gold = $gold - 5` was meant for the stored name, even where its value is the procedure's result.
+            let seems_stored = has_namesake
+                && !is_update
+                && is_unset
+                && (is_literal || self.text(self.first_operand(value)).trim_start_matches('$') == name.key());
+            let is_wasted = (want == Want::Nothing || is_parameter || seems_stored)
                 && (is_update || effects == self.frame.counts.effects);
             // A constant that nothing reads does no harm, unless it was meant for a variable of the same name.
-            let is_harmless =
-                self.literal(value).is_some() && self.context.find(&Global::Variable(name.clone())).is_none();
-            self.note_write(id, &place, is_wasted && !is_harmless);
+            self.note_write(id, &place, is_wasted && (!is_literal || has_namesake));
+            self.refuse_let_of_creature(id, name, value);
         } else if is_update {
             self.note_write(id, &place, true);
         } else {
@@ -184,6 +187,7 @@ impl Checker<'_> {
             self.frame.temporaries.insert(name.clone());
         } else if lifetime == Lifetime::Run {
             self.refuse_change_by_hiding(id, name, value);
+            self.refuse_let_of_creature(id, name, value);
         }
         self.note_write(
             id,
@@ -193,22 +197,35 @@ impl Checker<'_> {
         self.assign(place, kind)
     }
 
-    /// A percentage may join a list, but it is no share of one number.
-    fn refuse_percentage_as_change(
+    /// The faults of `+=` and `-=`, on a local variable or a global. `rolls` is their count before the amount.
+    fn refuse_change(
         &mut self,
         id: NodeId,
         old: &Kind,
         operator: BinaryOp,
-        change: (NodeId, &Kind),
+        (amount, kind): (NodeId, &Kind),
+        rolls: u64,
     ) {
+        // A percentage may join a list, but it is no share of one number.
         if !old.is_list() || old.has_dice() {
-            self.refuse_percentage_of(id, old, operator, change);
+            self.refuse_percentage_of(id, old, operator, (amount, kind));
+        }
+        if self.frame.counts.rolls == rolls {
+            self.refuse_one_roll_each_round(amount);
+        }
+        if operator == BinaryOp::Increase {
+            self.refuse_card_added_to_card(id, old, amount);
+        } else if old.is_list() {
+            self.refuse_field_as_card(old, amount);
+            self.refuse_taking_from_totals(id, old, amount);
+        } else {
+            self.refuse_test_as_amount(id, amount);
         }
     }
 
     /// `$damage -= 2`, where the variable holds the totals of `3#1d6`.
-    fn refuse_taking_from_totals(&mut self, id: NodeId, old: &Kind, operator: BinaryOp, amount: NodeId) {
-        if operator == BinaryOp::Subtract && old.shape == Shape::TOTALS && old.types == Types::NUMBER {
+    fn refuse_taking_from_totals(&mut self, id: NodeId, old: &Kind, amount: NodeId) {
+        if old.shape == Shape::TOTALS && old.types == Types::NUMBER {
             self.refuse(id, |this| {
                 let name = this.text(id).split(['-', ' ']).next().unwrap_or_default().trim_start_matches('$');
                 let (span, amount) = (this.span(id), this.operand_text(amount));
@@ -228,15 +245,14 @@ impl Checker<'_> {
         want: Want,
     ) -> Kind {
         let place = Place::Global(name.clone());
-        let old = self.get(&place).into_variable();
+        let (old, rolls) = (self.get(&place).into_variable(), self.frame.counts.rolls);
         let amount_kind = self.node(amount, if old.shape == Shape::One { Want::Total } else { Want::Whole });
-        self.refuse_one_roll_each_round(amount);
         let is_listed =
             amount_kind.stands_for_elements() && !amount_kind.has_dice() && amount_kind.size > Some(1);
         if old.shape == Shape::One && old.types == Types::NUMBER && is_listed {
             self.refuse_list_as_number(amount);
         }
-        self.refuse_percentage_as_change(id, &old, operator, (amount, &amount_kind));
+        self.refuse_change(id, &old, operator, (amount, &amount_kind), rolls);
         if let Some(owner) = name.owner() {
             self.read(Place::Global(owner));
         }
@@ -245,15 +261,16 @@ impl Checker<'_> {
         }
         let is_temporary = self.frame.is_in_question && self.frame.temporaries.contains(name);
         self.note_write(id, &place, is_temporary && want == Want::Nothing);
-        if operator == BinaryOp::Subtract && old.is_list() {
-            self.refuse_field_as_card(&old, amount);
-        } else if old.deck.is_some() && old.types.has(Types::CARD) && old.types != Types::ANY {
+        if operator == BinaryOp::Increase
+            && old.deck.is_some()
+            && old.types.has(Types::CARD)
+            && old.types != Types::ANY
+        {
             self.name_cards(amount, &amount_kind);
         }
         if old.deck.is_some() || old.shape == Shape::Never {
             return Kind { deck: None, ..old };
         }
-        self.refuse_taking_from_totals(id, &old, operator, amount);
         let (kind, pool) = updated(&old, operator, &amount_kind, [id, amount]);
         self.note_meaning(amount, &kind);
         // The odds can follow a variable of their own better when they know beforehand what `+=` does to it.

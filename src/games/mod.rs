@@ -99,6 +99,6 @@ pub(crate) fn saver_of(variable: &Name) -> Option<&'static str> {
 
 /// Makes a game's program refuse dice where it wants a number.
 pub(crate) fn refusing_dice(mut program: Program) -> Program {
-    program.refuse_dice_for(&NUMBERS);
+    program.refuse_dice_for(&NUMBERS, &["bonus", "modifier"]);
     program
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Node, NodeId, Pool, PoolSource, Program, Sides, Slot};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits::Limits;
+use crate::name::Name;
 use crate::sort;
 use crate::value::{Faces, Value};
 
@@ -21,6 +22,8 @@ pub(crate) enum Passing {
     Value,
     /// The same, but dice like those that the program rolls are taken for a mistake.
     Number,
+    /// The same, but only for the very kind of die that the program rolls, since a bonus may be rolled.
+    Bonus,
     /// The argument is rolled afresh each time that the parameter is read.
     Roll,
 }
@@ -63,13 +66,21 @@ impl Program {
                     (callee.parameters.get(index).ok_or_else(|| callee.too_many(arguments.len()))?, argument)
                 }
             };
-            let first = if let Node::Chain(first, _) = self[self.bare(value)] { first } else { value };
-            if parameter.passing == Passing::Number && self.is_like_dice_of(callee, first) {
+            let first = match &self[self.bare(value)] {
+                Node::Chain(first, _) => *first,
+                Node::Pool(Pool { source: PoolSource::Elements(added), modifiers, tally: None })
+                    if modifiers.is_empty() =>
+                {
+                    added.first().map_or(value, |first| *first)
+                }
+                _ => value,
+            };
+            if self.is_like_dice_of(callee, parameter.passing, first) {
                 let error =
                     callee.refusal(&format!("takes a number for `{}`, not dice", callee.name_of(parameter)));
                 let usage = error.help().unwrap_or_default();
                 let dice = excerpt(self.source.slice(self.span(first)));
-                let help = match self.number_meant(value, callee, parameter) {
+                let help = match self.number_meant(first, callee, parameter) {
                     Some(number) => {
                         format!("write `{number}` in place of `{dice}`, since the game rolls the dice")
                     }
@@ -92,7 +103,10 @@ impl Program {
 
     /// Whether an argument is a bare dice term that `callee` could have rolled itself. `.wod.pool(5d10)` is
     /// a slip for `.wod.pool(5)`, but `.wod.pool(1d6)` rolls the size of the pool.
-    fn is_like_dice_of(&self, callee: &Self, argument: NodeId) -> bool {
+    fn is_like_dice_of(&self, callee: &Self, passing: Passing, argument: NodeId) -> bool {
+        if matches!(passing, Passing::Value | Passing::Roll) {
+            return false;
+        }
         let argument = self.bare(argument);
         let Node::Pool(term @ Pool { source: PoolSource::Dice { .. }, tally: None, .. }) = &self[argument]
         else {
@@ -103,7 +117,8 @@ impl Program {
             _ => None,
         });
         let (own, faces): (Vec<_>, _) = (own.collect(), self.written_faces(term));
-        own.is_empty() || own.contains(&None) || own.contains(&faces)
+        let are_unknown = own.is_empty() || own.contains(&None);
+        passing == Passing::Number && are_unknown || faces.is_some() && own.contains(&faces)
     }
 
     /// The 8 of `d8` if `callee` makes the parameter the sides of its dice, or the 5 of `5d10` if their number.
@@ -158,12 +173,15 @@ impl Program {
         }
     }
 
-    /// Makes the parameters with these names refuse a bare dice term.
-    pub(crate) fn refuse_dice_for(&mut self, names: &[&str]) {
-        for parameter in self.parameters.iter_mut().filter(|parameter| parameter.passing == Passing::Value) {
-            if self.slots[parameter.slot.index()].as_ref().is_some_and(|name| names.contains(&name.key())) {
-                parameter.passing = Passing::Number;
-            }
+    /// Makes the parameters with these names refuse dice, and a first one that is a bonus the program's own dice.
+    pub(crate) fn refuse_dice_for(&mut self, numbers: &[&str], bonuses: &[&str]) {
+        for (index, parameter) in self.parameters.iter_mut().enumerate() {
+            let name = self.slots[parameter.slot.index()].as_ref().map_or("", Name::key);
+            parameter.passing = match parameter.passing {
+                Passing::Value if numbers.contains(&name) => Passing::Number,
+                Passing::Value if index == 0 && bonuses.contains(&name) => Passing::Bonus,
+                other => other,
+            };
         }
     }
 

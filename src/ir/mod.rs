@@ -110,6 +110,11 @@ impl Program {
         named.chain(of_loops.map(|(slot, name)| (name, *slot))).collect()
     }
 
+    pub(crate) fn loop_name(&self, slot: Slot) -> Option<&Name> {
+        let index = self.loop_names.binary_search_by_key(&slot.0, |(own, _)| own.0).ok()?;
+        Some(&self.loop_names[index].1)
+    }
+
     pub(crate) fn span(&self, id: NodeId) -> Span {
         self.nodes[id.index()].1
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Expressions, Joined, message, on_one_line, text, unclosed, within};
 use crate::error::{Code, Error, Result};
-use crate::ir::{Node, NodeId, Piece, Program, Slot};
+use crate::ir::{Boost, Node, NodeId, Piece, Program, Slot};
 use crate::name::Name;
 use crate::reply::Role;
 use crate::source::{Origin, Source, Span};
@@ -83,6 +83,8 @@ impl Lowering<'_> {
         builder.parameter(modifier, Some(zero));
         let [tested, given] = [(); 2].map(|()| builder.add(Node::Local(argument), span));
         let is_absent = builder.binary(tested, BinaryOp::Match(Comparison::Equal), absent, span);
+        // A `crit` is for the damage in a row, and not for the die that picks it.
+        let die = builder.add(Node::Boosted(Boost::Uncritical, die), span);
         let [rolled, given] = [(die, format!("{label}: ")), (given, String::new())].map(|(value, label)| {
             let number = builder.add(Node::Unary(UnaryOp::Plus, value), span);
             let label = Piece::Text(Role::Faint, label.into());

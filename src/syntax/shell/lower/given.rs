@@ -26,8 +26,23 @@ impl Lowering<'_> {
             this.state.scope.has_given = true;
             Ok(this.add(Node::Sequence(steps), id))
         };
-        // `$x > 8 given $x > 6` has nothing of its own to roll again, so its condition is that of the block round it.
-        self.nested(id, |this| if this.may_roll(id) { this.attempt(tested) } else { tested(this) })
+        // Rolling X again cannot help in `$x + 1d6 given $x > 6`, so its condition is that of the block round it.
+        let is_own = self.may_roll(id) && !self.tests_earlier_rolls(id, condition);
+        self.nested(id, |this| if is_own { this.attempt(tested) } else { tested(this) })
+    }
+
+    /// Whether a condition reads only variables, of which the statement `id` changes none.
+    fn tests_earlier_rolls(&self, id: Id, condition: Id) -> bool {
+        use Token::*;
+        let is_verb = |token| matches!(token, UnaryVerb | TestVerb | BinaryVerb | Sort | Stack(_));
+        let may_change =
+            |token| matches!(token, Let | Save | Update(_) | Run | Command(_) | EmbeddedText | Equation);
+        let is_draw = |it: &Spanned| self.text(it.span).eq_ignore_ascii_case("draw");
+        !(self.has_dice(condition)
+            || self.text_of(condition).contains("$_")
+            || self.text_of(condition).contains("d20."))
+            && !(self.has_token(condition, is_verb) || self.has_token(id, may_change) || self.has_calls(id))
+            && !self.parsed.tokens_in(self.span(id)).iter().any(is_draw)
     }
 
     fn may_roll(&self, id: Id) -> bool {
