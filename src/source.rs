@@ -84,6 +84,10 @@ impl Source {
         text + self.slice(Span::new(from, whole.end()))
     }
 
+    pub(crate) fn whole(&self) -> Span {
+        Span::new(0, self.text.len())
+    }
+
     pub(crate) fn slice(&self, span: Span) -> &str {
         let end = self.text.floor_char_boundary(span.end());
         &self.text[self.text.floor_char_boundary(span.start()).min(end)..end]

@@ -5,7 +5,7 @@ use super::usage::{CALLS, CAMPAIGN_FLAG};
 use crate::error::Code;
 use crate::host::files::{HISTORY_FILE, LOG_FILE, STORE_FILE};
 use crate::session::{SETTINGS, SettingInfo};
-use crate::syntax::shell::vocabulary::VERBS;
+use crate::syntax::shell::vocabulary::verbs;
 
 const DESCRIPTION: &str = "Type dice such as 4d6kh3 + 2 to roll them. Without a statement, roll opens its shell, \
     or reads statements from a pipe. In the shell, `help` teaches the language by examples.";
@@ -39,7 +39,7 @@ pub(super) fn page() -> String {
     let settings =
         SETTINGS.iter().map(|info| (flag(info), format!("{} (default {})", info.summary, info.default)));
     page += &section("OPTIONS", settings.chain([("--campaign NAME".to_owned(), CAMPAIGN_FLAG.to_owned())]));
-    page += &section("VERBS", VERBS.iter().map(|verb| (verb.usage, verb.summary)));
+    page += &section("VERBS", verbs().map(|verb| (verb.usage, verb.summary)));
     page += &section("ENVIRONMENT", ENVIRONMENT);
     page += &section("FILES", FILES);
     page += &section("EXIT STATUS", STATUSES);

@@ -119,7 +119,7 @@ impl Stage<'_> {
     }
 
     fn update_statistic(&mut self, name: &Name, value: &Value) -> Result<Styled> {
-        let changed = self.set_statistic(name, value)?;
+        let changed = self.sheets().set_statistic(name, value)?;
         self.scope.forget_lookups();
         changed.ok_or_else(|| {
             let is_derived = self.scope.derived_value(name).is_some();

@@ -1,7 +1,7 @@
 //! What Tab offers for the word being typed.
 
 use super::scope::Scope;
-use super::{SETTINGS, Session, games, sheets, verbs};
+use super::{SETTINGS, Session, SettingInfo, games, sheets, verbs};
 use crate::ir::{Global, Names};
 use crate::name::Name;
 use crate::sort;
@@ -47,8 +47,7 @@ impl Session {
         let campaigns = if words == ["campaign"] { self.campaigns().unwrap_or_default() } else { Vec::new() };
         let mut scope = self.scope();
         let owned = |words: &mut dyn Iterator<Item = &str>| words.map(str::to_owned).collect();
-        let values_of =
-            |name: &str| SETTINGS.iter().find(|info| info.name == name).map_or(&[][..], |info| info.values);
+        let values_of = |name: &str| SettingInfo::named(name).map_or(&[][..], |info| info.values);
         let mut candidates: Vec<String> = match words[..] {
             _ if word.starts_with(['$', '.']) => {
                 let built_in = games::variable_names().map(|name| format!("${name}"));

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::compiled::Compiled;
 use super::retained::{History, Retained};
-use super::settings::{Chosen, Setting, Settings};
+use super::settings::{Chosen, Settings};
 use crate::budget::Cancel;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::host::SharedHost;
@@ -25,7 +25,7 @@ use crate::value::Value;
 pub(super) struct Memory {
     pub(super) stack: Stack,
     pub(super) variables: FxHashMap<Name, Value>,
-    /// The settings made in this run, which hide the stored ones.
+    /// The settings made in this run, which hide the stored ones. Given faces are in [`Sources`] instead.
     pub(super) choices: Vec<Chosen>,
     pub(super) history: History,
     /// Where `undo` goes on once this run's own changes are used up.
@@ -109,16 +109,16 @@ impl Memory {
     }
 
     pub(super) fn choose(&mut self, choice: Chosen) {
-        self.choices.retain(|earlier| earlier.name != choice.name);
-        self.choices.push(choice);
+        self.choices.retain(|earlier| earlier.name() != choice.name());
+        self.choices.extend(Some(choice).filter(|choice| choice.name() != "faces"));
     }
 
     pub(super) fn settings(&self, draft: &Draft) -> Settings {
         let mut settings = Settings::default();
         let mut has_timeout = false;
         for choice in stored_choices(draft).chain(self.choices.iter().cloned()) {
-            has_timeout |= matches!(choice.setting, Setting::Timeout(_));
-            settings.apply(&choice.setting);
+            has_timeout |= choice.name() == "timeout";
+            choice.apply(&mut settings);
         }
         if settings.limits == Limits::Chat && !has_timeout {
             settings.timeout = Some(limits::CHAT_TIMEOUT);
@@ -175,10 +175,10 @@ impl Sources {
     }
 
     /// Choosing a seed or a generator starts it afresh, and ends any given faces.
-    pub(super) fn apply(&mut self, setting: &Setting) {
-        match setting {
-            Setting::Faces(faces) => self.given = faces.clone().map(Dice::given),
-            Setting::Seed(_) | Setting::Rng(_) => (self.generated, self.given) = (None, None),
+    pub(super) fn apply(&mut self, choice: &Chosen) {
+        match choice.name() {
+            "faces" => self.given = choice.faces().map(Dice::given),
+            "seed" | "rng" => (self.generated, self.given) = (None, None),
             _ => {}
         }
     }

@@ -33,10 +33,10 @@ pub use self::alone::{Expression, odds, roll, roll_total};
 use self::memory::{Memory, Sources};
 pub(crate) use self::programs::is_anydice;
 use self::scope::Scope;
-use self::settings::{Chosen, Setting};
+use self::settings::Chosen;
 #[cfg(feature = "cli")]
-pub(crate) use self::settings::{ColorChoice, SettingInfo};
-pub(crate) use self::settings::{SETTINGS, Settings};
+pub(crate) use self::settings::ColorChoice;
+pub(crate) use self::settings::{SETTINGS, SettingInfo, Settings};
 use crate::budget::Cancel;
 use crate::distribution::Progress;
 use crate::error::Result;
@@ -185,8 +185,8 @@ impl Session {
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
         let choice = Chosen::parse(name, value)?;
         // Flags may come in any order, so a seed does not end given faces here.
-        if matches!(choice.setting, Setting::Faces(_)) || !self.sources.is_given() {
-            self.sources.apply(&choice.setting);
+        if choice.name() == "faces" || !self.sources.is_given() {
+            self.sources.apply(&choice);
         }
         self.memory.choose(choice);
         Ok(())

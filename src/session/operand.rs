@@ -93,10 +93,9 @@ impl Stage<'_> {
     ) -> Result<Roll> {
         let names = Vec::from_iter(locals.iter().map(|(name, _)| name.as_str())).join(", ");
         let options = shell::Options { reading: Reading::Total, ..self.scope.options() };
-        let definition = self.scope.with_signs(format!("define operand({names}) {text}"), options);
-        let source = Source::new(Origin::Typed, definition);
+        let source = Source::new(Origin::Typed, format!("define operand({names}) {text}"));
         let mut roll = || {
-            let program = shell::procedure(&source, options)?;
+            let program = shell::procedure(&source, options, Some(&self.scope))?;
             let program = Arc::new(check::statement(program, Want::Whole, &mut self.scope)?);
             let mut slots = vec![None; program.slots.len()];
             for (parameter, (_, value)) in program.parameters.iter().zip(locals) {

@@ -136,7 +136,7 @@ impl Memory {
     pub(super) fn remember(&mut self, change: Undoable) {
         self.history.push(change);
         if self.history.bytes > UNDO_BYTES {
-            // A script is let go whole or not at all.
+            // Joined into one change, a script's statements are dropped together, so it is never half undone.
             self.history.join_latest_script();
         }
         let History { changes, bytes } = &mut self.history;

@@ -9,6 +9,7 @@ use crate::limits::Limits;
 use crate::odds::Accuracy;
 use crate::random::Generator;
 use crate::reply::Format;
+use crate::spelling::strip_prefix_any_case;
 use crate::syntax::Cleaned;
 use crate::syntax::dialects::Dialect;
 use crate::value::{Number, Value};
@@ -19,24 +20,84 @@ pub(crate) struct SettingInfo {
     pub(crate) values: &'static [&'static str],
     pub(crate) summary: &'static str,
     pub(crate) default: &'static str,
+    /// What an error says that it takes, if `values` does not tell.
+    takes: Option<&'static str>,
+    /// Gives `None` for a value that it does not take.
+    apply: fn(&mut Settings, &Typed<'_>) -> Option<()>,
 }
 
 #[rustfmt::skip]
 pub(crate) const SETTINGS: &[SettingInfo] = &[
-    SettingInfo { name: "modifier", values: &["each", "total"], default: "each", summary: "Whether the 3 of `2d6+3` goes on each die or on the total" },
-    SettingInfo { name: "format", values: &["text", "json", "markdown", "csv", "svg"], default: "text", summary: "The output format; csv and svg are for odds" },
-    SettingInfo { name: "rng", values: &["chacha", "os", "xoshiro", "file:"], default: "chacha", summary: "The generator; file:PATH reads raw bytes" },
-    SettingInfo { name: "seed", values: &[], default: "off", summary: "A number that fixes the dice, or off" },
-    SettingInfo { name: "faces", values: &[], default: "off", summary: "Faces to use instead of rolling, as 9,1,8, or off" },
-    SettingInfo { name: "limits", values: &["default", "chat"], default: "default", summary: "chat has tight limits, and refuses files and settings" },
-    SettingInfo { name: "exact", values: &["on", "off"], default: "off", summary: "Give odds as exact fractions too" },
-    SettingInfo { name: "epsilon", values: &[], default: "1e-12", summary: "The share of an endless space that odds may leave unexplored" },
-    SettingInfo { name: "timeout", values: &[], default: "60", summary: "Seconds that odds and simulate may take; 0 for no limit" },
-    SettingInfo { name: "view", values: &["chance", "atleast", "atmost"], default: "chance", summary: "What the bars and lines of odds show" },
-    SettingInfo { name: "rows", values: &[], default: "60", summary: "How many rows a table of odds shows before it is shortened, or all" },
-    SettingInfo { name: "dialect", values: &["off", "roll20", "foundry", "avrae"], default: "off", summary: "Whose notation `/r`, `!r` and `[[…]]` lines are in" },
-    SettingInfo { name: "log", values: &["shell", "off", "all"], default: "shell", summary: "Which rolls the log keeps; all adds pipes and the command line" },
-    SettingInfo { name: "color", values: &["auto", "always", "never"], default: "auto", summary: "When to use colour" },
+    SettingInfo {
+        name: "modifier", values: &["each", "total"], default: "each", takes: None,
+        summary: "Whether the 3 of `2d6+3` goes on each die or on the total",
+        apply: |it, value| set(&mut it.reading, Reading::parse(value.word)),
+    },
+    SettingInfo {
+        name: "format", values: &["text", "json", "markdown", "csv", "svg"], default: "text", takes: None,
+        summary: "The output format; csv and svg are for odds",
+        apply: |it, value| set(&mut it.format, value.among([Format::Text, Format::Json, Format::Markdown, Format::Csv, Format::Svg])),
+    },
+    SettingInfo {
+        name: "rng", values: &["chacha", "os", "xoshiro", "file:"], default: "chacha", takes: Some("chacha, os, xoshiro, file:PATH"),
+        summary: "The generator; file:PATH reads raw bytes",
+        apply: |it, value| set(&mut it.generator, generator(value)),
+    },
+    SettingInfo {
+        name: "seed", values: &[], default: "off", takes: Some("a whole number from 0 to 2^64 - 1, or off"),
+        summary: "A number that fixes the dice, or off",
+        apply: |it, value| set(&mut it.seed, value.or_off(|word| word.parse().ok())),
+    },
+    SettingInfo {
+        name: "faces", values: &[], default: "off", takes: Some("faces with commas between them, as 9,1,8, or off"),
+        summary: "Faces to use instead of rolling, as 9,1,8, or off",
+        apply: |_, value| value.or_off(faces).map(drop),
+    },
+    SettingInfo {
+        name: "limits", values: &["default", "chat"], default: "default", takes: None,
+        summary: "chat has tight limits, and refuses files and settings",
+        apply: |it, value| set(&mut it.limits, value.among([Limits::Default, Limits::Chat])),
+    },
+    SettingInfo {
+        name: "exact", values: &["on", "off"], default: "off", takes: None,
+        summary: "Give odds as exact fractions too",
+        apply: |it, value| set(&mut it.accuracy.exact, value.among([true, false])),
+    },
+    SettingInfo {
+        name: "epsilon", values: &[], default: "1e-12", takes: Some("a share from 1e-250 to below 1, as 0.0001 or 0.01%"),
+        summary: "The share of an endless space that odds may leave unexplored",
+        apply: |it, value| set(&mut it.accuracy.epsilon, share(value.word)),
+    },
+    SettingInfo {
+        name: "timeout", values: &[], default: "60", takes: Some("a number of seconds, or 0 for none"),
+        summary: "Seconds that odds and simulate may take; 0 for no limit",
+        apply: |it, value| set(&mut it.timeout, seconds(value.word)),
+    },
+    SettingInfo {
+        name: "view", values: &["chance", "atleast", "atmost"], default: "chance", takes: None,
+        summary: "What the bars and lines of odds show",
+        apply: |it, value| set(&mut it.layout.view, View::parse(value.word)),
+    },
+    SettingInfo {
+        name: "rows", values: &[], default: "60", takes: Some("a whole number from 5, or all"),
+        summary: "How many rows a table of odds shows before it is shortened, or all",
+        apply: |it, value| set(&mut it.layout.rows, RowLimit::parse(value.word)),
+    },
+    SettingInfo {
+        name: "dialect", values: &["off", "roll20", "foundry", "avrae"], default: "off", takes: None,
+        summary: "Whose notation `/r`, `!r` and `[[…]]` lines are in",
+        apply: |it, value| set(&mut it.dialect, value.or_off(Dialect::named)),
+    },
+    SettingInfo {
+        name: "log", values: &["shell", "off", "all"], default: "shell", takes: None,
+        summary: "Which rolls the log keeps; all adds pipes and the command line",
+        apply: |it, value| set(&mut it.log, value.among([Logging::Shell, Logging::Off, Logging::All])),
+    },
+    SettingInfo {
+        name: "color", values: &["auto", "always", "never"], default: "auto", takes: None,
+        summary: "When to use colour",
+        apply: |it, value| set(&mut it.color, value.among([ColorChoice::Auto, ColorChoice::Always, ColorChoice::Never])),
+    },
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -105,105 +166,97 @@ impl Default for Settings {
 }
 
 /// A setting with a value that it takes.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct Chosen {
-    pub(super) name: &'static str,
+    info: &'static SettingInfo,
     /// As it was written.
     pub(super) text: String,
-    pub(super) setting: Setting,
 }
 
-#[derive(Clone, Debug)]
-pub(super) enum Setting {
-    Modifier(Reading),
-    Format(Format),
-    Rng(Generator),
-    Seed(Option<u64>),
-    Faces(Option<Vec<Value>>),
-    Limits(Limits),
-    Exact(bool),
-    Epsilon(f64),
-    Timeout(Option<Duration>),
-    Color(ColorChoice),
-    View(View),
-    Rows(RowLimit),
-    Dialect(Option<Dialect>),
-    Log(Logging),
+impl SettingInfo {
+    pub(super) fn named(name: &str) -> Option<&'static Self> {
+        SETTINGS.iter().find(|info| info.name.eq_ignore_ascii_case(name))
+    }
 }
 
 impl Chosen {
     pub(super) fn parse(name: &str, text: &str) -> Result<Self> {
-        let Some(info) = SETTINGS.iter().find(|info| info.name.eq_ignore_ascii_case(name)) else {
+        let Some(info) = SettingInfo::named(name) else {
             let error = Error::new(Code::Setting, format!("there is no setting `{}`", excerpt(name)))
                 .with_help("`set` lists them");
             return Err(error.suggesting(name, SETTINGS.iter().map(|info| info.name)));
         };
-        let setting = Setting::parse(info.name, text.trim()).ok_or_else(|| {
-            let takes = match info.name {
-                "seed" => "a whole number from 0 to 2^64 - 1, or off".to_owned(),
-                "faces" => "faces with commas between them, as 9,1,8, or off".to_owned(),
-                "epsilon" => "a share from 1e-250 to below 1, as 0.0001 or 0.01%".to_owned(),
-                "rows" => "a whole number from 5, or all".to_owned(),
-                "timeout" => "a number of seconds, or 0 for none".to_owned(),
-                _ => info.values.join(", ").replace("file:", "file:PATH"),
-            };
-            let cause = match text.trim() {
-                "" => format!("`{}` needs a value", info.name),
-                _ => format!("`{}` is not a value of `{}`", excerpt(text), info.name),
-            };
-            Error::new(Code::Setting, cause).with_help(format!("it takes {takes}"))
-        })?;
-        Ok(Self { name: info.name, text: text.trim().to_owned(), setting })
+        let choice = Self { info, text: text.trim().to_owned() };
+        if choice.try_apply(&mut Settings::default()).is_some() {
+            return Ok(choice);
+        }
+        let cause = match text.trim() {
+            "" => format!("`{}` needs a value", info.name),
+            _ => format!("`{}` is not a value of `{}`", excerpt(text), info.name),
+        };
+        let takes = info.takes.map_or_else(|| info.values.join(", "), str::to_owned);
+        Err(Error::new(Code::Setting, cause).with_help(format!("it takes {takes}")))
+    }
+
+    pub(super) fn name(&self) -> &'static str {
+        self.info.name
+    }
+
+    pub(super) fn apply(&self, settings: &mut Settings) {
+        self.try_apply(settings);
+    }
+
+    fn try_apply(&self, settings: &mut Settings) -> Option<()> {
+        let word = Cleaned::new(&self.text).text().to_ascii_lowercase();
+        (self.info.apply)(settings, &Typed { text: &self.text, word: &word, values: self.info.values })
+    }
+
+    /// What `set faces` gives, unless that is `off`. They are used up as they are rolled, so [`Settings`] lacks them.
+    pub(super) fn faces(&self) -> Option<Vec<Value>> {
+        let cleaned = Cleaned::new(&self.text);
+        faces(cleaned.text()).filter(|_| !cleaned.text().eq_ignore_ascii_case("off"))
     }
 }
 
-impl Setting {
-    fn parse(name: &str, typed: &str) -> Option<Self> {
-        let cleaned = Cleaned::new(typed);
-        let word = cleaned.text().to_ascii_lowercase();
-        Some(match (name, word.as_str()) {
-            ("modifier", word) => Self::Modifier(Reading::parse(word)?),
-            ("format", "text") => Self::Format(Format::Text),
-            ("format", "json") => Self::Format(Format::Json),
-            ("format", "markdown") => Self::Format(Format::Markdown),
-            ("format", "csv") => Self::Format(Format::Csv),
-            ("format", "svg") => Self::Format(Format::Svg),
-            ("rng", "chacha") => Self::Rng(Generator::ChaCha),
-            ("rng", "os") => Self::Rng(Generator::Os),
-            ("rng", "xoshiro") => Self::Rng(Generator::Xoshiro),
-            ("rng", word) if word.starts_with("file:") => {
-                Self::Rng(Generator::File(typed.get("file:".len()..).filter(|path| !path.is_empty())?.into()))
-            }
-            ("seed", "off") => Self::Seed(None),
-            ("seed", word) => Self::Seed(Some(word.parse().ok()?)),
-            ("faces", "off") => Self::Faces(None),
-            ("faces", _) => Self::Faces(Some(faces(cleaned.text())?)),
-            ("limits", "default") => Self::Limits(Limits::Default),
-            ("limits", "chat") => Self::Limits(Limits::Chat),
-            ("exact", "on") => Self::Exact(true),
-            ("exact", "off") => Self::Exact(false),
-            ("epsilon", word) => {
-                let share = word
-                    .strip_suffix('%')
-                    .map_or(word.parse(), |percent| percent.trim().parse::<f64>().map(|it| it / 100.0));
-                Self::Epsilon(share.ok().filter(|share| (1e-250..1.0).contains(share))?)
-            }
-            ("timeout", word) => Self::Timeout(
-                Some(Duration::try_from_secs_f64(word.parse().ok()?).ok()?).filter(|it| !it.is_zero()),
-            ),
-            ("color", "auto") => Self::Color(ColorChoice::Auto),
-            ("color", "always") => Self::Color(ColorChoice::Always),
-            ("color", "never") => Self::Color(ColorChoice::Never),
-            ("view", word) => Self::View(View::parse(word)?),
-            ("rows", word) => Self::Rows(RowLimit::parse(word)?),
-            ("dialect", "off") => Self::Dialect(None),
-            ("dialect", word) => Self::Dialect(Some(Dialect::named(word)?)),
-            ("log", "off") => Self::Log(Logging::Off),
-            ("log", "shell") => Self::Log(Logging::Shell),
-            ("log", "all") => Self::Log(Logging::All),
-            _ => return None,
-        })
+/// The value that a setting is given.
+struct Typed<'a> {
+    text: &'a str,
+    /// Cleaned, and in lower case.
+    word: &'a str,
+    values: &'static [&'static str],
+}
+
+impl Typed<'_> {
+    /// `meanings` are in the order of the setting's values.
+    fn among<T, const N: usize>(&self, meanings: [T; N]) -> Option<T> {
+        meanings.into_iter().nth(self.values.iter().position(|value| *value == self.word)?)
     }
+
+    fn or_off<T>(&self, parse: fn(&str) -> Option<T>) -> Option<Option<T>> {
+        if self.word == "off" { Some(None) } else { parse(self.word).map(Some) }
+    }
+}
+
+fn set<T>(field: &mut T, value: Option<T>) -> Option<()> {
+    value.map(|value| *field = value)
+}
+
+fn generator(value: &Typed<'_>) -> Option<Generator> {
+    match strip_prefix_any_case(value.text, "file:") {
+        Some(path) => (!path.is_empty()).then(|| Generator::File(path.into())),
+        None => value.among([Generator::ChaCha, Generator::Os, Generator::Xoshiro]),
+    }
+}
+
+fn share(word: &str) -> Option<f64> {
+    let (number, whole) = word.strip_suffix('%').map_or((word, 1.0), |percent| (percent.trim(), 100.0));
+    Some(number.parse::<f64>().ok()? / whole).filter(|share| (1e-250..1.0).contains(share))
+}
+
+/// The inner `None` is no limit.
+fn seconds(word: &str) -> Option<Option<Duration>> {
+    let time = Duration::try_from_secs_f64(word.parse().ok()?).ok()?;
+    Some((!time.is_zero()).then_some(time))
 }
 
 /// Numbers may also be separated by spaces; anything else is the face of a custom die.
@@ -217,26 +270,4 @@ fn faces(text: &str) -> Option<Vec<Value>> {
         }
     }
     Some(faces)
-}
-
-impl Settings {
-    pub(super) fn apply(&mut self, setting: &Setting) {
-        match setting {
-            Setting::Modifier(reading) => self.reading = *reading,
-            Setting::Format(format) => self.format = *format,
-            Setting::Rng(generator) => self.generator = generator.clone(),
-            Setting::Seed(seed) => self.seed = *seed,
-            // Faces are used up as they are rolled, so the dice hold them.
-            Setting::Faces(_) => {}
-            Setting::Limits(limits) => self.limits = *limits,
-            Setting::Exact(exact) => self.accuracy.exact = *exact,
-            Setting::Epsilon(epsilon) => self.accuracy.epsilon = *epsilon,
-            Setting::Timeout(timeout) => self.timeout = *timeout,
-            Setting::Color(color) => self.color = *color,
-            Setting::View(view) => self.layout.view = *view,
-            Setting::Rows(rows) => self.layout.rows = *rows,
-            Setting::Dialect(dialect) => self.dialect = *dialect,
-            Setting::Log(log) => self.log = *log,
-        }
-    }
 }

@@ -6,7 +6,7 @@ use super::stage::Stage;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::host::files::Files;
-use crate::ir::Word;
+
 use crate::name::Name;
 use crate::random::Dice;
 use crate::reply::Styled;
@@ -21,24 +21,8 @@ use crate::store::Draft;
 use crate::value::Value;
 
 impl Stage<'_> {
-    pub(super) fn template(&mut self, words: &[Word], site: &Site<'_>) -> Result<Styled> {
-        Sheets { statement: self }.template(words, site)
-    }
-
-    pub(super) fn character(&mut self, words: &[Word], site: &Site<'_>) -> Result<Styled> {
-        Sheets { statement: self }.character(words, site)
-    }
-
-    pub(super) fn sheet_of(&mut self, character: &Name) -> Result<Styled> {
-        Sheets { statement: self }.show(character.key())
-    }
-
-    pub(super) fn restore_sheet(&mut self, kind: &str, name: &str, entry: Json) -> Result<Styled> {
-        Sheets { statement: self }.restore(kind, name, &entry)
-    }
-
-    pub(super) fn set_statistic(&mut self, name: &Name, value: &Value) -> Result<Option<Styled>> {
-        Sheets { statement: self }.set_statistic(name, value)
+    pub(super) fn sheets(&mut self) -> Sheets<'_> {
+        Sheets { statement: self }
     }
 }
 

@@ -6,11 +6,11 @@ use std::time::Duration;
 use super::macros::Answers;
 use super::memory::Undoable;
 use super::scope::Scope;
-use super::settings::{Setting, Settings};
+use super::settings::Settings;
 use super::stage::{Errand, Stage, Staged};
 use super::{Flow, Listener, Session, chat};
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{Lifetime, Program};
+use crate::ir::{Lifetime, Program, Reading};
 use crate::reply::{Message, Note, Reply, Role, Styled, Topic};
 use crate::store::{Draft, Section, Step, StepId};
 use crate::tracker::log::Entry;
@@ -215,14 +215,12 @@ impl Session {
             memory.editing = effects.editing;
         }
         for (choice, lifetime) in effects.choices {
-            match (&choice.setting, &mut memory.script_reading) {
-                (Setting::Modifier(reading), Some(own)) if lifetime == Lifetime::Run => *own = *reading,
-                (setting, own) => {
-                    if let (Setting::Modifier(reading), Some(own)) = (setting, own) {
-                        *own = *reading;
-                    }
-                    memory.choose(choice);
-                }
+            // A script's `set modifier` lasts as long as the script, unless it has `persist`.
+            let of_script = Reading::parse(&choice.text)
+                .filter(|_| choice.name() == "modifier" && memory.script_reading.is_some());
+            memory.script_reading = of_script.or(memory.script_reading);
+            if of_script.is_none() || lifetime != Lifetime::Run {
+                memory.choose(choice);
             }
         }
         memory.forget_steps(effects.undone.of_this_run);

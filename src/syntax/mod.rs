@@ -7,7 +7,7 @@ pub(crate) mod equation;
 mod lowering;
 pub(crate) mod reading;
 pub(crate) mod shell;
-pub(crate) mod table;
+
 mod tree;
 
 pub(crate) use self::clean::Cleaned;

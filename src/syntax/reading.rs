@@ -1,4 +1,4 @@
-//! What equations and the Dice Language read alike: numbers, plain dice and brackets.
+//! What the readers of all the languages share: numbers, plain dice, brackets, and their common errors.
 
 use lalrpop_util::ParseError;
 
@@ -13,6 +13,24 @@ pub(crate) struct Fault(pub(crate) Error, pub(crate) Span);
 
 pub(crate) fn syntax_error(message: impl Into<String>) -> Error {
     Error::new(Code::Syntax, message)
+}
+
+pub(crate) fn never_closed(closer: &str) -> Error {
+    syntax_error("this is never closed").with_help(format!("add `{closer}`"))
+}
+
+pub(crate) fn closes_nothing(closer: &str) -> Error {
+    syntax_error(format!("this `{closer}` closes nothing"))
+}
+
+pub(crate) fn no_sides() -> Error {
+    Error::new(Code::TooFewSides, "this die has no sides").with_help("write them after the `d`: `2d6`")
+}
+
+/// `example` is a number or a test that could follow the modifier.
+pub(crate) fn no_number(modifier: &str, example: &str) -> Error {
+    Error::new(Code::UnknownOperator, format!("`{modifier}` needs a number straight after it"))
+        .with_help(format!("for example `{modifier}{example}`"))
 }
 
 /// `digits` may have a decimal point.
@@ -61,7 +79,7 @@ impl Brackets {
         match self.0.pop() {
             Some((open, _)) if open == opening => Ok(()),
             Some((open, _)) => Err(syntax_error(format!("`{token}` cannot close the `{open}` before it"))),
-            None => Err(syntax_error(format!("this `{token}` closes nothing"))),
+            None => Err(closes_nothing(token)),
         }
     }
 

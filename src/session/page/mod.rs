@@ -98,11 +98,13 @@ impl Hosted<'_> {
     fn back_up(&self) -> String {
         let memory = &self.0.memory;
         let small = memory.variables.iter().filter(|(_, it)| bytes_to_store(it) <= LARGEST_BACKED_UP);
-        // Given faces would start again, and repeat dice that have been rolled.
-        let choices = memory.choices.iter().filter(|choice| choice.name != "faces");
         let backup = Backup {
             variables: small.map(|(name, value)| (name.to_string(), encode_value(value))).collect(),
-            settings: choices.map(|choice| (choice.name.to_owned(), choice.text.clone())).collect(),
+            settings: memory
+                .choices
+                .iter()
+                .map(|choice| (choice.name().to_owned(), choice.text.clone()))
+                .collect(),
         };
         serde_json::to_string(&backup).unwrap_or_default()
     }

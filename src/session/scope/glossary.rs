@@ -8,16 +8,16 @@ use crate::error::Result;
 use crate::games;
 use crate::ir::{Callee, Definition, Global, Names, Program, as_field};
 use crate::name::Name;
-use crate::session::{SETTINGS, sheets};
+use crate::session::{SettingInfo, sheets};
 use crate::store::Section;
 use crate::syntax::dialects::Dialect;
-use crate::syntax::shell::embedded::Notation;
+
 use crate::syntax::shell::{Glossary, Meanings, purposes};
 use crate::value::Value;
 
 impl Glossary for Scope<'_> {
-    fn dialect(&self) -> Option<&'static Notation> {
-        self.settings.dialect.map(Dialect::notation)
+    fn dialect(&self) -> Option<Dialect> {
+        self.settings.dialect
     }
 
     fn meanings(&self, words: &str) -> Meanings {
@@ -49,7 +49,7 @@ impl Glossary for Scope<'_> {
         let word = Name::parse(word)?;
         let key = word.key();
         let game = || games::names().find(|game| game.split('.').next() == Some(key));
-        match SETTINGS.iter().find(|setting| setting.name == key) {
+        match SettingInfo::named(key) {
             Some(setting) => Some(format!("set {}", setting.name)),
             None => game().map(|game| format!(".{game}")).or_else(|| {
                 // `damage` is more likely about hit points than a slip for `.dnd.damage`.

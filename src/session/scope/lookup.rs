@@ -28,7 +28,7 @@ impl Scope<'_> {
         if let Some(value) = self.own_value(name)? {
             return Ok(Some(value));
         }
-        if self.looked_up.contains_key(&Global::Variable(name.clone())) {
+        if self.cache.looked_up.contains_key(&Global::Variable(name.clone())) {
             return Ok(None);
         }
         Ok(match self.alias(name) {
@@ -43,9 +43,9 @@ impl Scope<'_> {
         if let Some(value) = own.or_else(|| self.unwritten.get(name).map(Variable::value)) {
             return Ok(Some(value));
         }
-        self.values.get(name).cloned().unwrap_or_else(|| {
+        self.cache.values.get(name).cloned().unwrap_or_else(|| {
             let found = self.lasting_value(name);
-            self.values.insert(name.clone(), found.clone());
+            self.cache.values.insert(name.clone(), found.clone());
             found
         })
     }
@@ -152,9 +152,9 @@ impl Names for Scope<'_> {
             return Ok(value);
         }
         // A failure is kept too: `$r.hits` fails as a variable each time before it is read as a field.
-        self.looked_up.get(global).cloned().unwrap_or_else(|| {
+        self.cache.looked_up.get(global).cloned().unwrap_or_else(|| {
             let found = self.look_up(global);
-            self.looked_up.insert(global.clone(), found.clone());
+            self.cache.looked_up.insert(global.clone(), found.clone());
             found
         })
     }
@@ -181,12 +181,12 @@ impl Names for Scope<'_> {
                     .unwrap_or_default()
                     .map_or(Holding::Plain, |it| it.holding())
             };
-            *self.holdings.entry(name.clone()).or_insert_with(read)
+            *self.cache.holdings.entry(name.clone()).or_insert_with(read)
         })
     }
 
     fn program(&mut self, callee: &Callee) -> Result<Arc<Program>> {
-        if let Some(program) = self.programs.get(callee) {
+        if let Some(program) = self.cache.programs.get(callee) {
             return Ok(program.clone());
         }
         let program = match callee {
@@ -200,7 +200,7 @@ impl Names for Scope<'_> {
                 .into(),
             Callee::File(words) => self.file_as_program(words)?.into(),
         };
-        self.programs.insert(callee.clone(), program.clone());
+        self.cache.programs.insert(callee.clone(), program.clone());
         Ok(program)
     }
 
@@ -209,7 +209,7 @@ impl Names for Scope<'_> {
             |what: &str| Err(Error::new(Code::NoOdds, format!("there are no odds of a roll that {what}")));
         match command {
             Command::Define(definition) => {
-                let is_in_use = self.programs.get(&Callee::Procedure(definition.name.clone()));
+                let is_in_use = self.cache.programs.get(&Callee::Procedure(definition.name.clone()));
                 if is_in_use.is_some_and(|program| program.source.text != definition.source) {
                     return refuse("defines a procedure again after calling it");
                 }

@@ -17,13 +17,13 @@ use crate::budget::{Budget, Cancel};
 use crate::error::{Code, Error, Result};
 use crate::host::SharedHost;
 use crate::host::files::Files;
-use crate::ir::{Callee, Command, Definition, Global, Holding, Node, Program, Reading};
+use crate::ir::{Callee, Definition, Global, Holding, Program, Reading};
 use crate::limits::{self, Limits};
 use crate::name::Name;
 use crate::sort;
 use crate::source::{Origin, Source};
 use crate::store::{Draft, Section, Writes, decode_definition, encode_definition};
-use crate::syntax::{Cleaned, shell};
+use crate::syntax::shell;
 use crate::tracker::Variable;
 use crate::tracker::initiative::Initiative;
 use crate::value::Value;
@@ -38,7 +38,12 @@ pub(super) struct Scope<'a> {
     /// Persistent variables that have changed. They go into the draft later, since a loop may change one many times.
     pub(super) unwritten: FxHashMap<Name, Variable>,
     pub(super) answers: Answers,
-    /// What has been looked up in the store or compiled, until a command may have changed it.
+    cache: Cache,
+}
+
+/// What has been looked up in the store or compiled, until a command may have changed it.
+#[derive(Clone, Default)]
+struct Cache {
     values: FxHashMap<Name, Result<Option<Value>>>,
     looked_up: FxHashMap<Global, Result<Value>>,
     holdings: FxHashMap<Name, Holding>,
@@ -59,21 +64,8 @@ pub(super) struct Checkpoint {
 impl<'a> Scope<'a> {
     pub(super) fn new(memory: &'a Memory, draft: Draft) -> Self {
         let settings = memory.settings(&draft);
-        Self {
-            memory,
-            draft,
-            settings,
-            variables: FxHashMap::default(),
-            answers: Answers::default(),
-            values: FxHashMap::default(),
-            looked_up: FxHashMap::default(),
-            unwritten: FxHashMap::default(),
-            holdings: FxHashMap::default(),
-            programs: FxHashMap::default(),
-            active_character: OnceCell::new(),
-            is_statistic: RefCell::default(),
-            initiative: OnceCell::new(),
-        }
+        let (variables, unwritten, answers, cache) = Default::default();
+        Self { memory, draft, settings, variables, unwritten, answers, cache }
     }
 
     /// The settings that decide how a text is read.
@@ -87,18 +79,12 @@ impl<'a> Scope<'a> {
     }
 
     pub(super) fn forget_lookups(&mut self) {
-        self.values.clear();
-        self.looked_up.clear();
-        self.holdings.clear();
-        self.programs.clear();
-        self.active_character.take();
-        self.is_statistic.take();
-        self.initiative.take();
+        self.cache = Cache::default();
     }
 
     /// A new variable, or a creature in an old one, may give a meaning to a name that had none.
     pub(super) fn forget_failures(&mut self) {
-        self.looked_up.clear();
+        self.cache.looked_up.clear();
     }
 
     pub(super) fn checkpoint(&self) -> Checkpoint {
@@ -150,25 +136,12 @@ impl<'a> Scope<'a> {
 
     pub(super) fn compile(&self, definition: Definition) -> Result<Program> {
         let source = Source::new(Origin::Procedure(definition.name.to_string()), definition.source);
-        shell::procedure(
-            &source,
-            shell::Options { reading: definition.reading, limits: self.settings.limits },
-        )
+        shell::procedure(&source, shell::Options { reading: definition.reading, ..self.options() }, None)
     }
 
-    /// A `define` statement with a sign before each bare name, as it would be stored.
-    pub(super) fn with_signs(&self, definition: String, options: shell::Options) -> String {
-        let source = Source::new(Origin::Typed, definition);
-        let cleaned = Cleaned::new(&source.text);
-        let line = shell::Lines::new(&source, &cleaned).next().and_then(Result::ok);
-        let program =
-            line.and_then(|line| line.statement(0, &source, options, self).ok()).map(|it| it.program);
-        let signed = program.iter().flat_map(Program::nodes).find_map(|node| match node {
-            Node::Command(command) if let Command::Define(found) = &**command => Some(found.source.clone()),
-            _ => None,
-        });
-        // A text that cannot be read stays as it is, and gives its error when it is compiled.
-        signed.unwrap_or_else(|| source.text.to_string())
+    /// The program of a stored procedure, unless there is none or it cannot be compiled.
+    pub(super) fn stored_program(&self, name: &Name) -> Option<Program> {
+        self.compile_once(self.stored_definition(name).ok()??).ok()
     }
 
     /// Every `$variable` and `.procedure`, with its sigil.

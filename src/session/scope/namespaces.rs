@@ -64,7 +64,7 @@ impl Scope<'_> {
     /// `aria.hp` for `hp`, while aria is the active character.
     pub(in crate::session) fn of_active_character(&self, name: &Name) -> Option<Name> {
         let read = || sheets::active_key(&self.draft).map(|key| Name::new(&key));
-        self.active_character.get_or_init(read).as_ref().map(|active| active.child(name.key()))
+        self.cache.active_character.get_or_init(read).as_ref().map(|active| active.child(name.key()))
     }
 
     /// The procedure that `name` calls: the active character's, if nobody else has one of that name.
@@ -87,14 +87,15 @@ impl Scope<'_> {
         let is_statistic = || matches!(sheets::variable(&self.draft, name), Ok(Some(_)));
         self.has_variable(name)
             || self.full_value(name).is_some()
-            || *self.is_statistic.borrow_mut().entry(name.clone()).or_insert_with(is_statistic)
+            || *self.cache.is_statistic.borrow_mut().entry(name.clone()).or_insert_with(is_statistic)
     }
 
     fn initiative(&self) -> Option<&Initiative> {
-        self.initiative.get_or_init(|| Initiative::read(&self.draft).ok().map(Into::into)).as_deref()
+        self.cache.initiative.get_or_init(|| Initiative::read(&self.draft).ok().map(Into::into)).as_deref()
     }
 
-    /// What a name gives that nothing is stored under. It follows the variables, so it is never remembered.
+    /// The value of a name that is worked out from others: `$hp.full`, a group, a creature, or its `.names`.
+    /// It changes with them, so it is never cached.
     pub(in crate::session) fn derived_value(&self, name: &Name) -> Option<Value> {
         if let Some(full) = self.full_value(name) {
             return Some(full.into());

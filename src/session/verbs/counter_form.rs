@@ -10,19 +10,19 @@ use crate::value::Number;
 /// What follows the name.
 pub(super) struct CounterForm {
     /// The `-6` of `-6..10`.
-    pub(super) least: Option<Part>,
-    pub(super) levels: Levels<Part>,
+    pub(super) least: Option<CounterNumber>,
+    pub(super) levels: Levels<CounterNumber>,
 }
 
 /// Where one of the numbers stands.
 #[derive(Clone, Copy)]
-pub(super) struct Part {
+pub(super) struct CounterNumber {
     pub(super) span: Span,
     /// The ends of a range have none, since the tokenizer takes a range as a raw word.
     pub(super) node: Option<NodeId>,
 }
 
-impl Part {
+impl CounterNumber {
     fn of(node: NodeId, program: &Program) -> Self {
         Self { span: program.span(node), node: Some(node) }
     }
@@ -37,18 +37,18 @@ impl CounterForm {
     pub(super) fn of(words: &[Word], rolls: &[NodeId], program: &Program) -> Result<Self> {
         let (words, rolls, start) = match (words, rolls) {
             ([words @ .., from], [rolls @ .., start]) if from.text.eq_ignore_ascii_case("from") => {
-                (words, rolls, Some(Part::of(*start, program)))
+                (words, rolls, Some(CounterNumber::of(*start, program)))
             }
             _ => (words, rolls, None),
         };
         match (words, rolls) {
             ([], &[operand]) => Ok(Self::level(operand, start, program)?.unwrap_or_else(|| {
-                let full = Part::of(operand, program);
+                let full = CounterNumber::of(operand, program);
                 let levels = if start.is_some() { Levels::Range { full, start } } else { Levels::Full(full) };
                 Self { least: None, levels }
             })),
             ([word], []) if let Some(ends) = split(word.span, "..", program) => {
-                let [least, full] = ends.map(|span| Part { span, node: None });
+                let [least, full] = ends.map(|span| CounterNumber { span, node: None });
                 Ok(Self { least: Some(least), levels: Levels::Range { full, start } })
             }
             _ => Err(super::misused(CommandVerb("counter"))),
@@ -56,7 +56,11 @@ impl CounterForm {
     }
 
     /// `30/44` and `$a/$b` are levels, and `$hp / 2` is a division. `1d6/6` could be either.
-    pub(super) fn level(operand: NodeId, start: Option<Part>, program: &Program) -> Result<Option<Self>> {
+    pub(super) fn level(
+        operand: NodeId,
+        start: Option<CounterNumber>,
+        program: &Program,
+    ) -> Result<Option<Self>> {
         let span = program.span(operand);
         let Some(sides) = split(span, "/", program) else { return Ok(None) };
         let [left_text, full_text] = sides.map(|span| program.source.slice(span).trim());
@@ -71,15 +75,17 @@ impl CounterForm {
         let is_level =
             !full_text.starts_with('/') && (is_one_word || is_written(left_text) && is_written(full_text));
         let nodes = program.descendants(operand);
-        let [left, full] = sides
-            .map(|span| Part { span, node: nodes.iter().copied().rfind(|&it| program.span(it) == span) });
+        let [left, full] = sides.map(|span| CounterNumber {
+            span,
+            node: nodes.iter().copied().rfind(|&it| program.span(it) == span),
+        });
         Ok(is_level.then_some(Self { least: None, levels: Levels::Part { left, full, start } }))
     }
 
     /// The bottom of the range and the other numbers, as `number` reads them from left to right.
     pub(super) fn try_map<T, E>(
         &self,
-        mut number: impl FnMut(&Part) -> Result<T, E>,
+        mut number: impl FnMut(&CounterNumber) -> Result<T, E>,
     ) -> Result<(Option<T>, Levels<T>), E> {
         Ok((self.least.as_ref().map(&mut number).transpose()?, self.levels.try_map(number)?))
     }

@@ -1,6 +1,6 @@
 //! `counter`, `deck` and `reset`.
 
-use super::counter_form::{CounterForm, Part};
+use super::counter_form::{CounterForm, CounterNumber};
 use super::{brief, name_at};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Levels, NodeId, Word};
@@ -49,7 +49,7 @@ impl Stage<'_> {
         let name = self.owned_name(word, site)?;
         let earlier = self.scope.persistent(&name).unwrap_or_default();
         let old = if let Some(Variable::Counter(old)) = earlier { Some(old) } else { None };
-        if let (Levels::Full(Part { span, .. }), Some(_)) = (&form.levels, old) {
+        if let (Levels::Full(CounterNumber { span, .. }), Some(_)) = (&form.levels, old) {
             refuse_change(&name, site.program.source.slice(*span))
                 .map_err(|error| site.blame(*span, error))?;
         }

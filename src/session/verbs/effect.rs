@@ -1,6 +1,6 @@
 //! Describes the verbs that the odds can follow, without carrying them out.
 
-use super::counter_form::{CounterForm, Part};
+use super::counter_form::{CounterForm, CounterNumber};
 use super::name_in;
 use crate::error::{Code, Error, Result};
 use crate::ir::{Command, CommandVerb, Effect, Global, Levels, Node, NodeId, Program, Subject, Word};
@@ -56,7 +56,7 @@ fn numbers(form: &CounterForm, program: &Program) -> Result<(Option<Number>, Lev
         (None, Levels::Full(_)) => None,
         (None, _) => Some(Number::ZERO),
     };
-    let number = |part: &Part| {
+    let number = |part: &CounterNumber| {
         let written = part.written(program).map(|number| Node::Constant(number.into()));
         written.or(part.node.map(Node::Operand)).ok_or_else(unreadable)
     };

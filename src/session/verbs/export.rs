@@ -114,8 +114,7 @@ impl Stage<'_> {
         let mut due: Vec<_> = stored.filter(|name| name.is_within(namespace)).collect();
         let mut needs = Needs::default();
         while let Some(name) = due.pop() {
-            let definition = self.scope.stored_definition(&name).unwrap_or_default();
-            let Some(program) = definition.and_then(|it| self.scope.compile(it).ok()) else { continue };
+            let Some(program) = self.scope.stored_program(&name) else { continue };
             for Mention { section, name, .. } in
                 mentions(&program, &|name| is_stored(Section::Variables, name))
             {
@@ -147,7 +146,7 @@ impl Stage<'_> {
         let sigil = match section {
             Section::Variables => '$',
             Section::Procedures => '.',
-            Section::Templates | Section::Characters => return self.restore_sheet(kind, key, entry),
+            Section::Templates | Section::Characters => return self.sheets().restore(kind, key, &entry),
             Section::State | Section::Settings => {
                 let earlier = self.scope.draft.get(section, initiative::KEY);
                 let mut said = Styled::of(Role::Plain, "The initiative order is restored");

@@ -158,7 +158,7 @@ impl Stage<'_> {
         let is_counter = own.key() == HIT_POINTS;
         let level = CounterForm::level(roll, None, site.program)?;
         let variable = match level.map(|form| self.counter(&form, None, &mut Vec::new(), site)).transpose()? {
-            // A creature that comes in wounded is no clock: `reset` heals it.
+            // `reset` goes back to the start of a counter, which for `hp 10/30` has to be the 30.
             Some(level) if is_counter => Variable::Counter(Counter { start: level.bounds.full, ..level }),
             Some(level) => Variable::Counter(level),
             None => {

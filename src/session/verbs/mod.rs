@@ -112,15 +112,15 @@ impl Stage<'_> {
                     words.first().map(|word| crate::host::files::typed_path(&word.text)),
                 ))
             }
-            ("template", _) => self.template(words, site),
-            ("character", _) => self.character(words, site),
+            ("template", _) => self.sheets().template(words, site),
+            ("character", _) => self.sheets().character(words, site),
             _ => Err(misused(verb)),
         }
     }
 
     fn campaign(&mut self, name: Option<&Word>, site: &Site<'_>) -> Result<Styled> {
         self.scope.allow_files("campaign")?;
-        // What stood beside it in a block would still read and write the campaign that it leaves.
+        // The switch happens after the statement, so the rest of a block would still use the old campaign.
         if !matches!(site.program.unprinted(site.program.root), Node::Command(_))
             || matches!(site.program.source.origin, Origin::Procedure(_))
         {

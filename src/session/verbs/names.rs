@@ -196,7 +196,7 @@ impl Stage<'_> {
     /// A character's sheet, or another creature's names and notes.
     fn show_creature(&mut self, name: &Name) -> Result<Styled> {
         let mut shown = match self.scope.draft.has(Section::Characters, name.key()) {
-            true => self.sheet_of(name)?,
+            true => self.sheets().show(name.key())?,
             false => self.list(Some(name.clone()))?,
         };
         let order = Initiative::read(&self.scope.draft).unwrap_or_default();

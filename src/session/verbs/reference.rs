@@ -4,13 +4,13 @@ use std::fmt::Write;
 
 use crate::error::Code;
 use crate::session::SETTINGS;
-use crate::syntax::shell::vocabulary::VERBS;
+use crate::syntax::shell::vocabulary::verbs;
 
 fn page() -> Result<String, std::fmt::Error> {
     let mut page =
         "# Verbs, settings and errors\n\n`help VERB` shows a verb at work.\n\n## Verbs\n\n| Form | Does |\n|---|---|\n"
             .to_owned();
-    for verb in VERBS {
+    for verb in verbs() {
         let others: String = verb.spellings[1..].iter().map(|other| format!(", `{other}`")).collect();
         writeln!(page, "| `{}`{others} | {} |", verb.usage.replace('|', "\\|"), verb.summary)?;
     }

@@ -13,7 +13,7 @@ use crate::syntax::dialects::{self, Dialect};
 pub(super) struct Mention {
     pub(super) section: Section,
     pub(super) name: Name,
-    place: Place,
+    location: Location,
 }
 
 /// Puts names into the namespace `to`: in place of `from`, or if there is none, before all of the name.
@@ -29,7 +29,7 @@ impl Move<'_> {
     }
 }
 
-enum Place {
+enum Location {
     /// The first match in this stretch of source.
     Within(Span),
     /// An attribute may be spelt otherwise than its variable, so it cannot be searched for.
@@ -39,7 +39,7 @@ enum Place {
 /// Every use of a variable or procedure that may lie outside `program`. Which variable an attribute
 /// reads depends on whether one `exists`.
 pub(super) fn mentions(program: &Program, exists: &dyn Fn(&Name) -> bool) -> Vec<Mention> {
-    // A local that is read before it is bound gives the variable of its name.
+    // Until its `let` has run, a local reads the global variable of the same name, so it counts as a use of that.
     let local = |slot: &Slot| {
         program.slots[slot.index()].clone().filter(|_| program.parameters.iter().all(|it| it.slot != *slot))
     };
@@ -54,8 +54,11 @@ pub(super) fn mentions(program: &Program, exists: &dyn Fn(&Name) -> bool) -> Vec
             | Node::Deal(name, _) => (Section::Variables, Some(name.clone())),
             Node::Local(slot) | Node::SetLocal(slot, _) => (Section::Variables, local(slot)),
             Node::Call(Callee::Macro(line), _) if let Some((dialect, text)) = Dialect::of(line) => {
-                let mention =
-                    |section, (name, at)| Mention { section, name, place: Place::At(within.start() + at) };
+                let mention = |section, (name, at)| Mention {
+                    section,
+                    name,
+                    location: Location::At(within.start() + at),
+                };
                 let attributes = dialects::attributes_in(dialect, text, exists).into_iter();
                 let outside = attributes.filter(|(name, _)| !line.parameters.contains(name));
                 mentions.extend(outside.map(|it| mention(Section::Variables, it)));
@@ -68,7 +71,7 @@ pub(super) fn mentions(program: &Program, exists: &dyn Fn(&Name) -> bool) -> Vec
             }
             _ => continue,
         };
-        mentions.extend(name.map(|name| Mention { section, name, place: Place::Within(within) }));
+        mentions.extend(name.map(|name| Mention { section, name, location: Location::Within(within) }));
     }
     mentions
 }
@@ -80,7 +83,7 @@ fn operands(command: &Command, within: Span) -> Vec<Mention> {
             return vec![Mention {
                 section: Section::Procedures,
                 name: name.clone(),
-                place: Place::Within(within),
+                location: Location::Within(within),
             }];
         }
     };
@@ -96,7 +99,7 @@ fn operands(command: &Command, within: Span) -> Vec<Mention> {
         Some(Mention {
             section,
             name: Name::parse(word.text.trim_start_matches(['$', '.']))?,
-            place: Place::Within(word.span),
+            location: Location::Within(word.span),
         })
     };
     words.iter().filter_map(mention).collect()
@@ -114,15 +117,15 @@ pub(super) fn moved(
     let header = Mention {
         section: Section::Procedures,
         name: definition.name.clone(),
-        place: Place::Within(Span::new("define".len(), definition.source.len())),
+        location: Location::Within(Span::new("define".len(), definition.source.len())),
     };
     let mut starts = BTreeSet::new();
-    for Mention { name, place, .. } in
+    for Mention { name, location, .. } in
         mentions(program, exists).into_iter().filter(|it| is_moved(it.section, &it.name)).chain([header])
     {
-        let start = match place {
-            Place::Within(span) => find(&name, program.source.slice(span)).map(|at| span.start() + at),
-            Place::At(start) => Some(start),
+        let start = match location {
+            Location::Within(span) => find(&name, program.source.slice(span)).map(|at| span.start() + at),
+            Location::At(start) => Some(start),
         };
         let start = start.ok_or_else(|| {
             let (name, own) = (excerpt(name.key()), excerpt(definition.name.key()));

@@ -6,7 +6,7 @@ use crate::name::Name;
 use crate::reply::{Role, Styled};
 use crate::roller::Site;
 use crate::session::memory::stored_choices;
-use crate::session::settings::{Chosen, SETTINGS, Setting};
+use crate::session::settings::{Chosen, SETTINGS, SettingInfo};
 use crate::session::stage::Stage;
 use crate::store::Section;
 
@@ -19,7 +19,7 @@ impl Stage<'_> {
         };
         let Some((name, value)) = words.split_first() else { return Ok(self.settings_listing()) };
         let text = value.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
-        let is_known = SETTINGS.iter().any(|info| info.name.eq_ignore_ascii_case(&name.text));
+        let is_known = SettingInfo::named(&name.text).is_some();
         let place = value
             .first()
             .zip(value.last())
@@ -39,17 +39,17 @@ impl Stage<'_> {
         }
         let choice = Chosen::parse(&name.text, &text).map_err(|error| site.blame(place, error))?;
         if lifetime == Lifetime::Persistent {
-            if matches!(choice.setting, Setting::Faces(_)) {
+            if choice.name() == "faces" {
                 return Err(Error::new(Code::Setting, "faces are used up, so they cannot persist")
                     .with_help("leave out `persist`"));
             }
-            self.scope.draft.set(Section::Settings, choice.name, Some(choice.text.as_str().into()));
+            self.scope.draft.set(Section::Settings, choice.name(), Some(choice.text.as_str().into()));
         }
-        if matches!(choice.setting, Setting::Timeout(_)) {
+        if choice.name() == "timeout" {
             self.inquiring = None;
         }
-        self.scope.settings.apply(&choice.setting);
-        self.sources.apply(&choice.setting);
+        choice.apply(&mut self.scope.settings);
+        self.sources.apply(&choice);
         self.effects.choices.push((choice, lifetime));
         Ok(Styled::default())
     }
@@ -62,7 +62,7 @@ impl Stage<'_> {
             .collect();
         let mut listing = Styled::default();
         for info in SETTINGS {
-            let chosen = choices.iter().rev().find(|choice| choice.name == info.name);
+            let chosen = choices.iter().rev().find(|choice| choice.name() == info.name);
             let value = match info.name {
                 "modifier" => self.scope.settings.reading.name(),
                 "faces" if self.sources.is_given() => "given",

@@ -41,7 +41,7 @@ impl Stage<'_> {
             self.effects.undone.steps.push(id);
             let mut said = match self.overtaken(&writes) {
                 None => self.take_back(&writes, &[]),
-                // A kill stopped the change before it was stored, or `repair` has taken it back.
+                // The store does not have this change: the process was killed before saving it, or `repair` undid it.
                 Some(_) if writes.iter().all(|it| self.scope.draft.get(it.section, &it.key) == it.before) => {
                     continue;
                 }

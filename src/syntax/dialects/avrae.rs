@@ -7,7 +7,7 @@ use super::scanner::Scanner;
 use super::token::{Leaf, Token, sign_at};
 use super::tree::{Dice, Id, Modifier, Sides, Syntax};
 use super::vocabulary::{AVRAE, Keyword, Vocabulary};
-use super::{Notation, comment};
+use super::{Semantics, comment};
 use crate::error::{Code, Error, Result};
 use crate::ir::{self, Action, Explosion, Node, NodeId, Selector};
 use crate::source::{Source, Span};
@@ -70,7 +70,7 @@ impl Avrae {
     }
 }
 
-impl Notation for Avrae {
+impl Semantics for Avrae {
     fn vocabulary(&self) -> &'static Vocabulary {
         &AVRAE
     }

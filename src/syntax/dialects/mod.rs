@@ -2,17 +2,17 @@
 //! Dicelette's templates.
 //!
 //! They share a scanner, a grammar and the lowering of arithmetic. Each has a [`Vocabulary`] of its
-//! spellings, and a [`Notation`], which says what else its text may hold and what its modifiers do.
+//! spellings, and a [`Semantics`], which says what else its text may hold and what its modifiers do.
 
 mod attributes;
 mod avrae;
 mod comment;
 pub(crate) mod formula;
 mod foundry;
-mod hint;
 mod lower;
 mod message;
 mod parse;
+mod recognise;
 mod roll20;
 mod scanner;
 pub(crate) mod token;
@@ -22,7 +22,7 @@ pub(crate) mod vocabulary;
 use std::sync::Arc;
 
 pub(crate) use attributes::{Surroundings, attributes_in, expand, tables_in};
-pub(crate) use hint::{dice_maiden, differences, readers_of};
+pub(crate) use recognise::{dice_maiden, differences, readers_of};
 
 use crate::error::{Code, Error, Result};
 use crate::ir::{Builder, Callee, Macro, Node, NodeId, Slot};
@@ -31,7 +31,7 @@ use crate::name::Name;
 use crate::source::{Source, Span};
 use crate::value::{Comparison, Number};
 use lower::Lowering;
-use message::Message;
+use message::ChatLine;
 use scanner::Scanner;
 use token::Leaf;
 use tree::{Dice, Id, Modifier};
@@ -59,10 +59,10 @@ impl Dialect {
 
     /// What a sentence calls the tool.
     pub(crate) fn tool(self) -> &'static str {
-        self.reader().vocabulary().tool
+        self.semantics().vocabulary().tool
     }
 
-    fn reader(self) -> &'static dyn Notation {
+    fn semantics(self) -> &'static dyn Semantics {
         match self {
             Self::Roll20 => &roll20::Roll20,
             Self::Foundry => &foundry::Foundry,
@@ -82,7 +82,7 @@ impl Dialect {
 }
 
 /// What is particular to one dialect.
-trait Notation {
+trait Semantics {
     fn vocabulary(&self) -> &'static Vocabulary;
 
     /// Takes, skips or refuses what comes next outside a dice term.
@@ -144,7 +144,7 @@ pub(crate) fn compile(
 ) -> Result<NodeId> {
     let text = source.slice(span);
     if !attributes::has_any(dialect, text) {
-        return Message::new(dialect, source, limits, builder).read(span);
+        return ChatLine::new(dialect, source, limits, builder).read(span);
     }
     let parameters = locals.iter().map(|(name, _)| name.clone()).collect();
     let arguments = locals.iter().map(|&(_, slot)| builder.add(Node::Local(slot), span)).collect();

@@ -3,14 +3,15 @@
 
 use std::sync::Arc;
 
-use super::Notation;
+use super::Semantics;
 use super::token::{Bracket, Function, Leaf, Lexeme, Token, first, sign_at, word_at};
 use super::vocabulary::Vocabulary;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits::{self, Limits};
 use crate::source::{Source, Span};
 use crate::spelling::Sides;
-use crate::syntax::{Cleaned, reading};
+use crate::syntax::Cleaned;
+use crate::syntax::reading::{self, closes_nothing, never_closed, no_number, no_sides};
 use crate::value::{BinaryOp, Comparison};
 
 /// A formula's tokens, and the text that is set aside from them.
@@ -31,7 +32,7 @@ impl Scanned {
 
 /// What may come next.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Expecting {
     Arithmetic,
     Sides,
     /// The number of a modifier.
@@ -53,7 +54,7 @@ pub(super) struct OpenBracket {
 }
 
 pub(super) struct Scanner<'a> {
-    notation: &'a dyn Notation,
+    semantics: &'a dyn Semantics,
     vocabulary: &'static Vocabulary,
     source: &'a Arc<Source>,
     cleaned: &'a Cleaned<'a>,
@@ -61,36 +62,36 @@ pub(super) struct Scanner<'a> {
     start: usize,
     at: usize,
     token_end: usize,
-    place: Place,
+    expecting: Expecting,
     open_brackets: Vec<OpenBracket>,
     /// The bracket that the last token closed, unless that was a number within a term.
     closed: Option<OpenBracket>,
     scanned: Scanned,
 }
 
-pub(super) fn scan(notation: &dyn Notation, source: &Arc<Source>, span: Span) -> Result<Scanned> {
+pub(super) fn scan(semantics: &dyn Semantics, source: &Arc<Source>, span: Span) -> Result<Scanned> {
     // A formula is one line, whatever line ends a template's JSON string holds.
     let typed = source.slice(span).replace('\r', " ");
     let mut scanner = Scanner {
-        notation,
-        vocabulary: notation.vocabulary(),
+        semantics,
+        vocabulary: semantics.vocabulary(),
         source,
         cleaned: &Cleaned::new(&typed),
         start: span.start(),
         at: 0,
         token_end: 0,
-        place: Place::Arithmetic,
+        expecting: Expecting::Arithmetic,
         open_brackets: Vec::new(),
         closed: None,
         scanned: Scanned::default(),
     };
-    while !scanner.rest().is_empty() || scanner.place == Place::Sides {
-        match scanner.place {
-            Place::Arithmetic | Place::Argument => notation.scan_token(&mut scanner)?,
-            Place::Sides => notation.scan_sides(&mut scanner)?,
-            Place::Modifiers => {
-                if !notation.scan_modifier(&mut scanner)? {
-                    scanner.place = Place::Arithmetic;
+    while !scanner.rest().is_empty() || scanner.expecting == Expecting::Sides {
+        match scanner.expecting {
+            Expecting::Arithmetic | Expecting::Argument => semantics.scan_token(&mut scanner)?,
+            Expecting::Sides => semantics.scan_sides(&mut scanner)?,
+            Expecting::Modifiers => {
+                if !semantics.scan_modifier(&mut scanner)? {
+                    scanner.expecting = Expecting::Arithmetic;
                 }
             }
         }
@@ -170,7 +171,8 @@ impl<'a> Scanner<'a> {
 
     /// Adds the next `length` bytes as a token.
     pub(super) fn take(&mut self, token: Token, length: usize) -> Result<()> {
-        let (span, is_in_term) = (self.span(length), matches!(self.place, Place::Sides | Place::Argument));
+        let (span, is_in_term) =
+            (self.span(length), matches!(self.expecting, Expecting::Sides | Expecting::Argument));
         if let Some(open) = self.open_brackets.last_mut() {
             open.has_comma |= token == Token::Comma;
             open.has_dice |= token.rolls_dice();
@@ -178,11 +180,11 @@ impl<'a> Scanner<'a> {
                 matches!(token, Token::Plus | Token::Minus | Token::Product(_) | Token::Power | Token::Hash);
         }
         self.closed = None;
-        self.place = match token {
-            Token::Die | Token::Dice => Place::Sides,
-            Token::Modifier(..) => Place::Argument,
-            Token::Flag(_) | Token::NamedDie(_) => Place::Modifiers,
-            Token::Leaf(_) if is_in_term => Place::Modifiers,
+        self.expecting = match token {
+            Token::Die | Token::Dice => Expecting::Sides,
+            Token::Modifier(..) => Expecting::Argument,
+            Token::Flag(_) | Token::NamedDie(_) => Expecting::Modifiers,
+            Token::Leaf(_) if is_in_term => Expecting::Modifiers,
             Token::Open(_) if self.open_brackets.len() == limits::DEPTH => {
                 return Err(self.blame(length, limits::too_deep()));
             }
@@ -195,10 +197,10 @@ impl<'a> Scanner<'a> {
                     has_dice: false,
                     has_operator: false,
                 });
-                Place::Arithmetic
+                Expecting::Arithmetic
             }
             Token::Close(bracket) => self.close(bracket, length)?,
-            _ => Place::Arithmetic,
+            _ => Expecting::Arithmetic,
         };
         self.scanned.tokens.push((token, span));
         self.at += length;
@@ -206,10 +208,9 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    fn close(&mut self, bracket: Bracket, length: usize) -> Result<Place> {
+    fn close(&mut self, bracket: Bracket, length: usize) -> Result<Expecting> {
         let Some(open) = self.open_brackets.pop() else {
-            let error = Error::new(Code::Syntax, format!("this `{}` closes nothing", bracket.closer()));
-            return Err(self.blame(length, error));
+            return Err(self.blame(length, closes_nothing(bracket.closer())));
         };
         if open.bracket != bracket {
             return Err(never_closed(open.bracket.closer()).at(self.source, open.span));
@@ -218,7 +219,7 @@ impl<'a> Scanner<'a> {
             outer.has_dice |= open.has_dice;
         }
         self.closed = Some(open).filter(|open| !open.is_in_term);
-        Ok(Place::Modifiers)
+        Ok(Expecting::Modifiers)
     }
 
     /// Takes a space, a number, a symbol or a function's name, as far as the dialect has it.
@@ -274,15 +275,9 @@ impl<'a> Scanner<'a> {
                 let cause = format!("{} does not say what `d%` rolls", self.tool());
                 Err(self.blame(1, Error::new(Code::Ambiguous, cause).with_help("write `d100`")))
             }
-            Some(Sides::Number | Sides::Computed) => self.notation.scan_token(self),
-            None => Err(self.no_sides()),
+            Some(Sides::Number | Sides::Computed) => self.semantics.scan_token(self),
+            None => Err(no_sides().at(self.source, self.tokens().last().map(|it| it.1).unwrap_or_default())),
         }
-    }
-
-    fn no_sides(&self) -> Error {
-        let error = Error::new(Code::TooFewSides, "this die has no sides");
-        let span = self.tokens().last().map(|&(_, span)| span).unwrap_or_default();
-        error.with_help("write them after the `d`: `2d6`").at(self.source, span)
     }
 
     /// Takes a modifier that is a name, a sign or both, and then perhaps a number.
@@ -294,7 +289,7 @@ impl<'a> Scanner<'a> {
         let length = length.unwrap_or(0);
         let after = &self.rest()[length..];
         let sign = sign_at(after).filter(|&(sign, _)| sign != Comparison::Unequal);
-        match sign.and_then(|(sign, more)| Some((self.notation.sign_of_modifier(self, name, sign)?, more))) {
+        match sign.and_then(|(sign, more)| Some((self.semantics.sign_of_modifier(self, name, sign)?, more))) {
             Some((sign, more)) => self.modifier(length + more, Some(sign)),
             None if length > 0 => self.modifier(length, None),
             None if after.starts_with(|c: char| c.is_alphabetic() || c == '!') => {
@@ -313,16 +308,12 @@ impl<'a> Scanner<'a> {
         if let Some((Lexeme::Number, digits)) = negative {
             self.take(Token::Modifier(name, sign), length)?;
             self.number(1, digits)?;
-        } else if self.notation.starts_number(after, sign.is_some()) {
+        } else if self.semantics.starts_number(after, sign.is_some()) {
             self.take(Token::Modifier(name, sign), length)?;
         } else if sign.is_none() {
             self.take(Token::Flag(name), length)?;
         } else {
-            let spelled = head.trim_end();
-            let cause = format!("`{spelled}` needs a number straight after it");
-            let error =
-                Error::new(Code::UnknownOperator, cause).with_help(format!("for example `{spelled}1`"));
-            return Err(self.blame(length, error));
+            return Err(self.blame(length, no_number(head.trim_end(), "1")));
         }
         Ok(true)
     }
@@ -353,8 +344,4 @@ impl<'a> Scanner<'a> {
         let cause = format!("`{}` is not an operator in {tool}", rest[..length].escape_debug());
         self.blame(length, Error::new(Code::UnknownOperator, cause))
     }
-}
-
-pub(super) fn never_closed(closer: &str) -> Error {
-    Error::new(Code::Syntax, "this is never closed").with_help(format!("add `{closer}`"))
 }

@@ -166,8 +166,7 @@ fn modifier(word: &str) -> Error {
 fn stray(word: &str) -> Error {
     let code = if word.starts_with(Name::is_letter) { Code::Syntax } else { Code::UnknownOperator };
     if split_digits(word).1.eq_ignore_ascii_case("d") {
-        return Error::new(Code::TooFewSides, "this die has no sides")
-            .with_help("write them as a number, as in `d6`");
+        return reading::no_sides();
     }
     Error::new(code, format!("`{}` has no meaning in an equation", excerpt(word)))
         .with_help("an equation holds numbers, dice, $names, groups and + - * /")

@@ -1,80 +1,110 @@
 //! Stretches of a line that another reader takes as raw text, and lowers into the same program.
 
-use std::sync::Arc;
-
 use super::lower::Lowering;
 use super::parse::parse_range;
 use super::tree::Id;
+use super::vocabulary::{Token, Verb, verb};
 use crate::error::{Code, Error, Result};
-use crate::ir::{Builder, NodeId, Slot};
-use crate::limits::Limits;
-use crate::name::Name;
-use crate::reply::Note;
-use crate::source::{Source, Span};
+use crate::ir::{Builder, NodeId, Written};
+use crate::reply::{Note, Topic};
+use crate::source::Span;
+use crate::syntax::dialects::{self, Dialect};
+use crate::table;
 
 /// A notation with a reader of its own.
-#[derive(Debug)]
-pub(crate) struct Notation {
-    pub(crate) name: &'static str,
-    pub(crate) extent: Extent,
-    /// Gives a node that prints its own working. The shell pushes its value on the stack.
-    pub(crate) read: fn(&mut Embedded<'_, '_>) -> Result<NodeId>,
-}
-
-impl PartialEq for Notation {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
-    }
-}
-
-/// How much text follows the verb of a notation.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Extent {
+pub(crate) enum Notation {
+    Dialect(Dialect),
+    /// The text after `read`.
+    Prose,
+    /// What stands between `define NAME table` and the line `end`: any die, a newline, the rows.
+    Rows,
+    /// A line that is no statement, but holds `[[…]]`.
+    InlineRolls,
+}
+
+/// How far a raw text goes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Reach {
     /// Up to a newline or, outside the text's own brackets, whatever ends the statement around it.
     Statement,
     Line,
 }
 
-/// The text that a reader is given, and the program that it adds to.
-pub(crate) struct Embedded<'l, 'a> {
-    pub(crate) source: &'a Arc<Source>,
-    /// As typed, without the verb.
-    pub(crate) span: Span,
-    pub(crate) limits: Limits,
-    pub(super) lowering: &'l mut Lowering<'a>,
-    /// The shell's expressions that the reader has asked for.
-    pub(super) holes: Vec<NodeId>,
+impl Notation {
+    pub(super) fn reach(self) -> Reach {
+        if matches!(self, Self::Dialect(_)) { Reach::Statement } else { Reach::Line }
+    }
 }
 
-impl Embedded<'_, '_> {
-    pub(crate) fn builder(&mut self) -> &mut Builder {
+const fn dialect(dialect: Dialect) -> Token {
+    Token::Embedded(Notation::Dialect(dialect))
+}
+
+#[rustfmt::skip]
+pub(super) const VERBS: &[Verb] = &[
+    verb(&["roll20"], dialect(Dialect::Roll20), "roll20 X", "Roll X as Roll20 reads it", &["roll20 /r 10d10>8f1"]),
+    verb(&["foundry"], dialect(Dialect::Foundry), "foundry X", "Roll X as Foundry reads it", &["foundry 5d10x10cs>=8"]),
+    verb(&["avrae"], dialect(Dialect::Avrae), "avrae X", "Roll X as Avrae reads it", &["avrae !r 1d20+5 adv"]),
+    verb(&["read"], Token::Embedded(Notation::Prose), "read TEXT", "Print the text with each roll in it made", &["read +4 to hit. Hit: 1d8 + 3 slashing"]),
+];
+
+impl Lowering<'_> {
+    /// A node that prints the working of the text at `span`.
+    pub(super) fn embedded(&mut self, notation: Notation, span: Span) -> Result<NodeId> {
+        let (source, limits) = (self.source, self.limits);
+        let mut shell = Holes { lowering: self, nodes: Vec::new() };
+        let node = match notation {
+            Notation::Prose => table::read(source, span, &mut shell)?,
+            Notation::Rows => table::procedure(source, span, &mut shell)?,
+            Notation::InlineRolls => table::inline(source, span, &mut shell)?,
+            Notation::Dialect(dialect) => {
+                let names = dialects::variables_in(dialect, source.slice(span)).into_iter();
+                let locals = Vec::from_iter(
+                    names.filter_map(|name| Some((name.clone(), shell.lowering.local(&name)?))),
+                );
+                dialects::compile(dialect, source, span, limits, shell.lowering.builder, &locals)?
+            }
+        };
+        let holes = shell.nodes;
+        if !holes.contains(&node) {
+            self.builder.note_written(node, Written::InOtherNotation { holes });
+        }
+        Ok(node)
+    }
+}
+
+/// The shell's own expressions inside another notation, which its reader hands back.
+struct Holes<'l, 'a> {
+    lowering: &'l mut Lowering<'a>,
+    nodes: Vec<NodeId>,
+}
+
+impl Holes<'_, '_> {
+    fn lower(&mut self, span: Span, lower: fn(&mut Lowering<'_>, Id) -> Result<NodeId>) -> Result<NodeId> {
+        let source = self.lowering.source;
+        let parsed = parse_range(source, span)?;
+        let [only] = parsed.statements[..] else {
+            return Err(Error::new(Code::Syntax, "one expression is needed here").at(source, span));
+        };
+        self.lowering.within(&parsed, |lowering| lower(lowering, only)).inspect(|&hole| self.nodes.push(hole))
+    }
+}
+
+impl table::Expressions for Holes<'_, '_> {
+    fn builder(&mut self) -> &mut Builder {
         self.lowering.builder
     }
 
-    /// The parameter or local variable of this name, inside a procedure.
-    pub(crate) fn local(&self, name: &Name) -> Option<Slot> {
-        self.lowering.local(name)
-    }
-
-    pub(crate) fn note(&mut self, note: Note) {
-        self.lowering.state.notes.push(note);
-    }
-
-    /// The value of the shell's expression at `span`. It prints nothing.
-    pub(crate) fn expression(&mut self, span: Span) -> Result<NodeId> {
+    fn value(&mut self, span: Span) -> Result<NodeId> {
         self.lower(span, |lowering, id| lowering.value(id))
     }
 
-    /// The shell's expression at `span`, as `roll` prints it.
-    pub(crate) fn rolled(&mut self, span: Span) -> Result<NodeId> {
+    fn rolled(&mut self, span: Span) -> Result<NodeId> {
         self.lower(span, |lowering, id| lowering.rolled(id))
     }
 
-    fn lower(&mut self, span: Span, lower: fn(&mut Lowering<'_>, Id) -> Result<NodeId>) -> Result<NodeId> {
-        let parsed = parse_range(self.source, span)?;
-        let [only] = parsed.statements[..] else {
-            return Err(Error::new(Code::Syntax, "one expression is needed here").at(self.source, span));
-        };
-        self.lowering.within(&parsed, |lowering| lower(lowering, only)).inspect(|&hole| self.holes.push(hole))
+    fn note(&mut self, text: String) {
+        self.lowering.state.notes.push(Note::new(Topic::Always, text));
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::token::Token;
 use super::tokenizer::Tokenizer;
-use super::vocabulary::VERBS;
+use super::vocabulary::verbs;
 use crate::sort;
 use crate::syntax::Cleaned;
 
@@ -61,7 +61,7 @@ fn shade_of(token: Token) -> Option<Shade> {
 }
 
 fn is_verb(token: Token) -> bool {
-    matches!(token, Token::Embedded(_)) || VERBS.iter().any(|verb| verb.token == token)
+    matches!(token, Token::Embedded(_)) || verbs().any(|verb| verb.token == token)
 }
 
 /// Whether `text` starts with a verb, a `.name` or a `$name`.

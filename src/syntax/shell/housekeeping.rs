@@ -2,13 +2,12 @@
 
 use super::token::Token;
 use super::vocabulary::{Verb, verb};
-use crate::ir::{Builder, Command, CommandVerb, Node, NodeId, Word};
-use crate::source::Span;
+use crate::ir::CommandVerb;
 
 /// What the tokenizer and the grammar carry for a housekeeping verb.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct CommandWord {
-    verb: CommandVerb,
+    pub(super) verb: CommandVerb,
     operands: Operands,
 }
 
@@ -36,11 +35,6 @@ pub(super) enum Next {
     Roll,
     /// The rest of the line as it stands, or in a block the rest of the statement.
     Text,
-}
-
-pub(super) enum Operand {
-    Word(Word),
-    Expression(NodeId),
 }
 
 const fn command(verb: &'static str, operands: Operands) -> Token {
@@ -126,16 +120,5 @@ impl CommandWord {
             }
             _ => Next::Word,
         }
-    }
-
-    pub(super) fn lower(self, operands: Vec<Operand>, span: Span, builder: &mut Builder) -> NodeId {
-        let (mut words, mut rolls) = (Vec::new(), Vec::new());
-        for operand in operands {
-            match operand {
-                Operand::Word(word) => words.push(word),
-                Operand::Expression(roll) => rolls.push(roll),
-            }
-        }
-        builder.add(Node::Command(Box::new(Command::Verb(self.verb, words, rolls))), span)
     }
 }

@@ -1,12 +1,12 @@
 //! The shell's language: scanner, tokenizer, grammar, tree and lowering.
 
 mod diagnosis;
-mod dialect_verbs;
-pub(crate) mod embedded;
+mod embedded;
 mod highlight;
 pub(crate) mod housekeeping;
 mod lower;
 mod modifiers;
+mod other_tools;
 mod parse;
 mod pending;
 pub(crate) mod purposes;
@@ -20,6 +20,7 @@ pub(crate) mod vocabulary;
 
 use std::sync::Arc;
 
+use self::embedded::Notation;
 pub(crate) use self::highlight::{Shade, highlight, is_statement};
 pub(crate) use self::parse::Parsed;
 pub(crate) use self::pending::Pending;
@@ -62,10 +63,10 @@ impl<'a> Lines<'a> {
         let may_be_prose =
             has_inline_roll(typed) && (typed.starts_with(char::is_uppercase) || !is_statement(typed));
         if (is_addressed || may_be_prose)
-            && let Some(notation) = glossary.dialect()
+            && let Some(dialect) = glossary.dialect()
         {
             self.tokenizer.skip_line();
-            return Some(Ok(Parsed::embedded(notation, span)));
+            return Some(Ok(Parsed::embedded(Notation::Dialect(dialect), span)));
         }
         let line = self.tokenizer.next_line()?;
         let is_one_line = line.tokens.last().is_some_and(|last| last.span.end() <= span.end());
@@ -73,10 +74,10 @@ impl<'a> Lines<'a> {
             line.tokens.first().is_some_and(|first| matches!(first.token, Token::Word { .. }));
         Some(match parse::parse(line, self.source, glossary) {
             parsed if may_be_prose && is_one_line && (starts_with_word || parsed.is_err()) => {
-                Ok(Parsed::embedded(&super::table::INLINE_ROLLS, span))
+                Ok(Parsed::embedded(Notation::InlineRolls, span))
             }
             Ok(parsed) if is_addressed => {
-                dialect_verbs::refuse_if_read_otherwise(self.source, span).map(|()| parsed)
+                other_tools::refuse_if_read_otherwise(self.source, span).map(|()| parsed)
             }
             parsed => parsed,
         })
@@ -121,10 +122,10 @@ impl Parsed {
                 matches!(error.code(), Code::BadCount | Code::KeepsTooMany | Code::UnknownOperator);
             let span = self.tree.span(id);
             let readings =
-                (may_be_theirs && error.help().is_none()).then(|| dialect_verbs::readings(source, span));
+                (may_be_theirs && error.help().is_none()).then(|| other_tools::readings(source, span));
             // Where a count is at fault the tools agree, so one reading is enough.
             let most = if error.code() == Code::UnknownOperator { usize::MAX } else { 1 };
-            dialect_verbs::with_readings(error, span, readings.into_iter().flatten().take(most).collect())
+            other_tools::with_readings(error, span, readings.into_iter().flatten().take(most).collect())
         })
     }
 
@@ -158,28 +159,46 @@ impl Parsed {
     }
 }
 
-/// The program of a source that is one `define` statement.
-pub(crate) fn procedure(source: &Arc<Source>, options: Options) -> Result<Program> {
+/// The lines of a source that hold a statement.
+fn lines_of(source: &Arc<Source>) -> Result<Vec<Parsed>> {
     let cleaned = Cleaned::new(&source.text);
-    let lines =
-        Lines::new(source, &cleaned).filter(|line| !line.as_ref().is_ok_and(|it| it.statements.is_empty()));
-    let lines = lines.collect::<Result<Vec<_>>>()?;
-    if let [line] = &lines[..]
-        && let [only] = line.statements[..]
-        && let Syntax::Define(_, parameters, body) = &line.tree[only]
-    {
+    Lines::new(source, &cleaned)
+        .filter(|line| !line.as_ref().is_ok_and(|it| it.statements.is_empty()))
+        .collect()
+}
+
+/// The program of a source that is one `define` statement. A stored one has its signs, and needs no `glossary`.
+pub(crate) fn procedure(
+    source: &Arc<Source>,
+    options: Options,
+    glossary: Option<&dyn Glossary>,
+) -> Result<Program> {
+    let no_definition = || {
+        Error::new(Code::Syntax, "a procedure's source has to be one `define` statement")
+            .at(source, source.whole())
+    };
+    let lower = |line: &Parsed, only: Id| {
+        let Syntax::Define(_, parameters, body) = &line.tree[only] else { return Err(no_definition()) };
         let mut builder = Builder::default();
         let root = line.lowering(source, options, &mut builder).procedure(parameters, body)?;
-        return Ok(finish(builder, source, root));
+        Ok(finish(builder, source, root))
+    };
+    let lines = lines_of(source)?;
+    let (line, only) = only_statement(&lines).ok_or_else(no_definition)?;
+    match glossary {
+        Some(glossary) => line.with_signs(only, &mut Signer::new(source, glossary), lower),
+        None => lower(line, only),
     }
-    let whole = Span::new(0, source.text.len());
-    Err(Error::new(Code::Syntax, "a procedure's source has to be one `define` statement").at(source, whole))
+}
+
+fn only_statement(lines: &[Parsed]) -> Option<(&Parsed, Id)> {
+    let [line] = lines else { return None };
+    if let [only] = line.statements[..] { Some((line, only)) } else { None }
 }
 
 /// A whole script as one program, whose value is its last statement's. A line `given C` starts it all again.
 pub(crate) fn script(source: &Arc<Source>, mut options: Options, glossary: &dyn Glossary) -> Result<Program> {
-    let cleaned = Cleaned::new(&source.text);
-    let lines = Lines::new(source, &cleaned).collect::<Result<Vec<_>>>()?;
+    let lines = lines_of(source)?;
     let mut all = lines.iter().flat_map(|line| line.statements.iter().map(move |&id| (line, id))).peekable();
     let (mut builder, mut statements, mut has_given) = (Builder::default(), Vec::new(), false);
     let mut signer = Signer::new(source, glossary);
@@ -196,7 +215,7 @@ pub(crate) fn script(source: &Arc<Source>, mut options: Options, glossary: &dyn 
             None => statements.push(node),
         }
     }
-    let whole = Span::new(0, source.text.len());
+    let whole = source.whole();
     let root = builder.add(Node::Sequence(statements), whole);
     let root = if has_given { builder.add(Node::Attempt(root), whole) } else { root };
     Ok(finish(builder, source, root))
@@ -217,18 +236,15 @@ pub(crate) enum Output {
 
 /// The program of a source that is one expression, read as `roll` reads it.
 pub(crate) fn expression(source: &Arc<Source>, output: Output, glossary: &dyn Glossary) -> Result<Program> {
-    let cleaned = Cleaned::new(&source.text);
-    let mut lines = Lines::new(source, &cleaned);
-    let whole = Span::new(0, source.text.len());
-    let line = lines.next().transpose()?;
-    let Some((line, only)) = line.as_ref().and_then(|line| Some((line, *line.statements.first()?))) else {
-        return Err(Error::new(Code::EmptyRoll, "there is nothing to roll").at(source, whole));
+    let lines = lines_of(source)?;
+    let Some((line, only)) = only_statement(&lines) else {
+        let error = match lines.is_empty() {
+            true => Error::new(Code::EmptyRoll, "there is nothing to roll"),
+            false => Error::new(Code::Syntax, "only one statement is taken here")
+                .with_help("put several in `do … end`"),
+        };
+        return Err(error.at(source, source.whole()));
     };
-    if line.statements.len() > 1 || lines.any(|later| !later.is_ok_and(|it| it.statements.is_empty())) {
-        let error = Error::new(Code::Syntax, "only one statement is taken here")
-            .with_help("put several in `do … end`");
-        return Err(error.at(source, whole));
-    }
     let mut signer = Signer::new(source, glossary);
     line.with_signs(only, &mut signer, |line, only| {
         let mut builder = Builder::with_capacity(line.tree.nodes().len() * 2);

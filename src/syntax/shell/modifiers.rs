@@ -22,14 +22,14 @@ impl PartialEq for Modifier {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Form {
     Flag(fn() -> Step),
-    Numbered(Number, fn(NodeId) -> Step),
+    Numbered(Argument, fn(NodeId) -> Step),
     /// The number may have a comparison sign before it, or be a range.
-    Tested(Number, fn(Test<NodeId>) -> Step),
+    Tested(Argument, fn(Test<NodeId>) -> Step),
 }
 
 /// The number after a modifier.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Number {
+pub(super) enum Argument {
     /// 1 if it is left out.
     OrOne,
     Required,
@@ -41,42 +41,42 @@ const fn flag(spelling: &'static str, step: fn() -> Step) -> Modifier {
     Modifier { spelling, form: Form::Flag(step) }
 }
 
-const fn numbered(spelling: &'static str, number: Number, step: fn(NodeId) -> Step) -> Modifier {
+const fn numbered(spelling: &'static str, number: Argument, step: fn(NodeId) -> Step) -> Modifier {
     Modifier { spelling, form: Form::Numbered(number, step) }
 }
 
-const fn tested(spelling: &'static str, number: Number, step: fn(Test<NodeId>) -> Step) -> Modifier {
+const fn tested(spelling: &'static str, number: Argument, step: fn(Test<NodeId>) -> Step) -> Modifier {
     Modifier { spelling, form: Form::Tested(number, step) }
 }
 
 /// A spelling may have two rows, and is then the flag unless a number or test follows it.
 static MODIFIERS: &[Modifier] = &[
-    numbered("kh", Number::OrOne, |count| Modify(Select(Keep(Highest), count))),
-    numbered("kl", Number::OrOne, |count| Modify(Select(Keep(Lowest), count))),
-    numbered("k", Number::Required, |count| Modify(Select(Keep(Highest), count))),
-    numbered("dh", Number::OrOne, |count| Modify(Select(Drop(Highest), count))),
-    numbered("dl", Number::OrOne, |count| Modify(Select(Drop(Lowest), count))),
-    numbered("d", Number::Required, |count| Modify(Select(Drop(Lowest), count))),
+    numbered("kh", Argument::OrOne, |count| Modify(Select(Keep(Highest), count))),
+    numbered("kl", Argument::OrOne, |count| Modify(Select(Keep(Lowest), count))),
+    numbered("k", Argument::Required, |count| Modify(Select(Keep(Highest), count))),
+    numbered("dh", Argument::OrOne, |count| Modify(Select(Drop(Highest), count))),
+    numbered("dl", Argument::OrOne, |count| Modify(Select(Drop(Lowest), count))),
+    numbered("d", Argument::Required, |count| Modify(Select(Drop(Lowest), count))),
     flag("d", || Edge(Lowest)),
     flag("a", || Edge(Highest)),
     flag("!", || Modify(Explode(Explosion::Add, None))),
     flag("!o", || Modify(Explode(Explosion::Once, None))),
     flag("!!", || Modify(Explode(Explosion::Compound, None))),
     flag("!p", || Modify(Explode(Explosion::Penetrate, None))),
-    tested("!", Number::Required, |test| Modify(Explode(Explosion::Add, Some(test)))),
-    tested("!o", Number::Required, |test| Modify(Explode(Explosion::Once, Some(test)))),
-    tested("!!", Number::Required, |test| Modify(Explode(Explosion::Compound, Some(test)))),
-    tested("!p", Number::Required, |test| Modify(Explode(Explosion::Penetrate, Some(test)))),
-    tested("r", Number::OrOne, |test| Modify(Reroll(test))),
-    tested("ro", Number::OrOne, |test| Modify(Reroll(test))),
-    tested("rr", Number::OrOne, |test| Modify(RerollUntilClear(vec![test]))),
-    numbered("min", Number::Signed, |bound| Modify(Clamp(Lowest, bound))),
-    numbered("max", Number::Signed, |bound| Modify(Clamp(Highest, bound))),
+    tested("!", Argument::Required, |test| Modify(Explode(Explosion::Add, Some(test)))),
+    tested("!o", Argument::Required, |test| Modify(Explode(Explosion::Once, Some(test)))),
+    tested("!!", Argument::Required, |test| Modify(Explode(Explosion::Compound, Some(test)))),
+    tested("!p", Argument::Required, |test| Modify(Explode(Explosion::Penetrate, Some(test)))),
+    tested("r", Argument::OrOne, |test| Modify(Reroll(test))),
+    tested("ro", Argument::OrOne, |test| Modify(Reroll(test))),
+    tested("rr", Argument::OrOne, |test| Modify(RerollUntilClear(vec![test]))),
+    numbered("min", Argument::Signed, |bound| Modify(Clamp(Lowest, bound))),
+    numbered("max", Argument::Signed, |bound| Modify(Clamp(Highest, bound))),
     flag("u", || Modify(Unique)),
     flag("sa", || Modify(Sort(Lowest))),
     flag("sd", || Modify(Sort(Highest))),
-    tested("cs", Number::Signed, Success),
-    tested("cf", Number::Signed, Failure),
+    tested("cs", Argument::Signed, Success),
+    tested("cf", Argument::Signed, Failure),
 ];
 
 /// For each byte, a bit for each row whose spelling starts with it.

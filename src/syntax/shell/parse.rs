@@ -10,7 +10,7 @@ use super::signs::{self, Glossary, NoGlossary, Signer};
 use super::token::{Spanned, Token};
 use super::tokenizer::{Line, Tokenizer};
 use super::tree::{Body, Id, Syntax, Tree};
-use super::{Options, dialect_verbs};
+use super::{Options, other_tools};
 use crate::error::{Code, Result};
 use crate::sort;
 use crate::source::{Origin, Source, Span};
@@ -41,7 +41,7 @@ pub(super) struct Comment<'a> {
 
 impl Parsed {
     /// A line that is all in another notation.
-    pub(super) fn embedded(notation: &'static Notation, span: Span) -> Self {
+    pub(super) fn embedded(notation: Notation, span: Span) -> Self {
         let mut tree = Tree::default();
         let only = tree.add(span.start(), Syntax::Embedded(notation, span), span.end());
         Self { tree, statements: vec![only], ..Self::default() }
@@ -55,7 +55,7 @@ impl Parsed {
     /// The statement `id` as a line of its own, with its bare words looked up. `None` if it has none.
     pub(super) fn signed(&self, id: Id, signer: &mut Signer<'_>) -> Result<Option<Self>> {
         let (span, source) = (self.tree.span(id), signer.source);
-        // A token without text may stand at the very end.
+        // Unlike `tokens_in`, this keeps a last token that has no text, such as the 1 that `4d6kh` leaves out.
         let rest = &self.tokens[self.tokens.partition_point(|it| it.span.start() < span.start())..];
         let tokens = &rest[..rest.partition_point(|it| it.span.end() <= span.end())];
         let comments = &self.comments[self.comments.partition_point(|it| it.start() < span.start())..];
@@ -73,7 +73,7 @@ impl Parsed {
             }
             comments.extend(words);
             sort::by_key(&mut comments, |comment| comment.start());
-            // Words that the tokenizer took for a comment go on from those that it took for a name.
+            // A comment may be in two parts: the words left over after a name, then those that the tokenizer set aside.
             comments.dedup_by(|later, earlier| {
                 let goes_on = is_words(source, *later)
                     && source.slice(Span::new(earlier.end(), later.start())).trim_matches(' ').is_empty();
@@ -162,7 +162,7 @@ pub(super) fn parse(line: Line, source: &Arc<Source>, glossary: &dyn Glossary) -
     }
     // A word that names nothing may be the real fault, though the grammar took it.
     let mut tokens = Signer::new(source, glossary).sign_line(&tokens);
-    // The marks before sets have no text, so a message cannot name them.
+    // A `Token::Set` has no text, so it is left out, and an error points at the dice after it.
     let is_typed = |it: &Spanned| it.token != Token::Set;
     let stuck_at = run_grammar(&tokens)
         .err()
@@ -185,7 +185,7 @@ pub(super) fn parse(line: Line, source: &Arc<Source>, glossary: &dyn Glossary) -
             }
             let line =
                 tokens.first().zip(tokens.last()).map_or(span, |(first, last)| first.span.to(last.span));
-            dialect_verbs::with_readings(error.at(source, span), line, dialect_verbs::readings(source, line))
+            other_tools::with_readings(error.at(source, span), line, other_tools::readings(source, line))
         }
         _ => Diagnosis::new(source, glossary, &tokens, stuck_at.unwrap_or(tokens.len())).explain(),
     })

@@ -122,7 +122,7 @@ pub(crate) enum Token {
     /// Stands before an expression among a command's operands, and says if that prints its working.
     CommandValue(bool),
     /// The verb of another notation.
-    Embedded(&'static Notation),
+    Embedded(Notation),
     EmbeddedText,
     TableEnd,
     Run,
@@ -220,6 +220,10 @@ impl Token {
         use Token::*;
         matches!(self, Roll | Display | TestVerb | BinaryVerb | Repeat | Save)
             || matches!(self, Function(function) if !function.asks_odds())
+    }
+
+    pub(crate) fn is_list_verb(self) -> bool {
+        matches!(self, Self::UnaryVerb | Self::TestVerb | Self::BinaryVerb | Self::Sort)
     }
 
     pub(crate) fn opens_block(self) -> bool {

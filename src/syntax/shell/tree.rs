@@ -24,7 +24,7 @@ pub(crate) enum Syntax {
     /// Bare words that name a statistic, or may when a procedure runs.
     Statistic,
     Equation(Span),
-    Embedded(&'static Notation, Span),
+    Embedded(Notation, Span),
 
     Term(Term),
     /// A word that stands for this term.

@@ -3,10 +3,10 @@
 pub(crate) use super::housekeeping::row as command;
 pub(crate) use super::token::Token;
 use super::token::{Function, Shortcut, StackVerb};
-use super::{dialect_verbs, housekeeping};
+use super::{embedded, housekeeping};
 use crate::ir::{Modifier, NodeId, Statistic};
 use crate::pool::Measure;
-use crate::syntax::table;
+
 use crate::value::{Comparison, End, Rounding, Selection, Test, UnaryOp};
 
 #[derive(Clone, Copy)]
@@ -19,12 +19,12 @@ pub(crate) struct Verb {
     /// Statements that `help` runs to show the verb at work.
     pub(crate) examples: &'static [&'static str],
     /// Only a list verb has one.
-    pub(super) action: Option<(Action, Shown)>,
+    pub(super) action: Option<(ListAction, Shown)>,
 }
 
 /// What a list verb does with its list.
 #[derive(Clone, Copy)]
-pub(super) enum Action {
+pub(super) enum ListAction {
     Measure(Measure),
     Modify(fn() -> Modifier),
     /// `takes_any_list` if a list is a set of faces even where it is not written out.
@@ -62,42 +62,33 @@ pub(crate) const fn verb(
 
 const fn list_verb(
     spellings: &'static [&'static str],
-    action: (Action, Shown),
+    action: (ListAction, Shown),
     usage: &'static str,
     summary: &'static str,
     examples: &'static [&'static str],
 ) -> Verb {
     let token = match action.0 {
-        Action::Measure(_) | Action::Modify(_) => Token::UnaryVerb,
-        Action::Sort => Token::Sort,
-        Action::Tested { .. } | Action::Count => Token::TestVerb,
-        Action::Paired(_) | Action::Append | Action::Beats | Action::Draw => Token::BinaryVerb,
+        ListAction::Measure(_) | ListAction::Modify(_) => Token::UnaryVerb,
+        ListAction::Sort => Token::Sort,
+        ListAction::Tested { .. } | ListAction::Count => Token::TestVerb,
+        ListAction::Paired(_) | ListAction::Append | ListAction::Beats | ListAction::Draw => {
+            Token::BinaryVerb
+        }
     };
     Verb { action: Some(action), ..verb(spellings, token, usage, summary, examples) }
 }
 
-const fn measure(measure: Measure) -> (Action, Shown) {
-    (Action::Measure(measure), Shown::Before)
+const fn measure(measure: Measure) -> (ListAction, Shown) {
+    (ListAction::Measure(measure), Shown::Before)
 }
 
-const fn filter(modifier: fn(Test<NodeId>) -> Modifier) -> (Action, Shown) {
-    (Action::Tested { modifier, takes_any_list: true }, Shown::StruckOut)
+const fn filter(modifier: fn(Test<NodeId>) -> Modifier) -> (ListAction, Shown) {
+    (ListAction::Tested { modifier, takes_any_list: true }, Shown::StruckOut)
 }
 
 /// The verbs of the language, then those of its other notations, then housekeeping.
-pub(crate) static VERBS: &[Verb] = &joined::<
-    { LANGUAGE.len() + dialect_verbs::VERBS.len() + table::VERBS.len() + housekeeping::VERBS.len() },
->([LANGUAGE, dialect_verbs::VERBS, table::VERBS, housekeeping::VERBS]);
-
-const fn joined<const N: usize>(tables: [&[Verb]; 4]) -> [Verb; N] {
-    let mut all = [LANGUAGE[0]; N];
-    let (mut table, mut at) = (0, 0);
-    while table < tables.len() {
-        let rows = tables[table];
-        all.split_at_mut(at).1.split_at_mut(rows.len()).0.copy_from_slice(rows);
-        (table, at) = (table + 1, at + rows.len());
-    }
-    all
+pub(crate) fn verbs() -> impl Iterator<Item = &'static Verb> {
+    LANGUAGE.iter().chain(embedded::VERBS).chain(housekeeping::VERBS)
 }
 
 #[rustfmt::skip]
@@ -105,21 +96,21 @@ const LANGUAGE: &[Verb] = &[
     verb(&["roll", "r"], Token::Roll, "roll X [Y …]", "Roll as arithmetic, and show the working", &["r 4d6kh3+2", "r 1d20+5 2d6+3 # longsword"]),
     verb(&["eq"], Token::Eq, "eq X", "Roll an equation, where a group spreads what is outside it", &["eq (d6 + d8) + 2", "{3xd6} + 1"]),
     list_verb(&["sum"], measure(Measure::Sum), "sum [LIST]", "The total", &["3d10", "sum"]),
-    list_verb(&["reroll"], (Action::Tested { modifier: Modifier::RerollInPlace, takes_any_list: false }, Shown::BeforeAndAfter), "reroll TEST [LIST]", "Roll each matching die again, once. A test is 5, above 4, below 3, 2..5 or [1, 2, 6]", &["6d6", "reroll below 3", "reroll [3, 4]"]),
-    list_verb(&["count"], (Action::Count, Shown::Before), "count TEST [LIST]", "How many match", &["8d6", "count 6", "count above 3", "count 2..5"]),
+    list_verb(&["reroll"], (ListAction::Tested { modifier: Modifier::RerollInPlace, takes_any_list: false }, Shown::BeforeAndAfter), "reroll TEST [LIST]", "Roll each matching die again, once. A test is 5, above 4, below 3, 2..5 or [1, 2, 6]", &["6d6", "reroll below 3", "reroll [3, 4]"]),
+    list_verb(&["count"], (ListAction::Count, Shown::Before), "count TEST [LIST]", "How many match", &["8d6", "count 6", "count above 3", "count 2..5"]),
     list_verb(&["keep"], filter(Modifier::Keep), "keep TEST [LIST]", "The dice that match; any list is a set of faces", &["8d6", "keep above 3", "r keep [1, 6] 5d6"]),
     list_verb(&["drop"], filter(Modifier::Drop), "drop TEST [LIST]", "The dice that do not match", &["let hurt = 2d6", "r drop $hurt 6d6"]),
-    list_verb(&["remove"], (Action::Paired(Modifier::Remove), Shown::StruckOut), "remove ITEMS [LIST]", "The list less one equal die for each item", &["remove [6, 2] [6, 6, 2, 3]", "r remove 3d6 5d6"]),
-    list_verb(&["unique"], (Action::Modify(|| Modifier::FirstOfEach), Shown::StruckOut), "unique [LIST]", "The first die of each face", &["6d6", "unique"]),
-    list_verb(&["matched"], (Action::Modify(|| Modifier::Matched), Shown::StruckOut), "matched [LIST]", "The dice whose face another shares", &["6d6", "matched"]),
-    list_verb(&["beats"], (Action::Beats, Shown::Before), "beats A [B]", "How many of A are higher, when both are sorted and paired from the top", &["r beats 3d6 2d6"]),
-    list_verb(&["draw"], (Action::Draw, Shown::BeforeAndAfter), "draw [N] LIST", "N different elements at random, or one; a deck loses them", &["draw 5 [1..13: 4]", "draw [\"land\": 24, \"spell\": 36]"]),
-    list_verb(&["shuffle"], (Action::Modify(|| Modifier::Shuffle), Shown::BeforeAndAfter), "shuffle [LIST]", "The list in a random order", &["shuffle [1..6]"]),
-    list_verb(&["append"], (Action::Append, Shown::Before), "append A [B]", "One list of A then B, or of the top result then A", &["2d6", "append 1d20"]),
-    list_verb(&["highest"], (Action::Paired(|count| Modifier::Select(Selection::Keep(End::Highest), count)), Shown::Before), "highest N [LIST]", "The N highest, in their order", &["5d6", "highest 3"]),
-    list_verb(&["lowest"], (Action::Paired(|count| Modifier::Select(Selection::Keep(End::Lowest), count)), Shown::Before), "lowest N [LIST]", "The N lowest, in their order", &["5d6", "lowest 2"]),
-    list_verb(&["sort"], (Action::Sort, Shown::Before), "sort [by FIELD] [desc] [LIST]", "The list in ascending order, or descending", &["sort 6d10", "sort desc", "sort by speed [{speed: 9}, {speed: 4}]"]),
-    list_verb(&["reverse"], (Action::Modify(|| Modifier::Reverse), Shown::Before), "reverse [LIST]", "The list from its end", &["reverse [2, 9, 4]"]),
+    list_verb(&["remove"], (ListAction::Paired(Modifier::Remove), Shown::StruckOut), "remove ITEMS [LIST]", "The list less one equal die for each item", &["remove [6, 2] [6, 6, 2, 3]", "r remove 3d6 5d6"]),
+    list_verb(&["unique"], (ListAction::Modify(|| Modifier::FirstOfEach), Shown::StruckOut), "unique [LIST]", "The first die of each face", &["6d6", "unique"]),
+    list_verb(&["matched"], (ListAction::Modify(|| Modifier::Matched), Shown::StruckOut), "matched [LIST]", "The dice whose face another shares", &["6d6", "matched"]),
+    list_verb(&["beats"], (ListAction::Beats, Shown::Before), "beats A [B]", "How many of A are higher, when both are sorted and paired from the top", &["r beats 3d6 2d6"]),
+    list_verb(&["draw"], (ListAction::Draw, Shown::BeforeAndAfter), "draw [N] LIST", "N different elements at random, or one; a deck loses them", &["draw 5 [1..13: 4]", "draw [\"land\": 24, \"spell\": 36]"]),
+    list_verb(&["shuffle"], (ListAction::Modify(|| Modifier::Shuffle), Shown::BeforeAndAfter), "shuffle [LIST]", "The list in a random order", &["shuffle [1..6]"]),
+    list_verb(&["append"], (ListAction::Append, Shown::Before), "append A [B]", "One list of A then B, or of the top result then A", &["2d6", "append 1d20"]),
+    list_verb(&["highest"], (ListAction::Paired(|count| Modifier::Select(Selection::Keep(End::Highest), count)), Shown::Before), "highest N [LIST]", "The N highest, in their order", &["5d6", "highest 3"]),
+    list_verb(&["lowest"], (ListAction::Paired(|count| Modifier::Select(Selection::Keep(End::Lowest), count)), Shown::Before), "lowest N [LIST]", "The N lowest, in their order", &["5d6", "lowest 2"]),
+    list_verb(&["sort"], (ListAction::Sort, Shown::Before), "sort [by FIELD] [desc] [LIST]", "The list in ascending order, or descending", &["sort 6d10", "sort desc", "sort by speed [{speed: 9}, {speed: 4}]"]),
+    list_verb(&["reverse"], (ListAction::Modify(|| Modifier::Reverse), Shown::Before), "reverse [LIST]", "The list from its end", &["reverse [2, 9, 4]"]),
     list_verb(&["size"], measure(Measure::Size), "size [LIST]", "The length", &["size 3d6!"]),
     list_verb(&["matches"], measure(Measure::Matches), "matches [LIST]", "The size of the largest group of equal values", &["5d6", "matches"]),
     list_verb(&["straight"], measure(Measure::Straight), "straight [LIST]", "The length of the longest run of consecutive values", &["5d6", "straight"]),
@@ -191,7 +182,7 @@ pub(crate) const KEYWORDS: &[(&str, Token)] = &[
 ];
 
 pub(crate) fn find_verb(word: &str) -> Option<&'static Verb> {
-    VERBS.iter().find(|verb| verb.spellings.iter().any(|spelling| is_spelled(word, spelling)))
+    verbs().find(|verb| verb.spellings.iter().any(|spelling| is_spelled(word, spelling)))
 }
 
 pub(super) fn token_of(word: &str) -> Option<Token> {
@@ -208,6 +199,6 @@ fn is_spelled(word: &str, spelling: &str) -> bool {
 
 /// Every verb and keyword.
 pub(crate) fn words() -> impl Iterator<Item = &'static str> {
-    let verbs = VERBS.iter().flat_map(|verb| verb.spellings.iter().copied());
-    verbs.chain(KEYWORDS.iter().map(|&(word, _)| word)).filter(|word| word.len() > 1)
+    let spellings = verbs().flat_map(|verb| verb.spellings.iter().copied());
+    spellings.chain(KEYWORDS.iter().map(|&(word, _)| word)).filter(|word| word.len() > 1)
 }

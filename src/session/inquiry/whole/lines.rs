@@ -37,7 +37,7 @@ pub(crate) fn apply_settings(text: &str, settings: &mut Settings) -> Result<Stri
             let typed = Span::new(rest.len(), rest.len() + length);
             let choice = Chosen::parse(name, &value)
                 .map_err(|error| error.at(&Source::new(Origin::Typed, text), typed))?;
-            settings.apply(&choice.setting);
+            choice.apply(settings);
             // A comment goes with its statement, since not every language has that kind.
             let length =
                 if line[length..].starts_with(';') { length + 1 } else { line.trim_end_matches('\n').len() };

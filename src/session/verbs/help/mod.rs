@@ -2,16 +2,16 @@
 
 mod topics;
 
-use self::topics::{TOPICS, Topic, WELCOME};
+use self::topics::{HelpPage, TOPICS, WELCOME};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::reply::{Reply, Role, Styled};
 use crate::session::{SETTINGS, Session, games};
 use crate::syntax::shell::purposes;
-use crate::syntax::shell::vocabulary::{self, VERBS, Verb};
+use crate::syntax::shell::vocabulary::{self, Verb, verbs};
 
 pub(in crate::session) fn topics() -> impl Iterator<Item = &'static str> {
     let pages = TOPICS.iter().map(|topic| topic.name).chain(["verbs", "games", "settings", "errors"]);
-    pages.chain(VERBS.iter().map(|verb| verb.spellings[0]))
+    pages.chain(verbs().map(|verb| verb.spellings[0]))
 }
 
 pub(super) fn on(topic: Option<&str>) -> Result<Styled> {
@@ -47,7 +47,7 @@ pub(super) fn on(topic: Option<&str>) -> Result<Styled> {
         )
     };
     Ok(match word.as_str() {
-        "verbs" => rows(VERBS.iter().map(|verb| (verb.spellings.join(", "), verb.summary))),
+        "verbs" => rows(verbs().map(|verb| (verb.spellings.join(", "), verb.summary))),
         "games" => game_rows(""),
         "settings" => setting_rows(None),
         "errors" => code_rows(None),
@@ -118,7 +118,7 @@ fn rows(rows: impl Iterator<Item = (String, &'static str)>) -> Styled {
     table
 }
 
-fn page(topic: &Topic) -> Styled {
+fn page(topic: &HelpPage) -> Styled {
     let mut page = Styled::of(Role::Plain, topic.text);
     demonstrate(topic.examples, &mut page);
     page

@@ -1,12 +1,12 @@
 //! The pages of `help` that are about more than one verb.
 
-pub(super) struct Topic {
+pub(super) struct HelpPage {
     pub(super) name: &'static str,
     pub(super) text: &'static str,
     pub(super) examples: &'static [&'static str],
 }
 
-pub(super) const WELCOME: Topic = Topic {
+pub(super) const WELCOME: HelpPage = HelpPage {
     name: "",
     text: "Type dice to roll them. Whatever you can roll, you can name, keep, and ask the odds of.",
     examples: &[
@@ -21,8 +21,8 @@ pub(super) const WELCOME: Topic = Topic {
     ],
 };
 
-pub(super) const TOPICS: &[Topic] = &[
-    Topic {
+pub(super) const TOPICS: &[HelpPage] = &[
+    HelpPage {
         name: "notation",
         text: "\
 Dice     NdS  d%  dF  d[0,0,1]  (1d4)d6  {1d8, 1d6}kh1  6#4d6  1d6[fire]
@@ -35,7 +35,7 @@ After    adv  dis  crit: on any roll or procedure, as in .sword crit
 In the working, ~1~ was dropped, 6! exploded, 9* is a success and 1f a failure.",
         examples: &["r 4d6kh3+2", "r 6d10!cs>=8", "r adv + 5 >= 15 # stealth"],
     },
-    Topic {
+    HelpPage {
         name: "sets",
         text: "\
 A word like 2d6+3, typed alone or given to a list verb, puts the 3 on each die.
@@ -43,14 +43,14 @@ With spaces, in parentheses, after `r` and as a procedure's result, the 3 is add
 `set persist modifier total` adds it once everywhere.",
         examples: &["2d6+3", "2d6 + 3", "r 2d6+3"],
     },
-    Topic {
+    HelpPage {
         name: "arithmetic",
         text: "\
 Loosest first: or, and, not, comparisons and in, + -, * / // %, signs, ^, list verbs.
 Functions: floor ceil round abs sign min max. Numbers are exact, and dice count as their sum.",
         examples: &["7/3 + 1/6", "floor(3d6 / 2)", "2d6 in [7, 11]", "\"You find {{2d6 x 10}} gold\""],
     },
-    Topic {
+    HelpPage {
         name: "names",
         text: "\
 $name is a saved result, and never rolls again. .name is a procedure, and rolls anew each time.
@@ -63,7 +63,7 @@ Procedures, and variables saved with persist, outlive restarts.",
             "list char",
         ],
     },
-    Topic {
+    HelpPage {
         name: "sheets",
         text: "\
 `character new dnd5e as mira` asks for the statistics, and `character show` prints the sheet.
@@ -71,7 +71,7 @@ The active character's statistics and rolls are names like any other, and `check
 For another game, `template load NAME FILE` reads a sheet in the JSON of the Dicelette bot.",
         examples: &["character random dnd5e as mira", "stealth adv", "check dex +1d4", "mira.level += 1"],
     },
-    Topic {
+    HelpPage {
         name: "lists",
         text: "\
 [1..5] is a range, and [\"land\": 24, \"spell\": 36] has copies. Both make faces too, as in d[0: 4, 1, 2].
@@ -80,14 +80,14 @@ $a[2] is an element, counted from 1, or from the end as $a[-1]. $a[2..4] is a pa
 A test is 5, above 4, below 3, 2..5 or [1, 2, 6]. count, reroll, keep and drop take one.",
         examples: &["let a = sort desc 5d10", "$a", "$a[2]", "keep 2..5 $a"],
     },
-    Topic {
+    HelpPage {
         name: "records",
         text: "\
 A record has named fields, and records add up field by field. As faces they make symbol dice.
 $cards.standard, $cards.jokers and $cards.tarot are lists of records with a rank and a suit.",
         examples: &["let r = sum 4d[0: 2, {hits: 1}: 3, {hits: 1, banes: 1}]", "$r", "$r.hits", "draw 3 $cards.standard"],
     },
-    Topic {
+    HelpPage {
         name: "play",
         text: "\
 counter hp 44, then hp -= 7     hit points, spell slots, arrows; reset fills them
@@ -98,7 +98,7 @@ edit, export, import            change your procedures, and share them
 All of it lasts across restarts, and undo takes a change back. Each verb has its own help.",
         examples: &[],
     },
-    Topic {
+    HelpPage {
         name: "tables",
         text: "\
 A random table is a procedure, typed as a book prints it. Dice in a row are rolled, and {{.other}} rolls on another.
@@ -111,7 +111,7 @@ A random table is a procedure, typed as a book prints it. Dice in a row are roll
             "Attack [[1d20+7]] for [[1d8+4]]",
         ],
     },
-    Topic {
+    HelpPage {
         name: "questions",
         text: "\
 odds X given C                  the odds when C holds; $_ is X
@@ -121,7 +121,7 @@ mean(X)  sd(X)  chance(X)       as numbers; also median(X) and percentile(X, 90)
 set view atleast                what the bars show; set rows all shows every row",
         examples: &["odds 1d20 + 5 >= $ac for ac in 14..16", "mean(4d6kh3)"],
     },
-    Topic {
+    HelpPage {
         name: "dialects",
         text: "\
 roll20, foundry and avrae read the rest of a statement as that tool does.

@@ -71,7 +71,7 @@ pub(super) fn read(source: &Arc<Source>, mut options: Options, budget: &mut Budg
     Ok(contents)
 }
 
-/// Everything but the settings.
+/// The entries in a copy of `environment.json`. Its settings are not imported.
 fn read_store(text: &str) -> Result<Contents> {
     let mut store = Store::in_memory();
     store

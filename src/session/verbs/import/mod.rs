@@ -129,8 +129,7 @@ impl Stage<'_> {
             _ => matches!(node, Node::Global(Global::Statistic(_))),
         };
         let reads = |name: &&Name| {
-            let definition = self.scope.stored_definition(name).unwrap_or_default();
-            definition.and_then(|it| self.scope.compile(it).ok()).is_some_and(|program| {
+            self.scope.stored_program(name).is_some_and(|program| {
                 let is_outside = |it: &&Mention| !program.slots.iter().flatten().any(|own| *own == it.name);
                 program.nodes().any(asks_active)
                     || rename::mentions(&program, &|_| true).iter().filter(is_outside).any(is_theirs)
@@ -238,7 +237,7 @@ impl Stage<'_> {
                 _ => {}
             }
         }
-        // The end of a fight removes only what that very fight made.
+        // `init end` removes the variables that its order owns. Those from the other side must not be among them.
         let foreign = if has_files_order { users_own } else { files_own };
         foreign.iter().for_each(|name| Initiative::release(&mut self.scope.draft, name));
         Ok(report)
@@ -273,7 +272,7 @@ impl Stage<'_> {
     ) -> Result<()> {
         let (before, checkpoint) = (self.scope.draft.get(section, key), self.scope.draft.checkpoint());
         let kind = if section == Section::Templates { "template" } else { "character" };
-        self.restore_sheet(kind, key, entry)?;
+        self.sheets().restore(kind, key, &entry)?;
         let is_same = before == self.scope.draft.get(section, key);
         if is_same || (before.is_some() && !replaces) {
             self.scope.draft.roll_back(checkpoint);

@@ -3,7 +3,7 @@
 mod query;
 
 use super::Dialect;
-use super::message::Message;
+use super::message::ChatLine;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Builder, Global, Macro, Node, Program};
 use crate::limits::{self, Limits};
@@ -236,7 +236,7 @@ impl Expansion<'_> {
 
     fn program(self, text: String, limits: Limits) -> Result<Program> {
         let source = Source::new(Origin::Typed, text);
-        let whole = Span::new(0, source.text.len());
+        let whole = source.whole();
         let mut builder = Builder::default();
         let mut locals = FxHashMap::default();
         for name in self.parameters {
@@ -277,7 +277,7 @@ impl Expansion<'_> {
             steps.push(builder.add(Node::SetLocal(slot, number), span));
             attributes.insert(written.clone(), slot);
         }
-        let mut message = Message::new(self.dialect, &source, limits, &mut builder);
+        let mut message = ChatLine::new(self.dialect, &source, limits, &mut builder);
         message.attributes = attributes;
         steps.push(message.read(whole).map_err(|error| {
             match missing {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub(super) use lookahead::starts_operator;
 pub(crate) use part::Part;
 
-use super::Notation;
+use super::Semantics;
 use super::lower::{Lowering, State};
 use super::parse::{Parsed, parse};
 use super::scanner::{self, Scanner};
@@ -81,7 +81,7 @@ struct Formula<'a> {
 pub(crate) fn mentions(source: &Arc<Source>, statistics: &dyn Statistics) -> Mentions {
     let context = Context { limits: Limits::Default, statistics, values: &[], subject: None, argument: None };
     let (formula, mut mentions) = (Formula::new(context), Mentions::default());
-    let mut pending = vec![Span::new(0, source.text.len())];
+    let mut pending = vec![source.whole()];
     while let Some(section) = pending.pop() {
         // A formula that cannot be read fails when it is compiled.
         let scanned = scanner::scan(&formula, source, section).unwrap_or_default();
@@ -164,7 +164,7 @@ impl<'a> Formula<'a> {
     }
 }
 
-impl Notation for Formula<'_> {
+impl Semantics for Formula<'_> {
     fn vocabulary(&self) -> &'static Vocabulary {
         &TEMPLATE
     }

@@ -9,9 +9,10 @@ use crate::error::{Code, Error, Result};
 use crate::ir::Explosion;
 use crate::source::{Source, Span};
 use crate::spelling::{Sides, number_with_commas, starts_with_digit};
-use crate::syntax::dialects::scanner::{OpenBracket, Scanner, never_closed};
+use crate::syntax::dialects::scanner::{OpenBracket, Scanner};
 use crate::syntax::dialects::token::{Bracket, Leaf, Lexeme, Token, first, word_at};
 use crate::syntax::dialects::vocabulary::{Keyword, TEMPLATE};
+use crate::syntax::reading::never_closed;
 use crate::value::{BinaryOp, Comparison};
 
 const BARE_EXPLOSION: Token = Token::Flag(Some(Keyword::Explode(Explosion::Add)));

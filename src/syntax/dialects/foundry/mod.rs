@@ -3,7 +3,7 @@
 
 mod modifiers;
 
-use super::Notation;
+use super::Semantics;
 use super::attributes::foundry_length;
 use super::lower::Lowering;
 use super::scanner::Scanner;
@@ -19,7 +19,7 @@ const MOST_DICE: i64 = 999;
 
 pub(super) struct Foundry;
 
-impl Notation for Foundry {
+impl Semantics for Foundry {
     fn vocabulary(&self) -> &'static Vocabulary {
         &FOUNDRY
     }
@@ -43,7 +43,7 @@ impl Notation for Foundry {
         Ok(())
     }
 
-    /// A sign without a name follows only a cap, as in `x2>5`.
+    /// A sign without a name is taken only after a modifier with a number, as in `x2>5`: explode on more than 5, at most twice.
     fn sign_of_modifier(
         &self,
         scanner: &Scanner<'_>,

@@ -99,7 +99,7 @@ impl Lowering<'_> {
                 self.rounded(Rounding::Floor, raised)
             }
             (Function::Truncate, &[only]) => self.truncated(only),
-            (Function::Extreme(end), &[list]) if self.state.notation.has_lists() => {
+            (Function::Extreme(end), &[list]) if self.state.semantics.has_lists() => {
                 self.list_since(start);
                 self.add(Node::Measure(Measure::Extreme(end), list), id)
             }

@@ -124,7 +124,7 @@ impl Lowering<'_> {
         match &self.tree[id] {
             _ if depth > limits::DEPTH => None,
             Syntax::Leaf(Leaf::Number(number)) => Some(Real::Exact(*number)),
-            Syntax::Leaf(leaf) => self.state.notation.known(*leaf).map(Real::Exact),
+            Syntax::Leaf(leaf) => self.state.semantics.known(*leaf).map(Real::Exact),
             Syntax::Parenthesized(inner) | Syntax::Inline(inner) | Syntax::Labelled(inner, _) => real(*inner),
             Syntax::Group(Bracket::Curly, entries) if entries.len() == 1 => real(entries[0]),
             Syntax::Unary(operator @ (UnaryOp::Negate | UnaryOp::Plus), operand) => {

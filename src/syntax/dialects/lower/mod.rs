@@ -6,7 +6,7 @@ mod dice;
 
 use rustc_hash::FxHashMap;
 
-use super::Notation;
+use super::Semantics;
 use super::parse::Parsed;
 use super::token::{Bracket, Function, Leaf};
 use super::tree::{Dice, Id, Syntax, Tree};
@@ -23,7 +23,7 @@ use crate::value::{BinaryOp, UnaryOp, Value};
 pub(super) type Lowering<'a> = lowering::Lowering<'a, State<'a>>;
 
 pub(super) struct State<'a> {
-    notation: &'a dyn Notation,
+    semantics: &'a dyn Semantics,
     /// The attributes that get their values only when the line runs, each as it is written.
     pub(super) attributes: Option<&'a FxHashMap<String, Slot>>,
     /// The slot for the natural roll. The first dice term that ends at or after this offset fills it.
@@ -35,8 +35,8 @@ pub(super) struct State<'a> {
 }
 
 impl<'a> State<'a> {
-    pub(super) fn new(notation: &'a dyn Notation) -> Self {
-        Self { notation, attributes: None, natural: None, stand_in: None, difference: None }
+    pub(super) fn new(semantics: &'a dyn Semantics) -> Self {
+        Self { semantics, attributes: None, natural: None, stand_in: None, difference: None }
     }
 }
 
@@ -69,7 +69,7 @@ impl Lowering<'_> {
         if let Some(value) = self.folded(id)? {
             return Ok(self.shown_constant(value, id));
         }
-        let notation = self.state.notation;
+        let semantics = self.state.semantics;
         match &self.tree[id] {
             Syntax::Leaf(leaf) => self.leaf(id, *leaf),
             Syntax::Dice(Dice { modifiers, .. }) | Syntax::Modified(_, modifiers)
@@ -83,7 +83,7 @@ impl Lowering<'_> {
                 self.show(shown);
                 Ok(self.add(Node::Local(face), id))
             }
-            Syntax::Dice(dice) => notation.dice(self, id, dice),
+            Syntax::Dice(dice) => semantics.dice(self, id, dice),
             Syntax::Chain(first, links) => self.chain(id, *first, links),
             Syntax::Compare(first, links) => {
                 let links = links.iter().map(|&(sign, right)| (BinaryOp::Compare(sign), right));
@@ -101,15 +101,15 @@ impl Lowering<'_> {
 
     /// The expressions that count as a level of nesting.
     fn nesting(&mut self, id: Id) -> Result<NodeId> {
-        let notation = self.state.notation;
+        let semantics = self.state.semantics;
         match &self.tree[id] {
             Syntax::Parenthesized(inner) => self.enclosed("(", *inner, ")"),
             Syntax::Inline(inner) => self.total_of(id, *inner),
             Syntax::Group(Bracket::Inline, _) => {
                 Err(self.blame(id, Error::new(Code::Syntax, "`[[…]]` holds one formula")))
             }
-            Syntax::Group(..) => notation.group(self, id, id, &[]),
-            Syntax::Modified(group, modifiers) => notation.group(self, id, *group, modifiers),
+            Syntax::Group(..) => semantics.group(self, id, id, &[]),
+            Syntax::Modified(group, modifiers) => semantics.group(self, id, *group, modifiers),
             Syntax::Table(count, name) => self.table(id, *count, *name),
             Syntax::Call(function, arguments) => self.call(id, *function, arguments),
             Syntax::Unary(operator, operand) => self.unary(id, *operator, *operand),
@@ -140,11 +140,11 @@ impl Lowering<'_> {
             Leaf::Number(number) => self.written(Some(number), id)?.into(),
             Leaf::Truth(truth) => truth.into(),
             Leaf::Text => self.source.slice(span).trim_matches(['"', '“', '”', '„']).into(),
-            _ if let Some(number) = self.state.notation.known(leaf) => number.into(),
+            _ if let Some(number) = self.state.semantics.known(leaf) => number.into(),
             _ => {
                 let bound = self.state.attributes.and_then(|slots| slots.get(self.source.slice(span)));
                 let node =
-                    bound.map_or_else(|| self.state.notation.variable(leaf), |&slot| Ok(Node::Local(slot)));
+                    bound.map_or_else(|| self.state.semantics.variable(leaf), |&slot| Ok(Node::Local(slot)));
                 let node = self.add(node.map_err(|error| self.blame(id, error))?, id);
                 return Ok(self.shown_by_value(node));
             }

@@ -56,7 +56,7 @@ struct Rolled {
     comments: Vec<Span>,
 }
 
-pub(super) struct Message<'a> {
+pub(super) struct ChatLine<'a> {
     dialect: Dialect,
     source: &'a Arc<Source>,
     limits: Limits,
@@ -70,7 +70,7 @@ pub(super) struct Message<'a> {
     pub(super) has_words: bool,
 }
 
-impl<'a> Message<'a> {
+impl<'a> ChatLine<'a> {
     pub(super) fn new(
         dialect: Dialect,
         source: &'a Arc<Source>,
@@ -154,8 +154,8 @@ impl<'a> Message<'a> {
 
     /// `after` holds further words of Avrae's, among which there may be an `adv` or `dis`.
     fn formula(&mut self, span: Span, after: &[Span]) -> Result<Rolled> {
-        let notation = self.dialect.reader();
-        let mut scanned = scanner::scan(notation, self.source, span)?;
+        let semantics = self.dialect.semantics();
+        let mut scanned = scanner::scan(semantics, self.source, span)?;
         for &word in after {
             let is_advantage = matches!(self.source.slice(word), "adv" | "dis");
             if is_advantage { &mut scanned.options } else { &mut scanned.comments }.push(word);
@@ -167,7 +167,7 @@ impl<'a> Message<'a> {
         }
         let parsed = parse(scanned, self.source, span)?;
         let avrae = Avrae::of(&parsed, self.source)?;
-        let state = State::new(if is_avrae { &avrae } else { notation });
+        let state = State::new(if is_avrae { &avrae } else { semantics });
         let mut lowering = Lowering::new(state, &parsed, self.source, self.limits, self.builder);
         lowering.state.attributes = Some(&self.attributes);
         let whole = parsed.parts[0];

@@ -1,13 +1,13 @@
 //! Text with inline rolls in it, and Roll20's roll templates.
 
-use super::{Message, Rolled, split};
+use super::{ChatLine, Rolled, split};
 use crate::error::{Code, Error, Result};
 use crate::ir::{MarkId, Node, NodeId, Piece};
 use crate::reply::Role;
 use crate::source::Span;
 use crate::spelling::Spelling;
 use crate::syntax::dialects::Dialect;
-use crate::syntax::dialects::scanner::never_closed;
+use crate::syntax::reading::never_closed;
 
 /// The line being laid out for a text, and the rolls in it so far.
 #[derive(Default)]
@@ -29,7 +29,7 @@ struct Reuse {
     span: Span,
 }
 
-impl Message<'_> {
+impl ChatLine<'_> {
     /// Lays out a text, with the working of each `[[…]]` in its place.
     pub(super) fn prose(&mut self, mut span: Span, prose: &mut Prose) -> Result<()> {
         self.has_words = true;

@@ -4,21 +4,22 @@ mod by_face;
 mod phases;
 
 use super::lower::Lowering;
-use super::scanner::{Scanner, never_closed};
+use super::scanner::Scanner;
 use super::token::{Bracket, Leaf, Lexeme, Token, first};
 use super::tree::{Dice, Id, Modifier, Sides, Syntax};
 use super::vocabulary::{Keyword, ROLL20, Vocabulary};
-use super::{Notation, comment};
+use super::{Semantics, comment};
 use crate::error::{Code, Error, Result};
 use crate::ir::NodeId;
 use crate::spelling::strip_prefix_any_case;
+use crate::syntax::reading::never_closed;
 use crate::value::{Comparison, Rounding};
 use by_face::{count_each_die, count_matches};
 use phases::Phases;
 
 pub(super) struct Roll20;
 
-impl Notation for Roll20 {
+impl Semantics for Roll20 {
     fn vocabulary(&self) -> &'static Vocabulary {
         &ROLL20
     }

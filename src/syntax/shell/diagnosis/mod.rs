@@ -1,7 +1,7 @@
 //! Explains what the grammar cannot read. `repairs` and `slips` propose edits, of which only those that make the
-//! line readable are offered. Where there is none, `hints` has a sentence for the tokens at the fault.
+//! line readable are offered. Where there is none, `advice` has a sentence for the tokens at the fault.
 
-mod hints;
+mod advice;
 mod pattern;
 mod repairs;
 mod slips;
@@ -13,7 +13,7 @@ use self::slips::{SLIPS, Slip};
 use super::parse::is_valid;
 use super::signs::{Glossary, Meanings, name_or_word};
 use super::token::{Spanned, Token};
-use super::{dialect_verbs, purposes, vocabulary};
+use super::{other_tools, purposes, vocabulary};
 use crate::error::{Code, Error, excerpt};
 use crate::name::Name;
 use crate::source::{Source, Span};
@@ -188,7 +188,7 @@ impl<'a> Diagnosis<'a> {
         let is_known_slip = || {
             self.word_meant_as_name().is_some()
                 || self.likely_edits().is_some()
-                || hints::for_fault(self).is_some()
+                || advice::for_fault(self).is_some()
         };
         if unknown.code() != Code::Ambiguous && is_known_slip() { self.explain() } else { unknown }
     }
@@ -199,13 +199,12 @@ impl<'a> Diagnosis<'a> {
         }
         let (error, span) = self.cause();
         let mut edits = self.likely_edits();
-        let hint = edits.is_none().then(|| hints::for_fault(self)).flatten();
+        let advice = edits.is_none().then(|| advice::for_fault(self)).flatten();
         let statement =
             span_of(&self.tokens[self.at - self.before().len()..self.at + self.rest().len()]).unwrap_or(span);
         let mut error = error.at(self.source, span);
-        let theirs =
-            if edits.is_none() { dialect_verbs::readings(self.source, statement) } else { Vec::new() };
-        if edits.is_none() && hint.is_none() && theirs.is_empty() {
+        let theirs = if edits.is_none() { other_tools::readings(self.source, statement) } else { Vec::new() };
+        if edits.is_none() && advice.is_none() && theirs.is_empty() {
             edits = Some(
                 repairs::last_resort(self).into_iter().filter(|edit| self.mends(edit)).take(1).collect(),
             );
@@ -217,9 +216,9 @@ impl<'a> Diagnosis<'a> {
             error =
                 error.with_fix(Span::new(start, span.end()), format!("{}{text}", &before[start..]), purpose);
         }
-        error = dialect_verbs::with_readings(error, statement, theirs);
-        match hint {
-            Some(hint) => error.with_help(hint),
+        error = other_tools::with_readings(error, statement, theirs);
+        match advice {
+            Some(advice) => error.with_help(advice),
             None if error.help().is_none() => self.with_general_help(error),
             None => error,
         }

@@ -86,7 +86,7 @@ pub(super) const SLIPS: &[Slip] = &[
         .only_if(|fault| fault.follows(Token::CommandWord)),
     slip("N ^ ( X )", &[("{N} * ({X})", "to multiply")]).only_if(|fault| fault.roll().is_none()),
     slip("EDGE N ^ X", &[("{N}#{X}", "for several rolls")]).only_if(follows_count_of_rolls),
-    // The highest or the lowest is of dice, and not of what is added to them.
+    // In `max 2d6 + 3`, the highest die is meant, so the 3 stays outside the parentheses.
     slip("END=min|max ^ LIST", &[("{END}({LIST})", "")])
         .only_if(|fault| fault.rest().iter().take(2).any(|it| it.token.rolls_dice())),
     slip("FUNCTION ^ A", &[("{FUNCTION}({A})", "")])

@@ -189,7 +189,7 @@ impl Lowering<'_> {
     }
 }
 
-/// An arm of one value would itself never be taken, if another for that value came first.
+/// An arm for a single value cannot be mended by putting the later arm first, since it would then be the dead one.
 fn is_one_value(patterns: &[Pattern]) -> bool {
     matches!(patterns, [Pattern::Test(Comparison::Equal, _)])
 }

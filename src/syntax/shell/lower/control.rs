@@ -71,7 +71,7 @@ impl Lowering<'_> {
         Ok(self.joined_statements(statements, whole))
     }
 
-    /// Those after a `break` run only if it has not.
+    /// Lowers the statements of a body. Those that follow a `break` are guarded by its flag.
     fn statements(
         &mut self,
         body: &[Id],

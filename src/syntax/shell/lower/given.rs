@@ -3,8 +3,9 @@
 use super::Lowering;
 use crate::error::Result;
 use crate::ir::{Node, NodeId};
-use crate::syntax::shell::token::{Spanned, Token};
+use crate::syntax::shell::token::Token;
 use crate::syntax::shell::tree::{Id, Syntax};
+use crate::syntax::shell::vocabulary::Shown;
 
 impl Lowering<'_> {
     /// The condition finds X on top of the stack.
@@ -46,13 +47,11 @@ impl Lowering<'_> {
     }
 
     fn may_roll(&self, id: Id) -> bool {
-        let rolls = |it: &Spanned| match it.token {
-            Token::UnaryVerb | Token::TestVerb | Token::BinaryVerb => ["draw", "shuffle", "reroll"]
-                .iter()
-                .any(|verb| verb.eq_ignore_ascii_case(&self.text(it.span))),
-            token => token == Token::Run,
-        };
-        self.has_dice(id) || self.has_calls(id) || self.parsed.tokens_in(self.span(id)).iter().any(rolls)
+        // The verbs whose result is random are those that the working shows both before and after.
+        self.has_dice(id)
+            || self.has_calls(id)
+            || self.has_token(id, |token| token == Token::Run)
+            || self.has_list_verb(id, |shown| shown == Shown::BeforeAndAfter)
     }
 
     /// `do given 2d6 > 7; 2d6 end`, whose two rolls look like one.
@@ -98,7 +97,7 @@ impl Lowering<'_> {
         let has_own_dice = matches!(self.tree[subject], Syntax::Term(_));
         let may_read_roll = |token| {
             matches!(token, Variable | Let | Save | Procedure | Run | Equation | EmbeddedText | Stack(_))
-                || matches!(token, UnaryVerb | TestVerb | BinaryVerb | Sort) && !has_own_dice
+                || Token::is_list_verb(token) && !has_own_dice
         };
         self.has_dice(condition) && !self.has_token(condition, may_read_roll)
     }

@@ -24,7 +24,7 @@ impl Lowering<'_> {
                 continue;
             }
             let signs = (0..=index).rev().map_while(|at| self.joint_at(id, first, links, at));
-            // An earlier product has had its turn, which keeps this linear.
+            // The search stops at an earlier product, whose own search has covered the rest. That keeps it linear.
             let is_part = |it: &Joint| {
                 let is_earlier_product =
                     it.right != product && matches!(self.tree[it.right], Syntax::Chain(..));

@@ -188,7 +188,7 @@ impl Lowering<'_> {
         if is_dice && locals.is_empty() {
             return node;
         }
-        // A written list has a note of its own.
+        // A node takes only one `Written`, and a list already has one, so the label gets a node of its own.
         if matches!(self.tree[self.tree.bare(labelled)], Syntax::List(_)) {
             node = self.add(Node::Operand(node), labelled);
         }

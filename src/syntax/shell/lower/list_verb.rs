@@ -9,7 +9,7 @@ use crate::pool::Measure;
 use crate::reply::Role;
 use crate::syntax::shell::token::Token;
 use crate::syntax::shell::tree::{First, Id, ListVerb, Pattern, Syntax};
-use crate::syntax::shell::vocabulary::{self, Action, Shown};
+use crate::syntax::shell::vocabulary::{self, ListAction, Shown};
 use crate::value::{BinaryOp, Comparison, End, Test};
 
 /// One use of a list verb, while it is lowered.
@@ -32,25 +32,25 @@ impl Lowering<'_> {
         let (name, (action, shown)) = row.ok_or_else(unknown)?;
         match (verb.first, list) {
             (First::Test(test), None) => self.refuse_selection_as_test(id, name, test)?,
-            // `count true` can only be of tests.
+            // In `count true 6#1d20 >= 15`, the test can only be meant for each roll.
             (First::Test(Pattern::Test(_, face)), _) if matches!(self.tree[face], Syntax::Truth(_)) => {}
             (First::Operand(list), None) | (_, Some(list)) => self.refuse_test_after_repeat(id, list)?,
             _ => {}
         }
         if let (First::Operand(first) | First::Test(Pattern::Test(_, first)), Some(list)) = (verb.first, list)
-            && !matches!(action, Action::Beats | Action::Append)
+            && !matches!(action, ListAction::Beats | ListAction::Append)
         {
             self.refuse_part_of_other_roll(id, first, list)?;
         }
         let mut it = Use { id, name, list, earlier: Vec::new() };
         self.say_with(Role::Plain, |_| format!("{name} "));
         let node = match (action, verb.first) {
-            (Action::Measure(Measure::Sum), _) if let Some(list) = list => {
+            (ListAction::Measure(Measure::Sum), _) if let Some(list) = list => {
                 Node::Measure(Measure::Sum, self.expression(list)?)
             }
-            (Action::Measure(measure), _) => Node::Measure(measure, self.list_operand(&it)?),
-            (Action::Modify(modifier), _) => return self.modified_list(it, modifier(), shown),
-            (Action::Sort, First::Order(field, first)) => {
+            (ListAction::Measure(measure), _) => Node::Measure(measure, self.list_operand(&it)?),
+            (ListAction::Modify(modifier), _) => return self.modified_list(it, modifier(), shown),
+            (ListAction::Sort, First::Order(field, first)) => {
                 let field = field.map(|field| self.name(field));
                 self.say_with(Role::Plain, |_| {
                     field.as_ref().map(|field| format!("by {field} ")).unwrap_or_default()
@@ -59,7 +59,7 @@ impl Lowering<'_> {
                 let modifier = field.map_or(Modifier::Sort(first), |field| Modifier::SortBy(field, first));
                 return self.modified_list(it, modifier, shown);
             }
-            (Action::Count, First::Test(test)) => {
+            (ListAction::Count, First::Test(test)) => {
                 let tally = Tally {
                     success: Some(self.verb_test(&mut it, test, false)?),
                     failure: None,
@@ -67,28 +67,28 @@ impl Lowering<'_> {
                 };
                 Node::Pool(Pool { tally: Some(tally), ..elements(vec![self.list_operand(&it)?]) })
             }
-            (Action::Tested { modifier, takes_any_list }, First::Test(test)) => {
+            (ListAction::Tested { modifier, takes_any_list }, First::Test(test)) => {
                 let test = self.verb_test(&mut it, test, takes_any_list)?;
                 return self.modified_list(it, modifier(test), shown);
             }
             // The checker tells whether the one operand of `highest X` is the list, or the number to keep.
-            (Action::Paired(modifier), First::Operand(only))
+            (ListAction::Paired(modifier), First::Operand(only))
                 if list.is_none() && shown == Shown::Before && self.written_integer(only).is_none() =>
             {
                 self.refuse_total_set(only, name)?;
                 let modifiers = vec![modifier(self.listed(only)?)];
                 Node::Pool(Pool { modifiers, ..elements(vec![self.add(Node::Stack(StackOp::TopList), id)]) })
             }
-            (Action::Paired(modifier), First::Operand(first)) => {
+            (ListAction::Paired(modifier), First::Operand(first)) => {
                 let first = self.first_operand(&mut it, first, shown != Shown::Before)?;
                 return self.modified_list(it, modifier(first), shown);
             }
-            (Action::Beats, First::Operand(first)) => {
+            (ListAction::Beats, First::Operand(first)) => {
                 let modifiers = vec![Modifier::Beaten(self.first_operand(&mut it, first, true)?)];
                 let beaten = Pool { modifiers, ..elements(vec![self.list_operand(&it)?]) };
                 Node::Measure(Measure::Size, self.add(Node::Pool(beaten), id))
             }
-            (Action::Append, First::Operand(first)) => {
+            (ListAction::Append, First::Operand(first)) => {
                 let before = match list {
                     Some(_) => self.listed(first)?,
                     None => self.implicit(StackOp::Top, id),
@@ -96,7 +96,7 @@ impl Lowering<'_> {
                 self.say(" ");
                 Node::Pool(elements(vec![before, self.listed(list.unwrap_or(first))?]))
             }
-            (Action::Draw, First::Operand(first)) => return self.draw(it, first),
+            (ListAction::Draw, First::Operand(first)) => return self.draw(it, first),
             _ => return Err(unknown()),
         };
         Ok(self.finish(it, node))

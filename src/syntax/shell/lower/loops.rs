@@ -71,7 +71,7 @@ impl Lowering<'_> {
         };
         let (clear, is_set) =
             (self.set_slot(flag, Node::Constant(false.into()), id), self.add(Node::Local(flag), id));
-        // The 1 of `while 1` is a condition of its own, and no operand of an `and` that was typed.
+        // The checker refuses a constant as an operand of `and`, so the 1 of `while 1` is made a truth first.
         let is_written = self.builder.as_constant(condition).is_some();
         let condition =
             if is_written { self.add(Node::Unary(UnaryOp::IsTrue, condition), id) } else { condition };

@@ -80,7 +80,7 @@ struct Scope {
     roll_parameters: Vec<Name>,
     /// Those of the loops and sweeps around this point, the innermost last.
     loop_variables: Vec<(Name, Slot)>,
-    /// Whether the innermost block that can start again holds a `given` so far.
+    /// Whether a `given` has been met since the innermost [`Lowering::attempt`] began.
     has_given: bool,
     /// `None` where a `break` has no loop to leave.
     exit: Option<Exit>,

@@ -5,7 +5,7 @@ use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Audience, Node, NodeId, Piece, Pool, PoolSource, Written};
 use crate::limits::Limits;
 use crate::source::Span;
-use crate::syntax::shell::embedded::Embedded;
+
 use crate::syntax::shell::scanner::starts_die;
 use crate::syntax::shell::token::{Spanned, Token};
 use crate::syntax::shell::tree::{Boost, Id, Syntax};
@@ -15,7 +15,7 @@ impl Lowering<'_> {
     /// `id` as `roll` prints it.
     pub(in crate::syntax::shell) fn rolled(&mut self, id: Id) -> Result<NodeId> {
         match &self.tree[id] {
-            // Each of their rolls has the comment.
+            // A repeat prints the comment after each of its rolls, so none is added here.
             &Syntax::Roll(inner) if matches!(self.tree[inner], Syntax::Repeat(..)) => self.rolled(inner),
             Syntax::Repeat(..) => self.control(id),
             _ => self.commented(id, |this| this.uncommented_roll(id)),
@@ -50,15 +50,7 @@ impl Lowering<'_> {
                 self.builder.note_written(equation, Written::InOtherNotation { holes: Vec::new() });
                 Ok(equation)
             }
-            &Syntax::Embedded(notation, span) => self.nested(id, |lowering| {
-                let (source, limits) = (lowering.source, lowering.limits);
-                let mut text = Embedded { source, span, limits, lowering, holes: Vec::new() };
-                let (node, holes) = ((notation.read)(&mut text)?, text.holes);
-                if !holes.contains(&node) {
-                    lowering.builder.note_written(node, Written::InOtherNotation { holes });
-                }
-                Ok(node)
-            }),
+            &Syntax::Embedded(notation, span) => self.nested(id, |this| this.embedded(notation, span)),
             Syntax::Call(..) => self.call_and_value(id, Audience::UnlessPrinted),
             Syntax::Choice(_) => {
                 let choice = self.control(id)?;
@@ -194,7 +186,8 @@ impl Lowering<'_> {
         node
     }
 
-    /// Lowers a statement, and has the comment after it printed. Of several that end there, the outermost does that.
+    /// Lowers a statement, and has the comment after it printed. If nested statements end at the same comment,
+    /// only the outermost prints it.
     pub(super) fn commented(
         &mut self,
         id: Id,
@@ -208,7 +201,7 @@ impl Lowering<'_> {
         let outer = std::mem::replace(&mut self.state.commented_end, end);
         let node = lower(self)?;
         self.state.commented_end = outer;
-        // A script's `set modifier` has to stay in plain sight of whoever reads the script.
+        // The reader of a script finds each `set modifier` by its node, so that node cannot be wrapped.
         if self.builder[node].reading_set().is_some() {
             return Ok(node);
         }

@@ -2,10 +2,12 @@
 
 use super::{Lowering, word};
 use crate::error::{Code, Error, Result};
-use crate::ir::{Audience, Builder, Command, Definition, Node, NodeId, Piece, Print, Reading, Written};
+use crate::ir::{
+    Audience, Builder, Command, CommandVerb, Definition, Node, NodeId, Piece, Print, Reading, Written,
+};
 use crate::limits::Limits;
 use crate::source::Span;
-use crate::syntax::shell::housekeeping::Operand;
+
 use crate::syntax::shell::token::{StackVerb, Token};
 use crate::syntax::shell::tree::{CommandOperand, Id, Parameter, Sides, Syntax};
 use crate::syntax::shell::{Options, finish};
@@ -73,7 +75,7 @@ impl Lowering<'_> {
         let is_block =
             matches!(self.tree[self.tree.bare(id)], Syntax::If(..) | Syntax::Case(..) | Syntax::Do(_));
         if matches!(self.tree[self.tree.bare(id)], Syntax::While(..)) {
-            // Its result is 0, and no roll: its dice are in the results that its statements left.
+            // A `while` pushes a plain 0. Pushing its own node would count its dice again, after its statements have.
             let zero = self.add(Node::Constant(0.into()), id);
             let steps = vec![printed, self.add(Node::Push(zero), id)];
             return Ok(self.add(Node::Sequence(steps), id));
@@ -153,15 +155,7 @@ impl Lowering<'_> {
                 return self.value(id);
             }
             Syntax::Define(name, parameters, body) => return self.definition(id, *name, parameters, body),
-            Syntax::Command(verb, operands) => {
-                if let Some(&CommandOperand::Roll(roll)) =
-                    operands.iter().find(|operand| !matches!(operand, CommandOperand::Word(_)))
-                {
-                    self.refuse_bare_bonus(roll)?;
-                }
-                let operands = operands.iter().map(|&operand| self.command_operand(operand));
-                return Ok(verb.lower(operands.collect::<Result<_>>()?, self.span(id), self.builder));
-            }
+            Syntax::Command(word, operands) => return self.command(id, word.verb, operands),
             Syntax::Inquiry(inquiry) => return self.inquiry(id, inquiry),
             syntax if Self::is_control(syntax) => return self.control(id),
             Syntax::ListVerb(..) | Syntax::List(_) => Audience::OwnLine,
@@ -177,16 +171,24 @@ impl Lowering<'_> {
         Ok(self.print(value, audience, vec![Piece::Result], id))
     }
 
-    fn command_operand(&mut self, operand: CommandOperand) -> Result<Operand> {
-        Ok(match operand {
-            CommandOperand::Word(span) => Operand::Word(word(span, self.source)),
-            CommandOperand::Value(id) => Operand::Expression(self.attempt(|this| this.value(id))?),
-            // The chat limits refuse a `roll` without dice, but `init add aria 12 hp 30` is no roll.
-            CommandOperand::Roll(id) if self.limits == Limits::Chat && !self.has_dice(id) => {
-                Operand::Expression(self.attempt(|this| this.value(id))?)
+    fn command(&mut self, id: Id, verb: CommandVerb, operands: &[CommandOperand]) -> Result<NodeId> {
+        let (mut words, mut rolls) = (Vec::new(), Vec::new());
+        for &operand in operands {
+            if let (CommandOperand::Roll(first), []) = (operand, &rolls[..]) {
+                self.refuse_bare_bonus(first)?;
             }
-            CommandOperand::Roll(id) => Operand::Expression(self.attempt(|this| this.rolled(id))?),
-        })
+            match operand {
+                CommandOperand::Word(span) => words.push(word(span, self.source)),
+                // The chat limits refuse a `roll` without dice, but `init add aria 12 hp 30` is no roll.
+                CommandOperand::Roll(id) if self.limits != Limits::Chat || self.has_dice(id) => {
+                    rolls.push(self.attempt(|this| this.rolled(id))?)
+                }
+                CommandOperand::Roll(id) | CommandOperand::Value(id) => {
+                    rolls.push(self.attempt(|this| this.value(id))?)
+                }
+            }
+        }
+        Ok(self.add(Node::Command(Box::new(Command::Verb(verb, words, rolls))), id))
     }
 
     fn is_plain_term(&self, id: Id) -> bool {

@@ -4,7 +4,6 @@ use super::Lowering;
 use crate::error::Result;
 use crate::ir::{Audience, Node, NodeId, Piece, Pool};
 
-use crate::syntax::shell::token::{Spanned, Token};
 use crate::syntax::shell::tree::{Id, Syntax};
 use crate::syntax::shell::vocabulary::{self, Shown};
 
@@ -71,15 +70,18 @@ impl Lowering<'_> {
 
     /// Whether the working shows `id` only by its value, since it neither rolls nor draws.
     pub(super) fn is_shown_whole(&self, id: Id) -> bool {
-        let shows_change = |it: &Spanned| {
-            let verb = matches!(it.token, Token::UnaryVerb | Token::TestVerb | Token::BinaryVerb)
-                .then(|| vocabulary::find_verb(&self.text(it.span)));
-            verb.flatten().and_then(|verb| verb.action).is_some_and(|(_, shown)| shown != Shown::Before)
-        };
         self.is_visible()
             && !self.has_dice(id)
             && !self.has_calls(id)
-            && !self.parsed.tokens_in(self.span(id)).iter().any(shows_change)
+            && !self.has_list_verb(id, |shown| shown != Shown::Before)
+    }
+
+    /// Whether `id` holds a list verb that is shown in a way that `is_wanted`.
+    pub(super) fn has_list_verb(&self, id: Id, is_wanted: fn(Shown) -> bool) -> bool {
+        let verbs = self.parsed.tokens_in(self.span(id)).iter().filter(|it| it.token.is_list_verb());
+        verbs
+            .filter_map(|it| vocabulary::find_verb(&self.text(it.span))?.action)
+            .any(|(_, shown)| is_wanted(shown))
     }
 
     pub(super) fn shown_dice(&mut self, id: Id, pool: Pool) -> NodeId {

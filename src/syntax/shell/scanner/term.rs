@@ -2,7 +2,7 @@
 
 use super::{Kind, Lexeme};
 use crate::spelling::{NamedDie, Sides, Spelling, split_digits, starts_with_digit, strip_prefix_any_case};
-use crate::syntax::shell::modifiers::{self, Form, Modifier, Number};
+use crate::syntax::shell::modifiers::{self, Argument, Form, Modifier};
 use crate::syntax::shell::token::Token;
 use crate::value::Comparison;
 
@@ -23,7 +23,7 @@ pub(crate) fn starts_die(text: &str) -> bool {
 /// What a modifier needs after it.
 pub(crate) enum AfterModifier {
     Nothing,
-    Number(&'static Modifier, Number),
+    Number(&'static Modifier, Argument),
     /// After a comparison sign: a number or a name, which need not touch it.
     Target(&'static Modifier),
     /// The `3l` of `k3l`.
@@ -116,7 +116,7 @@ impl Lexeme<'_> {
             (Form::Tested(..), Some(comparison)) => {
                 (Token::Modifier(modifier, comparison), spelling.to(sign), AfterModifier::Target(modifier))
             }
-            (Form::Numbered(Number::Required, _), _) if let Some(whole) = with_end(modifier, sign) => {
+            (Form::Numbered(Argument::Required, _), _) if let Some(whole) = with_end(modifier, sign) => {
                 (plain(whole), spelling, AfterModifier::NumberAndEnd)
             }
             (Form::Numbered(number, _) | Form::Tested(number, _), _) => {

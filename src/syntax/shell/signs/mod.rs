@@ -15,18 +15,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::assignment::with_update;
 pub(super) use self::keyword::name_or_word;
-use super::embedded::Notation;
+
 use super::token::{Spanned, Token};
 use super::{purposes, trailing, vocabulary};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::name::Name;
 use crate::source::{Source, Span};
 use crate::syntax::Cleaned;
+use crate::syntax::dialects::Dialect;
 
 /// What the reader of a line needs to know of the session.
 pub(crate) trait Glossary {
     /// The tool whose notation a line that starts with `/r` is in.
-    fn dialect(&self) -> Option<&'static Notation> {
+    fn dialect(&self) -> Option<Dialect> {
         None
     }
 

@@ -2,10 +2,11 @@
 
 use super::word::starts_operand;
 use super::{Context, Tokenizer};
-use crate::error::{Code, Error};
+use crate::error::Error;
 use crate::limits;
 use crate::name::Name;
 use crate::source::Span;
+use crate::syntax::reading::{closes_nothing, never_closed};
 use crate::syntax::shell::scanner::{Kind, Lexeme, Quote};
 use crate::syntax::shell::token::Token;
 use crate::value::BinaryOp;
@@ -54,8 +55,12 @@ impl Nest {
             Token::HoleClose => "}}",
             _ => "end",
         };
-        let advice = if self.has_else_if { ", or write `elif` for `else if`" } else { "" };
-        Error::new(Code::Syntax, "this is never closed").with_help(format!("add `{closer}`{advice}"))
+        let error = never_closed(closer);
+        if self.has_else_if {
+            error.with_help(format!("add `{closer}`, or write `elif` for `else if`"))
+        } else {
+            error
+        }
     }
 }
 
@@ -106,7 +111,7 @@ impl<'a> Tokenizer<'a> {
     /// lines after it.
     pub(super) fn close(&mut self, closer: Token, lexeme: Lexeme<'a>) -> Option<NestKind> {
         let Some(nest) = self.nests.pop() else {
-            self.refuse(Error::new(Code::Syntax, format!("this `{}` closes nothing", lexeme.text())), lexeme);
+            self.refuse(closes_nothing(lexeme.text()), lexeme);
             return None;
         };
         if nest.kind.closer() != closer || nest.kind == NestKind::LoopHeader {

@@ -3,7 +3,7 @@
 use super::{NestKind, Tokenizer};
 use crate::error::{Code, Error};
 use crate::source::Span;
-use crate::syntax::shell::embedded::Extent;
+use crate::syntax::shell::embedded::{Notation, Reach};
 use crate::syntax::shell::housekeeping::Next;
 use crate::syntax::shell::scanner::{self, Kind, Lexeme, Quote, TextPiece};
 use crate::syntax::shell::token::Token;
@@ -56,8 +56,8 @@ impl<'a> Tokenizer<'a> {
                     None => return,
                 },
                 Next::Text => {
-                    let extent = if self.nests.is_empty() { Extent::Line } else { Extent::Statement };
-                    return self.raw_text(Token::CommandWord, extent);
+                    let reach = if self.nests.is_empty() { Reach::Line } else { Reach::Statement };
+                    return self.raw_text(Token::CommandWord, reach);
                 }
                 next @ (Next::Expression | Next::Roll) => {
                     return self.attach(Token::CommandValue(next == Next::Roll), self.next.cut(0));
@@ -66,9 +66,9 @@ impl<'a> Tokenizer<'a> {
         }
     }
 
-    pub(super) fn raw_text(&mut self, token: Token, extent: Extent) {
+    pub(super) fn raw_text(&mut self, token: Token, reach: Reach) {
         let text =
-            if extent == Extent::Line { self.next.rest_of_line() } else { self.rest_of_statement(false) };
+            if reach == Reach::Line { self.next.rest_of_line() } else { self.rest_of_statement(false) };
         self.attach(token, text);
     }
 
@@ -86,7 +86,7 @@ impl<'a> Tokenizer<'a> {
     /// The start of `define NAME table`, if that is what this is.
     pub(super) fn table(&mut self) {
         if self.next.is("table") {
-            self.attach(Token::Embedded(&crate::syntax::table::ROWS), self.next);
+            self.attach(Token::Embedded(Notation::Rows), self.next);
             self.open(NestKind::Table);
         }
     }

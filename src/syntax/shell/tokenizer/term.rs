@@ -3,9 +3,10 @@
 use super::brackets::closer_of;
 use super::word::starts_operand;
 use super::{NestKind, Tokenizer};
-use crate::error::{Code, Error};
+
 use crate::source::Span;
-use crate::syntax::shell::modifiers::{Form, Modifier, Number};
+use crate::syntax::reading::{no_number, no_sides};
+use crate::syntax::shell::modifiers::{Argument, Form, Modifier};
 use crate::syntax::shell::scanner::{AfterModifier, Kind, Lexeme};
 use crate::syntax::shell::token::Token;
 use crate::value::{BinaryOp, Comparison};
@@ -62,7 +63,7 @@ impl Tokenizer<'_> {
         let is_die = it.touches && !it.starts_selection() && (!is_word || self.context.reads_statistics);
         if is_spaced || is_die {
             self.attach(Token::Dice, letter);
-            if is_spaced || sides.touches { self.sides() } else { self.lack_sides() }
+            if is_spaced || sides.touches { self.sides() } else { self.problem(no_sides(), self.last_span()) }
         }
     }
 
@@ -80,16 +81,11 @@ impl Tokenizer<'_> {
         } else if let Some(statistic) = self.statistic_at(it) {
             self.attach(Token::Word { is_in_roll: true }, statistic);
         } else if !it.starts_number(false) && it.kind != Kind::Open(Token::BracketOpen) {
-            return self.lack_sides();
+            return self.problem(no_sides(), self.last_span());
         } else if self.number_in_term() == Modifiers::Ended {
             return;
         }
         self.modifiers();
-    }
-
-    fn lack_sides(&mut self) {
-        let error = Error::new(Code::TooFewSides, "this die has no sides");
-        self.problem(error.with_help("write them after the `d`: `2d6`"), self.last_span());
     }
 
     fn number_in_term(&mut self) -> Modifiers {
@@ -154,28 +150,26 @@ impl Tokenizer<'_> {
                 (_, Some(name)) if it.kind == Kind::Word && self.keyword_at(it).is_none() => {
                     self.attach(Token::Word { is_in_roll: false }, name)
                 }
-                _ => return self.number_of(modifier, Number::Signed, true),
+                _ => return self.number_of(modifier, Argument::Signed, true),
             },
         }
         Modifiers::MayFollow
     }
 
     /// `may_be_next` is false if a space has ended the term.
-    fn number_of(&mut self, modifier: &Modifier, number: Number, may_be_next: bool) -> Modifiers {
+    fn number_of(&mut self, modifier: &Modifier, number: Argument, may_be_next: bool) -> Modifiers {
         let takes_faces = matches!(modifier.form, Form::Tested(..)) && self.next.starts_faces();
-        if may_be_next && (takes_faces || self.next.starts_number(number == Number::Signed)) {
+        if may_be_next && (takes_faces || self.next.starts_number(number == Argument::Signed)) {
             return self.number_in_term();
         }
         let span = self.last_span();
-        if number == Number::OrOne {
+        if number == Argument::OrOne {
             self.attach_typed(Token::Integer(1), Span::new(span.end(), span.end()));
             return Modifiers::MayFollow;
         }
         let spelled = &self.typed[span.range()];
         let example = if modifier.spelling == "cs" && spelled.len() == 2 { ">=8" } else { "1" };
-        let error =
-            Error::new(Code::UnknownOperator, format!("`{spelled}` needs a number straight after it"));
-        self.problem(error.with_help(format!("for example `{spelled}{example}`")), span);
+        self.problem(no_number(spelled, example), span);
         Modifiers::Ended
     }
 }

@@ -7,7 +7,8 @@ use crate::syntax::shell::scanner::{Kind, Lexeme};
 use crate::syntax::shell::token::{Shortcut, Spanned, Token};
 use crate::syntax::shell::trailing;
 
-/// In tokens. Each return to a command's raw words looks back over the earlier ones.
+/// The most tokens of a command that are searched for further raw words. Each search goes over the earlier
+/// operands, so without a bound a long line would take quadratic time.
 const LONGEST_COMMAND: usize = 2_000;
 
 impl<'a> Tokenizer<'a> {
@@ -189,7 +190,7 @@ impl<'a> Tokenizer<'a> {
             Token::Eq => self.equation(),
             Token::Sort => self.sort_order(),
             Token::Check | Token::Run if self.last() == Some(token) => self.raw_words(token),
-            Token::Embedded(notation) => self.raw_text(Token::EmbeddedText, notation.extent),
+            Token::Embedded(notation) => self.raw_text(Token::EmbeddedText, notation.reach()),
             Token::Command(verb) => {
                 self.context.command = Some(verb);
                 self.command_operands();

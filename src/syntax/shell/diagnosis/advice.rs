@@ -30,8 +30,10 @@ const TESTS: &str = "a test is `5`, `>= 5`, `above 4`, `below 3`, `2..5` or `[1,
 pub(super) fn for_fault(fault: &Diagnosis<'_>) -> Option<String> {
     let word = fault.word();
     if fault.stuck().is_some_and(|it| it.token == Token::UnknownModifier) {
-        let known =
-            MODIFIERS.iter().find(|(theirs, _)| theirs.contains(&&*word)).map(|&(_, hint)| hint.to_owned());
+        let known = MODIFIERS
+            .iter()
+            .find(|(theirs, _)| theirs.contains(&&*word))
+            .map(|&(_, advice)| advice.to_owned());
         return known
             .or_else(|| Some(format!("`help notation` lists the modifiers; a label is written `[{word}]`")));
     }

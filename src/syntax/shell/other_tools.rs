@@ -1,64 +1,12 @@
-//! Where the shell hands over to the readers of other tools' notation.
+//! Lines that another tool would read differently, or that only another tool can read.
 
 use std::sync::Arc;
 
-use super::embedded::{Embedded, Extent, Notation};
 use super::parse::is_valid;
 use super::signs::NoGlossary;
-use super::vocabulary::{Token, Verb, verb};
 use crate::error::{Code, Error, Result};
-use crate::ir::NodeId;
 use crate::source::{Source, Span};
-use crate::syntax::dialects::{self, Dialect};
-
-const ROLL20: Notation =
-    Notation { name: "roll20", extent: Extent::Statement, read: |line| read(Dialect::Roll20, line) };
-const FOUNDRY: Notation =
-    Notation { name: "foundry", extent: Extent::Statement, read: |line| read(Dialect::Foundry, line) };
-const AVRAE: Notation =
-    Notation { name: "avrae", extent: Extent::Statement, read: |line| read(Dialect::Avrae, line) };
-
-pub(super) const VERBS: &[Verb] = &[
-    verb(
-        &["roll20"],
-        Token::Embedded(&ROLL20),
-        "roll20 X",
-        "Roll X as Roll20 reads it",
-        &["roll20 /r 10d10>8f1"],
-    ),
-    verb(
-        &["foundry"],
-        Token::Embedded(&FOUNDRY),
-        "foundry X",
-        "Roll X as Foundry reads it",
-        &["foundry 5d10x10cs>=8"],
-    ),
-    verb(
-        &["avrae"],
-        Token::Embedded(&AVRAE),
-        "avrae X",
-        "Roll X as Avrae reads it",
-        &["avrae !r 1d20+5 adv"],
-    ),
-];
-
-impl Dialect {
-    /// Its reader, for the lines that `set dialect` hands to it.
-    pub(crate) fn notation(self) -> &'static Notation {
-        match self {
-            Self::Roll20 => &ROLL20,
-            Self::Foundry => &FOUNDRY,
-            Self::Avrae => &AVRAE,
-        }
-    }
-}
-
-fn read(dialect: Dialect, line: &mut Embedded<'_, '_>) -> Result<NodeId> {
-    let (source, span, limits) = (line.source, line.span, line.limits);
-    let names = dialects::variables_in(dialect, source.slice(span)).into_iter();
-    let locals: Vec<_> = names.filter_map(|name| line.local(&name).map(|slot| (name, slot))).collect();
-    dialects::compile(dialect, source, span, limits, line.builder(), &locals)
-}
+use crate::syntax::dialects;
 
 /// A line that starts with `/` or `!` may be pasted from a tool, so the shell takes it only if no tool reads it otherwise.
 pub(super) fn refuse_if_read_otherwise(source: &Arc<Source>, span: Span) -> Result<()> {

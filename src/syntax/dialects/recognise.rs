@@ -1,6 +1,6 @@
 //! What to tell somebody who types another tool's notation without naming it.
 
-use super::message::Message;
+use super::message::ChatLine;
 use super::{Dialect, Surroundings, attributes, expand};
 use crate::error::Result;
 use crate::ir::{Builder, Macro};
@@ -37,9 +37,9 @@ impl Surroundings for Nobody {
 }
 
 /// Reads `line` as `dialect` would, and gives what `judge` makes of that.
-fn try_reading<T>(dialect: Dialect, line: &str, judge: impl FnOnce(&Message<'_>) -> T) -> Option<T> {
+fn try_reading<T>(dialect: Dialect, line: &str, judge: impl FnOnce(&ChatLine<'_>) -> T) -> Option<T> {
     let (source, mut builder) = (Source::new(Origin::Typed, line), Builder::default());
-    let mut message = Message::new(dialect, &source, Limits::Default, &mut builder);
+    let mut message = ChatLine::new(dialect, &source, Limits::Default, &mut builder);
     message.read(Span::new(0, line.len())).ok()?;
     Some(judge(&message))
 }
