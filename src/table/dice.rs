@@ -246,7 +246,8 @@ fn keep_at(text: &str) -> Option<(End, &str)> {
         .find_map(|(name, end)| Some((end, text.strip_prefix(name)?)))
 }
 
-/// A `+` or `-` with a space on both sides or on neither: `1d4 +1 arrows` adds nothing.
+/// A `+` or `-` with a space on both sides or on neither: `1d4 +1 arrows` adds nothing. Any spacing will
+/// do before a number that can only be a bonus, as in `(2d6 +3)` or `2d6 +3 fire damage`.
 fn sign_at(text: &str) -> Option<(i64, &str)> {
     let at_sign = text.trim_start();
     let (sign, after) = match at_sign.strip_prefix('+') {
@@ -254,7 +255,10 @@ fn sign_at(text: &str) -> Option<(i64, &str)> {
         None => (-1, at_sign.strip_prefix(|c| is_dash(c) && c != '—')?),
     };
     let operand = after.trim_start();
-    ((at_sign.len() == text.len()) == (operand.len() == after.len())).then_some((sign, operand))
+    let is_bonus = number(operand).is_some_and(|(_, rest)| {
+        rest.starts_with(')') || rest.split_whitespace().take(2).any(|word| word.starts_with("damage"))
+    });
+    (is_bonus || (at_sign.len() == text.len()) == (operand.len() == after.len())).then_some((sign, operand))
 }
 
 /// A number whose thousands may be set apart. Outside a factor, a space does that only before a zero,

@@ -22,7 +22,7 @@ impl Damage {
     /// `None` if the text is no stat block, or deals no damage.
     ///
     /// An attack's damage is the first roll after it, and a saving throw's is the first that is called damage.
-    /// Each roll that follows the word "plus" is added. Others are alternatives or conditions.
+    /// Each roll or amount that follows "plus" or `+` is added. Others are alternatives or conditions.
     pub(super) fn of(text: &str, parts: &[(Part, Range<usize>)]) -> Option<Self> {
         let words = |at: Option<usize>| match at.and_then(|at| parts.get(at)) {
             Some((Part::Words, at)) => text[at.clone()].to_lowercase(),
@@ -40,10 +40,12 @@ impl Damage {
                     (damage.flat, is_awaited, is_found) = (damage.flat + flat, false, true);
                 }
                 Part::Attack(_) => is_awaited = true,
+                Part::Words if is_found => damage.flat += added_damage(&words(Some(at))),
                 Part::Dice(_) | Part::InlineRoll(_) if !starts_with_unit(&after) => {
                     let is_called_damage =
                         after.split_whitespace().take(4).any(|it| it.starts_with("damage"));
-                    let is_added = has_word(&before, "plus") && !before.contains(". ");
+                    let is_added =
+                        (has_word(&before, "plus") || before.contains(" + ")) && !before.contains(". ");
                     if is_awaited || (is_found && is_added) || (!is_found && has_save && is_called_damage) {
                         damage.dice.push(at);
                         (is_awaited, is_found) = (false, true);
@@ -60,6 +62,18 @@ impl Damage {
 fn flat_damage(words: &str, is_last: bool) -> Option<i64> {
     let (amount, rest) = number(words.split_once("hit:")?.1.trim_start())?;
     (is_last || rest.contains(char::is_alphabetic)).then_some(amount)
+}
+
+/// The 2 of `plus 2 poison damage`, in the sentence that `words` start within.
+fn added_damage(words: &str) -> i64 {
+    let sentence = Vec::from_iter(words.split(". ").take(1).flat_map(str::split_whitespace));
+    let amount = |at: usize| match sentence[at..] {
+        ["plus" | "+", amount, ref after @ ..] if after.iter().take(2).any(|it| it.starts_with("damage")) => {
+            amount.parse::<i32>().ok()
+        }
+        _ => None,
+    };
+    (0..sentence.len()).filter_map(amount).map(i64::from).sum()
 }
 
 fn starts_with_unit(words: &str) -> bool {

@@ -55,7 +55,9 @@ impl Stage<'_> {
             ));
         };
         let name = combatant_name(who).map_err(|error| error.at(source, who.span))?;
-        self.refuse_several_combatants(words, rolls, site)?;
+        if count.is_none() {
+            self.refuse_several_combatants(words, rolls, site)?;
+        }
         let own = own.iter().map(|word| name_at(word, site)).collect::<Result<Vec<_>>>()?;
         let count = count.map(|count| self.rolled_count(count, &mut said, site)).transpose()?;
         let mut newcomers = Vec::new();

@@ -4,6 +4,7 @@ use super::message::inline_length;
 use super::scanner::Scanner;
 use super::token::{Bracket, Lexeme, Token, first};
 use crate::error::Result;
+use crate::spelling::{Spelling, starts_with_digit};
 
 /// Letters that go with a number in ordinary words: `2nd`, `dc15`, `30ft`.
 const WITH_NUMBERS: [&str; 11] = ["st", "nd", "rd", "th", "dc", "ac", "hp", "ft", "vs", "lv", "lvl"];
@@ -17,10 +18,11 @@ pub(super) fn length(scanner: &Scanner<'_>) -> Result<usize> {
         Some(open) if open.bracket == Bracket::Inline => inline_length(rest),
         Some(_) => None,
     };
-    let word = rest[..length.unwrap_or(rest.len())].split_whitespace().next().unwrap_or_default();
+    let words = Vec::from_iter(rest[..length.unwrap_or(rest.len())].split_whitespace());
+    let word = words.first().copied().unwrap_or_default();
     let is_glued = scanner.touches_operand() && word.contains(|c: char| c.is_ascii_digit());
     match length {
-        Some(length) if length > 0 && !is_glued && !is_notation(word) => Ok(length),
+        Some(length) if length > 0 && !is_glued && !is_notation(word) && !is_rule(&words) => Ok(length),
         Some(_) => Err(scanner
             .unknown_word(word)
             .with_help(format!("{tool} would take it as a comment, and leave it out of the total"))),
@@ -47,6 +49,23 @@ fn starts_emphasis(scanner: &Scanner<'_>) -> bool {
         word.len() - after.len() > 2 && !after.starts_with('(')
     };
     word.len() < scanner.rest().len() && !scanner.touches_operand() && is_word()
+}
+
+/// Whether the words of a comment would change the roll in the shell: `adv`, `x 10` or `slashing + 2d6`.
+fn is_rule(words: &[&str]) -> bool {
+    let adds_dice = |pair: &[&str]| match pair[1].strip_prefix('+') {
+        Some(dice) => Spelling::PLAIN.starts_dice(dice),
+        None => pair[0] == "+" && Spelling::PLAIN.starts_dice(pair[1]),
+    };
+    match words {
+        [only] => ["adv", "dis", "crit"].contains(only),
+        ["x", factor] => starts_with_digit(factor),
+        _ => {
+            !words.first().is_some_and(|first| first.starts_with(['#', '\\']))
+                && !words.iter().any(|word| word.contains("[["))
+                && words.windows(2).any(adds_dice)
+        }
+    }
 }
 
 /// Whether a word looks like a number, dice or a modifier.

@@ -167,7 +167,8 @@ fn lines_of(source: &Arc<Source>) -> Result<Vec<Parsed>> {
         .collect()
 }
 
-/// The program of a source that is one `define` statement. A stored one has its signs, and needs no `glossary`.
+/// The program of a source that is one `define` statement. A stored one has its signs already.
+/// With a `glossary`, it is to run at once, and its bare words are looked up there.
 pub(crate) fn procedure(
     source: &Arc<Source>,
     options: Options,
@@ -186,7 +187,11 @@ pub(crate) fn procedure(
     let lines = lines_of(source)?;
     let (line, only) = only_statement(&lines).ok_or_else(no_definition)?;
     match glossary {
-        Some(glossary) => line.with_signs(only, &mut Signer::new(source, glossary), lower),
+        Some(glossary) => {
+            let mut signer = Signer::new(source, glossary);
+            signer.runs_now = true;
+            line.with_signs(only, &mut signer, lower)
+        }
         None => lower(line, only),
     }
 }

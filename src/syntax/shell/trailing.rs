@@ -4,6 +4,8 @@ use super::modifiers;
 
 pub(super) const ROUNDING: &str = "write `floor(…)`, `ceil(…)` or `round(…)`";
 
+const KEEPING: &str = "to keep the highest or the lowest dice, write `4d6kh3` or `4d6kl3`";
+
 /// Why some words cannot be a comment.
 pub(super) enum Objection {
     /// They hold a digit, a name or an operator.
@@ -16,15 +18,12 @@ pub(super) enum Objection {
 pub(super) fn objection(text: &str) -> Option<Objection> {
     let text = text.to_lowercase().replace("w/ ", "with ");
     let words: Vec<_> = text.split(|c: char| !c.is_alphabetic()).collect();
-    // Alone, `round` is more likely a round of a fight.
-    let is_rounded = words.windows(2).any(|pair| matches!(pair, ["round", "down" | "up"]));
-    // In `high jump` and `odd job`, the word says what the roll is for.
-    let alone = match words[..] {
-        ["high" | "low"] => Some("highest"),
-        ["even" | "odd"] | ["is", "even" | "odd"] => Some("parity"),
-        _ => None,
-    };
-    let rule = words.into_iter().chain(is_rounded.then_some("rounded")).chain(alone).find_map(rule_in);
+    // `no advantage` and `without crit` change nothing, and so are comments.
+    let is_negated = |at: usize| matches!(words[..at], [.., "no" | "without"]);
+    let rule = (0..words.len())
+        .filter(|&at| !is_negated(at))
+        .find_map(|at| rule_in(words[at]))
+        .or_else(|| rule_in_phrase(&words));
     let is_modifier = modifiers::at_start(&text).is_some_and(|it| it.spelling == text);
     let has_name = text
         .split(' ')
@@ -39,6 +38,16 @@ pub(super) fn objection(text: &str) -> Option<Objection> {
     }
 }
 
+/// Words that are a rule only in some company: `round`, `high` and `odd` are none in `round one`, `high jump` and `odd job`.
+fn rule_in_phrase(words: &[&str]) -> Option<Objection> {
+    Some(Objection::Rule(match words {
+        _ if words.windows(2).any(|pair| matches!(pair, ["round", "down" | "up"])) => ROUNDING,
+        ["high" | "low"] | ["take", .., "high" | "low"] => KEEPING,
+        ["even" | "odd"] | ["is", "even" | "odd"] => "to test for an even total, write `2d6 % 2 == 0`",
+        _ => return None,
+    }))
+}
+
 /// Rulebooks spell modifiers out, and as a comment such words would quietly do nothing.
 fn rule_in(word: &str) -> Option<Objection> {
     Some(Objection::Rule(match word {
@@ -48,10 +57,9 @@ fn rule_in(word: &str) -> Option<Objection> {
         "drop" | "dropping" | "discard" | "discarding" => {
             "to drop the lowest or the highest die, write `4d6dl1` or `4d6dh1`"
         }
-        "keep" | "keeping" | "best" | "worst" | "highest" | "lowest" | "higher" | "lower" => {
-            "to keep the highest or the lowest dice, write `4d6kh3` or `4d6kl3`"
-        }
+        "keep" | "keeping" | "best" | "worst" | "highest" | "lowest" | "higher" | "lower" => KEEPING,
         "explode" | "explodes" | "exploding" => "to explode, write `3d6!`",
+        "compounding" | "penetrating" => "write `3d6!!` to compound, or `3d6!p` to penetrate",
         "reroll" | "rerolls" | "rerolling" => {
             "to reroll ones, write `4d6r1`, or use the verb as in `reroll 1 4d6`"
         }
@@ -63,7 +71,7 @@ fn rule_in(word: &str) -> Option<Objection> {
             "write `(2d6 + 3) * 2` for the total, or `crit` for the dice"
         }
         "rounded" | "rounding" => ROUNDING,
-        "parity" => "to test for an even total, write `2d6 % 2 == 0`",
+
         "min" | "minimum" | "max" | "maximum" | "maximised" | "maximized" => {
             "write `max(1, …)` for a least total, or `4d6min2` for a least die"
         }

@@ -149,7 +149,9 @@ impl<'a> Diagnosis<'a> {
         /// Each try reads the whole line again.
         const MOST_TRIED: usize = 3;
         let is_word = |it: &&Spanned| {
-            vocabulary::token_of(self.text(it.span)).is_some()
+            // `w(10, 3)` starts as a die does.
+            let is_die = it.token == Token::Die && self.source.text[it.span.end()..].starts_with('(');
+            (is_die || vocabulary::token_of(self.text(it.span)).is_some())
                 && !matches!(
                     it.token,
                     Token::Name | Token::Key | Token::TextPiece | Token::CommandWord | Token::RawWord

@@ -39,7 +39,7 @@ pub(super) fn last_resort(fault: &Diagnosis<'_>) -> Vec<Edit> {
         edits.push((span, fault.source.edited(span, labels), "for a label"));
     }
     // A comment would leave out any further dice.
-    if !fault.rest().iter().any(|it| it.token.rolls_dice()) {
+    if !fault.rest().iter().any(|it| matches!(it.token, Token::Die | Token::Dice)) {
         edits.push((span, format!("{roll} # {text}"), "for a comment"));
     }
     edits
@@ -134,7 +134,9 @@ fn named_argument(fault: &Diagnosis<'_>) -> Option<Edit> {
 
 /// `1d20+5 dc 15` and `1d20+5 vs AC 15`
 fn target_number(fault: &Diagnosis<'_>) -> Option<Edit> {
-    let (roll, rest) = (fault.roll()?, span_of(fault.rest())?);
+    // After `-=`, a test would be the amount.
+    let is_amount = fault.before().iter().any(|it| matches!(it.token, Token::Update(_)));
+    let (roll, rest) = (fault.roll().filter(|_| !is_amount)?, span_of(fault.rest())?);
     let words = fault.text(rest).to_lowercase();
     let number = ["vs", "against", "dc", "ac", "tn"]
         .iter()
@@ -151,6 +153,10 @@ fn edge_elsewhere(fault: &Diagnosis<'_>) -> Option<Edit> {
         let roll = fault.text(fault.roll()?);
         let roll = roll.strip_prefix("2d20").map_or(roll.to_owned(), |bonus| format!("1d20{bonus}"));
         return Some((fault.roll()?.to(rest), format!("{roll} {edge}"), ""));
+    }
+    // In `2d6 + 3 crit / 2`, moving the word would leave the `/` only the 3.
+    if matches!(fault.stuck()?.token, Token::Product(_) | Token::Power) {
+        return None;
     }
     let (boost, start) = fault
         .subject()

@@ -67,6 +67,8 @@ pub(super) const SLIPS: &[Slip] = &[
     slip("^ double ROLL", &[("{(ROLL)} * 2", "for the total"), ("{ROLL} crit", "for the dice")]),
     slip("^ twice ROLL", &[("{(ROLL)} * 2", "to double it"), ("2#{ROLL}", "for two rolls")]),
     slip("LIST ^ mod|modulo B", &[("{LIST} % {B}", "")]),
+    slip("ROLL ^ SIGN=*|/|//|%|x|× B", &[("({ROLL}) {SIGN} {B}", "")])
+        .only_if(|fault| !fault.is_at(Token::UnknownModifier)),
     slip("ROLL min ^ B", &[("max({B}, {ROLL})", "to limit the total")]),
     slip("ROLL max ^ B", &[("min({B}, {ROLL})", "to limit the total")]),
 
@@ -76,6 +78,9 @@ pub(super) const SLIPS: &[Slip] = &[
 
     // Chat bots' habits
     slip("ROLL ^ !|:|\\ X", &[("{ROLL} # {X}", "for a comment")]).only_if(has_comment_after_sign),
+    slip("ROLL // ^ X", &[("{ROLL} # {X}", "for a comment")]).only_if(is_at_plain_words),
+    slip("ROLL - - ^ X", &[("{ROLL} # {X}", "for a comment")]).only_if(is_at_plain_words),
+    slip("ROLL ( ^ crit )", &[("{ROLL} crit", "")]),
     slip("EDGE ^ ! i|init X", &[("init {X}", "")]),
     slip("EDGE ^ ! c|check X", &[("check {X}", "")]),
 
@@ -108,6 +113,11 @@ pub(super) const SLIPS: &[Slip] = &[
 fn has_comment_after_sign(fault: &Diagnosis<'_>) -> bool {
     let words = fault.rest().get(1..).and_then(span_of).map_or("", |words| fault.text(words));
     words.starts_with(char::is_alphabetic) && trailing::objection(words).is_none()
+}
+
+/// Whether the rest is words that are no slip for a name.
+fn is_at_plain_words(fault: &Diagnosis<'_>) -> bool {
+    fault.rest().iter().all(|it| it.token == Token::Unknown) && fault.glossary.likely(&fault.word()).is_none()
 }
 
 /// `6 4d6dl1` and `2 attack`

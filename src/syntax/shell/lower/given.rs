@@ -3,7 +3,7 @@
 use super::Lowering;
 use crate::error::Result;
 use crate::ir::{Node, NodeId};
-use crate::syntax::shell::token::Token;
+use crate::syntax::shell::token::{Spanned, Token};
 use crate::syntax::shell::tree::{Id, Syntax};
 use crate::syntax::shell::vocabulary::Shown;
 
@@ -28,7 +28,7 @@ impl Lowering<'_> {
             Ok(this.add(Node::Sequence(steps), id))
         };
         // Rolling X again cannot help in `$x + 1d6 given $x > 6`, so its condition is that of the block round it.
-        let is_own = self.may_roll(id) && !self.tests_earlier_rolls(id, condition);
+        let is_own = self.is_random(id) && !self.tests_earlier_rolls(id, condition);
         self.nested(id, |this| if is_own { this.attempt(tested) } else { tested(this) })
     }
 
@@ -46,7 +46,7 @@ impl Lowering<'_> {
             && !self.parsed.tokens_in(self.span(id)).iter().any(is_draw)
     }
 
-    fn may_roll(&self, id: Id) -> bool {
+    fn is_random(&self, id: Id) -> bool {
         // The verbs whose result is random are those that the working shows both before and after.
         self.has_dice(id)
             || self.has_calls(id)

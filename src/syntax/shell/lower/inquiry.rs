@@ -14,6 +14,9 @@ impl Lowering<'_> {
         if let Some(&third) = names.get(2) {
             return Err(Error::new(Code::Arguments, "a sweep has one variable or two").at(self.source, third));
         }
+        if let Some(&Range { from, to }) = ranges.last() {
+            self.refuse_boosted_sweep(inquiry.series[0].0, to.unwrap_or(from))?;
+        }
         let values = ranges.into_iter().map(|range| self.sweep_values(range)).collect::<Result<Vec<_>>>()?;
         let (slots, series) = self.with_loop_variables(&names, |this| {
             inquiry.series.iter().map(|&(roll, name)| this.series(roll, name)).collect()
@@ -36,6 +39,16 @@ impl Lowering<'_> {
             Some(to) => SweepValues::Range(from, self.value(to)?),
             None => SweepValues::List(from),
         })
+    }
+
+    /// `odds 1d20 >= $dc for dc in 10..12 adv`, where the `adv` would be for the 12.
+    fn refuse_boosted_sweep(&self, roll: Id, last: Id) -> Result<()> {
+        let (values, [_, ..]) = self.tree.unboosted(last) else { return Ok(()) };
+        let [sweep, boost] = [(roll, values), (values, last)]
+            .map(|(after, to)| self.text(Span::new(self.span(after).end(), self.span(to).end())));
+        Err(self
+            .ambiguity(last, format!("`{}` goes after its roll, and not after the sweep", boost.trim()))
+            .with_fix(self.span_from(roll, last), format!("{}{boost}{sweep}", self.text_of(roll)), ""))
     }
 
     /// The first entry of a written list that is a dice term.

@@ -230,6 +230,10 @@ impl<'a> Lowering<'a> {
         })
     }
 
+    fn may_roll_dice(&self, id: Id) -> bool {
+        self.has_dice(id) || self.has_calls(id)
+    }
+
     fn is_roll_parameter(&self, variable: Span) -> bool {
         !self.state.scope.roll_parameters.is_empty()
             && self.state.scope.roll_parameters.contains(&self.name(variable))

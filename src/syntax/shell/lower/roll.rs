@@ -59,7 +59,7 @@ impl Lowering<'_> {
             Syntax::For(_) | Syntax::Check(_) | Syntax::Run(_) => self.control(id),
             _ if self.is_message(id) => Err(self
                 .blame(id, Error::new(Code::NotARoll, "a text is not a roll").with_help("leave out `roll`"))),
-            _ if self.limits == Limits::Chat && !self.has_dice(id) && !self.has_calls(id) => {
+            _ if self.limits == Limits::Chat && !self.may_roll_dice(id) => {
                 Err(self.blame(id, Error::new(Code::NotARoll, "under the chat limits a roll needs dice")))
             }
             _ => self.working(id),

@@ -71,8 +71,7 @@ impl Lowering<'_> {
     /// Whether the working shows `id` only by its value, since it neither rolls nor draws.
     pub(super) fn is_shown_whole(&self, id: Id) -> bool {
         self.is_visible()
-            && !self.has_dice(id)
-            && !self.has_calls(id)
+            && !self.may_roll_dice(id)
             && !self.has_list_verb(id, |shown| shown != Shown::Before)
     }
 

@@ -102,6 +102,8 @@ pub(super) struct Signer<'a> {
     pub(super) source: &'a std::sync::Arc<Source>,
     pub(super) glossary: &'a dyn Glossary,
     declared: Declared,
+    /// Whether a `define` runs at once, so that its names have to exist now.
+    pub(super) runs_now: bool,
 }
 
 /// Whether a statement has anything for [`Signer::sign`] to look at.
@@ -124,7 +126,7 @@ fn is_unsigned(it: &Spanned, source: &Source) -> bool {
 
 impl<'a> Signer<'a> {
     pub(super) fn new(source: &'a std::sync::Arc<Source>, glossary: &'a dyn Glossary) -> Self {
-        Self { source, glossary, declared: Declared::default() }
+        Self { source, glossary, declared: Declared::default(), runs_now: false }
     }
 
     /// The tokens of a whole line, as far as its words can be looked up before any of it has run.
@@ -167,7 +169,9 @@ impl<'a> Signer<'a> {
         for (index, &it) in tokens.iter().enumerate() {
             let name = || Name::new(&self.text(it.span));
             match (index.checked_sub(1).map(|before| tokens[before].token), it.token) {
-                (Some(Token::Define), Token::Name) => is_in_definition = own.procedures.insert(name()),
+                (Some(Token::Define), Token::Name) => {
+                    is_in_definition = own.procedures.insert(name()) && !self.runs_now
+                }
                 (Some(Token::As | Token::By), Token::Name) => {}
                 // In `let sword = sword`, the second is not yet the variable.
                 (Some(Token::Let | Token::Save | Token::Persist), Token::Name) => waiting.push(name()),
@@ -293,6 +297,11 @@ impl<'a> Signer<'a> {
             true => Error::new(Code::NotARoll, format!("`{}` is not a roll", excerpt(&word))),
             false => Error::new(Code::UnknownName, format!("`{}` means nothing here", excerpt(&word))),
         };
+        if let Some((procedure, field)) = word.rsplit_once('.')
+            && self.glossary.meanings(procedure).is_procedure
+        {
+            return error.with_fix(span, format!("({procedure}).{field}"), "for a field of its result");
+        }
         let statement = tokens
             .iter()
             .take_while(|it| it.token != Token::Separator)
