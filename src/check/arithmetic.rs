@@ -141,6 +141,12 @@ impl Checker<'_> {
             // A list that is added to a roll is its bonuses.
             let is_bonus =
                 matches!(operator, BinaryOp::Add | BinaryOp::Subtract) && (left.is_rolled || right.is_rolled);
+            if operator == BinaryOp::Divide && self.text(operands[index].1).starts_with('+') {
+                self.refuse(operands[index].1, |_| {
+                    refusal("this would divide, and not make another attack")
+                        .with_help("each attack is a roll, as in `r 1d20+7 1d20+2`")
+                });
+            }
             if operator == BinaryOp::Multiply && index == 1 {
                 self.refuse_product_as_copies(operands[0].1, operands[1].1);
                 self.refuse_product_as_copies(operands[1].1, operands[0].1);
@@ -346,16 +352,6 @@ impl Checker<'_> {
             self.pick_column(list, &column);
         } else {
             self.refuse_computed_column(list, position);
-        }
-        let is_digits = |text: &str| text.parse::<u32>().is_ok();
-        if self.text(position).split_once('-').is_some_and(|(from, to)| is_digits(from) && is_digits(to)) {
-            self.refuse(position, |this| {
-                refusal("this subtracts, and gives one position").with_fix(
-                    this.span(position),
-                    this.text(position).replace('-', ".."),
-                    "for a range",
-                )
-            });
         }
         let kind = self.node(list, Want::Whole);
         let is_rolled = self.summed(position).is_rolled || kind.is_rolled;

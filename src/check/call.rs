@@ -108,6 +108,7 @@ impl Checker<'_> {
             self.refuse_comparison_as_named_argument(argument, program);
             if table::is_table(program) {
                 self.refuse_percentage_as_amount(argument, &kind);
+                self.refuse_bonus_as_row(id, argument);
             }
             let is_rolled_argument = kind.is_rolled_argument && self.is_variable(argument)
                 || self.frame.counts.rolls > rolls && (kind.has_dice() || !kind.is_list());
@@ -202,7 +203,7 @@ impl Checker<'_> {
         frame.counts.rolls += summary.counts.rolls.min(1);
         frame.counts.damage += summary.counts.damage.min(1);
         frame.counts.effects += summary.counts.effects.min(1);
-        frame.counts.creature_changes += summary.counts.creature_changes.min(1);
+        frame.counts.changes += summary.counts.changes.min(1);
         summary.result.clone()
     }
 

@@ -52,7 +52,7 @@ impl Checker<'_> {
         if self.frame.setting.has_edge && left_rolls && right_rolls && first.is_check && second.is_check {
             self.refuse(id, |_| {
                 refusal("`adv` or `dis` would reach the d20 of both sides")
-                    .with_help("give it to one side, as in `(1d20 + 5 adv) > 1d20 + 3`, or pass that roll as an argument")
+                    .with_help("give it to one side, as in `(1d20 + 5 adv) > 1d20 + 3`")
             });
         }
         let (rolls, is_pattern) = (left_rolls || right_rolls, matches!(operator, BinaryOp::Match(_)));
@@ -156,9 +156,7 @@ impl Checker<'_> {
         let asks_for_any = target == 1 && matches!(comparison, Comparison::AtLeast | Comparison::Less);
         let fits_count =
             kind.size_before_filter.is_some_and(|size| (1..=size as i64).contains(&target)) && !asks_for_any;
-        let is_ranks = kind.is_list()
-            && kind.size != Some(1)
-            && (kind.scale, kind.types) == (Scale::Rank, Types::NUMBER);
+        let is_ranks = kind.size > Some(1) && (kind.scale, kind.types) == (Scale::Rank, Types::NUMBER);
         let (cause, verb, purpose) = match kind.types {
             Types::NUMBER if fits_count => {
                 ("this could test how many there are, or their sum", "size", "for how many")

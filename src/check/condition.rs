@@ -3,7 +3,7 @@
 use super::kind::{Kind, Scale, Types};
 use super::{Checker, Want, refusal};
 use crate::error::{Error, excerpt};
-use crate::ir::{Lookup, Node, NodeId, Statistic, Written};
+use crate::ir::{Lookup, Node, NodeId, Statistic};
 use crate::value::{BinaryOp, Comparison, Value};
 
 /// Where a condition stands in an `and` or an `or`.
@@ -33,7 +33,9 @@ impl Checker<'_> {
         if is_written || is_never_zero && kind.is_rolled {
             self.refuse(id, |this| this.always_holds(id, &kind, logic));
         }
-        if matches!(kind.scale, Scale::Percentage | Scale::Fraction)
+        // `if $resistance then` asks whether an argument was given.
+        let is_optional = self.parameter_read_by(id).is_some_and(|parameter| parameter.default.is_some());
+        if matches!(kind.scale, Scale::Percentage | Scale::Fraction) && !is_optional
             || matches!(self.frame.program[self.bare(id)], Node::Statistic(Statistic::Chance, ..))
         {
             self.refuse(id, |this| {
@@ -153,11 +155,12 @@ impl Checker<'_> {
         want: Want,
     ) -> Kind {
         let (mut kind, mut changes, mut is_rolled) = (Kind::never(), Vec::new(), false);
+        let has_damage = self.may_have_damage(branches.iter().map(|&(_, body)| body).chain([otherwise]));
         for (condition, body) in
             branches.iter().map(|&(condition, body)| (Some(condition), body)).chain([(None, otherwise)])
         {
-            is_rolled |=
-                condition.is_some_and(|it| self.spared_by_crit(it, |this| this.condition(it)).is_rolled);
+            is_rolled |= condition
+                .is_some_and(|it| self.deciding(it, has_damage, |this| this.condition(it)).is_rolled);
             let (own, changed) = self.apart(|this| this.node(body, want));
             kind = kind.join(&own);
             changes.push(changed);
@@ -192,10 +195,8 @@ impl Checker<'_> {
         arms: &[NodeId],
         want: Want,
     ) -> Kind {
-        let given = match self.frame.program.written(id) {
-            Some(Written::Within { .. }) => self.summed(subject),
-            _ => self.spared_by_crit(subject, |this| this.summed(subject)),
-        };
+        let has_damage = self.may_have_damage(arms.iter().copied());
+        let given = self.deciding(subject, has_damage, |this| this.summed(subject));
         let tested = given.total();
         if let Some(text) =
             lookup.bounds().iter().find(|it| it.as_text().is_some_and(|text| !text.contains(", ")))

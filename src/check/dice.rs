@@ -101,7 +101,9 @@ impl Checker<'_> {
             // An entry's value comes before the end of its range and its number of copies.
             let mut kinds = Vec::new();
             let _ = Entry::try_map(std::slice::from_ref(entry), &mut |&id, _| {
-                kinds.push(self.summed(id).total());
+                let kind = self.summed(id);
+                self.refuse_words_as_entry(id, &kind);
+                kinds.push(kind.total());
                 Ok::<_, ()>(())
             });
             let is_rolled = kinds.iter().any(|kind| kind.is_rolled);
@@ -132,16 +134,42 @@ impl Checker<'_> {
 
     /// Checks the node `id`, whose dice are no damage. Under a `crit`, they stay as they are.
     pub(super) fn spared_by_crit<T>(&mut self, id: NodeId, check: impl FnOnce(&mut Self) -> T) -> T {
-        let (setting, damage) = (self.frame.setting, self.frame.counts.damage);
+        let (setting, before) = (self.frame.setting, self.frame.counts);
         self.frame.setting.is_critical = false;
         let result = check(self);
         self.frame.setting = setting;
-        if setting.is_critical && std::mem::replace(&mut self.frame.counts.damage, damage) > damage {
+        // The dice of `if ($hp -= 2d6) <= 0` are damage after all.
+        if setting.is_critical
+            && self.frame.counts.damage > before.damage
+            && self.frame.counts.changes == before.changes
+        {
+            self.frame.counts.damage = before.damage;
             let spared = self.edited()[id].clone();
             let spared = self.add(spared, id);
             self.replace(id, Node::Boosted(Boost::Uncritical, spared));
         }
         result
+    }
+
+    /// Whether, under a `crit`, any of some branches has dice or a call.
+    pub(super) fn may_have_damage(&self, mut branches: impl Iterator<Item = NodeId>) -> bool {
+        let program = &self.frame.program;
+        let rolls = |id: NodeId| match program[id] {
+            Node::Local(slot) => program.roll_parameter(slot).is_some(),
+            ref node => node.is_dice() || matches!(node, Node::Call(..)),
+        };
+        self.frame.setting.is_critical
+            && branches.any(|branch| program.descendants(branch).into_iter().any(rolls))
+    }
+
+    /// Checks what picks a branch. If the branches have no damage, its own dice are the damage.
+    pub(super) fn deciding(
+        &mut self,
+        id: NodeId,
+        has_damage: bool,
+        check: impl FnOnce(&mut Self) -> Kind,
+    ) -> Kind {
+        if has_damage { self.spared_by_crit(id, check) } else { check(self) }
     }
 
     /// `mean(1d20) adv`, where the word is outside the roll that is asked about.

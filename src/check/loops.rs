@@ -4,8 +4,8 @@ use super::comparison::Tested;
 use super::flow::Place;
 use super::kind::{Kind, Shape};
 use super::lists::as_sum;
-use super::{Checker, refusal};
-use crate::ir::{Binding, For, Node, NodeId, Pool, PoolSource, Slot};
+use super::{Checker, Want, refusal};
+use crate::ir::{Binding, For, NodeId, Slot};
 
 impl Checker<'_> {
     pub(super) fn repeat(&mut self, id: NodeId, count: NodeId, body: NodeId) -> Kind {
@@ -53,7 +53,12 @@ impl Checker<'_> {
 
     /// The kind of one pass's total.
     fn passes(&mut self, id: NodeId, is_rounds: bool, body: NodeId) -> Kind {
-        self.repeatedly(id, is_rounds, |this| this.keeping_stack(|this| this.total(body)))
+        let kind =
+            self.repeatedly(id, is_rounds, |this| this.keeping_stack(|this| this.node(body, Want::Total)));
+        if is_rounds {
+            self.refuse_words_as_entry(body, &kind);
+        }
+        kind.total()
     }
 
     pub(super) fn for_each(&mut self, id: NodeId, For { lists, binding, body }: &For) -> Kind {
@@ -63,25 +68,31 @@ impl Checker<'_> {
         self.bind_option(slots[0], &lists, matches!(binding, Binding::Subset(_)));
         slots[1..].iter().for_each(|&count| self.set(Place::Local(self.frame.depth, count), Kind::number()));
         let size = lists.size.filter(|_| matches!(binding, Binding::Element(_)));
-        let is_range = matches!(
-            &self.frame.program[self.bare(first)],
-            Node::Pool(Pool { source: PoolSource::Entries(_), .. })
-        );
-        let namesake = self.frame.program.loop_name(slots[0]).cloned().map(Place::Global);
-        let namesake = namesake.filter(|place| !self.frame.reads.has_read(place));
-        let total = self.passes(id, is_range, *body);
-        if slots.len() == 1 && !self.frame.reads.may_have_read(&Place::Local(self.frame.depth, slots[0])) {
-            self.refuse_unread_loop_variable(first, namesake);
-        }
+        let total = match slots[..] {
+            [slot] => self.with_variable(first, slot, |this| this.passes(id, false, *body)),
+            _ => self.passes(id, false, *body),
+        };
         let is_rolled = total.is_rolled || lists.is_rolled;
         // What is worked out from a written list, with nothing rolled, is as good as written.
         let shape = if lists.shape == Shape::WRITTEN && !is_rolled { Shape::WRITTEN } else { Shape::TOTALS };
         Kind { is_rolled, ..total.listed(shape, size) }
     }
 
-    /// A loop over `list` whose variable nothing reads. That is a fault in `for i in 1d4`, which makes a pass for
-    /// each die, and where a procedure reads the variable's `namesake` instead.
-    fn refuse_unread_loop_variable(&mut self, list: NodeId, namesake: Option<Place>) {
+    /// Checks the body of a loop or a choice over `list`. If nothing reads its variable, that is a fault in `for i in 1d4`,
+    /// which makes a pass for each die, and where a procedure reads a global of the same name instead.
+    pub(super) fn with_variable(
+        &mut self,
+        list: NodeId,
+        slot: Slot,
+        check: impl FnOnce(&mut Self) -> Kind,
+    ) -> Kind {
+        let name = self.frame.program.loop_name(slot).cloned();
+        let name = name.filter(|name| !self.frame.reads.has_read(&Place::Global(name.clone())));
+        let changes = self.frame.counts.changes;
+        let kind = check(self);
+        if self.frame.reads.may_have_read(&Place::Local(self.frame.depth, slot)) {
+            return kind;
+        }
         if self.frame.program[self.bare(list)].is_dice() {
             self.refuse(list, |this| {
                 refusal("this makes one pass for each die, whatever it shows").with_fix(
@@ -90,16 +101,19 @@ impl Checker<'_> {
                     "for as many passes as the roll",
                 )
             });
-        } else if let Some(Place::Global(name)) = namesake.filter(|place| self.frame.reads.has_read(place)) {
+        } else if let Some(name) = name.filter(|name| self.frame.reads.has_read(&Place::Global(name.clone())))
+            && self.frame.counts.changes == changes
+        {
             self.refuse(list, |_| {
                 refusal(format!(
-                    "a procedure cannot see the loop's ${name}, and reads another variable of that name"
+                    "a procedure cannot see this ${name}, and reads another variable of that name"
                 ))
                 .with_help(format!(
-                    "give the procedure a parameter `{name}`, or sweep it: `odds ROLL for {name} in LIST`"
+                    "give the procedure a parameter `{name}`, or give this variable another name"
                 ))
             });
         }
+        kind
     }
 
     /// Gives a variable one element of a list, or some of them.

@@ -157,8 +157,8 @@ struct Counts {
     damage: u64,
     /// Whatever prints among several statements, changes a name or can fail on purpose.
     effects: u64,
-    /// Changes to the names of a creature that a variable holds.
-    creature_changes: u64,
+    /// `+=` and `-=` on global variables.
+    changes: u64,
 }
 
 /// The check of one program.
@@ -174,7 +174,7 @@ struct Frame {
     is_in_body: bool,
     /// Whether this is inside `odds` or `simulate`, whose assignments end with the question.
     is_in_question: bool,
-    /// Whether the innermost loop counts rounds, as opposed to going through creatures or cards.
+    /// Whether the innermost loop is a `while` or a `repeat`, as opposed to a `for`, which may go through targets.
     is_in_rounds: bool,
     /// The count of effects at the latest message, which lets a `sum` or a `count` after it print.
     latest_message: Option<u64>,

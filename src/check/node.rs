@@ -79,7 +79,6 @@ impl Checker<'_> {
                 {
                     self.take_field_of_each(id, (Node::Operand(*owner), &kind), &field);
                 }
-                self.frame.counts.creature_changes += u64::from(matches!(program[*inner], Node::Update(..)));
                 self.node(*inner, want)
             }
             Node::Push(value) => self.push(id, *value, want),
@@ -98,8 +97,9 @@ impl Checker<'_> {
             Node::Choice(choice) => {
                 let options = self.looped_over(choice.options);
                 self.bind_option(choice.slot, &options, choice.is_subsets);
-                self.keeping_stack(|this| {
-                    this.node(choice.body, if want == Want::Nothing { Want::Total } else { want })
+                let want = if want == Want::Nothing { Want::Total } else { want };
+                self.with_variable(choice.options, choice.slot, |this| {
+                    this.keeping_stack(|this| this.node(choice.body, want))
                 })
             }
             Node::Replace { list, position, value } => {
@@ -268,10 +268,12 @@ impl Checker<'_> {
                 let kind = self.keeping_stack(|this| this.shown(cards, Want::Whole));
                 self.note_deck(Name::new(name.text.trim_start_matches('$')), &kind);
             }
-            Command::Verb(_, _, operands) => {
+            Command::Verb(verb, _, operands) => {
                 for &operand in operands {
                     let kind = self.keeping_stack(|this| this.shown(operand, Want::Total));
-                    self.refuse_percentage_as_amount(operand, &kind);
+                    if verb.0 == "counter" {
+                        self.refuse_percentage_as_amount(operand, &kind);
+                    }
                     if kind.is_written_numbers() {
                         self.refuse_list_as_number(operand);
                     }

@@ -33,6 +33,7 @@ impl Checker<'_> {
     /// One entry of a list or a group, which counts as its total.
     pub(super) fn entry(&mut self, id: NodeId) -> Kind {
         let kind = self.node(id, Want::Total);
+        self.refuse_words_as_entry(id, &kind);
         // Braces say to add their contents up.
         if kind.is_written_numbers() && !self.text(id).starts_with('{') {
             self.refuse(id, |this| {
@@ -42,6 +43,18 @@ impl Checker<'_> {
             });
         }
         kind
+    }
+
+    /// `[$cards.standard, "Joker"]` and `2#$cards.standard`, which would join the whole pack into one text.
+    pub(super) fn refuse_words_as_entry(&mut self, id: NodeId, kind: &Kind) {
+        let is_words = kind.types == Types::TEXT || kind.types == Types::CARD;
+        if is_words && kind.shape == Shape::WRITTEN && kind.size != Some(1) && !kind.is_rolled {
+            self.refuse(id, |this| {
+                let list = this.text(id);
+                refusal("a list cannot hold another list")
+                    .with_help(format!("`append {list} […]` or `{list} + {list}` joins lists"))
+            });
+        }
     }
 
     /// The `+4` of `.dnd.hit($ogre, +4, 1d6)`, as a stat block has it, where a whole roll is wanted.

@@ -3,7 +3,9 @@
 use super::flow::Place;
 use super::kind::Kind;
 use super::{Checker, Want, refusal};
-use crate::ir::{Inquiry, Lifetime, Node, NodeId, Pool, Sides, Statistic, SweepValues, SweepVariable};
+use crate::ir::{
+    Holding, Inquiry, Lifetime, Node, NodeId, Pool, Sides, Statistic, SweepValues, SweepVariable,
+};
 use crate::name::Name;
 
 impl Checker<'_> {
@@ -79,13 +81,27 @@ impl Checker<'_> {
             let kind = self.get(&Place::Local(self.frame.depth, *slot));
             self.set(Place::Global(name.clone()), kind);
         }
-        let kind = self.node(*root, Want::Total);
+        let (kind, changes) = self.apart(|this| this.node(*root, Want::Total));
         for (name, slot) in names {
-            if self.frame.reads.has_read(&Place::Global(name.clone())) {
-                let value = self.add(Node::Local(slot), *root);
-                let steps = vec![self.add(Node::SetGlobal(name, Lifetime::Run, value), *root), *root];
-                *root = self.add(Node::Sequence(steps), *root);
+            let (global, local) = (Place::Global(name.clone()), Place::Local(self.frame.depth, slot));
+            if !self.frame.reads.has_read(&global) {
+                continue;
             }
+            if changes.contains_key(&local)
+                || changes.contains_key(&global) && self.frame.reads.has_read(&local)
+            {
+                self.refuse(*root, |_| {
+                    refusal(format!("${name} is swept, and is changed while a procedure reads it too")).with_help(format!(
+                        "sweep another name and start from that, as in `odds do let {name} = $start; … end for start in …`"
+                    ))
+                });
+            }
+            // A counter stays one, so that it still stops at its ends.
+            let is_counter = matches!(self.context.holding(&name), Holding::Counter(_));
+            let lifetime = if is_counter { Lifetime::Persistent } else { Lifetime::Run };
+            let value = self.add(Node::Local(slot), *root);
+            let steps = vec![self.add(Node::SetGlobal(name, lifetime, value), *root), *root];
+            *root = self.add(Node::Sequence(steps), *root);
         }
         kind
     }

@@ -1,6 +1,5 @@
 //! One roll, held by a variable or a parameter, that is read as if each read rolled it again.
 
-use super::flow::Place;
 use super::kind::Kind;
 use super::{Checker, refusal};
 use crate::error::Error;
@@ -20,7 +19,8 @@ impl Checker<'_> {
     }
 
     fn holds_rolled_argument(&mut self, id: NodeId) -> bool {
-        self.is_parameter(id) && self.kind_read_by(id).is_some_and(|kind| kind.is_rolled_argument)
+        self.parameter_read_by(id).is_some()
+            && self.kind_read_by(id).is_some_and(|kind| kind.is_rolled_argument)
     }
 
     /// `3#$damage`, where nothing in the `body` rolls, and the variable holds one roll.
@@ -51,15 +51,10 @@ impl Checker<'_> {
         self.place_read_by(id).map(|place| self.get(&place))
     }
 
-    fn is_parameter(&self, id: NodeId) -> bool {
-        matches!(self.place_read_by(id), Some(Place::Local(_, slot))
-            if self.frame.program.parameters.iter().any(|parameter| parameter.slot == slot))
-    }
-
     fn rolled_once(&self, variable: NodeId) -> Error {
         let name = self.text(variable).trim_start_matches('$');
         refusal(format!("${name} holds one roll, and reading it again rolls nothing")).with_help(
-            match self.is_parameter(variable) {
+            match self.parameter_read_by(variable).is_some() {
                 true => format!("write `roll {name}` among the parameters, and its argument is rolled at each read; for one roll, name it with `let` before the call"),
                 false => format!("a procedure such as `define {name} 1d6` is rolled at each use; `[${name}: 3]` is three copies"),
             },

@@ -39,9 +39,11 @@ impl Checker<'_> {
     pub(super) fn refuse_dice_tested_twice(&mut self, id: NodeId, conditions: &[NodeId]) {
         let mut by_dice = FxHashMap::<_, Vec<_>>::default();
         let mut tests = self.roll_tests(conditions);
-        // One card cannot be drawn twice, so `and` asks about two.
+        // One card cannot equal two things, so `and` asks about two cards.
         if matches!(self.frame.program[id], Node::Logic { stops_at: false, .. }) {
-            tests.retain(|test| !self.is_card(test.dice));
+            tests.retain(|it| {
+                !(self.is_card(it.roll) && it.test.as_ref().is_some_and(|test| test.starts_with("==")))
+            });
         }
         tests
             .iter()
@@ -192,8 +194,11 @@ impl Checker<'_> {
         };
         let (rolled, term) = (self.spelling(roll), self.spelling(dice));
         let target = test.strip_prefix(['<', '>']).map(|rest| rest.trim_start_matches('='));
-        let is_plain = rolled == term
-            && matches!(&self.frame.program[self.bare(dice)], Node::Pool(pool) if pool.modifiers.is_empty() && pool.tally.is_none());
+        let is_plain = match &self.frame.program[self.bare(dice)] {
+            Node::Pool(pool) => rolled == term && pool.modifiers.is_empty() && pool.tally.is_none(),
+            // A `roll` parameter asks to be rolled at each read.
+            node => matches!(node, Node::Local(_)),
+        };
         let is_roll_or_target = |body| {
             let body = self.spelling(body);
             body == rolled || body == term || Some(&*body) == target

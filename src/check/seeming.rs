@@ -6,7 +6,8 @@ use super::flow::Place;
 use super::kind::{Kind, Shape, Types};
 use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
-use crate::ir::{Global, Holding, Modifier, Node, NodeId, Pool, PoolSource, as_field};
+use crate::games;
+use crate::ir::{Callee, Global, Holding, Modifier, Node, NodeId, Pool, PoolSource, as_field};
 use crate::name::Name;
 use crate::source::Span;
 use crate::syntax::shell::with_update;
@@ -125,17 +126,16 @@ impl Checker<'_> {
 
     /// `.dnd.damage($ogre, 2d6) + 3`, where the damage is done before the 3 is added.
     fn late_arithmetic(&self, call: NodeId, links: &[Operation]) -> Option<Error> {
-        let is_arithmetic = !matches!(links[0].0, BinaryOp::Compare(_));
-        let is_only_call =
-            links.iter().all(|&(_, it)| !matches!(self.frame.program[self.bare(it)], Node::Call(..)));
-        (is_arithmetic && is_only_call && self.frame.counts.creature_changes > 0 && self.frame.depth == 0)
-            .then(|| {
-                refusal(format!(
-                    "`{}` changes a creature before this is worked out",
-                    excerpt(self.text(call))
-                ))
+        let program = &self.frame.program;
+        let is_game = matches!(&program[self.bare(call)], Node::Call(Callee::Procedure(name), _) if games::definition(name).is_some());
+        let is_arithmetic = |&(operator, operand): &Operation| {
+            !matches!(operator, BinaryOp::Compare(_))
+                && !matches!(program[self.bare(operand)], Node::Call(..))
+        };
+        (is_game && links.iter().all(is_arithmetic) && self.frame.counts.changes > 0).then(|| {
+            refusal(format!("`{}` changes a creature before this is worked out", excerpt(self.text(call))))
                 .with_help("put it all in the argument, as in `.dnd.damage($ogre, 2d6 + 3)`")
-            })
+        })
     }
 
     /// `$hp -= 1d6 <= 0`, which takes off a truth.
@@ -156,13 +156,10 @@ impl Checker<'_> {
 
     /// `$hand += draw $pack`, where `$hand` is one card and no list.
     pub(super) fn refuse_card_added_to_card(&mut self, id: NodeId, old: &Kind, amount: NodeId) {
-        if old.shape == Shape::One
-            && [Types::TEXT, Types::CARD].contains(&old.types)
-            && self.text(amount).starts_with("draw ")
-        {
+        if (old.shape, old.types) == (Shape::One, Types::CARD) {
             self.refuse(id, |this| {
                 let name = this.text(id).split(['+', ' ']).next().unwrap_or_default().trim_start_matches('$');
-                refusal(format!("${name} is one card or text, and no list")).with_fix(
+                refusal(format!("${name} is one card, and no list")).with_fix(
                     this.span(id),
                     format!("let {name} = append ${name} ({})", this.text(amount)),
                     "for a list",

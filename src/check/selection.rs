@@ -4,6 +4,7 @@ use super::kind::{Kind, Types};
 use super::{Checker, refusal};
 use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource};
 use crate::pool::Measure;
+use crate::spelling::Spelling;
 use crate::value::{Comparison, End, Test};
 
 impl Checker<'_> {
@@ -78,7 +79,7 @@ impl Checker<'_> {
         let Some((size, (least, most))) = kind.size.map(i128::from).zip(kept.totals) else { return };
         if least == most && most == size && !kind.has_dice() && (list == id || kind.sides.is_some()) {
             self.refuse_totals_as_dice(id, list, "this keeps every entry, so it drops nothing", false);
-        } else if least == most && most > size && self.text(list).starts_with(['d', 'D']) && list != id {
+        } else if least == most && most > size && self.is_lone_die_after_count(id, list) {
             self.refuse(number, |this| {
                 let both = this.span(number).to(this.span(list));
                 refusal(format!("this keeps {most} of one die")).with_fix(
@@ -97,6 +98,13 @@ impl Checker<'_> {
                     .with_fix(span, with(this.span(number), format!("(sum {first})")), "to keep so many")
             });
         }
+    }
+
+    /// Whether the list of a verb is a die without a count, to which no more dice are added.
+    fn is_lone_die_after_count(&self, verb: NodeId, list: NodeId) -> bool {
+        let rest =
+            self.frame.program.source.text[self.span(verb).end()..].trim_start_matches([')', ' ', '+']);
+        list != verb && Spelling::PLAIN.starts_die(self.text(list)) && !Spelling::PLAIN.starts_dice(rest)
     }
 
     /// `sort 4d6[2..4]`, which picks the dice before they are in order.

@@ -151,6 +151,19 @@ impl Checker<'_> {
         }
     }
 
+    /// `.mood(+2)`, which would give row 2.
+    pub(super) fn refuse_bonus_as_row(&mut self, call: NodeId, argument: NodeId) {
+        if let Some((table, bonus)) = self.text(call).split_once("(+") {
+            let bonus = bonus.strip_suffix(')').unwrap_or(bonus);
+            let (modified, row) = (format!("{table} + {bonus}"), format!("{table}({bonus})"));
+            self.refuse(argument, |this| {
+                refusal("this could be a bonus to the table's roll, or a row")
+                    .with_fix(this.span(call), modified, "for the bonus")
+                    .with_fix(this.span(call), row, "for the row")
+            });
+        }
+    }
+
     /// Moves the numbers after a table into its roll, as in `.mood + 2`, and says how many there were.
     pub(super) fn modify_table_roll(&mut self, id: NodeId, links: &[Operation], kinds: &[Kind]) -> usize {
         let is_modifier = |&(&(operator, operand), kind): &(&Operation, &Kind)| {

@@ -98,6 +98,10 @@ impl Checker<'_> {
         } {
             value = self.bare(last);
         }
+        if matches!(self.frame.program[value], Node::SetLocal(slot, _) if self.frame.program.slots[slot.index()].is_none())
+        {
+            return changed_loop_variable();
+        }
         let changed = match &self.frame.program[value] {
             Node::Chain(first, links) => match links[..] {
                 [(operator @ (BinaryOp::Add | BinaryOp::Subtract), amount)] if self.is_variable(*first) => {
@@ -125,11 +129,7 @@ impl Checker<'_> {
             Place::Global(name) => (Some(name), false),
             _ => (None, false),
         };
-        let Some(name) = name else {
-            return super::refusal("a loop's variable is a copy, so changing it leaves the list as it was").with_help(
-                "keep the list that the loop gives, as in `let p = for d in $p do $d + 1 end`, or change each name by itself",
-            );
-        };
+        let Some(name) = name else { return changed_loop_variable() };
         let error = super::refusal(format!("nothing reads ${name} after this"));
         if is_parameter {
             return error.with_help(format!(
@@ -146,4 +146,10 @@ impl Checker<'_> {
             _ => "otherwise leave it out".to_owned(),
         })
     }
+}
+
+fn changed_loop_variable() -> Error {
+    super::refusal("a loop's variable is a copy, so changing it leaves the list as it was").with_help(
+        "keep the list that the loop gives, as in `let p = for d in $p do $d + 1 end`, or change each name by itself",
+    )
 }

@@ -3,7 +3,9 @@
 use super::flow::Place;
 use super::kind::{Kind, Shape, Types};
 use super::{Checker, Want, refusal};
-use crate::ir::{Global, Lifetime, Modifier, Node, NodeId, Passing, Pool, PoolSource, Slot, as_field};
+use crate::ir::{
+    Global, Lifetime, Modifier, Node, NodeId, Parameter, Passing, Pool, PoolSource, Slot, as_field,
+};
 use crate::name::Name;
 use crate::value::{BinaryOp, Meaning};
 
@@ -30,6 +32,11 @@ impl Checker<'_> {
             Node::Global(Global::Variable(name)) => Some(Place::Global(name.clone())),
             _ => None,
         }
+    }
+
+    pub(super) fn parameter_read_by(&self, id: NodeId) -> Option<&Parameter> {
+        let Place::Local(_, slot) = self.place_read_by(id)? else { return None };
+        self.frame.program.parameters.iter().find(|parameter| parameter.slot == slot)
     }
 
     pub(super) fn is_variable(&self, id: NodeId) -> bool {
@@ -140,8 +147,11 @@ impl Checker<'_> {
             // A constant that nothing reads does no harm, unless it was meant for a variable of the same name.
             self.note_write(id, &place, is_wasted && (!is_literal || has_namesake));
             self.refuse_let_of_creature(id, name, value);
-        } else if is_update {
+        } else if is_update && (want == Want::Nothing || !self.frame.setting.is_silent) {
             self.note_write(id, &place, true);
+        } else if is_update {
+            // The change of a loop's variable gives the value of its pass.
+            self.frame.reads.read(place.clone());
         } else {
             self.frame.early_operands.insert(slot, value);
         }
@@ -252,6 +262,7 @@ impl Checker<'_> {
         if old.shape == Shape::One && old.types == Types::NUMBER && is_listed {
             self.refuse_list_as_number(amount);
         }
+        self.frame.counts.changes += 1;
         self.refuse_change(id, &old, operator, (amount, &amount_kind), rolls);
         if let Some(owner) = name.owner() {
             self.read(Place::Global(owner));

@@ -36,6 +36,11 @@ impl<S> Tree<S> {
         &self.0
     }
 
+    /// The nodes that the parser finished before `id`, the latest first.
+    pub(super) fn before(&self, id: Id) -> impl Iterator<Item = &(S, Span)> {
+        self.0[..id.0 as usize].iter().rev()
+    }
+
     pub(super) fn node_mut(&mut self, id: Id) -> &mut (S, Span) {
         &mut self.0[id.0 as usize]
     }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::error::Result;
 use crate::limits;
+use crate::pool::NamedCards;
 use crate::value::{Item, List, Value};
 
 /// A deck has no order: each draw takes cards at random.
@@ -66,13 +67,9 @@ impl Deck {
 
     /// A text such as `"A♠"` stands for the card of its own that has that label.
     fn as_own_cards(&self, cards: &List) -> Vec<Item> {
-        let labelled = self.full.iter().filter(|card| card.is_card());
-        let by_label: FxHashMap<_, _> =
-            labelled.map(|card| (Value::from(&*card.to_string()), card)).collect();
-        cards
-            .iter()
-            .map(|card| Item { value: by_label.get(card).map_or(card, |own| own).clone(), die: None })
-            .collect()
+        let added = self.added.iter().map(|card| &card.value);
+        let named = NamedCards::among(self.full.iter().chain(added).chain(cards.iter()));
+        cards.iter().map(|card| Item { value: named.resolve(card).clone(), die: None }).collect()
     }
 
     /// Takes out the cards at these positions of [`Self::cards`].
@@ -86,6 +83,7 @@ impl Deck {
 
     /// Takes out one equal card for each of `cards`, added ones first. Gives those that it lacked.
     pub(crate) fn remove(&mut self, cards: &List) -> Vec<Value> {
+        let cards = List::new(self.as_own_cards(cards));
         let mut due = FxHashMap::<&Value, usize>::default();
         cards.iter().for_each(|card| *due.entry(card).or_default() += 1);
         let mut strike =

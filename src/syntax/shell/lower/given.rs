@@ -3,7 +3,7 @@
 use super::Lowering;
 use crate::error::Result;
 use crate::ir::{Node, NodeId};
-use crate::syntax::shell::token::{Spanned, Token};
+use crate::syntax::shell::token::Token;
 use crate::syntax::shell::tree::{Id, Syntax};
 use crate::syntax::shell::vocabulary::Shown;
 
@@ -35,15 +35,29 @@ impl Lowering<'_> {
     /// Whether a condition reads only variables, of which the statement `id` changes none.
     fn tests_earlier_rolls(&self, id: Id, condition: Id) -> bool {
         use Token::*;
-        let is_verb = |token| matches!(token, UnaryVerb | TestVerb | BinaryVerb | Sort | Stack(_));
+        // A verb that lacks its list takes X from the stack.
+        let mut parts =
+            self.tree.before(id).take_while(|(_, span)| span.start() >= self.span(condition).start());
+        let reads_stack =
+            parts.any(|(syntax, _)| matches!(syntax, Syntax::ListVerb(_, None) | Syntax::Stack(_)));
         let may_change =
             |token| matches!(token, Let | Save | Update(_) | Run | Command(_) | EmbeddedText | Equation);
-        let is_draw = |it: &Spanned| self.text(it.span).eq_ignore_ascii_case("draw");
-        !(self.has_dice(condition)
-            || self.text_of(condition).contains("$_")
-            || self.text_of(condition).contains("d20."))
-            && !(self.has_token(condition, is_verb) || self.has_token(id, may_change) || self.has_calls(id))
-            && !self.parsed.tokens_in(self.span(id)).iter().any(is_draw)
+        let reads_roll =
+            reads_stack || ["$_", "d20."].iter().any(|name| self.text_of(condition).contains(name));
+        let draws = self.has_list_verb(id, |shown| shown == Shown::BeforeAndAfter);
+        !(reads_roll
+            || self.has_dice(condition)
+            || draws
+            || self.has_token(id, may_change)
+            || self.has_calls(id))
+    }
+
+    /// Whether `call` is written within `id` too.
+    fn has_call(&self, id: Id, call: Id) -> bool {
+        let texts =
+            |id| self.parsed.tokens_in(self.span(id)).iter().map(|it| self.text(it.span)).collect::<Vec<_>>();
+        let call = texts(call);
+        texts(id).windows(call.len().max(1)).any(|tokens| tokens == call)
     }
 
     fn is_random(&self, id: Id) -> bool {
@@ -88,10 +102,7 @@ impl Lowering<'_> {
         if let Syntax::Call(..) = self.tree[subject] {
             let is_other = |&&roll: &&Id| !self.span(roll).range().contains(&self.span(subject).start());
             return !self.has_token(condition, |token| token == Variable)
-                && rolls
-                    .iter()
-                    .filter(is_other)
-                    .any(|&roll| self.text_of(roll).contains(&*self.text_of(subject)));
+                && rolls.iter().filter(is_other).any(|&roll| self.has_call(roll, subject));
         }
         // A verb that has no dice of its own takes the roll from the stack.
         let has_own_dice = matches!(self.tree[subject], Syntax::Term(_));

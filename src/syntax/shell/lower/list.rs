@@ -94,6 +94,7 @@ impl Lowering<'_> {
             return Ok(node);
         }
         self.refuse_bracket_of_term(id, list, bracket)?;
+        self.refuse_unclear_entry(positions.from)?;
         if self.is_shown_whole(id) {
             return self.by_value(id);
         }

@@ -84,8 +84,8 @@ impl Lowering<'_> {
         }
         match *links {
             [(BinaryOp::Compare(comparison), right)] => {
-                if comparison == Comparison::Equal && self.has_dice(first) {
-                    self.refuse_dashed_target(id, first, right)?;
+                if self.has_dice(first) {
+                    self.refuse_dashed_target(id, first, comparison, right)?;
                 }
                 self.refuse_end_of_target(id, first, right)
             }
@@ -389,15 +389,16 @@ impl Lowering<'_> {
     }
 
     /// `2d6 = 7-9`
-    fn refuse_dashed_target(&self, id: Id, roll: Id, target: Id) -> Result<()> {
+    fn refuse_dashed_target(&self, id: Id, roll: Id, comparison: Comparison, target: Id) -> Result<()> {
         let Some((low, high)) = self.dashed_range(target).filter(|_| self.is_printed_range(target)) else {
             return Ok(());
         };
         let (span, roll) = (self.span(id), self.text_of(roll));
+        let within = if comparison == Comparison::Unequal { "not in" } else { "in" };
         Err(self
             .range_or_subtraction(target)
-            .with_fix(span, format!("{roll} in {low}..{high}"), "for the range")
-            .with_fix(span, format!("{roll} == {}", low - high), "for the difference"))
+            .with_fix(span, format!("{roll} {within} {low}..{high}"), "for the range")
+            .with_fix(span, format!("{roll} {} {}", comparison.symbol(), low - high), "for the difference"))
     }
 
     /// `r 4d6 d1`
