@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::tree::{Atom, Dice, Equation, Factor, Join, Shape, Sign, Term};
+use super::tree::{Atom, Dice, Equation, Factor, Shape, Sign, Term};
 use crate::error::{Code, Error, Result, with_commas};
 use crate::ir::{Audience, Builder, DiceStyle, Node, NodeId, Piece, Pool, PoolSource, Print, Sides};
 use crate::limits::{self, Limits};
@@ -141,16 +141,13 @@ impl Lowering<'_> {
     fn product(&mut self, factors: &[Factor]) -> Lowered<NodeId> {
         let mut operands = Vec::new();
         for factor in factors {
-            let (symbol, operator) = match factor.join {
-                Join::Times => (" * ", BinaryOp::Multiply),
-                Join::Over => (" / ", BinaryOp::Divide),
-            };
+            let symbol = if factor.operator == BinaryOp::Multiply { " * " } else { " / " };
             self.write(if operands.is_empty() { "" } else { symbol });
             self.write(if factor.sign == Sign::Minus { "-" } else { "" });
             self.depth += 1;
             let operand = limits::with_stack(self.depth, || self.atom(&factor.atom, factor.span))?;
             self.depth -= 1;
-            operands.push((operator, self.signed(factor.sign, operand)));
+            operands.push((factor.operator, self.signed(factor.sign, operand)));
         }
         Ok(self.chain(operands))
     }
@@ -281,7 +278,7 @@ fn spread(terms: &[Term]) -> Lowered<Option<Spread>> {
         return refuse("an equation has only one variable group, and this is a second", second);
     }
     let shares = inside.iter().map(dice_terms).fold(0, i64::saturating_add).max(1);
-    if group.join == Join::Over && shares > 1 && terms.len() > 1 {
+    if group.operator == BinaryOp::Divide && shares > 1 && terms.len() > 1 {
         return refuse("nothing can go onto the dice of a variable group that divides", group);
     }
     Ok(Some(Spread { term, shares }))
@@ -300,7 +297,7 @@ fn variable_groups(terms: &[Term]) -> impl Iterator<Item = (usize, &Factor, &[Te
 /// How many dice terms a term stands for once it is expanded.
 fn dice_terms(term: &Term) -> i64 {
     let counts = term.factors.iter().filter_map(|factor| match factor.atom {
-        Atom::Expansion(expansion) if factor.join == Join::Times => Some(expansion.times),
+        Atom::Expansion(expansion) if factor.operator == BinaryOp::Multiply => Some(expansion.times),
         Atom::Expansion(_) | Atom::Dice(_) => Some(1),
         _ => None,
     });

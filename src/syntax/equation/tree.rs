@@ -2,7 +2,7 @@
 
 use crate::name::Name;
 use crate::source::Span;
-use crate::value::Number;
+use crate::value::{BinaryOp, Number};
 
 pub(crate) struct Equation {
     /// How many times a separation group has the terms rolled.
@@ -35,7 +35,7 @@ impl Term {
 }
 
 pub(crate) struct Factor {
-    pub(crate) join: Join,
+    pub(crate) operator: BinaryOp,
     pub(crate) sign: Sign,
     pub(crate) atom: Atom,
     pub(crate) span: Span,
@@ -44,7 +44,7 @@ pub(crate) struct Factor {
 impl Factor {
     /// The sign before a first factor belongs to its term.
     pub(crate) fn first(atom: Atom, span: Span) -> Self {
-        Self { join: Join::Times, sign: Sign::Plus, atom, span }
+        Self { operator: BinaryOp::Multiply, sign: Sign::Plus, atom, span }
     }
 
     pub(crate) fn followed_by(self, mut rest: Vec<Self>) -> Vec<Self> {
@@ -63,12 +63,6 @@ impl Sign {
     pub(crate) fn flipped(self) -> Self {
         if self == Self::Plus { Self::Minus } else { Self::Plus }
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Join {
-    Times,
-    Over,
 }
 
 pub(crate) enum Atom {

@@ -21,6 +21,9 @@ use crate::source::Span;
 use crate::syntax::shell::token::{Spanned, Token};
 use crate::syntax::shell::vocabulary;
 
+/// How many tokens a pattern sees on each side of the fault. Every pattern is tried, and a line may be very long.
+const MOST_TOKENS: usize = 400;
+
 /// The tokens that each word of a pattern stands for, in the order of the text.
 pub(super) struct Match(Vec<(&'static str, Vec<Spanned>)>);
 
@@ -33,11 +36,12 @@ impl Match {
 impl Diagnosis<'_> {
     pub(super) fn find(&self, pattern: &'static str) -> Option<Match> {
         let (before, after) = pattern.split_once('^')?;
-        let earlier = Vec::from_iter(self.tokens[..self.at].iter().rev().copied());
+        let earlier = Vec::from_iter(self.tokens[..self.at].iter().rev().take(MOST_TOKENS).copied());
         let mut parts = self.read(before.split_whitespace().rev(), &earlier, -1)?;
         parts.reverse();
         parts.iter_mut().for_each(|(_, tokens)| tokens.reverse());
-        let later = Vec::from_iter(self.tokens[self.at..].iter().flat_map(|&it| self.words_of(it)));
+        let later =
+            Vec::from_iter(self.tokens[self.at..].iter().flat_map(|&it| self.words_of(it)).take(MOST_TOKENS));
         parts.extend(self.read(after.split_whitespace(), &later, 1)?);
         Some(Match(parts))
     }
@@ -73,7 +77,7 @@ impl Diagnosis<'_> {
             end += word.len();
             Spanned { span: Span::new(start, start + word.trim_end().len()), ..it }
         };
-        self.text(it.span).split_inclusive(' ').map(word).collect()
+        self.text(it.span).split_inclusive(' ').take(MOST_TOKENS).map(word).collect()
     }
 
     /// Matches half of a pattern. `direction` is -1 if the words and the tokens both go backward.
@@ -84,7 +88,7 @@ impl Diagnosis<'_> {
         direction: i32,
     ) -> Option<Vec<(&'static str, Vec<Spanned>)>> {
         let is_typed = |it: &Spanned| !it.span.range().is_empty();
-        let (mut words, mut parts) = (words.peekable(), Vec::new());
+        let (mut words, mut parts, is_cut) = (words.peekable(), Vec::new(), tokens.len() == MOST_TOKENS);
         while let Some(word) = words.next() {
             tokens = &tokens[tokens.iter().position(is_typed).unwrap_or(tokens.len())..];
             let length = match may_hold(word) {
@@ -108,6 +112,7 @@ impl Diagnosis<'_> {
             match taken {
                 [] if word.ends_with('?') => continue,
                 [] => return None,
+                _ if is_cut && rest.is_empty() => return None,
                 _ if word == "ROLL" && !taken.iter().any(rolls) => return None,
                 _ => parts.push((name_and_texts(word).0, taken.iter().copied().filter(is_typed).collect())),
             }

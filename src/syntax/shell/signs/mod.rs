@@ -86,6 +86,13 @@ impl Declared {
     }
 }
 
+enum Binding {
+    Procedure,
+    Variable,
+    /// A parameter, or the variable of a loop.
+    Local,
+}
+
 /// A statement whose bare words have been looked up.
 #[derive(Default)]
 pub(super) struct Signed {
@@ -142,21 +149,29 @@ impl<'a> Signer<'a> {
     /// Notes the names that a statement makes for those after it.
     pub(super) fn declare(&mut self, tokens: &[Spanned]) {
         for pair in tokens.windows(2) {
-            let name = || Name::new(self.text(pair[1].span).trim_start_matches('$'));
-            match (pair[0].token, pair[1].token) {
-                (Token::Define, Token::Name) => {
-                    self.declared.procedures.insert(name());
+            match self.binding(pair[0].token, pair[1]) {
+                Some((Binding::Procedure, name)) => {
+                    self.declared.procedures.insert(name);
+                    // What its body binds is its own.
                     return;
                 }
-                (Token::Let | Token::Save | Token::Persist, Token::Name) => {
-                    _ = self.declared.variables.insert(name())
-                }
-                (Token::Command(verb), Token::CommandWord) if verb.declares() => {
-                    _ = self.declared.variables.insert(name())
-                }
-                _ => {}
+                Some((Binding::Variable, name)) => _ = self.declared.variables.insert(name),
+                Some((Binding::Local, _)) | None => {}
             }
         }
+    }
+
+    /// The name that a token binds, which depends on the one `before` it.
+    fn binding(&self, before: Token, it: Spanned) -> Option<(Binding, Name)> {
+        let binding = match (before, it.token) {
+            (Token::As | Token::By, _) => return None,
+            (Token::Define, Token::Name) => Binding::Procedure,
+            (Token::Let | Token::Save | Token::Persist, Token::Name) => Binding::Variable,
+            (Token::Command(verb), Token::CommandWord) if verb.declares() => Binding::Variable,
+            (_, Token::Name) => Binding::Local,
+            _ => return None,
+        };
+        Some((binding, Name::new(self.text(it.span).trim_start_matches('$'))))
     }
 
     pub(super) fn sign(&self, tokens: &[Spanned]) -> Signed {
@@ -167,20 +182,15 @@ impl<'a> Signer<'a> {
         own.variables.extend(sweep.map(|it| Name::new(&self.text(it.span))));
         let mut is_in_definition = false;
         for (index, &it) in tokens.iter().enumerate() {
-            let name = || Name::new(&self.text(it.span));
-            match (index.checked_sub(1).map(|before| tokens[before].token), it.token) {
-                (Some(Token::Define), Token::Name) => {
-                    is_in_definition = own.procedures.insert(name()) && !self.runs_now
+            match tokens[..index].last().and_then(|before| self.binding(before.token, it)) {
+                Some((Binding::Procedure, name)) => {
+                    is_in_definition = own.procedures.insert(name) && !self.runs_now
                 }
-                (Some(Token::As | Token::By), Token::Name) => {}
                 // In `let sword = sword`, the second is not yet the variable.
-                (Some(Token::Let | Token::Save | Token::Persist), Token::Name) => waiting.push(name()),
-                (Some(Token::Command(verb)), Token::CommandWord) if verb.declares() => {
-                    waiting.push(Name::new(self.text(it.span).trim_start_matches('$')))
-                }
-                (_, Token::Name) => _ = own.variables.insert(name()),
-                (_, Token::Separator) => own.variables.extend(waiting.drain(..)),
-                _ => {}
+                Some((Binding::Variable, name)) => waiting.push(name),
+                Some((Binding::Local, name)) => _ = own.variables.insert(name),
+                None if it.token == Token::Separator => own.variables.extend(waiting.drain(..)),
+                None => {}
             }
             match signed.tokens.last().and_then(|&before| self.as_position(before, it, &own)) {
                 Some(inside) => (0..inside.len())
