@@ -263,3 +263,48 @@ fn a_for_over_a_range_costs_about_what_a_repeat_does() {
     });
     assert!(agree(&chances, &expected) && work <= FACTOR * least, "{work} against {least}");
 }
+
+#[test]
+fn rounds_with_a_break_cost_about_what_a_while_does() {
+    let fight = "if 1d20 > 8 then $b -= 1d8 end; if $b <= 0 then break end
+        if 1d20 > 10 then $a -= 1d10 end; if $a <= 0 then break end";
+    let ask = |head| answer(&format!("let a = 30; let b = 30; {head} {fight} end; $a > 0"));
+    let (expected, least) = ask("let n = 0; while $n < 500 do $n += 1;");
+    for head in ["for round in 1..500 do", "repeat 500 do"] {
+        let (chances, work) = ask(head);
+        assert!(agree(&chances, &expected) && work <= 2 * least, "{head}: {work} against {least}");
+    }
+}
+
+#[test]
+fn a_sum_over_faces_costs_about_what_one_over_counts_does() {
+    let (expected, least) = answer("let p = 20d20; sum for f in 1..20 do $f * (count $f $p) ^ 2 end");
+    for question in [
+        "sum for f, n in 20d20 do $f * $n ^ 2 end",
+        "let t = 0; for f, n in 20d20 do $t += $f * $n ^ 2 end; $t",
+        "let p = 20d20; sum for f in 1..20 do let n = count $f $p; $f * $n * $n end",
+    ] {
+        let (chances, work) = answer(question);
+        assert!(agree(&chances, &expected) && work <= FACTOR * least, "{question}: {work} against {least}");
+    }
+}
+
+/// Each first question needs a rule of its own to end within [`MOST_LOOKS`].
+#[test]
+fn what_is_independent_is_not_multiplied_out() {
+    for (question, twin) in [
+        (
+            "let a = 1d500; let b = 1d500; let c = 1d500; $a + $b + $c + $a * 1d2 + $b * 1d2 + $c * 1d2",
+            "sum 3#(1d500 * (1d2 + 1))",
+        ),
+        ("let p = 20d20; $p[1] + $p[3] + $p[5] + $p[7] + $p[9] + $p[11]", "6d20"),
+        (
+            "let p = 30d6; let q = reroll below 3 $p; sum $q - sum $p",
+            "sum 30#(do let x = 1d6; if $x < 3 then 1d6 - $x else 0 end end)",
+        ),
+        ("let it = {a: 1d100, b: 1d100, c: 1d100, e: 1d100}; $it.a + $it.b + $it.c + $it.e", "4d100"),
+        ("let p = shuffle [1..400]; $p[1] < $p[2]", "1d2 == 1"),
+    ] {
+        assert!(agree(&answer(question).0, &answer(twin).0), "{question}");
+    }
+}

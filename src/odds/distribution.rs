@@ -11,6 +11,7 @@ use super::weight::{Weight, product};
 use crate::error::Result;
 use crate::limits;
 
+/// The most rows that room is made for on a guess.
 const MOST_EXPECTED: usize = 1 << 14;
 
 /// The number of one way of failing: an error code at a place.
@@ -30,6 +31,10 @@ pub(super) struct LostMass {
 }
 
 impl LostMass {
+    pub(super) fn unexplored(chance: f64) -> Self {
+        Self { unexplored: chance, faults: Vec::new() }
+    }
+
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
         self.unexplored == 0.0 && self.faults.is_empty()
@@ -146,6 +151,10 @@ impl<W: Weight> Distribution<W> {
     #[inline]
     pub(super) fn len(&self) -> usize {
         self.weights.len()
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.width
     }
 
     #[inline]

@@ -5,6 +5,7 @@
 //! - [`bytecode`] runs the nodes that roll nothing.
 //! - [`pool`] reads lists of dice without listing their rolls, and [`chain`] solves loops.
 //! - [`rounds`] repeats all that with a wider horizon until less than epsilon is unexplored.
+//! - [`foresight`] refuses what cannot end in time.
 //!
 //! All of it is generic over the [`weight`]: a float, or a fraction.
 
@@ -17,13 +18,13 @@ pub(crate) mod die;
 mod distribution;
 mod engine;
 mod fold;
+mod foresight;
 mod interner;
 mod meter;
 mod plan;
 mod pool;
 mod query;
 mod rounds;
-mod scout;
 mod spread;
 mod weight;
 

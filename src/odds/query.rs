@@ -100,6 +100,14 @@ impl Query {
         }
     }
 
+    /// The end, if the query reads the greatest or the least element and changes nothing first.
+    pub(super) fn extreme(&self) -> Option<End> {
+        match self.reader {
+            Reader::Measure(Measure::Extreme(end)) if self.changes.is_empty() => Some(end),
+            _ => None,
+        }
+    }
+
     /// The least position that it reads, if it only reads and adds elements that are counted from the front.
     pub(super) fn least_position(&self) -> Option<u64> {
         match &self.reader {
@@ -260,7 +268,7 @@ pub(super) enum Demand {
     Nothing,
     /// A list's sum, and any other value as it is.
     Total,
-    /// That a list is one and its answers to these, which are sorted; any other value as it is.
+    /// Only a list's answers to these queries, which are sorted. Any other value is wanted as it is.
     Summary(SmallVec<[QueryId; 4]>),
     /// Every element and its kind, but any value may stand for another that these counts treat alike.
     Classes(SmallVec<[QueryId; 4]>),

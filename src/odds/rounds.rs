@@ -22,9 +22,9 @@ const LEVELS: [usize; 8] = [6, 25, 50, 100, 200, 500, 1_000, limits::CALLS];
 const FIRST_LOOP_STEPS: u64 = 2_000_000;
 /// What may be spent on finding that a recursion ends by itself, beyond the work so far.
 const CLOSING_STEPS: u64 = 10_000_000;
-
 /// After this many steps, a tiny statistic of an endless roll is left at the digits that it has.
 const PRECISION_STEPS: u64 = 1_000_000;
+
 /// The odds, and the steps that were spent on them.
 pub(super) fn run<W: Weight>(
     plan: &Plan,

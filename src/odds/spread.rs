@@ -1,5 +1,6 @@
 //! Sums of independent whole numbers, as dense rows over one denominator.
 
+use super::foresight::Pace;
 use super::meter::{Meter, too_many_outcomes};
 use super::weight::{Count, Row, Semiring, Weight};
 use crate::error::Result;
@@ -72,7 +73,9 @@ impl<W: Weight> Spread<W> {
         self.check_size(counts.last().copied().unwrap_or(0), meter)?;
         let (weights, shared) = W::to_counts(weights);
         let mut sum = Self { row: Row::default(), denominator: W::Count::one() };
+        let mut pace = Pace::growing(counts.len(), meter);
         for (index, weight) in weights.into_iter().enumerate().rev() {
+            pace.check(counts.len() - 1 - index, meter)?;
             sum.row.add_scaled(&Row::single(0, weight), 0, &sum.denominator);
             match counts[index] - index.checked_sub(1).map_or(0, |below| counts[below]) {
                 few @ ..=FEW_DICE => {

@@ -2,6 +2,7 @@
 
 mod races;
 mod refusals;
+mod symmetry;
 
 use rollsh::{Cancel, Code, Error, Mechanic, Odds, Reply, Session};
 

@@ -14,6 +14,12 @@ fn a_race_has_the_odds_of_its_finishing_times_however_it_is_written() {
     for (question, twin) in [
         (format!("{start}; while max($a, $b, $c) != 90 do {moves} end; $a == 90"), first_wins),
         (format!("{start}; while true do {} end; $a == 90", ["a", "b", "c"].map(turn).join("; ")), first_wins),
+        (format!("{start}; for round in 1..500 do {} end; $a == 90", ["a", "b", "c"].map(turn).join("; ")), first_wins),
+        (format!("{start}; repeat 500 do {} end; $a == 90", ["a", "b", "c"].map(turn).join("; ")), first_wins),
+        (
+            "let p = [0, 0, 0]; let n = 0; while max($p) < 90 do let p[$n % 3 + 1] = .move($p[$n % 3 + 1]); $n += 1 end; $p[1] == 90".to_owned(),
+            first_wins,
+        ),
         (".play(0, 0, 0)".to_owned(), first_wins),
         ("let p = [0, 0, 0]; while max($p) < 90 do let p = for at in $p do .move($at) end end; $p[1] == 90".to_owned(), first_wins),
         (

@@ -1,7 +1,7 @@
 //! What is too large is refused early, and what is endless can be stopped.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 use std::{io, thread};
 
@@ -20,8 +20,8 @@ fn what_is_plainly_too_large_is_refused() {
 }
 
 /// A clock that goes by steps of work, and so is the same on every run. The interrupt is looked at every 4,096 steps.
-#[derive(Default)]
-struct StepClock(AtomicU64);
+#[derive(Clone, Default)]
+struct StepClock(Arc<AtomicU64>);
 
 impl Host for StepClock {
     fn elapsed(&self) -> Duration {
@@ -52,6 +52,23 @@ fn work_that_cannot_end_in_time_is_refused_long_before_the_timeout() {
     // This takes some seconds by the same clock.
     let reply = last_reply("odds do let a = 1d2000; let b = $a % 7; ($a + 1d300) % 11 * $b end");
     assert!(matches!(reply, Some(Reply::Odds(_))), "{reply:?}");
+}
+
+#[test]
+fn work_that_grows_or_goes_on_long_is_refused_within_a_sixth_of_the_timeout() {
+    for script in [
+        "odds straight 200d200",
+        "odds (200d100)d20",
+        "odds sum 200d[{a: 1}, {b: 1}, {c: 1}, {e: 1}]",
+        "odds do let p = 60d12; let q = reroll below 6 $p; sum $p * sum $q end",
+        "odds do let a = 20000; let b = 20000; while $a > 0 and $b > 0 do $a -= 1d2 + $b % 2; $b -= 1d2 + $a % 3 end; $a > 0 end",
+    ] {
+        let clock = StepClock::default();
+        let reply = Session::with_host(clock.clone()).run(script).pop();
+        let Some(Reply::Error(error)) = reply else { panic!("{script} has odds") };
+        assert!(error.message().contains("beyond the timeout of 60 s, because of"), "{script}: {error}");
+        assert!(clock.elapsed() < Duration::from_secs(10), "{script}: {:?}", clock.elapsed());
+    }
 }
 
 #[test]

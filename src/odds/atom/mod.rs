@@ -2,6 +2,7 @@
 
 mod list;
 mod read;
+mod relabel;
 mod stack;
 mod symbols;
 mod word;
@@ -15,6 +16,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 pub(super) use self::list::{Element, Kind};
+pub(super) use self::relabel::{Holder, Peers, Relabelling};
 pub(super) use self::stack::StackFunction;
 use self::symbols::Symbols;
 pub(super) use self::word::Atom;
@@ -24,6 +26,9 @@ use crate::error::{Error, Result};
 use crate::name::Name;
 use crate::pool::Measure;
 use crate::value::{BinaryOp, Die, End, Number, UnaryOp, Value};
+
+/// The steps that an operator is worth on fractions, texts and records, beyond those on small whole numbers.
+const GENERAL_STEPS: u64 = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Object {
@@ -114,6 +119,11 @@ impl Atoms {
         self.are_numeric
     }
 
+    /// Whether no sum can fail or depend on the order of its terms, as one of texts or of huge numbers can.
+    pub(super) fn sums_are_safe(&self) -> bool {
+        self.are_numeric && !self.has_huge_number
+    }
+
     pub(super) fn text_fields(&self) -> &FxHashSet<Name> {
         &self.text_fields
     }
@@ -154,6 +164,10 @@ impl Atoms {
 
     pub(super) fn is_number_or_truth(&self, atom: Atom) -> bool {
         matches!(self.object(atom), None | Some(Object::Scalar(Value::Number(_) | Value::Truth(_))))
+    }
+
+    pub(super) fn is_text(&self, atom: Atom) -> bool {
+        matches!(self.object(atom), Some(Object::Scalar(Value::Text(_))))
     }
 
     pub(super) fn is_record(&self, atom: Atom) -> bool {
@@ -278,6 +292,7 @@ impl Atoms {
         {
             return Ok(value);
         }
+        self.unbilled.add_steps(GENERAL_STEPS);
         let record = |atom: Atom| match atom.inline().is_none().then(|| &self.objects[atom.number()]) {
             Some(Object::Scalar(Value::Record(record))) => Some((atom, record)),
             _ => None,

@@ -96,7 +96,7 @@ struct Inputs<W> {
 /// Why exploring stopped.
 #[derive(Clone, Copy)]
 enum Ending {
-    /// No state is left, or those that are hardly matter.
+    /// No state is left to explore, or only some that are very unlikely.
     Settled,
     OutOfSteps,
     /// It is worth trying as a race.
@@ -233,7 +233,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
                 let known = chain.graph.len();
                 chain.graph.expand(state, distribution, &successors, &mut self.meter)?;
                 waiting.extend(known..chain.graph.len());
-                self.note_expansion(chain)?;
+                self.note_expansion(chain, state)?;
             }
         }
         Ok(())

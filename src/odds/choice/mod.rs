@@ -85,7 +85,7 @@ impl Means {
     }
 }
 
-pub(crate) fn no_options() -> Error {
+fn no_options() -> Error {
     Error::new(Code::BadCount, "there are no options to choose from")
         .with_help("test for an empty list first, or add an option that does nothing")
 }
@@ -97,7 +97,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         let Op::Choice(choice) = choosing.op else { return Err(super::lost_track()) };
         let option = match self.weigh(choosing, choice) {
             Ok(_) if self.means.is_short => {
-                return Ok(Distribution::all_lost(LostMass { unexplored: 1.0, faults: Vec::new() }));
+                return Ok(Distribution::all_lost(LostMass::unexplored(1.0)));
             }
             Ok((options, (taken, _))) => options[taken].value,
             Err(stop) => return stop.into_distribution(),

@@ -15,15 +15,15 @@ use crate::value::overflow;
 const LEAST_FLOAT_TOTAL: f64 = 1e-260;
 
 /// The sum of the counts met so far for each face.
-pub(super) struct Tally<C>(FxHashMap<i64, C>);
+pub(super) struct Histogram<C>(FxHashMap<i64, C>);
 
-impl<C> Default for Tally<C> {
+impl<C> Default for Histogram<C> {
     fn default() -> Self {
         Self(FxHashMap::default())
     }
 }
 
-impl<C: Count> Tally<C> {
+impl<C: Count> Histogram<C> {
     #[inline]
     pub(super) fn add(&mut self, face: i64, count: C, meter: &mut Meter<'_>) -> Result<()> {
         let faces = self.0.len();
@@ -47,19 +47,19 @@ impl<C: Count> Tally<C> {
 
 /// Weights need only be in proportion. An empty die adds nothing, so the others share its chance.
 pub(crate) struct Mixture<W: Weight> {
-    tally: Tally<W::Count>,
+    histogram: Histogram<W::Count>,
     /// A common multiple of the denominators of the dice so far.
     denominator: W::Count,
 }
 
 impl<W: Precision> Mixture<W> {
     pub(crate) fn new() -> Self {
-        Self { tally: Tally::default(), denominator: W::Count::one() }
+        Self { histogram: Histogram::default(), denominator: W::Count::one() }
     }
 
     #[inline]
     pub(crate) fn add_number(&mut self, number: i64, weight: &W::Count, meter: &mut Meter<'_>) -> Result<()> {
-        self.tally.add(number, weight.times(&self.denominator), meter)
+        self.histogram.add(number, weight.times(&self.denominator), meter)
     }
 
     pub(crate) fn add_die(&mut self, die: &Die<W>, weight: &W::Count, meter: &mut Meter<'_>) -> Result<()> {
@@ -69,7 +69,7 @@ impl<W: Precision> Mixture<W> {
         } else {
             weight.times(&self.extend_denominator(&die.denominator, meter)?)
         };
-        die.entries().try_for_each(|(face, count)| self.tally.add(face, count.times(&factor), meter))
+        die.entries().try_for_each(|(face, count)| self.histogram.add(face, count.times(&factor), meter))
     }
 
     /// Makes the denominator a multiple of `other` too, and gives how many times `other` it is.
@@ -78,17 +78,17 @@ impl<W: Precision> Mixture<W> {
         let (mut factors, common) = W::to_counts(&units);
         if common != self.denominator {
             check_length(common.bytes_of_power(1))?;
-            let bytes = self.tally.0.len().saturating_mul(common.bytes_of_power(1));
+            let bytes = self.histogram.0.len().saturating_mul(common.bytes_of_power(1));
             meter.fits(bytes.saturating_mul(3))?;
             meter.spend(bytes as u64 / 64)?;
-            self.tally.0.values_mut().for_each(|count| *count = count.times(&factors[0]));
+            self.histogram.0.values_mut().for_each(|count| *count = count.times(&factors[0]));
             self.denominator = common;
         }
         Ok(factors.swap_remove(1))
     }
 
     pub(crate) fn finish(self) -> Result<Die<W>> {
-        let entries = self.tally.into_entries();
+        let entries = self.histogram.into_entries();
         let is_too_unlikely =
             |count: &W::Count| W::from_count(count.clone(), &self.denominator).to_f64() < LEAST_FLOAT_TOTAL;
         if !W::IS_EXACT && !entries.is_empty() && entries.iter().all(|(_, count)| is_too_unlikely(count)) {
@@ -112,7 +112,7 @@ impl<W: Precision> Die<W> {
         }
         check_length(self.count_bytes(depth))?;
         meter.fits(self.count_bytes(depth).saturating_mul(3 * most_faces as usize))?;
-        let mut totals = Tally::default();
+        let mut totals = Histogram::default();
         for explosions in 0..=depth {
             let weight = top_count.pow(explosions).times(&self.denominator.pow(depth - explosions));
             let before = top.checked_mul(explosions as i64).ok_or_else(overflow)?;

@@ -13,9 +13,10 @@ use std::cmp::Ordering;
 use dashu_int::UBig;
 use dashu_int::ops::Gcd;
 
+use self::mixture::Histogram;
 pub(crate) use self::mixture::Mixture;
-use self::mixture::Tally;
 pub(crate) use self::rolls::Rolls;
+use super::foresight::Pace;
 pub(crate) use super::meter::Meter;
 use super::meter::too_many_outcomes;
 use super::weight::{Count, Natural, Weight, reported};
@@ -177,8 +178,9 @@ impl<W: Precision> Die<W> {
             (&[left], _) => other.map(|right| operate(left, right), meter),
             (_, &[right]) => self.map(|left| operate(left, right), meter),
             _ => {
-                let mut results = Tally::default();
-                for (left, weight) in self.entries() {
+                let (mut results, mut pace) = (Histogram::default(), Pace::new(self.faces.len(), meter));
+                for (done, (left, weight)) in self.entries().enumerate() {
+                    pace.check(done, meter)?;
                     meter.spend(other.cost())?;
                     for (right, count) in other.entries() {
                         results.add(

@@ -3,7 +3,7 @@
 use super::{Die, Precision, check_length};
 use crate::error::Result;
 use crate::odds::meter::Meter;
-use crate::odds::weight::{Count, Semiring, Weight};
+use crate::odds::weight::{Count, Semiring, Weight, multisets};
 use crate::value::End;
 
 /// The dice of a roll that show one face.
@@ -32,10 +32,7 @@ pub(crate) struct Rolls<W: Weight> {
 impl<W: Precision> Die<W> {
     /// How many sorted rolls `dice` of these have. It may be infinite.
     pub(crate) fn number_of_rolls(&self, dice: u64) -> f64 {
-        let Some(gaps) = (self.faces.len() as u64).checked_sub(1) else { return 0.0 };
-        let (few, many) = (dice.min(gaps), dice.max(gaps));
-        // The factors are 2 or more, so a float has overflowed long before this many.
-        (1..=few.min(1100)).fold(1.0, |ways, step| ways * ((many + step) as f64 / step as f64)).round()
+        if self.is_empty() { 0.0 } else { multisets(self.faces.len(), dice) }
     }
 }
 

@@ -5,6 +5,7 @@ use dashu_int::ops::Gcd;
 use super::{Die, Mixture, Precision, check_length};
 use crate::error::Result;
 use crate::odds::atom::Atom;
+use crate::odds::foresight::Pace;
 use crate::odds::meter::Meter;
 use crate::odds::spread::{self, Spread};
 use crate::sort;
@@ -61,7 +62,11 @@ impl<W: Precision> Die<W> {
             let total = |strides: i64| (start + i128::from(strides) * i128::from(stride)).try_into().ok();
             return Self::from_spread(spread.repeated(dice, meter)?).map(total, meter);
         }
-        (1..dice).try_fold(self.clone(), |sum, _| sum.plus(self, meter))
+        let mut pace = Pace::growing(dice as usize, meter);
+        (1..dice as usize).try_fold(self.clone(), |sum, done| {
+            pace.check(done, meter)?;
+            sum.plus(self, meter)
+        })
     }
 
     /// The sum of as many of these as `dice` shows, which is at most `limits::DICE`. Where it shows a

@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::limits;
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::distribution::{Collector, Distribution, LostMass};
-use crate::odds::meter::{Pace, too_many_outcomes};
+use crate::odds::foresight::Pace;
+use crate::odds::meter::too_many_outcomes;
 use crate::odds::plan::{Node, Site};
 use crate::odds::spread::{self, Spread};
 use crate::odds::weight::{Weight, product};
@@ -30,7 +31,7 @@ struct Term<W> {
 }
 
 /// The left operand so far. A run of sums is postponed, to be worked out in one go.
-pub(in crate::odds) struct Reduction<W> {
+pub(in crate::odds) struct LeftOperand<W> {
     first: Rc<Distribution<W>>,
     /// If there are any, they include `first`.
     terms: Vec<Term<W>>,
@@ -38,7 +39,7 @@ pub(in crate::odds) struct Reduction<W> {
     mass: f64,
 }
 
-impl<W: Weight> Reduction<W> {
+impl<W: Weight> LeftOperand<W> {
     pub(in crate::odds) fn new(first: Rc<Distribution<W>>) -> Self {
         Self { lost_mass: first.lost_mass.clone(), mass: first.mass(), terms: Vec::new(), first }
     }
@@ -79,35 +80,35 @@ impl<W: Weight> Reduction<W> {
 }
 
 impl<W: Weight> Engine<'_, '_, W> {
-    pub(super) fn chain(&mut self, node: &Node, operators: &[BinaryOp]) -> Result<Rc<Distribution<W>>> {
-        let mut reduction = Reduction::new(self.distribution(node.operands[0])?);
+    pub(super) fn arithmetic(&mut self, node: &Node, operators: &[BinaryOp]) -> Result<Rc<Distribution<W>>> {
+        let mut so_far = LeftOperand::new(self.distribution(node.operands[0])?);
         for (&operator, &operand) in operators.iter().zip(&node.operands[1..]) {
-            if !reduction.is_over() {
+            if !so_far.is_over() {
                 let operand = self.distribution(operand)?;
-                reduction = self.operate(reduction, operator, &operand, node.site)?;
+                so_far = self.operate(so_far, operator, &operand, node.site)?;
             }
         }
-        self.conclude(reduction)
+        self.conclude(so_far)
     }
 
     pub(in crate::odds) fn operate(
         &mut self,
-        mut reduction: Reduction<W>,
+        mut so_far: LeftOperand<W>,
         operator: BinaryOp,
         right: &Rc<Distribution<W>>,
         site: Site,
-    ) -> Result<Reduction<W>> {
+    ) -> Result<LeftOperand<W>> {
         self.meter.spend(right.len() as u64)?;
-        if reduction.postpone(operator, right) {
-            return Ok(reduction);
+        if so_far.postpone(operator, right) {
+            return Ok(so_far);
         }
-        let left = self.conclude(reduction)?;
+        let left = self.conclude(so_far)?;
         let mut results = Collector::with_lost_mass(1, left.lost_mass.clone());
         results.lost_mass.add(&right.lost_mass, || left.mass());
         if left.len() * right.len() <= FEW_PAIRS || !self.by_order(&left, operator, right, &mut results)? {
             self.pair_up(&left, right, site, &mut results, |atoms, a, b| atoms.binary(a, operator, b))?;
         }
-        Ok(Reduction::new(Rc::new(results.finish())))
+        Ok(LeftOperand::new(Rc::new(results.finish())))
     }
 
     /// Adds the result for every pair of operands, but none of their lost mass.
@@ -121,7 +122,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     ) -> Result<()> {
         let mut pace = Pace::new(left.len(), &self.meter);
         for (done, (a, a_weight)) in left.values().enumerate() {
-            pace.check(done, &self.meter)?;
+            pace.check(done, &mut self.meter)?;
             // If new outcomes keep coming at this rate, there will be a hundred times too many.
             if done * right.len() > SAMPLED_PAIRS
                 && results.len() / done * left.len() > 100 * limits::OUTCOMES
@@ -137,9 +138,9 @@ impl<W: Weight> Engine<'_, '_, W> {
     }
 
     /// Works out the postponed sum, if there is one.
-    pub(in crate::odds) fn conclude(&mut self, reduction: Reduction<W>) -> Result<Rc<Distribution<W>>> {
+    pub(in crate::odds) fn conclude(&mut self, so_far: LeftOperand<W>) -> Result<Rc<Distribution<W>>> {
         let mut sum: Option<Spread<W>> = None;
-        for term in reduction.terms {
+        for term in so_far.terms {
             let spread = Spread::of(&term.numbers, &term.distribution.weights)
                 .repeated(term.times, &mut self.meter)?;
             sum = Some(match sum {
@@ -147,11 +148,11 @@ impl<W: Weight> Engine<'_, '_, W> {
                 None => spread,
             });
         }
-        let Some(sum) = sum else { return Ok(reduction.first) };
+        let Some(sum) = sum else { return Ok(so_far.first) };
         let mut distribution = Distribution::of_distinct(
             sum.into_entries().map(|(number, weight)| (Atom::whole(number), weight)),
         );
-        distribution.lost_mass = reduction.lost_mass;
+        distribution.lost_mass = so_far.lost_mass;
         Ok(Rc::new(distribution))
     }
 

@@ -29,7 +29,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         }
         if self.calls.levels + levels > self.horizon.levels {
             self.encounters.end_of_levels = true;
-            return Ok(Distribution::all_lost(LostMass { unexplored: 1.0, faults: Vec::new() }));
+            return Ok(Distribution::all_lost(LostMass::unexplored(1.0)));
         }
 
         let (index, function) = (function, &self.plan.functions[function]);

@@ -31,7 +31,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         }
     }
 
-    /// The arm that a choice takes, when its subject is certain.
+    /// The arm that an `If` or a `Case` takes, when its subject is certain.
     pub(in crate::odds) fn arm(&mut self, node: &Node) -> Result<Id, Stop> {
         let subject = self.value(node.operands[0])?;
         let way = self.at(self.plan[node.operands[0]].site, node.op.way(subject, &self.atoms))?;

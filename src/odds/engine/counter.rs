@@ -1,6 +1,6 @@
-//! Statements that only add to a variable, such as `$sum += (count $face $pool) ^ 2`.
+//! Steps that only add to a variable, such as `$sum += (count $face $pool) ^ 2`, whether a statement or a pass of a `for`.
 //!
-//! Rows that differ only in the sum so far become one dense row. The statement is worked out once for
+//! Rows that differ only in the sum so far become one dense row. The step is worked out once for
 //! them all, and each of its outcomes shifts the whole row.
 
 use rustc_hash::FxHashMap;
@@ -64,27 +64,35 @@ impl<W: Weight> Engine<'_, '_, W> {
         let Some((before, after)) = places.filter(|_| state.distribution.len() >= FEWEST_ROWS) else {
             return Ok(None);
         };
+        self.shift_rows(&state.distribution, [1 + before, 1 + after], 1 + columns.len(), |engine, row| {
+            let mut step = Gathering::new(&Demand::Nothing, columns);
+            engine.load(state.columns.variables(), &row[1..]);
+            engine.repeatedly(|engine| engine.gather_node(&mut step, id, &W::one()))?;
+            Ok(Some(step.rows.finish()))
+        })
+    }
+
+    /// `state` after a step that only adds to the column `before`. That becomes the column `after` of rows of `width`.
+    /// `step` gives where a row leads that has 0 there. `None` if `step` gives that, or if dense rows do not suit.
+    pub(super) fn shift_rows(
+        &mut self,
+        state: &Distribution<W>,
+        [before, after]: [usize; 2],
+        width: usize,
+        mut step: impl FnMut(&mut Self, &[Atom]) -> Result<Option<Distribution<W>>>,
+    ) -> Result<Option<Distribution<W>>> {
         let mut counts = Interner::new(1);
-        let old = Grouped::of(
-            state.distribution.rows().map(|(row, _)| row),
-            1 + state.columns.len(),
-            1 + before,
-            &mut counts,
-        );
+        self.meter.spend(state.len() as u64)?;
+        let old = Grouped::of(state.rows().map(|(row, _)| row), state.width(), before, &mut counts);
         if 4 * old.keys.len() > old.rows.len() {
             return Ok(None);
         }
-        let mut steps = Vec::new();
-        for key in (0..old.keys.len()).map(|number| old.keys.get(number)) {
-            let mut step = Gathering::new(&Demand::Nothing, columns);
-            self.load(state.columns.variables(), &key[1..]);
-            self.repeatedly(|engine| engine.gather_node(&mut step, id, &W::one()))?;
-            steps.push(step.rows.finish());
-        }
+        let steps = (0..old.keys.len()).map(|number| step(self, old.keys.get(number)));
+        let Some(steps) = steps.collect::<Result<Option<Vec<_>>>>()? else { return Ok(None) };
         let new = Grouped::of(
             steps.iter().flat_map(|step| step.rows().map(|(row, _)| row)),
-            1 + columns.len(),
-            1 + after,
+            width,
+            after,
             &mut counts,
         );
         let number = |count| {
@@ -102,21 +110,20 @@ impl<W: Weight> Engine<'_, '_, W> {
             return Ok(None);
         }
 
-        let (weights, old_denominator) = W::to_counts(&state.distribution.weights);
+        let (weights, old_denominator) = W::to_counts(&state.weights);
         let (chances, denominator) =
             W::to_counts(&steps.iter().flat_map(|step| step.weights.clone()).collect::<Vec<_>>());
         let denominator = denominator.times(&old_denominator);
         self.meter.fits((cells as usize).saturating_mul(3 * denominator.bytes_of_power(1)))?;
         let mut members = vec![(Vec::new(), Vec::new(), 0.0); old.keys.len()];
-        for ((&(key, count), weight), chance) in old.rows.iter().zip(weights).zip(&state.distribution.weights)
-        {
+        for ((&(key, count), weight), chance) in old.rows.iter().zip(weights).zip(&state.weights) {
             let (scores, weights, reach) = &mut members[key];
             scores.push(scale.scores[count]);
             weights.push(weight);
             *reach += chance.to_f64();
         }
-        let mut result = Distribution::empty(1 + columns.len());
-        result.lost_mass = state.distribution.lost_mass.clone();
+        let mut result = Distribution::empty(width);
+        result.lost_mass = state.lost_mass.clone();
         let (mut sums, mut moves) = (vec![Row::default(); new.keys.len()], new.rows.iter().zip(&chances));
         for ((scores, weights, reach), step) in members.into_iter().zip(&steps) {
             let row = Row::gather(&scores, &weights);
@@ -131,7 +138,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             let mut row = new.keys.get(number).to_vec();
             self.meter.spend(sum.len() as u64 / 4)?;
             for (score, count) in sum.into_entries() {
-                row[1 + after] = *totals.entry(score).or_insert_with(|| scale.total(score, &mut self.atoms));
+                row[after] = *totals.entry(score).or_insert_with(|| scale.total(score, &mut self.atoms));
                 result.push(&row, W::from_count(count, &denominator));
             }
             if result.len() > limits::OUTCOMES {

@@ -1,4 +1,4 @@
-//! Statements that choose or assign, and how the distributions of their parts are put together.
+//! Statements that branch or assign, and how the distributions of their parts are put together.
 
 use std::rc::Rc;
 
@@ -31,7 +31,7 @@ impl<'p, W: Weight> Gathering<'p, W> {
     }
 }
 
-/// The chance of each way that a choice may go, in order.
+/// The chance of each way that an `If`, a `Case` or a loop's condition may go, in order.
 pub(in crate::odds) struct Ways<W> {
     pub(in crate::odds) chances: SmallVec<[W; 2]>,
     pub(in crate::odds) lost_mass: LostMass,
@@ -149,7 +149,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         Ok(ways)
     }
 
-    pub(super) fn choice(&mut self, node: &Node) -> Result<Rc<Distribution<W>>> {
+    pub(super) fn branch_on(&mut self, node: &Node) -> Result<Rc<Distribution<W>>> {
         let (subject, mut results) = (&self.plan[node.operands[0]], Gathering::of(node));
         if subject.is_pure() && !self.has_lazy_input(subject) {
             let arm = match self.arm(node) {

@@ -14,7 +14,8 @@ use crate::error::Result;
 use crate::limits;
 use crate::odds::atom::{Atom, Lazy};
 use crate::odds::distribution::{Collector, Distribution, LostMass};
-use crate::odds::meter::{Pace, too_many_outcomes};
+use crate::odds::foresight::Pace;
+use crate::odds::meter::too_many_outcomes;
 use crate::odds::plan::{Id, Live, Node, Variable};
 use crate::odds::pool::Shape;
 use crate::odds::query::Demand;
@@ -191,7 +192,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         longer.expect(distribution.len());
         let mut pace = Pace::new(distribution.len(), &self.meter);
         for (done, (row, reach)) in distribution.rows().enumerate() {
-            pace.check(done, &self.meter)?;
+            pace.check(done, &mut self.meter)?;
             let Some(outcomes) = outcomes(self, row[column])? else {
                 longer.add(row, reach.clone(), &mut self.meter)?;
                 continue;
@@ -227,7 +228,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             engine.preserving(&[variable], |engine| {
                 let mut pace = Pace::new(outcomes.len(), &engine.meter);
                 outcomes.values().enumerate().try_for_each(|(done, (value, weight))| {
-                    pace.check(done, &engine.meter)?;
+                    pace.check(done, &mut engine.meter)?;
                     engine.variables[variable.0] = value;
                     let distribution = engine.distribution(id)?;
                     all.mix(&distribution, weight, &mut engine.meter)

@@ -18,7 +18,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub(super) use self::arithmetic::Reduction;
+pub(super) use self::arithmetic::LeftOperand;
 use self::call::CallDepth;
 use self::condition::Conditions;
 use self::faults::Faults;
@@ -37,7 +37,6 @@ use super::query::Demand;
 use super::weight::{Weight, reported};
 use crate::distribution::{Odds, Outcome};
 use crate::error::{Error, Result};
-
 use crate::limits;
 use crate::value::UnaryOp;
 
@@ -59,6 +58,7 @@ pub(super) struct Horizon {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Encounters {
     pub(super) loop_or_call: bool,
+    /// A call was cut off at the horizon's `levels`, or a loop at its `loop_steps`.
     pub(super) end_of_levels: bool,
     pub(super) end_of_loop_steps: bool,
     /// A statistic is so small that what is unexplored could change its digits.
@@ -156,7 +156,6 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
     pub(super) fn round(&mut self) -> Result<Distribution<W>> {
         (self.encounters, self.conditions, self.open_repeats, self.calls, self.depth) = Default::default();
         self.memos.clear(&mut self.meter);
-
         self.means.clear(&mut self.meter);
         let root = &self.plan[self.plan.root];
         let values = self.totals(self.plan.root, root.site)?;
@@ -287,7 +286,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
             Op::Solved(solved) => self.solved(&solved.0, &solved.1, &node.demand),
             Op::Sequence => self.sequence(node),
             Op::Set(variable) => self.assignment(node, *variable).map(Rc::new),
-            Op::If | Op::Case(_) => self.choice(node),
+            Op::If | Op::Case(_) => self.branch_on(node),
             Op::Loop(_) => {
                 let entry = self.loop_entry(id);
                 self.run_loop(id, vec![(entry, W::one())]).map(Rc::new)
@@ -296,7 +295,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
             Op::Attempt => self.attempt(node),
             Op::Statistic(statistic) => self.statistic(node, *statistic).map(Rc::new),
             Op::Call { function, levels } => self.call(node, *function, *levels).map(Rc::new),
-            Op::Chain(operators) => self.chain(node, operators),
+            Op::Chain(operators) => self.arithmetic(node, operators),
             Op::Read(reading) => {
                 let answers = self.reading(node, reading)?;
                 self.checked(answers, node.site)
@@ -322,8 +321,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
     }
 
     fn solved(&mut self, values: &[Atom], odds: &Odds, demand: &Demand) -> Result<Rc<Distribution<W>>> {
-        let mut rows =
-            Collector::with_lost_mass(1, LostMass { unexplored: odds.unexplored, faults: Vec::new() });
+        let mut rows = Collector::with_lost_mass(1, LostMass::unexplored(odds.unexplored));
         for (&value, outcome) in values.iter().zip(&odds.outcomes) {
             let chance = W::of_outcome(outcome).ok_or_else(super::lost_track)?;
             rows.add(&[self.atoms.project(value, demand)], chance, &mut self.meter)?;

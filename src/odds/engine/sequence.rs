@@ -13,8 +13,9 @@ use crate::error::Result;
 use crate::limits;
 use crate::odds::atom::Atom;
 use crate::odds::distribution::Distribution;
+use crate::odds::foresight::Pace;
 use crate::odds::interner::Interner;
-use crate::odds::meter::{Meter, Pace, too_many_outcomes};
+use crate::odds::meter::{Meter, too_many_outcomes};
 use crate::odds::plan::{Id, Live, Node, Op, Variable};
 use crate::odds::query::Demand;
 use crate::odds::weight::Weight;
@@ -82,7 +83,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             let [id, rest @ ..] = waiting else { break self.unit_factor() };
             let statement = &self.plan[*id];
             let blame = |engine: &Self, error| engine.plan.blame_size(statement, error);
-            pace.check(count - waiting.len(), &self.meter).map_err(|error| blame(self, error))?;
+            pace.check(count - waiting.len(), &mut self.meter).map_err(|error| blame(self, error))?;
             let state = self.join_factors(statement, &mut factors).map_err(|error| blame(self, error))?;
             // Statements that roll nothing run together, so that the rows are merged only once.
             let is_alone = |id: &Id| {
@@ -244,7 +245,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             let mut pace = Pace::new(state.distribution.len(), &self.meter);
             self.repeatedly(|engine| {
                 state.distribution.rows().enumerate().try_for_each(|(done, (row, reach))| {
-                    pace.check(done, &engine.meter)?;
+                    pace.check(done, &mut engine.meter)?;
                     engine.load(state.columns.variables(), &row[1..]);
                     engine.gather_node(&mut next, id, reach)
                 })
@@ -270,7 +271,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         }
         let mut pace = Pace::new(groups.len(), &self.meter);
         for (done, group) in groups.into_iter().enumerate() {
-            pace.check(done, &self.meter)?;
+            pace.check(done, &mut self.meter)?;
             let reach = W::sum(group.iter().map(|(_, reach)| *reach));
             let mut entries = Vec::new();
             for (row, weight) in group {

@@ -76,9 +76,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             |&&(fault, chance): &&(Fault, f64)| chance > PRECISION || !self.faults[fault].is_outgrown();
         match lost_mass.faults.iter().find(is_failure) {
             Some(&(fault, _)) => Some(LostMass { unexplored: 0.0, faults: vec![(fault, 1.0)] }),
-            None => {
-                (lost_mass.unexplored > PRECISION).then(|| LostMass { unexplored: 1.0, faults: Vec::new() })
-            }
+            None => (lost_mass.unexplored > PRECISION).then(|| LostMass::unexplored(1.0)),
         }
     }
 

@@ -10,6 +10,7 @@ use super::leads::{Lead, Leads};
 use super::supply::{Supply, Taken};
 use crate::error::Result;
 use crate::limits;
+use crate::odds::foresight::Pace;
 use crate::odds::interner::Interner;
 use crate::odds::meter::Meter;
 use crate::odds::weight::Count;
@@ -188,7 +189,9 @@ impl<C: Count> Dealer<C> {
         }
         let turn = self.begin_turn(moves);
         meter.spend(self.was_reached.len() as u64 / 16)?;
+        let mut pace = Pace::of_step(self.was_reached.len(), self.faces - self.step, meter);
         for state in 0..self.was_reached.len() {
+            pace.check(state, meter)?;
             moves.starts.push(moves.moves.len());
             if !self.was_reached[state] {
                 continue;

@@ -12,7 +12,8 @@ pub(super) struct Lead {
     pub(super) shown: u32,
 }
 
-/// A path is the number of a sequence: all that a move depends on, but for how many the last supply deals.
+/// A move is found by its path and by how many elements its last supply deals. The path is one number for all else that
+/// decides where it leads: the turn, the state, and what the earlier supplies have dealt.
 pub(super) struct Leads {
     /// Each is a shorter path and one more word.
     paths: Interner<usize>,

@@ -7,7 +7,6 @@
 mod accumulator;
 mod dealer;
 mod derivation;
-mod growth;
 mod leads;
 mod states;
 mod supply;
@@ -17,18 +16,21 @@ pub(super) use self::accumulator::Accumulator;
 use self::accumulator::Gain;
 pub(super) use self::dealer::{Dealer, FINISHED, Move, Moves};
 pub(super) use self::derivation::{Derivation, Length};
-use self::growth::Growth;
 use self::states::StateRows;
 pub(super) use self::supply::Supply;
 pub(super) use self::thresholds::sum_of_first;
+use super::foresight::{Growth, Pace};
 use super::interner::{Interner, Pairs};
-use super::meter::{Meter, Pace};
+use super::meter::Meter;
 use super::weight::{Count, Row};
 use crate::error::Result;
 use crate::value::End;
 
 /// Moves are too quick to tell the meter of each.
 const STEPS_PER_CHARGE: u64 = 4096;
+/// The growth of the states is followed from the first of these sizes, and trusted from the second.
+const SAMPLED_BYTES: usize = 512 << 10;
+const TELLING_BYTES: usize = 32 << 20;
 
 /// The ways that a fold can end.
 pub(super) struct Folded<C> {
@@ -91,16 +93,16 @@ impl<'a, C: Count> Fold<'a, C> {
     }
 
     pub(super) fn run(mut self, meter: &mut Meter<'_>) -> Result<Folded<C>> {
-        let (mut moves, mut pace) = (Moves::of(&self.dealer), Pace::new(self.dealer.faces(), meter));
-        let mut growth = Growth::default();
+        let (mut moves, faces) = (Moves::of(&self.dealer), self.dealer.faces());
+        let (mut pace, mut growth) = (Pace::growing(faces, meter), Growth::default());
         while self.dealer.deal(&mut moves, meter)? {
             self.follow(&moves, meter)?;
-            meter.fits(growth.foresee(
-                self.states.rows.bytes(),
-                self.dealer.faces_dealt(),
-                self.dealer.faces(),
-            ))?;
-            pace.check(self.dealer.faces_dealt(), meter)?;
+            let (bytes, dealt) = (self.states.rows.bytes(), self.dealer.faces_dealt());
+            if bytes >= SAMPLED_BYTES {
+                let factor = growth.foresee(bytes as f64, dealt as f64, faces as f64 / 2.0);
+                meter.fits(if bytes < TELLING_BYTES { bytes } else { (bytes as f64 * factor) as usize })?;
+            }
+            pace.check(dealt, meter)?;
         }
         let (mut answers, mut rows) = self.finished;
         // Only a pool without faces can still be waiting.

@@ -5,6 +5,7 @@ use crate::limits;
 use crate::odds::meter::{Meter, too_many_outcomes};
 use crate::odds::weight::{Count, Row};
 
+/// Rows of up to this many counts in all keep their memory from one turn to the next.
 const MOST_KEPT_CELLS: usize = 1 << 16;
 
 /// For each state in turn, its counts by the answer that is left out of its key.

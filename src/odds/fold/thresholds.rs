@@ -2,7 +2,8 @@
 
 use super::supply::rests;
 use crate::error::Result;
-use crate::odds::meter::{Meter, Pace};
+use crate::odds::foresight::Pace;
+use crate::odds::meter::Meter;
 use crate::odds::weight::{Count, Row};
 
 /// The sums of the first `kept` of `dice` dice, when they are sorted as `counts` and `scores` are.
@@ -18,7 +19,7 @@ pub(in crate::odds) fn sum_of_first<C: Count>(
 ) -> Result<Row<C>> {
     let (mut all, rests) = (Row::default(), rests(counts));
     let cell_bytes = rests[0].bytes_of_power(dice);
-    let mut pace = Pace::new(scores.len(), meter);
+    let mut pace = Pace::growing(scores.len(), meter);
     for (step, &score) in scores.iter().enumerate() {
         pace.check(step, meter)?;
         let mut better = counts[..step].to_vec();
@@ -54,10 +55,8 @@ impl<C: Count> Keep<C> {
     fn empty(spare: u64, face: &C, worse: &C, meter: &mut Meter<'_>) -> Result<Self> {
         let mut counts = [face.clone(), worse.clone()];
         C::condition(&mut counts);
+        let either = C::undealt(&C::sum(&counts));
         let [face, worse] = counts;
-        let mut either = face.clone();
-        either.add(&worse);
-        let either = C::undealt(&either);
         meter.fits(either.bytes_of_power(spare).saturating_mul(spare as usize))?;
         let powers = std::iter::successors(Some(C::one()), |power| Some(power.times(&either)));
         Ok(Self { face, worse, ways: powers.take(spare as usize + 1).collect() })

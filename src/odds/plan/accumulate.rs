@@ -25,6 +25,10 @@ impl Plan {
         self.way_of_accumulating(body, variable, numeric).is_some()
     }
 
+    fn only_adds_to(&self, body: Id, variable: Variable, numeric: &Numeric) -> bool {
+        self.way_of_accumulating(body, variable, numeric) == Some(Some(Accumulation::By(BinaryOp::Add)))
+    }
+
     /// `Some(None)` if the body does not touch the variable.
     fn way_of_accumulating(
         &self,
@@ -80,8 +84,7 @@ impl Plan {
         let node = &self[statement];
         node.outputs.variables().find(|&output| {
             [&node.inputs, &node.outputs].iter().all(|live| live.demand(output) == Some(&Demand::Total))
-                && self.way_of_accumulating(statement, output, numeric)
-                    == Some(Some(Accumulation::By(BinaryOp::Add)))
+                && self.only_adds_to(statement, output, numeric)
         })
     }
 
@@ -132,12 +135,28 @@ impl Plan {
         None
     }
 
+    /// Marks the statements that take from a pool, and the `for`s, with a variable that they only add to.
     pub(super) fn find_counters(&mut self, atoms: &Atoms) {
-        let Some(numeric) = self.has_splits().then(|| Numeric::of(self, atoms)) else { return };
+        let has_splits = self.has_splits();
+        if !has_splits && !self.nodes.iter().any(|node| matches!(node.op, Op::For(_))) {
+            return;
+        }
+        let numeric = Numeric::of(self, atoms);
         for id in (0..self.len()).map(Id) {
-            if self[id].demand == Demand::Nothing && self.takes_from_pool(id) {
+            if has_splits && self[id].demand == Demand::Nothing && self.takes_from_pool(id) {
                 self[id].counter = self.counter_of(id, &numeric);
             }
+            let counter = self.counter_of_passes(id, &numeric);
+            if let Op::For(details) = &mut self[id].op {
+                details.counter = counter;
+            }
         }
+    }
+
+    fn counter_of_passes(&self, id: Id, numeric: &Numeric) -> Option<Variable> {
+        let (Op::For(details), &[.., body]) = (&self[id].op, &*self[id].operands) else { return None };
+        let mut totals =
+            details.carried.iter().filter(|(_, demand)| **demand == Demand::Total).map(|(it, _)| it);
+        totals.find(|it| !details.bound.contains(it) && self.only_adds_to(body, *it, numeric))
     }
 }

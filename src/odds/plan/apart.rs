@@ -9,24 +9,6 @@ use crate::value::{List, UnaryOp};
 const MOST_ELEMENTS: usize = 8;
 
 impl Plan {
-    /// A node and all below it that touch `variable`.
-    pub(super) fn touching(&self, root: Id, variable: Variable) -> Vec<Id> {
-        let (mut found, mut waiting) = (Vec::new(), vec![root]);
-        while let Some(id) = waiting.pop() {
-            if self[id].touches.contains(&variable) {
-                found.push(id);
-                waiting.extend(&self[id].operands);
-            }
-        }
-        found
-    }
-
-    pub(super) fn variable_like(&mut self, original: Variable) -> Variable {
-        let variable = self.variable();
-        self.names.extend(self.name(original).cloned().map(|name| (variable, name)));
-        variable
-    }
-
     /// Gives a variable to each element of the short lists that are changed place by place.
     pub(super) fn take_lists_apart(&mut self, atoms: &Atoms) {
         let mut lists = Vec::new();
@@ -40,10 +22,8 @@ impl Plan {
         lists.sort();
         lists.dedup();
         for list in lists {
-            let Some((length, position)) = self.fixed_length(list, atoms) else { continue };
-            if let Some(position) = position
-                && self.fix_positions(list, length, position).is_none()
-            {
+            let Some((length, has_varying_position)) = self.fixed_length(list, atoms) else { continue };
+            if has_varying_position && self.fix_positions(list, length, atoms).is_none() {
                 continue;
             }
             let elements: Vec<_> = (0..length).map(|_| self.variable_like(list)).collect();
@@ -63,14 +43,13 @@ impl Plan {
     }
 
     /// The length of the list in a variable, if it is always the same and some assignment goes place by place.
-    /// With it comes the variable that holds those places, unless they are constants.
-    fn fixed_length(&self, list: Variable, atoms: &Atoms) -> Option<(usize, Option<Variable>)> {
-        let is_parameter = self.functions.iter().any(|function| function.parameters.contains(&list));
-        if is_parameter || self.globals.contains(&list) || self.unknowns.contains(&list) {
+    /// With it comes whether one of those places varies.
+    fn fixed_length(&self, list: Variable, atoms: &Atoms) -> Option<(usize, bool)> {
+        if self.globals.contains(&list) || self.arguments().any(|argument| argument == list) {
             return None;
         }
         let (mut lengths, mut positions, mut is_by_place) = (Vec::new(), Vec::new(), false);
-        let (mut turn, mut is_in_loop) = (None, false);
+        let (mut varies, mut is_in_loop) = (false, false);
         for id in self.roots().into_iter().flat_map(|root| self.touching(root, list)) {
             is_in_loop |= matches!(self[id].op, Op::Loop(_)) && self[id].writes.contains(&list);
             match &self[id].op {
@@ -84,12 +63,11 @@ impl Plan {
                 (Op::Constant(Atom::UNSET), _) => {}
                 (Op::Constant(_), _) => lengths.push(self.plain_elements(value, atoms)?.len()),
                 (Op::Totals, operands) => lengths.push(operands.len()),
-                (Op::Replace, &[old, position, new]) if let Some(position) = self.as_variable(position) => {
-                    let is_steady =
-                        *turn.get_or_insert(position) == position && !self.changes_within(id, position);
-                    (is_steady && self.as_variable(old) == Some(list) && self[new].writes.is_empty())
-                        .then_some(())?;
-                    is_by_place = true;
+                (Op::Replace, &[old, position, new])
+                    if self[position].is_pure() && !self[position].touches.is_empty() =>
+                {
+                    (self.as_variable(old) == Some(list) && self[new].writes.is_empty()).then_some(())?;
+                    (is_by_place, varies) = (true, true);
                 }
                 (Op::Replace, &[old, position, new]) => {
                     if self.as_variable(old) != Some(list) {
@@ -106,13 +84,9 @@ impl Plan {
         let length = *lengths.first().filter(|&length| lengths.iter().all(|other| other == length))?;
         let are_within = positions.iter().all(|&position| List::index(position, length as u64).is_ok());
         // Copies for each position pay only in a `while`, which may be run as a race.
-        let is_worth_it = if turn.is_some() {
-            is_in_loop && self.has_room_for_copies(length)
-        } else {
-            self.len() < MOST_NODES
-        };
+        let is_worth_it = self.len() < MOST_NODES && (is_in_loop || !varies);
         (is_by_place && are_within && is_worth_it && (2..=MOST_ELEMENTS).contains(&length))
-            .then_some((length, turn))
+            .then_some((length, varies))
     }
 
     /// The elements of a constant list, unless some are dice.
@@ -212,7 +186,7 @@ impl Plan {
         };
         let position = position.filter(|_| self.as_variable(self[id].operands[0]) == Some(list))?;
         let element = elements[List::index(position, elements.len() as u64).ok()? as usize];
-        (self[id].op, self[id].operands) = (Op::Get(element), Default::default());
+        self.make_leaf(id, Op::Get(element));
         Some(())
     }
 }

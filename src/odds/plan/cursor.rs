@@ -49,16 +49,6 @@ impl Plan {
         Some(())
     }
 
-    /// Some nodes and all below them.
-    fn below(&self, roots: &[Id]) -> Vec<Id> {
-        let (mut nodes, mut next) = (roots.to_vec(), 0);
-        while let Some(&node) = nodes.get(next) {
-            nodes.extend_from_slice(&self[node].operands);
-            next += 1;
-        }
-        nodes
-    }
-
     /// The statements that run after `id`, if only sequences and assignments lie between it and the question.
     fn statements_after(&self, id: Id) -> Option<Vec<Id>> {
         let mut waiting = vec![self.root];
@@ -70,15 +60,6 @@ impl Plan {
             }
         }
         None
-    }
-
-    /// Whether a node changes a variable, other than through its operands.
-    pub(super) fn changes_itself(&self, id: Id, variable: Variable) -> bool {
-        match &self[id].op {
-            Op::For(details) => details.bound.contains(&variable),
-            Op::Call { .. } | Op::Choice(_) => self[id].writes.contains(&variable),
-            op => matches!(op, Op::Set(own) | Op::Split(own, ..) if *own == variable),
-        }
     }
 
     fn cursor(&self, id: Id) -> Option<Cursor> {

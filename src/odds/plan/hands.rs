@@ -67,7 +67,7 @@ impl Plan {
                 }
                 for Hand { deal, .. } in hands {
                     let empty = Op::Constant(atoms.list(Vec::new(), false));
-                    (self[deal].op, self[deal].operands) = (empty, Default::default());
+                    self.make_leaf(deal, empty);
                     changed.push(deal);
                 }
             }

@@ -18,14 +18,17 @@ mod reads;
 mod regroup;
 mod rename;
 mod sight;
+mod singles;
 mod slices;
 mod spill;
 mod split;
 mod stage;
 mod survey;
+mod symmetry;
 mod tail;
 mod tied;
 mod turns;
+mod walk;
 
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -146,7 +149,7 @@ pub(super) struct Plan {
 /// A rewrite that needs liveness. It says whether that is now out of date.
 type Rule = fn(&mut Plan, &mut Atoms, &mut Meter<'_>) -> Result<bool>;
 
-const RULES: [Rule; 11] = [
+const RULES: [Rule; 12] = [
     |plan, _, _| Ok(plan.rename_temporaries()),
     |plan, _, _| Ok(plan.find_tied_lists()),
     |plan, atoms, _| Ok(plan.drop_idle_statements() | plan.drop_unread_wholes() | plan.regroup_sums(atoms)),
@@ -156,6 +159,7 @@ const RULES: [Rule; 11] = [
     |plan, atoms, _| Ok(plan.split_rerolls(atoms)),
     |plan, atoms, meter| plan.hoist(atoms, meter),
     Plan::split_pools,
+    Plan::relabel_peers,
     |plan, atoms, _| Ok(plan.gather_additions(atoms)),
     |plan, _, _| Ok(plan.split_loops()),
 ];
@@ -180,7 +184,6 @@ impl Plan {
                 liveness::analyse(&mut plan, atoms, meter)?;
             }
         }
-
         plan.find_counters(atoms);
         plan.describe_loops();
         Ok(plan)
@@ -244,6 +247,13 @@ impl Plan {
         Variable(self.variables - 1)
     }
 
+    /// A new variable with the name of another.
+    fn variable_like(&mut self, original: Variable) -> Variable {
+        let variable = self.variable();
+        self.names.extend(self.name(original).cloned().map(|name| (variable, name)));
+        variable
+    }
+
     fn add(&mut self, op: Op, operands: &[Id], site: Site) -> Id {
         let (writes, touches, shared, inputs, after, outputs) = Default::default();
         self.nodes.push(Node {
@@ -302,19 +312,6 @@ impl Plan {
         (node.writes, node.touches, node.is_certain, node.has_call) = (writes, touches, is_certain, has_call);
     }
 
-    /// Works out again what a node and all below it do.
-    fn derive_all_effects(&mut self, id: Id) {
-        self.rewrite_below(id, &mut |_, _| true, 0);
-    }
-
-    /// The question, then the bodies of each function.
-    fn roots(&self) -> Vec<Id> {
-        let mut roots = vec![self.root];
-        roots.extend(self.functions.iter().flat_map(|function| [function.body, function.recursive_body]));
-        roots.dedup();
-        roots
-    }
-
     /// A node and all below it, anew.
     fn copy(&mut self, id: Id, depth: usize) -> Id {
         let mut operands = self[id].operands.clone();
@@ -322,29 +319,6 @@ impl Plan {
             *operand = limits::with_stack(depth, || self.copy(*operand, depth + 1));
         }
         self.add(self[id].op.clone(), &operands, self[id].site)
-    }
-
-    /// Offers each node to `change`, operands first, and says whether it changed any.
-    fn rewrite(&mut self, change: &mut dyn FnMut(&mut Self, Id) -> bool) -> bool {
-        self.roots()
-            .into_iter()
-            .fold(false, |has_changed, root| self.rewrite_below(root, change, 0) | has_changed)
-    }
-
-    fn rewrite_below(&mut self, id: Id, change: &mut dyn FnMut(&mut Self, Id) -> bool, depth: usize) -> bool {
-        if self[id].touches.is_empty() {
-            return false;
-        }
-        let mut has_changed = false;
-        for index in 0..self[id].operands.len() {
-            let operand = self[id].operands[index];
-            has_changed |= limits::with_stack(depth, || self.rewrite_below(operand, change, depth + 1));
-        }
-        has_changed |= change(self, id);
-        if has_changed {
-            self.derive_effects(id);
-        }
-        has_changed
     }
 
     fn constant(&mut self, atom: Atom, site: Site) -> Id {
@@ -357,6 +331,20 @@ impl Plan {
 
     fn assign(&mut self, variable: Variable, value: Id) -> Id {
         self.add(Op::Set(variable), &[value], self[value].site)
+    }
+
+    /// Puts an operation without operands in the place of a node.
+    fn make_leaf(&mut self, id: Id, op: Op) {
+        (self[id].op, self[id].operands) = (op, SmallVec::new());
+    }
+
+    fn binary(&mut self, operator: BinaryOp, operands: &[Id; 2], site: Site) -> Id {
+        self.add(Op::Chain(vec![operator]), operands, site)
+    }
+
+    /// The variables whose values come from outside the plan, or from a caller.
+    fn arguments(&self) -> impl Iterator<Item = Variable> {
+        self.functions.iter().flat_map(|function| &function.parameters).chain(&self.unknowns).copied()
     }
 
     fn as_constant(&self, id: Id) -> Option<Atom> {
@@ -404,15 +392,17 @@ impl Plan {
         Some((variable, self.term_that_reads(self[id].operands[0], variable)?))
     }
 
+    /// Each operand of a chain, with the operator before it. The first counts as added.
+    fn terms(&self, id: Id) -> impl Iterator<Item = (BinaryOp, Id)> {
+        let operators = if let Op::Chain(operators) = &self[id].op { &operators[..] } else { &[] };
+        [BinaryOp::Add].into_iter().chain(operators.iter().copied()).zip(self[id].operands.iter().copied())
+    }
+
     /// If `id` is a sum, a term that is added and is just `variable`.
     fn term_that_reads(&self, id: Id, variable: Variable) -> Option<Id> {
-        let sum = &self[id];
-        let Op::Chain(operators) = &sum.op else { return None };
-        let signs = [&BinaryOp::Add].into_iter().chain(Some(operators).filter(|it| is_sum(it))?);
-        let is_old = |&(&term, &sign): &(&Id, &BinaryOp)| {
-            sign == BinaryOp::Add && self.as_variable(term) == Some(variable)
-        };
-        sum.operands.iter().zip(signs).find(is_old).map(|(&old, _)| old)
+        matches!(&self[id].op, Op::Chain(operators) if is_sum(operators)).then_some(())?;
+        let mut added = self.terms(id).filter(|&(sign, _)| sign == BinaryOp::Add).map(|(_, term)| term);
+        added.find(|&term| self.as_variable(term) == Some(variable))
     }
 
     /// For `not x`, and for `x` as a condition: `x`, and whether it is negated.

@@ -1,20 +1,20 @@
 //! Small rewrites that give equal programs one form. The linker makes others as it goes: it follows
 //! copies, folds constants, takes filters into readings, unrolls loops and gathers single draws.
 
+use std::cell::OnceCell;
+
 use super::numeric::Numeric;
 use super::{Id, ListReading, Op, Plan};
 use crate::ir::LoopStart;
 use crate::odds::atom::Atoms;
-use crate::odds::query::{Demand, QueryId, Reader};
-use crate::pool::Measure;
+use crate::odds::query::{Demand, QueryId};
 use crate::value::{BinaryOp, End};
 
 impl Plan {
     pub(super) fn normalise(&mut self, atoms: &Atoms) {
-        let mut numeric = None;
-        let mut is_numeric = |plan: &Self, id| {
-            atoms.are_numeric() || numeric.get_or_insert_with(|| Numeric::of(plan, atoms)).has(id)
-        };
+        let numeric = OnceCell::new();
+        let numeric = |plan: &Self| numeric.get_or_init(|| Numeric::of(plan, atoms));
+        let is_numeric = |plan: &Self, id| atoms.are_numeric() || numeric(plan).has(id);
         let mut reads = vec![0; self.variables];
         (0..self.len()).filter_map(|id| self.as_variable(Id(id))).for_each(|variable| reads[variable.0] += 1);
         self.rewrite(&mut |plan, id| match &plan[id].op {
@@ -28,6 +28,9 @@ impl Plan {
             &Op::Read(ListReading::Known(query)) if matches!(plan[plan[id].operands[0]].op, Op::Elements) => {
                 is_numeric(plan, id) && plan.take_extremes_apart(id, query, atoms).is_some()
             }
+            Op::Set(_) => {
+                plan.set_after_operands(id, |plan, id| numeric(plan).cannot_fail(plan, id)).is_some()
+            }
             Op::Sequence if plan[id].has_call => plan.unname_last_call(id, &reads).is_some(),
             Op::Sequence => {
                 let statements = plan[id].operands.len();
@@ -37,16 +40,44 @@ impl Plan {
         });
     }
 
+    /// Moves the statements that work out the position and the amount of `$list[$i] += X` before that assignment.
+    /// A position that is a simple formula takes the place of its temporary, so that it is seen to be the same in `X`.
+    fn set_after_operands(&mut self, id: Id, cannot_fail: impl Fn(&Self, Id) -> bool) -> Option<()> {
+        let (&replace, earlier) = self.statements(&self[id].operands[0]).split_last()?;
+        if earlier.is_empty() || !matches!(self[replace].op, Op::Replace) {
+            return None;
+        }
+        let (mut statements, site) = (earlier.to_vec(), self[id].site);
+        if let (&Op::Set(temporary), &[formula]) = (&self[statements[0]].op, &*self[statements[0]].operands)
+            && cannot_fail(self, formula)
+            && !self[formula].touches.contains(&temporary)
+            && statements[1..].iter().chain([&replace]).all(|&later| {
+                self[statements[0]].touches.iter().all(|&variable| !self.changes_within(later, variable))
+            })
+        {
+            for read in self.touching(replace, temporary) {
+                if self.as_variable(read).is_some() {
+                    let formula = self.copy(formula, 0);
+                    self[read] = self[formula].clone();
+                }
+            }
+            self.derive_all_effects(replace);
+        }
+        statements.push(self.add(self[id].op.clone(), &[replace], site));
+        (self[id].op, self[id].operands) = (Op::Sequence, statements.into());
+        Some(())
+    }
+
     /// Turns `max(append [0] $p)` into the greater of 0 and `max($p)`, which can be split off the pool.
     fn take_extremes_apart(&mut self, id: Id, query: QueryId, atoms: &Atoms) -> Option<()> {
         let (list, site) = (self[id].operands[0], self[id].site);
-        let Reader::Measure(Measure::Extreme(end)) = atoms.query(query).reader else { return None };
+        let end = atoms.query(query).extreme()?;
         let [first, second] = *self[list].operands else { return None };
         let (bound, pool) = if self.as_constant(first).is_some() { (first, second) } else { (second, first) };
         let [only] = *atoms.elements(self.as_constant(bound)?).ok()? else { return None };
         let mut views = std::iter::successors(Some(pool), |&it| self[it].operands.first().copied());
         let named = views.find(|&it| !matches!(self[it].op, Op::View(_)))?;
-        self.as_variable(named).filter(|_| atoms.query(query).changes.is_empty())?;
+        self.as_variable(named)?;
         only.value.inline()?;
         let [size, extreme] = [QueryId::SIZE, query].map(|query| {
             let pool = self.copy(pool, 0);
@@ -54,8 +85,7 @@ impl Plan {
         });
         let operator = if end == End::Highest { BinaryOp::Max } else { BinaryOp::Min };
         let both = [self.constant(only.value, site), extreme];
-        let operands =
-            [size, self.add(Op::Chain(vec![operator]), &both, site), self.constant(only.value, site)];
+        let operands = [size, self.binary(operator, &both, site), self.constant(only.value, site)];
         (self[id].op, self[id].operands) = (Op::If, operands[..].into());
         Some(())
     }
@@ -90,7 +120,7 @@ impl Plan {
             self.assign(name, read)
         });
         for read in reads.into_iter().chain([tested]) {
-            (self[read].op, self[read].operands) = (Op::Get(name), Default::default());
+            self.make_leaf(read, Op::Get(name));
         }
         self[id].operands[1] = self.sequence(&[body, next], site);
         self[sequence].operands.insert(index, first);

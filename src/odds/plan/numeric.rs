@@ -15,11 +15,7 @@ impl Numeric {
         // Near overflow, a sum depends on the order of its terms.
         let mut numeric = Self(vec![!atoms.has_huge_number(); plan.len()]);
         let mut variables = vec![true; plan.variables];
-        plan.functions
-            .iter()
-            .flat_map(|it| &it.parameters)
-            .chain(&plan.unknowns)
-            .for_each(|it| variables[it.0] = false);
+        plan.arguments().for_each(|it| variables[it.0] = false);
         let mut text_fields = atoms.text_fields().clone();
         // Everything starts as numeric, and text and records spread until they reach nothing new.
         let mut is_spreading = !atoms.are_numeric();
@@ -42,6 +38,7 @@ impl Numeric {
                             || matches!(record.op, Op::Record(_)) && are_numeric(&record.operands)
                     }
                     Op::Sequence => node.operands.last().is_some_and(|&last| numeric.has(last)),
+                    Op::Relabel(_, index) => numeric.has(node.operands[*index]),
                     Op::If | Op::Case(_) => are_numeric(&node.operands[1..]),
                     Op::For(details) => {
                         let (lists, body) = node.operands.split_at(node.operands.len() - 1);

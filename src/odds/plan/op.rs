@@ -8,7 +8,7 @@ use crate::distribution::Odds;
 use crate::error::{Error, Result};
 use crate::ir::{Lookup, LoopStart, Statistic, rules};
 use crate::name::Name;
-use crate::odds::atom::{Atom, Atoms, Element, StackFunction};
+use crate::odds::atom::{Atom, Atoms, Element, Relabelling, StackFunction};
 use crate::odds::lost_track;
 use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
 use crate::pool::{Entry, Modifier, NoDice, Pairing, Sides, Tally, expand};
@@ -52,11 +52,13 @@ pub(in crate::odds) enum Op {
     View(ListChange),
     /// Operands: the list, then those of the reading.
     Read(ListReading),
-    /// The same for a list in this variable, which is left holding what is still unknown of it.
+    /// A reading of the pool in this variable. The pool stays unrolled, but is narrowed to what agrees with the answer.
     /// The sight is what the rest of the program can tell of its elements.
     Split(Variable, ListReading, Sight),
     /// Operands: a list, a position, and the element to put there.
     Replace,
+    /// The operand of this number, once the faces that play the same part in them all have been given new labels.
+    Relabel(Rc<Relabelling>, usize),
     Sequence,
     /// Operands: a condition, the body for when it holds, and the body for when it does not.
     If,
@@ -130,6 +132,8 @@ pub(in crate::odds) struct For {
     pub(in crate::odds) faces_from: Option<End>,
     /// What one pass hands to the next.
     pub(in crate::odds) carried: Live,
+    /// One of those that the body only adds to.
+    pub(in crate::odds) counter: Option<Variable>,
     /// What the program can tell of an element.
     pub(in crate::odds) sight: Sight,
     /// Whether each pass binds a subset of the list, and not an element.
@@ -147,7 +151,14 @@ pub(in crate::odds) fn in_turn<'a>(
 
 impl For {
     pub(super) fn binding(bound: Vec<Variable>) -> Self {
-        Self { bound, faces_from: None, carried: Live::default(), sight: Sight::WHOLE, is_subsets: false }
+        Self {
+            bound,
+            faces_from: None,
+            carried: Live::default(),
+            counter: None,
+            sight: Sight::WHOLE,
+            is_subsets: false,
+        }
     }
 }
 
@@ -282,6 +293,7 @@ impl Op {
                 elements[index as usize] = Element::plain(atoms.checked(operands[2])?);
                 atoms.list(elements, needs_order)
             }
+            Self::Relabel(relabelling, index) => atoms.relabelled(operands, *index, needs_order, relabelling),
             Self::Stack(function) => atoms.on_stack(*function, operands)?,
             Self::Totals => {
                 let totals = operands.iter().map(|&total| atoms.checked(total).map(Element::plain));

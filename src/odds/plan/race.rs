@@ -2,8 +2,6 @@
 
 use super::{Id, ListReading, Op, Plan, Variable, Variables};
 use crate::odds::atom::Atoms;
-use crate::odds::query::{Query, Reader};
-use crate::pool::Measure;
 use crate::value::BinaryOp;
 
 /// A loop with more variables is left whole, since grouping takes the square of their number.
@@ -112,7 +110,7 @@ impl Plan {
                 }
                 (Op::Chain(operators), operands) if are_extremes(operators) => (operands, bound),
                 (&Op::Read(ListReading::Known(query)), &[list])
-                    if is_extreme(atoms.query(query)) && matches!(self[list].op, Op::Totals) =>
+                    if atoms.query(query).extreme().is_some() && matches!(self[list].op, Op::Totals) =>
                 {
                     (&*self[list].operands, bound)
                 }
@@ -126,8 +124,4 @@ impl Plan {
 
 fn are_extremes(operators: &[BinaryOp]) -> bool {
     operators.iter().all(|operator| matches!(operator, BinaryOp::Max | BinaryOp::Min))
-}
-
-fn is_extreme(query: &Query) -> bool {
-    query.changes.is_empty() && matches!(query.reader, Reader::Measure(Measure::Extreme(_)))
 }

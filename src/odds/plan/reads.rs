@@ -67,10 +67,8 @@ impl Plan {
     fn combine(&mut self, id: Id, list: Variable, atoms: &mut Atoms) -> Option<()> {
         let Op::Chain(operators) = &self[id].op else { return None };
         let terms = 1 + operators.iter().take_while(|&&operator| is_sum(&[operator])).count();
-        let links =
-            [BinaryOp::Add].into_iter().chain(operators.iter().copied()).zip(self[id].operands.clone());
         let (mut parts, mut others) = (Vec::new(), Vec::new());
-        for (index, (operator, operand)) in links.enumerate() {
+        for (index, (operator, operand)) in self.terms(id).enumerate() {
             if self[operand].touches.contains(&list) {
                 let (factor, _, query) = self.as_term(operand).filter(|_| index < terms)?;
                 parts.push((

@@ -11,8 +11,7 @@ const MOST_TERMS: usize = 1_000;
 
 impl Plan {
     pub(super) fn regroup_sums(&mut self, atoms: &Atoms) -> bool {
-        // Text, and numbers near overflow, depend on the order of adding.
-        atoms.are_numeric() && !atoms.has_huge_number() && self.rewrite(&mut Self::regroup)
+        atoms.sums_are_safe() && self.rewrite(&mut Self::regroup)
     }
 
     fn regroup(&mut self, id: Id) -> bool {
@@ -26,7 +25,7 @@ impl Plan {
             return false;
         }
         let mut groups: Vec<(Variables, Vec<(BinaryOp, Id)>)> = Vec::new();
-        for (&operator, &term) in [&BinaryOp::Add].into_iter().chain(operators).zip(&node.operands) {
+        for (operator, term) in self.terms(id) {
             let mut own = (self[term].touches.clone(), Vec::new());
             for (variables, terms) in
                 groups.extract_if(.., |(read, _)| read.iter().any(|it| self[term].touches.contains(it)))

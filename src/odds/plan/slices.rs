@@ -6,9 +6,9 @@ use crate::odds::query::{Demand, ListChange};
 use crate::pool::Modifier;
 use crate::value::ReadAs;
 
-/// With more queries than this, the only slice of a pool is better left a pool of its own, from which they can be split.
+/// A slice with more queries than this stays a pool of its own, from which they can be split, unless its pool is read again.
 const FEW_QUERIES: usize = 4;
-/// With more hands than this, their answers can fall together in more ways than what is left of the deck.
+/// More hands than this are dealt one by one, since their answers together would have more outcomes than the deck has states.
 const MOST_HANDS: usize = 4;
 
 /// The deals from one deck, in order.
@@ -73,16 +73,7 @@ impl Plan {
         self.refresh(&changed)
     }
 
-    /// Works out again what some nodes and those above them do, and says whether there were any.
-    pub(super) fn refresh(&mut self, changed: &[Id]) -> bool {
-        changed.iter().for_each(|&id| self.derive_effects(id));
-        !changed.is_empty()
-            && self.rewrite(&mut |plan, id| {
-                changed.contains(&id) || plan[id].operands.iter().any(|operand| changed.contains(operand))
-            })
-    }
-
-    /// The deals from each deck of which the question does nothing but to deal hands of known sizes, which it has room for.
+    /// The deals from each deck that is only used for hands of known sizes, and has enough cards for them all.
     pub(super) fn deals(&self, atoms: &Atoms) -> Vec<Deals> {
         let deck = |node: &super::Node| match node.op {
             Op::Split(deck, ListReading::Deal, _) => Some(deck),

@@ -86,7 +86,7 @@ impl Plan {
             // A last operand that binds nothing stays where it is, so that a call in it still comes last.
             let stays = operand == last && self[last].outputs.is_empty();
             let pair = [result, if stays { last } else { self.set_aside(operand, statements) }];
-            result = self.add(Op::Chain(vec![operator]), &pair, site);
+            result = self.binary(operator, &pair, site);
         }
         result
     }
@@ -101,35 +101,48 @@ impl Plan {
         let goes_on = self.bind(always, statements);
         let (verdict, body) = (self.truth(operands[0]), self.sequence(&operands[1..], site));
         let test = self.assign(goes_on, verdict);
-        let round = if start == LoopStart::Body {
+        let pass = if start == LoopStart::Body {
             [body, test]
         } else {
-            let choice = [self.get(goes_on, site), body, self.constant(Atom::ZERO, site)];
-            [test, self.add(Op::If, &choice, site)]
+            let branch = [self.get(goes_on, site), body, self.constant(Atom::ZERO, site)];
+            [test, self.add(Op::If, &branch, site)]
         };
-        let operands = [self.get(goes_on, site), self.sequence(&round, site)];
+        let operands = [self.get(goes_on, site), self.sequence(&pass, site)];
         self.add(Op::looping(LoopStart::Condition), &operands, site)
     }
 
     /// Runs that depend on each other are no pool of dice: they are counted down in a loop.
     fn repeat_as_loop(&mut self, count: Id, body: Id, site: Site, statements: &mut Vec<Id>) -> Id {
         let count = self.add(Op::RepeatCount, &[count], self[count].site);
-        let left = self.bind(count, statements);
         let empty = self.add(Op::Totals, &[], site);
-        let results = self.bind(empty, statements);
+        let (left, results) = (self.bind(count, statements), self.bind(empty, statements));
+        let mut pass = Vec::new();
+        let result = self.set_aside(body, &mut pass);
+        pass.push(self.push_total(results, result));
+        statements.push(self.counted_loop(left, None, pass, site));
+        self.get(results, site)
+    }
 
-        let mut round = Vec::new();
-        let result = self.set_aside(body, &mut round);
-        round.push(self.push_total(results, result));
+    /// A loop that makes as many passes as `left` holds, or fewer if the condition `stops` comes to hold.
+    pub(super) fn counted_loop(
+        &mut self,
+        left: Variable,
+        stops: Option<Id>,
+        mut pass: Vec<Id>,
+        site: Site,
+    ) -> Id {
         let mut of_left = |operator, number| {
             let operands = [self.get(left, site), self.constant(Atom::whole(number), site)];
-            self.add(Op::Chain(vec![operator]), &operands, site)
+            self.binary(operator, &operands, site)
         };
         let fewer = of_left(BinaryOp::Subtract, 1);
-        let condition = of_left(BinaryOp::Compare(Comparison::Greater), 0);
-        round.push(self.assign(left, fewer));
-        let round = self.sequence(&round, site);
-        statements.push(self.add(Op::looping(LoopStart::Condition), &[condition, round], site));
-        self.get(results, site)
+        let mut condition = of_left(BinaryOp::Compare(Comparison::Greater), 0);
+        if let Some(stops) = stops {
+            let operands = [stops, self.constant(Atom::FALSE, site), condition];
+            condition = self.add(Op::If, &operands, site);
+        }
+        pass.push(self.assign(left, fewer));
+        let operands = [condition, self.sequence(&pass, site)];
+        self.add(Op::looping(LoopStart::Condition), &operands, site)
     }
 }

@@ -10,14 +10,15 @@ use crate::odds::meter::Meter;
 use crate::odds::query::{Demand, ListChange, Query, Reader};
 use crate::pool::{Measure, Modifier, Step};
 
-/// So many counts of a pool are better split off it than worked out together with a reroll.
+/// Up to this many counts of a pool are better split off it than worked out together with a reroll.
 const FEW_COUNTS: usize = 2;
+/// With more other queries than this, a slice is split off its pool instead of being read together with them.
 const MANY_QUERIES: usize = 4;
 
 struct Search<'a> {
     atoms: &'a Atoms,
     sights: FxHashMap<Id, Sight>,
-    /// The variables that enclosing loops have had to roll already.
+    /// The variables that an enclosing loop rolls before it starts, which leaves nothing to split.
     rolled: Variables,
     /// The pools that have been split so far.
     split: Variables,
@@ -169,8 +170,7 @@ impl Plan {
         let has_reroll =
             self.nodes.iter().any(|node| matches!(node.op, Op::Modify(Modifier::RerollInPlace(_))));
         has_reroll
-            && atoms.are_numeric()
-            && !atoms.has_huge_number()
+            && atoms.sums_are_safe()
             && self.rewrite(&mut |plan, id| {
                 let node = &plan[id];
                 let Op::Modify(Modifier::RerollInPlace(test)) = &node.op else { return false };

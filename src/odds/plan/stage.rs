@@ -3,7 +3,7 @@
 //! `hp = hp - 1d6` does the same to every `hp`, and `min(3, $troops)` is the same for most
 //! `troops`. So the dice of a stage are worked out once for all the states that look alike to it.
 
-use super::{Id, Live, Op, Plan, Variable, Variables};
+use super::{Id, Live, Node, Op, Plan, Variable, Variables};
 use crate::limits;
 use crate::odds::query::Demand;
 use crate::sort;
@@ -66,7 +66,8 @@ impl Plan {
             let (mut uses, mut written, mut may_cut) = (Uses::default(), Vec::new(), false);
             // What the body has written so far, and will read.
             let mut carried = Live::default();
-            for &statement in self.statements(&body) {
+            let statements = self.effects_of(body);
+            for &statement in &statements {
                 uses.reread.clear();
                 let moved: Vec<_> =
                     uses.updated.iter().copied().filter(|it| !uses.replaced.contains(it)).collect();
@@ -80,7 +81,7 @@ impl Plan {
                 carried.pass(&self[statement]);
                 may_cut = carried.variables().all(|variable| state.position(variable).is_some());
             }
-            let groups = self.independent_groups(body);
+            let groups = self.independent_groups(&statements);
             let stages = if groups.len() > 1 { groups } else { stages };
             if stages.len() > 1 {
                 let site = self[id].site;
@@ -92,13 +93,31 @@ impl Plan {
         has_split
     }
 
+    /// The statements of a body, with the blocks opened whose values nothing reads.
+    fn effects_of(&self, body: Id) -> Vec<Id> {
+        let (mut statements, mut waiting) = (Vec::new(), vec![body]);
+        while let Some(id) = waiting.pop() {
+            let node = &self[id];
+            match node.op {
+                Op::Sequence => waiting.extend(node.operands.iter().rev()),
+                Op::Set(_)
+                    if let Node { op: Op::Sequence, demand: Demand::Nothing, .. } =
+                        self[node.operands[0]] =>
+                {
+                    waiting.push(node.operands[0])
+                }
+                _ => statements.push(id),
+            }
+        }
+        statements
+    }
+
     fn meet(&self, a: Id, b: Id) -> bool {
         [(a, b), (b, a)].iter().any(|&(a, b)| self[a].writes.iter().any(|it| self[b].touches.contains(it)))
     }
 
     /// The statements of a body in groups, of which none changes what another touches, and each rolls dice.
-    fn independent_groups(&self, body: Id) -> Vec<Vec<Id>> {
-        let statements = self.statements(&body);
+    fn independent_groups(&self, statements: &[Id]) -> Vec<Vec<Id>> {
         let mut groups: Vec<Vec<usize>> = Vec::new();
         for (index, &statement) in
             statements.iter().enumerate().filter(|_| statements.len() <= MOST_STATEMENTS)

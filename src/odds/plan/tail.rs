@@ -111,13 +111,13 @@ impl Plan {
                 self.with_variable(sum, BinaryOp::Add, term)
             }
         };
-        let choice = [self.get(is_wrapped, site), wrapped, value];
+        let branch = [self.get(is_wrapped, site), wrapped, value];
         let statements = [
             self.assign_constant(sum, Atom::ZERO, site),
             self.assign_constant(sign, Atom::whole(1), site),
             self.assign_constant(is_wrapped, Atom::FALSE, site),
             looping,
-            self.add(Op::If, &choice, site),
+            self.add(Op::If, &branch, site),
         ];
         Some(self.sequence(&statements, site))
     }
@@ -129,7 +129,7 @@ impl Plan {
 
     fn with_variable(&mut self, variable: Variable, operator: BinaryOp, operand: Id) -> Id {
         let operands = [self.get(variable, self[operand].site), operand];
-        self.add(Op::Chain(vec![operator]), &operands, self[operand].site)
+        self.binary(operator, &operands, self[operand].site)
     }
 
     fn signed(&mut self, term: Id, rewriting: &Rewriting) -> Id {
@@ -191,7 +191,7 @@ impl Plan {
     /// If the node wraps a call as the rewriting allows: what adds its other terms to the sum so far,
     /// the operand with the call, and whether that is negated.
     fn unwrapped(&mut self, id: Id, rewriting: &Rewriting) -> Option<(Vec<Id>, Id, bool)> {
-        let (operators, site) = match (&self[id].op, rewriting.wrapping) {
+        let site = match (&self[id].op, rewriting.wrapping) {
             (_, Wrapping::Nothing) => return None,
             (_, Wrapping::Tested) => {
                 return self.as_truth_test(id).map(|(call, is_negated)| (Vec::new(), call, is_negated));
@@ -199,14 +199,10 @@ impl Plan {
             (Op::Unary(UnaryOp::Negate), Wrapping::AddedOrSubtracted) => {
                 return Some((Vec::new(), self[id].operands[0], true));
             }
-            (Op::Chain(operators), _) if is_sum(operators) => (operators, self[id].site),
+            (Op::Chain(operators), _) if is_sum(operators) => self[id].site,
             _ => return None,
         };
-        let mut terms: Vec<_> = [BinaryOp::Add]
-            .into_iter()
-            .chain(operators.iter().copied())
-            .zip(self[id].operands.clone())
-            .collect();
+        let mut terms: Vec<_> = self.terms(id).collect();
         let place = terms.iter().position(|&(_, term)| self[term].has_call)?;
         let (sign, call) = terms.remove(place);
         let is_movable = |&(_, term): &(_, Id)| {

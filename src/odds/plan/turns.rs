@@ -1,70 +1,88 @@
-//! Copies the code that reads a short list at a variable, as in `$at[$turn]`, once for each position. The list can
-//! then be taken apart, and the players in it are seen to be apart.
+//! Copies the code that reads a short list at a position that varies, as in `$at[$turn]`, once for each position. The
+//! list can then be taken apart, and the players in it are seen to be apart.
 
 use std::sync::Arc;
 
+use super::numeric::Numeric;
 use super::{Id, ListReading, MOST_NODES, Op, Plan, Variable};
 use crate::ir::Lookup;
 use crate::limits;
-use crate::odds::atom::Atom;
+use crate::odds::atom::{Atom, Atoms};
 use crate::value::{Comparison, Test};
 
-/// A list of a known length, and a variable that holds a position in it.
+/// A list of a known length, and a pure node that gives a position in it.
 struct Indexing {
     list: Variable,
     length: usize,
-    position: Variable,
+    position: Id,
     /// An arm for each element, which takes its position from the front and from the back.
     lookup: Arc<Lookup>,
 }
 
 impl Plan {
-    /// Whether the plan can hold a copy of itself for each position.
-    pub(super) fn has_room_for_copies(&self, length: usize) -> bool {
-        self.len() * (length + 2) < MOST_NODES
-    }
-
-    /// Leaves no element that is read or replaced at the variable.
-    pub(super) fn fix_positions(&mut self, list: Variable, length: usize, position: Variable) -> Option<()> {
+    /// Leaves no element that is replaced at a varying position, and none that is read at a simple formula.
+    /// `None` if the plan has no room for that.
+    pub(super) fn fix_positions(&mut self, list: Variable, length: usize, atoms: &Atoms) -> Option<()> {
         let patterns = |place: i64| {
             [place, place - length as i64 - 1].map(|it| Test::Compare(Comparison::Equal, it.into())).to_vec()
         };
         let lookup = Arc::new(Lookup::new(&Vec::from_iter((1..=length as i64).map(patterns)))?);
-        let indexing = Indexing { list, length, position, lookup };
-        self.roots().into_iter().for_each(|root| self.fix_positions_below(root, &indexing, 0));
-        Some(())
+        let (numeric, mut positions) = (Numeric::of(self, atoms), Vec::new());
+        for access in self.roots().into_iter().flat_map(|root| self.accesses(root, list)) {
+            let position = self[access].operands[1];
+            // It is worked out ahead of its place, so it must not fail.
+            let is_simple = self.as_variable(position).is_some() || numeric.cannot_fail(self, position);
+            let is_new = positions.iter().all(|&known| !self.are_same(known, position));
+            positions.extend((is_simple && is_new && !self[position].touches.is_empty()).then_some(position));
+        }
+        // Making copies changes the nodes that were found.
+        for position in Vec::from_iter(positions.into_iter().map(|position| self.copy(position, 0))) {
+            if self.len() * (length + 2) >= MOST_NODES {
+                return None;
+            }
+            let indexing = Indexing { list, length, position, lookup: lookup.clone() };
+            self.roots().into_iter().for_each(|root| self.fix_positions_below(root, &indexing, 0));
+        }
+        let mut accesses = self.roots().into_iter().flat_map(|root| self.accesses(root, list));
+        let is_fixed = |access: Id| self.as_constant(self[access].operands[1]).is_some();
+        accesses.all(|access| is_fixed(access) || !matches!(self[access].op, Op::Replace)).then_some(())
     }
 
-    /// Whether a node, or one below it, changes a variable. That includes changes that are then lost, as in a `mean`.
-    pub(super) fn changes_within(&self, id: Id, variable: Variable) -> bool {
-        self.touching(id, variable).into_iter().any(|node| self.changes_itself(node, variable))
+    /// Whether the position stays the same all through a node.
+    fn is_steady(&self, id: Id, indexing: &Indexing) -> bool {
+        self[indexing.position].touches.iter().all(|&variable| !self.changes_within(id, variable))
     }
 
-    /// The nodes that read or replace an element at the variable.
-    fn accesses(&self, id: Id, &Indexing { list, position, .. }: &Indexing) -> Vec<Id> {
+    /// The nodes that read an element of a list at a position that varies, or replace one.
+    fn accesses(&self, id: Id, list: Variable) -> Vec<Id> {
         let mut nodes = self.touching(id, list);
         nodes.retain(|&node| {
             matches!(self[node].op, Op::Read(ListReading::Element) | Op::Replace)
                 && self.as_variable(self[node].operands[0]) == Some(list)
-                && self.as_variable(self[node].operands[1]) == Some(position)
         });
+        nodes
+    }
+
+    fn accesses_at(&self, id: Id, indexing: &Indexing) -> Vec<Id> {
+        let mut nodes = self.accesses(id, indexing.list);
+        nodes.retain(|&node| self.are_same(self[node].operands[1], indexing.position));
         nodes
     }
 
     /// Copies the longest stretches in which the position stays the same, so that their temporaries are copied too.
     fn fix_positions_below(&mut self, id: Id, indexing: &Indexing, depth: usize) {
-        if self.accesses(id, indexing).is_empty() {
+        if self.accesses_at(id, indexing).is_empty() {
             return;
-        } else if !self.changes_within(id, indexing.position) {
+        } else if self.is_steady(id, indexing) {
             return self.copy_for_each_position(id, indexing);
         }
         if let Op::Sequence = self[id].op {
             let (statements, site) = (self[id].operands.clone(), self[id].site);
-            let is_steady = |&statement: &Id| !self.changes_within(statement, indexing.position);
+            let is_steady = |&statement: &Id| self.is_steady(statement, indexing);
             let runs = Vec::from_iter(statements.chunk_by(|a, b| is_steady(a) && is_steady(b)));
             let mut grouped = Vec::new();
             for run in runs {
-                if run.iter().all(|&statement| self.accesses(statement, indexing).is_empty()) {
+                if run.iter().all(|&statement| self.accesses_at(statement, indexing).is_empty()) {
                     grouped.extend_from_slice(run);
                 } else {
                     grouped.push(self.sequence(run, site));
@@ -75,15 +93,16 @@ impl Plan {
         for operand in self[id].operands.clone() {
             limits::with_stack(depth, || self.fix_positions_below(operand, indexing, depth + 1));
         }
+        self.derive_effects(id);
     }
 
     /// Turns a node into a `Case` with a copy of it for each position, and one for a position that the list lacks.
     fn copy_for_each_position(&mut self, id: Id, indexing: &Indexing) {
         let site = self[id].site;
-        let mut operands = vec![self.get(indexing.position, site)];
+        let mut operands = vec![self.copy(indexing.position, 0)];
         for position in (1..=indexing.length as i64).map(Some).chain([None]) {
             let arm = self.copy(id, 0);
-            for access in self.accesses(arm, indexing) {
+            for access in self.accesses_at(arm, indexing) {
                 match position {
                     Some(position) => self[access].operands[1] = self.constant(Atom::whole(position), site),
                     None => self.make_fail(access, indexing),

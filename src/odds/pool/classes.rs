@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 
 use super::group::{Division, Group};
 use super::ranks::as_keep;
-use super::scale::multisets;
 use super::shape::{Mixture, Shape};
 use super::split::Case;
 use crate::error::Result;
@@ -20,7 +19,7 @@ use crate::odds::engine::Engine;
 use crate::odds::interner::Interner;
 use crate::odds::meter::too_many_outcomes;
 use crate::odds::plan::Sight;
-use crate::odds::weight::Weight;
+use crate::odds::weight::{Weight, multisets};
 use crate::pool::rules;
 use crate::pool::{order_from, sort_key};
 use crate::sort;

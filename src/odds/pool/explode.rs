@@ -13,7 +13,7 @@ use super::shape::{GROUP_BYTES, Mixture, Shape};
 use crate::error::Result;
 use crate::limits;
 use crate::odds::atom::{Atom, Atoms, Kind};
-use crate::odds::distribution::{Collector, Distribution, LostMass};
+use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::Engine;
 use crate::odds::lost_track;
 use crate::odds::meter::too_many_outcomes;
@@ -215,7 +215,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             going = further.finish_part();
             totals.lost_mass.add(&going.lost_mass, || 1.0);
         }
-        totals.lost_mass.add(&LostMass { unexplored: going.mass(), faults: Vec::new() }, || 1.0);
+        totals.lost_mass.unexplored += going.mass();
         Ok(Rc::new(totals.finish_part()))
     }
 }

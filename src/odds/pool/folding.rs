@@ -21,7 +21,7 @@ use crate::pool::{Measure, Step};
 use crate::value::{End, List, Number, Selection, Value};
 
 /// One list that a query reads. A combination has several.
-struct Input<'a> {
+struct Term<'a> {
     factor: i64,
     /// The places in the pool that it starts from.
     stretch: Range<u64>,
@@ -39,7 +39,7 @@ struct Column {
     width: Option<u64>,
 }
 
-impl<'a> Input<'a> {
+impl<'a> Term<'a> {
     /// `None` if the query needs an order that a fold cannot follow.
     fn all_of<W: Weight>(query: &'a Query, shape: &Shape<W>) -> Option<SmallVec<[Self; 1]>> {
         let before = [&*shape.changes, &query.changes].concat();
@@ -110,13 +110,7 @@ impl<'a> Input<'a> {
 
 impl Column {
     /// `sizes` are those of the terms' lists. `None` if the faces do not suit the query.
-    fn new(
-        query: &Query,
-        terms: &[Input<'_>],
-        sizes: &[Size],
-        faces: &[Atom],
-        atoms: &Atoms,
-    ) -> Option<Self> {
+    fn new(query: &Query, terms: &[Term<'_>], sizes: &[Size], faces: &[Atom], atoms: &Atoms) -> Option<Self> {
         let (most, places) = (sizes.iter().map(|size| size.most).sum::<u64>(), faces.len() as u64);
         let column = |accumulator, width| Some(Self { accumulator, unit: None, width });
         match query.reader {
@@ -197,7 +191,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         queries: &[Query],
         telling: &[Query],
     ) -> Result<Option<Distribution<W>>> {
-        let terms = queries.iter().map(|query| Input::all_of(query, shape));
+        let terms = queries.iter().map(|query| Term::all_of(query, shape));
         let Some(terms) = terms.collect::<Option<Vec<_>>>() else { return Ok(None) };
         let all: Vec<_> = terms.iter().flatten().collect();
         if all.iter().any(|term| term.fails_on_records()) && self.has_records(shape)? {

@@ -225,8 +225,7 @@ impl<W: Weight> Layout<W> {
                     meter.fits(
                         denominator.bytes_of_power(group.most()).saturating_mul(group.most() as usize),
                     )?;
-                    let mut total = W::Count::zero();
-                    counts.iter().for_each(|count| total.add(count));
+                    let total = W::Count::sum(counts);
                     let share =
                         |size| W::from_count(W::Count::before_dealing(&total, size), &denominator.pow(size));
                     group.counts.iter().map(|&(size, _)| share(size)).collect()

@@ -1,7 +1,6 @@
 //! Every list that a pool may turn out as: the last resort, since there are so many.
 
 use super::group::Group;
-use super::scale::multisets;
 use super::shape::Shape;
 use crate::error::Result;
 use crate::limits;
@@ -10,7 +9,7 @@ use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::Engine;
 use crate::odds::meter::too_many_outcomes;
 use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
-use crate::odds::weight::Weight;
+use crate::odds::weight::{Weight, multisets};
 use crate::pool::Tray;
 use crate::value::End;
 

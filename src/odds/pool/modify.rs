@@ -159,7 +159,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         }?)
     }
 
-    /// A step that fails on one hand of nothing but records fails on all, so they need not be listed.
+    /// Gives the error of sorting or keeping records at once, where listing the hands would be refused as too many.
     fn check_order(&self, shape: &Shape<W>, step: &Step) -> Result<()> {
         let mut faces = shape.faces().map(|face| face.value);
         match (faces.clone().next(), shape.fixed_size()) {

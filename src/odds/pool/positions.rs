@@ -115,8 +115,13 @@ impl<W: Weight> Engine<'_, '_, W> {
         while let Some((mut shape, faces)) = open.pop() {
             self.meter.spend(4 + shape.groups.len() as u64)?;
             if let Some(&group) = places.get(faces.len()) {
-                for (face, chance, rest) in shape.groups[group].without_one() {
-                    let mut shape = Shape { weight: shape.weight.times(&chance), ..shape.clone() };
+                // What is left of a deck takes long to work out, and after the last position nothing may read it.
+                let (own, is_last) =
+                    (&shape.groups[group], others.is_empty() && faces.len() + 1 == places.len());
+                for (face, chance) in own.die.values() {
+                    let rest = if is_last { own.with_count(0) } else { own.without(&[(face, 1)]) };
+                    self.meter.spend(if is_last { 1 } else { own.die.len() as u64 / 4 })?;
+                    let mut shape = Shape { weight: shape.weight.times(chance), ..shape.clone() };
                     shape.groups.push(Group::showing(1, Element { value: face, kind: rest.kind }));
                     shape.groups[group] = rest;
                     open.push((shape, [&*faces, &[face]].concat()));

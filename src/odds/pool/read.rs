@@ -8,8 +8,8 @@ use super::shape::{Mixture, Shape};
 use crate::error::Result;
 use crate::odds::atom::{Atom, Element};
 use crate::odds::distribution::{Collector, Distribution};
-use crate::odds::engine::{Engine, Reduction};
-use crate::odds::meter::Pace;
+use crate::odds::engine::{Engine, LeftOperand};
+use crate::odds::foresight::Pace;
 use crate::odds::plan::{Id, ListReading, Node};
 use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
 use crate::odds::weight::Weight;
@@ -94,7 +94,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             return self.map(&lists, node.site, |atoms, list| Ok(atoms.answer(list, query))).map(Rc::new);
         }
         if node.adds_up == Some(query) {
-            let mut sum = Reduction::new(Rc::new(Distribution::certain(&[Atom::ZERO])));
+            let mut sum = LeftOperand::new(Rc::new(Distribution::certain(&[Atom::ZERO])));
             for &operand in &node.operands {
                 if !sum.is_over() {
                     let part = self.descend(|engine| engine.answers(operand, query))?;
@@ -118,7 +118,9 @@ impl<W: Weight> Engine<'_, '_, W> {
         }
         let targets = self.combinations(&node.operands[1..])?;
         let mut all = Collector::with_lost_mass(1, targets.lost_mass);
-        for (targets, weight) in targets.rows {
+        let mut pace = Pace::new(targets.rows.len(), &self.meter);
+        for (done, (targets, weight)) in targets.rows.into_iter().enumerate() {
+            pace.check(done, &mut self.meter)?;
             match reading.query(&targets, &mut self.atoms) {
                 Ok(query) => {
                     let answers = self.repeatedly(|engine| engine.answers(node.operands[0], query))?;
@@ -144,7 +146,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         let mut all = Collector::with_lost_mass(1, mixture.lost_mass.clone());
         let mut pace = Pace::new(mixture.shapes.len(), &self.meter);
         for (done, shape) in mixture.shapes.iter().enumerate() {
-            pace.check(done, &self.meter)?;
+            pace.check(done, &mut self.meter)?;
             let distribution = read(self, shape)?;
             all.mix(&distribution, &W::one(), &mut self.meter)?;
         }
@@ -153,9 +155,6 @@ impl<W: Weight> Engine<'_, '_, W> {
 
     /// One column for each query.
     pub(super) fn read_shape(&mut self, shape: &Shape<W>, ids: &[QueryId]) -> Result<Distribution<W>> {
-        if let Some(as_dice) = shape.with_lone_cards_as_dice() {
-            return self.read_shape(&as_dice, ids);
-        }
         if let [query] = *ids
             && let Some(distribution) = self.add_up(shape, query)?
         {

@@ -5,7 +5,8 @@ use crate::error::{Error, Result};
 use crate::limits;
 use crate::odds::distribution::Collector;
 use crate::odds::engine::Engine;
-use crate::odds::meter::{Meter, Pace, too_many_outcomes};
+use crate::odds::foresight::Pace;
+use crate::odds::meter::{Meter, too_many_outcomes};
 use crate::odds::plan::Node;
 use crate::odds::weight::Weight;
 use crate::pool::{Thrower, Transform};
@@ -93,7 +94,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         let (mut results, mut failures) = (Collector::new(1), Vec::new());
         let mut pace = Pace::new(lists.len(), &self.meter);
         for (done, (list, reach)) in lists.values().enumerate() {
-            pace.check(done, &self.meter)?;
+            pace.check(done, &mut self.meter)?;
             let mut start = self.atoms.tray(&self.atoms.elements(list)?);
             start.die = shape.thrown.map(|kind| Die::clone(self.atoms.die(kind)));
             let least = self.horizon.tolerance * 1e-3;

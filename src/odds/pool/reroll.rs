@@ -12,7 +12,7 @@ use crate::odds::lost_track;
 use crate::odds::plan::Node;
 use crate::odds::query::{Demand, QueryId};
 use crate::odds::weight::Weight;
-use crate::value::{BinaryOp, Test};
+use crate::value::Test;
 
 type Sums = SmallVec<[Atom; 4]>;
 
@@ -32,7 +32,7 @@ impl<W: Weight> Engine<'_, '_, W> {
                 let mut sums = Distribution::certain(&vec![Atom::ZERO; new.len() + old.len()]);
                 for group in &shape.groups {
                     let die = self.addends(group, test, node, old)?;
-                    sums = (0..group.most()).try_fold(sums, |sums, _| self.add_rows(&sums, &die))?;
+                    sums = self.add_one_by_one(sums, &die, group.most())?;
                 }
                 for (row, weight) in sums.rows() {
                     let parts = [(&node.demand, &row[..new.len()]), (later, &row[new.len()..])];
@@ -78,17 +78,5 @@ impl<W: Weight> Engine<'_, '_, W> {
             }
         }
         Ok(addends.finish_part())
-    }
-
-    fn add_rows(&mut self, a: &Distribution<W>, b: &Distribution<W>) -> Result<Distribution<W>> {
-        let mut sums = Collector::new(a.row(0).len());
-        let mut sum = Sums::from_slice(a.row(0));
-        for ((a, reach), (b, chance)) in a.rows().flat_map(|a| b.rows().map(move |b| (a, b))) {
-            for (sum, (&a, &b)) in sum.iter_mut().zip(a.iter().zip(b)) {
-                *sum = self.atoms.binary(a, BinaryOp::Add, b)?;
-            }
-            sums.add(&sum, reach.times(chance), &mut self.meter)?;
-        }
-        Ok(sums.finish_part())
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::spread;
+use crate::odds::weight::multisets;
 use crate::value::{Number, Value};
 
 /// Faces as whole multiples of one unit, so that fractions and round numbers add as densely as any.
@@ -66,10 +67,4 @@ pub(super) fn hands(copies: &[(Atom, u64)], size: u64) -> f64 {
         }
     }
     ways[size]
-}
-
-/// How many ways `dice` dice can show `faces` faces, order aside.
-pub(super) fn multisets(faces: usize, dice: u64) -> f64 {
-    let (few, many) = (dice.min(faces.saturating_sub(1) as u64), dice.max(faces.saturating_sub(1) as u64));
-    (1..=few.min(64)).map(|step| (many + step) as f64 / step as f64).product()
 }

@@ -106,14 +106,6 @@ impl<W: Weight> Shape<W> {
         }
     }
 
-    /// One card from a deck is a die with the deck's faces, which is far quicker to read. `None` if it has no such card.
-    pub(super) fn with_lone_cards_as_dice(&self) -> Option<Self> {
-        let is_lone = |group: &Group<W>| group.deck_size.is_some() && group.most() <= 1;
-        let mut shape = self.groups.iter().any(is_lone).then(|| self.clone())?;
-        shape.groups.iter_mut().filter(|group| is_lone(group)).for_each(|group| group.deck_size = None);
-        Some(shape)
-    }
-
     /// The most dice that its groups may have.
     pub(in crate::odds) fn most(&self) -> u64 {
         self.groups.iter().map(Group::most).sum()

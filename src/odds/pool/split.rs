@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::odds::atom::{Atom, Element};
 use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::Engine;
+use crate::odds::foresight::Pace;
 use crate::odds::plan::{ListReading, Node, Sight, Variable};
 use crate::odds::query::{Demand, ListChange, Query, Reader};
 use crate::odds::weight::Weight;
@@ -35,9 +36,10 @@ impl<W: Weight> Engine<'_, '_, W> {
         let targets = self.combinations(&node.operands[1..])?;
         let mut rows = Collector::with_lost_mass(1 + node.outputs.len(), pools.lost_mass.clone());
         rows.lost_mass.add(&targets.lost_mass, || pools.mass());
-        for ((pool, reach), (targets, weight)) in
-            pools.values().flat_map(|pool| targets.rows.iter().map(move |it| (pool, it)))
-        {
+        let pairs = pools.values().flat_map(|pool| targets.rows.iter().map(move |it| (pool, it)));
+        let mut pace = Pace::new(pools.len().saturating_mul(targets.rows.len()), &self.meter);
+        for (done, ((pool, reach), (targets, weight))) in pairs.enumerate() {
+            pace.check(done, &mut self.meter)?;
             let reach = reach.times(weight);
             if let ListReading::Reroll(test) = reading {
                 let both = self.with_reroll(node, pool, test, later)?;

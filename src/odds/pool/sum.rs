@@ -1,13 +1,12 @@
 //! Sums over dice that are independent, which need no fold.
 
-use std::rc::Rc;
-
 use super::scale::Scale;
 use super::shape::Shape;
 use crate::error::Result;
 use crate::odds::atom::Atom;
 use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::Engine;
+use crate::odds::foresight::Pace;
 use crate::odds::lost_track;
 use crate::odds::query::{Query, QueryId, Reader};
 use crate::odds::spread::Spread;
@@ -92,23 +91,38 @@ impl<W: Weight> Engine<'_, '_, W> {
             };
             let blank =
                 group.kind.and_then(|kind| self.atoms.die(kind).faces.blank().cloned()).filter(|_| count > 0);
-            let blank =
-                blank.map(|blank| Rc::new(Distribution::certain(&[self.atoms.intern(&blank.into())])));
-            for die in blank.iter().chain(std::iter::repeat_n(&group.die, count as usize)) {
-                let mut longer = Collector::new(1);
-                for ((sum, reach), (face, chance)) in
-                    sums.values().flat_map(|sum| die.values().map(move |face| (sum, face)))
-                {
-                    let sum = self
-                        .atoms
-                        .binary(sum, BinaryOp::Add, face)
-                        .unwrap_or_else(|error| self.atoms.defer(Err(error)));
-                    self.meter.spend(8)?;
-                    longer.add(&[sum], reach.times(chance), &mut self.meter)?;
-                }
-                sums = longer.finish_part();
+            if let Some(blank) = blank {
+                let blank = Distribution::certain(&[self.atoms.intern(&blank.into())]);
+                sums = self.add_one_by_one(sums, &blank, 1)?;
             }
+            sums = self.add_one_by_one(sums, &group.die, count)?;
         }
         Ok(Some(sums))
+    }
+
+    /// `sums` with so many of a die added, column by column. A sum that fails is deferred.
+    pub(super) fn add_one_by_one(
+        &mut self,
+        mut sums: Distribution<W>,
+        die: &Distribution<W>,
+        dice: u64,
+    ) -> Result<Distribution<W>> {
+        let mut pace = Pace::growing(dice as usize, &self.meter);
+        let mut row = vec![Atom::ZERO; sums.width()];
+        for done in 0..dice as usize {
+            pace.check(done, &mut self.meter)?;
+            let mut longer = Collector::new(row.len());
+            for (sum, reach) in sums.rows() {
+                for (face, chance) in die.rows() {
+                    for (cell, (&a, &b)) in row.iter_mut().zip(sum.iter().zip(face)) {
+                        let sum = self.atoms.binary(a, BinaryOp::Add, b);
+                        *cell = sum.unwrap_or_else(|error| self.atoms.defer(Err(error)));
+                    }
+                    longer.add(&row, reach.times(chance), &mut self.meter)?;
+                }
+            }
+            sums = longer.finish_part();
+        }
+        Ok(sums)
     }
 }

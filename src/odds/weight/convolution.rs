@@ -2,6 +2,7 @@
 
 use super::Count;
 use crate::error::Result;
+use crate::odds::foresight::Pace;
 use crate::odds::meter::Meter;
 
 /// The most counts that are worked on between two checks of the budget.
@@ -51,7 +52,9 @@ pub(super) fn by_terms<C: Count>(sums: &mut [C], a: &[C], b: &[C], meter: &mut M
     let work =
         |terms: &[C], passed: &[C]| terms.iter().filter(|term| !term.is_zero()).count() * (passed.len() + 16);
     let (terms, passed) = if work(a, b) <= work(b, a) { (a, b) } else { (b, a) };
+    let mut pace = Pace::new(passed.len().min(sums.len()), meter);
     for (start, passed) in (0..sums.len()).step_by(STRETCH).zip(passed.chunks(STRETCH)) {
+        pace.check(start, meter)?;
         for (first, term) in (start..sums.len()).zip(terms).filter(|(_, term)| !term.is_zero()) {
             meter.spend(C::add_scaled(&mut sums[first..], passed, term))?;
         }
@@ -69,8 +72,7 @@ fn by_window<C: Count>(sums: &mut [C], counts: &[C], die: &[C], meter: &mut Mete
         meter.spend(1 + cost * sums.len() as u64 / 8)?;
         let ends = earlier.get(1..).unwrap_or_default();
         let (ends, beyond) = ends.split_at(ends.len().min(sums.len()));
-        let mut end = C::zero();
-        beyond.iter().for_each(|count| end.add(count));
+        let mut end = C::sum(beyond);
         for (sum, count) in sums[..ends.len()].iter_mut().zip(ends).rev() {
             end.add(count);
             sum.clone_from(&end);

@@ -1,4 +1,4 @@
-//! The binomial and hypergeometric distributions.
+//! The binomial and hypergeometric distributions, and how many ways dice can fall.
 
 use super::{Count, Semiring, Weight};
 use crate::error::Result;
@@ -29,9 +29,7 @@ pub(in crate::odds) fn hypergeometric<W: Weight>(
         chances[count as usize] = known.times(&W::ratio(below, above)).reduced();
     }
     let (counts, _) = W::to_counts(&chances);
-    let mut total = W::Count::zero();
-    counts.iter().for_each(|count| total.add(count));
-    let total = W::from_count(total, &W::Count::one());
+    let total = W::from_count(W::Count::sum(&counts), &W::Count::one());
     Ok(counts.into_iter().map(|count| W::from_count(count, &W::Count::one()).over(&total)).collect())
 }
 
@@ -43,8 +41,7 @@ pub(in crate::odds) fn binomial<W: Weight>(
     meter: &mut Meter<'_>,
 ) -> Result<Vec<W>> {
     let (counts, denominator) = W::to_counts(&[one_way.clone(), other_way.clone()]);
-    let mut total = counts[0].clone();
-    total.add(&counts[1]);
+    let total = W::Count::sum(&counts);
     let ways = W::Count::deal(dice, &counts[0], &counts[1], meter)?;
     let mut factor = W::Count::before_dealing(&total, dice);
     let each = W::Count::undealt(&counts[1]);
@@ -58,4 +55,12 @@ pub(in crate::odds) fn binomial<W: Weight>(
     }
     chances.reverse();
     Ok(chances)
+}
+
+/// How many ways `dice` dice can show `faces` faces, order aside. It may be infinite.
+pub(in crate::odds) fn multisets(faces: usize, dice: u64) -> f64 {
+    let gaps = faces.saturating_sub(1) as u64;
+    let (few, many) = (dice.min(gaps), dice.max(gaps));
+    // The factors are 2 or more, so a float has overflowed long before this many.
+    (1..=few.min(1100)).map(|step| (many + step) as f64 / step as f64).product::<f64>().round()
 }

@@ -13,7 +13,7 @@ use std::fmt::Debug;
 
 pub(crate) use self::exact::Exact;
 pub(super) use self::float::{product, reported};
-pub(super) use self::laws::{binomial, hypergeometric};
+pub(super) use self::laws::{binomial, hypergeometric, multisets};
 pub(super) use self::natural::Natural;
 pub(super) use self::row::Row;
 use super::meter::Meter;
@@ -21,7 +21,7 @@ use crate::distribution::{Fraction, Outcome};
 use crate::error::Result;
 
 /// Arithmetic without subtraction, so that floats keep their relative accuracy in the far tails.
-pub(crate) trait Semiring: Clone + Debug + PartialEq {
+pub(crate) trait Semiring: Clone + Debug + PartialEq + 'static {
     fn zero() -> Self;
 
     fn one() -> Self;
@@ -31,10 +31,16 @@ pub(crate) trait Semiring: Clone + Debug + PartialEq {
     fn add(&mut self, other: &Self);
 
     fn times(&self, other: &Self) -> Self;
+
+    fn sum<'a>(weights: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut sum = Self::zero();
+        weights.into_iter().for_each(|weight| sum.add(weight));
+        sum
+    }
 }
 
 /// A chance.
-pub(crate) trait Weight: Semiring + 'static {
+pub(crate) trait Weight: Semiring {
     type Count: Count;
 
     const IS_EXACT: bool;
@@ -80,12 +86,6 @@ pub(crate) trait Weight: Semiring + 'static {
 
     /// Shares its denominator with `previous` if it can.
     fn into_fraction(self, previous: Option<&Fraction>) -> Option<Fraction>;
-
-    fn sum<'a>(weights: impl IntoIterator<Item = &'a Self>) -> Self {
-        let mut sum = Self::zero();
-        weights.into_iter().for_each(|weight| sum.add(weight));
-        sum
-    }
 }
 
 /// A chance whose denominator is kept elsewhere. For floats that denominator is always 1.

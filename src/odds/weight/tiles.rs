@@ -6,6 +6,7 @@
 use super::convolution::by_terms;
 use super::float::{FLOOR, greater};
 use crate::error::Result;
+use crate::odds::foresight::Pace;
 use crate::odds::meter::Meter;
 
 const TILE: usize = 32;
@@ -30,7 +31,9 @@ pub(super) fn by_tiles(sums: &mut [f64], a: &[f64], b: &[f64], meter: &mut Meter
     let windows: Vec<_> =
         padded.array_windows::<{ 2 * TILE }>().step_by(TILE).map(|all| (all, extremes(&all[1..]))).collect();
 
+    let mut pace = Pace::new(sums.len() / TILE, meter);
     for (here, sums) in sums.chunks_mut(TILE).enumerate() {
+        pace.check(here, meter)?;
         let tiles = (here + 1).saturating_sub(windows.len())..peaks.len().min(here + 1);
         let bounds = |tile: usize| {
             let (_, (least, most)) = windows[here - tile];

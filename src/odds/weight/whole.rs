@@ -5,6 +5,7 @@ use dashu_int::Word;
 use super::convolution::{by_terms, convolve_into, is_fair, is_symmetric};
 use super::{Count, Natural, Semiring};
 use crate::error::Result;
+use crate::odds::foresight::Pace;
 use crate::odds::meter::Meter;
 
 /// The steps that multiplying two numbers is worth.
@@ -83,7 +84,9 @@ impl Count for Natural {
         result.push(die[0].pow(exponent));
         // The terms that are added, and those that are subtracted.
         let mut sides = [Self::zero(), Self::zero()];
+        let mut pace = Pace::new(if is_symmetric { length / 2 } else { length }, meter);
         for total in 1..length {
+            pace.check(total, meter)?;
             if is_symmetric && total > length / 2 {
                 result.push(result[length - 1 - total].clone());
                 continue;

@@ -87,7 +87,7 @@ impl Race {
         self.processes.iter().position(|process| process.variables.contains(&variable))
     }
 
-    /// Counts the joint states between two passes. Those in which some process is in a new state are new.
+    /// Raises the count of states that a chain would have had. A joint state is new if any process in it is in a new state.
     fn count_spared(&mut self, terms: &[Term]) {
         let count = |is_counted: fn(&Process, usize) -> bool| -> f64 {
             let own = |(process, places): (&Process, &Places)| {

@@ -12,7 +12,7 @@ use super::Engine;
 use crate::error::Result;
 use crate::odds::atom::Atom;
 use crate::odds::distribution::{Collector, Distribution};
-use crate::odds::meter::Pace;
+use crate::odds::foresight::Pace;
 use crate::odds::plan::{For, Node};
 use crate::odds::pool::{Group, Mixture, Shape};
 use crate::odds::query::ListChange;
@@ -37,7 +37,7 @@ impl<W: Weight> Engine<'_, '_, W> {
                     .collect();
                 let mut pace = Pace::new(lists.rows.len(), &engine.meter);
                 lists.rows.iter().enumerate().try_for_each(|(done, (lists, reach))| {
-                    pace.check(done, &engine.meter)?;
+                    pace.check(done, &mut engine.meter)?;
                     engine.go_through(node, details, lists, &start, reach, &mut all)
                 })
             })

@@ -9,21 +9,28 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::Cells;
-use super::items::{Binding, Items, ItemsAtStart};
+use super::items::{Binding, Branches, Items, ItemsAtStart};
 use crate::error::Result;
 use crate::limits;
 use crate::odds::atom::{Atom, Element};
 use crate::odds::distribution::{Collector, Distribution, LostMass};
 use crate::odds::engine::{Engine, Stop};
+use crate::odds::foresight::{Pace, Scout, Stopwatch};
 use crate::odds::interner::{Interner, Pairs};
-use crate::odds::meter::{Pace, too_many_outcomes};
+use crate::odds::meter::too_many_outcomes;
 use crate::odds::plan::{For, Id, Node};
 use crate::odds::pool::Shape;
 use crate::odds::query::{Demand, QueryId, Reader};
-use crate::odds::scout::{Lookout, Scout};
 use crate::odds::weight::Weight;
 use crate::pool::Measure;
 use crate::value::BinaryOp;
+
+/// Dense rows pay only with so many states, and so many ways on from each.
+const FEWEST_STATES: usize = 1024;
+const FEWEST_BRANCHES: usize = 4;
+
+/// The numbers of a row and of a state of the items, and their weight.
+type State<W> = ((u32, u32), W);
 
 /// What is kept of the totals of the passes.
 enum Results {
@@ -37,6 +44,16 @@ struct Body<'p> {
     id: Id,
     details: &'p For,
     results: Results,
+}
+
+/// One step of a loop.
+struct Step<'a, W> {
+    body: &'a Body<'a>,
+    branches: &'a Branches<W>,
+    /// The rows that it starts from.
+    before: &'a Interner<Atom>,
+    /// How many steps follow, unless those have ever fewer states.
+    steps_as_wide: usize,
 }
 
 /// Where some passes lead: the numbers of rows, with their chances.
@@ -89,53 +106,19 @@ impl<W: Weight> Engine<'_, '_, W> {
         let is_even = !items.runs_out();
         let mut whole_pace =
             if is_even { Pace::new(steps, &self.meter) } else { Pace::uneven(steps, &self.meter) };
-        let (mut lookout, mut explored) = (Lookout::new(&self.meter), 0);
+        let (mut stopwatch, mut explored) = (Stopwatch::new(&self.meter), 0);
         while let Some(branches) = self.next_branches(&mut items)? {
             let before = std::mem::replace(&mut rows, Reached::new(1 + carried.len())).numbers;
-            let (mut runs, mut ends) = (Pairs::new(branches.bindings.len()), Vec::new());
-            let (mut next, mut weights) = (Pairs::new(branches.next_states()), Vec::<W>::new());
             let steps_as_wide = if is_even { items.steps_left() } else { 0 };
-            let (mut pace, mut end_rows) = (Pace::of_step(states.len(), steps_as_wide, &self.meter), 0);
             explored += states.len();
-            for (done, ((row, state), reach)) in states.into_iter().enumerate() {
-                pace.check(done, &self.meter)?;
-                for branch in branches.from(state as usize) {
-                    let run = runs.intern(row as usize, branch.binding);
-                    if run == ends.len() {
-                        ends.push(self.run(
-                            &body,
-                            before.get(row as usize),
-                            &branches.bindings[branch.binding],
-                            &mut rows,
-                        )?);
-                        end_rows += ends[run].rows.len();
-                    }
-                    let (Ends { rows, lost_mass }, reach) = (&ends[run], reach.times(&branch.chance));
-                    self.meter.spend(reach.cost() * rows.len() as u64)?;
-                    if !lost_mass.is_empty() {
-                        let reach = reach.times(&items.ways_on(branch.next, &mut self.meter)?);
-                        lost.add(lost_mass, || reach.to_f64());
-                    }
-                    let mut add = |row, weight: W| match weights.get_mut(next.intern(row, branch.next)) {
-                        Some(known) => known.add(&weight),
-                        None => weights.push(weight),
-                    };
-                    match &**rows {
-                        [(row, _)] if lost_mass.is_empty() => add(*row, reach),
-                        rows => rows.iter().for_each(|(row, weight)| add(*row, weight.times(&reach))),
-                    }
-                }
-                if weights.len() > limits::OUTCOMES {
-                    return Err(too_many_outcomes());
-                }
-                let per_weight = 2 * (size_of::<W>() + 24 + reach.heap_bytes());
-                let held = ends.len() * (size_of::<Ends<W>>() + 32) + rows.numbers.bytes();
-                self.meter.fits((weights.len() + end_rows) * per_weight + held)?;
-            }
-            states = next.pairs.into_iter().zip(weights).collect();
-            whole_pace.check(steps - items.steps_left(), &self.meter)?;
+            let step = Step { body: &body, branches: &branches, before: &before, steps_as_wide };
+            states = match self.step_by_dense_rows(&step, &states, &mut rows)? {
+                Some(states) => states,
+                None => self.step_state_by_state(&step, states, &mut items, &mut rows, &mut lost)?,
+            };
+            whole_pace.check(steps - items.steps_left(), &mut self.meter)?;
             if let Items::Elements(shapes) = &items
-                && let Some(scout) = lookout.scout(explored, &self.meter)
+                && let Some(scout) = Scout::if_due(&mut stopwatch, explored, &self.meter)
             {
                 self.scout_elements(scout, &body, &states, &rows.numbers, shapes)?;
             }
@@ -158,12 +141,109 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(outcomes.finish())
     }
 
+    fn step_state_by_state(
+        &mut self,
+        &Step { body, branches, before, steps_as_wide }: &Step<'_, W>,
+        states: Vec<State<W>>,
+        items: &mut Items<W>,
+        reached: &mut Reached<W>,
+        lost: &mut LostMass,
+    ) -> Result<Vec<State<W>>> {
+        let (mut runs, mut ends) = (Pairs::new(branches.bindings.len()), Vec::new());
+        let (mut next, mut weights) = (Pairs::new(branches.next_states()), Vec::<W>::new());
+        let (mut pace, mut end_rows) = (Pace::of_step(states.len(), steps_as_wide, &self.meter), 0);
+        for (done, ((row, state), reach)) in states.into_iter().enumerate() {
+            pace.check(done, &mut self.meter)?;
+            for branch in branches.from(state as usize) {
+                let run = runs.intern(row as usize, branch.binding);
+                if run == ends.len() {
+                    ends.push(self.run(
+                        body,
+                        before.get(row as usize),
+                        &branches.bindings[branch.binding],
+                        reached,
+                    )?);
+                    end_rows += ends[run].rows.len();
+                }
+                let (Ends { rows, lost_mass }, reach) = (&ends[run], reach.times(&branch.chance));
+                self.meter.spend(reach.cost() * rows.len() as u64)?;
+                if !lost_mass.is_empty() {
+                    let reach = reach.times(&items.ways_on(branch.next, &mut self.meter)?);
+                    lost.add(lost_mass, || reach.to_f64());
+                }
+                let mut add = |row, weight: W| match weights.get_mut(next.intern(row, branch.next)) {
+                    Some(known) => known.add(&weight),
+                    None => weights.push(weight),
+                };
+                match &**rows {
+                    [(row, _)] if lost_mass.is_empty() => add(*row, reach),
+                    rows => rows.iter().for_each(|(row, weight)| add(*row, weight.times(&reach))),
+                }
+            }
+            if weights.len() > limits::OUTCOMES {
+                return Err(too_many_outcomes());
+            }
+            let per_weight = 2 * (size_of::<W>() + 24 + reach.heap_bytes());
+            let held = ends.len() * (size_of::<Ends<W>>() + 32) + reached.numbers.bytes();
+            self.meter.fits((weights.len() + end_rows) * per_weight + held)?;
+        }
+        Ok(next.pairs.into_iter().zip(weights).collect())
+    }
+
+    /// Takes together the states that differ only in a sum. `None` if there is no such sum, or if a pass may fail.
+    fn step_by_dense_rows(
+        &mut self,
+        &Step { body, branches, before, .. }: &Step<'_, W>,
+        states: &[State<W>],
+        reached: &mut Reached<W>,
+    ) -> Result<Option<Vec<State<W>>>> {
+        let counter = body.details.counter.and_then(|it| Some(1 + body.details.carried.position(it)?));
+        let column = counter.or(matches!(body.results, Results::Sum(_)).then_some(0));
+        let ways_on =
+            || states.iter().map(|&((_, state), _)| branches.from(state as usize).len()).sum::<usize>();
+        let Some(column) =
+            column.filter(|_| states.len() >= FEWEST_STATES && ways_on() >= FEWEST_BRANCHES * states.len())
+        else {
+            return Ok(None);
+        };
+        // Here the state of the items is the last column of a row.
+        let width = before.get(0).len();
+        let whole = |row: &[Atom], state: usize| {
+            Cells::from_iter(row.iter().copied().chain([Atom::whole(state as i64)]))
+        };
+        let state_of = |row: &[Atom]| row[width].inline().unwrap_or(0) as usize;
+        let mut all = Distribution::empty(width + 1);
+        for ((row, state), weight) in states {
+            all.push(&whole(before.get(*row as usize), *state as usize), weight.clone());
+        }
+        let next = self.shift_rows(&all, [column; 2], width + 1, |engine, row| {
+            let mut next = Collector::new(width + 1);
+            for branch in branches.from(state_of(row)) {
+                let ends = engine.run(body, &row[..width], &branches.bindings[branch.binding], reached)?;
+                if !ends.lost_mass.is_empty() {
+                    return Ok(None);
+                }
+                for (end, chance) in ends.rows {
+                    let end = whole(reached.numbers.get(end), branch.next);
+                    next.add(&end, chance.times(&branch.chance), &mut engine.meter)?;
+                }
+            }
+            Ok(Some(next.finish_part()))
+        })?;
+        let Some(next) = next else { return Ok(None) };
+        self.meter.spend(2 * next.len() as u64)?;
+        let state = |(row, weight): (&[Atom], &W)| {
+            ((reached.numbers.intern(&row[..width]) as u32, state_of(row) as u32), weight.clone())
+        };
+        Ok(Some(next.rows().map(state).collect()))
+    }
+
     /// Walks on from `states`. All that they lead to will be explored, however unlikely, so any way is as good as another.
     fn scout_elements(
         &mut self,
         mut scout: Scout,
         body: &Body<'_>,
-        states: &[((u32, u32), W)],
+        states: &[State<W>],
         rows: &Interner<Atom>,
         shapes: &[Shape<W>],
     ) -> Result<()> {

@@ -6,8 +6,8 @@
 use super::{Hoisted, Numeric};
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::plan::{Id, ListReading, Node, Op, Plan, Variable};
-use crate::odds::query::{Query, QueryId, Reader};
-use crate::pool::{Measure, TallyUse};
+use crate::odds::query::QueryId;
+use crate::pool::TallyUse;
 
 /// More readings than this tell so much of a pool that it may as well be listed.
 const MOST_READINGS: usize = 4;
@@ -55,8 +55,8 @@ impl Plan {
             let size = self.add(Op::Read(ListReading::Known(QueryId::SIZE)), &[whole], site);
             early = self.add(Op::If, &[size, early, unset], site);
             let (tested, empty) = (self.get(answer, site), self.add(Op::Totals, &[], site));
-            let choice = [self.add(Op::IsUnset, &[tested], site), self.add(op, &[empty], site), late];
-            late = self.add(Op::If, &choice, site);
+            let branch = [self.add(Op::IsUnset, &[tested], site), self.add(op, &[empty], site), late];
+            late = self.add(Op::If, &branch, site);
         }
         (self[reading].op, self[reading].operands) = (self[late].op.clone(), self[late].operands.clone());
         self.assign(answer, early)
@@ -93,7 +93,5 @@ impl Plan {
 }
 
 fn is_extreme(op: &Op, atoms: &Atoms) -> bool {
-    let Op::Read(ListReading::Known(id)) = op else { return false };
-    let Query { changes, reader } = atoms.query(*id);
-    changes.is_empty() && matches!(reader, Reader::Measure(Measure::Extreme(_)))
+    matches!(*op, Op::Read(ListReading::Known(id)) if atoms.query(id).extreme().is_some())
 }

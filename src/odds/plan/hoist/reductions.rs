@@ -18,7 +18,7 @@ const FEWEST_NAMES: usize = 3;
 const MOST_NAMES_IN_TERM: usize = 3;
 
 /// A sum, a maximum, a minimum, or a run of `and` or of `or`: its terms can be taken in any order.
-struct Aggregate {
+struct Reduction {
     id: Id,
     /// The terms that can be moved, each with the operator that takes it in.
     terms: Vec<(BinaryOp, Id)>,
@@ -70,20 +70,20 @@ impl Plan {
         // These would be rolled together anyway, so running totals of them alone can have no more states.
         let statements = self.while_unchanged(statements, &names);
         let reductions = self.reductions(statements, numeric, |name| names.binary_search(name).is_ok());
-        let turns = self.turns_of_finished_rolls(statements, &reductions, origins);
-        if reductions.len() < 2 || turns.len() < FEWEST_NAMES {
+        let order = self.order_of_finished_rolls(statements, &reductions, origins);
+        if reductions.len() < 2 || order.len() < FEWEST_NAMES {
             return None;
         }
 
         let mut steps = Vec::new();
         for (index, reduction) in reductions.iter().enumerate() {
             for &(operator, term) in &reduction.terms {
-                let turn = self[term].touches.iter().filter_map(|&name| turns.get(&origins.get(name))).max();
-                steps.push((*turn.unwrap_or(&turns.len()), index, operator, term));
+                let place = self[term].touches.iter().filter_map(|&name| order.get(&origins.get(name))).max();
+                steps.push((*place.unwrap_or(&order.len()), index, operator, term));
             }
         }
         // They are in the order of their reductions already.
-        sort::by_number(&mut steps, |&(turn, ..)| turn as u64);
+        sort::by_number(&mut steps, |&(place, ..)| place as u64);
         let mut totals = vec![None; reductions.len()];
         let step = |(_, index, operator, term)| self.take_in(&mut totals[index], operator, term);
         let statements = steps.into_iter().map(step).collect();
@@ -95,7 +95,7 @@ impl Plan {
 
     /// The names in a reduction whose rolls are read again. If that is through another name, as `bonus`
     /// reads the roll of `str`, both are given.
-    fn names_read_again(&self, reduction: &Aggregate, statements: &[Id], origins: &Origins) -> Variables {
+    fn names_read_again(&self, reduction: &Reduction, statements: &[Id], origins: &Origins) -> Variables {
         let terms = || reduction.terms.iter().map(|&(_, term)| &self[term]);
         let own: FxHashMap<_, _> =
             terms().flat_map(|term| &term.touches).map(|&name| (origins.get(name), name)).collect();
@@ -120,7 +120,7 @@ impl Plan {
         statements: &[Id],
         numeric: &Numeric,
         may_move: impl Fn(&Variable) -> bool,
-    ) -> Vec<Aggregate> {
+    ) -> Vec<Reduction> {
         let mut found = Vec::new();
         self.search(statements, |id| {
             if self[id].touches.len() < FEWEST_NAMES {
@@ -151,7 +151,7 @@ impl Plan {
         id: Id,
         operators: &[BinaryOp],
         is_term: impl Fn(Id) -> bool,
-    ) -> Option<Aggregate> {
+    ) -> Option<Reduction> {
         let family =
             |&operator: &BinaryOp| if operator == BinaryOp::Subtract { BinaryOp::Add } else { operator };
         let first = family(operators.first()?);
@@ -159,11 +159,11 @@ impl Plan {
             && operators.iter().all(|operator| family(operator) == first);
         let operands = [first].into_iter().chain(operators.iter().copied()).zip(self[id].operands.clone());
         let (terms, others) = commutes.then(|| operands.partition(|&(_, operand)| is_term(operand)))?;
-        Some(Aggregate { id, terms, others })
+        Some(Reduction { id, terms, others })
     }
 
-    /// `and` and `or` are choices within choices, each of which gives the same constant if its condition holds.
-    fn as_conditions(&self, id: Id, is_term: impl Fn(Id) -> bool) -> Option<Aggregate> {
+    /// `and` and `or` are nested `If`s, each of which gives the same constant if its condition holds.
+    fn as_conditions(&self, id: Id, is_term: impl Fn(Id) -> bool) -> Option<Reduction> {
         let result = self.as_constant(self[id].operands[1])?;
         let (mut terms, mut rest) = (Vec::new(), id);
         while let (Op::If, &[condition, then, otherwise]) = (&self[rest].op, &*self[rest].operands)
@@ -173,14 +173,14 @@ impl Plan {
             terms.push((BinaryOp::BitOr, condition));
             rest = otherwise;
         }
-        Some(Aggregate { id, terms, others: vec![(BinaryOp::BitOr, rest)] })
+        Some(Reduction { id, terms, others: vec![(BinaryOp::BitOr, rest)] })
     }
 
     /// Numbers the origins of the names that nothing but the terms of `reductions` will read, in the order written.
-    fn turns_of_finished_rolls(
+    fn order_of_finished_rolls(
         &self,
         statements: &[Id],
-        reductions: &[Aggregate],
+        reductions: &[Reduction],
         origins: &Origins,
     ) -> FxHashMap<Variable, usize> {
         let terms = reductions.iter().flat_map(|it| &it.terms).map(|&(_, term)| term);
@@ -197,14 +197,14 @@ impl Plan {
             is_needed.extend(self.as_variable(id).map(|name| (name, true)));
             self[id].operands.to_vec()
         });
-        let mut turns = FxHashMap::default();
+        let mut order = FxHashMap::default();
         for &name in terms.flat_map(|term| &self[term].touches) {
             if is_needed.get(&name) == Some(&false) {
-                let next = turns.len();
-                turns.entry(origins.get(name)).or_insert(next);
+                let next = order.len();
+                order.entry(origins.get(name)).or_insert(next);
             }
         }
-        turns
+        order
     }
 
     /// The statement that takes one term into a running total, which it starts if there is none.
@@ -217,13 +217,13 @@ impl Plan {
             Some(total) => Some(self.get(total, site)),
             None => (operator == BinaryOp::Subtract).then(|| self.constant(Atom::ZERO, site)),
         };
-        let value = so_far.map_or(term, |so_far| self.add(Op::Chain(vec![operator]), &[so_far, term], site));
+        let value = so_far.map_or(term, |so_far| self.binary(operator, &[so_far, term], site));
         let total = *total.get_or_insert_with(|| self.variable());
         self.assign(total, value)
     }
 
     /// Puts the running total in the place of a reduction's terms.
-    fn read_total(&mut self, Aggregate { id, others, .. }: &Aggregate, total: Variable) {
+    fn read_total(&mut self, Reduction { id, others, .. }: &Reduction, total: Variable) {
         let first = self.get(total, self[*id].site);
         let (operators, others): (Vec<_>, Vec<_>) = others.iter().copied().unzip();
         let node = &mut self[*id];

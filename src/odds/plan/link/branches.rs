@@ -14,12 +14,12 @@ impl Linker<'_, '_> {
         self.constant_total(condition).and_then(|total| self.atoms.is_true(total).ok())
     }
 
-    /// Each choice lies in the `else` of the one before, where less is live.
+    /// Each `If` lies in the `else` of the one before, where less is live.
     fn nested(&mut self, branches: Vec<[Id; 2]>, otherwise: Id, site: Site) -> Id {
-        let choice = |otherwise, [condition, body]: [Id; 2]| {
+        let nest = |otherwise, [condition, body]: [Id; 2]| {
             self.plan.add(Op::If, &[condition, body, otherwise], site)
         };
-        branches.into_iter().rev().fold(otherwise, choice)
+        branches.into_iter().rev().fold(otherwise, nest)
     }
 
     pub(super) fn logic(
@@ -49,7 +49,7 @@ impl Linker<'_, '_> {
         Ok(self.nested(branches, otherwise, site))
     }
 
-    pub(super) fn choice(
+    pub(super) fn branches(
         &mut self,
         frame: &Frame,
         branches: &[(NodeId, NodeId)],
@@ -96,7 +96,7 @@ impl Linker<'_, '_> {
     }
 
     /// `best` or `worst`.
-    pub(super) fn best(&mut self, frame: &Frame, choice: &ir::Choice, site: Site) -> Result<Id> {
+    pub(super) fn choice(&mut self, frame: &Frame, choice: &ir::Choice, site: Site) -> Result<Id> {
         let (mut statements, options) = (Vec::new(), self.node(frame, choice.options)?);
         let options = self.made_pure(options, &mut statements);
         let (variable, &ir::Choice { end, is_subsets, .. }) = (frame.slots[choice.slot.index()], choice);

@@ -12,7 +12,7 @@ pub(super) const MOST_UNROLLED: usize = 128;
 
 impl Linker<'_, '_> {
     /// The body of a `repeat` or a `for`.
-    fn repeated(&mut self, frame: &Frame, body: NodeId, site: Site) -> Result<Id> {
+    pub(super) fn repeated(&mut self, frame: &Frame, body: NodeId, site: Site) -> Result<Id> {
         self.forget_assigned(frame, body);
         let before = self.known.clone();
         let body = self.with_own_stack(site, |linker| linker.node(frame, body))?;
@@ -31,9 +31,11 @@ impl Linker<'_, '_> {
         let site = frame.site(id);
         if start == LoopStart::Condition && uses_named_list(&frame.program, id) {
             let (known, nodes) = (self.known.clone(), self.plan.len());
-            if let Some(unrolled) =
-                self.unrolled(frame, condition, body, has_varying_reading(&frame.program, id), site)?
-            {
+            // A list that is changed place by place is rolled anyway, and gains nothing from constant positions.
+            let is_replace = |id| matches!(frame.program[id], Node::Replace { .. });
+            let may_stop_early = has_varying_reading(&frame.program, id)
+                && !frame.program.descendants(body).into_iter().any(is_replace);
+            if let Some(unrolled) = self.unrolled(frame, condition, body, may_stop_early, site)? {
                 return Ok(unrolled);
             }
             self.known.fill(Known::Nothing);
@@ -92,9 +94,9 @@ impl Linker<'_, '_> {
             backward.push(body);
             if let Some(test) = test {
                 backward.reverse();
-                let choice =
+                let branch =
                     [test, self.plan.sequence(&backward, site), self.plan.constant(Atom::ZERO, site)];
-                backward = vec![self.plan.add(Op::If, &choice, site)];
+                backward = vec![self.plan.add(Op::If, &branch, site)];
             }
         }
         backward.reverse();
@@ -157,6 +159,10 @@ impl Linker<'_, '_> {
 
     pub(super) fn repeat(&mut self, frame: &Frame, count: NodeId, body: NodeId, site: Site) -> Result<Id> {
         let count = self.total(frame, count)?;
+        self.repeat_times(frame, count, body, site)
+    }
+
+    pub(super) fn repeat_times(&mut self, frame: &Frame, count: Id, body: NodeId, site: Site) -> Result<Id> {
         let program = &frame.program;
         let assigns = |id| {
             matches!(
@@ -220,6 +226,16 @@ impl Linker<'_, '_> {
 
     pub(super) fn for_each(&mut self, frame: &Frame, each: &ir::For, site: Site) -> Result<Id> {
         let lists = self.nodes(frame, &each.lists)?;
+        self.for_each_of(frame, each, lists, site)
+    }
+
+    pub(super) fn for_each_of(
+        &mut self,
+        frame: &Frame,
+        each: &ir::For,
+        lists: Vec<Id>,
+        site: Site,
+    ) -> Result<Id> {
         let mut details =
             For::binding(each.binding.slots().into_iter().map(|slot| frame.slots[slot.index()]).collect());
         if let Binding::Face { first, .. } = each.binding {
@@ -298,12 +314,17 @@ fn runs_once(program: &Program, root: NodeId, id: NodeId) -> bool {
 
 /// Whether a list that has a name is read, changed or drawn from.
 fn uses_named_list(program: &Program, root: NodeId) -> bool {
-    let is_named = |&list: &NodeId| matches!(unmarked(program, list), Node::Local(_) | Node::Global(_));
     program.descendants(root).into_iter().any(|id| match &program[id] {
-        Node::Pool(Pool { source: PoolSource::Elements(lists), .. }) => lists.iter().any(is_named),
-        Node::Element(list, _) => is_named(list),
+        Node::Pool(Pool { source: PoolSource::Elements(lists), .. }) => {
+            lists.iter().any(|&list| is_named(program, list))
+        }
+        Node::Element(list, _) => is_named(program, *list),
         node => matches!(node, Node::Deal(..)),
     })
+}
+
+fn is_named(program: &Program, id: NodeId) -> bool {
+    matches!(unmarked(program, id), Node::Local(_) | Node::Global(_))
 }
 
 fn unmarked(program: &Program, id: NodeId) -> &Node {
@@ -313,17 +334,21 @@ fn unmarked(program: &Program, id: NodeId) -> &Node {
 /// Whether a named list is counted or indexed with a computed number, as in `count $face $pool`.
 /// Unrolling the loop round it makes that a constant, so that the list need not be known whole.
 pub(super) fn has_varying_reading(program: &Program, root: NodeId) -> bool {
-    program.descendants(root).into_iter().any(|id| {
-        let is_reading = matches!(
+    reading_operands(program, root).any(|it| !matches!(unmarked(program, it), Node::Constant(_)))
+}
+
+/// The positions at which named lists are read, and the targets that they are counted against.
+pub(super) fn reading_operands(program: &Program, root: NodeId) -> impl Iterator<Item = NodeId> {
+    let is_reading = |&id: &NodeId| {
+        matches!(
             program[id],
             Node::Element(..) | Node::Pool(Pool { source: PoolSource::Elements(_), tally: Some(_), .. })
-        );
-        is_reading
-            && program.children(id).split_first().is_some_and(|(&list, others)| {
-                matches!(unmarked(program, list), Node::Local(_) | Node::Global(_))
-                    && others.iter().any(|&it| !matches!(unmarked(program, it), Node::Constant(_)))
-            })
-    })
+        )
+    };
+    let readings = program.descendants(root).into_iter().filter(is_reading).map(|id| program.children(id));
+    readings
+        .filter(|children| children.first().is_some_and(|&list| is_named(program, list)))
+        .flat_map(|children| children.into_iter().skip(1))
 }
 
 /// Whether a named list is rerolled or the like. A pool stays lazy from pass to pass only in an unrolled loop.

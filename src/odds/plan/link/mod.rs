@@ -2,6 +2,7 @@
 
 mod boost;
 mod branches;
+mod breaks;
 mod call;
 mod loops;
 mod pool;
@@ -240,10 +241,13 @@ impl Linker<'_, '_> {
             }
             Node::Stack(operation) => self.stack_operation(*operation, site)?,
             Node::Sequence(statements) => {
-                let statements = self.nodes(frame, statements)?;
+                let (earlier, last) = statements.split_at(statements.len().saturating_sub(1));
+                let earlier = earlier.iter().map(|&statement| self.statement(frame, statement));
+                let mut statements = earlier.collect::<Result<Vec<_>>>()?;
+                statements.append(&mut self.nodes(frame, last)?);
                 self.plan.sequence(&statements, site)
             }
-            Node::If { branches, otherwise } => self.choice(frame, branches, *otherwise, site)?,
+            Node::If { branches, otherwise } => self.branches(frame, branches, *otherwise, site)?,
             Node::Case { subject, lookup, arms } => self.case(frame, *subject, lookup, arms, site)?,
             Node::Loop { condition, body, starts_with } => {
                 self.looping(frame, id, *condition, *body, *starts_with)?
@@ -255,14 +259,14 @@ impl Linker<'_, '_> {
                 self.plan.add(Op::Attempt, &[body], site)
             }
             Node::Given(condition) => {
-                let choice = [
+                let branch = [
                     self.node(frame, *condition)?,
                     self.plan.constant(Atom::ZERO, site),
                     self.plan.add(Op::Reject, &[], site),
                 ];
-                self.plan.add(Op::If, &choice, site)
+                self.plan.add(Op::If, &branch, site)
             }
-            Node::Choice(choice) => self.best(frame, choice, site)?,
+            Node::Choice(choice) => self.choice(frame, choice, site)?,
             Node::Replace { list, position, value } => {
                 let operands =
                     [self.node(frame, *list)?, self.total(frame, *position)?, self.total(frame, *value)?];
@@ -347,7 +351,7 @@ impl Linker<'_, '_> {
         let constants = self.constant_total(left).zip(self.constant_total(right));
         match constants.and_then(|(left, right)| self.atoms.binary(left, operator, right).ok()) {
             Some(value) => self.plan.constant(value, site),
-            None => self.plan.add(Op::Chain(vec![operator]), &[left, right], site),
+            None => self.plan.binary(operator, &[left, right], site),
         }
     }
 

@@ -68,7 +68,7 @@ impl Plan {
         let mut unread = std::mem::take(&mut self.assembled);
         unread.retain(|&record| self[record].demand == Demand::Nothing);
         for &record in &unread {
-            (self[record].op, self[record].operands) = (Op::Constant(Atom::ZERO), Default::default());
+            self.make_leaf(record, Op::Constant(Atom::ZERO));
         }
         !unread.is_empty() && self.rewrite(&mut |plan, id| matches!(plan[id].op, Op::Constant(_)))
     }

@@ -42,7 +42,7 @@ impl Linker<'_, '_> {
         let own: Vec<_> = (0..self.stack.len()).map(|_| self.variable()).collect();
         let outer = std::mem::replace(&mut self.stack, own.clone());
         let mut statements: Vec<_> =
-            outer.iter().zip(&own).map(|(&from, &to)| self.copy(from, to, site)).collect();
+            outer.iter().zip(&own).map(|(&from, &to)| self.copy_variable(from, to, site)).collect();
         let inner = link(self)?;
         self.stack = outer;
         if !own.iter().any(|variable| self.plan[inner].touches.contains(variable)) {
@@ -60,7 +60,7 @@ impl Linker<'_, '_> {
                 let (result, stack) = (self.variable(), self.stack.clone());
                 let mut statements = vec![self.set(result, value, site)];
                 let moves = stack.iter().zip(&stack[2..]).rev();
-                statements.extend(moves.map(|(&from, &to)| self.copy(from, to, site)));
+                statements.extend(moves.map(|(&from, &to)| self.copy_variable(from, to, site)));
                 let result = self.get(result, site);
                 statements.push(self.push_on_top(result, self.yields_list(value), top, top_list, site));
                 self.plan.sequence(&statements, site)
@@ -93,13 +93,13 @@ impl Linker<'_, '_> {
             None => {
                 let bound = self.set(top, value, site);
                 let (tested, list) = (self.plan.get(top, site), self.plan.get(top, site));
-                let choice = [
+                let branch = [
                     self.plan.add(Op::IsList, &[tested], site),
                     self.plan.add(Op::Set(top_list), &[list], site),
                     self.plan.constant(Atom::ZERO, site),
                 ];
                 self.forget(top_list);
-                let statements = [bound, self.plan.add(Op::If, &choice, site), self.plan.get(top, site)];
+                let statements = [bound, self.plan.add(Op::If, &branch, site), self.plan.get(top, site)];
                 self.plan.sequence(&statements, site)
             }
         }
@@ -168,7 +168,8 @@ impl Linker<'_, '_> {
         let (result, stack) = (self.variable(), self.stack.clone());
         let top = self.top(stack[0], site)?;
         let mut statements = vec![self.set(result, top, site)];
-        statements.extend(stack[2..].iter().zip(&stack).map(|(&from, &to)| self.copy(from, to, site)));
+        statements
+            .extend(stack[2..].iter().zip(&stack).map(|(&from, &to)| self.copy_variable(from, to, site)));
         Ok((result, self.plan.sequence(&statements, site)))
     }
 

@@ -16,7 +16,8 @@ pub(super) enum Known {
     Constant(Atom),
     /// It holds the record that this node put together, whose fields are still in their variables.
     Record(Id),
-    /// It holds what this node gave: another variable, perhaps filtered, as that was at this count of its changes.
+    /// It is a copy of another variable, perhaps filtered, which this node reads. That holds only while the other has
+    /// had just this many changes.
     Copy(Id, usize),
     /// It holds some list.
     List,
@@ -159,7 +160,7 @@ impl Linker<'_, '_> {
     }
 
     /// Copies a variable that may be unset.
-    pub(super) fn copy(&mut self, from: Variable, to: Variable, site: Site) -> Id {
+    pub(super) fn copy_variable(&mut self, from: Variable, to: Variable, site: Site) -> Id {
         let value = self.get(from, site);
         self.assume(to, self.known[from.0]);
         self.plan.add(Op::Set(to), &[value], site)

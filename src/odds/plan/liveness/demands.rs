@@ -3,11 +3,11 @@
 use std::convert::Infallible;
 
 use super::Analysis;
-use crate::odds::atom::Atoms;
+use crate::odds::atom::{Atoms, Holder};
 use crate::odds::plan::{Id, ListReading, Op, in_turn};
 use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
 use crate::pool::{Modifier, Pairing, Step, Tally, TallyUse};
-use crate::value::{MapOperand, ReadAs, Test};
+use crate::value::{MapOperand, ReadAs, Test, UnaryOp};
 
 /// A list that is wanted through more keeps or more queries than this is wanted whole. Otherwise
 /// a loop that shortens it would ask for ever more.
@@ -23,6 +23,12 @@ impl Analysis<'_, '_> {
             Op::IsList | Op::IsUnset => vec![Demand::summary([])],
             Op::Stack(_) => vec![Demand::elements(self.reads_order)],
             Op::Totals => vec![if_wanted(demand, Demand::Total)],
+            Op::Unary(UnaryOp::Total) if self.atoms.sums_are_safe() => vec![if_wanted(demand, Demand::Total)],
+            Op::Relabel(relabelling, index) => {
+                let mut demands = Vec::from_iter(relabelling.holders.iter().map(Holder::demand));
+                demands[*index].include(demand);
+                demands
+            }
             Op::Elements => {
                 let adds_up = self.additive_query(id, demand);
                 self.plan[id].adds_up = adds_up;

@@ -171,7 +171,7 @@ impl Analysis<'_, '_> {
                     live.include(&inside);
                 }
             }
-            Op::If | Op::Case(_) => return self.choice(&operands, demand, live),
+            Op::If | Op::Case(_) => return self.branches(&operands, demand, live),
             Op::Loop(_) => return self.looping(id, live),
             Op::For(_) => return self.for_each(id, demand, live),
             Op::Repeat => return self.repeat(&operands, &if_wanted(demand, Demand::Total), live),
@@ -208,12 +208,11 @@ impl Analysis<'_, '_> {
             self.growing = self.plan.path_to_result(value).last();
         }
         self.visit(value, &wanted, live)?;
-        // A count of rounds that nothing reads would make a finite loop endless. Only text or a
-        // huge number could make its sum fail, so without those its old value is not needed.
+        // A count of rounds that nothing reads would make a finite loop endless. Unless its sum
+        // can fail, its old value is not needed.
         if wanted == Demand::Nothing
             && self.loops > 0
-            && self.atoms.are_numeric()
-            && !self.atoms.has_huge_number()
+            && self.atoms.sums_are_safe()
             && let Some((_, old)) = self.plan.as_update(id)
             && self.plan[value]
                 .operands
@@ -226,7 +225,7 @@ impl Analysis<'_, '_> {
         Ok(())
     }
 
-    fn choice(&mut self, operands: &[Id], demand: &Demand, live: &mut Live) -> Result<bool> {
+    fn branches(&mut self, operands: &[Id], demand: &Demand, live: &mut Live) -> Result<bool> {
         let after = std::mem::take(live);
         for &arm in &operands[1..] {
             let mut taken = after.clone();

@@ -8,17 +8,16 @@ use rustc_hash::FxHashMap;
 use super::{Eye, Input, MOST_PROBES, Sight};
 use crate::error::Result;
 use crate::limits;
-use crate::odds::atom::{Atom, Atoms, Element};
+use crate::odds::atom::{Atoms, Element};
 use crate::odds::meter::Meter;
+use crate::odds::plan::singles::Singles;
 use crate::odds::plan::{Id, ListReading, Op, Plan, Variable};
 use crate::odds::query::{Demand, ListChange};
 use crate::pool::{Modifier, Step};
 
 struct SightAnalysis<'a> {
     plan: &'a mut Plan,
-    /// For each node and each variable, whether it is never a list, or always a list of one.
-    single_nodes: Vec<bool>,
-    single_variables: Vec<bool>,
+    singles: Singles,
     seen: Vec<Sight>,
     /// For an arm of an `If` that tests one variable: what is seen of that variable within the arm.
     seen_in_arm: FxHashMap<Id, Sight>,
@@ -46,15 +45,14 @@ impl Plan {
         if !has_cards && !self.nodes.iter().any(|node| matches!(node.op, Op::For(_))) {
             return Ok(FxHashMap::default());
         }
-        let (single_nodes, single_variables) = self.singles(atoms, meter)?;
+        let singles = self.singles(atoms, meter)?;
         let (seen, roots) = (vec![Sight::blind(); self.variables], self.roots());
         let unconditional = if roots.len() == 1 { self.unconditional() } else { Vec::new() };
         let mut analysis = SightAnalysis {
             seen_in_arm: FxHashMap::default(),
             unconditional,
             plan: self,
-            single_nodes,
-            single_variables,
+            singles,
             seen,
             changes: 0,
             found: FxHashMap::default(),
@@ -91,55 +89,6 @@ impl Plan {
         }
         loops
     }
-
-    fn singles(&self, atoms: &Atoms, meter: &mut Meter<'_>) -> Result<(Vec<bool>, Vec<bool>)> {
-        let (mut nodes, mut variables) = (vec![true; self.len()], vec![true; self.variables]);
-        self.functions
-            .iter()
-            .flat_map(|it| &it.parameters)
-            .chain(&self.unknowns)
-            .for_each(|it| variables[it.0] = false);
-        let mut has_changed = true;
-        while std::mem::take(&mut has_changed) {
-            meter.spend(self.len() as u64 / 4)?;
-            for (index, node) in self.nodes.iter().enumerate() {
-                let are_single = |operands: &[Id]| operands.iter().all(|operand| nodes[operand.0]);
-                let is_single = match &node.op {
-                    &Op::Constant(atom) => {
-                        !atoms.is_list(atom) || atoms.elements(atom).is_ok_and(|it| it.len() == 1)
-                    }
-                    Op::Get(variable) => variables[variable.0],
-                    Op::Set(_) | Op::Sequence | Op::Attempt => {
-                        are_single(&node.operands[node.operands.len() - 1..])
-                    }
-                    Op::If | Op::Case(_) | Op::Choice(_) => are_single(&node.operands[1..]),
-                    Op::Modify(Modifier::Draw(_)) | Op::Split(_, ListReading::Deal, _) => {
-                        self.as_constant(node.operands[1]) == Some(Atom::whole(1))
-                    }
-                    Op::Totals => node.operands.len() == 1,
-                    op => matches!(
-                        op,
-                        Op::Unary(_)
-                            | Op::Chain(_)
-                            | Op::Field(_)
-                            | Op::Record(_)
-                            | Op::Read(_)
-                            | Op::Fail(_)
-                    ),
-                };
-                let plural = match &node.op {
-                    Op::Set(variable) if !is_single => Some(variable),
-                    Op::Split(variable, ListReading::Deal, _) => Some(variable),
-                    Op::For(details) if details.is_subsets => details.bound.first(),
-                    Op::Choice(choice) if choice.is_subsets => Some(&choice.variable),
-                    _ => None,
-                };
-                has_changed |= plural.is_some_and(|variable| std::mem::take(&mut variables[variable.0]));
-                has_changed |= !is_single && std::mem::take(&mut nodes[index]);
-            }
-        }
-        Ok((nodes, variables))
-    }
 }
 
 impl SightAnalysis<'_> {
@@ -159,7 +108,7 @@ impl SightAnalysis<'_> {
         let node = &self.plan[id];
         // The sum of several cards shows them all.
         let sight =
-            if node.demand == Demand::Total && !self.single_nodes[id.0] { &Sight::WHOLE } else { sight };
+            if node.demand == Demand::Total && !self.singles.nodes[id.0] { &Sight::WHOLE } else { sight };
         match (&node.op, &*node.touches) {
             (Op::Constant(_), _) => {
                 self.found.insert(id, sight.clone());
@@ -169,7 +118,7 @@ impl SightAnalysis<'_> {
                 self.see(variable, sight);
                 return Ok(());
             }
-            (_, &[only]) if node.is_pure() && self.single_variables[only.0] => {
+            (_, &[only]) if node.is_pure() && self.singles.variables[only.0] => {
                 self.see(only, &Sight::of(id, Input::Variable(only), sight));
                 return Ok(());
             }
@@ -191,7 +140,7 @@ impl SightAnalysis<'_> {
         let mut visit = |analysis: &mut Self, indices: Range<usize>| {
             indices.rev().try_for_each(|index| {
                 let list = analysis.plan.as_variable(operands[index]).filter(|_| index == 0);
-                if let Some(list) = list.filter(|list| !analysis.single_variables[list.0]) {
+                if let Some(list) = list.filter(|list| !analysis.singles.variables[list.0]) {
                     analysis.found.insert(id, analysis.seen[list.0].clone());
                 }
                 let sight = analysis.of_operand(id, index, sight, atoms);
@@ -214,7 +163,7 @@ impl SightAnalysis<'_> {
         let node = Some(&self.plan[id]).filter(|node| matches!(node.op, Op::If | Op::Loop(_)))?;
         let condition = &self.plan[node.operands[0]];
         let &[only] = &*condition.touches else { return None };
-        (condition.is_pure() && self.single_variables[only.0]).then_some(only)
+        (condition.is_pure() && self.singles.variables[only.0]).then_some(only)
     }
 
     /// Visits an operand. An arm of an `If` sees the tested variable only for those values that lead into it.
