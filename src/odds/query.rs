@@ -6,6 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::atom::Kind;
 use crate::pool::{Measure, Pairing, Step, Tally, TallyUse, rules};
+use crate::sort;
 use crate::value::{End, Number, Selection, Value};
 
 /// A list that grows is remembered by at most so many of its last elements.
@@ -297,7 +298,7 @@ impl Demand {
 
     pub(super) fn summary(queries: impl IntoIterator<Item = QueryId>) -> Self {
         let mut queries: SmallVec<_> = queries.into_iter().collect();
-        queries.sort();
+        sort::ascending(&mut queries);
         queries.dedup();
         Self::Summary(queries)
     }

@@ -38,6 +38,7 @@ use super::{Numbering, Table, Unit, capped_report};
 use crate::error::{Code, Error, Result, counted, excerpt};
 use crate::limits;
 use crate::name::Name;
+use crate::sort;
 
 /// Each line and each value takes far more memory than its text, so their number has a limit of its own.
 const MOST_PARTS: usize = 3_000_000;
@@ -199,7 +200,7 @@ impl<'a> Loader<'a> {
             ),
             (&mut report.to_pages, "Links that lead to no table, and leave their words"),
         ] {
-            written.sort();
+            sort::ascending(written);
             written.dedup();
             remarks.extend((!written.is_empty()).then(|| format!("{what}: {}", some_of(written))));
         }

@@ -13,6 +13,7 @@ use crate::limits;
 use crate::odds::atom::Atoms;
 use crate::odds::meter::Meter;
 use crate::odds::query::{Demand, ListChange};
+use crate::sort;
 
 /// What all calls of a function together want of it, and what it then needs.
 #[derive(Clone, Default)]
@@ -136,7 +137,7 @@ impl Analysis<'_, '_> {
             Op::For(_) => shared.extend_from_slice(&node.writes),
             _ => {}
         }
-        shared.sort();
+        sort::ascending(&mut shared);
         shared.dedup();
         shared.retain(|variable| node.inputs.position(*variable).is_some());
         shared
