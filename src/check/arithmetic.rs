@@ -57,7 +57,9 @@ impl Checker<'_> {
 
     pub(super) fn chain(&mut self, id: NodeId, first: NodeId, links: &[Operation], want: Want) -> Kind {
         if let [(BinaryOp::Compare(comparison) | BinaryOp::Match(comparison), right)] = *links {
-            return self.comparison(id, first, links[0].0, comparison, right);
+            let check = |this: &mut Self| this.comparison(id, first, links[0].0, comparison, right);
+            // In a typed statement, the dice after `2d6 >= 7 crit` may be outside the `crit`.
+            return if self.frame.depth > 0 { self.deciding(id, check) } else { check(self) };
         }
         if self.frame.is_looking_for_checks {
             let kind = self.operators(id, first, links, want);

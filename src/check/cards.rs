@@ -67,15 +67,22 @@ impl Checker<'_> {
 
     /// `$pack -= 14` and `remove "hearts" $hand`
     pub(super) fn refuse_field_as_card(&mut self, list: &Kind, removed: NodeId) {
-        let is_field = |value: &Value| match value {
-            Value::Text(text) => suits().contains(text),
-            other => matches!(other, Value::Number(_)),
+        // A deck tells of a card that it lacks, since other things may have been added to it.
+        let is_no_card = |value: &Value| match value.as_text() {
+            Some(text) => {
+                suits().contains(text)
+                    || list.deck.is_none() && CARDS.iter().all(|it| it.label() != Some(text))
+            }
+            None => matches!(value, Value::Number(_)),
         };
         let values = self.written_value(removed).filter(|_| list.types == Types::CARD).map(Value::into_list);
-        if values.is_some_and(|values| values.iter().any(is_field)) {
+        if let Some(value) = values.and_then(|values| values.iter().find(|it| is_no_card(it)).cloned()) {
             self.refuse(removed, |_| {
-                refusal("a card is not its rank or its suit, so this takes nothing out")
-                    .with_help("name each card, as in `[\"A♠\", \"A♥\"]`")
+                refusal(format!(
+                    "`{}` is no whole card, so this takes nothing out",
+                    excerpt(&value.to_string())
+                ))
+                .with_help("name each card, as in `[\"A♠\", \"A♥\"]`")
             });
         }
     }

@@ -155,12 +155,10 @@ impl Checker<'_> {
         want: Want,
     ) -> Kind {
         let (mut kind, mut changes, mut is_rolled) = (Kind::never(), Vec::new(), false);
-        let has_damage = self.may_have_damage(branches.iter().map(|&(_, body)| body).chain([otherwise]));
         for (condition, body) in
             branches.iter().map(|&(condition, body)| (Some(condition), body)).chain([(None, otherwise)])
         {
-            is_rolled |= condition
-                .is_some_and(|it| self.deciding(it, has_damage, |this| this.condition(it)).is_rolled);
+            is_rolled |= condition.is_some_and(|it| self.deciding(it, |this| this.condition(it)).is_rolled);
             let (own, changed) = self.apart(|this| this.node(body, want));
             kind = kind.join(&own);
             changes.push(changed);
@@ -195,8 +193,7 @@ impl Checker<'_> {
         arms: &[NodeId],
         want: Want,
     ) -> Kind {
-        let has_damage = self.may_have_damage(arms.iter().copied());
-        let given = self.deciding(subject, has_damage, |this| this.summed(subject));
+        let given = self.deciding(subject, |this| this.summed(subject));
         let tested = given.total();
         if let Some(text) =
             lookup.bounds().iter().find(|it| it.as_text().is_some_and(|text| !text.contains(", ")))

@@ -151,25 +151,21 @@ impl Checker<'_> {
         result
     }
 
-    /// Whether, under a `crit`, any of some branches has dice or a call.
-    pub(super) fn may_have_damage(&self, mut branches: impl Iterator<Item = NodeId>) -> bool {
+    /// Checks a test. If dice follow it, those are the damage that a `crit` doubles, and its own only decide.
+    pub(super) fn deciding(&mut self, id: NodeId, check: impl FnOnce(&mut Self) -> Kind) -> Kind {
+        let is_followed = self.frame.setting.is_critical && self.start_of_last_roll() >= self.span(id).end();
+        if is_followed { self.spared_by_crit(id, check) } else { check(self) }
+    }
+
+    /// Where the last dice, call or `roll` parameter of the program's text stands.
+    fn start_of_last_roll(&mut self) -> usize {
         let program = &self.frame.program;
-        let rolls = |id: NodeId| match program[id] {
+        let rolls = |&id: &NodeId| match program[id] {
             Node::Local(slot) => program.roll_parameter(slot).is_some(),
             ref node => node.is_dice() || matches!(node, Node::Call(..)),
         };
-        self.frame.setting.is_critical
-            && branches.any(|branch| program.descendants(branch).into_iter().any(rolls))
-    }
-
-    /// Checks what picks a branch. If the branches have no damage, its own dice are the damage.
-    pub(super) fn deciding(
-        &mut self,
-        id: NodeId,
-        has_damage: bool,
-        check: impl FnOnce(&mut Self) -> Kind,
-    ) -> Kind {
-        if has_damage { self.spared_by_crit(id, check) } else { check(self) }
+        let find = || program.ids().filter(rolls).map(|id| program.span(id).start()).max().unwrap_or(0);
+        *self.frame.start_of_last_roll.get_or_insert_with(find)
     }
 
     /// `mean(1d20) adv`, where the word is outside the roll that is asked about.

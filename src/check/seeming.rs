@@ -27,6 +27,7 @@ impl Checker<'_> {
             Node::Chain(first, links) if matches!(links[0].0, BinaryOp::Add | BinaryOp::Subtract) => {
                 self.lone_amount(id, *first)
             }
+            Node::Logic { stops_at: false, operands } => self.joined_changes(operands),
             Node::Pool(Pool { source: PoolSource::Elements(lists), modifiers, tally: None }) => {
                 match (&lists[..], &modifiers[..]) {
                     (&[deck], [Modifier::Shuffle]) => self.shuffled_deck(id, deck),
@@ -135,6 +136,20 @@ impl Checker<'_> {
         (is_game && links.iter().all(is_arithmetic) && self.frame.counts.changes > 0).then(|| {
             refusal(format!("`{}` changes a creature before this is worked out", excerpt(self.text(call))))
                 .with_help("put it all in the argument, as in `.dnd.damage($ogre, 2d6 + 3)`")
+        })
+    }
+
+    /// `$ogre.hp and $troll.hp -= 3`, which changes only the last.
+    fn joined_changes(&self, operands: &[NodeId]) -> Option<Error> {
+        let (&last, others) = operands.split_last()?;
+        let Node::Update(name, ..) = &self.frame.program[self.bare(last)] else { return None };
+        let field = |name: &Name| as_field(name).map(|(_, field)| field);
+        let is_alike = |&other: &NodeId| {
+            self.global_read_by(other).is_some_and(|it| field(&it).is_some() && field(&it) == field(name))
+        };
+        others.iter().all(is_alike).then(|| {
+            refusal("`and` tests these, and only the last is changed")
+                .with_help("write a change for each, with `;` between them")
         })
     }
 

@@ -118,6 +118,7 @@ impl Checker<'_> {
             // `$x += X` has been lowered as `let x = $x + X`, all at one place in the text.
             Node::Chain(old, links)
                 if let [(operator, amount)] = links[..]
+                    && matches!(program[*old], Node::Local(read) if read == slot)
                     && self.span(value) == self.span(id) =>
             {
                 let rolls = self.frame.counts.rolls;

@@ -108,9 +108,7 @@ impl Sides<Value> {
 fn runs(entries: &[Entry<Value>]) -> Result<Vec<(Value, u64)>> {
     let mut runs = Vec::with_capacity(entries.len());
     for Entry { value, extent, copies } in entries {
-        let copies = copies.as_ref().map_or(Ok(1), |copies| copies.to_count("a number of copies"));
-        let copies = copies
-            .map_err(|error| error.with_help("write 65% and 35% as in `[\"hit\": 65, \"miss\": 35]`"))?;
+        let copies = copies.as_ref().map_or(Ok(1), copies_of)?;
         let (Extent::To(last) | Extent::UpTo(last)) = extent else {
             runs.push((value.clone(), copies));
             continue;
@@ -127,6 +125,15 @@ fn runs(entries: &[Entry<Value>]) -> Result<Vec<(Value, u64)>> {
         runs.extend((0..=span as i64).map(|distance| ((first + step * distance).into(), copies)));
     }
     Ok(runs)
+}
+
+fn copies_of(number: &Value) -> Result<u64> {
+    number.to_count("a number of copies").map_err(|error| match number.scalar_number() {
+        Some(share) if share.floor() == 0 => {
+            error.with_help("write 65% and 35% as in `[\"hit\": 65, \"miss\": 35]`")
+        }
+        _ => error,
+    })
 }
 
 /// The elements that some entries stand for.

@@ -99,9 +99,10 @@ impl Lowering<'_> {
         {
             subject = inner;
         }
-        if let Syntax::Call(..) = self.tree[subject] {
+        if matches!(self.tree[subject], Syntax::Call(..) | Syntax::Variable) && self.has_calls(subject) {
             let is_other = |&&roll: &&Id| !self.span(roll).range().contains(&self.span(subject).start());
-            return !self.has_token(condition, |token| token == Variable)
+            let is_parameter = matches!(self.tree[subject], Syntax::Variable);
+            return (is_parameter || !self.has_token(condition, |token| token == Variable))
                 && rolls.iter().filter(is_other).any(|&roll| self.has_call(roll, subject));
         }
         // A verb that has no dice of its own takes the roll from the stack.
