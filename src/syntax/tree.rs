@@ -28,7 +28,11 @@ impl<S> Tree<S> {
     }
 
     pub(crate) fn span(&self, id: Id) -> Span {
-        self.0[id.0 as usize].1
+        self.entry(id).1
+    }
+
+    fn entry(&self, id: Id) -> &(S, Span) {
+        &self.0[id.0 as usize]
     }
 
     /// In the order in which the parser finished them.
@@ -63,6 +67,6 @@ impl<S> Index<Id> for Tree<S> {
     type Output = S;
 
     fn index(&self, id: Id) -> &S {
-        &self.0[id.0 as usize].0
+        &self.entry(id).0
     }
 }

@@ -438,12 +438,20 @@ pub(super) fn is_sum(operators: &[BinaryOp]) -> bool {
     operators.iter().all(|operator| matches!(operator, BinaryOp::Add | BinaryOp::Subtract))
 }
 
+impl Plan {
+    /// Indexing within `Index::index` would record the place of every caller, which the page has to download.
+    #[inline]
+    fn node(&self, id: Id) -> &Node {
+        &self.nodes[id.0]
+    }
+}
+
 impl Index<Id> for Plan {
     type Output = Node;
 
     #[inline]
     fn index(&self, id: Id) -> &Node {
-        &self.nodes[id.0]
+        self.node(id)
     }
 }
 
