@@ -87,9 +87,11 @@ impl Checker<'_> {
         check: impl FnOnce(&mut Self) -> Kind,
     ) -> Kind {
         let name = self.frame.program.loop_name(slot).cloned();
+        let (changes, outer_loops) = (self.frame.counts.changes, self.frame.loop_variables.len());
+        self.frame.loop_variables.extend(name.clone().map(|name| (name, slot)));
         let name = name.filter(|name| !self.frame.reads.has_read(&Place::Global(name.clone())));
-        let changes = self.frame.counts.changes;
         let kind = check(self);
+        self.frame.loop_variables.truncate(outer_loops);
         if self.frame.reads.may_have_read(&Place::Local(self.frame.depth, slot)) {
             return kind;
         }

@@ -186,6 +186,8 @@ struct Frame {
     /// What each slot without a name was set to. Lowering makes those for operands that must be evaluated early.
     early_operands: FxHashMap<Slot, NodeId>,
     slots_by_name: Option<FxHashMap<Name, Slot>>,
+    /// Those of the loops and choices round this point, the innermost last.
+    loop_variables: Vec<(Name, Slot)>,
     start_of_last_roll: Option<usize>,
     /// The list at the end of the latest verb, which a `+` after it may have been meant to lengthen.
     verb_list: Option<VerbList>,
@@ -226,6 +228,7 @@ impl Frame {
             temporaries: FxHashSet::default(),
             early_operands: FxHashMap::default(),
             slots_by_name: None,
+            loop_variables: Vec::new(),
             start_of_last_roll: None,
             verb_list: None,
             reads: Reads::default(),

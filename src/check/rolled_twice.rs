@@ -11,6 +11,7 @@ use crate::ir::{Boost, Callee, Modifier, Node, NodeId, Written};
 use crate::pool::Measure;
 use crate::sort;
 use crate::source::Span;
+use crate::table;
 use crate::value::{BinaryOp, UnaryOp};
 
 /// A test of a roll, such as `1d20 + 5 >= 15`.
@@ -252,7 +253,9 @@ impl Checker<'_> {
 
     /// Whether a procedure in another notation, as a sheet's are, rolls a lone d20 and nothing else.
     fn is_check_in_other_notation(&mut self, callee: &Callee) -> bool {
-        let Some(program) = self.context.program(callee).ok().filter(|it| !it.is_in_shell_language) else {
+        let Some(program) =
+            self.context.program(callee).ok().filter(|it| !it.is_in_shell_language && !table::is_table(it))
+        else {
             return false;
         };
         let targets = program.boost_targets(program.root, self.context, &FxHashSet::default());

@@ -90,9 +90,10 @@ impl Checker<'_> {
     /// `let who.hp = 0`, where a parameter or a loop's variable holds a creature, whose own name stays as it is.
     pub(super) fn refuse_let_of_creature(&mut self, id: NodeId, name: &Name, value: NodeId) {
         let Some(owner) = name.owner().filter(|_| self.text(id).starts_with("let")) else { return };
-        let program = self.frame.program.clone();
-        let holder = program.locals_at(self.span(id)).into_iter().rfind(|(local, _)| **local == owner);
-        if holder.is_some_and(|(_, slot)| self.get(&Place::Local(self.frame.depth, slot)).is_creatures()) {
+        let of_loop =
+            self.frame.loop_variables.iter().rfind(|(name, _)| *name == owner).map(|&(_, slot)| slot);
+        let holder = of_loop.or_else(|| self.slot_named(&owner));
+        if holder.is_some_and(|slot| self.get(&Place::Local(self.frame.depth, slot)).is_creatures()) {
             self.refuse(id, |this| {
                 refusal(format!("this would leave the creature in ${owner} as it is")).with_fix(
                     this.span(id),

@@ -99,7 +99,7 @@ impl Checker<'_> {
             .unwrap_or_else(|| self.get(&Place::Global(name.clone())))
     }
 
-    fn slot_named(&mut self, name: &Name) -> Option<Slot> {
+    pub(super) fn slot_named(&mut self, name: &Name) -> Option<Slot> {
         let program = &self.frame.program;
         self.frame.slots_by_name.get_or_insert_with(|| program.named_slots().collect()).get(name).copied()
     }

@@ -70,7 +70,11 @@ impl Lowering<'_> {
 
     /// `do given 2d6 > 7; 2d6 end`, whose two rolls look like one.
     pub(super) fn refuse_unrelated_statement(&self, statements: &[Id]) -> Result<()> {
-        let unrelated = statements.iter().find_map(|&statement| match self.tree[statement] {
+        /// Each is looked for in the whole block, so trying them all would be quadratic.
+        const MOST_CONDITIONS: usize = 8;
+        let conditions =
+            statements.iter().filter(|&&statement| matches!(self.tree[statement], Syntax::Given(_)));
+        let unrelated = conditions.take(MOST_CONDITIONS).find_map(|&statement| match self.tree[statement] {
             Syntax::Given(condition) if self.is_unrelated(condition, statements) => {
                 Some((statement, condition))
             }
