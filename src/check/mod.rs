@@ -8,6 +8,7 @@
 mod arithmetic;
 mod call;
 mod cards;
+mod change;
 mod comparison;
 mod condition;
 mod coverage;

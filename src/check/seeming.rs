@@ -1,9 +1,7 @@
-//! Whole statements that read like a change to something stored, and would only print a value or hide the stored one.
+//! Whole statements that read like a change to something stored, and would only print a value.
 
 use super::arithmetic::Operation;
-use super::comparison::Tested;
 use super::flow::Place;
-use super::kind::{Kind, Shape, Types};
 use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
 use crate::games;
@@ -41,7 +39,7 @@ impl Checker<'_> {
         error.into_iter().for_each(|error| self.refuse(id, |_| error));
     }
 
-    fn global_read_by(&self, id: NodeId) -> Option<Name> {
+    pub(super) fn global_read_by(&self, id: NodeId) -> Option<Name> {
         if let Some(Place::Global(name)) = self.place_read_by(id) { Some(name) } else { None }
     }
 
@@ -67,63 +65,6 @@ impl Checker<'_> {
                 "to leave it as it is",
             ),
         })
-    }
-
-    /// `let hp = $hp - 5` on a counter. `id` is the whole assignment.
-    pub(super) fn refuse_change_by_hiding(&mut self, id: NodeId, name: &Name, value: NodeId) {
-        let program = self.frame.program.clone();
-        let Node::Chain(first, links) = &program[self.bare(value)] else { return };
-        if links.iter().all(|(operator, _)| matches!(operator, BinaryOp::Add | BinaryOp::Subtract))
-            && self.global_read_by(*first).as_ref() == Some(name)
-            && matches!(self.context.holding(name), Holding::Counter(_))
-        {
-            self.refuse(id, |this| {
-                let change =
-                    this.slice(Span::new(this.span(*first).end(), this.span(this.bare(value)).end()));
-                let error = refusal(format!("this would hide the counter ${name}, and leave it as it is"))
-                    .with_help("a passing value can have another name");
-                with_update(error, this.span(id), &format!("${name}"), change)
-            });
-        }
-    }
-
-    /// `let who.hp = 0`, where a parameter or a loop's variable holds a creature, whose own name stays as it is.
-    pub(super) fn refuse_let_of_creature(&mut self, id: NodeId, name: &Name, value: NodeId) {
-        let Some(owner) = name.owner().filter(|_| self.text(id).starts_with("let")) else { return };
-        let of_loop =
-            self.frame.loop_variables.iter().rfind(|(name, _)| *name == owner).map(|&(_, slot)| slot);
-        let holder = of_loop.or_else(|| self.slot_named(&owner));
-        if holder.is_some_and(|slot| self.get(&Place::Local(self.frame.depth, slot)).is_creatures()) {
-            self.refuse(id, |this| {
-                refusal(format!("this would leave the creature in ${owner} as it is")).with_fix(
-                    this.span(id),
-                    format!("save persist {name} {}", this.text(value)),
-                    "to change it",
-                )
-            });
-        }
-    }
-
-    /// `$hero.hp -= 3`, where there is no such variable and `$hero` is a record. `id` is the whole assignment.
-    pub(super) fn refuse_change_of_field(
-        &mut self,
-        id: NodeId,
-        name: &Name,
-        operator: BinaryOp,
-        amount: NodeId,
-    ) {
-        let Some((owner, field)) = as_field(name) else { return };
-        if let Kind { shape: Shape::One, types: Types::RECORD, .. } = self.kind_named(&owner) {
-            self.refuse(id, |this| {
-                let sign = if operator == BinaryOp::Subtract { '-' } else { '+' };
-                let change = format!("${owner} {sign}= {{{field}: {}}}", this.text(amount));
-                refusal(format!("${owner} is a record, which changes as a whole")).with_fix(
-                    this.span(id),
-                    change,
-                    "",
-                )
-            });
-        }
     }
 
     /// `.dnd.damage($ogre, 2d6) + 3`, where the damage is done before the 3 is added.
@@ -154,39 +95,10 @@ impl Checker<'_> {
         })
     }
 
-    /// `$hp -= 1d6 <= 0`, which takes off a truth.
-    pub(super) fn refuse_test_as_amount(&mut self, id: NodeId, amount: NodeId) {
-        let test = self.frame.tests.get(&self.bare(amount)).copied();
-        let Some(Tested { subject, target, rolls: true, .. }) = test else { return };
-        if self.whole_literal(target) == Some(0) && self.span(target).end() == self.span(id).end() {
-            self.refuse(amount, |this| {
-                let change = this.span(id).to(this.span(subject));
-                refusal("this takes off 1 or 0, for true or false").with_fix(
-                    change,
-                    format!("({})", this.slice(change)),
-                    "to test what is left",
-                )
-            });
-        }
-    }
-
-    /// `$hand += draw $pack`, where `$hand` is one card and no list.
-    pub(super) fn refuse_card_added_to_card(&mut self, id: NodeId, old: &Kind, amount: NodeId) {
-        if (old.shape, old.types) == (Shape::One, Types::CARD) {
-            self.refuse(id, |this| {
-                let name = this.text(id).split(['+', ' ']).next().unwrap_or_default().trim_start_matches('$');
-                refusal(format!("${name} is one card, and no list")).with_fix(
-                    this.span(id),
-                    format!("let {name} = append ${name} ({})", this.text(amount)),
-                    "for a list",
-                )
-            });
-        }
-    }
-
     /// `remove "curse" $pack` and `append $pack "curse"`
     fn copied_deck(&mut self, id: NodeId, list: NodeId, sign: char, cards: NodeId) -> Option<Error> {
-        let name = self.deck_read_by(list)?;
+        // A procedure may well give the new list as its result.
+        let name = self.deck_read_by(list).filter(|_| self.frame.depth == 0)?;
         let span = self.span(id);
         Some(
             refusal(format!("this makes a new list, and leaves the deck ${name} as it is"))

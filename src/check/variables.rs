@@ -2,7 +2,7 @@
 
 use super::flow::Place;
 use super::kind::{Kind, Shape, Types};
-use super::{Checker, Want, refusal};
+use super::{Checker, Want};
 use crate::ir::{
     Global, Lifetime, Modifier, Node, NodeId, Parameter, Passing, Pool, PoolSource, Slot, as_field,
 };
@@ -206,45 +206,6 @@ impl Checker<'_> {
             is_temporary && want == Want::Nothing && effects == self.frame.counts.effects,
         );
         self.assign(place, kind)
-    }
-
-    /// The faults of `+=` and `-=`, on a local variable or a global. `rolls` is their count before the amount.
-    fn refuse_change(
-        &mut self,
-        id: NodeId,
-        old: &Kind,
-        operator: BinaryOp,
-        (amount, kind): (NodeId, &Kind),
-        rolls: u64,
-    ) {
-        // A percentage may join a list, but it is no share of one number.
-        if !old.is_list() || old.has_dice() {
-            self.refuse_percentage_of(id, old, operator, (amount, kind));
-        }
-        if self.frame.counts.rolls == rolls {
-            self.refuse_one_roll_each_round(amount);
-        }
-        if operator == BinaryOp::Increase {
-            self.refuse_card_added_to_card(id, old, amount);
-        } else if old.is_list() {
-            self.refuse_field_as_card(old, amount);
-            self.refuse_taking_from_totals(id, old, amount);
-        } else {
-            self.refuse_test_as_amount(id, amount);
-        }
-    }
-
-    /// `$damage -= 2`, where the variable holds the totals of `3#1d6`.
-    fn refuse_taking_from_totals(&mut self, id: NodeId, old: &Kind, amount: NodeId) {
-        if old.shape == Shape::TOTALS && old.types == Types::NUMBER {
-            self.refuse(id, |this| {
-                let name = this.text(id).split(['-', ' ']).next().unwrap_or_default().trim_start_matches('$');
-                let (span, amount) = (this.span(id), this.operand_text(amount));
-                refusal(format!("${name} is several totals, so this could lower their sum or take one out"))
-                    .with_fix(span, format!("let {name} = sum ${name} - {amount}"), "for the sum")
-                    .with_fix(span, format!("let {name} = remove {amount} ${name}"), "to take one out")
-            });
-        }
     }
 
     pub(super) fn update(

@@ -1,0 +1,144 @@
+//! Assignments that would change something else than was meant, or nothing.
+
+use super::comparison::Tested;
+use super::flow::Place;
+use super::kind::{Kind, Shape, Types};
+use super::{Checker, refusal};
+use crate::ir::{Holding, Node, NodeId, as_field};
+use crate::name::Name;
+use crate::source::Span;
+use crate::syntax::shell::with_update;
+use crate::value::BinaryOp;
+
+impl Checker<'_> {
+    /// The faults of `+=` and `-=`, on a local variable or a global. `rolls` is their count before the amount.
+    pub(super) fn refuse_change(
+        &mut self,
+        id: NodeId,
+        old: &Kind,
+        operator: BinaryOp,
+        (amount, kind): (NodeId, &Kind),
+        rolls: u64,
+    ) {
+        // A percentage may join a list, but it is no share of one number.
+        if !old.is_list() || old.has_dice() {
+            self.refuse_percentage_of(id, old, operator, (amount, kind));
+        }
+        if self.frame.counts.rolls == rolls {
+            self.refuse_one_roll_each_round(amount);
+        }
+        if operator == BinaryOp::Increase {
+            self.refuse_card_added_to_card(id, old, amount);
+        } else if old.is_list() {
+            self.refuse_field_as_card(old, amount);
+            self.refuse_taking_from_totals(id, old, amount);
+        } else {
+            self.refuse_test_as_amount(id, amount);
+        }
+    }
+
+    /// `$damage -= 2`, where the variable holds the totals of `3#1d6`.
+    fn refuse_taking_from_totals(&mut self, id: NodeId, old: &Kind, amount: NodeId) {
+        if old.shape == Shape::TOTALS && old.types == Types::NUMBER {
+            self.refuse(id, |this| {
+                let name = this.changed_name(id);
+                let (span, amount) = (this.span(id), this.operand_text(amount));
+                refusal(format!("${name} is several totals, so this could lower their sum or take one out"))
+                    .with_fix(span, format!("let {name} = sum ${name} - {amount}"), "for the sum")
+                    .with_fix(span, format!("let {name} = remove {amount} ${name}"), "to take one out")
+            });
+        }
+    }
+
+    /// `$hp -= 1d6 <= 0`, which takes off a truth.
+    fn refuse_test_as_amount(&mut self, id: NodeId, amount: NodeId) {
+        let test = self.frame.tests.get(&self.bare(amount)).copied();
+        let Some(Tested { subject, target, rolls: true, .. }) = test else { return };
+        if self.whole_literal(target) == Some(0) && self.span(target).end() == self.span(id).end() {
+            self.refuse(amount, |this| {
+                let change = this.span(id).to(this.span(subject));
+                refusal("this takes off 1 or 0, for true or false").with_fix(
+                    change,
+                    format!("({})", this.slice(change)),
+                    "to test what is left",
+                )
+            });
+        }
+    }
+
+    /// `$hand += draw $pack`, where `$hand` is one card and no list.
+    fn refuse_card_added_to_card(&mut self, id: NodeId, old: &Kind, amount: NodeId) {
+        if (old.shape, old.types) == (Shape::One, Types::CARD) {
+            self.refuse(id, |this| {
+                let name = this.changed_name(id);
+                refusal(format!("${name} is one card, and no list")).with_fix(
+                    this.span(id),
+                    format!("let {name} = append ${name} ({})", this.text(amount)),
+                    "for a list",
+                )
+            });
+        }
+    }
+
+    /// `let hp = $hp - 5` on a counter. `id` is the whole assignment.
+    pub(super) fn refuse_change_by_hiding(&mut self, id: NodeId, name: &Name, value: NodeId) {
+        let program = self.frame.program.clone();
+        let Node::Chain(first, links) = &program[self.bare(value)] else { return };
+        if links.iter().all(|(operator, _)| matches!(operator, BinaryOp::Add | BinaryOp::Subtract))
+            && self.global_read_by(*first).as_ref() == Some(name)
+            && matches!(self.context.holding(name), Holding::Counter(_))
+        {
+            self.refuse(id, |this| {
+                let change =
+                    this.slice(Span::new(this.span(*first).end(), this.span(this.bare(value)).end()));
+                let error = refusal(format!("this would hide the counter ${name}, and leave it as it is"))
+                    .with_help("a passing value can have another name");
+                with_update(error, this.span(id), &format!("${name}"), change)
+            });
+        }
+    }
+
+    /// `let who.hp = 0`, where a parameter or a loop's variable holds a creature, whose own name stays as it is.
+    pub(super) fn refuse_let_of_creature(&mut self, id: NodeId, name: &Name, value: NodeId) {
+        let Some(owner) = name.owner().filter(|_| self.text(id).starts_with("let")) else { return };
+        let of_loop =
+            self.frame.loop_variables.iter().rfind(|(name, _)| *name == owner).map(|&(_, slot)| slot);
+        let holder = of_loop.or_else(|| self.slot_named(&owner));
+        if holder.is_some_and(|slot| self.get(&Place::Local(self.frame.depth, slot)).is_creatures()) {
+            self.refuse(id, |this| {
+                refusal(format!("this would leave the creature in ${owner} as it is")).with_fix(
+                    this.span(id),
+                    format!("save persist {name} {}", this.text(value)),
+                    "to change it",
+                )
+            });
+        }
+    }
+
+    /// `$hero.hp -= 3`, where there is no such variable and `$hero` is a record. `id` is the whole assignment.
+    pub(super) fn refuse_change_of_field(
+        &mut self,
+        id: NodeId,
+        name: &Name,
+        operator: BinaryOp,
+        amount: NodeId,
+    ) {
+        let Some((owner, field)) = as_field(name) else { return };
+        if let Kind { shape: Shape::One, types: Types::RECORD, .. } = self.kind_named(&owner) {
+            self.refuse(id, |this| {
+                let sign = if operator == BinaryOp::Subtract { '-' } else { '+' };
+                let change = format!("${owner} {sign}= {{{field}: {}}}", this.text(amount));
+                refusal(format!("${owner} is a record, which changes as a whole")).with_fix(
+                    this.span(id),
+                    change,
+                    "",
+                )
+            });
+        }
+    }
+
+    /// The name before a `+=` or a `-=`, as it is written, without its sign.
+    fn changed_name(&self, id: NodeId) -> &str {
+        self.text(id).split(['+', '-', ' ']).next().unwrap_or_default().trim_start_matches('$')
+    }
+}
