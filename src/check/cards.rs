@@ -67,7 +67,7 @@ impl Checker<'_> {
 
     /// `$pack -= 14` and `remove "hearts" $hand`
     pub(super) fn refuse_field_as_card(&mut self, list: &Kind, removed: NodeId) {
-        // A deck tells of a card that it lacks, since other things may have been added to it.
+        // An unknown name is let through for a deck, which may hold added cards, and which reports what it lacks.
         let is_no_card = |value: &Value| match value.as_text() {
             Some(text) => {
                 suits().contains(text)

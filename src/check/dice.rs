@@ -151,7 +151,7 @@ impl Checker<'_> {
         result
     }
 
-    /// Checks a test. If dice follow it, those are the damage that a `crit` doubles, and its own only decide.
+    /// Checks a test. If the text has dice after it, those are taken for the damage, so a `crit` spares the dice of the test.
     pub(super) fn deciding(&mut self, id: NodeId, check: impl FnOnce(&mut Self) -> Kind) -> Kind {
         let is_followed = self.frame.setting.is_critical && self.start_of_last_roll() >= self.span(id).end();
         if is_followed { self.spared_by_crit(id, check) } else { check(self) }

@@ -4,6 +4,7 @@ use super::kind::{Kind, Types};
 use super::{Checker, refusal};
 use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource};
 use crate::pool::Measure;
+use crate::source::Span;
 use crate::spelling::Spelling;
 use crate::value::{Comparison, End, Test};
 
@@ -102,8 +103,9 @@ impl Checker<'_> {
 
     /// Whether the list of a verb is a die without a count, to which no more dice are added.
     fn is_lone_die_after_count(&self, verb: NodeId, list: NodeId) -> bool {
-        let rest =
-            self.frame.program.source.text[self.span(verb).end()..].trim_start_matches([')', ' ', '+']);
+        let rest = self
+            .slice(Span::new(self.span(verb).end(), self.frame.program.source.text.len()))
+            .trim_start_matches([')', ' ', '+']);
         list != verb && Spelling::PLAIN.starts_die(self.text(list)) && !Spelling::PLAIN.starts_dice(rest)
     }
 

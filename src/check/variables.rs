@@ -137,12 +137,11 @@ impl Checker<'_> {
         if let Some(name) = &program.slots[slot.index()] {
             let is_parameter = is_update && program.parameters.iter().any(|parameter| parameter.slot == slot);
             let is_literal = self.literal(value).is_some();
-            let has_namesake = self.context.find(&Global::Variable(name.clone())).is_some();
             // `let gold = $gold - 5` was meant for the stored name, even where its value is the procedure's result.
-            let seems_stored = has_namesake
-                && !is_update
-                && is_unset
-                && (is_literal || self.text(self.first_operand(value)).trim_start_matches('$') == name.key());
+            let reads_own_name = self.text(self.first_operand(value)).trim_start_matches('$') == name.key();
+            let has_namesake = (is_literal || reads_own_name && !is_update)
+                && self.context.find(&Global::Variable(name.clone())).is_some();
+            let seems_stored = has_namesake && !is_update && is_unset;
             let is_wasted = (want == Want::Nothing || is_parameter || seems_stored)
                 && (is_update || effects == self.frame.counts.effects);
             // A constant that nothing reads does no harm, unless it was meant for a variable of the same name.

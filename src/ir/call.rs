@@ -173,7 +173,7 @@ impl Program {
         }
     }
 
-    /// Makes the parameters with these names refuse dice, and a first one that is a bonus the program's own dice.
+    /// Marks the parameters named in `numbers` as [`Passing::Number`], and a first one named in `bonuses` as [`Passing::Bonus`].
     pub(crate) fn refuse_dice_for(&mut self, numbers: &[&str], bonuses: &[&str]) {
         for (index, parameter) in self.parameters.iter_mut().enumerate() {
             let name = self.slots[parameter.slot.index()].as_ref().map_or("", Name::key);

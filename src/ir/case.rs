@@ -99,9 +99,7 @@ impl Lookup {
     /// The number of the arm, which is one past the last if none matches.
     pub(crate) fn arm(&self, subject: &Value) -> usize {
         // A card or a creature equals the text that it prints as.
-        if let Value::Record(record) = subject
-            && let Some(label) = record.label()
-        {
+        if let Some(label) = subject.label() {
             return self.arm(&label.into());
         }
         match self.segment(subject) {
