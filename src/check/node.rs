@@ -103,8 +103,10 @@ impl Checker<'_> {
                 })
             }
             Node::Replace { list, position, value } => {
-                let (list, position, value) =
-                    (self.list_operand(id, *list), self.total(*position), self.summed(*value).total());
+                let (list, position, new) =
+                    (self.list_operand(id, *list), self.total(*position), self.summed(*value));
+                self.refuse_words_as_entry(*value, &new);
+                let value = new.total();
                 let element = Kind { is_rolled: position.is_rolled || value.is_rolled, ..value };
                 list.element().join(&element).listed(list.shape, list.size)
             }

@@ -70,15 +70,15 @@ impl Lowering<'_> {
 
     /// `do given 2d6 > 7; 2d6 end`, whose two rolls look like one.
     pub(super) fn refuse_unrelated_statement(&self, statements: &[Id]) -> Result<()> {
-        /// Each is looked for in the whole block, so trying them all would be quadratic.
-        const MOST_CONDITIONS: usize = 8;
-        let conditions =
-            statements.iter().filter(|&&statement| matches!(self.tree[statement], Syntax::Given(_)));
-        let unrelated = conditions.take(MOST_CONDITIONS).find_map(|&statement| match self.tree[statement] {
-            Syntax::Given(condition) if self.is_unrelated(condition, statements) => {
-                Some((statement, condition))
-            }
+        /// A call is looked for in the whole block, so doing that for every condition would be quadratic.
+        const MOST_SEARCHES: usize = 8;
+        let conditions = statements.iter().filter_map(|&statement| match self.tree[statement] {
+            Syntax::Given(condition) => Some((statement, condition)),
             _ => None,
+        });
+        let unrelated = conditions.enumerate().find_map(|(index, (statement, condition))| {
+            let searched = if index < MOST_SEARCHES { statements } else { &[] };
+            self.is_unrelated(condition, searched).then_some((statement, condition))
         });
         if let Some((given, condition)) = unrelated
             && let Syntax::Compare(dice, ..) = self.tree[condition]
