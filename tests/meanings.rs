@@ -1,17 +1,19 @@
 //! What is typed is what is computed, or else it is refused with spellings that work.
 
-use std::sync::Arc;
-use std::sync::Mutex;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex};
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use rollsh::{DieSource, Format, Reply, Session};
 use serde_json::Value as Json;
 
-/// The rows of a table, in which `⏎` ends a line of the input.
-fn rows(table: &str) -> impl Iterator<Item = Vec<String>> {
+/// Checks every row of a table, in which `⏎` ends a line of the input, so that one run shows all that fail.
+fn check_rows(table: &str, mut check: impl FnMut(&[String])) {
     let rows = table.lines().filter(|row| !row.is_empty() && !row.starts_with("//"));
-    rows.map(|row| row.replace('⏎', "\n").split('\t').map(str::to_owned).collect())
+    let rows = rows.map(|row| Vec::from_iter(row.replace('⏎', "\n").split('\t').map(str::to_owned)));
+    let failures = rows.filter(|row| catch_unwind(AssertUnwindSafe(|| check(row))).is_err());
+    assert_eq!(failures.count(), 0);
 }
 
 fn json(reply: &Reply) -> Json {
@@ -49,8 +51,8 @@ fn have_same_odds(first: &Json, second: &Json) -> bool {
 
 #[test]
 fn each_input_has_the_odds_that_were_meant_or_is_refused() {
-    for row in rows(include_str!("cases/meanings.tsv")) {
-        let [fate, typed, plain] = &row[..] else { panic!("{row:?}") };
+    check_rows(include_str!("cases/meanings.tsv"), |row| {
+        let [fate, typed, plain] = row else { panic!("{row:?}") };
         let (got, meant) = (answer(typed), answer(plain));
         assert_eq!(meant["kind"], "odds", "{plain}: {meant}");
         if got["kind"] == "error" && fate == "either" {
@@ -59,19 +61,19 @@ fn each_input_has_the_odds_that_were_meant_or_is_refused() {
         } else {
             assert!(got["kind"] == "odds" && have_same_odds(&got, &meant), "{typed}: {got}");
         }
-    }
+    });
 }
 
 #[test]
 fn each_refusal_has_its_help_and_every_suggested_edit_runs() {
     let mut edits = 0;
-    for row in rows(include_str!("cases/refusals.tsv")) {
-        let [typed, help] = &row[..] else { panic!("{row:?}") };
+    check_rows(include_str!("cases/refusals.tsv"), |row| {
+        let [typed, help] = row else { panic!("{row:?}") };
         let error = answer(typed);
         assert!(error["help"].as_str().is_some_and(|it| it.contains(help)), "{typed}: {error}");
         assert_fixes_work(typed, &error);
         edits += error["fixes"].as_array().map_or(0, Vec::len);
-    }
+    });
     assert!(edits > 100, "only {edits} edits were tried");
 }
 

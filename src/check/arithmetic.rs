@@ -1,6 +1,6 @@
 //! Operators: when `+` joins dice, lists or texts, and when it adds numbers.
 
-use super::kind::{Kind, Shape, Types, sum_of_bounds};
+use super::kind::{D20, Kind, Shape, Types, sum_of_bounds};
 use super::lists::VerbList;
 use super::{Checker, Want, refusal};
 use crate::ir::{Node, NodeId, Pool, PoolSource};
@@ -16,29 +16,29 @@ impl Kind {
     pub(super) fn combined(&self, operator: BinaryOp, right: &Self) -> Self {
         let (is_rolled, types) = (self.is_rolled || right.is_rolled, self.types | right.types);
         let totals = self.totals.zip(right.totals);
-        let (totals, is_check) = match operator {
+        let (totals, d20) = match operator {
             BinaryOp::Compare(_) | BinaryOp::Match(_) => return Self::truth(is_rolled),
             BinaryOp::Add | BinaryOp::Increase if self.is_text() || right.is_text() => {
                 return Self { is_rolled, ..Self::one(Types::TEXT) };
             }
             BinaryOp::Add | BinaryOp::Increase => {
-                (totals.map(|(left, right)| sum_of_bounds(left, right)), self.is_check || right.is_check)
+                (totals.map(|(left, right)| sum_of_bounds(left, right)), self.d20.max(right.d20))
             }
             BinaryOp::Subtract => {
                 let negated =
                     |(least, greatest): (i128, i128)| (greatest.saturating_neg(), least.saturating_neg());
-                (totals.map(|(left, right)| sum_of_bounds(left, negated(right))), self.is_check)
+                (totals.map(|(left, right)| sum_of_bounds(left, negated(right))), self.d20)
             }
             BinaryOp::Multiply => {
                 let positive = totals.filter(|(a, b)| a.0 > 0 && b.0 > 0);
-                (positive.map(|(a, b)| (a.0.saturating_mul(b.0), a.1.saturating_mul(b.1))), false)
+                (positive.map(|(a, b)| (a.0.saturating_mul(b.0), a.1.saturating_mul(b.1))), D20::Absent)
             }
-            _ => (None, false),
+            _ => (None, D20::Absent),
         };
         let is_sum = matches!(operator, BinaryOp::Add | BinaryOp::Increase);
         let types = if is_sum || types.has(Types::RECORD) { types } else { Types::NUMBER };
         let scale = self.scale.combined(operator, right.scale);
-        Self { scale, totals, is_rolled, is_check, is_total: is_rolled, ..Self::one(types) }
+        Self { scale, totals, is_rolled, d20, is_total: is_rolled, ..Self::one(types) }
     }
 }
 
@@ -57,39 +57,8 @@ impl Checker<'_> {
 
     pub(super) fn chain(&mut self, id: NodeId, first: NodeId, links: &[Operation], want: Want) -> Kind {
         if let [(BinaryOp::Compare(comparison) | BinaryOp::Match(comparison), right)] = *links {
-            let check = |this: &mut Self| this.comparison(id, first, links[0].0, comparison, right);
-            // In a typed statement, the dice after `2d6 >= 7 crit` may be outside the `crit`.
-            return if self.frame.depth > 0 { self.deciding(id, check) } else { check(self) };
+            return self.comparison(id, first, links[0].0, comparison, right);
         }
-        if self.frame.is_looking_for_checks {
-            let kind = self.operators(id, first, links, want);
-            self.frame.checks.insert(id, kind.is_check);
-            return kind;
-        }
-        if !self.frame.setting.is_critical || !self.is_check(id) {
-            return self.operators(id, first, links, want);
-        }
-        // A critical hit doubles the damage, and not what is added to the roll to hit.
-        self.spared_by_crit(id, |this| this.operators(id, first, links, want))
-    }
-
-    /// Whether the sum `id` is a roll to hit. One trial check finds that out for all the sums within it too.
-    fn is_check(&mut self, id: NodeId) -> bool {
-        if !self.frame.checks.contains_key(&id) {
-            let frame = &mut self.frame;
-            let (setting, counts, calls, refusal) =
-                (frame.setting, frame.counts, frame.calls.len(), frame.refusal.take());
-            (frame.is_looking_for_checks, frame.setting.is_critical) = (true, false);
-            self.apart(|this| this.node(id, Want::Total));
-            let frame = &mut self.frame;
-            (frame.is_looking_for_checks, frame.setting, frame.counts, frame.refusal) =
-                (false, setting, counts, refusal);
-            frame.calls.truncate(calls);
-        }
-        self.frame.checks.get(&id) == Some(&true)
-    }
-
-    fn operators(&mut self, id: NodeId, first: NodeId, links: &[Operation], want: Want) -> Kind {
         let is_sum = links.iter().all(|&(operator, _)| operator == BinaryOp::Add);
         let want = if is_sum && want == Want::Whole { Want::Whole } else { Want::Total };
         let is_modified_table = self.is_table_of_texts(first);
@@ -114,6 +83,12 @@ impl Checker<'_> {
             kinds[0] = Kind { is_result: false, ..self.node(first, Want::Total) };
         }
         self.refuse_second_d20(&operands, &kinds);
+        if kinds.iter().any(|kind| kind.is_rolled_argument)
+            && let Some(&(_, call)) =
+                operands.iter().find(|it| matches!(self.frame.program[self.bare(it.1)], Node::Call(..)))
+        {
+            self.refuse_one_roll_each_call(call, id);
+        }
         let are_dice = kinds.iter().all(|kind| kind.is_dice() && kind.types == Types::NUMBER);
         let are_lists = kinds.iter().all(Kind::stands_for_elements);
         if is_sum && (are_lists || are_dice && want == Want::Whole) {
@@ -121,8 +96,8 @@ impl Checker<'_> {
             self.replace(id, Node::Pool(Pool::of(PoolSource::Elements(lists))));
             let all = kinds.iter().fold(Kind::empty_list(), |all, kind| all.appended(kind));
             let sum = kinds.iter().map(Kind::total).reduce(|sum, kind| sum.combined(BinaryOp::Add, &kind));
-            let Kind { totals, is_check, .. } = sum.unwrap_or_default();
-            return Kind { is_sum_of_dice: are_dice, totals, is_check, ..all };
+            let Kind { totals, d20, .. } = sum.unwrap_or_default();
+            return Kind { is_sum_of_dice: are_dice, totals, d20, ..all };
         }
         let result = self.fold(id, &mut operands, &kinds);
         if operands[0].1 != first || operands[1..] != *links {
@@ -153,8 +128,10 @@ impl Checker<'_> {
                 self.refuse_product_as_copies(operands[0].1, operands[1].1);
                 self.refuse_product_as_copies(operands[1].1, operands[0].1);
             }
-            if matches!(operator, BinaryOp::Min | BinaryOp::Max) {
+            if matches!(operator, BinaryOp::Min | BinaryOp::Max | BinaryOp::Add) {
                 self.refuse_parameter_against_itself(operands[index - 1].1, operands[index].1);
+            }
+            if matches!(operator, BinaryOp::Min | BinaryOp::Max) {
                 if index == 1 {
                     self.refuse_list_among_extremes(operator, operands[0].1, &left);
                 }
@@ -164,6 +141,9 @@ impl Checker<'_> {
                     self.refuse_arithmetic_on_list(id, operands[0].1, &left, &right);
                 }
                 self.refuse_arithmetic_on_list(id, operands[index].1, &right, &left);
+            }
+            if operator == BinaryOp::Subtract {
+                self.refuse_edge_for_both(id, &left, &right);
             }
             self.refuse_percentage_of(id, &left, operator, (operands[index].1, &right));
             if index == 1 {
@@ -266,7 +246,10 @@ impl Checker<'_> {
         } else if kind.is_result && other.is_numeric() && kind.is_text() {
             let text = *operand;
             self.refuse(text, |this| this.text_is_added_to(id, text));
-        } else if kind.is_result && other.is_numeric() && kind.types == Types::TEXT | Types::NUMBER {
+        } else if kind.is_result
+            && kind.types == Types::TEXT | Types::NUMBER
+            && (other.is_numeric() || other.is_result && other.types == kind.types)
+        {
             // Only the roll can tell, and then a text fails as a number.
             *operand = self.add(Node::Unary(UnaryOp::Plus, *operand), *operand);
             kind.types = Types::NUMBER;

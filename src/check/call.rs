@@ -3,8 +3,9 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::critical::Inputs;
 use super::flow::{Changes, Place};
 use super::kind::Kind;
 use super::{Checker, Counts, Frame, Setting, Want};
@@ -38,6 +39,7 @@ struct Summary {
     /// The summary holds only while these places have these kinds.
     outer_reads: FxHashMap<Place, Kind>,
     changes: Changes,
+    damage_inputs: Inputs,
     is_blind: bool,
     is_opaque: bool,
 }
@@ -69,6 +71,11 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether `program` is the one in hand. One that a script defines is compiled anew for each call.
+    pub(super) fn is_being_checked(&self, program: &Program) -> bool {
+        std::ptr::eq(program, &*self.frame.program) || program.source.text == self.frame.program.source.text
+    }
+
     pub(super) fn only_parameter_of(&self, callee: &Callee) -> Option<String> {
         let program = &self.variants[*self.variants_of.get(callee)?.first()?].original;
         let [parameter] = &program.parameters[..] else { return None };
@@ -93,8 +100,10 @@ impl Checker<'_> {
         let (Some(program), Some(matched)) = (&program, matched) else {
             written.iter().for_each(|&argument| _ = self.node(argument, Want::Whole));
             self.frame.counts.rolls += 1;
-            return self.opaque();
+            let is_check = self.is_check_in_other_notation(&callee);
+            return Kind { d20: self.d20(is_check), ..self.opaque() };
         };
+        let passed = Vec::from_iter(matched.iter().map(|&(parameter, argument)| (parameter.slot, argument)));
         let mut kinds = FxHashMap::default();
         for (parameter, argument) in matched {
             let rolls = self.frame.counts.rolls;
@@ -106,6 +115,9 @@ impl Checker<'_> {
                 _ => self.node(argument, Want::Whole),
             };
             self.refuse_comparison_as_named_argument(argument, program);
+            if self.frame.depth > 0 {
+                self.refuse_one_roll_each_call(id, argument);
+            }
             if table::is_table(program) {
                 self.refuse_percentage_as_amount(argument, &kind);
                 self.refuse_bonus_as_row(id, argument);
@@ -120,11 +132,15 @@ impl Checker<'_> {
         }
         let is_rolled = kinds.values().any(|kind| kind.is_rolled);
         let arguments = program.parameters.iter().map(|parameter| kinds.remove(&parameter.slot)).collect();
-        let setting =
-            Setting { want: if want == Want::Total { want } else { Want::Whole }, ..self.frame.setting };
+        let want = if want == Want::Total { want } else { Want::Whole };
+        let setting = Setting { want, crit: self.crit_in_call(id), ..self.frame.setting };
         let variant = self.variant(&callee, program, setting, arguments);
         self.frame.calls.push((id, variant));
-        let result = match self.variants[variant].summary.clone() {
+        let summary = self.variants[variant].summary.clone();
+        if setting.crit.is_some() {
+            self.note_arguments(id, program, &passed, summary.as_ref().map(|it| &it.damage_inputs));
+        }
+        let result = match summary {
             Some(summary) => self.apply(&summary),
             None => self.opaque(),
         };
@@ -132,6 +148,17 @@ impl Checker<'_> {
         // The 0 that a procedure gives is its result, as the damage of a miss is.
         let has_filler = result.has_filler && result.is_list();
         Kind { is_result: true, has_filler, is_rolled: is_rolled || result.is_rolled, ..result }
+    }
+
+    /// Whether a procedure in another notation, as a sheet's are, rolls a lone d20 and nothing else.
+    fn is_check_in_other_notation(&mut self, callee: &Callee) -> bool {
+        let Some(program) =
+            self.context.program(callee).ok().filter(|it| !it.is_in_shell_language && !table::is_table(it))
+        else {
+            return false;
+        };
+        let targets = program.boost_targets(program.root, self.context, &FxHashSet::default());
+        targets.is_ok_and(|targets| targets.lone_d20 && !targets.damage)
     }
 
     fn variant(
@@ -163,7 +190,7 @@ impl Checker<'_> {
         });
         let frame = Frame { is_blind, ..Frame::new(program.clone(), setting, self.frame.depth + 1) };
         let caller = std::mem::replace(&mut self.frame, frame);
-        let (result, mut changes) = self.program(&arguments);
+        let (result, mut changes, damage_inputs) = self.program(&arguments);
         self.refuse_seeming_change(program.root);
         let Frame { edited, refusal, mut counts, local_effects, outer_reads, is_opaque, calls, .. } =
             std::mem::replace(&mut self.frame, caller);
@@ -171,7 +198,8 @@ impl Checker<'_> {
         changes.retain(|place, _| matches!(place, Place::Global(_)));
         // Each call draws afresh.
         changes.values_mut().for_each(|kind| kind.is_drawn_from = false);
-        let summary = Summary { result, refusal, counts, outer_reads, changes, is_blind, is_opaque };
+        let summary =
+            Summary { result, refusal, counts, outer_reads, changes, damage_inputs, is_blind, is_opaque };
         let variant = &mut self.variants[id];
         (variant.summary, variant.edited, variant.calls) = (Some(Arc::new(summary)), edited, calls);
         id

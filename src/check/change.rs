@@ -29,12 +29,61 @@ impl Checker<'_> {
         }
         if operator == BinaryOp::Increase {
             self.refuse_card_added_to_card(id, old, amount);
+            if old.is_list() && !old.has_dice() && kind.is_several_dice() {
+                self.refuse_dice_or_total(id, amount);
+            }
         } else if old.is_list() {
             self.refuse_field_as_card(old, amount);
             self.refuse_taking_from_totals(id, old, amount);
         } else {
             self.refuse_test_as_amount(id, amount);
         }
+    }
+
+    /// `$scores += 3d6`, where the list has no dice so far.
+    fn refuse_dice_or_total(&mut self, id: NodeId, amount: NodeId) {
+        self.refuse(amount, |this| {
+            let (name, dice) = (this.changed_name(id), this.operand_text(amount));
+            refusal(format!("this could add each die to ${name}, or their total"))
+                .with_fix(this.span(amount), format!("sum {dice}"), "for the total")
+                .with_help(format!("`append ${name} {dice}` is the list with each die"))
+        });
+    }
+
+    /// Refuses a block that ends with a change which may be made any number of times, so that its value is not the
+    /// variable's: `for i in 1..3 do $t += 1d6 end`. Only a variable that ends with the block is surely meant as its result.
+    pub(super) fn refuse_trailing_change(&mut self, block: NodeId) {
+        let program = self.frame.program.clone();
+        let (mut id, mut outermost) = (program.bare(block), None);
+        let name = loop {
+            let (inner, is_optional) = match &program[id] {
+                Node::Body(inner) | Node::Attempt(inner) => (*inner, false),
+                // A `while` is followed by the 0 that it leaves.
+                Node::Sequence(steps) => match steps[..] {
+                    [first, zero] if self.span(zero) == self.span(id) => (first, false),
+                    [.., last] => (last, false),
+                    [] => return,
+                },
+                Node::If { branches, otherwise } => (branches[0].1, self.is_missing_else(id, *otherwise)),
+                Node::For(each) => (each.body, true),
+                Node::Repeat { body, .. } | Node::Loop { body, .. } => (*body, true),
+                Node::SetLocal(slot, _) => break program.slots[slot.index()].as_ref(),
+                Node::SetGlobal(name, ..) | Node::Update(name, ..) => {
+                    break self.frame.temporaries.contains(name).then_some(name);
+                }
+                _ => return,
+            };
+            outermost = outermost.or(is_optional.then_some(id));
+            id = program.bare(inner);
+        };
+        let Some((name, statement)) = name.zip(outermost) else { return };
+        self.refuse(statement, |this| {
+            refusal(format!("this ends the block, but its value is not that of ${name}")).with_fix(
+                this.span(statement),
+                format!("{}; ${name}", this.text(statement)),
+                "",
+            )
+        });
     }
 
     /// `$damage -= 2`, where the variable holds the totals of `3#1d6`.
@@ -80,22 +129,31 @@ impl Checker<'_> {
         }
     }
 
-    /// `let hp = $hp - 5` on a counter. `id` is the whole assignment.
-    pub(super) fn refuse_change_by_hiding(&mut self, id: NodeId, name: &Name, value: NodeId) {
-        let program = self.frame.program.clone();
-        let Node::Chain(first, links) = &program[self.bare(value)] else { return };
-        if links.iter().all(|(operator, _)| matches!(operator, BinaryOp::Add | BinaryOp::Subtract))
-            && self.global_read_by(*first).as_ref() == Some(name)
-            && matches!(self.context.holding(name), Holding::Counter(_))
-        {
-            self.refuse(id, |this| {
-                let change =
-                    this.slice(Span::new(this.span(*first).end(), this.span(this.bare(value)).end()));
-                let error = refusal(format!("this would hide the counter ${name}, and leave it as it is"))
-                    .with_help("a passing value can have another name");
-                with_update(error, this.span(id), &format!("${name}"), change)
-            });
+    /// `let hp = 25` on a counter, after which `$hp -= 3` would no longer be stored. `id` is the whole assignment.
+    pub(super) fn refuse_hiding(&mut self, id: NodeId, name: &Name, value: NodeId) {
+        let holding = self.context.holding(name);
+        if holding == Holding::Plain || self.frame.setting.is_unrolled {
+            return;
         }
+        self.refuse(id, |this| {
+            let (span, text) = (this.span(id), this.text(value));
+            let kind = if holding == Holding::Deck { "deck" } else { "counter" };
+            let error = refusal(format!("this would hide the {kind} ${name}, and leave it as it is"))
+                .with_help("a passing value can have another name");
+            match &this.frame.program[this.bare(value)] {
+                _ if holding == Holding::Deck => error.with_help(format!(
+                    "`deck {name} …` fills it anew, and `${name} += …` adds cards; a passing value can have another name"
+                )),
+                Node::Chain(first, links)
+                    if links.iter().all(|(operator, _)| matches!(operator, BinaryOp::Add | BinaryOp::Subtract))
+                        && this.global_read_by(*first).as_ref() == Some(name) =>
+                {
+                    let change = Span::new(this.span(*first).end(), this.span(this.bare(value)).end());
+                    with_update(error, span, &format!("${name}"), this.slice(change))
+                }
+                _ => error.with_fix(span, format!("save persist {name} {text}"), "to set it"),
+            }
+        });
     }
 
     /// `let who.hp = 0`, where a parameter or a loop's variable holds a creature, whose own name stays as it is.

@@ -16,7 +16,7 @@ pub(super) struct Tested {
     pub(super) subject: NodeId,
     pub(super) comparison: Comparison,
     pub(super) target: NodeId,
-    /// Whether the subject rolls dice. If not, it is the same each time, and the target is a literal.
+    /// Whether the subject rolls dice. If not, it is the same each time, and so is the target.
     pub(super) rolls: bool,
     /// Whether the subject is several dice, whose total is tested.
     pub(super) is_pool: bool,
@@ -49,38 +49,23 @@ impl Checker<'_> {
         self.refuse_count_as_truth(id, (left, &first), right);
         self.refuse_truth_as_total((left, &first), comparison, (right, &second));
         self.refuse_truth_as_total((right, &second), comparison, (left, &first));
-        if self.frame.setting.has_edge && left_rolls && right_rolls && first.is_check && second.is_check {
-            self.refuse(id, |_| {
-                refusal("`adv` or `dis` would reach the d20 of both sides")
-                    .with_help("give it to one side, as in `(1d20 + 5 adv) > 1d20 + 3`")
-            });
-        }
+        self.refuse_edge_for_both(id, &first, &second);
         let (rolls, is_pattern) = (left_rolls || right_rolls, matches!(operator, BinaryOp::Match(_)));
         let is_pure = self.frame.counts == before && !is_pattern;
-        let is_subject = |own_rolls, other| {
-            if rolls {
-                own_rolls && left_rolls != right_rolls
-            } else {
-                is_pure && self.literal(other).is_some()
-            }
-        };
         let is_pool = |kind: &Kind| kind.is_dice() && kind.size != Some(1);
-        if is_subject(left_rolls, right) {
-            self.frame.tests.insert(
-                id,
-                Tested { subject: left, comparison, target: right, rolls, is_pool: is_pool(&first) },
-            );
-        } else if is_subject(right_rolls, left) {
-            self.frame.tests.insert(
-                id,
-                Tested {
-                    subject: right,
-                    comparison: comparison.mirrored(),
-                    target: left,
-                    rolls,
-                    is_pool: is_pool(&second),
-                },
-            );
+        let is_mirrored = if rolls { !left_rolls } else { self.literal(left).is_some() };
+        let tested = match is_mirrored {
+            false => Tested { subject: left, comparison, target: right, rolls, is_pool: is_pool(&first) },
+            true => Tested {
+                subject: right,
+                comparison: comparison.mirrored(),
+                target: left,
+                rolls,
+                is_pool: is_pool(&second),
+            },
+        };
+        if rolls || is_pure {
+            self.frame.tests.insert(id, tested);
         }
         if matches!(comparison, Comparison::Equal | Comparison::Unequal) {
             match (first.stands_for_elements(), second.stands_for_elements()) {

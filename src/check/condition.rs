@@ -1,5 +1,6 @@
 //! Conditions and branches, and those of them that decide nothing.
 
+use super::flow::Place;
 use super::kind::{Kind, Scale, Types};
 use super::{Checker, Want, refusal};
 use crate::error::{Error, excerpt};
@@ -155,10 +156,16 @@ impl Checker<'_> {
         want: Want,
     ) -> Kind {
         let (mut kind, mut changes, mut is_rolled) = (Kind::never(), Vec::new(), false);
+        // `if $x == 1 then 0 end; 1d6` does not leave the block early.
+        let mut bodies = branches.iter().map(|&(_, body)| body).chain([otherwise]);
+        if want == Want::Nothing && self.frame.is_in_body && bodies.all(|it| self.whole_literal(it).is_some())
+        {
+            self.frame.reads.write(id, Place::Top);
+        }
         for (condition, body) in
             branches.iter().map(|&(condition, body)| (Some(condition), body)).chain([(None, otherwise)])
         {
-            is_rolled |= condition.is_some_and(|it| self.deciding(it, |this| this.condition(it)).is_rolled);
+            is_rolled |= condition.is_some_and(|it| self.condition(it).is_rolled);
             let (own, changed) = self.apart(|this| this.node(body, want));
             kind = kind.join(&own);
             changes.push(changed);
@@ -193,7 +200,7 @@ impl Checker<'_> {
         arms: &[NodeId],
         want: Want,
     ) -> Kind {
-        let given = self.deciding(subject, |this| this.summed(subject));
+        let given = self.summed(subject);
         let tested = given.total();
         if let Some(text) =
             lookup.bounds().iter().find(|it| it.as_text().is_some_and(|text| !text.contains(", ")))
@@ -207,7 +214,7 @@ impl Checker<'_> {
             self.look_for_value(value, subject, None, &tested, subject);
         }
         if let Some(totals @ (least, greatest)) = tested.totals.filter(|_| tested.is_rolled)
-            && let Some(arm) = lookup.arm_outside(totals)
+            && let Some(arm) = lookup.arm_outside(totals, self.dice_within(subject).1)
         {
             self.refuse(arms[arm], |this| {
                 let range = if greatest >= i64::MAX.into() {

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use super::comparison::Tested;
 use super::{Checker, refusal};
 use crate::error::excerpt;
-use crate::ir::NodeId;
+use crate::ir::{Node, NodeId};
 use crate::source::Span;
-use crate::value::Comparison;
+use crate::value::{BinaryOp, Comparison};
 
 /// The least and the greatest of some numbers. Each is doubled, so that `> 3` starts at 7 and has 3.5 too.
 type Stretch = (i128, i128);
@@ -48,10 +48,30 @@ impl Taken {
 
 impl Checker<'_> {
     /// What a condition compares with a whole number, and the numbers for which it `holds` or does not.
+    /// `$x + 5 >= $dc + 10` compares the difference of the two variables with 5.
     fn numbers_for(&self, condition: NodeId, holds: bool) -> Option<(String, Vec<Stretch>)> {
         let &Tested { subject, comparison, target, .. } =
             self.frame.tests.get(&self.bare(condition)).filter(|test| !test.rolls)?;
-        Some((self.spelling(subject), stretches(comparison, self.whole_literal(target)?, holds)))
+        let ((left, added), (right, number)) =
+            (self.without_constant(subject), self.without_constant(target));
+        Some((format!("{left} {right}"), stretches(comparison, number.checked_sub(added)?, holds)))
+    }
+
+    /// The spelling of what `id` adds a whole number to, and that number.
+    fn without_constant(&self, id: NodeId) -> (String, i64) {
+        match &self.frame.program[self.bare(id)] {
+            _ if let Some(number) = self.whole_literal(id) => (String::new(), number),
+            Node::Chain(first, links)
+                if let [(operator @ (BinaryOp::Add | BinaryOp::Subtract), last)] = links[..]
+                    && let Some(number) = self.whole_literal(last) =>
+            {
+                (
+                    self.spelling(*first),
+                    if operator == BinaryOp::Add { number } else { number.saturating_neg() },
+                )
+            }
+            _ => (self.spelling(id), 0),
+        }
     }
 
     /// `$x == 7 and $x == 11`, and `$x != 7 or $x != 11`. `stops_at` is the truth that ends the `and` or the `or`.

@@ -1,18 +1,17 @@
-//! Dice terms, and what `crit` does to them.
+//! Dice terms, and `adv`, `dis` and `crit` after a roll.
 
-use super::kind::{Kind, Scale, Shape, Types};
-use super::{Checker, Counts, Want, refusal};
-use crate::error::{Code, Error};
+use super::kind::{D20, Kind, Scale, Shape, Types};
+use super::{Checker, Want, refusal};
 use crate::ir::{Boost, Entry, Extent, Node, NodeId, Pool, PoolSource, Sides, Targets};
 use crate::source::Span;
 
 impl Checker<'_> {
     /// The dice of a term, before its modifiers. Sides that are a list become its faces.
     pub(super) fn dice(&mut self, count: NodeId, sides: &mut Sides, bonus: i64) -> Kind {
-        self.spared_by_crit(count, |this| this.summed(count));
+        self.summed(count);
         self.frame.counts.rolls += 1;
         let face = match sides {
-            &mut Sides::Numbered(top) => match self.spared_by_crit(top, |this| this.node(top, Want::Total)) {
+            &mut Sides::Numbered(top) => match self.node(top, Want::Total) {
                 faces if faces.stands_for_elements() => {
                     *sides = Sides::Elements(top);
                     faces.element()
@@ -46,7 +45,7 @@ impl Checker<'_> {
             Sides::FromZero(_) | Sides::Fate => Kind::number(),
         };
         // A critical changes the number of dice.
-        let size = self.whole_literal(count).filter(|_| !self.frame.setting.is_critical);
+        let size = self.whole_literal(count).filter(|_| self.frame.setting.crit.is_none());
         let top = if let Sides::Numbered(top) = sides { self.whole_literal(*top) } else { None };
         let faces = self
             .written_faces(sides)
@@ -118,54 +117,29 @@ impl Checker<'_> {
         let is_one = self.whole_literal(count) == Some(1);
         let targets = Targets::of(term, Some(is_one), Some(dice.sides == Some(20)));
         self.frame.counts.damage += u64::from(targets.damage);
-        if self.frame.setting.is_critical && targets.damage && term.selects() {
+        if self.frame.setting.crit.is_some() && targets.damage && term.selects() {
             self.roll_twice(id, term);
         }
-        Kind { is_check: !targets.damage && term.tally.is_none(), ..modified }
+        Kind { d20: self.d20(!targets.damage && term.tally.is_none()), ..modified }
     }
 
-    /// Under `crit`, `2d6kh1` is rolled twice. With twice the dice, it would still keep only one.
-    fn roll_twice(&mut self, id: NodeId, term: &Pool) {
-        let copies = [(); 2].map(|()| self.add(Node::Pool(Pool { tally: None, ..term.clone() }), id));
-        let both = Pool { tally: term.tally.clone(), ..Pool::of(PoolSource::Elements(copies.into())) };
-        let both = self.add(Node::Pool(both), id);
-        self.replace(id, Node::Boosted(Boost::Uncritical, both));
-    }
-
-    /// Checks the node `id`, whose dice are no damage. Under a `crit`, they stay as they are.
-    pub(super) fn spared_by_crit<T>(&mut self, id: NodeId, check: impl FnOnce(&mut Self) -> T) -> T {
-        let (setting, before) = (self.frame.setting, self.frame.counts);
-        self.frame.setting.is_critical = false;
-        let result = check(self);
-        self.frame.setting = setting;
-        // The dice of `if ($hp -= 2d6) <= 0` are damage after all.
-        if setting.is_critical
-            && self.frame.counts.damage > before.damage
-            && self.frame.counts.changes == before.changes
-        {
-            self.frame.counts.damage = before.damage;
-            let spared = self.edited()[id].clone();
-            let spared = self.add(spared, id);
-            self.replace(id, Node::Boosted(Boost::Uncritical, spared));
+    /// Of something that is rolled here.
+    pub(super) fn d20(&self, is_check: bool) -> D20 {
+        match (is_check, self.frame.setting.has_edge) {
+            (false, _) => D20::Absent,
+            (true, false) => D20::Plain,
+            (true, true) => D20::WithEdge,
         }
-        result
     }
 
-    /// Checks a test. If the text has dice after it, those are taken for the damage, so a `crit` spares the dice of the test.
-    pub(super) fn deciding(&mut self, id: NodeId, check: impl FnOnce(&mut Self) -> Kind) -> Kind {
-        let is_followed = self.frame.setting.is_critical && self.start_of_last_roll() >= self.span(id).end();
-        if is_followed { self.spared_by_crit(id, check) } else { check(self) }
-    }
-
-    /// Where the last dice, call or `roll` parameter of the program's text stands.
-    fn start_of_last_roll(&mut self) -> usize {
-        let program = &self.frame.program;
-        let rolls = |&id: &NodeId| match program[id] {
-            Node::Local(slot) => program.roll_parameter(slot).is_some(),
-            ref node => node.is_dice() || matches!(node, Node::Call(..)),
-        };
-        let find = || program.ids().filter(rolls).map(|id| program.span(id).start()).max().unwrap_or(0);
-        *self.frame.start_of_last_roll.get_or_insert_with(find)
+    /// `1d20 + 5 > 1d20 + 3 adv`, and the same for the margin.
+    pub(super) fn refuse_edge_for_both(&mut self, id: NodeId, left: &Kind, right: &Kind) {
+        if left.d20 == D20::WithEdge && right.d20 == D20::WithEdge {
+            self.refuse(id, |_| {
+                refusal("`adv` or `dis` would reach the d20 of both sides")
+                    .with_help("give it to one side, as in `(1d20 + 5 adv) > 1d20 + 3`")
+            });
+        }
     }
 
     /// `mean(1d20) adv`, where the word is outside the roll that is asked about.
@@ -186,20 +160,19 @@ impl Checker<'_> {
     }
 
     pub(super) fn boosted(&mut self, id: NodeId, boost: Boost, body: NodeId, want: Want) -> Kind {
-        let (outer, Counts { damage, rolls, .. }) = (self.frame.setting, self.frame.counts);
-        self.frame.setting.is_critical |= boost == Boost::Critical;
+        let (has_edge, rolls) = (self.frame.setting.has_edge, self.frame.counts.rolls);
         self.frame.setting.has_edge |= matches!(boost, Boost::Edge(_));
-        let kind = self.node(body, want);
-        self.frame.setting = outer;
+        let damage = self.frame.counts.damage;
+        let kind =
+            if boost == Boost::Critical { self.critical(id, body, want) } else { self.node(body, want) };
+        self.frame.setting.has_edge = has_edge;
         if self.frame.counts.rolls == rolls {
             self.refuse_boost_of_statistic(id, body);
         }
         if boost == Boost::Critical && self.frame.counts.damage == damage && kind.types != Types::NONE {
-            self.refuse(id, |_| {
-                Error::new(Code::AdvantageOnOne, "`crit` doubles the dice other than a d20, and this rolls none")
-                    .with_help("what is added to a d20 is part of the roll to hit; roll the damage apart, as in `r 2d6 + 3 crit`")
-            });
+            self.refuse_crit_without_damage(id);
         }
-        kind
+        // Each side of a contest may have an edge of its own.
+        Kind { d20: if has_edge { kind.d20 } else { kind.d20.min(D20::Plain) }, ..kind }
     }
 }

@@ -77,7 +77,9 @@ impl Checker<'_> {
                         this.text_with(span, [(list, format!("shuffle {name}"))]),
                         "to draw afresh",
                     )
-                    .with_help(format!("a deck keeps drawn cards out: `deck pile {name}`"))
+                    .with_help(format!(
+                        "a deck keeps drawn cards out: `deck pile {name}`, and then `draw pile`"
+                    ))
             });
         }
         self.set(place, Kind { is_drawn_from: true, ..kind });

@@ -47,10 +47,37 @@ impl Checker<'_> {
             if list != id && kind.sides.is_some_and(|sides| asks_for_plain_face(&written, sides, faces)) {
                 self.refuse(id, |this| this.face_lost_to_bonus(id, list, faces));
             } else if faces.1 < i64::MAX && !written.passes_any(faces.0, faces.1) {
-                self.refuse(target, |this| this.no_face_passes(id, list, test, faces));
+                self.refuse(target, |this| this.no_face_passes(id, list, test, faces, kind.sides));
             }
         }
         targets.iter().any(|(_, kind)| kind.is_rolled)
+    }
+
+    /// `1d8!>=4`, a die that would explode on most of its faces, and so was more likely to be tested.
+    pub(super) fn refuse_target_as_explosion(&mut self, id: NodeId, die: &Kind, test: &Test<NodeId>) {
+        let (
+            &Test::Compare(comparison @ (Comparison::AtLeast | Comparison::Greater), target),
+            Some(sides),
+            Some(1),
+        ) = (test, die.sides, die.size)
+        else {
+            return;
+        };
+        let (span, at, sign) = (self.span(id), self.span(target), comparison.symbol());
+        let first = self
+            .whole_literal(target)
+            .map(|it| it.saturating_add((comparison == Comparison::Greater).into()));
+        let term = self.slice(Span::new(span.start(), at.start())).strip_suffix(sign).map(str::to_owned);
+        if let Some(term) = term
+            .filter(|_| at.end() == span.end() && sides > 3 && first.is_some_and(|it| it <= sides / 2 + 1))
+        {
+            self.refuse(id, |this| {
+                let target = this.text(target);
+                refusal("this could test the die, or make half of its faces or more explode")
+                    .with_fix(span, format!("{term} {sign} {target}"), "to test it")
+                    .with_fix(span, format!("{term}{sign}({target})"), "for the explosions")
+            });
+        }
     }
 
     /// `test`, if all its targets are written out and some are numbers.
@@ -90,8 +117,9 @@ impl Checker<'_> {
         list: NodeId,
         test: &Test<NodeId>,
         (least, top): (i64, i64),
+        sides: Option<i64>,
     ) -> Error {
-        let die = if least == 1 { format!("a d{top}") } else { "such a die".to_owned() };
+        let die = if sides == Some(top) { format!("a d{top}") } else { "such a die".to_owned() };
         let error = refusal(format!("no face of {die} passes this test"));
         let (span, faces) = (self.span(id), format!("its faces are `{least}..{top}`"));
         let (sign, target) = match *test {

@@ -44,8 +44,7 @@ pub(super) struct Kind {
     pub(super) is_filtered: bool,
     /// How many elements there were to pick from.
     pub(super) size_before_filter: Option<u64>,
-    /// Whether it is a lone d20, or a sum that has one: a roll to hit, and not damage.
-    pub(super) is_check: bool,
+    pub(super) d20: D20,
     /// Of a parameter: whether its argument rolled dice, and so looks as if each read would roll them.
     pub(super) is_rolled_argument: bool,
     /// Of a parameter: whether its argument is written as `d8`, which may be a type of die and not a roll.
@@ -62,6 +61,16 @@ pub(super) struct Kind {
     pub(super) is_out_of_reach: bool,
     /// Of a variable: whether its list has been drawn from since it last changed.
     pub(super) is_drawn_from: bool,
+}
+
+/// Whether a value is a lone d20 or a sum that has one, and so is a roll to hit and not damage.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum D20 {
+    #[default]
+    Absent,
+    Plain,
+    /// The `adv` or `dis` that is in force acts on it.
+    WithEdge,
 }
 
 /// What sort of quantity a number is.
@@ -268,7 +277,7 @@ impl Kind {
             is_sum_of_dice: self.is_sum_of_dice || other.is_sum_of_dice,
             is_filtered: self.is_filtered || other.is_filtered,
             size_before_filter: shared(&self.size_before_filter, &other.size_before_filter),
-            is_check: self.is_check && other.is_check,
+            d20: self.d20.min(other.d20),
             is_rolled_argument: self.is_rolled_argument && other.is_rolled_argument,
             is_result: self.is_result || other.is_result,
             is_named_die: self.is_named_die && other.is_named_die,
@@ -299,13 +308,13 @@ impl Kind {
 
     /// What it counts as where a list stands for its sum.
     pub(super) fn total(&self) -> Self {
-        let Self { totals, is_check, is_result, .. } = *self;
+        let Self { totals, d20, is_result, .. } = *self;
         let is_total = self.is_total || self.has_dice() && self.size != Some(1);
         let has_filler = self.has_filler && !self.is_list();
         match self.shape {
             Shape::One | Shape::Never => Self { deck: None, ..self.clone() },
             _ if self.types == Types::NUMBER || self.size == Some(1) => {
-                Self { totals, is_total, is_check, is_result, has_filler, ..self.element() }
+                Self { totals, is_total, d20, is_result, has_filler, ..self.element() }
             }
             // Texts and cards are joined into a new text, and no elements add up to 0.
             _ => Self { types: self.types_of_sum(), texts: None, has_filler, ..self.element() },
@@ -360,6 +369,10 @@ impl Kind {
         }
     }
 
+    pub(super) fn is_check(&self) -> bool {
+        self.d20 != D20::Absent
+    }
+
     pub(super) fn is_list(&self) -> bool {
         matches!(self.shape, Shape::Empty | Shape::List { .. })
     }
@@ -374,6 +387,11 @@ impl Kind {
 
     pub(super) fn is_dice(&self) -> bool {
         self.shape == Shape::DICE
+    }
+
+    /// Whether it is dice that may be more than one, and stand for their sum.
+    pub(super) fn is_several_dice(&self) -> bool {
+        self.is_dice() && self.size != Some(1) && self.types == Types::NUMBER
     }
 
     pub(super) fn stands_for_elements(&self) -> bool {

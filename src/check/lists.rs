@@ -6,7 +6,7 @@ use super::{Checker, Want, refusal};
 use crate::ir::{Explosion, Modifier, Node, NodeId, Pool, PoolSource, TallyUse, Written};
 use crate::pool::Measure;
 use crate::source::Span;
-use crate::value::{Meaning, Selection};
+use crate::value::{Comparison, Meaning, Selection, Test};
 
 /// The list of a verb, where that is the last thing in the verb's text.
 pub(super) struct VerbList {
@@ -29,6 +29,9 @@ impl Checker<'_> {
         let (source, list) = self.source(id, &mut pool, want);
         if want == Want::Total && list != id {
             self.refuse_face_as_count(id, written, list, &source);
+        }
+        if let [Modifier::RerollInPlace(Test::Compare(Comparison::Equal, face))] = written.modifiers[..] {
+            self.refuse_ties(id, "reroll", face, list);
         }
         if matches!(written.modifiers[..], [Modifier::Sort(_)]) && list != id {
             self.refuse_slice_before_sort(id, list);
@@ -126,7 +129,7 @@ impl Checker<'_> {
         let kinds: Vec<_> = entries.iter().map(|&entry| self.entry(entry)).collect();
         // A group starts with its bracket, and the rolls of `r 1d20+5 1d8+3` with their verb.
         let are_rolls = self.text(id).starts_with(char::is_alphabetic);
-        let has_damage = kinds.iter().any(|kind| kind.is_check) && kinds.iter().any(|kind| !kind.is_check);
+        let has_damage = kinds.iter().any(Kind::is_check) && !kinds.iter().all(Kind::is_check);
         if are_rolls && has_damage && want == Want::Total && self.frame.setting.is_silent {
             self.refuse(id, |_| {
                 refusal("these rolls would be added up, the roll to hit with the damage")
@@ -152,6 +155,9 @@ impl Checker<'_> {
     /// Checks one modifier of the pool `id`, and gives the kind after it. `list` is the node that gave `kind`.
     fn modified(&mut self, id: NodeId, list: NodeId, kind: Kind, modifier: &mut Modifier) -> Kind {
         let (mut is_rolled, mut count) = (kind.is_rolled || modifier.rolls(), None);
+        if let Modifier::Explode(_, Some(test)) = modifier {
+            self.refuse_target_as_explosion(id, &kind, test);
+        }
         match &mut *modifier {
             Modifier::RerollUntilClear(tests) => {
                 tests.iter_mut().for_each(|test| _ = self.test(id, list, &kind, test))

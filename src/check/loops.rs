@@ -2,16 +2,14 @@
 
 use super::comparison::Tested;
 use super::flow::Place;
-use super::kind::{Kind, Shape};
+use super::kind::{Kind, Shape, Types};
 use super::lists::as_sum;
 use super::{Checker, Want, refusal};
-use crate::ir::{Binding, For, NodeId, Slot};
+use crate::ir::{Binding, For, Node, NodeId, Slot};
 
 impl Checker<'_> {
     pub(super) fn repeat(&mut self, id: NodeId, count: NodeId, body: NodeId) -> Kind {
-        if self.spared_by_crit(count, |this| this.summed(count)).has_dice()
-            && self.whole_literal(body).is_some_and(|number| number > 1)
-        {
+        if self.summed(count).has_dice() && self.whole_literal(body).is_some_and(|number| number > 1) {
             self.refuse(id, |this| {
                 let swapped = format!("{}#{}", this.text(body), this.text(count));
                 refusal("the number of repeats comes first")
@@ -69,6 +67,15 @@ impl Checker<'_> {
         slots[1..].iter().for_each(|&count| self.set(Place::Local(self.frame.depth, count), Kind::number()));
         let size = lists.size.filter(|_| matches!(binding, Binding::Element(_)));
         let total = match slots[..] {
+            // A `for` that only counts its passes is a `repeat`.
+            [slot] if !self.is_ever_read(slot) && lists.types == Types::NUMBER => {
+                let before = self.frame.counts;
+                let total = self.with_variable(first, slot, |this| this.passes(id, true, *body));
+                if self.frame.counts == before {
+                    self.refuse_repeat_of_one_roll(*body);
+                }
+                total
+            }
             [slot] => self.with_variable(first, slot, |this| this.passes(id, false, *body)),
             _ => self.passes(id, false, *body),
         };
@@ -76,6 +83,15 @@ impl Checker<'_> {
         // What is worked out from a written list, with nothing rolled, is as good as written.
         let shape = if lists.shape == Shape::WRITTEN && !is_rolled { Shape::WRITTEN } else { Shape::TOTALS };
         Kind { is_rolled, ..total.listed(shape, size) }
+    }
+
+    fn is_ever_read(&mut self, slot: Slot) -> bool {
+        let program = &self.frame.program;
+        let read = |node: &Node| if let Node::Local(slot) = node { Some(*slot) } else { None };
+        self.frame
+            .slots_read
+            .get_or_insert_with(|| program.nodes().filter_map(read).collect())
+            .contains(&slot)
     }
 
     /// Checks the body of a loop or a choice over `list`. If nothing reads its variable, that is a fault in `for i in 1d4`,
@@ -95,7 +111,8 @@ impl Checker<'_> {
         if self.frame.reads.may_have_read(&Place::Local(self.frame.depth, slot)) {
             return kind;
         }
-        if self.frame.program[self.bare(list)].is_dice() {
+        let is_one_die = self.kind_read_by(list).is_some_and(|kind| kind.is_dice() && kind.size == Some(1));
+        if is_one_die || self.frame.program[self.bare(list)].is_dice() {
             self.refuse(list, |this| {
                 refusal("this makes one pass for each die, whatever it shows").with_fix(
                     this.span(list),

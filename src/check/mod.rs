@@ -12,6 +12,7 @@ mod change;
 mod comparison;
 mod condition;
 mod coverage;
+mod critical;
 mod dice;
 mod draw;
 mod faces;
@@ -41,6 +42,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::call::{Variant, VariantId};
 use self::comparison::Tested;
+use self::critical::{Amounts, Crit, Findings, Inputs};
 use self::flow::{Assigned, Changes, Place};
 use self::kind::Kind;
 use self::lists::VerbList;
@@ -93,10 +95,10 @@ pub(crate) fn statement(program: Program, want: Want, context: &mut dyn Context)
     if !program.is_in_shell_language && !program.nodes().any(calls_procedure) {
         return Ok(program);
     }
-    let setting = Setting { want, is_silent: want == Want::Total, is_critical: false, has_edge: false };
+    let setting = Setting::of_program(want);
     let arguments = vec![Some(Kind::default()); program.parameters.len()];
     let mut checker = Checker::new(Arc::new(program), setting, context);
-    let (kind, _) = checker.program(&arguments);
+    let (kind, ..) = checker.program(&arguments);
     if want != Want::Total {
         checker.refuse_seeming_change(checker.frame.program.root);
     }
@@ -111,7 +113,7 @@ pub(crate) fn statement(program: Program, want: Want, context: &mut dyn Context)
 
 /// Refuses a procedure that is at fault whatever its arguments are, and whatever the other names hold.
 pub(crate) fn procedure(program: Program) -> Result<()> {
-    let setting = Setting { want: Want::Whole, is_silent: false, is_critical: false, has_edge: false };
+    let setting = Setting::of_program(Want::Whole);
     let (arguments, mut context) = (vec![Some(Kind::default()); program.parameters.len()], NoNames);
     let mut checker = Checker::new(Arc::new(program), setting, &mut context);
     checker.program(&arguments);
@@ -138,10 +140,18 @@ struct Setting {
     want: Want,
     /// Whether nothing prints here, as in an operand or a question.
     is_silent: bool,
-    /// Whether a `crit` reaches here.
-    is_critical: bool,
-    /// Whether an `adv` or a `dis` does.
+    /// Whether it is only asked about, here or by a caller, so that nothing that it changes lasts.
+    is_unrolled: bool,
+    crit: Option<Crit>,
+    /// Whether an `adv` or a `dis` reaches here.
     has_edge: bool,
+}
+
+impl Setting {
+    fn of_program(want: Want) -> Self {
+        let is_total = want == Want::Total;
+        Self { want, is_silent: is_total, is_unrolled: is_total, crit: None, has_edge: false }
+    }
 }
 
 impl From<ReadAs> for Want {
@@ -175,7 +185,7 @@ struct Frame {
     is_in_body: bool,
     /// Whether this is inside `odds` or `simulate`, whose assignments end with the question.
     is_in_question: bool,
-    /// Whether the innermost loop is a `while` or a `repeat`, as opposed to a `for`, which may go through targets.
+    /// Whether the innermost loop only counts rounds, as opposed to a `for` that may go through targets.
     is_in_rounds: bool,
     /// The count of effects at the latest message, which lets a `sum` or a `count` after it print.
     latest_message: Option<u64>,
@@ -187,9 +197,9 @@ struct Frame {
     /// What each slot without a name was set to. Lowering makes those for operands that must be evaluated early.
     early_operands: FxHashMap<Slot, NodeId>,
     slots_by_name: Option<FxHashMap<Name, Slot>>,
+    slots_read: Option<FxHashSet<Slot>>,
     /// Those of the loops and choices round this point, the innermost last.
     loop_variables: Vec<(Name, Slot)>,
-    start_of_last_roll: Option<usize>,
     /// The list at the end of the latest verb, which a `+` after it may have been meant to lengthen.
     verb_list: Option<VerbList>,
     reads: Reads,
@@ -205,9 +215,8 @@ struct Frame {
     formulas: FxHashSet<NodeId>,
     /// For each loop, the kinds that one pass hands to the next.
     carried: FxHashMap<NodeId, Changes>,
-    /// Which sums under a `crit` are rolls to hit, and whether a trial check is finding that out.
-    checks: FxHashMap<NodeId, bool>,
-    is_looking_for_checks: bool,
+    amounts: Amounts,
+    findings: Findings,
     needs_another_round: bool,
     is_out_of_rounds: bool,
 }
@@ -229,8 +238,8 @@ impl Frame {
             temporaries: FxHashSet::default(),
             early_operands: FxHashMap::default(),
             slots_by_name: None,
+            slots_read: None,
             loop_variables: Vec::new(),
-            start_of_last_roll: None,
             verb_list: None,
             reads: Reads::default(),
             outer_reads: FxHashMap::default(),
@@ -240,8 +249,8 @@ impl Frame {
             tests: FxHashMap::default(),
             formulas: FxHashSet::default(),
             carried: FxHashMap::default(),
-            checks: FxHashMap::default(),
-            is_looking_for_checks: false,
+            amounts: Amounts::default(),
+            findings: Findings::default(),
             needs_another_round: false,
             is_out_of_rounds: false,
         }
@@ -261,23 +270,26 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Checks the frame's program until the kinds in its loops have settled. Only the last round counts.
-    fn program(&mut self, arguments: &[Option<Kind>]) -> (Kind, Changes) {
+    /// Checks the frame's program until the kinds in its loops, and what its `crit`s double, have settled. Only the last round counts.
+    fn program(&mut self, arguments: &[Option<Kind>]) -> (Kind, Changes, Inputs) {
         let mut round = 1;
         loop {
-            let checked = self.apart(|this| {
+            let (kind, changes) = self.apart(|this| {
                 this.bind_parameters(arguments);
                 this.node(this.frame.program.root, this.frame.setting.want)
             });
             self.refuse_unread(0);
+            self.refuse_trailing_change(self.frame.program.root);
+            let inputs = self.settle_crits();
             if !self.frame.needs_another_round || round == 2 * ROUNDS {
-                return checked;
+                return (kind, changes, inputs);
             }
             round += 1;
-            let Frame { ref program, setting, depth, is_blind, ref mut carried, .. } = self.frame;
-            let (carried, is_out_of_rounds) = (std::mem::take(carried), round >= ROUNDS);
-            self.frame =
-                Frame { carried, is_out_of_rounds, is_blind, ..Frame::new(program.clone(), setting, depth) };
+            let fresh = Frame::new(self.frame.program.clone(), self.frame.setting, self.frame.depth);
+            let Frame { carried, findings, is_blind, .. } = std::mem::replace(&mut self.frame, fresh);
+            let frame = &mut self.frame;
+            (frame.carried, frame.findings, frame.is_blind) = (carried, findings, is_blind);
+            frame.is_out_of_rounds = round >= ROUNDS;
         }
     }
 

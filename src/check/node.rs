@@ -17,7 +17,10 @@ impl Checker<'_> {
     pub(super) fn node(&mut self, id: NodeId, want: Want) -> Kind {
         let rolls = self.frame.counts.rolls;
         self.nesting += 1;
-        let mut kind = limits::with_stack(self.nesting, || self.dispatch(id, want));
+        let mut kind = limits::with_stack(self.nesting, || match self.frame.setting.crit {
+            Some(crit) => self.under_crit(id, want, crit),
+            None => self.dispatch(id, want),
+        });
         self.nesting -= 1;
         if let Some(Written::Labelled(label)) = self.frame.program.written(id) {
             self.refuse_label_as_position(id, &kind, &label.clone());

@@ -187,7 +187,7 @@ impl Checker<'_> {
                 let each = format!("for die in {} do $die.{field} end", self.text(*dice));
                 error = error.with_fix(self.span(list), each, "for the field of each die");
             }
-            (Node::Local(_) | Node::Stack(_), _) => {
+            (Node::Local(_) | Node::Global(_) | Node::Stack(_), _) => {
                 return error.with_help(
                     "a total or a count has no dice left; name the dice first, as in `let pool = 5d6`, and then use `$pool`",
                 );

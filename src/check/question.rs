@@ -1,7 +1,7 @@
 //! What is asked about and not rolled: `odds`, `simulate`, and statistics such as `mean`.
 
 use super::flow::Place;
-use super::kind::Kind;
+use super::kind::{Kind, Shape};
 use super::{Checker, Want, refusal};
 use crate::ir::{
     Holding, Inquiry, Lifetime, Node, NodeId, Pool, Sides, Statistic, SweepValues, SweepVariable,
@@ -13,7 +13,13 @@ impl Checker<'_> {
     fn unrolled(&mut self, id: NodeId, check: impl FnOnce(&mut Self) -> Kind) -> Kind {
         let (counts, writes) = (self.frame.counts, self.frame.reads.writes());
         let was_in_question = std::mem::replace(&mut self.frame.is_in_question, true);
-        let (kind, _) = self.apart(|this| this.silently(check));
+        let (kind, _) = self.apart(|this| {
+            this.silently(|this| {
+                this.frame.setting.is_unrolled = true;
+                check(this)
+            })
+        });
+        self.refuse_trailing_change(id);
         if kind.is_loop {
             self.refuse(id, |_| {
                 refusal("this ends with a `while`, which gives nothing to ask about").with_help(
@@ -130,11 +136,11 @@ impl Checker<'_> {
             };
             if let SweepValues::List(values) = variable.values
                 && self.frame.counts.rolls > rolls
-                && (kind.has_dice() || !kind.is_list())
+                && (kind.has_dice() || !kind.is_list() || kind.shape == Shape::WRITTEN)
             {
                 self.refuse(values, |_| {
                     refusal("a sweep would roll these dice once, and use what they show").with_help(
-                        "give it a range, as in `for ac in 1..20`, or put the dice in the roll itself",
+                        "give it a range, as in `for ac in 1..20`, or sweep the sides, as in `odds 1d$sides for sides in [4, 6, 8]`",
                     )
                 });
             }

@@ -1,9 +1,11 @@
 //! One roll, held by a variable or a parameter, that is read as if each read rolled it again.
 
-use super::kind::Kind;
+use super::flow::Place;
+use super::kind::{Kind, Shape};
 use super::{Checker, refusal};
 use crate::error::Error;
 use crate::ir::{Node, NodeId};
+use crate::value::BinaryOp;
 
 impl Checker<'_> {
     /// `while $hp > 0 do $hp -= $damage end`, where the parameter was given dice, which were rolled before the call.
@@ -11,6 +13,46 @@ impl Checker<'_> {
         let first = self.first_operand(amount);
         if self.frame.is_in_rounds && self.holds_rolled_argument(first) {
             self.refuse(first, |this| this.rolled_once(first));
+        }
+    }
+
+    /// `let total = $total + $damage`, which is that change in other words.
+    pub(super) fn refuse_one_roll_added_to(&mut self, variable: &Place, value: NodeId) {
+        let terms = self.terms(value);
+        if terms.iter().any(|&term| self.place_read_by(term).as_ref() == Some(variable)) {
+            let others =
+                terms.into_iter().filter(|&term| self.place_read_by(term).as_ref() != Some(variable));
+            Vec::from_iter(others).into_iter().for_each(|term| self.refuse_one_roll_each_round(term));
+        }
+    }
+
+    /// `$damage + .volley($n - 1, $damage)` and `.fight($hp - $damage, $damage)`, where `sum` is that sum,
+    /// and `call` passes the one roll on to the procedure that it stands in.
+    pub(super) fn refuse_one_roll_each_call(&mut self, call: NodeId, sum: NodeId) {
+        let program = self.frame.program.clone();
+        let Node::Call(callee, arguments) = &program[self.bare(call)] else { return };
+        let terms = self.terms(sum);
+        for &argument in arguments {
+            let passed = self.place_read_by(argument);
+            if self.holds_rolled_argument(argument)
+                && let Some(&term) = terms.iter().find(|&&term| self.place_read_by(term) == passed)
+                && !terms.iter().any(|&term| program[self.bare(term)].is_dice())
+                && self.load(callee).is_some_and(|called| self.is_being_checked(&called))
+            {
+                self.refuse(term, |this| this.rolled_once(term));
+            }
+        }
+    }
+
+    /// What is added or subtracted in `id`. There is nothing if it is no sum.
+    fn terms(&self, id: NodeId) -> Vec<NodeId> {
+        match &self.frame.program[self.bare(id)] {
+            Node::Chain(_, links)
+                if links.iter().all(|it| matches!(it.0, BinaryOp::Add | BinaryOp::Subtract)) =>
+            {
+                self.frame.program.children(self.bare(id)).to_vec()
+            }
+            _ => Vec::new(),
         }
     }
 
@@ -26,7 +68,9 @@ impl Checker<'_> {
     /// `3#$damage`, where nothing in the `body` rolls, and the variable holds one roll.
     pub(super) fn refuse_repeat_of_one_roll(&mut self, body: NodeId) {
         let first = self.first_operand(body);
-        if self.kind_read_by(first).is_some_and(|kind| kind.is_rolled || kind.has_dice()) {
+        if self.kind_read_by(first).is_some_and(|kind| kind.is_rolled || kind.has_dice())
+            || self.is_from_earlier_line(body)
+        {
             self.refuse(first, |this| this.rolled_once(first));
         }
     }
@@ -35,19 +79,30 @@ impl Checker<'_> {
     pub(super) fn refuse_odds_of_one_roll(&mut self, asked: NodeId) {
         let first = self.first_operand(asked);
         let is_one_roll = |kind: Kind| kind.is_rolled && !kind.is_list();
-        if self.holds_rolled_argument(first) || self.kind_read_by(first).is_some_and(is_one_roll) {
+        if self.holds_rolled_argument(first)
+            || self.kind_read_by(first).is_some_and(is_one_roll)
+            || self.is_from_earlier_line(first)
+        {
             self.refuse(first, |this| this.rolled_once(first));
         }
     }
 
-    /// `max($attack, $attack)`, where the parameter was given dice.
+    /// `max($attack, $attack)` or `$damage + $damage`, where the parameter was given dice.
     pub(super) fn refuse_parameter_against_itself(&mut self, first: NodeId, second: NodeId) {
         if self.place_read_by(first) == self.place_read_by(second) && self.holds_rolled_argument(second) {
             self.refuse(second, |this| this.rolled_once(second));
         }
     }
 
-    fn kind_read_by(&mut self, id: NodeId) -> Option<Kind> {
+    /// Whether the typed statement reads a number that it has not set itself. That may well have been rolled.
+    fn is_from_earlier_line(&mut self, id: NodeId) -> bool {
+        let place =
+            self.place_read_by(id).filter(|it| matches!(it, Place::Global(_)) && self.frame.depth == 0);
+        let is_number = |kind: Kind| kind.shape == Shape::One && kind.is_numeric();
+        place.is_some_and(|place| !self.assigned.has(&place) && is_number(self.get(&place)))
+    }
+
+    pub(super) fn kind_read_by(&mut self, id: NodeId) -> Option<Kind> {
         self.place_read_by(id).map(|place| self.get(&place))
     }
 

@@ -7,11 +7,10 @@ use super::comparison::Tested;
 use super::kind::Kind;
 use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
-use crate::ir::{Boost, Callee, Modifier, Node, NodeId, Written};
+use crate::ir::{Boost, Modifier, Node, NodeId, Written};
 use crate::pool::Measure;
 use crate::sort;
 use crate::source::Span;
-use crate::table;
 use crate::value::{BinaryOp, UnaryOp};
 
 /// A test of a roll, such as `1d20 + 5 >= 15`.
@@ -68,11 +67,23 @@ impl Checker<'_> {
         });
         if let Some(places) = places {
             let spans = Vec::from_iter(places.iter().map(|&place| (self.span(place), String::new())));
+            let rolls = |part| self.frame.program[part].is_dice();
+            let is_contest = conditions
+                .iter()
+                .filter_map(|&it| self.frame.tests.get(&self.bare(it)))
+                .any(|test| self.frame.program.descendants(test.target).into_iter().any(rolls));
             let is_boosted = tests.iter().any(|test| test.boost.is_some() && test.dice == places[0]);
-            self.refuse(places[1], |this| match is_boosted {
-                true => refusal(format!("`{}` is rolled again for each test", this.text(places[0])))
-                    .with_help("name one roll or each, as in `let x = 1d20 adv`, and test `$x` and `$x + 5`"),
-                false => this.rolled_again(id, spans[0].0, &spans, "for each test"),
+            self.refuse(places[1], |this| {
+                let help = match (is_contest, is_boosted) {
+                    (true, _) => {
+                        "name the roll of each side, as in `let a = 2d6; let b = 2d6`, and compare those"
+                    }
+                    (_, true) => {
+                        "name one roll or each, as in `let x = 1d20 adv`, and test `$x` and `$x + 5`"
+                    }
+                    _ => return this.rolled_again(id, spans[0].0, &spans, "for each test"),
+                };
+                refusal(format!("`{}` is rolled again for each test", this.text(places[0]))).with_help(help)
             });
         }
     }
@@ -228,19 +239,17 @@ impl Checker<'_> {
         let program = self.frame.program.clone();
         let added = || operands.iter().zip(kinds).filter(|((operator, _), _)| *operator == BinaryOp::Add);
         let is_written =
-            |&(&(_, id), kind): &(&Operation, &Kind)| kind.is_check && program[self.bare(id)].is_dice();
+            |&(&(_, id), kind): &(&Operation, &Kind)| kind.is_check() && program[self.bare(id)].is_dice();
         let Some((&(_, die), _)) = added().find(is_written) else { return };
         for (&(_, id), kind) in added() {
-            if let Node::Call(callee, _) = &program[self.bare(id)]
-                && (kind.is_check || self.is_check_in_other_notation(callee))
-            {
+            if kind.is_check() && matches!(program[self.bare(id)], Node::Call(..)) {
                 self.refuse(id, |this| {
                     let (span, call) = (this.span(id), this.text(id));
                     refusal(format!("`{call}` rolls a d20 of its own"))
                         .with_fix(span, format!("(sum {call})"), "to add both")
                         .with_help(format!("`{call}` alone is the whole roll"))
                 });
-            } else if kind.is_check && kind.is_rolled_argument && die == operands[0].1 {
+            } else if kind.is_check() && kind.is_rolled_argument && die == operands[0].1 {
                 self.refuse(id, |this| {
                     refusal(format!("`{}` is added to a d20, and was given a d20 of its own", this.text(id)))
                         .with_help(
@@ -249,16 +258,5 @@ impl Checker<'_> {
                 });
             }
         }
-    }
-
-    /// Whether a procedure in another notation, as a sheet's are, rolls a lone d20 and nothing else.
-    fn is_check_in_other_notation(&mut self, callee: &Callee) -> bool {
-        let Some(program) =
-            self.context.program(callee).ok().filter(|it| !it.is_in_shell_language && !table::is_table(it))
-        else {
-            return false;
-        };
-        let targets = program.boost_targets(program.root, self.context, &FxHashSet::default());
-        targets.is_ok_and(|targets| targets.lone_d20 && !targets.damage)
     }
 }

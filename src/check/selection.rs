@@ -16,7 +16,7 @@ impl Checker<'_> {
             [Modifier::Drop(Test::Compare(Comparison::Equal, face)) | Modifier::Remove(face)] => {
                 (face, false)
             }
-            [Modifier::Drop(Test::Among(faces))] => return self.refuse_drop_of_ties(id, faces, list),
+            [Modifier::Drop(Test::Among(faces))] => return self.refuse_ties(id, "drop", faces, list),
             _ => return,
         };
         let program = self.frame.program.clone();
@@ -49,8 +49,8 @@ impl Checker<'_> {
         });
     }
 
-    /// `sum drop min($p) $p`, which drops every die that shows the lowest face.
-    fn refuse_drop_of_ties(&mut self, id: NodeId, face: NodeId, list: NodeId) {
+    /// `sum drop min($p) $p`, which acts on every die that shows the lowest face.
+    pub(super) fn refuse_ties(&mut self, id: NodeId, verb: &str, face: NodeId, list: NodeId) {
         let program = &self.frame.program;
         let Node::Local(slot) = program[self.bare(face)] else { return };
         let Some(&face) = self.frame.early_operands.get(&slot) else { return };
@@ -63,9 +63,13 @@ impl Checker<'_> {
         if program.children(self.bare(face)).into_iter().any(is_list) {
             self.refuse(id, |this| {
                 let (face, list) = (this.text(face), this.text(list));
-                refusal("this could drop one die, or all that show that face")
-                    .with_fix(this.span(id), format!("remove ({face}) {list}"), "for one")
-                    .with_fix(this.span(id), format!("drop {as_faces} {list}"), "for all")
+                let others = format!("remove ({face}) {list}");
+                let error = refusal(format!("this could {verb} one die, or all that show that face"));
+                let error = match verb {
+                    "drop" => error.with_fix(this.span(id), others, "for one"),
+                    _ => error.with_help(format!("for one, `append` a new die to `{others}`")),
+                };
+                error.with_fix(this.span(id), format!("{verb} {as_faces} {list}"), "for all")
             });
         }
     }

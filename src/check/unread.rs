@@ -88,6 +88,11 @@ impl Checker<'_> {
         let (span, text) = (self.span(statement), self.text(statement));
         let mut error = super::refusal("nothing prints this value, and nothing reads it");
         let mut value = self.bare(statement);
+        if matches!(self.frame.program[statement], Node::If { .. }) {
+            return error.with_help(
+                "a block gives only its last value, so what is to happen otherwise goes in an `else`",
+            );
+        }
         // What a loop or a branch was meant to change is in its last statement.
         while let Some(last) = match &self.frame.program[value] {
             Node::For(each) => Some(each.body),
@@ -133,12 +138,12 @@ impl Checker<'_> {
         let error = super::refusal(format!("nothing reads ${name} after this"));
         if is_parameter {
             return error.with_help(format!(
-                "the parameter `{name}` is a copy of what was passed; change a stored name, as in `$hp -= 3`, \
+                "the parameter `{name}` is a copy of what was passed; leave it out to change a stored name, \
                  or pass a creature and change its own, as in `${name}.hp -= 3`"
             ));
         }
         let (span, value) = (self.span(statement), program.children(statement)[0]);
-        if self.span(value) == span {
+        if self.span(value) == span || matches!(program[statement], Node::Update(..)) {
             return error.with_help(format!("read `${name}` later, or leave this out"));
         }
         error.with_fix(span, format!("r {}", self.text(value)), "to print the value").with_help(match place {

@@ -50,11 +50,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn local(&mut self, id: NodeId, slot: Slot) -> Kind {
-        let kind = self.read(self.place_of(slot));
+        let mut kind = self.read(self.place_of(slot));
         let program = self.frame.program.clone();
         if program.parameters.iter().any(|it| it.slot == slot && it.passing == Passing::Roll) {
             self.frame.counts.rolls += u64::from(kind.is_rolled);
-            self.frame.counts.damage += u64::from(!kind.is_check);
+            self.frame.counts.damage += u64::from(!kind.is_check());
+            kind.d20 = self.d20(kind.is_check());
         }
         match (&kind.deck, &program.slots[slot.index()]) {
             // A deck that was passed is that deck, and not the cards that it had then. A shuffle of it keeps its order.
@@ -132,7 +133,19 @@ impl Checker<'_> {
                 pool.into_iter().for_each(|pool| self.replace(value, Node::Pool(pool)));
                 (kind, true)
             }
-            _ => (self.node(value, Want::Whole), false),
+            Node::Sequence(steps)
+                if steps.last().is_some_and(|&it| matches!(program[it], Node::Replace { .. })) =>
+            {
+                (self.node(value, Want::Whole), true)
+            }
+            _ => {
+                let rolls = self.frame.counts.rolls;
+                let kind = self.node(value, Want::Whole);
+                if self.frame.counts.rolls == rolls {
+                    self.refuse_one_roll_added_to(&place, value);
+                }
+                (kind, false)
+            }
         };
         if let Some(name) = &program.slots[slot.index()] {
             let is_parameter = is_update && program.parameters.iter().any(|parameter| parameter.slot == slot);
@@ -196,13 +209,16 @@ impl Checker<'_> {
         if is_temporary {
             self.frame.temporaries.insert(name.clone());
         } else if lifetime == Lifetime::Run {
-            self.refuse_change_by_hiding(id, name, value);
+            self.refuse_hiding(id, name, value);
             self.refuse_let_of_creature(id, name, value);
         }
         self.note_write(
             id,
             &place,
-            is_temporary && want == Want::Nothing && effects == self.frame.counts.effects,
+            is_temporary
+                && want == Want::Nothing
+                && effects == self.frame.counts.effects
+                && self.literal(value).is_none(),
         );
         self.assign(place, kind)
     }
@@ -266,14 +282,16 @@ fn updated(
     amount: &Kind,
     [variable, operand]: [NodeId; 2],
 ) -> (Kind, Option<Pool>) {
-    let is_dice_and_number = old.has_dice() && !amount.has_dice() && amount.total().types == Types::NUMBER;
+    let is_dice_and_number = old.has_dice() && !amount.is_list() && amount.types == Types::NUMBER;
     match operator {
         BinaryOp::Increase if old.is_list() && !is_dice_and_number => {
             let kind =
                 Kind { is_sum_of_dice: old.is_sum_of_dice && amount.is_dice(), ..old.appended(amount) };
             // A list of other things stays one when dice join it.
-            let kind = if old.has_dice() || old.shape == Shape::Empty {
+            let kind = if old.has_dice() || old.shape == Shape::Empty && !amount.is_several_dice() {
                 kind
+            } else if old.shape == Shape::Empty {
+                Kind { shape: Shape::TOTALS, ..kind }
             } else {
                 Kind { shape: old.shape, ..kind }
             };

@@ -71,9 +71,11 @@ impl Lookup {
         self.first_arm_but(self.arms.iter().copied())
     }
 
-    /// The first arm that takes no whole number from the least of `totals` to the greatest.
-    pub(crate) fn arm_outside(&self, totals: (i128, i128)) -> Option<usize> {
-        self.first_arm_but(self.arms_within(totals))
+    /// The first arm that takes no whole number from the least of `totals` to the greatest. If the roll `has_bonus`,
+    /// the bands that are open at one end are there for other bonuses.
+    pub(crate) fn arm_outside(&self, totals: (i128, i128), has_bonus: bool) -> Option<usize> {
+        let open_bands = [i64::MIN, i64::MAX].map(|end| self.arm(&end.into()));
+        self.first_arm_but(self.arms_within(totals).chain(open_bands.into_iter().filter(|_| has_bonus)))
     }
 
     /// Whether every whole number from the least of `totals` to the greatest has an arm.

@@ -54,21 +54,13 @@ impl Stage<'_> {
 
     /// What saving `name` puts out of sight, and how to change that instead.
     fn what_is_hidden(&self, name: &Name, lifetime: Lifetime) -> Option<String> {
-        let stored = self.scope.draft.get(Section::Variables, name.key());
-        match stored.filter(|_| lifetime == Lifetime::Run).map(|entry| Variable::decode(&entry)) {
-            Some(Ok(Variable::Counter(_))) => {
-                Some(format!("this hides the counter ${name} until you leave; `save persist` sets that one"))
-            }
-            Some(Ok(Variable::Deck(_))) => {
-                Some(format!("this hides the deck ${name} until you leave; `undo` brings it back"))
-            }
-            // Outside the interactive shell the reply stays bare, since a program may be matching its words.
-            Some(_) if !self.scope.memory.is_interactive => None,
-            Some(_) => Some(format!(
-                "this hides the persistent ${name} until you leave; `save persist` changes that one"
-            )),
-            None => self.what_a_new_name_hides(name),
+        if lifetime != Lifetime::Run || !self.scope.draft.has(Section::Variables, name.key()) {
+            return self.what_a_new_name_hides(name);
         }
+        // Outside the interactive shell the reply stays bare, since a program may be matching its words.
+        self.scope.memory.is_interactive.then(|| {
+            format!("this hides the persistent ${name} until you leave; `save persist` changes that one")
+        })
     }
 
     /// The active character's statistic or variable that `name` has stood for so far.

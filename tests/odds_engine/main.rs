@@ -230,7 +230,7 @@ fn a_failure_is_reported_with_its_chance() {
             Code::NeverStops,
             "25%",
         ),
-        ("odds do let x = 1d5 - 1; while $x > 0 do let x = $x + 1d6 end end", Code::NeverStops, "80%"),
+        ("odds do let x = 1d5 - 1; while $x > 0 do let x = $x + 1d6 end; $x end", Code::NeverStops, "80%"),
         ("define again .again\nodds if 1d2 == 1 then .again end", Code::Limit, "50%"),
     ] {
         let error = ask(script, "off").expect_err(script);

@@ -114,7 +114,7 @@ fn endless_work_can_be_cancelled() {
             cancel.cancel();
         }
     });
-    let replies = session.run("odds do let x = 1; while $x > 0 do let x = $x + 2 * 1d2 - 3 end end");
+    let replies = session.run("odds do let x = 1; while $x > 0 do let x = $x + 2 * 1d2 - 3 end; $x end");
     drop(done);
     canceller.join().unwrap();
     assert!(

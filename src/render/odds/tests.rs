@@ -34,7 +34,7 @@ fn gallery() -> Vec<Reply> {
         format!("odds $w == \"axe\" for w in [\"axe\", {LONG}]"),
         format!("odds d[{LONG}, \"hit \" + 1d$n, 4] for n in 1..3"),
         "odds 1d20 + $a >= $b for a in 1..3, b in 1..30".to_owned(),
-        "odds $a / 1000000 vs 7 for a in [0.5, 2, 90], b in [1]".to_owned(),
+        "odds $a / 1000000 vs 7 * $b for a in [0.5, 2, 90], b in [1]".to_owned(),
         "simulate 50 1d6 + $n for n in [4]".to_owned(),
         "odds {hits: 1d30 - 9, banes: 1d20}".to_owned(),
         format!("odds {{a_long_name_for_one_field_of_the_record: d[{LONG}, \"b\"], luck: 1d2 > 1}}"),

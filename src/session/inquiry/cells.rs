@@ -6,11 +6,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::shared::{self, SharedPart};
+use super::shared::SharedPart;
 use super::{Report, annotate, bare_odds, goal_of};
 use crate::budget::Budget;
 use crate::distribution::{Odds, Progress, Sweep, SweptVariable};
-use crate::error::{Code, Error, Result, excerpt, with_commas};
+use crate::error::{Code, Error, Result, with_commas};
 use crate::ir::{Inquiry, NodeId, Series};
 use crate::limits;
 use crate::odds::Goal;
@@ -226,14 +226,12 @@ impl<'a> Cells<'a> {
     pub(super) fn finish(self, scope: &mut Scope<'_>) -> Result<Sweep> {
         let Self { inquiry, variables, site, answers, .. } = self;
         let mut cells: Vec<_> = answers.into_iter().filter_map(OnceLock::into_inner).collect();
-        let (mut texts, mut is_read) = (0, [false; 2]);
+        let mut texts = 0;
         for (index, series) in inquiry.series.iter().enumerate() {
             let mut column: Vec<_> = cells[index..].iter_mut().step_by(inquiry.series.len()).collect();
             column.iter_mut().for_each(|odds| odds.title.clone_from(&series.title));
             annotate(scope, site, series.root, &mut column);
             texts += column.iter().flat_map(|odds| odds.texts()).collect::<FxHashSet<_>>().len();
-            let reads = shared::reads(site.program, series.root, &inquiry.sweep);
-            is_read = [is_read[0] || reads[0], is_read[1] || reads[1]];
         }
         if texts * SweptVariable::row_count(&variables) > MOST_FIGURES {
             let texts = with_commas(texts as u64);
@@ -242,10 +240,6 @@ impl<'a> Cells<'a> {
                 format!("this sweep's {texts} different texts would each need a column"),
             )
             .with_help("ask for a number or a truth, such as `… == \"hit\"`"));
-        }
-        for (variable, _) in variables.iter().zip(is_read).filter(|(_, is_read)| !is_read) {
-            let remark = format!("Nothing here reads ${}, so it changes nothing.", excerpt(&variable.name));
-            cells.iter_mut().for_each(|odds| odds.remarks.push(remark.clone()));
         }
         Ok(Sweep { variables, cells })
     }

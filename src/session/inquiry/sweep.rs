@@ -1,10 +1,10 @@
 //! Asks a question for each value of its variables.
 
 use super::cells::Cells;
-use super::{Asker, Report};
+use super::{Asker, Report, shared};
 use crate::distribution::{Progress, Sweep, SweptVariable};
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{Inquiry, Node, SweepValues, SweepVariable};
+use crate::ir::{Inquiry, Node, Program, SweepValues, SweepVariable};
 use crate::value::Value;
 
 /// Rows times series.
@@ -42,6 +42,8 @@ impl Asker<'_, '_> {
             }),
         }
         .map_err(|(cell, error)| cells.name_row(cell, error))?;
+        // A misspelt name has an error of its own, which the rows have raised by now.
+        refuse_unread(self.site.program, inquiry)?;
         cells.finish(&mut scope)
     }
 
@@ -73,6 +75,20 @@ impl Asker<'_, '_> {
         }
         Ok(variables)
     }
+}
+
+/// Refuses a variable that no series reads, since its rows would all be the same.
+fn refuse_unread(program: &Program, inquiry: &Inquiry) -> Result<()> {
+    let is_read =
+        |index: usize| inquiry.series.iter().any(|it| shared::reads(program, it.root, &inquiry.sweep)[index]);
+    let Some(unread) = (0..inquiry.sweep.len()).find(|&index| !is_read(index)) else { return Ok(()) };
+    let name = excerpt(&inquiry.sweep[unread].name);
+    let error =
+        Error::new(Code::Ambiguous, format!("nothing here reads ${name}, so every row would be the same"))
+            .with_help(format!(
+                "write `${name}` in the roll; a sweep does not change a character's sheet or a creature"
+            ));
+    Err(program.blame(inquiry.series[0].root, error))
 }
 
 /// `name` is the variable whose values brought the count to `cells`.

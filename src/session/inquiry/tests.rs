@@ -35,7 +35,8 @@ fn a_sweep_gives_what_its_rows_give_apart() {
         "if 1d4 > $a then $b else 0 end",
     ];
     for roll in rolls {
-        let answer = exact_session().run(&format!("odds {roll} for a in 1..3, b in [2, 5]")).pop().unwrap();
+        let answer =
+            exact_session().run(&format!("odds {roll} vs $a + $b for a in 1..3, b in [2, 5]")).pop().unwrap();
         let Reply::Sweep(sweep) = answer else { panic!("{roll}: {answer}") };
         assert_eq!(sweep.rows().len(), 6);
         for row in sweep.rows() {

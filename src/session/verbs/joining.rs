@@ -59,6 +59,9 @@ impl Stage<'_> {
             self.refuse_several_combatants(words, rolls, site)?;
         }
         let own = own.iter().map(|word| name_at(word, site)).collect::<Result<Vec<_>>>()?;
+        own.iter()
+            .zip(&rolls[1..])
+            .try_for_each(|(own, &roll)| refuse_dice_as_value(&name, own, roll, site))?;
         let count = count.map(|count| self.rolled_count(count, &mut said, site)).transpose()?;
         let mut newcomers = Vec::new();
         for (name, number) in new_names(&Initiative::read(&self.scope.draft)?, &name, count)? {
@@ -247,6 +250,22 @@ impl Stage<'_> {
             Ok(said)
         })
     }
+}
+
+/// The `dmg 1d6+2` of a stat block, which would be rolled once for the whole fight.
+fn refuse_dice_as_value(who: &Name, own: &Name, roll: NodeId, site: &Site<'_>) -> Result<()> {
+    let program = site.program;
+    let (span, text) = (program.span(roll), program.source.slice(program.span(roll)));
+    let has_dice = program.descendants(roll).into_iter().any(|part| program[part].is_dice());
+    let is_in_parentheses =
+        program.source.text[..span.start()].trim_end().ends_with('(') || text.starts_with('(');
+    if !has_dice || own.key() == HIT_POINTS || is_in_parentheses {
+        return Ok(());
+    }
+    let error = Error::new(Code::Ambiguous, format!("`{own}` could be rolled once now, or at each use"))
+        .with_fix(span, format!("({text})"), "for once")
+        .with_help(format!("for each use, leave it out, and `define {who}.{own} {text}`"));
+    Err(site.blame(span, error))
 }
 
 /// What `init reroll` is to roll again, unless the roll is a plain number.

@@ -33,7 +33,6 @@ impl Lowering<'_> {
 
     fn sweep_values(&mut self, Range { from, to }: Range) -> Result<SweepValues> {
         self.refuse_dashed_range(from)?;
-        self.refuse_swept_dice(from)?;
         let from = self.value(from)?;
         Ok(match to {
             Some(to) => SweepValues::Range(from, self.value(to)?),
@@ -58,14 +57,6 @@ impl Lowering<'_> {
             .iter()
             .filter_map(|entry| entry.single())
             .find(|&value| matches!(self.tree[value], Syntax::Term(_)))
-    }
-
-    /// `for die in [d4, d6]`, which would ask about one roll of each.
-    fn refuse_swept_dice(&self, values: Id) -> Result<()> {
-        let Some(dice) = self.listed_dice(values) else { return Ok(()) };
-        Err(self.ambiguity(dice, "a sweep would roll these dice once, and use that number").with_help(
-            "sweep the sides, as in `odds 1d$sides for sides in [4, 6, 8]`, or compare rolls with `vs`",
-        ))
     }
 
     fn series(&mut self, roll: Id, name: Option<Span>) -> Result<Series> {

@@ -7,11 +7,13 @@
 mod brackets;
 mod equation;
 mod name;
+mod own_names;
 mod raw;
 mod term;
 mod word;
 
 use self::brackets::{Nest, NestKind};
+use self::own_names::OwnNames;
 use super::housekeeping::CommandWord;
 use super::scanner::{Kind, Lexeme};
 use super::token::{Spanned, Token};
@@ -74,6 +76,7 @@ pub(super) struct Tokenizer<'a> {
     line: Line,
     nests: Vec<Nest>,
     context: Context,
+    own_names: OwnNames,
 }
 
 impl<'a> Tokenizer<'a> {
@@ -90,6 +93,7 @@ impl<'a> Tokenizer<'a> {
             line: Line::default(),
             nests: Vec::new(),
             context: Context::default(),
+            own_names: OwnNames::default(),
         }
     }
 
@@ -134,6 +138,7 @@ impl<'a> Tokenizer<'a> {
 
     fn read_line(&mut self) {
         self.line.tokens.reserve(16);
+        self.own_names.start_line();
         self.start_statement();
         loop {
             let kind = self.next.kind;
@@ -281,6 +286,7 @@ impl<'a> Tokenizer<'a> {
     }
 
     fn separator(&mut self) {
+        self.own_names.end_statement();
         if self.statement().is_empty() {
             self.skip();
         } else {

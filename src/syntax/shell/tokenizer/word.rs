@@ -24,7 +24,9 @@ impl<'a> Tokenizer<'a> {
             return self.die();
         }
         let name = it.name().unwrap_or(it);
-        if matches!(name.next().kind, Kind::Symbol(Token::Update(_))) && !self.follows_expression() {
+        let is_changed =
+            matches!(name.next().kind, Kind::Symbol(Token::Update(_))) && !self.follows_expression();
+        if is_changed || self.is_own_name(name) {
             return self.take(Token::Variable, name);
         }
         let keyword = self.keyword_at(it);
@@ -262,7 +264,7 @@ fn is_comparison(it: Lexeme<'_>) -> bool {
 }
 
 /// Whether `it` cannot start the operand of `verb`. A comparison may be a verb's test.
-fn only_follows_operand(it: Lexeme<'_>, verb: Token) -> bool {
+pub(super) fn only_follows_operand(it: Lexeme<'_>, verb: Token) -> bool {
     match it.kind {
         _ if is_comparison(it) => verb != Token::TestVerb,
         Kind::Symbol(_) => !it.is_sign(),
