@@ -184,6 +184,16 @@ fn a_file_is_written_only_when_asked() {
 }
 
 #[test]
+fn a_file_keeps_its_line_ends() {
+    let sandbox = Sandbox::new();
+    sandbox.write("duel.dice", "return D4\r\n");
+    let mut terminal = open(&sandbox, &["workbench", "duel.dice"]);
+    terminal.press(&format!(" + 10{WRITE}"));
+    terminal.wait_for("Wrote duel.dice");
+    assert_eq!(sandbox.read("duel.dice"), "return D4 + 10\r\n");
+}
+
+#[test]
 fn an_earlier_version_is_laid_over_and_exported() {
     let sandbox = Sandbox::new();
     let mut terminal = with_program(&sandbox, "Blow", "1d4");

@@ -142,7 +142,10 @@ impl Checker<'_> {
                 }
                 self.refuse_arithmetic_on_list(id, operands[index].1, &right, &left);
             }
-            if operator == BinaryOp::Subtract {
+            // Two variables may well hold the same d20, with and without its bonus.
+            if operator == BinaryOp::Subtract
+                && !operands[index - 1..=index].iter().all(|it| self.is_variable(it.1))
+            {
                 self.refuse_edge_for_both(id, &left, &right);
             }
             self.refuse_percentage_of(id, &left, operator, (operands[index].1, &right));

@@ -110,7 +110,7 @@ impl Checker<'_> {
             let kind = match parameter.passing {
                 Passing::Roll => {
                     self.refuse_bonus_as_roll(argument);
-                    self.maybe(|this| this.node(argument, Want::Whole))
+                    self.maybe(|this| this.rolled_argument(argument, &callee, program))
                 }
                 _ => self.node(argument, Want::Whole),
             };

@@ -46,7 +46,7 @@ impl Checker<'_> {
             let (name, dice) = (this.changed_name(id), this.operand_text(amount));
             refusal(format!("this could add each die to ${name}, or their total"))
                 .with_fix(this.span(amount), format!("sum {dice}"), "for the total")
-                .with_help(format!("`append ${name} {dice}` is the list with each die"))
+                .with_help(format!("`let {name} = append ${name} {dice}` adds each die"))
         });
     }
 
@@ -151,6 +151,10 @@ impl Checker<'_> {
                     let change = Span::new(this.span(*first).end(), this.span(this.bare(value)).end());
                     with_update(error, span, &format!("${name}"), this.slice(change))
                 }
+                // Within a block, it is more likely a name that happens to be taken.
+                _ if this.frame.is_in_body || this.frame.setting.is_silent => error,
+                Node::Stack(_) => error.with_fix(span, format!("save persist {name}"), "to set it"),
+                _ if text.starts_with('-') => error,
                 _ => error.with_fix(span, format!("save persist {name} {text}"), "to set it"),
             }
         });

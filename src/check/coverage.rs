@@ -128,7 +128,7 @@ impl Checker<'_> {
             let gap = Span::new(this.span(before).end(), own.end());
             if own.end() == whole.end()
                 || gap.range().is_empty()
-                || this.text(earlier) == this.text(condition)
+                || this.numbers_for(earlier, true) == this.numbers_for(condition, true)
             {
                 return error.with_help("leave it out");
             }

@@ -3,13 +3,17 @@
 //! The check notes where each value comes from, through variables and calls. Dice that are not found by following that
 //! back only decide something, such as a branch or a number of dice. The next round of the check spares them.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::Place;
 use super::kind::Kind;
-use super::{Checker, Want};
+use super::{Checker, Want, refusal};
 use crate::error::{Code, Error};
-use crate::ir::{Boost, Global, Lifetime, Node, NodeId, Pool, PoolSource, Program, Slot, Written, as_field};
+use crate::ir::{
+    Boost, Callee, Global, Lifetime, Node, NodeId, Pool, PoolSource, Program, Slot, Written, as_field,
+};
 use crate::name::Name;
 
 /// What counts as damage where a `crit` is in force.
@@ -45,6 +49,12 @@ pub(super) struct Amounts {
     sources: FxHashMap<Source, Vec<Source>>,
     /// What is damage whatever becomes of the program's value.
     effects: Vec<Source>,
+    /// What is printed. Like a part of a text, that is damage only if nothing tests it.
+    shown: Vec<Source>,
+    texts: FxHashSet<NodeId>,
+    tests: Vec<Source>,
+    /// What gave the top of the stack.
+    top: Option<NodeId>,
     truths: FxHashSet<NodeId>,
     /// The dice terms and the calls that a `crit` would change.
     rolls: Vec<NodeId>,
@@ -64,18 +74,42 @@ impl Amounts {
         self.sources.entry(value).or_default().push(source);
     }
 
-    /// Adds to `found` all that the `waiting` values come from.
-    fn follow(&self, program: &Program, mut waiting: Vec<Source>, found: &mut FxHashSet<Source>) {
+    fn top(&self) -> Source {
+        self.top.map_or(Source::Stack, Source::Node)
+    }
+
+    /// Adds to `found` all that the `waiting` values come from, but for those that `stops` picks. Gives those.
+    fn follow(
+        &self,
+        program: &Program,
+        mut waiting: Vec<Source>,
+        found: &mut FxHashSet<Source>,
+        stops: &dyn Fn(&Source) -> bool,
+    ) -> Vec<Source> {
+        let mut stopped = Vec::new();
         while let Some(value) = waiting.pop() {
-            match (found.insert(value.clone()), self.sources.get(&value), value) {
-                (true, Some(sources), _) => waiting.extend(sources.iter().cloned()),
+            match (self.sources.get(&value), &value) {
+                _ if stops(&value) => stopped.push(value),
+                _ if !found.insert(value.clone()) => {}
+                (Some(sources), _) => waiting.extend(sources.iter().cloned()),
                 // Some nodes are checked as part of the one round them, and so are never noted.
-                (true, None, Source::Node(id)) => {
+                (None, &Source::Node(id)) => {
                     waiting.extend(amounts_in(program, id, Crit::Value).into_iter().map(Source::Node))
                 }
                 _ => {}
             }
         }
+        stopped
+    }
+
+    /// All that is damage if `values` are.
+    fn damage(&self, program: &Program, values: &[Source]) -> FxHashSet<Source> {
+        let (mut found, mut tested) = Default::default();
+        self.follow(program, self.tests.clone(), &mut tested, &|_| false);
+        let is_text = |source: &Source| matches!(source, Source::Node(id) if self.texts.contains(id));
+        let texts = self.follow(program, [&self.effects, values].concat(), &mut found, &is_text);
+        self.follow(program, [&self.shown[..], &texts].concat(), &mut found, &|it| tested.contains(it));
+        found
     }
 }
 
@@ -88,6 +122,34 @@ impl Checker<'_> {
         self.frame.setting.crit = outer;
         self.frame.amounts.effects.push(Source::Node(body));
         kind
+    }
+
+    /// Checks the argument of a `roll` parameter of `callee`, which may put a `crit` on some of its reads.
+    pub(super) fn rolled_argument(
+        &mut self,
+        argument: NodeId,
+        callee: &Callee,
+        program: &Arc<Program>,
+    ) -> Kind {
+        if self.frame.setting.crit.is_some() || !self.has_crit(callee, program) {
+            return self.node(argument, Want::Whole);
+        }
+        self.frame.setting.is_crit_uncertain = true;
+        let kind = self.critical(argument, argument, Want::Whole);
+        self.frame.setting.is_crit_uncertain = false;
+        kind
+    }
+
+    /// Whether there is a `crit` in a procedure, or in one that it calls.
+    fn has_crit(&mut self, callee: &Callee, program: &Arc<Program>) -> bool {
+        *self.have_crits.entry(callee.clone()).or_insert_with(|| {
+            let mut is_found = false;
+            let _ = program.walk(program.root, self.context, &mut |program, id, _| {
+                is_found |= matches!(program[id], Node::Boosted(Boost::Critical, _));
+                Ok(())
+            });
+            is_found
+        })
     }
 
     /// The first time, the check starts over, to look for dice in the tests.
@@ -108,6 +170,7 @@ impl Checker<'_> {
         if is_spared && !is_checked_call {
             self.frame.setting.crit = None;
         }
+        let top = self.frame.amounts.top;
         let kind = self.dispatch(id, want);
         self.frame.setting.crit = Some(crit);
         if is_spared || self.frame.counts.damage > damage && rolls_itself(&program, id) {
@@ -122,9 +185,16 @@ impl Checker<'_> {
         let is_statement =
             want == Want::Nothing && matches!(program[id], Node::Push(_) | Node::Print(_) | Node::Display(_));
         if is_statement && !kind.is_truth && self.frame.counts.effects - self.frame.local_effects > effects {
-            self.frame.amounts.effects.push(Source::Node(id));
+            self.frame.amounts.shown.push(Source::Node(id));
         }
         self.note_amounts(id, &kind, crit);
+        let amounts = &mut self.frame.amounts;
+        match program[id] {
+            Node::Push(_) => amounts.top = Some(id),
+            Node::If { .. } | Node::Case { .. } if amounts.top != top => amounts.top = Some(id),
+            Node::Operand(_) | Node::Repeat { .. } | Node::For(_) => amounts.top = top,
+            _ => {}
+        }
         kind
     }
 
@@ -144,6 +214,8 @@ impl Checker<'_> {
         let (node, own) = (&program[id], Source::Node(id));
         if kind.is_truth {
             self.frame.amounts.truths.insert(id);
+        } else if kind.is_text() && !matches!(node, Node::Call(..)) {
+            self.frame.amounts.texts.insert(id);
         }
         let parts = match node {
             Node::Local(slot) => {
@@ -156,7 +228,7 @@ impl Checker<'_> {
                 let globals = [name.clone()].into_iter().chain(record).map(Source::Global);
                 globals.chain(local.map(Source::Local)).collect()
             }
-            Node::Stack(_) => vec![Source::Stack],
+            Node::Stack(_) => vec![self.frame.amounts.top()],
             // `note_arguments` knows better which arguments matter.
             Node::Call(..) if self.frame.calls.last().is_some_and(|&(call, _)| call == id) => Vec::new(),
             _ => {
@@ -174,11 +246,13 @@ impl Checker<'_> {
                 amounts.add(Source::Global(name.clone()), own.clone())
             }
             Node::SetGlobal(..) | Node::Update(..) => amounts.effects.extend(parts.iter().cloned()),
-            Node::Push(_) if !kind.is_truth => amounts.add(Source::Stack, own.clone()),
             Node::For(each) => {
                 amounts.add(Source::Local(each.binding.slots()[0]), Source::Node(each.lists[0]))
             }
             Node::Choice(choice) => amounts.add(Source::Local(choice.slot), Source::Node(choice.options)),
+            _ if crit == Crit::Tests => {}
+            Node::If { branches, .. } => amounts.tests.extend(branches.iter().map(|it| Source::Node(it.0))),
+            &Node::Case { subject, .. } => amounts.tests.push(Source::Node(subject)),
             _ => {}
         }
         let sources = amounts.sources.entry(own).or_default();
@@ -206,7 +280,9 @@ impl Checker<'_> {
             }
             return;
         };
+        let top = amounts.top();
         let in_caller = |input: &Source| match input {
+            Source::Stack => Some(top.clone()),
             Source::Local(own) => arguments.iter().find(|(slot, _)| slot == own).map(|it| Source::Node(it.1)),
             outer => Some(outer.clone()),
         };
@@ -227,10 +303,8 @@ impl Checker<'_> {
                 .iter()
                 .for_each(|&it| amounts.add(Source::Local(parameter.slot), Source::Node(it)));
         }
-        let mut of_effects = FxHashSet::default();
-        amounts.follow(program, amounts.effects.clone(), &mut of_effects);
-        let mut of_value = of_effects.clone();
-        amounts.follow(program, vec![Source::Node(program.root)], &mut of_value);
+        let mut of_effects = amounts.damage(program, &[]);
+        let mut of_value = amounts.damage(program, &[Source::Node(program.root)]);
         let damage =
             if frame.setting.crit.is_some_and(|it| it != Crit::Effects) { &of_value } else { &of_effects };
         let is_starting_over = std::mem::take(&mut frame.findings.is_starting_over);
@@ -242,7 +316,7 @@ impl Checker<'_> {
             Source::Node(_) => false,
             Source::Local(slot) => program.parameters.iter().any(|parameter| parameter.slot == *slot),
             Source::Global(name) => frame.outer_reads.contains_key(&Place::Global(name.clone())),
-            Source::Stack => frame.outer_reads.keys().any(|place| !matches!(place, Place::Global(_))),
+            Source::Stack => true,
         };
         of_effects.retain(is_input);
         of_value.retain(is_input);
@@ -251,6 +325,12 @@ impl Checker<'_> {
 
     /// Under `crit`, `2d6kh1` is rolled twice. With twice the dice, it would still keep only one.
     pub(super) fn roll_twice(&mut self, id: NodeId, term: &Pool) {
+        if self.frame.setting.is_crit_uncertain {
+            return self.refuse(id, |_| {
+                refusal("a `crit` in the procedure would double these dice, and keep no more of them")
+                    .with_help("write the choice with `max` or `min`, as in `max(1d6, 1d6)` for `2d6kh1`")
+            });
+        }
         let copies = [(); 2].map(|()| self.add(Node::Pool(Pool { tally: None, ..term.clone() }), id));
         let both = Pool { tally: term.tally.clone(), ..Pool::of(PoolSource::Elements(copies.into())) };
         let both = self.add(Node::Pool(both), id);

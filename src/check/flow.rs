@@ -33,12 +33,6 @@ pub(super) struct Assigned {
     initial: FxHashMap<Name, Kind>,
 }
 
-impl Assigned {
-    pub(super) fn has(&self, place: &Place) -> bool {
-        self.kinds.contains_key(place)
-    }
-}
-
 /// The places that some code has assigned, with their kinds at its end.
 pub(super) type Changes = FxHashMap<Place, Kind>;
 

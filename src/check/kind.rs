@@ -317,7 +317,7 @@ impl Kind {
                 Self { totals, is_total, d20, is_result, has_filler, ..self.element() }
             }
             // Texts and cards are joined into a new text, and no elements add up to 0.
-            _ => Self { types: self.types_of_sum(), texts: None, has_filler, ..self.element() },
+            _ => Self { types: self.types_of_sum(), texts: None, d20, has_filler, ..self.element() },
         }
     }
 
@@ -391,7 +391,7 @@ impl Kind {
 
     /// Whether it is dice that may be more than one, and stand for their sum.
     pub(super) fn is_several_dice(&self) -> bool {
-        self.is_dice() && self.size != Some(1) && self.types == Types::NUMBER
+        self.is_dice() && self.size != Some(1) && self.types == Types::NUMBER && !self.is_filtered
     }
 
     pub(super) fn stands_for_elements(&self) -> bool {

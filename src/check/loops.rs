@@ -67,16 +67,16 @@ impl Checker<'_> {
         slots[1..].iter().for_each(|&count| self.set(Place::Local(self.frame.depth, count), Kind::number()));
         let size = lists.size.filter(|_| matches!(binding, Binding::Element(_)));
         let total = match slots[..] {
-            // A `for` that only counts its passes is a `repeat`.
-            [slot] if !self.is_ever_read(slot) && lists.types == Types::NUMBER => {
-                let before = self.frame.counts;
-                let total = self.with_variable(first, slot, |this| this.passes(id, true, *body));
-                if self.frame.counts == before {
+            [slot] => {
+                // A `for` that only counts its passes is a `repeat`.
+                let (is_rounds, before) =
+                    (!self.is_ever_read(slot) && lists.types == Types::NUMBER, self.frame.counts);
+                let total = self.with_variable(first, slot, |this| this.passes(id, is_rounds, *body));
+                if is_rounds && self.frame.counts == before && self.parameter_read_by(*body).is_some() {
                     self.refuse_repeat_of_one_roll(*body);
                 }
                 total
             }
-            [slot] => self.with_variable(first, slot, |this| this.passes(id, false, *body)),
             _ => self.passes(id, false, *body),
         };
         let is_rolled = total.is_rolled || lists.is_rolled;

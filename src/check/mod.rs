@@ -128,6 +128,8 @@ struct Checker<'a> {
     /// Each procedure as checked for one way of calling it.
     variants: Vec<Variant>,
     variants_of: FxHashMap<Callee, Vec<VariantId>>,
+    /// Whether each procedure that was given a roll has a `crit` in it.
+    have_crits: FxHashMap<Callee, bool>,
     /// The procedures that a script has defined so far.
     defined: FxHashMap<Name, Definition>,
     /// How many nodes are under way, across calls.
@@ -143,6 +145,8 @@ struct Setting {
     /// Whether it is only asked about, here or by a caller, so that nothing that it changes lasts.
     is_unrolled: bool,
     crit: Option<Crit>,
+    /// Whether this is an argument that is read both with and without that `crit`.
+    is_crit_uncertain: bool,
     /// Whether an `adv` or a `dis` reaches here.
     has_edge: bool,
 }
@@ -150,7 +154,14 @@ struct Setting {
 impl Setting {
     fn of_program(want: Want) -> Self {
         let is_total = want == Want::Total;
-        Self { want, is_silent: is_total, is_unrolled: is_total, crit: None, has_edge: false }
+        Self {
+            want,
+            is_silent: is_total,
+            is_unrolled: is_total,
+            crit: None,
+            is_crit_uncertain: false,
+            has_edge: false,
+        }
     }
 }
 
@@ -265,6 +276,7 @@ impl<'a> Checker<'a> {
             frame: Frame::new(program, setting, 0),
             variants: Vec::new(),
             variants_of: FxHashMap::default(),
+            have_crits: FxHashMap::default(),
             defined: FxHashMap::default(),
             nesting: 0,
         }
@@ -279,7 +291,9 @@ impl<'a> Checker<'a> {
                 this.node(this.frame.program.root, this.frame.setting.want)
             });
             self.refuse_unread(0);
-            self.refuse_trailing_change(self.frame.program.root);
+            if self.frame.counts.effects == self.frame.local_effects {
+                self.refuse_trailing_change(self.frame.program.root);
+            }
             let inputs = self.settle_crits();
             if !self.frame.needs_another_round || round == 2 * ROUNDS {
                 return (kind, changes, inputs);

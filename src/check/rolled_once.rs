@@ -1,7 +1,7 @@
 //! One roll, held by a variable or a parameter, that is read as if each read rolled it again.
 
 use super::flow::Place;
-use super::kind::{Kind, Shape};
+use super::kind::Kind;
 use super::{Checker, refusal};
 use crate::error::Error;
 use crate::ir::{Node, NodeId};
@@ -18,11 +18,10 @@ impl Checker<'_> {
 
     /// `let total = $total + $damage`, which is that change in other words.
     pub(super) fn refuse_one_roll_added_to(&mut self, variable: &Place, value: NodeId) {
-        let terms = self.terms(value);
-        if terms.iter().any(|&term| self.place_read_by(term).as_ref() == Some(variable)) {
-            let others =
-                terms.into_iter().filter(|&term| self.place_read_by(term).as_ref() != Some(variable));
-            Vec::from_iter(others).into_iter().for_each(|term| self.refuse_one_roll_each_round(term));
+        for (term, other) in self.terms(value) {
+            if self.place_read_by(other).as_ref() == Some(variable) {
+                self.refuse_one_roll_each_round(term);
+            }
         }
     }
 
@@ -31,12 +30,10 @@ impl Checker<'_> {
     pub(super) fn refuse_one_roll_each_call(&mut self, call: NodeId, sum: NodeId) {
         let program = self.frame.program.clone();
         let Node::Call(callee, arguments) = &program[self.bare(call)] else { return };
-        let terms = self.terms(sum);
-        for &argument in arguments {
-            let passed = self.place_read_by(argument);
-            if self.holds_rolled_argument(argument)
-                && let Some(&term) = terms.iter().find(|&&term| self.place_read_by(term) == passed)
-                && !terms.iter().any(|&term| program[self.bare(term)].is_dice())
+        for (term, other) in self.terms(sum) {
+            if (other == call || self.is_variable(other))
+                && self.holds_rolled_argument(term)
+                && arguments.iter().any(|&argument| self.place_read_by(argument) == self.place_read_by(term))
                 && self.load(callee).is_some_and(|called| self.is_being_checked(&called))
             {
                 self.refuse(term, |this| this.rolled_once(term));
@@ -44,13 +41,13 @@ impl Checker<'_> {
         }
     }
 
-    /// What is added or subtracted in `id`. There is nothing if it is no sum.
-    fn terms(&self, id: NodeId) -> Vec<NodeId> {
+    /// Each term of a sum or a difference of two, with the other.
+    fn terms(&self, id: NodeId) -> Vec<(NodeId, NodeId)> {
         match &self.frame.program[self.bare(id)] {
-            Node::Chain(_, links)
-                if links.iter().all(|it| matches!(it.0, BinaryOp::Add | BinaryOp::Subtract)) =>
+            &Node::Chain(first, ref links)
+                if let [(BinaryOp::Add | BinaryOp::Subtract, second)] = links[..] =>
             {
-                self.frame.program.children(self.bare(id)).to_vec()
+                vec![(first, second), (second, first)]
             }
             _ => Vec::new(),
         }
@@ -68,9 +65,7 @@ impl Checker<'_> {
     /// `3#$damage`, where nothing in the `body` rolls, and the variable holds one roll.
     pub(super) fn refuse_repeat_of_one_roll(&mut self, body: NodeId) {
         let first = self.first_operand(body);
-        if self.kind_read_by(first).is_some_and(|kind| kind.is_rolled || kind.has_dice())
-            || self.is_from_earlier_line(body)
-        {
+        if self.kind_read_by(first).is_some_and(|kind| kind.is_rolled || kind.has_dice()) {
             self.refuse(first, |this| this.rolled_once(first));
         }
     }
@@ -79,10 +74,7 @@ impl Checker<'_> {
     pub(super) fn refuse_odds_of_one_roll(&mut self, asked: NodeId) {
         let first = self.first_operand(asked);
         let is_one_roll = |kind: Kind| kind.is_rolled && !kind.is_list();
-        if self.holds_rolled_argument(first)
-            || self.kind_read_by(first).is_some_and(is_one_roll)
-            || self.is_from_earlier_line(first)
-        {
+        if self.holds_rolled_argument(first) || self.kind_read_by(first).is_some_and(is_one_roll) {
             self.refuse(first, |this| this.rolled_once(first));
         }
     }
@@ -92,14 +84,6 @@ impl Checker<'_> {
         if self.place_read_by(first) == self.place_read_by(second) && self.holds_rolled_argument(second) {
             self.refuse(second, |this| this.rolled_once(second));
         }
-    }
-
-    /// Whether the typed statement reads a number that it has not set itself. That may well have been rolled.
-    fn is_from_earlier_line(&mut self, id: NodeId) -> bool {
-        let place =
-            self.place_read_by(id).filter(|it| matches!(it, Place::Global(_)) && self.frame.depth == 0);
-        let is_number = |kind: Kind| kind.shape == Shape::One && kind.is_numeric();
-        place.is_some_and(|place| !self.assigned.has(&place) && is_number(self.get(&place)))
     }
 
     pub(super) fn kind_read_by(&mut self, id: NodeId) -> Option<Kind> {

@@ -209,7 +209,9 @@ impl Programs {
     pub(super) fn write_file(&mut self, access: &Files) -> Result<()> {
         let Program { text, file: Some(file), .. } = &mut self.list[self.open] else { return Ok(()) };
         access.check_writable(&file.path)?;
-        files::write_text(&file.path, text)?;
+        // The editor has only `\n`, and a file from Windows keeps its own line ends.
+        let has_crlf = std::fs::read(&file.path).is_ok_and(|old| old.windows(2).any(|pair| pair == b"\r\n"));
+        files::write_text(&file.path, &text.replace('\n', if has_crlf { "\r\n" } else { "\n" }))?;
         file.text = Some(text.clone());
         Ok(())
     }

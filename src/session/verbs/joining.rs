@@ -259,7 +259,11 @@ fn refuse_dice_as_value(who: &Name, own: &Name, roll: NodeId, site: &Site<'_>) -
     let has_dice = program.descendants(roll).into_iter().any(|part| program[part].is_dice());
     let is_in_parentheses =
         program.source.text[..span.start()].trim_end().ends_with('(') || text.starts_with('(');
-    if !has_dice || own.key() == HIT_POINTS || is_in_parentheses {
+    if !has_dice
+        || own.key() == HIT_POINTS
+        || is_in_parentheses
+        || CounterForm::level(roll, None, program)?.is_some()
+    {
         return Ok(());
     }
     let error = Error::new(Code::Ambiguous, format!("`{own}` could be rolled once now, or at each use"))

@@ -3,6 +3,7 @@
 mod assignment;
 mod case;
 mod control;
+mod dashes;
 mod expression;
 mod given;
 mod grouping;

@@ -1,6 +1,6 @@
 //! Brackets and blocks: which are open, and what follows when one closes.
 
-use super::word::{only_follows_operand, starts_operand};
+use super::word::starts_operand;
 use super::{Context, Tokenizer};
 use crate::error::Error;
 use crate::limits;
@@ -120,6 +120,7 @@ impl<'a> Tokenizer<'a> {
         self.context =
             Context { roll_has_dice: nest.outer.roll_has_dice || self.context.roll_has_dice, ..nest.outer };
         self.statement_start = nest.outer_statement_start;
+        self.own_names.close(self.nests.len());
         self.attach(closer, lexeme);
         Some(nest.kind)
     }
@@ -175,11 +176,7 @@ impl<'a> Tokenizer<'a> {
         let is_label = match self.context.awaits_operand {
             true => {
                 let is_element = first.keyword().is_some_and(|it| it.starts_operand() || it == Token::Not);
-                // With nothing after it, the bracket of `count 6 [n]` is the verb's list.
-                is_words
-                    && !is_element
-                    && first.kind != Kind::Die
-                    && !only_follows_operand(brackets.next(), Token::Roll)
+                is_words && !is_element && first.kind != Kind::Die && !self.own_names.has(text)
             }
             // No list looks like `round 2` or `level 3 slot`.
             false => is_words || self.touches_last() || is_plain && first.kind == Kind::Word,

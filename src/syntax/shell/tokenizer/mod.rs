@@ -286,7 +286,7 @@ impl<'a> Tokenizer<'a> {
     }
 
     fn separator(&mut self) {
-        self.own_names.end_statement();
+        self.own_names.end_statement(self.line.tokens.get(self.statement_start..).unwrap_or_default());
         if self.statement().is_empty() {
             self.skip();
         } else {

@@ -45,7 +45,7 @@ impl<'a> Tokenizer<'a> {
         // A name that is bound at the prompt may be read on another line, which could not know.
         let is_defining = self.line.tokens.first().is_some_and(|it| it.token == Token::Define);
         if verb == Token::Let && (is_defining || !self.nests.is_empty()) {
-            self.own_names.bind_later(self.next);
+            self.own_names.bind_later(self.next, self.nests.len());
         }
         if !self.name() {
             return;
@@ -72,7 +72,7 @@ impl<'a> Tokenizer<'a> {
         if self.next.is("roll") && self.next.next().name().is_some() {
             self.optional_word("roll", Token::Roll);
         }
-        self.own_names.bind(self.next);
+        self.own_names.bind(self.next, 0);
         if !matches!(self.next.kind, Kind::End | Kind::Close(Token::ParenClose)) && self.name() {
             self.assign();
         }
@@ -86,7 +86,7 @@ impl<'a> Tokenizer<'a> {
         };
         let Some(count) = may_start.then(|| loop_variables_at(self.next)).flatten() else { return false };
         for remaining in (0..count).rev() {
-            self.own_names.bind(self.next);
+            self.own_names.bind(self.next, self.nests.len());
             self.name();
             if remaining > 0 && self.next.kind == Kind::Symbol(Token::Comma) {
                 self.attach(Token::Comma, self.next);
