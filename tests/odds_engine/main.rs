@@ -1,5 +1,6 @@
 //! The odds of what is too large or too endless to check by listing every roll.
 
+mod counts;
 mod races;
 mod refusals;
 mod symmetry;

@@ -17,6 +17,7 @@ mod race;
 mod reads;
 mod regroup;
 mod rename;
+mod saturate;
 mod sight;
 mod singles;
 mod slices;
@@ -175,6 +176,7 @@ impl Plan {
         let mut plan = link::link(question, &survey, names, atoms, meter)?;
         plan.normalise(atoms);
         plan.make_loops_of_last_calls(atoms);
+        plan.saturate_counts(atoms);
         plan.take_lists_apart(atoms);
         plan.read_pools_together(atoms);
         liveness::analyse(&mut plan, atoms, meter)?;

@@ -63,6 +63,17 @@ impl Plan {
             }
             self.derive_all_effects(replace);
         }
+        // Likewise a formula for the new element, so that `let q[$i] = $q[$i] + 1` is seen to add to it.
+        let (new, last) = (self[replace].operands[2], *statements.last()?);
+        if let (&Op::Set(temporary), &[formula]) = (&self[last].op, &*self[last].operands)
+            && self.as_variable(new) == Some(temporary)
+            && self.name(temporary).is_none()
+            && self[formula].is_pure()
+        {
+            statements.pop();
+            self[replace].operands[2] = formula;
+            self.derive_effects(replace);
+        }
         statements.push(self.add(self[id].op.clone(), &[replace], site));
         (self[id].op, self[id].operands) = (Op::Sequence, statements.into());
         Some(())
