@@ -87,6 +87,10 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
 }
 
 pub(crate) fn definition(name: &Name) -> Option<Definition> {
+    // Every bare word of a statement is looked up here, and only a name with a dot can be a game's.
+    if !name.key().contains('.') {
+        return None;
+    }
     let game = with_helpers().find(|game| game.name() == name.key())?;
     Some(Definition { name: name.clone(), source: game.source.to_owned(), reading: Reading::Each })
 }
