@@ -179,27 +179,31 @@ impl Pairs {
     #[inline]
     pub(super) fn intern(&mut self, first: usize, second: usize) -> usize {
         let place = first * self.width + second;
-        match self.table.get(place) {
-            Some(&number) if number != EMPTY => number as usize,
-            _ => self.intern_slowly(first, second, place),
-        }
-    }
-
-    fn intern_slowly(&mut self, first: usize, second: usize, place: usize) -> usize {
-        if (self.table.len()..Self::FREE_PLACES + Self::PLACES_PER_PAIR * self.pairs.len()).contains(&place) {
-            self.table.resize((place + 1).next_power_of_two().max(64), EMPTY);
-            self.others
-                .retain(|&place, number| self.table.get_mut(place).map(|cell| *cell = *number).is_none());
-        }
         let number = match self.table.get_mut(place) {
             Some(number) => number,
-            None => self.others.entry(place).or_insert(EMPTY),
+            None => Self::beyond_table(&mut self.table, &mut self.others, self.pairs.len(), place),
         };
         if *number == EMPTY {
             *number = self.pairs.len() as u32;
             self.pairs.push((first as u32, second as u32));
         }
         *number as usize
+    }
+
+    /// Where the number for a place goes: in a longer table, if there are `pairs` enough for that.
+    #[inline(never)]
+    fn beyond_table<'a>(
+        table: &'a mut Vec<u32>,
+        others: &'a mut FxHashMap<usize, u32>,
+        pairs: usize,
+        place: usize,
+    ) -> &'a mut u32 {
+        if place >= Self::FREE_PLACES + Self::PLACES_PER_PAIR * pairs {
+            return others.entry(place).or_insert(EMPTY);
+        }
+        table.resize((place + 1).next_power_of_two().max(64), EMPTY);
+        others.retain(|&place, number| table.get_mut(place).map(|cell| *cell = *number).is_none());
+        &mut table[place]
     }
 }
 

@@ -43,10 +43,16 @@ impl<W: Weight> Spread<W> {
         self.row.into_entries().map(move |(number, count)| (number, W::from_count(count, &self.denominator)))
     }
 
-    pub(super) fn plus(&self, other: &Self, meter: &mut Meter<'_>) -> Result<Self> {
-        let denominator = self.denominator.times(&other.denominator);
-        meter.fits(denominator.bytes_of_power(1).saturating_mul(3 * (self.row.len() + other.row.len())))?;
-        Ok(Self { row: self.row.convolve(&other.row, meter)?, denominator })
+    pub(super) fn plus(mut self, other: &Self, meter: &mut Meter<'_>) -> Result<Self> {
+        self.add(other, &mut Vec::new(), meter).map(|()| self)
+    }
+
+    fn add(&mut self, other: &Self, spare: &mut Vec<W::Count>, meter: &mut Meter<'_>) -> Result<()> {
+        self.denominator = self.denominator.times(&other.denominator);
+        meter.fits(
+            self.denominator.bytes_of_power(1).saturating_mul(3 * (self.row.len() + other.row.len())),
+        )?;
+        self.row.convolve(&other.row, spare, meter)
     }
 
     /// Refuses at once a sum of `dice` of these that would be too large.
@@ -73,17 +79,17 @@ impl<W: Weight> Spread<W> {
         self.check_size(counts.last().copied().unwrap_or(0), meter)?;
         let (weights, shared) = W::to_counts(weights);
         let mut sum = Self { row: Row::default(), denominator: W::Count::one() };
-        let mut pace = Pace::growing(counts.len(), meter);
+        let (mut pace, mut spare) = (Pace::growing(counts.len(), meter), Vec::new());
         for (index, weight) in weights.into_iter().enumerate().rev() {
             pace.check(counts.len() - 1 - index, meter)?;
-            sum.row.add_scaled(&Row::single(0, weight), 0, &sum.denominator);
+            sum.row.add_counts(0, &[weight], &sum.denominator);
             match counts[index] - index.checked_sub(1).map_or(0, |below| counts[below]) {
                 few @ ..=FEW_DICE => {
                     for _ in 0..few {
-                        sum = sum.plus(self, meter)?;
+                        sum.add(self, &mut spare, meter)?;
                     }
                 }
-                many => sum = sum.plus(&self.power(many, meter)?, meter)?,
+                many => sum.add(&self.power(many, meter)?, &mut spare, meter)?,
             }
         }
         Ok(Self { row: sum.row, denominator: sum.denominator.times(&shared) })

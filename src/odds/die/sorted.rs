@@ -38,9 +38,8 @@ fn weighted_sums<C: Count>(
     }
     let dealer = Dealer::new((End::Lowest, scores.len()), supplies, lists, outputs, false);
     let mut sum = [Accumulator::Sum(terms)];
-    let mut fold = Fold::new(dealer, &mut sum, spread::is_dense(scores).then_some(0), cell_bytes);
-    fold.start(&sizes, C::one(), meter)?;
-    let folded = fold.run(meter)?;
+    let fold = Fold::new(dealer, &mut sum, spread::is_dense(scores).then_some(0), cell_bytes);
+    let folded = fold.run(&[(sizes[..].into(), C::one())], meter)?;
     Ok(folded.answers.into_iter().zip(folded.counts).collect())
 }
 

@@ -234,7 +234,8 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         if !columns.is_empty() {
             next.rows.expect(state.distribution.len());
         }
-        if statement.is_certain && self.are_rolled(&state, run) {
+        let rolls_nothing = statement.is_certain && self.are_rolled(&state, run);
+        if rolls_nothing {
             for (row, reach) in state.distribution.rows() {
                 self.load(state.columns.variables(), &row[1..]);
                 self.gather_certain(&mut next, run, reach)?;
@@ -251,8 +252,12 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
                 })
             })?;
         }
-        let distribution = Rc::new(next.rows.finish());
-        Ok(Factor { columns, distribution })
+        let mut distribution = next.rows.finish();
+        // Each split multiplies the denominators, though most of that cancels.
+        if !rolls_nothing {
+            W::simplify(&mut distribution.weights);
+        }
+        Ok(Factor { columns, distribution: Rc::new(distribution) })
     }
 
     /// States that differ only in what a loop changes go through it together, as their paths meet.

@@ -266,45 +266,44 @@ impl<C: Count> Dealer<C> {
         if deal == self.turn.deals.len() {
             self.turn.deals.push(self.supplies[supply].deal(left as u64, taken, meter)?);
         }
-        let options = self.turn.deals[deal].len();
-        let leads = if is_last { self.leads.start(path, left as usize + 1) } else { 0 };
-        moves.moves.reserve(options);
-        for shown in 0..options {
-            let factor = &self.turn.deals[deal][shown];
-            if factor.is_zero() {
-                continue;
-            }
-            let ways = ways.map_or_else(|| factor.clone(), |ways| ways.times(factor));
-            self.turn.after[supply] = left - shown as i64;
-            if !is_last {
-                let path = self.leads.extended(path, shown);
-                limits::with_stack(index, || self.branch(index + 1, path, Some(&ways), moves, meter))?;
-                continue;
-            }
-            let lead = self.leads.all[leads + shown].unwrap_or_else(|| {
-                let lead = self.lead(moves);
-                *self.leads.all[leads + shown].insert(lead)
-            });
-            self.add_move(lead, ways, moves, meter)?;
-            if lead.next as usize == FINISHED && self.takes_turns && shown + 1 < options {
-                // Every list that is read is full, so any greater number is the same move.
-                let mut more = C::zero();
-                for (shown, factor) in self.turn.deals[deal].iter().enumerate().skip(shown + 1) {
-                    if !factor.is_zero() {
+        // No later supply has the same deal, so it can be lent out.
+        let factors = std::mem::take(&mut self.turn.deals[deal]);
+        let ways_of = |factor: &C| ways.map_or_else(|| factor.clone(), |ways| ways.times(factor));
+        let mut options = factors.iter().enumerate().filter(|(_, factor)| !factor.is_zero());
+        if is_last {
+            let leads = self.leads.start(path, left as usize + 1);
+            moves.moves.reserve(factors.len());
+            while let Some((shown, factor)) = options.next() {
+                self.turn.after[supply] = left - shown as i64;
+                let lead = self.leads.all[leads + shown].unwrap_or_else(|| {
+                    let lead = self.lead(moves);
+                    *self.leads.all[leads + shown].insert(lead)
+                });
+                self.add_move(lead, ways_of(factor), moves, meter)?;
+                if lead.next as usize == FINISHED && self.takes_turns && shown + 1 < factors.len() {
+                    // Every list that is read is full, so any greater number is the same move.
+                    let mut more = C::zero();
+                    for (shown, factor) in options.by_ref() {
                         let rest =
                             self.supplies[supply].ways_left(left as u64 - shown as u64, taken, meter)?;
                         meter.spend(more.add_product(factor, rest))?;
                     }
+                    self.turn.after[supply] = 0;
+                    let more = self.with_ways_left(more, meter)?;
+                    moves.moves.last_mut().into_iter().for_each(|last| last.ways.add(&more));
                 }
-                self.turn.after[supply] = 0;
-                let more = self.with_ways_left(more, meter)?;
-                moves.moves.last_mut().into_iter().for_each(|last| last.ways.add(&more));
-                break;
+            }
+        } else {
+            for (shown, factor) in options {
+                self.turn.after[supply] = left - shown as i64;
+                let (path, ways) = (self.leads.extended(path, shown), ways_of(factor));
+                limits::with_stack(index, || self.branch(index + 1, path, Some(&ways), moves, meter))?;
             }
         }
         self.turn.after[supply] = left;
+        meter.spend(factors.len() as u64 * (1 + self.turn.after.len() as u64 / 8))?;
+        self.turn.deals[deal] = factors;
         let move_bytes = moves.moves.last().map_or(0, |last| 16 + last.ways.bytes_of_power(1));
-        meter.spend(options as u64 * (1 + self.turn.after.len() as u64 / 8))?;
         meter.fits(
             3 * (moves.moves.len() * move_bytes + moves.shown.bytes() + self.states.bytes())
                 + self.leads.bytes(),

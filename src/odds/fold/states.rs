@@ -1,19 +1,25 @@
-//! The rows of a fold's states.
+//! The rows of a fold's states, side by side in one vector.
+//!
+//! A turn first finds which answers each state can have, then lays the rows out, and only then adds to them. That is
+//! much quicker than rows that each grow as they are added to.
 
 use crate::error::Result;
 use crate::limits;
 use crate::odds::meter::{Meter, too_many_outcomes};
-use crate::odds::weight::{Count, Row};
+use crate::odds::weight::Count;
 
-/// Rows of up to this many counts in all keep their memory from one turn to the next.
-const MOST_KEPT_CELLS: usize = 1 << 16;
+/// The least and the greatest answer of a state, and where its row starts.
+#[derive(Clone, Copy)]
+struct Span {
+    low: i64,
+    high: i64,
+    start: usize,
+}
 
 /// For each state in turn, its counts by the answer that is left out of its key.
 pub(super) struct StateRows<C> {
-    /// Those beyond the states are empty, and are kept for their memory.
-    pub(super) rows: Vec<Row<C>>,
-    /// The counts in all the rows.
-    cells: usize,
+    spans: Vec<Span>,
+    cells: Vec<C>,
     /// What a count takes, and what a state takes apart from its row.
     cell_bytes: usize,
     key_bytes: usize,
@@ -21,64 +27,59 @@ pub(super) struct StateRows<C> {
 
 impl<C: Count> StateRows<C> {
     pub(super) fn new(cell_bytes: usize, key_bytes: usize) -> Self {
-        Self { rows: Vec::new(), cells: 0, cell_bytes, key_bytes }
+        Self { spans: Vec::new(), cells: Vec::new(), cell_bytes, key_bytes }
     }
 
-    /// Adds `factor` times `row`, moved up by `shift`, to the row of a state, which may be the first new one.
-    /// Gives the steps that this was worth.
-    #[inline(always)]
-    pub(super) fn add(
-        &mut self,
-        state: usize,
-        row: &Row<C>,
-        shift: i64,
-        factor: &C,
-        meter: &mut Meter<'_>,
-    ) -> Result<u64> {
-        match self.rows.get_mut(state).and_then(|own| own.add_within(row, shift, factor)) {
-            Some(steps) => Ok(steps),
-            None => self.add_growing(state, row, shift, factor, meter),
-        }
-    }
-
-    #[inline(never)]
-    fn add_growing(
-        &mut self,
-        state: usize,
-        row: &Row<C>,
-        shift: i64,
-        factor: &C,
-        meter: &mut Meter<'_>,
-    ) -> Result<u64> {
-        if state == self.rows.len() {
-            self.rows.push(Row::default());
-        }
-        let own = &mut self.rows[state];
-        let before = own.len();
-        let steps = own.add_scaled(row, shift, factor);
-        self.cells += own.len() - before;
-        if own.len().max(state + 1) > limits::OUTCOMES {
-            return Err(too_many_outcomes());
-        }
-        meter.fits(self.bytes())?;
-        Ok(steps)
-    }
-
-    /// What a fold with these states takes, which is thrice their size: the states before, after and finished.
-    #[inline]
-    pub(super) fn bytes(&self) -> usize {
-        let per_state = self.key_bytes + size_of::<Row<C>>();
-        (self.rows.len() * per_state)
-            .saturating_add(self.cells.saturating_mul(self.cell_bytes))
-            .saturating_mul(3)
-    }
-
+    /// Forgets the states, and keeps the memory.
     pub(super) fn clear(&mut self) {
-        // Memory that is kept goes uncounted, so that is only for small folds.
-        if self.cells > MOST_KEPT_CELLS {
-            self.rows.clear();
+        self.spans.clear();
+    }
+
+    /// Notes that a state, which may be the first new one, can have these answers.
+    #[inline]
+    pub(super) fn cover(&mut self, state: usize, low: i64, high: i64) {
+        match self.spans.get_mut(state) {
+            Some(span) => (span.low, span.high) = (span.low.min(low), span.high.max(high)),
+            None => self.spans.push(Span { low, high, start: 0 }),
         }
-        self.rows.iter_mut().for_each(Row::clear);
-        self.cells = 0;
+    }
+
+    /// Gives each state a row of zeros.
+    pub(super) fn lay_out(&mut self, meter: &mut Meter<'_>) -> Result<()> {
+        let mut cells = 0usize;
+        for span in &mut self.spans {
+            if span.high.abs_diff(span.low) >= limits::OUTCOMES as u64 {
+                return Err(too_many_outcomes());
+            }
+            span.start = cells;
+            cells = cells.saturating_add((span.high - span.low) as usize + 1);
+        }
+        meter.fits(self.bytes_for(self.spans.len(), cells))?;
+        C::reset(&mut self.cells, cells);
+        Ok(())
+    }
+
+    /// A state's least answer, and its counts from that one on.
+    #[inline]
+    pub(super) fn row(&self, state: usize) -> (i64, &[C]) {
+        let Span { low, high, start } = self.spans[state];
+        (low, &self.cells[start..][..(high - low) as usize + 1])
+    }
+
+    /// Adds `factor` times the `counts` of the answers from `low` on, which the state covers. Gives the steps spent.
+    #[inline]
+    pub(super) fn add(&mut self, state: usize, low: i64, counts: &[C], factor: &C) -> u64 {
+        let span = &self.spans[state];
+        C::add_scaled(&mut self.cells[span.start + (low - span.low) as usize..], counts, factor)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes_for(self.spans.len(), self.cells.len())
+    }
+
+    /// What a fold with so many states and counts takes, which is thrice their size: those before, after and finished.
+    pub(super) fn bytes_for(&self, states: usize, cells: usize) -> usize {
+        let per_state = self.key_bytes + size_of::<Span>();
+        (states * per_state).saturating_add(cells.saturating_mul(self.cell_bytes)).saturating_mul(3)
     }
 }

@@ -19,7 +19,7 @@ pub(in crate::odds) fn sum_of_first<C: Count>(
 ) -> Result<Row<C>> {
     let (mut all, rests) = (Row::default(), rests(counts));
     let cell_bytes = rests[0].bytes_of_power(dice);
-    let mut pace = Pace::growing(scores.len(), meter);
+    let (mut pace, mut spare) = (Pace::growing(scores.len(), meter), Vec::new());
     for (step, &score) in scores.iter().enumerate() {
         pace.check(step, meter)?;
         let mut better = counts[..step].to_vec();
@@ -34,8 +34,8 @@ pub(in crate::odds) fn sum_of_first<C: Count>(
                 continue;
             }
             meter.fits((3 * sums.len()).saturating_mul(cell_bytes))?;
-            sums = sums.convolve(&die, meter)?;
-            sums.add_scaled(&Row::single(0, enough.clone()), 0, &ways[before as usize]);
+            sums.convolve(&die, &mut spare, meter)?;
+            sums.add_counts(0, std::slice::from_ref(enough), &ways[before as usize]);
         }
         meter.spend(all.add_scaled(&sums, kept as i64 * score, &C::one()))?;
     }

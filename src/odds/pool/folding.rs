@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::layout::{FaceCounts, Layout, Size, SortedFaces, Start};
+use super::layout::{FaceCounts, Layout, Size, SortedFaces};
 use super::ranks::too_short;
 use super::scale::Scale;
 use super::shape::Shape;
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::odds::atom::{Atom, Atoms, Element};
 use crate::odds::distribution::{Collector, Distribution};
 use crate::odds::engine::Engine;
-use crate::odds::fold::{Accumulator, Fold, Folded, sum_of_first};
+use crate::odds::fold::{Accumulator, Fold, Folded, Start, sum_of_first};
 use crate::odds::meter::Meter;
 use crate::odds::query::{ListChange, Query, Reader};
 use crate::odds::spread;
@@ -253,11 +253,8 @@ impl<W: Weight> Engine<'_, '_, W> {
                 else {
                     return Ok(None);
                 };
-                let mut fold = Fold::new(dealer, &mut accumulators, in_rows, denominator.bytes_of_power(1));
-                starts
-                    .into_iter()
-                    .try_for_each(|(sizes, count)| fold.start(&sizes, count, &mut self.meter))?;
-                (fold.run(&mut self.meter)?, faces)
+                let fold = Fold::new(dealer, &mut accumulators, in_rows, denominator.bytes_of_power(1));
+                (fold.run(&starts, &mut self.meter)?, faces)
             }
         };
         let (mut rows, mut row) = (Collector::new(queries.len()), SmallVec::<[Atom; 4]>::new());

@@ -8,7 +8,7 @@ use super::shape::{Part, Shape};
 use crate::error::Result;
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::engine::Engine;
-use crate::odds::fold::{Dealer, Derivation, Length, Supply};
+use crate::odds::fold::{Dealer, Derivation, Length, Start, Supply};
 use crate::odds::meter::Meter;
 use crate::odds::query::ListChange;
 use crate::odds::weight::{Count, Semiring, Weight};
@@ -49,9 +49,6 @@ pub(super) enum FaceCounts<C> {
     Dice(Vec<C>, C),
     Cards(Vec<u64>),
 }
-
-/// The size of each supply, with the chance that dealing those starts from.
-pub(super) type Start<W> = (SmallVec<[u64; 4]>, W);
 
 impl<W: Weight> Layout<W> {
     pub(super) fn new(first: End) -> Self {

@@ -149,34 +149,45 @@ impl Count for f64 {
         1 + source.len() as u64 / 32
     }
 
-    fn convolve(a: &[Self], b: &[Self], meter: &mut Meter<'_>) -> Result<Vec<Self>> {
-        let mut result = vec![0.0; a.len() + b.len() - 1];
-        meter.spend(result.len() as u64 / 32)?;
+    fn reset(counts: &mut Vec<Self>, length: usize) {
+        counts.clear();
+        counts.resize(length, 0.0);
+    }
+
+    fn convolve(sums: &mut Vec<Self>, a: &[Self], b: &[Self], meter: &mut Meter<'_>) -> Result<()> {
+        Self::reset(sums, a.len() + b.len() - 1);
+        meter.spend(sums.len() as u64 / 32)?;
         if has_zero(a) || has_zero(b) {
-            convolve_into(&mut result, [a, b], by_tiles, meter)?;
-            return Ok(result);
+            return convolve_into(sums, [a, b], by_tiles, meter);
         }
         // Every sum is possible, so the tails that lie on the floor need no arithmetic.
         if let (Some((a_start, a)), Some((b_start, b))) = (without_tails(a), without_tails(b)) {
-            let sums = &mut result[a_start + b_start..][..a.len() + b.len() - 1];
+            let sums = &mut sums[a_start + b_start..][..a.len() + b.len() - 1];
             convolve_into(sums, [a, b], by_tiles, meter)?;
         }
-        result.iter_mut().for_each(|chance| *chance = greater(*chance, FLOOR));
-        Ok(result)
+        sums.iter_mut().for_each(|chance| *chance = greater(*chance, FLOOR));
+        Ok(())
     }
 
     fn convolution_power(die: &[Self], exponent: u64, meter: &mut Meter<'_>) -> Result<Vec<Self>> {
         // Fair dice are quicker added one at a time, until there are many for their faces.
         let singly = if is_fair(die) { (die.len() as u64 / 10).pow(2).max(1) } else { 1 };
         let doublings = (exponent / singly).checked_ilog2().unwrap_or(0);
-        let mut result = die.to_vec();
+        let length = (die.len() - 1) * exponent as usize + 1;
+        let [mut result, mut spare] = [(); 2].map(|()| Vec::with_capacity(length));
+        result.extend_from_slice(die);
+        // Adds a die to the sum so far, or else that sum to itself.
+        let mut add = |die: Option<&[Self]>| {
+            std::mem::swap(&mut result, &mut spare);
+            Self::convolve(&mut result, &spare, die.unwrap_or(&spare), meter)
+        };
         for _ in 1..exponent >> doublings {
-            result = Self::convolve(&result, die, meter)?;
+            add(Some(die))?;
         }
         for bit in (0..doublings).rev() {
-            result = Self::convolve(&result, &result, meter)?;
+            add(None)?;
             if exponent >> bit & 1 == 1 {
-                result = Self::convolve(&result, die, meter)?;
+                add(Some(die))?;
             }
         }
         Ok(result)

@@ -55,6 +55,9 @@ pub(crate) trait Weight: Semiring {
     /// The same chance in its smallest form.
     fn reduced(self) -> Self;
 
+    /// Gives chances the least denominator that they can share, where that is cheap to find.
+    fn simplify(_weights: &mut [Self]) {}
+
     /// A chance that is no larger and of bounded size, for one that is only a lower bound anyway.
     fn shortened(self) -> Self;
 
@@ -101,7 +104,11 @@ pub(crate) trait Count: Semiring {
     /// Adds `factor` times each of `source` to its place in `target`, and gives the steps spent.
     fn add_scaled(target: &mut [Self], source: &[Self], factor: &Self) -> u64;
 
-    fn convolve(a: &[Self], b: &[Self], meter: &mut Meter<'_>) -> Result<Vec<Self>>;
+    /// Makes `counts` so many zeros, and keeps what memory it can.
+    fn reset(counts: &mut Vec<Self>, length: usize);
+
+    /// Replaces `sums` by the counts for the sum of a number from each.
+    fn convolve(sums: &mut Vec<Self>, a: &[Self], b: &[Self], meter: &mut Meter<'_>) -> Result<()>;
 
     /// The sum of `exponent` dice, at least one, whose first face is possible.
     fn convolution_power(die: &[Self], exponent: u64, meter: &mut Meter<'_>) -> Result<Vec<Self>>;

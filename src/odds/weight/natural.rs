@@ -152,6 +152,15 @@ impl Clone for Natural {
             _ => Self(SmallVec::from_slice(&self.0)),
         }
     }
+
+    /// Keeps the memory.
+    fn clone_from(&mut self, source: &Self) {
+        if !self.0.spilled() {
+            return *self = source.clone();
+        }
+        self.clear();
+        self.0.extend_from_slice(&source.0);
+    }
 }
 
 impl From<&UBig> for Natural {

@@ -1,7 +1,5 @@
 //! Counts for a stretch of consecutive whole numbers.
 
-use smallvec::{SmallVec, smallvec};
-
 use super::Count;
 use crate::error::Result;
 use crate::limits;
@@ -11,18 +9,18 @@ use crate::odds::meter::{Meter, too_many_outcomes};
 #[derive(Clone, Debug)]
 pub(in crate::odds) struct Row<C> {
     low: i64,
-    counts: SmallVec<[C; 2]>,
+    counts: Vec<C>,
 }
 
 impl<C> Default for Row<C> {
     fn default() -> Self {
-        Self { low: 0, counts: SmallVec::new() }
+        Self { low: 0, counts: Vec::new() }
     }
 }
 
 impl<C: Count> Row<C> {
     pub(in crate::odds) fn single(number: i64, count: C) -> Self {
-        Self { low: number, counts: smallvec![count] }
+        Self { low: number, counts: vec![count] }
     }
 
     /// The row with each count at its number. Numbers may repeat. The caller has checked that their range is small.
@@ -42,11 +40,6 @@ impl<C: Count> Row<C> {
         self.counts.len()
     }
 
-    /// No lower number is possible.
-    pub(in crate::odds) fn low(&self) -> i64 {
-        self.low
-    }
-
     /// The numbers that are possible, ascending.
     pub(in crate::odds) fn into_entries(self) -> impl Iterator<Item = (i64, C)> {
         (self.low..).zip(self.counts).filter(|(_, count)| !count.is_zero())
@@ -64,66 +57,44 @@ impl<C: Count> Row<C> {
     fn grow(&mut self, low: i64, length: usize) {
         if self.counts.is_empty() {
             self.low = low;
-            if length <= 2 {
-                return (0..length).for_each(|_| self.counts.push(C::zero()));
-            }
         }
-        // A `Vec` grows in bulk, where a `SmallVec` would take the zeros one by one.
-        let mut counts = std::mem::take(&mut self.counts).into_vec();
-        if low < self.low {
-            counts.splice(..0, std::iter::repeat_n(C::zero(), (self.low - low) as usize));
-            self.low = low;
-        }
-        counts.resize_with(counts.len().max((low - self.low) as usize + length), C::zero);
-        self.counts = counts.into();
+        let (old, in_front) = (self.len(), (self.low - low).max(0) as usize);
+        self.low = self.low.min(low);
+        self.counts.resize_with((in_front + old).max((low - self.low) as usize + length), C::zero);
+        self.counts[..in_front + old].rotate_right(in_front);
     }
 
     /// Adds `factor` times `other`, moved up by `shift`, and gives the steps spent.
-    #[inline]
     pub(in crate::odds) fn add_scaled(&mut self, other: &Self, shift: i64, factor: &C) -> u64 {
-        if other.counts.is_empty() {
+        self.add_counts(other.low + shift, &other.counts, factor)
+    }
+
+    /// The same for the counts of the numbers from `low` on.
+    pub(in crate::odds) fn add_counts(&mut self, low: i64, counts: &[C], factor: &C) -> u64 {
+        if counts.is_empty() {
             return 1;
         }
-        let start = self.cover(other.low + shift, other.len());
-        C::add_scaled(&mut self.counts[start..], &other.counts, factor)
+        let start = self.cover(low, counts.len());
+        C::add_scaled(&mut self.counts[start..], counts, factor)
     }
 
-    /// [`Self::add_scaled`], unless the row would have to grow.
-    #[inline(always)]
-    pub(in crate::odds) fn add_within(&mut self, other: &Self, shift: i64, factor: &C) -> Option<u64> {
-        let (start, source) = (usize::try_from(other.low + shift - self.low).ok()?, &*other.counts);
-        Some(C::add_scaled(self.counts.get_mut(start..)?.get_mut(..source.len())?, source, factor))
-    }
-
-    /// Keeps the memory.
-    pub(in crate::odds) fn clear(&mut self) {
-        self.counts.clear();
-    }
-
-    /// Moves the counts of all numbers below `least` onto `least`.
-    pub(in crate::odds) fn raise_to(&mut self, least: i64) {
-        if least <= self.low || self.counts.is_empty() {
-            return;
-        }
-        let below = ((least - self.low) as usize).min(self.len() - 1);
-        if below > 0 {
-            let (lower, others) = self.counts.split_at_mut(below);
-            lower.iter().for_each(|count| others[0].add(count));
-            self.counts.drain(..below);
-        }
-        self.low = least;
-    }
-
-    /// The counts for the sum of a number from each.
-    pub(in crate::odds) fn convolve(&self, other: &Self, meter: &mut Meter<'_>) -> Result<Self> {
+    /// Becomes the counts for the sum of a number from each. A run of sums that shares one `spare` seldom allocates.
+    pub(in crate::odds) fn convolve(
+        &mut self,
+        other: &Self,
+        spare: &mut Vec<C>,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
         if self.counts.is_empty() || other.counts.is_empty() {
-            return Ok(Self::default());
+            self.counts.clear();
+            return Ok(());
         }
         if self.len() + other.len() - 1 > limits::OUTCOMES {
             return Err(too_many_outcomes());
         }
-        let counts = C::convolve(&self.counts, &other.counts, meter)?;
-        Ok(Self { low: self.low + other.low, counts: SmallVec::from_vec(counts) })
+        std::mem::swap(&mut self.counts, spare);
+        self.low += other.low;
+        C::convolve(&mut self.counts, spare, &other.counts, meter)
     }
 
     /// The counts for the sum of `exponent` numbers.
@@ -135,6 +106,6 @@ impl<C: Count> Row<C> {
             return Ok(self.clone());
         }
         let counts = C::convolution_power(&self.counts, exponent, meter)?;
-        Ok(Self { low: self.low * exponent as i64, counts: SmallVec::from_vec(counts) })
+        Ok(Self { low: self.low * exponent as i64, counts })
     }
 }

@@ -15,12 +15,13 @@ const LANES: usize = 16;
 /// With both sides times this, which is 2^499, no product overflows or is subnormal.
 const SCALE: f64 = f64::from_bits((1023 + 499) << 52);
 const SCALED_FLOOR: f64 = FLOOR * SCALE * SCALE;
-/// Fewer products than this are not worth setting up for.
+/// Fewer terms or products than these are not worth setting up for.
+const FEW_TERMS: usize = 8;
 const FEW_PRODUCTS: usize = 1024;
 
 pub(super) fn by_tiles(sums: &mut [f64], a: &[f64], b: &[f64], meter: &mut Meter<'_>) -> Result<()> {
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-    if short.len() < 4 || short.len() * long.len() < FEW_PRODUCTS {
+    if short.len() < FEW_TERMS || short.len() * long.len() < FEW_PRODUCTS {
         return by_terms(sums, a, b, meter);
     }
     let terms: Vec<_> = short.iter().map(|chance| chance * SCALE).collect();

@@ -54,8 +54,14 @@ impl Count for Natural {
     }
 
     fn scale(counts: &mut [Self], factor: &Self) {
-        if !factor.is_one() {
-            counts.iter_mut().for_each(|count| *count = count.times(factor));
+        if factor.is_one() {
+            return;
+        }
+        let mut spare = Self::zero();
+        for count in counts {
+            std::mem::swap(count, &mut spare);
+            count.clear();
+            count.add_product(&spare, factor);
         }
     }
 
@@ -68,10 +74,14 @@ impl Count for Natural {
         source.get(source.len() / 2).map_or(1, |typical| source.len() as u64 * product_cost(typical, factor))
     }
 
-    fn convolve(a: &[Self], b: &[Self], meter: &mut Meter<'_>) -> Result<Vec<Self>> {
-        let mut result = vec![Self::zero(); a.len() + b.len() - 1];
-        convolve_into(&mut result, [a, b], by_terms, meter)?;
-        Ok(result)
+    fn reset(counts: &mut Vec<Self>, length: usize) {
+        counts.iter_mut().take(length).for_each(Self::clear);
+        counts.resize_with(length, Self::zero);
+    }
+
+    fn convolve(sums: &mut Vec<Self>, a: &[Self], b: &[Self], meter: &mut Meter<'_>) -> Result<()> {
+        Self::reset(sums, a.len() + b.len() - 1);
+        convolve_into(sums, [a, b], by_terms, meter)
     }
 
     /// By J. C. P. Miller's recurrence, which needs only as many terms as the die has faces. For a
