@@ -80,8 +80,10 @@ impl<V: Weight> Flow<V> {
             factors: Factors::default(),
         };
         for &start in starts.iter().rev() {
-            let component = &mut states[start as usize..];
-            solver.pass_through(component, meter)?;
+            match &mut states[start as usize..] {
+                [only] => solver.pass_through_one(*only, meter)?,
+                component => solver.pass_through(component, meter)?,
+            }
             states.truncate(start as usize);
         }
         self.chances = chances;
@@ -124,6 +126,29 @@ struct Solver<'a, V> {
 }
 
 impl<V: Weight> Solver<'_, V> {
+    /// For a state that only itself can come back to. Most are such, and need no elimination.
+    fn pass_through_one(&mut self, state: u32, meter: &mut Meter<'_>) -> Result<()> {
+        let Some((distribution, targets)) = self.graph.edges(state) else { return Ok(()) };
+        if targets.contains(&state) {
+            let (chances, lost_mass) = self.chances[distribution];
+            let (mut staying, mut all_else) = (V::zero(), lost_mass.total());
+            for (&target, chance) in targets.iter().zip(chances) {
+                if target == state { staying.add(chance) } else { all_else += chance.to_f64() }
+            }
+            let arrived = &mut self.flow.arrivals[state as usize];
+            if all_else == 0.0 {
+                self.flow.endless += mem::replace(arrived, V::zero()).to_f64();
+                return Ok(());
+            }
+            meter.spend(2 * arrived.cost())?;
+            *arrived = arrived.over(&V::leaving(&staying, all_else).reduced());
+        }
+        self.places[state as usize] = 0;
+        self.send_on(state, meter)?;
+        self.places[state as usize] = NONE;
+        Ok(())
+    }
+
     /// Each state of the component comes after most of those that it leads to.
     fn pass_through(&mut self, component: &mut [u32], meter: &mut Meter<'_>) -> Result<()> {
         let onward: Vec<_> = if !V::IS_EXACT && component.len() > LARGE_COMPONENT {
@@ -136,26 +161,20 @@ impl<V: Weight> Solver<'_, V> {
         let component = &*component;
         (0..).zip(component).for_each(|(place, &state)| self.places[state as usize] = place);
         let is_inside = |&target: &u32| self.places[target as usize] != NONE;
-        let has_cycle = match *component {
-            [only] => self.graph.edges(only).is_some_and(|(_, targets)| targets.contains(&only)),
-            _ => true,
-        };
         let has_way_out = || {
             let mut all = component.iter().filter_map(|&state| self.graph.edges(state));
             all.any(|(distribution, targets)| {
                 !targets.iter().all(is_inside) || !self.chances[distribution].1.is_empty()
             })
         };
-        if has_cycle && !has_way_out() {
+        if !has_way_out() {
             for &state in component {
                 self.flow.endless +=
                     mem::replace(&mut self.flow.arrivals[state as usize], V::zero()).to_f64();
             }
         } else if onward.is_empty() || !self.circulate(&onward, meter)? {
-            if has_cycle {
-                self.eliminate(component, meter)?;
-                self.count_visits(component, meter)?;
-            }
+            self.eliminate(component, meter)?;
+            self.count_visits(component, meter)?;
             component.iter().try_for_each(|&state| self.send_on(state, meter))?;
         }
         component.iter().for_each(|&state| self.places[state as usize] = NONE);
@@ -215,9 +234,14 @@ impl<V: Weight> Solver<'_, V> {
         meter.spend(1 + visits.cost() * targets.len() as u64 / 4)?;
         self.flow.lost_mass.add(lost_mass, || visits.to_f64());
         let (places, arrivals) = (&*self.places, &mut self.flow.arrivals[..self.places.len()]);
+        // The faces of a die give runs of equal chances, and a product of long fractions is worth keeping.
+        let (mut latest, mut share) = (None, V::zero());
         for (&target, chance) in targets.iter().zip(chances) {
             if places[target as usize] == NONE {
-                arrivals[target as usize].add(&visits.times(chance));
+                if !V::IS_EXACT || latest.replace(chance) != Some(chance) {
+                    share = visits.times(chance);
+                }
+                arrivals[target as usize].add(&share);
             }
         }
         Ok(())
