@@ -1,8 +1,7 @@
 //! How much of a value the rest of a program can tell.
 
 use std::ops::Range;
-
-use smallvec::{SmallVec, smallvec};
+use std::sync::Arc;
 
 use super::atom::Kind;
 use crate::pool::{Measure, Pairing, Step, Tally, TallyUse, rules};
@@ -270,9 +269,9 @@ pub(super) enum Demand {
     /// A list's sum, and any other value as it is.
     Total,
     /// Only a list's answers to these queries, which are sorted. Any other value is wanted as it is.
-    Summary(SmallVec<[QueryId; 4]>),
+    Summary(Arc<[QueryId]>),
     /// Every element and its kind, but any value may stand for another that these counts treat alike.
-    Classes(SmallVec<[QueryId; 4]>),
+    Classes(Arc<[QueryId]>),
     /// Every element, in any order.
     Unordered,
     Ordered,
@@ -280,7 +279,7 @@ pub(super) enum Demand {
 
 impl Demand {
     pub(super) fn of(query: QueryId) -> Self {
-        Self::Summary(smallvec![query])
+        Self::Summary(Arc::new([query]))
     }
 
     pub(super) fn elements(needs_order: bool) -> Self {
@@ -297,10 +296,10 @@ impl Demand {
     }
 
     pub(super) fn summary(queries: impl IntoIterator<Item = QueryId>) -> Self {
-        let mut queries: SmallVec<_> = queries.into_iter().collect();
+        let mut queries: Vec<_> = queries.into_iter().collect();
         sort::ascending(&mut queries);
         queries.dedup();
-        Self::Summary(queries)
+        Self::Summary(queries.into())
     }
 
     /// Whether a list that meets this still has its elements.

@@ -71,11 +71,18 @@ impl Live {
     }
 
     pub(super) fn among(&self, variables: &[Variable]) -> Self {
-        Self(
-            variables
-                .iter()
-                .filter_map(|&variable| Some((variable, self.demand(variable)?.clone())))
-                .collect(),
-        )
+        let mut some = Self::default();
+        some.set_among(self, variables);
+        some
+    }
+
+    /// Becomes what `all` has of some variables. It keeps its memory, since nodes are analysed many times.
+    pub(super) fn set_among(&mut self, all: &Self, variables: &[Variable]) {
+        self.0.clear();
+        for &variable in variables {
+            if let Some(demand) = all.demand(variable) {
+                self.0.push((variable, demand.clone()));
+            }
+        }
     }
 }

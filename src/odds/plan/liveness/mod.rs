@@ -6,14 +6,13 @@ use smallvec::SmallVec;
 
 use self::demands::if_wanted;
 use super::numeric::Numeric;
-use super::{Function, Id, ListReading, Live, Op, Plan, Variable, Variables};
+use super::{Function, Id, ListReading, Live, Op, Plan, Variable, Variables, merge_into};
 use crate::error::Result;
 use crate::ir::LoopStart;
 use crate::limits;
 use crate::odds::atom::Atoms;
 use crate::odds::meter::Meter;
 use crate::odds::query::{Demand, ListChange};
-use crate::sort;
 
 /// What all calls of a function together want of it, and what it then needs.
 #[derive(Clone, Default)]
@@ -98,13 +97,15 @@ impl Analysis<'_, '_> {
     /// because an operand sets a variable that is read later.
     fn mark(&mut self, id: Id, demand: &Demand, live: &mut Live) -> Result<bool> {
         self.meter.spend(2 + (live.len() + self.plan[id].touches.len()) as u64)?;
-        let after = live.among(&self.plan[id].touches);
+        let node = &mut self.plan[id];
+        node.after.set_among(live, &node.touches);
         self.depth += 1;
         let escapes = limits::with_stack(self.depth, || self.operands(id, demand, live));
         self.depth -= 1;
         let node = &mut self.plan[id];
-        (node.inputs, node.outputs) = (live.among(&node.touches), after.among(&node.writes));
-        (node.demand, node.after) = (demand.clone(), after);
+        node.inputs.set_among(live, &node.touches);
+        node.outputs.set_among(&node.after, &node.writes);
+        node.demand = demand.clone();
         self.plan[id].shared = self.shared(id);
         escapes
     }
@@ -113,33 +114,38 @@ impl Analysis<'_, '_> {
     fn shared(&self, id: Id) -> Variables {
         let node = &self.plan[id];
         let mut shared = Variables::new();
+        let mut share = |variable| {
+            if node.inputs.position(variable).is_some() {
+                merge_into(&mut shared, &[variable]);
+            }
+        };
         for (index, operand) in node.operands.iter().map(|&operand| &self.plan[operand]).enumerate() {
             match &node.op {
                 // A sequence rolls them as it goes.
                 Op::Sequence => break,
                 Op::Split(..) if index == 0 => continue,
                 Op::For(_) | Op::Repeat if index + 1 < node.operands.len() => {
-                    shared.extend(operand.read_again())
+                    operand.read_again().for_each(&mut share)
                 }
-                Op::Loop(details) => {
-                    shared.extend(operand.touches.iter().copied().filter(|it| !details.lazy.contains(it)))
-                }
-                op if op.repeats() => shared.extend_from_slice(&operand.touches),
-                _ => shared.extend(operand.read_again()),
+                Op::Loop(details) => operand
+                    .touches
+                    .iter()
+                    .copied()
+                    .filter(|it| !details.lazy.contains(it))
+                    .for_each(&mut share),
+                op if op.repeats() => operand.touches.iter().copied().for_each(&mut share),
+                _ => operand.read_again().for_each(&mut share),
             }
             // A pool within another is never worked out by itself.
             if operand.op.is_pool() {
-                shared.extend_from_slice(&operand.shared);
+                operand.shared.iter().copied().for_each(&mut share);
             }
         }
         match node.op {
-            Op::Call { .. } => shared.extend_from_slice(&self.plan.globals),
-            Op::For(_) => shared.extend_from_slice(&node.writes),
+            Op::Call { .. } => self.plan.globals.iter().copied().for_each(share),
+            Op::For(_) => node.writes.iter().copied().for_each(share),
             _ => {}
         }
-        sort::ascending(&mut shared);
-        shared.dedup();
-        shared.retain(|variable| node.inputs.position(*variable).is_some());
         shared
     }
 
