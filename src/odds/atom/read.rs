@@ -105,7 +105,16 @@ impl Atoms {
     pub(in crate::odds) fn project(&mut self, atom: Atom, demand: &Demand) -> Atom {
         match demand {
             Demand::Nothing => Atom::ZERO,
-            _ if atom.inline().is_some() || atom == Atom::TRUE || atom == Atom::FALSE => atom,
+            _ if atom.inline().is_some() => atom,
+            _ => self.project_stored(atom, demand),
+        }
+    }
+
+    /// Kept apart so that [`Self::project`] stays small enough to inline.
+    #[inline(never)]
+    fn project_stored(&mut self, atom: Atom, demand: &Demand) -> Atom {
+        match demand {
+            _ if atom == Atom::TRUE || atom == Atom::FALSE || self.as_lazy(atom).is_some() => atom,
             Demand::Total => match self.totals.get(atom.number()) {
                 Some(&total) if total != Atom::UNSET => total,
                 _ => self.remember_total(atom),
