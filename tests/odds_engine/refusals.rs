@@ -20,12 +20,22 @@ fn what_is_plainly_too_large_is_refused() {
 }
 
 /// A clock that goes by steps of work, and so is the same on every run. The interrupt is looked at every 4,096 steps.
-#[derive(Clone, Default)]
-struct StepClock(Arc<AtomicU64>);
+#[derive(Clone)]
+struct StepClock {
+    looks: Arc<AtomicU64>,
+    milliseconds_per_look: u64,
+}
+
+impl Default for StepClock {
+    /// That of a machine some twenty times slower than a real one.
+    fn default() -> Self {
+        Self { looks: Arc::default(), milliseconds_per_look: 5 }
+    }
+}
 
 impl Host for StepClock {
     fn elapsed(&self) -> Duration {
-        Duration::from_millis(5 * self.0.load(Ordering::Relaxed))
+        Duration::from_millis(self.milliseconds_per_look * self.looks.load(Ordering::Relaxed))
     }
 
     fn fill_random(&self, _: &mut [u8]) -> io::Result<()> {
@@ -33,7 +43,7 @@ impl Host for StepClock {
     }
 
     fn is_interrupted(&self) -> bool {
-        self.0.fetch_add(1, Ordering::Relaxed);
+        self.looks.fetch_add(1, Ordering::Relaxed);
         false
     }
 }
@@ -45,6 +55,7 @@ fn work_that_cannot_end_in_time_is_refused_long_before_the_timeout() {
         "odds 1d100000 % 1d5000",
         "odds do let a = 1d50000; let b = $a % 7; ($a + 1d20000) % 11 * $b end",
         "odds 2000d1000kh1000",
+        "odds do let n = 0; for s in subsets 13d8 do $n += sum $s % 2 end; $n end",
     ] {
         let Some(Reply::Error(error)) = last_reply(script) else { panic!("{script} has odds") };
         assert!(error.message().contains("beyond the timeout of 60 s, because of"), "{script}: {error}");
@@ -96,6 +107,67 @@ fn states_that_multiply_are_refused_only_if_they_go_on_doing_so() {
         let reply = last_reply(&script);
         assert!(matches!(reply, Some(Reply::Odds(_))), "{script}: {reply:?}");
     }
+}
+
+/// The refusal of a script, which has to come within a sixth of the timeout on a machine that is only somewhat slow.
+fn early_refusal(script: &str) -> String {
+    let clock = StepClock { milliseconds_per_look: 1, ..StepClock::default() };
+    let reply = Session::with_host(clock.clone()).run(script).pop();
+    let Some(Reply::Error(error)) = reply else { panic!("{script} has odds") };
+    assert!(clock.elapsed() < Duration::from_secs(10), "{script}: {:?} {error}", clock.elapsed());
+    error.message().to_owned()
+}
+
+fn assert_has_odds(script: &str) {
+    let reply = Session::with_host(StepClock::default()).run(script).pop();
+    assert!(matches!(reply, Some(Reply::Odds(_))), "{script}: {reply:?}");
+}
+
+#[test]
+fn a_walk_is_refused_only_if_nothing_bounds_it() {
+    for script in [
+        "odds do let x = 1; while $x > 0 do $x += 2 * 1d2 - 3 end; $x end",
+        "odds do let x = 1; while $x > 0 do $x += 1d3 - 1d2 end; $x end",
+        "odds do let x = 5; let n = 0; while $x > 0 do $x += 1d3 - 2; $n += 1 end; $n end",
+    ] {
+        let message = early_refusal(script);
+        assert!(message.contains("ever further") && message.contains("because of $x"), "{script}: {message}");
+    }
+    // Each is slow, and for long shows no sign of ending.
+    assert_has_odds("odds do let x = 1; while $x > 0 and $x < 150000 do $x += 2 * 1d2 - 3 end; $x > 0 end");
+    assert_has_odds(
+        "odds do let x = 0; let y = 1; while $x < 1 or $y > 0 do if $x < 1 then $y += 200000; $x += 1 end; $y -= 1d2 end; $y end",
+    );
+    assert_has_odds(
+        "odds do let x = 1; let n = 0; while $x > 0 and $n < 700 do $x += 1d3 - 1d2; $n += 1 end; $x > 0 end",
+    );
+}
+
+#[test]
+fn a_long_loop_over_many_states_is_refused_before_it_has_met_them_all() {
+    let script = "odds do let t = 0; repeat 100000 do let t = ($t * $t + 1d20) % 100003 end; $t end";
+    let message = early_refusal(script);
+    assert!(message.contains("beyond the timeout of 60 s, because of $t"), "{message}");
+}
+
+#[test]
+fn recursion_and_choices_are_refused_only_if_they_have_too_many_positions() {
+    let recursion = |modulus| {
+        format!(
+            "define f(n, t) if $n == 0 then $t % 2 else max(.f($n - 1, ($t * 7 + 1d6) % {modulus}), 1d2 - 1) end\nodds .f(20, 1)"
+        )
+    };
+    let choices = |modulus| {
+        format!(
+            "define f(n, t) if $n == 0 then $t % 2 == 0 else best k in [7, 11] do .f($n - 1, ($t * $k + 1d6) % {modulus}) end end\nodds .f(20, 1)"
+        )
+    };
+    for script in [recursion(1_000_000_007), choices(1_000_000_007)] {
+        let message = early_refusal(&script);
+        assert!(message.contains("at least") || message.contains("more than"), "{script}: {message}");
+    }
+    assert_has_odds(&recursion(1_009));
+    assert_has_odds(&choices(3_001));
 }
 
 #[test]

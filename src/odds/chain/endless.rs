@@ -37,6 +37,23 @@ fn representative(state: &[Atom], counters: &[(usize, Option<(i64, i64)>)]) -> V
     representative
 }
 
+/// How far beyond its bounds each counter is that has any, on average over some states with their chances.
+/// `None` if the loop has other variables than counters.
+pub(super) fn distances<'a, W: Weight>(
+    transitions: &Transitions<'_, W>,
+    states: impl Iterator<Item = (&'a [Atom], f64)> + Clone,
+) -> Option<Vec<f64>> {
+    let (counters, all) = (counters(transitions), states.clone().map(|(_, chance)| chance).sum::<f64>());
+    let distance = |(place, (low, high)): (usize, (i64, i64))| {
+        states.clone().try_fold(0.0, |sum, (state, chance)| {
+            let count = state[place].small()?;
+            Some(sum + chance / all * count.abs_diff(count.clamp(low, high)) as f64)
+        })
+    };
+    (counters.len() == transitions.columns.len()).then_some(())?;
+    counters.into_iter().filter_map(|(place, bounds)| Some((place, bounds?))).map(distance).collect()
+}
+
 impl<W: Weight> Chain<'_, W> {
     /// Whether the way to `state` has a cycle that moved only counters that nothing looks at. It
     /// can be gone round any number of times, so there is no end of states.

@@ -183,6 +183,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             let solved = chain.update_flow(&mut self.meter)?;
             let solved_again = solved.saturating_sub(chain.graph.expanded() - before);
             let left: f64 = frontier.iter().map(|&state| chain.chance_at(state)).sum();
+            self.note_update(chain, &frontier, left)?;
 
             let negligible = self.horizon.tolerance / (2 * frontier.len()) as f64;
 

@@ -1,10 +1,11 @@
 //! Looks ahead in a slow chain, by walking through it as rolls would go.
 
 use super::Chain;
+use super::endless::distances;
 use crate::error::Result;
 use crate::odds::atom::Atom;
 use crate::odds::engine::Engine;
-use crate::odds::foresight::{Pace, Scout, Stopwatch};
+use crate::odds::foresight::{Pace, Scout, Stopwatch, Tail};
 use crate::odds::meter::Meter;
 use crate::odds::weight::Weight;
 
@@ -14,6 +15,8 @@ const LEAST_CHANCE: f64 = 1e-4;
 const SHORT_WALK: usize = 200;
 /// A variable drifts if it goes further than ever in most stretches of a walk, and in at least so many.
 const LEAST_STRETCHES: usize = 8;
+/// Each such stretch is taken to have this share of the states that short walks find in the first.
+const SHARE_OF_FIRST: f64 = 0.25;
 
 /// What a scout counts: whichever has taken most of the work. Many states may share the distribution of a stage,
 /// so a loop that is slow at first may be quick once it has them all.
@@ -30,6 +33,8 @@ struct Drift {
     place: usize,
     start: i64,
     sign: i64,
+    /// The stretches of the walk in which it went further than ever.
+    stretches: usize,
     /// How far the chain has followed it.
     furthest: i64,
     pace: Pace,
@@ -42,27 +47,38 @@ pub(super) struct Watch {
     of_states: Stopwatch,
     of_distributions: Stopwatch,
     drift: Option<Drift>,
+    tail: Tail,
 }
 
 impl Watch {
     pub(super) fn new(meter: &Meter<'_>) -> Self {
         let [of_states, of_distributions] = [(); 2].map(|()| Stopwatch::new(meter));
-        Self { explored: 0, of_states, of_distributions, drift: None }
+        Self { explored: 0, of_states, of_distributions, drift: None, tail: Tail::new(meter) }
     }
 
     /// Starts timing afresh, after work that was not the chain's own.
     pub(super) fn restart(&mut self, meter: &Meter<'_>) {
-        *self = Self { explored: self.explored, ..Self::new(meter) };
+        (self.of_states, self.of_distributions) = (Stopwatch::new(meter), Stopwatch::new(meter));
+        self.drift = None;
+        self.tail.restart(meter);
     }
 }
 
 impl<'p, W: Weight> Engine<'p, '_, W> {
+    /// Refuses the chain if the chance `left` at its `frontier` is wandering off for good.
+    pub(super) fn note_update(&self, chain: &mut Chain<'p, W>, frontier: &[u32], left: f64) -> Result<()> {
+        let Chain { watch, transitions, graph, flow, .. } = chain;
+        let states = frontier.iter().map(|&state| (graph.state(state), flow.arrivals[state as usize]));
+        let chances = [left, self.horizon.tolerance];
+        watch.tail.check(watch.explored, chances, || distances(transitions, states), &self.meter)
+    }
+
     /// Counts one more explored state, and refuses the chain if it shows that it cannot end in time.
     #[inline]
     pub(super) fn note_expansion(&mut self, chain: &mut Chain<'p, W>, state: u32) -> Result<()> {
         let Chain { watch, transitions, started, graph, .. } = chain;
         watch.explored += 1;
-        if let Some(Drift { place, start, sign, furthest, pace }) = &mut watch.drift
+        if let Some(Drift { place, start, sign, furthest, pace, .. }) = &mut watch.drift
             && let Some(value) = graph.state(state)[*place].small()
         {
             *furthest = (*furthest).max((value - *start) * *sign);
@@ -73,26 +89,47 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         } else {
             (Counted::States, &mut watch.of_states, watch.explored)
         };
-        let Some(mut scout) = Scout::if_due(stopwatch, done, &self.meter) else { return Ok(()) };
-        let drift = match counted {
-            Counted::States => self.find_drift(&mut scout, chain, state)?,
-            Counted::Distributions => None,
+        Scout::if_due(stopwatch, done, &self.meter)
+            .map_or(Ok(()), |scout| self.look_ahead(scout, counted, chain, state))
+    }
+
+    #[cold]
+    fn look_ahead(
+        &mut self,
+        mut scout: Scout,
+        counted: Counted,
+        chain: &mut Chain<'p, W>,
+        from: u32,
+    ) -> Result<()> {
+        // The scout knows the time of what is counted. This is the share of that which a state takes.
+        let share = match counted {
+            Counted::States => 1.0,
+            Counted::Distributions => {
+                let (working, worked_out) = (chain.transitions.working_steps, chain.transitions.worked_out);
+                let all = self.meter.steps() - chain.started;
+                ((all - working) as f64 / chain.watch.explored as f64) / (all as f64 / worked_out as f64)
+            }
         };
-        self.count_states(scout, counted, chain)?;
-        if let Some((place, start, distance)) = drift {
-            let pace = Pace::new(distance.unsigned_abs() as usize, &self.meter);
-            chain.watch.drift = Some(Drift { place, start, sign: distance.signum(), furthest: 0, pace });
+        let Some(drift) = self.find_drift(&mut scout, chain, from)? else {
+            return self.count_states(scout, counted, chain);
+        };
+        let factor = share * SHARE_OF_FIRST * drift.stretches as f64;
+        if let Counted::Distributions = counted {
+            self.count_states(scout.forerunner(&self.meter).weighted(factor), Counted::States, chain)?;
+            return self.count_states(scout, counted, chain);
         }
+        self.count_states(scout.weighted(factor), counted, chain)?;
+        chain.watch.drift = Some(Drift { pace: drift.pace.restarted(&self.meter), ..drift });
         Ok(())
     }
 
-    /// Takes one long walk from a state. If a variable drifts, gives its place, its first value and how far it moved.
+    /// Takes one long walk from a state, to see whether a variable drifts.
     fn find_drift(
         &mut self,
         scout: &mut Scout,
         chain: &mut Chain<'p, W>,
         from: u32,
-    ) -> Result<Option<(usize, i64, i64)>> {
+    ) -> Result<Option<Drift>> {
         let (mut state, mut successors) = (chain.graph.state(from).to_vec(), Vec::new());
         let (mut stretches, steps_kept) = (vec![state.clone()], scout.steps_left(&self.meter) * 2 / 3);
         for step in 1.. {
@@ -111,7 +148,10 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
                 records += usize::from(moved > furthest);
                 furthest = furthest.max(moved);
             }
-            (records >= LEAST_STRETCHES.max(values.len() * 3 / 4)).then_some((place, start, distance))
+            let pace = Pace::new(distance.unsigned_abs() as usize, &self.meter);
+            let drift =
+                Drift { place, start, sign: distance.signum(), stretches: records, furthest: 0, pace };
+            (records >= LEAST_STRETCHES.max(values.len() * 3 / 4)).then_some(drift)
         };
         Ok((0..state.len()).find_map(drift))
     }
@@ -166,13 +206,9 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             return Ok(None);
         }
         let number = self.successors(&mut chain.transitions, state, successors)?;
-        let (weights, mut share) = (&chain.transitions.distributions[number].weights, scout.share());
+        let weights = &chain.transitions.distributions[number].weights;
         self.meter.spend(1 + weights.len() as u64)?;
-        let taken = weights.iter().position(|chance| {
-            share -= chance.to_f64();
-            share < 0.0
-        });
-        let Some(taken) = taken else { return Ok(None) };
+        let Some(taken) = scout.pick(weights.iter().map(W::to_f64)) else { return Ok(None) };
         state.copy_from_slice(&successors[taken * state.len()..][..state.len()]);
         Ok(Some(number))
     }

@@ -17,6 +17,7 @@ use self::equations::{Equations, Rows, Status};
 use super::atom::{Atom, Element};
 use super::distribution::{Distribution, LostMass};
 use super::engine::{Engine, Gathering, Stop};
+use super::foresight::{Scout, Stopwatch};
 use super::interner::Interner;
 use super::meter::Meter;
 use super::plan::{Choice, Id, Node, Op, Site};
@@ -31,6 +32,8 @@ const FIRST_CHECK: usize = 1 << 12;
 const MOST_POSITIONS: usize = 4_000_000;
 /// The most turns that it may take to come to a position, by the shortest way.
 const MOST_TURNS: usize = 100_000;
+/// A game may be endless, so a scout plays no more turns of it than this.
+const SCOUTED_TURNS: usize = 200;
 /// A chance of winning that is nearer than this to 0 or 1 has too few digits to give the chance of losing.
 const NEARLY_CERTAIN: f64 = 1e-4;
 
@@ -299,6 +302,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         let (mut found, mut rows, mut escapes) = (Vec::new(), Rows::default(), None);
         roots.iter().for_each(|&root| add(&mut self.means.equations, &mut found, root));
         let (mut next, mut next_check, mut turns, mut end_of_turn) = (0, FIRST_CHECK, 0, 0);
+        let mut stopwatch = Stopwatch::new(&self.meter);
         while let Some(&position) = found.get(next).filter(|_| escapes.is_none()) {
             match self.means.equations.positions[position as usize].status {
                 Status::Unexplored => self.explore_position(position, &mut rows)?,
@@ -321,6 +325,11 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
                 next_check *= 4;
                 escapes = self.means.equations.escapes(&found[..next], roots, tolerance, &mut self.meter)?;
             }
+            if escapes.is_none()
+                && let Some(scout) = Scout::if_due(&mut stopwatch, next, &self.meter)
+            {
+                self.scout_positions(scout, roots)?;
+            }
             if found.len() > MOST_POSITIONS || turns > MOST_TURNS {
                 return Err(too_many_positions(turns).into());
             }
@@ -333,7 +342,41 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         Ok(())
     }
 
+    /// Plays from `roots` many times with options taken at random, and refuses the game if that shows it to be too large.
+    #[cold]
+    fn scout_positions(&mut self, mut scout: Scout, roots: &[u32]) -> Result<(), Stop> {
+        let mut rows = Rows::default();
+        while scout.next_walk(&mut self.meter)? {
+            if scout.states() > MOST_POSITIONS {
+                return Err(too_many_positions(0).into());
+            }
+            let (mut next, mut walk) = (scout.any(roots).copied(), Vec::new());
+            for _ in 0..SCOUTED_TURNS {
+                let Some(position) = next.filter(|_| scout.has_time(&self.meter)) else { break };
+                walk.push(position.into());
+                self.write_rows(position, &mut rows)?;
+                // An option that ends the game shows nothing more of it.
+                rows.rows.retain(|row| !row.terms.is_empty());
+                next = scout.any(&rows.rows).and_then(|row| {
+                    let terms = row.terms.start as usize..row.terms.end as usize;
+                    let taken = scout.pick(rows.factors[terms.clone()].iter().map(|factor| factor.abs()))?;
+                    Some(rows.targets[terms.start + taken])
+                });
+            }
+            scout.visit_far_half(&walk);
+        }
+        Ok(())
+    }
+
     fn explore_position(&mut self, position: u32, rows: &mut Rows) -> Result<(), Stop> {
+        self.means.equations.positions[position as usize].status = Status::Exploring;
+        let seeks = self.write_rows(position, rows)?;
+        self.means.equations.set_rows(position, seeks, rows);
+        Ok(())
+    }
+
+    /// Replaces `rows` by those of a position, and gives the end that it seeks.
+    fn write_rows(&mut self, position: u32, rows: &mut Rows) -> Result<End, Stop> {
         let (node, number) = self.means.origins[position as usize];
         let (id, table) = (Id(node as usize), self.means.tables[node as usize].as_ref());
         let inputs = table.map_or(&[][..], |(keys, _)| keys.get(number as usize));
@@ -342,11 +385,10 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             .variables()
             .zip(inputs)
             .for_each(|(input, &value)| self.variables[input.0] = value);
-        self.means.equations.positions[position as usize].status = Status::Exploring;
         rows.clear();
         let seeks = self.add_rows_of(id, rows)?;
-        self.means.equations.set_rows(position, seeks, rows);
-        Ok(self.meter.spend(2 + (rows.rows.len() + rows.targets.len()) as u64 / 2)?)
+        self.meter.spend(2 + (rows.rows.len() + rows.targets.len()) as u64 / 2)?;
+        Ok(seeks)
     }
 }
 

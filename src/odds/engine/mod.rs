@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub(super) use self::arithmetic::LeftOperand;
-use self::call::CallDepth;
+use self::call::Calls;
 use self::condition::Conditions;
 use self::faults::Faults;
 pub(super) use self::flow::{Gathering, Ways};
@@ -120,7 +120,7 @@ pub(super) struct Engine<'p, 'm, W> {
     unit: Option<Rc<Distribution<W>>>,
     pub(super) faults: Faults<'p>,
     memos: Memos<W>,
-    calls: CallDepth,
+    calls: Calls,
     /// How many nodes lie above the one at hand.
     depth: usize,
 }
@@ -147,7 +147,7 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
             unit: None,
             faults: Faults::new(plan),
             memos: Memos::default(),
-            calls: CallDepth::default(),
+            calls: Calls::default(),
             depth: 0,
         }
     }

@@ -1,16 +1,19 @@
 //! Refuses work early, once it shows that it cannot end within the timeout or the memory.
 //!
-//! Work on a known number of items is judged by its [`Pace`]. A loop whose states are not known gets a [`Scout`].
+//! Work on a known number of items is judged by its [`Pace`]. A loop whose states are not known gets a [`Scout`],
+//! and one that has no last state is judged by its [`Tail`].
 
 mod growth;
 mod pace;
 mod scout;
+mod tail;
 
 use std::time::Duration;
 
 pub(super) use self::growth::Growth;
 pub(super) use self::pace::Pace;
 pub(super) use self::scout::Scout;
+pub(super) use self::tail::Tail;
 use super::meter::Meter;
 use crate::error::{Code, Error, with_commas};
 
@@ -55,7 +58,12 @@ impl Stopwatch {
     /// The lap that ends here, if one does. `done` counts the items so far. Without a timeout there are no laps.
     #[inline]
     fn lap(&mut self, done: usize, meter: &Meter<'_>) -> Option<Lap> {
-        if meter.steps() < self.next_look { None } else { self.look(done, meter) }
+        if self.is_due(meter) { self.look(done, meter) } else { None }
+    }
+
+    #[inline]
+    fn is_due(&self, meter: &Meter<'_>) -> bool {
+        meter.steps() >= self.next_look
     }
 
     fn look(&mut self, done: usize, meter: &Meter<'_>) -> Option<Lap> {

@@ -52,13 +52,20 @@ impl Pace {
         Self { repeats: steps_left / 2, ..Self::new(states, meter) }
     }
 
+    /// The same, with what has been spent so far left out.
+    pub(in crate::odds) fn restarted(self, meter: &Meter<'_>) -> Self {
+        Self { stopwatch: Stopwatch::new(meter), ..self }
+    }
+
     /// Refuses the work if the items after the first `done` are sure to need too much time or memory.
     #[inline]
     pub(in crate::odds) fn check(&mut self, done: usize, meter: &mut Meter<'_>) -> Result<()> {
-        self.stopwatch.lap(done, meter).map_or(Ok(()), |lap| self.judge(lap, done, meter))
+        if self.stopwatch.is_due(meter) { self.judge(done, meter) } else { Ok(()) }
     }
 
-    fn judge(&mut self, lap: Lap, done: usize, meter: &mut Meter<'_>) -> Result<()> {
+    #[cold]
+    fn judge(&mut self, done: usize, meter: &mut Meter<'_>) -> Result<()> {
+        let Some(lap) = self.stopwatch.look(done, meter) else { return Ok(()) };
         let items = self.items_to_go(&lap, done);
         let Some(earlier) = self.earlier.replace(lap) else { return Ok(()) };
         // Early items are often the dearest, since they fill the memos. So nothing is refused while they get cheaper.

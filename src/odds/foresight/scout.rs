@@ -1,4 +1,4 @@
-//! Finds out early that a loop has more states than can be explored in time.
+//! Finds out early that a loop, a recursion or a game has more states than can be explored in time.
 //!
 //! How the states have grown so far says little, since they may stop growing at any step. So a scout walks through
 //! the rest of the loop at random, many times. The more seldom two walks come to the same state, the more states there
@@ -27,6 +27,7 @@ const MISSED_MEETINGS: f64 = 2.0;
 /// A loop is refused if it would need this many times what is left of the timeout.
 const MARGIN: f64 = 2.0;
 
+#[derive(Clone)]
 pub(in crate::odds) struct Scout {
     random: Xoshiro256PlusPlus,
     /// By the hash of a state: the latest walk that came to it, and how many have.
@@ -54,6 +55,9 @@ impl Scout {
         meter: &Meter<'_>,
     ) -> Option<Self> {
         let lap = stopwatch.lap(explored, meter).filter(|lap| lap.seconds >= LEAST_SECONDS)?;
+        // A lap may hold few states and one long solving of them all.
+        let on_average = (meter.steps() - stopwatch.started) as f64 / explored as f64;
+        let steps_per_state = (lap.steps as f64 / lap.items as f64).min(2.0 * on_average);
         stopwatch.stop();
         Some(Self {
             random: Xoshiro256PlusPlus::seed_from_u64(0),
@@ -63,26 +67,45 @@ impl Scout {
             seen_once: 0,
             seen_twice: 0,
             explored,
-            seconds_per_state: lap.seconds / lap.items as f64,
+            seconds_per_state: steps_per_state * lap.seconds / lap.steps as f64,
             time_left: lap.time_left,
             timeout: lap.timeout,
             last_step: meter.steps() + LAPS * lap.steps,
         })
     }
 
+    /// The same scout, for which each state that it finds stands for `factor` times the work.
+    pub(in crate::odds) fn weighted(self, factor: f64) -> Self {
+        Self { seconds_per_state: self.seconds_per_state * factor, explored: 0, ..self }
+    }
+
+    /// Another scout, which takes the first half of the steps that are left.
+    pub(in crate::odds) fn forerunner(&self, meter: &Meter<'_>) -> Self {
+        Self { last_step: self.last_step - self.steps_left(meter) / 2, ..self.clone() }
+    }
+
+    /// How many states two walks might well have shared, but by luck did not.
+    fn missed(&self) -> f64 {
+        MISSED_MEETINGS * (1.0 + self.visits as f64 / f64::from(self.walks.max(1)))
+    }
+
+    /// There are at least about so many states.
+    pub(in crate::odds) fn states(&self) -> usize {
+        let (once, twice) = (self.seen_once as f64, self.seen_twice as f64);
+        (self.seen.len() as f64 + once * once / (2.0 * (twice + self.missed()))) as usize
+    }
+
     /// Starts another walk, if that may tell more. Refuses the loop once the walks show that it cannot end in time.
     pub(in crate::odds) fn next_walk(&mut self, meter: &mut Meter<'_>) -> Result<bool> {
         meter.spend(1)?;
-        let missed = MISSED_MEETINGS * (1.0 + self.visits as f64 / f64::from(self.walks.max(1)));
-        let (once, twice) = (self.seen_once as f64, self.seen_twice as f64);
-        let unseen = once * once / (2.0 * (twice + missed));
-        let seconds = (self.seen.len() as f64 + unseen - self.explored as f64) * self.seconds_per_state;
+        let seconds = self.states().saturating_sub(self.explored) as f64 * self.seconds_per_state;
         if seconds > MARGIN * self.time_left.as_secs_f64() {
             return Err(too_slow("at least", seconds, self.timeout));
         }
-        self.walks += 1;
         // Once walks have often met, more of them raise the bound only slowly.
-        let is_harmless = twice > 10.0 * missed && 8.0 * seconds < self.time_left.as_secs_f64();
+        let have_met = self.seen_twice as f64 > 10.0 * self.missed();
+        let is_harmless = have_met && 8.0 * seconds < self.time_left.as_secs_f64();
+        self.walks += 1;
         Ok(!is_harmless && self.has_time(meter))
     }
 
@@ -110,9 +133,23 @@ impl Scout {
         }
     }
 
+    /// Notes the latter half of a walk. Walks from one start often meet near it, which would hide how seldom they do further on.
+    pub(in crate::odds) fn visit_far_half(&mut self, walk: &[u64]) {
+        walk[walk.len() / 2..].iter().for_each(|state| self.visit(state));
+    }
+
     /// One of `items`, each as likely as another.
     pub(in crate::odds) fn any<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
         items.get((self.share() * items.len() as f64) as usize)
+    }
+
+    /// The index of one of `chances`, as likely as it says. `None` with the chance that they leave over.
+    pub(in crate::odds) fn pick(&mut self, mut chances: impl Iterator<Item = f64>) -> Option<usize> {
+        let mut share = self.share();
+        chances.position(|chance| {
+            share -= chance;
+            share < 0.0
+        })
     }
 
     /// A number from 0 up to 1.

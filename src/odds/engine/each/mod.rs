@@ -84,7 +84,10 @@ impl<W: Weight> Engine<'_, '_, W> {
         // A pool that cannot be gone through as it is gets rolled.
         let place = unrolled.unwrap_or(0);
         let mut lists = Cells::from_slice(lists);
-        for (list, weight) in self.rolled(lists[place], &self.plan[node.operands[place]].demand)?.values() {
+        let rolls = self.rolled(lists[place], &self.plan[node.operands[place]].demand)?;
+        let mut pace = Pace::new(rolls.len(), &self.meter);
+        for (done, (list, weight)) in rolls.values().enumerate() {
+            pace.check(done, &mut self.meter)?;
             lists[place] = list;
             self.go_through(node, details, &lists, start, &reach.times(weight), all)?;
         }
