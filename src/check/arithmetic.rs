@@ -111,7 +111,9 @@ impl Checker<'_> {
     }
 
     /// The kind of the result. An operand that has to be read in another way is replaced.
-    fn fold(&mut self, id: NodeId, operands: &mut [Operation], kinds: &[Kind]) -> Kind {
+    fn fold(&mut self, id: NodeId, edited: &mut [Operation], kinds: &[Kind]) -> Kind {
+        // A replacement is only in the edited copy, so the rules look at what was written.
+        let operands = edited.to_vec();
         let mut left = kinds[0].clone();
         for index in 1..operands.len() {
             let (operator, mut right) = (operands[index].0, kinds[index].clone());
@@ -161,9 +163,9 @@ impl Checker<'_> {
                 }
                 // After the first operator, the left side is a result and no longer an operand.
                 if index == 1 {
-                    self.add_to_text(id, &mut operands[0].1, &mut left, &right);
+                    self.add_to_text(id, &mut edited[0].1, &mut left, &right);
                 }
-                self.add_to_text(id, &mut operands[index].1, &mut right, &left);
+                self.add_to_text(id, &mut edited[index].1, &mut right, &left);
             }
             left = left.total().combined(operator, &right.total());
         }

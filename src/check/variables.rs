@@ -4,7 +4,7 @@ use super::flow::Place;
 use super::kind::{Kind, Shape, Types};
 use super::{Checker, Want};
 use crate::ir::{
-    Global, Lifetime, Modifier, Node, NodeId, Parameter, Passing, Pool, PoolSource, Slot, as_field,
+    Global, Holding, Lifetime, Modifier, Node, NodeId, Parameter, Passing, Pool, PoolSource, Slot, as_field,
 };
 use crate::name::Name;
 use crate::value::{BinaryOp, Meaning};
@@ -204,6 +204,13 @@ impl Checker<'_> {
     ) -> Kind {
         let (place, effects) = (Place::Global(name.clone()), self.frame.counts.effects);
         let kind = self.node(value, Want::Whole);
+        // `save persist hp 25` sets the active character's counter, which it would otherwise hide for good.
+        if lifetime == Lifetime::Persistent
+            && let Some(own) = self.context.namespaces().and_then(|it| it.alias(name))
+            && self.context.holding(&own) != Holding::Plain
+        {
+            self.replace(id, Node::SetGlobal(own, lifetime, value));
+        }
         self.note_meaning(value, &kind);
         let is_temporary = self.frame.is_in_question && lifetime == Lifetime::Run;
         if is_temporary {

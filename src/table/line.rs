@@ -194,6 +194,19 @@ impl NumberedLine<'_> {
         Some(Self { faces: FaceRange::one(face), separator: Separator::Dash, text, ..self })
     }
 
+    /// The other reading of `3 -4 to hit`: the face 3, and a minus sign.
+    pub(super) fn with_dash_as_sign(self) -> Option<Self> {
+        let (face, rest) = number(self.line.without_bullet())?;
+        let text = rest.trim_start();
+        is_signed(rest, text.strip_prefix(is_dash)?).then_some(Self {
+            faces: FaceRange::one(face),
+            list: None,
+            separator: Separator::Space,
+            text,
+            ..self
+        })
+    }
+
     /// The other reading of `6- miss`: 6 or less.
     pub(super) fn with_dash_as_open_end(self) -> Option<Self> {
         let (high, rest) =

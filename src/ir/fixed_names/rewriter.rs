@@ -200,7 +200,7 @@ impl Node {
     }
 
     /// The same node, on another variable.
-    fn for_variable(&self, name: Name) -> Self {
+    pub(crate) fn for_variable(&self, name: Name) -> Self {
         match *self {
             Self::SetGlobal(_, lifetime, value) => Self::SetGlobal(name, lifetime, value),
             Self::Update(_, operator, amount) => Self::Update(name, operator, amount),

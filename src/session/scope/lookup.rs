@@ -70,7 +70,7 @@ impl Scope<'_> {
 
     fn procedure(&self, name: &Name) -> Result<Program> {
         if let Some(definition) = self.stored_definition(name)? {
-            return self.compile_once(definition);
+            return Ok(self.with_names_of_owner(name, self.compile_once(definition)?));
         }
         if let Some(program) = sheets::procedure(&self.draft, name, self.settings.limits)? {
             return Ok(program);

@@ -125,6 +125,7 @@ impl Stage<'_> {
 
     fn note_on(&mut self, who: &Word, words: &[Word], site: &Site<'_>) -> Result<Styled> {
         let names = self.combatants(who, site)?;
+        self.refuse_name_as_note(who, words, site)?;
         let (words, turns) = self.duration(words, site)?;
         let note = Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" ");
         // `-2 to hit` is a note, and `-prone` removes one.
@@ -158,6 +159,25 @@ impl Stage<'_> {
                 None => Ok(said),
             }
         })
+    }
+
+    /// `init note goblin 2 prone` and `init note aria bob blessed`, whose second word would start the note.
+    fn refuse_name_as_note(&self, who: &Word, words: &[Word], site: &Site<'_>) -> Result<()> {
+        let ([first, _, ..], source) = (words, &site.program.source) else { return Ok(()) };
+        let (order, typed) = (Initiative::read(&self.scope.draft)?, source.slice(first.span));
+        let member = format!("{}{typed}", who.text);
+        let error = Error::new(
+            Code::Ambiguous,
+            format!("`{}` could name someone, or start the note", excerpt(typed)),
+        );
+        let error = match Name::parse(typed) {
+            Some(other) if order.has(&other) => error.with_help("each takes an `init note` of their own"),
+            None if order.has(&Name::new(&member)) => {
+                error.with_fix(who.span.to(first.span), member, "for that one")
+            }
+            _ => return Ok(()),
+        };
+        Err(site.blame(first.span, error.with_fix(first.span, format!("\"{typed}\""), "for the note")))
     }
 
     /// Takes `for 2` or `for 1d4 rounds` off the end of a note.

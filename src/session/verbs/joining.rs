@@ -4,7 +4,7 @@ use super::counter_form::CounterForm;
 use super::initiative::misused;
 use super::{brief, name_at, name_in};
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{NodeId, Word};
+use crate::ir::{NodeId, Program, Word};
 use crate::name::Name;
 use crate::reply::{Role, Roll, Styled};
 use crate::roller::Site;
@@ -69,9 +69,8 @@ impl Stage<'_> {
                 Some(number) => format!("{} {number}", who.text.trim()),
                 None => who.text.trim().to_owned(),
             });
-            let (rank, working) = self.roll_rank(rolls[0], site)?;
-            let mut combatant =
-                Combatant::new(&name, title.clone(), rank, formula(rolls[0], site, &self.scope.draft));
+            let (rank, working, formula) = self.roll_rank(&name, rolls[0], site)?;
+            let mut combatant = Combatant::new(&name, title.clone(), rank, formula);
             said.new_line().push(Role::Name, combatant.title());
             if title.is_some() {
                 said.push(Role::Faint, format_args!(" (${name})"));
@@ -100,10 +99,13 @@ impl Stage<'_> {
         let typed = |roll: NodeId| site.program.source.slice(site.program.span(roll));
         let is_capitalised =
             |word: &Word| word.text.starts_with(char::is_uppercase) && word.text.contains(char::is_lowercase);
+        let is_rolled_at_table =
+            |roll| Number::parse(typed(roll)).is_some() && !is_in_parentheses(roll, site.program);
         let is_someone = |(word, &roll): (&Word, &NodeId)| {
             is_capitalised(word) && is_capitalised(&words[0])
                 || typed(roll).trim_start_matches('1').starts_with("d20")
-                || self.scope.draft.has(Section::Characters, Name::new(&word.text).key())
+                || self.is_character(&Name::new(&word.text))
+                || [rolls[0], roll].into_iter().all(is_rolled_at_table)
         };
         let has_usual_value =
             words[1..].iter().any(|word| USUAL_VALUES.contains(&Name::new(&word.text).key()));
@@ -127,7 +129,7 @@ impl Stage<'_> {
                 Vec::from_iter(each).join("; init add "),
                 "to add each",
             )
-            .with_help("for a value, write its name in lower case and any d20 in parentheses");
+            .with_help("for a value, write its name in lower case and its number or roll in parentheses");
         Err(site.blame(other.span, error))
     }
 
@@ -174,24 +176,43 @@ impl Stage<'_> {
             }
         };
         self.declare(&name, &variable)?;
-        owner.own(&name, &variable);
+        // A character outlasts the fight, and so do its hit points.
+        if !self.is_character(&owner.name()) {
+            owner.own(&name, &variable);
+        }
         Ok(variable)
     }
 
-    fn roll_rank(&mut self, roll: NodeId, site: &Site<'_>) -> Result<(Rank, Styled)> {
-        let rolled = self.roll_operand(roll, site)?;
-        ranked(rolled).map_err(|error| site.program.blame(roll, error))
+    /// A place in the order, its working, and what to roll for another. A character rolls with its own sheet.
+    fn roll_rank(
+        &mut self,
+        who: &Name,
+        roll: NodeId,
+        site: &Site<'_>,
+    ) -> Result<(Rank, Styled, Option<StoredRoll>)> {
+        let active = sheets::active_key(&self.scope.draft);
+        if self.is_character(who) {
+            self.activate(Some(who.key()));
+        }
+        let (rolled, formula) = (self.roll_operand(roll, site), formula(roll, site, &self.scope.draft));
+        self.activate(active.as_deref());
+        let (rank, working) = ranked(rolled?).map_err(|error| site.program.blame(roll, error))?;
+        Ok((rank, working, formula))
+    }
+
+    fn is_character(&self, name: &Name) -> bool {
+        self.scope.draft.has(Section::Characters, name.key())
     }
 
     /// `init set`
     pub(super) fn move_combatant(&mut self, who: &Word, roll: NodeId, site: &Site<'_>) -> Result<Styled> {
         let mut said = Styled::default();
         for name in self.combatants(who, site)? {
-            let (rank, working) = self.roll_rank(roll, site)?;
-            self.change_order(|initiative, stage| {
+            let (rank, working, formula) = self.roll_rank(&name, roll, site)?;
+            self.change_order(|initiative, _| {
                 let position = initiative.position(&name)?;
                 let combatant = initiative.combatant_mut(position);
-                combatant.formula = formula(roll, site, &stage.scope.draft).or(combatant.formula.take());
+                combatant.formula = formula.or(combatant.formula.take());
                 said.new_line().push(Role::Name, combatant.title()).plain("  ").append(&working);
                 initiative.set_rank(position, rank);
                 Ok(())
@@ -252,16 +273,19 @@ impl Stage<'_> {
     }
 }
 
+fn is_in_parentheses(roll: NodeId, program: &Program) -> bool {
+    let (before, rest) = program.source.text.split_at(program.span(roll).start());
+    before.trim_end().ends_with('(') || rest.starts_with('(')
+}
+
 /// The `dmg 1d6+2` of a stat block, which would be rolled once for the whole fight.
 fn refuse_dice_as_value(who: &Name, own: &Name, roll: NodeId, site: &Site<'_>) -> Result<()> {
     let program = site.program;
     let (span, text) = (program.span(roll), program.source.slice(program.span(roll)));
     let has_dice = program.descendants(roll).into_iter().any(|part| program[part].is_dice());
-    let is_in_parentheses =
-        program.source.text[..span.start()].trim_end().ends_with('(') || text.starts_with('(');
     if !has_dice
         || own.key() == HIT_POINTS
-        || is_in_parentheses
+        || is_in_parentheses(roll, program)
         || CounterForm::level(roll, None, program)?.is_some()
     {
         return Ok(());

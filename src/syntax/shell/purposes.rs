@@ -93,7 +93,7 @@ pub(crate) fn with_help(error: Error, word: &str, words: &str, glossary: &dyn Gl
             did_you_mean(verb)
         }
         _ => {
-            format!("a text has quotes, as in `\"{word}\"`; `list` shows the names, and `help` what to type")
+            format!("a text has quotes, as in `\"{word}\"`, and a comment a `#`; `list` shows the names, and `help` what to type")
         }
     })
 }

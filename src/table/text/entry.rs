@@ -89,7 +89,27 @@ pub(super) fn entries<'a>(lines: &[Line<'a>]) -> (Vec<Line<'a>>, Vec<Entry<'a>>)
     {
         first.start = open;
     }
+    if entries.iter().all(|entry| entry.start.separator != Separator::Dash) {
+        read_signs(&mut entries);
+    }
     (above, entries)
+}
+
+/// `3 -4 to hit` is no range if the next row is for the 4, nor is `4 -4 AC`, nor a last row `4 -10% price`.
+fn read_signs(entries: &mut [Entry<'_>]) {
+    for at in 0..entries.len() {
+        let start = entries[at].start;
+        let Some(signed) = start.with_dash_as_sign() else { continue };
+        let is_sign = match entries.get(at + 1) {
+            Some(next) => next.start.faces.follows(signed.faces),
+            None => {
+                start.faces.high < 100 && signed.text.split(' ').next().is_some_and(|it| it.ends_with('%'))
+            }
+        };
+        if is_sign || !start.faces.is_range() {
+            entries[at].start = signed;
+        }
+    }
 }
 
 pub(super) fn rows(entries: &[Entry<'_>]) -> Vec<Row> {

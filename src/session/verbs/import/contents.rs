@@ -76,7 +76,7 @@ fn read_store(text: &str) -> Result<Contents> {
     let mut store = Store::in_memory();
     store
         .load(text)
-        .map_err(|error| error.with_help("`import` takes an export, or a copy of environment.json"))?;
+        .map_err(|error| error.with_help("`import` takes an export, or a copy of environment.json; a character's file goes to `character import`"))?;
     let document = store.read()?;
     let mut contents = Contents::default();
     for section in [Section::Procedures, Section::Variables, Section::Templates, Section::Characters] {
