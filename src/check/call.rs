@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::critical::Inputs;
+use super::amounts::Inputs;
 use super::flow::{Changes, Place};
 use super::kind::Kind;
 use super::{Checker, Counts, Frame, Setting, Want};

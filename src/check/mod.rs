@@ -5,6 +5,7 @@
 //!
 //! It follows calls, with the kinds of their arguments. Where it cannot tell a kind, it lets the program be.
 
+mod amounts;
 mod arithmetic;
 mod call;
 mod cards;
@@ -40,9 +41,10 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::amounts::{Amounts, Inputs};
 use self::call::{Variant, VariantId};
 use self::comparison::Tested;
-use self::critical::{Amounts, Crit, Findings, Inputs};
+use self::critical::{Crit, Findings};
 use self::flow::{Assigned, Changes, Place};
 use self::kind::Kind;
 use self::lists::VerbList;
