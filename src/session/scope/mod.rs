@@ -3,6 +3,7 @@
 mod glossary;
 mod lookup;
 mod namespaces;
+mod owner;
 
 use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;

@@ -2,7 +2,7 @@
 
 use super::Scope;
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{Callee, Command, Effect, Global, Lifetime, Member, Namespaces, Node, Program, Start};
+use crate::ir::{Command, Effect, Member, Namespaces, Program, Start};
 use crate::name::Name;
 use crate::session::{games, sheets};
 use crate::sort;
@@ -76,33 +76,6 @@ impl Scope<'_> {
             .unwrap_or_else(|| name.clone())
     }
 
-    /// Makes the short names in a character's procedure that character's own, whoever is active.
-    pub(super) fn with_names_of_owner(&self, procedure: &Name, mut program: Program) -> Program {
-        let is_character = |owner: &Name| self.draft.has(Section::Characters, owner.key());
-        let Some(owner) = procedure.owner().filter(is_character) else { return program };
-        let variable = |name: &Name| {
-            Some(owner.child(name.key())).filter(|own| self.is_readable(own) && !self.has_variable(name))
-        };
-        let is_stored = |name: &Name| self.draft.has(Section::Procedures, name.key());
-        let is_roll =
-            |name: &Name| matches!(sheets::procedure(&self.draft, name, self.settings.limits), Ok(Some(_)));
-        for id in program.ids() {
-            let own = match &program[id] {
-                Node::SetGlobal(_, Lifetime::Run | Lifetime::Persistent, _) => None,
-                Node::Global(Global::Statistic(words)) => variable(&Name::new(&words.replace(' ', "_")))
-                    .map(|own| Node::Global(Global::Variable(own))),
-                Node::Call(Callee::Procedure(name), arguments) if !is_stored(name) => {
-                    Some(owner.child(name.key()))
-                        .filter(|own| is_stored(own) || is_roll(own))
-                        .map(|own| Node::Call(Callee::Procedure(own), arguments.clone()))
-                }
-                node => node.variable().and_then(variable).map(|own| node.for_variable(own)),
-            };
-            own.into_iter().for_each(|own| program.replace(id, own));
-        }
-        program
-    }
-
     pub(super) fn has_variable(&self, name: &Name) -> bool {
         self.session_variable(name).is_some()
             || self.unwritten.contains_key(name)
@@ -110,7 +83,7 @@ impl Scope<'_> {
     }
 
     /// Whether a variable, a statistic or a counter's full value has this very name.
-    fn is_readable(&self, name: &Name) -> bool {
+    pub(super) fn is_readable(&self, name: &Name) -> bool {
         let is_statistic = || matches!(sheets::variable(&self.draft, name), Ok(Some(_)));
         self.has_variable(name)
             || self.full_value(name).is_some()
