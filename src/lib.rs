@@ -40,7 +40,6 @@ mod reply;
 mod roller;
 mod session;
 mod sheet;
-mod sort;
 mod source;
 mod spelling;
 mod store;

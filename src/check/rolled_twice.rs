@@ -9,7 +9,6 @@ use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
 use crate::ir::{Boost, Modifier, Node, NodeId, Written};
 use crate::pool::Measure;
-use crate::sort;
 use crate::source::Span;
 use crate::value::{BinaryOp, UnaryOp};
 
@@ -49,7 +48,7 @@ impl Checker<'_> {
             .iter()
             .for_each(|test| by_dice.entry((self.spelling(test.dice), test.boost)).or_default().push(test));
         let mut groups: Vec<_> = by_dice.into_values().collect();
-        sort::by_key(&mut groups, |group| group[0].roll);
+        groups.sort_by_key(|group| group[0].roll);
         let places = groups.iter().find_map(|group| {
             let mut by_roll = FxHashMap::default();
             let differing = group

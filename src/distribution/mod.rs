@@ -23,7 +23,6 @@ pub(crate) use totals::{RunningTotals, Share};
 pub(crate) use versus::Contest;
 pub use versus::Versus;
 
-use crate::sort;
 use crate::value::{Number, Value};
 
 /// The chance of every outcome of a roll.
@@ -73,7 +72,7 @@ impl Outcome {
 
 /// Puts values in the order of outcomes, and removes repeats.
 pub(crate) fn sorted_distinct(mut values: Vec<&Value>) -> Vec<&Value> {
-    sort::by(&mut values, |a, b| a.listing_order(b));
+    values.sort_by(|a, b| a.listing_order(b));
     values.dedup();
     values
 }

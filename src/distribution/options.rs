@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::sort;
 use crate::value::{End, Value};
 
 #[derive(Clone, Debug)]
@@ -30,7 +29,7 @@ impl Options {
         ranked.retain(|(option, _)| seen.insert(option.clone()));
         // Means that differ only by rounding keep the order in which they were written.
         let key = |mean: f64| if seeks == End::Highest { -mean } else { mean } as f32;
-        sort::by(&mut ranked[1..], |a, b| key(a.1).total_cmp(&key(b.1)));
+        ranked[1..].sort_by(|a, b| key(a.1).total_cmp(&key(b.1)));
         Self { name, ranked, are_chances }
     }
 

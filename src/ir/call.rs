@@ -6,7 +6,6 @@ use super::{Node, NodeId, Pool, PoolSource, Program, Sides, Slot};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits::Limits;
 use crate::name::Name;
-use crate::sort;
 use crate::value::{Faces, Value};
 
 #[derive(Clone, Debug)]
@@ -218,7 +217,7 @@ impl Program {
                 _ => {}
             }
         }
-        sort::ascending(&mut calls);
+        calls.sort();
         calls
     }
 }

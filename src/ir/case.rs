@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use super::{Builder, Node, NodeId, Pool, PoolSource, Slot, Tally};
 use crate::pool::TallyUse;
-use crate::sort;
 use crate::source::Span;
 use crate::value::{BinaryOp, Comparison, Test, Value};
 
@@ -24,7 +23,7 @@ impl Lookup {
     /// `None` if a pattern is not a value or a range of numbers.
     pub(crate) fn new(arms: &[Vec<Test>]) -> Option<Self> {
         let mut bounds: Vec<_> = arms.iter().flatten().flat_map(Test::targets).cloned().collect();
-        sort::by(&mut bounds, Value::rank);
+        bounds.sort_by(Value::rank);
         bounds.dedup_by(|a, b| a.rank(b).is_eq());
         let mut lookup = Self { arms: vec![arms.len(); 2 * bounds.len() + 1], bounds, otherwise: arms.len() };
         let mut unclaimed: BTreeSet<_> = (0..lookup.arms.len()).collect();

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::atom::Kind;
 use crate::pool::{Measure, Pairing, Step, Tally, TallyUse, rules};
-use crate::sort;
 use crate::value::{End, Number, Selection, Value};
 
 /// A list that grows is remembered by at most so many of its last elements.
@@ -297,7 +296,7 @@ impl Demand {
 
     pub(super) fn summary(queries: impl IntoIterator<Item = QueryId>) -> Self {
         let mut queries: Vec<_> = queries.into_iter().collect();
-        sort::ascending(&mut queries);
+        queries.sort();
         queries.dedup();
         Self::Summary(queries.into())
     }

@@ -10,7 +10,6 @@ use crate::distribution::{Odds, Outcome};
 use crate::error::{Code, Error, Result, excerpt, with_commas};
 use crate::ir::rules;
 use crate::limits;
-use crate::sort;
 
 /// The first tolerance as a share of epsilon, which leaves room for many cuts in one roll.
 const MARGIN: f64 = 1e-3;
@@ -160,7 +159,7 @@ pub(super) fn unfinished(error: Error, found: Option<&Odds>, has_choice: bool) -
         None => "; 0% of the odds was settled, and no outcome found so far".to_owned(),
         Some(found) => {
             let mut likeliest: Vec<_> = found.outcomes.iter().collect();
-            sort::by(&mut likeliest, |a, b| b.chance.total_cmp(&a.chance));
+            likeliest.sort_by(|a, b| b.chance.total_cmp(&a.chance));
             let describe = |outcome: &&Outcome| {
                 format!("{} ({})", excerpt(&outcome.value.to_string()), percentage(outcome.chance))
             };

@@ -2,7 +2,6 @@
 
 use super::tray::{check_ordered, count_faces};
 use crate::error::{Code, Error, Result};
-use crate::sort;
 use crate::value::{End, List, Number, Value};
 
 /// One value read from a list.
@@ -74,9 +73,7 @@ fn longest_run(list: &List) -> Result<usize> {
     }
     let mut numbers = list.iter().map(Value::to_number).collect::<Result<Vec<_>>>()?;
     // Numbers one apart share a denominator and a remainder.
-    sort::by_key(&mut numbers, |n| {
-        (n.denominator(), n.numerator().rem_euclid(n.denominator()), n.numerator())
-    });
+    numbers.sort_by_key(|n| (n.denominator(), n.numerator().rem_euclid(n.denominator()), n.numerator()));
     numbers.dedup();
     Ok(longest(&numbers, |a, b| a.plus(Number::ONE).is_ok_and(|next| next == *b)))
 }

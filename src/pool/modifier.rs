@@ -10,7 +10,6 @@ use super::tray::{Thrower, Tray, order_from};
 use crate::error::Result;
 use crate::name::Name;
 use crate::reply::Thrown;
-use crate::sort;
 use crate::value::{BinaryOp, End, Faces, Item, List, MapOperand, ReadAs, Selection, Test, Value};
 
 /// A modifier or list verb. `T` is an operand: a node of a program, or its value.
@@ -241,7 +240,7 @@ fn sort_by(tray: &mut Tray, field: &Name, first: End) -> Result<()> {
     };
     let mut keyed =
         tray.elements.drain(..).map(|thrown| Ok((key(&thrown)?, thrown))).collect::<Result<Vec<_>>>()?;
-    sort::by(&mut keyed, |a, b| order_from(first, &a.0, &b.0));
+    keyed.sort_by(|a, b| order_from(first, &a.0, &b.0));
     tray.elements = keyed.into_iter().map(|(_, thrown)| thrown).collect();
     Ok(())
 }

@@ -5,7 +5,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::tray::{Face, Tray, check_ordered, count_faces};
 use crate::error::Result;
 use crate::reply::Thrown;
-use crate::sort;
 use crate::value::{End, List, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,8 +39,8 @@ impl Pairing {
                 check_ordered(tray.values().chain(other.iter()))?;
                 let (mut own, mut rivals): (Vec<_>, Vec<_>) =
                     (tray.standing_mut().collect(), other.iter().collect());
-                sort::by(&mut own, |a, b| b.value.rank(&a.value));
-                sort::by(&mut rivals, |a, b| b.rank(a));
+                own.sort_by(|a, b| b.value.rank(&a.value));
+                rivals.sort_by(|a, b| b.rank(a));
                 for (place, thrown) in own.into_iter().enumerate() {
                     thrown.is_kept = rivals.get(place).is_some_and(|rival| rival.rank(&thrown.value).is_gt());
                 }

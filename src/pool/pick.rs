@@ -4,7 +4,6 @@ use super::rules;
 use super::tray::{Thrower, Tray};
 use crate::error::Result;
 use crate::reply::Thrown;
-use crate::sort;
 use crate::value::{End, MapOperand, ReadAs, Selection, Test, Value};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -94,7 +93,7 @@ impl Pick {
             tray.elements.iter().map(|it| it.is_kept && self.test.passes(&it.value)).collect();
         // Places in one sorted order, so that the highest and the lowest of equal dice are two dice.
         let mut places: Vec<_> = (0..picked.len()).filter(|&index| tray.elements[index].is_kept).collect();
-        sort::by(&mut places, |&a, &b| tray.elements[a].value.rank(&tray.elements[b].value));
+        places.sort_by(|&a, &b| tray.elements[a].value.rank(&tray.elements[b].value));
         for &(selection, count) in &self.ranks {
             let (end, dropped) = selection.dropped(count, places.len() as u64);
             let (skipped, size) = (dropped as usize, places.len());

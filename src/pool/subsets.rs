@@ -4,7 +4,6 @@ use std::cmp::Ordering;
 
 use crate::error::{Code, Error, Result, with_commas};
 use crate::limits;
-use crate::sort;
 use crate::value::List;
 
 /// Sixteen different elements have just so many.
@@ -34,7 +33,7 @@ pub(crate) fn subsets_by<T: Clone + PartialEq>(
             return Err(too_many_subsets());
         }
     }
-    sort::by(&mut copies, |a, b| rank(a.0, b.0));
+    copies.sort_by(|a, b| rank(a.0, b.0));
     let mut all = vec![Vec::new()];
     for (element, copies) in copies.into_iter().rev() {
         let with = |taken| {
@@ -43,7 +42,7 @@ pub(crate) fn subsets_by<T: Clone + PartialEq>(
         };
         all = (0..=copies).rev().flat_map(with).collect();
     }
-    sort::by_key(&mut all, Vec::len);
+    all.sort_by_key(Vec::len);
     Ok(all)
 }
 

@@ -5,7 +5,6 @@ use crate::distribution::Odds;
 use crate::error::Result;
 use crate::ir::{Audience, Command, Inquiry, MarkId, Node, NodeId, Piece, PoolSource, Print};
 use crate::reply::Styled;
-use crate::sort;
 use crate::transcript::{self, Event, Joint, Line, MOST_QUOTED_DICE, Mark, Report, Section};
 use crate::value::Value;
 
@@ -304,7 +303,7 @@ fn line(frame: &mut Frame<'_>, id: NodeId, value: &Value, start: Moment, end: Mo
             marks.extend(frame.marks.get_mut(id.index()).and_then(Option::take).map(|mark| (id, mark)));
         });
     }
-    sort::by_key(&mut marks, |(id, _)| id.index());
+    marks.sort_by_key(|(id, _)| id.index());
     let (value, dice) = (value.clone(), start.dice..end.dice);
     Line { program: program.clone(), node: id, value, marks, dice, first_event: start.events }
 }

@@ -4,7 +4,6 @@ use super::scope::Scope;
 use super::{SETTINGS, Session, SettingInfo, games, sheets, verbs};
 use crate::ir::{Global, Names};
 use crate::name::Name;
-use crate::sort;
 use crate::syntax::shell::vocabulary;
 use crate::tracker::Variable;
 use crate::tracker::initiative::Initiative;
@@ -80,7 +79,7 @@ impl Session {
         };
         let typed = Name::new(word);
         candidates.retain(|candidate| Name::new(candidate).key().starts_with(typed.key()));
-        sort::ascending(&mut candidates);
+        candidates.sort();
         candidates.dedup();
         Completions { start: before.len() - word.len(), candidates, wants_file }
     }

@@ -1,7 +1,6 @@
 //! Finds the few labels that a text could start with, among any number.
 
 use super::label::{Label, fold_char};
-use crate::sort;
 
 /// The letters and digits of each label, sorted, with the label's number.
 #[derive(Debug, Default)]
@@ -10,7 +9,7 @@ pub(super) struct Index(Vec<(Vec<char>, usize)>);
 impl Index {
     pub(super) fn of<'a>(labels: impl Iterator<Item = &'a Label>) -> Self {
         let mut entries: Vec<_> = labels.map(|label| letters(label.spelling()).collect()).zip(0..).collect();
-        sort::ascending(&mut entries);
+        entries.sort();
         Self(entries)
     }
 

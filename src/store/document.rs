@@ -12,7 +12,6 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use crate::name::Name;
-use crate::sort;
 
 const VERSION: u64 = 1;
 
@@ -151,7 +150,7 @@ impl Document {
             Err(fault) => return Err(diagnose(file, fault.to_string())),
         }
         for entries in &mut document.sections {
-            sort::by(entries, |a, b| a.key.cmp(&b.key));
+            entries.sort_by(|a, b| a.key.cmp(&b.key));
         }
         Ok(document)
     }

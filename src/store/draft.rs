@@ -11,7 +11,6 @@ use serde_json::Value as Json;
 use super::{Document, Section};
 use crate::error::Error;
 use crate::name::Name;
-use crate::sort;
 
 type Key = (Section, String);
 /// `None` removes an entry.
@@ -100,7 +99,7 @@ impl Draft {
             .range(&first..)
             .take_while(|((own, key), _)| *own == section && key.starts_with(prefix));
         keys.extend(written.filter(|(_, entry)| entry.is_some()).map(|((_, key), _)| key.clone()));
-        sort::ascending(&mut keys);
+        keys.sort();
         self.keys_listed.borrow_mut().insert(first);
         keys
     }

@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use super::Row;
 use super::faces::number;
 use super::prose::{Part, Prose, parts};
-use crate::sort;
 
 /// No file gives a table more.
 pub(super) const MOST_COLUMNS: usize = 200;
@@ -31,7 +30,7 @@ impl Columns {
     pub(super) fn of(rows: &[Row]) -> Self {
         let mut rows = Vec::from_iter(rows.iter().map(|row| cells(&row.text)));
         // An empty cell under a header is left out of its row, so the widest rows know the order best.
-        sort::by_key(&mut rows, |cells| Reverse(cells.len()));
+        rows.sort_by_key(|cells| Reverse(cells.len()));
         let widest = rows.first().map_or(&[][..], Vec::as_slice);
         let is_shared = |header: &&str| {
             let has_it = |cells: &&Vec<&str>| {

@@ -7,7 +7,6 @@ use super::dice::PlainDice;
 use super::faces::{FaceRange, OPEN};
 use super::{Row, Table};
 use crate::name::Name;
-use crate::sort;
 
 pub(super) const USUAL_SIDES: [i64; 7] = [4, 6, 8, 10, 12, 20, 100];
 
@@ -22,7 +21,7 @@ pub(super) struct Stretch {
 pub(super) fn stretches(rows: &[Row], most_rows: usize) -> Vec<Stretch> {
     let edges = rows.iter().enumerate().flat_map(|(at, row)| [(row.faces.low, at), (row.faces.high + 1, at)]);
     let mut edges = Vec::from_iter(edges);
-    sort::ascending(&mut edges);
+    edges.sort();
     let mut open = BTreeSet::new();
     let mut stretches = Vec::new();
     for (&(low, row), &(next, _)) in edges.iter().zip(edges.iter().skip(1)) {
@@ -153,7 +152,7 @@ impl Table {
         let gaps = Vec::from_iter(gaps.flat_map(|gap| reached(&totals, gap)));
         let line = self.first_line();
         self.rows.extend(gaps.iter().map(|&faces| Row { faces, text: format!("{{{{.{name}}}}}"), line }));
-        sort::by_key(&mut self.rows, |row| row.faces);
+        self.rows.sort_by_key(|row| row.faces);
         gaps.into_iter().flat_map(|gap| reached(&own_totals, gap)).collect()
     }
 

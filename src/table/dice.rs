@@ -5,7 +5,6 @@ use std::fmt;
 use super::amount::sets_thousands_apart;
 use super::faces::{FaceRange, is_dash, number, strip_word};
 use crate::ir::{Builder, Modifier, Node, NodeId, Pool, Sides};
-use crate::sort;
 use crate::source::Span;
 use crate::spelling::{self, NamedDie, Spelling, grouped_number};
 use crate::value::{BinaryOp, End, Selection, UnaryOp};
@@ -155,7 +154,7 @@ impl PlainDice {
             let shown = term.shown().low..=term.shown().high;
             totals = shown.flat_map(|face| totals.iter().map(move |sum| sum + face * term.times)).collect();
         }
-        sort::ascending(&mut totals);
+        totals.sort();
         totals.dedup();
         totals
             .chunk_by(|a, b| a + 1 == *b)

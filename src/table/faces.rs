@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use crate::sort;
 use crate::spelling::{number_with_commas, split_digits};
 
 /// Stands for an open end. It is beyond any number that is read here, yet safe to add 1 to.
@@ -124,7 +123,7 @@ pub(super) fn joins(faces: &[FaceRange]) -> usize {
 
 /// Whether most of these join up when sorted, as a roll column does and a column of prices does not.
 pub(super) fn is_roll_column(mut faces: Vec<FaceRange>) -> bool {
-    sort::ascending(&mut faces);
+    faces.sort();
     faces.len() > 1 && 2 * joins(&faces) + 1 >= faces.len()
 }
 
@@ -136,7 +135,7 @@ pub(super) fn is_long(faces: &[FaceRange]) -> bool {
 
 /// Whether no face is in two of these.
 pub(super) fn are_disjoint(mut faces: Vec<FaceRange>) -> bool {
-    sort::ascending(&mut faces);
+    faces.sort();
     faces.is_sorted_by(|a, b| a.high < b.low)
 }
 

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use super::{Comparison, Record, Test, Value};
 use crate::error::Result;
-use crate::sort;
 
 /// The equally likely faces of a die. There is at least one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -134,7 +133,7 @@ impl Faces {
             return self.len();
         }
         let mut faces: Vec<_> = self.iter().collect();
-        sort::by(&mut faces, Value::rank);
+        faces.sort_by(Value::rank);
         faces.dedup_by(|a, b| a.rank(b).is_eq());
         faces.len() as u64
     }

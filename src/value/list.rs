@@ -7,7 +7,6 @@ use std::sync::Arc;
 use super::{BinaryOp, Die, Number, Record, Value};
 use crate::error::{Code, Error, Result};
 use crate::limits;
-use crate::sort;
 
 /// A flat list of values. Those that are dice remember their kind.
 #[derive(Clone, Debug, Default)]
@@ -148,7 +147,7 @@ impl List {
 
 fn sorted<'a>(values: impl Iterator<Item = &'a Value>) -> Vec<&'a Value> {
     let mut values: Vec<_> = values.collect();
-    sort::by(&mut values, |a, b| a.rank(b));
+    values.sort_by(|a, b| a.rank(b));
     values
 }
 

@@ -10,7 +10,6 @@ use rustc_hash::FxBuildHasher;
 use super::{Number, Value};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::name::Name;
-use crate::sort;
 
 const MOST_FIELDS: usize = 200;
 /// The one field of a creature.
@@ -136,7 +135,7 @@ impl Record {
     pub(super) fn rank(&self, other: &Self) -> Ordering {
         let mut names: Vec<_> =
             self.fields.entries.iter().chain(&other.fields.entries).map(|it| &it.0).collect();
-        sort::by_key(&mut names, |name| name.key());
+        names.sort_by_key(|name| name.key());
         let mut orders = names.into_iter().map(|name| {
             self.find(name).unwrap_or(&Value::ZERO).rank(other.find(name).unwrap_or(&Value::ZERO))
         });

@@ -7,7 +7,6 @@ use crate::error::Result;
 use crate::odds::lost_track;
 use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
 use crate::pool::{Measure, NoDice, Step, Transform, Tray, order_from};
-use crate::sort;
 use crate::value::{BinaryOp, Item, List, Value};
 
 impl Atoms {
@@ -90,7 +89,7 @@ impl Atoms {
                 let die = kind.map(|kind| self.die(kind).clone());
                 let mut items: Vec<_> =
                     tray.values().map(|value| Item { value: value.clone(), die: die.clone() }).collect();
-                sort::by(&mut items, |a, b| order_from(first, &a.value, &b.value));
+                items.sort_by(|a, b| order_from(first, &a.value, &b.value));
                 Ok(Value::List(List::new(items)))
             }
             Reader::Combination(parts) => parts.iter().try_fold(Value::ZERO, |sum, (factor, part)| {

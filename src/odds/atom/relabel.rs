@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 
 use super::{Atom, Atoms, Element, Object};
 use crate::odds::query::{Demand, QueryId, Reader};
-use crate::sort;
 
 /// Faces that a program only ever compares with each other.
 #[derive(Debug)]
@@ -83,7 +82,7 @@ impl Atoms {
         occurrences.sort();
         // Faces that occur alike can change places, so the order among those makes no difference.
         let mut faces: Vec<_> = occurrences.chunk_by(|a, b| a.0 == b.0).collect();
-        sort::by(&mut faces, |a, b| a.iter().map(|it| it.1).cmp(b.iter().map(|it| it.1)));
+        faces.sort_by(|a, b| a.iter().map(|it| it.1).cmp(b.iter().map(|it| it.1)));
         let faces = faces.iter().map(|own| own[0].0);
         if let (Holder::ByFace, Ok(cells)) = (&how.holders[index], self.elements(values[index])) {
             return self.list(faces.map(|face| cells[face]).collect(), true);

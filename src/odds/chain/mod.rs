@@ -22,7 +22,6 @@ use super::meter::Meter;
 use super::plan::{Id, Plan};
 use super::weight::Weight;
 use crate::error::{Code, Error, Result};
-use crate::sort;
 
 /// The fewest states that are explored between two updates of the flow.
 const LEAST_BATCH: usize = 128;
@@ -198,7 +197,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             // The order of discovery keeps neighbours together in memory, so it stays if all will get a turn.
             if batch < 2 * frontier.len() || left < self.horizon.tolerance {
                 // The bits of a float that is not negative rise with it.
-                sort::by_number(&mut frontier, |&state| !chain.chance_at(state).to_bits());
+                frontier.sort_by_cached_key(|&state| !chain.chance_at(state).to_bits());
             }
             if left < self.horizon.tolerance {
                 return self.try_to_close(chain, frontier).map(|()| Ending::Settled);

@@ -14,7 +14,6 @@ use crate::odds::engine::{Engine, Horizon, Stop};
 use crate::odds::meter::{Meter, Unbilled};
 use crate::odds::plan::{Choice, Plan};
 use crate::odds::{Goal, Question};
-use crate::sort;
 use crate::value::{End, Value};
 
 /// Nothing is shown on the way, so one round goes as far as it takes.
@@ -53,7 +52,7 @@ impl Adviser {
         let (program, names) = &mut FixedNames::of(question.program, question.root, given.clone(), names)?;
         let is_set = |own: &Slot| *own != slot && matches!(question.locals.get(own.index()), Some(Some(_)));
         let mut slots: Vec<_> = program.slots_read(question.root).into_iter().filter(is_set).collect();
-        sort::by_number(&mut slots, |slot| slot.index() as u64);
+        slots.sort_by_key(|slot| slot.index());
         slots.dedup();
         slots.insert(0, slot);
         let mut plan_for = |slots: &[Slot]| {

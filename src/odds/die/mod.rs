@@ -24,7 +24,6 @@ pub(crate) use super::weight::{Exact, Semiring};
 use crate::distribution::Outcome;
 use crate::error::{Code, Error, Result};
 use crate::limits;
-use crate::sort;
 use crate::value::{End, overflow};
 
 /// About 50,000 digits. Each operation may double a fraction's length, and arithmetic on much longer
@@ -106,7 +105,7 @@ impl<W: Precision> Die<W> {
         if entries.is_empty() {
             return Self::empty();
         }
-        sort::by_number(&mut entries, |&(face, _)| face.abs_diff(i64::MIN));
+        entries.sort_by_key(|&(face, _)| face);
         entries.dedup_by(|later, kept| {
             let is_repeat = later.0 == kept.0;
             if is_repeat {
@@ -210,7 +209,7 @@ impl<W: Precision> Die<W> {
         let mut entries: Vec<_> = sides
             .flat_map(|(side, die)| die.entries().map(move |(face, count)| (face, side, count)))
             .collect();
-        sort::by_number(&mut entries, |&(face, ..)| face.abs_diff(i64::MIN));
+        entries.sort_by_key(|&(face, ..)| face);
         let mut winning = [Ordering::Greater, Ordering::Less];
         if end == End::Lowest {
             entries.reverse();

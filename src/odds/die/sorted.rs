@@ -9,7 +9,6 @@ use crate::odds::fold::{Accumulator, Dealer, Derivation, Fold, Length, Supply, s
 use crate::odds::meter::{Meter, too_many_outcomes};
 use crate::odds::spread;
 use crate::odds::weight::{Count, Semiring};
-use crate::sort;
 use crate::value::{End, overflow};
 
 /// The sums where each face adds its score, times the multiplier of its position. A group is a number of dice and
@@ -57,7 +56,7 @@ impl<W: Precision> Die<W> {
             pools.iter().fold(0, |bytes, (dice, die)| die.count_bytes(*dice).saturating_add(bytes));
         check_length(cell_bytes)?;
         let mut faces: Vec<_> = pools.iter().flat_map(|(_, die)| die.faces.iter().copied()).collect();
-        sort::ascending(&mut faces);
+        faces.sort();
         faces.dedup();
         // Dealing starts from the end that reaches the last position that counts sooner.
         let is_idle = |multiplier: &&i64| **multiplier == 0;

@@ -8,7 +8,6 @@ use crate::odds::atom::Atom;
 use crate::odds::foresight::Pace;
 use crate::odds::meter::Meter;
 use crate::odds::spread::{self, Spread};
-use crate::sort;
 
 impl<W: Precision> Die<W> {
     /// The die as a dense row, if that suits it.
@@ -83,7 +82,7 @@ impl<W: Precision> Die<W> {
             return spread.mixed(&counts, &weights, meter).map(Self::from_spread);
         }
         let mut by_size: Vec<_> = dice.entries().collect();
-        sort::by_number(&mut by_size, |(count, _)| count.unsigned_abs());
+        by_size.sort_by_key(|(count, _)| count.unsigned_abs());
         let (mut sums, mut sum, mut summed) = (Mixture::new(), Self::certain(0), 0);
         for (count, weight) in by_size {
             sum = sum.plus(&self.repeated(count.unsigned_abs() - summed, meter)?, meter)?;

@@ -13,7 +13,6 @@ use crate::odds::meter::too_many_outcomes;
 use crate::odds::plan::{Node, Site};
 use crate::odds::spread::{self, Spread};
 use crate::odds::weight::{Weight, product};
-use crate::sort;
 use crate::value::BinaryOp;
 
 /// Up to this many pairs of operands are simply tried.
@@ -176,7 +175,7 @@ impl<W: Weight> Engine<'_, '_, W> {
                 numbers.into_iter().zip(&distribution.weights).map(|(number, weight)| (number, side, weight)),
             );
         }
-        sort::by_key(&mut entries, |&(number, ..)| if operator == BinaryOp::Min { -number } else { number });
+        entries.sort_by_key(|&(number, ..)| if operator == BinaryOp::Min { -number } else { number });
 
         let mut passed = [W::zero(), W::zero()];
         for tied in entries.chunk_by(|a, b| a.0 == b.0) {

@@ -15,7 +15,6 @@ use crate::odds::interner::Interner;
 use crate::odds::meter::Meter;
 use crate::odds::weight::Count;
 use crate::pool::Pairing;
-use crate::sort;
 use crate::value::End;
 
 /// The number of the state in which nothing is left to deal. It has no moves.
@@ -425,7 +424,7 @@ fn mergers<C: Count>(supplies: &[Supply<C>], lists: &[Derivation]) -> Vec<Option
     };
     let mut even: Vec<_> =
         (0..supplies.len()).filter_map(|it| Some((supplies[it].even_from()?, it))).collect();
-    sort::ascending(&mut even);
+    even.sort();
     let mut unmerged = Vec::new();
     for (step, own) in even {
         let suits =

@@ -3,7 +3,6 @@
 
 use super::{Id, ListReading, MOST_NODES, Op, Plan, Variable};
 use crate::odds::atom::{Atom, Atoms};
-use crate::sort;
 use crate::value::{List, UnaryOp};
 
 /// Longer lists stay whole.
@@ -20,7 +19,7 @@ impl Plan {
                 _ => {}
             }
         }
-        sort::ascending(&mut lists);
+        lists.sort();
         lists.dedup();
         for list in lists {
             let Some((length, has_varying_position)) = self.fixed_length(list, atoms) else { continue };

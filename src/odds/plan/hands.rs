@@ -9,7 +9,6 @@ use super::{Id, ListReading, Op, Plan, Variable};
 use crate::name::Name;
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::query::Demand;
-use crate::sort;
 
 /// A hand is followed through at most so many nodes.
 const MOST_FOLLOWED: usize = 1000;
@@ -101,7 +100,7 @@ impl Plan {
             (Vec::new(), vec![(Holder { node: hand.deal, field: None }, hand.cards == 1)]);
         for _ in 0..MOST_FOLLOWED {
             let Some((holder, is_alone)) = waiting.pop() else {
-                sort::by_key(&mut ends, |end: &Holder| end.node.0);
+                ends.sort_by_key(|end: &Holder| end.node.0);
                 return Some(ends);
             };
             let (demand, Some(&parent)) = (&self[holder.node].demand, flows.parents.get(&holder.node)) else {

@@ -4,7 +4,6 @@ use super::{Id, ListReading, Op, Plan, Variable};
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::query::{Demand, ListChange};
 use crate::pool::Modifier;
-use crate::sort;
 use crate::value::ReadAs;
 
 /// A slice with more queries than this stays a pool of its own, from which they can be split, unless its pool is read again.
@@ -81,7 +80,7 @@ impl Plan {
             _ => None,
         };
         let mut decks: Vec<_> = self.nodes.iter().filter_map(deck).collect();
-        sort::ascending(&mut decks);
+        decks.sort();
         decks.dedup();
         let has_room = |deals: &Deals| {
             let cards = self.as_constant(deals.deck).and_then(|list| atoms.elements(list).ok());

@@ -6,7 +6,6 @@
 use super::{Id, Live, Node, Op, Plan, Variable, Variables};
 use crate::limits;
 use crate::odds::query::Demand;
-use crate::sort;
 use crate::value::BinaryOp;
 
 /// Longer bodies are not grouped, since that takes the square of their length.
@@ -135,7 +134,7 @@ impl Plan {
         if let Some(first) = groups.first_mut() {
             first.extend(others.concat());
         }
-        groups.iter_mut().for_each(|group| sort::ascending(group));
+        groups.iter_mut().for_each(|group| group.sort());
         groups.iter().map(|group| group.iter().map(|&index| statements[index]).collect()).collect()
     }
 
@@ -145,7 +144,7 @@ impl Plan {
             lazy.iter().for_each(|&pool| _ = self.mark_cursor(id, pool));
             let stages: Vec<_> = self[id].operands[1..].iter().map(|&body| self.stage(body, &lazy)).collect();
             let mut counters: Variables = stages.iter().flat_map(|stage| stage.counters.clone()).collect();
-            sort::ascending(&mut counters);
+            counters.sort();
             counters.dedup();
             counters.retain(|counter| stages.iter().all(|stage| !stage.pinned.contains(counter)));
             let counter = |variable| {

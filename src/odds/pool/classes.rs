@@ -22,7 +22,6 @@ use crate::odds::plan::Sight;
 use crate::odds::weight::{Weight, multisets};
 use crate::pool::rules;
 use crate::pool::{order_from, sort_key};
-use crate::sort;
 use crate::value::{End, Selection};
 
 /// The number of the class of each face, on each kind of die.
@@ -51,7 +50,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     ) -> Result<bool> {
         let keyed = shape.faces().map(|face| Ok((face, sort_key(self.atoms.item(&face), field)?)));
         let Ok(mut keyed) = keyed.collect::<Result<Vec<_>>>() else { return Ok(false) };
-        sort::by(&mut keyed, |a, b| order_from(first, &a.1, &b.1));
+        keyed.sort_by(|a, b| order_from(first, &a.1, &b.1));
         let mut classes = Classes::default();
         for (class, alike) in keyed.chunk_by(|a, b| a.1.rank(&b.1).is_eq()).enumerate() {
             classes.extend(alike.iter().map(|(face, _)| ((face.kind, face.value), class)));
@@ -197,7 +196,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             }
             all = finer;
         }
-        all.iter_mut().for_each(|(_, groups)| sort::by_number(groups, |&(class, _)| class as u64));
+        all.iter_mut().for_each(|(_, groups)| groups.sort_by_key(|&(class, _)| class));
         Ok(all)
     }
 
@@ -205,7 +204,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     fn partitions_of_group(&mut self, group: &Group<W>, classes: &Classes) -> Result<Vec<Partition<W>>> {
         let class_of = |face| classes[&(group.kind, face)];
         let mut present: Vec<_> = group.die.values().map(|(face, _)| class_of(face)).collect();
-        sort::ascending(&mut present);
+        present.sort();
         present.dedup();
         // A small deck has fewer than this, but at least as many as if no two cards shared a class.
         let taken = group.deck_size.map_or(0, |_| group.most().saturating_sub(1) as usize);

@@ -13,7 +13,6 @@ use crate::odds::plan::{Node, Sight, Variable};
 use crate::odds::weight::Weight;
 use crate::pool::rules;
 use crate::pool::{Modifier, Transform};
-use crate::sort;
 use crate::value::ReadAs;
 
 impl<W: Weight> Engine<'_, '_, W> {
@@ -104,7 +103,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             let mut group = Group { die: Rc::new(faces.finish_part()), ..group };
             // Sums of floats differ with their order, but the copies of each card do not.
             if let Some(mut copies) = group.copies() {
-                sort::ascending(&mut copies);
+                copies.sort();
                 group = Group { counts: group.counts, ..Group::drawn(0, &copies, group.kind) };
             }
             shape.push(group);

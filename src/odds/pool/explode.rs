@@ -21,7 +21,6 @@ use crate::odds::plan::{Node, Site};
 use crate::odds::query::Demand;
 use crate::odds::weight::{Weight, binomial, product};
 use crate::pool::Explosion;
-use crate::sort;
 use crate::value::Test;
 
 /// The dice that explosions add.
@@ -50,7 +49,7 @@ impl Cuts {
         {
             return Self::Everywhere;
         }
-        sort::ascending(&mut cuts);
+        cuts.sort();
         Self::At(cuts)
     }
 

@@ -13,7 +13,6 @@ use crate::odds::meter::Meter;
 use crate::odds::query::ListChange;
 use crate::odds::weight::{Count, Semiring, Weight};
 use crate::pool::{Pairing, Step};
-use crate::sort;
 use crate::value::{End, Selection, Test, Value};
 
 pub(super) struct Layout<W> {
@@ -181,7 +180,7 @@ impl<W: Weight> Layout<W> {
             }
         }
         meter.spend(entries.len() as u64)?;
-        sort::by(&mut entries, |a, b| atoms.rank(a.0, b.0).then(a.0.cmp(&b.0)));
+        entries.sort_by(|a, b| atoms.rank(a.0, b.0).then(a.0.cmp(&b.0)));
         let may_merge = !self.needs_whole_faces();
         let merge = |a: Atom, b: Atom| {
             let (a, b) = (atoms.element(a), atoms.element(b));

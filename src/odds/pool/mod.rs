@@ -38,7 +38,6 @@ use crate::error::Result;
 use crate::ir::rules;
 use crate::limits;
 use crate::pool::{Pairing, Sides};
-use crate::sort;
 use crate::value::{Die, ReadAs, Value};
 
 impl<W: Weight> Engine<'_, '_, W> {
@@ -219,7 +218,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             kind: None,
             deck_size: None,
         };
-        sort::by_number(&mut group.counts, |&(count, _)| count);
+        group.counts.sort_by_key(|&(count, _)| count);
         Ok((group, lost_mass))
     }
 

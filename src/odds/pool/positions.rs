@@ -13,7 +13,6 @@ use crate::odds::engine::Engine;
 use crate::odds::meter::too_many_outcomes;
 use crate::odds::query::{Query, QueryId, Reader};
 use crate::odds::weight::Weight;
-use crate::sort;
 use crate::value::BinaryOp;
 
 impl<W: Weight> Engine<'_, '_, W> {
@@ -102,7 +101,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             }
         }
         let mut distinct: Vec<_> = indices.iter().flatten().copied().collect();
-        sort::ascending(&mut distinct);
+        distinct.sort();
         distinct.dedup();
         let places: Vec<_> = distinct.iter().filter_map(|&index| Some(shape.locate(index)?.0)).collect();
         if places.iter().fold(1usize, |ways, &group| ways.saturating_mul(shape.groups[group].die.len()))

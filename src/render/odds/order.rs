@@ -6,7 +6,6 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::distribution::Odds;
-use crate::sort;
 use crate::value::{Number, Value};
 
 /// Texts are listed in the order that the program writes them. One that it builds, such as `hit for 12`,
@@ -81,6 +80,6 @@ fn number_in(text: &str) -> Option<Range<usize>> {
 /// The indices of `keys` in ascending order of key. Equal keys keep their order.
 pub(super) fn ascending_indices(keys: &[f64]) -> Vec<usize> {
     let mut indices: Vec<_> = (0..keys.len()).collect();
-    sort::by(&mut indices, |&a, &b| keys[a].total_cmp(&keys[b]));
+    indices.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
     indices
 }

@@ -10,7 +10,6 @@ use crate::limits::Limits;
 use crate::name::Name;
 use crate::session::scope::Scope;
 use crate::session::sheets;
-use crate::sort;
 use crate::store::{Draft, Section};
 use crate::tracker::Variable;
 use crate::tracker::initiative::{HIT_POINTS, Initiative};
@@ -117,7 +116,7 @@ fn shortcuts(scope: &Scope<'_>) -> Vec<Shortcut> {
     let rolls =
         sheets::names(&scope.draft).into_iter().filter_map(|name| Some(name.strip_prefix('.')?.to_owned()));
     found.extend(rolls.filter(|key| !key.contains('.')).map(|key| (Group::OfSheet, key, None)));
-    sort::by_key(&mut found, |&(group, ..)| group);
+    found.sort_by_key(|&(group, ..)| group);
     let shortcut = |(_, name, definition): (Group, String, Option<Definition>)| {
         let program = definition.map(|definition| scope.compile(definition)).transpose().ok()?;
         let needs_arguments = program.is_some_and(|it| it.parameters.iter().any(|it| it.default.is_none()));

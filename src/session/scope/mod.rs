@@ -21,7 +21,6 @@ use crate::host::files::Files;
 use crate::ir::{Callee, Definition, Global, Holding, Program, Reading};
 use crate::limits::{self, Limits};
 use crate::name::Name;
-use crate::sort;
 use crate::source::{Origin, Source};
 use crate::store::{Draft, Section, Writes, decode_definition, encode_definition};
 use crate::syntax::shell;
@@ -154,7 +153,7 @@ impl<'a> Scope<'a> {
         names.extend(self.session_variables().map(|name| format!("${}", name.key())));
         names.extend(games::names().map(|name| format!(".{name}")));
         names.extend(sheets::names(&self.draft));
-        sort::ascending(&mut names);
+        names.sort();
         names.dedup();
         names
     }

@@ -5,7 +5,6 @@ use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Command, Effect, Member, Namespaces, Program, Start};
 use crate::name::Name;
 use crate::session::{games, sheets};
-use crate::sort;
 use crate::store::Section;
 use crate::tracker::Variable;
 use crate::tracker::initiative::{HIT_POINTS, Initiative};
@@ -164,7 +163,7 @@ impl Scope<'_> {
     pub(in crate::session) fn names_of(&self, creature: &Name) -> Vec<String> {
         let mut names = self.variables_below(creature);
         names.extend(sheets::statistics_of(&self.draft, creature));
-        sort::ascending(&mut names);
+        names.sort();
         names.dedup();
         names
     }

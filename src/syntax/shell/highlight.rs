@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::token::Token;
 use super::tokenizer::Tokenizer;
 use super::vocabulary::verbs;
-use crate::sort;
 use crate::syntax::Cleaned;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +35,7 @@ pub(crate) fn highlight(text: &str) -> Vec<(Range<usize>, Shade)> {
         shades.extend(line.comments.iter().map(|comment| (comment.range(), Shade::Comment)));
     }
     shades.retain(|(range, _)| !range.is_empty());
-    sort::by_key(&mut shades, |(range, _)| range.start);
+    shades.sort_by_key(|(range, _)| range.start);
     shades
 }
 

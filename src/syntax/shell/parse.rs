@@ -12,7 +12,6 @@ use super::tokenizer::{Line, Tokenizer};
 use super::tree::{Body, Id, Syntax, Tree};
 use super::{Options, other_tools};
 use crate::error::{Code, Result};
-use crate::sort;
 use crate::source::{Origin, Source, Span};
 use crate::syntax::Cleaned;
 
@@ -72,7 +71,7 @@ impl Parsed {
                 return Err(Diagnosis::new(source, signer.glossary, &tokens, at).improve(fault));
             }
             comments.extend(words);
-            sort::by_key(&mut comments, |comment| comment.start());
+            comments.sort_by_key(|comment| comment.start());
             // A comment may be in two parts: the words left over after a name, then those that the tokenizer set aside.
             comments.dedup_by(|later, earlier| {
                 let goes_on = is_words(source, *later)

@@ -38,7 +38,6 @@ use super::{Numbering, Table, Unit, capped_report};
 use crate::error::{Code, Error, Result, counted, excerpt};
 use crate::limits;
 use crate::name::Name;
-use crate::sort;
 
 /// Each line and each value takes far more memory than its text, so their number has a limit of its own.
 const MOST_PARTS: usize = 3_000_000;
@@ -200,7 +199,7 @@ impl<'a> Loader<'a> {
             ),
             (&mut report.to_pages, "Links that lead to no table, and leave their words"),
         ] {
-            sort::ascending(written);
+            written.sort();
             written.dedup();
             remarks.extend((!written.is_empty()).then(|| format!("{what}: {}", some_of(written))));
         }

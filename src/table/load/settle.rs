@@ -7,7 +7,6 @@ use indexmap::{IndexMap, IndexSet};
 use super::left_out::Worded;
 use super::links::Key;
 use super::some_of;
-use crate::sort;
 use crate::table::coverage::ends;
 use crate::table::dice::PlainDice;
 use crate::table::{Fault, Found, Numbering, Table, Unit, capped_report};
@@ -49,7 +48,7 @@ impl Found {
                 Unit::Row => self.unread_parts.push((table.titles.join("/"), why)),
             }
         }
-        sort::ascending(&mut self.unread);
+        self.unread.sort();
     }
 
     /// Why this seems to be another kind of document that merely has lists, such as a README or a `package.json`.

@@ -10,7 +10,6 @@ pub(crate) use self::combatant::{Combatant, HIT_POINTS, Rank, StoredRoll};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::Member;
 use crate::name::Name;
-use crate::sort;
 use crate::store::{Draft, Section};
 use crate::tracker::Variable;
 
@@ -137,7 +136,7 @@ impl Initiative {
         let numbered =
             self.order.iter().filter_map(|it| Some((number_in(group, &it.name())?, it.as_member())));
         let mut numbered: Vec<_> = numbered.collect();
-        sort::by_key(&mut numbered, |&(number, _)| number);
+        numbered.sort_by_key(|&(number, _)| number);
         numbered.into_iter().map(|(_, member)| member).collect()
     }
 
@@ -183,7 +182,7 @@ impl Initiative {
     /// Sorts the order after new ranks. The turn in hand goes on, and the next one starts a round.
     pub(crate) fn sort(&mut self) {
         let acting = self.turn().map(|position| self.order[position].name().key().to_owned());
-        sort::by(&mut self.order, |a, b| b.rank.key().cmp(&a.rank.key()));
+        self.order.sort_by(|a, b| b.rank.key().cmp(&a.rank.key()));
         if self.round > 0 {
             (self.begun, self.is_vacant, self.acting) = (self.order.len(), true, acting);
         }

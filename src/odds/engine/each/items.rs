@@ -12,7 +12,6 @@ use crate::odds::interner::Interner;
 use crate::odds::meter::Meter;
 use crate::odds::pool::{Dealing, Shape};
 use crate::odds::weight::{Semiring, Weight};
-use crate::sort;
 use crate::value::End;
 
 /// The items that are still to come. Where that is in doubt, each possibility is a numbered state.
@@ -127,7 +126,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         let Some(first) = faces_from else {
             return Ok(elements.iter().map(|&(value, _)| Cells::from_elem(value, 1)).collect());
         };
-        sort::by(&mut elements, |a, b| self.atoms.rank_from(first, a.0, b.0));
+        elements.sort_by(|a, b| self.atoms.rank_from(first, a.0, b.0));
         let pass = |equal: &[(Atom, usize)]| {
             let count = |list| Atom::whole(equal.iter().filter(|&&(_, own)| own == list).count() as i64);
             [equal[0].0].into_iter().chain((0..lists.len()).map(count)).collect()

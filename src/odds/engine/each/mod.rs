@@ -17,7 +17,6 @@ use crate::odds::plan::{For, Node};
 use crate::odds::pool::{Group, Mixture, Shape};
 use crate::odds::query::ListChange;
 use crate::odds::weight::Weight;
-use crate::sort;
 use crate::value::End;
 
 type Cells = SmallVec<[Atom; 8]>;
@@ -138,7 +137,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         }
         // Hands that differ only in the order of their groups then come out the same.
         if !node.demand.needs_order() {
-            sort::by_number(&mut mapped.groups, Group::most);
+            mapped.groups.sort_by_key(Group::most);
         }
         Ok(Some(Mixture::of(mapped)))
     }

@@ -9,7 +9,6 @@ use super::{Hoisted, Numeric};
 use crate::odds::atom::Atom;
 use crate::odds::plan::{Id, Node, Op, Plan, Variable, Variables};
 use crate::odds::query::Demand;
-use crate::sort;
 use crate::value::{BinaryOp, UnaryOp};
 
 /// With fewer names than this, there is nothing to forget early.
@@ -83,7 +82,7 @@ impl Plan {
             }
         }
         // They are in the order of their reductions already.
-        sort::by_number(&mut steps, |&(place, ..)| place as u64);
+        steps.sort_by_key(|&(place, ..)| place);
         let mut totals = vec![None; reductions.len()];
         let step = |(_, index, operator, term)| self.take_in(&mut totals[index], operator, term);
         let statements = steps.into_iter().map(step).collect();
@@ -109,7 +108,7 @@ impl Plan {
                 }
             }
         }
-        sort::ascending(&mut names);
+        names.sort();
         names.dedup();
         names
     }

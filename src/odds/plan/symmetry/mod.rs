@@ -16,7 +16,6 @@ use crate::error::Result;
 use crate::odds::atom::{Atom, Atoms, Element, Holder, Peers, Relabelling};
 use crate::odds::meter::Meter;
 use crate::odds::query::Demand;
-use crate::sort;
 
 /// Each of a loop's variables is relabelled by looking at them all, which takes the square of their number.
 const MOST_VARIABLES: usize = 8;
@@ -78,7 +77,7 @@ impl Families<'_> {
             let mut held: Vec<_> =
                 live.iter().filter_map(|(it, demand)| self.held(it, demand, atoms)).collect();
             held.retain(|(family, ..)| !told_apart.contains(family));
-            sort::by_number(&mut held, |&(family, ..)| family as u64);
+            held.sort_by_key(|&(family, ..)| family);
             for own in held.chunk_by(|a, b| a.0 == b.0).filter(|own| own.len() <= MOST_VARIABLES) {
                 let (family, variables) = (own[0].0, Vec::from_iter(own.iter().map(|&(_, it, _)| it)));
                 meter.spend(self.nodes.len() as u64 / 4)?;
@@ -144,7 +143,7 @@ impl Families<'_> {
             [] => {
                 let (deck, _) = constants.iter().max_by_key(|(elements, _)| elements.len())?;
                 let mut cards: Vec<_> = deck.iter().map(|card| card.value).collect();
-                sort::ascending(&mut cards);
+                cards.sort();
                 cards.dedup();
                 cards
             }

@@ -23,7 +23,6 @@ use super::vocabulary::{TEMPLATE, Vocabulary};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Builder, Node, NodeId, Piece, Slot};
 use crate::limits::Limits;
-use crate::sort;
 use crate::source::{Source, Span};
 use crate::value::{BinaryOp, Number, UnaryOp};
 
@@ -95,7 +94,7 @@ pub(crate) fn mentions(source: &Arc<Source>, statistics: &dyn Statistics) -> Men
             }
         }
     }
-    sort::ascending(&mut mentions.statistics);
+    mentions.statistics.sort();
     mentions.statistics.dedup();
     mentions
 }

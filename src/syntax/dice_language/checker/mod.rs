@@ -15,7 +15,6 @@ use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Audience, Builder, Node, NodeId, Piece, Print, Program, Slot};
 use crate::limits;
 use crate::name::composed;
-use crate::sort;
 use crate::source::{Source, Span};
 use crate::syntax::Cleaned;
 
@@ -79,7 +78,7 @@ impl<'a> Checker<'a> {
         self.variables.get(&name).copied().ok_or_else(|| {
             let mut known: Vec<_> =
                 self.variables.keys().map(String::as_str).chain(["true", "false"]).collect();
-            sort::ascending(&mut known);
+            known.sort();
             let shown = excerpt(&name);
             Error::new(Code::UnknownName, format!("`{shown}` is not declared"))
                 .with_help(format!("declare it first, as in `var {shown}: int`"))

@@ -11,7 +11,6 @@ use super::links::{Key, Links, anchor, unmarked};
 use super::markup::{self, Inline};
 use super::records::{self, Record};
 use crate::error::excerpt;
-use crate::sort;
 use crate::table::coverage::USUAL_SIDES;
 use crate::table::faces::{number, strip_word};
 use crate::table::line::{Line, lines, starts_with_faces};
@@ -63,8 +62,8 @@ pub(super) fn read(contents: &str, links: &mut Links) -> Found {
     block_ids::assign(&contents, &block_ids, &mut found);
     found.lists.extend(found.tables.extract_if(.., |table| may_be_steps(table)));
     found.tables.extend(found.lists.extract_if(.., |list| list.block_id().is_some() || fits_die_above(list)));
-    sort::by_key(&mut found.tables, Table::first_line);
-    sort::by_key(&mut found.lists, Table::first_line);
+    found.tables.sort_by_key(Table::first_line);
+    found.lists.sort_by_key(Table::first_line);
     if let ([only], _) | ([], [only]) = (&mut found.tables[..], &mut found.lists[..])
         && !has_sections
     {
