@@ -90,6 +90,8 @@ fn every_example_has_odds() {
 #[test]
 fn an_edit_cancels_a_long_run() {
     let sandbox = Sandbox::new();
+    // Under a timeout, the run would be refused as hopeless.
+    sandbox.run(&["set persist timeout 0"]).output();
     let mut terminal = with_program(&sandbox, "Long", "");
     terminal.paste(LONG_RUN);
     terminal.wait_for("outcomes so far");

@@ -37,6 +37,8 @@ pub(super) struct Amounts {
     /// What gave the top of the stack.
     pub(super) top: Option<NodeId>,
     truths: FxHashSet<NodeId>,
+    /// Operands that are no damage, though the value of their operator is.
+    pub(super) deciding: FxHashSet<NodeId>,
     /// The dice terms and the calls that a `crit` would change.
     pub(super) rolls: Vec<NodeId>,
 }
@@ -78,9 +80,13 @@ impl Amounts {
     pub(super) fn damage(&self, program: &Program, values: &[Source]) -> FxHashSet<Source> {
         let (mut found, mut tested) = Default::default();
         self.follow(program, self.tests.clone(), &mut tested, &|_| false);
-        let is_text = |source: &Source| matches!(source, Source::Node(id) if self.texts.contains(id));
-        let texts = self.follow(program, [&self.effects, values].concat(), &mut found, &is_text);
-        self.follow(program, [&self.shown[..], &texts].concat(), &mut found, &|it| tested.contains(it));
+        let is_in = |nodes: &FxHashSet<NodeId>, source: &Source| matches!(source, Source::Node(id) if nodes.contains(id));
+        let decides = |source: &Source| is_in(&self.deciding, source);
+        let stops = |source: &Source| is_in(&self.texts, source) || decides(source);
+        let texts = self.follow(program, [&self.effects, values].concat(), &mut found, &stops);
+        self.follow(program, [&self.shown[..], &texts].concat(), &mut found, &|it| {
+            tested.contains(it) || decides(it)
+        });
         found
     }
 }

@@ -2,6 +2,7 @@
 
 use super::kind::{D20, Kind, Shape, Types, sum_of_bounds};
 use super::lists::VerbList;
+use super::summands::Summands;
 use super::{Checker, Want, refusal};
 use crate::ir::{Node, NodeId, Pool, PoolSource};
 use crate::pool::Measure;
@@ -38,7 +39,8 @@ impl Kind {
         let is_sum = matches!(operator, BinaryOp::Add | BinaryOp::Increase);
         let types = if is_sum || types.has(Types::RECORD) { types } else { Types::NUMBER };
         let scale = self.scale.combined(operator, right.scale);
-        Self { scale, totals, is_rolled, d20, is_total: is_rolled, ..Self::one(types) }
+        let summands = Summands::combined(self, operator, right);
+        Self { scale, totals, is_rolled, d20, summands, is_total: is_rolled, ..Self::one(types) }
     }
 }
 
@@ -83,21 +85,24 @@ impl Checker<'_> {
             kinds[0] = Kind { is_result: false, ..self.node(first, Want::Total) };
         }
         self.refuse_second_d20(&operands, &kinds);
-        if kinds.iter().any(|kind| kind.is_rolled_argument)
-            && let Some(&(_, call)) =
-                operands.iter().find(|it| matches!(self.frame.program[self.bare(it.1)], Node::Call(..)))
-        {
-            self.refuse_one_roll_each_call(call, id);
-        }
         let are_dice = kinds.iter().all(|kind| kind.is_dice() && kind.types == Types::NUMBER);
         let are_lists = kinds.iter().all(Kind::stands_for_elements);
         if is_sum && (are_lists || are_dice && want == Want::Whole) {
             let lists = operands.iter().map(|&(_, operand)| operand).collect();
             self.replace(id, Node::Pool(Pool::of(PoolSource::Elements(lists))));
             let all = kinds.iter().fold(Kind::empty_list(), |all, kind| all.appended(kind));
-            let sum = kinds.iter().map(Kind::total).reduce(|sum, kind| sum.combined(BinaryOp::Add, &kind));
-            let Kind { totals, d20, .. } = sum.unwrap_or_default();
-            return Kind { is_sum_of_dice: are_dice, totals, d20, ..all };
+            let mut sum = kinds[0].total();
+            for (&(_, operand), kind) in operands.iter().zip(&kinds).skip(1) {
+                self.meet(&sum, BinaryOp::Add, (operand, kind));
+                sum = sum.combined(BinaryOp::Add, &kind.total());
+            }
+            return Kind {
+                is_sum_of_dice: are_dice,
+                totals: sum.totals,
+                d20: sum.d20,
+                summands: sum.summands,
+                ..all
+            };
         }
         let result = self.fold(id, &mut operands, &kinds);
         if operands[0].1 != first || operands[1..] != *links {
@@ -130,14 +135,14 @@ impl Checker<'_> {
                 self.refuse_product_as_copies(operands[0].1, operands[1].1);
                 self.refuse_product_as_copies(operands[1].1, operands[0].1);
             }
-            if matches!(operator, BinaryOp::Min | BinaryOp::Max | BinaryOp::Add) {
-                self.refuse_parameter_against_itself(operands[index - 1].1, operands[index].1);
-            }
+            self.meet(&left, operator, (operands[index].1, &right));
             if matches!(operator, BinaryOp::Min | BinaryOp::Max) {
                 if index == 1 {
                     self.refuse_list_among_extremes(operator, operands[0].1, &left);
                 }
                 self.refuse_list_among_extremes(operator, operands[index].1, &right);
+                self.refuse_face_of_doubled_die(id, &left, &right);
+                self.refuse_face_of_doubled_die(id, &right, &left);
             } else if !is_bonus {
                 if index == 1 {
                     self.refuse_arithmetic_on_list(id, operands[0].1, &left, &right);

@@ -8,9 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::amounts::Inputs;
 use super::flow::{Changes, Place};
 use super::kind::Kind;
+use super::summands::{self, Summands};
 use super::{Checker, Counts, Frame, Setting, Want};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Callee, CheckedCall, CheckedCopy, Definition, Node, NodeId, Passing, Program};
+use crate::pool::Measure;
 use crate::{limits, table};
 
 /// Beyond so many ways of calling one procedure, its arguments count as unknown. That keeps the check linear.
@@ -105,7 +107,7 @@ impl Checker<'_> {
         };
         let passed = Vec::from_iter(matched.iter().map(|&(parameter, argument)| (parameter.slot, argument)));
         let mut kinds = FxHashMap::default();
-        for (parameter, argument) in matched {
+        for (position, (parameter, argument)) in matched.into_iter().enumerate() {
             let rolls = self.frame.counts.rolls;
             let kind = match parameter.passing {
                 Passing::Roll => {
@@ -115,21 +117,36 @@ impl Checker<'_> {
                 _ => self.node(argument, Want::Whole),
             };
             self.refuse_comparison_as_named_argument(argument, program);
-            if self.frame.depth > 0 {
-                self.refuse_one_roll_each_call(id, argument);
-            }
             if table::is_table(program) {
                 self.refuse_percentage_as_amount(argument, &kind);
                 self.refuse_bonus_as_row(id, argument);
             }
-            let is_rolled_argument = kind.is_rolled_argument && self.is_variable(argument)
-                || self.frame.counts.rolls > rolls && (kind.has_dice() || !kind.is_list());
+            let is_summed = matches!(caller[self.bare(argument)], Node::Measure(Measure::Sum, _));
+            let is_dice =
+                self.frame.counts.rolls > rolls && (kind.has_dice() || !kind.is_list()) && !is_summed;
+            let is_rolled_argument = is_dice || kind.is_rolled_argument && self.is_variable(argument);
+            let mut summands = kind.summands;
+            if is_dice && parameter.passing != Passing::Roll {
+                let roll = summands::argument(self.frame.depth, position);
+                let name = program.slots[parameter.slot.index()].clone().filter(|_| roll != 0);
+                self.parameters.extend(name.map(|name| (roll, name)));
+                summands.added |= roll;
+            }
             let is_named_die = kind.is_named_die
                 || kind.is_dice()
                     && self.text(argument).starts_with(['d', 'D'])
                     && self.frame.program[self.bare(argument)].is_dice();
-            kinds.insert(parameter.slot, Kind { is_rolled_argument, is_named_die, ..kind.as_argument() });
+            kinds.insert(
+                parameter.slot,
+                Kind { is_rolled_argument, is_named_die, summands, ..kind.as_argument() },
+            );
         }
+        // In `.fight($hp - $damage, $damage)`, the roll may come off again. In `.sum_to($n - 1)`, it is used up.
+        let whole = kinds
+            .values()
+            .filter(|it| it.is_rolled_argument)
+            .fold(0, |all, it| all | it.summands.arguments());
+        kinds.values_mut().for_each(|kind| kind.summands = kind.summands.keeping(whole));
         let is_rolled = kinds.values().any(|kind| kind.is_rolled);
         let arguments = program.parameters.iter().map(|parameter| kinds.remove(&parameter.slot)).collect();
         let want = if want == Want::Total { want } else { Want::Whole };
@@ -142,12 +159,25 @@ impl Checker<'_> {
         }
         let result = match summary {
             Some(summary) => self.apply(&summary),
-            None => self.opaque(),
+            None => Kind {
+                summands: Summands::of(whole).returned_to(self.frame.depth),
+                ..self.recursive(program)
+            },
         };
         let result = self.result_of_table(&callee, program).unwrap_or(result);
         // The 0 that a procedure gives is its result, as the damage of a miss is.
         let has_filler = result.has_filler && result.is_list();
         Kind { is_result: true, has_filler, is_rolled: is_rolled || result.is_rolled, ..result }
+    }
+
+    /// A call of a procedure that is still being checked. It finds the results before it only if it looks at the stack.
+    fn recursive(&mut self, program: &Program) -> Kind {
+        let stack_read = self.frame.reads.latest_of_stack;
+        let kind = self.opaque();
+        if !program.nodes().any(|node| matches!(node, Node::Stack(_))) {
+            self.frame.reads.latest_of_stack = stack_read;
+        }
+        kind
     }
 
     /// Whether a procedure in another notation, as a sheet's are, rolls a lone d20 and nothing else.
@@ -190,7 +220,7 @@ impl Checker<'_> {
         });
         let frame = Frame { is_blind, ..Frame::new(program.clone(), setting, self.frame.depth + 1) };
         let caller = std::mem::replace(&mut self.frame, frame);
-        let (result, mut changes, damage_inputs) = self.program(&arguments);
+        let (mut result, mut changes, damage_inputs) = self.program(&arguments);
         self.refuse_seeming_change(program.root);
         let Frame { edited, refusal, mut counts, local_effects, outer_reads, is_opaque, calls, .. } =
             std::mem::replace(&mut self.frame, caller);
@@ -198,6 +228,9 @@ impl Checker<'_> {
         changes.retain(|place, _| matches!(place, Place::Global(_)));
         // Each call draws afresh.
         changes.values_mut().for_each(|kind| kind.is_drawn_from = false);
+        for kind in changes.values_mut().chain([&mut result]) {
+            (kind.summands, kind.is_rolled_argument) = (kind.summands.returned_to(self.frame.depth), false);
+        }
         let summary =
             Summary { result, refusal, counts, outer_reads, changes, damage_inputs, is_blind, is_opaque };
         let variant = &mut self.variants[id];
@@ -230,6 +263,7 @@ impl Checker<'_> {
         frame.refusal = frame.refusal.take().or_else(|| summary.refusal.clone());
         frame.counts.rolls += summary.counts.rolls.min(1);
         frame.counts.damage += summary.counts.damage.min(1);
+        frame.counts.edges += summary.counts.edges.min(1);
         frame.counts.effects += summary.counts.effects.min(1);
         frame.counts.changes += summary.counts.changes.min(1);
         summary.result.clone()

@@ -11,22 +11,19 @@ use crate::syntax::shell::with_update;
 use crate::value::BinaryOp;
 
 impl Checker<'_> {
-    /// The faults of `+=` and `-=`, on a local variable or a global. `rolls` is their count before the amount.
+    /// The faults of `+=` and `-=`, on a local variable or a global.
     pub(super) fn refuse_change(
         &mut self,
         id: NodeId,
         old: &Kind,
         operator: BinaryOp,
         (amount, kind): (NodeId, &Kind),
-        rolls: u64,
     ) {
         // A percentage may join a list, but it is no share of one number.
         if !old.is_list() || old.has_dice() {
             self.refuse_percentage_of(id, old, operator, (amount, kind));
         }
-        if self.frame.counts.rolls == rolls {
-            self.refuse_one_roll_each_round(amount);
-        }
+        self.meet(old, operator, (amount, kind));
         if operator == BinaryOp::Increase {
             self.refuse_card_added_to_card(id, old, amount);
             if old.is_list() && !old.has_dice() && kind.is_several_dice() {
@@ -65,6 +62,7 @@ impl Checker<'_> {
                     [] => return,
                 },
                 Node::If { branches, otherwise } => (branches[0].1, self.is_missing_else(id, *otherwise)),
+                Node::Case { arms, .. } => (arms[0], self.is_missing_else(id, arms[arms.len() - 1])),
                 Node::For(each) => (each.body, true),
                 Node::Repeat { body, .. } | Node::Loop { body, .. } => (*body, true),
                 Node::SetLocal(slot, _) => break program.slots[slot.index()].as_ref(),

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::kind::{Kind, Scale, Shape, Types};
+use super::summands::AFTER_CHECK;
 use super::{Checker, Want, refusal};
 use crate::error::{excerpt, nearest};
 use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, Tally, TallyUse};
@@ -50,7 +51,18 @@ impl Checker<'_> {
         self.refuse_truth_as_total((left, &first), comparison, (right, &second));
         self.refuse_truth_as_total((right, &second), comparison, (left, &first));
         self.refuse_edge_for_both(id, &first, &second);
+        self.refuse_damage_as_check(left, &first);
         let (rolls, is_pattern) = (left_rolls || right_rolls, matches!(operator, BinaryOp::Match(_)));
+        if !rolls {
+            self.refuse_one_check_each_round(id, &first);
+        }
+        if self.is_variable(left) {
+            self.refuse_face_of_doubled_die(id, &first, &second);
+        }
+        // Rolling under a skill is a roll to hit, as a d20's is.
+        if first.sides == Some(100) {
+            self.frame.amounts.deciding.insert(left);
+        }
         let is_pure = self.frame.counts == before && !is_pattern;
         let is_pool = |kind: &Kind| kind.is_dice() && kind.size != Some(1);
         let is_mirrored = if rolls { !left_rolls } else { self.literal(left).is_some() };
@@ -103,6 +115,19 @@ impl Checker<'_> {
             roll.1 < target.0 || roll.1 == target.0 && comparison == Comparison::Greater
         });
         Kind { is_out_of_reach: are_apart, ..Kind::truth(first.is_rolled || second.is_rolled) }
+    }
+
+    /// `.sword >= 15`, where the procedure rolls to hit and then gives its damage.
+    fn refuse_damage_as_check(&mut self, call: NodeId, kind: &Kind) {
+        if kind.summands.added & AFTER_CHECK != 0
+            && matches!(self.frame.program[self.bare(call)], Node::Call(..))
+        {
+            self.refuse(call, |this| {
+                refusal(format!("`{}` gives its last roll, and not its d20", excerpt(this.text(call))))
+                    .with_fix(this.span(call), format!("(sum {})", this.text(call)), "to test that")
+                    .with_help("to test the d20, give it a procedure of its own")
+            });
+        }
     }
 
     /// `2d["heads", "tails"] == "heads"`. Several texts are joined with commas, so they never equal one.

@@ -21,7 +21,11 @@ impl Checker<'_> {
     }
 
     fn condition_among(&mut self, id: NodeId, logic: Option<InLogic<'_>>) -> Kind {
+        let edges = self.frame.counts.edges;
         let kind = self.summed(id).total();
+        if self.frame.counts.edges > edges {
+            self.refuse_edge_for_later_check(id);
+        }
         let is_never_zero = kind.totals.is_some_and(|(least, greatest)| least > 0 || greatest < 0);
         // `while 1 do` is plain enough, but the 1 of `$x == 6 or 1` is not.
         let is_written = match self.literal(id) {
@@ -139,13 +143,24 @@ impl Checker<'_> {
         let check = |this: &mut Self, index| {
             this.condition_among(operands[index], Some(InLogic { logic: id, operands, index })).is_rolled
         };
+        let edges = self.frame.counts.edges;
         let mut is_rolled = check(self, 0);
+        let passed = (!stops_at && self.frame.counts.edges > edges).then_some(operands[0]);
         for index in 1..operands.len() {
-            is_rolled |= self.maybe(|this| check(this, index));
+            is_rolled |= self.maybe(|this| this.after_check(passed, |this| check(this, index)));
         }
         self.refuse_dice_tested_twice(id, operands);
         self.refuse_certain_logic(id, stops_at, operands);
         Kind::truth(is_rolled)
+    }
+
+    /// Checks what is reached only if a condition has `passed` that rolls a d20 with an edge.
+    fn after_check<T>(&mut self, passed: Option<NodeId>, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.frame.passed_check;
+        self.frame.passed_check = passed.or(outer);
+        let result = check(self);
+        self.frame.passed_check = outer;
+        result
     }
 
     pub(super) fn branches(
@@ -165,8 +180,14 @@ impl Checker<'_> {
         for (condition, body) in
             branches.iter().map(|&(condition, body)| (Some(condition), body)).chain([(None, otherwise)])
         {
+            let edges = self.frame.counts.edges;
             is_rolled |= condition.is_some_and(|it| self.condition(it).is_rolled);
-            let (own, changed) = self.apart(|this| this.node(body, want));
+            let (passed, writes) =
+                (condition.filter(|_| self.frame.counts.edges > edges), self.frame.reads.writes());
+            let (own, changed) = self.apart(|this| this.after_check(passed, |this| this.node(body, want)));
+            if matches!(self.frame.program[body], Node::Push(_)) && self.is_missing_else(id, otherwise) {
+                self.frame.reads.blame_values(writes, id);
+            }
             kind = kind.join(&own);
             changes.push(changed);
         }
@@ -202,6 +223,11 @@ impl Checker<'_> {
     ) -> Kind {
         let given = self.summed(subject);
         let tested = given.total();
+        if self.is_variable(subject)
+            && let Some(face) = lookup.bounds().first()
+        {
+            self.refuse_face_of_doubled_die(subject, &given, &Kind::of_literal(face));
+        }
         if let Some(text) =
             lookup.bounds().iter().find(|it| it.as_text().is_some_and(|text| !text.contains(", ")))
         {

@@ -24,25 +24,23 @@ fn stretches(comparison: Comparison, number: i64, passes: bool) -> Vec<Stretch> 
     sides.into_iter().filter(|side| comparison.accepts(side.0.cmp(&at)) == passes).collect()
 }
 
-/// The numbers that some tests have taken: by its start, each stretch's end and the first test that took part of it.
+/// The numbers that some tests have taken: the end of each stretch, by its start.
 #[derive(Default)]
-struct Taken(BTreeMap<i128, (i128, NodeId)>);
+struct Taken(BTreeMap<i128, i128>);
 
 impl Taken {
-    fn add(&mut self, (mut least, mut greatest): Stretch, mut test: NodeId) {
-        while let Some((&start, &(end, earlier))) = self.0.range(..=greatest + 1).next_back()
+    fn add(&mut self, (mut least, mut greatest): Stretch) {
+        while let Some((&start, &end)) = self.0.range(..=greatest + 1).next_back()
             && end + 1 >= least
         {
             self.0.remove(&start);
-            (least, greatest, test) = (least.min(start), greatest.max(end), test.min(earlier));
+            (least, greatest) = (least.min(start), greatest.max(end));
         }
-        self.0.insert(least, (greatest, test));
+        self.0.insert(least, greatest);
     }
 
-    /// The first of the tests that between them take all of a stretch.
-    fn taker(&self, (least, greatest): Stretch) -> Option<NodeId> {
-        let (_, &(end, test)) = self.0.range(..=least).next_back()?;
-        (greatest <= end).then_some(test)
+    fn covers(&self, (least, greatest): Stretch) -> bool {
+        self.0.range(..=least).next_back().is_some_and(|(_, &end)| greatest <= end)
     }
 }
 
@@ -55,6 +53,24 @@ impl Checker<'_> {
         let ((left, added), (right, number)) =
             (self.without_constant(subject), self.without_constant(target));
         Some((format!("{left} {right}"), stretches(comparison, number.checked_sub(added)?, holds)))
+    }
+
+    /// The same for `$x <= $skill // 2`, in shares of the skill, which is taken to be positive.
+    fn shares_for(&self, condition: NodeId) -> Option<(String, Vec<Stretch>)> {
+        /// Has every usual divisor.
+        const WHOLE: i64 = 3600;
+        let &Tested { subject, comparison, target, .. } =
+            self.frame.tests.get(&self.bare(condition)).filter(|test| !test.rolls)?;
+        let (whole, divisor) = match &self.frame.program[self.bare(target)] {
+            Node::Chain(whole, links)
+                if let [(BinaryOp::Divide | BinaryOp::FloorDivide, divisor)] = links[..] =>
+            {
+                (*whole, self.whole_literal(divisor).filter(|&it| it > 0 && WHOLE % it == 0)?)
+            }
+            _ => (target, 1),
+        };
+        let subject = format!("{} of {}", self.spelling(subject), self.spelling(whole));
+        Some((subject, stretches(comparison, WHOLE / divisor, true)))
     }
 
     /// The spelling of what `id` adds a whole number to, and that number.
@@ -80,8 +96,8 @@ impl Checker<'_> {
         let decisive = operands.iter().find(|&&operand| {
             self.numbers_for(operand, stops_at).is_some_and(|(subject, stretches)| {
                 let taken = taken.entry(subject).or_default();
-                stretches.into_iter().for_each(|stretch| taken.add(stretch, operand));
-                taken.taker((-END, END)).is_some()
+                stretches.into_iter().for_each(|stretch| taken.add(stretch));
+                taken.covers((-END, END))
             })
         });
         if decisive.is_some() {
@@ -110,14 +126,22 @@ impl Checker<'_> {
         conditions: &[NodeId],
     ) {
         let mut taken = FxHashMap::<_, Taken>::default();
+        let views =
+            |condition| self.numbers_for(condition, true).into_iter().chain(self.shares_for(condition));
         let shadowed = conditions.iter().enumerate().find_map(|(index, &condition)| {
-            let (subject, stretches) = self.numbers_for(condition, true)?;
-            let taken = taken.entry(subject).or_default();
-            let takers: Option<Vec<_>> = stretches.iter().map(|&stretch| taken.taker(stretch)).collect();
-            stretches.into_iter().for_each(|stretch| taken.add(stretch, condition));
-            Some((index, takers?.into_iter().min()?))
+            let mut covered = views(condition).filter(|(subject, stretches)| {
+                let taken = taken.entry(subject.clone()).or_default();
+                let is_covered = stretches.iter().all(|&stretch| taken.covers(stretch));
+                stretches.iter().for_each(|&stretch| taken.add(stretch));
+                is_covered
+            });
+            Some((index, covered.next()?))
         });
-        let Some((index, earlier)) = shadowed else { return };
+        let Some((index, (subject, own))) = shadowed else { return };
+        let overlaps = |a: &Stretch| own.iter().any(|b| a.0 <= b.1 && b.0 <= a.1);
+        let takes_some =
+            |&&it: &&NodeId| views(it).any(|view| view.0 == subject && view.1.iter().any(overlaps));
+        let Some(&earlier) = conditions.iter().find(takes_some) else { return };
         self.refuse(conditions[index], |this| {
             let error =
                 refusal(format!("this branch is never taken, since `{}` comes first", this.text(earlier)));

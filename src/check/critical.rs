@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use super::amounts::{Inputs, Source};
 use super::flow::Place;
 use super::kind::Kind;
+use super::summands::{DAMAGE, DOUBLED, ONE_DIE};
 use super::{Checker, Want, refusal};
 use crate::error::{Code, Error};
 use crate::ir::{Boost, Callee, Node, NodeId, Pool, PoolSource, Program, Written};
@@ -92,10 +93,14 @@ impl Checker<'_> {
             self.frame.setting.crit = None;
         }
         let top = self.frame.amounts.top;
-        let kind = self.dispatch(id, want);
+        let mut kind = self.dispatch(id, want);
         self.frame.setting.crit = Some(crit);
         if is_spared || self.frame.counts.damage > damage && rolls_itself(&program, id) {
             self.frame.amounts.rolls.push(id);
+            let is_one_die = matches!(program[id], Node::Pool(Pool { source: PoolSource::Dice { count, .. }, .. })
+                if self.whole_literal(count) == Some(1));
+            kind.summands.added |=
+                DAMAGE | if is_spared { 0 } else { DOUBLED } | if is_one_die { ONE_DIE } else { 0 };
         }
         if is_spared && !is_checked_call {
             self.frame.counts.damage = damage;
@@ -161,6 +166,27 @@ impl Checker<'_> {
         of_effects.retain(is_input);
         of_value.retain(is_input);
         Inputs { of_effects, of_value }
+    }
+
+    /// `if $die <= 2 then 1d6 else $die end` and `max(3, 1d6)`, which would hold two dice against a face of one.
+    pub(super) fn refuse_face_of_doubled_die(&mut self, id: NodeId, dice: &Kind, other: &Kind) {
+        let is_face = |(least, most): (i128, i128)| {
+            least == most && dice.top_face().is_some_and(|top| most <= top.into())
+        };
+        if dice.summands.added & ONE_DIE != 0 && other.totals.is_some_and(is_face) {
+            self.refuse_rule_for_fewer_dice(id, dice);
+        }
+    }
+
+    /// `highest 2 3d6`, which would keep two of six.
+    pub(super) fn refuse_rule_for_fewer_dice(&mut self, id: NodeId, dice: &Kind) {
+        if self.frame.setting.crit.is_none() || !dice.has_dice() || dice.summands.added & DOUBLED == 0 {
+            return;
+        }
+        self.refuse(id, |_| {
+            refusal("a `crit` would double these dice, and this would treat them as one roll")
+                .with_help("roll the damage twice, as in `.sword + .sword`; or use a modifier, as in `2d6ro<3`, `1d6min3` or `3d6kh2`")
+        });
     }
 
     /// Under `crit`, `2d6kh1` is rolled twice. With twice the dice, it would still keep only one.

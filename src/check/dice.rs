@@ -1,7 +1,8 @@
 //! Dice terms, and `adv`, `dis` and `crit` after a roll.
 
 use super::kind::{D20, Kind, Scale, Shape, Types};
-use super::{Checker, Want, refusal};
+use super::{Checker, Counts, Want, refusal};
+use crate::error::excerpt;
 use crate::ir::{Boost, Entry, Extent, Node, NodeId, Pool, PoolSource, Sides, Targets};
 use crate::source::Span;
 
@@ -124,7 +125,8 @@ impl Checker<'_> {
     }
 
     /// Of something that is rolled here.
-    pub(super) fn d20(&self, is_check: bool) -> D20 {
+    pub(super) fn d20(&mut self, is_check: bool) -> D20 {
+        self.frame.counts.edges += u64::from(is_check && self.frame.setting.has_edge);
         match (is_check, self.frame.setting.has_edge) {
             (false, _) => D20::Absent,
             (true, false) => D20::Plain,
@@ -138,6 +140,18 @@ impl Checker<'_> {
             self.refuse(id, |_| {
                 refusal("`adv` or `dis` would reach the d20 of both sides")
                     .with_help("give it to one side, as in `(1d20 + 5 adv) > 1d20 + 3`")
+            });
+        }
+    }
+
+    /// The save of `1d20 + 5 >= 13 and 1d20 + 2 < 11`, which is rolled only after a hit, and by somebody else.
+    pub(super) fn refuse_edge_for_later_check(&mut self, id: NodeId) {
+        if let Some(first) =
+            self.frame.passed_check.filter(|&first| self.spelling(first) != self.spelling(id))
+        {
+            self.refuse(id, |this| {
+                refusal(format!("`adv` or `dis` would reach this d20 as well as that of `{}`", excerpt(this.text(first))))
+                    .with_help("give it to one roll, as in `(1d20 + 5 adv) >= 13`; a procedure can take that as a `roll` parameter")
             });
         }
     }
@@ -162,10 +176,13 @@ impl Checker<'_> {
     pub(super) fn boosted(&mut self, id: NodeId, boost: Boost, body: NodeId, want: Want) -> Kind {
         let (has_edge, rolls) = (self.frame.setting.has_edge, self.frame.counts.rolls);
         self.frame.setting.has_edge |= matches!(boost, Boost::Edge(_));
-        let damage = self.frame.counts.damage;
+        let Counts { damage, edges, .. } = self.frame.counts;
         let kind =
             if boost == Boost::Critical { self.critical(id, body, want) } else { self.node(body, want) };
         self.frame.setting.has_edge = has_edge;
+        if !has_edge {
+            self.frame.counts.edges = edges;
+        }
         if self.frame.counts.rolls == rolls {
             self.refuse_boost_of_statistic(id, body);
         }

@@ -154,6 +154,12 @@ impl Checker<'_> {
         for (place, kind) in changes {
             let before = self.get(&place);
             let after = before.join(&kind);
+            // One roll may well count for each target of a spell.
+            let after = if is_rounds {
+                after
+            } else {
+                Kind { summands: after.summands.keeping(before.summands.arguments()), ..after }
+            };
             if after != before {
                 let is_unsettled = self.frame.is_out_of_rounds && before.shape != Shape::Never;
                 carried.insert(place.clone(), if is_unsettled { Kind::default() } else { after.clone() });

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::BitOr;
 use std::sync::Arc;
 
+use super::summands::Summands;
 use crate::games;
 use crate::name::Name;
 use crate::value::{Die, Faces, Meaning, Number, Value};
@@ -45,6 +46,8 @@ pub(super) struct Kind {
     /// How many elements there were to pick from.
     pub(super) size_before_filter: Option<u64>,
     pub(super) d20: D20,
+    /// Of its total.
+    pub(super) summands: Summands,
     /// Of a parameter: whether its argument rolled dice, and so looks as if each read would roll them.
     pub(super) is_rolled_argument: bool,
     /// Of a parameter: whether its argument is written as `d8`, which may be a type of die and not a roll.
@@ -278,6 +281,7 @@ impl Kind {
             is_filtered: self.is_filtered || other.is_filtered,
             size_before_filter: shared(&self.size_before_filter, &other.size_before_filter),
             d20: self.d20.min(other.d20),
+            summands: self.summands.with(other.summands),
             is_rolled_argument: self.is_rolled_argument && other.is_rolled_argument,
             is_result: self.is_result || other.is_result,
             is_named_die: self.is_named_die && other.is_named_die,
@@ -308,14 +312,21 @@ impl Kind {
 
     /// What it counts as where a list stands for its sum.
     pub(super) fn total(&self) -> Self {
-        let Self { totals, d20, is_result, .. } = *self;
+        let Self { totals, d20, summands, is_result, is_rolled_argument, .. } = *self;
         let is_total = self.is_total || self.has_dice() && self.size != Some(1);
         let has_filler = self.has_filler && !self.is_list();
         match self.shape {
             Shape::One | Shape::Never => Self { deck: None, ..self.clone() },
-            _ if self.types == Types::NUMBER || self.size == Some(1) => {
-                Self { totals, is_total, d20, is_result, has_filler, ..self.element() }
-            }
+            _ if self.types == Types::NUMBER || self.size == Some(1) => Self {
+                totals,
+                is_total,
+                d20,
+                summands,
+                is_result,
+                is_rolled_argument,
+                has_filler,
+                ..self.element()
+            },
             // Texts and cards are joined into a new text, and no elements add up to 0.
             _ => Self { types: self.types_of_sum(), texts: None, d20, has_filler, ..self.element() },
         }

@@ -6,7 +6,7 @@ use super::{Checker, Want, refusal};
 use crate::ir::{Explosion, Modifier, Node, NodeId, Pool, PoolSource, TallyUse, Written};
 use crate::pool::Measure;
 use crate::source::Span;
-use crate::value::{Comparison, Meaning, Selection, Test};
+use crate::value::{BinaryOp, Comparison, Meaning, Selection, Test};
 
 /// The list of a verb, where that is the last thing in the verb's text.
 pub(super) struct VerbList {
@@ -117,6 +117,7 @@ impl Checker<'_> {
         self.replace(id, Node::Pool(Pool { modifiers: vec![select.clone()], ..of_operand }));
         self.refuse_number_as_list(id, operand, &given);
         self.refuse_rank_of_texts(operand, &given);
+        self.refuse_rule_for_fewer_dice(id, &given);
         if modifier_notices_zeros(&select) {
             self.refuse_fillers(id, &given);
         }
@@ -137,6 +138,9 @@ impl Checker<'_> {
             });
         }
         let element = kinds.iter().fold(Kind::never(), |all, kind| all.join(&kind.total()));
+        for (pair, &entry) in kinds.windows(2).zip(entries.iter().skip(1)) {
+            self.meet(&pair[0], BinaryOp::Max, (entry, &pair[1]));
+        }
         // Braces round plain values, as in `4d6r{1, 2}`, are how other tools write a list.
         let is_written = matches!(self.frame.program.written(id), Some(Written::List))
             || !are_rolls
@@ -171,6 +175,7 @@ impl Checker<'_> {
                 let kept = self.summed(number);
                 (is_rolled, count) = (is_rolled || kept.is_rolled, self.whole_literal(number));
                 self.refuse_rank_of_texts(list, &kind);
+                self.refuse_rule_for_fewer_dice(id, &kind);
                 if matches!(selection, Selection::Keep(_)) {
                     self.refuse_keeping_all(id, (list, &kind), (number, &kept));
                 }
@@ -241,6 +246,9 @@ impl Checker<'_> {
         if kind.types == Types::CARD && matches!(measure, Measure::Matches | Measure::Straight) {
             let fields = if measure == Measure::Matches { &["rank", "suit"][..] } else { &["rank"] };
             self.refuse_whole_cards(list, &kind, "whole cards neither match nor follow each other", fields);
+        }
+        if matches!(measure, Measure::Extreme(_)) {
+            self.refuse_rule_for_fewer_dice(id, &kind);
         }
         if measure_notices_zeros(measure) {
             self.refuse_fillers(id, &kind);

@@ -8,7 +8,7 @@ use super::{Checker, Want, refusal};
 use crate::ir::{Binding, For, Node, NodeId, Slot};
 
 impl Checker<'_> {
-    pub(super) fn repeat(&mut self, id: NodeId, count: NodeId, body: NodeId) -> Kind {
+    pub(super) fn repeat(&mut self, id: NodeId, count: NodeId, body: NodeId, want: Want) -> Kind {
         if self.summed(count).has_dice() && self.whole_literal(body).is_some_and(|number| number > 1) {
             self.refuse(id, |this| {
                 let swapped = format!("{}#{}", this.text(body), this.text(count));
@@ -19,7 +19,7 @@ impl Checker<'_> {
         }
         let (size, before) =
             (self.whole_literal(count).and_then(|count| count.try_into().ok()), self.frame.counts);
-        let pass = self.passes(id, true, body);
+        let pass = self.passes(id, true, body, want);
         if self.frame.counts == before {
             self.refuse_repeat_of_one_roll(body);
         }
@@ -50,16 +50,19 @@ impl Checker<'_> {
     }
 
     /// The kind of one pass's total.
-    fn passes(&mut self, id: NodeId, is_rounds: bool, body: NodeId) -> Kind {
+    fn passes(&mut self, id: NodeId, is_rounds: bool, body: NodeId, want: Want) -> Kind {
         let kind =
             self.repeatedly(id, is_rounds, |this| this.keeping_stack(|this| this.node(body, Want::Total)));
         if is_rounds {
             self.refuse_words_as_entry(body, &kind);
         }
+        if is_rounds && want != Want::Nothing {
+            self.refuse_arguments_as_rolls(body, kind.summands.arguments());
+        }
         kind.total()
     }
 
-    pub(super) fn for_each(&mut self, id: NodeId, For { lists, binding, body }: &For) -> Kind {
+    pub(super) fn for_each(&mut self, id: NodeId, For { lists, binding, body }: &For, want: Want) -> Kind {
         let first = lists[0];
         let lists = lists.iter().fold(Kind::never(), |all, &list| all.join(&self.looped_over(list)));
         let slots = binding.slots();
@@ -69,15 +72,10 @@ impl Checker<'_> {
         let total = match slots[..] {
             [slot] => {
                 // A `for` that only counts its passes is a `repeat`.
-                let (is_rounds, before) =
-                    (!self.is_ever_read(slot) && lists.types == Types::NUMBER, self.frame.counts);
-                let total = self.with_variable(first, slot, |this| this.passes(id, is_rounds, *body));
-                if is_rounds && self.frame.counts == before && self.parameter_read_by(*body).is_some() {
-                    self.refuse_repeat_of_one_roll(*body);
-                }
-                total
+                let is_rounds = !self.is_ever_read(slot) && lists.types == Types::NUMBER;
+                self.with_variable(first, slot, |this| this.passes(id, is_rounds, *body, want))
             }
-            _ => self.passes(id, false, *body),
+            _ => self.passes(id, false, *body, want),
         };
         let is_rolled = total.is_rolled || lists.is_rolled;
         // What is worked out from a written list, with nothing rolled, is as good as written.

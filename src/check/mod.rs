@@ -32,6 +32,7 @@ mod rolled_once;
 mod rolled_twice;
 mod seeming;
 mod selection;
+mod summands;
 mod table;
 mod truth;
 mod unread;
@@ -48,6 +49,7 @@ use self::critical::{Crit, Findings};
 use self::flow::{Assigned, Changes, Place};
 use self::kind::Kind;
 use self::lists::VerbList;
+use self::summands::Rolls;
 use self::unread::Reads;
 use crate::error::{Code, Error, Result};
 use crate::ir::{Callee, Definition, Names, NoNames, Node, NodeId, Pool, PoolSource, Program, Slot};
@@ -134,6 +136,8 @@ struct Checker<'a> {
     have_crits: FxHashMap<Callee, bool>,
     /// The procedures that a script has defined so far.
     defined: FxHashMap<Name, Definition>,
+    /// The parameter that was last given each argument that is dice.
+    parameters: FxHashMap<Rolls, Name>,
     /// How many nodes are under way, across calls.
     nesting: usize,
 }
@@ -179,6 +183,8 @@ struct Counts {
     rolls: u64,
     /// Dice terms that `crit` doubles.
     damage: u64,
+    /// D20s that an `adv` or a `dis` acts on.
+    edges: u64,
     /// Whatever prints among several statements, changes a name or can fail on purpose.
     effects: u64,
     /// `+=` and `-=` on global variables.
@@ -200,6 +206,8 @@ struct Frame {
     is_in_question: bool,
     /// Whether the innermost loop only counts rounds, as opposed to a `for` that may go through targets.
     is_in_rounds: bool,
+    /// The test of a d20 with an edge that has to pass for this point to be reached.
+    passed_check: Option<NodeId>,
     /// The count of effects at the latest message, which lets a `sum` or a `count` after it print.
     latest_message: Option<u64>,
     counts: Counts,
@@ -245,6 +253,7 @@ impl Frame {
             is_in_body: false,
             is_in_question: false,
             is_in_rounds: false,
+            passed_check: None,
             latest_message: None,
             counts: Counts::default(),
             local_effects: 0,
@@ -280,6 +289,7 @@ impl<'a> Checker<'a> {
             variants_of: FxHashMap::default(),
             have_crits: FxHashMap::default(),
             defined: FxHashMap::default(),
+            parameters: FxHashMap::default(),
             nesting: 0,
         }
     }

@@ -3,6 +3,7 @@
 use super::flow::{Place, STACK};
 use super::kind::{Kind, Scale, Shape, Types};
 use super::reread::joins_operands;
+use super::summands::AFTER_CHECK;
 use super::{Checker, Setting, Want, calls_procedure};
 use crate::error::Error;
 use crate::ir::{
@@ -95,8 +96,8 @@ impl Checker<'_> {
                 });
                 Kind { is_loop: true, ..Kind::number() }
             }
-            Node::Repeat { count, body } => self.repeat(id, *count, *body),
-            Node::For(each) => self.for_each(id, each),
+            Node::Repeat { count, body } => self.repeat(id, *count, *body, want),
+            Node::For(each) => self.for_each(id, each, want),
             Node::Choice(choice) => {
                 let options = self.looped_over(choice.options);
                 self.bind_option(choice.slot, &options, choice.is_subsets);
@@ -187,7 +188,17 @@ impl Checker<'_> {
         if self.frame.setting.is_silent && want != Want::Nothing {
             self.refuse_overruled_verdict(&statements, &kinds);
         }
-        kinds.pop().unwrap_or_else(Kind::number)
+        let mut result = kinds.pop().unwrap_or_else(Kind::number);
+        let is_printed_check = |(&id, kind): (&NodeId, &Kind)| {
+            kind.is_check() && matches!(self.frame.program[id], Node::Push(_) | Node::Print(_))
+        };
+        if !result.is_check()
+            && !self.frame.reads.has_read(&Place::Top)
+            && statements.iter().zip(&kinds).any(is_printed_check)
+        {
+            result.summands.added |= AFTER_CHECK;
+        }
+        result
     }
 
     /// Something that prints even among several statements.

@@ -13,8 +13,9 @@ use crate::value::BinaryOp;
 pub(super) struct Reads {
     now: u64,
     latest: FxHashMap<Place, u64>,
-    /// The latest time that something ran which may read any variable, and the stack.
+    /// The latest times that something ran which may read any variable, or the stack.
     latest_of_any: u64,
+    pub(super) latest_of_stack: u64,
     /// When the outermost loop around this point began. Its next pass makes all reads since then again.
     loop_start: Option<u64>,
     /// Statements that do nothing but fill a place, each with the time after which a read counts.
@@ -43,6 +44,7 @@ impl Reads {
 
     pub(super) fn read_any(&mut self) {
         self.latest_of_any = self.tick();
+        self.latest_of_stack = self.now;
     }
 
     /// Notes a statement that is wasted unless `place` is read later.
@@ -63,10 +65,17 @@ impl Reads {
         self.writes.len()
     }
 
+    /// Blames another statement for the values from the `start`th write on.
+    pub(super) fn blame_values(&mut self, start: usize, statement: NodeId) {
+        self.writes[start..].iter_mut().filter(|it| it.1 == Place::Top).for_each(|it| it.0 = statement);
+    }
+
     /// The first write from the `start`th on that nothing has read. It forgets them all.
     fn take_unread(&mut self, start: usize) -> Option<(NodeId, Place)> {
         let mut writes = self.writes.split_off(start).into_iter();
-        let latest = |place: &Place| self.latest.get(place).map_or(0, |&time| time).max(self.latest_of_any);
+        let unseen =
+            |place: &Place| if *place == Place::Top { self.latest_of_stack } else { self.latest_of_any };
+        let latest = |place: &Place| self.latest.get(place).map_or(0, |&time| time).max(unseen(place));
         writes
             .find(|(_, place, since)| latest(place) <= *since)
             .map(|(statement, place, _)| (statement, place))
@@ -88,11 +97,6 @@ impl Checker<'_> {
         let (span, text) = (self.span(statement), self.text(statement));
         let mut error = super::refusal("nothing prints this value, and nothing reads it");
         let mut value = self.bare(statement);
-        if matches!(self.frame.program[statement], Node::If { .. }) {
-            return error.with_help(
-                "a block gives only its last value, so what is to happen otherwise goes in an `else`",
-            );
-        }
         // What a loop or a branch was meant to change is in its last statement.
         while let Some(last) = match &self.frame.program[value] {
             Node::For(each) => Some(each.body),
@@ -122,7 +126,12 @@ impl Checker<'_> {
         if let Some((variable, change)) = changed {
             error = error.with_fix(self.span(value), change, format!("to change {}", self.text(variable)));
         }
-        error.with_fix(span, format!("r {text}"), "to print it")
+        match self.frame.program[statement] {
+            Node::If { .. } => error.with_help(
+                "a block gives only its last value, so what is to happen otherwise goes in an `else`",
+            ),
+            _ => error.with_fix(span, format!("r {text}"), "to print it"),
+        }
     }
 
     fn unread_assignment(&self, statement: NodeId, place: &Place) -> Error {

@@ -56,6 +56,7 @@ impl Checker<'_> {
             self.frame.counts.rolls += u64::from(kind.is_rolled);
             self.frame.counts.damage += u64::from(!kind.is_check());
             kind.d20 = self.d20(kind.is_check());
+            kind.is_rolled_argument = false;
         }
         match (&kind.deck, &program.slots[slot.index()]) {
             // A deck that was passed is that deck, and not the cards that it had then. A shuffle of it keeps its order.
@@ -122,13 +123,12 @@ impl Checker<'_> {
                     && matches!(program[*old], Node::Local(read) if read == slot)
                     && self.span(value) == self.span(id) =>
             {
-                let rolls = self.frame.counts.rolls;
                 let amount_kind = self.node(amount, Want::Whole);
                 let mut old_kind = self.get(&place).into_variable();
                 if let (Shape::Never, Some(name)) = (old_kind.shape, &program.slots[slot.index()]) {
                     old_kind = self.global(name);
                 }
-                self.refuse_change(id, &old_kind, operator, (amount, &amount_kind), rolls);
+                self.refuse_change(id, &old_kind, operator, (amount, &amount_kind));
                 let (kind, pool) = updated(&old_kind, operator, &amount_kind, [*old, amount]);
                 pool.into_iter().for_each(|pool| self.replace(value, Node::Pool(pool)));
                 (kind, true)
@@ -138,14 +138,7 @@ impl Checker<'_> {
             {
                 (self.node(value, Want::Whole), true)
             }
-            _ => {
-                let rolls = self.frame.counts.rolls;
-                let kind = self.node(value, Want::Whole);
-                if self.frame.counts.rolls == rolls {
-                    self.refuse_one_roll_added_to(&place, value);
-                }
-                (kind, false)
-            }
+            _ => (self.node(value, Want::Whole), false),
         };
         if let Some(name) = &program.slots[slot.index()] {
             let is_parameter = is_update && program.parameters.iter().any(|parameter| parameter.slot == slot);
@@ -239,7 +232,7 @@ impl Checker<'_> {
         want: Want,
     ) -> Kind {
         let place = Place::Global(name.clone());
-        let (old, rolls) = (self.get(&place).into_variable(), self.frame.counts.rolls);
+        let old = self.get(&place).into_variable();
         let amount_kind = self.node(amount, if old.shape == Shape::One { Want::Total } else { Want::Whole });
         let is_listed =
             amount_kind.stands_for_elements() && !amount_kind.has_dice() && amount_kind.size > Some(1);
@@ -247,7 +240,7 @@ impl Checker<'_> {
             self.refuse_list_as_number(amount);
         }
         self.frame.counts.changes += 1;
-        self.refuse_change(id, &old, operator, (amount, &amount_kind), rolls);
+        self.refuse_change(id, &old, operator, (amount, &amount_kind));
         if let Some(owner) = name.owner() {
             self.read(Place::Global(owner));
         }

@@ -30,6 +30,8 @@ pub(crate) struct SweepVariable {
     /// Where the series read it.
     pub(crate) slot: Slot,
     pub(crate) values: SweepValues,
+    /// Whether it names a statistic of the active character, so that the whole sheet depends on it.
+    pub(crate) is_statistic: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

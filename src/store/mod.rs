@@ -150,7 +150,7 @@ impl Store {
     /// Replaces the contents with those of a store file's text.
     pub(crate) fn load(&mut self, text: &str) -> Result<()> {
         let loaded = Document::parse(text.trim_start_matches('\u{feff}'))
-            .map_err(|unusable| Error::new(Code::Store, format!("the store {unusable}")))?;
+            .map_err(|unusable| Error::new(Code::Store, format!("as a copy of a store, this {unusable}")))?;
         self.update(|document| {
             *document = loaded;
             Ok(())

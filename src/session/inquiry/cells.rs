@@ -13,9 +13,11 @@ use crate::distribution::{Odds, Progress, Sweep, SweptVariable};
 use crate::error::{Code, Error, Result, with_commas};
 use crate::ir::{Inquiry, NodeId, Series};
 use crate::limits;
+use crate::name::Name;
 use crate::odds::Goal;
 use crate::roller::Site;
 use crate::session::scope::Scope;
+use crate::session::sheets;
 use crate::value::Value;
 
 /// The most figures in a table: its rows, times the texts that get a column each.
@@ -75,6 +77,19 @@ impl<'a> Cells<'a> {
             locals[variable.slot.index()] = Some(value.clone());
         }
         locals
+    }
+
+    /// The names as a cell finds them.
+    pub(super) fn scope<'s>(&self, cell: usize, start: &Scope<'s>) -> Result<Scope<'s>> {
+        let mut scope = start.clone();
+        let values = SweptVariable::values_at(&self.variables, self.row(cell));
+        for (variable, value) in self.inquiry.sweep.iter().zip(values) {
+            if let Some(number) = value.scalar_number().filter(|_| variable.is_statistic) {
+                sheets::suppose(&mut scope.draft, &Name::new(&variable.name), number)?;
+                scope.forget_lookups();
+            }
+        }
+        Ok(scope)
     }
 
     /// One bar for all the cells. `settled` is how far the one in hand has come.
@@ -189,7 +204,7 @@ impl<'a> Cells<'a> {
     ) -> Result<(), FailedCell> {
         let mut ask = |cell: usize, node: NodeId, goal: Goal<'_>, budget: &Budget| {
             let site = Site { locals: &self.locals(cell), ..*self.site };
-            bare_odds(&mut scope.clone(), &site, node, goal, budget, &mut |progress| {
+            bare_odds(&mut self.scope(cell, scope)?, &site, node, goal, budget, &mut |progress| {
                 report(Progress { positions: progress.positions, ..self.progress(progress.settled) })
             })
         };

@@ -17,6 +17,9 @@ pub(super) struct SharedPart {
 pub(super) fn reads(program: &Program, root: NodeId, variables: &[SweepVariable]) -> [bool; 2] {
     let mut reads = [false; 2];
     for id in program.descendants(root) {
+        if matches!(program[id], Node::Global(_) | Node::Call(..)) {
+            reads.iter_mut().zip(variables).for_each(|(read, variable)| *read |= variable.is_statistic);
+        }
         let (Node::Local(slot) | Node::SetLocal(slot, _)) = &program[id] else { continue };
         // `$weapon.damage` has a slot of its own, which falls back to the record in `$weapon`.
         let name = program.slots[slot.index()].as_ref().and_then(|name| name.key().split('.').next());

@@ -5,6 +5,7 @@ use super::{Asker, Report, shared};
 use crate::distribution::{Progress, Sweep, SweptVariable};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Inquiry, Node, Program, SweepValues, SweepVariable};
+use crate::name::Name;
 use crate::value::Value;
 
 /// Rows times series.
@@ -17,6 +18,10 @@ impl Asker<'_, '_> {
         trials: Option<u64>,
         report: Report<'_>,
     ) -> Result<Sweep> {
+        let inquiry = &mut inquiry.clone();
+        for variable in &mut inquiry.sweep {
+            variable.is_statistic = self.scope.is_active_statistic(&Name::new(&variable.name));
+        }
         let cells = Cells::new(inquiry, self.variables(inquiry)?, self.site);
         // Procedures are compiled once here for all the rows, unless the question defines some itself.
         let (mut scope, mut has_commands) = (self.scope.clone(), false);
@@ -37,7 +42,9 @@ impl Asker<'_, '_> {
             Some(trials) => (0..cells.count()).try_for_each(|cell| {
                 let mut report = |progress: Progress<'_>| report(cells.progress(progress.settled));
                 let (locals, series) = (cells.locals(cell), cells.series(cell));
-                let odds = self.simulate(&mut start.clone(), &locals, series, trials, &mut report);
+                let odds = cells
+                    .scope(cell, start)
+                    .and_then(|mut scope| self.simulate(&mut scope, &locals, series, trials, &mut report));
                 odds.and_then(|odds| cells.keep(cell, odds, self.budget)).map_err(|error| (cell, error))
             }),
         }
@@ -86,7 +93,7 @@ fn refuse_unread(program: &Program, inquiry: &Inquiry) -> Result<()> {
     let error =
         Error::new(Code::Ambiguous, format!("nothing here reads ${name}, so every row would be the same"))
             .with_help(format!(
-                "write `${name}` in the roll; a sweep does not change a character's sheet or a creature"
+                "write `${name}` in the roll; a sweep reaches the active character's statistics, but no other creature's"
             ));
     Err(program.blame(inquiry.series[0].root, error))
 }

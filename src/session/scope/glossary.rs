@@ -6,7 +6,7 @@ use super::Scope;
 use crate::check::{self, StackTop};
 use crate::error::Result;
 use crate::games;
-use crate::ir::{Callee, Definition, Global, Names, Program, as_field};
+use crate::ir::{Callee, Definition, Global, Names, Namespaces, Program, as_field};
 use crate::name::Name;
 use crate::session::{SettingInfo, sheets};
 use crate::store::Section;
@@ -24,17 +24,24 @@ impl Glossary for Scope<'_> {
         let is_statistic = matches!(sheets::statistic(&self.draft, words), Ok(Some(_)));
         let Some(name) = Name::parse(words) else { return Meanings { is_statistic, ..Meanings::default() } };
         let procedure = self.real_procedure(&name);
+        let real = self.real_name(&name);
         let is_procedure = self.draft.has(Section::Procedures, procedure.key())
+            || !self.is_readable(&real) && self.inherited(&name).is_some()
             || games::definition(&name).is_some()
             || (!is_statistic
                 && matches!(sheets::procedure(&self.draft, &name, self.settings.limits), Ok(Some(_))));
-        let real = self.real_name(&name);
         let is_stored = self.draft.has(Section::Variables, real.key());
         // A statistic has a variable of the same name, and a namespace of variables may also have a procedure.
         let is_variable =
             self.has_variable(&real) || (!is_statistic && !is_procedure && self.has_value(name));
         let is_counter = is_stored && self.full_value(&real.child("full")).is_some();
         Meanings { is_variable, is_stored, is_counter, is_procedure, is_statistic }
+    }
+
+    fn meanings_for(&self, owner: &Name, word: &Name) -> Meanings {
+        let member = self.group(owner).and_then(|members| members.into_iter().next());
+        let own = member.map_or_else(|| owner.clone(), |it| it.name).child(word.key());
+        if self.owner_of(&own).is_some() { self.meanings(own.key()) } else { Meanings::default() }
     }
 
     fn may_take_arguments(&self, procedure: &str) -> bool {

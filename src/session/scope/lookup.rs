@@ -70,10 +70,13 @@ impl Scope<'_> {
 
     fn procedure(&self, name: &Name) -> Result<Program> {
         if let Some(definition) = self.stored_definition(name)? {
-            return Ok(self.with_names_of_owner(name, self.compile_once(definition)?));
+            return self.with_names_of_owner(name, self.compile_once(definition)?);
         }
         if let Some(program) = sheets::procedure(&self.draft, name, self.settings.limits)? {
             return Ok(program);
+        }
+        if let Some(program) = self.inherited(name) {
+            return self.with_names_of_owner(name, program);
         }
         self.compile_once(games::definition(name).ok_or_else(|| self.unknown('.', name))?)
             .map(games::refusing_dice)

@@ -6,6 +6,7 @@ use crate::ir::{Command, Effect, Member, Namespaces, Program, Start};
 use crate::name::Name;
 use crate::session::{games, sheets};
 use crate::store::Section;
+use crate::syntax::shell::Glossary;
 use crate::tracker::Variable;
 use crate::tracker::initiative::{HIT_POINTS, Initiative};
 use crate::value::{List, Number, Value};
@@ -89,7 +90,12 @@ impl Scope<'_> {
             || *self.cache.is_statistic.borrow_mut().entry(name.clone()).or_insert_with(is_statistic)
     }
 
-    fn initiative(&self) -> Option<&Initiative> {
+    /// Whether `name` reads a statistic of the active character.
+    pub(in crate::session) fn is_active_statistic(&self, name: &Name) -> bool {
+        name.owner().is_none() && !self.has_variable(name) && self.is_readable(name)
+    }
+
+    pub(super) fn initiative(&self) -> Option<&Initiative> {
         self.cache.initiative.get_or_init(|| Initiative::read(&self.draft).ok().map(Into::into)).as_deref()
     }
 
@@ -146,7 +152,7 @@ impl Scope<'_> {
 
     /// Whether `name` is someone in the order, a character, or a namespace of variables.
     pub(in crate::session) fn is_creature(&self, name: &Name) -> bool {
-        self.draft.has(Section::Characters, name.key())
+        self.is_character(name)
             || self.initiative().is_some_and(|order| order.has(name))
             || !self.variables_below(name).is_empty()
     }
@@ -186,6 +192,13 @@ impl Scope<'_> {
                 .initiative()?
                 .has_left(&owner)
                 .then(|| error(format!("{who} has left the order")).with_help("`init` shows who is in it"));
+        }
+        if self.meanings(name.key()).is_procedure {
+            let help = format!(
+                "that is a procedure, which is called by its owner's own name: `.{}`",
+                excerpt(name.key())
+            );
+            return Some(Error::new(Code::UnknownName, missing).with_help(help));
         }
         let names = self.names_of(&owner);
         let help = match crate::error::nearest(own, &names) {

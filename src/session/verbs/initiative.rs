@@ -84,18 +84,18 @@ impl Stage<'_> {
             said.new_line().append(&initiative.turn_line(position, &stage.scope.draft));
             let round = initiative.round();
             let combatant = initiative.combatant_mut(position);
-            let owners = [combatant.name()].into_iter().chain(combatant.group().map(|(group, _)| group));
-            let mut procedures = owners.map(|owner| owner.child("turn"));
-            let procedure = procedures.find(|name| stage.scope.draft.has(Section::Procedures, name.key()));
+            let mut owners = [combatant.name()].into_iter().chain(combatant.group().map(|(group, _)| group));
+            let has_procedure =
+                owners.any(|it| stage.scope.draft.has(Section::Procedures, it.child("turn").key()));
             // A turn that comes again, after `init back` or `init set`, has started already.
-            let procedure = procedure.filter(|_| combatant.started_in < Some(round));
-            if procedure.is_some() {
+            let starts = has_procedure && combatant.started_in < Some(round);
+            if starts {
                 combatant.started_in = Some(round);
             }
-            Ok((said, procedure.map(|procedure| (procedure, combatant.name()))))
+            Ok((said, starts.then(|| combatant.name())))
         })?;
-        if let Some((procedure, who)) = starting {
-            let printed = self.start_turn(&procedure, &who, site)?;
+        if let Some(who) = starting {
+            let printed = self.start_turn(&who, site)?;
             if !printed.is_empty() {
                 said.new_line().append(&printed);
             }
@@ -104,7 +104,8 @@ impl Stage<'_> {
     }
 
     /// Calls `.troll.turn`. If it has a parameter, that is the one whose turn it is.
-    fn start_turn(&mut self, procedure: &Name, who: &Name, site: &Site<'_>) -> Result<Styled> {
+    fn start_turn(&mut self, who: &Name, site: &Site<'_>) -> Result<Styled> {
+        let procedure = who.child("turn");
         let program = self.program(&Callee::Procedure(procedure.clone()))?;
         let call = if program.parameters.is_empty() {
             format!(".{procedure}")
@@ -163,6 +164,8 @@ impl Stage<'_> {
 
     /// `init note goblin 2 prone` and `init note aria bob blessed`, whose second word would start the note.
     fn refuse_name_as_note(&self, who: &Word, words: &[Word], site: &Site<'_>) -> Result<()> {
+        let is_and = |word: &Word| ["and", "&"].contains(&&*word.text.to_lowercase());
+        let words = &words[usize::from(words.first().is_some_and(is_and))..];
         let ([first, _, ..], source) = (words, &site.program.source) else { return Ok(()) };
         let (order, typed) = (Initiative::read(&self.scope.draft)?, source.slice(first.span));
         let member = format!("{}{typed}", who.text);

@@ -99,13 +99,10 @@ impl Stage<'_> {
         let typed = |roll: NodeId| site.program.source.slice(site.program.span(roll));
         let is_capitalised =
             |word: &Word| word.text.starts_with(char::is_uppercase) && word.text.contains(char::is_lowercase);
-        let is_rolled_at_table =
-            |roll| Number::parse(typed(roll)).is_some() && !is_in_parentheses(roll, site.program);
         let is_someone = |(word, &roll): (&Word, &NodeId)| {
             is_capitalised(word) && is_capitalised(&words[0])
                 || typed(roll).trim_start_matches('1').starts_with("d20")
-                || self.is_character(&Name::new(&word.text))
-                || [rolls[0], roll].into_iter().all(is_rolled_at_table)
+                || self.scope.is_character(&Name::new(&word.text))
         };
         let has_usual_value =
             words[1..].iter().any(|word| USUAL_VALUES.contains(&Name::new(&word.text).key()));
@@ -129,7 +126,7 @@ impl Stage<'_> {
                 Vec::from_iter(each).join("; init add "),
                 "to add each",
             )
-            .with_help("for a value, write its name in lower case and its number or roll in parentheses");
+            .with_help("for a value, write its name in lower case, and any roll in parentheses");
         Err(site.blame(other.span, error))
     }
 
@@ -177,7 +174,7 @@ impl Stage<'_> {
         };
         self.declare(&name, &variable)?;
         // A character outlasts the fight, and so do its hit points.
-        if !self.is_character(&owner.name()) {
+        if !self.scope.is_character(&owner.name()) {
             owner.own(&name, &variable);
         }
         Ok(variable)
@@ -191,17 +188,13 @@ impl Stage<'_> {
         site: &Site<'_>,
     ) -> Result<(Rank, Styled, Option<StoredRoll>)> {
         let active = sheets::active_key(&self.scope.draft);
-        if self.is_character(who) {
+        if self.scope.is_character(who) {
             self.activate(Some(who.key()));
         }
         let (rolled, formula) = (self.roll_operand(roll, site), formula(roll, site, &self.scope.draft));
         self.activate(active.as_deref());
         let (rank, working) = ranked(rolled?).map_err(|error| site.program.blame(roll, error))?;
         Ok((rank, working, formula))
-    }
-
-    fn is_character(&self, name: &Name) -> bool {
-        self.scope.draft.has(Section::Characters, name.key())
     }
 
     /// `init set`

@@ -27,7 +27,7 @@ pub(crate) use check::check;
 use names::{has_name, owner};
 pub(crate) use names::{names, procedure, refuse_if_taken, statistic, statistics_of, variable};
 use stored::Character;
-pub(crate) use stored::{activate, active_key};
+pub(crate) use stored::{activate, active_key, suppose};
 
 /// What the verbs need of the statement that runs them.
 pub(crate) trait Statement {

@@ -13,6 +13,7 @@ use crate::name::Name;
 use crate::sheet::label::key_of;
 use crate::sheet::{Choices, Rules, Sheet, parse_whole};
 use crate::store::{Draft, Section};
+use crate::value::Number;
 
 const ACTIVE: &str = "character";
 const FIELDS: [&str; 5] = ["name", "template", "statistics", "rules", "rolls"];
@@ -174,6 +175,24 @@ pub(crate) fn activate(draft: &mut Draft, key: Option<&str>) {
 
 pub(super) fn active(draft: &Draft) -> Result<Option<Character>> {
     active_key(draft).map_or(Ok(None), |key| character(draft, &key))
+}
+
+/// Gives a statistic of the active character any value, whatever its bounds or its formula, in a draft that is
+/// never committed. The statistics that are derived from it follow.
+pub(crate) fn suppose(draft: &mut Draft, statistic: &Name, value: Number) -> Result<()> {
+    let character = require_active(draft)?;
+    let (mut entry, key) = (character.entry(), key_of(statistic.key()));
+    if let Some(chosen) = entry["statistics"].as_object_mut() {
+        chosen.retain(|name, _| key_of(name) != key);
+    }
+    entry["rules"]["total"] = Json::Null;
+    let definitions = entry["rules"]["statistics"].as_object_mut().into_iter().flatten();
+    for (_, definition) in definitions.filter(|(name, _)| key_of(name) == key) {
+        // A bare 0 would mean that there is no formula.
+        *definition = json!({"combinaison": format!("({value})"), "exclude": definition["exclude"]});
+    }
+    draft.set(Section::Characters, character.name.key(), Some(entry));
+    Ok(())
 }
 
 pub(super) fn require_active(draft: &Draft) -> Result<Character> {

@@ -26,6 +26,7 @@ impl Lowering<'_> {
             name: self.name(name).to_string(),
             slot,
             values,
+            is_statistic: false,
         });
         let inquiry = ir::Inquiry { trials, series, sweep: sweep.collect() };
         Ok(self.add(Node::Inquiry(Box::new(inquiry)), id))

@@ -35,6 +35,11 @@ pub(crate) trait Glossary {
         Meanings::default()
     }
 
+    /// What a word names in a procedure of `owner`, if that is a character or a combatant.
+    fn meanings_for(&self, _owner: &Name, _word: &Name) -> Meanings {
+        Meanings::default()
+    }
+
     /// False for a procedure that is known to have no parameters.
     fn may_take_arguments(&self, _procedure: &str) -> bool {
         true
@@ -75,6 +80,8 @@ impl Meanings {
 struct Declared {
     variables: FxHashSet<Name>,
     procedures: FxHashSet<Name>,
+    /// In `define ysa.sword …`, the `ysa` whose names need no prefix there.
+    owner: Option<Name>,
     /// What the session has said of each word so far, since asking it takes several look-ups.
     in_session: RefCell<FxHashMap<String, Meanings>>,
 }
@@ -184,6 +191,7 @@ impl<'a> Signer<'a> {
         for (index, &it) in tokens.iter().enumerate() {
             match tokens[..index].last().and_then(|before| self.binding(before.token, it)) {
                 Some((Binding::Procedure, name)) => {
+                    own.owner = name.key().split_once('.').map(|(owner, _)| Name::new(owner));
                     is_in_definition = own.procedures.insert(name) && !self.runs_now
                 }
                 // In `let sword = sword`, the second is not yet the variable.
@@ -229,7 +237,10 @@ impl<'a> Signer<'a> {
         let mut meanings = *known.entry(words.to_owned()).or_insert_with(|| self.glossary.meanings(words));
         meanings.is_variable |= self.declared.has_variable(&name);
         meanings.is_procedure |= own.procedures.contains(&name) || self.declared.procedures.contains(&name);
-        meanings
+        match &own.owner {
+            Some(owner) if !meanings.any() => self.glossary.meanings_for(owner, &name),
+            _ => meanings,
+        }
     }
 
     /// Adds what the word that starts `tokens` stands for.

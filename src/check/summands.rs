@@ -1,0 +1,105 @@
+//! Which rolls of note a value has been added up from. Like the rest of a kind, that follows it through variables and calls.
+
+use super::Checker;
+use super::kind::Kind;
+use crate::ir::NodeId;
+use crate::value::BinaryOp;
+
+/// A set of rolls. Most bits stand for an argument that was given as dice, by its depth of calls and its position.
+pub(super) type Rolls = u64;
+
+/// Dice that a `crit` is in force for, other than a roll to hit.
+pub(super) const DAMAGE: Rolls = 1;
+/// Those of them that it doubles.
+pub(super) const DOUBLED: Rolls = 2;
+/// Those of them that are written as one die.
+pub(super) const ONE_DIE: Rolls = 4;
+/// What a block gives after a roll to hit that it only printed.
+pub(super) const AFTER_CHECK: Rolls = 8;
+const ARGUMENTS: Rolls = !(DAMAGE | DOUBLED | ONE_DIE | AFTER_CHECK);
+/// Later arguments are not followed.
+const ARGUMENTS_PER_CALL: usize = 8;
+
+/// The bit of an argument of a call that is made so many calls deep, or none if there are too few bits.
+pub(super) fn argument(depth: usize, position: usize) -> Rolls {
+    let bit = (depth + 1) * ARGUMENTS_PER_CALL + position;
+    Rolls::from(position < ARGUMENTS_PER_CALL).unbounded_shl(bit as u32)
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Summands {
+    pub(super) added: Rolls,
+    pub(super) subtracted: Rolls,
+}
+
+impl Summands {
+    pub(super) fn of(added: Rolls) -> Self {
+        Self { added, subtracted: 0 }
+    }
+
+    pub(super) fn with(self, other: Self) -> Self {
+        Self { added: self.added | other.added, subtracted: self.subtracted | other.subtracted }
+    }
+
+    /// An argument that is both added and subtracted cancels out.
+    fn plus(self, other: Self) -> Self {
+        self.with(other).keeping(!(self.added & other.subtracted | self.subtracted & other.added))
+    }
+
+    fn negated(self) -> Self {
+        Self { added: self.subtracted, subtracted: self.added }
+    }
+
+    pub(super) fn arguments(self) -> Rolls {
+        (self.added | self.subtracted) & ARGUMENTS
+    }
+
+    /// Without the arguments other than these.
+    pub(super) fn keeping(self, arguments: Rolls) -> Self {
+        let kept = arguments | !ARGUMENTS;
+        Self { added: self.added & kept, subtracted: self.subtracted & kept }
+    }
+
+    /// As a caller at this depth gets it back, for whom each call rolls its arguments anew.
+    pub(super) fn returned_to(self, depth: usize) -> Self {
+        self.keeping(argument(depth, 0).wrapping_sub(1))
+    }
+
+    /// Of the result of an operator. A multiple or a share of a roll is plainly that of one roll, so it is not followed.
+    pub(super) fn combined(left: &Kind, operator: BinaryOp, right: &Kind) -> Self {
+        let (first, second) = (left.summands, right.summands);
+        let is_fresh = |kind: &Kind| kind.is_rolled && kind.summands.arguments() == 0;
+        match operator {
+            // What is added to other dice is their bonus, which may well stay the same.
+            BinaryOp::Add if is_fresh(left) || is_fresh(right) => first.with(second).keeping(0),
+            BinaryOp::Add | BinaryOp::Increase => first.plus(second),
+            BinaryOp::Subtract => first.plus(second.negated()),
+            BinaryOp::Min | BinaryOp::Max => first.with(second),
+            BinaryOp::Multiply if left.is_truth || right.is_truth => first.with(second),
+            _ => Self::default(),
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// Looks at the rolls on both sides of an operator, or of a `+=` or a `-=`.
+    pub(super) fn meet(&mut self, left: &Kind, operator: BinaryOp, (operand, right): (NodeId, &Kind)) {
+        let alike =
+            |own: Summands, other: Summands| own.added & other.added | own.subtracted & other.subtracted;
+        let twice = match operator {
+            BinaryOp::Add | BinaryOp::Increase => alike(left.summands, right.summands),
+            BinaryOp::Subtract => alike(left.summands, right.summands.negated()),
+            BinaryOp::Min | BinaryOp::Max if left.is_rolled_argument && right.is_rolled_argument => {
+                alike(left.summands, right.summands)
+            }
+            _ => 0,
+        };
+        self.refuse_arguments_as_rolls(operand, twice & ARGUMENTS);
+        // The armour of `1d8 + 3 - 1d4` is no damage, and nor is the multiplier of `1d8 * 1d3`.
+        if matches!(operator, BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide)
+            && left.summands.added & right.summands.added & DAMAGE != 0
+        {
+            self.frame.amounts.deciding.insert(operand);
+        }
+    }
+}
