@@ -2,6 +2,7 @@
 //!
 //! A state is a phase, then the variables that the loop writes, with 0 for those not live there.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use crate::error::Result;
@@ -27,8 +28,15 @@ struct Cache {
     keys: Interner<Atom>,
     /// A distribution's number, and what the counters were when it was worked out.
     entries: Vec<(usize, Vec<i64>)>,
-    /// For each output: its place in a state, and among the counters if it is one.
-    outputs: Vec<(usize, Option<usize>)>,
+    outputs: Vec<Output>,
+}
+
+/// A variable that a stage changes.
+struct Output {
+    /// Its place in a state, and among the counters if it is one.
+    place: usize,
+    counter: Option<usize>,
+    range: RangeInclusive<i64>,
 }
 
 pub(super) struct Transitions<'p, W> {
@@ -91,7 +99,12 @@ impl<'p, W: Weight> Transitions<'p, W> {
         };
         for (stage, &body) in details.stages.iter().zip(&node.operands[FIRST_STAGE..]) {
             let output = |variable| {
-                Some((new.place(variable)?, stage.counters.iter().position(|&counter| counter == variable)))
+                let cap = details.caps.iter().find(|cap| cap.0 == variable);
+                Some(Output {
+                    place: new.place(variable)?,
+                    counter: stage.counters.iter().position(|&counter| counter == variable),
+                    range: cap.map_or(i64::MIN..=i64::MAX, |cap| cap.1.clone()),
+                })
             };
             let outputs =
                 plan[body].outputs.variables().map(output).collect::<Option<_>>().ok_or_else(lost_track)?;
@@ -221,11 +234,12 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         }
         successors.truncate(distribution.len() * width);
         let cache = &transitions.caches[phase - FIRST_STAGE];
-        for (column, &(place, counter)) in (1..).zip(&cache.outputs) {
+        for (column, Output { place, counter, range }) in (1..).zip(&cache.outputs) {
             let shift = counter.and_then(|counter| transitions.shifts.get(counter)).copied().unwrap_or(0);
-            let mut place = place;
+            let (mut place, least, greatest) = (*place, *range.start(), *range.end());
             for cell in distribution.column(column) {
-                successors[place] = cell.inline().map_or(cell, |value| Atom::whole(value + shift));
+                successors[place] =
+                    cell.inline().map_or(cell, |value| Atom::whole((value + shift).max(least).min(greatest)));
                 place += width;
             }
         }
@@ -315,7 +329,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             &self.plan[transitions.node.operands[phase]].outputs,
             &transitions.details.lazy,
         )?;
-        let counted = || (1..).zip(&cache.outputs).filter(|(_, (_, counter))| counter.is_some());
+        let counted = || (1..).zip(&cache.outputs).filter(|(_, output)| output.counter.is_some());
         // Text and overflow are not the same for every value of a counter.
         let can_shift = stage.counters.is_empty()
             || distribution.lost_mass.faults.is_empty()

@@ -1,5 +1,6 @@
 //! The operations of a plan.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -120,6 +121,8 @@ pub(in crate::odds) struct Loop {
     pub(in crate::odds) live_before: Vec<Live>,
     pub(in crate::odds) stages: Vec<LoopStage>,
     pub(in crate::odds) counters: Vec<MonotoneCounter>,
+    /// Variables that only move one way, each with the values that the program can tell apart.
+    pub(in crate::odds) caps: Vec<(Variable, RangeInclusive<i64>)>,
     /// The pools that may stay unrolled from pass to pass.
     pub(in crate::odds) lazy: Variables,
 }
@@ -187,6 +190,7 @@ impl Op {
             live_before: Vec::new(),
             stages: Vec::new(),
             counters: Vec::new(),
+            caps: Vec::new(),
             lazy: Variables::new(),
         }))
     }

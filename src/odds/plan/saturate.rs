@@ -75,13 +75,18 @@ impl Plan {
             let Some(&condition) = self.as_loop(id).and(self[id].operands.first()) else { continue };
             for variable in self[id].writes.clone() {
                 let Some(count) = Count::of(self, atoms, variable, id, condition) else { continue };
-                let (Some(toward), Some(caps), sums) = (count.toward, count.caps, count.sums) else {
+                let Count { toward: Some(toward), caps: Some(caps), sums, is_list, .. } = count else {
                     continue;
                 };
-                let (operator, cap) = match toward {
-                    End::Highest => (BinaryOp::Min, caps.greatest),
-                    End::Lowest => (BinaryOp::Max, caps.least),
+                let (operator, cap, range) = match toward {
+                    End::Highest => (BinaryOp::Min, caps.greatest, i64::MIN..=caps.greatest),
+                    End::Lowest => (BinaryOp::Max, caps.least, caps.least..=i64::MAX),
                 };
+                // The chain caps a number itself, so that the body still only adds to it, and serves many states at once.
+                if !is_list && let Op::Loop(details) = &mut self[id].op {
+                    details.caps.push((variable, range));
+                    continue;
+                }
                 for sum in sums {
                     let site = self[sum].site;
                     let operands = [self.copy(sum, 0), self.constant(Atom::whole(cap), site)];
@@ -168,8 +173,11 @@ impl<'a> Count<'a> {
         }
         let sums = std::mem::take(&mut count.sums);
         plan.roots().into_iter().try_for_each(|root| count.visit(root, Use::All, 0))?;
-        let numeric = Numeric::of(plan, atoms);
-        sums.iter().all(|&sum| atoms.are_numeric() || numeric.has(sum)).then_some(Self { sums, ..count })
+        let are_numbers = || {
+            let numeric = Numeric::of(plan, atoms);
+            sums.iter().all(|&sum| numeric.has(sum))
+        };
+        (!is_list || atoms.are_numeric() || are_numbers()).then_some(Self { sums, ..count })
     }
 
     fn visit(&mut self, id: Id, wanted: Use, depth: usize) -> Option<()> {

@@ -1,5 +1,6 @@
-//! Sums over dice that are independent, which need no fold.
+//! Sums over dice that are independent, and counts of cards, which need no fold.
 
+use super::group::Group;
 use super::scale::Scale;
 use super::shape::Shape;
 use crate::error::Result;
@@ -10,7 +11,7 @@ use crate::odds::foresight::Pace;
 use crate::odds::lost_track;
 use crate::odds::query::{Query, QueryId, Reader};
 use crate::odds::spread::Spread;
-use crate::odds::weight::Weight;
+use crate::odds::weight::{Weight, hypergeometric};
 use crate::pool::Measure;
 use crate::value::{BinaryOp, Value};
 
@@ -20,11 +21,16 @@ impl<W: Weight> Engine<'_, '_, W> {
         let asked = self.atoms.query(query);
         let asked =
             Query { changes: [&*shape.changes, &asked.changes].concat(), reader: asked.reader.clone() };
-        if !asked.is_by_die() || shape.groups.iter().any(|it| it.deck_size.is_some()) {
+        if !asked.is_by_die() {
             return Ok(None);
         }
+        let has_cards = shape.groups.iter().any(|it| it.deck_size.is_some());
         if asked.reader == Reader::Measure(Measure::Sum) && self.has_records(shape)? {
-            return if asked.changes.is_empty() { self.add_up_records(shape) } else { Ok(None) };
+            return if asked.changes.is_empty() && !has_cards {
+                self.add_up_records(shape)
+            } else {
+                Ok(None)
+            };
         }
         if let ([group], QueryId::SUM) = (&*shape.groups, query)
             && group.fixed_count() == Some(1)
@@ -43,16 +49,20 @@ impl<W: Weight> Engine<'_, '_, W> {
         let (mut scores, mut spreads) = (&*scale.scores, Vec::new());
         for group in &shape.groups {
             let own = scores.split_off(..group.die.len()).ok_or_else(lost_track)?;
+            if group.deck_size.is_some() && own.iter().any(|score| !(0..=1).contains(score)) {
+                return Ok(None);
+            }
             let varies = group.counts.len() > 1;
             if !Scale::suits_a_row(&[own, if varies { &[0] } else { &[] }].concat(), group.most()) {
                 return Ok(None);
             }
-            spreads.push(Spread::of(own, &group.die.weights));
+            spreads.push((own, Spread::of(own, &group.die.weights)));
         }
         let mut sum =
             (shape.weight != W::one()).then(|| Spread::of(&[0], std::slice::from_ref(&shape.weight)));
-        for (group, die) in shape.groups.iter().zip(spreads) {
+        for (group, (scores, die)) in shape.groups.iter().zip(spreads) {
             let part = match group.fixed_count() {
+                _ if group.deck_size.is_some() => self.count_cards(group, scores)?,
                 Some(count) => die.repeated(count, &mut self.meter)?,
                 None => {
                     let (counts, weights): (Vec<_>, Vec<_>) = group.counts.iter().cloned().unzip();
@@ -73,6 +83,19 @@ impl<W: Weight> Engine<'_, '_, W> {
             totals.add(&[scale.total(sum, &mut self.atoms)], weight, &mut self.meter)?;
         }
         Ok(Some(totals.finish_part()))
+    }
+
+    /// How many of some cards pass, where each face has a score of 1 or 0.
+    fn count_cards(&mut self, cards: &Group<W>, scores: &[i64]) -> Result<Spread<W>> {
+        let copies = cards.copies().ok_or_else(lost_track)?;
+        let with_score = |score| copies.iter().zip(scores).filter(|it| *it.1 == score).map(|it| it.0.1).sum();
+        let (mut counts, mut chances) = (Vec::new(), Vec::new());
+        for (drawn, reach) in &cards.counts {
+            let each = hypergeometric::<W>(*drawn, with_score(1), with_score(0), &mut self.meter)?;
+            counts.extend(0..each.len() as i64);
+            chances.extend(each.iter().map(|chance| chance.times(reach)));
+        }
+        Ok(Spread::of(&counts, &chances))
     }
 
     /// The sum of symbol dice, one die at a time. `None` if anything but records and zeros may be added.

@@ -140,6 +140,9 @@ impl Weight for Exact {
     }
 
     fn over(&self, other: &Self) -> Self {
+        if let (&Self::Short(a, b), &Self::Short(c, d)) = (self, other) {
+            return Self::of_u128(wide(a, d), wide(b, c));
+        }
         let ((a, b), (c, d)) = (self.parts(), other.parts());
         Self::new(&*a * &*d, &*b * &*c)
     }
@@ -150,6 +153,10 @@ impl Weight for Exact {
     }
 
     fn reduced(self) -> Self {
+        if let Self::Short(numerator, denominator) = self {
+            let common = numerator.gcd(denominator);
+            return Self::Short(numerator / common, denominator / common);
+        }
         let (numerator, denominator) = self.into_parts();
         let common = (&numerator).gcd(&denominator);
         Self::new(numerator / &common, denominator / common)
@@ -228,7 +235,10 @@ impl Weight for Exact {
     }
 
     fn from_count(count: Natural, denominator: &Natural) -> Self {
-        Self::new(count.to_big(), denominator.to_big())
+        match (count.words(), denominator.words()) {
+            (&[count], &[denominator]) => Self::of_u128(count.into(), denominator.into()),
+            _ => Self::new(count.to_big(), denominator.to_big()),
+        }
     }
 
     fn explosions(dice: u64, goes_on: &Self, floats: Vec<f64>, meter: &mut Meter<'_>) -> Result<Vec<Self>> {
