@@ -141,8 +141,12 @@ impl Checker<'_> {
                     self.refuse_list_among_extremes(operator, operands[0].1, &left);
                 }
                 self.refuse_list_among_extremes(operator, operands[index].1, &right);
-                self.refuse_face_of_doubled_die(id, &left, &right);
-                self.refuse_face_of_doubled_die(id, &right, &left);
+                for (dice, limit) in [(&left, &right), (&right, &left)] {
+                    // No die is below 1 anyway.
+                    if limit.totals.is_some_and(|(least, _)| least > 1) {
+                        self.refuse_face_of_doubled_die(id, dice, limit);
+                    }
+                }
             } else if !is_bonus {
                 if index == 1 {
                     self.refuse_arithmetic_on_list(id, operands[0].1, &left, &right);

@@ -107,7 +107,7 @@ impl Checker<'_> {
         };
         let passed = Vec::from_iter(matched.iter().map(|&(parameter, argument)| (parameter.slot, argument)));
         let mut kinds = FxHashMap::default();
-        for (position, (parameter, argument)) in matched.into_iter().enumerate() {
+        for (parameter, argument) in matched {
             let rolls = self.frame.counts.rolls;
             let kind = match parameter.passing {
                 Passing::Roll => {
@@ -121,13 +121,14 @@ impl Checker<'_> {
                 self.refuse_percentage_as_amount(argument, &kind);
                 self.refuse_bonus_as_row(id, argument);
             }
-            let is_summed = matches!(caller[self.bare(argument)], Node::Measure(Measure::Sum, _));
+            let is_summed =
+                matches!(caller[self.bare(self.first_operand(argument))], Node::Measure(Measure::Sum, _));
             let is_dice =
                 self.frame.counts.rolls > rolls && (kind.has_dice() || !kind.is_list()) && !is_summed;
             let is_rolled_argument = is_dice || kind.is_rolled_argument && self.is_variable(argument);
             let mut summands = kind.summands;
             if is_dice && parameter.passing != Passing::Roll {
-                let roll = summands::argument(self.frame.depth, position);
+                let roll = summands::argument(self.frame.depth, parameter.slot);
                 let name = program.slots[parameter.slot.index()].clone().filter(|_| roll != 0);
                 self.parameters.extend(name.map(|name| (roll, name)));
                 summands.added |= roll;

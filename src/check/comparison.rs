@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::kind::{Kind, Scale, Shape, Types};
-use super::summands::AFTER_CHECK;
+use super::kind::{D20, Kind, Scale, Shape, Types};
+use super::summands::{AFTER_CHECK, EDGE_TEST, Summands};
 use super::{Checker, Want, refusal};
 use crate::error::{excerpt, nearest};
 use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, Tally, TallyUse};
@@ -54,7 +54,7 @@ impl Checker<'_> {
         self.refuse_damage_as_check(left, &first);
         let (rolls, is_pattern) = (left_rolls || right_rolls, matches!(operator, BinaryOp::Match(_)));
         if !rolls {
-            self.refuse_one_check_each_round(id, &first);
+            self.refuse_one_check_each_round(id, left);
         }
         if self.is_variable(left) {
             self.refuse_face_of_doubled_die(id, &first, &second);
@@ -114,7 +114,14 @@ impl Checker<'_> {
         let are_apart = first.totals.zip(second.totals).is_some_and(|(roll, target)| {
             roll.1 < target.0 || roll.1 == target.0 && comparison == Comparison::Greater
         });
-        Kind { is_out_of_reach: are_apart, ..Kind::truth(first.is_rolled || second.is_rolled) }
+        let has_edge = |kind: &Kind| Summands::of(if kind.d20 == D20::WithEdge { EDGE_TEST } else { 0 });
+        let margin = has_edge(&first).with(has_edge(&second).negated());
+        let summands = match comparison {
+            Comparison::Greater | Comparison::AtLeast => margin,
+            Comparison::Less | Comparison::AtMost => margin.negated(),
+            _ => Summands::default(),
+        };
+        Kind { is_out_of_reach: are_apart, summands, ..Kind::truth(first.is_rolled || second.is_rolled) }
     }
 
     /// `.sword >= 15`, where the procedure rolls to hit and then gives its damage.

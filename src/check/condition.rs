@@ -1,7 +1,8 @@
 //! Conditions and branches, and those of them that decide nothing.
 
 use super::flow::Place;
-use super::kind::{Kind, Scale, Types};
+use super::kind::{D20, Kind, Scale, Types};
+use super::summands::EDGE_TEST;
 use super::{Checker, Want, refusal};
 use crate::error::{Error, excerpt};
 use crate::ir::{Lookup, Node, NodeId, Statistic};
@@ -21,11 +22,7 @@ impl Checker<'_> {
     }
 
     fn condition_among(&mut self, id: NodeId, logic: Option<InLogic<'_>>) -> Kind {
-        let edges = self.frame.counts.edges;
         let kind = self.summed(id).total();
-        if self.frame.counts.edges > edges {
-            self.refuse_edge_for_later_check(id);
-        }
         let is_never_zero = kind.totals.is_some_and(|(least, greatest)| least > 0 || greatest < 0);
         // `while 1 do` is plain enough, but the 1 of `$x == 6 or 1` is not.
         let is_written = match self.literal(id) {
@@ -52,7 +49,11 @@ impl Checker<'_> {
                     .with_fix(span, format!("{chance} > 0"), "if that is meant")
             });
         }
-        Kind { is_out_of_reach: kind.is_out_of_reach, ..Kind::truth(kind.is_rolled) }
+        Kind {
+            is_out_of_reach: kind.is_out_of_reach,
+            summands: kind.summands.keeping(0),
+            ..Kind::truth(kind.is_rolled)
+        }
     }
 
     pub(super) fn given(&mut self, condition: NodeId) -> Kind {
@@ -141,26 +142,21 @@ impl Checker<'_> {
 
     pub(super) fn logic(&mut self, id: NodeId, stops_at: bool, operands: &[NodeId]) -> Kind {
         let check = |this: &mut Self, index| {
-            this.condition_among(operands[index], Some(InLogic { logic: id, operands, index })).is_rolled
+            this.condition_among(operands[index], Some(InLogic { logic: id, operands, index }))
         };
-        let edges = self.frame.counts.edges;
-        let mut is_rolled = check(self, 0);
-        let passed = (!stops_at && self.frame.counts.edges > edges).then_some(operands[0]);
-        for index in 1..operands.len() {
-            is_rolled |= self.maybe(|this| this.after_check(passed, |this| check(this, index)));
+        let mut all = check(self, 0);
+        for (index, &operand) in operands.iter().enumerate().skip(1) {
+            let edges = self.frame.counts.edges;
+            let next = self.maybe(|this| check(this, index));
+            // A hit, and then a roll that has to fail.
+            if !stops_at && all.summands.added & next.summands.subtracted & EDGE_TEST != 0 {
+                self.refuse_edge_after_hit(operands[0], operand, edges);
+            }
+            all = all.join(&next);
         }
         self.refuse_dice_tested_twice(id, operands);
         self.refuse_certain_logic(id, stops_at, operands);
-        Kind::truth(is_rolled)
-    }
-
-    /// Checks what is reached only if a condition has `passed` that rolls a d20 with an edge.
-    fn after_check<T>(&mut self, passed: Option<NodeId>, check: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.frame.passed_check;
-        self.frame.passed_check = passed.or(outer);
-        let result = check(self);
-        self.frame.passed_check = outer;
-        result
+        Kind { summands: all.summands, ..Kind::truth(all.is_rolled) }
     }
 
     pub(super) fn branches(
@@ -171,6 +167,7 @@ impl Checker<'_> {
         want: Want,
     ) -> Kind {
         let (mut kind, mut changes, mut is_rolled) = (Kind::never(), Vec::new(), false);
+        let mut ruled_out_miss = None;
         // `if $x == 1 then 0 end; 1d6` does not leave the block early.
         let mut bodies = branches.iter().map(|&(_, body)| body).chain([otherwise]);
         if want == Want::Nothing && self.frame.is_in_body && bodies.all(|it| self.whole_literal(it).is_some())
@@ -180,11 +177,22 @@ impl Checker<'_> {
         for (condition, body) in
             branches.iter().map(|&(condition, body)| (Some(condition), body)).chain([(None, otherwise)])
         {
-            let edges = self.frame.counts.edges;
-            is_rolled |= condition.is_some_and(|it| self.condition(it).is_rolled);
-            let (passed, writes) =
-                (condition.filter(|_| self.frame.counts.edges > edges), self.frame.reads.writes());
-            let (own, changed) = self.apart(|this| this.after_check(passed, |this| this.node(body, want)));
+            let before_test = self.frame.counts.edges;
+            let test = condition.map(|it| self.condition(it)).unwrap_or_default();
+            is_rolled |= test.is_rolled;
+            let (before_body, writes) = (self.frame.counts.edges, self.frame.reads.writes());
+            let (own, changed) = self.apart(|this| this.node(body, want));
+            if let Some(miss) = ruled_out_miss {
+                self.refuse_edge_after_hit(
+                    miss,
+                    condition.filter(|_| before_body > before_test).unwrap_or(body),
+                    before_test,
+                );
+            } else if let Some(hit) = condition.filter(|_| test.summands.added & EDGE_TEST != 0) {
+                self.refuse_edge_after_hit(hit, body, before_body);
+            }
+            ruled_out_miss = ruled_out_miss
+                .or(condition.filter(|_| test.summands.subtracted & !test.summands.added & EDGE_TEST != 0));
             if matches!(self.frame.program[body], Node::Push(_)) && self.is_missing_else(id, otherwise) {
                 self.frame.reads.blame_values(writes, id);
             }
@@ -256,7 +264,11 @@ impl Checker<'_> {
         }
         let (mut kind, mut changes) = (Kind::never(), Vec::new());
         for (index, &arm) in arms.iter().enumerate() {
+            let edges = self.frame.counts.edges;
             let (own, changed) = self.apart(|this| this.node(arm, want));
+            if given.d20 == D20::WithEdge && index + 1 < arms.len() && !lookup.bounds().contains(&1.into()) {
+                self.refuse_edge_after_hit(subject, arm, edges);
+            }
             // The 0 of a missing `else` is no outcome of a `case` that covers every roll.
             if index + 1 < arms.len() || !tested.totals.is_some_and(|totals| lookup.covers(totals)) {
                 kind = kind.join(&own);

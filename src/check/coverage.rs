@@ -69,7 +69,8 @@ impl Checker<'_> {
             }
             _ => (target, 1),
         };
-        let subject = format!("{} of {}", self.spelling(subject), self.spelling(whole));
+        let whole = Some(self.spelling(whole)).filter(|it| !it.contains('-'))?;
+        let subject = format!("{} of {whole}", self.spelling(subject));
         Some((subject, stretches(comparison, WHOLE / divisor, true)))
     }
 

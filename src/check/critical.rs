@@ -183,9 +183,12 @@ impl Checker<'_> {
         if self.frame.setting.crit.is_none() || !dice.has_dice() || dice.summands.added & DOUBLED == 0 {
             return;
         }
-        self.refuse(id, |_| {
-            refusal("a `crit` would double these dice, and this would treat them as one roll")
-                .with_help("roll the damage twice, as in `.sword + .sword`; or use a modifier, as in `2d6ro<3`, `1d6min3` or `3d6kh2`")
+        self.refuse(id, |this| {
+            let error = refusal("a `crit` would double these dice, and this would treat them as one roll");
+            error.with_help(match this.frame.setting.is_crit_uncertain {
+                true => "the procedure may make a critical hit; write it as in `2d6ro<3`, `1d6min3` or `max(1d6, 1d6)`",
+                false => "roll the damage twice, as in `.sword + .sword`; or use a modifier, as in `2d6ro<3`, `1d6min3` or `3d6kh2`",
+            })
         });
     }
 

@@ -144,14 +144,16 @@ impl Checker<'_> {
         }
     }
 
-    /// The save of `1d20 + 5 >= 13 and 1d20 + 2 < 11`, which is rolled only after a hit, and by somebody else.
-    pub(super) fn refuse_edge_for_later_check(&mut self, id: NodeId) {
-        if let Some(first) =
-            self.frame.passed_check.filter(|&first| self.spelling(first) != self.spelling(id))
+    /// The save of `1d20 + 5 >= 13 and 1d20 + 2 < 11`, which is somebody else's. The node `later` is reached only after
+    /// the `test` has hit, and `edges` is their count before it. The same test again is another attack.
+    pub(super) fn refuse_edge_after_hit(&mut self, test: NodeId, later: NodeId, edges: u64) {
+        if self.frame.counts.edges > edges
+            && self.frame.refusal.is_none()
+            && !self.spelling(later).contains(&self.spelling(test))
         {
-            self.refuse(id, |this| {
-                refusal(format!("`adv` or `dis` would reach this d20 as well as that of `{}`", excerpt(this.text(first))))
-                    .with_help("give it to one roll, as in `(1d20 + 5 adv) >= 13`; a procedure can take that as a `roll` parameter")
+            self.refuse(later, |this| {
+                refusal(format!("`adv` or `dis` would reach this d20 as well as that of `{}`", excerpt(this.text(test))))
+                .with_help("give it to one roll, as in `(1d20 + 5 adv) >= 13`; a procedure can take that as a `roll` parameter")
             });
         }
     }

@@ -206,8 +206,6 @@ struct Frame {
     is_in_question: bool,
     /// Whether the innermost loop only counts rounds, as opposed to a `for` that may go through targets.
     is_in_rounds: bool,
-    /// The test of a d20 with an edge that has to pass for this point to be reached.
-    passed_check: Option<NodeId>,
     /// The count of effects at the latest message, which lets a `sum` or a `count` after it print.
     latest_message: Option<u64>,
     counts: Counts,
@@ -253,7 +251,6 @@ impl Frame {
             is_in_body: false,
             is_in_question: false,
             is_in_rounds: false,
-            passed_check: None,
             latest_message: None,
             counts: Counts::default(),
             local_effects: 0,

@@ -52,7 +52,11 @@ impl Checker<'_> {
                 Kind { scale: Scale::Percentage, ..Kind::of_literal(value) }
             }
             Node::Constant(value) => Kind::of_literal(value),
-            Node::Unary(UnaryOp::Not | UnaryOp::IsTrue, operand) => self.condition(*operand),
+            Node::Unary(UnaryOp::IsTrue, operand) => self.condition(*operand),
+            Node::Unary(UnaryOp::Not, operand) => {
+                let truth = self.condition(*operand);
+                Kind { summands: truth.summands.negated(), ..truth }
+            }
             Node::Unary(operator, operand) => self.unary(*operator, *operand),
             Node::Chain(first, links) => self.chain(id, *first, links, want),
             Node::Logic { stops_at, operands } => self.logic(id, *stops_at, operands),

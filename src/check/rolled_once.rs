@@ -17,9 +17,10 @@ impl Checker<'_> {
     }
 
     /// `repeat 3 $attack >= 15`, where the parameter was given a d20, and nothing in the test `id` rolls.
-    pub(super) fn refuse_one_check_each_round(&mut self, id: NodeId, subject: &Kind) {
-        if self.frame.is_in_rounds && subject.is_rolled_argument && subject.is_check() {
-            self.refuse_arguments_as_rolls(id, subject.summands.arguments());
+    pub(super) fn refuse_one_check_each_round(&mut self, id: NodeId, subject: NodeId) {
+        let held = self.kind_read_by(self.first_operand(subject)).filter(|_| self.frame.is_in_rounds);
+        if let Some(check) = held.filter(|it| it.is_rolled_argument && it.is_check()) {
+            self.refuse_arguments_as_rolls(id, check.summands.arguments());
         }
     }
 

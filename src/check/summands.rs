@@ -2,7 +2,7 @@
 
 use super::Checker;
 use super::kind::Kind;
-use crate::ir::NodeId;
+use crate::ir::{NodeId, Slot};
 use crate::value::BinaryOp;
 
 /// A set of rolls. Most bits stand for an argument that was given as dice, by its depth of calls and its position.
@@ -16,14 +16,22 @@ pub(super) const DOUBLED: Rolls = 2;
 pub(super) const ONE_DIE: Rolls = 4;
 /// What a block gives after a roll to hit that it only printed.
 pub(super) const AFTER_CHECK: Rolls = 8;
-const ARGUMENTS: Rolls = !(DAMAGE | DOUBLED | ONE_DIE | AFTER_CHECK);
+/// The greater or the lesser of some values, which may be only a part of a roll.
+const CLAMPED: Rolls = 16;
+/// The test of a d20 with an edge. It counts as subtracted if the test holds on a low roll.
+pub(super) const EDGE_TEST: Rolls = 32;
+/// The first bits are those above.
+const ARGUMENTS: Rolls = Rolls::MAX << ARGUMENTS_PER_CALL;
 /// Later arguments are not followed.
 const ARGUMENTS_PER_CALL: usize = 8;
 
 /// The bit of an argument of a call that is made so many calls deep, or none if there are too few bits.
-pub(super) fn argument(depth: usize, position: usize) -> Rolls {
-    let bit = (depth + 1) * ARGUMENTS_PER_CALL + position;
-    Rolls::from(position < ARGUMENTS_PER_CALL).unbounded_shl(bit as u32)
+pub(super) fn argument(depth: usize, parameter: Slot) -> Rolls {
+    if parameter.index() < ARGUMENTS_PER_CALL { first_argument(depth) << parameter.index() } else { 0 }
+}
+
+fn first_argument(depth: usize) -> Rolls {
+    Rolls::from(1u8).unbounded_shl(((depth + 1) * ARGUMENTS_PER_CALL) as u32)
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -46,7 +54,7 @@ impl Summands {
         self.with(other).keeping(!(self.added & other.subtracted | self.subtracted & other.added))
     }
 
-    fn negated(self) -> Self {
+    pub(super) fn negated(self) -> Self {
         Self { added: self.subtracted, subtracted: self.added }
     }
 
@@ -62,10 +70,10 @@ impl Summands {
 
     /// As a caller at this depth gets it back, for whom each call rolls its arguments anew.
     pub(super) fn returned_to(self, depth: usize) -> Self {
-        self.keeping(argument(depth, 0).wrapping_sub(1))
+        self.keeping(first_argument(depth).wrapping_sub(1))
     }
 
-    /// Of the result of an operator. A multiple or a share of a roll is plainly that of one roll, so it is not followed.
+    /// Of the result of an operator. A multiple or a share of an argument is plainly that of one roll, so it is not followed.
     pub(super) fn combined(left: &Kind, operator: BinaryOp, right: &Kind) -> Self {
         let (first, second) = (left.summands, right.summands);
         let is_fresh = |kind: &Kind| kind.is_rolled && kind.summands.arguments() == 0;
@@ -74,9 +82,9 @@ impl Summands {
             BinaryOp::Add if is_fresh(left) || is_fresh(right) => first.with(second).keeping(0),
             BinaryOp::Add | BinaryOp::Increase => first.plus(second),
             BinaryOp::Subtract => first.plus(second.negated()),
-            BinaryOp::Min | BinaryOp::Max => first.with(second),
+            BinaryOp::Min | BinaryOp::Max => first.with(second).with(Self::of(CLAMPED)),
             BinaryOp::Multiply if left.is_truth || right.is_truth => first.with(second),
-            _ => Self::default(),
+            _ => first.with(second).keeping(0),
         }
     }
 }
@@ -87,6 +95,7 @@ impl Checker<'_> {
         let alike =
             |own: Summands, other: Summands| own.added & other.added | own.subtracted & other.subtracted;
         let twice = match operator {
+            BinaryOp::Add if (left.summands.added | right.summands.added) & CLAMPED != 0 => 0,
             BinaryOp::Add | BinaryOp::Increase => alike(left.summands, right.summands),
             BinaryOp::Subtract => alike(left.summands, right.summands.negated()),
             BinaryOp::Min | BinaryOp::Max if left.is_rolled_argument && right.is_rolled_argument => {
@@ -96,9 +105,12 @@ impl Checker<'_> {
         };
         self.refuse_arguments_as_rolls(operand, twice & ARGUMENTS);
         // The armour of `1d8 + 3 - 1d4` is no damage, and nor is the multiplier of `1d8 * 1d3`.
-        if matches!(operator, BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide)
-            && left.summands.added & right.summands.added & DAMAGE != 0
-        {
+        let lessening = match operator {
+            BinaryOp::Add | BinaryOp::Increase => right.summands.subtracted & !right.summands.added,
+            BinaryOp::Min | BinaryOp::Max => 0,
+            _ => right.summands.added,
+        };
+        if left.summands.added & lessening & DAMAGE != 0 {
             self.frame.amounts.deciding.insert(operand);
         }
     }

@@ -2,7 +2,7 @@
 
 use super::flow::Place;
 use super::kind::{Kind, Shape, Types};
-use super::{Checker, Want};
+use super::{Checker, Want, summands};
 use crate::ir::{
     Global, Holding, Lifetime, Modifier, Node, NodeId, Parameter, Passing, Pool, PoolSource, Slot, as_field,
 };
@@ -51,6 +51,10 @@ impl Checker<'_> {
 
     pub(super) fn local(&mut self, id: NodeId, slot: Slot) -> Kind {
         let mut kind = self.read(self.place_of(slot));
+        // A parameter that has changed, as a countdown does, no longer holds the roll that it was given.
+        if !kind.is_rolled_argument && self.frame.depth > 0 {
+            kind.summands = kind.summands.keeping(!summands::argument(self.frame.depth - 1, slot));
+        }
         let program = self.frame.program.clone();
         if program.parameters.iter().any(|it| it.slot == slot && it.passing == Passing::Roll) {
             self.frame.counts.rolls += u64::from(kind.is_rolled);

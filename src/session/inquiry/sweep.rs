@@ -4,8 +4,9 @@ use super::cells::Cells;
 use super::{Asker, Report, shared};
 use crate::distribution::{Progress, Sweep, SweptVariable};
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{Inquiry, Node, Program, SweepValues, SweepVariable};
+use crate::ir::{Callee, Global, Inquiry, Node, NodeId, Program, SweepValues, SweepVariable};
 use crate::name::Name;
+use crate::session::sheets;
 use crate::value::Value;
 
 /// Rows times series.
@@ -20,7 +21,8 @@ impl Asker<'_, '_> {
     ) -> Result<Sweep> {
         let inquiry = &mut inquiry.clone();
         for variable in &mut inquiry.sweep {
-            variable.is_statistic = self.scope.is_active_statistic(&Name::new(&variable.name));
+            variable.is_statistic = self.scope.is_active_statistic(&Name::new(&variable.name))
+                && inquiry.series.iter().any(|series| self.may_read_active_sheet(series.root));
         }
         let cells = Cells::new(inquiry, self.variables(inquiry)?, self.site);
         // Procedures are compiled once here for all the rows, unless the question defines some itself.
@@ -52,6 +54,16 @@ impl Asker<'_, '_> {
         // A misspelt name has an error of its own, which the rows have raised by now.
         refuse_unread(self.site.program, inquiry)?;
         cells.finish(&mut scope)
+    }
+
+    fn may_read_active_sheet(&self, root: NodeId) -> bool {
+        let (program, active) = (self.site.program, sheets::active_key(&self.scope.draft));
+        program.descendants(root).into_iter().any(|id| match &program[id] {
+            Node::Global(Global::Variable(name)) | Node::Call(Callee::Procedure(name), _) => {
+                self.scope.owner_of(name).is_none_or(|(owner, _)| active.as_deref() == Some(owner.key()))
+            }
+            node => matches!(node, Node::Global(_) | Node::Call(..)),
+        })
     }
 
     fn variables(&mut self, inquiry: &Inquiry) -> Result<Vec<SweptVariable>> {

@@ -95,18 +95,24 @@ impl Stage<'_> {
 
     /// `init add Aria 15 Bob 12`, which would make Bob one of Aria's values.
     fn refuse_several_combatants(&self, words: &[Word], rolls: &[NodeId], site: &Site<'_>) -> Result<()> {
-        const USUAL_VALUES: [&str; 8] = [HIT_POINTS, "ac", "str", "dex", "con", "int", "wis", "cha"];
+        const USUAL_VALUES: &str =
+            "hp ac str dex con int wis cha level speed health wounds armor armour toughness";
         let typed = |roll: NodeId| site.program.source.slice(site.program.span(roll));
         let is_capitalised =
             |word: &Word| word.text.starts_with(char::is_uppercase) && word.text.contains(char::is_lowercase);
+        let are_rolled_at_table = rolls
+            .iter()
+            .all(|&roll| typed(roll).parse::<u32>().is_ok() && !is_in_parentheses(roll, site.program));
         let is_someone = |(word, &roll): (&Word, &NodeId)| {
             is_capitalised(word) && is_capitalised(&words[0])
                 || typed(roll).trim_start_matches('1').starts_with("d20")
                 || self.scope.is_character(&Name::new(&word.text))
+                || are_rolled_at_table
         };
-        let has_usual_value =
-            words[1..].iter().any(|word| USUAL_VALUES.contains(&Name::new(&word.text).key()));
-        let Some((other, _)) =
+        let has_usual_value = words[1..]
+            .iter()
+            .any(|word| USUAL_VALUES.split(' ').any(|it| word.text.eq_ignore_ascii_case(it)));
+        let Some((other, &value)) =
             words.iter().zip(rolls).skip(1).find(|&pair| !has_usual_value && is_someone(pair))
         else {
             return Ok(());
@@ -120,13 +126,17 @@ impl Stage<'_> {
             excerpt(&other.text),
             excerpt(&words[0].text)
         );
-        let error = Error::new(Code::Ambiguous, cause)
-            .with_fix(
-                words[0].span.to(site.program.span(rolls[rolls.len() - 1])),
-                Vec::from_iter(each).join("; init add "),
-                "to add each",
-            )
-            .with_help("for a value, write its name in lower case, and any roll in parentheses");
+        let error = Error::new(Code::Ambiguous, cause).with_fix(
+            words[0].span.to(site.program.span(rolls[rolls.len() - 1])),
+            Vec::from_iter(each).join("; init add "),
+            "to add each",
+        );
+        let error = match are_rolled_at_table && !is_capitalised(other) {
+            true => error.with_fix(site.program.span(value), format!("({})", typed(value)), "for a value"),
+            false => error.with_help(
+                "for a value, write its name in lower case, and its number or roll in parentheses",
+            ),
+        };
         Err(site.blame(other.span, error))
     }
 
