@@ -235,6 +235,10 @@ fn what_a_loop_has_passed_is_forgotten() {
             "let last = 99; let gap = 0; for x in sort 8d20 do let gap = max($gap, $x - $last); let last = $x end; $gap",
         ),
         (
+            "let p = 30d6; sum for i in 1..29 do $p[$i] + $p[$i + 1] >= 9 end",
+            "let last = 1d6; let n = 0; for x in 29d6 do $n += $last + $x >= 9; let last = $x end; $n",
+        ),
+        (
             "let p = 30d6; max(for f in 2..6 do count $f $p + count 1 $p end)",
             "let p = 30d6; count 1 $p + matches drop 1 $p",
         ),
@@ -274,6 +278,16 @@ fn rounds_with_a_break_cost_about_what_a_while_does() {
         let (chances, work) = ask(head);
         assert!(agree(&chances, &expected) && work <= 2 * least, "{head}: {work} against {least}");
     }
+}
+
+/// In the first, a life is capped at 0, since the loop would go on with less.
+#[test]
+fn a_capped_count_costs_no_more_than_one_that_ends_the_loop() {
+    let [(chances, work), (expected, least)] = ["($a > 0) * ($b > 0)", "$a > 0 and $b > 0"].map(|goes_on| {
+        let round = "if 1d20 > 8 then $b -= 1d8 end; if $b > 0 and 1d20 > 10 then $a -= 1d10 end";
+        answer(&format!("let a = 60; let b = 60; while {goes_on} do {round} end; $a > 0"))
+    });
+    assert!(agree(&chances, &expected) && 2 * work <= 3 * least, "{work} against {least}");
 }
 
 #[test]

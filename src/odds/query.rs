@@ -125,6 +125,16 @@ impl Query {
         }
     }
 
+    /// The queries that it adds up, or else itself.
+    pub(super) fn parts(&self) -> Vec<&Self> {
+        match &self.reader {
+            Reader::Combination(parts) if self.changes.is_empty() => {
+                parts.iter().map(|(_, part)| part).collect()
+            }
+            _ => vec![self],
+        }
+    }
+
     pub(super) fn has_slice(&self) -> bool {
         self.changes.iter().any(|change| matches!(change, ListChange::Slice(..)))
             || matches!(&self.reader, Reader::Combination(parts) if parts.iter().any(|(_, part)| part.has_slice()))

@@ -133,14 +133,16 @@ impl Record {
 
     /// An arbitrary but fixed order, in which a field that holds 0 is as good as absent.
     pub(super) fn rank(&self, other: &Self) -> Ordering {
-        let mut names: Vec<_> =
-            self.fields.entries.iter().chain(&other.fields.entries).map(|it| &it.0).collect();
-        names.sort_by_key(|name| name.key());
-        let mut orders = names.into_iter().map(|name| {
-            self.find(name).unwrap_or(&Value::ZERO).rank(other.find(name).unwrap_or(&Value::ZERO))
-        });
+        let own = self
+            .fields
+            .entries
+            .iter()
+            .map(|(name, value)| (name, value.rank(other.find(name).unwrap_or(&Value::ZERO))));
+        let lacking = other.fields.entries.iter().filter(|(name, _)| self.find(name).is_none());
+        let orders = own.chain(lacking.map(|(name, value)| (name, Value::ZERO.rank(value))));
+        let first_difference = orders.filter(|(_, order)| order.is_ne()).min_by_key(|(name, _)| name.key());
         // The two jokers differ only in their labels.
-        orders.find(|order| order.is_ne()).unwrap_or_else(|| self.label().cmp(&other.label()))
+        first_difference.map_or_else(|| self.label().cmp(&other.label()), |(_, order)| order)
     }
 
     /// About the memory that it holds.

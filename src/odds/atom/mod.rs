@@ -247,7 +247,7 @@ impl Atoms {
         if let (Some(a), Some(b)) = (a.inline(), b.inline()) {
             return a.cmp(&b);
         }
-        self.element(a).rank(&self.element(b))
+        if a == b { Ordering::Equal } else { self.element(a).rank(&self.element(b)) }
     }
 
     /// The order that starts at `first`.

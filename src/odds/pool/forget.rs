@@ -108,8 +108,14 @@ impl<W: Weight> Engine<'_, '_, W> {
         let size = groups.iter().map(Group::most).sum();
         let is_fixed = groups.iter().all(|group| group.fixed_count().is_some());
         let stretch =
-            |query: &&Query| query.stretch().and_then(|(from, to)| rules::slice(from, to, size).ok());
-        let Some(asked) = queries.iter().map(stretch).collect::<Option<Vec<_>>>().filter(|_| is_fixed) else {
+            |query: &Query| query.stretch().and_then(|(from, to)| rules::slice(from, to, size).ok());
+        let Some(asked) = queries
+            .iter()
+            .flat_map(|it| it.parts())
+            .map(stretch)
+            .collect::<Option<Vec<_>>>()
+            .filter(|_| is_fixed)
+        else {
             return Shape { groups, ..shape };
         };
         for group in groups {
