@@ -93,7 +93,7 @@ impl Checker<'_> {
             let all = kinds.iter().fold(Kind::empty_list(), |all, kind| all.appended(kind));
             let mut sum = kinds[0].total();
             for (&(_, operand), kind) in operands.iter().zip(&kinds).skip(1) {
-                self.meet(&sum, BinaryOp::Add, (operand, kind));
+                self.check_summands(&sum, BinaryOp::Add, (operand, kind));
                 sum = sum.combined(BinaryOp::Add, &kind.total());
             }
             return Kind {
@@ -135,7 +135,7 @@ impl Checker<'_> {
                 self.refuse_product_as_copies(operands[0].1, operands[1].1);
                 self.refuse_product_as_copies(operands[1].1, operands[0].1);
             }
-            self.meet(&left, operator, (operands[index].1, &right));
+            self.check_summands(&left, operator, (operands[index].1, &right));
             if matches!(operator, BinaryOp::Min | BinaryOp::Max) {
                 if index == 1 {
                     self.refuse_list_among_extremes(operator, operands[0].1, &left);

@@ -23,7 +23,7 @@ impl Checker<'_> {
         if !old.is_list() || old.has_dice() {
             self.refuse_percentage_of(id, old, operator, (amount, kind));
         }
-        self.meet(old, operator, (amount, kind));
+        self.check_summands(old, operator, (amount, kind));
         if operator == BinaryOp::Increase {
             self.refuse_card_added_to_card(id, old, amount);
             if old.is_list() && !old.has_dice() && kind.is_several_dice() {

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::kind::{D20, Kind, Scale, Shape, Types};
-use super::summands::{AFTER_CHECK, EDGE_TEST, Summands};
+use super::edge::edge_test;
+use super::kind::{Kind, Scale, Shape, Types};
+use super::summands::AFTER_CHECK;
 use super::{Checker, Want, refusal};
 use crate::error::{excerpt, nearest};
 use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, Tally, TallyUse};
@@ -114,13 +115,7 @@ impl Checker<'_> {
         let are_apart = first.totals.zip(second.totals).is_some_and(|(roll, target)| {
             roll.1 < target.0 || roll.1 == target.0 && comparison == Comparison::Greater
         });
-        let has_edge = |kind: &Kind| Summands::of(if kind.d20 == D20::WithEdge { EDGE_TEST } else { 0 });
-        let margin = has_edge(&first).with(has_edge(&second).negated());
-        let summands = match comparison {
-            Comparison::Greater | Comparison::AtLeast => margin,
-            Comparison::Less | Comparison::AtMost => margin.negated(),
-            _ => Summands::default(),
-        };
+        let summands = edge_test(&first, comparison, &second);
         Kind { is_out_of_reach: are_apart, summands, ..Kind::truth(first.is_rolled || second.is_rolled) }
     }
 

@@ -2,7 +2,6 @@
 
 use super::flow::Place;
 use super::kind::{D20, Kind, Scale, Types};
-use super::summands::EDGE_TEST;
 use super::{Checker, Want, refusal};
 use crate::error::{Error, excerpt};
 use crate::ir::{Lookup, Node, NodeId, Statistic};
@@ -148,8 +147,7 @@ impl Checker<'_> {
         for (index, &operand) in operands.iter().enumerate().skip(1) {
             let edges = self.frame.counts.edges;
             let next = self.maybe(|this| check(this, index));
-            // A hit, and then a roll that has to fail.
-            if !stops_at && all.summands.added & next.summands.subtracted & EDGE_TEST != 0 {
+            if !stops_at && all.is_hit() && next.is_miss() {
                 self.refuse_edge_after_hit(operands[0], operand, edges);
             }
             all = all.join(&next);
@@ -177,22 +175,19 @@ impl Checker<'_> {
         for (condition, body) in
             branches.iter().map(|&(condition, body)| (Some(condition), body)).chain([(None, otherwise)])
         {
-            let before_test = self.frame.counts.edges;
+            let edges = self.frame.counts.edges;
             let test = condition.map(|it| self.condition(it)).unwrap_or_default();
             is_rolled |= test.is_rolled;
-            let (before_body, writes) = (self.frame.counts.edges, self.frame.reads.writes());
-            let (own, changed) = self.apart(|this| this.node(body, want));
-            if let Some(miss) = ruled_out_miss {
-                self.refuse_edge_after_hit(
-                    miss,
-                    condition.filter(|_| before_body > before_test).unwrap_or(body),
-                    before_test,
-                );
-            } else if let Some(hit) = condition.filter(|_| test.summands.added & EDGE_TEST != 0) {
-                self.refuse_edge_after_hit(hit, body, before_body);
+            if let Some((miss, later)) = ruled_out_miss.zip(condition) {
+                self.refuse_edge_after_hit(miss, later, edges);
             }
-            ruled_out_miss = ruled_out_miss
-                .or(condition.filter(|_| test.summands.subtracted & !test.summands.added & EDGE_TEST != 0));
+            let (edges, writes) = (self.frame.counts.edges, self.frame.reads.writes());
+            let (own, changed) = self.apart(|this| this.node(body, want));
+            if let Some(hit) = condition.filter(|_| test.is_hit()).or(ruled_out_miss) {
+                self.refuse_edge_after_hit(hit, body, edges);
+            }
+            ruled_out_miss = ruled_out_miss.or(condition.filter(|_| test.is_miss()));
+            // Like the literals above, a value in a lone branch was most likely meant to end the block.
             if matches!(self.frame.program[body], Node::Push(_)) && self.is_missing_else(id, otherwise) {
                 self.frame.reads.blame_values(writes, id);
             }
@@ -266,6 +261,7 @@ impl Checker<'_> {
         for (index, &arm) in arms.iter().enumerate() {
             let edges = self.frame.counts.edges;
             let (own, changed) = self.apart(|this| this.node(arm, want));
+            // An arm for a 1 may well roll again, and the last arm is the miss.
             if given.d20 == D20::WithEdge && index + 1 < arms.len() && !lookup.bounds().contains(&1.into()) {
                 self.refuse_edge_after_hit(subject, arm, edges);
             }

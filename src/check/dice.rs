@@ -2,7 +2,6 @@
 
 use super::kind::{D20, Kind, Scale, Shape, Types};
 use super::{Checker, Counts, Want, refusal};
-use crate::error::excerpt;
 use crate::ir::{Boost, Entry, Extent, Node, NodeId, Pool, PoolSource, Sides, Targets};
 use crate::source::Span;
 
@@ -124,40 +123,6 @@ impl Checker<'_> {
         Kind { d20: self.d20(!targets.damage && term.tally.is_none()), ..modified }
     }
 
-    /// Of something that is rolled here.
-    pub(super) fn d20(&mut self, is_check: bool) -> D20 {
-        self.frame.counts.edges += u64::from(is_check && self.frame.setting.has_edge);
-        match (is_check, self.frame.setting.has_edge) {
-            (false, _) => D20::Absent,
-            (true, false) => D20::Plain,
-            (true, true) => D20::WithEdge,
-        }
-    }
-
-    /// `1d20 + 5 > 1d20 + 3 adv`, and the same for the margin.
-    pub(super) fn refuse_edge_for_both(&mut self, id: NodeId, left: &Kind, right: &Kind) {
-        if left.d20 == D20::WithEdge && right.d20 == D20::WithEdge {
-            self.refuse(id, |_| {
-                refusal("`adv` or `dis` would reach the d20 of both sides")
-                    .with_help("give it to one side, as in `(1d20 + 5 adv) > 1d20 + 3`")
-            });
-        }
-    }
-
-    /// The save of `1d20 + 5 >= 13 and 1d20 + 2 < 11`, which is somebody else's. The node `later` is reached only after
-    /// the `test` has hit, and `edges` is their count before it. The same test again is another attack.
-    pub(super) fn refuse_edge_after_hit(&mut self, test: NodeId, later: NodeId, edges: u64) {
-        if self.frame.counts.edges > edges
-            && self.frame.refusal.is_none()
-            && !self.spelling(later).contains(&self.spelling(test))
-        {
-            self.refuse(later, |this| {
-                refusal(format!("`adv` or `dis` would reach this d20 as well as that of `{}`", excerpt(this.text(test))))
-                .with_help("give it to one roll, as in `(1d20 + 5 adv) >= 13`; a procedure can take that as a `roll` parameter")
-            });
-        }
-    }
-
     /// `mean(1d20) adv`, where the word is outside the roll that is asked about.
     fn refuse_boost_of_statistic(&mut self, id: NodeId, body: NodeId) {
         let program = self.frame.program.clone();
@@ -187,6 +152,7 @@ impl Checker<'_> {
         }
         if self.frame.counts.rolls == rolls {
             self.refuse_boost_of_statistic(id, body);
+            self.refuse_boost_of_variable(body);
         }
         if boost == Boost::Critical && self.frame.counts.damage == damage && kind.types != Types::NONE {
             self.refuse_crit_without_damage(id);

@@ -139,7 +139,7 @@ impl Checker<'_> {
         }
         let element = kinds.iter().fold(Kind::never(), |all, kind| all.join(&kind.total()));
         for (pair, &entry) in kinds.windows(2).zip(entries.iter().skip(1)) {
-            self.meet(&pair[0], BinaryOp::Max, (entry, &pair[1]));
+            self.check_summands(&pair[0], BinaryOp::Max, (entry, &pair[1]));
         }
         // Braces round plain values, as in `4d6r{1, 2}`, are how other tools write a list.
         let is_written = matches!(self.frame.program.written(id), Some(Written::List))

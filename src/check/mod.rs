@@ -16,6 +16,7 @@ mod coverage;
 mod critical;
 mod dice;
 mod draw;
+mod edge;
 mod faces;
 mod filler;
 mod flow;

@@ -36,6 +36,14 @@ impl Checker<'_> {
         }
     }
 
+    /// `$damage crit` or `$attack adv`, where nothing in the `body` rolls.
+    pub(super) fn refuse_boost_of_variable(&mut self, body: NodeId) {
+        let first = self.first_operand(body);
+        if self.is_variable(first) {
+            self.refuse(first, |this| this.rolled_once(first));
+        }
+    }
+
     /// `mean($damage)` or `chance($x >= 7)`, where nothing is rolled, and the variable holds what this statement has rolled.
     pub(super) fn refuse_odds_of_one_roll(&mut self, asked: NodeId) {
         let first = self.first_operand(asked);

@@ -1,4 +1,5 @@
-//! Which rolls of note a value has been added up from. Like the rest of a kind, that follows it through variables and calls.
+//! The rolls that a value has been added up from, as far as some rule asks. Like the rest of a kind, they follow it
+//! through variables and calls.
 
 use super::Checker;
 use super::kind::Kind;
@@ -20,7 +21,7 @@ pub(super) const AFTER_CHECK: Rolls = 8;
 const CLAMPED: Rolls = 16;
 /// The test of a d20 with an edge. It counts as subtracted if the test holds on a low roll.
 pub(super) const EDGE_TEST: Rolls = 32;
-/// The first bits are those above.
+/// All the other bits.
 const ARGUMENTS: Rolls = Rolls::MAX << ARGUMENTS_PER_CALL;
 /// Later arguments are not followed.
 const ARGUMENTS_PER_CALL: usize = 8;
@@ -90,8 +91,13 @@ impl Summands {
 }
 
 impl Checker<'_> {
-    /// Looks at the rolls on both sides of an operator, or of a `+=` or a `-=`.
-    pub(super) fn meet(&mut self, left: &Kind, operator: BinaryOp, (operand, right): (NodeId, &Kind)) {
+    /// For an operator, a `+=` or a `-=`: refuses an argument that is on both sides, and notes dice that a `crit` spares.
+    pub(super) fn check_summands(
+        &mut self,
+        left: &Kind,
+        operator: BinaryOp,
+        (operand, right): (NodeId, &Kind),
+    ) {
         let alike =
             |own: Summands, other: Summands| own.added & other.added | own.subtracted & other.subtracted;
         let twice = match operator {

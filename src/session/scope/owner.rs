@@ -127,7 +127,7 @@ impl Scope<'_> {
                     .first_mut()
                     .filter(|it| it.text.starts_with(char::is_alphabetic) && !it.text.contains('.'))?;
                 first.text = format!("{owner}.{}", first.text);
-                Some(Node::Call(Callee::Check(words.into()), arguments.clone()))
+                Some(Node::Call(Callee::Check(words), arguments.clone()))
             }
             Node::Command(command)
                 if let Command::Verb(verb @ CommandVerb("reset"), words, _) = &**command =>

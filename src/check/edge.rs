@@ -1,0 +1,67 @@
+//! The d20s that an `adv` or a `dis` reaches, of which some may be an opponent's.
+
+use super::kind::{D20, Kind};
+use super::summands::{EDGE_TEST, Summands};
+use super::{Checker, refusal};
+use crate::error::excerpt;
+use crate::ir::NodeId;
+use crate::value::Comparison;
+
+impl Kind {
+    /// Whether it is a test that holds if a d20 with an edge is high enough.
+    pub(super) fn is_hit(&self) -> bool {
+        self.summands.added & EDGE_TEST != 0
+    }
+
+    /// Whether it is a test that holds only if such a d20 is too low.
+    pub(super) fn is_miss(&self) -> bool {
+        self.summands.subtracted & EDGE_TEST != 0 && !self.is_hit()
+    }
+}
+
+/// What marks a comparison as a hit or a miss.
+pub(super) fn edge_test(left: &Kind, comparison: Comparison, right: &Kind) -> Summands {
+    let of = |side: &Kind| Summands::of(if side.d20 == D20::WithEdge { EDGE_TEST } else { 0 });
+    let margin = of(left).with(of(right).negated());
+    match comparison {
+        Comparison::Greater | Comparison::AtLeast => margin,
+        Comparison::Less | Comparison::AtMost => margin.negated(),
+        Comparison::Equal | Comparison::Unequal => Summands::default(),
+    }
+}
+
+impl Checker<'_> {
+    /// Of something that is rolled here.
+    pub(super) fn d20(&mut self, is_check: bool) -> D20 {
+        self.frame.counts.edges += u64::from(is_check && self.frame.setting.has_edge);
+        match (is_check, self.frame.setting.has_edge) {
+            (false, _) => D20::Absent,
+            (true, false) => D20::Plain,
+            (true, true) => D20::WithEdge,
+        }
+    }
+
+    /// `1d20 + 5 > 1d20 + 3 adv`, and the same for the margin.
+    pub(super) fn refuse_edge_for_both(&mut self, id: NodeId, left: &Kind, right: &Kind) {
+        if left.d20 == D20::WithEdge && right.d20 == D20::WithEdge {
+            self.refuse(id, |_| {
+                refusal("`adv` or `dis` would reach the d20 of both sides")
+                    .with_help("give it to one side, as in `(1d20 + 5 adv) > 1d20 + 3`")
+            });
+        }
+    }
+
+    /// The save of `1d20 + 5 >= 13 and 1d20 + 2 < 11`, which is somebody else's. The node `later` is reached only after
+    /// the `test` has hit, and `edges` is their count before it. The same test again is another attack.
+    pub(super) fn refuse_edge_after_hit(&mut self, test: NodeId, later: NodeId, edges: u64) {
+        if self.frame.counts.edges > edges
+            && self.frame.refusal.is_none()
+            && !self.spelling(later).contains(&self.spelling(test))
+        {
+            self.refuse(later, |this| {
+                refusal(format!("`adv` or `dis` would reach this d20 as well as that of `{}`", excerpt(this.text(test))))
+                .with_help("give it to one roll, as in `(1d20 + 5 adv) >= 13`; a procedure can take that as a `roll` parameter")
+            });
+        }
+    }
+}
