@@ -4,7 +4,10 @@ use super::kind::{D20, Kind};
 use super::summands::{EDGE_TEST, Summands};
 use super::{Checker, refusal};
 use crate::error::excerpt;
+use crate::games;
 use crate::ir::NodeId;
+use crate::name::Name;
+use crate::source::Origin;
 use crate::value::Comparison;
 
 impl Kind {
@@ -56,6 +59,8 @@ impl Checker<'_> {
     pub(super) fn refuse_edge_after_hit(&mut self, test: NodeId, later: NodeId, edges: u64) {
         if self.frame.counts.edges > edges
             && self.frame.refusal.is_none()
+            // A game rolls its own second d20, as to confirm a critical hit.
+            && !matches!(&self.frame.program.source.origin, Origin::Procedure(name) if games::definition(&Name::new(name)).is_some())
             && !self.spelling(later).contains(&self.spelling(test))
         {
             self.refuse(later, |this| {

@@ -37,9 +37,8 @@ impl Stage<'_> {
         usage: Use,
         site: &Site<'_>,
     ) -> Result<Roll> {
-        // The budget is taken out while an operand is rolled, so a verb inside that operand finds none.
-        let mut budget = self.operand_budget.take().ok_or_else(|| {
-            Error::new(Code::Limit, "a verb that rolls its operand cannot be inside the operand of another")
+        let mut budget = self.operand_budgets.pop().ok_or_else(|| {
+            Error::new(Code::Limit, "verbs that roll their operands or start a turn nest only two deep")
         })?;
         let limits = self.scope.settings.limits;
         let finished =
@@ -53,7 +52,7 @@ impl Stage<'_> {
             self.operands.thrown.extend_from_slice(&transcript.dice);
             transcript.into_roll(value, &mut budget)
         });
-        self.operand_budget = Some(budget);
+        self.operand_budgets.push(budget);
         self.write_variables()?;
         rolled
     }

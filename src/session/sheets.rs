@@ -35,6 +35,13 @@ impl Statement for Stage<'_> {
         &mut self.scope.draft
     }
 
+    fn activate(&mut self, character: Option<&str>) {
+        if active_key(&self.scope.draft).as_deref() != character {
+            activate(&mut self.scope.draft, character);
+            self.scope.forget_lookups();
+        }
+    }
+
     fn all_names(&self) -> Vec<String> {
         self.scope.all_names()
     }

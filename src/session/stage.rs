@@ -32,8 +32,9 @@ pub(super) struct Stage<'a> {
     pub(super) effects: Effects,
     /// Counts the memory that writing persistent variables takes.
     pub(super) storing: Budget,
-    /// What the operands of all its housekeeping verbs may spend together.
-    pub(super) operand_budget: Option<Budget>,
+    /// What the operands of all its housekeeping verbs may spend together, and then those of the verbs within them.
+    /// Each is taken out while it is in use.
+    pub(super) operand_budgets: Vec<Budget>,
     /// What the running verb's operands have rolled, and the lines of what they have changed.
     pub(super) operands: Message,
     /// What `odds` and `simulate` may spend, whose clock starts with the first of them.
@@ -109,7 +110,7 @@ impl<'a> Stage<'a> {
         listener: &'a mut dyn Listener,
         cancel: &'a Cancel,
     ) -> Self {
-        let (storing, operand_budget) = (scope.budget(cancel), Some(scope.budget(cancel)));
+        let (storing, operand_budgets) = (scope.budget(cancel), vec![scope.budget(cancel); 2]);
         Self {
             scope,
             sources,
@@ -117,7 +118,7 @@ impl<'a> Stage<'a> {
             cancel,
             effects: Effects::default(),
             storing,
-            operand_budget,
+            operand_budgets,
             operands: Message::default(),
             inquiring: None,
             attempts: Vec::new(),

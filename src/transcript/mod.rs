@@ -67,6 +67,8 @@ pub(crate) enum Section {
     Display,
     /// A `roll` among several statements.
     Roll,
+    /// A call among several statements.
+    Call,
     /// One pass of a `repeat` or a `for`. One for a creature has no number, since its lines name the creature.
     Pass { number: Option<u64>, is_last: bool },
 }

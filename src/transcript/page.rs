@@ -50,6 +50,8 @@ struct Joiner<'t, 'b> {
     passes: Vec<Option<u64>>,
     /// How many `display`s are open.
     displays: usize,
+    /// For each open call, whether it has shown a roll. One that has not may be giving a part of a word.
+    calls: Vec<bool>,
     /// Changes that wait for the end of the present line, each with its place among the events.
     waiting: Vec<(usize, &'t Report)>,
     /// Where the dice of the latest line end, and those of the latest change.
@@ -65,6 +67,7 @@ impl Transcript {
             gap: Gap::Nothing,
             passes: Vec::new(),
             displays: 0,
+            calls: Vec::new(),
             waiting: Vec::new(),
             after_line: 0,
             after_change: 0,
@@ -111,6 +114,7 @@ impl<'t> Joiner<'t, '_> {
             Event::Comment { text, .. } => self.writer.comment = Some(text.clone()),
             Event::Start(Section::Body) => {}
             Event::Start(Section::Display) => self.displays += 1,
+            Event::Start(Section::Call) => self.calls.push(false),
             Event::Start(Section::Roll) => self.part_from_words(),
             Event::Start(Section::Pass { number, .. }) => self.passes.push(*number),
             Event::End(section) => self.end(*section)?,
@@ -126,6 +130,12 @@ impl<'t> Joiner<'t, '_> {
                 self.report_waiting(usize::MAX)?;
                 self.gap = Gap::NewLine;
             }
+        } else if section == Section::Call {
+            let has_shown_roll = self.calls.pop() == Some(true);
+            self.note_roll(has_shown_roll);
+            if has_shown_roll && self.is_within_words() {
+                self.gap = Gap::AfterRoll;
+            }
         } else if self.gap != Gap::AfterReport {
             self.gap = match section {
                 Section::Display => Gap::Nothing,
@@ -134,6 +144,10 @@ impl<'t> Joiner<'t, '_> {
             };
         }
         Ok(())
+    }
+
+    fn note_roll(&mut self, is_shown: bool) {
+        self.calls.last_mut().into_iter().for_each(|has_shown_roll| *has_shown_roll |= is_shown);
     }
 
     fn ends_in_space(&self) -> bool {
@@ -186,6 +200,7 @@ impl<'t> Joiner<'t, '_> {
         {
             self.leading_dice(earlier)?;
         }
+        self.note_roll(text.is_none() && !line.marks.is_empty());
         self.after_line = line.dice.end;
         self.writer.line(line, None)?;
         if joint != Joint::Joined {

@@ -2,7 +2,7 @@
 
 use super::Scope;
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{Callee, Command, CommandVerb, Global, Lifetime, Node, Program, Word};
+use crate::ir::{Callee, Command, CommandVerb, Global, Lifetime, Namespaces, Node, Program, Word};
 use crate::name::Name;
 use crate::session::sheets;
 use crate::store::Section;
@@ -36,55 +36,83 @@ impl Scope<'_> {
     }
 
     pub(super) fn with_names_of_owner(&self, procedure: &Name, mut program: Program) -> Result<Program> {
-        let Some((owner, _)) = self.owner_of(procedure) else { return Ok(program) };
+        let Some((owner, short)) = self.owner_of(procedure) else { return Ok(program) };
+        let of_group = self.group_of(&owner).map(|group| group.child(short.key()));
+        let is_of_monster = !self.is_character(&owner)
+            && [procedure].into_iter().chain(&of_group).any(|it| self.is_stored(it));
+        let active =
+            sheets::active_key(&self.draft).map(|key| Name::new(&key)).filter(|active| *active != owner);
         for id in program.ids() {
             let own = self.for_owner(&owner, procedure, &program[id]);
-            // The `hp -= 2d6` of a monster's attack may well be meant for the active character.
-            let is_harm =
-                matches!(program[id], Node::Update(_, BinaryOp::Subtract, _)) && !self.is_character(&owner);
-            if own.is_none() || is_harm {
-                self.refuse_name_of_another(&owner, &program[id])
-                    .map_err(|error| program.blame(id, error))?;
+            if let Some(active) = &active {
+                // The `hp -= 2d6` of a monster's attack may well be meant for the active character.
+                let is_attack = is_of_monster && own.is_some() && self.harms(active, &program[id]);
+                if is_attack || self.finds_name_of(active, own.as_ref().unwrap_or(&program[id])) {
+                    return Err(program.blame(id, self.meant_for_either(&owner, active, is_attack)));
+                }
             }
             own.into_iter().for_each(|own| program.replace(id, own));
         }
         Ok(program)
     }
 
-    /// Refuses a node that would find a name of the active character, unless that is `owner`.
-    fn refuse_name_of_another(&self, owner: &Name, node: &Node) -> Result<()> {
-        let Some(active) = sheets::active_key(&self.draft).filter(|active| active != owner.key()) else {
-            return Ok(());
+    /// Whether a node takes from a variable of the `active` character, or calls a shared procedure that does.
+    fn harms(&self, active: &Name, node: &Node) -> bool {
+        let takes = |node: &Node| {
+            matches!(node, Node::Update(_, BinaryOp::Subtract, _)) && self.finds_name_of(active, node)
         };
-        let of_active =
-            |name: &Name| self.of_active_character(name).filter(|_| self.owner_of(name).is_none());
-        let variable =
-            |name: &Name| of_active(name).filter(|it| self.is_readable(it) && !self.has_variable(name));
-        let found = match node {
-            Node::SetGlobal(_, Lifetime::Run, _) => None,
-            Node::Global(Global::Statistic(words)) => variable(&Name::new(&words.replace(' ', "_"))),
-            Node::Call(Callee::Procedure(name), _) => {
-                of_active(name).filter(|it| self.has_procedure(it) && !self.is_stored(name))
+        match node {
+            Node::Call(Callee::Procedure(name), _) if self.owner_of(name).is_none() => {
+                self.stored_program(name).is_some_and(|shared| shared.nodes().any(takes))
             }
-            Node::Command(command) => match &**command {
-                Command::Verb(CommandVerb("character"), words, _)
-                    if words.get(1).is_some_and(|it| it.text.contains('=')) =>
-                {
-                    Some(Name::new(&active))
-                }
-                _ => None,
-            },
-            _ => node.variable().and_then(variable),
-        };
-        found.map_or(Ok(()), |found| {
-            let group = self.group_of(owner).unwrap_or_else(|| owner.clone());
-            let (own, found) = (found.key().replacen(&active, group.key(), 1), excerpt(found.key()));
-            Err(Error::new(
-                Code::Ambiguous,
-                format!("this could be meant for {} or for {}", excerpt(owner.key()), excerpt(&active)),
-            )
-            .with_help(format!("name `{}` or `{found}` in the procedure", excerpt(&own))))
+            _ => takes(node),
+        }
+    }
+
+    /// Whether a node has a short name that stands for one of the `active` character's.
+    fn finds_name_of(&self, active: &Name, node: &Node) -> bool {
+        let is_variable =
+            |name: &Name| self.is_readable(&active.child(name.key())) && !self.has_variable(name);
+        match node {
+            Node::SetGlobal(_, Lifetime::Run, _) => false,
+            Node::Global(Global::Statistic(words)) => is_variable(&statistic(words)),
+            Node::Call(Callee::Procedure(name), _) => {
+                self.has_procedure(&active.child(name.key())) && !self.is_stored(name)
+            }
+            Node::Call(Callee::Check(words), _) => words.first().is_some_and(is_short_statistic),
+            Node::Command(command) if let Command::Verb(CommandVerb("reset"), words, _) = &**command => {
+                words.iter().any(|word| self.to_reset(active, word).is_some())
+            }
+            _ => node.variable().is_some_and(is_variable),
+        }
+    }
+
+    fn meant_for_either(&self, owner: &Name, active: &Name, has_both: bool) -> Error {
+        let group = self.group_of(owner).unwrap_or_else(|| owner.clone());
+        let [who, group, active] = [owner, &group, active].map(|name| excerpt(name.key()));
+        let cause = format!("this could be meant for {who} or for {active}");
+        Error::new(Code::Ambiguous, cause).with_help(match self.group(owner).as_deref() {
+            _ if has_both => format!("put `{group}.` or `{active}.` before the name"),
+            Some([first, ..]) => {
+                format!("{who} is a group, so call the procedure of one of them, such as {}", first.name)
+            }
+            _ => format!("{who} has no such name; for the other's, put `{active}.` before it"),
         })
+    }
+
+    /// The counters of `owner` that a word of `reset` stands for, unless it names some as it is.
+    fn to_reset(&self, owner: &Name, word: &Word) -> Option<Name> {
+        let is_tracked = |name: &Name| !Variable::tracked_within(&self.draft, name).is_empty();
+        let name = Name::new(word.text.trim_start_matches('$'));
+        self.owned(owner, &name).filter(|own| is_tracked(own) && !is_tracked(&name))
+    }
+
+    /// The name of `owner` that a short name may stand for, or one that starts with the name of its group.
+    fn owned(&self, owner: &Name, name: &Name) -> Option<Name> {
+        match self.owner_of(name) {
+            Some((group, own)) => (Some(group) == self.group_of(owner)).then(|| owner.child(own.key())),
+            None => Some(owner.child(name.key())),
+        }
     }
 
     fn is_stored(&self, procedure: &Name) -> bool {
@@ -97,57 +125,66 @@ impl Scope<'_> {
             || matches!(sheets::procedure(&self.draft, name, self.settings.limits), Ok(Some(_)))
     }
 
-    /// The node with the owner's name in place of a short one, or of its group's. A variable that exists as it is written stays.
+    /// The node with the owner's names. A variable that exists as it is written stays.
     fn for_owner(&self, owner: &Name, procedure: &Name, node: &Node) -> Option<Node> {
-        let owned = |name: &Name| match self.owner_of(name) {
-            Some((group, own)) => (Some(group) == self.group_of(owner)).then(|| owner.child(own.key())),
-            None => Some(owner.child(name.key())),
+        let variable = |name: &Name| {
+            self.owned(owner, name).filter(|own| self.is_readable(own) && !self.has_variable(name))
         };
-        let variable =
-            |name: &Name| owned(name).filter(|own| self.is_readable(own) && !self.has_variable(name));
-        let is_tracked = |name: &Name| !Variable::tracked_within(&self.draft, name).is_empty();
+        let verb =
+            |verb: &CommandVerb, words| Node::Command(Box::new(Command::Verb(*verb, words, Vec::new())));
         match node {
             Node::SetGlobal(_, Lifetime::Run, _) => None,
-            Node::SetGlobal(name, Lifetime::Persistent, _) => {
-                variable(name).filter(is_tracked).map(|own| node.for_variable(own))
+            Node::SetGlobal(name, ..) => {
+                variable(name).filter(|own| self.has_variable(own)).map(|own| node.for_variable(own))
             }
+            // To read `orc.hp` may be to ask about all the orcs.
+            Node::Global(Global::Variable(name)) if self.owner_of(name).is_some() => None,
             Node::Global(Global::Statistic(words)) => {
-                variable(&Name::new(&words.replace(' ', "_"))).map(|own| node.for_variable(own))
+                variable(&statistic(words)).map(|own| node.for_variable(own))
             }
             Node::Call(Callee::Procedure(name), arguments) => {
                 // `define ysa.sword sword + 1` builds on the shared one, and does not call itself.
-                let own = owned(name)
+                let own = self
+                    .owned(owner, name)
                     .filter(|own| own != procedure || !self.is_stored(own) || !self.is_stored(name))?;
                 (self.has_procedure(&own) || self.inherited(&own).is_some())
                     .then(|| Node::Call(Callee::Procedure(own), arguments.clone()))
             }
             Node::Call(Callee::Check(words), arguments) if self.is_character(owner) => {
-                let mut words = words.to_vec();
-                let first = words
-                    .first_mut()
-                    .filter(|it| it.text.starts_with(char::is_alphabetic) && !it.text.contains('.'))?;
+                let mut words = words.clone();
+                let first = words.first_mut().filter(|it| is_short_statistic(it))?;
                 first.text = format!("{owner}.{}", first.text);
                 Some(Node::Call(Callee::Check(words), arguments.clone()))
             }
-            Node::Command(command)
-                if let Command::Verb(verb @ CommandVerb("reset"), words, _) = &**command =>
-            {
-                let for_owner = |word: &Word| {
-                    let name = Name::new(word.text.trim_start_matches('$'));
-                    let own =
-                        Some(owner.child(name.key())).filter(|own| is_tracked(own) && !is_tracked(&name));
-                    Word {
-                        text: own.map_or_else(|| word.text.clone(), |own| own.to_string()),
-                        span: word.span,
-                    }
-                };
-                Some(Node::Command(Box::new(Command::Verb(
-                    *verb,
-                    words.iter().map(for_owner).collect(),
-                    Vec::new(),
-                ))))
-            }
+            Node::Command(command) => match &**command {
+                Command::Verb(reset @ CommandVerb("reset"), words, _) => {
+                    let own = |word: &Word| {
+                        Some(Word { text: self.to_reset(owner, word)?.to_string(), span: word.span })
+                    };
+                    Some(verb(
+                        reset,
+                        words.iter().map(|word| own(word).unwrap_or_else(|| word.clone())).collect(),
+                    ))
+                }
+                Command::Verb(character @ CommandVerb("character"), words, _)
+                    if self.is_character(owner) && words.get(1).is_some_and(|it| it.text.contains('=')) =>
+                {
+                    let mut words = words.clone();
+                    words.insert(1, Word { text: owner.to_string(), span: words[0].span });
+                    Some(verb(character, words))
+                }
+                _ => None,
+            },
             _ => node.variable().and_then(variable).map(|own| node.for_variable(own)),
         }
     }
+}
+
+fn statistic(words: &str) -> Name {
+    Name::new(&words.replace(' ', "_"))
+}
+
+/// Whether the first word of a `check` is a statistic without a character's name.
+fn is_short_statistic(word: &Word) -> bool {
+    word.text.starts_with(char::is_alphabetic) && !word.text.contains('.')
 }

@@ -11,6 +11,7 @@ use crate::roller::Site;
 use crate::session::operand::named_locals;
 use crate::session::sheets;
 use crate::session::stage::Stage;
+use crate::sheet::verbs::Statement;
 use crate::store::{Draft, Section, decode_value, encode_value};
 use crate::syntax::shell::housekeeping::is_amount;
 use crate::tracker::initiative::{Combatant, HIT_POINTS, Initiative, MOST_COMBATANTS, Rank, StoredRoll};
@@ -232,13 +233,6 @@ impl Stage<'_> {
         let rolled = self.roll_text(&format!("roll {}", formula.source), &locals, site);
         self.activate(active.as_deref());
         rolled
-    }
-
-    fn activate(&mut self, character: Option<&str>) {
-        if sheets::active_key(&self.scope.draft).as_deref() != character {
-            sheets::activate(&mut self.scope.draft, character);
-            self.scope.forget_lookups();
-        }
     }
 
     /// `init reroll`

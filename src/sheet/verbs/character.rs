@@ -134,7 +134,12 @@ impl Sheets<'_> {
 
     /// A character that was left on an earlier version of its template catches up once it fits.
     fn update(&mut self, character: Character, words: &[Word], site: &Site<'_>) -> Result<Styled> {
-        let (assignments, source) = (form::assignments(self.statement, words, site)?, &site.program.source);
+        // In `character set mira might=$might+1`, that is her own might, whoever is active.
+        let active = stored::active_key(self.statement.draft());
+        self.statement.activate(Some(character.name.key()));
+        let assignments = form::assignments(self.statement, words, site);
+        self.statement.activate(active.as_deref());
+        let (assignments, source) = (assignments?, &site.program.source);
         let under = |rules: &Arc<Rules>| {
             let mut choices = self.carried_over(&character, rules)?;
             form::assign(&mut choices, &assignments, source)?;

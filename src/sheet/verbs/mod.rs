@@ -35,6 +35,8 @@ pub(crate) trait Statement {
 
     fn draft_mut(&mut self) -> &mut Draft;
 
+    fn activate(&mut self, character: Option<&str>);
+
     /// Every variable and procedure, with its sigil.
     fn all_names(&self) -> Vec<String>;
 
