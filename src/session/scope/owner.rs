@@ -1,5 +1,7 @@
 //! In someone's own procedure, such as `.ysa.sword` or `.troll.turn`, short names are theirs, whoever is active.
 
+use rustc_hash::FxHashMap;
+
 use super::Scope;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Callee, Command, CommandVerb, Global, Lifetime, Namespaces, Node, Program, Word};
@@ -42,14 +44,29 @@ impl Scope<'_> {
             && [procedure].into_iter().chain(&of_group).any(|it| self.is_stored(it));
         let active =
             sheets::active_key(&self.draft).map(|key| Name::new(&key)).filter(|active| *active != owner);
+        let owners = |node: &Node| {
+            let own = self.for_owner(&owner, procedure, node);
+            let Some(active) = &active else { return Ok(own) };
+            // The `hp -= 2d6` of a monster's attack may well be meant for the active character.
+            let is_attack = is_of_monster && own.is_some() && self.harms(active, node);
+            if is_attack || self.finds_name_of(active, own.as_ref().unwrap_or(node)) {
+                return Err(self.meant_for_either(&owner, active, is_attack));
+            }
+            Ok(own)
+        };
+        // Looking a procedure up is slow, so each is looked up once.
+        let mut calls = FxHashMap::<Callee, Result<Option<Node>>>::default();
         for id in program.ids() {
-            let own = self.for_owner(&owner, procedure, &program[id]);
-            if let Some(active) = &active {
-                // The `hp -= 2d6` of a monster's attack may well be meant for the active character.
-                let is_attack = is_of_monster && own.is_some() && self.harms(active, &program[id]);
-                if is_attack || self.finds_name_of(active, own.as_ref().unwrap_or(&program[id])) {
-                    return Err(program.blame(id, self.meant_for_either(&owner, active, is_attack)));
-                }
+            let mut own = match &program[id] {
+                Node::Call(callee @ Callee::Procedure(_), _) => calls
+                    .entry(callee.clone())
+                    .or_insert_with(|| owners(&Node::Call(callee.clone(), Vec::new())))
+                    .clone(),
+                node => owners(node),
+            }
+            .map_err(|error| program.blame(id, error))?;
+            if let (Some(Node::Call(_, arguments)), Node::Call(_, written)) = (&mut own, &program[id]) {
+                arguments.clone_from(written);
             }
             own.into_iter().for_each(|own| program.replace(id, own));
         }

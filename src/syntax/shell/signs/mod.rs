@@ -238,7 +238,10 @@ impl<'a> Signer<'a> {
         meanings.is_variable |= self.declared.has_variable(&name);
         meanings.is_procedure |= own.procedures.contains(&name) || self.declared.procedures.contains(&name);
         match &own.owner {
-            Some(owner) if !meanings.any() => self.glossary.meanings_for(owner, &name),
+            Some(owner) if !meanings.any() => {
+                let mut known = own.in_session.borrow_mut();
+                *known.entry(words.to_owned()).or_insert_with(|| self.glossary.meanings_for(owner, &name))
+            }
             _ => meanings,
         }
     }
