@@ -126,8 +126,9 @@ impl Checker<'_> {
             let is_dice =
                 self.frame.counts.rolls > rolls && (kind.has_dice() || !kind.is_list()) && !is_summed;
             let is_rolled_argument = is_dice || kind.is_rolled_argument && self.is_variable(argument);
-            let mut summands = kind.summands;
-            if is_dice && parameter.passing != Passing::Roll {
+            let mut summands = if is_dice { kind.summands.keeping(0) } else { kind.summands };
+            // The `$hp - 1d6` that a procedure passes to itself is its next state, and no roll to be made again.
+            if is_dice && parameter.passing != Passing::Roll && !self.is_being_checked(program) {
                 let roll = summands::argument(self.frame.depth, parameter.slot);
                 let name = program.slots[parameter.slot.index()].clone().filter(|_| roll != 0);
                 self.parameters.extend(name.map(|name| (roll, name)));
