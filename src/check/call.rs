@@ -27,6 +27,8 @@ pub(super) struct Variant {
     setting: Setting,
     /// One for each parameter. `None` takes its default.
     arguments: Vec<Option<Kind>>,
+    /// Whether it may look at the results before it, by itself or in another procedure.
+    may_read_stack: bool,
     /// `None` while it is being checked, which a recursive call finds.
     summary: Option<Arc<Summary>>,
     edited: Option<Program>,
@@ -143,7 +145,7 @@ impl Checker<'_> {
                 Kind { is_rolled_argument, is_named_die, summands, ..kind.as_argument() },
             );
         }
-        // In `.fight($hp - $damage, $damage)`, the roll may come off again. In `.sum_to($n - 1)`, it is used up.
+        // A roll can count again only if it is passed on whole, as in `.fight($hp - $damage, $damage)`.
         let whole = kinds
             .values()
             .filter(|it| it.is_rolled_argument)
@@ -163,7 +165,7 @@ impl Checker<'_> {
             Some(summary) => self.apply(&summary),
             None => Kind {
                 summands: Summands::of(whole).returned_to(self.frame.depth),
-                ..self.recursive(program)
+                ..self.recursive(variant)
             },
         };
         let result = self.result_of_table(&callee, program).unwrap_or(result);
@@ -172,11 +174,11 @@ impl Checker<'_> {
         Kind { is_result: true, has_filler, is_rolled: is_rolled || result.is_rolled, ..result }
     }
 
-    /// A call of a procedure that is still being checked. It finds the results before it only if it looks at the stack.
-    fn recursive(&mut self, program: &Program) -> Kind {
+    /// A call of a procedure that is still being checked.
+    fn recursive(&mut self, variant: VariantId) -> Kind {
         let stack_read = self.frame.reads.latest_of_stack;
         let kind = self.opaque();
-        if !program.nodes().any(|node| matches!(node, Node::Stack(_))) {
+        if !self.variants[variant].may_read_stack {
             self.frame.reads.latest_of_stack = stack_read;
         }
         kind
@@ -210,12 +212,17 @@ impl Checker<'_> {
         }
         let id = self.variants.len();
         self.variants_of.entry(callee.clone()).or_default().push(id);
+        let may_read_stack = program.nodes().any(|node| match node {
+            Node::Call(called, _) => called != callee,
+            _ => matches!(node, Node::Stack(_)),
+        });
         let (callee, original) = (callee.clone(), program.clone());
         self.variants.push(Variant {
             callee,
             original,
             setting,
             arguments: arguments.clone(),
+            may_read_stack,
             summary: None,
             edited: None,
             calls: Vec::new(),

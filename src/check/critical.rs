@@ -168,7 +168,7 @@ impl Checker<'_> {
         Inputs { of_effects, of_value }
     }
 
-    /// `if $die <= 2 then 1d6 else $die end` and `max(3, 1d6)`, which would hold two dice against a face of one.
+    /// `if $die <= 2 then 1d6 else $die end` and `max(3, 1d6)`, which would compare the total of two dice with a face.
     pub(super) fn refuse_face_of_doubled_die(&mut self, id: NodeId, dice: &Kind, other: &Kind) {
         let is_face = |(least, most): (i128, i128)| {
             least == most && dice.top_face().is_some_and(|top| most <= top.into())

@@ -60,7 +60,6 @@ impl Checker<'_> {
             self.frame.counts.rolls += u64::from(kind.is_rolled);
             self.frame.counts.damage += u64::from(!kind.is_check());
             kind.d20 = self.d20(kind.is_check());
-            kind.is_rolled_argument = false;
         }
         match (&kind.deck, &program.slots[slot.index()]) {
             // A deck that was passed is that deck, and not the cards that it had then. A shuffle of it keeps its order.
