@@ -57,7 +57,7 @@ impl Checker<'_> {
 
     /// The same for `$x <= $skill // 2`, in shares of the skill, which is taken to be positive.
     fn shares_for(&self, condition: NodeId) -> Option<(String, Vec<Stretch>)> {
-        /// Has every usual divisor.
+        /// Stands for the skill. Its halves, thirds, fifths and tenths are whole numbers.
         const WHOLE: i64 = 3600;
         let &Tested { subject, comparison, target, .. } =
             self.frame.tests.get(&self.bare(condition)).filter(|test| !test.rolls)?;

@@ -46,7 +46,7 @@ pub(super) struct Kind {
     /// How many elements there were to pick from.
     pub(super) size_before_filter: Option<u64>,
     pub(super) d20: D20,
-    /// Of its total.
+    /// The rolls that its total was added up from.
     pub(super) summands: Summands,
     /// Of a parameter: whether its argument rolled dice, and so looks as if each read would roll them.
     pub(super) is_rolled_argument: bool,

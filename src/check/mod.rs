@@ -137,7 +137,7 @@ struct Checker<'a> {
     have_crits: FxHashMap<Callee, bool>,
     /// The procedures that a script has defined so far.
     defined: FxHashMap<Name, Definition>,
-    /// The parameter that was last given each argument that is dice.
+    /// For error messages: the name of the parameter that each argument's bit last stood for.
     parameters: FxHashMap<Rolls, Name>,
     /// How many nodes are under way, across calls.
     nesting: usize,

@@ -21,7 +21,7 @@ pub(super) const AFTER_CHECK: Rolls = 8;
 const CLAMPED: Rolls = 16;
 /// The test of a d20 with an edge. It counts as subtracted if the test holds on a low roll.
 pub(super) const EDGE_TEST: Rolls = 32;
-/// All the other bits.
+/// The bits that stand for arguments given as dice.
 const ARGUMENTS: Rolls = Rolls::MAX << ARGUMENTS_PER_CALL;
 /// Later arguments are not followed.
 const ARGUMENTS_PER_CALL: usize = 8;

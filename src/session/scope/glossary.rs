@@ -25,7 +25,7 @@ impl Glossary for Scope<'_> {
         let Some(name) = Name::parse(words) else { return Meanings { is_statistic, ..Meanings::default() } };
         let procedure = self.real_procedure(&name);
         let real = self.real_name(&name);
-        let is_procedure = self.draft.has(Section::Procedures, procedure.key())
+        let is_procedure = self.is_stored(&procedure)
             || !self.is_readable(&real) && self.inherited(&name).is_some()
             || games::definition(&name).is_some()
             || (!is_statistic

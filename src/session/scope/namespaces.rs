@@ -69,10 +69,9 @@ impl Scope<'_> {
 
     /// The procedure that `name` calls: the active character's, if nobody else has one of that name.
     pub(in crate::session) fn real_procedure(&self, name: &Name) -> Name {
-        let is_stored = |name: &Name| self.draft.has(Section::Procedures, name.key());
-        let is_found = || is_stored(name) || games::definition(name).is_some();
+        let is_found = || self.is_stored(name) || games::definition(name).is_some();
         self.of_active_character(name)
-            .filter(|own| is_stored(own) && !is_found())
+            .filter(|own| self.is_stored(own) && !is_found())
             .unwrap_or_else(|| name.clone())
     }
 

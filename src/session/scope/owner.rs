@@ -132,7 +132,7 @@ impl Scope<'_> {
         }
     }
 
-    fn is_stored(&self, procedure: &Name) -> bool {
+    pub(super) fn is_stored(&self, procedure: &Name) -> bool {
         self.draft.has(Section::Procedures, procedure.key())
     }
 
