@@ -54,6 +54,15 @@ export async function startSite(): Promise<Site> {
   return { url: server.url, browser, close: () => Promise.all([browser.close(), server.close()]) };
 }
 
+/**
+ * Types `text` over all that an editor holds. `fill` alone selects behind the editor's back, and an editor that has
+ * just been given the focus may put its own selection back first, which would leave the old text in place.
+ */
+export async function retype(editor: Locator, text: string): Promise<void> {
+  await editor.press("ControlOrMeta+a");
+  await editor.fill(text);
+}
+
 export class Tab {
   /** Uncaught errors, breaches of the security policy, and requests that leave the page's folder. */
   readonly faults: string[] = [];
@@ -102,7 +111,7 @@ export class Tab {
   }
 
   async submit(text: string): Promise<void> {
-    await this.line.fill(text);
+    await retype(this.line, text);
     await this.line.press("Control+Enter");
   }
 
@@ -120,7 +129,7 @@ export class Tab {
 
   /** Types a program into the Odds view, and gives what comes of it. */
   async ask(text: string): Promise<string> {
-    await this.editor.fill(text);
+    await retype(this.editor, text);
     return this.result();
   }
 

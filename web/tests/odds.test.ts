@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { EXAMPLES } from "../src/odds/examples.ts";
-import type { Tab } from "./browser.ts";
+import { retype, type Tab } from "./browser.ts";
 import { ENDLESS, MARKUP, visit } from "./visit.ts";
 
 const link = (text: string): string => `#odds=${gzipSync(JSON.stringify({ text })).toString("base64url")}`;
@@ -48,10 +48,10 @@ test("an error is marked, over the last good chart", async (t) => {
 test("Stop or an edit ends a huge calculation", async (t) => {
   const tab = await visit(t, "#odds");
   await tab.result();
-  await tab.editor.fill(ENDLESS);
+  await retype(tab.editor, ENDLESS);
   await tab.button("Stop").click();
   assert.match(await tab.result(), /interrupted/);
-  await tab.editor.fill(`${ENDLESS} + 1`);
+  await retype(tab.editor, `${ENDLESS} + 1`);
   await tab.button("Stop").waitFor();
   assert.match(await tab.ask("1d4"), /mean 2\.5/);
 });
@@ -145,7 +145,7 @@ test("during a calculation nothing of the previous program is on offer, and Esc 
   const tab = await visit(t, "#odds");
   await tab.ask("1d4");
   await tab.ask("1d4 +");
-  await tab.editor.fill(ENDLESS);
+  await retype(tab.editor, ENDLESS);
   await tab.button("Stop").waitFor();
   await tab.page.locator("#fault").waitFor({ state: "hidden" });
   assert(await tab.button("Download CSV").isDisabled());
@@ -163,7 +163,7 @@ test("Share copies within the click, and warns once the calculation has ended", 
     if (window.event?.type !== "click") throw new Error("too late");
     window.copied = await (await item.getType("text/plain")).text();
   }`);
-  await tab.editor.fill("simulate 20000 20d6kh10 + $x");
+  await retype(tab.editor, "simulate 20000 20d6kh10 + $x");
   const fragment = await share(tab);
   assert((await tab.page.evaluate<string>("copied")).endsWith(fragment));
   assert.match(await tab.notice(), /depend on your stored names/);

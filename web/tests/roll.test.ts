@@ -3,6 +3,7 @@ import { mkdtemp, readFile, rm, utimes, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
+import { retype } from "./browser.ts";
 import { ENDLESS, MARKUP, site, visit } from "./visit.ts";
 
 test("names and history last across a reload, with or without the network", async (t) => {
@@ -43,16 +44,16 @@ test("the line hints, completes, waits for the end of a block, and takes `edit`"
   const hint = tab.page.locator(".hint");
   // A busy machine can use up the hint's time, so the line is typed again until one shows.
   for (let tries = 0; tries < 100 && (await hint.count()) === 0; tries++) {
-    await tab.line.fill("");
-    await tab.line.fill("2d6 + 3");
+    await retype(tab.line, "");
+    await retype(tab.line, "2d6 + 3");
     await hint.waitFor({ timeout: 1000 }).catch(() => undefined);
   }
   assert.equal(await hint.innerText(), "5 to 15, mean 10");
-  await tab.line.fill("define épée do");
+  await retype(tab.line, "define épée do");
   await tab.line.press("Enter");
   await tab.line.pressSequentially("7 end");
   assert.equal(await tab.answerTo(() => tab.line.press("Enter")), ".épée defined");
-  await tab.line.fill('"🎲"; .ép');
+  await retype(tab.line, '"🎲"; .ép');
   await tab.line.press("Tab");
   await tab.line.getByText(".épée").waitFor();
   await tab.run("edit .épée");
