@@ -1,7 +1,8 @@
 //! Operators: when `+` joins dice, lists or texts, and when it adds numbers.
 
-use super::kind::{D20, Kind, Shape, Types, sum_of_bounds};
+use super::kind::{D20, Kind, sum_of_bounds};
 use super::lists::VerbList;
+use super::shape::{Shape, Types};
 use super::summands::Summands;
 use super::{Checker, Want, refusal};
 use crate::ir::{Node, NodeId, Pool, PoolSource};

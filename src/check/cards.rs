@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
-use super::kind::{Kind, Shape, Types};
+use super::kind::Kind;
+use super::shape::{Shape, Types};
 use super::{Checker, refusal};
 use crate::error::{excerpt, nearest};
 use crate::games;

@@ -2,7 +2,8 @@
 
 use super::comparison::Tested;
 use super::flow::Place;
-use super::kind::{Kind, Shape, Types};
+use super::kind::Kind;
+use super::shape::{Shape, Types};
 use super::{Checker, refusal};
 use crate::ir::{Holding, Node, NodeId, as_field};
 use crate::name::Name;

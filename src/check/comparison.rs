@@ -3,7 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::edge::edge_test;
-use super::kind::{Kind, Scale, Shape, Types};
+use super::kind::Kind;
+use super::scale::Scale;
+use super::shape::{Shape, Types};
 use super::summands::AFTER_CHECK;
 use super::{Checker, Want, refusal};
 use crate::error::{excerpt, nearest};
@@ -60,8 +62,7 @@ impl Checker<'_> {
         if self.is_variable(left) {
             self.refuse_face_of_doubled_die(id, &first, &second);
         }
-        // Rolling under a skill is a roll to hit, as a d20's is.
-        if first.sides == Some(100) {
+        if first.is_percentile() {
             self.frame.amounts.deciding.insert(left);
         }
         let is_pure = self.frame.counts == before && !is_pattern;
@@ -81,7 +82,10 @@ impl Checker<'_> {
             self.frame.tests.insert(id, tested);
         }
         if matches!(comparison, Comparison::Equal | Comparison::Unequal) {
-            match (first.stands_for_elements(), second.stands_for_elements()) {
+            let is_listed = |kind: &Kind, other: &Kind| {
+                kind.stands_for_elements() || kind.is_slice_of_elements && other.stands_for_elements()
+            };
+            match (is_listed(&first, &second), is_listed(&second, &first)) {
                 (false, true) if is_pattern && second.shape != Shape::Empty => {
                     self.match_any(id, (left, &first), comparison, right)
                 }

@@ -1,7 +1,9 @@
 //! Conditions and branches, and those of them that decide nothing.
 
 use super::flow::Place;
-use super::kind::{D20, Kind, Scale, Types};
+use super::kind::{D20, Kind};
+use super::scale::Scale;
+use super::shape::Types;
 use super::{Checker, Want, refusal};
 use crate::error::{Error, excerpt};
 use crate::ir::{Lookup, Node, NodeId, Statistic};

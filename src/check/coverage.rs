@@ -45,11 +45,14 @@ impl Taken {
 }
 
 impl Checker<'_> {
+    fn unrolled_test(&self, condition: NodeId) -> Option<Tested> {
+        self.frame.tests.get(&self.bare(condition)).filter(|test| !test.rolls).copied()
+    }
+
     /// What a condition compares with a whole number, and the numbers for which it `holds` or does not.
     /// `$x + 5 >= $dc + 10` compares the difference of the two variables with 5.
     fn numbers_for(&self, condition: NodeId, holds: bool) -> Option<(String, Vec<Stretch>)> {
-        let &Tested { subject, comparison, target, .. } =
-            self.frame.tests.get(&self.bare(condition)).filter(|test| !test.rolls)?;
+        let Tested { subject, comparison, target, .. } = self.unrolled_test(condition)?;
         let ((left, added), (right, number)) =
             (self.without_constant(subject), self.without_constant(target));
         Some((format!("{left} {right}"), stretches(comparison, number.checked_sub(added)?, holds)))
@@ -59,8 +62,7 @@ impl Checker<'_> {
     fn shares_for(&self, condition: NodeId) -> Option<(String, Vec<Stretch>)> {
         /// Stands for the skill. Its halves, thirds, fifths and tenths are whole numbers.
         const WHOLE: i64 = 3600;
-        let &Tested { subject, comparison, target, .. } =
-            self.frame.tests.get(&self.bare(condition)).filter(|test| !test.rolls)?;
+        let Tested { subject, comparison, target, .. } = self.unrolled_test(condition)?;
         let (whole, divisor) = match &self.frame.program[self.bare(target)] {
             Node::Chain(whole, links)
                 if let [(BinaryOp::Divide | BinaryOp::FloorDivide, divisor)] = links[..] =>

@@ -110,7 +110,11 @@ impl Checker<'_> {
         }
         let is_statement =
             want == Want::Nothing && matches!(program[id], Node::Push(_) | Node::Print(_) | Node::Display(_));
-        if is_statement && !kind.is_truth && self.frame.counts.effects - self.frame.local_effects > effects {
+        if is_statement
+            && !kind.is_truth
+            && !kind.is_percentile()
+            && self.frame.counts.effects - self.frame.local_effects > effects
+        {
             self.frame.amounts.shown.push(Source::Node(id));
         }
         self.note_amounts(id, &kind, crit);

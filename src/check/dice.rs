@@ -1,6 +1,8 @@
 //! Dice terms, and `adv`, `dis` and `crit` after a roll.
 
-use super::kind::{D20, Kind, Scale, Shape, Types};
+use super::kind::{D20, Kind};
+use super::scale::Scale;
+use super::shape::{Shape, Types};
 use super::{Checker, Counts, Want, refusal};
 use crate::ir::{Boost, Entry, Extent, Node, NodeId, Pool, PoolSource, Sides, Targets};
 use crate::source::Span;

@@ -1,7 +1,8 @@
 //! Draws: which of them spend a deck, and which would put their cards back unnoticed.
 
 use super::flow::Place;
-use super::kind::{Kind, Shape};
+use super::kind::Kind;
+use super::shape::Shape;
 use super::{Checker, refusal};
 use crate::ir::{Node, NodeId};
 use crate::name::Name;

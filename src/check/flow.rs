@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Checker;
-use super::kind::{Kind, Scale, Shape};
+use super::kind::Kind;
+use super::scale::Scale;
+use super::shape::Shape;
 use crate::ir::{Global, Holding, NodeId, Slot};
 use crate::name::Name;
 

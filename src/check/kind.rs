@@ -1,13 +1,13 @@
 //! What the checker knows about a value without rolling it.
 
 use std::collections::BTreeSet;
-use std::ops::BitOr;
 use std::sync::Arc;
 
+use super::scale::Scale;
+use super::shape::{Shape, Types};
 use super::summands::Summands;
-use crate::games;
 use crate::name::Name;
-use crate::value::{Die, Faces, Meaning, Number, Value};
+use crate::value::{Die, Faces, Meaning, Value};
 
 /// With more texts than this, a roll counts as able to give any.
 const MOST_TEXTS: usize = 64;
@@ -43,6 +43,8 @@ pub(super) struct Kind {
     pub(super) is_sum_of_dice: bool,
     /// Whether its elements were picked by their faces, so that as a test it stands for those faces.
     pub(super) is_filtered: bool,
+    /// Whether it is a slice of a list that stands for its elements, and so is compared with a list as that one is.
+    pub(super) is_slice_of_elements: bool,
     /// How many elements there were to pick from.
     pub(super) size_before_filter: Option<u64>,
     pub(super) d20: D20,
@@ -74,130 +76,6 @@ pub(super) enum D20 {
     Plain,
     /// The `adv` or `dis` that is in force acts on it.
     WithEdge,
-}
-
-/// What sort of quantity a number is.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) enum Scale {
-    /// Dice, a counter, or a number above 1.
-    Amount,
-    /// Between 0 and 1.
-    Fraction,
-    /// Written with `%`.
-    Percentage,
-    /// A card of the standard pack, or its rank. An ace is 14.
-    Rank,
-    #[default]
-    Unknown,
-}
-
-impl Scale {
-    fn of(value: &Value) -> Self {
-        match value {
-            Value::Number(number) if *number > Number::ONE => Self::Amount,
-            Value::Number(number) if Number::ZERO < *number && *number < Number::ONE => Self::Fraction,
-            Value::Record(card) if value.is_card() && games::has_high_aces(card) => Self::Rank,
-            _ => Self::Unknown,
-        }
-    }
-
-    /// What may be an amount counts as one, since the 0 or the 1 beside it is then an amount too.
-    fn join(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Amount, _) | (_, Self::Amount) => Self::Amount,
-            _ if self == other => self,
-            _ => Self::Unknown,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) enum Shape {
-    /// There is no such value, as for a variable that is not yet set.
-    Never,
-    /// Not a list.
-    One,
-    /// The list `[]`, which takes on the shape of what is added to it.
-    Empty,
-    List {
-        has_dice: bool,
-        stands_for: Meaning,
-    },
-    #[default]
-    Unknown,
-}
-
-impl Shape {
-    pub(super) const DICE: Self = Self::List { has_dice: true, stands_for: Meaning::Sum };
-    pub(super) const TOTALS: Self = Self::List { has_dice: false, stands_for: Meaning::Sum };
-    pub(super) const HAND: Self = Self::List { has_dice: false, stands_for: Meaning::Hand };
-    pub(super) const WRITTEN: Self = Self::List { has_dice: false, stands_for: Meaning::Elements };
-
-    fn join(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::Never, shape) | (shape, Self::Never) => shape,
-            (Self::Empty, list @ Self::List { .. }) | (list @ Self::List { .. }, Self::Empty) => list,
-            (
-                Self::List { has_dice: a, stands_for: first },
-                Self::List { has_dice: b, stands_for: second },
-            ) => Self::List {
-                has_dice: a || b,
-                stands_for: match (first, second) {
-                    _ if first == second => first,
-                    (Meaning::Results, Meaning::Elements) | (Meaning::Elements, Meaning::Results) => {
-                        Meaning::Results
-                    }
-                    (Meaning::Hand, _) | (_, Meaning::Hand) if !(a || b) => Meaning::Hand,
-                    _ => Meaning::Sum,
-                },
-            },
-            _ if self == other => self,
-            _ => Self::Unknown,
-        }
-    }
-}
-
-/// A set of types of value.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Types(u8);
-
-impl Types {
-    pub(super) const NONE: Self = Self(0);
-    /// Truths count as numbers.
-    pub(super) const NUMBER: Self = Self(1);
-    pub(super) const TEXT: Self = Self(2);
-    pub(super) const CARD: Self = Self(4);
-    pub(super) const RECORD: Self = Self(8);
-    pub(super) const ANY: Self = Self(15);
-
-    fn of(value: &Value) -> Self {
-        match value {
-            Value::Text(_) => Self::TEXT,
-            Value::Record(_) if value.is_card() && value.as_creature().is_none() => Self::CARD,
-            // A creature equals its name, so it may pass for any text.
-            Value::Record(_) if value.is_card() => Self::RECORD | Self::TEXT,
-            Value::Record(_) => Self::RECORD,
-            _ => Self::NUMBER,
-        }
-    }
-
-    pub(super) fn has(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-}
-
-impl Default for Types {
-    fn default() -> Self {
-        Self::ANY
-    }
-}
-
-impl BitOr for Types {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
 }
 
 impl Kind {
@@ -279,6 +157,7 @@ impl Kind {
             is_total: self.is_total || other.is_total,
             is_sum_of_dice: self.is_sum_of_dice || other.is_sum_of_dice,
             is_filtered: self.is_filtered || other.is_filtered,
+            is_slice_of_elements: self.is_slice_of_elements && other.is_slice_of_elements,
             size_before_filter: shared(&self.size_before_filter, &other.size_before_filter),
             d20: self.d20.min(other.d20),
             summands: self.summands.with(other.summands),
@@ -382,6 +261,11 @@ impl Kind {
 
     pub(super) fn is_check(&self) -> bool {
         self.d20 != D20::Absent
+    }
+
+    /// A d100 that is tested or printed on the way is a roll to hit, as a d20 is.
+    pub(super) fn is_percentile(&self) -> bool {
+        self.sides == Some(100)
     }
 
     pub(super) fn is_list(&self) -> bool {

@@ -1,7 +1,8 @@
 //! A bracket that is read as a label, though it touches a list or a record and so looks like a position or a field.
 
 use super::flow::Place;
-use super::kind::{Kind, Shape, Types};
+use super::kind::Kind;
+use super::shape::{Shape, Types};
 use super::{Checker, refusal};
 use crate::error::excerpt;
 use crate::ir::{Label, NodeId};

@@ -1,7 +1,8 @@
 //! The kinds of lists, and of what verbs and modifiers make of them.
 
 use super::filler::{measure_notices_zeros, modifier_notices_zeros, tally_notices_zeros};
-use super::kind::{Kind, Shape, Types};
+use super::kind::Kind;
+use super::shape::{Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::ir::{Explosion, Modifier, Node, NodeId, Pool, PoolSource, TallyUse, Written};
 use crate::pool::Measure;
@@ -309,6 +310,7 @@ fn after(list: &Kind, modifier: &Modifier, count: Option<i64>, is_verb: bool) ->
         sides: list.sides,
         deck: list.deck.clone().filter(|_| matches!(modifier, Modifier::Shuffle)),
         is_filtered: modifier.filters(),
+        is_slice_of_elements: matches!(modifier, Modifier::Slice(..)) && list.stands_for_elements(),
         size_before_filter: list.size.or(list.size_before_filter).filter(|_| modifier.filters()),
         has_filler: list.has_filler
             && !matches!(modifier, Modifier::Keep(_) | Modifier::Drop(_) | Modifier::Remove(_)),

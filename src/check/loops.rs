@@ -2,8 +2,9 @@
 
 use super::comparison::Tested;
 use super::flow::Place;
-use super::kind::{Kind, Shape, Types};
+use super::kind::Kind;
 use super::lists::as_sum;
+use super::shape::{Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::ir::{Binding, For, Node, NodeId, Slot};
 

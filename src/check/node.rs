@@ -1,8 +1,10 @@
 //! Goes through each kind of node, in the order in which it is evaluated.
 
 use super::flow::{Place, STACK};
-use super::kind::{Kind, Scale, Shape, Types};
+use super::kind::Kind;
 use super::reread::joins_operands;
+use super::scale::Scale;
+use super::shape::{Shape, Types};
 use super::summands::AFTER_CHECK;
 use super::{Checker, Setting, Want, calls_procedure};
 use crate::error::Error;

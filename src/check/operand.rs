@@ -1,8 +1,9 @@
 //! Operands of the wrong kind: a number where a list is needed, and a written list where a number is.
 
 use super::flow::Place;
-use super::kind::{Kind, Shape, Types};
+use super::kind::Kind;
 use super::rolled_twice::is_draw;
+use super::shape::{Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::error::{Error, excerpt};
 use crate::ir::{Modifier, Node, NodeId, Parameter, Pool, PoolSource, Program, StackOp, Tally};

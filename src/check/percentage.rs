@@ -1,26 +1,12 @@
 //! Percentages, which are fractions of 1, where they meet dice or an amount such as a price.
 
-use super::kind::{Kind, Scale};
+use super::kind::Kind;
+use super::scale::{Scale, is_sum};
 use super::{Checker, refusal};
 use crate::error::excerpt;
 use crate::ir::NodeId;
 use crate::source::Span;
 use crate::value::BinaryOp;
-
-impl Scale {
-    pub(super) fn combined(self, operator: BinaryOp, right: Self) -> Self {
-        match operator {
-            _ if is_sum(operator) && [self, right].contains(&Self::Amount) => Self::Amount,
-            _ if is_sum(operator) && [self, right] == [Self::Percentage; 2] => Self::Percentage,
-            BinaryOp::Multiply if [self, right] == [Self::Amount; 2] => Self::Amount,
-            _ => Self::Unknown,
-        }
-    }
-}
-
-fn is_sum(operator: BinaryOp) -> bool {
-    matches!(operator, BinaryOp::Add | BinaryOp::Increase | BinaryOp::Subtract)
-}
 
 impl Checker<'_> {
     /// `1d100 <= 65%` would compare the dice with 0.65, and `$hp < 50%` the hit points with 0.5.

@@ -1,7 +1,8 @@
 //! What is asked about and not rolled: `odds`, `simulate`, and statistics such as `mean`.
 
 use super::flow::Place;
-use super::kind::{Kind, Shape};
+use super::kind::Kind;
+use super::shape::Shape;
 use super::{Checker, Want, refusal};
 use crate::ir::{
     Holding, Inquiry, Lifetime, Node, NodeId, Pool, Sides, Statistic, SweepValues, SweepVariable,

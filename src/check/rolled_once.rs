@@ -9,8 +9,8 @@ use crate::ir::{Node, NodeId};
 impl Checker<'_> {
     /// Refuses the node `id` if any of these `arguments`, which were rolled before their calls, counts there once more.
     pub(super) fn refuse_arguments_as_rolls(&mut self, id: NodeId, arguments: Rolls) {
-        if let Some(name) =
-            self.parameters.get(&Rolls::from(1u8).unbounded_shl(arguments.trailing_zeros())).cloned()
+        if arguments != 0
+            && let Some(name) = self.parameters.get(&(1 << arguments.trailing_zeros())).cloned()
         {
             self.refuse(id, |_| rolled_once(name.key(), true));
         }

@@ -32,14 +32,22 @@ pub(super) fn is_draw(node: &Node) -> bool {
     }
 }
 
+/// `1d6 >= 3 and 1d6 >= 4`, to hit and to wound. Of one roll, nobody would ask both.
+fn has_two_hurdles(tests: &[&RollTest]) -> bool {
+    let count =
+        |sign| tests.iter().filter(|it| it.test.as_ref().is_some_and(|test| test.starts_with(sign))).count();
+    tests.iter().all(|it| !it.has_arithmetic) && (count('>') > 1 || count('<') > 1)
+}
+
 impl Checker<'_> {
     /// `2d6 == 7 or 2d6 == 11` and `1d20 == 20 or 1d20 + 5 >= 15` roll twice, though each reads as one roll.
     /// Equal tests are plainly several rolls, and so are dice that each have their own bonus.
     pub(super) fn refuse_dice_tested_twice(&mut self, id: NodeId, conditions: &[NodeId]) {
         let mut by_dice = FxHashMap::<_, Vec<_>>::default();
         let mut tests = self.roll_tests(conditions);
+        let is_and = matches!(self.frame.program[id], Node::Logic { stops_at: false, .. });
         // One card cannot equal two things, so `and` asks about two cards.
-        if matches!(self.frame.program[id], Node::Logic { stops_at: false, .. }) {
+        if is_and {
             tests.retain(|it| {
                 !(self.is_card(it.roll) && it.test.as_ref().is_some_and(|test| test.starts_with("==")))
             });
@@ -47,7 +55,7 @@ impl Checker<'_> {
         tests
             .iter()
             .for_each(|test| by_dice.entry((self.spelling(test.dice), test.boost)).or_default().push(test));
-        let mut groups: Vec<_> = by_dice.into_values().collect();
+        let mut groups = Vec::from_iter(by_dice.into_values().filter(|it| !(is_and && has_two_hurdles(it))));
         groups.sort_by_key(|group| group[0].roll);
         let places = groups.iter().find_map(|group| {
             let mut by_roll = FxHashMap::default();

@@ -1,6 +1,7 @@
 //! Keeps, drops and limits whose number was most likely meant for something else.
 
-use super::kind::{Kind, Types};
+use super::kind::Kind;
+use super::shape::Types;
 use super::{Checker, refusal};
 use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource};
 use crate::pool::Measure;
@@ -24,7 +25,7 @@ impl Checker<'_> {
         let Some(number) = self.whole_literal(face).filter(|&it| (1..size).contains(&it.into())) else {
             return;
         };
-        if !program.descendants(list).into_iter().any(|part| program[part].is_dice()) {
+        if !(dice.has_dice() || dice.is_rolled) || self.is_implicit(list) {
             return;
         }
         self.refuse(face, |this| {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::arithmetic::Operation;
-use super::kind::{Kind, Shape, Types};
+use super::kind::Kind;
+use super::shape::{Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::ir::{Callee, Node, NodeId, Program, TableView, TableYield, Written};
 use crate::name::Name;

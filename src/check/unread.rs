@@ -155,6 +155,12 @@ impl Checker<'_> {
         if self.span(value) == span || matches!(program[statement], Node::Update(..)) {
             return error.with_help(format!("read `${name}` later, or leave this out"));
         }
+        if matches!(place, Place::Global(_)) && self.literal(value).is_some() {
+            return error.with_help(format!(
+                "leave it out; to try a value of a character's statistic, write `odds … for {name} in [{}]`",
+                self.text(value)
+            ));
+        }
         error.with_fix(span, format!("r {}", self.text(value)), "to print the value").with_help(match place {
             Place::Local(..) => format!("a `let` ends with its procedure, but `save {name} …` outlasts it, and `save persist` changes what is stored"),
             _ => "otherwise leave it out".to_owned(),

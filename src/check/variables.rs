@@ -1,7 +1,8 @@
 //! Reading and changing variables.
 
 use super::flow::Place;
-use super::kind::{Kind, Shape, Types};
+use super::kind::Kind;
+use super::shape::{Shape, Types};
 use super::{Checker, Want, summands};
 use crate::ir::{
     Global, Holding, Lifetime, Modifier, Node, NodeId, Parameter, Passing, Pool, PoolSource, Slot, as_field,
@@ -148,8 +149,7 @@ impl Checker<'_> {
             let is_literal = self.literal(value).is_some();
             // `let gold = $gold - 5` was meant for the stored name, even where its value is the procedure's result.
             let reads_own_name = self.text(self.first_operand(value)).trim_start_matches('$') == name.key();
-            let has_namesake = (is_literal || reads_own_name && !is_update)
-                && self.context.find(&Global::Variable(name.clone())).is_some();
+            let has_namesake = (is_literal || reads_own_name && !is_update) && self.has_namesake(name);
             let seems_stored = has_namesake && !is_update && is_unset;
             let is_wasted = (want == Want::Nothing || is_parameter || seems_stored)
                 && (is_update || effects == self.frame.counts.effects);
@@ -165,6 +165,10 @@ impl Checker<'_> {
             self.frame.early_operands.insert(slot, value);
         }
         self.assign(place, kind)
+    }
+
+    fn has_namesake(&mut self, name: &Name) -> bool {
+        self.context.find(&Global::Variable(name.clone())).is_some()
     }
 
     /// Counts an assignment as an effect. `needs_reader` if it is wasted unless its variable is read later.
@@ -215,14 +219,9 @@ impl Checker<'_> {
             self.refuse_hiding(id, name, value);
             self.refuse_let_of_creature(id, name, value);
         }
-        self.note_write(
-            id,
-            &place,
-            is_temporary
-                && want == Want::Nothing
-                && effects == self.frame.counts.effects
-                && self.literal(value).is_none(),
-        );
+        let is_wasted = is_temporary && want == Want::Nothing && effects == self.frame.counts.effects;
+        let needs_reader = is_wasted && (self.literal(value).is_none() || self.has_namesake(name));
+        self.note_write(id, &place, needs_reader);
         self.assign(place, kind)
     }
 

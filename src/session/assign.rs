@@ -22,7 +22,7 @@ impl Stage<'_> {
         let name = &self.scope.through_variable(name).unwrap_or_else(|| name.clone());
         let is_first = !self.scope.variables.contains_key(name);
         if is_first || value.as_creature().is_some() {
-            self.scope.forget_failures();
+            self.scope.forget_meanings();
         }
         if is_first {
             self.scope.refuse_if_taken(name)?;

@@ -14,7 +14,7 @@ use crate::roller::{Host, Site};
 use crate::sheet::verbs::{Sheets, Statement};
 pub(super) use crate::sheet::verbs::{
     activate, active_key, check, completions, export, names, procedure, refuse_if_taken, statistic,
-    statistics_of, suppose, variable,
+    statistics_of, suppose, variable, while_active,
 };
 use crate::source::Span;
 use crate::store::Draft;

@@ -181,7 +181,7 @@ impl<'a> Stage<'a> {
             return error;
         };
         let name = &Name::new(name);
-        if games::definition(name).is_none() || self.scope.draft.has(Section::Procedures, name.key()) {
+        if games::definition(name).is_none() || self.scope.is_stored(name) {
             return error;
         }
         let is_about_its_code =

@@ -41,7 +41,8 @@ impl Glossary for Scope<'_> {
     fn meanings_for(&self, owner: &Name, word: &Name) -> Meanings {
         let member = self.group(owner).and_then(|members| members.into_iter().next());
         let own = member.map_or_else(|| owner.clone(), |it| it.name).child(word.key());
-        if self.owner_of(&own).is_some() { self.meanings(own.key()) } else { Meanings::default() }
+        let is_own = self.owner_of(&own).is_some() || self.has_variable(&own);
+        if is_own { self.meanings(own.key()) } else { Meanings::default() }
     }
 
     fn may_take_arguments(&self, procedure: &str) -> bool {

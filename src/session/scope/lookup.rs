@@ -10,6 +10,7 @@ use crate::ir::{
 };
 use crate::name::Name;
 use crate::session::sheets;
+use crate::store::Draft;
 use crate::syntax::shell;
 use crate::tracker::Variable;
 use crate::value::Value;
@@ -19,8 +20,29 @@ impl Scope<'_> {
     fn lasting_value(&self, name: &Name) -> Result<Option<Value>> {
         match self.persistent(name)? {
             Some(variable) => Ok(Some(variable.value())),
+            None if name.owner().is_none() => self.statistic(|draft| sheets::variable(draft, name)),
             None => Ok(sheets::variable(&self.draft, name)?.or_else(|| games::variable(name))),
         }
+    }
+
+    /// What `read` finds on a sheet. After `let strength = 20`, `str_mod` could follow that or the sheet, so it is refused.
+    fn statistic(&self, read: impl Fn(&Draft) -> Result<Option<Value>>) -> Result<Option<Value>> {
+        let Some(value) = read(&self.draft)? else { return Ok(None) };
+        let Some(active) = sheets::active_key(&self.draft).map(|key| Name::new(&key)) else {
+            return Ok(Some(value));
+        };
+        for name in sheets::statistics_of(&self.draft, &active).iter().map(|key| Name::new(key)) {
+            let Some(number) = self.session_variable(&name).and_then(Value::scalar_number) else { continue };
+            let mut supposed = self.draft.clone();
+            sheets::suppose(&mut supposed, &name, number)?;
+            if read(&supposed).is_ok_and(|other| other.as_ref() != Some(&value)) {
+                let cause = format!("this follows from {active}'s {name}, and not from the variable ${name}");
+                return Err(Error::new(Code::Ambiguous, cause).with_help(format!(
+                    "`forget ${name}` leaves only the sheet's; `character set {name}={number}` changes that, and `odds … for {name} in [{number}]` tries it"
+                )));
+            }
+        }
+        Ok(Some(value))
     }
 
     /// The value of a variable, or of whatever else its name stands for.
@@ -54,7 +76,7 @@ impl Scope<'_> {
     fn look_up(&self, global: &Global) -> Result<Value> {
         match global {
             Global::Variable(name) => Err(self.unknown('$', &self.real_name(name))),
-            Global::Statistic(words) => match sheets::statistic(&self.draft, words)? {
+            Global::Statistic(words) => match self.statistic(|draft| sheets::statistic(draft, words))? {
                 Some(value) => Ok(value),
                 None => NoNames.global(global).map_err(|error| {
                     match self.likely_name('$', Name::new(words).key()) {

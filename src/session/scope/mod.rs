@@ -4,6 +4,7 @@ mod glossary;
 mod lookup;
 mod namespaces;
 mod owner;
+mod rival;
 
 use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
@@ -82,8 +83,9 @@ impl<'a> Scope<'a> {
         self.cache = Cache::default();
     }
 
-    /// A new variable, or a creature in an old one, may give a meaning to a name that had none.
-    pub(super) fn forget_failures(&mut self) {
+    /// A new variable, or a creature in an old one, may give a meaning to a name that had none, or hide a statistic.
+    pub(super) fn forget_meanings(&mut self) {
+        self.cache.values.retain(|name, _| name.owner().is_some());
         self.cache.looked_up.clear();
     }
 

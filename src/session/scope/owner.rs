@@ -1,16 +1,16 @@
 //! In someone's own procedure, such as `.ysa.sword` or `.troll.turn`, short names are theirs, whoever is active.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Scope;
-use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{Callee, Command, CommandVerb, Global, Lifetime, Namespaces, Node, Program, Word};
+use super::rival::aimed_nodes;
+use crate::error::Result;
+use crate::ir::{Callee, Command, CommandVerb, Global, Lifetime, Node, NodeId, Program, Word};
 use crate::name::Name;
 use crate::session::sheets;
 use crate::store::Section;
 use crate::table;
 use crate::tracker::Variable;
-use crate::value::BinaryOp;
 
 impl Scope<'_> {
     pub(in crate::session) fn is_character(&self, name: &Name) -> bool {
@@ -26,7 +26,7 @@ impl Scope<'_> {
         })
     }
 
-    fn group_of(&self, member: &Name) -> Option<Name> {
+    pub(super) fn group_of(&self, member: &Name) -> Option<Name> {
         Some(self.initiative()?.order().iter().find(|it| it.name() == *member)?.group()?.0)
     }
 
@@ -38,21 +38,32 @@ impl Scope<'_> {
     }
 
     pub(super) fn with_names_of_owner(&self, procedure: &Name, mut program: Program) -> Result<Program> {
-        let Some((owner, short)) = self.owner_of(procedure) else { return Ok(program) };
+        let Some((owner, short)) = self.owner_of(procedure) else {
+            return Ok(self.with_names_of_namespace(procedure, program));
+        };
         let of_group = self.group_of(&owner).map(|group| group.child(short.key()));
         let is_of_monster = !self.is_character(&owner)
             && [procedure].into_iter().chain(&of_group).any(|it| self.is_stored(it));
         let active =
             sheets::active_key(&self.draft).map(|key| Name::new(&key)).filter(|active| *active != owner);
-        let owners = |node: &Node| {
-            let own = self.for_owner(&owner, procedure, node);
-            let Some(active) = &active else { return Ok(own) };
-            // The `hp -= 2d6` of a monster's attack may well be meant for the active character.
-            let is_attack = is_of_monster && own.is_some() && self.harms(active, node);
-            if is_attack || self.finds_name_of(active, own.as_ref().unwrap_or(node)) {
-                return Err(self.meant_for_either(&owner, active, is_attack));
+        let (active, aimed, foreign) =
+            (active.as_ref(), aimed_nodes(&program), self.foreign_names(&owner, &program));
+        let owners = |id: NodeId, node: &Node| {
+            if node.variable().is_some_and(|name| foreign.contains(name)) {
+                return Ok(None);
             }
-            Ok(own)
+            let own = self.for_owner(&owner, procedure, node);
+            let has_rival = || match node {
+                Node::Call(Callee::Procedure(name), _) => self.aims_at_rival(active, name),
+                _ => aimed.contains(&id) && self.has_rival(active, node),
+            };
+            if is_of_monster && own.is_some() && has_rival() {
+                return Err(self.meant_for_either(&owner, active, node));
+            }
+            match active.filter(|active| self.finds_name_of(active, own.as_ref().unwrap_or(node))) {
+                Some(active) => Err(self.not_of_owner(&owner, active)),
+                None => Ok(own),
+            }
         };
         // Looking a procedure up is slow, so each is looked up once.
         let mut calls = FxHashMap::<Callee, Result<Option<Node>>>::default();
@@ -60,9 +71,9 @@ impl Scope<'_> {
             let mut own = match &program[id] {
                 Node::Call(callee @ Callee::Procedure(_), _) => calls
                     .entry(callee.clone())
-                    .or_insert_with(|| owners(&Node::Call(callee.clone(), Vec::new())))
+                    .or_insert_with(|| owners(id, &Node::Call(callee.clone(), Vec::new())))
                     .clone(),
-                node => owners(node),
+                node => owners(id, node),
             }
             .map_err(|error| program.blame(id, error))?;
             if let (Some(Node::Call(_, arguments)), Node::Call(_, written)) = (&mut own, &program[id]) {
@@ -73,52 +84,38 @@ impl Scope<'_> {
         Ok(program)
     }
 
-    /// Whether a node takes from a variable of the `active` character, or calls a shared procedure that does.
-    fn harms(&self, active: &Name, node: &Node) -> bool {
-        let takes = |node: &Node| {
-            matches!(node, Node::Update(_, BinaryOp::Subtract, _)) && self.finds_name_of(active, node)
+    /// In any other namespace, a short name is the namespace's own only if no variable has that very name.
+    fn with_names_of_namespace(&self, procedure: &Name, mut program: Program) -> Program {
+        let Some(namespace) = procedure.owner() else { return program };
+        let made = FxHashSet::from_iter(program.nodes().filter_map(saved_name).cloned());
+        for id in program.ids() {
+            let short =
+                program[id].variable().filter(|name| !made.contains(name) && !self.has_variable(name));
+            if let Some(own) = short.map(|it| namespace.child(it.key())).filter(|it| self.has_variable(it)) {
+                program.replace(id, program[id].for_variable(own));
+            }
+        }
+        program
+    }
+
+    /// The variables that stay as they are written: those that the procedure saves for this run, and those that it tells
+    /// from the owner's by writing both, as in `troll.hp += 5; hp -= 5`.
+    fn foreign_names(&self, owner: &Name, program: &Program) -> FxHashSet<Name> {
+        let written = FxHashSet::from_iter(program.nodes().filter_map(Node::variable));
+        let owners = [Some(owner.clone()), self.group_of(owner)];
+        let is_told_apart = |name: &&Name| {
+            owners.iter().flatten().any(|it| written.contains(&it.child(name.key())))
+                && self.has_variable(name)
         };
-        match node {
-            Node::Call(Callee::Procedure(name), _) if self.owner_of(name).is_none() => {
-                self.stored_program(name).is_some_and(|shared| shared.nodes().any(takes))
-            }
-            _ => takes(node),
-        }
-    }
-
-    /// Whether a node has a short name that stands for one of the `active` character's.
-    fn finds_name_of(&self, active: &Name, node: &Node) -> bool {
-        let is_variable =
-            |name: &Name| self.is_readable(&active.child(name.key())) && !self.has_variable(name);
-        match node {
-            Node::SetGlobal(_, Lifetime::Run, _) => false,
-            Node::Global(Global::Statistic(words)) => is_variable(&statistic(words)),
-            Node::Call(Callee::Procedure(name), _) => {
-                self.has_procedure(&active.child(name.key())) && !self.is_stored(name)
-            }
-            Node::Call(Callee::Check(words), _) => words.first().is_some_and(is_short_statistic),
-            Node::Command(command) if let Command::Verb(CommandVerb("reset"), words, _) = &**command => {
-                words.iter().any(|word| self.to_reset(active, word).is_some())
-            }
-            _ => node.variable().is_some_and(is_variable),
-        }
-    }
-
-    fn meant_for_either(&self, owner: &Name, active: &Name, has_both: bool) -> Error {
-        let group = self.group_of(owner).unwrap_or_else(|| owner.clone());
-        let [who, group, active] = [owner, &group, active].map(|name| excerpt(name.key()));
-        let cause = format!("this could be meant for {who} or for {active}");
-        Error::new(Code::Ambiguous, cause).with_help(match self.group(owner).as_deref() {
-            _ if has_both => format!("put `{group}.` or `{active}.` before the name"),
-            Some([first, ..]) => {
-                format!("{who} is a group, so call the procedure of one of them, such as {}", first.name)
-            }
-            _ => format!("{who} has no such name; for the other's, put `{active}.` before it"),
-        })
+        let saved = program.nodes().filter_map(|node| match node {
+            Node::SetGlobal(name, Lifetime::Run, _) => Some(name),
+            _ => None,
+        });
+        written.iter().copied().filter(is_told_apart).chain(saved).cloned().collect()
     }
 
     /// The counters of `owner` that a word of `reset` stands for, unless it names some as it is.
-    fn to_reset(&self, owner: &Name, word: &Word) -> Option<Name> {
+    pub(super) fn to_reset(&self, owner: &Name, word: &Word) -> Option<Name> {
         let is_tracked = |name: &Name| !Variable::tracked_within(&self.draft, name).is_empty();
         let name = Name::new(word.text.trim_start_matches('$'));
         self.owned(owner, &name).filter(|own| is_tracked(own) && !is_tracked(&name))
@@ -132,25 +129,31 @@ impl Scope<'_> {
         }
     }
 
-    pub(super) fn is_stored(&self, procedure: &Name) -> bool {
+    pub(in crate::session) fn is_stored(&self, procedure: &Name) -> bool {
         self.draft.has(Section::Procedures, procedure.key())
     }
 
     /// Whether it is stored, or is a roll of a sheet.
-    fn has_procedure(&self, name: &Name) -> bool {
+    pub(super) fn has_procedure(&self, name: &Name) -> bool {
         self.is_stored(name)
             || matches!(sheets::procedure(&self.draft, name, self.settings.limits), Ok(Some(_)))
     }
 
-    /// The node with the owner's names. A variable that exists as it is written stays.
+    /// The node with the owner's names.
     fn for_owner(&self, owner: &Name, procedure: &Name, node: &Node) -> Option<Node> {
+        // The active character's statistics are read as at the prompt, where a `let` may stand in for one.
+        let is_at_hand = |name: &Name, own: &Name| {
+            name.owner().is_none()
+                && self.of_active_character(name).as_ref() == Some(own)
+                && !self.has_variable(own)
+                && !self.draft.has(Section::Variables, name.key())
+        };
         let variable = |name: &Name| {
-            self.owned(owner, name).filter(|own| self.is_readable(own) && !self.has_variable(name))
+            self.owned(owner, name).filter(|own| self.is_readable(own) && !is_at_hand(name, own))
         };
         let verb =
             |verb: &CommandVerb, words| Node::Command(Box::new(Command::Verb(*verb, words, Vec::new())));
         match node {
-            Node::SetGlobal(_, Lifetime::Run, _) => None,
             Node::SetGlobal(name, ..) => {
                 variable(name).filter(|own| self.has_variable(own)).map(|own| node.for_variable(own))
             }
@@ -197,11 +200,15 @@ impl Scope<'_> {
     }
 }
 
-fn statistic(words: &str) -> Name {
+fn saved_name(node: &Node) -> Option<&Name> {
+    if let Node::SetGlobal(name, ..) = node { Some(name) } else { None }
+}
+
+pub(super) fn statistic(words: &str) -> Name {
     Name::new(&words.replace(' ', "_"))
 }
 
 /// Whether the first word of a `check` is a statistic without a character's name.
-fn is_short_statistic(word: &Word) -> bool {
+pub(super) fn is_short_statistic(word: &Word) -> bool {
     word.text.starts_with(char::is_alphabetic) && !word.text.contains('.')
 }

@@ -82,6 +82,11 @@ impl CounterForm {
         Ok(is_level.then_some(Self { least: None, levels: Levels::Part { left, full, start } }))
     }
 
+    /// Whether all its numbers are plain whole numbers.
+    pub(super) fn is_written(&self, program: &Program) -> bool {
+        self.try_map(|number| number.written(program).ok_or(())).is_ok()
+    }
+
     /// The bottom of the range and the other numbers, as `number` reads them from left to right.
     pub(super) fn try_map<T, E>(
         &self,

@@ -7,7 +7,6 @@ use crate::name::Name;
 use crate::reply::{Role, Styled};
 use crate::roller::Site;
 use crate::session::stage::Stage;
-use crate::store::Section;
 use crate::tracker::initiative::{Initiative, NewTurn};
 use crate::value::Value;
 
@@ -85,8 +84,7 @@ impl Stage<'_> {
             let round = initiative.round();
             let combatant = initiative.combatant_mut(position);
             let mut owners = [combatant.name()].into_iter().chain(combatant.group().map(|(group, _)| group));
-            let has_procedure =
-                owners.any(|it| stage.scope.draft.has(Section::Procedures, it.child("turn").key()));
+            let has_procedure = owners.any(|it| stage.scope.is_stored(&it.child("turn")));
             // A turn that comes again, after `init back` or `init set`, has started already.
             let starts = has_procedure && combatant.started_in < Some(round);
             if starts {

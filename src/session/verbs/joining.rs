@@ -2,16 +2,16 @@
 
 use super::counter_form::CounterForm;
 use super::initiative::misused;
+use super::stat_line::{is_in_parentheses, refuse_unclear_value};
 use super::{brief, name_at, name_in};
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{NodeId, Program, Word};
+use crate::ir::{NodeId, Word};
 use crate::name::Name;
 use crate::reply::{Role, Roll, Styled};
 use crate::roller::Site;
 use crate::session::operand::named_locals;
 use crate::session::sheets;
 use crate::session::stage::Stage;
-use crate::sheet::verbs::Statement;
 use crate::store::{Draft, Section, decode_value, encode_value};
 use crate::syntax::shell::housekeeping::is_amount;
 use crate::tracker::initiative::{Combatant, HIT_POINTS, Initiative, MOST_COMBATANTS, Rank, StoredRoll};
@@ -62,7 +62,7 @@ impl Stage<'_> {
         let own = own.iter().map(|word| name_at(word, site)).collect::<Result<Vec<_>>>()?;
         own.iter()
             .zip(&rolls[1..])
-            .try_for_each(|(own, &roll)| refuse_dice_as_value(&name, own, roll, site))?;
+            .try_for_each(|(own, &roll)| refuse_unclear_value(&name, own, roll, site))?;
         let count = count.map(|count| self.rolled_count(count, &mut said, site)).transpose()?;
         let mut newcomers = Vec::new();
         for (name, number) in new_names(&Initiative::read(&self.scope.draft)?, &name, count)? {
@@ -92,53 +92,6 @@ impl Stage<'_> {
             }
             Ok(said)
         })
-    }
-
-    /// `init add Aria 15 Bob 12`, which would make Bob one of Aria's values.
-    fn refuse_several_combatants(&self, words: &[Word], rolls: &[NodeId], site: &Site<'_>) -> Result<()> {
-        const USUAL_VALUES: &str =
-            "hp ac str dex con int wis cha level speed health wounds armor armour toughness";
-        let typed = |roll: NodeId| site.program.source.slice(site.program.span(roll));
-        let is_capitalised =
-            |word: &Word| word.text.starts_with(char::is_uppercase) && word.text.contains(char::is_lowercase);
-        let are_rolled_at_table = rolls
-            .iter()
-            .all(|&roll| typed(roll).parse::<u32>().is_ok() && !is_in_parentheses(roll, site.program));
-        let is_someone = |(word, &roll): (&Word, &NodeId)| {
-            is_capitalised(word) && is_capitalised(&words[0])
-                || typed(roll).trim_start_matches('1').starts_with("d20")
-                || self.scope.is_character(&Name::new(&word.text))
-                || are_rolled_at_table
-        };
-        let has_usual_value = words[1..]
-            .iter()
-            .any(|word| USUAL_VALUES.split(' ').any(|it| word.text.eq_ignore_ascii_case(it)));
-        let Some((other, &value)) =
-            words.iter().zip(rolls).skip(1).find(|&pair| !has_usual_value && is_someone(pair))
-        else {
-            return Ok(());
-        };
-        let each = words
-            .iter()
-            .zip(rolls)
-            .map(|(word, &roll)| format!("{} {}", site.program.source.slice(word.span), typed(roll)));
-        let cause = format!(
-            "`{}` would be a value of {}, and not join the order",
-            excerpt(&other.text),
-            excerpt(&words[0].text)
-        );
-        let error = Error::new(Code::Ambiguous, cause).with_fix(
-            words[0].span.to(site.program.span(rolls[rolls.len() - 1])),
-            Vec::from_iter(each).join("; init add "),
-            "to add each",
-        );
-        let error = match are_rolled_at_table && !is_capitalised(other) {
-            true => error.with_fix(site.program.span(value), format!("({})", typed(value)), "for a value"),
-            false => error.with_help(
-                "for a value, write its name in lower case, and its number or roll in parentheses",
-            ),
-        };
-        Err(site.blame(other.span, error))
     }
 
     /// How many join. A rolled number is shown, and bad luck makes it 0 and not an error.
@@ -171,7 +124,10 @@ impl Stage<'_> {
                 .with_help(format!("leave it out, and that one is used; or `forget ${name}`")));
         }
         let is_counter = own.key() == HIT_POINTS;
-        let level = CounterForm::level(roll, None, site.program)?;
+        let is_fraction = |form: &CounterForm| {
+            !is_counter && is_in_parentheses(roll, site.program) && form.is_written(site.program)
+        };
+        let level = CounterForm::level(roll, None, site.program)?.filter(|form| !is_fraction(form));
         let variable = match level.map(|form| self.counter(&form, None, &mut Vec::new(), site)).transpose()? {
             // `reset` goes back to the start of a counter, which for `hp 10/30` has to be the 30.
             Some(level) if is_counter => Variable::Counter(Counter { start: level.bounds.full, ..level }),
@@ -198,12 +154,11 @@ impl Stage<'_> {
         roll: NodeId,
         site: &Site<'_>,
     ) -> Result<(Rank, Styled, Option<StoredRoll>)> {
-        let active = sheets::active_key(&self.scope.draft);
-        if self.scope.is_character(who) {
-            self.activate(Some(who.key()));
-        }
-        let (rolled, formula) = (self.roll_operand(roll, site), formula(roll, site, &self.scope.draft));
-        self.activate(active.as_deref());
+        let own = self.scope.is_character(who).then(|| who.key().to_owned());
+        let character = own.or_else(|| sheets::active_key(&self.scope.draft));
+        let (rolled, formula) = sheets::while_active(self, character.as_deref(), |stage| {
+            (stage.roll_operand(roll, site), formula(roll, site, &stage.scope.draft))
+        });
         let (rank, working) = ranked(rolled?).map_err(|error| site.program.blame(roll, error))?;
         Ok((rank, working, formula))
     }
@@ -228,11 +183,9 @@ impl Stage<'_> {
     fn roll_again(&mut self, formula: &StoredRoll, site: &Site<'_>) -> Result<Roll> {
         let locals = formula.locals.iter().map(|(name, value)| Ok((name.clone(), decode_value(value)?)));
         let locals = locals.collect::<Result<Vec<_>>>()?;
-        let active = sheets::active_key(&self.scope.draft);
-        self.activate(formula.character.as_deref());
-        let rolled = self.roll_text(&format!("roll {}", formula.source), &locals, site);
-        self.activate(active.as_deref());
-        rolled
+        sheets::while_active(self, formula.character.as_deref(), |stage| {
+            stage.roll_text(&format!("roll {}", formula.source), &locals, site)
+        })
     }
 
     /// `init reroll`
@@ -268,29 +221,6 @@ impl Stage<'_> {
             Ok(said)
         })
     }
-}
-
-fn is_in_parentheses(roll: NodeId, program: &Program) -> bool {
-    let (before, rest) = program.source.text.split_at(program.span(roll).start());
-    before.trim_end().ends_with('(') || rest.starts_with('(')
-}
-
-/// The `dmg 1d6+2` of a stat block, which would be rolled once for the whole fight.
-fn refuse_dice_as_value(who: &Name, own: &Name, roll: NodeId, site: &Site<'_>) -> Result<()> {
-    let program = site.program;
-    let (span, text) = (program.span(roll), program.source.slice(program.span(roll)));
-    let has_dice = program.descendants(roll).into_iter().any(|part| program[part].is_dice());
-    if !has_dice
-        || own.key() == HIT_POINTS
-        || is_in_parentheses(roll, program)
-        || CounterForm::level(roll, None, program)?.is_some()
-    {
-        return Ok(());
-    }
-    let error = Error::new(Code::Ambiguous, format!("`{own}` could be rolled once now, or at each use"))
-        .with_fix(span, format!("({text})"), "for once")
-        .with_help(format!("for each use, leave it out, and `define {who}.{own} {text}`"));
-    Err(site.blame(span, error))
 }
 
 /// What `init reroll` is to roll again, unless the roll is a plain number.

@@ -14,6 +14,7 @@ mod names;
 mod reference;
 mod rename;
 mod set;
+mod stat_line;
 mod table;
 mod undo;
 

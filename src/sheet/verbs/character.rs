@@ -135,11 +135,10 @@ impl Sheets<'_> {
     /// A character that was left on an earlier version of its template catches up once it fits.
     fn update(&mut self, character: Character, words: &[Word], site: &Site<'_>) -> Result<Styled> {
         // In `character set mira might=$might+1`, that is her own might, whoever is active.
-        let active = stored::active_key(self.statement.draft());
-        self.statement.activate(Some(character.name.key()));
-        let assignments = form::assignments(self.statement, words, site);
-        self.statement.activate(active.as_deref());
-        let (assignments, source) = (assignments?, &site.program.source);
+        let assignments = super::while_active(self.statement, Some(character.name.key()), |statement| {
+            form::assignments(statement, words, site)
+        })?;
+        let source = &site.program.source;
         let under = |rules: &Arc<Rules>| {
             let mut choices = self.carried_over(&character, rules)?;
             form::assign(&mut choices, &assignments, source)?;

@@ -60,6 +60,19 @@ pub(crate) trait Statement {
     fn evaluate(&mut self, span: Span, site: &Site<'_>) -> Result<Value>;
 }
 
+/// Runs `work` with this `character` as the active one, and then goes back to the one before.
+pub(crate) fn while_active<S: Statement + ?Sized, T>(
+    statement: &mut S,
+    character: Option<&str>,
+    work: impl FnOnce(&mut S) -> T,
+) -> T {
+    let before = active_key(statement.draft());
+    statement.activate(character);
+    let result = work(statement);
+    statement.activate(before.as_deref());
+    result
+}
+
 /// The verbs, as one statement runs them.
 pub(crate) struct Sheets<'a> {
     pub(crate) statement: &'a mut dyn Statement,

@@ -1,0 +1,86 @@
+//! Short names in a creature's procedure that may well be meant for somebody else, and so have to be written whole.
+
+use rustc_hash::FxHashSet;
+
+use super::Scope;
+use super::owner::{is_short_statistic, statistic};
+use crate::error::{Code, Error, excerpt};
+use crate::ir::{Callee, Command, CommandVerb, Global, Lifetime, Namespaces, Node, NodeId, Program};
+use crate::name::Name;
+use crate::value::{BinaryOp, Comparison};
+
+/// The nodes that an attack aims at its victim: the `hp` of `hp -= 2d6`, and the `ac` of `1d20 + 4 >= ac`.
+pub(super) fn aimed_nodes(program: &Program) -> FxHashSet<NodeId> {
+    let aimed = |id: NodeId| match &program[id] {
+        Node::Update(_, BinaryOp::Subtract, _) => Some(id),
+        Node::Chain(_, links)
+            if let [(BinaryOp::Compare(Comparison::AtLeast | Comparison::Greater), target)] = links[..] =>
+        {
+            Some(program.bare(target))
+        }
+        _ => None,
+    };
+    program.ids().filter_map(aimed).collect()
+}
+
+impl Scope<'_> {
+    /// Whether a node that is aimed has a short name which also means something outside the procedure.
+    pub(super) fn has_rival(&self, active: Option<&Name>, node: &Node) -> bool {
+        node.variable().is_some_and(|name| name.owner().is_none() && self.has_variable(name))
+            || active.is_some_and(|active| self.finds_name_of(active, node))
+    }
+
+    /// Whether a procedure without an owner aims at such a name.
+    pub(super) fn aims_at_rival(&self, active: Option<&Name>, procedure: &Name) -> bool {
+        let shared = self.owner_of(procedure).is_none().then(|| self.stored_program(procedure)).flatten();
+        shared.is_some_and(|it| aimed_nodes(&it).into_iter().any(|id| self.has_rival(active, &it[id])))
+    }
+
+    /// Whether a node has a short name that stands for one of the `active` character's.
+    pub(super) fn finds_name_of(&self, active: &Name, node: &Node) -> bool {
+        let is_variable =
+            |name: &Name| self.is_readable(&active.child(name.key())) && !self.has_variable(name);
+        match node {
+            Node::SetGlobal(_, Lifetime::Run, _) => false,
+            Node::Global(Global::Statistic(words)) => is_variable(&statistic(words)),
+            Node::Call(Callee::Procedure(name), _) => {
+                self.has_procedure(&active.child(name.key())) && !self.is_stored(name)
+            }
+            Node::Call(Callee::Check(words), _) => words.first().is_some_and(is_short_statistic),
+            Node::Command(command) if let Command::Verb(CommandVerb("reset"), words, _) = &**command => {
+                words.iter().any(|word| self.to_reset(active, word).is_some())
+            }
+            _ => node.variable().is_some_and(is_variable),
+        }
+    }
+
+    /// The refusal of a `node` whose name both the `owner` and its victim have.
+    pub(super) fn meant_for_either(&self, owner: &Name, active: Option<&Name>, node: &Node) -> Error {
+        // A change reaches each of a group through the group's name, but to read that name is to read them all.
+        let group = self.group_of(owner).filter(|_| !matches!(node, Node::Global(_)));
+        let [who, own] = [owner, group.as_ref().unwrap_or(owner)].map(|name| excerpt(name.key()));
+        let is_variable = node.variable().is_some_and(|name| self.has_variable(name));
+        let (other, help) = match active.filter(|_| !is_variable).map(|active| excerpt(active.key())) {
+            Some(active) => (active.to_string(), format!("put `{own}.` or `{active}.` before the name")),
+            None => (
+                "its victim".to_owned(),
+                format!(
+                    "for its own, put `{own}.` before the name; for the other, let the procedure only roll, as in `hp -= {who}.bite`"
+                ),
+            ),
+        };
+        Error::new(Code::Ambiguous, format!("this could be meant for {who} or for {other}")).with_help(help)
+    }
+
+    /// The refusal of a name that the `active` character has, and the `owner` lacks.
+    pub(super) fn not_of_owner(&self, owner: &Name, active: &Name) -> Error {
+        let [who, active] = [owner, active].map(|name| excerpt(name.key()));
+        let cause = format!("this could be meant for {who} or for {active}");
+        Error::new(Code::Ambiguous, cause).with_help(match self.group(owner).as_deref() {
+            Some([first, ..]) => {
+                format!("{who} is a group, so call the procedure of one of them, such as {}", first.name)
+            }
+            _ => format!("{who} has no such name; for the other's, put `{active}.` before it"),
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! The names and values after the roll of `init add`, of which some may be meant as something else.
+
+use super::counter_form::CounterForm;
+use crate::error::{Code, Error, Result, excerpt};
+use crate::ir::{NodeId, Program, Word};
+use crate::name::Name;
+use crate::roller::Site;
+use crate::session::stage::Stage;
+use crate::tracker::initiative::HIT_POINTS;
+
+/// From the first of these on, the line is a stat block.
+const USUAL_VALUES: &str = "hp ac hd cr level speed health wounds armor armour toughness \
+    str dex con int wis cha strength dexterity constitution intelligence wisdom charisma";
+
+impl Stage<'_> {
+    /// `init add Aria 15 Bob 12`, which would make Bob one of Aria's values.
+    pub(super) fn refuse_several_combatants(
+        &self,
+        words: &[Word],
+        rolls: &[NodeId],
+        site: &Site<'_>,
+    ) -> Result<()> {
+        let program = site.program;
+        let typed = |roll: NodeId| program.source.slice(program.span(roll));
+        let is_capitalised =
+            |word: &Word| word.text.starts_with(char::is_uppercase) && word.text.contains(char::is_lowercase);
+        let is_usual = |word: &Word| USUAL_VALUES.split(' ').any(|it| word.text.eq_ignore_ascii_case(it));
+        let count = 1 + words[1..].iter().take_while(|word| !is_usual(word)).count();
+        let are_rolled_at_table = rolls[..count]
+            .iter()
+            .all(|&roll| typed(roll).parse::<u32>().is_ok() && !is_in_parentheses(roll, program));
+        let is_someone = |&(word, &roll): &(&Word, &NodeId)| {
+            is_capitalised(word) && is_capitalised(&words[0])
+                || typed(roll).trim_start_matches('1').starts_with("d20")
+                || self.scope.is_character(&Name::new(&word.text))
+                || are_rolled_at_table
+        };
+        let Some((other, &value)) = words[1..count].iter().zip(&rolls[1..]).find(is_someone) else {
+            return Ok(());
+        };
+        let each = words[..count]
+            .iter()
+            .zip(rolls)
+            .map(|(word, &roll)| format!("{} {}", program.source.slice(word.span), typed(roll)));
+        let cause = format!(
+            "`{}` would be a value of {}, and not join the order",
+            excerpt(&other.text),
+            excerpt(&words[0].text)
+        );
+        let error = Error::new(Code::Ambiguous, cause).with_fix(
+            words[0].span.to(program.span(rolls[count - 1])),
+            Vec::from_iter(each).join("; init add "),
+            "to add each",
+        );
+        let error = match are_rolled_at_table && !is_capitalised(other) {
+            true => error.with_fix(program.span(value), format!("({})", typed(value)), "for a value"),
+            false => error.with_help(
+                "for a value, write its name in lower case, and its number or roll in parentheses",
+            ),
+        };
+        Err(site.blame(other.span, error))
+    }
+}
+
+pub(super) fn is_in_parentheses(roll: NodeId, program: &Program) -> bool {
+    let (before, rest) = program.source.text.split_at(program.span(roll).start());
+    before.trim_end().ends_with('(') || rest.starts_with('(')
+}
+
+/// The `dmg 1d6+2` of a stat block, which would be rolled once for the whole fight, and its `cr 1/4`, which would be a counter.
+pub(super) fn refuse_unclear_value(who: &Name, own: &Name, roll: NodeId, site: &Site<'_>) -> Result<()> {
+    let program = site.program;
+    let (span, text) = (program.span(roll), program.source.slice(program.span(roll)));
+    if own.key() == HIT_POINTS || is_in_parentheses(roll, program) {
+        return Ok(());
+    }
+    let has_dice = program.descendants(roll).into_iter().any(|part| program[part].is_dice());
+    let error = match text.strip_prefix("1/") {
+        Some(full) if full.parse::<u32>().is_ok_and(|full| full > 1) => {
+            Error::new(Code::Ambiguous, format!("`{own}` could be a fraction, or a counter with 1 left"))
+                .with_fix(span, format!("({text})"), "for the fraction")
+                .with_fix(span, format!("1/({full})"), "for the counter")
+        }
+        _ if has_dice && CounterForm::level(roll, None, program)?.is_none() => {
+            Error::new(Code::Ambiguous, format!("`{own}` could be rolled once now, or at each use"))
+                .with_fix(span, format!("({text})"), "for once")
+                .with_help(format!("for each use, leave it out, and `define {who}.{own} {text}`"))
+        }
+        _ => return Ok(()),
+    };
+    Err(site.blame(span, error))
+}
