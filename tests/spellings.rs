@@ -231,6 +231,16 @@ fn what_a_loop_has_passed_is_forgotten() {
             "let n = 1; let ok = true; for x in sort 12d20 do if $ok and $x <= 2 * $n then $n += 1 else let ok = false end end; $n",
         ),
         (
+            "let p = sort 12d10; let i = 1; let k = 0
+            while $i < 12 do if $p[$i] == $p[$i + 1] then $k += 1; $i += 2 else $i += 1 end end; $k",
+            "sum for face, n in 12d10 do $n // 2 end",
+        ),
+        (
+            "let p = 30d6; let i = 2; let k = 0
+            while $i < 30 and $k < 9 do if $p[$i - 1] == $p[$i] then $k += 1 end; $i += 1 end; $k",
+            "min(9, count 1 28d6)",
+        ),
+        (
             "let p = sort 8d20; max(for i in 1..7 do $p[$i + 1] - $p[$i] end)",
             "let last = 99; let gap = 0; for x in sort 8d20 do let gap = max($gap, $x - $last); let last = $x end; $gap",
         ),
@@ -318,6 +328,49 @@ fn what_is_independent_is_not_multiplied_out() {
         ),
         ("let it = {a: 1d100, b: 1d100, c: 1d100, e: 1d100}; $it.a + $it.b + $it.c + $it.e", "4d100"),
         ("let p = shuffle [1..400]; $p[1] < $p[2]", "1d2 == 1"),
+    ] {
+        assert!(agree(&answer(question).0, &answer(twin).0), "{question}");
+    }
+}
+
+#[test]
+fn the_order_of_ranks_and_suits_makes_no_difference() {
+    let test = "if $four then 7 elif $flush then 5 elif $run then 4 else 0 end";
+    let (expected, least) = answer(&format!(
+        "let h = draw 7 $pack; let flush = matches $h.suit >= 5; let ranks = $h.rank
+        let four = matches $ranks == 4; let run = straight $ranks >= 5; {test}"
+    ));
+    let inline = test
+        .replace("$four", "matches $h.rank == 4")
+        .replace("$flush", "matches $h.suit >= 5")
+        .replace("$run", "straight (for c in $h do $c.rank end) >= 5");
+    for hand in ["draw 7 $pack", "append (draw 2 $pack) (draw 5 $pack)"] {
+        let (chances, work) = answer(&format!("let h = {hand}; {inline}"));
+        assert!(agree(&chances, &expected) && work <= FACTOR * least, "{hand}: {work} against {least}");
+    }
+}
+
+/// Each first question has far too many states to end within [`MOST_LOOKS`], unless equal cases are seen to be so.
+#[test]
+fn what_plays_the_same_part_is_counted_once() {
+    let pairs = "let n = 0; let i = 0; while $i < 6 + 0 * $n do $n += matches (draw 2 $pack).rank == 2; $i += 1 end; $n";
+    for (question, twin) in [
+        ("count (draw 6 [1..49]) (draw 6 [1..49])", "count 1..6 (draw 6 [1..49])"),
+        (
+            "let mine = draw 10 [1..80]; let drawn = draw 20 [1..80]; sum for x in $mine do $x in $drawn end",
+            "count 1..10 (draw 20 [1..80])",
+        ),
+        ("sum repeat 6 (matches (draw 2 $pack).rank == 2)", pairs),
+        ("let n = 0; for player in 1..6 do $n += matches (draw 2 $pack).rank == 2 end; $n", pairs),
+        (
+            "let p = 10d6; let n = 1; while count 6 $p < 10 and $n < 9 do
+            let p = append (keep 6 $p) (10 - count 6 $p)d6; $n += 1 end; $n",
+            "let p = 10d6; let n = 1; while count 6 $p < 10 and $n < 9 do let p = reroll below 6 $p; $n += 1 end; $n",
+        ),
+        (
+            "let f = 24d2; max(for i in 1..20 do count 1 $f[$i..$i + 4] end) == 5",
+            "let run = 0; let most = 0; for x in 24d2 do let run = ($run + 1) * ($x == 1); let most = max($most, $run) end; $most >= 5",
+        ),
     ] {
         assert!(agree(&answer(question).0, &answer(twin).0), "{question}");
     }

@@ -59,3 +59,17 @@ fn a_cap_changes_no_odds() {
         }
     }
 }
+
+#[test]
+fn lives_that_a_loop_goes_through_are_capped_only_as_far_as_it_cannot_tell() {
+    for seen in ["$x > 0", "$x > -3", "$x == -2", "$x % 2", "$x"] {
+        let [capped, whole] = ["", " + (sum $hp > 99)"].map(|also| {
+            mean(&format!(
+                "let hp = [3: 2]; let t = 0
+                while $n < 4 do $n += 1d2; $hp[1d2] -= do let hit = 1d2; if $hit == 1 then 1d4 else 0 end end
+                for x in $hp do $t += {seen} end end; 100 + $t{also}"
+            ))
+        });
+        assert_close(capped, whole, seen);
+    }
+}

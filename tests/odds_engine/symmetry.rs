@@ -71,3 +71,56 @@ fn a_summary_is_relabelled_together_with_a_deck() {
         while $n < 2 do $n += 1d1; let x = (draw $pack).rank; let seen = append $seen $x end; size unique $seen end";
     assert_eq!(fractions(script), ["1: 1/4", "2: 3/4"]);
 }
+
+/// A list with a rolled element is no constant, so no draw from it is fixed, and no map of it is moved.
+fn agree_with_unknown_cards(question: &str) {
+    let [known, unknown] = ["[1..5]", "(append [1..4] [4 + 1d1])"]
+        .map(|cards| fractions(&format!("odds do {} end", question.replace("CARDS", cards))));
+    assert_eq!(known, unknown, "{question}");
+}
+
+#[test]
+fn fixing_one_draw_changes_no_odds() {
+    for result in [
+        "count $a $b",
+        "count $a $b + 10 * count $a (draw 3 CARDS)",
+        "count $a $b + ($a[1] == $b[2])",
+        "count $a $b + 10 * count $a 2d5",
+        "count $a $b + 10 * count $a 2d4",
+        "count $a $b + 10 * count $a (draw 2 [1..5, 5])",
+        "count $a $b + sum $a",
+        "count $a $b + 10 * (1 in $a)",
+        "count $a $b + ($a[1] < $b[1])",
+        "count $a $b + sum repeat 2 count (draw 2 CARDS) $b",
+        "given count $a $b > 0; count $a (draw 2 CARDS)",
+        "do let c = draw 2 CARDS; given count $c $a > 0; count $c $b end",
+        "mean(count (draw 2 CARDS) $a) + count $a $b",
+    ] {
+        agree_with_unknown_cards(&format!("let a = draw 2 CARDS; let b = draw 3 CARDS; {result}"));
+    }
+}
+
+#[test]
+fn moving_the_maps_of_a_hand_changes_no_odds() {
+    let [odd, half] = ["$c % 2", "$c // 2"].map(|body| format!("(for c in $h do {body} end)"));
+    for result in [
+        "sum HALF + 10 * sum ODD + 100 * matches HALF",
+        "HALF[1] + 10 * ODD[1] + 100 * HALF[2]",
+        "let x = sum HALF; let h = draw 2 $h; $x + 10 * sum HALF + 100 * sum ODD",
+        "if 1 in $h then sum ODD else sum for c in $h do 12 // ($c - 1) end + sum HALF end",
+        "sum HALF + sum repeat 2 (1d2 * sum ODD) + max($h)",
+    ] {
+        let result = result.replace("ODD", &odd).replace("HALF", &half);
+        agree_with_unknown_cards(&format!("let h = draw 3 CARDS; {result}"));
+    }
+}
+
+#[test]
+fn overlapping_slices_are_their_elements() {
+    for pool in ["7d2", "shuffle [1: 3, 2: 2, 3: 2]", "sort 7d3"] {
+        let [sliced, listed] = ["$p[$i..$i + 2]", "[$p[$i], $p[$i + 1], $p[$i + 2]]"].map(|window| {
+            fractions(&format!("odds do let p = {pool}; sum for i in 1..5 do $i * matches {window} end end"))
+        });
+        assert_eq!(sliced, listed, "{pool}");
+    }
+}

@@ -161,6 +161,10 @@ impl Atoms {
         if matches!(change, ListChange::Step(Step::Sort(_) | Step::Reverse)) && !query.needs_order {
             return query;
         }
+        // A loop that filters its list in each pass would otherwise ask for one more filter each time.
+        if self.query(query).changes.iter().take_while(|it| it.is_filter()).any(|it| it == change) {
+            return query;
+        }
         let mut query = self.query(query).clone();
         query.changes.insert(0, change.clone());
         self.query_id(query)

@@ -45,12 +45,12 @@ impl Plan {
     /// The length of the list in a variable, if it is always the same and some assignment goes place by place.
     /// With it comes whether one of those places varies.
     fn fixed_length(&self, list: Variable, atoms: &Atoms) -> Option<(usize, bool)> {
-        if self.globals.contains(&list) || self.arguments().any(|argument| argument == list) {
+        if self.is_set_outside(list) {
             return None;
         }
         let (mut lengths, mut positions, mut is_by_place) = (Vec::new(), Vec::new(), false);
         let (mut varies, mut is_in_loop) = (false, false);
-        for id in self.roots().into_iter().flat_map(|root| self.touching(root, list)) {
+        for id in self.all_touching(list) {
             is_in_loop |= matches!(self[id].op, Op::Loop(_)) && self[id].writes.contains(&list);
             match &self[id].op {
                 Op::Set(own) if *own == list => {}
@@ -96,7 +96,7 @@ impl Plan {
     }
 
     /// Whether a node is a `for` over the elements of a list that it does not otherwise touch.
-    fn goes_through(&self, id: Id, list: Variable) -> bool {
+    pub(super) fn goes_through(&self, id: Id, list: Variable) -> bool {
         matches!((&self[id].op, &*self[id].operands), (Op::For(details), &[over, body])
             if details.faces_from.is_none()
                 && !details.is_subsets

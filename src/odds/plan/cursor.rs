@@ -9,7 +9,6 @@ use crate::pool::{Modifier, Tally, TallyUse};
 use crate::value::{BinaryOp, Comparison, End, ReadAs, Test};
 
 /// How and where a node reads a pool: at a variable plus a constant.
-#[derive(PartialEq)]
 struct Cursor {
     reading: Discriminant<ListReading>,
     variable: Variable,
@@ -36,15 +35,25 @@ impl Plan {
         let mut moves = nodes().filter(|&it| self.changes_itself(it, cursor.variable));
         let first = direction(moves.next()?)?;
         let is_one_way = moves.all(|change| direction(change) == Some(first));
-        let is_at_cursor = |&node: &Id| self.cursor(node).as_ref() == Some(&cursor);
-        let readings = Vec::from_iter(nodes().filter(is_at_cursor));
+        // Only elements may be read side by side, as in `$p[$n] == $p[$n + 1]`.
+        let may_differ = cursor.reading == discriminant(&ListReading::Element);
+        let offset_of = |node: Id| {
+            let own = self
+                .cursor(node)
+                .filter(|it| (it.reading, it.variable) == (cursor.reading, cursor.variable))?;
+            (may_differ || own.offset == cursor.offset).then_some(own.offset)
+        };
+        let readings = Vec::from_iter(nodes().filter(|&node| offset_of(node).is_some()));
         let is_other_use = |node: Id| match self[node].op {
             Op::Get(variable) => variable == pool && readings.iter().all(|&it| self[it].operands[0] != node),
             Op::Call { .. } => self[node].touches.contains(&pool),
             _ => self.changes_itself(node, pool) && !readings.contains(&node),
         };
         if is_one_way && !nodes().any(is_other_use) {
-            splits.into_iter().for_each(|split| self[split].moves_from = Some(first));
+            let least = readings.iter().filter_map(|&it| offset_of(it)).min()?;
+            let leads =
+                Vec::from_iter(splits.into_iter().filter_map(|it| Some((it, offset_of(it)? - least))));
+            leads.into_iter().for_each(|(split, lead)| self[split].moves_from = Some((first, lead)));
         }
         Some(())
     }

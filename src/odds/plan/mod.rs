@@ -97,8 +97,9 @@ pub(super) struct Node {
     pub(super) adds_up: Option<QueryId>,
     /// For a statement that takes from a pool: a variable that it only adds to.
     pub(super) counter: Option<Variable>,
-    /// For a split at a position or a face that only ever moves one way: the end that it moves away from.
-    pub(super) moves_from: Option<End>,
+    /// For a split at a position or a face that only ever moves one way: the end that it moves away from, and how far
+    /// ahead it is of the loop's hindmost reading.
+    pub(super) moves_from: Option<(End, i64)>,
 }
 
 impl Node {
@@ -145,17 +146,20 @@ pub(super) struct Plan {
     pub(super) limits: Limits,
     /// Whether the means of some options will be wanted.
     pub(super) has_choice: bool,
+    /// Whether a loop that draws cards in each pass was written out pass by pass.
+    has_unrolled_deals: bool,
 }
 
 /// A rewrite that needs liveness. It says whether that is now out of date.
 type Rule = fn(&mut Plan, &mut Atoms, &mut Meter<'_>) -> Result<bool>;
 
-const RULES: [Rule; 12] = [
+const RULES: [Rule; 13] = [
     |plan, _, _| Ok(plan.rename_temporaries()),
     |plan, _, _| Ok(plan.find_tied_lists()),
     |plan, atoms, _| Ok(plan.drop_idle_statements() | plan.drop_unread_wholes() | plan.regroup_sums(atoms)),
     |plan, atoms, _| Ok(plan.merge_hands(atoms)),
-    |plan, atoms, _| Ok(plan.deal_as_slices(atoms) | plan.view_slices()),
+    Plan::hoist_maps,
+    |plan, atoms, _| Ok(plan.deal_as_slices(atoms) | plan.list_windows(atoms) | plan.view_slices()),
     |plan, atoms, _| Ok(plan.combine_readings(atoms)),
     |plan, atoms, _| Ok(plan.split_rerolls(atoms)),
     |plan, atoms, meter| plan.hoist(atoms, meter),
@@ -173,7 +177,23 @@ impl Plan {
         meter: &mut Meter<'_>,
     ) -> Result<Self> {
         let survey = survey::Survey::take(question, names, meter)?;
-        let mut plan = link::link(question, &survey, names, atoms, meter)?;
+        let mut plan = |unrolls_deals| {
+            let linked = link::link(question, &survey, unrolls_deals, names, atoms, meter)?;
+            linked.refined(atoms, meter)
+        };
+        let unrolled = plan(true)?;
+        // Only a loop relabels its cards, which is worth far more than unrolling where they play the same part.
+        if unrolled.has_unrolled_deals && unrolled.deals_one_by_one() {
+            let looped = plan(false)?;
+            if looped.nodes.iter().any(|node| matches!(node.op, Op::Relabel(..))) {
+                return Ok(looped);
+            }
+        }
+        Ok(unrolled)
+    }
+
+    fn refined(self, atoms: &mut Atoms, meter: &mut Meter<'_>) -> Result<Self> {
+        let mut plan = self;
         plan.normalise(atoms);
         plan.make_loops_of_last_calls(atoms);
         plan.saturate_counts(atoms);

@@ -97,6 +97,23 @@ impl Plan {
         }
     }
 
+    /// For a comparison with a whole number: which operand is compared, how, and with what.
+    fn as_test(&self, id: Id) -> Option<(usize, Comparison, i64)> {
+        let (Op::Chain(operators), &[left, right]) = (&self[id].op, &*self[id].operands) else {
+            return None;
+        };
+        let (BinaryOp::Compare(comparison) | BinaryOp::Match(comparison)) = operators[0] else { return None };
+        let whole = |id| self.as_constant(id).and_then(Atom::small);
+        whole(right)
+            .map(|it| (0, comparison, it))
+            .or_else(|| whole(left).map(|it| (1, comparison.mirrored(), it)))
+    }
+
+    fn only_read_in(&self, id: Id, variable: Variable) -> bool {
+        let reads = |nodes: Vec<Id>| nodes.into_iter().filter(|&it| self.as_variable(it).is_some()).count();
+        reads(self.touching(id, variable)) == reads(self.all_touching(variable).collect())
+    }
+
     /// Whether an amount is certainly a number that is not below 0.
     fn is_never_negative(&self, id: Id, atoms: &Atoms, depth: usize) -> bool {
         let holds = |&id: &Id| depth < DEEPEST_AMOUNT && self.is_never_negative(id, atoms, depth + 1);
@@ -109,6 +126,7 @@ impl Plan {
                 holds(&operands[0])
             }
             Op::If | Op::Case(_) => operands[1..].iter().all(holds),
+            Op::Sequence | Op::Set(_) => self.path_to_result(id).last().as_ref().is_some_and(holds),
             Op::Read(ListReading::Known(query)) => match &atoms.query(*query).reader {
                 Reader::Tally(tally) => query.only_counts && tally.failure.is_none(),
                 Reader::Measure(Measure::Sum | Measure::Extreme(_)) => {
@@ -134,14 +152,6 @@ impl Plan {
             }
             _ => false,
         }
-    }
-
-    fn is_set_outside(&self, variable: Variable) -> bool {
-        self.globals.contains(&variable) || self.arguments().any(|argument| argument == variable)
-    }
-
-    fn all_touching(&self, variable: Variable) -> impl Iterator<Item = Id> {
-        self.roots().into_iter().flat_map(move |root| self.touching(root, variable))
     }
 }
 
@@ -208,6 +218,15 @@ impl<'a> Count<'a> {
                     _ => Use::Test(Caps::OF_TRUTH),
                 };
             }
+            // What the body tells of its variable, it tells of the list's elements.
+            Op::For(details) if self.is_list && plan.goes_through(id, variable) => {
+                let (variable, body) = (details.bound[0], node.operands[1]);
+                let mut element = Self { variable, is_list: false, sums: Vec::new(), ..*self };
+                element.visit(body, if wanted == Use::Nothing { wanted } else { Use::All }, depth + 1)?;
+                self.caps = element.caps;
+                return (!plan.changes_within(body, variable) && plan.only_read_in(id, variable))
+                    .then_some(());
+            }
             Op::Repeat | Op::For(_) if wanted == Use::Nothing => *uses.last_mut()? = wanted,
             Op::Unary(UnaryOp::Total) => uses[0] = wanted,
             Op::Unary(UnaryOp::Not | UnaryOp::IsTrue) => uses[0] = Use::Test(Caps::OF_TRUTH),
@@ -216,7 +235,7 @@ impl<'a> Count<'a> {
             {
                 uses.fill(wanted)
             }
-            Op::Chain(_) if let Some((side, comparison, target)) = self.as_test(id) => {
+            Op::Chain(_) if let Some((side, comparison, target)) = self.plan.as_test(id) => {
                 uses[side] = Use::Test(Caps::of(comparison, target)?)
             }
             Op::Read(reading) if self.is_list && plan.as_variable(node.operands[0]) == Some(variable) => {
@@ -301,18 +320,6 @@ impl<'a> Count<'a> {
         Some(others)
     }
 
-    /// For a comparison with a whole number: which operand is compared, how, and with what.
-    fn as_test(&self, id: Id) -> Option<(usize, Comparison, i64)> {
-        let (Op::Chain(operators), &[left, right]) = (&self.plan[id].op, &*self.plan[id].operands) else {
-            return None;
-        };
-        let (BinaryOp::Compare(comparison) | BinaryOp::Match(comparison)) = operators[0] else { return None };
-        let whole = |id| self.plan.as_constant(id).and_then(Atom::small);
-        whole(right)
-            .map(|it| (0, comparison, it))
-            .or_else(|| whole(left).map(|it| (1, comparison.mirrored(), it)))
-    }
-
     /// The truth of a test once the variable, or one of its elements, is past every constant, if that settles it.
     fn truth_at_cap(&self, id: Id, toward: End, depth: usize) -> Option<bool> {
         let node = &self.plan[id];
@@ -327,7 +334,7 @@ impl<'a> Count<'a> {
                 None => truth(then).filter(|&it| Some(it) == truth(otherwise)),
             },
             _ => {
-                let (side, comparison, _) = self.as_test(id)?;
+                let (side, comparison, _) = self.plan.as_test(id)?;
                 let side = &self.plan[node.operands[side]];
                 let is_at_cap = match side.op {
                     Op::Get(_) | Op::Set(_) => true,

@@ -34,6 +34,14 @@ impl Plan {
         found
     }
 
+    pub(super) fn is_set_outside(&self, variable: Variable) -> bool {
+        self.globals.contains(&variable) || self.arguments().any(|argument| argument == variable)
+    }
+
+    pub(super) fn all_touching(&self, variable: Variable) -> impl Iterator<Item = Id> {
+        self.roots().into_iter().flat_map(move |root| self.touching(root, variable))
+    }
+
     /// Whether a node changes a variable, other than through its operands.
     pub(super) fn changes_itself(&self, id: Id, variable: Variable) -> bool {
         match &self[id].op {

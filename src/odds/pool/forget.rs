@@ -12,20 +12,25 @@ use crate::pool::{Step, rules};
 use crate::value::End;
 
 impl<W: Weight> Engine<'_, '_, W> {
-    /// Forgets what lies behind a cursor that moves away from `first`. The latest reading, at `targets`, gave `answer`.
+    /// Forgets what lies behind a cursor that moves away from `first`. The latest reading, at `targets`, gave `answer`,
+    /// and others are up to `lead` behind it.
     pub(super) fn without_passed(
         &self,
         mut shape: Shape<W>,
         reading: &ListReading,
         targets: &[Atom],
         answer: Atom,
-        first: End,
+        (first, lead): (End, i64),
     ) -> Result<Shape<W>> {
         let Some(&cursor) = targets.last().filter(|cursor| cursor.small().is_some()) else {
             return Ok(shape);
         };
         // A position below 1 counts from the back.
-        let position = cursor.small().filter(|&it| it > 0 && first == End::Lowest).map(|it| it as u64);
+        let position = cursor
+            .small()
+            .map(|it| it - lead)
+            .filter(|&it| it > 0 && first == End::Lowest)
+            .map(|it| it as u64);
         Ok(match (reading, position, &*shape.changes) {
             (ListReading::Tally(..), _, []) => {
                 shape.groups.retain(|it| {
@@ -132,17 +137,16 @@ impl<W: Weight> Engine<'_, '_, W> {
 }
 
 impl<W: Weight> Shape<W> {
-    /// The same pool, with zeros for what is known of its first `count` elements.
+    /// The same pool, with zeros for its first `count` elements. Cards that nobody has seen stay, as part of their deck.
     fn with_blank_front(&self, mut count: u64) -> Self {
-        let blank = |group: &Group<W>| match group.as_rolled() {
-            Some((_, own)) => {
-                let passed = own.min(count);
-                count -= passed;
-                vec![Group::showing(passed, Element::plain(Atom::ZERO)), group.with_count(own - passed)]
-            }
-            None => {
-                count = count.saturating_sub(group.most());
-                vec![group.clone()]
+        let blank = |group: &Group<W>| {
+            let passed = group.most().min(count);
+            count -= passed;
+            match group.fixed_count().filter(|_| group.deck_size.is_none() || group.as_rolled().is_some()) {
+                Some(own) => {
+                    vec![Group::showing(passed, Element::plain(Atom::ZERO)), group.with_count(own - passed)]
+                }
+                None => vec![group.clone()],
             }
         };
         Self::of(self.groups.iter().flat_map(blank))

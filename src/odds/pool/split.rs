@@ -56,7 +56,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             if let Some(cases) = cases {
                 for (answer, weight, rest) in cases {
                     let rest = match node.moves_from {
-                        Some(first) => self.without_passed(rest, reading, targets, answer, first)?,
+                        Some(motion) => self.without_passed(rest, reading, targets, answer, motion)?,
                         None => rest,
                     };
                     let rest = self.as_seen(rest, sight)?;

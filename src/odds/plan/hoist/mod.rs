@@ -3,6 +3,7 @@
 //! A part may move even out of a branch that is not taken, so only what cannot fail is moved.
 
 mod counts;
+mod maps;
 mod reductions;
 
 use self::reductions::Origins;

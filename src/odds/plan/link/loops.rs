@@ -180,7 +180,8 @@ impl Linker<'_, '_> {
             Some(passes)
                 if uses_named_list(program, body)
                     && program.descendants(body).into_iter().any(assigns)
-                    && self.has_room_for(passes, frame, body) =>
+                    && self.has_room_for(passes, frame, body)
+                    && self.may_unroll_rounds(program, body) =>
             {
                 self.unrolled_passes(frame, std::iter::repeat_n(None, passes), body, site)
             }
@@ -189,6 +190,12 @@ impl Linker<'_, '_> {
                 Ok(self.plan.add(Op::Repeat, &[count, body], site))
             }
         }
+    }
+
+    fn may_unroll_rounds(&mut self, program: &Program, body: NodeId) -> bool {
+        let deals = has_deal(program, body);
+        self.plan.has_unrolled_deals |= deals;
+        self.unrolls_deals || !deals
     }
 
     /// Passes that each draw one card, as a loop over a hand of so many cards. `None` if the body does anything else with the deck.
@@ -246,11 +253,14 @@ impl Linker<'_, '_> {
             self.plan.as_constant(lists[0]).and_then(|list| self.atoms.elements(list).ok())
         {
             let slots = frame.program.slots_read(each.body);
+            // A `for` that draws cards and only counts its passes is a `repeat`.
             if each.binding.slots().iter().all(|slot| !slots.contains(slot))
-                && let Some(dealt) = self.over_hand(frame, elements.len(), each.body, site)?
+                && has_deal(&frame.program, each.body)
             {
+                let count = self.plan.constant(Atom::whole(elements.len() as i64), site);
+                let rounds = self.repeat_times(frame, count, each.body, site)?;
                 let last = elements.last().map(|last| self.set_constant(details.bound[0], last.value, site));
-                return Ok(self.plan.sequence(&[last.as_slice(), &[dealt]].concat(), site));
+                return Ok(self.plan.sequence(&[last.as_slice(), &[rounds]].concat(), site));
             }
             if self.has_room_for(elements.len(), frame, each.body) {
                 let passes = elements.iter().map(|element| Some((details.bound[0], element.value)));
@@ -310,6 +320,10 @@ fn runs_once(program: &Program, root: NodeId, id: NodeId) -> bool {
         waiting.extend(children);
     }
     root == id
+}
+
+fn has_deal(program: &Program, root: NodeId) -> bool {
+    program.descendants(root).into_iter().any(|id| matches!(program[id], Node::Deal(..)))
 }
 
 /// Whether a list that has a name is read, changed or drawn from.

@@ -52,6 +52,8 @@ struct Linker<'a, 'm> {
     plan: Plan,
     atoms: &'a mut Atoms,
     survey: &'a Survey,
+    /// Whether a loop that draws cards in each pass may be written out pass by pass.
+    unrolls_deals: bool,
     /// The variables that stand for the stack here.
     stack: Vec<Variable>,
     names: &'a mut dyn Names,
@@ -80,6 +82,7 @@ struct Linker<'a, 'm> {
 pub(super) fn link(
     question: &Question<'_>,
     survey: &Survey,
+    unrolls_deals: bool,
     names: &mut dyn Names,
     atoms: &mut Atoms,
     meter: &mut Meter<'_>,
@@ -101,6 +104,7 @@ pub(super) fn link(
         variables: 0,
         unknowns: Vec::new(),
         has_choice: false,
+        has_unrolled_deals: false,
         root: Id(0),
         wanted: if matches!(question.goal, Goal::Lists) { Demand::Ordered } else { Demand::Total },
         limits: question.limits,
@@ -110,6 +114,7 @@ pub(super) fn link(
         plan,
         atoms,
         survey,
+        unrolls_deals,
         stack,
         names,
         meter,

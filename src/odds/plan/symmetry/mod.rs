@@ -16,6 +16,7 @@ use crate::error::Result;
 use crate::odds::atom::{Atom, Atoms, Element, Holder, Peers, Relabelling};
 use crate::odds::meter::Meter;
 use crate::odds::query::Demand;
+use crate::pool::Modifier;
 
 /// Each of a loop's variables is relabelled by looking at them all, which takes the square of their number.
 const MOST_VARIABLES: usize = 8;
@@ -26,10 +27,20 @@ impl Plan {
     /// Needs liveness, and says whether that is now out of date.
     pub(super) fn relabel_peers(&mut self, atoms: &mut Atoms, meter: &mut Meter<'_>) -> Result<bool> {
         let has_loop = self.nodes.iter().any(|node| matches!(node.op, Op::Loop(_)));
-        if !has_loop || self.has_choice || !self.functions.is_empty() {
+        let draws = self.nodes.iter().filter(|node| matches!(node.op, Op::Modify(Modifier::Draw(_)))).count();
+        if !has_loop && draws < 2 || self.has_choice || !self.functions.is_empty() {
             return Ok(false);
         }
-        let found = Families::of(self, atoms).relabellings(atoms, meter)?;
+        let mut families = Families::of(self, atoms);
+        let told_apart = families.told_apart();
+        let found = families.relabellings(&told_apart, atoms, meter)?;
+        if found.is_empty()
+            && let Some((draw, hand)) = families.any_hand(&told_apart, atoms, meter)?
+        {
+            self.make_leaf(draw, Op::Constant(hand));
+            self.below(&[self.root]).into_iter().rev().for_each(|id| self.derive_effects(id));
+            return Ok(true);
+        }
         let loops: Vec<_> = found.iter().map(|&(id, ..)| id).collect();
         for (id, variables, relabelling) in found {
             let (site, relabelling) = (self[id].site, Rc::new(relabelling));
@@ -61,15 +72,72 @@ impl Plan {
 }
 
 impl Families<'_> {
+    /// The families whose faces are not only compared with each other.
+    fn told_apart(&mut self) -> FxHashSet<usize> {
+        let nodes = std::mem::take(&mut self.told_apart);
+        nodes.into_iter().map(|id| self.find(Member::Node(id))).collect()
+    }
+
+    /// A draw of different peers that would have to be listed, and a hand to stand for it. Any ticket of a lottery
+    /// does as well as another, though only one draw can be fixed so.
+    fn any_hand(
+        &mut self,
+        told_apart: &FxHashSet<usize>,
+        atoms: &mut Atoms,
+        meter: &mut Meter<'_>,
+    ) -> Result<Option<(Id, Atom)>> {
+        let (plan, mut waiting) = (self.plan, vec![(self.plan.root, None)]);
+        while let Some((id, name)) = waiting.pop() {
+            let node = &plan[id];
+            let name = if let Op::Set(variable) = node.op { Some(variable) } else { name };
+            let once = if let Op::For(_) = node.op {
+                1
+            } else if node.op.repeats() {
+                0
+            } else {
+                node.operands.len()
+            };
+            waiting.extend(node.operands[..once].iter().map(|&operand| (operand, name)));
+            let (Op::Modify(Modifier::Draw(_)), &[list, count]) = (&node.op, &*node.operands) else {
+                continue;
+            };
+            let cards = plan.as_constant(list).and_then(|list| atoms.elements(list).ok()).unwrap_or_default();
+            let count = plan.as_constant(count).and_then(|it| usize::try_from(it.small()?).ok());
+            let family = self.find(Member::Node(id));
+            meter.spend(self.nodes.len() as u64 / 4)?;
+            if let Some(hand) = count.and_then(|count| cards.get(..count))
+                && !told_apart.contains(&family)
+                && self.is_listed(id, name)
+                && FxHashSet::from_iter(cards.iter().map(|card| card.value)).len() == cards.len()
+                && self
+                    .peers(family, atoms)
+                    .is_some_and(|peers| cards.iter().all(|it| peers.contains(it.value)))
+                && self.sums_only_singles(family, atoms, meter)?
+            {
+                return Ok(Some((id, atoms.list(hand.to_vec(), true))));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether a hand, which may have a `name`, is the test of another list or is read again and again.
+    fn is_listed(&self, hand: Id, name: Option<Variable>) -> bool {
+        let is_hand = |&id: &Id| id == hand || name.is_some() && self.plan.as_variable(id) == name;
+        self.nodes.iter().map(|&id| &self.plan[id]).any(|node| {
+            matches!(node.op, Op::Read(_) | Op::Split(..) | Op::Modify(_))
+                && node.operands[1..].iter().any(is_hand)
+                || name.is_some_and(|name| node.shared.contains(&name))
+        })
+    }
+
     /// For each loop that has peers: the loop, the variables that hold them, and how to relabel those.
     fn relabellings(
         &mut self,
+        told_apart: &FxHashSet<usize>,
         atoms: &mut Atoms,
         meter: &mut Meter<'_>,
     ) -> Result<Vec<(Id, Vec<Variable>, Relabelling)>> {
         let (plan, mut found) = (self.plan, Vec::new());
-        let told_apart = std::mem::take(&mut self.told_apart).into_iter();
-        let told_apart: FxHashSet<_> = told_apart.map(|id| self.find(Member::Node(id))).collect();
         for (id, waiting) in std::mem::take(&mut self.loops) {
             let Some(live) = plan.as_loop(id).and_then(|details| details.live_before.first()) else {
                 continue;
