@@ -116,6 +116,14 @@ fn moving_the_maps_of_a_hand_changes_no_odds() {
 }
 
 #[test]
+fn the_maps_of_hands_that_were_joined_are_told_apart() {
+    let script = "deck pack [1..4]
+        odds do let h = append (draw 1 $pack) (draw 2 $pack)
+        (for c in $h do $c % 2 end)[1] + 10 * max(for c in $h do $c // 4 end) end";
+    assert_eq!(fractions(script), ["0: 1/12", "1: 1/6", "10: 5/12", "11: 1/3"]);
+}
+
+#[test]
 fn overlapping_slices_are_their_elements() {
     for pool in ["7d2", "shuffle [1: 3, 2: 2, 3: 2]", "sort 7d3"] {
         let [sliced, listed] = ["$p[$i..$i + 2]", "[$p[$i], $p[$i + 1], $p[$i + 2]]"].map(|window| {

@@ -140,8 +140,6 @@ impl Plan {
 
     pub(super) fn describe_loops(&mut self) {
         for id in self.loops() {
-            // A race has to know of the temporaries that spilling has added, though nothing outside them reads those.
-            self.derive_all_effects(id);
             let lazy = self.as_loop(id).map(|details| details.lazy.clone()).unwrap_or_default();
             lazy.iter().for_each(|&pool| _ = self.mark_cursor(id, pool));
             let stages: Vec<_> = self[id].operands[1..].iter().map(|&body| self.stage(body, &lazy)).collect();

@@ -99,9 +99,14 @@ impl Analysis<'_, '_> {
         self.meter.spend(2 + (live.len() + self.plan[id].touches.len()) as u64)?;
         let node = &mut self.plan[id];
         node.after.set_among(live, &node.touches);
+        let variables = self.plan.variables;
         self.depth += 1;
         let escapes = limits::with_stack(self.depth, || self.operands(id, demand, live));
         self.depth -= 1;
+        // An operand that was spilled writes temporaries now, and so this node does too.
+        if self.plan.variables > variables {
+            self.plan.derive_effects(id);
+        }
         let node = &mut self.plan[id];
         node.inputs.set_among(live, &node.touches);
         node.outputs.set_among(&node.after, &node.writes);
