@@ -83,7 +83,8 @@ impl Checker<'_> {
         }
         if matches!(comparison, Comparison::Equal | Comparison::Unequal) {
             let is_listed = |kind: &Kind, other: &Kind| {
-                kind.stands_for_elements() || kind.is_slice_of_elements && other.stands_for_elements()
+                kind.stands_for_elements()
+                    || kind.is_slice_of_elements && other.stands_for_elements() && other.size != Some(1)
             };
             match (is_listed(&first, &second), is_listed(&second, &first)) {
                 (false, true) if is_pattern && second.shape != Shape::Empty => {
@@ -202,6 +203,9 @@ impl Checker<'_> {
     /// `sort 3d6 == [3, 2, 1]`, which is never so.
     fn refuse_unsorted(&mut self, sorted: NodeId, written: NodeId) {
         let Node::Pool(pool) = &self.frame.program[self.bare(sorted)] else { return };
+        if let (PoolSource::Elements(whole), [Modifier::Slice(..)]) = (&pool.source, &pool.modifiers[..]) {
+            return self.refuse_unsorted(whole[0], written);
+        }
         let (Some(&Modifier::Sort(first)), Some(Value::List(list))) =
             (pool.modifiers.last(), self.written_value(written))
         else {

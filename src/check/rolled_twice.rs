@@ -32,22 +32,17 @@ pub(super) fn is_draw(node: &Node) -> bool {
     }
 }
 
-/// `1d6 >= 3 and 1d6 >= 4`, to hit and to wound. Of one roll, nobody would ask both.
-fn has_two_hurdles(tests: &[&RollTest]) -> bool {
-    let count =
-        |sign| tests.iter().filter(|it| it.test.as_ref().is_some_and(|test| test.starts_with(sign))).count();
-    tests.iter().all(|it| !it.has_arithmetic) && (count('>') > 1 || count('<') > 1)
-}
-
 impl Checker<'_> {
     /// `2d6 == 7 or 2d6 == 11` and `1d20 == 20 or 1d20 + 5 >= 15` roll twice, though each reads as one roll.
     /// Equal tests are plainly several rolls, and so are dice that each have their own bonus.
     pub(super) fn refuse_dice_tested_twice(&mut self, id: NodeId, conditions: &[NodeId]) {
+        if self.has_two_hurdles(id) {
+            return;
+        }
         let mut by_dice = FxHashMap::<_, Vec<_>>::default();
         let mut tests = self.roll_tests(conditions);
-        let is_and = matches!(self.frame.program[id], Node::Logic { stops_at: false, .. });
         // One card cannot equal two things, so `and` asks about two cards.
-        if is_and {
+        if matches!(self.frame.program[id], Node::Logic { stops_at: false, .. }) {
             tests.retain(|it| {
                 !(self.is_card(it.roll) && it.test.as_ref().is_some_and(|test| test.starts_with("==")))
             });
@@ -55,7 +50,7 @@ impl Checker<'_> {
         tests
             .iter()
             .for_each(|test| by_dice.entry((self.spelling(test.dice), test.boost)).or_default().push(test));
-        let mut groups = Vec::from_iter(by_dice.into_values().filter(|it| !(is_and && has_two_hurdles(it))));
+        let mut groups = Vec::from_iter(by_dice.into_values());
         groups.sort_by_key(|group| group[0].roll);
         let places = groups.iter().find_map(|group| {
             let mut by_roll = FxHashMap::default();
@@ -95,6 +90,16 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether `id` is a chain such as `1d6 >= 3 and 1d6 >= 4`, to hit and to wound. Of one roll, nobody would ask both.
+    fn has_two_hurdles(&self, id: NodeId) -> bool {
+        let Node::Logic { stops_at: false, operands } = &self.frame.program[id] else { return false };
+        let tests = operands.iter().filter_map(|&it| self.frame.tests.get(&self.bare(it)));
+        let mut hurdles = FxHashSet::default();
+        tests
+            .filter(|it| it.comparison.needs_order() && self.frame.program[self.bare(it.subject)].is_dice())
+            .any(|it| !hurdles.insert((self.spelling(it.subject), it.comparison.symbol())))
+    }
+
     /// Whether it is a draw, or a field of one.
     fn is_card(&self, id: NodeId) -> bool {
         match &self.frame.program[self.bare(id)] {
@@ -108,6 +113,7 @@ impl Checker<'_> {
         let (mut tests, mut waiting) = (Vec::new(), Vec::from_iter(conditions.iter().rev().copied()));
         while let Some(id) = waiting.pop().map(|id| self.bare(id)) {
             match (&self.frame.program[id], self.frame.tests.get(&id)) {
+                _ if self.has_two_hurdles(id) => {}
                 (Node::Logic { operands, .. }, _) => waiting.extend(operands.iter().rev()),
                 (Node::Unary(UnaryOp::Not, operand), _) => waiting.push(*operand),
                 (_, Some(&Tested { subject, comparison, target, rolls: true, .. })) => {

@@ -129,6 +129,9 @@ impl<'a> Stage<'a> {
         let limits = self.scope.settings.limits;
         let stack = self.scope.memory.stack.clone();
         let mut budget = self.scope.budget(self.cancel);
+        if let Node::Inquiry(inquiry) = program.unprinted(program.root) {
+            self.scope.swept = inquiry.sweep.iter().map(|variable| Name::new(&variable.name)).collect();
+        }
         let checked = check::statement(Program::clone(program), Want::Whole, &mut self.scope).map(Arc::new);
         let finished = checked.and_then(|checked| {
             Roller::new(&mut self, &mut budget, limits, stack).perform(&checked, checked.root, &[])

@@ -25,26 +25,6 @@ impl Scope<'_> {
         }
     }
 
-    /// What `read` finds on a sheet. After `let strength = 20`, `str_mod` could follow that or the sheet, so it is refused.
-    fn statistic(&self, read: impl Fn(&Draft) -> Result<Option<Value>>) -> Result<Option<Value>> {
-        let Some(value) = read(&self.draft)? else { return Ok(None) };
-        let Some(active) = sheets::active_key(&self.draft).map(|key| Name::new(&key)) else {
-            return Ok(Some(value));
-        };
-        for name in sheets::statistics_of(&self.draft, &active).iter().map(|key| Name::new(key)) {
-            let Some(number) = self.session_variable(&name).and_then(Value::scalar_number) else { continue };
-            let mut supposed = self.draft.clone();
-            sheets::suppose(&mut supposed, &name, number)?;
-            if read(&supposed).is_ok_and(|other| other.as_ref() != Some(&value)) {
-                let cause = format!("this follows from {active}'s {name}, and not from the variable ${name}");
-                return Err(Error::new(Code::Ambiguous, cause).with_help(format!(
-                    "`forget ${name}` leaves only the sheet's; `character set {name}={number}` changes that, and `odds … for {name} in [{number}]` tries it"
-                )));
-            }
-        }
-        Ok(Some(value))
-    }
-
     /// The value of a variable, or of whatever else its name stands for.
     fn variable(&mut self, name: &Name) -> Result<Option<Value>> {
         if let Some(value) = self.own_value(name)? {
@@ -94,8 +74,9 @@ impl Scope<'_> {
         if let Some(definition) = self.stored_definition(name)? {
             return self.with_names_of_owner(name, self.compile_once(definition)?);
         }
-        if let Some(program) = sheets::procedure(&self.draft, name, self.settings.limits)? {
-            return Ok(program);
+        let read = |draft: &Draft| sheets::procedure(draft, name, self.settings.limits);
+        if let Some(roll) = read(&self.draft)? {
+            return self.sheet_roll(roll, |draft| read(draft).ok().filter(|_| name.owner().is_none())?);
         }
         if let Some(program) = self.inherited(name) {
             return self.with_names_of_owner(name, program);
@@ -219,7 +200,10 @@ impl Names for Scope<'_> {
             Callee::Macro(line) => return self.expand(line, None),
             Callee::Checked(link) => link.resolve(self.program(&link.callee)?),
             Callee::Procedure(name) => self.procedure(&self.real_procedure(name))?.into(),
-            Callee::Check(words) => sheets::check(&self.draft, words, self.settings.limits)?.into(),
+            Callee::Check(words) => {
+                let read = |draft: &Draft| sheets::check(draft, words, self.settings.limits);
+                self.sheet_roll(read(&self.draft)?, |draft| read(draft).ok())?.into()
+            }
             Callee::Table(view) => self
                 .table_view(&TableView { table: self.real_procedure(&view.table), ..TableView::clone(view) })?
                 .into(),

@@ -1,6 +1,7 @@
 //! The names that a statement sees, with the changes that it has staged.
 
 mod glossary;
+mod hidden;
 mod lookup;
 mod namespaces;
 mod owner;
@@ -39,6 +40,8 @@ pub(super) struct Scope<'a> {
     /// Persistent variables that have changed. They go into the draft later, since a loop may change one many times.
     pub(super) unwritten: FxHashMap<Name, Variable>,
     pub(super) answers: Answers,
+    /// The variables that the statement sweeps, which no creature's own variable takes the place of.
+    pub(super) swept: Vec<Name>,
     cache: Cache,
 }
 
@@ -65,8 +68,8 @@ pub(super) struct Checkpoint {
 impl<'a> Scope<'a> {
     pub(super) fn new(memory: &'a Memory, draft: Draft) -> Self {
         let settings = memory.settings(&draft);
-        let (variables, unwritten, answers, cache) = Default::default();
-        Self { memory, draft, settings, variables, unwritten, answers, cache }
+        let (variables, unwritten, answers, swept, cache) = Default::default();
+        Self { memory, draft, settings, variables, unwritten, answers, swept, cache }
     }
 
     /// The settings that decide how a text is read.

@@ -3,9 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Scope;
-use super::rival::aimed_nodes;
+use super::rival::{aimed_nodes, not_of_owner, of_whole_group};
 use crate::error::Result;
-use crate::ir::{Callee, Command, CommandVerb, Global, Lifetime, Node, NodeId, Program, Word};
+use crate::ir::{Callee, Command, CommandVerb, Global, Lifetime, Namespaces, Node, NodeId, Program, Word};
 use crate::name::Name;
 use crate::session::sheets;
 use crate::store::Section;
@@ -39,29 +39,39 @@ impl Scope<'_> {
 
     pub(super) fn with_names_of_owner(&self, procedure: &Name, mut program: Program) -> Result<Program> {
         let Some((owner, short)) = self.owner_of(procedure) else {
-            return Ok(self.with_names_of_namespace(procedure, program));
+            return self.with_names_of_namespace(procedure, program);
         };
         let of_group = self.group_of(&owner).map(|group| group.child(short.key()));
-        let is_of_monster = !self.is_character(&owner)
-            && [procedure].into_iter().chain(&of_group).any(|it| self.is_stored(it));
-        let active =
-            sheets::active_key(&self.draft).map(|key| Name::new(&key)).filter(|active| *active != owner);
-        let (active, aimed, foreign) =
-            (active.as_ref(), aimed_nodes(&program), self.foreign_names(&owner, &program));
+        let is_own = [procedure].into_iter().chain(&of_group).any(|it| self.is_stored(it));
+        let (is_monster, active) = (!self.is_character(&owner), self.active_other_than(&owner));
+        let (aimed, foreign) = (aimed_nodes(&program), self.foreign_names(&owner, &program));
+        let member = self.group(&owner).and_then(|members| members.into_iter().next());
         let owners = |id: NodeId, node: &Node| {
-            if node.variable().is_some_and(|name| foreign.contains(name)) {
+            let name = node.variable();
+            if name.is_some_and(|name| foreign.contains(name)) {
                 return Ok(None);
             }
-            let own = self.for_owner(&owner, procedure, node);
-            let has_rival = || match node {
-                Node::Call(Callee::Procedure(name), _) => self.aims_at_rival(active, name),
-                _ => aimed.contains(&id) && self.has_rival(active, node),
-            };
-            if is_of_monster && own.is_some() && has_rival() {
-                return Err(self.meant_for_either(&owner, active, node));
+            if let Some((member, name)) = member.as_ref().zip(name)
+                && self.has_variable(&member.name.child(name.key()))
+            {
+                return Err(of_whole_group(&owner, &member.name));
             }
-            match active.filter(|active| self.finds_name_of(active, own.as_ref().unwrap_or(node))) {
-                Some(active) => Err(self.not_of_owner(&owner, active)),
+            let own = self.for_owner(&owner, procedure, node);
+            // A character spends its own points, but it does not roll against its own armour.
+            let active_rival = active.as_ref().filter(|_| is_monster);
+            let has_rival = || match node {
+                Node::Call(Callee::Procedure(name), _) => {
+                    is_monster && self.aims_at_rival(active_rival, name)
+                }
+                Node::Update(..) if !is_monster => false,
+                _ => aimed.contains(&id) && self.has_rival(active_rival, node),
+            };
+            if is_own && own.is_some() && has_rival() {
+                return Err(self.meant_for_either(&owner, active_rival, node));
+            }
+            match active.as_ref().filter(|active| self.finds_name_of(active, own.as_ref().unwrap_or(node))) {
+                Some(_) if let Some(member) = &member => Err(of_whole_group(&owner, &member.name)),
+                Some(active) => Err(not_of_owner(&owner, active)),
                 None => Ok(own),
             }
         };
@@ -85,21 +95,34 @@ impl Scope<'_> {
     }
 
     /// In any other namespace, a short name is the namespace's own only if no variable has that very name.
-    fn with_names_of_namespace(&self, procedure: &Name, mut program: Program) -> Program {
-        let Some(namespace) = procedure.owner() else { return program };
-        let made = FxHashSet::from_iter(program.nodes().filter_map(saved_name).cloned());
+    fn with_names_of_namespace(&self, procedure: &Name, mut program: Program) -> Result<Program> {
+        let Some(namespace) = procedure.owner() else { return Ok(program) };
+        let made = FxHashSet::from_iter(program.nodes().filter_map(saved_name).chain(&self.swept).cloned());
+        let (active, aimed) = (self.active_other_than(&namespace), aimed_nodes(&program));
         for id in program.ids() {
-            let short =
-                program[id].variable().filter(|name| !made.contains(name) && !self.has_variable(name));
-            if let Some(own) = short.map(|it| namespace.child(it.key())).filter(|it| self.has_variable(it)) {
-                program.replace(id, program[id].for_variable(own));
+            let node = &program[id];
+            let short = match node {
+                Node::Global(Global::Statistic(words)) => Some(statistic(words)),
+                _ => node.variable().filter(|name| !made.contains(name) && !self.has_variable(name)).cloned(),
+            };
+            let Some(own) = short.map(|it| namespace.child(it.key())).filter(|it| self.has_variable(it))
+            else {
+                continue;
+            };
+            if aimed.contains(&id) && self.has_rival(active.as_ref(), node) {
+                return Err(program.blame(id, self.meant_for_either(&namespace, active.as_ref(), node)));
             }
+            program.replace(id, node.for_variable(own));
         }
-        program
+        Ok(program)
     }
 
-    /// The variables that stay as they are written: those that the procedure saves for this run, and those that it tells
-    /// from the owner's by writing both, as in `troll.hp += 5; hp -= 5`.
+    fn active_other_than(&self, owner: &Name) -> Option<Name> {
+        sheets::active_key(&self.draft).map(|key| Name::new(&key)).filter(|active| active != owner)
+    }
+
+    /// The variables that stay as they are written: those that are swept, those that the procedure saves for this run,
+    /// and those that it tells from the owner's by writing both, as in `troll.hp += 5; hp -= 5`.
     fn foreign_names(&self, owner: &Name, program: &Program) -> FxHashSet<Name> {
         let written = FxHashSet::from_iter(program.nodes().filter_map(Node::variable));
         let owners = [Some(owner.clone()), self.group_of(owner)];
@@ -111,14 +134,18 @@ impl Scope<'_> {
             Node::SetGlobal(name, Lifetime::Run, _) => Some(name),
             _ => None,
         });
-        written.iter().copied().filter(is_told_apart).chain(saved).cloned().collect()
+        // A sweep changes a statistic on the active sheet, so that what follows from it changes too.
+        let swept = self.swept.iter().filter(|name| self.has_variable(&owner.child(name.key())));
+        written.iter().copied().filter(is_told_apart).chain(saved).chain(swept).cloned().collect()
     }
 
-    /// The counters of `owner` that a word of `reset` stands for, unless it names some as it is.
+    /// The counters of `owner` that a word of `reset` stands for.
     pub(super) fn to_reset(&self, owner: &Name, word: &Word) -> Option<Name> {
-        let is_tracked = |name: &Name| !Variable::tracked_within(&self.draft, name).is_empty();
-        let name = Name::new(word.text.trim_start_matches('$'));
-        self.owned(owner, &name).filter(|own| is_tracked(own) && !is_tracked(&name))
+        self.owned(owner, &Name::new(word.text.trim_start_matches('$'))).filter(|own| self.is_tracked(own))
+    }
+
+    pub(super) fn is_tracked(&self, name: &Name) -> bool {
+        !Variable::tracked_within(&self.draft, name).is_empty()
     }
 
     /// The name of `owner` that a short name may stand for, or one that starts with the name of its group.

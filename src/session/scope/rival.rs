@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Scope;
 use super::owner::{is_short_statistic, statistic};
 use crate::error::{Code, Error, excerpt};
-use crate::ir::{Callee, Command, CommandVerb, Global, Lifetime, Namespaces, Node, NodeId, Program};
+use crate::ir::{Callee, Command, CommandVerb, Global, Lifetime, Node, NodeId, Program, Word};
 use crate::name::Name;
 use crate::value::{BinaryOp, Comparison};
 
@@ -48,7 +48,8 @@ impl Scope<'_> {
             }
             Node::Call(Callee::Check(words), _) => words.first().is_some_and(is_short_statistic),
             Node::Command(command) if let Command::Verb(CommandVerb("reset"), words, _) = &**command => {
-                words.iter().any(|word| self.to_reset(active, word).is_some())
+                let is_own = |word: &Word| self.is_tracked(&Name::new(word.text.trim_start_matches('$')));
+                words.iter().any(|word| self.to_reset(active, word).is_some() && !is_own(word))
             }
             _ => node.variable().is_some_and(is_variable),
         }
@@ -62,25 +63,32 @@ impl Scope<'_> {
         let is_variable = node.variable().is_some_and(|name| self.has_variable(name));
         let (other, help) = match active.filter(|_| !is_variable).map(|active| excerpt(active.key())) {
             Some(active) => (active.to_string(), format!("put `{own}.` or `{active}.` before the name")),
-            None => (
-                "its victim".to_owned(),
-                format!(
-                    "for its own, put `{own}.` before the name; for the other, let the procedure only roll, as in `hp -= {who}.bite`"
-                ),
-            ),
+            None => {
+                let outside = if matches!(node, Node::Global(_)) {
+                    "make it a parameter"
+                } else {
+                    "leave the change to the caller"
+                };
+                (
+                    "its victim".to_owned(),
+                    format!("for its own, put `{own}.` before the name; for the other, {outside}"),
+                )
+            }
         };
         Error::new(Code::Ambiguous, format!("this could be meant for {who} or for {other}")).with_help(help)
     }
+}
 
-    /// The refusal of a name that the `active` character has, and the `owner` lacks.
-    pub(super) fn not_of_owner(&self, owner: &Name, active: &Name) -> Error {
-        let [who, active] = [owner, active].map(|name| excerpt(name.key()));
-        let cause = format!("this could be meant for {who} or for {active}");
-        Error::new(Code::Ambiguous, cause).with_help(match self.group(owner).as_deref() {
-            Some([first, ..]) => {
-                format!("{who} is a group, so call the procedure of one of them, such as {}", first.name)
-            }
-            _ => format!("{who} has no such name; for the other's, put `{active}.` before it"),
-        })
-    }
+/// The refusal of a name that the `active` character has, and the `owner` lacks.
+pub(super) fn not_of_owner(owner: &Name, active: &Name) -> Error {
+    let [who, active] = [owner, active].map(|name| excerpt(name.key()));
+    Error::new(Code::Ambiguous, format!("this could be meant for {who} or for {active}"))
+        .with_help(format!("{who} has no such name; for the other's, put `{active}.` before it"))
+}
+
+/// The refusal of a short name in a procedure that was called for a whole `group`.
+pub(super) fn of_whole_group(group: &Name, member: &Name) -> Error {
+    let [group, member] = [group, member].map(|name| excerpt(name.key()));
+    Error::new(Code::Ambiguous, format!("{group} is a group, so this could be meant for any of them"))
+        .with_help(format!("call the procedure of one of them, such as {member}"))
 }

@@ -1,16 +1,19 @@
 //! The names and values after the roll of `init add`, of which some may be meant as something else.
 
+use rustc_hash::FxHashSet;
+
 use super::counter_form::CounterForm;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{NodeId, Program, Word};
 use crate::name::Name;
 use crate::roller::Site;
 use crate::session::stage::Stage;
+use crate::source::Span;
 use crate::tracker::initiative::HIT_POINTS;
 
-/// From the first of these on, the line is a stat block.
-const USUAL_VALUES: &str = "hp ac hd cr level speed health wounds armor armour toughness \
-    str dex con int wis cha strength dexterity constitution intelligence wisdom charisma";
+/// A line with one of these is a stat block, whose other words are values too.
+const USUAL_VALUES: &str =
+    "hp ac hd cr str dex con int wis cha level speed health wounds armor armour toughness";
 
 impl Stage<'_> {
     /// `init add Aria 15 Bob 12`, which would make Bob one of Aria's values.
@@ -25,34 +28,43 @@ impl Stage<'_> {
         let is_capitalised =
             |word: &Word| word.text.starts_with(char::is_uppercase) && word.text.contains(char::is_lowercase);
         let is_usual = |word: &Word| USUAL_VALUES.split(' ').any(|it| word.text.eq_ignore_ascii_case(it));
-        let count = 1 + words[1..].iter().take_while(|word| !is_usual(word)).count();
-        let are_rolled_at_table = rolls[..count]
-            .iter()
-            .all(|&roll| typed(roll).parse::<u32>().is_ok() && !is_in_parentheses(roll, program));
-        let is_someone = |&(word, &roll): &(&Word, &NodeId)| {
-            is_capitalised(word) && is_capitalised(&words[0])
+        let mut names = FxHashSet::default();
+        if let Some(again) = words[1..].iter().find(|word| !names.insert(Name::new(&word.text))) {
+            let error = Error::new(Code::Arguments, format!("`{}` is given twice", excerpt(&again.text)));
+            return Err(
+                site.blame(again.span, error.with_help("each combatant takes an `init add` of its own"))
+            );
+        }
+        let has_stat_block = words[1..].iter().any(is_usual);
+        let are_rolled_at_table =
+            rolls.iter().all(|&roll| typed(roll).parse::<u32>().is_ok() && !is_in_parentheses(roll, program));
+        let is_someone = |&index: &usize| {
+            let (word, roll) = (&words[index], rolls[index]);
+            let seems_so = is_capitalised(word) && is_capitalised(&words[0])
                 || typed(roll).trim_start_matches('1').starts_with("d20")
-                || self.scope.is_character(&Name::new(&word.text))
-                || are_rolled_at_table
+                || are_rolled_at_table;
+            self.scope.is_character(&Name::new(&word.text)) || seems_so && !has_stat_block
         };
-        let Some((other, &value)) = words[1..count].iter().zip(&rolls[1..]).find(is_someone) else {
+        let others = Vec::from_iter((1..words.len()).filter(is_someone));
+        let Some((other, value)) = others.first().map(|&first| (&words[first], rolls[first])) else {
             return Ok(());
         };
-        let each = words[..count]
-            .iter()
-            .zip(rolls)
-            .map(|(word, &roll)| format!("{} {}", program.source.slice(word.span), typed(roll)));
+        let whole = words[0].span.to(program.span(rolls[others[others.len() - 1]]));
+        let each = others.iter().map(|&index| {
+            let gap = program.source.text[..words[index].span.start()].trim_end().len();
+            (Span::new(gap, words[index].span.start()), "; init add ".to_owned())
+        });
         let cause = format!(
             "`{}` would be a value of {}, and not join the order",
             excerpt(&other.text),
             excerpt(&words[0].text)
         );
         let error = Error::new(Code::Ambiguous, cause).with_fix(
-            words[0].span.to(program.span(rolls[count - 1])),
-            Vec::from_iter(each).join("; init add "),
+            whole,
+            program.source.edited(whole, each),
             "to add each",
         );
-        let error = match are_rolled_at_table && !is_capitalised(other) {
+        let error = match are_rolled_at_table && !is_capitalised(other) && !has_stat_block {
             true => error.with_fix(program.span(value), format!("({})", typed(value)), "for a value"),
             false => error.with_help(
                 "for a value, write its name in lower case, and its number or roll in parentheses",
