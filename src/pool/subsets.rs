@@ -42,7 +42,7 @@ pub(crate) fn subsets_by<T: Clone + PartialEq>(
         };
         all = (0..=copies).rev().flat_map(with).collect();
     }
-    all.sort_by_key(Vec::len);
+    all.sort_by_cached_key(Vec::len);
     Ok(all)
 }
 

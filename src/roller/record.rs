@@ -308,7 +308,7 @@ fn line(frame: &mut Frame<'_>, id: NodeId, value: &Value, start: Moment, end: Mo
             marks.extend(frame.marks.get_mut(id.index()).and_then(Option::take).map(|mark| (id, mark)));
         });
     }
-    marks.sort_by_key(|(id, _)| id.index());
+    marks.sort_by_cached_key(|(id, _)| id.index());
     let (value, dice) = (value.clone(), start.dice..end.dice);
     Line { program: program.clone(), node: id, value, marks, dice, first_event: start.events }
 }

@@ -24,10 +24,11 @@ mod stage;
 mod transaction;
 mod verbs;
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 pub use self::alone::{Expression, odds, roll, roll_total};
 use self::memory::{Memory, Sources};
@@ -63,7 +64,7 @@ pub struct Session {
     store: Store,
     /// The name of the campaign that the store belongs to, and the others that this run has had open.
     campaign: String,
-    closed: BTreeMap<String, campaign::Closed>,
+    closed: FxHashMap<String, campaign::Closed>,
     batch: Option<script::Batch>,
     /// Whether the line in hand comes from a pipe, and is one statement.
     may_batch_line: bool,
@@ -123,7 +124,7 @@ impl Session {
     fn reaching(store: Store, files: Files) -> Self {
         Self {
             campaign: campaign::MAIN.to_owned(),
-            closed: BTreeMap::new(),
+            closed: FxHashMap::default(),
             batch: None,
             may_batch_line: false,
             sources: Sources::new(files.host().clone()),

@@ -52,7 +52,7 @@ impl Adviser {
         let (program, names) = &mut FixedNames::of(question.program, question.root, given.clone(), names)?;
         let is_set = |own: &Slot| *own != slot && matches!(question.locals.get(own.index()), Some(Some(_)));
         let mut slots: Vec<_> = program.slots_read(question.root).into_iter().filter(is_set).collect();
-        slots.sort_by_key(|slot| slot.index());
+        slots.sort_by_cached_key(|slot| slot.index());
         slots.dedup();
         slots.insert(0, slot);
         let mut plan_for = |slots: &[Slot]| {

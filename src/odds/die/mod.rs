@@ -105,7 +105,7 @@ impl<W: Precision> Die<W> {
         if entries.is_empty() {
             return Self::empty();
         }
-        entries.sort_by_key(|&(face, _)| face);
+        entries.sort_by_cached_key(|&(face, _)| face);
         entries.dedup_by(|later, kept| {
             let is_repeat = later.0 == kept.0;
             if is_repeat {
@@ -209,7 +209,7 @@ impl<W: Precision> Die<W> {
         let mut entries: Vec<_> = sides
             .flat_map(|(side, die)| die.entries().map(move |(face, count)| (face, side, count)))
             .collect();
-        entries.sort_by_key(|&(face, ..)| face);
+        entries.sort_by_cached_key(|&(face, ..)| face);
         let mut winning = [Ordering::Greater, Ordering::Less];
         if end == End::Lowest {
             entries.reverse();

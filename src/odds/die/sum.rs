@@ -82,7 +82,7 @@ impl<W: Precision> Die<W> {
             return spread.mixed(&counts, &weights, meter).map(Self::from_spread);
         }
         let mut by_size: Vec<_> = dice.entries().collect();
-        by_size.sort_by_key(|(count, _)| count.unsigned_abs());
+        by_size.sort_by_cached_key(|(count, _)| count.unsigned_abs());
         let (mut sums, mut sum, mut summed) = (Mixture::new(), Self::certain(0), 0);
         for (count, weight) in by_size {
             sum = sum.plus(&self.repeated(count.unsigned_abs() - summed, meter)?, meter)?;

@@ -175,7 +175,7 @@ impl<W: Weight> Engine<'_, '_, W> {
                 numbers.into_iter().zip(&distribution.weights).map(|(number, weight)| (number, side, weight)),
             );
         }
-        entries.sort_by_key(|&(number, ..)| if operator == BinaryOp::Min { -number } else { number });
+        entries.sort_by_cached_key(|&(number, ..)| if operator == BinaryOp::Min { -number } else { number });
 
         let mut passed = [W::zero(), W::zero()];
         for tied in entries.chunk_by(|a, b| a.0 == b.0) {

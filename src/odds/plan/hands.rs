@@ -100,7 +100,7 @@ impl Plan {
             (Vec::new(), vec![(Holder { node: hand.deal, field: None }, hand.cards == 1)]);
         for _ in 0..MOST_FOLLOWED {
             let Some((holder, is_alone)) = waiting.pop() else {
-                ends.sort_by_key(|end: &Holder| end.node.0);
+                ends.sort_by_cached_key(|end: &Holder| end.node.0);
                 return Some(ends);
             };
             let (demand, Some(&parent)) = (&self[holder.node].demand, flows.parents.get(&holder.node)) else {

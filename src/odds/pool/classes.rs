@@ -196,7 +196,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             }
             all = finer;
         }
-        all.iter_mut().for_each(|(_, groups)| groups.sort_by_key(|&(class, _)| class));
+        all.iter_mut().for_each(|(_, groups)| groups.sort_by_cached_key(|&(class, _)| class));
         Ok(all)
     }
 

@@ -218,7 +218,7 @@ impl<W: Weight> Engine<'_, '_, W> {
             kind: None,
             deck_size: None,
         };
-        group.counts.sort_by_key(|&(count, _)| count);
+        group.counts.sort_by_cached_key(|&(count, _)| count);
         Ok((group, lost_mass))
     }
 

@@ -2,8 +2,9 @@
 
 mod overview;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
@@ -25,7 +26,7 @@ const MOST_LOGGED: usize = 5_000;
 pub struct Checkpoint {
     campaign: String,
     /// For each campaign, the length of its log.
-    logged: BTreeMap<String, usize>,
+    logged: FxHashMap<String, usize>,
     memory: Memory,
     /// `None` if the dice cannot be rewound.
     sources: Option<Sources>,
@@ -44,7 +45,7 @@ pub struct Hosted<'a>(pub &'a mut Session);
 impl Hosted<'_> {
     /// A point to [`roll_back`](Self::roll_back) to.
     pub fn checkpoint(&mut self) -> Checkpoint {
-        let mut logged = BTreeMap::new();
+        let mut logged = FxHashMap::default();
         for (campaign, log) in self.logs() {
             log.drain(..log.len().saturating_sub(MOST_LOGGED));
             logged.insert(campaign.to_owned(), log.len());

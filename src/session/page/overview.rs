@@ -116,7 +116,7 @@ fn shortcuts(scope: &Scope<'_>) -> Vec<Shortcut> {
     let rolls =
         sheets::names(&scope.draft).into_iter().filter_map(|name| Some(name.strip_prefix('.')?.to_owned()));
     found.extend(rolls.filter(|key| !key.contains('.')).map(|key| (Group::OfSheet, key, None)));
-    found.sort_by_key(|&(group, ..)| group);
+    found.sort_by_cached_key(|&(group, ..)| group as usize);
     let shortcut = |(_, name, definition): (Group, String, Option<Definition>)| {
         let program = definition.map(|definition| scope.compile(definition)).transpose().ok()?;
         let needs_arguments = program.is_some_and(|it| it.parameters.iter().any(|it| it.default.is_none()));

@@ -35,7 +35,7 @@ pub(crate) fn highlight(text: &str) -> Vec<(Range<usize>, Shade)> {
         shades.extend(line.comments.iter().map(|comment| (comment.range(), Shade::Comment)));
     }
     shades.retain(|(range, _)| !range.is_empty());
-    shades.sort_by_key(|(range, _)| range.start);
+    shades.sort_by_cached_key(|(range, _)| range.start);
     shades
 }
 

@@ -71,7 +71,7 @@ impl Parsed {
                 return Err(Diagnosis::new(source, signer.glossary, &tokens, at).improve(fault));
             }
             comments.extend(words);
-            comments.sort_by_key(|comment| comment.start());
+            comments.sort_by_cached_key(|comment| comment.start());
             // A comment may be in two parts: the words left over after a name, then those that the tokenizer set aside.
             comments.dedup_by(|later, earlier| {
                 let goes_on = is_words(source, *later)

@@ -137,7 +137,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         }
         // Hands that differ only in the order of their groups then come out the same.
         if !node.demand.needs_order() {
-            mapped.groups.sort_by_key(Group::most);
+            mapped.groups.sort_by_cached_key(Group::most);
         }
         Ok(Some(Mixture::of(mapped)))
     }

@@ -82,7 +82,7 @@ impl Plan {
             }
         }
         // They are in the order of their reductions already.
-        steps.sort_by_key(|&(place, ..)| place);
+        steps.sort_by_cached_key(|&(place, ..)| place);
         let mut totals = vec![None; reductions.len()];
         let step = |(_, index, operator, term)| self.take_in(&mut totals[index], operator, term);
         let statements = steps.into_iter().map(step).collect();

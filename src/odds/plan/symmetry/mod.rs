@@ -145,7 +145,7 @@ impl Families<'_> {
             let mut held: Vec<_> =
                 live.iter().filter_map(|(it, demand)| self.held(it, demand, atoms)).collect();
             held.retain(|(family, ..)| !told_apart.contains(family));
-            held.sort_by_key(|&(family, ..)| family);
+            held.sort_by_cached_key(|&(family, ..)| family);
             for own in held.chunk_by(|a, b| a.0 == b.0).filter(|own| own.len() <= MOST_VARIABLES) {
                 let (family, variables) = (own[0].0, Vec::from_iter(own.iter().map(|&(_, it, _)| it)));
                 meter.spend(self.nodes.len() as u64 / 4)?;

@@ -62,8 +62,8 @@ pub(super) fn read(contents: &str, links: &mut Links) -> Found {
     block_ids::assign(&contents, &block_ids, &mut found);
     found.lists.extend(found.tables.extract_if(.., |table| may_be_steps(table)));
     found.tables.extend(found.lists.extract_if(.., |list| list.block_id().is_some() || fits_die_above(list)));
-    found.tables.sort_by_key(Table::first_line);
-    found.lists.sort_by_key(Table::first_line);
+    found.tables.sort_by_cached_key(Table::first_line);
+    found.lists.sort_by_cached_key(Table::first_line);
     if let ([only], _) | ([], [only]) = (&mut found.tables[..], &mut found.lists[..])
         && !has_sections
     {
