@@ -321,6 +321,11 @@ fn what_is_independent_is_not_multiplied_out() {
             "let a = 1d500; let b = 1d500; let c = 1d500; $a + $b + $c + $a * 1d2 + $b * 1d2 + $c * 1d2",
             "sum 3#(1d500 * (1d2 + 1))",
         ),
+        (
+            "let p = 10d12; max($p[1], $p[2], $p[3], $p[4], $p[5], $p[6], $p[7], $p[8], $p[9], $p[10]) -
+            min($p[1], $p[2], $p[3], $p[4], $p[5], $p[6], $p[7], $p[8], $p[9], $p[-1])",
+            "let p = 10d12; max($p) - min($p)",
+        ),
         ("let p = 20d20; $p[1] + $p[3] + $p[5] + $p[7] + $p[9] + $p[11]", "6d20"),
         (
             "let p = 30d6; let q = reroll below 3 $p; sum $q - sum $p",
@@ -368,8 +373,8 @@ fn what_plays_the_same_part_is_counted_once() {
             "let p = 10d6; let n = 1; while count 6 $p < 10 and $n < 9 do let p = reroll below 6 $p; $n += 1 end; $n",
         ),
         (
-            "let f = 24d2; max(for i in 1..20 do count 1 $f[$i..$i + 4] end) == 5",
-            "let run = 0; let most = 0; for x in 24d2 do let run = ($run + 1) * ($x == 1); let most = max($most, $run) end; $most >= 5",
+            "let f = 100d2; max(for i in 1..96 do count 1 $f[$i..$i + 4] end) == 5",
+            "let run = 0; let most = 0; for x in 100d2 do let run = ($run + 1) * ($x == 1); let most = max($most, $run) end; $most >= 5",
         ),
     ] {
         assert!(agree(&answer(question).0, &answer(twin).0), "{question}");

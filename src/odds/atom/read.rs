@@ -7,7 +7,10 @@ use crate::error::Result;
 use crate::odds::lost_track;
 use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
 use crate::pool::{Measure, NoDice, Step, Transform, Tray, order_from};
-use crate::value::{BinaryOp, Item, List, Value};
+use crate::value::{BinaryOp, End, Item, List, Value};
+
+/// Going through so many elements takes less time than looking an answer up.
+const SHORT_LIST: usize = 32;
 
 impl Atoms {
     pub(in crate::odds) fn summary(&mut self, queries: &[QueryId], answers: &[Atom]) -> Atom {
@@ -41,6 +44,9 @@ impl Atoms {
         if query == QueryId::SUM && atom.inline().is_some() {
             return atom;
         }
+        if let Some(answer) = self.plain_answer(atom, self.query(query)) {
+            return answer;
+        }
         if let Some(&answer) = self.answers.get(&(atom, query)) {
             return answer;
         }
@@ -52,6 +58,33 @@ impl Atoms {
         self.answers.insert((atom, query), answer);
         self.unbilled.add_bytes(64);
         answer
+    }
+
+    /// An element or an extreme of a short list of whole numbers, which is quicker found than remembered.
+    fn plain_answer(&self, list: Atom, query: &Query) -> Option<Atom> {
+        if let Some(position) = query.position() {
+            return self.element_at(list, position);
+        }
+        let (end, elements) = (query.extreme()?, self.whole_list(list).filter(|it| it.len() <= SHORT_LIST)?);
+        let (first, others) = elements.split_first()?;
+        let further = |so_far: i64, it: &Element| {
+            it.value.inline().map(|own| if end == End::Highest { so_far.max(own) } else { so_far.min(own) })
+        };
+        others.iter().try_fold(first.value.inline()?, further).map(Atom::whole)
+    }
+
+    /// `None` if the list is not whole, or has no such position.
+    pub(in crate::odds) fn element_at(&self, list: Atom, position: i64) -> Option<Atom> {
+        let elements = self.whole_list(list)?;
+        let index = List::index(position, elements.len() as u64).ok()?;
+        Some(elements[index as usize].value)
+    }
+
+    fn whole_list(&self, list: Atom) -> Option<&[Element]> {
+        match self.object(list)? {
+            Object::List(elements) | Object::Shuffled(elements) => Some(elements),
+            _ => None,
+        }
     }
 
     fn read_elements(&self, elements: &[Element], query: &Query) -> Result<Value> {

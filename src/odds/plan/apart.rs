@@ -1,12 +1,17 @@
-//! Gives a variable of its own to each element of a short list, so that processes which never
+//! Gives a variable of its own to each element of a list, so that processes which never
 //! meet, such as players in one list, are seen to be apart.
+
+use rustc_hash::FxHashMap;
 
 use super::{Id, ListReading, MOST_NODES, Op, Plan, Variable};
 use crate::odds::atom::{Atom, Atoms};
+use crate::odds::query::Demand;
 use crate::value::{List, UnaryOp};
 
 /// Longer lists stay whole.
 const MOST_ELEMENTS: usize = 8;
+/// A sum along a longer pool is quicker by splits, which keep it as a dense row.
+const LONG_POOL: u64 = 128;
 
 impl Plan {
     /// Gives a variable to each element of the short lists that are changed place by place.
@@ -40,6 +45,60 @@ impl Plan {
                 is_read
             });
         }
+    }
+
+    /// Gives a variable to each die of a pool that is only read at many fixed positions. The dice are independent,
+    /// so each can then be forgotten by itself. Needs liveness, and says whether that is now out of date.
+    pub(super) fn take_dice_apart(&mut self, atoms: &Atoms) -> bool {
+        let sets = (0..self.len()).map(Id).filter(|&id| {
+            matches!(self[id].op, Op::Set(_)) && matches!(self[self[id].operands[0]].op, Op::Dice(..))
+        });
+        let changed = Vec::from_iter(sets).into_iter().filter_map(|set| self.name_dice(set, atoms));
+        let changed = Vec::from_iter(changed.flatten());
+        self.refresh(&changed)
+    }
+
+    /// Gives the nodes that it has changed.
+    fn name_dice(&mut self, set: Id, atoms: &Atoms) -> Option<Vec<Id>> {
+        let (&Op::Set(pool), dice) = (&self[set].op, self[self[set].operands[0]].clone()) else {
+            return None;
+        };
+        let is_plain = dice.operands.iter().all(|&it| self.as_constant(it).is_some());
+        let is_read_in_many_ways =
+            dice.demand.queries().len() > MOST_ELEMENTS && self[set].demand == Demand::Nothing;
+        if !is_plain || !is_read_in_many_ways || self.is_set_outside(pool) {
+            return None;
+        }
+        let count = u64::try_from(self.as_constant(dice.operands[0])?.small()?).ok()?;
+        let (mut reads, mut others) = (Vec::new(), Vec::new());
+        for id in self.all_touching(pool) {
+            match (&self[id].op, &*self[id].operands) {
+                (&Op::Read(ListReading::Known(query)), &[list]) if self.as_variable(list) == Some(pool) => {
+                    reads.push((id, List::index(atoms.query(query).position()?, count).ok()?));
+                }
+                (Op::Set(_), &[value]) if self.as_constant(value) == Some(Atom::UNSET) => {}
+                (op, _) if matches!(op, Op::Get(_)) || self.changes_itself(id, pool) => others.push(id),
+                _ => {}
+            }
+        }
+        let is_one_long_pass = count > LONG_POOL && reads.len() as u64 <= 2 * count;
+        if !others.contains(&set) || others.len() != reads.len() + 1 || is_one_long_pass {
+            return None;
+        }
+        // The pool itself stays, unread, since it may be over a limit.
+        let (mut statements, mut names) = (vec![self[set].operands[0]], FxHashMap::default());
+        for &(read, index) in &reads {
+            let name = *names.entry(index).or_insert_with(|| {
+                let mut operands = Vec::from_iter(dice.operands.iter().map(|&it| self.copy(it, 0)));
+                operands[0] = self.constant(Atom::whole(1), dice.site);
+                let (name, die) = (self.variable_like(pool), self.add(dice.op.clone(), &operands, dice.site));
+                statements.push(self.assign_total(name, die));
+                name
+            });
+            self.make_leaf(read, Op::Get(name));
+        }
+        (self[set].op, self[set].operands) = (Op::Sequence, statements.into());
+        Some(reads.into_iter().map(|(read, _)| read).chain([set]).collect())
     }
 
     /// The length of the list in a variable, if it is always the same and some assignment goes place by place.

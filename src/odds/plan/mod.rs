@@ -153,13 +153,14 @@ pub(super) struct Plan {
 /// A rewrite that needs liveness. It says whether that is now out of date.
 type Rule = fn(&mut Plan, &mut Atoms, &mut Meter<'_>) -> Result<bool>;
 
-const RULES: [Rule; 13] = [
+const RULES: [Rule; 14] = [
     |plan, _, _| Ok(plan.rename_temporaries()),
     |plan, _, _| Ok(plan.find_tied_lists()),
     |plan, atoms, _| Ok(plan.drop_idle_statements() | plan.drop_unread_wholes() | plan.regroup_sums(atoms)),
     |plan, atoms, _| Ok(plan.merge_hands(atoms)),
     Plan::hoist_maps,
     |plan, atoms, _| Ok(plan.deal_as_slices(atoms) | plan.list_windows(atoms) | plan.view_slices()),
+    |plan, atoms, _| Ok(plan.take_dice_apart(atoms)),
     |plan, atoms, _| Ok(plan.combine_readings(atoms)),
     |plan, atoms, _| Ok(plan.split_rerolls(atoms)),
     |plan, atoms, meter| plan.hoist(atoms, meter),

@@ -275,6 +275,11 @@ impl Op {
             {
                 return atoms.checked(first);
             }
+            Self::Read(ListReading::Element)
+                if let Some(element) = operands[1].inline().and_then(|it| atoms.element_at(first, it)) =>
+            {
+                return Ok(element);
+            }
             Self::Split(_, ListReading::Classes(_), _) => first,
             &Self::Split(_, ListReading::Kept(selection), _) => {
                 return Self::Modify(Modifier::Select(selection, ReadAs::Total))

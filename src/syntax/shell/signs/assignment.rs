@@ -64,6 +64,12 @@ impl Signer<'_> {
                 "for a roll that is made afresh each time",
             );
         }
+        if meanings.is_statistic && !meanings.is_variable {
+            let value = if text.contains(' ') { format!("({text})") } else { text.to_string() };
+            return Err(error.with_fix(span, format!("{name} == {text}"), "to compare").with_help(format!(
+                "`character set {name}={value}` changes the sheet, unless that statistic is derived from others"
+            )));
+        }
         if is_level && (!meanings.is_variable || text.contains('/')) {
             error = error.with_fix(
                 span,
