@@ -30,6 +30,7 @@ mod tail;
 mod tied;
 mod turns;
 mod walk;
+mod windows;
 
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -193,23 +194,23 @@ impl Plan {
         Ok(unrolled)
     }
 
-    fn refined(self, atoms: &mut Atoms, meter: &mut Meter<'_>) -> Result<Self> {
-        let mut plan = self;
-        plan.normalise(atoms);
-        plan.make_loops_of_last_calls(atoms);
-        plan.saturate_counts(atoms);
-        plan.take_lists_apart(atoms);
-        plan.read_pools_together(atoms);
-        liveness::analyse(&mut plan, atoms, meter)?;
-        plan.make_sums_of_joins();
+    /// Brings a plan that has just been linked to its normal form, and marks what is wanted of each node.
+    fn refined(mut self, atoms: &mut Atoms, meter: &mut Meter<'_>) -> Result<Self> {
+        self.normalise(atoms);
+        self.make_loops_of_last_calls(atoms);
+        self.saturate_counts(atoms);
+        self.take_lists_apart(atoms);
+        self.read_pools_together(atoms);
+        liveness::analyse(&mut self, atoms, meter)?;
+        self.make_sums_of_joins();
         for rule in RULES {
-            if rule(&mut plan, atoms, meter)? {
-                liveness::analyse(&mut plan, atoms, meter)?;
+            if rule(&mut self, atoms, meter)? {
+                liveness::analyse(&mut self, atoms, meter)?;
             }
         }
-        plan.find_counters(atoms);
-        plan.describe_loops();
-        Ok(plan)
+        self.find_counters(atoms);
+        self.describe_loops();
+        Ok(self)
     }
 
     pub(super) fn len(&self) -> usize {

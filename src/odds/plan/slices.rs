@@ -2,7 +2,7 @@
 
 use super::{Id, ListReading, Op, Plan, Variable};
 use crate::odds::atom::{Atom, Atoms};
-use crate::odds::query::{Demand, ListChange, Query, Reader};
+use crate::odds::query::{Demand, ListChange};
 use crate::pool::Modifier;
 use crate::value::ReadAs;
 
@@ -10,9 +10,6 @@ use crate::value::ReadAs;
 const FEW_QUERIES: usize = 4;
 /// More hands than this are dealt one by one, since their answers together would have more outcomes than the deck has states.
 const MOST_HANDS: usize = 4;
-
-/// A longer slice is never read element by element.
-const LONGEST_WINDOW: i64 = 8;
 
 /// The deals from one deck, in order.
 pub(super) struct Deals {
@@ -26,62 +23,11 @@ pub(super) struct Deals {
     attempt: Option<Id>,
 }
 
-fn is_summary(demand: &Demand) -> bool {
+pub(super) fn is_summary(demand: &Demand) -> bool {
     *demand != Demand::Nothing && !demand.keeps_elements()
 }
 
 impl Plan {
-    /// Reads the short slices of a pool element by element, if many of them overlap, as `$flips[$i..$i + 4]` does for each `i`.
-    /// Each element is then forgotten after its last slice, whereas read together they would keep an answer for every slice.
-    pub(super) fn list_windows(&mut self, atoms: &mut Atoms) -> bool {
-        let mut windows = Vec::new();
-        for (id, node) in self.nodes.iter().enumerate() {
-            if let (Op::Modify(Modifier::Slice(..)), &[list, from, to]) = (&node.op, &*node.operands)
-                && let [Some(from), Some(to)] = [from, to].map(|end| self.as_constant(end)?.small())
-                && let Some(pool) = self.as_variable(list)
-                && from > 0
-                && (0..LONGEST_WINDOW).contains(&(to - from))
-                && is_summary(&node.demand)
-            {
-                windows.push((pool, from, to, Id(id)));
-            }
-        }
-        windows.sort_by_key(|&(pool, from, ..)| (pool, from));
-        let overlap = |a: &(Variable, i64, i64, Id), b: &(Variable, i64, i64, Id)| a.0 == b.0 && b.1 <= a.2;
-        let mut has_changed = false;
-        for run in
-            windows.chunk_by(overlap).filter(|run| run.len() > FEW_QUERIES && run[0].1 < run[run.len() - 1].1)
-        {
-            // A value that is no list has no slices, though it stands for each of its elements.
-            let pool = run[0].0;
-            let gives_list = |set: Id| {
-                self.path_to_result(set).last().is_some_and(|value| {
-                    self[value].op.is_pool()
-                        || matches!(self[value].op, Op::For(_) | Op::Constant(Atom::UNSET))
-                })
-            };
-            if self.is_set_outside(pool)
-                || !self
-                    .all_touching(pool)
-                    .filter(|&it| self.changes_itself(it, pool))
-                    .all(|it| matches!(self[it].op, Op::Set(_)) && gives_list(it))
-            {
-                continue;
-            }
-            for &(pool, from, to, id) in run {
-                let site = self[id].site;
-                let element = |position| {
-                    let (list, query) =
-                        (self.get(pool, site), atoms.query_id(Query::of(Reader::Element(position))));
-                    self.add(Op::Read(ListReading::Known(query)), &[list], site)
-                };
-                let elements = (from..=to).map(element).collect();
-                (self[id].op, self[id].operands, has_changed) = (Op::Totals, elements, true);
-            }
-        }
-        has_changed
-    }
-
     /// Whether more hands are dealt than could be made slices of one draw.
     pub(super) fn deals_one_by_one(&self) -> bool {
         let nodes = self.below(&self.roots());

@@ -46,7 +46,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         let Some(scale) = Scale::of(faces.iter().map(|&face| asked.addend(&self.atoms.element(face)))) else {
             return Ok(None);
         };
-        let (mut scores, mut spreads) = (&*scale.scores, Vec::new());
+        let (mut scores, mut scores_by_group) = (&*scale.scores, Vec::new());
         for group in &shape.groups {
             let own = scores.split_off(..group.die.len()).ok_or_else(lost_track)?;
             if group.deck_size.is_some() && own.iter().any(|score| !(0..=1).contains(score)) {
@@ -56,17 +56,18 @@ impl<W: Weight> Engine<'_, '_, W> {
             if !Scale::suits_a_row(&[own, if varies { &[0] } else { &[] }].concat(), group.most()) {
                 return Ok(None);
             }
-            spreads.push((own, Spread::of(own, &group.die.weights)));
+            scores_by_group.push(own);
         }
         let mut sum =
             (shape.weight != W::one()).then(|| Spread::of(&[0], std::slice::from_ref(&shape.weight)));
-        for (group, (scores, die)) in shape.groups.iter().zip(spreads) {
+        for (group, scores) in shape.groups.iter().zip(scores_by_group) {
+            let die = || Spread::of(scores, &group.die.weights);
             let part = match group.fixed_count() {
                 _ if group.deck_size.is_some() => self.count_cards(group, scores)?,
-                Some(count) => die.repeated(count, &mut self.meter)?,
+                Some(count) => die().repeated(count, &mut self.meter)?,
                 None => {
                     let (counts, weights): (Vec<_>, Vec<_>) = group.counts.iter().cloned().unzip();
-                    die.mixed(&counts, &weights, &mut self.meter)?
+                    die().mixed(&counts, &weights, &mut self.meter)?
                 }
             };
             sum = Some(match sum {

@@ -2,7 +2,7 @@
 
 use super::counter_form::CounterForm;
 use super::initiative::misused;
-use super::stat_line::{is_in_parentheses, refuse_unclear_value};
+use super::stat_line::{is_in_parentheses, refuse_repeated_value, refuse_unclear_value};
 use super::{brief, name_at, name_in};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{NodeId, Word};
@@ -56,6 +56,7 @@ impl Stage<'_> {
             ));
         };
         let name = combatant_name(who).map_err(|error| error.at(source, who.span))?;
+        refuse_repeated_value(own, site)?;
         if count.is_none() {
             self.refuse_several_combatants(words, rolls, site)?;
         }

@@ -28,13 +28,6 @@ impl Stage<'_> {
         let is_capitalised =
             |word: &Word| word.text.starts_with(char::is_uppercase) && word.text.contains(char::is_lowercase);
         let is_usual = |word: &Word| USUAL_VALUES.split(' ').any(|it| word.text.eq_ignore_ascii_case(it));
-        let mut names = FxHashSet::default();
-        if let Some(again) = words[1..].iter().find(|word| !names.insert(Name::new(&word.text))) {
-            let error = Error::new(Code::Arguments, format!("`{}` is given twice", excerpt(&again.text)));
-            return Err(
-                site.blame(again.span, error.with_help("each combatant takes an `init add` of its own"))
-            );
-        }
         let has_stat_block = words[1..].iter().any(is_usual);
         let are_rolled_at_table =
             rolls.iter().all(|&roll| typed(roll).parse::<u32>().is_ok() && !is_in_parentheses(roll, program));
@@ -72,6 +65,14 @@ impl Stage<'_> {
         };
         Err(site.blame(other.span, error))
     }
+}
+
+/// `init add goblin 12 hp 7 orc 9 hp 15`
+pub(super) fn refuse_repeated_value(values: &[Word], site: &Site<'_>) -> Result<()> {
+    let mut names = FxHashSet::default();
+    let Some(again) = values.iter().find(|word| !names.insert(Name::new(&word.text))) else { return Ok(()) };
+    let error = Error::new(Code::Arguments, format!("`{}` is given twice", excerpt(&again.text)));
+    Err(site.blame(again.span, error.with_help("each combatant takes an `init add` of its own")))
 }
 
 pub(super) fn is_in_parentheses(roll: NodeId, program: &Program) -> bool {

@@ -4,6 +4,7 @@
 //! them after each pass, and then has a state for each number of faces seen instead of one for each set of them.
 //! After Ip and Dill, "Better verification through symmetry", 1996.
 
+mod draw;
 mod families;
 
 use std::rc::Rc;
@@ -76,58 +77,6 @@ impl Families<'_> {
     fn told_apart(&mut self) -> FxHashSet<usize> {
         let nodes = std::mem::take(&mut self.told_apart);
         nodes.into_iter().map(|id| self.find(Member::Node(id))).collect()
-    }
-
-    /// A draw of different peers that would have to be listed, and a hand to stand for it. Any ticket of a lottery
-    /// does as well as another, though only one draw can be fixed so.
-    fn any_hand(
-        &mut self,
-        told_apart: &FxHashSet<usize>,
-        atoms: &mut Atoms,
-        meter: &mut Meter<'_>,
-    ) -> Result<Option<(Id, Atom)>> {
-        let (plan, mut waiting) = (self.plan, vec![(self.plan.root, None)]);
-        while let Some((id, name)) = waiting.pop() {
-            let node = &plan[id];
-            let name = if let Op::Set(variable) = node.op { Some(variable) } else { name };
-            let once = if let Op::For(_) = node.op {
-                1
-            } else if node.op.repeats() {
-                0
-            } else {
-                node.operands.len()
-            };
-            waiting.extend(node.operands[..once].iter().map(|&operand| (operand, name)));
-            let (Op::Modify(Modifier::Draw(_)), &[list, count]) = (&node.op, &*node.operands) else {
-                continue;
-            };
-            let cards = plan.as_constant(list).and_then(|list| atoms.elements(list).ok()).unwrap_or_default();
-            let count = plan.as_constant(count).and_then(|it| usize::try_from(it.small()?).ok());
-            let family = self.find(Member::Node(id));
-            meter.spend(self.nodes.len() as u64 / 4)?;
-            if let Some(hand) = count.and_then(|count| cards.get(..count))
-                && !told_apart.contains(&family)
-                && self.is_listed(id, name)
-                && FxHashSet::from_iter(cards.iter().map(|card| card.value)).len() == cards.len()
-                && self
-                    .peers(family, atoms)
-                    .is_some_and(|peers| cards.iter().all(|it| peers.contains(it.value)))
-                && self.sums_only_singles(family, atoms, meter)?
-            {
-                return Ok(Some((id, atoms.list(hand.to_vec(), true))));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Whether a hand, which may have a `name`, is the test of another list or is read again and again.
-    fn is_listed(&self, hand: Id, name: Option<Variable>) -> bool {
-        let is_hand = |&id: &Id| id == hand || name.is_some() && self.plan.as_variable(id) == name;
-        self.nodes.iter().map(|&id| &self.plan[id]).any(|node| {
-            matches!(node.op, Op::Read(_) | Op::Split(..) | Op::Modify(_))
-                && node.operands[1..].iter().any(is_hand)
-                || name.is_some_and(|name| node.shared.contains(&name))
-        })
     }
 
     /// For each loop that has peers: the loop, the variables that hold them, and how to relabel those.
