@@ -261,6 +261,10 @@ fn what_a_loop_has_passed_is_forgotten() {
             "sum highest 2 drop 1 {2d6+2d8+2d10+1d12+1d20}",
         ),
         (
+            "let s = [1d2, 1d2, 1d2]; while $s[-3..-1] != [1, 1, 2] and $s[-3..-1] != [2, 1, 1] do $s += 1d2 end; $s[-1] == 2",
+            "1d4 == 1",
+        ),
+        (
             "let h = 2d6; while $h[-1] != $h[-2] and size $h < 20 do let h = append $h 1d6 end; size $h",
             "let n = 2; while 1d6 != 1 and $n < 20 do $n += 1 end; $n",
         ),

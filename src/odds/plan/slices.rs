@@ -1,6 +1,6 @@
 //! Makes slices part of the queries that are put to their pool, so that they are read together and never listed.
 
-use super::{Id, ListReading, Op, Plan, Variable};
+use super::{Id, ListReading, Live, Op, Plan, Variable};
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::query::{Demand, ListChange};
 use crate::pool::Modifier;
@@ -47,6 +47,14 @@ impl Plan {
             {
                 self[id].op = Op::View(ListChange::Slice(from, to));
                 has_changed = true;
+            }
+        }
+        // Liveness starts from what it last found at a loop, which was the whole list.
+        for node in self.nodes.iter_mut().filter(|_| has_changed) {
+            match &mut node.op {
+                Op::Loop(details) => details.live_before.clear(),
+                Op::For(details) => details.carried = Live::default(),
+                _ => {}
             }
         }
         has_changed
