@@ -9,7 +9,7 @@ use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
 use crate::pool::{Measure, NoDice, Step, Transform, Tray, order_from};
 use crate::value::{BinaryOp, End, Item, List, Value};
 
-/// Going through so many elements takes less time than looking an answer up.
+/// Up to this length, scanning a list is quicker than looking in the cache of answers.
 const SHORT_LIST: usize = 32;
 
 impl Atoms {

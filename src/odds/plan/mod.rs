@@ -99,7 +99,7 @@ pub(super) struct Node {
     /// For a statement that takes from a pool: a variable that it only adds to.
     pub(super) counter: Option<Variable>,
     /// For a split at a position or a face that only ever moves one way: the end that it moves away from, and how far
-    /// ahead it is of the loop's hindmost reading.
+    /// ahead it is of the loop's other readings, as `$p[$n + 1]` is 1 ahead of `$p[$n]`.
     pub(super) moves_from: Option<(End, i64)>,
 }
 

@@ -32,8 +32,8 @@ impl Scope<'_> {
 
     /// `differs` tells whether a sheet with a variable's value in the place of its statistic gives something else.
     fn refuse_if_hidden(&self, differs: impl Fn(&Draft) -> bool) -> Result<()> {
-        let Some(active) = sheets::active_key(&self.draft).map(|key| Name::new(&key)) else { return Ok(()) };
-        for name in sheets::statistics_of(&self.draft, &active).iter().map(|key| Name::new(key)) {
+        let Some(active) = self.active_character() else { return Ok(()) };
+        for name in sheets::statistics_of(&self.draft, active).iter().map(|key| Name::new(key)) {
             let Some(number) = self.session_variable(&name).and_then(Value::scalar_number) else { continue };
             let mut supposed = self.draft.clone();
             sheets::suppose(&mut supposed, &name, number)?;

@@ -61,10 +61,14 @@ impl Scope<'_> {
         }
     }
 
+    pub(super) fn active_character(&self) -> Option<&Name> {
+        let read = || sheets::active_key(&self.draft).map(|key| Name::new(&key));
+        self.cache.active_character.get_or_init(read).as_ref()
+    }
+
     /// `aria.hp` for `hp`, while aria is the active character.
     pub(in crate::session) fn of_active_character(&self, name: &Name) -> Option<Name> {
-        let read = || sheets::active_key(&self.draft).map(|key| Name::new(&key));
-        self.cache.active_character.get_or_init(read).as_ref().map(|active| active.child(name.key()))
+        self.active_character().map(|active| active.child(name.key()))
     }
 
     /// The procedure that `name` calls: the active character's, if nobody else has one of that name.

@@ -118,7 +118,7 @@ impl Scope<'_> {
     }
 
     fn active_other_than(&self, owner: &Name) -> Option<Name> {
-        sheets::active_key(&self.draft).map(|key| Name::new(&key)).filter(|active| active != owner)
+        self.active_character().filter(|&active| active != owner).cloned()
     }
 
     /// The variables that stay as they are written: those that are swept, those that the procedure saves for this run,
@@ -141,7 +141,7 @@ impl Scope<'_> {
 
     /// The counters of `owner` that a word of `reset` stands for.
     pub(super) fn to_reset(&self, owner: &Name, word: &Word) -> Option<Name> {
-        self.owned(owner, &Name::new(word.text.trim_start_matches('$'))).filter(|own| self.is_tracked(own))
+        self.owned(owner, &counter_name(word)).filter(|own| self.is_tracked(own))
     }
 
     pub(super) fn is_tracked(&self, name: &Name) -> bool {
@@ -229,6 +229,11 @@ impl Scope<'_> {
 
 fn saved_name(node: &Node) -> Option<&Name> {
     if let Node::SetGlobal(name, ..) = node { Some(name) } else { None }
+}
+
+/// The name in a word of `reset`, which may have a `$`.
+pub(super) fn counter_name(word: &Word) -> Name {
+    Name::new(word.text.trim_start_matches('$'))
 }
 
 pub(super) fn statistic(words: &str) -> Name {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Scope;
-use super::owner::{is_short_statistic, statistic};
+use super::owner::{counter_name, is_short_statistic, statistic};
 use crate::error::{Code, Error, excerpt};
 use crate::ir::{Callee, Command, CommandVerb, Global, Lifetime, Node, NodeId, Program, Word};
 use crate::name::Name;
@@ -48,7 +48,7 @@ impl Scope<'_> {
             }
             Node::Call(Callee::Check(words), _) => words.first().is_some_and(is_short_statistic),
             Node::Command(command) if let Command::Verb(CommandVerb("reset"), words, _) = &**command => {
-                let is_own = |word: &Word| self.is_tracked(&Name::new(word.text.trim_start_matches('$')));
+                let is_own = |word: &Word| self.is_tracked(&counter_name(word));
                 words.iter().any(|word| self.to_reset(active, word).is_some() && !is_own(word))
             }
             _ => node.variable().is_some_and(is_variable),

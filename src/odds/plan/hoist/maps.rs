@@ -93,7 +93,8 @@ impl Plan {
         Some(cards)
     }
 
-    /// A copy of a map. The passes of an unrolled loop share their variables, and with that would share their sights.
+    /// A copy of a map with a new loop variable. The passes of an unrolled loop share one variable, so cards that
+    /// one pass tells apart would otherwise be told apart in all.
     fn with_own_variable(&mut self, map: Id) -> Id {
         let (card, list, body) =
             (self.variable(), self[map].operands[0], self.copy(self[map].operands[1], 0));
