@@ -343,6 +343,27 @@ fn what_is_independent_is_not_multiplied_out() {
 }
 
 #[test]
+fn a_sum_of_overlapping_terms_costs_about_what_its_loop_does() {
+    let terms = Vec::from_iter((1..40).map(|i| format!("($p[{i}] < $p[{}])", i + 1)));
+    let (chances, work) = answer(&format!("let p = 40d6; {}", terms.join(" + ")));
+    let (expected, least) = answer("let p = 40d6; sum for i in 1..39 do $p[$i] < $p[$i + 1] end");
+    assert!(agree(&chances, &expected) && work <= FACTOR * least, "{work} against {least}");
+}
+
+#[test]
+fn damage_that_never_heals_costs_about_what_it_does_with_a_floor_written_out() {
+    for damage in
+        [".dnd.attack(5, 12, 1, 6, -2)", "(1d6 - 1)", "do let x = 1d8 - 3; if $x > 0 then $x else 0 end end"]
+    {
+        let [(chances, work), (expected, least)] =
+            [format!("$hp[$i] -= {damage}"), format!("let hp[$i] = max(0, $hp[$i] - {damage})")].map(
+                |blow| answer(&format!("let hp = [4: 3]; while max($hp) > 0 do let i = 1d3; {blow} end; $i")),
+            );
+        assert!(agree(&chances, &expected) && work <= FACTOR * least, "{damage}: {work} against {least}");
+    }
+}
+
+#[test]
 fn the_order_of_ranks_and_suits_makes_no_difference() {
     let test = "if $four then 7 elif $flush then 5 elif $run then 4 else 0 end";
     let (expected, least) = answer(&format!(
@@ -371,6 +392,15 @@ fn what_plays_the_same_part_is_counted_once() {
         ),
         ("sum repeat 6 (matches (draw 2 $pack).rank == 2)", pairs),
         ("let n = 0; for player in 1..6 do $n += matches (draw 2 $pack).rank == 2 end; $n", pairs),
+        (
+            "let seen = []; let n = 0; repeat 7 do let b = 1d200; $n += $b in $seen; $seen += $b end; $n",
+            "7 - size unique 7d200",
+        ),
+        (
+            "let seen = []; let n = 0; let i = 0
+            while $i < 7 do let b = 1d200; $n += $b in $seen; $seen += $b; $i += 1 end; $n",
+            "7 - size unique 7d200",
+        ),
         (
             "let p = 10d6; let n = 1; while count 6 $p < 10 and $n < 9 do
             let p = append (keep 6 $p) (10 - count 6 $p)d6; $n += 1 end; $n",

@@ -44,6 +44,11 @@ fn a_cap_changes_no_odds() {
         "$a += $n - 2",
         "$a += 1d2; $a -= 1d2 - 1",
         "$a += 1d2 / 2",
+        "let x = 1d4 - 2; $a += if $x < 0 then 0 else $x end",
+        "let x = 1d4 - 2; $a += if $x < 2 then $x else 0 end",
+        "let x = 1d4 - 2; $a += if $x >= -1 then $x else 0 end",
+        "let x = 1d4 - 2; $a += if $x > 0 then $x -= 2; $x else 0 end",
+        "let x = append (1d2 - 2) 2; $a += min(if $x > 0 then $x else 1d1 end)",
     ] {
         for test in
             ["$a < 3", "$a == 2", "$a != -2", "-3 < $a", "not $a", "min($a, 4) >= 2", "$a % 2", "$a > $n"]

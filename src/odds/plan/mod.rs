@@ -7,6 +7,7 @@ mod cursor;
 mod hands;
 mod hiding;
 mod hoist;
+mod least;
 mod link;
 mod live;
 mod liveness;
@@ -147,8 +148,8 @@ pub(super) struct Plan {
     pub(super) limits: Limits,
     /// Whether the means of some options will be wanted.
     pub(super) has_choice: bool,
-    /// Whether a loop that draws cards in each pass was written out pass by pass.
-    has_unrolled_deals: bool,
+    /// Whether a loop of a known length was kept, though it could be unrolled.
+    has_kept_rounds: bool,
 }
 
 /// A rewrite that needs liveness. It says whether that is now out of date.
@@ -179,19 +180,14 @@ impl Plan {
         meter: &mut Meter<'_>,
     ) -> Result<Self> {
         let survey = survey::Survey::take(question, names, meter)?;
-        let mut plan = |unrolls_deals| {
-            let linked = link::link(question, &survey, unrolls_deals, names, atoms, meter)?;
+        let mut plan = |keeps_rounds| {
+            let linked = link::link(question, &survey, keeps_rounds, names, atoms, meter)?;
             linked.refined(atoms, meter)
         };
-        let unrolled = plan(true)?;
-        // Only a loop relabels its cards, which is worth far more than unrolling where they play the same part.
-        if unrolled.has_unrolled_deals && unrolled.deals_one_by_one() {
-            let looped = plan(false)?;
-            if looped.nodes.iter().any(|node| matches!(node.op, Op::Relabel(..))) {
-                return Ok(looped);
-            }
-        }
-        Ok(unrolled)
+        // Only a loop relabels its faces, which is worth far more than unrolling where they play the same part.
+        let looped = plan(true)?;
+        let relabels = looped.nodes.iter().any(|node| matches!(node.op, Op::Relabel(..)));
+        if looped.has_kept_rounds && !relabels { plan(false) } else { Ok(looped) }
     }
 
     /// Brings a plan that has just been linked to its normal form, and marks what is wanted of each node.

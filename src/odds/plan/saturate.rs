@@ -9,12 +9,9 @@ use super::numeric::Numeric;
 use super::{Id, ListReading, Op, Plan, Variable};
 use crate::limits;
 use crate::odds::atom::{Atom, Atoms};
-use crate::odds::query::{ListChange, Reader};
-use crate::pool::{Measure, Modifier, Sides};
+use crate::odds::query::Reader;
+use crate::pool::Measure;
 use crate::value::{BinaryOp, Comparison, End, Test, UnaryOp, Value};
-
-/// An amount is followed through so many operators. A name counts as half of them, since it means a search.
-const DEEPEST_AMOUNT: usize = 8;
 
 /// What is told of a value.
 #[derive(Clone, Copy, PartialEq)]
@@ -98,7 +95,7 @@ impl Plan {
     }
 
     /// For a comparison with a whole number: which operand is compared, how, and with what.
-    fn as_test(&self, id: Id) -> Option<(usize, Comparison, i64)> {
+    pub(super) fn as_test(&self, id: Id) -> Option<(usize, Comparison, i64)> {
         let (Op::Chain(operators), &[left, right]) = (&self[id].op, &*self[id].operands) else {
             return None;
         };
@@ -112,46 +109,6 @@ impl Plan {
     fn only_read_in(&self, id: Id, variable: Variable) -> bool {
         let reads = |nodes: Vec<Id>| nodes.into_iter().filter(|&it| self.as_variable(it).is_some()).count();
         reads(self.touching(id, variable)) == reads(self.all_touching(variable).collect())
-    }
-
-    /// Whether an amount is certainly a number that is not below 0.
-    fn is_never_negative(&self, id: Id, atoms: &Atoms, depth: usize) -> bool {
-        let holds = |&id: &Id| depth < DEEPEST_AMOUNT && self.is_never_negative(id, atoms, depth + 1);
-        let operands = &self[id].operands;
-        match &self[id].op {
-            // A variable starts unset, and is never read so.
-            Op::Constant(atom) => *atom == Atom::UNSET || atom.small().is_some_and(|it| it >= 0),
-            Op::Dice(Sides::Numbered(_), bonus) => *bonus >= 0,
-            Op::Unary(UnaryOp::Total) | Op::Modify(Modifier::Select(..) | Modifier::Explode(..)) => {
-                holds(&operands[0])
-            }
-            Op::If | Op::Case(_) => operands[1..].iter().all(holds),
-            Op::Sequence | Op::Set(_) => self.path_to_result(id).last().as_ref().is_some_and(holds),
-            Op::Read(ListReading::Known(query)) => match &atoms.query(*query).reader {
-                Reader::Tally(tally) => query.only_counts && tally.failure.is_none(),
-                Reader::Measure(Measure::Sum | Measure::Extreme(_)) => {
-                    atoms.query(*query).changes.iter().all(ListChange::leaves_a_window) && holds(&operands[0])
-                }
-                _ => false,
-            },
-            Op::Chain(operators) => match operators[..] {
-                [.., BinaryOp::Compare(_)] => true,
-                [BinaryOp::Max] => operands.iter().any(holds),
-                _ => {
-                    use BinaryOp::{Add, FloorDivide, Max, Min, Multiply};
-                    operators.iter().all(|it| matches!(it, Add | Multiply | FloorDivide | Min | Max))
-                        && operands.iter().all(holds)
-                }
-            },
-            &Op::Get(variable) if depth < DEEPEST_AMOUNT && !self.is_set_outside(variable) => {
-                let mut changes = self.all_touching(variable).filter(|&it| self.changes_itself(it, variable));
-                changes.all(|it| {
-                    matches!(self[it].op, Op::Set(_))
-                        && self.is_never_negative(self[it].operands[0], atoms, depth + DEEPEST_AMOUNT / 2)
-                })
-            }
-            _ => false,
-        }
     }
 }
 
@@ -310,8 +267,7 @@ impl<'a> Count<'a> {
                 BinaryOp::Subtract => End::Lowest,
                 _ => return None,
             };
-            (*toward.get_or_insert(end) == end && plan.is_never_negative(amount, self.atoms, 0))
-                .then_some(())?;
+            (*toward.get_or_insert(end) == end && plan.is_never_negative(amount, self.atoms)).then_some(())?;
             others.push(amount);
         }
         self.toward = toward;

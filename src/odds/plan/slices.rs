@@ -28,13 +28,6 @@ pub(super) fn is_summary(demand: &Demand) -> bool {
 }
 
 impl Plan {
-    /// Whether more hands are dealt than could be made slices of one draw.
-    pub(super) fn deals_one_by_one(&self) -> bool {
-        let nodes = self.below(&self.roots());
-        nodes.into_iter().filter(|&id| matches!(self[id].op, Op::Split(_, ListReading::Deal, _))).count()
-            > MOST_HANDS
-    }
-
     /// Needs liveness, and says whether that is now out of date.
     pub(super) fn view_slices(&mut self) -> bool {
         let mut has_changed = false;

@@ -70,7 +70,7 @@ impl Plan {
         let statements = self.while_unchanged(statements, &names);
         let reductions = self.reductions(statements, numeric, |name| names.binary_search(name).is_ok());
         let order = self.order_of_finished_rolls(statements, &reductions, origins);
-        if reductions.len() < 2 || order.len() < FEWEST_NAMES {
+        if order.len() < FEWEST_NAMES {
             return None;
         }
 

@@ -9,6 +9,8 @@ use crate::value::Value;
 
 /// A `while` with more passes than this is not unrolled. Other loops are, as long as the plan has room.
 pub(super) const MOST_UNROLLED: usize = 128;
+/// So few rounds are always unrolled.
+const FEW_ROUNDS: usize = 2;
 
 impl Linker<'_, '_> {
     /// The body of a `repeat` or a `for`.
@@ -88,6 +90,9 @@ impl Linker<'_, '_> {
                 return Ok(None);
             }
         };
+        if may_change_list(&frame.program, body) && !self.may_unroll_rounds(passes.len()) {
+            return Ok(None);
+        }
         self.restore(&after.unwrap_or_default());
         let mut backward = vec![self.plan.constant(Atom::ZERO, site), last_test];
         for (test, body) in passes.into_iter().rev() {
@@ -164,12 +169,6 @@ impl Linker<'_, '_> {
 
     pub(super) fn repeat_times(&mut self, frame: &Frame, count: Id, body: NodeId, site: Site) -> Result<Id> {
         let program = &frame.program;
-        let assigns = |id| {
-            matches!(
-                program[id],
-                Node::SetLocal(..) | Node::SetGlobal(..) | Node::Update(..) | Node::Deal(..)
-            )
-        };
         let passes = self.plan.as_constant(count).and_then(|count| usize::try_from(count.inline()?).ok());
         if let Some(dealt) =
             passes.map(|passes| self.over_hand(frame, passes, body, site)).transpose()?.flatten()
@@ -178,10 +177,9 @@ impl Linker<'_, '_> {
         }
         match passes {
             Some(passes)
-                if uses_named_list(program, body)
-                    && program.descendants(body).into_iter().any(assigns)
+                if may_change_list(program, body)
                     && self.has_room_for(passes, frame, body)
-                    && self.may_unroll_rounds(program, body) =>
+                    && self.may_unroll_rounds(passes) =>
             {
                 self.unrolled_passes(frame, std::iter::repeat_n(None, passes), body, site)
             }
@@ -192,10 +190,10 @@ impl Linker<'_, '_> {
         }
     }
 
-    fn may_unroll_rounds(&mut self, program: &Program, body: NodeId) -> bool {
-        let deals = has_deal(program, body);
-        self.plan.has_unrolled_deals |= deals;
-        self.unrolls_deals || !deals
+    fn may_unroll_rounds(&mut self, passes: usize) -> bool {
+        let is_kept = self.keeps_rounds && passes > FEW_ROUNDS;
+        self.plan.has_kept_rounds |= is_kept;
+        !is_kept
     }
 
     /// Passes that each draw one card, as a loop over a hand of so many cards. `None` if the body does anything else with the deck.
@@ -253,9 +251,9 @@ impl Linker<'_, '_> {
             self.plan.as_constant(lists[0]).and_then(|list| self.atoms.elements(list).ok())
         {
             let slots = frame.program.slots_read(each.body);
-            // A `for` that draws cards and only counts its passes is a `repeat`.
+            // Such a `for` only counts its passes, as a `repeat` does.
             if each.binding.slots().iter().all(|slot| !slots.contains(slot))
-                && has_deal(&frame.program, each.body)
+                && may_change_list(&frame.program, each.body)
             {
                 let count = self.plan.constant(Atom::whole(elements.len() as i64), site);
                 let rounds = self.repeat_times(frame, count, each.body, site)?;
@@ -322,8 +320,12 @@ fn runs_once(program: &Program, root: NodeId, id: NodeId) -> bool {
     root == id
 }
 
-fn has_deal(program: &Program, root: NodeId) -> bool {
-    program.descendants(root).into_iter().any(|id| matches!(program[id], Node::Deal(..)))
+/// Whether something uses a named list and assigns.
+fn may_change_list(program: &Program, root: NodeId) -> bool {
+    let assigns = |id| {
+        matches!(program[id], Node::SetLocal(..) | Node::SetGlobal(..) | Node::Update(..) | Node::Deal(..))
+    };
+    uses_named_list(program, root) && program.descendants(root).into_iter().any(assigns)
 }
 
 /// Whether a list that has a name is read, changed or drawn from.

@@ -52,8 +52,8 @@ struct Linker<'a, 'm> {
     plan: Plan,
     atoms: &'a mut Atoms,
     survey: &'a Survey,
-    /// Whether a loop that draws cards in each pass may be written out pass by pass.
-    unrolls_deals: bool,
+    /// Whether a loop of a known length stays a loop if it may change a named list.
+    keeps_rounds: bool,
     /// The variables that stand for the stack here.
     stack: Vec<Variable>,
     names: &'a mut dyn Names,
@@ -82,7 +82,7 @@ struct Linker<'a, 'm> {
 pub(super) fn link(
     question: &Question<'_>,
     survey: &Survey,
-    unrolls_deals: bool,
+    keeps_rounds: bool,
     names: &mut dyn Names,
     atoms: &mut Atoms,
     meter: &mut Meter<'_>,
@@ -104,7 +104,7 @@ pub(super) fn link(
         variables: 0,
         unknowns: Vec::new(),
         has_choice: false,
-        has_unrolled_deals: false,
+        has_kept_rounds: false,
         root: Id(0),
         wanted: if matches!(question.goal, Goal::Lists) { Demand::Ordered } else { Demand::Total },
         limits: question.limits,
@@ -114,7 +114,7 @@ pub(super) fn link(
         plan,
         atoms,
         survey,
-        unrolls_deals,
+        keeps_rounds,
         stack,
         names,
         meter,
