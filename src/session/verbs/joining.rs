@@ -2,7 +2,7 @@
 
 use super::counter_form::CounterForm;
 use super::initiative::misused;
-use super::stat_line::{is_in_parentheses, refuse_repeated_value, refuse_unclear_value};
+use super::stat_line::{is_in_parentheses, refuse_unclear_value};
 use super::{brief, name_at, name_in};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{NodeId, Word};
@@ -41,22 +41,8 @@ impl Stage<'_> {
             }
             _ => (None, words),
         };
-        if let Some((count, sign)) =
-            count.zip(words.first()).filter(|(_, next)| next.text.starts_with(['+', '-', '*']))
-        {
-            let error = Error::new(Code::Syntax, "a count with spaces in it goes in brackets");
-            return Err(error
-                .with_help("as in `init add (1d4 + 1) bat 1d20`")
-                .at(source, count.span.to(sign.span)));
-        }
-        let Some((who, own)) = words.split_first().filter(|_| rolls.len() == words.len()) else {
-            return Err(words.last().map_or_else(
-                || misused("add"),
-                |last| lacks_roll(last, words.len() == 1).at(source, last.span),
-            ));
-        };
+        let (who, own) = words.split_first().ok_or_else(|| misused("add"))?;
         let name = combatant_name(who).map_err(|error| error.at(source, who.span))?;
-        refuse_repeated_value(own, site)?;
         if count.is_none() {
             self.refuse_several_combatants(words, rolls, site)?;
         }
@@ -248,17 +234,6 @@ fn ranked(Roll { value, text, thrown, .. }: Roll) -> Result<(Rank, Styled)> {
 fn hit_points(rolled: &Roll) -> Result<Variable> {
     let full = Number::from(rolled.value.to_number()?.floor());
     Counter::new(if rolled.thrown.is_empty() { full } else { full.max(Number::ZERO) }).map(Variable::Counter)
-}
-
-/// The last word of `init add` has nothing after it.
-fn lacks_roll(word: &Word, is_combatant: bool) -> Error {
-    let word = excerpt(&word.text);
-    match is_combatant {
-        true => Error::new(Code::Arguments, format!("{word} needs a roll for initiative"))
-            .with_help("add one such as `1d20+2`, or the number that was rolled at the table"),
-        false => Error::new(Code::Arguments, format!("`{word}` needs a value after it"))
-            .with_help("the form is `init add 2 goblin 1d20+2 hp 2d6 ac 15`"),
-    }
 }
 
 fn misplaced_advantage(error: Error) -> Error {

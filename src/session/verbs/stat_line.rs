@@ -1,7 +1,5 @@
 //! The names and values after the roll of `init add`, of which some may be meant as something else.
 
-use rustc_hash::FxHashSet;
-
 use super::counter_form::CounterForm;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{NodeId, Program, Word};
@@ -44,7 +42,8 @@ impl Stage<'_> {
         };
         let whole = words[0].span.to(program.span(rolls[others[others.len() - 1]]));
         let each = others.iter().map(|&index| {
-            let gap = program.source.text[..words[index].span.start()].trim_end().len();
+            let gap =
+                program.source.text[..words[index].span.start()].trim_end_matches([' ', '\t', ',']).len();
             (Span::new(gap, words[index].span.start()), "; init add ".to_owned())
         });
         let cause = format!(
@@ -65,14 +64,6 @@ impl Stage<'_> {
         };
         Err(site.blame(other.span, error))
     }
-}
-
-/// `init add goblin 12 hp 7 orc 9 hp 15`
-pub(super) fn refuse_repeated_value(values: &[Word], site: &Site<'_>) -> Result<()> {
-    let mut names = FxHashSet::default();
-    let Some(again) = values.iter().find(|word| !names.insert(Name::new(&word.text))) else { return Ok(()) };
-    let error = Error::new(Code::Arguments, format!("`{}` is given twice", excerpt(&again.text)));
-    Err(site.blame(again.span, error.with_help("each combatant takes an `init add` of its own")))
 }
 
 pub(super) fn is_in_parentheses(roll: NodeId, program: &Program) -> bool {

@@ -37,6 +37,9 @@ pub(super) enum Next {
     Text,
 }
 
+/// The help for a fault in the operands of `init add`.
+pub(super) const STAT_LINE: &str = "the form is `init add 2 \"Giant Toad\" 1d20+1 hp 39 ac 11`: any count, a name, its initiative, then names with values";
+
 const fn command(verb: &'static str, operands: Operands) -> Token {
     Token::Command(CommandWord { verb: CommandVerb(verb), operands })
 }
@@ -101,6 +104,11 @@ impl CommandWord {
         self.operands == Operands::Initiative && keyword.eq_ignore_ascii_case("end")
     }
 
+    /// Whether the operands are names with values, which may have the punctuation of a stat block: `hp: 7, ac=15`.
+    pub(super) fn has_stat_line(self, action: &str) -> bool {
+        self.operands == Operands::Initiative && action.eq_ignore_ascii_case("add")
+    }
+
     /// `before` has the operands so far as typed, with "" for an expression. `upcoming` is the word after them.
     pub(super) fn next(self, before: &[&str], upcoming: &str) -> Next {
         let is = |word: &str, keyword: &str| word.eq_ignore_ascii_case(keyword);
@@ -110,7 +118,7 @@ impl CommandWord {
             (Operands::Counter, [_]) if !upcoming.contains("..") => Next::Expression,
             (Operands::Counter, [_, _, from]) if is(from, "from") => Next::Expression,
             (Operands::Initiative, [action, _]) if is(action, "set") => Next::Roll,
-            (Operands::Initiative, [action, rest @ ..]) if is(action, "add") => {
+            (_, [action, rest @ ..]) if self.has_stat_line(action) => {
                 let has_count = rest.first().is_some_and(|word| is_amount(word));
                 match (rest.len() - usize::from(has_count)) % 2 {
                     0 => Next::Word,

@@ -1,6 +1,7 @@
 //! A sentence of help for the tokens at a fault, where no edit of the line could be found.
 
 use super::Diagnosis;
+use crate::syntax::shell::housekeeping::STAT_LINE;
 use crate::syntax::shell::token::Token;
 use crate::syntax::shell::trailing::{self, Objection};
 
@@ -55,6 +56,7 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
     let is_keep = starts_with(&['k'], |rest| rest.trim_start_matches(['h', 'l']).parse::<u32>().is_ok());
     Some(match (&before[..], stuck, word) {
         ([Roll], _, _) if fault.is_cut_short() => "for example `roll 2d6+3`",
+        _ if fault.is_in_stat_line() && fault.glossary.likely(word).is_none() => STAT_LINE,
         ([.., Function(_)], _, "down" | "up") => trailing::ROUNDING,
         ([.., Function(_)], _, _) => "a function has parentheses, as in `floor(7 / 2)`",
         ([.., Modifier(..), Integer(_), Plus], _, _) if fault.is_cut_short() => {

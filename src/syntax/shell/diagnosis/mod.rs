@@ -89,6 +89,15 @@ impl<'a> Diagnosis<'a> {
         })
     }
 
+    /// Whether the fault is where a name or a value of `init add` starts.
+    fn is_in_stat_line(&self) -> bool {
+        let [Spanned { token: Token::Command(verb), .. }, action, .., last] = self.before() else {
+            return false;
+        };
+        verb.has_stat_line(self.text(action.span))
+            && (self.follows_operand() || matches!(last.token, Token::CommandValue(_)))
+    }
+
     fn is_in_header(&self) -> bool {
         let mut open = self.before().iter().rev().take_while(|it| it.token != Token::End);
         open.any(|it| matches!(it.token, Token::If | Token::Elif | Token::While | Token::When | Token::In))

@@ -14,6 +14,7 @@ mod loops;
 mod roll;
 mod selection;
 mod spacing;
+mod stat_line;
 mod statement;
 mod term;
 mod working;

@@ -7,7 +7,7 @@ use crate::source::Span;
 use crate::syntax::shell::modifiers::Form;
 use crate::syntax::shell::token::Token;
 use crate::syntax::shell::tree::{First, Id, Pattern, Sides, Suffix, Syntax, Term};
-use crate::value::{BinaryOp, Comparison, UnaryOp};
+use crate::value::{BinaryOp, Comparison};
 
 /// An operator with its operands, and the spaces on each side of it.
 pub(super) struct Joint {
@@ -396,21 +396,5 @@ impl Lowering<'_> {
             }
         }
         Ok(())
-    }
-
-    /// `init add aria +2` and `init add wolf -1`, as chat bots have them.
-    pub(super) fn refuse_bare_bonus(&self, roll: Id) -> Result<()> {
-        let Syntax::Unary(sign @ (UnaryOp::Plus | UnaryOp::Negate), bonus) = self.tree[roll] else {
-            return Ok(());
-        };
-        let Some(bonus) = self.written_integer(bonus) else { return Ok(()) };
-        let (rolled, total) = match sign {
-            UnaryOp::Plus => (format!("1d20+{bonus}"), bonus.to_string()),
-            _ => (format!("1d20-{bonus}"), format!("(-{bonus})")),
-        };
-        Err(self
-            .ambiguity(roll, "this could be a bonus or a total")
-            .with_fix(self.span(roll), rolled, "to roll")
-            .with_fix(self.span(roll), total, "for a roll made at the table"))
     }
 }

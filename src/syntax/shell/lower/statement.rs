@@ -2,12 +2,11 @@
 
 use super::{Lowering, word};
 use crate::error::{Code, Error, Result};
-use crate::ir::{
-    Audience, Builder, Command, CommandVerb, Definition, Node, NodeId, Piece, Print, Reading, Written,
-};
+use crate::ir::{Audience, Builder, Command, Definition, Node, NodeId, Piece, Print, Reading, Written};
 use crate::limits::Limits;
 use crate::source::Span;
 
+use crate::syntax::shell::housekeeping::CommandWord;
 use crate::syntax::shell::token::{StackVerb, Token};
 use crate::syntax::shell::tree::{CommandOperand, Id, Parameter, Sides, Syntax};
 use crate::syntax::shell::{Options, finish};
@@ -155,7 +154,7 @@ impl Lowering<'_> {
                 return self.value(id);
             }
             Syntax::Define(name, parameters, body) => return self.definition(id, *name, parameters, body),
-            Syntax::Command(word, operands) => return self.command(id, word.verb, operands),
+            Syntax::Command(word, operands) => return self.command(id, *word, operands),
             Syntax::Inquiry(inquiry) => return self.inquiry(id, inquiry),
             syntax if Self::is_control(syntax) => return self.control(id),
             Syntax::ListVerb(..) | Syntax::List(_) => Audience::OwnLine,
@@ -171,12 +170,10 @@ impl Lowering<'_> {
         Ok(self.print(value, audience, vec![Piece::Result], id))
     }
 
-    fn command(&mut self, id: Id, verb: CommandVerb, operands: &[CommandOperand]) -> Result<NodeId> {
+    fn command(&mut self, id: Id, command: CommandWord, operands: &[CommandOperand]) -> Result<NodeId> {
+        self.check_stat_line(command, operands)?;
         let (mut words, mut rolls) = (Vec::new(), Vec::new());
         for &operand in operands {
-            if let (CommandOperand::Roll(first), []) = (operand, &rolls[..]) {
-                self.refuse_bare_bonus(first)?;
-            }
             match operand {
                 CommandOperand::Word(span) => words.push(word(span, self.source)),
                 // The chat limits refuse a `roll` without dice, but `init add aria 12 hp 30` is no roll.
@@ -188,7 +185,7 @@ impl Lowering<'_> {
                 }
             }
         }
-        Ok(self.add(Node::Command(Box::new(Command::Verb(verb, words, rolls))), id))
+        Ok(self.add(Node::Command(Box::new(Command::Verb(command.verb, words, rolls))), id))
     }
 
     fn is_plain_term(&self, id: Id) -> bool {

@@ -178,6 +178,7 @@ impl<'a> Tokenizer<'a> {
             {
                 self.keyword(Token::Roll, command)
             }
+            Kind::Symbol(Token::Comma) if self.separates_values() => self.skip(),
             Kind::Symbol(Token::Comma) => self.comma(),
             Kind::Symbol(Token::Range) if self.context.awaits_operand => self.attach(Token::FaceRange, it),
             Kind::Symbol(Token::Range) if self.context.awaits_range => {

@@ -51,10 +51,17 @@ impl<'a> Tokenizer<'a> {
         while !self.ends_operands() || before.is_empty() && verb.takes(self.next.text()) {
             let upcoming = self.next.before(|c| " ;\n[".contains(c));
             match verb.next(&before, upcoming.text()) {
-                Next::Word => match self.raw_word(Token::CommandWord, false) {
-                    Some(span) => before.push(&typed[span.range()]),
-                    None => return,
-                },
+                Next::Word => {
+                    let is_value = before.first().is_some_and(|action| verb.has_stat_line(action));
+                    let Some(span) = self.raw_word(Token::CommandWord, if is_value { ":=" } else { "" })
+                    else {
+                        return;
+                    };
+                    before.push(&typed[span.range()]);
+                    if is_value && matches!(self.next.kind, Kind::Equals | Kind::Symbol(Token::Colon)) {
+                        self.skip();
+                    }
+                }
                 Next::Text => {
                     let reach = if self.nests.is_empty() { Reach::Line } else { Reach::Statement };
                     return self.raw_text(Token::CommandWord, reach);
@@ -64,6 +71,17 @@ impl<'a> Tokenizer<'a> {
                 }
             }
         }
+    }
+
+    /// Whether the comma that is next stands between two values of a stat line.
+    pub(super) fn separates_values(&self) -> bool {
+        let action = self.statement().iter().find(|it| it.token == Token::CommandWord);
+        self.context
+            .command
+            .zip(action)
+            .is_some_and(|(verb, it)| verb.has_stat_line(&self.typed[it.span.range()]))
+            && !self.is_in_brackets()
+            && self.next.next().kind == Kind::Word
     }
 
     pub(super) fn raw_text(&mut self, token: Token, reach: Reach) {
@@ -105,12 +123,14 @@ impl<'a> Tokenizer<'a> {
     }
 
     pub(super) fn raw_words(&mut self, verb: Token) {
-        while !self.ends_operands() && self.raw_word(Token::RawWord, verb == Token::Check).is_some() {}
+        let ends = if verb == Token::Check { "<>=!" } else { "" };
+        while !self.ends_operands() && self.raw_word(Token::RawWord, ends).is_some() {}
     }
 
-    fn raw_word(&mut self, token: Token, stops_at_comparison: bool) -> Option<Span> {
+    /// Takes a word, which stops at a space or at any of the characters of `ends`.
+    fn raw_word(&mut self, token: Token, ends: &str) -> Option<Span> {
         let (start, is_in_brackets) = (self.span(self.next).start(), self.is_in_brackets());
-        let also_ends = |c| stops_at_comparison && "<>=!".contains(c) || is_in_brackets && ",]}".contains(c);
+        let also_ends = |c| ends.contains(c) || is_in_brackets && ",]}".contains(c);
         let (length, is_closed) = scanner::raw_word(&self.typed[start..], also_ends);
         let span = (length > 0).then(|| Span::new(start, start + length))?;
         if !is_closed {
