@@ -94,18 +94,6 @@ impl Plan {
         }
     }
 
-    /// For a comparison with a whole number: which operand is compared, how, and with what.
-    pub(super) fn as_test(&self, id: Id) -> Option<(usize, Comparison, i64)> {
-        let (Op::Chain(operators), &[left, right]) = (&self[id].op, &*self[id].operands) else {
-            return None;
-        };
-        let (BinaryOp::Compare(comparison) | BinaryOp::Match(comparison)) = operators[0] else { return None };
-        let whole = |id| self.as_constant(id).and_then(Atom::small);
-        whole(right)
-            .map(|it| (0, comparison, it))
-            .or_else(|| whole(left).map(|it| (1, comparison.mirrored(), it)))
-    }
-
     fn only_read_in(&self, id: Id, variable: Variable) -> bool {
         let reads = |nodes: Vec<Id>| nodes.into_iter().filter(|&it| self.as_variable(it).is_some()).count();
         reads(self.touching(id, variable)) == reads(self.all_touching(variable).collect())
