@@ -292,9 +292,11 @@ fn the_prompt_shows_the_campaign_that_is_reopened() {
 fn the_dice_that_chose_a_branch_stand_before_its_first_line() {
     let sandbox = Sandbox::new();
     sandbox.pipe(&[], "define hit(ac) if 1d20 + 7 >= $ac then 1d8 + 4 else 0 end").output();
+    sandbox.pipe(&[], "define axe r 1d20 + 5; 1d8 + 3").output();
     for (faces, typed, shown) in [
         ("20,3", ".hit(15)", "(d20: 20) → (d8: 3) + 4 = 7"),
         ("1", ".hit(15)", "(d20: 1) → 0"),
+        ("9,4", ".axe", "(d20: 9) + 5 = 14\n(d8: 4) → 7"),
         (
             "1,2,3,4",
             "if 1d4 > 1 then 1 elif 1d6 > 1 then case 2d8 when 7 then 2 end end",

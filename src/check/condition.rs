@@ -293,11 +293,10 @@ impl Checker<'_> {
         };
         let program = self.frame.program.clone();
         let is_branch = |id| matches!(program[id], Node::If { .. } | Node::Case { .. });
-        if !(is_branch(first)
-            && is_verdict(overruled)
-            && is_verdict(result)
-            && (is_branch(last) || self.literal(last).is_some()))
-        {
+        // In a procedure, the text before a number may be a message for when it is rolled.
+        let is_overruled = self.frame.is_in_question
+            || is_verdict(result) && (is_branch(last) || self.literal(last).is_some());
+        if !(is_branch(first) && is_verdict(overruled) && is_overruled) {
             return;
         }
         self.refuse(first, |this| {

@@ -1,6 +1,7 @@
 //! Tests of a list's faces, such as the `6` of `count 6` and the `>=8` of `cs>=8`.
 
 use super::kind::Kind;
+use super::shape::Types;
 use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
 use crate::ir::{Node, NodeId, Pool, PoolSource};
@@ -17,7 +18,10 @@ impl Checker<'_> {
         });
         if let (&Test::Compare(Comparison::Equal, target), [(_, faces)]) = (&*test, &targets[..]) {
             let is_several = faces.is_list() && faces.size != Some(1);
-            if faces.stands_for_elements() || is_several && (faces.is_filtered || !faces.has_dice()) {
+            let has_no_number = faces.types != Types::NONE && !faces.types.has(Types::NUMBER);
+            if faces.is_list() && has_no_number && kind.types == Types::NUMBER {
+                self.refuse(target, |this| this.no_number_among(id, target));
+            } else if faces.stands_for_elements() || is_several && (faces.is_filtered || !faces.has_dice()) {
                 *test = Test::Among(target);
             } else if is_several && !faces.is_sum_of_dice && list != id {
                 self.refuse(target, |this| this.faces_or_total(id, list, kind.is_list(), target));
@@ -158,6 +162,16 @@ impl Checker<'_> {
             ),
             _ => error.with_help(faces),
         }
+    }
+
+    /// `count $goblin` and `count $bag`, which would look for their elements among the latest dice.
+    fn no_number_among(&self, id: NodeId, target: NodeId) -> Error {
+        let list = self.text(target);
+        refusal(format!("`{}` holds no number, so as a test it passes no die", excerpt(list))).with_fix(
+            self.span(id),
+            format!("size {list}"),
+            "for how many it has",
+        )
     }
 
     /// `reroll (lowest 2 $p) $p`

@@ -9,7 +9,7 @@ use crate::ir::{Callee, Global, Holding, Modifier, Node, NodeId, Pool, PoolSourc
 use crate::name::Name;
 use crate::source::Span;
 use crate::syntax::shell::with_update;
-use crate::value::BinaryOp;
+use crate::value::{BinaryOp, UnaryOp};
 
 impl Checker<'_> {
     pub(super) fn refuse_seeming_change(&mut self, statement: NodeId) {
@@ -25,6 +25,7 @@ impl Checker<'_> {
             Node::Chain(first, links) if matches!(links[0].0, BinaryOp::Add | BinaryOp::Subtract) => {
                 self.lone_amount(id, *first)
             }
+            Node::Unary(UnaryOp::Plus, _) if self.frame.depth == 0 => Some(self.lone_bonus(id)),
             Node::Logic { stops_at: false, operands } => self.joined_changes(operands),
             Node::Pool(Pool { source: PoolSource::Elements(lists), modifiers, tally: None }) => {
                 match (&lists[..], &modifiers[..]) {
@@ -65,6 +66,14 @@ impl Checker<'_> {
                 "to leave it as it is",
             ),
         })
+    }
+
+    /// `+ 5`, on the line after a roll.
+    fn lone_bonus(&self, id: NodeId) -> Error {
+        let (span, bonus) = (self.span(id), self.text(id).trim_start_matches(['+', ' ']));
+        refusal("this is not added to anything")
+            .with_fix(span, format!("1d20 + {bonus}"), "for a d20")
+            .with_help(format!("`$_ + {bonus}` adds it to the latest result"))
     }
 
     /// `.dnd.damage($ogre, 2d6) + 3`, where the damage is done before the 3 is added.

@@ -21,15 +21,22 @@ impl Checker<'_> {
             _ => return,
         };
         let program = self.frame.program.clone();
-        let Some(size) = dice.size.map(i128::from).or(dice.fewest_dice()) else { return };
+        // Of a parameter's dice only the sides are known, and their top face is plainly a face.
+        let Some(size) = dice.size.map(i128::from).or(dice.fewest_dice()).or(dice.sides.map(i128::from))
+        else {
+            return;
+        };
         let Some(number) = self.whole_literal(face).filter(|&it| (1..size).contains(&it.into())) else {
             return;
         };
-        if !(dice.has_dice() || dice.is_rolled) || self.is_implicit(list) {
+        if !(dice.has_dice() || dice.is_rolled) {
             return;
         }
         self.refuse(face, |this| {
-            let (span, text) = (this.span(id), this.operand_text(list));
+            let (span, text) = (
+                this.span(id),
+                if this.is_implicit(list) { "$_".to_owned() } else { this.operand_text(list) },
+            );
             let is_term = program[this.bare(list)].is_dice() && !text.contains(['+', '-', '(', '{']);
             let (counted, purpose) = match (is_keep, is_term) {
                 (true, true) => (format!("{text}kh{number}"), "keep the highest"),

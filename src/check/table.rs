@@ -109,7 +109,12 @@ impl Checker<'_> {
         let table = self.load(&callee_of(TableView { yields: TableYield::Row, ..view.clone() }));
         let written = table.and_then(|table| {
             let rows = table::row_nodes(&table).iter().filter(|&&row| !matches!(table[row], Node::Fail(_)));
-            let mut rows = rows.map(|&row| table.as_constant(row).map(Kind::of_literal));
+            // The odds leave the dice in a row as they are written.
+            let asked = |&row: &NodeId| match table[row] {
+                Node::Annotated { plain, .. } if self.frame.setting.is_unrolled => plain,
+                _ => row,
+            };
+            let mut rows = rows.map(|row| table.as_constant(asked(row)).map(Kind::of_literal));
             rows.try_fold(Kind::never(), |all, row| Some(all.join(&row?)).filter(|all| all.texts.is_some()))
         });
         let types = if self.gives_text(view) { Types::TEXT } else { Types::ANY };

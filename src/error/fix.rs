@@ -1,7 +1,9 @@
 //! Suggested edits, and the sentence of help that offers them.
 
+use std::sync::Arc;
+
 use super::{Error, excerpt};
-use crate::source::Span;
+use crate::source::{Source, Span};
 
 /// An edit of the text that an error points into, which makes the statement mean one thing.
 #[derive(Clone, Debug)]
@@ -38,10 +40,30 @@ impl Error {
         &self.0.fixes
     }
 
+    /// Shows each fix as the whole `statement` of `source` that it makes, if that is short, so that it can be typed as it is.
+    pub(crate) fn in_statement(self, source: &Arc<Source>, statement: Span) -> Self {
+        const LONGEST: usize = 60;
+        let text = source.slice(statement);
+        let is_within =
+            |fix: &Fix| statement.start() <= fix.span.start() && fix.span.end() <= statement.end();
+        let is_here = self.place().is_some_and(|place| Arc::ptr_eq(&place.source, source));
+        if !is_here || self.0.fixes.is_empty() || text.len() > LONGEST || text.contains('\n') {
+            return self;
+        }
+        self.compose_help_with(&|fix| match is_within(fix) {
+            true => shown(&source.edited(statement, [(fix.span, fix.text.clone())])),
+            false => shown(&fix.text),
+        })
+    }
+
+    fn compose_help(self) -> Self {
+        self.compose_help_with(&|fix| shown(&fix.text))
+    }
+
     /// "write `A` to do this, or `B` to do that; ADVICE"
-    fn compose_help(mut self) -> Self {
+    fn compose_help_with(mut self, shown: &dyn Fn(&Fix) -> String) -> Self {
         let offers =
-            self.0.fixes.iter().map(|fix| format!("`{}` {}", fix.shown(), fix.purpose).trim_end().to_owned());
+            self.0.fixes.iter().map(|fix| format!("`{}` {}", shown(fix), fix.purpose).trim_end().to_owned());
         let offers = match &offers.collect::<Vec<_>>()[..] {
             [] => None,
             [only] => Some(format!("write {only}")),
@@ -53,26 +75,23 @@ impl Error {
     }
 }
 
-impl Fix {
-    /// Its text on one line, so that it can be typed as it is printed. Only a very long one is cut short.
-    fn shown(&self) -> String {
-        const LONGEST: usize = 400;
-        if self.text.len() > LONGEST || self.text.contains('\n') && self.text.contains('#') {
-            return excerpt(&self.text).into_owned();
-        }
-        let lines = self.text.lines().map(str::trim).filter(|line| !line.is_empty());
-        let goes_on = |line: &str| line.ends_with(['+', '-', '*', '/', ',', '(', '[', '{']);
-        let needs_no_separator = |line: &str| {
-            matches!(line.rsplit([' ', ')']).next(), Some("then" | "do" | "else")) || goes_on(line)
-        };
-        lines.fold(String::new(), |all, line| match all.as_str() {
-            "" => line.to_owned(),
-            before if needs_no_separator(before) || line.starts_with([')', ']', '}']) => {
-                format!("{all} {line}")
-            }
-            _ => format!("{all}; {line}"),
-        })
+/// A text on one line, so that it can be typed as it is printed. Only a very long one is cut short.
+fn shown(text: &str) -> String {
+    const LONGEST: usize = 400;
+    if text.len() > LONGEST || text.contains('\n') && text.contains('#') {
+        return excerpt(text).into_owned();
     }
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let goes_on = |line: &str| line.ends_with(['+', '-', '*', '/', ',', '(', '[', '{']);
+    let needs_no_separator =
+        |line: &str| matches!(line.rsplit([' ', ')']).next(), Some("then" | "do" | "else")) || goes_on(line);
+    lines.fold(String::new(), |all, line| match all.as_str() {
+        "" => line.to_owned(),
+        before if needs_no_separator(before) || line.starts_with([')', ']', '}']) => {
+            format!("{all} {line}")
+        }
+        _ => format!("{all}; {line}"),
+    })
 }
 
 #[cfg(test)]
@@ -81,8 +100,6 @@ mod tests {
 
     #[test]
     fn a_name_that_ends_like_a_keyword_still_ends_its_statement() {
-        let fix =
-            Fix { span: Span::default(), text: "do\n  $judo\n  -1\nend".into(), purpose: String::new() };
-        assert_eq!(fix.shown(), "do $judo; -1; end");
+        assert_eq!(shown("do\n  $judo\n  -1\nend"), "do $judo; -1; end");
     }
 }

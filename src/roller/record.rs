@@ -100,10 +100,11 @@ impl Roller<'_> {
         self.record_line(line(frame, id, &value, start, self.now()), joint).map(|()| value)
     }
 
-    /// Whether nothing was printed since `start`, or the last thing was a draw, or a change before further dice.
+    /// Whether nothing was printed since `start`, or the last thing was a draw, or came before further dice.
     fn is_untold(&self, start: Moment) -> bool {
         match self.transcript.latest_since(start.events) {
             Some(Event::Change(change)) => change.cause.is_none() || change.dice_before < self.now().dice,
+            Some(Event::Line(line, _)) => line.dice.end < self.now().dice,
             latest => latest.is_none(),
         }
     }

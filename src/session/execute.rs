@@ -140,8 +140,9 @@ impl Session {
         // The rest of a line runs only once its first statement is known to have been saved.
         self.may_batch_line &= line.statement_count() <= 1;
         for index in 0..line.statement_count() {
+            let span = line.span(index);
             let flow = match line.script(index, source) {
-                Some((words, span)) => {
+                Some(words) => {
                     let run = |session: &mut Self, listener: &mut dyn Listener| {
                         session.file(&words, depth, listener)
                     };
@@ -151,11 +152,14 @@ impl Session {
                 None => {
                     let draft = Draft::new(self.store.read());
                     let scope = Scope::new(&self.memory, draft.clone());
-                    let Statement { program, notes } =
-                        line.statement(index, source, scope.options(), &scope)?;
+                    let lowered = line.statement(index, source, scope.options(), &scope);
                     // While a copy of the draft lives, a write has to copy the whole store.
                     drop(scope);
-                    self.statement(Arc::new(program), notes, draft, listener)?
+                    lowered
+                        .and_then(|Statement { program, notes }| {
+                            self.statement(Arc::new(program), notes, draft, listener)
+                        })
+                        .map_err(|error| error.in_statement(source, span))?
                 }
             };
             if flow != Flow::Continue {

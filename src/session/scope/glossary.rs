@@ -45,6 +45,11 @@ impl Glossary for Scope<'_> {
         if is_own { self.meanings(own.key()) } else { Meanings::default() }
     }
 
+    fn saved_as(&self, name: Name) -> Result<Name> {
+        self.refuse_if_taken(&name)?;
+        Ok(self.alias(&name).filter(|own| self.has_variable(own)).unwrap_or(name))
+    }
+
     fn may_take_arguments(&self, procedure: &str) -> bool {
         let program = self.clone().program(&Callee::Procedure(Name::new(procedure.trim_start_matches('.'))));
         !program.is_ok_and(|program| program.parameters.is_empty())

@@ -131,10 +131,23 @@ impl Scope<'_> {
         }
     }
 
-    /// Refuses a new variable whose name a character's sheet or a counter has.
+    /// Refuses a new variable whose name a character's sheet, a counter or each of a group has.
     pub(in crate::session) fn refuse_if_taken(&self, name: &Name) -> Result<()> {
         sheets::refuse_if_taken(&self.draft, name)?;
         let real = self.real_name(name);
+        if let Some((group, own)) = self.owner_of(name).filter(|_| !self.has_variable(name))
+            && let Some([first, ..]) = self.group(&group).as_deref()
+            && self.has_variable(&first.name.child(own.key()))
+        {
+            let error = Error::new(
+                Code::NameTaken,
+                format!("${group} is a group, and each of them has its own `{own}`"),
+            );
+            return Err(error.with_help(format!(
+                "name one, as in `{}.{own}`, or take each in turn with `for who in {group} do … end` and `who.{own}`",
+                first.name
+            )));
+        }
         match real
             .key()
             .strip_suffix(".full")

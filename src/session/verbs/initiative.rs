@@ -1,7 +1,7 @@
 //! `init`: whose turn it is, notes, and changes to the order.
 
 use super::counted;
-use crate::error::{Code, Error, Result, excerpt};
+use crate::error::{Code, Error, Result};
 use crate::ir::{Callee, Names, NodeId, Word};
 use crate::name::Name;
 use crate::reply::{Role, Styled};
@@ -14,7 +14,7 @@ pub(in crate::session) const FORMS: [(&str, &str); 8] = [
     ("add", "init add [COUNT] NAME ROLL [hp ROLL] [NAME VALUE …]"),
     ("next", "init next"),
     ("back", "init back"),
-    ("note", "init note NAME [[-]WORDS [for TURNS]]"),
+    ("note", "init note NAME [[-]WORDS [for TURNS], …]"),
     ("set", "init set NAME ROLL"),
     ("reroll", "init reroll"),
     ("remove", "init remove NAME …"),
@@ -122,85 +122,6 @@ impl Stage<'_> {
         })
     }
 
-    fn note_on(&mut self, who: &Word, words: &[Word], site: &Site<'_>) -> Result<Styled> {
-        let names = self.combatants(who, site)?;
-        self.refuse_name_as_note(who, words, site)?;
-        let (words, turns) = self.duration(words, site)?;
-        let note = Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" ");
-        // `-2 to hit` is a note, and `-prone` removes one.
-        let removed = note.strip_prefix('-').map(str::trim_start).filter(|_| turns.is_none());
-        self.change_order(|initiative, stage| {
-            let (mut said, mut known) = (Styled::default(), Vec::new());
-            for name in &names {
-                let combatant = initiative.combatant_mut(initiative.position(name)?);
-                let is_added = !note.is_empty() && removed.is_none();
-                if is_added && names.len() > 1 && combatant.has_fallen(&stage.scope.draft) {
-                    continue;
-                }
-                known.extend(combatant.notes().map(|(note, _)| note.to_owned()));
-                match removed {
-                    _ if note.is_empty() => combatant.clear_notes(),
-                    Some(removed) if combatant.remove_note(removed) => {}
-                    Some(removed) if !removed.starts_with(|c: char| c.is_ascii_digit()) => continue,
-                    _ => combatant.add_note(note.clone(), turns),
-                }
-                said.new_line().push(Role::Name, combatant.title());
-                match combatant.notes().next() {
-                    Some(_) => said.append(&combatant.details(&stage.scope.draft, usize::MAX)),
-                    None => said.plain(" has no notes now"),
-                };
-            }
-            match removed.filter(|_| said.is_empty()) {
-                Some(missing) => Err(no_such_note(who, missing, &known)),
-                None if said.is_empty() => {
-                    Err(Error::new(Code::Arguments, format!("no {} is standing", excerpt(&who.text))))
-                }
-                None => Ok(said),
-            }
-        })
-    }
-
-    /// `init note goblin 2 prone` and `init note aria bob blessed`, whose second word would start the note.
-    fn refuse_name_as_note(&self, who: &Word, words: &[Word], site: &Site<'_>) -> Result<()> {
-        let is_and = |word: &Word| ["and", "&"].contains(&&*word.text.to_lowercase());
-        let words = &words[usize::from(words.first().is_some_and(is_and))..];
-        let ([first, _, ..], source) = (words, &site.program.source) else { return Ok(()) };
-        let (order, typed) = (Initiative::read(&self.scope.draft)?, source.slice(first.span));
-        let member = format!("{}{typed}", who.text);
-        let error = Error::new(
-            Code::Ambiguous,
-            format!("`{}` could name someone, or start the note", excerpt(typed)),
-        );
-        let error = match Name::parse(typed) {
-            Some(other) if order.has(&other) => error.with_help("each takes an `init note` of their own"),
-            None if order.has(&Name::new(&member)) => {
-                error.with_fix(who.span.to(first.span), member, "for that one")
-            }
-            _ => return Ok(()),
-        };
-        Err(site.blame(first.span, error.with_fix(first.span, format!("\"{typed}\""), "for the note")))
-    }
-
-    /// Takes `for 2` or `for 1d4 rounds` off the end of a note.
-    fn duration<'w>(&mut self, words: &'w [Word], site: &Site<'_>) -> Result<(&'w [Word], Option<u64>)> {
-        let is = |word: &Word, texts: &[&str]| texts.iter().any(|text| word.text.eq_ignore_ascii_case(text));
-        let unit = words.last().is_some_and(|last| is(last, &["turn", "turns", "round", "rounds"]));
-        match &words[..words.len() - usize::from(unit)] {
-            [note @ .., keyword, count]
-                if !note.is_empty() && is(keyword, &["for"]) && is_amount(count, site) =>
-            {
-                let blame = |error: Error| site.blame(count.span, error);
-                let turns =
-                    self.roll_span(count.span, site)?.value.to_count("a number of turns").map_err(blame)?;
-                if turns == 0 {
-                    return Err(blame(Error::new(Code::BadCount, "a note lasts for at least 1 turn")));
-                }
-                Ok((note, Some(turns)))
-            }
-            _ => Ok((words, None)),
-        }
-    }
-
     fn remove_combatants(&mut self, words: &[Word], site: &Site<'_>) -> Result<Styled> {
         let mut said = Styled::default();
         for word in words {
@@ -233,20 +154,6 @@ impl Stage<'_> {
             said.push(Role::Faint, format_args!(" ({} removed)", counted(removed, "counter")));
         }
         said
-    }
-}
-
-/// Whether a word is a number, dice or a variable, and not in quotes.
-fn is_amount(word: &Word, site: &Site<'_>) -> bool {
-    crate::syntax::shell::housekeeping::is_amount(site.program.source.slice(word.span))
-}
-
-fn no_such_note(who: &Word, note: &str, known: &[String]) -> Error {
-    let error =
-        Error::new(Code::UnknownName, format!("{} has no note `{}`", excerpt(&who.text), excerpt(note)));
-    match known {
-        [] => error,
-        _ => error.with_help(format!("the notes are: {}", excerpt(&known.join(", ")))),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The housekeeping verbs.
 
+mod conditions;
 mod counter_form;
 mod counters;
 mod effect;

@@ -79,6 +79,7 @@ impl<'a> Lines<'a> {
             Ok(parsed) if is_addressed => {
                 other_tools::refuse_if_read_otherwise(self.source, span).map(|()| parsed)
             }
+            parsed if is_one_line => parsed.map_err(|error| error.in_statement(self.source, span)),
             parsed => parsed,
         })
     }
@@ -149,11 +150,14 @@ impl Parsed {
         Ok(Statement { program: finish(builder, source, root), notes })
     }
 
-    /// The words after `run`, and their place, if that is the whole statement.
-    pub(crate) fn script(&self, index: usize, source: &Source) -> Option<(Vec<Word>, Span)> {
-        let id = self.statements[index];
-        match &self.tree[id] {
-            Syntax::Run(words) => Some((lower::words(words, source), self.tree.span(id))),
+    pub(crate) fn span(&self, index: usize) -> Span {
+        self.tree.span(self.statements[index])
+    }
+
+    /// The words after `run`, if that is the whole statement.
+    pub(crate) fn script(&self, index: usize, source: &Source) -> Option<Vec<Word>> {
+        match &self.tree[self.statements[index]] {
+            Syntax::Run(words) => Some(lower::words(words, source)),
             _ => None,
         }
     }

@@ -123,6 +123,9 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         ([.., Integer(_)], Unknown, _) if starts_with(&['f'], is_digits) => {
             "to count successes less failures, write `10d10cs>=8cf1`"
         }
+        ([.., Integer(_)], Unknown, "cs") if has_roll && touches => {
+            "to count rolls that each have a bonus, write `count >= 15 (8#1d20+4)`"
+        }
         ([.., Integer(_)], Unknown, _) if is_keep && has_roll => {
             "a modifier touches its dice, as in `2d20kh1 + 5`"
         }

@@ -40,7 +40,9 @@ pub(super) fn last_resort(fault: &Diagnosis<'_>) -> Vec<Edit> {
     }
     // A comment would leave out any further dice.
     if !fault.rest().iter().any(|it| matches!(it.token, Token::Die | Token::Dice)) {
-        edits.push((span, format!("{roll} # {text}"), "for a comment"));
+        // Without the `r`, the 3 of `2d6+3` would be on each die.
+        let verb = if fault.subject().len() == fault.before().len() { "r " } else { "" };
+        edits.push((span, format!("{verb}{roll} # {text}"), "for a comment"));
     }
     edits
 }
@@ -149,7 +151,7 @@ fn target_number(fault: &Diagnosis<'_>) -> Option<Edit> {
 fn edge_elsewhere(fault: &Diagnosis<'_>) -> Option<Edit> {
     let rest = span_of(fault.rest())?;
     if let Some(Objection::Advantage(edge)) = objection(fault) {
-        // The word itfault adds the second die.
+        // The word itself adds the second die.
         let roll = fault.text(fault.roll()?);
         let roll = roll.strip_prefix("2d20").map_or(roll.to_owned(), |bonus| format!("1d20{bonus}"));
         return Some((fault.roll()?.to(rest), format!("{roll} {edge}"), ""));

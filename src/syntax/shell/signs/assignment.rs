@@ -2,6 +2,7 @@
 
 use super::Signer;
 use crate::error::{Code, Error, Result, excerpt};
+use crate::name::Name;
 use crate::source::Span;
 use crate::syntax::shell::token::{Spanned, Token};
 use crate::value::Comparison;
@@ -40,6 +41,8 @@ impl Signer<'_> {
                     .with_help(format!("`let {name} = …` changes it")),
             });
         }
+        // No spelling would work with a value that names nothing.
+        self.sign(value).fault.filter(|_| at == 0).map_or(Ok(()), Err)?;
         let is_level = value.iter().all(|it| matches!(it.token, Token::Integer(_) | Token::Product(_)))
             && !text.contains('*');
         let has_dice = value.iter().any(|it| it.token.rolls_dice());
@@ -70,6 +73,10 @@ impl Signer<'_> {
                 "`character set {name}={value}` changes the sheet, unless that statistic is derived from others"
             )));
         }
+        let saved = match self.glossary.saved_as(Name::new(name)) {
+            Ok(saved) => saved,
+            Err(taken) => return Err(taken.at(self.source, tokens[at].span)),
+        };
         if is_level && (!meanings.is_variable || text.contains('/')) {
             error = error.with_fix(
                 span,
@@ -78,7 +85,7 @@ impl Signer<'_> {
             );
         }
         if !(is_level && text.contains('/')) {
-            error = error.with_fix(span, format!("save persist {name} {text}"), "to keep a value");
+            error = error.with_fix(span, format!("save persist {saved} {text}"), "to keep a value");
             if !meanings.is_stored {
                 error = error.with_fix(span, format!("let {name} = {text}"), "for this run");
             }

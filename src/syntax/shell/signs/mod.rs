@@ -40,6 +40,11 @@ pub(crate) trait Glossary {
         Meanings::default()
     }
 
+    /// The name by which `save` changes what `name` reads, or else why nothing can.
+    fn saved_as(&self, name: Name) -> Result<Name> {
+        Ok(name)
+    }
+
     /// False for a procedure that is known to have no parameters.
     fn may_take_arguments(&self, _procedure: &str) -> bool {
         true
