@@ -296,7 +296,7 @@ fn the_dice_that_chose_a_branch_stand_before_its_first_line() {
     for (faces, typed, shown) in [
         ("20,3", ".hit(15)", "(d20: 20) → (d8: 3) + 4 = 7"),
         ("1", ".hit(15)", "(d20: 1) → 0"),
-        ("9,4", ".axe", "(d20: 9) + 5 = 14\n(d8: 4) → 7"),
+        ("9,4", ".axe", "(d20: 9) + 5 = 14\n.axe (d8: 4) = 7"),
         (
             "1,2,3,4",
             "if 1d4 > 1 then 1 elif 1d6 > 1 then case 2d8 when 7 then 2 end end",

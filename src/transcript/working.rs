@@ -99,7 +99,11 @@ impl<'t, 'b> Writer<'t, 'b> {
                 (Piece::Entries(_, entries), Some(mark)) => self.entries(line, mark, entries)?,
                 (Piece::Call(_, name), Some(mark)) => {
                     let is_alone = index == 0 && after.first().is_none_or(|next| next.is_text(" = "));
-                    self.call(mark, name, is_alone, after)?
+                    // The value that follows a call's own lines needs only the dice that those left out.
+                    let shown = self.is_shown[mark.dice.clone()]
+                        .iter()
+                        .take_while(|&&it| it && line.stands_in_for_silence());
+                    self.call(mark, mark.dice.start + shown.count(), name, is_alone, after)?
                 }
             }
         }
@@ -155,10 +159,10 @@ impl<'t, 'b> Writer<'t, 'b> {
         }
     }
 
-    /// A call by the working that it would have printed, or else by its dice. `is_alone` if it is no operand.
-    fn call(&mut self, mark: &Mark, name: &str, is_alone: bool, after: &[Piece]) -> Result<()> {
+    /// A call by the working that it would have printed, or else by its dice from the `first` on. `is_alone` if it is no operand.
+    fn call(&mut self, mark: &Mark, first: usize, name: &str, is_alone: bool, after: &[Piece]) -> Result<()> {
         let total = mark.value.total()?;
-        let fresh = self.dice[mark.dice.clone()].iter().filter(|thrown| thrown.is_fresh);
+        let fresh = self.dice[first..mark.dice.end].iter().filter(|thrown| thrown.is_fresh);
         let dice: Vec<_> = fresh.take(MOST_QUOTED_DICE + 1).cloned().collect();
         if mark.dice.is_empty() {
             return self.operand(&total, after);
@@ -176,7 +180,7 @@ impl<'t, 'b> Writer<'t, 'b> {
             }
         }
         let is_few = dice.len() <= MOST_QUOTED_DICE;
-        self.is_shown[mark.dice.clone()].fill(is_few);
+        self.is_shown[first..mark.dice.end].fill(is_few);
         if is_few && is_sum_of_one_term(&dice, &total) {
             return self.dice(&dice, DiceStyle::Added);
         }
