@@ -337,6 +337,11 @@ fn what_is_independent_is_not_multiplied_out() {
         ),
         ("let it = {a: 1d100, b: 1d100, c: 1d100, e: 1d100}; $it.a + $it.b + $it.c + $it.e", "4d100"),
         ("let p = shuffle [1..400]; $p[1] < $p[2]", "1d2 == 1"),
+        (
+            "let hp = [12: 6]; let t = 0
+            while max($hp) > 0 do for i in 1..6 do if $hp[$i] > 0 then $hp[$i] -= 1d8 end end; $t += 1 end; $t",
+            "max(6#do let hp = 12; let t = 0; while $hp > 0 do $hp -= 1d8; $t += 1 end; $t end)",
+        ),
     ] {
         assert!(agree(&answer(question).0, &answer(twin).0), "{question}");
     }

@@ -56,9 +56,14 @@ impl Bounds<'_> {
                 _ => None,
             },
             Op::Chain(operators) if matches!(operators.last(), Some(BinaryOp::Compare(_))) => Some(0),
-            Op::Chain(_) => plan
-                .terms(id)
-                .fold(Some(0), |left, (operator, term)| self.of_operation(left, operator, term, depth)),
+            Op::Chain(_) => {
+                // A `max` has a bound even if the terms before it have none.
+                let mut least = Some(0);
+                for (operator, term) in plan.terms(id) {
+                    least = self.of_operation(least, operator, term, depth);
+                }
+                least
+            }
             &Op::Get(variable) => self.of_variable(variable, depth),
             _ => None,
         }

@@ -2,7 +2,7 @@
 
 use super::{Id, ListReading, Op, Plan, Variable, Variables};
 use crate::odds::atom::Atoms;
-use crate::value::BinaryOp;
+use crate::value::{BinaryOp, Comparison};
 
 /// A loop with more variables is left whole, since grouping takes the square of their number.
 const MOST_VARIABLES: usize = 200;
@@ -17,8 +17,8 @@ pub(in crate::odds) struct Action {
 /// A pure node through which one process is read.
 pub(in crate::odds) struct Probe {
     pub(in crate::odds) node: Id,
-    /// If there is one, it only matters whether the node's value is below this node's, equal to it or above it.
-    pub(in crate::odds) bound: Option<Id>,
+    /// If there is one, it only matters how the node's value stands to this node's, as far as the comparison tells.
+    pub(in crate::odds) bound: Option<(Comparison, Id)>,
 }
 
 impl Plan {
@@ -97,16 +97,17 @@ impl Plan {
                 (Op::Call { .. } | Op::Statistic(_) | Op::Pick, _) => return None,
                 // How the greatest or the least of some numbers compares follows from how each does.
                 (Op::Chain(operators), [earlier @ .., last])
-                    if let [before @ .., BinaryOp::Compare(_)] = &operators[..]
+                    if let [before @ .., BinaryOp::Compare(comparison)] = &operators[..]
                         && are_extremes(before)
                         && reads_only(*last, &[]) =>
                 {
-                    (earlier, Some(*last))
+                    (earlier, Some((*comparison, *last)))
                 }
                 (Op::Chain(operators), [first, later @ ..])
-                    if matches!(operators[..], [BinaryOp::Compare(_)]) && reads_only(*first, &[]) =>
+                    if let [BinaryOp::Compare(comparison)] = operators[..]
+                        && reads_only(*first, &[]) =>
                 {
-                    (later, Some(*first))
+                    (later, Some((comparison.mirrored(), *first)))
                 }
                 (Op::Chain(operators), operands) if are_extremes(operators) => (operands, bound),
                 (&Op::Read(ListReading::Known(query)), &[list])

@@ -9,6 +9,7 @@ use crate::odds::engine::{Engine, Stop};
 use crate::odds::interner::Interner;
 use crate::odds::plan::{Action, Id, Op, Probe};
 use crate::odds::weight::{Weight, product};
+use crate::value::Comparison;
 
 /// For each process that a node reads, how its states look to that node.
 pub(super) type Looks = SmallVec<[usize; 4]>;
@@ -71,7 +72,9 @@ impl<W: Weight> Engine<'_, '_, W> {
     ) -> Result<Vec<Vec<Term>>, Quit> {
         let node = &self.plan[id];
         let mut by_way = vec![Vec::new(); node.operands.len()];
-        for (term, _) in self.told_apart(race, node.operands[0], None, terms)? {
+        // Most parts of a term go the same way and are merged again, so only the parts of each are limited.
+        let parts = terms.into_iter().map(|term| self.told_apart(race, node.operands[0], None, vec![term]));
+        for (term, _) in parts.collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
             self.load_any(race, &term);
             let ways = self.ways(node)?;
             Quit::unless(ways.lost_mass.faults.is_empty())?;
@@ -152,10 +155,15 @@ impl<W: Weight> Engine<'_, '_, W> {
             Err(Stop::Halt(error)) => Err(Quit::Halt(error)),
             other => Ok(other.unwrap_or(Atom::UNSET)),
         };
-        let (own, bound) = (value(probe.node)?, probe.bound.map(value).transpose()?);
-        Ok(match own.inline().zip(bound.and_then(Atom::inline)) {
-            Some((own, bound)) => Atom::whole(own.cmp(&bound) as i64),
-            None => own,
+        let own = value(probe.node)?;
+        let Some((comparison, bound)) = probe.bound else { return Ok(own) };
+        Ok(match (own.inline().zip(value(bound)?.inline()), comparison) {
+            (None, _) => own,
+            // Whether the greatest of several equals the bound also depends on the side that each is on.
+            (Some((own, bound)), Comparison::Equal | Comparison::Unequal) => {
+                Atom::whole(own.cmp(&bound) as i64)
+            }
+            (Some((own, bound)), _) => Atom::whole(comparison.accepts(own.cmp(&bound)).into()),
         })
     }
 
