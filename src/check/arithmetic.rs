@@ -5,7 +5,7 @@ use super::lists::VerbList;
 use super::shape::{Shape, Types};
 use super::summands::Summands;
 use super::{Checker, Want, refusal};
-use crate::ir::{Node, NodeId, Pool, PoolSource};
+use crate::ir::{Node, NodeId, Pool, PoolSource, Tally, TallyUse};
 use crate::pool::Measure;
 use crate::source::Span;
 use crate::value::{BinaryOp, UnaryOp, Value};
@@ -73,6 +73,9 @@ impl Checker<'_> {
             let kind = self.node(operand, want);
             if let Some(list) = taken.filter(|_| operator == BinaryOp::Add) {
                 self.refuse_dice_after_verb(id, previous, &list, operand, &kind);
+            }
+            if operator == BinaryOp::Add && previous == first {
+                self.refuse_count_of_last_term((first, &kinds[0]), operand);
             }
             kinds.push(kind);
             previous = operand;
@@ -343,6 +346,33 @@ impl Checker<'_> {
                 refusal("these dice could belong to the verb before them, or be added to its result")
                     .with_fix(whole, in_brackets(both), "for one pool")
                     .with_fix(whole, in_brackets(this.span(verb)), "to add them afterwards")
+            });
+        }
+    }
+
+    /// `3d6+2d6cs6`, which would add the total of three dice to a count of two.
+    fn refuse_count_of_last_term(&mut self, (first, kind): (NodeId, &Kind), last: NodeId) {
+        let program = &self.frame.program;
+        let is_count = matches!(
+            program[self.bare(last)],
+            Node::Pool(Pool {
+                source: PoolSource::Dice { .. },
+                tally: Some(Tally { usage: TallyUse::Count, .. }),
+                ..
+            })
+        );
+        let both = self.span(first).to(self.span(last));
+        if let Some((dice, test)) = self.slice(both).split_once("cs").filter(|it| !it.0.contains('('))
+            && is_count
+            && kind.is_dice()
+            && program[self.bare(first)].is_dice()
+        {
+            let (pool, apart) =
+                (format!("{{{dice}}}cs{test}"), format!("{} + ({})", self.text(first), self.text(last)));
+            self.refuse(last, |_| {
+                refusal("this could count among all the dice, or only the last")
+                    .with_fix(both, pool, "for them all")
+                    .with_fix(both, apart, "to add a total to a count")
             });
         }
     }

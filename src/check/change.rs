@@ -33,6 +33,7 @@ impl Checker<'_> {
         } else if old.is_list() {
             self.refuse_field_as_card(old, amount);
             self.refuse_taking_from_totals(id, old, amount);
+            self.refuse_damage_to_list(id, old, (amount, kind));
         } else {
             self.refuse_test_as_amount(id, amount);
         }
@@ -94,6 +95,22 @@ impl Checker<'_> {
                 refusal(format!("${name} is several totals, so this could lower their sum or take one out"))
                     .with_fix(span, format!("let {name} = sum ${name} - {amount}"), "for the sum")
                     .with_fix(span, format!("let {name} = remove {amount} ${name}"), "to take one out")
+            });
+        }
+    }
+
+    /// `$lives -= 2d6`, which would take out an element that equals the roll.
+    fn refuse_damage_to_list(&mut self, id: NodeId, old: &Kind, (amount, kind): (NodeId, &Kind)) {
+        if old.is_written_numbers()
+            && old.deck.is_none()
+            && kind.is_numeric()
+            && self.frame.program[self.bare(self.dice_within(amount).0)].is_dice()
+        {
+            self.refuse(id, |this| {
+                let (span, name, amount) = (this.span(id), this.changed_name(id), this.text(amount));
+                refusal(format!("${name} is a list, so this could lower an element or take one out"))
+                    .with_fix(span, format!("${name}[1] -= {amount}"), "to lower the first")
+                    .with_fix(span, format!("let {name} = remove ({amount}) ${name}"), "to take it out")
             });
         }
     }

@@ -54,6 +54,7 @@ impl Checker<'_> {
         self.refuse_truth_as_total((left, &first), comparison, (right, &second));
         self.refuse_truth_as_total((right, &second), comparison, (left, &first));
         self.refuse_edge_for_both(id, &first, &second);
+        self.refuse_edge_on_roll_under((left, &first), comparison);
         self.refuse_damage_as_check(left, &first);
         let (rolls, is_pattern) = (left_rolls || right_rolls, matches!(operator, BinaryOp::Match(_)));
         if !rolls {

@@ -156,6 +156,7 @@ impl Checker<'_> {
         }
         self.refuse_dice_tested_twice(id, operands);
         self.refuse_certain_logic(id, stops_at, operands);
+        self.refuse_one_roll_as_two_tries(operands);
         Kind { summands: all.summands, ..Kind::truth(all.is_rolled) }
     }
 

@@ -156,9 +156,6 @@ impl Checker<'_> {
             self.refuse_boost_of_statistic(id, body);
             self.refuse_boost_of_variable(body);
         }
-        if matches!(boost, Boost::Edge(_)) {
-            self.refuse_edge_on_roll_under(id, body);
-        }
         if boost == Boost::Critical && self.frame.counts.damage == damage && kind.types != Types::NONE {
             self.refuse_crit_without_damage(id);
         }

@@ -1,6 +1,5 @@
 //! The d20s that an `adv` or a `dis` reaches, of which some may be an opponent's.
 
-use super::comparison::Tested;
 use super::kind::{D20, Kind};
 use super::summands::{EDGE_TEST, Summands};
 use super::{Checker, refusal};
@@ -56,19 +55,15 @@ impl Checker<'_> {
     }
 
     /// `1d20 <= 12 adv`, as in a game where one rolls under, and where advantage is the lower die.
-    pub(super) fn refuse_edge_on_roll_under(&mut self, id: NodeId, body: NodeId) {
-        let Some(&Tested { subject, comparison: Comparison::AtMost, .. }) =
-            self.frame.tests.get(&self.bare(body))
-        else {
-            return;
-        };
-        if self.spelling(subject) == "d20" {
-            self.refuse(id, |this| {
-                let with =
-                    |dice: &str| this.text_with(this.span(body), [(this.span(subject), dice.to_owned())]);
+    pub(super) fn refuse_edge_on_roll_under(
+        &mut self,
+        (roll, kind): (NodeId, &Kind),
+        comparison: Comparison,
+    ) {
+        if comparison == Comparison::AtMost && kind.d20 == D20::WithEdge && self.spelling(roll) == "d20" {
+            self.refuse(roll, |_| {
                 refusal("a low roll passes here, so the edge could be the lower d20 or the higher")
-                    .with_fix(this.span(id), with("2d20kl1"), "for the lower")
-                    .with_fix(this.span(id), with("2d20kh1"), "for the higher")
+                    .with_help("in the place of `adv` or `dis`, write `2d20kl1` for the lower or `2d20kh1` for the higher")
             });
         }
     }

@@ -1,7 +1,6 @@
 //! Tests of a list's faces, such as the `6` of `count 6` and the `>=8` of `cs>=8`.
 
 use super::kind::Kind;
-use super::shape::Types;
 use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
 use crate::ir::{Node, NodeId, Pool, PoolSource};
@@ -18,14 +17,16 @@ impl Checker<'_> {
         });
         if let (&Test::Compare(Comparison::Equal, target), [(_, faces)]) = (&*test, &targets[..]) {
             let is_several = faces.is_list() && faces.size != Some(1);
-            let has_no_number = faces.types != Types::NONE && !faces.types.has(Types::NUMBER);
-            if faces.is_list() && has_no_number && kind.types == Types::NUMBER {
-                self.refuse(target, |this| this.no_number_among(id, target));
-            } else if faces.stands_for_elements() || is_several && (faces.is_filtered || !faces.has_dice()) {
+            if faces.stands_for_elements() || is_several && (faces.is_filtered || !faces.has_dice()) {
                 *test = Test::Among(target);
             } else if is_several && !faces.is_sum_of_dice && list != id {
                 self.refuse(target, |this| this.faces_or_total(id, list, kind.is_list(), target));
             }
+        }
+        if let (&Test::Among(target), [(_, faces)]) = (&*test, &targets[..])
+            && faces.is_list()
+        {
+            self.refuse_count_as_size(id, list, target);
         }
         for &(target, _) in &targets {
             let bare = self.bare(target);
@@ -164,14 +165,23 @@ impl Checker<'_> {
         }
     }
 
-    /// `count $goblin` and `count $bag`, which would look for their elements among the latest dice.
-    fn no_number_among(&self, id: NodeId, target: NodeId) -> Error {
-        let list = self.text(target);
-        refusal(format!("`{}` holds no number, so as a test it passes no die", excerpt(list))).with_fix(
-            self.span(id),
-            format!("size {list}"),
-            "for how many it has",
-        )
+    /// `count $goblin` and `count unique 5d6`, which would look for their elements among the latest dice.
+    fn refuse_count_as_size(&mut self, id: NodeId, list: NodeId, target: NodeId) {
+        let (span, written) = (self.span(id), self.early_operand(target));
+        let reads_stack = match self.is_implicit(list) {
+            true => !self.text(target).starts_with(['[', '{']),
+            false => self.list_of_verb(written).is_some_and(|its| self.is_implicit(its)),
+        };
+        if let Some(operands) =
+            self.text(id).strip_prefix("count ").filter(|it| reads_stack && !it.starts_with('('))
+        {
+            let sized = format!("size {operands}");
+            self.refuse(target, |_| {
+                refusal("this could be the length of a list, or a count that uses the latest dice")
+                    .with_fix(span, sized, "for the length")
+                    .with_help("`$_` names the latest dice, as in `count $faces $_`")
+            });
+        }
     }
 
     /// `reroll (lowest 2 $p) $p`

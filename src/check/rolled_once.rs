@@ -24,6 +24,20 @@ impl Checker<'_> {
         }
     }
 
+    /// `$test or $test` and `$die >= 4 or $die >= 4`, whose second try is the first again.
+    pub(super) fn refuse_one_roll_as_two_tries(&mut self, operands: &[NodeId]) {
+        let [first, second, ..] = *operands else { return };
+        let variable = self.first_operand(first);
+        let rolls =
+            self.frame.tests.get(&self.bare(first)).is_none_or(|test| test.rolls) && variable != first;
+        if !rolls
+            && self.kind_read_by(variable).is_some_and(|kind| kind.is_rolled)
+            && self.spelling(first) == self.spelling(second)
+        {
+            self.refuse(second, |this| this.rolled_once(variable));
+        }
+    }
+
     pub(super) fn first_operand(&self, id: NodeId) -> NodeId {
         if let Node::Chain(first, _) = self.frame.program[self.bare(id)] { first } else { id }
     }

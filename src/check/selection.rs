@@ -13,55 +13,58 @@ impl Checker<'_> {
     /// `sum keep 3 4d6` and `sum drop 1 4d6`, whose number is a face, though it reads as a number of dice.
     pub(super) fn refuse_face_as_count(&mut self, id: NodeId, pool: &Pool, list: NodeId, dice: &Kind) {
         let (face, is_keep) = match pool.modifiers[..] {
-            [Modifier::Keep(Test::Compare(Comparison::Equal, face))] => (face, true),
+            [Modifier::Keep(Test::Compare(Comparison::Equal, face) | Test::Among(face))] => (face, true),
             [Modifier::Drop(Test::Compare(Comparison::Equal, face)) | Modifier::Remove(face)] => {
                 (face, false)
             }
-            [Modifier::Drop(Test::Among(faces))] => return self.refuse_ties(id, "drop", faces, list),
+            [Modifier::Drop(Test::Among(face))] => {
+                self.refuse_ties(id, "drop", face, list);
+                (face, false)
+            }
             _ => return,
         };
         let program = self.frame.program.clone();
         // Of a parameter's dice only the sides are known, and their top face is plainly a face.
-        let Some(size) = dice.size.map(i128::from).or(dice.fewest_dice()).or(dice.sides.map(i128::from))
-        else {
-            return;
+        let size = dice.size.map(i128::from).or(dice.fewest_dice()).or(dice.sides.map(i128::from));
+        let reads_as_count = match self.whole_literal(face) {
+            Some(number) => size.is_some_and(|size| (1..size).contains(&number.into())),
+            // A named face is looked for in a named hand, as in Yahtzee, and not in fresh dice.
+            None => {
+                program[self.bare(list)].is_dice()
+                    && self.kind_read_by(self.early_operand(face)).is_some_and(|it| !it.is_list())
+            }
         };
-        let Some(number) = self.whole_literal(face).filter(|&it| (1..size).contains(&it.into())) else {
-            return;
-        };
-        if !(dice.has_dice() || dice.is_rolled) {
+        if !reads_as_count || !(dice.has_dice() || dice.is_rolled) {
             return;
         }
         self.refuse(face, |this| {
-            let (span, text) = (
-                this.span(id),
-                if this.is_implicit(list) { "$_".to_owned() } else { this.operand_text(list) },
-            );
+            let (span, number) = (this.span(id), this.text(face));
+            let text = if this.is_implicit(list) { String::new() } else { this.operand_text(list) };
             let is_term = program[this.bare(list)].is_dice() && !text.contains(['+', '-', '(', '{']);
-            let (counted, purpose) = match (is_keep, is_term) {
-                (true, true) => (format!("{text}kh{number}"), "keep the highest"),
-                (false, true) => (format!("{text}dl{number}"), "drop the lowest"),
-                (true, false) => (format!("highest {number} {text}"), "keep the highest"),
-                (false, false) => (
-                    format!("(sort {})[{}..-1]", text.trim_start_matches("sort "), number + 1),
-                    "drop the lowest",
-                ),
+            let error = refusal(format!("this {number} could be a face, or a number of dice"));
+            let (kept, dropped) =
+                (format!("to keep the highest {number}"), format!("to drop the lowest {number}"));
+            let error = match (is_keep, this.whole_literal(face)) {
+                (true, Some(_)) if is_term => error.with_fix(span, format!("{text}kh{number}"), kept),
+                (false, Some(_)) if is_term => error.with_fix(span, format!("{text}dl{number}"), dropped),
+                (true, _) => error.with_fix(span, format!("highest {number} {text}").trim_end(), kept),
+                (false, Some(count)) if !text.is_empty() => {
+                    let sorted = text.trim_start_matches("sort ");
+                    error.with_fix(span, format!("(sort {sorted})[{}..-1]", count + 1), dropped)
+                }
+                (false, _) => error.with_help("`4d6dl1` drops the lowest die, and `highest 3` keeps three"),
             };
-            refusal(format!("this {number} could be a face, or a number of dice"))
-                .with_fix(span, counted, format!("to {purpose} {number}"))
-                .with_fix(
-                    span,
-                    this.text_with(span, [(this.span(face), format!("[{number}]"))]),
-                    "for the face",
-                )
+            error.with_fix(
+                span,
+                this.text_with(span, [(this.span(face), format!("[{number}]"))]),
+                "for the face",
+            )
         });
     }
 
     /// `sum drop min($p) $p`, which acts on every die that shows the lowest face.
     pub(super) fn refuse_ties(&mut self, id: NodeId, verb: &str, face: NodeId, list: NodeId) {
-        let program = &self.frame.program;
-        let Node::Local(slot) = program[self.bare(face)] else { return };
-        let Some(&face) = self.frame.early_operands.get(&slot) else { return };
+        let (program, face) = (&self.frame.program, self.early_operand(face));
         let as_faces = match &program[self.bare(face)] {
             Node::Pool(pool) if pool.selects() => format!("(unique {})", self.text(face)),
             Node::Measure(Measure::Extreme(_), _) => format!("[{}]", self.text(face)),

@@ -167,6 +167,12 @@ impl Checker<'_> {
         self.assign(place, kind)
     }
 
+    /// What was written for an operand, which lowering may have put into a slot so as to evaluate it early.
+    pub(super) fn early_operand(&self, id: NodeId) -> NodeId {
+        let Node::Local(slot) = self.frame.program[self.bare(id)] else { return id };
+        self.frame.early_operands.get(&slot).copied().unwrap_or(id)
+    }
+
     fn has_namesake(&mut self, name: &Name) -> bool {
         self.context.find(&Global::Variable(name.clone())).is_some()
     }

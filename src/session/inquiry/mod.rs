@@ -85,6 +85,7 @@ fn nothing_is_rolled(scope: &mut Scope<'_>, program: &Program, root: NodeId) -> 
         match &program[id] {
             Node::Global(global @ Global::Variable(name)) => _ = variable.get_or_insert((global, name)),
             Node::Constant(_) | Node::Unary(..) | Node::Chain(..) | Node::Logic { .. } => {}
+            &Node::Local(slot) if program.roll_parameter(slot).is_none() => {}
             Node::Repeat { .. } | Node::Operand(_) | Node::Push(_) | Node::Print(_) | Node::Marked(..) => {}
             _ => return None,
         }

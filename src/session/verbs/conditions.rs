@@ -87,7 +87,7 @@ impl Stage<'_> {
     }
 
     fn notes(&mut self, words: &[Word], site: &Site<'_>) -> Result<Vec<Note>> {
-        let (mut notes, ends_note) =
+        let (mut notes, ends_note): (Vec<Note>, _) =
             (Vec::new(), |word: &Word| site.program.source.slice(word.span).ends_with(','));
         for words in words.split_inclusive(ends_note) {
             let mut words = words.to_vec();
@@ -99,7 +99,13 @@ impl Stage<'_> {
             let (words, turns) = self.duration(&words, site)?;
             let text = Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" ");
             let span = words.first().zip(words.last()).map(|(first, last)| first.span.to(last.span));
-            notes.extend(span.map(|span| Note { text, turns, span }));
+            match (span, notes.last_mut()) {
+                (Some(span), _) => notes.push(Note { text, turns, span }),
+                // As in `stunned, for 2`.
+                (None, Some(earlier)) => earlier.turns = turns.or(earlier.turns),
+                (None, None) if turns.is_some() => return Err(super::initiative::misused("note")),
+                (None, None) => {}
+            }
         }
         Ok(notes)
     }
@@ -134,7 +140,7 @@ impl Stage<'_> {
             [note @ .., count] if unit => (note, count),
             _ => return Ok((words, None)),
         };
-        if note.is_empty() || !is_amount(site.program.source.slice(count.span)) {
+        if !is_amount(site.program.source.slice(count.span)) {
             return Ok((words, None));
         }
         let blame = |error: Error| site.blame(count.span, error);

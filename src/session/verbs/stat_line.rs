@@ -26,24 +26,31 @@ impl Stage<'_> {
         let is_capitalised =
             |word: &Word| word.text.starts_with(char::is_uppercase) && word.text.contains(char::is_lowercase);
         let is_usual = |word: &Word| USUAL_VALUES.split(' ').any(|it| word.text.eq_ignore_ascii_case(it));
-        let has_stat_block = words[1..].iter().any(is_usual);
-        let are_rolled_at_table =
-            rolls.iter().all(|&roll| typed(roll).parse::<u32>().is_ok() && !is_in_parentheses(roll, program));
+        let before = |word: &Word| &program.source.text[..word.span.start()];
+        let follows_comma = |word: &Word| before(word).trim_end().ends_with(',');
+        let usual = words[1..].iter().find(|word| is_usual(word));
+        let are_rolled_at_table = rolls.iter().all(|&roll| typed(roll).parse::<u32>().is_ok());
         let is_someone = |&index: &usize| {
             let (word, roll) = (&words[index], rolls[index]);
-            let seems_so = is_capitalised(word) && is_capitalised(&words[0])
-                || typed(roll).trim_start_matches('1').starts_with("d20")
-                || are_rolled_at_table;
-            self.scope.is_character(&Name::new(&word.text)) || seems_so && !has_stat_block
+            let is_like_name = is_capitalised(word) && is_capitalised(&words[0]);
+            let seems_so = match usual {
+                // In a stat block, another value would be written as the usual ones are.
+                Some(usual) => {
+                    is_like_name && !is_capitalised(usual) || follows_comma(word) && !follows_comma(usual)
+                }
+                None => is_like_name || are_rolled_at_table,
+            };
+            let is_value = is_usual(word) || is_in_parentheses(roll, program);
+            self.scope.is_character(&Name::new(&word.text))
+                || !is_value && (seems_so || typed(roll).trim_start_matches('1').starts_with("d20"))
         };
         let others = Vec::from_iter((1..words.len()).filter(is_someone));
-        let Some((other, value)) = others.first().map(|&first| (&words[first], rolls[first])) else {
+        let Some(other) = others.first().map(|&first| &words[first]) else {
             return Ok(());
         };
         let whole = words[0].span.to(program.span(rolls[others[others.len() - 1]]));
         let each = others.iter().map(|&index| {
-            let gap =
-                program.source.text[..words[index].span.start()].trim_end_matches([' ', '\t', ',']).len();
+            let gap = before(&words[index]).trim_end_matches([' ', '\t', ',']).len();
             (Span::new(gap, words[index].span.start()), "; init add ".to_owned())
         });
         let cause = format!(
@@ -56,11 +63,11 @@ impl Stage<'_> {
             program.source.edited(whole, each),
             "to add each",
         );
-        let error = match are_rolled_at_table && !is_capitalised(other) && !has_stat_block {
-            true => error.with_fix(program.span(value), format!("({})", typed(value)), "for a value"),
-            false => error.with_help(
-                "for a value, write its name in lower case, and its number or roll in parentheses",
-            ),
+        let values =
+            others.iter().map(|&index| (program.span(rolls[index]), format!("({})", typed(rolls[index]))));
+        let error = match self.scope.is_character(&Name::new(&other.text)) {
+            true => error,
+            false => error.with_fix(whole, program.source.edited(whole, values), "for values"),
         };
         Err(site.blame(other.span, error))
     }

@@ -44,6 +44,7 @@ pub(super) const SLIPS: &[Slip] = &[
     slip("A != ( X ^ , Y )", &[("{A} not in [{X}, {Y}]", "with the list in square brackets")]),
     slip("A not in ( X ^ , Y )", &[("{A} not in [{X}, {Y}]", "with the list in square brackets")]),
     slip("ROLL SIGN=>|>=|<|<= N ^ COMPARISON B", &[("{ROLL}cs{SIGN}{N} {COMPARISON} {B}", "to count the dice that pass")]),
+    slip("VERB COMPARISON A ^ Y", &[("{VERB} {COMPARISON} ({A}) {Y}", "with the target in parentheses")]),
     slip("A ^ is? between B and C", &[("{A} in {B}..{C}", "to test for a range")]),
     slip("A =|== B ^ .. C", &[("{A} in {B}..{C}", "to test for a range")]),
     slip("A ^ is? even", &[("{(A)} % 2 == 0", "")]),

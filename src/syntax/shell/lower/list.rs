@@ -53,7 +53,13 @@ impl Lowering<'_> {
             self.say(if lowered.is_empty() { "" } else { ", " });
             let (value, to) = self.range(entry.range)?;
             let copies = self.after(": ", entry.copies)?;
-            lowered.push(ir::Entry { value, extent: to.map_or(Extent::One, Extent::To), copies });
+            // `[1..$hits]` has so many elements, even if that is none.
+            let counts_up = self.written_integer(entry.range.from) == Some(1)
+                && entry.range.to.is_some_and(|to| {
+                    self.written_integer(to).is_none() && !matches!(self.tree[to], Syntax::Unary(..))
+                });
+            let extent = to.map_or(Extent::One, if counts_up { Extent::UpTo } else { Extent::To });
+            lowered.push(ir::Entry { value, extent, copies });
         }
         Ok(lowered)
     }

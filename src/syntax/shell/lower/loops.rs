@@ -5,7 +5,7 @@
 use super::Lowering;
 use crate::error::{Code, Error, Result};
 use crate::ir::{self, Binding, Entry, Extent, LoopStart, Node, NodeId, Pool, PoolSource, Slot};
-use crate::syntax::shell::tree::{Choice, For, Id, Range};
+use crate::syntax::shell::tree::{Choice, For, Id, Range, Syntax};
 use crate::value::{End, UnaryOp};
 
 /// The innermost loop, for the statements that can leave it.
@@ -171,11 +171,11 @@ impl Lowering<'_> {
         let value = self.value(from)?;
         let Some(to) = to else { return self.refuse_dashed_range(from).map(|()| value) };
         let span = self.span_from(from, to);
-        if self
-            .written_integer(from)
-            .zip(self.written_integer(to))
-            .is_some_and(|(first, last)| first > last.max(1))
-        {
+        let counts_down = match (self.written_integer(from), self.written_integer(to)) {
+            (Some(first), Some(last)) => first > last.max(1),
+            (_, last) => last == Some(1) && matches!(self.tree[from], Syntax::Variable),
+        };
+        if counts_down {
             let error = Error::new(Code::Ambiguous, "a loop's range runs upward, so this one is empty");
             return Err(error
                 .with_fix(span, format!("[{}]", self.text(span)), "to count down")

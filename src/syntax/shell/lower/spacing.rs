@@ -134,6 +134,7 @@ impl Lowering<'_> {
                 .with_fix(whole, self.text_with(whole, counts, ""), "for the roll")
                 .with_fix(whole, counted, "to count"));
         }
+        let is_name = |id: Id| matches!(self.tree[id], Syntax::Variable | Syntax::Statistic);
         match (&self.tree[target], self.written_integer(joint.right)) {
             (&Syntax::Integer(low), Some(high))
                 if touches
@@ -146,7 +147,7 @@ impl Lowering<'_> {
                     .with_fix(whole, self.text_with(whole, both, &format!("{low}..{high}")), "for the range")
                     .with_fix(whole, spaced, "to subtract"))
             }
-            (Syntax::Variable | Syntax::Statistic, _) if touches => Err(self
+            _ if touches && (is_name(target) || modifier.is_count() && is_name(joint.right)) => Err(self
                 .ambiguity(joint.right, "this could change the target, or the result")
                 .with_fix(
                     whole,

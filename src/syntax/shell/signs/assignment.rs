@@ -34,7 +34,7 @@ impl Signer<'_> {
         };
         if tokens[..at].windows(2).any(is_own) {
             // Only the last statement of a block can be a comparison that anything reads.
-            return Err(match rest.get(value.len()).is_some_and(|next| next.token == Token::Separator) {
+            return Err(match rest[value.len()..].iter().any(|later| later.token == Token::Separator) {
                 true => error.with_fix(span, format!("let {name} = {text}"), "to change it"),
                 false => error
                     .with_fix(span, format!("${name} == {text}"), "to compare")
@@ -46,6 +46,9 @@ impl Signer<'_> {
         let is_level = value.iter().all(|it| matches!(it.token, Token::Integer(_) | Token::Product(_)))
             && !text.contains('*');
         let has_dice = value.iter().any(|it| it.token.rolls_dice());
+        if at > 0 && !meanings.any() {
+            return Err(error.with_fix(span, format!("let {name} = {text}"), "to name it"));
+        }
         if meanings.is_variable && value[0].touches && text.starts_with(['+', '-']) {
             return Err(with_update(error, span, &format!("${name}"), text).with_fix(
                 span,
@@ -77,7 +80,7 @@ impl Signer<'_> {
             Ok(saved) => saved,
             Err(taken) => return Err(taken.at(self.source, tokens[at].span)),
         };
-        if is_level && (!meanings.is_variable || text.contains('/')) {
+        if is_level && text != "0" && (!meanings.is_variable || text.contains('/')) {
             error = error.with_fix(
                 span,
                 format!("counter {name} {text}"),
