@@ -28,17 +28,18 @@ impl Stage<'_> {
         let is_usual = |word: &Word| USUAL_VALUES.split(' ').any(|it| word.text.eq_ignore_ascii_case(it));
         let before = |word: &Word| &program.source.text[..word.span.start()];
         let follows_comma = |word: &Word| before(word).trim_end().ends_with(',');
-        let usual = words[1..].iter().find(|word| is_usual(word));
+        let usual = Vec::from_iter(words[1..].iter().filter(|word| is_usual(word)));
         let are_rolled_at_table = rolls.iter().all(|&roll| typed(roll).parse::<u32>().is_ok());
         let is_someone = |&index: &usize| {
             let (word, roll) = (&words[index], rolls[index]);
             let is_like_name = is_capitalised(word) && is_capitalised(&words[0]);
-            let seems_so = match usual {
-                // In a stat block, another value would be written as the usual ones are.
-                Some(usual) => {
-                    is_like_name && !is_capitalised(usual) || follows_comma(word) && !follows_comma(usual)
+            let seems_so = match usual[..] {
+                [] => is_like_name || are_rolled_at_table,
+                // In a stat block, another value would be written as some of the usual ones are.
+                _ => {
+                    is_like_name && usual.iter().all(|it| it.text.starts_with(char::is_lowercase))
+                        || follows_comma(word) && !usual.iter().any(|it| follows_comma(it))
                 }
-                None => is_like_name || are_rolled_at_table,
             };
             let is_value = is_usual(word) || is_in_parentheses(roll, program);
             self.scope.is_character(&Name::new(&word.text))
