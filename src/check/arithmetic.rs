@@ -66,7 +66,7 @@ impl Checker<'_> {
         let want = if is_sum && want == Want::Whole { Want::Whole } else { Want::Total };
         let is_modified_table = self.is_table_of_texts(first);
         let mut kinds = vec![if is_modified_table { Kind::one(Types::TEXT) } else { self.node(first, want) }];
-        let mut previous = first;
+        let (mut previous, mut are_dice_so_far) = (first, true);
         for &(operator, operand) in links {
             let taken =
                 self.frame.verb_list.take().filter(|list| list.span.end() == self.span(previous).end());
@@ -74,8 +74,9 @@ impl Checker<'_> {
             if let Some(list) = taken.filter(|_| operator == BinaryOp::Add) {
                 self.refuse_dice_after_verb(id, previous, &list, operand, &kind);
             }
-            if operator == BinaryOp::Add && previous == first {
-                self.refuse_count_of_last_term((first, &kinds[0]), operand);
+            are_dice_so_far &= operator == BinaryOp::Add && kinds.last().is_some_and(Kind::is_dice);
+            if are_dice_so_far {
+                self.refuse_count_of_last_term(self.span(first).to(self.span(previous)), operand);
             }
             kinds.push(kind);
             previous = operand;
@@ -350,8 +351,8 @@ impl Checker<'_> {
         }
     }
 
-    /// `3d6+2d6cs6`, which would add the total of three dice to a count of two.
-    fn refuse_count_of_last_term(&mut self, (first, kind): (NodeId, &Kind), last: NodeId) {
+    /// `3d6+2d6cs6`, which would add the total of the `earlier` dice to a count of the last.
+    fn refuse_count_of_last_term(&mut self, earlier: Span, last: NodeId) {
         let program = &self.frame.program;
         let is_count = matches!(
             program[self.bare(last)],
@@ -361,14 +362,12 @@ impl Checker<'_> {
                 ..
             })
         );
-        let both = self.span(first).to(self.span(last));
-        if let Some((dice, test)) = self.slice(both).split_once("cs").filter(|it| !it.0.contains('('))
-            && is_count
-            && kind.is_dice()
-            && program[self.bare(first)].is_dice()
+        let both = earlier.to(self.span(last));
+        if is_count
+            && let Some((dice, test)) = self.slice(both).rsplit_once("cs").filter(|it| !it.0.contains('('))
         {
             let (pool, apart) =
-                (format!("{{{dice}}}cs{test}"), format!("{} + ({})", self.text(first), self.text(last)));
+                (format!("{{{dice}}}cs{test}"), format!("{} + ({})", self.slice(earlier), self.text(last)));
             self.refuse(last, |_| {
                 refusal("this could count among all the dice, or only the last")
                     .with_fix(both, pool, "for them all")

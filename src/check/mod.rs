@@ -107,6 +107,7 @@ pub(crate) fn statement(program: Program, want: Want, context: &mut dyn Context)
     let mut checker = Checker::new(Arc::new(program), setting, context);
     let (kind, ..) = checker.program(&arguments);
     if want != Want::Total {
+        checker.refuse_lone_bonus(checker.frame.program.root);
         checker.refuse_seeming_change(checker.frame.program.root);
     }
     // The value of `1d20 + 1d4` is a number, though the stack keeps its dice.

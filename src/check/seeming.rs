@@ -25,7 +25,6 @@ impl Checker<'_> {
             Node::Chain(first, links) if matches!(links[0].0, BinaryOp::Add | BinaryOp::Subtract) => {
                 self.lone_amount(id, *first)
             }
-            Node::Unary(UnaryOp::Plus, _) if self.frame.depth == 0 => Some(self.lone_bonus(id)),
             Node::Logic { stops_at: false, operands } => self.joined_changes(operands),
             Node::Pool(Pool { source: PoolSource::Elements(lists), modifiers, tally: None }) => {
                 match (&lists[..], &modifiers[..]) {
@@ -68,12 +67,17 @@ impl Checker<'_> {
         })
     }
 
-    /// `+ 5`, on the line after a roll.
-    fn lone_bonus(&self, id: NodeId) -> Error {
-        let (span, bonus) = (self.span(id), self.text(id).trim_start_matches(['+', ' ']));
-        refusal("this is not added to anything")
-            .with_fix(span, format!("1d20 + {bonus}"), "for a d20")
-            .with_help(format!("`$_ + {bonus}` adds it to the latest result"))
+    /// `+ 5`, on the line after a roll. A procedure may well be such a bonus.
+    pub(super) fn refuse_lone_bonus(&mut self, statement: NodeId) {
+        let program = &self.frame.program;
+        if matches!(program[self.bare(statement)], Node::Unary(UnaryOp::Plus, _))
+            && let Some(bonus) = self.text(statement).strip_prefix('+').map(str::trim_start)
+        {
+            let error = refusal("this is not added to anything")
+                .with_fix(self.span(statement), format!("1d20 + {bonus}"), "for a d20")
+                .with_help(format!("`$_ + {bonus}` adds it to the latest result"));
+            self.refuse(statement, |_| error);
+        }
     }
 
     /// `.dnd.damage($ogre, 2d6) + 3`, where the damage is done before the 3 is added.
