@@ -74,9 +74,7 @@ impl Checker<'_> {
             if let Some(list) = taken.filter(|_| operator == BinaryOp::Add) {
                 self.refuse_dice_after_verb(id, previous, &list, operand, &kind);
             }
-            are_dice_so_far &= operator == BinaryOp::Add
-                && kinds.last().is_some_and(Kind::is_dice)
-                && self.frame.program[self.bare(previous)].is_dice();
+            are_dice_so_far &= operator == BinaryOp::Add && kinds.last().is_some_and(Kind::is_dice);
             if are_dice_so_far {
                 self.refuse_count_of_last_term(self.span(first).to(self.span(previous)), operand);
             }

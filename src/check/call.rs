@@ -96,15 +96,26 @@ impl Checker<'_> {
 
     pub(super) fn call(&mut self, id: NodeId, want: Want) -> Kind {
         let caller = self.frame.program.clone();
-        let (Some((callee, _)), Node::Call(_, written)) = (self.call_at(id), &caller[id]) else {
-            return self.opaque();
-        };
-        let program = self.load(&callee).filter(|_| self.frame.depth < limits::CALLS);
+        match (self.call_at(id), &caller[id]) {
+            (Some((callee, _)), Node::Call(_, written)) => self.call_to(id, (id, &callee, written), want),
+            _ => self.opaque(),
+        }
+    }
+
+    /// Checks a `call` that runs in the place of the node `id`, with the arguments that are `written` there.
+    pub(super) fn call_to(
+        &mut self,
+        id: NodeId,
+        (call, callee, written): (NodeId, &Callee, &[NodeId]),
+        want: Want,
+    ) -> Kind {
+        let caller = self.frame.program.clone();
+        let program = self.load(callee).filter(|_| self.frame.depth < limits::CALLS);
         let matched = program.as_ref().and_then(|program| caller.match_arguments(written, program).ok());
         let (Some(program), Some(matched)) = (&program, matched) else {
             written.iter().for_each(|&argument| _ = self.node(argument, Want::Whole));
             self.frame.counts.rolls += 1;
-            let is_check = self.is_check_in_other_notation(&callee);
+            let is_check = self.is_check_in_other_notation(callee);
             return Kind { d20: self.d20(is_check), ..self.opaque() };
         };
         let passed = Vec::from_iter(matched.iter().map(|&(parameter, argument)| (parameter.slot, argument)));
@@ -114,7 +125,7 @@ impl Checker<'_> {
             let kind = match parameter.passing {
                 Passing::Roll => {
                     self.refuse_bonus_as_roll(argument);
-                    self.maybe(|this| this.rolled_argument(argument, &callee, program))
+                    self.maybe(|this| this.rolled_argument(argument, callee, program))
                 }
                 _ => self.node(argument, Want::Whole),
             };
@@ -155,8 +166,8 @@ impl Checker<'_> {
         let arguments = program.parameters.iter().map(|parameter| kinds.remove(&parameter.slot)).collect();
         let want = if want == Want::Total { want } else { Want::Whole };
         let setting = Setting { want, crit: self.crit_in_call(id), ..self.frame.setting };
-        let variant = self.variant(&callee, program, setting, arguments);
-        self.frame.calls.push((id, variant));
+        let variant = self.variant(callee, program, setting, arguments);
+        self.frame.calls.push((call, variant));
         let summary = self.variants[variant].summary.clone();
         if setting.crit.is_some() {
             self.note_arguments(id, program, &passed, summary.as_ref().map(|it| &it.damage_inputs));
@@ -168,7 +179,7 @@ impl Checker<'_> {
                 ..self.recursive(variant)
             },
         };
-        let result = self.result_of_table(&callee, program).unwrap_or(result);
+        let result = self.result_of_table(callee, program).unwrap_or(result);
         // The 0 that a procedure gives is its result, as the damage of a miss is.
         let has_filler = result.has_filler && result.is_list();
         Kind { is_result: true, has_filler, is_rolled: is_rolled || result.is_rolled, ..result }

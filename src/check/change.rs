@@ -5,7 +5,7 @@ use super::flow::Place;
 use super::kind::Kind;
 use super::shape::{Shape, Types};
 use super::{Checker, refusal};
-use crate::ir::{Holding, Node, NodeId, as_field};
+use crate::ir::{Holding, Node, NodeId};
 use crate::name::Name;
 use crate::source::Span;
 use crate::syntax::shell::with_update;
@@ -179,37 +179,13 @@ impl Checker<'_> {
     /// `let who.hp = 0`, where a parameter or a loop's variable holds a creature, whose own name stays as it is.
     pub(super) fn refuse_let_of_creature(&mut self, id: NodeId, name: &Name, value: NodeId) {
         let Some(owner) = name.owner().filter(|_| self.text(id).starts_with("let")) else { return };
-        let of_loop =
-            self.frame.loop_variables.iter().rfind(|(name, _)| *name == owner).map(|&(_, slot)| slot);
-        let holder = of_loop.or_else(|| self.slot_named(&owner));
+        let holder = self.local_named(&owner);
         if holder.is_some_and(|slot| self.get(&Place::Local(self.frame.depth, slot)).is_creatures()) {
             self.refuse(id, |this| {
                 refusal(format!("this would leave the creature in ${owner} as it is")).with_fix(
                     this.span(id),
                     format!("save persist {name} {}", this.text(value)),
                     "to change it",
-                )
-            });
-        }
-    }
-
-    /// `$hero.hp -= 3`, where there is no such variable and `$hero` is a record. `id` is the whole assignment.
-    pub(super) fn refuse_change_of_field(
-        &mut self,
-        id: NodeId,
-        name: &Name,
-        operator: BinaryOp,
-        amount: NodeId,
-    ) {
-        let Some((owner, field)) = as_field(name) else { return };
-        if let Kind { shape: Shape::One, types: Types::RECORD, .. } = self.kind_named(&owner) {
-            self.refuse(id, |this| {
-                let sign = if operator == BinaryOp::Subtract { '-' } else { '+' };
-                let change = format!("${owner} {sign}= {{{field}: {}}}", this.text(amount));
-                refusal(format!("${owner} is a record, which changes as a whole")).with_fix(
-                    this.span(id),
-                    change,
-                    "",
                 )
             });
         }

@@ -95,7 +95,8 @@ impl Checker<'_> {
         let top = self.frame.amounts.top;
         let mut kind = self.dispatch(id, want);
         self.frame.setting.crit = Some(crit);
-        if is_spared || self.frame.counts.damage > damage && rolls_itself(&program, id) {
+        let rolls = rolls_itself(&program, id) || self.frame.calls_by_creature.contains(&id);
+        if is_spared || self.frame.counts.damage > damage && rolls {
             self.frame.amounts.rolls.push(id);
             let is_one_die = matches!(program[id], Node::Pool(Pool { source: PoolSource::Dice { count, .. }, .. })
                 if self.whole_literal(count) == Some(1));

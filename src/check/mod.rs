@@ -13,6 +13,7 @@ mod change;
 mod comparison;
 mod condition;
 mod coverage;
+mod creature;
 mod critical;
 mod dice;
 mod draw;
@@ -142,6 +143,10 @@ struct Checker<'a> {
     defined: FxHashMap<Name, Definition>,
     /// For error messages: the name of the parameter that each argument's bit last stood for.
     parameters: FxHashMap<Rolls, Name>,
+    /// The creatures that have a procedure, by its short name.
+    creatures: FxHashMap<String, Vec<Name>>,
+    /// How many branches the calls through variables have become.
+    creature_branches: usize,
     /// How many nodes are under way, across calls.
     nesting: usize,
 }
@@ -223,6 +228,10 @@ struct Frame {
     slots_read: Option<FxHashSet<Slot>>,
     /// Those of the loops and choices round this point, the innermost last.
     loop_variables: Vec<(Name, Slot)>,
+    /// The value of the latest statement that prints on a line of its own.
+    printed: Option<NodeId>,
+    /// The variables and fields that may turn out to call a creature's procedure.
+    calls_by_creature: FxHashSet<NodeId>,
     /// The list at the end of the latest verb, which a `+` after it may have been meant to lengthen.
     verb_list: Option<VerbList>,
     reads: Reads,
@@ -263,6 +272,8 @@ impl Frame {
             slots_by_name: None,
             slots_read: None,
             loop_variables: Vec::new(),
+            printed: None,
+            calls_by_creature: FxHashSet::default(),
             verb_list: None,
             reads: Reads::default(),
             outer_reads: FxHashMap::default(),
@@ -291,6 +302,8 @@ impl<'a> Checker<'a> {
             have_crits: FxHashMap::default(),
             defined: FxHashMap::default(),
             parameters: FxHashMap::default(),
+            creatures: FxHashMap::default(),
+            creature_branches: 0,
             nesting: 0,
         }
     }

@@ -9,7 +9,7 @@ use super::summands::AFTER_CHECK;
 use super::{Checker, Setting, Want, calls_procedure};
 use crate::error::Error;
 use crate::ir::{
-    Audience, Command, CommandVerb, Global, Node, NodeId, Piece, Print, StackOp, Written, as_field,
+    Audience, Callee, Command, CommandVerb, Global, Node, NodeId, Piece, Print, StackOp, Written, as_field,
 };
 use crate::limits;
 use crate::name::Name;
@@ -73,17 +73,23 @@ impl Checker<'_> {
             Node::Field(record, field) => {
                 let kind = self.node(*record, Want::Total);
                 self.take_field_of_each(id, (Node::Operand(*record), &kind), field);
-                kind.field(field)
+                self.field_or_call(id, (*record, &kind), field, want)
             }
             Node::Local(slot) => self.local(id, *slot),
-            Node::Global(Global::Variable(name)) => self.variable(id, name),
+            Node::Global(Global::Variable(name)) => {
+                let kind = self.variable(id, name);
+                self.or_call_through_variable(id, name, kind, want)
+            }
             Node::Global(Global::Statistic(_)) => Kind { scale: Scale::Amount, ..Kind::number() },
             Node::SetLocal(slot, value) => self.set_local(id, *slot, *value, want),
             Node::SetGlobal(name, lifetime, value) => self.set_global(id, name, *lifetime, *value, want),
             Node::Update(name, operator, amount) => self.update(id, name, *operator, *amount, want),
             Node::Deal(name, count) => self.deal(id, name, *count),
             Node::Through(owner, inner) => {
-                let kind = self.node(*owner, Want::Whole);
+                // To change a record's field is not to read the record.
+                let changes_field = matches!(program[*inner], Node::Update(..))
+                    && self.kind_read_by(*owner).is_some_and(|it| it.types == Types::RECORD);
+                let kind = if changes_field { Kind::default() } else { self.node(*owner, Want::Whole) };
                 if let Node::Global(Global::Variable(name)) = &program[*inner]
                     && let Some((_, field)) = as_field(name)
                 {
@@ -123,6 +129,10 @@ impl Checker<'_> {
             Node::Given(condition) => self.given(*condition),
             Node::Statistic(..) => self.statistic(id),
             Node::Boosted(boost, body) => self.boosted(id, *boost, *body, want),
+            Node::Call(Callee::Procedure(name), _) => {
+                let kind = self.call(id, want);
+                self.or_call_through_variable(id, name, kind, want)
+            }
             Node::Call(..) => self.call(id, want),
             Node::Operand(operand) => {
                 self.silently(|this| this.keeping_stack(|this| this.node(*operand, want)))
@@ -218,6 +228,11 @@ impl Checker<'_> {
 
     fn print(&mut self, id: NodeId, print: &Print, want: Want) -> Kind {
         let follows_message = self.frame.latest_message == Some(self.frame.counts.effects);
+        let value = match self.frame.program[self.bare(print.value)] {
+            Node::Through(_, variable) => variable,
+            _ => self.bare(print.value),
+        };
+        self.frame.printed = Some(value).filter(|_| print.audience == Audience::OwnLine);
         let kind = match print.audience {
             Audience::Roll => return self.shown(print.value, want),
             Audience::Comment | Audience::Change => self.node(print.value, want),
@@ -228,6 +243,10 @@ impl Checker<'_> {
         match print.audience {
             Audience::Message => self.frame.latest_message = Some(self.frame.counts.effects),
             Audience::OwnLine if self.print_as_table(id, print.value) => {}
+            // A call prints for itself.
+            Audience::OwnLine if self.frame.calls_by_creature.contains(&value) => {
+                self.replace(id, Node::Print(Print { audience: Audience::IfSilent, ..print.clone() }))
+            }
             Audience::Change | Audience::Comment => {}
             _ if kind.is_sum_of_dice => {
                 let layout = with_totals(&print.layout);

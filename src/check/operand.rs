@@ -6,7 +6,7 @@ use super::rolled_twice::is_draw;
 use super::shape::{Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::error::{Error, excerpt};
-use crate::ir::{Modifier, Node, NodeId, Parameter, Pool, PoolSource, Program, StackOp, Tally};
+use crate::ir::{Modifier, Node, NodeId, Parameter, Pool, PoolSource, Program, StackOp};
 use crate::name::Name;
 use crate::source::Span;
 use crate::value::{BinaryOp, Test, UnaryOp};
@@ -94,12 +94,18 @@ impl Checker<'_> {
     /// The list of the verb `id`, which must not be one number.
     pub(super) fn list_operand(&mut self, id: NodeId, list: NodeId) -> Kind {
         let kind = self.node(list, Want::Whole);
+        let Node::Pool(Pool { tally: Some(tally), modifiers, .. }) = &self.frame.program[id] else {
+            self.refuse_number_as_list(id, list, &kind);
+            return kind;
+        };
+        // `{$a + $b}cs>=7` tests a total, or dice as if they were written out.
+        if modifiers.is_empty() && self.text(id).starts_with('{') {
+            let of_stored =
+                kind.sides.filter(|_| !self.frame.program[self.bare(list)].is_dice()).map(|top| (1, top));
+            return Kind { faces: kind.faces.or(of_stored), ..kind };
+        }
         // `count [7, 11] $x` is a fair way to ask whether a number is one of several.
-        let is_test_of_one_value = matches!(
-            self.frame.program[id],
-            Node::Pool(Pool { tally: Some(Tally { success: Some(Test::Among(_)), .. }), .. })
-        );
-        if !is_test_of_one_value {
+        if !matches!(tally.success, Some(Test::Among(_))) {
             self.refuse_number_as_list(id, list, &kind);
         }
         kind

@@ -44,7 +44,7 @@ impl Checker<'_> {
         self.place_read_by(id).is_some()
     }
 
-    fn read(&mut self, place: Place) -> Kind {
+    pub(super) fn read(&mut self, place: Place) -> Kind {
         let kind = self.get(&place);
         self.frame.reads.read(place);
         Kind { is_drawn_from: false, ..kind.into_variable() }
@@ -95,14 +95,6 @@ impl Checker<'_> {
             Some(record) => record.field(&field),
             None => self.global(&owner).field(&field),
         }
-    }
-
-    /// What the variable of this name holds, be it local or global.
-    pub(super) fn kind_named(&mut self, name: &Name) -> Kind {
-        let local = self.slot_named(name).map(|slot| self.get(&self.place_of(slot)));
-        local
-            .filter(|local| local.shape != Shape::Never)
-            .unwrap_or_else(|| self.get(&Place::Global(name.clone())))
     }
 
     pub(super) fn slot_named(&mut self, name: &Name) -> Option<Slot> {
@@ -249,11 +241,13 @@ impl Checker<'_> {
         }
         self.frame.counts.changes += 1;
         self.refuse_change(id, &old, operator, (amount, &amount_kind));
+        if old.shape == Shape::Never
+            && let Some(kind) = self.update_field(id, name, operator, (amount, &amount_kind))
+        {
+            return kind;
+        }
         if let Some(owner) = name.owner() {
             self.read(Place::Global(owner));
-        }
-        if old.shape == Shape::Never {
-            self.refuse_change_of_field(id, name, operator, amount);
         }
         let is_temporary = self.frame.is_in_question && self.frame.temporaries.contains(name);
         self.note_write(id, &place, is_temporary && want == Want::Nothing);
@@ -280,6 +274,36 @@ impl Checker<'_> {
             self.replace(id, Node::SetGlobal(name.clone(), Lifetime::Run, new));
         }
         self.assign(place, kind)
+    }
+
+    /// `$hero.hp -= 3` is `$hero -= {hp: 3}`, if `$hero` is a record. It gives the field's new value.
+    fn update_field(
+        &mut self,
+        id: NodeId,
+        name: &Name,
+        operator: BinaryOp,
+        (amount, by): (NodeId, &Kind),
+    ) -> Option<Kind> {
+        let (owner, field) = as_field(name)?;
+        let slot =
+            self.local_named(&owner).filter(|&slot| self.get(&self.place_of(slot)).shape != Shape::Never);
+        let place = slot.map_or_else(|| Place::Global(owner.clone()), |slot| self.place_of(slot));
+        let old = Some(self.get(&place)).filter(|it| (it.shape, it.types) == (Shape::One, Types::RECORD))?;
+        let read = slot.map_or_else(|| Node::Global(Global::Variable(owner.clone())), Node::Local);
+        let [before, record, after] = [(); 3].map(|()| self.add(read.clone(), id));
+        let change = self.add(Node::Record(vec![(field.clone(), amount)]), id);
+        let change = match slot {
+            Some(slot) => Node::SetLocal(slot, self.add(Node::Chain(record, vec![(operator, change)]), id)),
+            None => Node::Update(owner, operator, change),
+        };
+        // Reading the field first fails on a misspelt one, which the sum of two records would add.
+        let steps = [Node::Field(before, field.clone()), change, Node::Field(after, field)];
+        let steps = steps.map(|step| self.add(step, id));
+        self.replace(id, Node::Sequence(steps.into()));
+        self.note_write(id, &place, slot.is_some());
+        let is_rolled =
+            self.assign(place, Kind { is_rolled: old.is_rolled || by.is_rolled, ..old }).is_rolled;
+        Some(Kind { is_rolled, ..Kind::number() })
     }
 }
 

@@ -94,6 +94,9 @@ pub(crate) trait Namespaces {
     /// All those that a name such as `$goblin` lists while they stand.
     fn group(&self, name: &Name) -> Option<Vec<Member>>;
 
+    /// The creatures that have a procedure of this short name, and no variable.
+    fn creatures_with(&self, procedure: &str) -> Vec<Name>;
+
     /// What a command of `program` would do, if the odds can follow that.
     fn effect(&self, command: &Command, program: &Program) -> Option<Result<Effect>>;
 

@@ -36,7 +36,7 @@ impl Roller<'_> {
     pub(super) fn repeat(&mut self, frame: &mut Frame<'_>, count: NodeId, body: NodeId) -> Result<Value> {
         let count = rules::repeat_count(&self.total(frame, count)?)
             .map_err(|error| frame.program.blame(count, error))?;
-        self.passes(frame, count, false, body, |_, _| {})
+        self.passes(frame, count, &[], body, |_, _| {})
     }
 
     pub(super) fn for_each(
@@ -49,15 +49,14 @@ impl Roller<'_> {
         match binding {
             Binding::Element(slot) => {
                 let items = lists[0].items();
-                let is_for_creatures = items.first().is_some_and(|first| first.value.has_creature());
-                self.passes(frame, items.len() as u64, is_for_creatures, *body, |locals, pass| {
+                self.passes(frame, items.len() as u64, items, *body, |locals, pass| {
                     locals[slot.index()] = Some(items[pass].value.clone());
                 })
             }
             Binding::Subset(slot) => {
                 let subsets = subsets(&lists[0])?;
                 self.budget.spend(subsets.iter().map(|subset| subset.items().len() as u64).sum())?;
-                self.passes(frame, subsets.len() as u64, false, *body, |locals, pass| {
+                self.passes(frame, subsets.len() as u64, &[], *body, |locals, pass| {
                     locals[slot.index()] = Some(Value::List(subsets[pass].clone()));
                 })
             }
@@ -69,7 +68,7 @@ impl Roller<'_> {
                     faces.reverse();
                 }
                 let shown: Vec<_> = lists.iter().map(|list| count_faces(list.iter())).collect();
-                self.passes(frame, faces.len() as u64, false, *body, |locals, pass| {
+                self.passes(frame, faces.len() as u64, &[], *body, |locals, pass| {
                     locals[face.index()] = Some(faces[pass].0.clone());
                     for (slot, shown) in counts.iter().zip(&shown) {
                         locals[slot.index()] =
@@ -81,11 +80,12 @@ impl Roller<'_> {
     }
 
     /// The list of the totals of `count` runs of `body`, each after `bind` has set its variables.
+    /// `elements` are those that the passes are for, if there is one each.
     fn passes(
         &mut self,
         frame: &mut Frame<'_>,
         count: u64,
-        is_for_creatures: bool,
+        elements: &[Item],
         body: NodeId,
         bind: impl Fn(&mut [Option<Value>], usize),
     ) -> Result<Value> {
@@ -95,8 +95,9 @@ impl Roller<'_> {
         for pass in 1..=count {
             self.budget.spend(cost::ELEMENT)?;
             bind(&mut frame.locals, pass as usize - 1);
-            let number = (!is_for_creatures).then_some(pass);
-            let section = Section::Pass { number, is_last: pass == count };
+            let creature = elements.get(pass as usize - 1).filter(|it| it.value.as_creature().is_some());
+            let label = creature.map_or(Value::from(pass as i64), |it| it.value.clone());
+            let section = Section::Pass { label, is_last: pass == count };
             let value =
                 self.in_section(section, |roller| roller.scoped(|roller| roller.total(frame, body)))?;
             totals.push(Item { value, die: None });

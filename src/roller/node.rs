@@ -1,5 +1,6 @@
 //! What each kind of node does when it is rolled.
 
+use super::record::Standing;
 use super::stack::Entry;
 use super::{Frame, Roller, Stack, Want, cost};
 use crate::error::Result;
@@ -108,6 +109,9 @@ impl Roller<'_> {
             Node::Annotated { shown, .. } if self.is_recording => self.evaluate(frame, *shown, want),
             Node::Annotated { plain: operand, .. } | Node::Named(_, operand) => {
                 self.evaluate(frame, *operand, want)
+            }
+            Node::Call(callee, arguments) if matches!(self.standing, Standing::InBody { .. }) => {
+                self.in_section(Section::Call, |roller| roller.call(frame, id, callee, arguments))
             }
             Node::Call(callee, arguments) => self.call(frame, id, callee, arguments),
             Node::Operand(operand) => {

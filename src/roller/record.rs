@@ -228,7 +228,7 @@ impl Roller<'_> {
         if self.standing == Standing::Operand {
             return run(self);
         }
-        self.transcript.events.push(Event::Start(section));
+        self.transcript.events.push(Event::Start(section.clone()));
         let value = run(self)?;
         self.transcript.end(section);
         Ok(value)
@@ -244,12 +244,7 @@ impl Roller<'_> {
             for &statement in statements {
                 let start = roller.now();
                 roller.standing = Standing::InBody { follows_message };
-                value = match program[program.bare(statement)] {
-                    Node::Call(..) if roller.is_recording => {
-                        roller.in_section(Section::Call, |it| it.whole(frame, statement))
-                    }
-                    _ => roller.whole(frame, statement),
-                }?;
+                value = roller.whole(frame, statement)?;
                 let latest = roller.transcript.latest_since(start.events);
                 follows_message = matches!(latest, Some(Event::Line(line, _)) if line.is_message());
             }

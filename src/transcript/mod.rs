@@ -59,7 +59,7 @@ pub(crate) enum Joint {
 }
 
 /// A part of a statement that decides how the lines in it are joined to those around it.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) enum Section {
     /// Several statements that together take the place of one line.
     Body,
@@ -69,8 +69,8 @@ pub(crate) enum Section {
     Roll,
     /// A call among several statements.
     Call,
-    /// One pass of a `repeat` or a `for`. One for a creature has no number, since its lines name the creature.
-    Pass { number: Option<u64>, is_last: bool },
+    /// One pass of a `repeat` or a `for`. Its label is its number, or the creature that it is for.
+    Pass { label: Value, is_last: bool },
 }
 
 /// One run of a [`Node::Print`], with all that its layout refers to.

@@ -6,6 +6,7 @@ use super::working::Writer;
 use super::{Event, Joint, Line, MOST_QUOTED_DICE, Report, Section, Transcript};
 use crate::budget::Budget;
 use crate::error::Result;
+use crate::name::Name;
 use crate::reply::{Role, Styled};
 use crate::value::Value;
 
@@ -46,8 +47,8 @@ struct Joiner<'t, 'b> {
     writer: Writer<'t, 'b>,
     leads: Vec<Styled>,
     gap: Gap,
-    /// The numbers of the passes that have printed nothing yet.
-    passes: Vec<Option<u64>>,
+    /// The labels of the passes that have printed nothing yet.
+    passes: Vec<&'t Value>,
     /// How many `display`s are open.
     displays: usize,
     /// For each open call, whether it has shown a roll. One that has not may be giving a part of a word.
@@ -98,6 +99,7 @@ impl<'t> Joiner<'t, '_> {
             Event::Said(text) | Event::Chosen(text) => {
                 self.report_waiting(usize::MAX)?;
                 self.gap = Gap::NewLine;
+                self.drop_labels_in(text.as_str());
                 self.begin().append(text);
                 self.gap = Gap::AfterReport;
             }
@@ -116,21 +118,21 @@ impl<'t> Joiner<'t, '_> {
             Event::Start(Section::Display) => self.displays += 1,
             Event::Start(Section::Call) => self.calls.push(false),
             Event::Start(Section::Roll) => self.part_from_words(),
-            Event::Start(Section::Pass { number, .. }) => self.passes.push(*number),
-            Event::End(section) => self.end(*section)?,
+            Event::Start(Section::Pass { label, .. }) => self.passes.push(label),
+            Event::End(section) => self.end(section)?,
         }
         Ok(())
     }
 
-    fn end(&mut self, section: Section) -> Result<()> {
-        self.displays -= usize::from(section == Section::Display);
+    fn end(&mut self, section: &Section) -> Result<()> {
+        self.displays -= usize::from(*section == Section::Display);
         if let Section::Pass { is_last, .. } = section {
-            // A pass that has printed has used up all the numbers.
+            // A pass that has printed has used up all the labels.
             if self.passes.pop().is_none() && !is_last {
                 self.report_waiting(usize::MAX)?;
                 self.gap = Gap::NewLine;
             }
-        } else if section == Section::Call {
+        } else if *section == Section::Call {
             let has_shown_roll = self.calls.pop() == Some(true);
             self.note_roll(has_shown_roll);
             if has_shown_roll && self.is_within_words() {
@@ -166,6 +168,18 @@ impl<'t> Joiner<'t, '_> {
         }
     }
 
+    /// A text that names the creature of its pass needs no label, but still starts a line.
+    fn drop_labels_in(&mut self, text: &str) {
+        let is_named = |name: Name| {
+            Name::words_in(text)
+                .any(|(_, word)| name.key().eq_ignore_ascii_case(word.split('.').next().unwrap_or(word)))
+        };
+        if !self.passes.is_empty() {
+            self.part_from_words();
+        }
+        self.passes.retain(|label| !label.as_creature().is_some_and(is_named));
+    }
+
     /// Where to write the next thing.
     fn begin(&mut self) -> &mut Styled {
         if !self.passes.is_empty() {
@@ -175,8 +189,8 @@ impl<'t> Joiner<'t, '_> {
         if std::mem::replace(&mut self.gap, Gap::Nothing) != Gap::Nothing {
             text.new_line();
         }
-        for number in self.passes.drain(..).flatten() {
-            text.push(Role::Faint, format_args!("{number}: "));
+        for label in self.passes.drain(..) {
+            text.push(Role::Faint, format_args!("{label}: "));
         }
         text
     }
@@ -189,6 +203,7 @@ impl<'t> Joiner<'t, '_> {
         if self.gap != Gap::Nothing || self.writer.text.is_empty() {
             self.report_waiting(line.first_event)?;
         }
+        self.drop_labels_in(text.map_or("", |text| text));
         self.begin();
         // A text or a `display` is left as its author wrote it.
         let is_bare = line.stands_in_for_silence() && line.marks.is_empty();
@@ -246,7 +261,7 @@ impl<'t> Joiner<'t, '_> {
     /// A change is shown to every reader with the dice that led to it.
     fn report(&mut self, change: &'t Report) -> Result<()> {
         self.part_from_words();
-        // A change names its variable, so it needs no number of a pass.
+        // A change names its variable, so it needs no label of a pass.
         self.passes.clear();
         self.begin();
         let (start, dice) = (self.writer.text.as_str().len(), self.after_change..change.dice_before);

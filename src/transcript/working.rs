@@ -96,6 +96,10 @@ impl<'t, 'b> Writer<'t, 'b> {
                 (Piece::Value(_), Some(mark)) => self.value(Role::Plain, &mark.value)?,
                 (Piece::Total(_), Some(mark)) => self.operand(&mark.value.total()?, after)?,
                 (Piece::Dice(_, style), Some(mark)) => self.term(mark.term.clone(), *style)?,
+                // The one entry has turned out to be a list.
+                (Piece::Entries(_, entries), Some(mark)) if entries.len() == 1 && mark.term.len() != 1 => {
+                    self.term(mark.term.clone(), DiceStyle::Listed)?
+                }
                 (Piece::Entries(_, entries), Some(mark)) => self.entries(line, mark, entries)?,
                 (Piece::Call(_, name), Some(mark)) => {
                     let is_alone = index == 0 && after.first().is_none_or(|next| next.is_text(" = "));

@@ -1,5 +1,7 @@
 //! Names that are not stored as they are written: creatures, groups, and the active character's own.
 
+use rustc_hash::FxHashSet;
+
 use super::Scope;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Command, Effect, Member, Namespaces, Program, Start};
@@ -8,7 +10,7 @@ use crate::session::{games, sheets};
 use crate::store::Section;
 use crate::syntax::shell::Glossary;
 use crate::tracker::Variable;
-use crate::tracker::initiative::{HIT_POINTS, Initiative};
+use crate::tracker::initiative::{Combatant, HIT_POINTS, Initiative};
 use crate::value::{List, Number, Value};
 
 impl Namespaces for Scope<'_> {
@@ -25,6 +27,23 @@ impl Namespaces for Scope<'_> {
     fn group(&self, name: &Name) -> Option<Vec<Member>> {
         let members = self.initiative()?.group(name);
         (!members.is_empty() && !self.is_readable(name)).then_some(members)
+    }
+
+    fn creatures_with(&self, procedure: &str) -> Vec<Name> {
+        let (procedures, characters) =
+            (self.draft.keys(Section::Procedures), self.draft.keys(Section::Characters));
+        let owners = procedures.iter().filter_map(|key| key.strip_suffix(procedure)?.strip_suffix('.'));
+        let combatants = self.initiative().into_iter().flat_map(Initiative::order).map(Combatant::name);
+        let mut seen = FxHashSet::default();
+        let has_it = |who: &Name| {
+            let own = who.child(procedure);
+            !self.is_readable(&own) && (self.has_procedure(&own) || self.inherited(&own).is_some())
+        };
+        let named = owners.chain(characters.iter().map(String::as_str)).map(Name::new);
+        combatants
+            .chain(named)
+            .filter(|who| seen.insert(who.clone()) && has_it(who) && self.is_creature(who))
+            .collect()
     }
 
     fn effect(&self, command: &Command, program: &Program) -> Option<Result<Effect>> {
@@ -210,10 +229,7 @@ impl Scope<'_> {
                 .then(|| error(format!("{who} has left the order")).with_help("`init` shows who is in it"));
         }
         if self.meanings(name.key()).is_procedure {
-            let help = format!(
-                "that is a procedure, which is called by its owner's own name: `.{}`",
-                excerpt(name.key())
-            );
+            let help = format!("that is a procedure: `.{}`", excerpt(name.key()));
             return Some(Error::new(Code::UnknownName, missing).with_help(help));
         }
         let names = self.names_of(&owner);

@@ -13,6 +13,8 @@ use crate::tracker::initiative::{Combatant, Initiative};
 /// Before a note that someone has, one of these words is more likely to end it than to start another.
 const ENDINGS: [&str; 7] = ["remove", "clear", "delete", "drop", "end", "not", "no"];
 
+const UNITS: [&str; 4] = ["turn", "turns", "round", "rounds"];
+
 /// One of the notes that commas separate.
 struct Note {
     text: String,
@@ -96,6 +98,9 @@ impl Stage<'_> {
                 last.span = Span::new(last.span.start(), last.span.end() - 1);
             }
             words.retain(|word| !word.text.is_empty());
+            if let Some(inside) = words.last().and_then(|last| duration_in_parentheses(last, site)) {
+                words.splice(words.len() - 1.., inside);
+            }
             let (words, turns) = self.duration(&words, site)?;
             let text = Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" ");
             let span = words.first().zip(words.last()).map(|(first, last)| first.span.to(last.span));
@@ -134,7 +139,7 @@ impl Stage<'_> {
     /// Takes `for 2`, `3 turns` or `for 1d4 rounds` off the end of a note.
     fn duration<'w>(&mut self, words: &'w [Word], site: &Site<'_>) -> Result<(&'w [Word], Option<u64>)> {
         let is = |word: &Word, texts: &[&str]| texts.iter().any(|text| word.text.eq_ignore_ascii_case(text));
-        let unit = words.last().is_some_and(|last| is(last, &["turn", "turns", "round", "rounds"]));
+        let unit = words.last().is_some_and(|last| is(last, &UNITS));
         let (note, count) = match &words[..words.len() - usize::from(unit)] {
             [note @ .., keyword, count] if is(keyword, &["for"]) => (note, count),
             [note @ .., count] if unit => (note, count),
@@ -149,6 +154,17 @@ impl Stage<'_> {
             turns => Ok((note, Some(turns))),
         }
     }
+}
+
+/// The two words of `(2 rounds)`, which is how the order shows a duration.
+fn duration_in_parentheses(word: &Word, site: &Site<'_>) -> Option<[Word; 2]> {
+    let (count, unit) =
+        site.program.source.slice(word.span).strip_prefix('(')?.strip_suffix(')')?.rsplit_once(' ')?;
+    let at =
+        |start: usize, text: &str| Word { text: text.to_owned(), span: Span::new(start, start + text.len()) };
+    let is_duration =
+        is_amount(count) && !count.contains(' ') && UNITS.iter().any(|it| unit.eq_ignore_ascii_case(it));
+    is_duration.then(|| [at(word.span.start() + 1, count), at(word.span.end() - 1 - unit.len(), unit)])
 }
 
 fn no_such_note(who: &Word, note: &str, known: &[String]) -> Error {

@@ -42,6 +42,17 @@ impl CounterForm {
             _ => (words, rolls, None),
         };
         match (words, rolls) {
+            ([], &[operand])
+                if CounterNumber::of(operand, program).written(program) == Some(Number::ZERO) =>
+            {
+                let error =
+                    Error::new(Code::Ambiguous, "a counter that is full at 0 could never hold anything")
+                        .with_fix(program.span(operand), "0/10", "for one that fills up to 10")
+                        .with_help(
+                            "`save persist NAME 0` keeps a number without a top, or empties a counter",
+                        );
+                Err(program.blame(operand, error))
+            }
             ([], &[operand]) => Ok(Self::level(operand, start, program)?.unwrap_or_else(|| {
                 let full = CounterNumber::of(operand, program);
                 let levels = if start.is_some() { Levels::Range { full, start } } else { Levels::Full(full) };

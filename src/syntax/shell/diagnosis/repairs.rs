@@ -41,7 +41,8 @@ pub(super) fn last_resort(fault: &Diagnosis<'_>) -> Vec<Edit> {
     // A comment would leave out any further dice.
     if !fault.rest().iter().any(|it| matches!(it.token, Token::Die | Token::Dice)) {
         // Without the `r`, the 3 of `2d6+3` would be on each die.
-        let verb = if fault.subject().len() == fault.before().len() { "r " } else { "" };
+        let is_change = fault.before().iter().any(|it| matches!(it.token, Token::Update(_)));
+        let verb = if fault.subject().len() == fault.before().len() && !is_change { "r " } else { "" };
         edits.push((span, format!("{verb}{roll} # {text}"), "for a comment"));
     }
     edits

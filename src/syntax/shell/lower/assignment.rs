@@ -52,11 +52,15 @@ impl Lowering<'_> {
         {
             let error =
                 Error::new(Code::Syntax, format!("`{}` is no variable that can change", self.text(span)));
-            return Err(error
-                .with_help(
-                    "a variable or one element can, as in `$hp -= 3`, `$slots[$level] -= 1` or `let slots[$level] = 0`",
-                )
-                .at(self.source, span));
+            let help = match self.tree[variable] {
+                Syntax::Field(..) => {
+                    "a record in a list changes as in `$units[1] -= {hp: 3}`, and a creature through a name, as in `let who = $party[1]; $who.hp -= 3`"
+                }
+                _ => {
+                    "a variable or one element can, as in `$hp -= 3`, `$slots[$level] -= 1` or `let slots[$level] = 0`"
+                }
+            };
+            return Err(error.with_help(help).at(self.source, span));
         }
         if let Some(slot) = self.local(&name) {
             let position = position.map(|position| self.value(position)).transpose()?;

@@ -74,7 +74,7 @@ impl Lowering<'_> {
         self.expression(operand).map(Some)
     }
 
-    fn may_be_list(&self, id: Id) -> bool {
+    pub(super) fn may_be_list(&self, id: Id) -> bool {
         use Syntax::*;
         match &self.tree[self.tree.bare(id)] {
             Term(_) => self.uncounted_term(id).is_some(),

@@ -131,6 +131,9 @@ impl Lowering<'_> {
                 let rolled = self.rolled(id)?;
                 return Ok(self.print(rolled, Audience::Roll, Vec::new(), id));
             }
+            Syntax::Boosted(call, boosts) if matches!(self.tree[*call], Syntax::Call(..)) => {
+                return self.boosted(id, boosts, |this| this.call_and_value(*call, Audience::IfSilent));
+            }
             Syntax::Rerun(_) | Syntax::Boosted(..) | Syntax::Equation(_) | Syntax::Embedded(..) => {
                 return self.rolled(id);
             }

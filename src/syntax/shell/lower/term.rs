@@ -206,13 +206,18 @@ impl Lowering<'_> {
                 return self.total_of(id, only);
             }
         }
-        self.group_of_totals(id, entries, |this, totals| {
-            let pool = this.modified(id, totals, suffixes, Some(entries.len() as i64));
-            pool.map_err(|error| this.with_help_on_entries(error, entries))
+        self.group_of_totals(id, entries, |this, totals| match (totals, entries) {
+            // The names in `{$a + $b}kh2` may hold dice.
+            (PoolSource::Totals(list), &[only]) if this.may_be_list(only) => {
+                this.modified(id, PoolSource::Elements(list), suffixes, None)
+            }
+            (totals, _) => this
+                .modified(id, totals, suffixes, Some(entries.len() as i64))
+                .map_err(|error| this.with_help_on_entries(error, entries)),
         })
     }
 
-    /// `{2d8, 1d6}kh3` and `{$a + $b}kh2` count dice, where the group has only totals.
+    /// `{2d8, 1d6}kh3` and `{$a, $b}kh3` count dice, where the group has only totals.
     fn with_help_on_entries(&self, error: Error, entries: &[Id]) -> Error {
         let remedy = if error.code() != Code::KeepsTooMany {
             return error;
@@ -220,7 +225,7 @@ impl Lowering<'_> {
             let terms: Vec<_> = entries.iter().map(|&entry| self.text_of(entry)).collect();
             format!("for all the dice, write `{{{}}}`", excerpt(&terms.join(" + ")))
         } else if entries.iter().any(|&entry| self.has_token(entry, |token| token == Token::Variable)) {
-            "named dice take verbs, as in `highest 2 append $a $b`".to_owned()
+            "for all the dice, join them with `+`".to_owned()
         } else {
             return error;
         };
