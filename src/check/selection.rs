@@ -3,7 +3,7 @@
 use super::kind::Kind;
 use super::shape::Types;
 use super::{Checker, refusal};
-use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource};
+use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, Slot};
 use crate::pool::Measure;
 use crate::source::Span;
 use crate::spelling::Spelling;
@@ -28,10 +28,14 @@ impl Checker<'_> {
         let size = dice.size.map(i128::from).or(dice.fewest_dice()).or(dice.sides.map(i128::from));
         let reads_as_count = match self.whole_literal(face) {
             Some(number) => size.is_some_and(|size| (1..size).contains(&number.into())),
-            // A named face is looked for in a named hand, as in Yahtzee, and not in fresh dice.
+            // A name is a face where a loop tries each on one hand, or where a procedure scores a given hand.
             None => {
-                program[self.bare(list)].is_dice()
-                    && self.kind_read_by(self.early_operand(face)).is_some_and(|it| !it.is_list())
+                let name = self.early_operand(face);
+                let is_of_loop = |&(_, slot): &(_, Slot)| matches!(program[self.bare(name)], Node::Local(own) if own == slot);
+                let is_scoring = self.frame.loop_variables.iter().any(is_of_loop)
+                    || self.parameter_read_by(list).is_some();
+                (program[self.bare(list)].is_dice() || !is_scoring && self.is_variable(list))
+                    && self.kind_read_by(name).is_some_and(|it| !it.is_list())
             }
         };
         if !reads_as_count || !(dice.has_dice() || dice.is_rolled) {

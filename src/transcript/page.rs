@@ -205,9 +205,11 @@ impl<'t> Joiner<'t, '_> {
         }
         self.drop_labels_in(text.map_or("", |text| text));
         self.begin();
-        // A text or a `display` is left as its author wrote it.
-        let is_bare = line.stands_in_for_silence() && line.marks.is_empty();
+        let is_totals =
+            matches!(&line.value, Value::List(list) if !list.has_dice()) && !self.writer.is_faces(line);
+        let is_bare = (line.stands_in_for_silence() || is_totals) && line.marks.is_empty();
         let earlier = self.after_line..if is_bare { line.dice.end } else { line.dice.start };
+        // A text or a `display` is left as its author wrote it.
         if text.is_none()
             && self.displays == 0
             && self.writer.hides_dice(&earlier)

@@ -114,14 +114,18 @@ impl<'t, 'b> Writer<'t, 'b> {
         Ok(())
     }
 
-    /// A value as it is. If that is just the faces of the line's dice, they count as shown.
-    fn result(&mut self, line: &Line) -> Result<()> {
+    /// Whether a line's value is just the faces of its dice.
+    pub(super) fn is_faces(&self, line: &Line) -> bool {
         let faces = self.dice[line.dice.clone()].iter().map(|thrown| &thrown.value);
-        let is_faces = match &line.value {
+        match &line.value {
             Value::List(list) => list.iter().eq(faces),
             value => faces.eq([value]),
-        };
-        if is_faces {
+        }
+    }
+
+    /// A value as it is, which shows the line's dice if it is their faces.
+    fn result(&mut self, line: &Line) -> Result<()> {
+        if self.is_faces(line) {
             self.is_shown[line.dice.clone()].fill(true);
         }
         self.value(Role::Total, &line.value)

@@ -44,6 +44,8 @@ pub(super) const SLIPS: &[Slip] = &[
     slip("A != ( X ^ , Y )", &[("{A} not in [{X}, {Y}]", "with the list in square brackets")]),
     slip("A not in ( X ^ , Y )", &[("{A} not in [{X}, {Y}]", "with the list in square brackets")]),
     slip("ROLL SIGN=>|>=|<|<= N ^ COMPARISON B", &[("{ROLL}cs{SIGN}{N} {COMPARISON} {B}", "to count the dice that pass")]),
+    slip("A <= B ^ <= C", &[("{B} in {A}..{C}", "to test for a range")]),
+    slip("A >= B ^ >= C", &[("{B} in {C}..{A}", "to test for a range")]),
     slip("VERB COMPARISON A ^ Y", &[("{VERB} {COMPARISON} ({A}) {Y}", "with the target in parentheses")]),
     slip("A ^ is? between B and C", &[("{A} in {B}..{C}", "to test for a range")]),
     slip("A =|== B ^ .. C", &[("{A} in {B}..{C}", "to test for a range")]),
@@ -90,6 +92,8 @@ pub(super) const SLIPS: &[Slip] = &[
 
     // A sign is missing, or a space is too many
     slip("MODIFIER ^ N", &[("{MODIFIER}{N}", "without the space")]),
+    slip("VARIABLE SIGN=+|- A ^ LIST", &[("({VARIABLE} {SIGN} {A}){LIST}", "for so many dice"), ("{VARIABLE} {SIGN} ({A}){LIST}", "to add the dice")])
+        .only_if(|fault| fault.is_at(Token::Die)),
     slip("VARIABLE ^ LIST", &[("({VARIABLE}){LIST}", "")]).only_if(|fault| fault.is_at(Token::Die)),
     slip("N ^ ( ROLL )", &[("({ROLL})", "to roll it"), ("{N}", "for the average")])
         .only_if(|fault| fault.follows(Token::CommandWord)),

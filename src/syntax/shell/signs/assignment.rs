@@ -41,6 +41,9 @@ impl Signer<'_> {
                     .with_help(format!("`let {name} = …` changes it")),
             });
         }
+        if meanings.is_variable && ["max", "full"].contains(&text) && !self.glossary.meanings(text).any() {
+            return Err(error.with_fix(span, format!("reset {name}"), "to fill a counter"));
+        }
         // No spelling would work with a value that names nothing.
         self.sign(value).fault.filter(|_| at == 0).map_or(Ok(()), Err)?;
         let is_level = value.iter().all(|it| matches!(it.token, Token::Integer(_) | Token::Product(_)))
