@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::edge::edge_test;
-use super::kind::Kind;
+use super::kind::{D20, Kind};
 use super::scale::Scale;
 use super::shape::{Shape, Types};
 use super::summands::AFTER_CHECK;
@@ -36,10 +36,11 @@ impl Checker<'_> {
         comparison: Comparison,
         right: NodeId,
     ) -> Kind {
-        let before = self.frame.counts;
+        let (before, mut sides_with_edge) = (self.frame.counts, 0);
         let [(first, left_rolls), (second, right_rolls)] = [left, right].map(|side| {
-            let rolls = self.frame.counts.rolls;
-            (self.node(side, Want::Total), self.frame.counts.rolls > rolls)
+            let (counts, kind) = (self.frame.counts, self.node(side, Want::Total));
+            sides_with_edge += u8::from(kind.d20 == D20::WithEdge || self.frame.counts.edges > counts.edges);
+            (kind, self.frame.counts.rolls > counts.rolls)
         });
         self.refuse_fraction_against_dice((left, &first), &second);
         self.refuse_fraction_against_dice((right, &second), &first);
@@ -53,7 +54,9 @@ impl Checker<'_> {
         self.refuse_count_as_truth(id, (left, &first), right);
         self.refuse_truth_as_total((left, &first), comparison, (right, &second));
         self.refuse_truth_as_total((right, &second), comparison, (left, &first));
-        self.refuse_edge_for_both(id, &first, &second);
+        if sides_with_edge == 2 {
+            self.refuse_edge_for_both(id, self.span(left), self.span(right));
+        }
         self.refuse_edge_on_roll_under((left, &first), comparison);
         self.refuse_damage_as_check(left, &first);
         let (rolls, is_pattern) = (left_rolls || right_rolls, matches!(operator, BinaryOp::Match(_)));

@@ -145,6 +145,7 @@ impl Checker<'_> {
     pub(super) fn boosted(&mut self, id: NodeId, boost: Boost, body: NodeId, want: Want) -> Kind {
         let (has_edge, rolls) = (self.frame.setting.has_edge, self.frame.counts.rolls);
         self.frame.setting.has_edge |= matches!(boost, Boost::Edge(_));
+        self.frame.boosted = Some((self.span(id), self.span(body)));
         let Counts { damage, edges, .. } = self.frame.counts;
         let kind =
             if boost == Boost::Critical { self.critical(id, body, want) } else { self.node(body, want) };

@@ -7,7 +7,7 @@ use crate::error::excerpt;
 use crate::games;
 use crate::ir::NodeId;
 use crate::name::Name;
-use crate::source::Origin;
+use crate::source::{Origin, Span};
 use crate::value::Comparison;
 
 impl Kind {
@@ -44,14 +44,20 @@ impl Checker<'_> {
         }
     }
 
-    /// `1d20 + 5 > 1d20 + 3 adv`, and the same for the margin.
-    pub(super) fn refuse_edge_for_both(&mut self, id: NodeId, left: &Kind, right: &Kind) {
-        if left.d20 == D20::WithEdge && right.d20 == D20::WithEdge {
-            self.refuse(id, |_| {
-                refusal("`adv` or `dis` would reach the d20 of both sides")
-                    .with_help("give it to one side, as in `(1d20 + 5 adv) > 1d20 + 3`")
-            });
-        }
+    /// `1d20 + 5 > 1d20 + 3 adv`, and the same for the margin, with the places of the two sides.
+    pub(super) fn refuse_edge_for_both(&mut self, id: NodeId, left: Span, right: Span) {
+        self.refuse(id, |this| {
+            let error = refusal("`adv` or `dis` would reach the d20 of both sides");
+            let is_last =
+                |&(whole, roll): &(Span, Span)| roll == left.to(right) && whole.start() == roll.start();
+            let Some((whole, _)) = this.frame.boosted.filter(is_last) else {
+                return error.with_help("give it to one side, as in `(1d20 + 5 adv) > 1d20 + 3`");
+            };
+            let boost = this.slice(Span::new(right.end(), whole.end()));
+            let only =
+                |side| this.text_with(left.to(right), [(side, format!("({}{boost})", this.slice(side)))]);
+            error.with_fix(whole, only(left), "for the first").with_fix(whole, only(right), "for the second")
+        });
     }
 
     /// `1d20 <= 12 adv`, as in a game where one rolls under, and where advantage is the lower die.

@@ -228,6 +228,8 @@ struct Frame {
     slots_read: Option<FxHashSet<Slot>>,
     /// Those of the loops and choices round this point, the innermost last.
     loop_variables: Vec<(Name, Slot)>,
+    /// The place of the latest roll with an `adv`, a `dis` or a `crit`: with that word, and without.
+    boosted: Option<(Span, Span)>,
     /// The value of the latest statement that prints on a line of its own.
     printed: Option<NodeId>,
     /// The variables and fields that may turn out to call a creature's procedure.
@@ -272,6 +274,7 @@ impl Frame {
             slots_by_name: None,
             slots_read: None,
             loop_variables: Vec::new(),
+            boosted: None,
             printed: None,
             calls_by_creature: FxHashSet::default(),
             verb_list: None,

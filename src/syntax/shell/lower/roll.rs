@@ -9,7 +9,7 @@ use crate::source::Span;
 use crate::syntax::shell::scanner::starts_die;
 use crate::syntax::shell::token::{Spanned, Token};
 use crate::syntax::shell::tree::{Boost, Id, Syntax};
-use crate::value::{BinaryOp, End};
+use crate::value::End;
 
 impl Lowering<'_> {
     /// `id` as `roll` prints it.
@@ -102,32 +102,6 @@ impl Lowering<'_> {
         self.parsed.tokens_in(span).windows(2).any(is_d20)
     }
 
-    /// `1d20 + 5 > 1d20 adv` and `1d20 - 1d20 adv`, which would give both sides advantage.
-    fn refuse_edge_on_contest(&self, id: Id) -> Result<()> {
-        let Syntax::Boosted(contest, boosts) = &self.tree[id] else { return Ok(()) };
-        let (whole, span) = (self.span(*contest), self.span(id));
-        let (left, sign, right) = match (&self.tree[*contest], &boosts[..]) {
-            (&Syntax::Compare(left, comparison, right), [Boost::Edge(_)]) => {
-                (left, comparison.symbol(), right)
-            }
-            (Syntax::Chain(first, links), [Boost::Edge(_)])
-                if let [.., (BinaryOp::Subtract, last)] = links[..] =>
-            {
-                (links[..links.len() - 1].last().map_or(*first, |link| link.1), "-", last)
-            }
-            _ => return Ok(()),
-        };
-        let (left, right) = (whole.to(self.span(left)), self.span(right));
-        if !self.has_d20(left) || !self.has_d20(right) {
-            return Ok(());
-        }
-        let [left, right, edge] = [left, right, Span::new(whole.end(), span.end())].map(|it| self.text(it));
-        Err(self
-            .ambiguity(id, format!("`{}` could be for either side", edge.trim()))
-            .with_fix(span, format!("({left}{edge}) {sign} {right}"), "for the first")
-            .with_fix(span, format!("{left} {sign} ({right}{edge})"), "for the second"))
-    }
-
     /// The X of `[[X]]`.
     pub(super) fn inline_roll(&self, id: Id) -> Option<Id> {
         let only = |id| match &self.tree[id] {
@@ -173,7 +147,6 @@ impl Lowering<'_> {
         boosts: &[Boost],
         lower: impl FnOnce(&mut Self) -> Result<NodeId>,
     ) -> Result<NodeId> {
-        self.refuse_edge_on_contest(id)?;
         let node = self.nested(id, lower)?;
         Ok(self.with_boosts(node, boosts, id))
     }
