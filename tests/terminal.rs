@@ -293,11 +293,22 @@ fn the_dice_that_chose_a_branch_stand_before_its_first_line() {
     let sandbox = Sandbox::new();
     sandbox.pipe(&[], "define hit(ac) if 1d20 + 7 >= $ac then 1d8 + 4 else 0 end").output();
     sandbox.pipe(&[], "define axe r 1d20 + 5; 1d8 + 3").output();
+    sandbox.pipe(&[], "init add ysa 9 hp 30; init add 3 orc 5").output();
     for (faces, typed, shown) in [
         ("20,3", ".hit(15)", "(d20: 20) → (d8: 3) + 4 = 7"),
         ("1", ".hit(15)", "(d20: 1) → 0"),
         ("20,3", "[1d20 + 5, 1d8 + 3]", "(d20: 20), (d8: 3) → [25, 6]"),
         ("20,3", "[1d20, 1d8]", "[20, 3]"),
+        (
+            "6,19,1",
+            "for o in orc do if 1d20 > 9 then ysa.hp -= 2 end end",
+            "orc1: (d20: 6)\norc2: (d20: 19) → ysa.hp 28/30\norc3: (d20: 1)",
+        ),
+        (
+            "6,9,1",
+            "for o in orc do if 1d20 < 10 then \"miss\" end end",
+            "orc1: (d20: 6) → miss\norc2: (d20: 9) → miss",
+        ),
         ("9,4", ".axe", "(d20: 9) + 5 = 14\n.axe (d8: 4) = 7"),
         (
             "1,2,3,4",

@@ -12,7 +12,6 @@ use super::summands::{self, Summands};
 use super::{Checker, Counts, Frame, Setting, Want};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Callee, CheckedCall, CheckedCopy, Definition, Node, NodeId, Passing, Program};
-use crate::pool::Measure;
 use crate::{limits, table};
 
 /// Beyond so many ways of calling one procedure, its arguments count as unknown. That keeps the check linear.
@@ -134,8 +133,7 @@ impl Checker<'_> {
                 self.refuse_percentage_as_amount(argument, &kind);
                 self.refuse_bonus_as_row(id, argument);
             }
-            let is_summed =
-                matches!(caller[self.bare(self.first_operand(argument))], Node::Measure(Measure::Sum, _));
+            let is_summed = self.is_written_as_sum(argument);
             let is_dice =
                 self.frame.counts.rolls > rolls && (kind.has_dice() || !kind.is_list()) && !is_summed;
             let is_rolled_argument = is_dice || kind.is_rolled_argument && self.is_variable(argument);
@@ -181,7 +179,7 @@ impl Checker<'_> {
         };
         let result = self.result_of_table(callee, program).unwrap_or(result);
         // The 0 that a procedure gives is its result, as the damage of a miss is.
-        let has_filler = result.has_filler && result.is_list();
+        let has_filler = result.has_filler && (result.is_list() || result.is_assigned);
         Kind { is_result: true, has_filler, is_rolled: is_rolled || result.is_rolled, ..result }
     }
 

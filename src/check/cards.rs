@@ -43,7 +43,10 @@ impl Kind {
             // Several records are added up field by field. A creature's name may hold anything.
             _ => Self { is_total: self.has_dice() && self.size != Some(1), ..Self::default() },
         };
-        let field = Self { is_rolled: self.is_rolled, ..field };
+        let mut field = Self { is_rolled: self.is_rolled, ..field };
+        if self.rolled_fields.as_ref().is_some_and(|fields| fields.contains(name)) {
+            (field.summands, field.is_rolled_argument) = (self.summands, self.is_rolled_argument);
+        }
         if self.is_hand_of_cards() { field.listed(Shape::HAND, self.size) } else { field }
     }
 }

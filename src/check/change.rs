@@ -86,13 +86,14 @@ impl Checker<'_> {
         });
     }
 
-    /// `$damage -= 2`, where the variable holds the totals of `3#1d6`.
+    /// `$damage -= 2`, where the variable holds the totals of `3#1d6`, or drawn numbers whose total was tested.
     fn refuse_taking_from_totals(&mut self, id: NodeId, old: &Kind, amount: NodeId) {
-        if old.shape == Shape::TOTALS && old.types == Types::NUMBER {
+        let is_hand = old.shape == Shape::HAND && old.is_total;
+        if (old.shape == Shape::TOTALS || is_hand) && old.types == Types::NUMBER {
             self.refuse(id, |this| {
                 let name = this.changed_name(id);
                 let (span, amount) = (this.span(id), this.operand_text(amount));
-                refusal(format!("${name} is several totals, so this could lower their sum or take one out"))
+                refusal(format!("${name} is several numbers, so this could lower their sum or take one out"))
                     .with_fix(span, format!("let {name} = sum ${name} - {amount}"), "for the sum")
                     .with_fix(span, format!("let {name} = remove {amount} ${name}"), "to take one out")
             });

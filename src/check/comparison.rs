@@ -40,6 +40,11 @@ impl Checker<'_> {
         let [(first, left_rolls), (second, right_rolls)] = [left, right].map(|side| {
             let (counts, kind) = (self.frame.counts, self.node(side, Want::Total));
             sides_with_edge += u8::from(kind.d20 == D20::WithEdge || self.frame.counts.edges > counts.edges);
+            // From now on, `-=` on that hand could be meant for its total.
+            if let Some(place) = self.place_read_by(side).filter(|_| kind.shape == Shape::HAND) {
+                let hand = self.get(&place);
+                self.set(place, Kind { is_total: true, ..hand });
+            }
             (kind, self.frame.counts.rolls > counts.rolls)
         });
         self.refuse_fraction_against_dice((left, &first), &second);

@@ -23,7 +23,18 @@ impl Checker<'_> {
     }
 
     fn condition_among(&mut self, id: NodeId, logic: Option<InLogic<'_>>) -> Kind {
-        let kind = self.summed(id).total();
+        let given = self.summed(id);
+        if given.is_list() && given.is_creatures() {
+            self.refuse(id, |this| {
+                let test = format!("size {} > 0", this.operand_text(id));
+                refusal("a group is no condition").with_fix(
+                    this.span(id),
+                    test,
+                    "to ask whether any of them stands",
+                )
+            });
+        }
+        let kind = given.total();
         let is_never_zero = kind.totals.is_some_and(|(least, greatest)| least > 0 || greatest < 0);
         // `while 1 do` is plain enough, but the 1 of `$x == 6 or 1` is not.
         let is_written = match self.literal(id) {

@@ -8,9 +8,12 @@ use super::kind::Kind;
 use super::shape::{Shape, Types};
 use super::{Checker, Want};
 use crate::error::{Code, Error};
-use crate::ir::{Callee, Global, Node, NodeId, Slot};
+use crate::ir::{
+    Binding, Callee, Entry, Extent, For, Global, Modifier, Node, NodeId, Pool, PoolSource, Slot,
+};
 use crate::name::Name;
-use crate::value::{BinaryOp, Comparison, Value};
+use crate::pool::Measure;
+use crate::value::{BinaryOp, Comparison, End, Value};
 
 /// Such calls in each other's arguments multiply their branches, so a statement may have only so many in all.
 const MOST_BRANCHES: usize = 20_000;
@@ -82,6 +85,33 @@ impl Checker<'_> {
             [Node::SetLocal(slot, record), Node::If { branches, otherwise }].map(|it| self.add(it, id));
         self.replace(id, Node::Sequence(steps.into()));
         written.join(&kind)
+    }
+
+    /// `sort by hp $goblin`. A creature does not hold its hit points, so this sorts records of them and of positions.
+    pub(super) fn sort_creatures(&mut self, id: NodeId, list: NodeId, field: &Name, first: End) {
+        let [creatures, position, entry] = [(); 3].map(|()| self.edited().unnamed_slot());
+        let (key, place) = (Name::new("key"), Name::new("place"));
+        let mut add = |node| self.add(node, id);
+        let each = |list, slot, body| {
+            Node::For(Box::new(For { lists: vec![list], binding: Binding::Element(slot), body }))
+        };
+        let [all, counted, sorted_from] = [(); 3].map(|()| add(Node::Local(creatures)));
+        let [at, own_place] = [(); 2].map(|()| add(Node::Local(position)));
+        let (value, size) = (add(Node::Constant(1.into())), add(Node::Measure(Measure::Size, counted)));
+        let positions = vec![Entry { value, extent: Extent::UpTo(size), copies: None }];
+        let positions = add(Node::Pool(Pool::of(PoolSource::Entries(positions))));
+        let creature = add(Node::Element(all, at));
+        let fields =
+            vec![(key.clone(), add(Node::Field(creature, field.clone()))), (place.clone(), own_place)];
+        let record = add(Node::Record(fields));
+        let records = Pool::of(PoolSource::Elements(vec![add(each(positions, position, record))]));
+        let sorted = add(Node::Pool(Pool { modifiers: vec![Modifier::SortBy(key, first)], ..records }));
+        let record = add(Node::Local(entry));
+        let at = add(Node::Field(record, place));
+        let creature = add(Node::Element(sorted_from, at));
+        let steps = vec![add(Node::SetLocal(creatures, list)), add(each(sorted, entry, creature))];
+        let sequence = add(Node::Sequence(steps));
+        self.replace(id, Node::Operand(sequence));
     }
 
     fn is_found(&mut self, id: NodeId, name: &Name) -> bool {

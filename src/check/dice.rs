@@ -102,8 +102,11 @@ impl Checker<'_> {
             // An entry's value comes before the end of its range and its number of copies.
             let mut kinds = Vec::new();
             let _ = Entry::try_map(std::slice::from_ref(entry), &mut |&id, _| {
-                let kind = self.summed(id);
+                let (rolls, kind) = (self.frame.counts.rolls, self.summed(id));
                 self.refuse_words_as_entry(id, &kind);
+                if self.frame.counts.rolls > rolls && id == entry.value && entry.extent == Extent::One {
+                    entry.copies.into_iter().for_each(|copies| self.refuse_copies_of_roll(id, copies));
+                }
                 kinds.push(kind.total());
                 Ok::<_, ()>(())
             });

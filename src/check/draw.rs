@@ -4,7 +4,8 @@ use super::flow::Place;
 use super::kind::Kind;
 use super::shape::Shape;
 use super::{Checker, refusal};
-use crate::ir::{Node, NodeId};
+use crate::error::excerpt;
+use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource};
 use crate::name::Name;
 use crate::source::Span;
 
@@ -14,6 +15,7 @@ impl Checker<'_> {
         if let Some(rows) = self.draw_rows(id, list, count) {
             return rows;
         }
+        self.refuse_list_as_count(count);
         let kind = self.list_operand(id, list);
         self.refuse_fillers(id, &kind);
         match (&kind.deck, self.place_read_by(list)) {
@@ -26,9 +28,56 @@ impl Checker<'_> {
                 self.replace(id, deal);
             }
             (None, Some(place)) => self.draw_from_list(id, place, self.span(list)),
-            (None, None) => {}
+            (None, None) => self.refuse_draw_from_copy(id, list),
         }
         self.hand(&kind, count)
+    }
+
+    /// `draw $pack 2` and `draw $pack adv`
+    fn refuse_list_as_count(&mut self, count: NodeId) {
+        if self.kind_read_by(self.early_operand(count)).is_some_and(|kind| kind.shape == Shape::WRITTEN) {
+            self.refuse(count, |this| {
+                let list = this.text(count);
+                refusal("the number of cards comes first, and this is a list").with_help(format!(
+                    "`draw 2 {list}` draws two, and `max(draw 2 {list})` gives the better of them"
+                ))
+            });
+        }
+    }
+
+    /// `draw (if $is_near then $woods else $hills end)` and `draw keep above 2 $pack`, which spend no deck.
+    fn refuse_draw_from_copy(&mut self, id: NodeId, list: NodeId) {
+        if self.frame.setting.is_unrolled {
+            return;
+        }
+        let (program, mut waiting) = (self.frame.program.clone(), vec![list]);
+        while let Some(part) = waiting.pop() {
+            match &program[program.bare(part)] {
+                Node::If { branches, otherwise } => {
+                    waiting.extend(branches.iter().map(|it| it.1).chain([*otherwise]))
+                }
+                Node::Case { arms, .. } => waiting.extend(arms),
+                Node::Sequence(steps) => waiting.extend(steps.last()),
+                Node::Body(body) => waiting.push(*body),
+                Node::Pool(Pool { source: PoolSource::Elements(lists), modifiers, .. })
+                    if !matches!(modifiers[..], [Modifier::Draw(_)]) =>
+                {
+                    waiting.extend(lists)
+                }
+                _ if let Some(deck) = self.kind_read_by(part).and_then(|it| it.deck) => {
+                    return self.refuse(id, |this| {
+                        refusal(format!(
+                            "this draws from a new list, so no card would leave the deck ${deck}"
+                        ))
+                        .with_help(format!(
+                            "`draw ${deck}` spends it; to draw from a copy, name that first: `let pile = {}`",
+                            excerpt(this.text(list))
+                        ))
+                    });
+                }
+                _ => {}
+            }
+        }
     }
 
     pub(super) fn deal(&mut self, id: NodeId, name: &Name, count: NodeId) -> Kind {

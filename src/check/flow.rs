@@ -15,6 +15,8 @@ pub(super) enum Place {
     /// A slot of the program that is so many calls deep.
     Local(usize, Slot),
     Global(Name),
+    /// A local record, apart from its fields. Only its reads are followed.
+    Whole(Slot),
     /// The top result of the stack.
     Top,
     /// The topmost list of the stack.

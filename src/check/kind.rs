@@ -27,6 +27,8 @@ pub(super) struct Kind {
     pub(super) texts: Option<Arc<BTreeSet<Arc<str>>>>,
     /// The value of the name that it comes from, if that has texts. The name may hold others tomorrow.
     pub(super) stored: Option<Value>,
+    /// Of a record: the fields that were given as dice.
+    pub(super) rolled_fields: Option<Arc<[Name]>>,
     /// The number of elements of a list.
     pub(super) size: Option<u64>,
     /// The sides of its dice, if they are all numbered alike.
@@ -60,6 +62,8 @@ pub(super) struct Kind {
     pub(super) is_truth: bool,
     /// Whether it, or one of its elements, may be the 0 that a missing `else` leaves.
     pub(super) has_filler: bool,
+    /// Whether it may be the new value of a variable, which an assignment yields.
+    pub(super) is_assigned: bool,
     /// Whether it is the 0 that a `while` leaves.
     pub(super) is_loop: bool,
     /// Whether it is a comparison whose target the program's text shows to be out of the roll's reach.
@@ -149,6 +153,7 @@ impl Kind {
             totals: shared(&self.totals, &other.totals),
             texts: self.texts_with(other),
             stored: shared(&self.stored, &other.stored),
+            rolled_fields: shared(&self.rolled_fields, &other.rolled_fields),
             size: shared(&self.size, &other.size),
             sides: shared(&self.sides, &other.sides),
             faces: self.faces.zip(other.faces).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
@@ -166,6 +171,7 @@ impl Kind {
             is_named_die: self.is_named_die && other.is_named_die,
             is_truth: self.is_truth && other.is_truth,
             has_filler: self.has_filler || other.has_filler,
+            is_assigned: self.is_assigned || other.is_assigned,
             is_loop: self.is_loop && other.is_loop,
             is_out_of_reach: self.is_out_of_reach && other.is_out_of_reach,
             is_drawn_from: self.is_drawn_from || other.is_drawn_from,
@@ -255,6 +261,7 @@ impl Kind {
             faces,
             is_drawn_from: false,
             is_result: false,
+            is_assigned: false,
             ..self.clone()
         }
     }
@@ -317,7 +324,7 @@ impl Kind {
     }
 
     pub(super) fn is_creatures(&self) -> bool {
-        self.types == Types::RECORD | Types::TEXT
+        self.types == Types::CREATURE
     }
 
     pub(super) fn is_several_texts(&self) -> bool {

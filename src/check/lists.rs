@@ -34,6 +34,12 @@ impl Checker<'_> {
         if let [Modifier::RerollInPlace(Test::Compare(Comparison::Equal, face))] = written.modifiers[..] {
             self.refuse_ties(id, "reroll", face, list);
         }
+        if let [Modifier::SortBy(field, first)] = &written.modifiers[..]
+            && source.is_creatures()
+        {
+            self.sort_creatures(id, list, field, *first);
+            return source;
+        }
         if matches!(written.modifiers[..], [Modifier::Sort(_)]) && list != id {
             self.refuse_slice_before_sort(id, list);
         }

@@ -65,13 +65,9 @@ impl Checker<'_> {
             Node::Pool(pool) => self.pool(id, pool, want),
             Node::Measure(measure, list) => self.measure(id, *measure, *list),
             Node::Element(list, position) => self.element(*list, *position),
-            Node::Record(fields) => {
-                let is_rolled =
-                    fields.iter().fold(false, |any, &(_, value)| self.summed(value).is_rolled | any);
-                Kind { is_rolled, ..Kind::one(Types::RECORD) }
-            }
+            Node::Record(fields) => self.record(fields),
             Node::Field(record, field) => {
-                let kind = self.node(*record, Want::Total);
+                let kind = self.owner_of_field(id, *record, id, Want::Total);
                 self.take_field_of_each(id, (Node::Operand(*record), &kind), field);
                 self.field_or_call(id, (*record, &kind), field, want)
             }
@@ -86,10 +82,7 @@ impl Checker<'_> {
             Node::Update(name, operator, amount) => self.update(id, name, *operator, *amount, want),
             Node::Deal(name, count) => self.deal(id, name, *count),
             Node::Through(owner, inner) => {
-                // To change a record's field is not to read the record.
-                let changes_field = matches!(program[*inner], Node::Update(..))
-                    && self.kind_read_by(*owner).is_some_and(|it| it.types == Types::RECORD);
-                let kind = if changes_field { Kind::default() } else { self.node(*owner, Want::Whole) };
+                let kind = self.owner_of_field(id, *owner, *inner, Want::Whole);
                 if let Node::Global(Global::Variable(name)) = &program[*inner]
                     && let Some((_, field)) = as_field(name)
                 {
@@ -110,14 +103,7 @@ impl Checker<'_> {
             }
             Node::Repeat { count, body } => self.repeat(id, *count, *body, want),
             Node::For(each) => self.for_each(id, each, want),
-            Node::Choice(choice) => {
-                let options = self.looped_over(choice.options);
-                self.bind_option(choice.slot, &options, choice.is_subsets);
-                let want = if want == Want::Nothing { Want::Total } else { want };
-                self.with_variable(choice.options, choice.slot, |this| {
-                    this.keeping_stack(|this| this.node(choice.body, want))
-                })
-            }
+            Node::Choice(choice) => self.choice(choice, want),
             Node::Replace { list, position, value } => {
                 let (list, position, new) =
                     (self.list_operand(id, *list), self.total(*position), self.summed(*value));

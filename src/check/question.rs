@@ -21,6 +21,13 @@ impl Checker<'_> {
             })
         });
         self.refuse_trailing_change(id);
+        if kind.is_assigned && kind.has_filler {
+            self.refuse(id, |_| {
+                refusal("this gives what is left after a change, or 0 where no change is made").with_help(
+                    "end with what you ask about, as in `let damage = 1d8; who.hp -= damage; damage`",
+                )
+            });
+        }
         if kind.is_loop {
             self.refuse(id, |_| {
                 refusal("this ends with a `while`, which gives nothing to ask about").with_help(

@@ -5,6 +5,7 @@ use super::summands::Rolls;
 use super::{Checker, refusal};
 use crate::error::Error;
 use crate::ir::{Node, NodeId};
+use crate::pool::Measure;
 
 impl Checker<'_> {
     /// Refuses the node `id` if any of these `arguments`, which were rolled before their calls, counts there once more.
@@ -38,6 +39,11 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether it starts with `sum`, which says that one roll is meant.
+    pub(super) fn is_written_as_sum(&self, id: NodeId) -> bool {
+        matches!(self.frame.program[self.bare(self.first_operand(id))], Node::Measure(Measure::Sum, _))
+    }
+
     pub(super) fn first_operand(&self, id: NodeId) -> NodeId {
         if let Node::Chain(first, _) = self.frame.program[self.bare(id)] { first } else { id }
     }
@@ -47,6 +53,18 @@ impl Checker<'_> {
         let first = self.first_operand(body);
         if self.kind_read_by(first).is_some_and(|kind| kind.is_rolled || kind.has_dice()) {
             self.refuse(first, |this| this.rolled_once(first));
+        }
+    }
+
+    /// `[1d6: 3]`
+    pub(super) fn refuse_copies_of_roll(&mut self, roll: NodeId, copies: NodeId) {
+        if self.whole_literal(copies) != Some(1) && !self.is_written_as_sum(roll) {
+            self.refuse(roll, |this| {
+                let (roll, text) = (this.span(roll), this.operand_text(roll));
+                refusal("this is rolled once, and then copied")
+                    .with_fix(roll, format!("sum {text}"), "for copies of one roll")
+                    .with_help(format!("`{}#{text}` is a list of separate rolls", this.operand_text(copies)))
+            });
         }
     }
 

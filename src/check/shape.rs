@@ -61,6 +61,8 @@ impl Types {
     pub(super) const TEXT: Self = Self(2);
     pub(super) const CARD: Self = Self(4);
     pub(super) const RECORD: Self = Self(8);
+    /// A creature is a record that also reads as its name.
+    pub(super) const CREATURE: Self = Self(Self::RECORD.0 | Self::TEXT.0);
     pub(super) const ANY: Self = Self(15);
 
     pub(super) fn of(value: &Value) -> Self {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Checker;
 use super::flow::Place;
 use crate::error::Error;
-use crate::ir::{Node, NodeId};
+use crate::ir::{Node, NodeId, Slot};
 use crate::value::BinaryOp;
 
 /// When each place was last read. Time counts reads and writes in the order of the program's text.
@@ -87,10 +87,19 @@ impl Checker<'_> {
     pub(super) fn refuse_unread(&mut self, start: usize) {
         if let Some((statement, place)) = self.frame.reads.take_unread(start) {
             self.refuse(statement, |this| match place {
+                Place::Whole(slot) => this.changed_copy(slot),
                 Place::Local(..) | Place::Global(_) => this.unread_assignment(statement, &place),
                 _ => this.unread_value(statement),
             });
         }
+    }
+
+    /// `$unit.hp -= 1`, where a parameter or a loop's variable holds the record.
+    fn changed_copy(&self, slot: Slot) -> Error {
+        let Some(name) = &self.frame.program.slots[slot.index()] else { return changed_loop_variable() };
+        super::refusal(format!("${name} is a copy, so the record that was passed stays as it is")).with_help(format!(
+            "end with `{name}` to give the changed record, or start with `let own = {name}` and change that"
+        ))
     }
 
     fn unread_value(&self, statement: NodeId) -> Error {

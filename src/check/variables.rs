@@ -20,7 +20,7 @@ impl Checker<'_> {
         }
     }
 
-    fn place_of(&self, slot: Slot) -> Place {
+    pub(super) fn place_of(&self, slot: Slot) -> Place {
         Place::Local(self.frame.depth, slot)
     }
 
@@ -51,6 +51,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn local(&mut self, id: NodeId, slot: Slot) -> Kind {
+        self.frame.reads.read(Place::Whole(slot));
         let mut kind = self.read(self.place_of(slot));
         // A parameter that has changed, as a countdown does, no longer holds the roll that it was given.
         if !kind.is_rolled_argument && self.frame.depth > 0 {
@@ -80,7 +81,10 @@ impl Checker<'_> {
             let kind = self.get(&Place::Global(owner.clone()));
             self.take_field_of_each(id, (Node::Global(Global::Variable(owner)), &kind), &field);
         }
-        self.global(name)
+        let kind = self.global(name);
+        let is_group = kind.shape == Shape::Empty
+            && self.context.namespaces().is_some_and(|it| it.group(name).is_some());
+        if is_group { Kind { types: Types::CREATURE, ..kind } } else { kind }
     }
 
     /// A variable, or else a field of the variable before its last dot.
@@ -102,10 +106,10 @@ impl Checker<'_> {
         self.frame.slots_by_name.get_or_insert_with(|| program.named_slots().collect()).get(name).copied()
     }
 
-    fn assign(&mut self, place: Place, kind: Kind) -> Kind {
-        let kind = Kind { deck: None, is_drawn_from: false, ..kind };
+    pub(super) fn assign(&mut self, place: Place, kind: Kind) -> Kind {
+        let kind = Kind { deck: None, is_drawn_from: false, is_assigned: false, ..kind };
         self.set(place, kind.clone());
-        kind
+        Kind { is_assigned: true, ..kind }
     }
 
     pub(super) fn set_local(&mut self, id: NodeId, slot: Slot, value: NodeId, want: Want) -> Kind {
@@ -170,7 +174,7 @@ impl Checker<'_> {
     }
 
     /// Counts an assignment as an effect. `needs_reader` if it is wasted unless its variable is read later.
-    fn note_write(&mut self, id: NodeId, place: &Place, needs_reader: bool) {
+    pub(super) fn note_write(&mut self, id: NodeId, place: &Place, needs_reader: bool) {
         if needs_reader {
             self.frame.reads.write(id, place.clone());
         } else {
@@ -258,8 +262,12 @@ impl Checker<'_> {
         {
             self.name_cards(amount, &amount_kind);
         }
-        if old.deck.is_some() || old.shape == Shape::Never {
-            return Kind { deck: None, ..old };
+        match old.shape {
+            // Only the roll can tell whose `$who.hp` is.
+            Shape::Never if name.owner().is_some() => return Kind { is_assigned: true, ..Kind::default() },
+            Shape::Never => return old,
+            _ if old.deck.is_some() => return Kind { deck: None, is_assigned: true, ..old },
+            _ => {}
         }
         let (kind, pool) = updated(&old, operator, &amount_kind, [id, amount]);
         self.note_meaning(amount, &kind);
@@ -274,36 +282,6 @@ impl Checker<'_> {
             self.replace(id, Node::SetGlobal(name.clone(), Lifetime::Run, new));
         }
         self.assign(place, kind)
-    }
-
-    /// `$hero.hp -= 3` is `$hero -= {hp: 3}`, if `$hero` is a record. It gives the field's new value.
-    fn update_field(
-        &mut self,
-        id: NodeId,
-        name: &Name,
-        operator: BinaryOp,
-        (amount, by): (NodeId, &Kind),
-    ) -> Option<Kind> {
-        let (owner, field) = as_field(name)?;
-        let slot =
-            self.local_named(&owner).filter(|&slot| self.get(&self.place_of(slot)).shape != Shape::Never);
-        let place = slot.map_or_else(|| Place::Global(owner.clone()), |slot| self.place_of(slot));
-        let old = Some(self.get(&place)).filter(|it| (it.shape, it.types) == (Shape::One, Types::RECORD))?;
-        let read = slot.map_or_else(|| Node::Global(Global::Variable(owner.clone())), Node::Local);
-        let [before, record, after] = [(); 3].map(|()| self.add(read.clone(), id));
-        let change = self.add(Node::Record(vec![(field.clone(), amount)]), id);
-        let change = match slot {
-            Some(slot) => Node::SetLocal(slot, self.add(Node::Chain(record, vec![(operator, change)]), id)),
-            None => Node::Update(owner, operator, change),
-        };
-        // Reading the field first fails on a misspelt one, which the sum of two records would add.
-        let steps = [Node::Field(before, field.clone()), change, Node::Field(after, field)];
-        let steps = steps.map(|step| self.add(step, id));
-        self.replace(id, Node::Sequence(steps.into()));
-        self.note_write(id, &place, slot.is_some());
-        let is_rolled =
-            self.assign(place, Kind { is_rolled: old.is_rolled || by.is_rolled, ..old }).is_rolled;
-        Some(Kind { is_rolled, ..Kind::number() })
     }
 }
 

@@ -229,8 +229,9 @@ impl Roller<'_> {
             return run(self);
         }
         self.transcript.events.push(Event::Start(section.clone()));
+        let first_die = self.transcript.dice.len();
         let value = run(self)?;
-        self.transcript.end(section);
+        self.transcript.end(section, first_die);
         Ok(value)
     }
 

@@ -21,6 +21,7 @@ use crate::reply::{Message, Note, Reply, Role, Roll, Styled, Topic};
 use crate::roller::{Change, Finished, Host, Roller, Site, Stack};
 use crate::source::Origin;
 use crate::store::{Draft, Section, StepId};
+use crate::tracker::initiative::Initiative;
 use crate::transcript::{Page, Reader};
 use crate::value::Value;
 
@@ -226,6 +227,9 @@ impl<'a> Stage<'a> {
 
     pub(super) fn write_variables(&mut self) -> Result<()> {
         for (name, variable) in std::mem::take(&mut self.scope.unwritten) {
+            if !self.scope.draft.has(Section::Variables, name.key()) {
+                Initiative::adopt(&mut self.scope.draft, &name, &variable, false);
+            }
             self.store(&name, &variable)?;
         }
         self.scope.forget_lookups();

@@ -44,7 +44,8 @@ pub(crate) enum Event {
         is_printed: bool,
     },
     Start(Section),
-    End(Section),
+    /// With the dice that were rolled in it.
+    End(Section, Range<usize>),
 }
 
 /// How a line stands to what is printed after it.
@@ -71,6 +72,12 @@ pub(crate) enum Section {
     Call,
     /// One pass of a `repeat` or a `for`. Its label is its number, or the creature that it is for.
     Pass { label: Value, is_last: bool },
+}
+
+impl Section {
+    fn is_of_creature(&self) -> bool {
+        matches!(self, Self::Pass { label, .. } if label.as_creature().is_some())
+    }
 }
 
 /// One run of a [`Node::Print`], with all that its layout refers to.
@@ -152,7 +159,7 @@ impl Transcript {
     /// The latest event from `start` on that prints something.
     pub(crate) fn latest_since(&self, start: usize) -> Option<&Event> {
         let prints = |event: &&Event| {
-            !matches!(event, Event::Start(_) | Event::End(_) | Event::Comment { .. } | Event::Chosen(_))
+            !matches!(event, Event::Start(_) | Event::End(..) | Event::Comment { .. } | Event::Chosen(_))
         };
         self.events[start..].iter().rfind(prints)
     }
@@ -166,10 +173,12 @@ impl Transcript {
         self.events.iter().any(|event| matches!(event, Event::Change(_) | Event::Comment { .. }))
     }
 
-    /// Ends a section, or takes its start back if nothing happened in it.
-    pub(crate) fn end(&mut self, section: Section) {
-        if self.events.pop_if(|last| matches!(last, Event::Start(_))).is_none() {
-            self.events.push(Event::End(section));
+    /// Ends a section that began at `first_die`, or takes its start back if it has nothing to show.
+    pub(crate) fn end(&mut self, section: Section, first_die: usize) {
+        let dice = first_die..self.dice.len();
+        let shows_dice = section.is_of_creature() && !dice.is_empty();
+        if shows_dice || self.events.pop_if(|last| matches!(last, Event::Start(_))).is_none() {
+            self.events.push(Event::End(section, dice));
         }
     }
 

@@ -119,8 +119,24 @@ impl<'t> Joiner<'t, '_> {
             Event::Start(Section::Call) => self.calls.push(false),
             Event::Start(Section::Roll) => self.part_from_words(),
             Event::Start(Section::Pass { label, .. }) => self.passes.push(label),
-            Event::End(section) => self.end(section)?,
+            Event::End(section, dice) => {
+                if section.is_of_creature() {
+                    self.end_pass_of_creature(dice)?;
+                }
+                self.end(section)?
+            }
         }
+        Ok(())
+    }
+
+    /// A creature whose pass has printed nothing still gets a line for its dice, which are no later creature's.
+    fn end_pass_of_creature(&mut self, dice: &Range<usize>) -> Result<()> {
+        self.report_waiting(usize::MAX)?;
+        if !self.passes.is_empty() && self.writer.hides_dice(dice) && self.writer.is_for_person() {
+            self.begin();
+            self.writer.unshown_dice(dice.clone(), MOST_QUOTED_DICE, "", "")?;
+        }
+        (self.after_line, self.after_change) = (dice.end, dice.end);
         Ok(())
     }
 
@@ -170,10 +186,8 @@ impl<'t> Joiner<'t, '_> {
 
     /// A text that names the creature of its pass needs no label, but still starts a line.
     fn drop_labels_in(&mut self, text: &str) {
-        let is_named = |name: Name| {
-            Name::words_in(text)
-                .any(|(_, word)| name.key().eq_ignore_ascii_case(word.split('.').next().unwrap_or(word)))
-        };
+        let words = || text.split(|c| !Name::is_letter(c));
+        let is_named = |name: Name| words().any(|word| name.key() == word.to_lowercase());
         if !self.passes.is_empty() {
             self.part_from_words();
         }
@@ -203,14 +217,15 @@ impl<'t> Joiner<'t, '_> {
         if self.gap != Gap::Nothing || self.writer.text.is_empty() {
             self.report_waiting(line.first_event)?;
         }
+        let starts_creature = self.passes.last().is_some_and(|label| label.as_creature().is_some());
         self.drop_labels_in(text.map_or("", |text| text));
         self.begin();
         let is_totals =
             matches!(&line.value, Value::List(list) if !list.has_dice()) && !self.writer.is_faces(line);
         let is_bare = (line.stands_in_for_silence() || is_totals) && line.marks.is_empty();
         let earlier = self.after_line..if is_bare { line.dice.end } else { line.dice.start };
-        // A text or a `display` is left as its author wrote it.
-        if text.is_none()
+        // A text or a `display` is left as its author wrote it, but for the dice that decided a creature's lot.
+        if (text.is_none() || starts_creature)
             && self.displays == 0
             && self.writer.hides_dice(&earlier)
             && self.writer.is_for_person()
@@ -263,8 +278,9 @@ impl<'t> Joiner<'t, '_> {
     /// A change is shown to every reader with the dice that led to it.
     fn report(&mut self, change: &'t Report) -> Result<()> {
         self.part_from_words();
-        // A change names its variable, so it needs no label of a pass.
-        self.passes.clear();
+        // A change names its variable, so it needs no number of a pass.
+        self.passes.retain(|label| label.as_creature().is_some());
+        self.drop_labels_in(change.report.as_str());
         self.begin();
         let (start, dice) = (self.writer.text.as_str().len(), self.after_change..change.dice_before);
         self.after_change = self.after_change.max(change.dice_before);

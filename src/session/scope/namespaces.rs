@@ -80,7 +80,7 @@ impl Scope<'_> {
         }
     }
 
-    pub(super) fn active_character(&self) -> Option<&Name> {
+    pub(in crate::session) fn active_character(&self) -> Option<&Name> {
         let read = || sheets::active_key(&self.draft).map(|key| Name::new(&key));
         self.cache.active_character.get_or_init(read).as_ref()
     }

@@ -37,7 +37,7 @@ impl Scope<'_> {
     }
 
     /// Whether a node has a short name that stands for one of the `active` character's.
-    pub(super) fn finds_name_of(&self, active: &Name, node: &Node) -> bool {
+    pub(in crate::session) fn finds_name_of(&self, active: &Name, node: &Node) -> bool {
         let is_variable =
             |name: &Name| self.is_readable(&active.child(name.key())) && !self.has_variable(name);
         match node {

@@ -5,6 +5,7 @@ use crate::ir::Word;
 use crate::name::Name;
 use crate::reply::{Role, Styled};
 use crate::roller::Site;
+use crate::session::operand::named_locals;
 use crate::session::stage::Stage;
 use crate::source::Span;
 use crate::syntax::shell::housekeeping::is_amount;
@@ -102,7 +103,7 @@ impl Stage<'_> {
                 words.splice(words.len() - 1.., inside);
             }
             let (words, turns) = self.duration(&words, site)?;
-            let text = Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" ");
+            let text = Vec::from_iter(words.iter().map(|word| self.word_of_note(word, site))).join(" ");
             let span = words.first().zip(words.last()).map(|(first, last)| first.span.to(last.span));
             match (span, notes.last_mut()) {
                 (Some(span), _) => notes.push(Note { text, turns, span }),
@@ -113,6 +114,13 @@ impl Stage<'_> {
             }
         }
         Ok(notes)
+    }
+
+    /// A word as it is, or the value of the variable that it names with a `$`.
+    fn word_of_note(&mut self, word: &Word, site: &Site<'_>) -> String {
+        let name = site.program.source.slice(word.span).strip_prefix('$').and_then(Name::parse);
+        name.and_then(|name| self.held_by(&name, word, site))
+            .map_or_else(|| word.text.clone(), |it| it.to_string())
     }
 
     /// `init note goblin 2 prone` and `init note aria bob blessed`, whose second word would start the note.
@@ -145,7 +153,8 @@ impl Stage<'_> {
             [note @ .., count] if unit => (note, count),
             _ => return Ok((words, None)),
         };
-        if !is_amount(site.program.source.slice(count.span)) {
+        let typed = site.program.source.slice(count.span);
+        if !is_amount(typed) && !named_locals(site, count.span).iter().any(|(name, _)| name == typed) {
             return Ok((words, None));
         }
         let blame = |error: Error| site.blame(count.span, error);

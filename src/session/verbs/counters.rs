@@ -58,9 +58,8 @@ impl Stage<'_> {
         let replaced = old.filter(|&old| old != counter && !matches!(form.levels, Levels::Full(_)));
         remarks.extend(replaced.map(|old| format!("replaced {}/{}", old.left, old.bounds.full)));
         let counter = Variable::Counter(counter);
-        // What a procedure gives to a monster, such as temporary hit points, must not pass to the next of its name.
-        if earlier.is_none() && name != name_at(word, site)? {
-            Initiative::adopt(&mut self.scope.draft, &name, &counter);
+        if earlier.is_none() {
+            Initiative::adopt(&mut self.scope.draft, &name, &counter, name != name_at(word, site)?);
         }
         self.declare_in_place_of(&name, &counter, earlier, remarks)
     }

@@ -2,7 +2,7 @@
 
 use super::counted;
 use crate::error::{Code, Error, Result};
-use crate::ir::{Callee, Names, NodeId, Word};
+use crate::ir::{Callee, Global, Names, NodeId, Word};
 use crate::name::Name;
 use crate::reply::{Role, Styled};
 use crate::roller::Site;
@@ -60,7 +60,10 @@ impl Stage<'_> {
         let blame = |error: Error| site.blame(word.span, error);
         let initiative = Initiative::read(&self.scope.draft)?;
         let name = super::joining::combatant_name(word).map_err(blame)?;
-        let held = self.held_by(&name, word, site);
+        let is_listed = initiative.has(&name) || !initiative.group(&name).is_empty();
+        let global =
+            |stage: &mut Self| stage.scope.find(&Global::Variable(name.clone())).filter(|_| !is_listed);
+        let held = self.held_by(&name, word, site).or_else(|| global(self));
         let held = held.and_then(|value| value.into_list().iter().map(Value::as_creature).collect());
         let names: Vec<_> = match (held, initiative.group(&name)) {
             (Some(creatures), _) => creatures,
@@ -93,7 +96,11 @@ impl Stage<'_> {
             Ok((said, starts.then(|| combatant.name())))
         })?;
         if let Some(who) = starting {
-            let printed = self.start_turn(&who, site)?;
+            let printed = self.start_turn(&who, site).map_err(|error| {
+                let advice = error.advice().map_or_else(String::new, |it| format!("{it}; "));
+                error
+                    .with_help(format!("{advice}the order stays where it is until the `turn` of {who} works"))
+            })?;
             if !printed.is_empty() {
                 said.new_line().append(&printed);
             }

@@ -43,6 +43,10 @@ impl Stage<'_> {
         };
         let (who, own) = words.split_first().ok_or_else(|| misused("add"))?;
         let name = combatant_name(who).map_err(|error| error.at(source, who.span))?;
+        let name = self.held_by(&name, who, site).and_then(|held| held.as_creature()).unwrap_or(name);
+        if count.is_some() || !own.is_empty() {
+            self.refuse_borrowed_initiative(&name, rolls[0], site)?;
+        }
         if count.is_none() {
             self.refuse_several_combatants(words, rolls, site)?;
         }
@@ -59,6 +63,7 @@ impl Stage<'_> {
             });
             let (rank, working, formula) = self.roll_rank(&name, rolls[0], site)?;
             let mut combatant = Combatant::new(&name, title.clone(), rank, formula);
+            combatant.is_numbered = number.is_some();
             said.new_line().push(Role::Name, combatant.title());
             if title.is_some() {
                 said.push(Role::Faint, format_args!(" (${name})"));

@@ -14,6 +14,25 @@ const USUAL_VALUES: &str =
     "hp ac hd cr str dex con int wis cha level speed health wounds armor armour toughness";
 
 impl Stage<'_> {
+    /// `init add 2 orc 1d20 + dex_mod`, which would roll with the active character's bonus.
+    pub(super) fn refuse_borrowed_initiative(&self, who: &Name, roll: NodeId, site: &Site<'_>) -> Result<()> {
+        let Some(active) = self.scope.active_character().filter(|_| !self.scope.is_character(who)) else {
+            return Ok(());
+        };
+        let parts = site.program.descendants(roll);
+        let Some(part) = parts.into_iter().find(|&it| self.scope.finds_name_of(active, &site.program[it]))
+        else {
+            return Ok(());
+        };
+        let (span, who) = (site.program.span(part), excerpt(who.key()));
+        let name = site.program.source.slice(span).trim_start_matches(['$', '.']);
+        let error =
+            Error::new(Code::Ambiguous, format!("`{}` is {active}'s, and not {who}'s", excerpt(name)))
+                .with_fix(span, format!("{active}.{name}"), "if that is meant")
+                .with_help(format!("for {who}'s own, write the bonus as a number, as in `1d20 + 2`"));
+        Err(site.blame(span, error))
+    }
+
     /// `init add Aria 15 Bob 12`, which would make Bob one of Aria's values.
     pub(super) fn refuse_several_combatants(
         &self,

@@ -21,6 +21,9 @@ pub(crate) struct Combatant {
     /// The name as it was typed, if that has several words.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     title: Option<String>,
+    /// Whether `init add` gave it its number. A name that was typed, such as `p1`, may be a player's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_numbered: bool,
     #[serde(flatten)]
     pub(crate) rank: Rank,
     /// What `init reroll` rolls. A number that was rolled at the table has none.

@@ -73,11 +73,14 @@ impl Initiative {
         }
     }
 
-    /// Makes a variable go with its creature, if that has its hit points from `init add`, as a monster does.
-    pub(crate) fn adopt(draft: &mut Draft, name: &Name, variable: &Variable) {
-        if let Ok(mut initiative) = Self::read(draft)
-            && let Some(position) = name.owner().and_then(|owner| initiative.find(&owner))
-            && initiative.order[position].as_member().hit_points.is_some()
+    /// Has a new variable leave with the monster that it is named after, and not pass to the next of that name. One without
+    /// a number may be a player's character, so it takes only what `is_from_procedure`, and only if it joined with `hp`.
+    pub(crate) fn adopt(draft: &mut Draft, name: &Name, variable: &Variable, is_from_procedure: bool) {
+        if let Some(owner) = name.owner()
+            && let Ok(mut initiative) = Self::read(draft)
+            && let Some(position) = initiative.find(&owner)
+            && let combatant = &initiative.order[position]
+            && (combatant.is_numbered || is_from_procedure && combatant.as_member().hit_points.is_some())
         {
             initiative.order[position].own(name, variable);
             initiative.write(draft);

@@ -5,7 +5,7 @@ use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{self, Node, NodeId, Series, SweepValues, SweepVariable};
 use crate::source::Span;
 use crate::syntax::shell::scanner::unescape;
-use crate::syntax::shell::tree::{Id, Inquiry, Range, Syntax};
+use crate::syntax::shell::tree::{Id, Inquiry, Range};
 
 impl Lowering<'_> {
     pub(super) fn inquiry(&mut self, id: Id, inquiry: &Inquiry) -> Result<NodeId> {
@@ -49,15 +49,6 @@ impl Lowering<'_> {
         Err(self
             .ambiguity(last, format!("`{}` goes after its roll, and not after the sweep", boost.trim()))
             .with_fix(self.span_from(roll, last), format!("{}{boost}{sweep}", self.text_of(roll)), ""))
-    }
-
-    /// The first entry of a written list that is a dice term.
-    pub(super) fn listed_dice(&self, list: Id) -> Option<Id> {
-        let Syntax::List(entries) = &self.tree[list] else { return None };
-        entries
-            .iter()
-            .filter_map(|entry| entry.single())
-            .find(|&value| matches!(self.tree[value], Syntax::Term(_)))
     }
 
     fn series(&mut self, roll: Id, name: Option<Span>) -> Result<Series> {

@@ -53,15 +53,21 @@ impl Lowering<'_> {
             self.say(if lowered.is_empty() { "" } else { ", " });
             let (value, to) = self.range(entry.range)?;
             let copies = self.after(": ", entry.copies)?;
-            // `[1..$hits]` has so many elements, even if that is none.
-            let counts_up = self.written_integer(entry.range.from) == Some(1)
-                && entry.range.to.is_some_and(|to| {
-                    self.written_integer(to).is_none() && !matches!(self.tree[to], Syntax::Unary(..))
-                });
+            let counts_up = entry.range.to.is_some_and(|to| self.counts_up(entry.range.from, to));
             let extent = to.map_or(Extent::One, if counts_up { Extent::UpTo } else { Extent::To });
             lowered.push(ir::Entry { value, extent, copies });
         }
         Ok(lowered)
+    }
+
+    /// `[1..$hits]`, `[0..$n - 1]` and `[$skill..6]` are empty when their ends cross. `[$n..1]` and `[0..-$n]` run down.
+    fn counts_up(&self, from: Id, to: Id) -> bool {
+        match (self.written_integer(from), self.written_integer(to)) {
+            _ if matches!(self.tree[to], Syntax::Unary(..)) => false,
+            (Some(start), None) => (0..=1).contains(&start),
+            (None, Some(end)) => end > 1,
+            _ => false,
+        }
     }
 
     fn range(&mut self, Range { from, to }: Range) -> Result<(NodeId, Option<NodeId>)> {

@@ -134,6 +134,17 @@ impl Lowering<'_> {
                 .with_help("for the elements, write `sort desc` or `reverse` before the list")
                 .at(self.source, word));
         }
+        if is_by_face && ["i", "index", "position"].contains(&self.name(names[0]).key()) {
+            let error = Error::new(
+                Code::Ambiguous,
+                "this would be each face, with the number that show it, and no position",
+            );
+            return Err(error
+                .with_help(
+                    "for positions, write `for i in 1..size $p do $p[i] end`; for faces, `for face, n in $p`",
+                )
+                .at(self.source, names[0]));
+        }
         let lists = lists.iter().map(|&list| self.looped_over(list)).collect::<Result<_>>()?;
         let (mut slots, (body, flag)) =
             self.with_loop_variables(names, |this| this.breakable(|this| this.block(body, id)))?;
@@ -152,13 +163,6 @@ impl Lowering<'_> {
         id: Id,
         Choice { end, name, is_over_subsets, options, body }: &Choice,
     ) -> Result<Node> {
-        if let Some(dice) = self.listed_dice(options.from) {
-            let span = self.span(options.from);
-            return Err(self
-                .ambiguity(dice, "these dice would be rolled before the choice is made")
-                .with_fix(span, format!("({})", self.text(span)), "to choose among their results")
-                .with_help("to choose what to roll, list numbers or texts, as in `best sides in [4, 6] do 1d$sides end`"));
-        }
         let options = self.looped_over(*options)?;
         let (slots, body) = self.with_loop_variables(&[*name], |this| {
             this.unbreakable(|this| this.attempt(|this| this.do_block(id, body)))

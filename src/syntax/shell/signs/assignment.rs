@@ -15,8 +15,9 @@ impl Signer<'_> {
 
     /// Refuses `hp = 45`, which could name something in several ways, or compare.
     fn refuse_assignment(&self, tokens: &[Spanned]) -> Result<()> {
+        let body = start_of_definition(tokens);
         let is_assignment = |&at: &usize| {
-            (at == 0 || tokens[at - 1].token.precedes_statement())
+            (at == 0 || tokens[at - 1].token.precedes_statement() || Some(at) == body)
                 && matches!(tokens[at].token, Token::Variable | Token::Word { .. })
                 && tokens[at + 1].token == Token::Compare(Comparison::Equal)
                 && self.text(tokens[at + 1].span) == "="
@@ -33,6 +34,10 @@ impl Signer<'_> {
             pair[1].token == Token::Name && pair[0].token != Token::Define && self.text(pair[1].span) == name
         };
         if tokens[..at].windows(2).any(is_own) {
+            // As the whole of a procedure, it can only be a test of the parameter.
+            if Some(at) == body {
+                return Ok(());
+            }
             // Only the last statement of a block can be a comparison that anything reads.
             return Err(match rest[value.len()..].iter().any(|later| later.token == Token::Separator) {
                 true => error.with_fix(span, format!("let {name} = {text}"), "to change it"),
@@ -49,6 +54,10 @@ impl Signer<'_> {
         let is_level = value.iter().all(|it| matches!(it.token, Token::Integer(_) | Token::Product(_)))
             && !text.contains('*');
         let has_dice = value.iter().any(|it| it.token.rolls_dice());
+        if at > 0 && name.contains('.') && !meanings.any() {
+            error = error.with_fix(span, format!("save persist {name} {text}"), "to set a creature's value");
+            return Err(error.with_fix(span, format!("${name} == {text}"), "to compare"));
+        }
         if at > 0 && !meanings.any() {
             return Err(error.with_fix(span, format!("let {name} = {text}"), "to name it"));
         }
@@ -161,4 +170,18 @@ pub(crate) fn with_update(error: Error, span: Span, variable: &str, change: &str
             format!("to subtract the whole of `{}`", excerpt(amount)),
         ),
     }
+}
+
+/// Where the body of a `define` starts.
+fn start_of_definition(tokens: &[Spanned]) -> Option<usize> {
+    let after_name = tokens.iter().position(|it| it.token == Token::Define)? + 2;
+    if tokens.get(after_name)?.token != Token::CallOpen {
+        return Some(after_name);
+    }
+    let mut depth = 0;
+    let is_closed = |it: &Spanned| {
+        depth += it.token.nesting();
+        depth == 0
+    };
+    Some(after_name + tokens[after_name..].iter().position(is_closed)? + 1)
 }

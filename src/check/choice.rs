@@ -1,0 +1,43 @@
+//! `best` and `worst`, which would compare their options by something else than was meant.
+
+use super::kind::Kind;
+use super::{Checker, Want, refusal};
+use crate::ir::{Choice, NodeId, Written};
+use crate::source::Span;
+
+impl Checker<'_> {
+    pub(super) fn choice(&mut self, choice: &Choice, want: Want) -> Kind {
+        let rolls = self.frame.counts.rolls;
+        let options = self.looped_over(choice.options);
+        if self.frame.counts.rolls > rolls {
+            self.refuse_rolls_as_options(choice.options);
+        }
+        self.bind_option(choice.slot, &options, choice.is_subsets);
+        let want = if want == Want::Nothing { Want::Total } else { want };
+        let kind = self.with_variable(choice.options, choice.slot, |this| {
+            this.keeping_stack(|this| this.node(choice.body, want))
+        });
+        if kind.is_assigned {
+            self.refuse(choice.body, |_| {
+                refusal("a choice looks no further than its own `end`, and this one ends with a change")
+                    .with_help(
+                        "move all that follows the choice inside it, and end with the value that decides",
+                    )
+            });
+        }
+        kind
+    }
+
+    /// `best weapon in [1d12, .sword]`. Parentheses round the list say that its results are the options.
+    fn refuse_rolls_as_options(&mut self, list: NodeId) {
+        let span = self.span(list);
+        let is_written = matches!(self.frame.program.written(self.bare(list)), Some(Written::List));
+        if is_written && !self.slice(Span::new(0, span.start())).trim_end().ends_with('(') {
+            self.refuse(list, |this| {
+                refusal("these dice would be rolled before the choice is made")
+                    .with_fix(span, format!("({})", this.text(list)), "to choose among their results")
+                    .with_help("to choose what to roll, list numbers or texts, as in `best sides in [4, 6] do 1d$sides end`")
+            });
+        }
+    }
+}

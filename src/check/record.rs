@@ -1,0 +1,77 @@
+//! Records, and the changes to their fields.
+
+use super::flow::Place;
+use super::kind::Kind;
+use super::shape::{Shape, Types};
+use super::{Checker, Want};
+use crate::error::{Code, Error};
+use crate::ir::{Global, Node, NodeId, Slot, as_field};
+use crate::name::Name;
+use crate::value::BinaryOp;
+
+impl Checker<'_> {
+    pub(super) fn record(&mut self, fields: &[(Name, NodeId)]) -> Kind {
+        let (mut is_rolled, mut rolled_fields) = (false, Vec::new());
+        for (name, value) in fields {
+            let rolls = self.frame.counts.rolls;
+            is_rolled |= self.summed(*value).is_rolled;
+            if self.frame.counts.rolls > rolls && !self.is_written_as_sum(*value) {
+                rolled_fields.push(name.clone());
+            }
+        }
+        Kind { is_rolled, rolled_fields: Some(rolled_fields.into()), ..Kind::one(Types::RECORD) }
+    }
+
+    /// The `$who` of `$who.hp`. To read a record's field is not to read the whole record, and to change one reads nothing.
+    pub(super) fn owner_of_field(&mut self, id: NodeId, owner: NodeId, usage: NodeId, want: Want) -> Kind {
+        let kind = match (self.place_read_by(owner), self.kind_read_by(owner)) {
+            (Some(place), Some(kind)) if (kind.shape, kind.types) == (Shape::One, Types::RECORD) => {
+                if matches!(self.frame.program[usage], Node::Update(..)) { kind } else { self.read(place) }
+            }
+            _ => self.node(owner, want),
+        };
+        // Otherwise this would be 0, as the sum of no records is.
+        if kind.shape == Shape::Empty && kind.is_creatures() {
+            let error = Error::new(Code::Arguments, "this is of a group in which nobody is standing");
+            self.replace(id, Node::Fail(error.with_help("one who has fallen has a number, as in `goblin2`")));
+        }
+        kind
+    }
+
+    /// `$hero.hp -= 3` is `$hero -= {hp: 3}`, if `$hero` is a record. It gives the field's new value.
+    pub(super) fn update_field(
+        &mut self,
+        id: NodeId,
+        name: &Name,
+        operator: BinaryOp,
+        (amount, by): (NodeId, &Kind),
+    ) -> Option<Kind> {
+        let (owner, field) = as_field(name)?;
+        let slot =
+            self.local_named(&owner).filter(|&slot| self.get(&self.place_of(slot)).shape != Shape::Never);
+        let place = slot.map_or_else(|| Place::Global(owner.clone()), |slot| self.place_of(slot));
+        let old = Some(self.get(&place)).filter(|it| (it.shape, it.types) == (Shape::One, Types::RECORD))?;
+        let read = slot.map_or_else(|| Node::Global(Global::Variable(owner.clone())), Node::Local);
+        let [before, record, after] = [(); 3].map(|()| self.add(read.clone(), id));
+        let change = self.add(Node::Record(vec![(field.clone(), amount)]), id);
+        let change = match slot {
+            Some(slot) => Node::SetLocal(slot, self.add(Node::Chain(record, vec![(operator, change)]), id)),
+            None => Node::Update(owner, operator, change),
+        };
+        // Reading the field first fails on a misspelt one, which the sum of two records would add.
+        let steps = [Node::Field(before, field.clone()), change, Node::Field(after, field)];
+        let steps = steps.map(|step| self.add(step, id));
+        self.replace(id, Node::Sequence(steps.into()));
+        self.note_write(id, &place, slot.is_some());
+        let is_copy = |&slot: &Slot| {
+            self.frame.program.loop_name(slot).is_some()
+                || self.frame.program.parameters.iter().any(|it| it.slot == slot)
+        };
+        if let Some(slot) = slot.filter(is_copy) {
+            self.frame.reads.write(id, Place::Whole(slot));
+        }
+        let is_rolled =
+            self.assign(place, Kind { is_rolled: old.is_rolled || by.is_rolled, ..old }).is_rolled;
+        Some(Kind { is_rolled, is_assigned: true, ..Kind::number() })
+    }
+}
