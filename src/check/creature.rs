@@ -183,7 +183,7 @@ impl Checker<'_> {
 }
 
 impl Kind {
-    fn may_be_creature(&self) -> bool {
+    pub(super) fn may_be_creature(&self) -> bool {
         !self.is_list() && self.types.has(Types::RECORD) && self.types.has(Types::TEXT)
     }
 }

@@ -3,8 +3,8 @@
 use super::flow::Place;
 use super::kind::Kind;
 use super::shape::{Shape, Types};
-use super::{Checker, Want};
-use crate::error::{Code, Error};
+use super::{Checker, Want, refusal};
+use crate::error::{Code, Error, excerpt};
 use crate::ir::{Global, Node, NodeId, Slot, as_field};
 use crate::name::Name;
 use crate::value::BinaryOp;
@@ -24,6 +24,9 @@ impl Checker<'_> {
 
     /// The `$who` of `$who.hp`. To read a record's field is not to read the whole record, and to change one reads nothing.
     pub(super) fn owner_of_field(&mut self, id: NodeId, owner: NodeId, usage: NodeId, want: Want) -> Kind {
+        if matches!(self.frame.program[usage], Node::Update(..)) && self.early_operand(owner) != owner {
+            self.refuse_change_of_no_creature(owner, usage);
+        }
         let kind = match (self.place_read_by(owner), self.kind_read_by(owner)) {
             (Some(place), Some(kind)) if (kind.shape, kind.types) == (Shape::One, Types::RECORD) => {
                 if matches!(self.frame.program[usage], Node::Update(..)) { kind } else { self.read(place) }
@@ -36,6 +39,26 @@ impl Checker<'_> {
             self.replace(id, Node::Fail(error.with_help("one who has fallen has a number, as in `goblin2`")));
         }
         kind
+    }
+
+    /// `$units[1].hp -= 3`, where the list holds records.
+    fn refuse_change_of_no_creature(&mut self, owner: NodeId, update: NodeId) {
+        let Node::Update(name, operator, amount) = self.frame.program[update].clone() else { return };
+        let Some((_, field)) = as_field(&name) else { return };
+        if self.kind_read_by(owner).is_some_and(|kind| !kind.may_be_creature()) {
+            self.refuse(update, |this| {
+                let (record, sign) =
+                    (this.text(owner), if operator == BinaryOp::Subtract { '-' } else { '+' });
+                let error = refusal(format!("`{}` is not one creature, and no variable", excerpt(record)));
+                match this.frame.program[this.bare(this.early_operand(owner))] {
+                    Node::Element(list, _) if this.is_variable(list) => {
+                        let change = format!("{record} {sign}= {{{field}: {}}}", this.text(amount));
+                        error.with_fix(this.span(update), change, "to change that record")
+                    }
+                    _ => error.with_help("name a record with `let` first; for several creatures, write `for who in … do who.hp -= 3 end`"),
+                }
+            });
+        }
     }
 
     /// `$hero.hp -= 3` is `$hero -= {hp: 3}`, if `$hero` is a record. It gives the field's new value.

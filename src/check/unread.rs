@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Checker;
 use super::flow::Place;
 use crate::error::Error;
-use crate::ir::{Node, NodeId, Slot};
+use crate::ir::{Modifier, Node, NodeId, Pool, Slot};
 use crate::value::BinaryOp;
 
 /// When each place was last read. Time counts reads and writes in the order of the program's text.
@@ -119,6 +119,15 @@ impl Checker<'_> {
         if matches!(self.frame.program[value], Node::SetLocal(slot, _) if self.frame.program.slots[slot.index()].is_none())
         {
             return changed_loop_variable();
+        }
+        if let Node::Pool(Pool { modifiers, .. }) = &self.frame.program[value]
+            && let Some(name) = self.list_of_verb(value).and_then(|list| self.global_read_by(list))
+            && matches!(modifiers[..], [Modifier::Shuffle])
+            && !self.frame.temporaries.contains(&name)
+        {
+            return error.with_help(format!(
+                "`reset {name}` puts a deck's cards back, and `let {name} = shuffle ${name}` mixes a plain list"
+            ));
         }
         let changed = match &self.frame.program[value] {
             Node::Chain(first, links) => match links[..] {

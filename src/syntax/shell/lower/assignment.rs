@@ -3,6 +3,7 @@
 use super::Lowering;
 use crate::error::{Code, Error, Result};
 use crate::ir::{Audience, Lifetime, Node, NodeId, Piece, StackOp};
+use crate::name::Name;
 use crate::reply::Role;
 use crate::source::Span;
 use crate::syntax::shell::tree::{Id, Range, Syntax};
@@ -41,6 +42,9 @@ impl Lowering<'_> {
         operator: Option<BinaryOp>,
         amount: Id,
     ) -> Result<NodeId> {
+        if let (&Syntax::Field(creature, field), Some(operator)) = (&self.tree[target], operator) {
+            return self.update_through(id, creature, field, operator, amount);
+        }
         let (variable, position) = match self.tree[target] {
             Syntax::Index(list, Range { from, to: None }) => (list, Some(from)),
             _ => (target, None),
@@ -52,14 +56,7 @@ impl Lowering<'_> {
         {
             let error =
                 Error::new(Code::Syntax, format!("`{}` is no variable that can change", self.text(span)));
-            let help = match self.tree[variable] {
-                Syntax::Field(..) => {
-                    "a record in a list changes as in `$units[1] -= {hp: 3}`, and a creature through a name, as in `let who = $party[1]; $who.hp -= 3`"
-                }
-                _ => {
-                    "a variable or one element can, as in `$hp -= 3`, `$slots[$level] -= 1` or `let slots[$level] = 0`"
-                }
-            };
+            let help = "a variable or one element can, as in `$hp -= 3`, `$slots[$level] -= 1` or `let slots[$level] = 0`";
             return Err(error.with_help(help).at(self.source, span));
         }
         if let Some(slot) = self.local(&name) {
@@ -69,12 +66,7 @@ impl Lowering<'_> {
             return Ok(self.add(Node::SetLocal(slot, new), id));
         }
         let position = position.map(|position| self.value(position)).transpose()?;
-        let (amount, mut working) = self.laid_out(|this| {
-            let node = this.expression(amount)?;
-            this.say(" = ");
-            Ok(this.shown_by_value(node))
-        })?;
-        working.push(Piece::plain(": "));
+        let (amount, layout) = self.amount(amount, name.clone())?;
         let update = match (position, operator) {
             (None, Some(operator)) => Node::Update(name.clone(), operator, amount),
             _ => Node::SetGlobal(
@@ -84,12 +76,39 @@ impl Lowering<'_> {
             ),
         };
         let update = self.state.scope.add_use(self.builder, update, self.span(id));
-        Ok(self.print(
-            update,
-            Audience::Change,
-            vec![Piece::IfRolled(working, Vec::new()), Piece::Updated(name)],
-            id,
-        ))
+        Ok(self.print(update, Audience::Change, layout, id))
+    }
+
+    /// `$goblin[2].hp -= 3`, which changes a value of whichever creature that is.
+    fn update_through(
+        &mut self,
+        id: Id,
+        creature: Id,
+        field: Span,
+        operator: BinaryOp,
+        amount: Id,
+    ) -> Result<NodeId> {
+        let creature = self.value(creature)?;
+        let (slot, find) = self.temporary(creature);
+        // No variable has this name, whose first part the creature's own replaces.
+        let name = Name::new("…").child(self.name(field).key());
+        let (amount, layout) = self.amount(amount, name.clone())?;
+        let owner = self.builder.add(Node::Local(slot), self.builder.span(creature));
+        let update = self.add(Node::Update(name, operator, amount), id);
+        let update = self.add(Node::Through(owner, update), id);
+        let update = self.add(Node::Sequence(vec![find, update]), id);
+        Ok(self.print(update, Audience::Change, layout, id))
+    }
+
+    /// The amount of a change to `name`, and what that change prints.
+    fn amount(&mut self, amount: Id, name: Name) -> Result<(NodeId, Vec<Piece>)> {
+        let (amount, mut working) = self.laid_out(|this| {
+            let node = this.expression(amount)?;
+            this.say(" = ");
+            Ok(this.shown_by_value(node))
+        })?;
+        working.push(Piece::plain(": "));
+        Ok((amount, vec![Piece::IfRolled(working, Vec::new()), Piece::Updated(name)]))
     }
 
     /// The new value of a variable, of which only the element at `position` changes if there is one.

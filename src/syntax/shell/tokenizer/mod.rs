@@ -104,7 +104,12 @@ impl<'a> Tokenizer<'a> {
         let start = self.offset(self.next);
         self.read_line();
         if let Some(nest) = self.nests.pop() {
-            self.problem(nest.never_closed(), nest.span);
+            let has = |token| self.line.tokens.iter().any(|it| it.token == token);
+            let error = match has(Token::If) && !has(Token::Then) {
+                true => nest.never_closed().with_help("the form is `if TEST then A else B end`"),
+                false => nest.never_closed(),
+            };
+            self.problem(error, nest.span);
             self.nests.clear();
         }
         let span = self.cleaned.span(start..self.offset(self.next));
