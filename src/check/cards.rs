@@ -41,20 +41,31 @@ impl Kind {
                 Self { texts: Some(Arc::new(suits())), ..Self::one(Types::TEXT) }
             }
             // Several records are added up field by field. A creature's name may hold anything.
-            _ => Self { is_total: self.has_dice() && self.size != Some(1), ..Self::default() },
+            _ => Self { is_total: self.is_list() && self.size != Some(1), ..Self::default() },
         };
         let mut field = Self { is_rolled: self.is_rolled, ..field };
-        if self.rolled_fields.as_ref().is_some_and(|fields| fields.contains(name)) {
+        if self.fields.is_dice(name) == Some(true) {
             (field.summands, field.is_rolled_argument) = (self.summands, self.is_rolled_argument);
         }
-        if self.is_hand_of_cards() { field.listed(Shape::HAND, self.size) } else { field }
+        match self.has_field_in_each(name) {
+            true => {
+                field.listed(if self.types == Types::CARD { Shape::HAND } else { Shape::TOTALS }, self.size)
+            }
+            false => field,
+        }
+    }
+
+    /// Whether its field is the list of its elements' own. That of dice, or one that some records lack, is their sum.
+    fn has_field_in_each(&self, name: &Name) -> bool {
+        let are_records = self.is_list() && !self.has_dice() && self.types == Types::RECORD;
+        self.is_hand_of_cards() || are_records && self.fields.is_dice(name).is_some()
     }
 }
 
 impl Checker<'_> {
     /// Makes `id` the list of each card's `field`, if `cards` gives a hand.
     pub(super) fn take_field_of_each(&mut self, id: NodeId, (cards, kind): (Node, &Kind), field: &Name) {
-        if kind.is_hand_of_cards() {
+        if kind.has_field_in_each(field) {
             self.replace_with_loop(id, cards, |this, slot| {
                 Node::Field(this.add(Node::Local(slot), id), field.clone())
             });

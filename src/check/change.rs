@@ -177,6 +177,20 @@ impl Checker<'_> {
         });
     }
 
+    /// `let gold = $gold - 5` in a procedure, which then goes on as if the stored name had changed.
+    pub(super) fn refuse_copy_as_change(&mut self, id: NodeId, name: &Name, value: NodeId) {
+        if !self.context.namespaces().is_some_and(|it| it.is_persistent(name)) {
+            return;
+        }
+        self.refuse(id, |this| {
+            refusal(format!(
+                "in a procedure this makes a ${name} of its own, and leaves the stored one as it is"
+            ))
+            .with_fix(this.span(id), format!("save persist {name} {}", this.text(value)), "to change that")
+            .with_help("to work on a copy, give it another name")
+        });
+    }
+
     /// `let who.hp = 0`, where a parameter or a loop's variable holds a creature, whose own name stays as it is.
     pub(super) fn refuse_let_of_creature(&mut self, id: NodeId, name: &Name, value: NodeId) {
         let Some(owner) = name.owner().filter(|_| self.text(id).starts_with("let")) else { return };

@@ -12,6 +12,7 @@ impl Checker<'_> {
         if self.frame.counts.rolls > rolls {
             self.refuse_rolls_as_options(choice.options);
         }
+        self.refuse_sight_of_pile(choice.body);
         self.bind_option(choice.slot, &options, choice.is_subsets);
         let want = if want == Want::Nothing { Want::Total } else { want };
         let kind = self.with_variable(choice.options, choice.slot, |this| {
@@ -26,6 +27,19 @@ impl Checker<'_> {
             });
         }
         kind
+    }
+
+    /// A choice knows all that was rolled before it, and so it would know the order of a pile that its `body` reads.
+    fn refuse_sight_of_pile(&mut self, body: NodeId) {
+        let parts = self.frame.program.descendants(body);
+        if let Some(pile) =
+            parts.into_iter().find(|&part| self.kind_read_by(part).is_some_and(|it| it.is_face_down))
+        {
+            self.refuse(pile, |this| {
+                refusal(format!("the choice would know the order of `{}`, which was shuffled before it", this.text(pile)))
+                    .with_help("draw each card when it is turned up, with `deck pile …` and `draw pile`; cards that lie face up are a `draw` too")
+            });
+        }
     }
 
     /// `best weapon in [1d12, .sword]`. Parentheses round the list say that its results are the options.

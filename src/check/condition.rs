@@ -200,7 +200,9 @@ impl Checker<'_> {
             if let Some(hit) = condition.filter(|_| test.is_hit()).or(ruled_out_miss) {
                 self.refuse_edge_after_hit(hit, body, edges);
             }
-            ruled_out_miss = ruled_out_miss.or(condition.filter(|_| test.is_miss()));
+            // A success that gives nothing is an opponent's save.
+            let is_save = test.is_hit() && self.whole_literal(body) == Some(0);
+            ruled_out_miss = ruled_out_miss.or(condition.filter(|_| test.is_miss() || is_save));
             // Like the literals above, a value in a lone branch was most likely meant to end the block.
             if matches!(self.frame.program[body], Node::Push(_)) && self.is_missing_else(id, otherwise) {
                 self.frame.reads.blame_values(writes, id);

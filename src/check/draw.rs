@@ -4,7 +4,7 @@ use super::flow::Place;
 use super::kind::Kind;
 use super::shape::Shape;
 use super::{Checker, refusal};
-use crate::error::excerpt;
+use crate::error::{Error, excerpt};
 use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource};
 use crate::name::Name;
 use crate::source::Span;
@@ -18,6 +18,14 @@ impl Checker<'_> {
         self.refuse_list_as_count(count);
         let kind = self.list_operand(id, list);
         self.refuse_fillers(id, &kind);
+        if let Some(deck) = &kind.possible_deck {
+            self.refuse(list, |_| {
+                refusal(format!("this is the deck ${deck} only in some cases, so no card would leave it"))
+                    .with_help(
+                        "draw in each branch, as in `if $is_near then draw $woods else draw $hills end`",
+                    )
+            });
+        }
         match (&kind.deck, self.place_read_by(list)) {
             (Some(deck), _) => {
                 let mut deal = Node::Deal(deck.clone(), count);
@@ -28,7 +36,7 @@ impl Checker<'_> {
                 self.replace(id, deal);
             }
             (None, Some(place)) => self.draw_from_list(id, place, self.span(list)),
-            (None, None) => self.refuse_draw_from_copy(id, list),
+            (None, None) => self.note_draw_from_copy(id, list),
         }
         self.hand(&kind, count)
     }
@@ -45,39 +53,25 @@ impl Checker<'_> {
         }
     }
 
-    /// `draw (if $is_near then $woods else $hills end)` and `draw keep above 2 $pack`, which spend no deck.
-    fn refuse_draw_from_copy(&mut self, id: NodeId, list: NodeId) {
-        if self.frame.setting.is_unrolled {
-            return;
-        }
+    /// `draw keep above 2 $pack` spends no card, so a `-=` has to follow. Under `odds` it is a fair question as it is.
+    fn note_draw_from_copy(&mut self, id: NodeId, list: NodeId) {
         let (program, mut waiting) = (self.frame.program.clone(), vec![list]);
-        while let Some(part) = waiting.pop() {
-            match &program[program.bare(part)] {
-                Node::If { branches, otherwise } => {
-                    waiting.extend(branches.iter().map(|it| it.1).chain([*otherwise]))
-                }
-                Node::Case { arms, .. } => waiting.extend(arms),
-                Node::Sequence(steps) => waiting.extend(steps.last()),
-                Node::Body(body) => waiting.push(*body),
-                Node::Pool(Pool { source: PoolSource::Elements(lists), modifiers, .. })
-                    if !matches!(modifiers[..], [Modifier::Draw(_)]) =>
-                {
-                    waiting.extend(lists)
-                }
-                _ if let Some(deck) = self.kind_read_by(part).and_then(|it| it.deck) => {
-                    return self.refuse(id, |this| {
-                        refusal(format!(
-                            "this draws from a new list, so no card would leave the deck ${deck}"
-                        ))
-                        .with_help(format!(
-                            "`draw ${deck}` spends it; to draw from a copy, name that first: `let pile = {}`",
-                            excerpt(this.text(list))
-                        ))
-                    });
-                }
-                _ => {}
+        while let Some(part) = waiting.pop().filter(|_| !self.frame.setting.is_unrolled) {
+            if let Node::Pool(Pool { source: PoolSource::Elements(lists), modifiers, .. }) =
+                &program[program.bare(part)]
+            {
+                waiting.extend(lists.iter().filter(|_| !matches!(modifiers[..], [Modifier::Draw(_)])));
+            } else if let Some(deck) = self.kind_read_by(part).and_then(|it| it.deck) {
+                return self.frame.reads.write(id, Place::Spent(deck));
             }
         }
+    }
+
+    pub(super) fn draw_from_copy(&self, id: NodeId, deck: &Name) -> Error {
+        refusal(format!("this draws from a new list, so no card would leave the deck ${deck}")).with_help(format!(
+            "`draw ${deck} given $_ > 3` spends a card that passes a test; or take it out with `do let card = {}; ${deck} -= card; card end`",
+            excerpt(self.text(id))
+        ))
     }
 
     pub(super) fn deal(&mut self, id: NodeId, name: &Name, count: NodeId) -> Kind {

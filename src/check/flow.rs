@@ -17,6 +17,8 @@ pub(super) enum Place {
     Global(Name),
     /// A local record, apart from its fields. Only its reads are followed.
     Whole(Slot),
+    /// A deck, which each `+=` or `-=` on it counts as reading.
+    Spent(Name),
     /// The top result of the stack.
     Top,
     /// The topmost list of the stack.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::record::Fields;
 use super::scale::Scale;
 use super::shape::{Shape, Types};
 use super::summands::Summands;
@@ -27,8 +28,8 @@ pub(super) struct Kind {
     pub(super) texts: Option<Arc<BTreeSet<Arc<str>>>>,
     /// The value of the name that it comes from, if that has texts. The name may hold others tomorrow.
     pub(super) stored: Option<Value>,
-    /// Of a record: the fields that were given as dice.
-    pub(super) rolled_fields: Option<Arc<[Name]>>,
+    /// The fields that it or each of its elements is known to have.
+    pub(super) fields: Fields,
     /// The number of elements of a list.
     pub(super) size: Option<u64>,
     /// The sides of its dice, if they are all numbered alike.
@@ -37,6 +38,12 @@ pub(super) struct Kind {
     pub(super) faces: Option<(i64, i64)>,
     /// The deck that it is, and that a draw from it must spend.
     pub(super) deck: Option<Name>,
+    /// A deck that it is in some branches, but not in all.
+    pub(super) possible_deck: Option<Name>,
+    /// The group that it is, and that it must go on being when some of them fall.
+    pub(super) group: Option<Name>,
+    /// Whether it is a shuffled pile, or what is left of one, whose order no player knows.
+    pub(super) is_face_down: bool,
     /// Whether it depends on dice that this statement rolls.
     pub(super) is_rolled: bool,
     /// Whether it may be a number that dice were added up to.
@@ -133,7 +140,8 @@ impl Kind {
         let sides = sides.next().flatten().filter(|&first| sides.all(|it| it == Some(first)));
         let scale = list.iter().map(Scale::of).reduce(Scale::join).unwrap_or_default();
         let stored = (types.has(Types::TEXT) && list.items().len() <= MOST_STORED).then(|| value.clone());
-        Self { shape, types, size, sides, scale, stored, ..Self::default() }
+        let fields = if types == Types::RECORD { Fields::of_each(&list) } else { Fields::default() };
+        Self { shape, types, size, sides, scale, stored, fields, ..Self::default() }
     }
 
     /// The kind of a value that may be either.
@@ -153,11 +161,17 @@ impl Kind {
             totals: shared(&self.totals, &other.totals),
             texts: self.texts_with(other),
             stored: shared(&self.stored, &other.stored),
-            rolled_fields: shared(&self.rolled_fields, &other.rolled_fields),
+            fields: self.fields.shared_with(&other.fields),
             size: shared(&self.size, &other.size),
             sides: shared(&self.sides, &other.sides),
             faces: self.faces.zip(other.faces).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
             deck: shared(&self.deck, &other.deck),
+            possible_deck: [&self.possible_deck, &other.possible_deck]
+                .into_iter()
+                .chain([&self.deck, &other.deck].into_iter().filter(|_| self.deck != other.deck))
+                .find_map(Option::clone),
+            group: shared(&self.group, &other.group),
+            is_face_down: self.is_face_down || other.is_face_down,
             is_rolled: self.is_rolled || other.is_rolled,
             is_total: self.is_total || other.is_total,
             is_sum_of_dice: self.is_sum_of_dice || other.is_sum_of_dice,
@@ -191,8 +205,8 @@ impl Kind {
 
     /// One of its elements.
     pub(super) fn element(&self) -> Self {
-        let Self { types, scale, texts, stored, is_rolled, has_filler, .. } = self.clone();
-        Self { scale, texts, stored, is_rolled, has_filler, ..Self::one(types) }
+        let Self { types, scale, texts, stored, fields, is_rolled, has_filler, .. } = self.clone();
+        Self { scale, texts, stored, fields, is_rolled, has_filler, ..Self::one(types) }
     }
 
     /// What it counts as where a list stands for its sum.
@@ -239,7 +253,19 @@ impl Kind {
         let size = first.size.zip(second.size).and_then(|(a, b)| a.checked_add(b));
         let totals = first.totals.zip(second.totals).map(|(a, b)| sum_of_bounds(a, b));
         let joined = if first.shape == Shape::Empty { second } else { first.join(&second) };
-        Self { size, totals, deck: None, is_drawn_from: false, is_sum_of_dice: false, ..joined }
+        Self { size, totals, is_sum_of_dice: false, ..joined.into_copy() }
+    }
+
+    /// The same value, apart from any deck or group that it came from.
+    pub(super) fn into_copy(self) -> Self {
+        Self {
+            deck: None,
+            possible_deck: None,
+            group: None,
+            is_drawn_from: false,
+            is_assigned: false,
+            ..self
+        }
     }
 
     /// What is known of it once it is read from a variable. A plain number or text there is a setting, which

@@ -218,7 +218,12 @@ impl Checker<'_> {
             });
         }
         self.frame.counts.rolls += u64::from(modifier.rolls());
-        after(&Kind { is_rolled, ..kind }, modifier, count, list != id)
+        let is_face_down = match *modifier {
+            Modifier::Shuffle => true,
+            Modifier::Slice(_, last) => kind.is_face_down && self.text(last) == "-1",
+            _ => false,
+        };
+        Kind { is_face_down, ..after(&Kind { is_rolled, ..kind }, modifier, count, list != id) }
     }
 
     /// `$pack[1]` reads as the top card, and would always be the least. `kind` is rolled if the position is.

@@ -7,6 +7,7 @@ use super::lists::as_sum;
 use super::shape::{Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::ir::{Binding, For, Node, NodeId, Slot};
+use crate::value::Value;
 
 impl Checker<'_> {
     pub(super) fn repeat(&mut self, id: NodeId, count: NodeId, body: NodeId, want: Want) -> Kind {
@@ -54,6 +55,22 @@ impl Checker<'_> {
     fn passes(&mut self, id: NodeId, is_rounds: bool, body: NodeId, want: Want) -> Kind {
         let kind =
             self.repeatedly(id, is_rounds, |this| this.keeping_stack(|this| this.node(body, Want::Total)));
+        // A pass that only changes a list of records gives 0, since records with texts have no total.
+        if kind.is_assigned
+            && kind.shape != Shape::One
+            && kind.types.has(Types::RECORD)
+            && kind.types != Types::ANY
+        {
+            let steps = vec![body, self.add(Node::Constant(Value::ZERO), body)];
+            let (pass, mut node) = (self.add(Node::Sequence(steps), body), self.frame.program[id].clone());
+            match &mut node {
+                Node::For(each) => each.body = pass,
+                Node::Repeat { body, .. } => *body = pass,
+                _ => {}
+            }
+            self.replace(id, node);
+            return Kind::number();
+        }
         if is_rounds {
             self.refuse_words_as_entry(body, &kind);
         }

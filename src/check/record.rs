@@ -1,5 +1,7 @@
 //! Records, and the changes to their fields.
 
+use std::sync::Arc;
+
 use super::flow::Place;
 use super::kind::Kind;
 use super::shape::{Shape, Types};
@@ -7,19 +9,59 @@ use super::{Checker, Want, refusal};
 use crate::error::{Code, Error, excerpt};
 use crate::ir::{Global, Node, NodeId, Slot, as_field};
 use crate::name::Name;
-use crate::value::BinaryOp;
+use crate::value::{BinaryOp, List, Value};
+
+/// Fields by name, each with whether it was given as dice.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Fields(Option<Arc<[(Name, bool)]>>);
+
+impl Fields {
+    /// Only so many are followed, so that checking stays linear.
+    const MOST: usize = 32;
+
+    fn new(fields: impl Iterator<Item = (Name, bool)>) -> Self {
+        Self(Some(fields.take(Self::MOST).collect()))
+    }
+
+    /// Those that all the records of a list have.
+    pub(super) fn of_each(list: &List) -> Self {
+        let Some(Value::Record(first)) = list.iter().next() else { return Self::default() };
+        let all_have = |name: &&str| {
+            list.iter()
+                .all(|it| matches!(it, Value::Record(record) if record.iter().any(|(own, _)| own == *name)))
+        };
+        Self::new(
+            first
+                .iter()
+                .map(|(name, _)| name)
+                .take(Self::MOST)
+                .filter(all_have)
+                .map(|name| (Name::new(name), false)),
+        )
+    }
+
+    pub(super) fn shared_with(&self, other: &Self) -> Self {
+        let Some(fields) = self.0.as_ref().filter(|_| other.0.is_some()) else { return Self::default() };
+        Self::new(
+            fields.iter().filter_map(|(name, is_dice)| Some((name.clone(), *is_dice & other.is_dice(name)?))),
+        )
+    }
+
+    /// `None` if it is not among them.
+    pub(super) fn is_dice(&self, name: &Name) -> Option<bool> {
+        self.0.as_ref()?.iter().find(|(own, _)| own == name).map(|&(_, is_dice)| is_dice)
+    }
+}
 
 impl Checker<'_> {
     pub(super) fn record(&mut self, fields: &[(Name, NodeId)]) -> Kind {
-        let (mut is_rolled, mut rolled_fields) = (false, Vec::new());
+        let (mut is_rolled, mut known) = (false, Vec::new());
         for (name, value) in fields {
             let rolls = self.frame.counts.rolls;
             is_rolled |= self.summed(*value).is_rolled;
-            if self.frame.counts.rolls > rolls && !self.is_written_as_sum(*value) {
-                rolled_fields.push(name.clone());
-            }
+            known.push((name.clone(), self.frame.counts.rolls > rolls && !self.is_written_as_sum(*value)));
         }
-        Kind { is_rolled, rolled_fields: Some(rolled_fields.into()), ..Kind::one(Types::RECORD) }
+        Kind { is_rolled, fields: Fields::new(known.into_iter()), ..Kind::one(Types::RECORD) }
     }
 
     /// The `$who` of `$who.hp`. To read a record's field is not to read the whole record, and to change one reads nothing.
@@ -34,7 +76,7 @@ impl Checker<'_> {
             _ => self.node(owner, want),
         };
         // Otherwise this would be 0, as the sum of no records is.
-        if kind.shape == Shape::Empty && kind.is_creatures() {
+        if kind.shape == Shape::Empty && kind.group.is_some() {
             let error = Error::new(Code::Arguments, "this is of a group in which nobody is standing");
             self.replace(id, Node::Fail(error.with_help("one who has fallen has a number, as in `goblin2`")));
         }

@@ -87,6 +87,7 @@ impl Checker<'_> {
     pub(super) fn refuse_unread(&mut self, start: usize) {
         if let Some((statement, place)) = self.frame.reads.take_unread(start) {
             self.refuse(statement, |this| match place {
+                Place::Spent(deck) => this.draw_from_copy(statement, &deck),
                 Place::Whole(slot) => this.changed_copy(slot),
                 Place::Local(..) | Place::Global(_) => this.unread_assignment(statement, &place),
                 _ => this.unread_value(statement),

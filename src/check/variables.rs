@@ -63,10 +63,10 @@ impl Checker<'_> {
             self.frame.counts.damage += u64::from(!kind.is_check());
             kind.d20 = self.d20(kind.is_check());
         }
-        match (&kind.deck, &program.slots[slot.index()]) {
-            // A deck that was passed is that deck, and not the cards that it had then. A shuffle of it keeps its order.
-            (Some(deck), _) if !kind.is_rolled => {
-                self.replace(id, Node::Global(Global::Variable(deck.clone())))
+        match (kind.deck.as_ref().or(kind.group.as_ref()), &program.slots[slot.index()]) {
+            // A deck or a group that was passed is itself, and not what it held then. A shuffle of it keeps its order.
+            (Some(name), _) if !kind.is_rolled => {
+                self.replace(id, Node::Global(Global::Variable(name.clone())))
             }
             (_, Some(name)) if kind.shape == Shape::Never => return self.global(name),
             _ => {}
@@ -82,9 +82,8 @@ impl Checker<'_> {
             self.take_field_of_each(id, (Node::Global(Global::Variable(owner)), &kind), &field);
         }
         let kind = self.global(name);
-        let is_group = kind.shape == Shape::Empty
-            && self.context.namespaces().is_some_and(|it| it.group(name).is_some());
-        if is_group { Kind { types: Types::CREATURE, ..kind } } else { kind }
+        let is_group = kind.is_list() && self.context.namespaces().is_some_and(|it| it.group(name).is_some());
+        if is_group { Kind { types: Types::CREATURE, group: Some(name.clone()), ..kind } } else { kind }
     }
 
     /// A variable, or else a field of the variable before its last dot.
@@ -107,7 +106,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn assign(&mut self, place: Place, kind: Kind) -> Kind {
-        let kind = Kind { deck: None, is_drawn_from: false, is_assigned: false, ..kind };
+        let kind = kind.into_copy();
         self.set(place, kind.clone());
         Kind { is_assigned: true, ..kind }
     }
@@ -144,9 +143,13 @@ impl Checker<'_> {
             let is_parameter = is_update && program.parameters.iter().any(|parameter| parameter.slot == slot);
             let is_literal = self.literal(value).is_some();
             // `let gold = $gold - 5` was meant for the stored name, even where its value is the procedure's result.
-            let reads_own_name = self.text(self.first_operand(value)).trim_start_matches('$') == name.key();
+            let first = self.first_operand(self.first_operand(value));
+            let reads_own_name = self.text(first).trim_start_matches('$') == name.key();
             let has_namesake = (is_literal || reads_own_name && !is_update) && self.has_namesake(name);
             let seems_stored = has_namesake && !is_update && is_unset;
+            if seems_stored && !is_literal && !self.is_variable(value) && !self.frame.setting.is_silent {
+                self.refuse_copy_as_change(id, name, value);
+            }
             let is_wasted = (want == Want::Nothing || is_parameter || seems_stored)
                 && (is_update || effects == self.frame.counts.effects);
             // A constant that nothing reads does no harm, unless it was meant for a variable of the same name.
@@ -244,6 +247,7 @@ impl Checker<'_> {
             self.refuse_list_as_number(amount);
         }
         self.frame.counts.changes += 1;
+        self.frame.reads.read(Place::Spent(name.clone()));
         self.refuse_change(id, &old, operator, (amount, &amount_kind));
         if old.shape == Shape::Never
             && let Some(kind) = self.update_field(id, name, operator, (amount, &amount_kind))

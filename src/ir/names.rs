@@ -94,6 +94,9 @@ pub(crate) trait Namespaces {
     /// All those that a name such as `$goblin` lists while they stand.
     fn group(&self, name: &Name) -> Option<Vec<Member>>;
 
+    /// Whether the variable that a name stands for outlives the session.
+    fn is_persistent(&self, name: &Name) -> bool;
+
     /// The creatures that have a procedure of this short name, and no variable.
     fn creatures_with(&self, procedure: &str) -> Vec<Name>;
 

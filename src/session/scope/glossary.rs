@@ -41,7 +41,7 @@ impl Glossary for Scope<'_> {
     fn meanings_for(&self, owner: &Name, word: &Name) -> Meanings {
         let member = self.group(owner).and_then(|members| members.into_iter().next());
         let own = member.map_or_else(|| owner.clone(), |it| it.name).child(word.key());
-        let is_own = self.owner_of(&own).is_some() || self.has_variable(&own);
+        let is_own = self.owner_of(&own).is_some() || self.is_variable_or_full(&own);
         if is_own { self.meanings(own.key()) } else { Meanings::default() }
     }
 

@@ -29,6 +29,11 @@ impl Namespaces for Scope<'_> {
         (!members.is_empty() && !self.is_readable(name)).then_some(members)
     }
 
+    fn is_persistent(&self, name: &Name) -> bool {
+        self.session_variable(name).is_none()
+            && self.draft.has(Section::Variables, self.real_name(name).key())
+    }
+
     fn creatures_with(&self, procedure: &str) -> Vec<Name> {
         let (procedures, characters) =
             (self.draft.keys(Section::Procedures), self.draft.keys(Section::Characters));
@@ -104,11 +109,12 @@ impl Scope<'_> {
             || self.draft.has(Section::Variables, name.key())
     }
 
-    /// Whether a variable, a statistic or a counter's full value has this very name.
+    /// Whether a variable, a statistic, a counter's full value or a combatant's notes have this very name.
     pub(super) fn is_readable(&self, name: &Name) -> bool {
         let is_statistic = || matches!(sheets::variable(&self.draft, name), Ok(Some(_)));
         self.has_variable(name)
             || self.full_value(name).is_some()
+            || self.combatant_of_notes(name).is_some()
             || *self.cache.is_statistic.borrow_mut().entry(name.clone()).or_insert_with(is_statistic)
     }
 
@@ -121,7 +127,7 @@ impl Scope<'_> {
         self.cache.initiative.get_or_init(|| Initiative::read(&self.draft).ok().map(Into::into)).as_deref()
     }
 
-    /// The value of a name that is worked out from others: `$hp.full`, a group, a creature, or its `.names`.
+    /// The value of a name that is worked out from others: `$hp.full`, a group, a creature, or its `.notes` or `.names`.
     /// It changes with them, so it is never cached.
     pub(in crate::session) fn derived_value(&self, name: &Name) -> Option<Value> {
         if let Some(full) = self.full_value(name) {
@@ -134,9 +140,21 @@ impl Scope<'_> {
         if self.is_creature(name) {
             return Some(Value::creature(name));
         }
+        if let Some(owner) = name.key().strip_suffix(".notes").map(Name::new) {
+            let notes = self.combatant_of_notes(name).into_iter().flat_map(Combatant::notes);
+            return self
+                .is_creature(&owner)
+                .then(|| Value::List(List::of(notes.map(|(note, _)| note.into()))));
+        }
         let owner = Name::new(name.key().strip_suffix(".names")?);
         let names = self.names_of(&owner).into_iter().map(|own| own.as_str().into());
         self.is_creature(&owner).then(|| Value::List(List::of(names)))
+    }
+
+    /// The troll of `$troll.notes`, if it is in the order.
+    fn combatant_of_notes(&self, name: &Name) -> Option<&Combatant> {
+        let owner = Name::new(name.key().strip_suffix(".notes")?);
+        self.initiative()?.order().iter().find(|it| it.name() == owner)
     }
 
     /// `$hp.full`

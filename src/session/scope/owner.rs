@@ -97,24 +97,44 @@ impl Scope<'_> {
     /// In any other namespace, a short name is the namespace's own only if no variable has that very name.
     fn with_names_of_namespace(&self, procedure: &Name, mut program: Program) -> Result<Program> {
         let Some(namespace) = procedure.owner() else { return Ok(program) };
+        // The innermost first: `old.bo` and `old` for `.old.bo.axe`.
+        let namespaces =
+            || procedure.key().rmatch_indices('.').map(|(dot, _)| Name::new(&procedure.key()[..dot]));
         let made = FxHashSet::from_iter(program.nodes().filter_map(saved_name).chain(&self.swept).cloned());
         let (active, aimed) = (self.active_other_than(&namespace), aimed_nodes(&program));
         for id in program.ids() {
             let node = &program[id];
+            if let Some(reset) = node_of_reset(node, |word| {
+                let is_shared = self.is_tracked(&counter_name(word));
+                namespaces()
+                    .map(|it| it.child(counter_name(word).key()))
+                    .find(|own| !is_shared && self.is_tracked(own))
+            }) {
+                program.replace(id, reset);
+                continue;
+            }
             let short = match node {
                 Node::Global(Global::Statistic(words)) => Some(statistic(words)),
-                _ => node.variable().filter(|name| !made.contains(name) && !self.has_variable(name)).cloned(),
+                _ => node
+                    .variable()
+                    .filter(|name| !made.contains(name) && !self.is_variable_or_full(name))
+                    .cloned(),
             };
-            let Some(own) = short.map(|it| namespace.child(it.key())).filter(|it| self.has_variable(it))
-            else {
-                continue;
+            let own = |short: Name| {
+                namespaces().map(|it| it.child(short.key())).find(|it| self.is_variable_or_full(it))
             };
+            let Some(own) = short.and_then(own) else { continue };
             if aimed.contains(&id) && self.has_rival(active.as_ref(), node) {
                 return Err(program.blame(id, self.meant_for_either(&namespace, active.as_ref(), node)));
             }
             program.replace(id, node.for_variable(own));
         }
         Ok(program)
+    }
+
+    /// Whether it is a variable, or the full value of a counter.
+    pub(super) fn is_variable_or_full(&self, name: &Name) -> bool {
+        self.has_variable(name) || self.full_value(name).is_some()
     }
 
     fn active_other_than(&self, owner: &Name) -> Option<Name> {
@@ -204,14 +224,8 @@ impl Scope<'_> {
                 Some(Node::Call(Callee::Check(words), arguments.clone()))
             }
             Node::Command(command) => match &**command {
-                Command::Verb(reset @ CommandVerb("reset"), words, _) => {
-                    let own = |word: &Word| {
-                        Some(Word { text: self.to_reset(owner, word)?.to_string(), span: word.span })
-                    };
-                    Some(verb(
-                        reset,
-                        words.iter().map(|word| own(word).unwrap_or_else(|| word.clone())).collect(),
-                    ))
+                Command::Verb(CommandVerb("reset"), ..) => {
+                    node_of_reset(node, |word| self.to_reset(owner, word))
                 }
                 Command::Verb(character @ CommandVerb("character"), words, _)
                     if self.is_character(owner) && words.get(1).is_some_and(|it| it.text.contains('=')) =>
@@ -225,6 +239,16 @@ impl Scope<'_> {
             _ => node.variable().and_then(variable).map(|own| node.for_variable(own)),
         }
     }
+}
+
+/// If `node` is a `reset`, the same with the counters that `own` gives for its words.
+fn node_of_reset(node: &Node, own: impl Fn(&Word) -> Option<Name>) -> Option<Node> {
+    let Node::Command(command) = node else { return None };
+    let Command::Verb(reset @ CommandVerb("reset"), words, _) = &**command else { return None };
+    let word = |word: &Word| {
+        own(word).map_or_else(|| word.clone(), |own| Word { text: own.to_string(), span: word.span })
+    };
+    Some(Node::Command(Box::new(Command::Verb(*reset, words.iter().map(word).collect(), Vec::new()))))
 }
 
 fn saved_name(node: &Node) -> Option<&Name> {

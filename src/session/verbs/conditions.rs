@@ -103,7 +103,8 @@ impl Stage<'_> {
                 words.splice(words.len() - 1.., inside);
             }
             let (words, turns) = self.duration(&words, site)?;
-            let text = Vec::from_iter(words.iter().map(|word| self.word_of_note(word, site))).join(" ");
+            let text = words.iter().map(|word| self.word_of_note(word, words.len() == 1, site));
+            let text = text.collect::<Result<Vec<_>>>()?.join(" ");
             let span = words.first().zip(words.last()).map(|(first, last)| first.span.to(last.span));
             match (span, notes.last_mut()) {
                 (Some(span), _) => notes.push(Note { text, turns, span }),
@@ -116,11 +117,17 @@ impl Stage<'_> {
         Ok(notes)
     }
 
-    /// A word as it is, or the value of the variable that it names with a `$`.
-    fn word_of_note(&mut self, word: &Word, site: &Site<'_>) -> String {
-        let name = site.program.source.slice(word.span).strip_prefix('$').and_then(Name::parse);
-        name.and_then(|name| self.held_by(&name, word, site))
-            .map_or_else(|| word.text.clone(), |it| it.to_string())
+    /// A word as it is, or the value of the variable that it names. A parameter that `is_alone` needs no `$`.
+    fn word_of_note(&mut self, word: &Word, is_alone: bool, site: &Site<'_>) -> Result<String> {
+        let typed = site.program.source.slice(word.span);
+        if typed.starts_with('"') && typed.contains("{{") {
+            return Ok(self.roll_span(word.span, site)?.value.to_string());
+        }
+        let (minus, typed) = typed.split_at(usize::from(typed.starts_with('-')));
+        let name = typed.strip_prefix('$').or(is_alone.then_some(typed)).and_then(Name::parse);
+        let held = name
+            .and_then(|name| self.held_by(&name, &Word { text: typed.to_owned(), span: word.span }, site));
+        Ok(held.map_or_else(|| word.text.clone(), |value| format!("{minus}{value}")))
     }
 
     /// `init note goblin 2 prone` and `init note aria bob blessed`, whose second word would start the note.

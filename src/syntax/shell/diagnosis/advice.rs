@@ -145,6 +145,9 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
             "modifiers go straight after dice or a `{group}`; a list takes verbs, as in `highest 2 $p`"
         }
 
+        ([Define, Name] | [Define, Name, CallOpen, .., ParenClose], _, _) if fault.is_cut_short() => {
+            "the roll follows on the same line; for several lines, end this one with `do`, and the last with `end`"
+        }
         ([Define, Name], Compare(_) | Colon, _) => {
             "the roll follows its name after a space: `define attack 1d20 + 5`"
         }
@@ -170,6 +173,16 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         }
         ([.., As], _, _) | (_, HoleOpen, _) => "the name of a series is plain text in double quotes",
         (_, Versus, _) if !fault.is_cut_short() => "`vs` goes with `odds`: `odds 2d6 vs 1d12`",
+        (_, Comma, _)
+            if fault.is_in_header()
+                && fault
+                    .rest()
+                    .iter()
+                    .take(3)
+                    .any(|it| fault.text(it.span).split(' ').any(|word| word == "in")) =>
+        {
+            "each variable has a loop or a choice of its own, as in `best a in 1..3 do best b in 1..3 do … end end`"
+        }
         (_, Comma, _) if has_roll && dice_follow => "separate rolls with a space or `;`",
         (_, Comma, _) if !fault.is_cut_short() => {
             "write numbers without commas, and separate statements with `;`"

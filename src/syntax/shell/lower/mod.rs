@@ -103,6 +103,9 @@ impl Scope {
             (None, Some((record, field))) if let Some(slot) = self.loop_variable(record) => {
                 Node::Field(builder.add(Node::Local(slot), span), Name::new(field))
             }
+            (None, Some(("_", field))) => {
+                Node::Field(builder.add(Node::Stack(StackOp::Top), span), Name::new(field))
+            }
             _ if name.key() == "_" => Node::Stack(StackOp::Top),
             _ => Node::Global(Global::Variable(name)),
         };
