@@ -11,7 +11,7 @@ use super::kind::Kind;
 use super::summands::{self, Summands};
 use super::{Checker, Counts, Frame, Setting, Want};
 use crate::error::{Code, Error, Result};
-use crate::ir::{Callee, CheckedCall, CheckedCopy, Definition, Node, NodeId, Passing, Program};
+use crate::ir::{Callee, CheckedCall, CheckedCopy, Definition, Holding, Node, NodeId, Passing, Program};
 use crate::{limits, table};
 
 /// Beyond so many ways of calling one procedure, its arguments count as unknown. That keeps the check linear.
@@ -149,9 +149,11 @@ impl Checker<'_> {
                 || kind.is_dice()
                     && self.text(argument).starts_with(['d', 'D'])
                     && self.frame.program[self.bare(argument)].is_dice();
+            let holding = self.global_read_by(argument).map(|name| self.context.holding(&name));
+            let is_counter = matches!(holding, Some(Holding::Counter(_)));
             kinds.insert(
                 parameter.slot,
-                Kind { is_rolled_argument, is_named_die, summands, ..kind.as_argument() },
+                Kind { is_rolled_argument, is_counter, is_named_die, summands, ..kind.as_argument() },
             );
         }
         // A roll can count again only if it is passed on whole, as in `.fight($hp - $damage, $damage)`.

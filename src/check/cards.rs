@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
 use super::kind::Kind;
-use super::shape::{Shape, Types};
+use super::shape::Types;
 use super::{Checker, refusal};
 use crate::error::{excerpt, nearest};
 use crate::games;
@@ -19,7 +19,7 @@ static CARDS: LazyLock<Vec<Record>> = LazyLock::new(|| {
     values.filter_map(|value| if let Value::Record(card) = value { Some(card) } else { None }).collect()
 });
 
-fn suits() -> BTreeSet<Arc<str>> {
+pub(super) fn suits() -> BTreeSet<Arc<str>> {
     CARDS
         .iter()
         .filter_map(
@@ -33,47 +33,16 @@ impl Kind {
     pub(super) fn is_hand_of_cards(&self) -> bool {
         self.is_list() && self.types == Types::CARD && self.size != Some(1)
     }
-
-    pub(super) fn field(&self, name: &Name) -> Self {
-        let field = match name.key() {
-            "rank" if self.types == Types::CARD => Self { scale: self.scale, ..Self::number() },
-            "suit" if self.types == Types::CARD => {
-                Self { texts: Some(Arc::new(suits())), ..Self::one(Types::TEXT) }
-            }
-            // Several records are added up field by field. A creature's name may hold anything.
-            _ => Self { is_total: self.is_list() && self.size != Some(1), ..Self::default() },
-        };
-        let mut field = Self { is_rolled: self.is_rolled, ..field };
-        if self.fields.is_dice(name) == Some(true) {
-            (field.summands, field.is_rolled_argument) = (self.summands, self.is_rolled_argument);
-        }
-        match self.has_field_in_each(name) {
-            true => {
-                field.listed(if self.types == Types::CARD { Shape::HAND } else { Shape::TOTALS }, self.size)
-            }
-            false => field,
-        }
-    }
-
-    /// Whether its field is the list of its elements' own. That of dice, or one that some records lack, is their sum.
-    fn has_field_in_each(&self, name: &Name) -> bool {
-        let are_records = self.is_list() && !self.has_dice() && self.types == Types::RECORD;
-        self.is_hand_of_cards() || are_records && self.fields.is_dice(name).is_some()
-    }
 }
 
 impl Checker<'_> {
-    /// Makes `id` the list of each card's `field`, if `cards` gives a hand.
-    pub(super) fn take_field_of_each(&mut self, id: NodeId, (cards, kind): (Node, &Kind), field: &Name) {
-        if kind.has_field_in_each(field) {
-            self.replace_with_loop(id, cards, |this, slot| {
-                Node::Field(this.add(Node::Local(slot), id), field.clone())
-            });
-        }
-    }
-
     /// Makes `id` a `for` over `list`. `body` is given the slot of the element.
-    fn replace_with_loop(&mut self, id: NodeId, list: Node, body: impl FnOnce(&mut Self, Slot) -> Node) {
+    pub(super) fn replace_with_loop(
+        &mut self,
+        id: NodeId,
+        list: Node,
+        body: impl FnOnce(&mut Self, Slot) -> Node,
+    ) {
         let (slot, lists) = (self.edited().unnamed_slot(), vec![self.add(list, id)]);
         let body = body(self, slot);
         let body = self.add(body, id);

@@ -191,6 +191,16 @@ impl Checker<'_> {
         });
     }
 
+    /// `$clock += 1`, where the parameter was given a counter.
+    pub(super) fn refuse_change_of_passed_counter(&mut self, id: NodeId, parameter: NodeId) {
+        self.refuse(id, |this| {
+            let name = this.text(parameter).trim_start_matches('$');
+            refusal(format!("${name} is only the level of the counter that was passed, which stays as it is")).with_help(format!(
+                "change a counter by its own name, or through a creature, as in `$who.hp -= 3`; to work on a copy, start with `let own = {name}`"
+            ))
+        });
+    }
+
     /// `let who.hp = 0`, where a parameter or a loop's variable holds a creature, whose own name stays as it is.
     pub(super) fn refuse_let_of_creature(&mut self, id: NodeId, name: &Name, value: NodeId) {
         let Some(owner) = name.owner().filter(|_| self.text(id).starts_with("let")) else { return };

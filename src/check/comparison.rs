@@ -353,6 +353,7 @@ impl Checker<'_> {
             }
             return;
         };
+        self.refuse_row_as_written(at, subject, value);
         if let Some(meant) = kind.other_case_of(text) {
             self.refuse(at, |this| {
                 let (subject, text) = (excerpt(this.text(subject)), excerpt(text));

@@ -6,7 +6,8 @@ use super::scale::Scale;
 use super::shape::Types;
 use super::{Checker, Want, refusal};
 use crate::error::{Error, excerpt};
-use crate::ir::{Lookup, Node, NodeId, Statistic};
+use crate::ir::{Holding, Lookup, Node, NodeId, Statistic};
+use crate::name::Name;
 use crate::value::{BinaryOp, Comparison, Value};
 
 /// Where a condition stands in an `and` or an `or`.
@@ -31,6 +32,18 @@ impl Checker<'_> {
                     this.span(id),
                     test,
                     "to ask whether any of them stands",
+                )
+            });
+        }
+        if let Some(name) = self.global_read_by(id)
+            && let Some(counter) = name.key().strip_suffix(".full")
+            && matches!(self.context.holding(&Name::new(counter)), Holding::Counter(_))
+        {
+            self.refuse(id, |this| {
+                refusal(format!("${name} is the most that the counter holds, and no test")).with_fix(
+                    this.span(id),
+                    format!("${counter} == ${name}"),
+                    "to ask whether it is full",
                 )
             });
         }
@@ -70,7 +83,7 @@ impl Checker<'_> {
 
     pub(super) fn given(&mut self, condition: NodeId) -> Kind {
         self.frame.counts.effects += 1;
-        let kind = self.condition(condition);
+        let (rolls, kind) = (self.frame.counts.rolls, self.condition(condition));
         // The condition of `X given C` comes after a step that pushes X.
         let test = match &self.frame.program[self.bare(condition)] {
             Node::Sequence(steps) => steps[steps.len() - 1],
@@ -83,6 +96,14 @@ impl Checker<'_> {
                     format!("$_ == {}", this.text(test)),
                     "",
                 )
+            });
+        } else if test != condition
+            && self.frame.counts.rolls > rolls
+            && self.frame.reads.now() == self.frame.reads_at_push
+        {
+            self.refuse(test, |_| {
+                refusal("this condition rolls new dice, and does not look at the roll")
+                    .with_help("a procedure is rolled anew at each use, so name its roll first, as in `do let x = .rain; given .late(x); x end`")
             });
         } else if kind.is_out_of_reach && self.frame.is_in_rounds {
             self.refuse(test, |_| {

@@ -28,7 +28,8 @@ impl Checker<'_> {
         {
             self.refuse_count_as_size(id, list, target);
         }
-        for &(target, _) in &targets {
+        for &(target, ref sought) in &targets {
+            self.refuse_part_as_record((list, kind), sought);
             let bare = self.bare(target);
             let is_list =
                 matches!(self.frame.program[bare], Node::Pool(Pool { source: PoolSource::Totals(_), .. }));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::record::Fields;
+use super::fields::Fields;
 use super::scale::Scale;
 use super::shape::{Shape, Types};
 use super::summands::Summands;
@@ -28,7 +28,7 @@ pub(super) struct Kind {
     pub(super) texts: Option<Arc<BTreeSet<Arc<str>>>>,
     /// The value of the name that it comes from, if that has texts. The name may hold others tomorrow.
     pub(super) stored: Option<Value>,
-    /// The fields that it or each of its elements is known to have.
+    /// Those of it or, if it is a list, of its elements.
     pub(super) fields: Fields,
     /// The number of elements of a list.
     pub(super) size: Option<u64>,
@@ -50,6 +50,8 @@ pub(super) struct Kind {
     pub(super) is_total: bool,
     /// Whether it is dice joined by `+`, as in `1d8 + 1d6`. Verbs find each die, but it prints as its total.
     pub(super) is_sum_of_dice: bool,
+    /// Whether it lists one field of each of some records.
+    pub(super) is_column: bool,
     /// Whether its elements were picked by their faces, so that as a test it stands for those faces.
     pub(super) is_filtered: bool,
     /// Whether it is a slice of a list that stands for its elements, and so is compared with a list as that one is.
@@ -61,6 +63,8 @@ pub(super) struct Kind {
     pub(super) summands: Summands,
     /// Of a parameter: whether its argument rolled dice, and so looks as if each read would roll them.
     pub(super) is_rolled_argument: bool,
+    /// Of a parameter: whether its argument is a counter, of which it is only a copy.
+    pub(super) is_counter: bool,
     /// Of a parameter: whether its argument is written as `d8`, which may be a type of die and not a roll.
     pub(super) is_named_die: bool,
     /// Whether it is what a procedure gave.
@@ -161,7 +165,7 @@ impl Kind {
             totals: shared(&self.totals, &other.totals),
             texts: self.texts_with(other),
             stored: shared(&self.stored, &other.stored),
-            fields: self.fields.shared_with(&other.fields),
+            fields: self.fields.join(&other.fields),
             size: shared(&self.size, &other.size),
             sides: shared(&self.sides, &other.sides),
             faces: self.faces.zip(other.faces).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
@@ -175,6 +179,7 @@ impl Kind {
             is_rolled: self.is_rolled || other.is_rolled,
             is_total: self.is_total || other.is_total,
             is_sum_of_dice: self.is_sum_of_dice || other.is_sum_of_dice,
+            is_column: self.is_column && other.is_column,
             is_filtered: self.is_filtered || other.is_filtered,
             is_slice_of_elements: self.is_slice_of_elements && other.is_slice_of_elements,
             size_before_filter: shared(&self.size_before_filter, &other.size_before_filter),
@@ -182,6 +187,7 @@ impl Kind {
             summands: self.summands.with(other.summands),
             is_rolled_argument: self.is_rolled_argument && other.is_rolled_argument,
             is_result: self.is_result || other.is_result,
+            is_counter: self.is_counter && other.is_counter,
             is_named_die: self.is_named_die && other.is_named_die,
             is_truth: self.is_truth && other.is_truth,
             has_filler: self.has_filler || other.has_filler,
@@ -261,6 +267,7 @@ impl Kind {
         Self {
             deck: None,
             possible_deck: None,
+            is_counter: false,
             group: None,
             is_drawn_from: false,
             is_assigned: false,
@@ -354,7 +361,8 @@ impl Kind {
     }
 
     pub(super) fn is_several_texts(&self) -> bool {
-        self.size.is_some_and(|size| size > 1) && [Types::TEXT, Types::CARD].contains(&self.types)
+        self.size.is_some_and(|size| size > 1)
+            && ([Types::TEXT, Types::CARD].contains(&self.types) || self.is_column)
     }
 
     pub(super) fn is_text(&self) -> bool {

@@ -32,6 +32,7 @@ impl Checker<'_> {
             _ if !signs.is_empty() => Some(self.text_with(label.span, signs)),
             "first" => Some("[1]".to_owned()),
             "last" | "end" => Some("[-1]".to_owned()),
+            _ if text.starts_with('"') => None,
             _ if text.contains([':', '.']) && !text.contains(char::is_alphabetic) => None,
             _ => return,
         };

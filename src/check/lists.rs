@@ -193,7 +193,9 @@ impl Checker<'_> {
                 }
             }
             &mut Modifier::Remove(others) => {
-                is_rolled |= self.node(others, Want::Whole).is_rolled;
+                let removed = self.node(others, Want::Whole);
+                is_rolled |= removed.is_rolled;
+                self.refuse_part_as_record((list, &kind), &removed);
                 self.refuse_field_as_card(&kind, others);
             }
             other => {
@@ -243,7 +245,7 @@ impl Checker<'_> {
     pub(super) fn measure(&mut self, id: NodeId, measure: Measure, list: NodeId) -> Kind {
         if measure == Measure::Sum {
             // After a `sum`, dice that follow are plainly added to a number.
-            let kind = self.node(list, Want::Total);
+            let kind = self.operand_of_verb(list, Want::Total);
             // A keep or a drop of whole cards has an error of its own.
             let selects = matches!(&self.frame.program[self.bare(list)], Node::Pool(pool) if pool.selects());
             if kind.is_hand_of_cards() && !selects {

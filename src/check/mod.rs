@@ -20,6 +20,8 @@ mod dice;
 mod draw;
 mod edge;
 mod faces;
+mod field_change;
+mod fields;
 mod filler;
 mod flow;
 mod kind;
@@ -30,7 +32,6 @@ mod node;
 mod operand;
 mod percentage;
 mod question;
-mod record;
 mod reread;
 mod rolled_once;
 mod rolled_twice;
@@ -232,6 +233,10 @@ struct Frame {
     loop_variables: Vec<(Name, Slot)>,
     /// The place of the latest roll with an `adv`, a `dis` or a `crit`: with that word, and without.
     boosted: Option<(Span, Span)>,
+    /// The operand of the latest list verb, where a group's field is that of each member.
+    verb_operand: Option<NodeId>,
+    /// How many reads there had been when the latest result was pushed.
+    reads_at_push: u64,
     /// The value of the latest statement that prints on a line of its own.
     printed: Option<NodeId>,
     /// The variables and fields that may turn out to call a creature's procedure.
@@ -277,6 +282,8 @@ impl Frame {
             slots_read: None,
             loop_variables: Vec::new(),
             boosted: None,
+            verb_operand: None,
+            reads_at_push: 0,
             printed: None,
             calls_by_creature: FxHashSet::default(),
             verb_list: None,

@@ -68,7 +68,7 @@ impl Checker<'_> {
             Node::Record(fields) => self.record(fields),
             Node::Field(record, field) => {
                 let kind = self.owner_of_field(id, *record, id, Want::Total);
-                self.take_field_of_each(id, (Node::Operand(*record), &kind), field);
+                self.take_field(id, (Node::Operand(*record), &kind), field);
                 self.field_or_call(id, (*record, &kind), field, want)
             }
             Node::Local(slot) => self.local(id, *slot),
@@ -76,7 +76,7 @@ impl Checker<'_> {
                 let kind = self.variable(id, name);
                 self.or_call_through_variable(id, name, kind, want)
             }
-            Node::Global(Global::Statistic(_)) => Kind { scale: Scale::Amount, ..Kind::number() },
+            Node::Global(Global::Statistic(words)) => self.bare_words(id, words, want),
             Node::SetLocal(slot, value) => self.set_local(id, *slot, *value, want),
             Node::SetGlobal(name, lifetime, value) => self.set_global(id, name, *lifetime, *value, want),
             Node::Update(name, operator, amount) => self.update(id, name, *operator, *amount, want),
@@ -86,9 +86,10 @@ impl Checker<'_> {
                 if let Node::Global(Global::Variable(name)) = &program[*inner]
                     && let Some((_, field)) = as_field(name)
                 {
-                    self.take_field_of_each(id, (Node::Operand(*owner), &kind), &field);
+                    self.take_field(id, (Node::Operand(*owner), &kind), &field);
                 }
-                self.node(*inner, want)
+                let kind = self.node(*inner, want);
+                self.update_element(id, *owner, *inner, kind)
             }
             Node::Push(value) => self.push(id, *value, want),
             Node::Stack(operation) => self.on_stack(id, *operation),
@@ -255,6 +256,7 @@ impl Checker<'_> {
         if self.frame.depth == 0 {
             self.note_meaning(value, &kind);
         }
+        self.frame.reads_at_push = self.frame.reads.now();
         let pushed = Kind { deck: None, ..kind.clone() };
         match pushed.shape {
             Shape::One if self.frame.counts.rolls > before.rolls => {

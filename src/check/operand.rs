@@ -91,9 +91,18 @@ impl Checker<'_> {
         }
     }
 
+    pub(super) fn operand_of_verb(&mut self, list: NodeId, want: Want) -> Kind {
+        let operand = self.bare(list);
+        self.frame.verb_operand = Some(operand);
+        let kind = self.node(list, want);
+        let became_loop = !matches!(self.frame.program[operand], Node::For(_))
+            && self.frame.edited.as_ref().is_some_and(|it| matches!(it[operand], Node::For(_)));
+        if became_loop && !kind.is_list() { kind.listed(Shape::TOTALS, None) } else { kind }
+    }
+
     /// The list of the verb `id`, which must not be one number.
     pub(super) fn list_operand(&mut self, id: NodeId, list: NodeId) -> Kind {
-        let kind = self.node(list, Want::Whole);
+        let kind = self.operand_of_verb(list, Want::Whole);
         let Node::Pool(Pool { tally: Some(tally), modifiers, .. }) = &self.frame.program[id] else {
             self.refuse_number_as_list(id, list, &kind);
             return kind;

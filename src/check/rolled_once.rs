@@ -1,6 +1,9 @@
 //! One roll, held by a variable or a parameter, that is read as if each read rolled it again.
 
+use rustc_hash::FxHashSet;
+
 use super::kind::Kind;
+use super::shape::Shape;
 use super::summands::Rolls;
 use super::{Checker, refusal};
 use crate::error::Error;
@@ -76,12 +79,35 @@ impl Checker<'_> {
         }
     }
 
-    /// `mean($damage)` or `chance($x >= 7)`, where nothing is rolled, and the variable holds what this statement has rolled.
+    /// `mean($damage)` or `chance($x >= 7)`, where nothing is rolled, and the variable holds a roll that has been made.
     pub(super) fn refuse_odds_of_one_roll(&mut self, asked: NodeId) {
         let first = self.first_operand(asked);
-        let is_one_roll = |kind: Kind| kind.is_rolled_argument || kind.is_rolled && !kind.is_list();
+        let is_global = self.global_read_by(first).is_some() && !self.frame.is_in_question;
+        let is_one_roll = |kind: Kind| {
+            kind.is_rolled_argument
+                || kind.is_rolled && !kind.is_list()
+                || is_global && kind.shape == Shape::One
+        };
         if self.kind_read_by(first).is_some_and(is_one_roll) {
             self.refuse(first, |this| this.rolled_once(first));
+        }
+    }
+
+    /// `$x > mean($x)`, which sets the total of some dice against the mean of their own faces.
+    pub(super) fn refuse_total_beside_its_statistic(&mut self, operands: &[NodeId]) {
+        let totals = FxHashSet::from_iter(operands.iter().filter_map(|&it| self.place_read_by(it)));
+        for &operand in operands {
+            if let Node::Statistic(_, asked, _) = self.frame.program[operand]
+                && let Some(place) = self.place_read_by(asked).filter(|place| totals.contains(place))
+                && self.get(&place).has_dice()
+            {
+                self.refuse(asked, |this| {
+                    let name = this.text(asked);
+                    refusal(format!("`{name}` holds dice that have fallen, so this would be of their faces"))
+                        .with_fix(this.span(asked), format!("draw {name}"), "for those")
+                        .with_help("for all the ways that they can fall, write the dice here, or name them with `define`")
+                });
+            }
         }
     }
 

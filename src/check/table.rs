@@ -8,6 +8,7 @@ use super::arithmetic::Operation;
 use super::kind::Kind;
 use super::shape::{Shape, Types};
 use super::{Checker, Want, refusal};
+use crate::error::excerpt;
 use crate::ir::{Callee, Node, NodeId, Program, TableView, TableYield, Written};
 use crate::name::Name;
 use crate::table;
@@ -103,6 +104,25 @@ impl Checker<'_> {
             }
         }
         false
+    }
+
+    /// `.forest == "2d4 goblins"`. Once it is rolled, that row has the result of its dice in it.
+    pub(super) fn refuse_row_as_written(&mut self, at: NodeId, subject: NodeId, text: &Value) {
+        let Some(call) = self.table_call(subject).filter(|_| !self.frame.setting.is_unrolled) else { return };
+        let Some(table) = self.load(&callee_of(TableView { yields: TableYield::Row, ..call.view })) else {
+            return;
+        };
+        let is_it = |&row: &NodeId| matches!(table[row], Node::Annotated { plain, .. } if table.as_constant(plain) == Some(text));
+        if table::row_nodes(&table).iter().any(is_it) {
+            self.refuse(at, |this| {
+                refusal("this row's dice are rolled, so that its text is never as it was written").with_help(
+                    format!(
+                        "test the roll, as in `let n = 1d6; {}(n); if n == 1 then … end`",
+                        excerpt(this.text(subject).split('(').next().unwrap_or_default())
+                    ),
+                )
+            });
+        }
     }
 
     fn row_kind(&mut self, view: TableView) -> Kind {

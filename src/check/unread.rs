@@ -33,6 +33,10 @@ impl Reads {
         self.latest.insert(place, now);
     }
 
+    pub(super) fn now(&self) -> u64 {
+        self.now
+    }
+
     pub(super) fn has_read(&self, place: &Place) -> bool {
         self.latest.contains_key(place)
     }

@@ -2,10 +2,12 @@
 
 use super::flow::Place;
 use super::kind::Kind;
+use super::scale::Scale;
 use super::shape::{Shape, Types};
 use super::{Checker, Want, summands};
 use crate::ir::{
-    Global, Holding, Lifetime, Modifier, Node, NodeId, Parameter, Passing, Pool, PoolSource, Slot, as_field,
+    Callee, Global, Holding, Lifetime, Modifier, Node, NodeId, Parameter, Passing, Pool, PoolSource, Slot,
+    as_field,
 };
 use crate::name::Name;
 use crate::value::{BinaryOp, Meaning};
@@ -79,11 +81,32 @@ impl Checker<'_> {
             && self.get(&Place::Global(name.clone())).shape == Shape::Never
         {
             let kind = self.get(&Place::Global(owner.clone()));
-            self.take_field_of_each(id, (Node::Global(Global::Variable(owner)), &kind), &field);
+            self.take_field(id, (Node::Global(Global::Variable(owner)), &kind), &field);
         }
         let kind = self.global(name);
         let is_group = kind.is_list() && self.context.namespaces().is_some_and(|it| it.group(name).is_some());
         if is_group { Kind { types: Types::CREATURE, group: Some(name.clone()), ..kind } } else { kind }
+    }
+
+    /// Words without a sign are a statistic. In a table's rows, which are stored as typed, they may be any name.
+    pub(super) fn bare_words(&mut self, id: NodeId, words: &str, want: Want) -> Kind {
+        let is_statistic = self.context.find(&Global::Statistic(words.to_owned())).is_some();
+        if let Some(name) = Name::parse(words).filter(|_| !is_statistic) {
+            let callee = Callee::Procedure(name.clone());
+            match (self.has_namesake(&name), self.context.program(&callee).is_ok()) {
+                (true, false) => {
+                    self.replace(id, Node::Global(Global::Variable(name.clone())));
+                    return self.global(&name);
+                }
+                (false, true) => {
+                    let call = self.add(Node::Call(callee.clone(), Vec::new()), id);
+                    self.replace(id, Node::Operand(call));
+                    return self.silently(|this| this.call_to(id, (call, &callee, &[]), want));
+                }
+                _ => {}
+            }
+        }
+        Kind { scale: Scale::Amount, ..Kind::number() }
     }
 
     /// A variable, or else a field of the variable before its last dot.
@@ -128,6 +151,15 @@ impl Checker<'_> {
                     old_kind = self.global(name);
                 }
                 self.refuse_change(id, &old_kind, operator, (amount, &amount_kind));
+                // A deck that was passed is that deck.
+                if let Some(deck) = old_kind.deck.clone().filter(|_| !old_kind.is_rolled) {
+                    self.replace(id, Node::Update(deck.clone(), operator, amount));
+                    return self.update_by(id, &deck, operator, (amount, amount_kind), want);
+                }
+                // In a loop it is a countdown.
+                if old_kind.is_counter && !self.frame.setting.is_silent && !self.frame.is_in_rounds {
+                    self.refuse_change_of_passed_counter(id, *old);
+                }
                 let (kind, pool) = updated(&old_kind, operator, &amount_kind, [*old, amount]);
                 pool.into_iter().for_each(|pool| self.replace(value, Node::Pool(pool)));
                 (kind, true)
@@ -155,6 +187,7 @@ impl Checker<'_> {
             // A constant that nothing reads does no harm, unless it was meant for a variable of the same name.
             self.note_write(id, &place, is_wasted && (!is_literal || has_namesake));
             self.refuse_let_of_creature(id, name, value);
+            self.refuse_variable_for_field(id, name, value);
         } else if is_update && (want == Want::Nothing || !self.frame.setting.is_silent) {
             self.note_write(id, &place, true);
         } else if is_update {
@@ -172,7 +205,7 @@ impl Checker<'_> {
         self.frame.early_operands.get(&slot).copied().unwrap_or(id)
     }
 
-    fn has_namesake(&mut self, name: &Name) -> bool {
+    pub(super) fn has_namesake(&mut self, name: &Name) -> bool {
         self.context.find(&Global::Variable(name.clone())).is_some()
     }
 
@@ -216,6 +249,7 @@ impl Checker<'_> {
         {
             self.replace(id, Node::SetGlobal(own, lifetime, value));
         }
+        self.refuse_variable_for_field(id, name, value);
         self.note_meaning(value, &kind);
         let is_temporary = self.frame.is_in_question && lifetime == Lifetime::Run;
         if is_temporary {
@@ -238,9 +272,21 @@ impl Checker<'_> {
         amount: NodeId,
         want: Want,
     ) -> Kind {
+        let is_one = self.get(&Place::Global(name.clone())).shape == Shape::One;
+        let kind = self.node(amount, if is_one { Want::Total } else { Want::Whole });
+        self.update_by(id, name, operator, (amount, kind), want)
+    }
+
+    fn update_by(
+        &mut self,
+        id: NodeId,
+        name: &Name,
+        operator: BinaryOp,
+        (amount, amount_kind): (NodeId, Kind),
+        want: Want,
+    ) -> Kind {
         let place = Place::Global(name.clone());
         let old = self.get(&place).into_variable();
-        let amount_kind = self.node(amount, if old.shape == Shape::One { Want::Total } else { Want::Whole });
         let is_listed =
             amount_kind.stands_for_elements() && !amount_kind.has_dice() && amount_kind.size > Some(1);
         if old.shape == Shape::One && old.types == Types::NUMBER && is_listed {

@@ -247,8 +247,8 @@ impl BinaryOp {
 fn text_is_no_amount(text: &str, old: &Value) -> Error {
     let message = format!("`+=` cannot add the text \"{}\" to {}", excerpt(text), excerpt(&old.to_string()));
     Error::new(Code::Calculation, message).with_help(
-        "a table's rows are texts unless all are plain numbers; for a rolled amount, write \
-         `case 1d6 when 1..3 then 2d6 else 3d6 end`; to make a text, use `+`",
+        "a table's rows are texts unless all are plain numbers; for a rolled amount, write the row as \
+         `{{2d6}}`; to make a text, use `+`",
     )
 }
 

@@ -80,7 +80,7 @@ impl Scope<'_> {
     fn has_value(&self, name: Name) -> bool {
         let mut scope = self.clone();
         let record = as_field(&name).and_then(|(record, _)| scope.find(&Global::Variable(record)));
-        record.is_some_and(|it| matches!(it.into_list().iter().next(), Some(Value::Record(_))))
+        record.is_some_and(|it| matches!(it.into_list().iter().next(), None | Some(Value::Record(_))))
             || scope.find(&Global::Variable(name)).is_some()
     }
 }

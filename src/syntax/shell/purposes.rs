@@ -53,7 +53,7 @@ pub(crate) const PURPOSES: &[Purpose] = &[
     purpose(&["least", "most", "any"], "`odds count 6 4d6 >= 1` is the chance of at least one 6", "odds"),
     purpose(&["doubles", "triples", "pair", "pairs", "matching"], "`odds matches 2d6 >= 2` is the chance of doubles", "matches"),
     purpose(&["range", "enumerate"], "`for i in 1..3 do i * 2 end` counts from 1 to 3", "for"),
-    purpose(&["continue", "skip"], "an `if` skips the rest of a pass, as in `for i in 1..3 do if i != 2 then r 1d6 end end`", "for"),
+    purpose(&["continue", "skip"], "`for i in 1..3 do if i != 2 then r 1d6 end end` skips a pass", "for"),
     purpose(&["until", "unless"], "`do let n = 1; while 1d6 != 6 do n += 1 end; n end` goes on until a 6", "while"),
     purpose(&["total", "add"], "`sum 3d6` gives the total", "sum"),
     purpose(&["len", "length"], "`size 3d6!` gives the length of a list", "size"),

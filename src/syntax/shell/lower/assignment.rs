@@ -79,7 +79,7 @@ impl Lowering<'_> {
         Ok(self.print(update, Audience::Change, layout, id))
     }
 
-    /// `$goblin[2].hp -= 3`, which changes a value of whichever creature that is.
+    /// `$goblin[2].hp -= 3`, which changes a value of whichever creature that is, or a record in a list.
     fn update_through(
         &mut self,
         id: Id,
@@ -88,11 +88,12 @@ impl Lowering<'_> {
         operator: BinaryOp,
         amount: Id,
     ) -> Result<NodeId> {
-        let creature = self.value(creature)?;
+        let list = if let Syntax::Index(list, _) = self.tree[creature] { list } else { creature };
+        let (shown, creature) = (self.name(self.span(list)), self.value(creature)?);
         let (slot, find) = self.temporary(creature);
         // No variable has this name, whose first part the creature's own replaces.
         let name = Name::new("…").child(self.name(field).key());
-        let (amount, layout) = self.amount(amount, name.clone())?;
+        let (amount, layout) = self.amount(amount, shown)?;
         let owner = self.builder.add(Node::Local(slot), self.builder.span(creature));
         let update = self.add(Node::Update(name, operator, amount), id);
         let update = self.add(Node::Through(owner, update), id);

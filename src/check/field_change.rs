@@ -1,0 +1,118 @@
+//! `+=`, `-=` and `save` on one field of a record.
+
+use super::flow::Place;
+use super::kind::Kind;
+use super::shape::{Shape, Types};
+use super::{Checker, refusal};
+use crate::error::excerpt;
+use crate::ir::{Global, Lifetime, Node, NodeId, Slot, as_field};
+use crate::name::Name;
+use crate::value::BinaryOp;
+
+impl Checker<'_> {
+    /// The node `id` changes a field of an `owner` that was computed. If that is no creature, but a record in a list,
+    /// then `$units[1].hp -= 3` is `$units[1] -= {hp: 3}`. `changed` is the kind that the change gives as it stands.
+    pub(super) fn update_element(
+        &mut self,
+        id: NodeId,
+        owner: NodeId,
+        update: NodeId,
+        changed: Kind,
+    ) -> Kind {
+        let (program, element) = (self.frame.program.clone(), self.bare(self.early_operand(owner)));
+        let kind = self.kind_read_by(owner).filter(|it| it.types != Types::NONE && !it.may_be_creature());
+        let (Node::Update(name, operator, amount), Some(_), true) =
+            (&program[update], kind, element != owner)
+        else {
+            return changed;
+        };
+        let (&Node::Element(list, position), Some((_, field))) = (&program[element], as_field(name)) else {
+            return self.refuse_change_of_no_creature(id, owner);
+        };
+        let Some(place) = self.place_read_by(list) else {
+            return self.refuse_change_of_no_creature(id, owner);
+        };
+        let slot = self.edited().unnamed_slot();
+        let noted = self.add(Node::SetLocal(slot, position), position);
+        self.replace(element, Node::Element(list, noted));
+        let mut add = |node| self.add(node, id);
+        let [before, record] = [(); 2].map(|()| add(program[owner].clone()));
+        let change = add(Node::Record(vec![(field.clone(), *amount)]));
+        let value = add(Node::Chain(record, vec![(*operator, change)]));
+        let (old, position) = (add(program[program.bare(list)].clone()), add(Node::Local(slot)));
+        let new = add(Node::Replace { list: old, position, value });
+        let store = match &place {
+            Place::Global(name) => Node::SetGlobal(name.clone(), Lifetime::Unchanged, new),
+            &Place::Local(_, slot) => Node::SetLocal(slot, new),
+            _ => return changed,
+        };
+        // Reading the field first fails on a misspelt one, which the sum of two records would add.
+        let steps = vec![add(Node::Field(before, field)), add(store)];
+        self.replace(id, Node::Sequence(steps));
+        self.note_write(id, &place, matches!(place, Place::Local(..)));
+        let old = self.get(&place);
+        self.assign(place, Kind { is_rolled: old.is_rolled || changed.is_rolled, ..old })
+    }
+
+    fn refuse_change_of_no_creature(&mut self, id: NodeId, owner: NodeId) -> Kind {
+        self.refuse(id, |this| {
+            refusal(format!("`{}` is not one creature, and no variable", excerpt(this.text(owner)))).with_help(
+                "name a record with `let` first; for several creatures, write `for who in … do who.hp -= 3 end`",
+            )
+        });
+        Kind::default()
+    }
+
+    /// `save hero.hp 9`, which would make a variable beside the record `$hero`, and hide its field.
+    pub(super) fn refuse_variable_for_field(&mut self, id: NodeId, name: &Name, value: NodeId) {
+        let Some((owner, field)) = as_field(name) else { return };
+        let place = self.local_named(&owner).map_or(Place::Global(owner.clone()), |slot| self.place_of(slot));
+        let record = self.get(&place);
+        if record.shape == Shape::One && record.fields.get(&field).is_some() && !self.has_namesake(name) {
+            self.refuse(id, |this| {
+                let value = this.operand_text(value);
+                refusal(format!("this would make a new variable, and leave the record ${owner} as it is"))
+                    .with_help(format!(
+                        "`${name} += {value} - ${name}` sets a number; otherwise save the whole record again"
+                    ))
+            });
+        }
+    }
+
+    /// `$hero.hp -= 3` is `$hero -= {hp: 3}`, if `$hero` is a record. It gives the field's new value.
+    pub(super) fn update_field(
+        &mut self,
+        id: NodeId,
+        name: &Name,
+        operator: BinaryOp,
+        (amount, by): (NodeId, &Kind),
+    ) -> Option<Kind> {
+        let (owner, field) = as_field(name)?;
+        let slot =
+            self.local_named(&owner).filter(|&slot| self.get(&self.place_of(slot)).shape != Shape::Never);
+        let place = slot.map_or_else(|| Place::Global(owner.clone()), |slot| self.place_of(slot));
+        let old = Some(self.get(&place)).filter(|it| (it.shape, it.types) == (Shape::One, Types::RECORD))?;
+        let read = slot.map_or_else(|| Node::Global(Global::Variable(owner.clone())), Node::Local);
+        let [before, record, after] = [(); 3].map(|()| self.add(read.clone(), id));
+        let change = self.add(Node::Record(vec![(field.clone(), amount)]), id);
+        let change = match slot {
+            Some(slot) => Node::SetLocal(slot, self.add(Node::Chain(record, vec![(operator, change)]), id)),
+            None => Node::Update(owner, operator, change),
+        };
+        // Reading the field first fails on a misspelt one, which the sum of two records would add.
+        let steps = [Node::Field(before, field.clone()), change, Node::Field(after, field)];
+        let steps = steps.map(|step| self.add(step, id));
+        self.replace(id, Node::Sequence(steps.into()));
+        self.note_write(id, &place, slot.is_some());
+        let is_copy = |&slot: &Slot| {
+            self.frame.program.loop_name(slot).is_some()
+                || self.frame.program.parameters.iter().any(|it| it.slot == slot)
+        };
+        if let Some(slot) = slot.filter(is_copy) {
+            self.frame.reads.write(id, Place::Whole(slot));
+        }
+        let is_rolled =
+            self.assign(place, Kind { is_rolled: old.is_rolled || by.is_rolled, ..old }).is_rolled;
+        Some(Kind { is_rolled, is_assigned: true, ..Kind::number() })
+    }
+}

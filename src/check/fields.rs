@@ -1,0 +1,177 @@
+//! The fields of records, and what it means to read one of a list of them.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::cards::suits;
+use super::kind::Kind;
+use super::shape::{Shape, Types};
+use super::{Checker, Want, refusal};
+use crate::error::{Code, Error, excerpt};
+use crate::ir::{Node, NodeId};
+use crate::name::Name;
+use crate::value::{BinaryOp, List, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Field {
+    /// Some of the records lack it.
+    Optional,
+    Present,
+    /// It was given as dice.
+    Rolled,
+}
+
+/// The fields that are known of a record, or of a list's records.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Fields(Option<Arc<[(Name, Field)]>>);
+
+impl Fields {
+    /// Only so many are followed, so that checking stays linear.
+    const MOST: usize = 32;
+
+    fn new(fields: impl Iterator<Item = (Name, Field)>) -> Self {
+        Self(Some(fields.take(Self::MOST).collect()))
+    }
+
+    pub(super) fn of_each<'a>(list: &'a List) -> Self {
+        let names = |value: &'a Value| {
+            if let Value::Record(record) = value { Some(record.iter().map(|it| it.0)) } else { None }
+        };
+        let mut counts = IndexMap::<&str, usize>::new();
+        for name in list.iter().filter_map(names).flatten() {
+            if counts.len() < Self::MOST || counts.contains_key(name) {
+                *counts.entry(name).or_default() += 1;
+            }
+        }
+        let field = |count| if count == list.items().len() { Field::Present } else { Field::Optional };
+        Self::new(counts.into_iter().map(|(name, count)| (Name::new(name), field(count))))
+    }
+
+    /// Of a record that may be either.
+    pub(super) fn join(&self, other: &Self) -> Self {
+        let Some((own, others)) = self.0.as_ref().zip(other.0.as_ref()) else { return Self::default() };
+        let own = own.iter().map(|(name, field)| {
+            (name.clone(), other.get(name).map_or(Field::Optional, |it| it.min(*field)))
+        });
+        let others = others.iter().filter(|(name, _)| self.get(name).is_none());
+        Self::new(own.chain(others.map(|(name, _)| (name.clone(), Field::Optional))))
+    }
+
+    pub(super) fn get(&self, name: &Name) -> Option<Field> {
+        self.0.as_ref()?.iter().find(|(own, _)| own == name).map(|&(_, field)| field)
+    }
+
+    /// Those that every record has.
+    pub(super) fn present(&self) -> impl Iterator<Item = &Name> {
+        self.0.iter().flat_map(|all| all.iter()).filter(|it| it.1 != Field::Optional).map(|it| &it.0)
+    }
+}
+
+impl Kind {
+    pub(super) fn field(&self, name: &Name) -> Self {
+        let field = match name.key() {
+            "rank" if self.types == Types::CARD => Self { scale: self.scale, ..Self::number() },
+            "suit" if self.types == Types::CARD => {
+                Self { texts: Some(Arc::new(suits())), ..Self::one(Types::TEXT) }
+            }
+            // Several records are added up field by field. A creature's name may hold anything.
+            _ => Self { is_total: self.is_list() && self.size != Some(1), ..Self::default() },
+        };
+        let mut field = Self { is_rolled: self.is_rolled, ..field };
+        if self.fields.get(name) == Some(Field::Rolled) {
+            (field.summands, field.is_rolled_argument) = (self.summands, self.is_rolled_argument);
+        }
+        match self.has_field_in_each(name) {
+            true if self.types == Types::CARD => field.listed(Shape::HAND, self.size),
+            true => Self { is_column: true, ..field.listed(Shape::TOTALS, self.size) },
+            false => field,
+        }
+    }
+
+    /// Whether its field is the list of its elements' own. That of dice, or one that some records lack, is their sum.
+    fn has_field_in_each(&self, name: &Name) -> bool {
+        let are_records = self.is_list() && !self.has_dice() && self.types == Types::RECORD;
+        self.is_hand_of_cards() || are_records && self.fields.get(name) > Some(Field::Optional)
+    }
+}
+
+impl Checker<'_> {
+    /// Spells out the node `id`, which reads a field of the `records`: that of each, or 0 where a symbol is absent.
+    pub(super) fn take_field(&mut self, id: NodeId, (records, kind): (Node, &Kind), field: &Name) {
+        let is_of_group = kind.is_list() && kind.is_creatures() && self.frame.verb_operand == Some(id);
+        if is_of_group || kind.has_field_in_each(field) {
+            self.replace_with_loop(id, records, |this, slot| {
+                Node::Field(this.add(Node::Local(slot), id), field.clone())
+            });
+        } else if kind.fields.get(field) == Some(Field::Optional) {
+            let (records, zero) = (self.add(records, id), self.add(Node::Constant(Value::ZERO), id));
+            let none = self.add(Node::Record(vec![(field.clone(), zero)]), id);
+            let filled = self.add(Node::Chain(records, vec![(BinaryOp::Add, none)]), id);
+            self.replace(id, Node::Field(filled, field.clone()));
+        }
+    }
+
+    /// `"Ada" in $army` and `keep {alive: true} $army`, where no element can equal the `target`.
+    pub(super) fn refuse_part_as_record(&mut self, (list, records): (NodeId, &Kind), target: &Kind) {
+        let is_part =
+            target.fields.0.is_some() && records.fields.present().any(|it| target.fields.get(it).is_none());
+        if records.types == Types::RECORD && !records.has_dice() && (is_part || target.types == Types::TEXT) {
+            self.refuse(list, |this| {
+                let (list, field) = (this.operand_text(list), records.fields.present().next().map_or("name", Name::key));
+                refusal(format!("this compares the whole records of `{}`, and none can be equal", excerpt(&list))).with_help(format!(
+                    "test a field, as in `X in {list}.{field}` or `for it in {list} do if it.{field} == X then … end end`"
+                ))
+            });
+        }
+    }
+
+    /// `$cart.price * $cart.count`, which would multiply their sums.
+    pub(super) fn refuse_product_of_columns(
+        &mut self,
+        id: NodeId,
+        left: &Kind,
+        operator: BinaryOp,
+        right: &Kind,
+    ) {
+        if left.is_column
+            && right.is_column
+            && left.size != Some(1)
+            && operator != BinaryOp::Add
+            && operator != BinaryOp::Subtract
+        {
+            self.refuse(id, |_| {
+                refusal("this could pair the elements of two lists, or take their sums").with_help(
+                    "write `for it in LIST do it.price * it.count end` for each, or put `sum` before both",
+                )
+            });
+        }
+    }
+
+    pub(super) fn record(&mut self, fields: &[(Name, NodeId)]) -> Kind {
+        let (mut is_rolled, mut known) = (false, Vec::new());
+        for (name, value) in fields {
+            let rolls = self.frame.counts.rolls;
+            is_rolled |= self.summed(*value).is_rolled;
+            let is_dice = self.frame.counts.rolls > rolls && !self.is_written_as_sum(*value);
+            known.push((name.clone(), if is_dice { Field::Rolled } else { Field::Present }));
+        }
+        Kind { is_rolled, fields: Fields::new(known.into_iter()), ..Kind::one(Types::RECORD) }
+    }
+
+    /// The `$who` of `$who.hp`. To read a record's field is not to read the whole record, and to change one reads nothing.
+    pub(super) fn owner_of_field(&mut self, id: NodeId, owner: NodeId, usage: NodeId, want: Want) -> Kind {
+        let kind = match (self.place_read_by(owner), self.kind_read_by(owner)) {
+            (Some(place), Some(kind)) if (kind.shape, kind.types) == (Shape::One, Types::RECORD) => {
+                if matches!(self.frame.program[usage], Node::Update(..)) { kind } else { self.read(place) }
+            }
+            _ => self.node(owner, want),
+        };
+        // Otherwise this would be 0, as the sum of no records is.
+        if kind.shape == Shape::Empty && kind.group.is_some() {
+            let error = Error::new(Code::Arguments, "this is of a group in which nobody is standing");
+            self.replace(id, Node::Fail(error.with_help("one who has fallen has a number, as in `goblin2`")));
+        }
+        kind
+    }
+}
