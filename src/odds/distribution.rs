@@ -168,7 +168,7 @@ impl<W: Weight> Distribution<W> {
 
     #[inline]
     pub(super) fn column(&self, column: usize) -> impl Iterator<Item = Atom> {
-        (0..self.len()).map(move |row| self.cells[row * self.width + column])
+        self.cells.chunks_exact(self.width).map(move |row| row[column])
     }
 
     /// The first column.
@@ -258,10 +258,6 @@ impl<W: Weight, Cell: Copy + Eq + Hash> Collector<W, Cell> {
         }
         self.weights.push(weight);
         Ok(())
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.weights.len()
     }
 
     pub(super) fn rows(&self) -> impl Iterator<Item = (&[Cell], &W)> {

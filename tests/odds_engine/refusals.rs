@@ -178,6 +178,25 @@ fn a_fold_that_will_outgrow_the_memory_is_refused_early() {
 }
 
 #[test]
+fn a_formula_with_too_many_outcomes_is_refused_before_they_are_listed() {
+    for formula in ["1d40000 * 1d4000", "1d4000 * 1d4000 + 1d1000 / 1001", "1d6000 * 1d6000 * 1d50"] {
+        let clock = StepClock::default();
+        let reply = Session::with_host(clock.clone()).run(&format!("odds {formula}")).pop();
+        let Some(Reply::Error(error)) = reply else { panic!("{formula} has odds") };
+        assert!(error.message().contains("10,000,000 outcomes"), "{formula}: {error}");
+        // Listing ten million outcomes would take about 2,500 looks.
+        assert!(clock.looks.load(Ordering::Relaxed) < 500, "{formula}: {:?}", clock.looks);
+    }
+}
+
+#[test]
+fn a_formula_whose_results_coincide_is_not_refused() {
+    // Its operands can fall in ten billion ways.
+    let odds = ask("odds 1d3000 % 1d1500 % 2 * 1d1000", "off").unwrap();
+    assert_eq!(odds.outcomes().len(), 1001);
+}
+
+#[test]
 fn endless_work_can_be_cancelled() {
     let mut session = Session::in_memory();
     let (cancel, (done, is_done)) = (session.cancel_handle(), mpsc::channel::<()>());

@@ -5,22 +5,22 @@ use std::rc::Rc;
 
 use super::Engine;
 use crate::error::Result;
-use crate::limits;
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::distribution::{Collector, Distribution, LostMass};
-use crate::odds::foresight::Pace;
-use crate::odds::meter::too_many_outcomes;
-use crate::odds::plan::{Node, Site};
+use crate::odds::foresight::{Pace, check_formula, operators_to_sample};
+use crate::odds::plan::{Id, Site};
 use crate::odds::spread::{self, Spread};
 use crate::odds::weight::{Weight, product};
 use crate::value::BinaryOp;
 
 /// Up to this many pairs of operands are simply tried.
 const FEW_PAIRS: usize = 64;
-/// After so many pairs, the rate at which they give new outcomes is taken to be telling.
-const SAMPLED_PAIRS: usize = 1 << 18;
 /// How far back a sum looks for a term like the next, so that the two are summed as dice are.
 const LOOK_BACK: usize = 16;
+
+/// An operator, and its right operand.
+type Operation<W> = (BinaryOp, Rc<Distribution<W>>);
+type ValuesOf<'a, E, W> = &'a dyn Fn(&mut E, Id) -> Result<Rc<Distribution<W>>>;
 
 /// Dense whole numbers, of which `times` are added.
 struct Term<W> {
@@ -30,7 +30,7 @@ struct Term<W> {
 }
 
 /// The left operand so far. A run of sums is postponed, to be worked out in one go.
-pub(in crate::odds) struct LeftOperand<W> {
+struct LeftOperand<W> {
     first: Rc<Distribution<W>>,
     /// If there are any, they include `first`.
     terms: Vec<Term<W>>,
@@ -39,13 +39,8 @@ pub(in crate::odds) struct LeftOperand<W> {
 }
 
 impl<W: Weight> LeftOperand<W> {
-    pub(in crate::odds) fn new(first: Rc<Distribution<W>>) -> Self {
+    fn new(first: Rc<Distribution<W>>) -> Self {
         Self { lost_mass: first.lost_mass.clone(), mass: first.mass(), terms: Vec::new(), first }
-    }
-
-    /// Whether every roll has failed, so that the next operand is never reached.
-    pub(in crate::odds) fn is_over(&self) -> bool {
-        self.mass == 0.0
     }
 
     /// Adds the operand to the postponed sum, if it is dense whole numbers. Says whether it did.
@@ -79,35 +74,55 @@ impl<W: Weight> LeftOperand<W> {
 }
 
 impl<W: Weight> Engine<'_, '_, W> {
-    pub(super) fn arithmetic(&mut self, node: &Node, operators: &[BinaryOp]) -> Result<Rc<Distribution<W>>> {
-        let mut so_far = LeftOperand::new(self.distribution(node.operands[0])?);
-        for (&operator, &operand) in operators.iter().zip(&node.operands[1..]) {
-            if !so_far.is_over() {
-                let operand = self.distribution(operand)?;
-                so_far = self.operate(so_far, operator, &operand, node.site)?;
+    /// `first`, then each operator with its operand, whose values `values_of` gives.
+    pub(in crate::odds) fn arithmetic(
+        &mut self,
+        first: Rc<Distribution<W>>,
+        mut rest: &mut dyn Iterator<Item = (BinaryOp, Id)>,
+        site: Site,
+        values_of: ValuesOf<'_, Self, W>,
+    ) -> Result<Rc<Distribution<W>>> {
+        // The operands that were worked out early, to see where the formula is heading.
+        let (mut so_far, mut ahead) = (LeftOperand::new(first), Vec::new());
+        // Once every roll has failed, the next operand is never reached.
+        while so_far.mass > 0.0 {
+            let (operator, right) = if ahead.is_empty() {
+                let Some((operator, id)) = rest.next() else { break };
+                (operator, values_of(self, id)?)
+            } else {
+                ahead.remove(0)
+            };
+            self.meter.spend(right.len() as u64)?;
+            if so_far.postpone(operator, &right) {
+                continue;
             }
+            let left = self.conclude(so_far)?;
+            let mut results = Collector::with_lost_mass(1, left.lost_mass.clone());
+            results.lost_mass.add(&right.lost_mass, || left.mass());
+            let pairs = left.len().saturating_mul(right.len());
+            if pairs <= FEW_PAIRS || !self.by_order(&left, operator, &right, &mut results)? {
+                if let Some(later) = operators_to_sample(pairs).checked_sub(1) {
+                    for (operator, id) in (&mut rest).take(later.saturating_sub(ahead.len())) {
+                        ahead.push((operator, values_of(self, id)?));
+                    }
+                    let formula = [&[(operator, right.clone())], &ahead[..later.min(ahead.len())]].concat();
+                    self.foresee_outcomes(&left, &formula)?;
+                }
+                self.pair_up(&left, &right, site, &mut results, |atoms, a, b| atoms.binary(a, operator, b))?;
+            }
+            so_far = LeftOperand::new(Rc::new(results.finish()));
         }
         self.conclude(so_far)
     }
 
-    pub(in crate::odds) fn operate(
-        &mut self,
-        mut so_far: LeftOperand<W>,
-        operator: BinaryOp,
-        right: &Rc<Distribution<W>>,
-        site: Site,
-    ) -> Result<LeftOperand<W>> {
-        self.meter.spend(right.len() as u64)?;
-        if so_far.postpone(operator, right) {
-            return Ok(so_far);
-        }
-        let left = self.conclude(so_far)?;
-        let mut results = Collector::with_lost_mass(1, left.lost_mass.clone());
-        results.lost_mass.add(&right.lost_mass, || left.mass());
-        if left.len() * right.len() <= FEW_PAIRS || !self.by_order(&left, operator, right, &mut results)? {
-            self.pair_up(&left, right, site, &mut results, |atoms, a, b| atoms.binary(a, operator, b))?;
-        }
-        Ok(LeftOperand::new(Rc::new(results.finish())))
+    /// Refuses the formula if a sample of its results shows that it has too many.
+    fn foresee_outcomes(&mut self, first: &Distribution<W>, rest: &[Operation<W>]) -> Result<()> {
+        let operators = Vec::from_iter(rest.iter().take_while(|it| it.1.len() > 0).map(|it| it.0));
+        let value = |number: usize, share: f64| {
+            let operand = if number == 0 { first } else { &rest[number - 1].1 };
+            self.atoms.scalar(operand.row((share * operand.len() as f64) as usize)[0])
+        };
+        check_formula(&operators, &value, &mut self.meter)
     }
 
     /// Adds the result for every pair of operands, but none of their lost mass.
@@ -122,12 +137,6 @@ impl<W: Weight> Engine<'_, '_, W> {
         let mut pace = Pace::new(left.len(), &self.meter);
         for (done, (a, a_weight)) in left.values().enumerate() {
             pace.check(done, &mut self.meter)?;
-            // If new outcomes keep coming at this rate, there will be a hundred times too many.
-            if done * right.len() > SAMPLED_PAIRS
-                && results.len() / done * left.len() > 100 * limits::OUTCOMES
-            {
-                return Err(too_many_outcomes());
-            }
             for (b, b_weight) in right.values() {
                 let result = operate(&mut self.atoms, a, b);
                 self.collect(results, site, result, a_weight.times(b_weight))?;
@@ -137,7 +146,7 @@ impl<W: Weight> Engine<'_, '_, W> {
     }
 
     /// Works out the postponed sum, if there is one.
-    pub(in crate::odds) fn conclude(&mut self, so_far: LeftOperand<W>) -> Result<Rc<Distribution<W>>> {
+    fn conclude(&mut self, so_far: LeftOperand<W>) -> Result<Rc<Distribution<W>>> {
         let mut sum: Option<Spread<W>> = None;
         for term in so_far.terms {
             let spread = Spread::of(&term.numbers, &term.distribution.weights)

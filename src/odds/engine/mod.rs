@@ -18,7 +18,6 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-pub(super) use self::arithmetic::LeftOperand;
 use self::call::Calls;
 use self::condition::Conditions;
 use self::faults::Faults;
@@ -295,7 +294,11 @@ impl<'p, 'm, W: Weight> Engine<'p, 'm, W> {
             Op::Attempt => self.attempt(node),
             Op::Statistic(statistic) => self.statistic(node, *statistic).map(Rc::new),
             Op::Call { function, levels } => self.call(node, *function, *levels).map(Rc::new),
-            Op::Chain(operators) => self.arithmetic(node, operators),
+            Op::Chain(operators) => {
+                let first = self.distribution(node.operands[0])?;
+                let rest = &mut operators.iter().copied().zip(node.operands[1..].iter().copied());
+                self.arithmetic(first, rest, node.site, &Self::distribution)
+            }
             Op::Read(reading) => {
                 let answers = self.reading(node, reading)?;
                 self.checked(answers, node.site)

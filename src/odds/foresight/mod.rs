@@ -1,16 +1,20 @@
 //! Refuses work early, once it shows that it cannot end within the timeout or the memory.
 //!
 //! Work on a known number of items is judged by its [`Pace`]. A loop whose states are not known gets a [`Scout`],
-//! and one that has no last state is judged by its [`Tail`].
+//! and one that has no last state is judged by its [`Tail`]. Arithmetic has its [`outcomes`] sampled.
 
+mod census;
 mod growth;
+mod outcomes;
 mod pace;
 mod scout;
 mod tail;
 
 use std::time::Duration;
 
+use self::census::Census;
 pub(super) use self::growth::Growth;
+pub(super) use self::outcomes::{check_formula, operators_to_sample};
 pub(super) use self::pace::Pace;
 pub(super) use self::scout::Scout;
 pub(super) use self::tail::Tail;

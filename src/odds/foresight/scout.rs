@@ -1,18 +1,16 @@
 //! Finds out early that a loop, a recursion or a game has more states than can be explored in time.
 //!
 //! How the states have grown so far says little, since they may stop growing at any step. So a scout walks through
-//! the rest of the loop at random, many times. The more seldom two walks come to the same state, the more states there
-//! must be. The bound is that of Chao, "Estimating the population size for capture-recapture data with unequal
-//! catchability", Biometrics 1987. It errs low, however unevenly the walks are spread.
+//! the rest of the loop at random, many times. A [`Census`] of the walks counts the states.
 
 use std::hash::{BuildHasher, Hash};
 use std::time::Duration;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
-use super::{Stopwatch, too_slow};
+use super::{Census, Stopwatch, too_slow};
 use crate::error::Result;
 use crate::odds::meter::Meter;
 
@@ -22,22 +20,13 @@ const LEAST_SECONDS: f64 = 0.3;
 const LAPS: u64 = 3;
 /// Bounds the memory of a scout.
 const MOST_SEEN: usize = 3_000_000;
-/// Allows for luck: so many more pairs of walks are taken to have shared all their states.
-const MISSED_MEETINGS: f64 = 2.0;
 /// A loop is refused if it would need this many times what is left of the timeout.
 const MARGIN: f64 = 2.0;
 
 #[derive(Clone)]
 pub(in crate::odds) struct Scout {
     random: Xoshiro256PlusPlus,
-    /// By the hash of a state: the latest walk that came to it, and how many have.
-    seen: FxHashMap<u64, (u32, u32)>,
-    walks: u32,
-    /// The states that each walk came to, added up.
-    visits: usize,
-    /// The states that just one walk came to, and just two.
-    seen_once: usize,
-    seen_twice: usize,
+    census: Census,
     explored: usize,
     seconds_per_state: f64,
     time_left: Duration,
@@ -61,11 +50,7 @@ impl Scout {
         stopwatch.stop();
         Some(Self {
             random: Xoshiro256PlusPlus::seed_from_u64(0),
-            seen: FxHashMap::default(),
-            walks: 0,
-            visits: 0,
-            seen_once: 0,
-            seen_twice: 0,
+            census: Census::default(),
             explored,
             seconds_per_state: steps_per_state * lap.seconds / lap.steps as f64,
             time_left: lap.time_left,
@@ -84,15 +69,9 @@ impl Scout {
         Self { last_step: self.last_step - self.steps_left(meter) / 2, ..self.clone() }
     }
 
-    /// How many states two walks might well have shared, but by luck did not.
-    fn missed(&self) -> f64 {
-        MISSED_MEETINGS * (1.0 + self.visits as f64 / f64::from(self.walks.max(1)))
-    }
-
     /// There are at least about so many states.
     pub(in crate::odds) fn states(&self) -> usize {
-        let (once, twice) = (self.seen_once as f64, self.seen_twice as f64);
-        (self.seen.len() as f64 + once * once / (2.0 * (twice + self.missed()))) as usize
+        self.census.states()
     }
 
     /// Starts another walk, if that may tell more. Refuses the loop once the walks show that it cannot end in time.
@@ -102,16 +81,14 @@ impl Scout {
         if seconds > MARGIN * self.time_left.as_secs_f64() {
             return Err(too_slow("at least", seconds, self.timeout));
         }
-        // Once walks have often met, more of them raise the bound only slowly.
-        let have_met = self.seen_twice as f64 > 10.0 * self.missed();
-        let is_harmless = have_met && 8.0 * seconds < self.time_left.as_secs_f64();
-        self.walks += 1;
+        let is_harmless = self.census.has_settled() && 8.0 * seconds < self.time_left.as_secs_f64();
+        self.census.start_walk();
         Ok(!is_harmless && self.has_time(meter))
     }
 
     /// A walk that is cut short has seen fewer states, which only lowers the bound.
     pub(in crate::odds) fn has_time(&self, meter: &Meter<'_>) -> bool {
-        self.steps_left(meter) > 0 && self.seen.len() < MOST_SEEN
+        self.steps_left(meter) > 0 && self.census.seen() < MOST_SEEN
     }
 
     /// The steps that the walks may still take.
@@ -121,16 +98,7 @@ impl Scout {
 
     /// Notes a state that the present walk has come to.
     pub(in crate::odds) fn visit(&mut self, state: impl Hash) {
-        let (latest, walks) = self.seen.entry(FxBuildHasher.hash_one(state)).or_default();
-        if std::mem::replace(latest, self.walks) != self.walks {
-            (*walks, self.visits) = (*walks + 1, self.visits + 1);
-            match *walks {
-                1 => self.seen_once += 1,
-                2 => (self.seen_once, self.seen_twice) = (self.seen_once - 1, self.seen_twice + 1),
-                3 => self.seen_twice -= 1,
-                _ => {}
-            }
-        }
+        self.census.visit(FxBuildHasher.hash_one(state));
     }
 
     /// Notes the latter half of a walk. Walks from one start often meet near it, which would hide how seldom they do further on.

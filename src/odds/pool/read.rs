@@ -8,7 +8,7 @@ use super::shape::{Mixture, Shape};
 use crate::error::Result;
 use crate::odds::atom::{Atom, Element};
 use crate::odds::distribution::{Collector, Distribution};
-use crate::odds::engine::{Engine, LeftOperand};
+use crate::odds::engine::Engine;
 use crate::odds::foresight::Pace;
 use crate::odds::plan::{Id, ListReading, Node};
 use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
@@ -94,14 +94,14 @@ impl<W: Weight> Engine<'_, '_, W> {
             return self.map(&lists, node.site, |atoms, list| Ok(atoms.answer(list, query))).map(Rc::new);
         }
         if node.adds_up == Some(query) {
-            let mut sum = LeftOperand::new(Rc::new(Distribution::certain(&[Atom::ZERO])));
-            for &operand in &node.operands {
-                if !sum.is_over() {
-                    let part = self.descend(|engine| engine.answers(operand, query))?;
-                    sum = self.operate(sum, BinaryOp::Add, &part, node.site)?;
-                }
-            }
-            return self.conclude(sum);
+            let parts = &mut node.operands.iter().map(|&operand| (BinaryOp::Add, operand));
+            let answers = |engine: &mut Self, part| engine.descend(|engine| engine.answers(part, query));
+            return self.arithmetic(
+                Rc::new(Distribution::certain(&[Atom::ZERO])),
+                parts,
+                node.site,
+                &answers,
+            );
         }
         let mixture = self.mixture(id)?;
         self.over_shapes(&mixture, |engine, shape| engine.read_shape(shape, &[query])).map(Rc::new)
