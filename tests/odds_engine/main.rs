@@ -95,6 +95,15 @@ fn different_spellings_have_the_same_fractions() {
             "do let s = 30d10cs>7; if $s < 5 then $s + (30 - $s)d10cs>7 else $s end end",
         ),
         ("50#(1d6/2)", "50d6/2"),
+        ("5#(60/1d12)", "do let t = 0; repeat 5 let t = $t + 60/1d12; $t end"),
+        (
+            "sum highest 3 (1d6)d[-900, 1, 2, 70000]",
+            "sum for x in highest 3 (1d6)d[-900, 1, 2, 70000] do $x end",
+        ),
+        (
+            "sum draw 4 [-900, 1: 3, 2: 2, 70000: 2]",
+            "sum for x in draw 4 [-900, 1: 3, 2: 2, 70000: 2] do $x + 0 * $x end",
+        ),
         ("9d12", "do let t = 0; repeat 9 let t = $t + 1d12; $t end"),
         ("3d9 - 2d11", "do let a = sum 3d9; let b = sum 2d11; $a - $b end"),
         ("4d7ukh3", "do let p = 4d7u; let n = 3 + 0 * 1d2; highest $n $p end"),

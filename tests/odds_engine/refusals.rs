@@ -197,6 +197,14 @@ fn a_formula_whose_results_coincide_is_not_refused() {
 }
 
 #[test]
+fn a_sum_of_faces_far_apart_is_refused_only_if_it_has_too_many_outcomes() {
+    let error = ask("odds 12#(1d20 ^ 7)", "off").unwrap_err();
+    assert!(error.message().contains("10,000,000 outcomes"), "{error}");
+    // The sum shows how many dice have each face.
+    assert_eq!(ask("odds 300d[1, 1000, 1000000]", "off").unwrap().outcomes().len(), 301 * 302 / 2);
+}
+
+#[test]
 fn endless_work_can_be_cancelled() {
     let mut session = Session::in_memory();
     let (cancel, (done, is_done)) = (session.cancel_handle(), mpsc::channel::<()>());

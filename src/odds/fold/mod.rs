@@ -8,6 +8,7 @@ mod accumulator;
 mod dealer;
 mod derivation;
 mod leads;
+mod sparse;
 mod states;
 mod supply;
 mod thresholds;
@@ -123,6 +124,9 @@ impl<'a, C: Count> Fold<'a, C> {
     }
 
     pub(super) fn run(mut self, starts: &[Start<C>], meter: &mut Meter<'_>) -> Result<Folded<C>> {
+        if let ([sum @ Accumulator::Sum(_)], None) = (&mut *self.accumulators, self.in_rows) {
+            return sparse::add_up(self.dealer, sum, starts, self.states.rows.cell_bytes, meter);
+        }
         self.start(starts, meter)?;
         let (mut moves, faces) = (Moves::of(&self.dealer), self.dealer.faces());
         let (mut pace, mut growth) = (Pace::growing(faces, meter), Growth::default());

@@ -21,7 +21,7 @@ pub(super) struct StateRows<C> {
     spans: Vec<Span>,
     cells: Vec<C>,
     /// What a count takes, and what a state takes apart from its row.
-    cell_bytes: usize,
+    pub(super) cell_bytes: usize,
     key_bytes: usize,
 }
 

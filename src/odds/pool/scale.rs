@@ -1,5 +1,6 @@
 //! What the faces of a pool add to a sum, as whole numbers.
 
+use crate::limits;
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::spread;
 use crate::odds::weight::multisets;
@@ -46,8 +47,9 @@ impl Scale {
 
     /// Whether the sums of `dice` such scores leave few enough gaps to be kept in a dense row.
     pub(super) fn suits_a_row(scores: &[i64], dice: u64) -> bool {
-        let span = spread::range(scores) as f64 * dice as f64;
-        spread::is_dense(scores) || multisets(scores.len(), dice) >= span && span > 0.0
+        let range = spread::range(scores);
+        let fills_span = || multisets(scores.len(), dice) >= range as f64 * dice as f64;
+        spread::is_dense(scores) || (1..limits::OUTCOMES as u64).contains(&range) && dice > 0 && fills_span()
     }
 }
 
