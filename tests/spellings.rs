@@ -165,9 +165,13 @@ impl Writer {
 
 /// The chance of each outcome, and the work that finding them took.
 fn answer(question: &str) -> (Vec<(String, f64)>, u64) {
+    answer_after("deck pack $cards.standard", question)
+}
+
+fn answer_after(definitions: &str, question: &str) -> (Vec<(String, f64)>, u64) {
     let looks = Arc::new(AtomicU64::new(0));
     let mut session = Session::with_host(Counting(looks.clone()));
-    session.run("deck pack $cards.standard");
+    session.run(definitions);
     looks.store(0, Ordering::Relaxed);
     match session.run(&format!("odds do {question} end")).pop() {
         Some(Reply::Odds(odds)) => {
@@ -417,5 +421,28 @@ fn what_plays_the_same_part_is_counted_once() {
         ),
     ] {
         assert!(agree(&answer(question).0, &answer(twin).0), "{question}");
+    }
+}
+
+/// The `if` reads the value so far, so there every state is taken by itself.
+#[test]
+fn a_greatest_or_least_value_so_far_is_not_multiplied_out() {
+    let run = "let run = if $n > 0 then $run + 1 else 0 end";
+    for (head, start, value) in [
+        ("let p = 16d16; for f in 1..16 do let n = count $f $p", "0", "$f * $n"),
+        ("let p = 16d16; for f in 1..16 do let n = count $f $p", "1d9", "$f * $n / 2 - 3"),
+        (&format!("let p = 14d14; for f in 1..14 do let n = count $f $p; {run}"), "0", "$f * $n + $run"),
+        ("for n in 10d20 do let run = ($run + $n) * ($n > 5)", "0", "$run"),
+    ] {
+        for (extreme, beats, sign) in [("max", ">", ""), ("min", "<", "-")] {
+            let value = format!("{sign}({value})");
+            let [(chances, work), (expected, most)] = [
+                format!("{extreme}($b, {value})"),
+                format!("if {value} {beats} $b then {value} else $b end"),
+            ]
+            .map(|next| answer(&format!("let b = {start}; let run = 0; {head}; let b = {next} end; $b")));
+            assert!(agree(&chances, &expected), "{head}: {extreme} of {value}");
+            assert!(2 * work <= most, "{head}: {extreme} of {value}: {work} against {most}");
+        }
     }
 }

@@ -1,14 +1,21 @@
 //! Finds the variables that are only accumulated into. Passes of a loop may then come in any order,
-//! and a statement does the same whatever the sum so far.
+//! and a statement does the same whatever the sum, or the greatest or least value, so far.
 
 use super::numeric::Numeric;
-use super::{Id, Op, Plan, Variable};
+use super::{Id, Op, Plan, Variable, Variables};
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::query::Demand;
 use crate::value::BinaryOp;
 
 /// How many statements are searched for the one that adds to a counter.
 const LONGEST_ADDITION: usize = 8;
+
+/// A variable that some code changes only by one operator, which is `Add`, `Min` or `Max`, and does not read otherwise.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::odds) struct Counter {
+    pub(in crate::odds) variable: Variable,
+    pub(in crate::odds) operator: BinaryOp,
+}
 
 /// A way of changing a variable that gives the same in any order.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,8 +32,13 @@ impl Plan {
         self.way_of_accumulating(body, variable, numeric).is_some()
     }
 
-    fn only_adds_to(&self, body: Id, variable: Variable, numeric: &Numeric) -> bool {
-        self.way_of_accumulating(body, variable, numeric) == Some(Some(Accumulation::By(BinaryOp::Add)))
+    /// The first of `variables` that `body` only adds to, or else one that it only raises or only lowers.
+    fn counter_among(&self, variables: &Variables, body: Id, numeric: &Numeric) -> Option<Counter> {
+        let counter = |&variable| match self.way_of_accumulating(body, variable, numeric)?? {
+            Accumulation::By(operator) => Some(Counter { variable, operator }),
+            Accumulation::Flag(_) => None,
+        };
+        variables.iter().filter_map(counter).min_by_key(|counter| counter.operator != BinaryOp::Add)
     }
 
     /// `Some(None)` if the body does not touch the variable.
@@ -79,13 +91,13 @@ impl Plan {
         (is_read_once && self[assignment].demand == Demand::Nothing).then_some(Accumulation::By(operator))
     }
 
-    /// A variable that a statement only adds to, and that is read later.
-    fn counter_of(&self, statement: Id, numeric: &Numeric) -> Option<Variable> {
+    /// A counter of a statement that is read later.
+    fn counter_of(&self, statement: Id, numeric: &Numeric) -> Option<Counter> {
         let node = &self[statement];
-        node.outputs.variables().find(|&output| {
+        let is_total = |&output: &Variable| {
             [&node.inputs, &node.outputs].iter().all(|live| live.demand(output) == Some(&Demand::Total))
-                && self.only_adds_to(statement, output, numeric)
-        })
+        };
+        self.counter_among(&node.outputs.variables().filter(is_total).collect(), statement, numeric)
     }
 
     /// Whether a statement reads a named list.
@@ -126,8 +138,14 @@ impl Plan {
             let mut others = node.inputs.variables().filter(|input| !written.contains(input));
             match (others.next(), others.next()) {
                 (None, _) => written.extend_from_slice(&node.writes),
-                (Some(other), None) if self.counter_of(statement, numeric) == Some(other) => {
+                (Some(other), None)
+                    if self.counter_of(statement, numeric).is_some_and(|it| it.variable == other) =>
+                {
                     return (!self[statements[0]].touches.contains(&other)).then_some(length);
+                }
+                // A variable that is only updated from the pool, such as the length of a run, joins it anyway.
+                (Some(other), None) if node.writes.contains(&other) && !self.takes_from_pool(statement) => {
+                    written.extend_from_slice(&node.writes)
                 }
                 _ => return None,
             }
@@ -135,7 +153,7 @@ impl Plan {
         None
     }
 
-    /// Marks the statements that take from a pool, and the `for`s, with a variable that they only add to.
+    /// Marks the statements that take from a pool, and the `for`s, with their counters.
     pub(super) fn find_counters(&mut self, atoms: &Atoms) {
         let has_splits = self.has_splits();
         if !has_splits && !self.nodes.iter().any(|node| matches!(node.op, Op::For(_))) {
@@ -153,10 +171,12 @@ impl Plan {
         }
     }
 
-    fn counter_of_passes(&self, id: Id, numeric: &Numeric) -> Option<Variable> {
+    fn counter_of_passes(&self, id: Id, numeric: &Numeric) -> Option<Counter> {
         let (Op::For(details), &[.., body]) = (&self[id].op, &*self[id].operands) else { return None };
-        let mut totals =
-            details.carried.iter().filter(|(_, demand)| **demand == Demand::Total).map(|(it, _)| it);
-        totals.find(|it| !details.bound.contains(it) && self.only_adds_to(body, *it, numeric))
+        let totals = details
+            .carried
+            .iter()
+            .filter(|&(it, demand)| *demand == Demand::Total && !details.bound.contains(&it));
+        self.counter_among(&totals.map(|(it, _)| it).collect(), body, numeric)
     }
 }

@@ -41,6 +41,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+pub(super) use self::accumulate::Counter;
 use self::build::merge_into;
 pub(super) use self::live::Live;
 pub(super) use self::node::Node;

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Id, Live, Op, Site, Variable, Variables};
+use super::{Counter, Id, Live, Op, Site, Variable, Variables};
 use crate::odds::query::{Demand, QueryId};
 use crate::value::End;
 
@@ -28,8 +28,8 @@ pub(in crate::odds) struct Node {
     pub(in crate::odds) shared: Variables,
     /// For `Elements`: the one query that is wanted, if the operands' answers just add up.
     pub(in crate::odds) adds_up: Option<QueryId>,
-    /// For a statement that takes from a pool: a variable that it only adds to.
-    pub(in crate::odds) counter: Option<Variable>,
+    /// Only a statement that takes from a pool has one.
+    pub(in crate::odds) counter: Option<Counter>,
     /// For a split at a position or a face that only ever moves one way: the end that it moves away from, and how far
     /// ahead it is of the loop's other readings, as `$p[$n + 1]` is 1 ahead of `$p[$n]`.
     pub(in crate::odds) moves_from: Option<(End, i64)>,

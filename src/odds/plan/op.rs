@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Live, LoopStage, MonotoneCounter, Sight, Variable, Variables};
+use super::{Counter, Live, LoopStage, MonotoneCounter, Sight, Variable, Variables};
 use crate::distribution::Odds;
 use crate::error::{Error, Result};
 use crate::ir::{Lookup, LoopStart, Statistic, rules};
@@ -135,8 +135,8 @@ pub(in crate::odds) struct For {
     pub(in crate::odds) faces_from: Option<End>,
     /// What one pass hands to the next.
     pub(in crate::odds) carried: Live,
-    /// One of those that the body only adds to.
-    pub(in crate::odds) counter: Option<Variable>,
+    /// One of those that the body only adds to, raises or lowers.
+    pub(in crate::odds) counter: Option<Counter>,
     /// What the program can tell of an element.
     pub(in crate::odds) sight: Sight,
     /// Whether each pass binds a subset of the list, and not an element.

@@ -69,7 +69,15 @@ impl<C: Count> Row<C> {
         self.add_counts(other.low + shift, &other.counts, factor)
     }
 
-    /// The same for the counts of the numbers from `low` on.
+    /// Adds `factor` times `other`, in which each number below `least` counts as that.
+    pub(in crate::odds) fn add_raised(&mut self, other: &Self, least: i64, factor: &C) -> u64 {
+        let (lower, others) =
+            other.counts.split_at((least - other.low).clamp(0, other.len() as i64) as usize);
+        let raised = if lower.is_empty() { 0 } else { self.add_counts(least, &[C::sum(lower)], factor) };
+        raised + lower.len() as u64 / 16 + self.add_counts(other.low + lower.len() as i64, others, factor)
+    }
+
+    /// Adds `factor` times the counts of the numbers from `low` on, and gives the steps spent.
     pub(in crate::odds) fn add_counts(&mut self, low: i64, counts: &[C], factor: &C) -> u64 {
         if counts.is_empty() {
             return 1;

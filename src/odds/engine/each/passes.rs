@@ -190,18 +190,22 @@ impl<W: Weight> Engine<'_, '_, W> {
         Ok(next.pairs.into_iter().zip(weights).collect())
     }
 
-    /// Takes together the states that differ only in a sum. `None` if there is no such sum, or if a pass may fail.
+    /// Takes together the states that differ only in a counter. `None` if there is none, or if a pass may fail.
     fn step_by_dense_rows(
         &mut self,
         &Step { body, branches, before, .. }: &Step<'_, W>,
         states: &[State<W>],
         reached: &mut Reached<W>,
     ) -> Result<Option<Vec<State<W>>>> {
-        let counter = body.details.counter.and_then(|it| Some(1 + body.details.carried.position(it)?));
-        let column = counter.or(matches!(body.results, Results::Sum(_)).then_some(0));
+        let counter = body
+            .details
+            .counter
+            .and_then(|it| Some((1 + body.details.carried.position(it.variable)?, it.operator)));
+        let results = matches!(body.results, Results::Sum(_)).then_some((0, BinaryOp::Add));
+        let column = counter.filter(|it| it.1 == BinaryOp::Add).or(results).or(counter);
         let ways_on =
             || states.iter().map(|&((_, state), _)| branches.from(state as usize).len()).sum::<usize>();
-        let Some(column) =
+        let Some((column, operator)) =
             column.filter(|_| states.len() >= FEWEST_STATES && ways_on() >= FEWEST_BRANCHES * states.len())
         else {
             return Ok(None);
@@ -216,7 +220,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         for ((row, state), weight) in states {
             all.push(&whole(before.get(*row as usize), *state as usize), weight.clone());
         }
-        let next = self.shift_rows(&all, [column; 2], width + 1, |engine, row| {
+        let next = self.shift_rows(&all, operator, [column; 2], width + 1, &mut |engine, row| {
             let mut next = Collector::new(width + 1);
             for branch in branches.from(state_of(row)) {
                 let ends = engine.run(body, &row[..width], &branches.bindings[branch.binding], reached)?;
