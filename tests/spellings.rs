@@ -446,3 +446,16 @@ fn a_greatest_or_least_value_so_far_is_not_multiplied_out() {
         }
     }
 }
+
+#[test]
+fn counts_in_a_condition_cost_no_more_than_named_ones() {
+    let ask = |test: &dyn Fn(u32) -> String| {
+        let cascade = (1..=6)
+            .fold("0".to_owned(), |rest, face| format!("do {} then {face} else {rest} end end", test(face)));
+        answer(&format!("let a = 16d6; let b = 16d6; {cascade}"))
+    };
+    let (chances, work) = ask(&|face| format!("if count {face} $a > count {face} $b"));
+    let (expected, least) =
+        ask(&|face| format!("let x = count {face} $a; let y = count {face} $b; if $x > $y"));
+    assert!(agree(&chances, &expected) && work <= least, "{work} against {least}");
+}

@@ -22,7 +22,8 @@ impl Plan {
         let last = match self[id].op.clone() {
             Op::Chain(operators) => self.spill_chain(&operands, &operators, site, &mut statements),
             op @ (Op::If | Op::Case(_)) => {
-                let subject = if matches!(op, Op::If) { self.truth(operands[0]) } else { operands[0] };
+                let subject = self.opened(operands[0], &mut statements);
+                let subject = if matches!(op, Op::If) { self.truth(subject) } else { subject };
                 let operands = [&[self.set_aside(subject, &mut statements)], &operands[1..]].concat();
                 self.add(op, &operands, site)
             }
@@ -46,8 +47,21 @@ impl Plan {
         if self.as_constant(value).is_some() {
             return value;
         }
+        let value = self.opened(value, statements);
         let variable = self.bind(value, statements);
         self.get(variable, self[value].site)
+    }
+
+    /// The last statement of `value`, after the others have joined `statements`, if those are the first. A block
+    /// that comes later stays whole, so that it is worked out once for all the states that agree on its inputs.
+    fn opened(&mut self, value: Id, statements: &mut Vec<Id>) -> Id {
+        match self.statements(&value) {
+            [earlier @ .., last] if statements.is_empty() => {
+                statements.extend(earlier);
+                *last
+            }
+            _ => value,
+        }
     }
 
     fn spill_operands(&mut self, id: Id, statements: &mut Vec<Id>, depth: usize) -> Id {
@@ -117,7 +131,9 @@ impl Plan {
         let empty = self.add(Op::Totals, &[], site);
         let (left, results) = (self.bind(count, statements), self.bind(empty, statements));
         let mut pass = Vec::new();
-        let result = self.set_aside(body, &mut pass);
+        // The body stays one statement, which `set_aside` would open.
+        let result = self.bind(body, &mut pass);
+        let result = self.get(result, self[body].site);
         pass.push(self.push_total(results, result));
         statements.push(self.counted_loop(left, None, pass, site));
         self.get(results, site)
