@@ -164,7 +164,7 @@ impl Bytecode {
 /// The atom without what the node `id` does not need of it.
 #[inline]
 fn projected(atom: Atom, id: Id, plan: &Plan, atoms: &mut Atoms) -> Atom {
-    if atom.inline().is_some() { atom } else { atoms.project(atom, &plan[id].demand) }
+    if atom.is_simple() { atom } else { atoms.project(atom, &plan[id].demand) }
 }
 
 #[inline(always)]

@@ -137,7 +137,7 @@ impl Atoms {
     pub(in crate::odds) fn project(&mut self, atom: Atom, demand: &Demand) -> Atom {
         match demand {
             Demand::Nothing => Atom::ZERO,
-            _ if atom.inline().is_some() => atom,
+            _ if atom.is_simple() => atom,
             _ => self.project_stored(atom, demand),
         }
     }
@@ -146,15 +146,19 @@ impl Atoms {
     #[inline(never)]
     fn project_stored(&mut self, atom: Atom, demand: &Demand) -> Atom {
         match demand {
-            _ if atom == Atom::TRUE || atom == Atom::FALSE || self.as_lazy(atom).is_some() => atom,
-            Demand::Total => match self.totals.get(atom.number()) {
-                Some(&total) if total != Atom::UNSET => total,
-                _ => self.remember_total(atom),
-            },
+            Demand::Total
+                if let Some(&total) = self.totals.get(atom.number())
+                    && total != Atom::UNSET =>
+            {
+                total
+            }
+            _ if self.as_lazy(atom).is_some() => atom,
+            Demand::Total => self.remember_total(atom),
             _ => self.project_object(atom, demand),
         }
     }
 
+    #[inline(never)]
     fn remember_total(&mut self, atom: Atom) -> Atom {
         let total = self.project_object(atom, &Demand::Total);
         self.totals.resize(self.objects.len(), Atom::UNSET);
@@ -162,6 +166,7 @@ impl Atoms {
         total
     }
 
+    #[inline(never)]
     fn project_object(&mut self, atom: Atom, demand: &Demand) -> Atom {
         match (self.object(atom), demand) {
             (Some(Object::Shuffled(elements)), Demand::Classes(_) | Demand::Unordered) => {

@@ -45,6 +45,12 @@ impl Atom {
         (self.0 >= Self::LEAST_INLINE).then_some(self.0)
     }
 
+    /// Whether it is an inline number or a truth, of which there is nothing to forget.
+    #[inline]
+    pub(in crate::odds) fn is_simple(self) -> bool {
+        !(Self::UNSET.0..Self::LEAST_INLINE).contains(&self.0)
+    }
+
     #[inline]
     pub(in crate::odds) fn small(self) -> Option<i64> {
         (-Self::SMALL..=Self::SMALL).contains(&self.0).then_some(self.0)

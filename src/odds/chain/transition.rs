@@ -46,6 +46,9 @@ pub(super) struct Transitions<'p, W> {
     /// Whether the body does without something that is live at the condition. A loop that carries
     /// nothing else from pass to pass then has a single state.
     tests_early: bool,
+    /// The places that the condition reads, and those of which less is wanted after it: in the body, and at the exit.
+    tested: Vec<(usize, Variable)>,
+    narrowed: [Vec<(usize, &'p Demand)>; 2],
     /// For each phase, what is wanted of each column.
     demands: Vec<Vec<&'p Demand>>,
     caches: Vec<Cache>,
@@ -81,13 +84,22 @@ impl<'p, W: Weight> Transitions<'p, W> {
         };
         let tests_early = plan[node.operands[TEST]].is_pure() && columns.iter().any(is_dropped);
         let (caches, key, shifts) = Default::default();
-        let demands =
+        let demands: Vec<_> =
             details.live_before.iter().chain([&node.outputs]).map(|live| demands(&columns, live)).collect();
+        let is_tested =
+            |(_, variable): &(usize, Variable)| plan[node.operands[TEST]].touches.contains(variable);
+        let tested = (1..).zip(columns.iter().copied()).filter(is_tested).collect();
+        let narrowed = [FIRST_STAGE, node.operands.len()].map(|phase| {
+            let own = (1..).zip(demands[phase].iter().copied());
+            own.filter(|&(place, demand)| demand != demands[TEST][place - 1]).collect()
+        });
         let mut new = Self {
             node,
             details,
             columns,
             tests_early,
+            tested,
+            narrowed,
             demands,
             caches,
             key,
@@ -234,13 +246,19 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         }
         successors.truncate(distribution.len() * width);
         let cache = &transitions.caches[phase - FIRST_STAGE];
-        for (column, Output { place, counter, range }) in (1..).zip(&cache.outputs) {
+        for (column, Output { place, counter, range }) in
+            (1..).zip(&cache.outputs).filter(|_| distribution.len() > 0)
+        {
             let shift = counter.and_then(|counter| transitions.shifts.get(counter)).copied().unwrap_or(0);
-            let (mut place, least, greatest) = (*place, *range.start(), *range.end());
-            for cell in distribution.column(column) {
-                successors[place] =
+            let (least, greatest) = (*range.start(), *range.end());
+            let cells = successors[*place..].iter_mut().step_by(width).zip(distribution.column(column));
+            if (shift, least, greatest) == (0, i64::MIN, i64::MAX) {
+                cells.for_each(|(own, cell)| *own = cell);
+                continue;
+            }
+            for (own, cell) in cells {
+                *own =
                     cell.inline().map_or(cell, |value| Atom::whole((value + shift).max(least).min(greatest)));
-                place += width;
             }
         }
         if transitions.tests_early && next == TEST {
@@ -254,7 +272,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         if !transitions.tests_early || state[0] != Atom::whole(TEST as i64) {
             return Ok(());
         }
-        self.load(transitions.columns.iter().copied(), &state[1..]);
+        transitions.tested.iter().for_each(|&(place, variable)| self.variables[variable.0] = state[place]);
         let phase = match self.holds(transitions.node.operands[TEST]) {
             Ok(true) => FIRST_STAGE,
             Ok(false) => transitions.exit(),
@@ -262,8 +280,8 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             Err(Stop::Halt(error)) => return Err(error),
         };
         state[0] = Atom::whole(phase as i64);
-        for (cell, demand) in state[1..].iter_mut().zip(&transitions.demands[phase]) {
-            *cell = self.atoms.project(*cell, demand);
+        for &(place, demand) in &transitions.narrowed[usize::from(phase != FIRST_STAGE)] {
+            state[place] = self.atoms.project(state[place], demand);
         }
         Ok(())
     }
@@ -297,11 +315,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         transitions.key.clear();
         transitions.key.extend(stage.pinned.iter().map(|variable| self.variables[variable.0]));
         for &probe in &stage.probes {
-            transitions.key.push(match self.value(probe) {
-                Ok(value) => value,
-                Err(Stop::Fault(fault)) => self.atoms.defer(Err(self.faults[fault].clone())),
-                Err(Stop::Halt(error)) => return Err(error),
-            });
+            transitions.key.push(self.probe(probe)?);
         }
         Ok(())
     }

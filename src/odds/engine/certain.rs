@@ -1,6 +1,7 @@
 //! The values of nodes that roll nothing.
 
 use super::{Engine, Stop};
+use crate::error::Error;
 use crate::odds::atom::Atom;
 use crate::odds::bytecode::Failure;
 use crate::odds::distribution::Fault;
@@ -19,6 +20,16 @@ impl<W: Weight> Engine<'_, '_, W> {
                 .bytecode
                 .run(id, self.plan, &mut self.atoms, &mut self.variables, &mut self.meter)
                 .map_err(|failure| self.stop(failure)),
+        }
+    }
+
+    /// The value of a probe. It may stand in an arm that is not taken, so its failure is only one more value.
+    #[inline]
+    pub(in crate::odds) fn probe(&mut self, id: Id) -> Result<Atom, Error> {
+        match self.value(id) {
+            Ok(value) => Ok(value),
+            Err(Stop::Fault(fault)) => Ok(self.atoms.defer(Err(self.faults[fault].clone()))),
+            Err(Stop::Halt(error)) => Err(error),
         }
     }
 
