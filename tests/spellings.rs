@@ -459,3 +459,22 @@ fn counts_in_a_condition_cost_no_more_than_named_ones() {
         ask(&|face| format!("let x = count {face} $a; let y = count {face} $b; if $x > $y"));
     assert!(agree(&chances, &expected) && work <= least, "{work} against {least}");
 }
+
+/// The second of each pair reads the option in both arms, so there every option is tried.
+#[test]
+fn options_that_a_test_rules_out_are_tried_once() {
+    for (test, ruled_out) in
+        [("sum $some == $total", "false"), ("size $some > 0 and sum $some == $total", "1d9 == 1")]
+    {
+        let [(chances, work), (expected, most)] = ["", "size $some < 0 or "].map(|also| {
+            answer_after(
+                &format!(
+                    "define shut(tiles) if size $tiles == 0 then true else let total = sum 2d6
+                    best some in subsets $tiles do if {test} then .shut(remove $some $tiles) else {also}{ruled_out} end end end"
+                ),
+                ".shut([1..8])",
+            )
+        });
+        assert!(agree(&chances, &expected) && 2 * work <= most, "{test}: {work} against {most}");
+    }
+}

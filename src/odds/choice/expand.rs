@@ -25,9 +25,30 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         if options.is_empty() {
             return Err(Stop::Fault(self.faults.number(node.site, no_options())));
         }
-        for option in options.iter() {
-            self.variables[choice.variable.0] = option.value;
-            self.add_row(node.operands[1], rows)?;
+        let (body, variable) = (node.operands[1], choice.variable);
+        let Some(looks) = self.looks(body, variable, &options)? else {
+            for option in options.iter() {
+                self.variables[variable.0] = option.value;
+                self.add_row(body, rows)?;
+            }
+            return Ok(choice.end);
+        };
+        // For each look so far, the arm that it takes if that reads the option. Any other arm needs only one row.
+        let (mut arms, mut shared) = (Vec::new(), Vec::new());
+        self.meter.spend(options.len() as u64 / 16)?;
+        for (option, &look) in options.iter().zip(&*looks) {
+            self.variables[variable.0] = option.value;
+            if look == arms.len() {
+                let arm = self.arm(&self.plan[body])?;
+                arms.push(self.plan[arm].touches.contains(&variable).then_some(arm));
+                if arms[look].is_none() && !shared.contains(&arm) {
+                    shared.push(arm);
+                    self.add_row(arm, rows)?;
+                }
+            }
+            if let Some(arm) = arms[look] {
+                self.add_row(arm, rows)?;
+            }
         }
         Ok(choice.end)
     }

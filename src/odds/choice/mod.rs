@@ -6,6 +6,7 @@
 mod adviser;
 mod equations;
 mod expand;
+mod looks;
 
 use std::sync::Arc;
 
@@ -14,6 +15,7 @@ use smallvec::SmallVec;
 
 pub(crate) use self::adviser::{Advice, Adviser};
 use self::equations::{Equations, Rows, Status};
+use self::looks::Looks;
 use super::atom::{Atom, Element};
 use super::distribution::{Distribution, LostMass};
 use super::engine::{Engine, Gathering, Stop};
@@ -51,6 +53,8 @@ pub(super) struct Means {
     /// For each position, its node and its number in that one's table.
     origins: Vec<(u32, u32)>,
     subsets: FxHashMap<Atom, Arc<[Element]>>,
+    /// Positions with the same options tend to be explored one after another, so the latest are enough.
+    looks: Option<Looks>,
     searches: u32,
     /// The choices whose options are being weighed, with the values of their inputs.
     open: Vec<(Site, Vec<Atom>)>,

@@ -18,7 +18,7 @@ const MANY_QUERIES: usize = 4;
 struct Search<'a> {
     atoms: &'a Atoms,
     sights: FxHashMap<Id, Sight>,
-    /// The variables that an enclosing loop rolls before it starts, which leaves nothing to split.
+    /// Options, and the variables that an enclosing loop rolls before it starts. They leave nothing to split.
     rolled: Variables,
     /// The pools that have been split so far.
     split: Variables,
@@ -71,6 +71,12 @@ impl Plan {
             let is_split = |read| self.as_split(read, search).is_some();
             let rolled = node.shared.iter().filter(|&&pool| !self.may_stay_lazy(id, pool, is_split));
             search.rolled.extend(rolled.copied().collect::<Variables>());
+        }
+        // An option has no dice left to roll.
+        if let (Op::Choice(choice), &[_, body]) = (&node.op, others)
+            && !self[body].writes.contains(&choice.variable)
+        {
+            search.rolled.push(choice.variable);
         }
         for &operand in others {
             limits::with_stack(depth, || self.find_splits(operand, search, depth + 1));
