@@ -91,6 +91,8 @@ struct Turn<C> {
     /// What the supplies have dealt so far in this turn, by the supply and all that its deal depends on.
     asked: Interner<u64>,
     deals: Vec<Vec<C>>,
+    /// The size of the counts in those and in the moves so far. Exact ones differ widely, so no one stands for the rest.
+    count_bytes: usize,
 }
 
 impl<C: Count> Dealer<C> {
@@ -114,6 +116,7 @@ impl<C: Count> Dealer<C> {
             shown: vec![0; outputs.len()],
             asked: Interner::new(4),
             deals: Vec::new(),
+            count_bytes: 0,
         };
         // No real state has this key.
         let mut states = Interner::new(width);
@@ -227,6 +230,7 @@ impl<C: Count> Dealer<C> {
         self.turn.supplies.iter().for_each(|&supply| self.supplies[supply].turn_to(self.step - 1));
         self.turn.asked.clear();
         self.turn.deals.clear();
+        self.turn.count_bytes = 0;
         self.was_reached.clone_from(&self.is_reached);
         self.is_reached.fill(false);
         moves.moves.clear();
@@ -264,6 +268,8 @@ impl<C: Count> Dealer<C> {
             self.turn.asked.intern(&[supply as u64, left as u64, taken.of_this_face, taken.of_later_faces]);
         if deal == self.turn.deals.len() {
             self.turn.deals.push(self.supplies[supply].deal(left as u64, taken, meter)?);
+            self.turn.count_bytes +=
+                self.turn.deals[deal].iter().map(|it| it.bytes_of_power(1)).sum::<usize>();
         }
         // No later supply has the same deal, so it can be lent out.
         let factors = std::mem::take(&mut self.turn.deals[deal]);
@@ -302,6 +308,7 @@ impl<C: Count> Dealer<C> {
         self.turn.after[supply] = left;
         meter.spend(factors.len() as u64 * (1 + self.turn.after.len() as u64 / 8))?;
         self.turn.deals[deal] = factors;
+        meter.fits(self.turn.count_bytes)?;
         let move_bytes = moves.moves.last().map_or(0, |last| 16 + last.ways.bytes_of_power(1));
         meter.fits(
             3 * (moves.moves.len() * move_bytes + moves.shown.bytes() + self.states.bytes())
@@ -333,6 +340,7 @@ impl<C: Count> Dealer<C> {
             FINISHED => ways = self.with_ways_left(ways, meter)?,
             next => self.is_reached[next] = true,
         }
+        self.turn.count_bytes += ways.bytes_of_power(1);
         moves.moves.push(Move { next: lead.next as usize, shown: lead.shown as usize, ways });
         Ok(())
     }
@@ -435,4 +443,28 @@ fn mergers<C: Count>(supplies: &[Supply<C>], lists: &[Derivation]) -> Vec<Option
         }
     }
     mergers
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::budget::Budget;
+    use crate::error::Code;
+    use crate::odds::weight::{Natural, Semiring};
+
+    /// The second turn has a million moves, whose counts take over 300 MB though each state's last is 1.
+    #[test]
+    fn long_counts_of_moves_are_held_to_the_limit_on_memory() {
+        let second_turn = |bytes| {
+            let (mut budget, mut listener) =
+                (Budget::within(bytes), |_: crate::distribution::Progress<'_>| {});
+            let meter = &mut Meter::new(&mut budget, &mut listener);
+            let (dice, lists) = (Supply::dice(vec![Natural::one(); 3]), vec![Derivation::Dealt(0..1)]);
+            let mut dealer = Dealer::new((End::Lowest, 3), vec![dice], lists, vec![0], true);
+            dealer.start(&[1500]);
+            let moves = &mut Moves::of(&dealer);
+            dealer.deal(moves, meter).and_then(|_| dealer.deal(moves, meter)).map_err(|error| error.code())
+        };
+        assert_eq!([280 << 20, 400 << 20].map(second_turn), [Err(Code::Limit), Ok(true)]);
+    }
 }
