@@ -50,10 +50,7 @@ impl Atoms {
         if let Some(&answer) = self.answers.get(&(atom, query)) {
             return answer;
         }
-        let answer = match self.query(query) {
-            query if query.position().is_some() && !self.is_list(atom) => self.scalar(atom),
-            query => self.elements(atom).and_then(|elements| self.read_elements(&elements, query)),
-        };
+        let answer = self.read_value(atom, self.query(query));
         let answer = self.defer(answer);
         self.answers.insert((atom, query), answer);
         self.unbilled.add_bytes(64);
@@ -85,6 +82,17 @@ impl Atoms {
             Object::List(elements) | Object::Shuffled(elements) => Some(elements),
             _ => None,
         }
+    }
+
+    /// A value that is no list stands at every position, also in the terms of a combination.
+    fn read_value(&self, atom: Atom, query: &Query) -> Result<Value> {
+        match &query.reader {
+            _ if self.is_list(atom) || !query.changes.is_empty() => {}
+            Reader::Element(_) => return self.scalar(atom),
+            Reader::Combination(parts) => return combined(parts, &|part| self.read_value(atom, part)),
+            _ => {}
+        }
+        self.read_elements(&self.elements(atom)?, query)
     }
 
     fn read_elements(&self, elements: &[Element], query: &Query) -> Result<Value> {
@@ -125,10 +133,7 @@ impl Atoms {
                 items.sort_by(|a, b| order_from(first, &a.value, &b.value));
                 Ok(Value::List(List::new(items)))
             }
-            Reader::Combination(parts) => parts.iter().try_fold(Value::ZERO, |sum, (factor, part)| {
-                let term = self.read(tray.clone(), part, partners)?.to_number()?.times((*factor).into())?;
-                Ok(sum.to_number()?.plus(term)?.into())
-            }),
+            Reader::Combination(parts) => combined(parts, &|part| self.read(tray.clone(), part, partners)),
         }
     }
 
@@ -328,4 +333,12 @@ impl Atoms {
         }
         Ok(self.list(elements, true))
     }
+}
+
+/// The sum of the `parts`' answers, each times its factor.
+fn combined(parts: &[(i64, Query)], answer: &dyn Fn(&Query) -> Result<Value>) -> Result<Value> {
+    parts.iter().try_fold(Value::ZERO, |sum, (factor, part)| {
+        let term = answer(part)?.to_number()?.times((*factor).into())?;
+        Ok(sum.to_number()?.plus(term)?.into())
+    })
 }
