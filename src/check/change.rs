@@ -25,6 +25,17 @@ impl Checker<'_> {
             self.refuse_percentage_of(id, old, operator, (amount, kind));
         }
         self.check_summands(old, operator, (amount, kind));
+        if old.is_column && kind.is_numeric() {
+            self.refuse(id, |this| {
+                let name = this.changed_name(id);
+                refusal(format!(
+                    "${name} lists a field of each record, so this could change the list or its sum"
+                ))
+                .with_help(format!(
+                    "put `sum` before the field where ${name} is named, or use `append` or `remove`"
+                ))
+            });
+        }
         if operator == BinaryOp::Increase {
             self.refuse_card_added_to_card(id, old, amount);
             if old.is_list() && !old.has_dice() && kind.is_several_dice() {

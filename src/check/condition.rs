@@ -83,7 +83,10 @@ impl Checker<'_> {
 
     pub(super) fn given(&mut self, condition: NodeId) -> Kind {
         self.frame.counts.effects += 1;
+        let outer = self.frame.reads_at_push.take();
         let (rolls, kind) = (self.frame.counts.rolls, self.condition(condition));
+        let reads_nothing =
+            std::mem::replace(&mut self.frame.reads_at_push, outer) == Some(self.frame.reads.now());
         // The condition of `X given C` comes after a step that pushes X.
         let test = match &self.frame.program[self.bare(condition)] {
             Node::Sequence(steps) => steps[steps.len() - 1],
@@ -97,10 +100,7 @@ impl Checker<'_> {
                     "",
                 )
             });
-        } else if test != condition
-            && self.frame.counts.rolls > rolls
-            && self.frame.reads.now() == self.frame.reads_at_push
-        {
+        } else if test != condition && self.frame.counts.rolls > rolls && reads_nothing {
             self.refuse(test, |_| {
                 refusal("this condition rolls new dice, and does not look at the roll")
                     .with_help("a procedure is rolled anew at each use, so name its roll first, as in `do let x = .rain; given .late(x); x end`")

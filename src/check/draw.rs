@@ -4,7 +4,7 @@ use super::flow::Place;
 use super::kind::Kind;
 use super::shape::Shape;
 use super::{Checker, refusal};
-use crate::error::{Error, excerpt};
+use crate::error::Error;
 use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource};
 use crate::name::Name;
 use crate::source::Span;
@@ -67,11 +67,9 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn draw_from_copy(&self, id: NodeId, deck: &Name) -> Error {
-        refusal(format!("this draws from a new list, so no card would leave the deck ${deck}")).with_help(format!(
-            "`draw ${deck} given $_ > 3` spends a card that passes a test; or take it out with `do let card = {}; ${deck} -= card; card end`",
-            excerpt(self.text(id))
-        ))
+    pub(super) fn draw_from_copy(deck: &Name) -> Error {
+        refusal(format!("this draws from a new list, so no card would leave the deck ${deck}"))
+.with_help(format!("`draw ${deck} given TEST` spends a card for which a test of `$_` holds; or name the card with `let`, and take it out with `-=`"))
     }
 
     pub(super) fn deal(&mut self, id: NodeId, name: &Name, count: NodeId) -> Kind {

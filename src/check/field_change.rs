@@ -91,7 +91,7 @@ impl Checker<'_> {
         let slot =
             self.local_named(&owner).filter(|&slot| self.get(&self.place_of(slot)).shape != Shape::Never);
         let place = slot.map_or_else(|| Place::Global(owner.clone()), |slot| self.place_of(slot));
-        let old = Some(self.get(&place)).filter(|it| (it.shape, it.types) == (Shape::One, Types::RECORD))?;
+        let old = Some(self.get(&place)).filter(|it| it.is_record())?;
         let read = slot.map_or_else(|| Node::Global(Global::Variable(owner.clone())), Node::Local);
         let [before, record, after] = [(); 3].map(|()| self.add(read.clone(), id));
         let change = self.add(Node::Record(vec![(field.clone(), amount)]), id);
@@ -104,9 +104,9 @@ impl Checker<'_> {
         let steps = steps.map(|step| self.add(step, id));
         self.replace(id, Node::Sequence(steps.into()));
         self.note_write(id, &place, slot.is_some());
+        // A parameter that a loop wears down is plainly the procedure's own.
         let is_copy = |&slot: &Slot| {
-            self.frame.program.loop_name(slot).is_some()
-                || self.frame.program.parameters.iter().any(|it| it.slot == slot)
+            self.frame.program.loop_name(slot).is_some() || old.is_copy && !self.frame.is_in_rounds
         };
         if let Some(slot) = slot.filter(is_copy) {
             self.frame.reads.write(id, Place::Whole(slot));

@@ -162,7 +162,7 @@ impl Checker<'_> {
     /// The `$who` of `$who.hp`. To read a record's field is not to read the whole record, and to change one reads nothing.
     pub(super) fn owner_of_field(&mut self, id: NodeId, owner: NodeId, usage: NodeId, want: Want) -> Kind {
         let kind = match (self.place_read_by(owner), self.kind_read_by(owner)) {
-            (Some(place), Some(kind)) if (kind.shape, kind.types) == (Shape::One, Types::RECORD) => {
+            (Some(place), Some(kind)) if kind.is_record() => {
                 if matches!(self.frame.program[usage], Node::Update(..)) { kind } else { self.read(place) }
             }
             _ => self.node(owner, want),

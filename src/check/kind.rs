@@ -63,8 +63,8 @@ pub(super) struct Kind {
     pub(super) summands: Summands,
     /// Of a parameter: whether its argument rolled dice, and so looks as if each read would roll them.
     pub(super) is_rolled_argument: bool,
-    /// Of a parameter: whether its argument is a counter, of which it is only a copy.
-    pub(super) is_counter: bool,
+    /// Of a parameter: whether its argument is a counter or a named record, which a change would seem to reach.
+    pub(super) is_copy: bool,
     /// Of a parameter: whether its argument is written as `d8`, which may be a type of die and not a roll.
     pub(super) is_named_die: bool,
     /// Whether it is what a procedure gave.
@@ -187,7 +187,7 @@ impl Kind {
             summands: self.summands.with(other.summands),
             is_rolled_argument: self.is_rolled_argument && other.is_rolled_argument,
             is_result: self.is_result || other.is_result,
-            is_counter: self.is_counter && other.is_counter,
+            is_copy: self.is_copy && other.is_copy,
             is_named_die: self.is_named_die && other.is_named_die,
             is_truth: self.is_truth && other.is_truth,
             has_filler: self.has_filler || other.has_filler,
@@ -267,7 +267,7 @@ impl Kind {
         Self {
             deck: None,
             possible_deck: None,
-            is_counter: false,
+            is_copy: false,
             group: None,
             is_drawn_from: false,
             is_assigned: false,
@@ -354,6 +354,10 @@ impl Kind {
     /// Whether it is certainly one number, or stands for one.
     pub(super) fn is_numeric(&self) -> bool {
         self.types == Types::NUMBER && !self.stands_for_elements()
+    }
+
+    pub(super) fn is_record(&self) -> bool {
+        self.shape == Shape::One && self.types == Types::RECORD
     }
 
     pub(super) fn is_creatures(&self) -> bool {

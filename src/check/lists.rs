@@ -110,7 +110,7 @@ impl Checker<'_> {
         operand: NodeId,
         top: NodeId,
     ) -> Kind {
-        let given = self.node(operand, Want::Whole);
+        let given = self.operand_of_verb(operand, Want::Whole);
         let is_one_die = given.size == Some(1) && self.frame.program[self.bare(operand)].is_dice();
         let is_number =
             !given.is_list() && (self.is_variable(operand) || given.shape == Shape::One && !given.is_total);

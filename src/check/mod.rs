@@ -235,8 +235,8 @@ struct Frame {
     boosted: Option<(Span, Span)>,
     /// The operand of the latest list verb, where a group's field is that of each member.
     verb_operand: Option<NodeId>,
-    /// How many reads there had been when the latest result was pushed.
-    reads_at_push: u64,
+    /// How many reads there had been when the `given` in hand pushed its roll.
+    reads_at_push: Option<u64>,
     /// The value of the latest statement that prints on a line of its own.
     printed: Option<NodeId>,
     /// The variables and fields that may turn out to call a creature's procedure.
@@ -283,7 +283,7 @@ impl Frame {
             loop_variables: Vec::new(),
             boosted: None,
             verb_operand: None,
-            reads_at_push: 0,
+            reads_at_push: None,
             printed: None,
             calls_by_creature: FxHashSet::default(),
             verb_list: None,

@@ -256,7 +256,7 @@ impl Checker<'_> {
         if self.frame.depth == 0 {
             self.note_meaning(value, &kind);
         }
-        self.frame.reads_at_push = self.frame.reads.now();
+        self.frame.reads_at_push.get_or_insert(self.frame.reads.now());
         let pushed = Kind { deck: None, ..kind.clone() };
         match pushed.shape {
             Shape::One if self.frame.counts.rolls > before.rolls => {

@@ -47,7 +47,8 @@ impl Checker<'_> {
         let mut rolls = false;
         let kind = self.unrolled(asked, |this| {
             let before = this.frame.counts.rolls;
-            let kind = if is_chance { this.condition(asked) } else { this.node(asked, Want::Total) };
+            let kind =
+                if is_chance { this.condition(asked) } else { this.operand_of_verb(asked, Want::Total) };
             rolls = this.frame.counts.rolls > before;
             kind
         });

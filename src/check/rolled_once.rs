@@ -7,7 +7,7 @@ use super::shape::Shape;
 use super::summands::Rolls;
 use super::{Checker, refusal};
 use crate::error::Error;
-use crate::ir::{Node, NodeId};
+use crate::ir::{Holding, Node, NodeId};
 use crate::pool::Measure;
 
 impl Checker<'_> {
@@ -82,11 +82,11 @@ impl Checker<'_> {
     /// `mean($damage)` or `chance($x >= 7)`, where nothing is rolled, and the variable holds a roll that has been made.
     pub(super) fn refuse_odds_of_one_roll(&mut self, asked: NodeId) {
         let first = self.first_operand(asked);
-        let is_global = self.global_read_by(first).is_some() && !self.frame.is_in_question;
+        let global = self.global_read_by(first).filter(|_| !self.frame.is_in_question);
+        let is_plain = global.is_some_and(|name| self.context.holding(&name) == Holding::Plain);
         let is_one_roll = |kind: Kind| {
-            kind.is_rolled_argument
-                || kind.is_rolled && !kind.is_list()
-                || is_global && kind.shape == Shape::One
+            let is_single = kind.shape == Shape::One || kind.has_dice() && kind.size == Some(1);
+            kind.is_rolled_argument || kind.is_rolled && !kind.is_list() || is_plain && is_single
         };
         if self.kind_read_by(first).is_some_and(is_one_roll) {
             self.refuse(first, |this| this.rolled_once(first));

@@ -57,6 +57,12 @@ impl Reads {
         self.writes.push((statement, place, since));
     }
 
+    /// Lets the draws from the `start`th write on go without a `-=`.
+    pub(super) fn excuse_draws(&mut self, start: usize) {
+        let later = self.writes.split_off(start);
+        self.writes.extend(later.into_iter().filter(|write| !matches!(write.1, Place::Spent(_))));
+    }
+
     pub(super) fn enter_loop(&mut self) -> Option<u64> {
         self.loop_start.replace(self.loop_start.unwrap_or(self.now))
     }
@@ -91,7 +97,7 @@ impl Checker<'_> {
     pub(super) fn refuse_unread(&mut self, start: usize) {
         if let Some((statement, place)) = self.frame.reads.take_unread(start) {
             self.refuse(statement, |this| match place {
-                Place::Spent(deck) => this.draw_from_copy(statement, &deck),
+                Place::Spent(deck) => Self::draw_from_copy(&deck),
                 Place::Whole(slot) => this.changed_copy(slot),
                 Place::Local(..) | Place::Global(_) => this.unread_assignment(statement, &place),
                 _ => this.unread_value(statement),
@@ -101,8 +107,11 @@ impl Checker<'_> {
 
     /// `$unit.hp -= 1`, where a parameter or a loop's variable holds the record.
     fn changed_copy(&self, slot: Slot) -> Error {
-        let Some(name) = &self.frame.program.slots[slot.index()] else { return changed_loop_variable() };
-        super::refusal(format!("${name} is a copy, so the record that was passed stays as it is")).with_help(format!(
+        let program = &self.frame.program;
+        let Some(name) = program.slots[slot.index()].as_ref().or(program.loop_name(slot)) else {
+            return changed_loop_variable();
+        };
+        super::refusal(format!("${name} is a copy, so the record that it came from stays as it is")).with_help(format!(
             "end with `{name}` to give the changed record, or start with `let own = {name}` and change that"
         ))
     }

@@ -157,7 +157,11 @@ impl Checker<'_> {
                     return self.update_by(id, &deck, operator, (amount, amount_kind), want);
                 }
                 // In a loop it is a countdown.
-                if old_kind.is_counter && !self.frame.setting.is_silent && !self.frame.is_in_rounds {
+                if old_kind.is_copy
+                    && old_kind.types == Types::NUMBER
+                    && !self.frame.setting.is_silent
+                    && !self.frame.is_in_rounds
+                {
                     self.refuse_change_of_passed_counter(id, *old);
                 }
                 let (kind, pool) = updated(&old_kind, operator, &amount_kind, [*old, amount]);
@@ -241,7 +245,7 @@ impl Checker<'_> {
         want: Want,
     ) -> Kind {
         let (place, effects) = (Place::Global(name.clone()), self.frame.counts.effects);
-        let kind = self.node(value, Want::Whole);
+        let (writes, kind) = (self.frame.reads.writes(), self.node(value, Want::Whole));
         // `save persist hp 25` sets the active character's counter, which it would otherwise hide for good.
         if lifetime == Lifetime::Persistent
             && let Some(own) = self.context.namespaces().and_then(|it| it.alias(name))
@@ -250,6 +254,8 @@ impl Checker<'_> {
             self.replace(id, Node::SetGlobal(own, lifetime, value));
         }
         self.refuse_variable_for_field(id, name, value);
+        // A card that keeps a name can be taken out of its deck on a later line.
+        self.frame.reads.excuse_draws(writes);
         self.note_meaning(value, &kind);
         let is_temporary = self.frame.is_in_question && lifetime == Lifetime::Run;
         if is_temporary {

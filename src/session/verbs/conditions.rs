@@ -1,11 +1,10 @@
 //! `init note`: conditions on those in the order.
 
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::Word;
+use crate::ir::{Global, Names, Word};
 use crate::name::Name;
 use crate::reply::{Role, Styled};
 use crate::roller::Site;
-use crate::session::operand::named_locals;
 use crate::session::stage::Stage;
 use crate::source::Span;
 use crate::syntax::shell::housekeeping::is_amount;
@@ -161,7 +160,12 @@ impl Stage<'_> {
             _ => return Ok((words, None)),
         };
         let typed = site.program.source.slice(count.span);
-        if !is_amount(typed) && !named_locals(site, count.span).iter().any(|(name, _)| name == typed) {
+        let held = |stage: &mut Self, name: Name| {
+            stage.held_by(&name, count, site).or_else(|| stage.scope.find(&Global::Variable(name)))
+        };
+        if !is_amount(typed)
+            && Name::parse(typed).and_then(|name| held(self, name)).is_none_or(|it| it.to_number().is_err())
+        {
             return Ok((words, None));
         }
         let blame = |error: Error| site.blame(count.span, error);

@@ -73,14 +73,15 @@ impl Initiative {
         }
     }
 
-    /// Has a new variable leave with the monster that it is named after, and not pass to the next of that name. One without
-    /// a number may be a player's character, so it takes only what `is_from_procedure`, and only if it joined with `hp`.
+    /// Has a new variable leave with its owner, if that has `hp` from `init add`, and not pass to the next of that name.
+    /// One without a number may be a player's character, so it takes only what `is_from_procedure`.
     pub(crate) fn adopt(draft: &mut Draft, name: &Name, variable: &Variable, is_from_procedure: bool) {
         if let Some(owner) = name.owner()
             && let Ok(mut initiative) = Self::read(draft)
             && let Some(position) = initiative.find(&owner)
             && let combatant = &initiative.order[position]
-            && (combatant.is_numbered || is_from_procedure && combatant.as_member().hit_points.is_some())
+            && combatant.as_member().hit_points.is_some()
+            && (combatant.is_numbered || is_from_procedure)
         {
             initiative.order[position].own(name, variable);
             initiative.write(draft);

@@ -28,7 +28,8 @@ impl Lowering<'_> {
             Ok(this.add(Node::Sequence(steps), id))
         };
         // Rolling X again cannot help in `$x + 1d6 given $x > 6`, so its condition is that of the block round it.
-        let is_own = self.is_random(id) && !self.tests_earlier_rolls(id, condition);
+        let roll = if let Syntax::Conditioned(roll, _) = self.tree[id] { roll } else { id };
+        let is_own = self.is_random(roll) && !self.tests_earlier_rolls(id, condition);
         self.nested(id, |this| if is_own { this.attempt(tested) } else { tested(this) })
     }
 
