@@ -91,6 +91,11 @@ fn a_flat_sum_is_not_nesting() {
 }
 
 #[test]
+fn a_list_may_have_very_many_commas() {
+    assert_eq!(last_reply(&format!("size [1{}]", ", 1".repeat(100_000))).to_string(), "100001");
+}
+
+#[test]
 fn huge_drops_before_a_comparison_are_refused() {
     refused(&format!("4d6dl{0}dl{0}>=3", i64::MAX), Code::KeepsTooMany, "cannot drop");
 }

@@ -6,6 +6,7 @@ use super::Checker;
 use super::kind::Kind;
 use super::scale::Scale;
 use super::shape::Shape;
+use super::shape::Types;
 use crate::ir::{Global, Holding, NodeId, Slot};
 use crate::name::Name;
 
@@ -54,6 +55,13 @@ impl Checker<'_> {
                 let context = &mut *self.context;
                 let look_up = || match context.find(&Global::Variable(name.clone())) {
                     Some(value) => match context.holding(name) {
+                        Holding::Plain if context.namespaces().is_some_and(|it| it.group(name).is_some()) => {
+                            Kind {
+                                types: Types::CREATURE,
+                                group: Some(name.clone()),
+                                ..Kind::of_value(&value)
+                            }
+                        }
                         Holding::Plain => Kind::of_value(&value),
                         Holding::Counter(_) => Kind { scale: Scale::Amount, ..Kind::of_value(&value) },
                         Holding::Deck => Kind { deck: Some(name.clone()), ..Kind::of_value(&value) },

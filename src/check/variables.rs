@@ -83,9 +83,7 @@ impl Checker<'_> {
             let kind = self.get(&Place::Global(owner.clone()));
             self.take_field(id, (Node::Global(Global::Variable(owner)), &kind), &field);
         }
-        let kind = self.global(name);
-        let is_group = kind.is_list() && self.context.namespaces().is_some_and(|it| it.group(name).is_some());
-        if is_group { Kind { types: Types::CREATURE, group: Some(name.clone()), ..kind } } else { kind }
+        self.global(name)
     }
 
     /// Words without a sign are a statistic. In a table's rows, which are stored as typed, they may be any name.

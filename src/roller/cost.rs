@@ -10,6 +10,8 @@ pub(super) const ELEMENT: u64 = 3;
 pub(super) const POOL: u64 = 14;
 pub(super) const PUSH: u64 = 7;
 pub(super) const LOOKUP: u64 = 1;
+/// Finding out whether one of a group still stands.
+pub(super) const MEMBER: u64 = 20;
 /// Printing anything at all.
 pub(super) const LINE: u64 = 10;
 /// A housekeeping verb, `odds` or `simulate`.

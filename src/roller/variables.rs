@@ -25,7 +25,13 @@ impl Roller<'_> {
         if is_natural(global) && self.is_recording {
             return latest_d20(&self.transcript.dice);
         }
-        self.host.global(global).or_else(|unknown| {
+        let found = self.host.global(global);
+        if let Ok(Value::List(list)) = &found
+            && list.iter().next().is_some_and(Value::has_creature)
+        {
+            self.budget.spend(cost::MEMBER * list.items().len() as u64)?;
+        }
+        found.or_else(|unknown| {
             let (Global::Variable(name), Code::UnknownName) = (global, unknown.code()) else {
                 return Err(unknown);
             };

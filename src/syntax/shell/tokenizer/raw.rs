@@ -75,11 +75,9 @@ impl<'a> Tokenizer<'a> {
 
     /// Whether the comma that is next stands between two values of a stat line.
     pub(super) fn separates_values(&self) -> bool {
-        let action = self.statement().iter().find(|it| it.token == Token::CommandWord);
-        self.context
-            .command
-            .zip(action)
-            .is_some_and(|(verb, it)| verb.has_stat_line(&self.typed[it.span.range()]))
+        let Some(verb) = self.context.command else { return false };
+        let action = self.statement().iter().take(2).find(|it| it.token == Token::CommandWord);
+        action.is_some_and(|it| verb.has_stat_line(&self.typed[it.span.range()]))
             && !self.is_in_brackets()
             && self.next.next().kind == Kind::Word
     }
