@@ -20,6 +20,8 @@ pub(super) const COMMAND: u64 = 10_000;
 pub(super) const FIELD: u64 = 8;
 /// Starting a block again after a `given` has failed.
 pub(super) const ATTEMPT: u64 = 30;
+/// Copying a procedure's variables, in case a `given` fails.
+pub(super) const LOCALS_PER_STEP: u64 = 8;
 const TEXT_BYTES_PER_STEP: usize = 8;
 
 /// What a value adds to any work on it by being a long text. Many elements can share one text, so

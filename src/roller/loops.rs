@@ -112,6 +112,7 @@ impl Roller<'_> {
 
     /// Runs `body` until every `given` in it holds, taking back all that each failed pass did.
     pub(super) fn attempt(&mut self, frame: &mut Frame<'_>, body: NodeId, want: Want) -> Result<Value> {
+        self.budget.spend(frame.locals.len() as u64 / cost::LOCALS_PER_STEP)?;
         let locals = frame.locals.clone();
         let stack = self.stack.clone();
         let standing = self.standing;

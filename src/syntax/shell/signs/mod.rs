@@ -277,6 +277,8 @@ impl<'a> Signer<'a> {
             _ if let Some(verb) = vocabulary::token_of(&text).filter(|verb| verb.needs_operand()) => verb,
             // It may be a statistic of whichever character is active when the procedure runs.
             _ if is_in_roll && is_in_definition => token,
+            // Only the first fault is shown, and a suggestion is slow to find.
+            _ if let Some(first) = &signed.fault => return Err(first.clone()),
             _ if is_in_definition
                 && self.glossary.likely(&text).is_none()
                 && signed.tokens.last().is_some_and(|it| it.token.is_operator()) =>
