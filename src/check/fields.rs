@@ -11,15 +11,26 @@ use super::{Checker, Want, refusal};
 use crate::error::{Code, Error, excerpt};
 use crate::ir::{Node, NodeId};
 use crate::name::Name;
-use crate::value::{BinaryOp, List, Value};
+use crate::value::{BinaryOp, List, Record, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Field {
-    /// Some of the records lack it.
+    /// A number that some of the records lack.
     Optional,
-    Present,
+    /// It may be a text or a truth, for which 0 cannot stand.
+    Other,
+    Number,
     /// It was given as dice.
     Rolled,
+}
+
+impl Field {
+    /// What is known of it if another record has it as `other`, or lacks it.
+    fn join(self, other: Option<Self>) -> Option<Self> {
+        let either = [self, other.unwrap_or(Self::Optional)];
+        let is_unknown = either.contains(&Self::Other) && either.contains(&Self::Optional);
+        (!is_unknown).then(|| either[0].min(either[1]))
+    }
 }
 
 /// The fields that are known of a record, or of a list's records.
@@ -34,28 +45,33 @@ impl Fields {
         Self(Some(fields.take(Self::MOST).collect()))
     }
 
-    pub(super) fn of_each<'a>(list: &'a List) -> Self {
-        let names = |value: &'a Value| {
-            if let Value::Record(record) = value { Some(record.iter().map(|it| it.0)) } else { None }
-        };
-        let mut counts = IndexMap::<&str, usize>::new();
-        for name in list.iter().filter_map(names).flatten() {
-            if counts.len() < Self::MOST || counts.contains_key(name) {
-                *counts.entry(name).or_default() += 1;
+    pub(super) fn of_each(list: &List) -> Self {
+        let mut found = IndexMap::<&str, (usize, Field)>::new();
+        let records =
+            list.iter().filter_map(|it| if let Value::Record(record) = it { Some(record) } else { None });
+        for (name, value) in records.flat_map(Record::iter) {
+            if found.len() < Self::MOST || found.contains_key(name) {
+                let (count, field) = found.entry(name).or_insert((0, Field::Number));
+                *count += 1;
+                if !matches!(value, Value::Number(_)) {
+                    *field = Field::Other;
+                }
             }
         }
-        let field = |count| if count == list.items().len() { Field::Present } else { Field::Optional };
-        Self::new(counts.into_iter().map(|(name, count)| (Name::new(name), field(count))))
+        Self::new(found.into_iter().filter_map(|(name, (count, field))| {
+            Some((Name::new(name), field.join((count == list.items().len()).then_some(field))?))
+        }))
     }
 
     /// Of a record that may be either.
     pub(super) fn join(&self, other: &Self) -> Self {
         let Some((own, others)) = self.0.as_ref().zip(other.0.as_ref()) else { return Self::default() };
-        let own = own.iter().map(|(name, field)| {
-            (name.clone(), other.get(name).map_or(Field::Optional, |it| it.min(*field)))
-        });
-        let others = others.iter().filter(|(name, _)| self.get(name).is_none());
-        Self::new(own.chain(others.map(|(name, _)| (name.clone(), Field::Optional))))
+        let own = own.iter().map(|(name, field)| (name, field.join(other.get(name))));
+        let others = others
+            .iter()
+            .filter(|it| self.get(&it.0).is_none())
+            .map(|(name, field)| (name, field.join(None)));
+        Self::new(own.chain(others).filter_map(|(name, field)| Some((name.clone(), field?))))
     }
 
     pub(super) fn get(&self, name: &Name) -> Option<Field> {
@@ -63,7 +79,7 @@ impl Fields {
     }
 
     /// Those that every record has.
-    pub(super) fn present(&self) -> impl Iterator<Item = &Name> {
+    fn present(&self) -> impl Iterator<Item = &Name> {
         self.0.iter().flat_map(|all| all.iter()).filter(|it| it.1 != Field::Optional).map(|it| &it.0)
     }
 }
@@ -114,8 +130,10 @@ impl Checker<'_> {
 
     /// `"Ada" in $army` and `keep {alive: true} $army`, where no element can equal the `target`.
     pub(super) fn refuse_part_as_record(&mut self, (list, records): (NodeId, &Kind), target: &Kind) {
-        let is_part =
-            target.fields.0.is_some() && records.fields.present().any(|it| target.fields.get(it).is_none());
+        // An absent number equals 0.
+        let is_lacking =
+            |name| records.fields.get(name) == Some(Field::Other) && target.fields.get(name).is_none();
+        let is_part = target.fields.0.is_some() && records.fields.present().any(is_lacking);
         if records.types == Types::RECORD && !records.has_dice() && (is_part || target.types == Types::TEXT) {
             self.refuse(list, |this| {
                 let (list, field) = (this.operand_text(list), records.fields.present().next().map_or("name", Name::key));
@@ -152,9 +170,14 @@ impl Checker<'_> {
         let (mut is_rolled, mut known) = (false, Vec::new());
         for (name, value) in fields {
             let rolls = self.frame.counts.rolls;
-            is_rolled |= self.summed(*value).is_rolled;
-            let is_dice = self.frame.counts.rolls > rolls && !self.is_written_as_sum(*value);
-            known.push((name.clone(), if is_dice { Field::Rolled } else { Field::Present }));
+            let kind = self.summed(*value);
+            let field = match kind.types == Types::NUMBER && !kind.is_truth {
+                false => Field::Other,
+                true if self.frame.counts.rolls > rolls && !self.is_written_as_sum(*value) => Field::Rolled,
+                true => Field::Number,
+            };
+            is_rolled |= kind.is_rolled;
+            known.push((name.clone(), field));
         }
         Kind { is_rolled, fields: Fields::new(known.into_iter()), ..Kind::one(Types::RECORD) }
     }
