@@ -160,9 +160,11 @@ impl Checker<'_> {
                 self.refuse_arithmetic_on_list(id, operands[index].1, &right, &left);
             }
             // Two variables may well hold the same d20, with and without its bonus.
-            let are_two_rolls = self.frame.counts.edges > 1
-                || !operands[index - 1..=index].iter().all(|it| self.is_variable(it.1));
-            if operator == BinaryOp::Subtract && are_two_rolls && left.d20.min(right.d20) == D20::WithEdge {
+            if operator == BinaryOp::Subtract
+                && left.d20.min(right.d20) == D20::WithEdge
+                && (self.frame.counts.edges > 1
+                    || !operands[index - 1..=index].iter().all(|it| self.is_variable(it.1)))
+            {
                 let before = self.span(operands[0].1).to(self.span(operands[index - 1].1));
                 self.refuse_edge_for_both(id, before, self.span(operands[index].1));
             }

@@ -150,11 +150,17 @@ impl Checker<'_> {
                     && self.text(argument).starts_with(['d', 'D'])
                     && self.frame.program[self.bare(argument)].is_dice();
             let holding = self.global_read_by(argument).map(|name| self.context.holding(&name));
-            let is_copy = matches!(holding, Some(Holding::Counter(_)))
+            let is_copy_of_variable = matches!(holding, Some(Holding::Counter(_)))
                 || self.is_variable(argument) && kind.is_record();
             kinds.insert(
                 parameter.slot,
-                Kind { is_rolled_argument, is_copy, is_named_die, summands, ..kind.as_argument() },
+                Kind {
+                    is_rolled_argument,
+                    is_copy_of_variable,
+                    is_named_die,
+                    summands,
+                    ..kind.as_argument()
+                },
             );
         }
         // A roll can count again only if it is passed on whole, as in `.fight($hp - $damage, $damage)`.

@@ -3,7 +3,6 @@
 use super::kind::Kind;
 use super::{Checker, Want, refusal};
 use crate::ir::{Choice, NodeId, Written};
-use crate::source::Span;
 
 impl Checker<'_> {
     pub(super) fn choice(&mut self, choice: &Choice, want: Want) -> Kind {
@@ -46,7 +45,7 @@ impl Checker<'_> {
     fn refuse_rolls_as_options(&mut self, list: NodeId) {
         let span = self.span(list);
         let is_written = matches!(self.frame.program.written(self.bare(list)), Some(Written::List));
-        if is_written && !self.slice(Span::new(0, span.start())).trim_end().ends_with('(') {
+        if is_written && !self.frame.program.is_in_parentheses(list) {
             self.refuse(list, |this| {
                 refusal("these dice would be rolled before the choice is made")
                     .with_fix(span, format!("({})", this.text(list)), "to choose among their results")

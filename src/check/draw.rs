@@ -69,7 +69,7 @@ impl Checker<'_> {
 
     pub(super) fn draw_from_copy(deck: &Name) -> Error {
         refusal(format!("this draws from a new list, so no card would leave the deck ${deck}"))
-.with_help(format!("`draw ${deck} given TEST` spends a card for which a test of `$_` holds; or name the card with `let`, and take it out with `-=`"))
+            .with_help(format!("`draw ${deck} given TEST` spends a card for which a test of `$_` holds; or name the card with `let`, and take it out with `-=`"))
     }
 
     pub(super) fn deal(&mut self, id: NodeId, name: &Name, count: NodeId) -> Kind {

@@ -106,7 +106,8 @@ impl Checker<'_> {
         self.note_write(id, &place, slot.is_some());
         // A parameter that a loop wears down is plainly the procedure's own.
         let is_copy = |&slot: &Slot| {
-            self.frame.program.loop_name(slot).is_some() || old.is_copy && !self.frame.is_in_rounds
+            self.frame.program.loop_name(slot).is_some()
+                || old.is_copy_of_variable && !self.frame.is_in_rounds
         };
         if let Some(slot) = slot.filter(is_copy) {
             self.frame.reads.write(id, Place::Whole(slot));

@@ -5,8 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Checker;
 use super::kind::Kind;
 use super::scale::Scale;
-use super::shape::Shape;
-use super::shape::Types;
+use super::shape::{Shape, Types};
 use crate::ir::{Global, Holding, NodeId, Slot};
 use crate::name::Name;
 
@@ -16,9 +15,9 @@ pub(super) enum Place {
     /// A slot of the program that is so many calls deep.
     Local(usize, Slot),
     Global(Name),
-    /// A local record, apart from its fields. Only its reads are followed.
+    /// Counts as read when a local variable is read whole, and not just for a field. It holds no kind.
     Whole(Slot),
-    /// A deck, which each `+=` or `-=` on it counts as reading.
+    /// Counts as read when `+=` or `-=` changes this deck, as it must after a draw from a copy. It holds no kind.
     Spent(Name),
     /// The top result of the stack.
     Top,

@@ -28,7 +28,7 @@ pub(super) struct Kind {
     pub(super) texts: Option<Arc<BTreeSet<Arc<str>>>>,
     /// The value of the name that it comes from, if that has texts. The name may hold others tomorrow.
     pub(super) stored: Option<Value>,
-    /// Those of it or, if it is a list, of its elements.
+    /// The known fields of a record, or of a list's records.
     pub(super) fields: Fields,
     /// The number of elements of a list.
     pub(super) size: Option<u64>,
@@ -40,7 +40,7 @@ pub(super) struct Kind {
     pub(super) deck: Option<Name>,
     /// A deck that it is in some branches, but not in all.
     pub(super) possible_deck: Option<Name>,
-    /// The group that it is, and that it must go on being when some of them fall.
+    /// The group of monsters that it names. A parameter that was given one reads that name, and so drops the fallen.
     pub(super) group: Option<Name>,
     /// Whether it is a shuffled pile, or what is left of one, whose order no player knows.
     pub(super) is_face_down: bool,
@@ -64,7 +64,7 @@ pub(super) struct Kind {
     /// Of a parameter: whether its argument rolled dice, and so looks as if each read would roll them.
     pub(super) is_rolled_argument: bool,
     /// Of a parameter: whether its argument is a counter or a named record, which a change would seem to reach.
-    pub(super) is_copy: bool,
+    pub(super) is_copy_of_variable: bool,
     /// Of a parameter: whether its argument is written as `d8`, which may be a type of die and not a roll.
     pub(super) is_named_die: bool,
     /// Whether it is what a procedure gave.
@@ -187,7 +187,7 @@ impl Kind {
             summands: self.summands.with(other.summands),
             is_rolled_argument: self.is_rolled_argument && other.is_rolled_argument,
             is_result: self.is_result || other.is_result,
-            is_copy: self.is_copy && other.is_copy,
+            is_copy_of_variable: self.is_copy_of_variable && other.is_copy_of_variable,
             is_named_die: self.is_named_die && other.is_named_die,
             is_truth: self.is_truth && other.is_truth,
             has_filler: self.has_filler || other.has_filler,
@@ -267,7 +267,7 @@ impl Kind {
         Self {
             deck: None,
             possible_deck: None,
-            is_copy: false,
+            is_copy_of_variable: false,
             group: None,
             is_drawn_from: false,
             is_assigned: false,

@@ -235,7 +235,7 @@ struct Frame {
     boosted: Option<(Span, Span)>,
     /// The operand of the latest list verb, where a group's field is that of each member.
     verb_operand: Option<NodeId>,
-    /// How many reads there had been when the `given` in hand pushed its roll.
+    /// How many reads there had been when the innermost `X given C` pushed X. Any later one is of C.
     reads_at_push: Option<u64>,
     /// The value of the latest statement that prints on a line of its own.
     printed: Option<NodeId>,

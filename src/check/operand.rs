@@ -91,6 +91,7 @@ impl Checker<'_> {
         }
     }
 
+    /// Checks what a verb reads as a list. Only here is `$goblin.hp` the list of each member's.
     pub(super) fn operand_of_verb(&mut self, list: NodeId, want: Want) -> Kind {
         let operand = self.bare(list);
         self.frame.verb_operand = Some(operand);

@@ -155,7 +155,7 @@ impl Checker<'_> {
                     return self.update_by(id, &deck, operator, (amount, amount_kind), want);
                 }
                 // In a loop it is a countdown.
-                if old_kind.is_copy
+                if old_kind.is_copy_of_variable
                     && old_kind.types == Types::NUMBER
                     && !self.frame.setting.is_silent
                     && !self.frame.is_in_rounds

@@ -78,6 +78,12 @@ impl Program {
         self.written.as_ref()?.get(&id)
     }
 
+    /// Whether the text of a node starts with a parenthesis, or follows one.
+    pub(crate) fn is_in_parentheses(&self, id: NodeId) -> bool {
+        let (before, rest) = self.source.text.split_at(self.span(id).start());
+        before.trim_end().ends_with('(') || rest.starts_with('(')
+    }
+
     pub(crate) fn named_slots(&self) -> impl Iterator<Item = (Name, Slot)> {
         (0..).map(Slot).zip(&self.slots).filter_map(|(slot, name)| Some((name.clone()?, slot)))
     }

@@ -153,8 +153,11 @@ impl Scope<'_> {
 
     /// The troll of `$troll.notes`, if it is in the order.
     fn combatant_of_notes(&self, name: &Name) -> Option<&Combatant> {
-        let owner = Name::new(name.key().strip_suffix(".notes")?);
-        self.initiative()?.order().iter().find(|it| it.name() == owner)
+        self.combatant(&Name::new(name.key().strip_suffix(".notes")?))
+    }
+
+    pub(super) fn combatant(&self, name: &Name) -> Option<&Combatant> {
+        self.initiative()?.order().iter().find(|it| it.name() == *name)
     }
 
     /// `$hp.full`

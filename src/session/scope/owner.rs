@@ -27,7 +27,7 @@ impl Scope<'_> {
     }
 
     pub(super) fn group_of(&self, member: &Name) -> Option<Name> {
-        Some(self.initiative()?.order().iter().find(|it| it.name() == *member)?.group()?.0)
+        Some(self.combatant(member)?.group()?.0)
     }
 
     /// The procedure that stands in for one that its owner lacks: `.goblin.bite`, or else `.bite`, for `.goblin1.bite`.

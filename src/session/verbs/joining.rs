@@ -2,7 +2,7 @@
 
 use super::counter_form::CounterForm;
 use super::initiative::misused;
-use super::stat_line::{is_in_parentheses, refuse_unclear_value};
+use super::stat_line::refuse_unclear_value;
 use super::{brief, name_at, name_in};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{NodeId, Word};
@@ -117,7 +117,7 @@ impl Stage<'_> {
         }
         let is_counter = own.key() == HIT_POINTS;
         let is_fraction = |form: &CounterForm| {
-            !is_counter && is_in_parentheses(roll, site.program) && form.is_written(site.program)
+            !is_counter && site.program.is_in_parentheses(roll) && form.is_written(site.program)
         };
         let level = CounterForm::level(roll, None, site.program)?.filter(|form| !is_fraction(form));
         let variable = match level.map(|form| self.counter(&form, None, &mut Vec::new(), site)).transpose()? {

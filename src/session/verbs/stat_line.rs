@@ -2,7 +2,7 @@
 
 use super::counter_form::CounterForm;
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{NodeId, Program, Word};
+use crate::ir::{NodeId, Word};
 use crate::name::Name;
 use crate::roller::Site;
 use crate::session::stage::Stage;
@@ -60,7 +60,7 @@ impl Stage<'_> {
                         || follows_comma(word) && !usual.iter().any(|it| follows_comma(it))
                 }
             };
-            let is_value = is_usual(word) || is_in_parentheses(roll, program);
+            let is_value = is_usual(word) || program.is_in_parentheses(roll);
             self.scope.is_character(&Name::new(&word.text))
                 || !is_value && (seems_so || typed(roll).trim_start_matches('1').starts_with("d20"))
         };
@@ -93,16 +93,11 @@ impl Stage<'_> {
     }
 }
 
-pub(super) fn is_in_parentheses(roll: NodeId, program: &Program) -> bool {
-    let (before, rest) = program.source.text.split_at(program.span(roll).start());
-    before.trim_end().ends_with('(') || rest.starts_with('(')
-}
-
 /// The `dmg 1d6+2` of a stat block, which would be rolled once for the whole fight, and its `cr 1/4`, which would be a counter.
 pub(super) fn refuse_unclear_value(who: &Name, own: &Name, roll: NodeId, site: &Site<'_>) -> Result<()> {
     let program = site.program;
     let (span, text) = (program.span(roll), program.source.slice(program.span(roll)));
-    if own.key() == HIT_POINTS || is_in_parentheses(roll, program) {
+    if own.key() == HIT_POINTS || program.is_in_parentheses(roll) {
         return Ok(());
     }
     let has_dice = program.descendants(roll).into_iter().any(|part| program[part].is_dice());

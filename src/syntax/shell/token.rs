@@ -272,3 +272,15 @@ impl Token {
         )
     }
 }
+
+/// How many of `tokens` lie within the bracket that they start in. `direction` is -1 if they go backward.
+pub(super) fn within_bracket<'a>(
+    mut tokens: impl Iterator<Item = &'a Spanned>,
+    direction: i32,
+) -> Option<usize> {
+    let mut depth = 0;
+    tokens.position(|it| {
+        depth += direction * it.token.nesting();
+        depth < 0
+    })
+}

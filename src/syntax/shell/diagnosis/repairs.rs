@@ -4,7 +4,7 @@
 use super::{Diagnosis, Edit, span_of};
 use crate::source::Span;
 use crate::spelling;
-use crate::syntax::shell::token::{Spanned, Token};
+use crate::syntax::shell::token::{Spanned, Token, within_bracket};
 use crate::syntax::shell::trailing::{self, Objection};
 use crate::value::Comparison;
 
@@ -210,14 +210,5 @@ fn arguments_without_parentheses(fault: &Diagnosis<'_>) -> Option<Edit> {
         && !fault.is_in_header())
     .then(|| {
         (name.to(rest), format!("{}({arguments})", fault.text(name)), "with the arguments in parentheses")
-    })
-}
-
-/// How many of `tokens` lie within the bracket that they start in. `direction` is -1 if they go backward.
-fn within_bracket<'a>(mut tokens: impl Iterator<Item = &'a Spanned>, direction: i32) -> Option<usize> {
-    let mut depth = 0;
-    tokens.position(|it| {
-        depth += direction * it.token.nesting();
-        depth < 0
     })
 }

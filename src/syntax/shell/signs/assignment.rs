@@ -4,7 +4,7 @@ use super::Signer;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::name::Name;
 use crate::source::Span;
-use crate::syntax::shell::token::{Spanned, Token};
+use crate::syntax::shell::token::{Spanned, Token, within_bracket};
 use crate::value::Comparison;
 
 impl Signer<'_> {
@@ -178,10 +178,6 @@ fn start_of_definition(tokens: &[Spanned]) -> Option<usize> {
     if tokens.get(after_name)?.token != Token::CallOpen {
         return Some(after_name);
     }
-    let mut depth = 0;
-    let is_closed = |it: &Spanned| {
-        depth += it.token.nesting();
-        depth == 0
-    };
-    Some(after_name + tokens[after_name..].iter().position(is_closed)? + 1)
+    let parameters = within_bracket(tokens[after_name + 1..].iter(), 1)?;
+    Some(after_name + parameters + 2)
 }
