@@ -141,7 +141,7 @@ impl Checker<'_> {
                 self.refuse_product_as_copies(operands[1].1, operands[0].1);
             }
             self.check_summands(&left, operator, (operands[index].1, &right));
-            self.refuse_product_of_columns(id, &left, operator, &right);
+            self.refuse_arithmetic_on_columns(id, &left, &right);
             if matches!(operator, BinaryOp::Min | BinaryOp::Max) {
                 if index == 1 {
                     self.refuse_list_among_extremes(operator, operands[0].1, &left);

@@ -144,20 +144,9 @@ impl Checker<'_> {
         }
     }
 
-    /// `$cart.price * $cart.count`, which would multiply their sums.
-    pub(super) fn refuse_product_of_columns(
-        &mut self,
-        id: NodeId,
-        left: &Kind,
-        operator: BinaryOp,
-        right: &Kind,
-    ) {
-        if left.is_column
-            && right.is_column
-            && left.size != Some(1)
-            && operator != BinaryOp::Add
-            && operator != BinaryOp::Subtract
-        {
+    /// `$cart.price * $cart.count` and `max($units.hp - $units.armour)`, which would work on two sums.
+    pub(super) fn refuse_arithmetic_on_columns(&mut self, id: NodeId, left: &Kind, right: &Kind) {
+        if left.is_column && right.is_column && left.size != Some(1) {
             self.refuse(id, |_| {
                 refusal("this could pair the elements of two lists, or take their sums").with_help(
                     "write `for it in LIST do it.price * it.count end` for each, or put `sum` before both",
