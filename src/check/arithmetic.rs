@@ -90,6 +90,7 @@ impl Checker<'_> {
             kinds[0] = Kind { is_result: false, ..self.node(first, Want::Total) };
         }
         self.refuse_second_d20(&operands, &kinds);
+        self.refuse_arithmetic_on_columns(id, &kinds);
         let are_dice = kinds.iter().all(|kind| kind.is_dice() && kind.types == Types::NUMBER);
         let are_lists = kinds.iter().all(Kind::stands_for_elements);
         if is_sum && (are_lists || are_dice && want == Want::Whole) {
@@ -141,7 +142,6 @@ impl Checker<'_> {
                 self.refuse_product_as_copies(operands[1].1, operands[0].1);
             }
             self.check_summands(&left, operator, (operands[index].1, &right));
-            self.refuse_arithmetic_on_columns(id, &left, &right);
             if matches!(operator, BinaryOp::Min | BinaryOp::Max) {
                 if index == 1 {
                     self.refuse_list_among_extremes(operator, operands[0].1, &left);
@@ -319,10 +319,27 @@ impl Checker<'_> {
         let others: Vec<_> =
             self.frame.program.children(id).into_iter().filter(|&other| other != text).collect();
         if let ([amount], Node::Call(callee, arguments)) = (&*others, &self.frame.program[self.bare(text)])
-            && let Some(parameter) = self.only_parameter_of(callee).filter(|_| arguments.is_empty())
+            && let Some(parameter) = self.first_parameter_of(callee)
         {
-            let call = format!("{}({})", self.text(text), self.text(*amount));
-            error = error.with_fix(self.span(id), call, format!("to pass it as `{parameter}`"));
+            let (span, amount) = (self.span(id), self.text(*amount));
+            match arguments.first() {
+                None => {
+                    error = error.with_fix(
+                        span,
+                        format!("{}({amount})", self.text(text)),
+                        format!("to pass it as `{parameter}`"),
+                    )
+                }
+                Some(&first) if !matches!(self.frame.program[first], Node::Named(..)) => {
+                    let sum = [(self.span(first), format!("{} + {amount}", self.text(first)))];
+                    error = error.with_fix(
+                        span,
+                        self.text_with(self.span(text), sum),
+                        format!("to add it to `{parameter}`"),
+                    );
+                }
+                Some(_) => {}
+            }
         }
         let quoted = [(self.span(text), format!("\"{{{{{}}}}} \"", self.text(text)))];
         error.with_fix(self.span(id), self.text_with(self.span(id), quoted), "to join them into one text")

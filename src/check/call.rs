@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::amounts::Inputs;
 use super::flow::{Changes, Place};
 use super::kind::Kind;
+use super::origin::Origin;
 use super::summands::{self, Summands};
 use super::{Checker, Counts, Frame, Setting, Want};
 use crate::error::{Code, Error, Result};
@@ -79,10 +80,9 @@ impl Checker<'_> {
         std::ptr::eq(program, &*self.frame.program) || program.source.text == self.frame.program.source.text
     }
 
-    pub(super) fn only_parameter_of(&self, callee: &Callee) -> Option<String> {
+    pub(super) fn first_parameter_of(&self, callee: &Callee) -> Option<String> {
         let program = &self.variants[*self.variants_of.get(callee)?.first()?].original;
-        let [parameter] = &program.parameters[..] else { return None };
-        program.slots[parameter.slot.index()].as_ref().map(ToString::to_string)
+        program.slots[program.parameters.first()?.slot.index()].as_ref().map(ToString::to_string)
     }
 
     /// The call `id` as it is by now, since the use of a table may have changed it.
@@ -150,17 +150,12 @@ impl Checker<'_> {
                     && self.text(argument).starts_with(['d', 'D'])
                     && self.frame.program[self.bare(argument)].is_dice();
             let holding = self.global_read_by(argument).map(|name| self.context.holding(&name));
-            let is_copy_of_variable = matches!(holding, Some(Holding::Counter(_)))
+            let is_copy = matches!(holding, Some(Holding::Counter(_)))
                 || self.is_variable(argument) && kind.is_record();
+            let origin = if is_copy { Origin::Copy } else { kind.origin.clone() };
             kinds.insert(
                 parameter.slot,
-                Kind {
-                    is_rolled_argument,
-                    is_copy_of_variable,
-                    is_named_die,
-                    summands,
-                    ..kind.as_argument()
-                },
+                Kind { is_rolled_argument, origin, is_named_die, summands, ..kind.as_argument() },
             );
         }
         // A roll can count again only if it is passed on whole, as in `.fight($hp - $damage, $damage)`.
@@ -279,8 +274,10 @@ impl Checker<'_> {
     /// Does to the caller what the procedure does, and gives its result.
     fn apply(&mut self, summary: &Summary) -> Kind {
         for place in summary.outer_reads.keys() {
-            self.get(place);
-            self.frame.reads.read(if matches!(place, Place::Global(_)) { place.clone() } else { Place::Top });
+            self.read(place.clone());
+            if !matches!(place, Place::Global(_)) {
+                self.frame.reads.read(Place::Top);
+            }
         }
         summary.changes.iter().for_each(|(place, kind)| self.set(place.clone(), kind.clone()));
         if summary.is_opaque {

@@ -55,7 +55,7 @@ impl Checker<'_> {
         let is_no_card = |value: &Value| match value.as_text() {
             Some(text) => {
                 suits().contains(text)
-                    || list.deck.is_none() && CARDS.iter().all(|it| it.label() != Some(text))
+                    || list.origin.deck().is_none() && CARDS.iter().all(|it| it.label() != Some(text))
             }
             None => matches!(value, Value::Number(_)),
         };

@@ -1,7 +1,6 @@
 //! Assignments that would change something else than was meant, or nothing.
 
 use super::comparison::Tested;
-use super::flow::Place;
 use super::kind::Kind;
 use super::shape::{Shape, Types};
 use super::{Checker, refusal};
@@ -114,7 +113,7 @@ impl Checker<'_> {
     /// `$lives -= 2d6`, which would take out an element that equals the roll.
     fn refuse_damage_to_list(&mut self, id: NodeId, old: &Kind, (amount, kind): (NodeId, &Kind)) {
         if old.is_written_numbers()
-            && old.deck.is_none()
+            && old.origin.deck().is_none()
             && kind.is_numeric()
             && self.frame.program[self.bare(self.dice_within(amount).0)].is_dice()
         {
@@ -210,21 +209,6 @@ impl Checker<'_> {
                 "change a counter by its own name, or through a creature, as in `$who.hp -= 3`; to work on a copy, start with `let own = {name}`"
             ))
         });
-    }
-
-    /// `let who.hp = 0`, where a parameter or a loop's variable holds a creature, whose own name stays as it is.
-    pub(super) fn refuse_let_of_creature(&mut self, id: NodeId, name: &Name, value: NodeId) {
-        let Some(owner) = name.owner().filter(|_| self.text(id).starts_with("let")) else { return };
-        let holder = self.local_named(&owner);
-        if holder.is_some_and(|slot| self.get(&Place::Local(self.frame.depth, slot)).is_creatures()) {
-            self.refuse(id, |this| {
-                refusal(format!("this would leave the creature in ${owner} as it is")).with_fix(
-                    this.span(id),
-                    format!("save persist {name} {}", this.text(value)),
-                    "to change it",
-                )
-            });
-        }
     }
 
     /// The name before a `+=` or a `-=`, as it is written, without its sign.

@@ -71,6 +71,11 @@ impl Checker<'_> {
         if self.is_variable(left) {
             self.refuse_face_of_doubled_die(id, &first, &second);
         }
+        if first.is_percentile() && first.is_dice() && self.text(right) == "00" {
+            self.refuse(right, |this| {
+                refusal("a d100 counts its 00 as 100").with_fix(this.span(right), "100", "")
+            });
+        }
         if first.is_percentile() {
             self.frame.amounts.deciding.insert(left);
         }
@@ -123,6 +128,9 @@ impl Checker<'_> {
                 }
             }
         } else {
+            if !is_pattern {
+                self.refuse_order_of_texts(left, &first);
+            }
             self.refuse_arithmetic_on_list(id, left, &first, &second);
             self.refuse_arithmetic_on_list(id, right, &second, &first);
         }
@@ -131,6 +139,18 @@ impl Checker<'_> {
         });
         let summands = edge_test(&first, comparison, &second);
         Kind { is_out_of_reach: are_apart, summands, ..Kind::truth(first.is_rolled || second.is_rolled) }
+    }
+
+    /// `.pf2.check(7, 18) >= "success"`
+    fn refuse_order_of_texts(&mut self, call: NodeId, kind: &Kind) {
+        if let Some(texts) = kind.texts.clone().filter(|_| kind.is_text() && kind.is_result) {
+            self.refuse(call, |this| {
+                let (call, texts) =
+                    (excerpt(this.text(call)), Vec::from_iter(texts.iter().map(|text| format!("{text:?}"))));
+                refusal(format!("`{call}` gives a text, and none is above another"))
+                    .with_help(format!("list those that count, out of `{call} in [{}]`", texts.join(", ")))
+            });
+        }
     }
 
     /// `.sword >= 15`, where the procedure rolls to hit and then gives its damage.

@@ -60,6 +60,20 @@ impl Checker<'_> {
         if is_written || is_never_zero && kind.is_rolled {
             self.refuse(id, |this| this.always_holds(id, &kind, logic));
         }
+        if kind.is_result && kind.scale == Scale::Total && kind.totals.is_none_or(|(least, _)| least != 0) {
+            self.refuse(id, |this| {
+                let (span, text) = (this.span(id), this.text(id));
+                refusal(format!(
+                    "`{}` is a total, which as a condition fails only on exactly 0",
+                    excerpt(text)
+                ))
+                .with_fix(
+                    span,
+                    format!("{text} >= 0"),
+                    "to test it, with your target in place of the 0",
+                )
+            });
+        }
         // `if $resistance then` asks whether an argument was given.
         let is_optional = self.parameter_read_by(id).is_some_and(|parameter| parameter.default.is_some());
         if matches!(kind.scale, Scale::Percentage | Scale::Fraction) && !is_optional
@@ -79,39 +93,6 @@ impl Checker<'_> {
             summands: kind.summands.keeping(0),
             ..Kind::truth(kind.is_rolled)
         }
-    }
-
-    pub(super) fn given(&mut self, condition: NodeId) -> Kind {
-        self.frame.counts.effects += 1;
-        let outer = self.frame.reads_at_push.take();
-        let (rolls, kind) = (self.frame.counts.rolls, self.condition(condition));
-        let reads_nothing =
-            std::mem::replace(&mut self.frame.reads_at_push, outer) == Some(self.frame.reads.now());
-        // The condition of `X given C` comes after a step that pushes X.
-        let test = match &self.frame.program[self.bare(condition)] {
-            Node::Sequence(steps) => steps[steps.len() - 1],
-            _ => condition,
-        };
-        if self.whole_literal(test).is_some_and(|number| number > 1) {
-            self.refuse(test, |this| {
-                refusal(format!("nothing is compared with `{}`", this.text(test))).with_fix(
-                    this.span(test),
-                    format!("$_ == {}", this.text(test)),
-                    "",
-                )
-            });
-        } else if test != condition && self.frame.counts.rolls > rolls && reads_nothing {
-            self.refuse(test, |_| {
-                refusal("this condition rolls new dice, and does not look at the roll")
-                    .with_help("a procedure is rolled anew at each use, so name its roll first, as in `do let x = .rain; given .late(x); x end`")
-            });
-        } else if kind.is_out_of_reach && self.frame.is_in_rounds {
-            self.refuse(test, |_| {
-                refusal("this is a condition on each roll, and can never hold")
-                    .with_help("for one on them all, use parentheses: `(6#4d6kh3) given sum $_ >= 70`")
-            });
-        }
-        kind
     }
 
     fn always_holds(&self, id: NodeId, kind: &Kind, logic: Option<InLogic<'_>>) -> Error {

@@ -57,7 +57,11 @@ impl Checker<'_> {
             totals: size
                 .zip(faces)
                 .map(|(size, (least, greatest))| (times(least, size), times(greatest, size))),
-            scale: if matches!(sides, Sides::Numbered(_)) { Scale::Amount } else { face.scale },
+            scale: match sides {
+                Sides::Numbered(_) | Sides::Fate if self.whole_literal(count).is_some() => Scale::Total,
+                Sides::Numbered(_) => Scale::Amount,
+                _ => face.scale,
+            },
             sides: top,
             faces,
             is_rolled: true,

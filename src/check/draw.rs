@@ -2,6 +2,7 @@
 
 use super::flow::Place;
 use super::kind::Kind;
+use super::origin::Origin;
 use super::shape::Shape;
 use super::{Checker, refusal};
 use crate::error::Error;
@@ -18,7 +19,7 @@ impl Checker<'_> {
         self.refuse_list_as_count(count);
         let kind = self.list_operand(id, list);
         self.refuse_fillers(id, &kind);
-        if let Some(deck) = &kind.possible_deck {
+        if let Origin::SometimesDeck(deck) = &kind.origin {
             self.refuse(list, |_| {
                 refusal(format!("this is the deck ${deck} only in some cases, so no card would leave it"))
                     .with_help(
@@ -26,7 +27,7 @@ impl Checker<'_> {
                     )
             });
         }
-        match (&kind.deck, self.place_read_by(list)) {
+        match (kind.origin.deck(), self.place_read_by(list)) {
             (Some(deck), _) => {
                 let mut deal = Node::Deal(deck.clone(), count);
                 // A working shows the list, so that has to be evaluated too.
@@ -61,7 +62,7 @@ impl Checker<'_> {
                 &program[program.bare(part)]
             {
                 waiting.extend(lists.iter().filter(|_| !matches!(modifiers[..], [Modifier::Draw(_)])));
-            } else if let Some(deck) = self.kind_read_by(part).and_then(|it| it.deck) {
+            } else if let Some(Origin::Deck(deck)) = self.kind_read_by(part).map(|it| it.origin) {
                 return self.frame.reads.write(id, Place::Spent(deck));
             }
         }
@@ -75,7 +76,7 @@ impl Checker<'_> {
     pub(super) fn deal(&mut self, id: NodeId, name: &Name, count: NodeId) -> Kind {
         let kind = self.global(name);
         self.refuse_fillers(id, &kind);
-        if kind.deck.is_none() {
+        if kind.origin.deck().is_none() {
             // The list is the last word of the draw, within any parentheses.
             let text = self.text(id).trim_end_matches([')', ' ']);
             let start = text.rfind([' ', '(']).map_or(0, |space| space + 1);
@@ -89,8 +90,13 @@ impl Checker<'_> {
     pub(super) fn note_deck(&mut self, name: Name, cards: &Kind) {
         if name.owner().is_none() {
             let Kind { types, scale, .. } = *cards;
-            let kind =
-                Kind { shape: Shape::WRITTEN, types, scale, deck: Some(name.clone()), ..Kind::default() };
+            let kind = Kind {
+                shape: Shape::WRITTEN,
+                types,
+                scale,
+                origin: Origin::Deck(name.clone()),
+                ..Kind::default()
+            };
             self.set(Place::Global(name), kind);
         }
     }
@@ -98,7 +104,7 @@ impl Checker<'_> {
     fn hand(&mut self, list: &Kind, count: NodeId) -> Kind {
         self.total(count);
         self.frame.counts.rolls += 1;
-        self.frame.counts.effects += u64::from(list.deck.is_some());
+        self.frame.counts.effects += u64::from(list.origin.deck().is_some());
         let size = self.whole_literal(count).and_then(|count| count.try_into().ok());
         let shape = if list.has_dice() { Shape::DICE } else { Shape::HAND };
         if list.shape == Shape::Never { Kind::default() } else { list.listed(shape, size) }

@@ -1,7 +1,8 @@
-//! `+=`, `-=` and `save` on one field of a record.
+//! `+=`, `-=` and `let` on one field of a record.
 
 use super::flow::Place;
 use super::kind::Kind;
+use super::origin::Origin;
 use super::shape::{Shape, Types};
 use super::{Checker, refusal};
 use crate::error::excerpt;
@@ -21,10 +22,11 @@ impl Checker<'_> {
     ) -> Kind {
         let (program, element) = (self.frame.program.clone(), self.bare(self.early_operand(owner)));
         let kind = self.kind_read_by(owner).filter(|it| it.types != Types::NONE && !it.may_be_creature());
-        let (Node::Update(name, operator, amount), Some(_), true) =
-            (&program[update], kind, element != owner)
-        else {
-            return changed;
+        let (name, operator, amount) = match &program[update] {
+            _ if kind.is_none() || element == owner => return changed,
+            Node::Update(name, operator, amount) => (name, *operator, *amount),
+            Node::SetGlobal(name, _, value) => (name, BinaryOp::Overlay, *value),
+            _ => return changed,
         };
         let (&Node::Element(list, position), Some((_, field))) = (&program[element], as_field(name)) else {
             return self.refuse_change_of_no_creature(id, owner);
@@ -37,8 +39,8 @@ impl Checker<'_> {
         self.replace(element, Node::Element(list, noted));
         let mut add = |node| self.add(node, id);
         let [before, record] = [(); 2].map(|()| add(program[owner].clone()));
-        let change = add(Node::Record(vec![(field.clone(), *amount)]));
-        let value = add(Node::Chain(record, vec![(*operator, change)]));
+        let change = add(Node::Record(vec![(field.clone(), amount)]));
+        let value = add(Node::Chain(record, vec![(operator, change)]));
         let (old, position) = (add(program[program.bare(list)].clone()), add(Node::Local(slot)));
         let new = add(Node::Replace { list: old, position, value });
         let store = match &place {
@@ -63,20 +65,37 @@ impl Checker<'_> {
         Kind::default()
     }
 
-    /// `save hero.hp 9`, which would make a variable beside the record `$hero`, and hide its field.
-    pub(super) fn refuse_variable_for_field(&mut self, id: NodeId, name: &Name, value: NodeId) {
-        let Some((owner, field)) = as_field(name) else { return };
-        let place = self.local_named(&owner).map_or(Place::Global(owner.clone()), |slot| self.place_of(slot));
-        let record = self.get(&place);
-        if record.shape == Shape::One && record.fields.get(&field).is_some() && !self.has_namesake(name) {
+    /// `let hero.hp = 9` sets that field, if `$hero` is a record that has it, or a local variable that holds a creature.
+    /// A variable of that name would only hide it.
+    pub(super) fn set_field(
+        &mut self,
+        id: NodeId,
+        name: &Name,
+        (value, kind): (NodeId, &Kind),
+    ) -> Option<Kind> {
+        let (owner, field) = as_field(name)?;
+        let slot = self.local_named(&owner);
+        let held = self.get(&slot.map_or(Place::Global(owner.clone()), |slot| self.place_of(slot)));
+        if let Some(slot) = slot.filter(|_| held.is_creatures() && self.text(id).starts_with("let")) {
+            let [reader, setter] = [(); 2].map(|()| self.add(Node::Local(slot), id));
+            let set = self.add(Node::SetGlobal(name.clone(), Lifetime::Unchanged, value), id);
+            // Reading the value first fails on one that the creature lacks.
+            let steps =
+                [Node::Field(reader, field), Node::Through(setter, set)].map(|step| self.add(step, id));
+            self.replace(id, Node::Sequence(steps.into()));
+            self.note_write(id, &Place::Global(name.clone()), false);
+            self.read(self.place_of(slot));
+            return Some(Kind { is_assigned: true, ..kind.total() });
+        }
+        held.fields.get(&field).filter(|_| !self.has_namesake(name))?;
+        if self.text(id).starts_with("save") {
             self.refuse(id, |this| {
-                let value = this.operand_text(value);
+                let value = if this.span(value) == this.span(id) { "$_" } else { this.text(value) };
                 refusal(format!("this would make a new variable, and leave the record ${owner} as it is"))
-                    .with_help(format!(
-                        "`${name} += {value} - ${name}` sets a number; otherwise save the whole record again"
-                    ))
+                    .with_fix(this.span(id), format!("let {name} = {value}"), "to set its field")
             });
         }
+        self.update_field(id, name, BinaryOp::Overlay, (value, kind))
     }
 
     /// `$hero.hp -= 3` is `$hero -= {hp: 3}`, if `$hero` is a record. It gives the field's new value.
@@ -107,7 +126,7 @@ impl Checker<'_> {
         // A parameter that a loop wears down is plainly the procedure's own.
         let is_copy = |&slot: &Slot| {
             self.frame.program.loop_name(slot).is_some()
-                || old.is_copy_of_variable && !self.frame.is_in_rounds
+                || old.origin == Origin::Copy && !self.frame.is_in_rounds
         };
         if let Some(slot) = slot.filter(is_copy) {
             self.frame.reads.write(id, Place::Whole(slot));

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 
 use super::cards::suits;
 use super::kind::Kind;
+use super::origin::Origin;
 use super::shape::{Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::error::{Code, Error, excerpt};
@@ -100,7 +101,11 @@ impl Kind {
         }
         match self.has_field_in_each(name) {
             true if self.types == Types::CARD => field.listed(Shape::HAND, self.size),
-            true => Self { is_column: true, ..field.listed(Shape::TOTALS, self.size) },
+            true => {
+                let types =
+                    if self.fields.get(name) == Some(Field::Other) { field.types } else { Types::NUMBER };
+                Self { is_column: true, types, ..field.listed(self.shape, self.size) }
+            }
             false => field,
         }
     }
@@ -114,8 +119,24 @@ impl Kind {
 
 impl Checker<'_> {
     /// Spells out the node `id`, which reads a field of the `records`: that of each, or 0 where a symbol is absent.
-    pub(super) fn take_field(&mut self, id: NodeId, (records, kind): (Node, &Kind), field: &Name) {
+    /// Gives its kind if they are creatures, whose values are listed only for a verb.
+    pub(super) fn take_field(
+        &mut self,
+        id: NodeId,
+        (records, kind): (Node, &Kind),
+        field: &Name,
+    ) -> Option<Kind> {
         let is_of_group = kind.is_list() && kind.is_creatures() && self.frame.verb_operand == Some(id);
+        if is_of_group && ["notes", "names"].contains(&field.key()) {
+            self.refuse(id, |_| {
+                refusal(format!(
+                    "each of these creatures has a list of {field}, and a list cannot hold another"
+                ))
+                .with_help(format!(
+                    "take each in turn, as in `for who in LIST do \"prone\" in who.{field} end`"
+                ))
+            });
+        }
         if is_of_group || kind.has_field_in_each(field) {
             self.replace_with_loop(id, records, |this, slot| {
                 Node::Field(this.add(Node::Local(slot), id), field.clone())
@@ -126,6 +147,7 @@ impl Checker<'_> {
             let filled = self.add(Node::Chain(records, vec![(BinaryOp::Add, none)]), id);
             self.replace(id, Node::Field(filled, field.clone()));
         }
+        is_of_group.then(|| Kind { is_rolled: kind.is_rolled, ..Kind::default() }.listed(Shape::TOTALS, None))
     }
 
     /// `"Ada" in $army` and `keep {alive: true} $army`, where no element can equal the `target`.
@@ -145,8 +167,8 @@ impl Checker<'_> {
     }
 
     /// `$cart.price * $cart.count` and `max($units.hp - $units.armour)`, which would work on two sums.
-    pub(super) fn refuse_arithmetic_on_columns(&mut self, id: NodeId, left: &Kind, right: &Kind) {
-        if left.is_column && right.is_column && left.size != Some(1) {
+    pub(super) fn refuse_arithmetic_on_columns(&mut self, id: NodeId, operands: &[Kind]) {
+        if operands.iter().filter(|it| it.is_column && it.size != Some(1)).count() > 1 {
             self.refuse(id, |_| {
                 refusal("this could pair the elements of two lists, or take their sums").with_help(
                     "write `for it in LIST do it.price * it.count end` for each, or put `sum` before both",
@@ -180,7 +202,7 @@ impl Checker<'_> {
             _ => self.node(owner, want),
         };
         // Otherwise this would be 0, as the sum of no records is.
-        if kind.shape == Shape::Empty && kind.group.is_some() {
+        if kind.shape == Shape::Empty && matches!(kind.origin, Origin::Group(_)) {
             let error = Error::new(Code::Arguments, "this is of a group in which nobody is standing");
             self.replace(id, Node::Fail(error.with_help("one who has fallen has a number, as in `goblin2`")));
         }

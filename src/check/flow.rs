@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::kind::Kind;
+use super::origin::Origin;
 use super::scale::Scale;
 use super::shape::{Shape, Types};
 use crate::ir::{Global, Holding, NodeId, Slot};
@@ -57,13 +58,15 @@ impl Checker<'_> {
                         Holding::Plain if context.namespaces().is_some_and(|it| it.group(name).is_some()) => {
                             Kind {
                                 types: Types::CREATURE,
-                                group: Some(name.clone()),
+                                origin: Origin::Group(name.clone()),
                                 ..Kind::of_value(&value)
                             }
                         }
                         Holding::Plain => Kind::of_value(&value),
                         Holding::Counter(_) => Kind { scale: Scale::Amount, ..Kind::of_value(&value) },
-                        Holding::Deck => Kind { deck: Some(name.clone()), ..Kind::of_value(&value) },
+                        Holding::Deck => {
+                            Kind { origin: Origin::Deck(name.clone()), ..Kind::of_value(&value) }
+                        }
                     },
                     None => Kind::never(),
                 };

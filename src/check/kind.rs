@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::fields::Fields;
+use super::origin::Origin;
 use super::scale::Scale;
 use super::shape::{Shape, Types};
 use super::summands::Summands;
-use crate::name::Name;
 use crate::value::{Die, Faces, Meaning, Value};
 
 /// With more texts than this, a roll counts as able to give any.
@@ -36,12 +36,7 @@ pub(super) struct Kind {
     pub(super) sides: Option<i64>,
     /// The least and the greatest that each of its dice can show, with any bonus that is on each.
     pub(super) faces: Option<(i64, i64)>,
-    /// The deck that it is, and that a draw from it must spend.
-    pub(super) deck: Option<Name>,
-    /// A deck that it is in some branches, but not in all.
-    pub(super) possible_deck: Option<Name>,
-    /// The group of monsters that it names. A parameter that was given one reads that name, and so drops the fallen.
-    pub(super) group: Option<Name>,
+    pub(super) origin: Origin,
     /// Whether it is a shuffled pile, or what is left of one, whose order no player knows.
     pub(super) is_face_down: bool,
     /// Whether it depends on dice that this statement rolls.
@@ -63,8 +58,6 @@ pub(super) struct Kind {
     pub(super) summands: Summands,
     /// Of a parameter: whether its argument rolled dice, and so looks as if each read would roll them.
     pub(super) is_rolled_argument: bool,
-    /// Of a parameter: whether its argument is a counter or a named record, which a change would seem to reach.
-    pub(super) is_copy_of_variable: bool,
     /// Of a parameter: whether its argument is written as `d8`, which may be a type of die and not a roll.
     pub(super) is_named_die: bool,
     /// Whether it is what a procedure gave.
@@ -169,12 +162,7 @@ impl Kind {
             size: shared(&self.size, &other.size),
             sides: shared(&self.sides, &other.sides),
             faces: self.faces.zip(other.faces).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
-            deck: shared(&self.deck, &other.deck),
-            possible_deck: [&self.possible_deck, &other.possible_deck]
-                .into_iter()
-                .chain([&self.deck, &other.deck].into_iter().filter(|_| self.deck != other.deck))
-                .find_map(Option::clone),
-            group: shared(&self.group, &other.group),
+            origin: self.origin.join(&other.origin),
             is_face_down: self.is_face_down || other.is_face_down,
             is_rolled: self.is_rolled || other.is_rolled,
             is_total: self.is_total || other.is_total,
@@ -187,7 +175,6 @@ impl Kind {
             summands: self.summands.with(other.summands),
             is_rolled_argument: self.is_rolled_argument && other.is_rolled_argument,
             is_result: self.is_result || other.is_result,
-            is_copy_of_variable: self.is_copy_of_variable && other.is_copy_of_variable,
             is_named_die: self.is_named_die && other.is_named_die,
             is_truth: self.is_truth && other.is_truth,
             has_filler: self.has_filler || other.has_filler,
@@ -221,7 +208,7 @@ impl Kind {
         let is_total = self.is_total || self.has_dice() && self.size != Some(1);
         let has_filler = self.has_filler && !self.is_list();
         match self.shape {
-            Shape::One | Shape::Never => Self { deck: None, ..self.clone() },
+            Shape::One | Shape::Never => self.clone(),
             _ if self.types == Types::NUMBER || self.size == Some(1) => Self {
                 totals,
                 is_total,
@@ -264,15 +251,7 @@ impl Kind {
 
     /// The same value, apart from any deck or group that it came from.
     pub(super) fn into_copy(self) -> Self {
-        Self {
-            deck: None,
-            possible_deck: None,
-            is_copy_of_variable: false,
-            group: None,
-            is_drawn_from: false,
-            is_assigned: false,
-            ..self
-        }
+        Self { origin: Origin::None, is_drawn_from: false, is_assigned: false, ..self }
     }
 
     /// What is known of it once it is read from a variable. A plain number or text there is a setting, which
@@ -338,7 +317,10 @@ impl Kind {
 
     /// Whether it is several numbers that were listed and not rolled, so that nothing says to add them up.
     pub(super) fn is_written_numbers(&self) -> bool {
-        self.shape == Shape::WRITTEN && self.types == Types::NUMBER && self.size != Some(1) && !self.is_rolled
+        self.shape == Shape::WRITTEN
+            && self.types == Types::NUMBER
+            && self.size != Some(1)
+            && (!self.is_rolled || self.is_column)
     }
 
     /// The greatest face of dice whose least is 1.

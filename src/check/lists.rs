@@ -2,6 +2,8 @@
 
 use super::filler::{measure_notices_zeros, modifier_notices_zeros, tally_notices_zeros};
 use super::kind::Kind;
+use super::origin::Origin;
+use super::scale::Scale;
 use super::shape::{Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::ir::{Explosion, Modifier, Node, NodeId, Pool, PoolSource, TallyUse, Written};
@@ -27,9 +29,10 @@ impl Checker<'_> {
             _ => {}
         }
         let mut pool = written.clone();
+        let is_under_verb = self.frame.verb_operand == Some(id);
         let (source, list) = self.source(id, &mut pool, want);
-        if want == Want::Total && list != id {
-            self.refuse_face_as_count(id, written, list, &source);
+        if (want == Want::Total || !is_under_verb && source.has_dice()) && list != id {
+            self.refuse_face_as_count(id, written, (list, &source), want);
         }
         if let [Modifier::RerollInPlace(Test::Compare(Comparison::Equal, face))] = written.modifiers[..] {
             self.refuse_ties(id, "reroll", face, list);
@@ -230,7 +233,7 @@ impl Checker<'_> {
 
     /// `$pack[1]` reads as the top card, and would always be the least. `kind` is rolled if the position is.
     pub(super) fn refuse_place_in_deck(&mut self, list: NodeId, kind: &Kind) {
-        if kind.deck.is_some() && !kind.is_rolled && self.is_variable(list) {
+        if kind.origin.deck().is_some() && !kind.is_rolled && self.is_variable(list) {
             self.refuse(list, |this| {
                 let (span, deck) = (this.span(list), this.text(list));
                 refusal("a deck has no order, and so no top card")
@@ -321,7 +324,11 @@ fn after(list: &Kind, modifier: &Modifier, count: Option<i64>, is_verb: bool) ->
         totals: fewest.map(|fewest| (fewest, greatest)),
         faces,
         sides: list.sides,
-        deck: list.deck.clone().filter(|_| matches!(modifier, Modifier::Shuffle)),
+        scale: if modifier.filters() && list.scale.is_amount() { Scale::Amount } else { list.scale },
+        origin: match (modifier, &list.origin) {
+            (Modifier::Shuffle, Origin::Deck(_)) => list.origin.clone(),
+            _ => Origin::None,
+        },
         is_filtered: modifier.filters(),
         is_slice_of_elements: matches!(modifier, Modifier::Slice(..)) && list.stands_for_elements(),
         size_before_filter: list.size.or(list.size_before_filter).filter(|_| modifier.filters()),

@@ -24,12 +24,14 @@ mod field_change;
 mod fields;
 mod filler;
 mod flow;
+mod given;
 mod kind;
 mod label;
 mod lists;
 mod loops;
 mod node;
 mod operand;
+mod origin;
 mod percentage;
 mod question;
 mod reread;
@@ -59,7 +61,9 @@ use self::lists::VerbList;
 use self::summands::Rolls;
 use self::unread::Reads;
 use crate::error::{Code, Error, Result};
-use crate::ir::{Callee, Definition, Names, NoNames, Node, NodeId, Pool, PoolSource, Program, Slot};
+use crate::ir::{
+    Callee, Definition, Names, NoNames, Node, NodeId, Parameter, Passing, Pool, PoolSource, Program, Slot,
+};
 use crate::name::Name;
 use crate::source::Span;
 use crate::value::{List, ReadAs, UnaryOp, Value};
@@ -126,7 +130,8 @@ pub(crate) fn statement(program: Program, want: Want, context: &mut dyn Context)
 /// Refuses a procedure that is at fault whatever its arguments are, and whatever the other names hold.
 pub(crate) fn procedure(program: Program) -> Result<()> {
     let setting = Setting::of_program(Want::Whole);
-    let (arguments, mut context) = (vec![Some(Kind::default()); program.parameters.len()], NoNames);
+    let unknown = |it: &Parameter| Some(Kind { is_rolled: it.passing == Passing::Roll, ..Kind::default() });
+    let (arguments, mut context) = (Vec::from_iter(program.parameters.iter().map(unknown)), NoNames);
     let mut checker = Checker::new(Arc::new(program), setting, &mut context);
     checker.program(&arguments);
     checker.refuse_seeming_change(checker.frame.program.root);
@@ -235,8 +240,8 @@ struct Frame {
     boosted: Option<(Span, Span)>,
     /// The operand of the latest list verb, where a group's field is that of each member.
     verb_operand: Option<NodeId>,
-    /// How many reads there had been when the innermost `X given C` pushed X. Any later one is of C.
-    reads_at_push: Option<u64>,
+    /// The `given` statements so far whose conditions depend on no earlier roll, each with the dice that it rolls.
+    unrelated_conditions: Vec<(NodeId, NodeId)>,
     /// The value of the latest statement that prints on a line of its own.
     printed: Option<NodeId>,
     /// The variables and fields that may turn out to call a creature's procedure.
@@ -283,7 +288,7 @@ impl Frame {
             loop_variables: Vec::new(),
             boosted: None,
             verb_operand: None,
-            reads_at_push: None,
+            unrelated_conditions: Vec::new(),
             printed: None,
             calls_by_creature: FxHashSet::default(),
             verb_list: None,

@@ -2,6 +2,7 @@
 
 use super::flow::{Place, STACK};
 use super::kind::Kind;
+use super::origin::Origin;
 use super::reread::joins_operands;
 use super::scale::Scale;
 use super::shape::{Shape, Types};
@@ -68,8 +69,8 @@ impl Checker<'_> {
             Node::Record(fields) => self.record(fields),
             Node::Field(record, field) => {
                 let kind = self.owner_of_field(id, *record, id, Want::Total);
-                self.take_field(id, (Node::Operand(*record), &kind), field);
-                self.field_or_call(id, (*record, &kind), field, want)
+                self.take_field(id, (Node::Operand(*record), &kind), field)
+                    .unwrap_or_else(|| self.field_or_call(id, (*record, &kind), field, want))
             }
             Node::Local(slot) => self.local(id, *slot),
             Node::Global(Global::Variable(name)) => {
@@ -85,8 +86,9 @@ impl Checker<'_> {
                 let kind = self.owner_of_field(id, *owner, *inner, Want::Whole);
                 if let Node::Global(Global::Variable(name)) = &program[*inner]
                     && let Some((_, field)) = as_field(name)
+                    && let Some(values) = self.take_field(id, (Node::Operand(*owner), &kind), &field)
                 {
-                    self.take_field(id, (Node::Operand(*owner), &kind), &field);
+                    return values;
                 }
                 let kind = self.node(*inner, want);
                 self.update_element(id, *owner, *inner, kind)
@@ -113,7 +115,7 @@ impl Checker<'_> {
                 let element = Kind { is_rolled: position.is_rolled || value.is_rolled, ..value };
                 list.element().join(&element).listed(list.shape, list.size)
             }
-            Node::Given(condition) => self.given(*condition),
+            Node::Given(condition) => self.given(id, *condition),
             Node::Statistic(..) => self.statistic(id),
             Node::Boosted(boost, body) => self.boosted(id, *boost, *body, want),
             Node::Call(Callee::Procedure(name), _) => {
@@ -186,8 +188,11 @@ impl Checker<'_> {
     fn body(&mut self, sequence: NodeId, want: Want) -> Kind {
         let statements = self.frame.program.children(sequence);
         let outer = std::mem::replace(&mut self.frame.is_in_body, true);
+        let earlier = std::mem::take(&mut self.frame.unrelated_conditions);
         let mut kinds = self.sequence(&statements, want);
         self.frame.is_in_body = outer;
+        let unrelated = std::mem::replace(&mut self.frame.unrelated_conditions, earlier);
+        self.refuse_unrelated_statement(&statements, &unrelated);
         if self.frame.setting.is_silent && want != Want::Nothing {
             self.refuse_overruled_verdict(&statements, &kinds);
         }
@@ -256,8 +261,7 @@ impl Checker<'_> {
         if self.frame.depth == 0 {
             self.note_meaning(value, &kind);
         }
-        self.frame.reads_at_push.get_or_insert(self.frame.reads.now());
-        let pushed = Kind { deck: None, ..kind.clone() };
+        let pushed = Kind { origin: Origin::None, ..kind.clone() };
         match pushed.shape {
             Shape::One if self.frame.counts.rolls > before.rolls => {
                 self.set(Place::AboveList, Kind::number())

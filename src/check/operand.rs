@@ -37,10 +37,9 @@ impl Checker<'_> {
         self.refuse_words_as_entry(id, &kind);
         // Braces say to add their contents up.
         if kind.is_written_numbers() && !self.text(id).starts_with('{') {
-            self.refuse(id, |this| {
+            self.refuse(id, |_| {
                 refusal("a list cannot hold another list")
-                    .with_fix(this.span(id), format!("(sum {})", this.operand_text(id)), "for its sum")
-                    .with_help("`append` joins lists, and `case sort 2d6 when [1, 2], [5, 6] then …` tests for several")
+                    .with_help("`append` joins lists, `sum` adds one up, and `case sort 2d6 when [1, 2], [5, 6] then …` tests for several")
             });
         }
         kind
@@ -93,12 +92,8 @@ impl Checker<'_> {
 
     /// Checks what a verb reads as a list. Only here is `$goblin.hp` the list of each member's.
     pub(super) fn operand_of_verb(&mut self, list: NodeId, want: Want) -> Kind {
-        let operand = self.bare(list);
-        self.frame.verb_operand = Some(operand);
-        let kind = self.node(list, want);
-        let became_loop = !matches!(self.frame.program[operand], Node::For(_))
-            && self.frame.edited.as_ref().is_some_and(|it| matches!(it[operand], Node::For(_)));
-        if became_loop && !kind.is_list() { kind.listed(Shape::TOTALS, None) } else { kind }
+        self.frame.verb_operand = Some(self.bare(list));
+        self.node(list, want)
     }
 
     /// The list of the verb `id`, which must not be one number.
@@ -208,6 +203,11 @@ impl Checker<'_> {
                 return error.with_help(
                     "a total or a count has no dice left; name the dice first, as in `let pool = 5d6`, and then use `$pool`",
                 );
+            }
+            (&Node::Chain(dice, _), _) if self.is_variable(dice) => {
+                let die = self.text_with(self.span(self.bare(list)), [(self.span(dice), "$die".to_owned())]);
+                let each = format!("for die in {} do {die} end", self.text(dice));
+                error = error.with_fix(self.span(list), each, "for each die");
             }
             (Node::Chain(dice, links), _)
                 if program[self.bare(*dice)].is_dice()

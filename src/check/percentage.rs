@@ -12,9 +12,9 @@ impl Checker<'_> {
     /// `1d100 <= 65%` would compare the dice with 0.65, and `$hp < 50%` the hit points with 0.5.
     pub(super) fn refuse_fraction_against_dice(&mut self, (operand, kind): (NodeId, &Kind), dice: &Kind) {
         let is_below_every_roll = match kind.scale {
-            Scale::Percentage => dice.is_rolled_whole() || dice.scale == Scale::Amount,
+            Scale::Percentage => dice.is_rolled_whole() || dice.scale.is_amount(),
             Scale::Fraction => dice.is_rolled && dice.totals.is_some_and(|(least, _)| least > 0),
-            Scale::Amount | Scale::Rank | Scale::Unknown => false,
+            Scale::Total | Scale::Amount | Scale::Rank | Scale::Unknown => false,
         };
         if is_below_every_roll {
             self.refuse(operand, |this| {
@@ -51,7 +51,7 @@ impl Checker<'_> {
         operator: BinaryOp,
         (operand, kind): (NodeId, &Kind),
     ) {
-        if !is_sum(operator) || (amount.scale, kind.scale) != (Scale::Amount, Scale::Percentage) {
+        if !is_sum(operator) || !amount.scale.is_amount() || kind.scale != Scale::Percentage {
             return;
         }
         self.refuse(operand, |this| {

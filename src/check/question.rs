@@ -2,12 +2,15 @@
 
 use super::flow::Place;
 use super::kind::Kind;
-use super::shape::Shape;
+use super::shape::{Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::ir::{
-    Holding, Inquiry, Lifetime, Node, NodeId, Pool, Sides, Statistic, SweepValues, SweepVariable,
+    Holding, Inquiry, Lifetime, Node, NodeId, Pool, PoolSource, Series, Sides, Statistic, SweepValues,
+    SweepVariable,
 };
 use crate::name::Name;
+use crate::source::Span;
+use crate::value::{BinaryOp, UnaryOp};
 
 impl Checker<'_> {
     /// Checks what is asked about and not rolled, so that nothing that it does lasts.
@@ -42,7 +45,7 @@ impl Checker<'_> {
 
     pub(super) fn statistic(&mut self, id: NodeId) -> Kind {
         let mut node = self.frame.program[id].clone();
-        let Node::Statistic(statistic, roll, ..) = &mut node else { return Kind::number() };
+        let Node::Statistic(statistic, roll, percent) = &mut node else { return Kind::number() };
         let (asked, is_chance) = (*roll, *statistic == Statistic::Chance);
         let mut rolls = false;
         let kind = self.unrolled(asked, |this| {
@@ -82,11 +85,87 @@ impl Checker<'_> {
         // The mean of a list, or of dice that have fallen, is that of a die with those faces.
         if kind.stands_for_elements() || kind.is_list() && !rolls {
             self.refuse_fillers(id, &kind);
-            let one = self.add(Node::Constant(1.into()), asked);
-            *roll = self.add(Node::Pool(Pool::dice(one, Sides::Elements(asked))), asked);
-            self.replace(id, node);
+            let is_median = *statistic == Statistic::Percentile
+                && percent.and_then(|it| self.whole_literal(it)) == Some(50);
+            if is_median && kind.types == Types::NUMBER {
+                self.median_of_list(id, asked);
+            } else {
+                *roll = self.die_of(asked);
+                self.replace(id, node);
+            }
         }
         Kind::number()
+    }
+
+    /// One die whose faces are the elements of `list`.
+    fn die_of(&mut self, list: NodeId) -> NodeId {
+        let one = self.add(Node::Constant(1.into()), list);
+        self.add(Node::Pool(Pool::dice(one, Sides::Elements(list))), list)
+    }
+
+    /// The median of a list is halfway between its two middle elements. That of a roll is the lower, so this takes
+    /// the median of a die from below, and from above by negating it.
+    fn median_of_list(&mut self, id: NodeId, list: NodeId) {
+        let slot = self.edited().unnamed_slot();
+        let [from_below, from_above] = [UnaryOp::Plus, UnaryOp::Negate].map(|sign| {
+            let (faces, half) = (self.add(Node::Local(slot), list), self.add(Node::Constant(50.into()), id));
+            let die = self.die_of(faces);
+            let roll = self.add(Node::Unary(sign, die), list);
+            self.add(Node::Statistic(Statistic::Percentile, roll, Some(half)), id)
+        });
+        let two = self.add(Node::Constant(2.into()), id);
+        let middle = Node::Chain(from_below, vec![(BinaryOp::Subtract, from_above), (BinaryOp::Divide, two)]);
+        let steps = [Node::SetLocal(slot, list), middle].map(|step| self.add(step, id));
+        self.replace(id, Node::Sequence(steps.into()));
+    }
+
+    /// `odds median(3d20) >= 11` and `odds mean(10d6) > 4`, which read as questions about the dice of one roll.
+    fn refuse_statistic_as_roll(&mut self, root: NodeId) {
+        let (program, first) = (self.frame.program.clone(), self.first_operand(root));
+        let Node::Statistic(statistic, dice, percent) = program[self.bare(first)] else { return };
+        let Node::Pool(Pool { source: PoolSource::Dice { count, .. }, modifiers, tally: None }) =
+            &program[self.bare(dice)]
+        else {
+            return;
+        };
+        let Some(count) = self.whole_literal(*count).filter(|&count| count > 2 && modifiers.is_empty())
+        else {
+            return;
+        };
+        let (dice, is_median) = (self.text(dice), percent.and_then(|it| self.whole_literal(it)) == Some(50));
+        let (of_one_roll, purpose) = match statistic {
+            Statistic::Mean if first != root => (format!("({dice} / {count})"), "for the average die"),
+            _ if is_median => (format!("(sort {dice})[{}]", (count + 1) / 2), "for the middle die"),
+            _ => return,
+        };
+        self.refuse(first, |this| {
+            refusal(format!(
+                "`{}` is one number about the total, so nothing would be rolled",
+                this.text(first)
+            ))
+            .with_fix(this.span(first), of_one_roll, purpose)
+            .with_help("for that number, leave out `odds`")
+        });
+    }
+
+    /// `odds 2d6 vs 1d12 >= 7`, whose test is of the last roll alone.
+    fn refuse_test_of_last_series(&mut self, series: &[Series], kinds: &[Kind]) {
+        let [others @ .., last] = series else { return };
+        let are_totals =
+            kinds[..others.len()].iter().all(|it| it.is_rolled && it.is_numeric() && !it.is_truth);
+        if let Some((roll, _)) = self.sides_of(last.root).filter(|_| are_totals && !others.is_empty()) {
+            self.refuse(last.root, |this| {
+                let test = this.slice(Span::new(this.span(roll).end(), this.span(last.root).end()));
+                let all = this.span(others[0].root).to(this.span(last.root));
+                let tested =
+                    others.iter().map(|it| (this.span(it.root), format!("{}{test}", this.text(it.root))));
+                refusal("this tests only the last of the rolls").with_fix(
+                    all,
+                    this.text_with(all, tested),
+                    "to test each",
+                )
+            });
+        }
     }
 
     /// Checks one series. A procedure that reads a swept variable by its name gets the value of each row too.
@@ -158,9 +237,15 @@ impl Checker<'_> {
                 Kind { scale: kind.scale, ..Kind::one(kind.types) },
             );
         }
+        let mut kinds = Vec::new();
         for series in &mut edited.series {
             let kind = self.unrolled(series.root, |this| this.swept(&mut series.root, &inquiry.sweep));
             series.is_listed = kind.stands_for_elements();
+            kinds.push(kind);
+        }
+        if inquiry.sweep.is_empty() {
+            self.refuse_test_of_last_series(&inquiry.series, &kinds);
+            inquiry.series.iter().for_each(|series| self.refuse_statistic_as_roll(series.root));
         }
         if edited.series.iter().zip(&inquiry.series).any(|(new, old)| new.is_listed || new.root != old.root) {
             self.replace(id, Node::Inquiry(Box::new(edited)));

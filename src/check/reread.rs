@@ -36,7 +36,6 @@ impl Checker<'_> {
         let operands = self.operands_of_formula(id);
         let rolls = self.frame.counts.rolls;
         let kind = self.dispatch(id, want);
-        self.refuse_total_beside_its_statistic(&operands);
         if self.frame.counts.rolls == rolls || operands.len() < 2 {
             return kind;
         }

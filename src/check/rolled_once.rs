@@ -1,7 +1,5 @@
 //! One roll, held by a variable or a parameter, that is read as if each read rolled it again.
 
-use rustc_hash::FxHashSet;
-
 use super::kind::Kind;
 use super::shape::Shape;
 use super::summands::Rolls;
@@ -84,30 +82,18 @@ impl Checker<'_> {
         let first = self.first_operand(asked);
         let global = self.global_read_by(first).filter(|_| !self.frame.is_in_question);
         let is_plain = global.is_some_and(|name| self.context.holding(&name) == Holding::Plain);
-        let is_one_roll = |kind: Kind| {
-            let is_single = kind.shape == Shape::One || kind.has_dice() && kind.size == Some(1);
-            kind.is_rolled_argument || kind.is_rolled && !kind.is_list() || is_plain && is_single
-        };
-        if self.kind_read_by(first).is_some_and(is_one_roll) {
-            self.refuse(first, |this| this.rolled_once(first));
+        let Some(kind) = self.kind_read_by(first) else { return };
+        if kind.is_several_dice() && !kind.is_rolled_argument {
+            self.refuse(first, |this| {
+                let name = this.text(first);
+                refusal(format!("`{name}` holds dice that have fallen, so this could only be of their faces"))
+                    .with_fix(this.span(first), format!("draw {name}"), "for those")
+                    .with_help("for all the ways that they can fall, write the dice here, or name them with `define`")
+            });
         }
-    }
-
-    /// `$x > mean($x)`, which sets the total of some dice against the mean of their own faces.
-    pub(super) fn refuse_total_beside_its_statistic(&mut self, operands: &[NodeId]) {
-        let totals = FxHashSet::from_iter(operands.iter().filter_map(|&it| self.place_read_by(it)));
-        for &operand in operands {
-            if let Node::Statistic(_, asked, _) = self.frame.program[operand]
-                && let Some(place) = self.place_read_by(asked).filter(|place| totals.contains(place))
-                && self.get(&place).has_dice()
-            {
-                self.refuse(asked, |this| {
-                    let name = this.text(asked);
-                    refusal(format!("`{name}` holds dice that have fallen, so this would be of their faces"))
-                        .with_fix(this.span(asked), format!("draw {name}"), "for those")
-                        .with_help("for all the ways that they can fall, write the dice here, or name them with `define`")
-                });
-            }
+        let is_single = kind.shape == Shape::One || kind.has_dice() && kind.size == Some(1);
+        if kind.is_rolled_argument || kind.is_rolled && !kind.is_list() || is_plain && is_single {
+            self.refuse(first, |this| this.rolled_once(first));
         }
     }
 

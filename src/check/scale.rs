@@ -5,7 +5,9 @@ use crate::value::{BinaryOp, Number, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Scale {
-    /// Dice, a counter, or a number above 1.
+    /// The sum of some dice, with any bonuses, whatever branch was taken.
+    Total,
+    /// A counter, a number above 1, or what may be a total.
     Amount,
     /// Between 0 and 1.
     Fraction,
@@ -27,20 +29,26 @@ impl Scale {
         }
     }
 
+    pub(super) fn is_amount(self) -> bool {
+        matches!(self, Self::Total | Self::Amount)
+    }
+
     /// What may be an amount counts as one, since the 0 or the 1 beside it is then an amount too.
     pub(super) fn join(self, other: Self) -> Self {
         match (self, other) {
-            (Self::Amount, _) | (_, Self::Amount) => Self::Amount,
             _ if self == other => self,
+            _ if self.is_amount() || other.is_amount() => Self::Amount,
             _ => Self::Unknown,
         }
     }
 
     pub(super) fn combined(self, operator: BinaryOp, right: Self) -> Self {
         match operator {
-            _ if is_sum(operator) && [self, right].contains(&Self::Amount) => Self::Amount,
+            BinaryOp::Add | BinaryOp::Subtract if [self, right].contains(&Self::Total) => Self::Total,
+            _ if is_sum(operator) && (self.is_amount() || right.is_amount()) => Self::Amount,
             _ if is_sum(operator) && [self, right] == [Self::Percentage; 2] => Self::Percentage,
-            BinaryOp::Multiply if [self, right] == [Self::Amount; 2] => Self::Amount,
+            BinaryOp::Multiply if self.is_amount() && right.is_amount() => Self::Amount,
+            BinaryOp::Min if [self, right].contains(&Self::Percentage) => Self::Percentage,
             _ => Self::Unknown,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::kind::Kind;
 use super::shape::Types;
-use super::{Checker, refusal};
+use super::{Checker, Want, refusal};
 use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, Slot};
 use crate::pool::Measure;
 use crate::source::Span;
@@ -11,8 +11,25 @@ use crate::value::{Comparison, End, Test};
 
 impl Checker<'_> {
     /// `sum keep 3 4d6` and `sum drop 1 4d6`, whose number is a face, though it reads as a number of dice.
-    pub(super) fn refuse_face_as_count(&mut self, id: NodeId, pool: &Pool, list: NodeId, dice: &Kind) {
+    pub(super) fn refuse_face_as_count(
+        &mut self,
+        id: NodeId,
+        pool: &Pool,
+        (list, dice): (NodeId, &Kind),
+        want: Want,
+    ) {
         let (face, is_keep) = match pool.modifiers[..] {
+            // Where the dice are kept for later, only a plain number misleads.
+            [Modifier::Keep(Test::Compare(_, face)) | Modifier::Drop(Test::Compare(_, face))]
+                if want != Want::Total && self.literal(face).is_none() =>
+            {
+                return;
+            }
+            [Modifier::Keep(Test::Among(_)) | Modifier::Drop(Test::Among(_)) | Modifier::Remove(_)]
+                if want != Want::Total =>
+            {
+                return;
+            }
             [Modifier::Keep(Test::Compare(Comparison::Equal, face) | Test::Among(face))] => (face, true),
             [Modifier::Drop(Test::Compare(Comparison::Equal, face)) | Modifier::Remove(face)] => {
                 (face, false)

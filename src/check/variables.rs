@@ -2,12 +2,13 @@
 
 use super::flow::Place;
 use super::kind::Kind;
+use super::origin::Origin;
 use super::scale::Scale;
 use super::shape::{Shape, Types};
 use super::{Checker, Want, summands};
 use crate::ir::{
     Callee, Global, Holding, Lifetime, Modifier, Node, NodeId, Parameter, Passing, Pool, PoolSource, Slot,
-    as_field,
+    as_field, is_natural,
 };
 use crate::name::Name;
 use crate::value::{BinaryOp, Meaning};
@@ -48,6 +49,15 @@ impl Checker<'_> {
 
     pub(super) fn read(&mut self, place: Place) -> Kind {
         let kind = self.get(&place);
+        let holds_roll = match &place {
+            // Each read of a `roll` parameter is a new roll.
+            &Place::Local(_, slot) => kind.is_rolled && self.frame.program.roll_parameter(slot).is_none(),
+            Place::Global(name) => kind.is_rolled || is_natural(&Global::Variable(name.clone())),
+            _ => true,
+        };
+        if holds_roll {
+            self.frame.reads.read_roll();
+        }
         self.frame.reads.read(place);
         Kind { is_drawn_from: false, ..kind.into_variable() }
     }
@@ -65,9 +75,9 @@ impl Checker<'_> {
             self.frame.counts.damage += u64::from(!kind.is_check());
             kind.d20 = self.d20(kind.is_check());
         }
-        match (kind.deck.as_ref().or(kind.group.as_ref()), &program.slots[slot.index()]) {
+        match (&kind.origin, &program.slots[slot.index()]) {
             // A deck or a group that was passed is itself, and not what it held then. A shuffle of it keeps its order.
-            (Some(name), _) if !kind.is_rolled => {
+            (Origin::Deck(name) | Origin::Group(name), _) if !kind.is_rolled => {
                 self.replace(id, Node::Global(Global::Variable(name.clone())))
             }
             (_, Some(name)) if kind.shape == Shape::Never => return self.global(name),
@@ -77,13 +87,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn variable(&mut self, id: NodeId, name: &Name) -> Kind {
+        let mut of_group = None;
         if let Some((owner, field)) = as_field(name)
             && self.get(&Place::Global(name.clone())).shape == Shape::Never
         {
             let kind = self.get(&Place::Global(owner.clone()));
-            self.take_field(id, (Node::Global(Global::Variable(owner)), &kind), &field);
+            of_group = self.take_field(id, (Node::Global(Global::Variable(owner)), &kind), &field);
         }
-        self.global(name)
+        let kind = self.global(name);
+        of_group.unwrap_or(kind)
     }
 
     /// Words without a sign are a statistic. In a table's rows, which are stored as typed, they may be any name.
@@ -150,12 +162,12 @@ impl Checker<'_> {
                 }
                 self.refuse_change(id, &old_kind, operator, (amount, &amount_kind));
                 // A deck that was passed is that deck.
-                if let Some(deck) = old_kind.deck.clone().filter(|_| !old_kind.is_rolled) {
+                if let Some(deck) = old_kind.origin.deck().cloned().filter(|_| !old_kind.is_rolled) {
                     self.replace(id, Node::Update(deck.clone(), operator, amount));
                     return self.update_by(id, &deck, operator, (amount, amount_kind), want);
                 }
                 // In a loop it is a countdown.
-                if old_kind.is_copy_of_variable
+                if old_kind.origin == Origin::Copy
                     && old_kind.types == Types::NUMBER
                     && !self.frame.setting.is_silent
                     && !self.frame.is_in_rounds
@@ -174,6 +186,9 @@ impl Checker<'_> {
             _ => (self.node(value, Want::Whole), false),
         };
         if let Some(name) = &program.slots[slot.index()] {
+            if let Some(field) = self.set_field(id, name, (value, &kind)) {
+                return field;
+            }
             let is_parameter = is_update && program.parameters.iter().any(|parameter| parameter.slot == slot);
             let is_literal = self.literal(value).is_some();
             // `let gold = $gold - 5` was meant for the stored name, even where its value is the procedure's result.
@@ -184,12 +199,13 @@ impl Checker<'_> {
             if seems_stored && !is_literal && !self.is_variable(value) && !self.frame.setting.is_silent {
                 self.refuse_copy_as_change(id, name, value);
             }
+            // Until a call shows what `$unit` is, `let unit.hp = 0` may be setting its field.
+            let may_be_field = name.owner().is_some_and(|owner| self.local_named(&owner).is_some());
             let is_wasted = (want == Want::Nothing || is_parameter || seems_stored)
+                && !may_be_field
                 && (is_update || effects == self.frame.counts.effects);
             // A constant that nothing reads does no harm, unless it was meant for a variable of the same name.
             self.note_write(id, &place, is_wasted && (!is_literal || has_namesake));
-            self.refuse_let_of_creature(id, name, value);
-            self.refuse_variable_for_field(id, name, value);
         } else if is_update && (want == Want::Nothing || !self.frame.setting.is_silent) {
             self.note_write(id, &place, true);
         } else if is_update {
@@ -251,7 +267,9 @@ impl Checker<'_> {
         {
             self.replace(id, Node::SetGlobal(own, lifetime, value));
         }
-        self.refuse_variable_for_field(id, name, value);
+        if let Some(field) = self.set_field(id, name, (value, &kind)) {
+            return field;
+        }
         // A card that keeps a name can be taken out of its deck on a later line.
         self.frame.reads.excuse_draws(writes);
         self.note_meaning(value, &kind);
@@ -260,7 +278,6 @@ impl Checker<'_> {
             self.frame.temporaries.insert(name.clone());
         } else if lifetime == Lifetime::Run {
             self.refuse_hiding(id, name, value);
-            self.refuse_let_of_creature(id, name, value);
         }
         let is_wasted = is_temporary && want == Want::Nothing && effects == self.frame.counts.effects;
         let needs_reader = is_wasted && (self.literal(value).is_none() || self.has_namesake(name));
@@ -310,7 +327,7 @@ impl Checker<'_> {
         let is_temporary = self.frame.is_in_question && self.frame.temporaries.contains(name);
         self.note_write(id, &place, is_temporary && want == Want::Nothing);
         if operator == BinaryOp::Increase
-            && old.deck.is_some()
+            && old.origin.deck().is_some()
             && old.types.has(Types::CARD)
             && old.types != Types::ANY
         {
@@ -320,7 +337,7 @@ impl Checker<'_> {
             // Only the roll can tell whose `$who.hp` is.
             Shape::Never if name.owner().is_some() => return Kind { is_assigned: true, ..Kind::default() },
             Shape::Never => return old,
-            _ if old.deck.is_some() => return Kind { deck: None, is_assigned: true, ..old },
+            _ if old.origin.deck().is_some() => return Kind { is_assigned: true, ..old.into_copy() },
             _ => {}
         }
         let (kind, pool) = updated(&old, operator, &amount_kind, [id, amount]);

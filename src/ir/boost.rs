@@ -75,8 +75,12 @@ impl Boost {
     /// The error for a boost that found nothing to act on.
     pub(crate) fn unused(self, found: Targets) -> Option<Error> {
         let message = match self {
-            Self::Edge(End::Highest) if !found.lone_d20 => "`adv` needs a single d20, and this rolls none",
-            Self::Edge(End::Lowest) if !found.lone_d20 => "`dis` needs a single d20, and this rolls none",
+            Self::Edge(End::Highest) if !found.lone_d20 => {
+                "`adv` needs a d20 that is rolled alone, and this has none"
+            }
+            Self::Edge(End::Lowest) if !found.lone_d20 => {
+                "`dis` needs a d20 that is rolled alone, and this has none"
+            }
             Self::Critical if !found.damage => {
                 "`crit` doubles the dice other than a d20, and this rolls none"
             }

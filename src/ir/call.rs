@@ -84,7 +84,9 @@ impl Program {
                         format!("write `{number}` in place of `{dice}`, since the game rolls the dice")
                     }
                     None if first != value => {
-                        format!("{usage}, or write `(sum {dice})` to pass what dice roll")
+                        format!(
+                            "pass only the bonus, since the game rolls the dice; `(sum {dice})` would add a roll of your own"
+                        )
                     }
                     None => format!("{usage}, or write `sum {dice}` to pass what dice roll"),
                 };

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::{Builder, Node, NodeId, Pool, PoolSource, Slot, Tally};
 use crate::pool::TallyUse;
 use crate::source::Span;
@@ -17,6 +19,8 @@ pub(crate) struct Lookup {
     /// The arm for what lies below each bound and for the bound itself, then for what lies above the last.
     arms: Vec<usize>,
     otherwise: usize,
+    /// The first arm for each text with capitals, by its lower case, which is how a creature is labelled.
+    arms_in_lower_case: FxHashMap<String, usize>,
 }
 
 impl Lookup {
@@ -25,11 +29,21 @@ impl Lookup {
         let mut bounds: Vec<_> = arms.iter().flatten().flat_map(Test::targets).cloned().collect();
         bounds.sort_by(Value::rank);
         bounds.dedup_by(|a, b| a.rank(b).is_eq());
-        let mut lookup = Self { arms: vec![arms.len(); 2 * bounds.len() + 1], bounds, otherwise: arms.len() };
+        let mut lookup = Self {
+            arms: vec![arms.len(); 2 * bounds.len() + 1],
+            bounds,
+            otherwise: arms.len(),
+            arms_in_lower_case: FxHashMap::default(),
+        };
         let mut unclaimed: BTreeSet<_> = (0..lookup.arms.len()).collect();
         for (arm, patterns) in arms.iter().enumerate() {
             for pattern in patterns {
                 let claimed = lookup.segments(pattern)?;
+                if let Test::Compare(_, Value::Text(text)) = pattern
+                    && text.contains(char::is_uppercase)
+                {
+                    lookup.arms_in_lower_case.entry(text.to_lowercase()).or_insert(arm);
+                }
                 while let Some(&segment) =
                     unclaimed.range(claimed.start..).next().filter(|&&it| it < claimed.end)
                 {
@@ -101,7 +115,8 @@ impl Lookup {
     pub(crate) fn arm(&self, subject: &Value) -> usize {
         // A card or a creature equals the text that it prints as.
         if let Some(label) = subject.label() {
-            return self.arm(&label.into());
+            let in_other_case = self.arms_in_lower_case.get(label).copied();
+            return self.arm(&label.into()).min(in_other_case.unwrap_or(self.otherwise));
         }
         match self.segment(subject) {
             between if between % 2 == 0 && subject.scalar_number().is_none() => self.otherwise,

@@ -1,6 +1,6 @@
 //! Changes to one list that depend on a second.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::tray::{Face, Tray, check_ordered, count_faces};
 use crate::error::Result;
@@ -78,10 +78,12 @@ pub(crate) struct NamedCards(FxHashMap<String, Value>);
 
 impl NamedCards {
     pub(crate) fn among<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> Self {
-        let texts: FxHashSet<_> = values.clone().filter_map(Value::as_text).collect();
-        let named =
-            |card: &Value| Some((card.label().filter(|it| texts.contains(it))?.to_owned(), card.clone()));
-        Self(values.filter_map(named).collect())
+        let cards: FxHashMap<_, _> = values.clone().filter_map(|card| Some((card.label()?, card))).collect();
+        let named = |text: &str| {
+            let card = cards.get(text).or_else(|| cards.get(&*text.to_lowercase()))?;
+            Some((text.to_owned(), Value::clone(card)))
+        };
+        Self(values.filter_map(Value::as_text).filter(|_| !cards.is_empty()).filter_map(named).collect())
     }
 
     pub(crate) fn is_empty(&self) -> bool {

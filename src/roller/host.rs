@@ -32,8 +32,8 @@ impl Site<'_> {
 pub(crate) enum Change {
     /// `+=` or `-=`, and its operand.
     By(BinaryOp, Value),
-    /// `+=` or `-=` on one element of a plain list.
-    Element,
+    /// `let` on a creature's value, or any change to one element of a plain list.
+    Set,
     /// The indices of the cards that left a deck.
     Drawn(Vec<usize>),
 }

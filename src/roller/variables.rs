@@ -91,10 +91,12 @@ impl Roller<'_> {
         let mut value = self.lasting(frame, operand)?;
         self.budget.spend(2 * cost::LOOKUP)?;
         if lifetime == Lifetime::Unchanged {
-            if self.host.holding(name) == Holding::Deck {
-                return Err(rules::replaces_deck(name));
+            match self.host.holding(name) {
+                Holding::Deck => return Err(rules::replaces_deck(name)),
+                Holding::Counter(bounds) => value = rules::counter_level(name, bounds, &value)?.into(),
+                Holding::Plain => {}
             }
-            let report = self.host.change(name, &Change::Element, &value)?;
+            let report = self.host.change(name, &Change::Set, &value)?;
             return self.record_change(report).map(|()| value);
         }
         let remark = self.host.assign(name, lifetime, &value)?;

@@ -96,6 +96,7 @@ impl Variable {
                 let before = std::mem::replace(&mut counter.left, value.to_number()?);
                 return counter_remark(before, *operator, amount.to_number()?, counter.left);
             }
+            (Self::Counter(counter), Change::Set) => counter.left = value.to_number()?,
             (Self::Deck(deck), Change::Drawn(positions)) => deck.take(positions),
             (Self::Deck(deck), Change::By(BinaryOp::Increase, cards)) => {
                 deck.add(&cards.clone().into_list())?

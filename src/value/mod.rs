@@ -193,11 +193,14 @@ impl Value {
         }
     }
 
-    /// Equality as a program tests it: a card is also the text that it prints as.
+    /// Equality as a program tests it: a card is also the text that it prints as. A creature or a note prints in
+    /// lower case, and is that text in any case.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Record(card), Self::Text(text)) | (Self::Text(text), Self::Record(card)) => {
-                card.label() == Some(text)
+                card.label().is_some_and(|label| {
+                    label == &**text || text.chars().flat_map(char::to_lowercase).eq(label.chars())
+                })
             }
             _ => self.rank(other).is_eq(),
         }

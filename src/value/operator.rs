@@ -129,6 +129,8 @@ pub(crate) enum BinaryOp {
     /// `+=`, which joins a text only to a text, so that it cannot spoil a number.
     Increase,
     Subtract,
+    /// The left record, with the fields of the right one in the places of its own.
+    Overlay,
     Multiply,
     Divide,
     FloorDivide,
@@ -185,6 +187,11 @@ impl BinaryOp {
             (Self::Compare(comparison), ..) if !comparison.needs_order() => {
                 Ok(comparison.holds(left, right).into())
             }
+            (Self::Compare(_), Value::Text(_), _) => left.to_number().map(Value::from).map_err(|error| {
+                error.with_help(
+                    "`case X when >= 4 then true else false end` tests what may be a number or a text",
+                )
+            }),
             (Self::Match(comparison), ..) => Ok(comparison.holds(left, right).into()),
             (Self::BitAnd, Value::Truth(a), Value::Truth(b)) => Ok((a & b).into()),
             (Self::BitOr, Value::Truth(a), Value::Truth(b)) => Ok((a | b).into()),
@@ -198,6 +205,9 @@ impl BinaryOp {
     fn on_records(self, left: &Value, right: &Value) -> Result<Value> {
         match (self, left, right) {
             (Self::Add, Value::Record(a), Value::Record(b)) => a.plus(b).map(Value::Record),
+            (Self::Overlay, Value::Record(a), Value::Record(b)) => {
+                a.merged(b, |_, _, new| Ok(new.clone())).map(Value::Record)
+            }
             (Self::Add, record, zero) | (Self::Add, zero, record) if *zero == Value::ZERO => {
                 Ok(record.clone())
             }
@@ -223,6 +233,7 @@ impl BinaryOp {
             }
             Self::Add | Self::Increase => a.plus(b),
             Self::Subtract => a.minus(b),
+            Self::Overlay => Ok(b),
             Self::Multiply => a.times(b),
             Self::Divide => a.over(b),
             Self::FloorDivide => a.floored_over(b),

@@ -111,12 +111,20 @@ impl Record {
         Ok((!entries.is_empty()).then(|| Self::of(entries)))
     }
 
-    /// Field by field. One that only a single record has is taken as it is.
     pub(super) fn plus(&self, other: &Self) -> Result<Self> {
+        self.merged(other, |name, own, added| Ok(number(name, own)?.plus(number(name, added)?)?.into()))
+    }
+
+    /// Combines the fields that both have. One that only a single record has is taken as it is.
+    pub(super) fn merged(
+        &self,
+        other: &Self,
+        combine: fn(&Name, &Value, &Value) -> Result<Value>,
+    ) -> Result<Self> {
         let mut entries = self.fields.entries.clone();
         for (name, value) in &other.fields.entries {
             match entries.iter_mut().find(|(own, _)| own == name) {
-                Some((_, own)) => *own = number(name, own)?.plus(number(name, value)?)?.into(),
+                Some((_, own)) => *own = combine(name, own, value)?,
                 None => entries.push((name.clone(), value.clone())),
             }
         }
@@ -156,6 +164,21 @@ impl Record {
 impl Value {
     pub(crate) fn creature(name: &Name) -> Self {
         Record::of(vec![(Name::new(CREATURE), name.key().into())]).labelled(name.key()).into()
+    }
+
+    /// A note on a creature. It has no fields, and differs from a text only in that its case does not matter.
+    pub(crate) fn note(text: &str) -> Self {
+        Record::of(Vec::new()).labelled(&text.to_lowercase()).into()
+    }
+
+    pub(crate) fn as_note(&self) -> Option<&str> {
+        if let Self::Record(record) = self
+            && record.fields.entries.is_empty()
+        {
+            record.label()
+        } else {
+            None
+        }
     }
 
     pub(crate) fn has_creature(&self) -> bool {

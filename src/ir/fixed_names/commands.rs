@@ -363,7 +363,7 @@ impl Rewriter<'_> {
             }
             Node::SetGlobal(name, lifetime, value) if commands.initial.contains_key(&exists(&name)) => {
                 let value = self.bound(Node::Sequence(vec![value]), &mut steps);
-                if let (Lifetime::Persistent, Some(Holding::Counter(bounds))) =
+                if let (Lifetime::Persistent | Lifetime::Unchanged, Some(Holding::Counter(bounds))) =
                     (lifetime, commands.holding(&name))
                 {
                     steps.push(self.check_level(&name, bounds.least, value.clone()));

@@ -26,7 +26,7 @@ impl Rewriter<'_> {
             Node::Field(record, field) if has_creatures => Some(self.field(*record, field)),
             Node::Pool(term) if self.uses.reads_natural => self.noting_natural(term),
             command @ Node::Command(_) => self.command(command),
-            Node::SetGlobal(name, Lifetime::Persistent, _)
+            Node::SetGlobal(name, Lifetime::Persistent | Lifetime::Unchanged, _)
                 if self.uses.saved_decks.contains(name)
                     || self.uses.commands.holding(name) == Some(Holding::Deck) =>
             {

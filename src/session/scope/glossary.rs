@@ -45,6 +45,15 @@ impl Glossary for Scope<'_> {
         if is_own { self.meanings(own.key()) } else { Meanings::default() }
     }
 
+    fn is_field(&self, name: &str) -> bool {
+        Name::parse(name).is_some_and(|name| {
+            let is_of_creature = name.owner().is_some_and(|it| {
+                self.is_creature(&it) || self.group(&it).is_some() || self.held_creature(&it).is_some()
+            });
+            !self.has_variable(&name) && !is_of_creature && self.is_of_record(&name)
+        })
+    }
+
     fn saved_as(&self, name: Name) -> Result<Name> {
         self.refuse_if_taken(&name)?;
         Ok(self.alias(&name).filter(|own| self.has_variable(own)).unwrap_or(name))
@@ -76,12 +85,15 @@ impl Glossary for Scope<'_> {
 }
 
 impl Scope<'_> {
-    /// Whether `$name` can be read, if only as a field of a record or of a list of them.
+    /// Whether `$name` can be read, if only as a field.
     fn has_value(&self, name: Name) -> bool {
-        let mut scope = self.clone();
-        let record = as_field(&name).and_then(|(record, _)| scope.find(&Global::Variable(record)));
+        self.is_of_record(&name) || self.clone().find(&Global::Variable(name)).is_some()
+    }
+
+    /// Whether what stands before the last dot of `name` holds a record, or a list of them.
+    fn is_of_record(&self, name: &Name) -> bool {
+        let record = as_field(name).and_then(|(record, _)| self.clone().find(&Global::Variable(record)));
         record.is_some_and(|it| matches!(it.into_list().iter().next(), None | Some(Value::Record(_))))
-            || scope.find(&Global::Variable(name)).is_some()
     }
 }
 

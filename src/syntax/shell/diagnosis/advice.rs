@@ -183,7 +183,7 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         {
             "each variable has a loop or a choice of its own, as in `best a in 1..3 do best b in 1..3 do … end end`"
         }
-        (_, Comma, _) if has_roll && dice_follow => "separate rolls with a space or `;`",
+        (_, Comma, _) if has_roll && dice_follow => "separate rolls with `;`",
         (_, Comma, _) if !fault.is_cut_short() => {
             "write numbers without commas, and separate statements with `;`"
         }

@@ -36,6 +36,9 @@ pub(super) const SLIPS: &[Slip] = &[
     slip("END=highest|lowest ( X ^ , Y )", &[("{END} [{X}, {Y}]", "with the list in square brackets")]),
     slip("VERB ( X ^ , Y )", &[("{VERB} {(X)} {(Y)}", "")]),
     slip("LIST_VERB ( X ^ , Y )", &[("{LIST_VERB} [{X}, {Y}]", "with the list in square brackets")]),
+    slip("^ p|pr|prob ( X )", &[("chance({X})", "")]),
+    slip("^ randint|randbetween ( X , Y )", &[("1d[{X}..{Y}]", "")]),
+    slip("EDGE X ^ for ONE in Y", &[("odds {X} for {ONE} in {Y}", "for a table")]),
     slip("^ chance of? X", &[("chance({X})", "")]),
     slip("^ FUNCTION of? A", &[("{FUNCTION}({A})", "")]),
 
@@ -58,6 +61,8 @@ pub(super) const SLIPS: &[Slip] = &[
     slip("A ^ is? N or less|fewer|lower|below", &[("{A} <= {N}", "")]),
     slip("A ^ is? greater|more|higher|over|above than? B", &[("{A} > {B}", "")]),
     slip("A ^ is? less|lower|under|below than? B", &[("{A} < {B}", "")]),
+    slip("A < ^ > B", &[("{A} != {B}", "")]),
+    slip("A ^ ~ = B", &[("{A} != {B}", "")]),
     slip("A ^ is not B", &[("{A} != {B}", "")]),
     slip("A ^ is|equals B", &[("{A} == {B}", "")]),
     slip("^ at least N on|in|with ROLL", &[("{ROLL} >= {N}", "for the total"), ("max({ROLL}) >= {N}", "for any die")]),

@@ -42,7 +42,7 @@ impl Lowering<'_> {
         operator: Option<BinaryOp>,
         amount: Id,
     ) -> Result<NodeId> {
-        if let (&Syntax::Field(creature, field), Some(operator)) = (&self.tree[target], operator) {
+        if let Syntax::Field(creature, field) = self.tree[target] {
             return self.update_through(id, creature, field, operator, amount);
         }
         let (variable, position) = match self.tree[target] {
@@ -79,13 +79,13 @@ impl Lowering<'_> {
         Ok(self.print(update, Audience::Change, layout, id))
     }
 
-    /// `$goblin[2].hp -= 3`, which changes a value of whichever creature that is, or a record in a list.
+    /// `$goblin[2].hp -= 3` or `let goblin[2].hp = 3`, which changes a value of whichever creature that is, or a record in a list.
     fn update_through(
         &mut self,
         id: Id,
         creature: Id,
         field: Span,
-        operator: BinaryOp,
+        operator: Option<BinaryOp>,
         amount: Id,
     ) -> Result<NodeId> {
         let list = if let Syntax::Index(list, _) = self.tree[creature] { list } else { creature };
@@ -95,14 +95,25 @@ impl Lowering<'_> {
         let name = Name::new("…").child(self.name(field).key());
         let (amount, layout) = self.amount(amount, shown)?;
         let owner = self.builder.add(Node::Local(slot), self.builder.span(creature));
-        let update = self.add(Node::Update(name, operator, amount), id);
+        let update = match operator {
+            Some(operator) => Node::Update(name, operator, amount),
+            None => Node::SetGlobal(name, Lifetime::Unchanged, amount),
+        };
+        let update = self.add(update, id);
         let update = self.add(Node::Through(owner, update), id);
-        let update = self.add(Node::Sequence(vec![find, update]), id);
+        let mut steps = vec![find, update];
+        // Reading the value first fails on one that the creature lacks.
+        if operator.is_none() {
+            let owner = self.builder.add(Node::Local(slot), self.builder.span(creature));
+            steps.insert(1, self.add(Node::Field(owner, self.name(field)), id));
+        }
+        let update = self.add(Node::Sequence(steps), id);
         Ok(self.print(update, Audience::Change, layout, id))
     }
 
     /// The amount of a change to `name`, and what that change prints.
     fn amount(&mut self, amount: Id, name: Name) -> Result<(NodeId, Vec<Piece>)> {
+        self.refuse_two_amounts(amount)?;
         let (amount, mut working) = self.laid_out(|this| {
             let node = this.expression(amount)?;
             this.say(" = ");

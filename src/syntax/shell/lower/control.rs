@@ -113,7 +113,6 @@ impl Lowering<'_> {
 
     /// With a `given`, the block stands for `X given C`, and prints its result as that does.
     pub(super) fn do_block(&mut self, id: Id, body: &[Id]) -> Result<NodeId> {
-        self.refuse_unrelated_statement(body)?;
         let mut statements = self.statements(body, Self::statement)?;
         if self.state.scope.has_given
             && let Some(last) = statements.last_mut()

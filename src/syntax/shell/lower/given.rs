@@ -15,7 +15,6 @@ impl Lowering<'_> {
         condition: Id,
         lower: impl FnOnce(&mut Self) -> Result<NodeId>,
     ) -> Result<NodeId> {
-        self.refuse_unrelated_condition(id)?;
         let tested = |this: &mut Self| {
             let value = lower(this)?;
             let (slot, bind) = this.temporary(value);
@@ -53,113 +52,11 @@ impl Lowering<'_> {
             || self.has_calls(id))
     }
 
-    /// Whether `call` is written within `id` too.
-    fn has_call(&self, id: Id, call: Id) -> bool {
-        let texts =
-            |id| self.parsed.tokens_in(self.span(id)).iter().map(|it| self.text(it.span)).collect::<Vec<_>>();
-        let call = texts(call);
-        texts(id).windows(call.len().max(1)).any(|tokens| tokens == call)
-    }
-
     fn is_random(&self, id: Id) -> bool {
         // The verbs whose result is random are those that the working shows both before and after.
         self.has_dice(id)
             || self.has_calls(id)
             || self.has_token(id, |token| token == Token::Run)
             || self.has_list_verb(id, |shown| shown == Shown::BeforeAndAfter)
-    }
-
-    /// `do given 2d6 > 7; 2d6 end`, whose two rolls look like one.
-    pub(super) fn refuse_unrelated_statement(&self, statements: &[Id]) -> Result<()> {
-        /// A call is looked for in the whole block, so doing that for every condition would be quadratic.
-        const MOST_SEARCHES: usize = 8;
-        let conditions = statements.iter().filter_map(|&statement| match self.tree[statement] {
-            Syntax::Given(condition) => Some((statement, condition)),
-            _ => None,
-        });
-        let unrelated = conditions.enumerate().find_map(|(index, (statement, condition))| {
-            let searched = if index < MOST_SEARCHES { statements } else { &[] };
-            self.is_unrelated(condition, searched).then_some((statement, condition))
-        });
-        if let Some((given, condition)) = unrelated
-            && let Syntax::Compare(dice, ..) = self.tree[condition]
-            && statements
-                .iter()
-                .any(|&other| other != given && self.text_of(other).contains(&*self.text_of(dice)))
-        {
-            let error =
-                self.ambiguity(condition, "this condition rolls new dice, and does not look at the roll");
-            return Err(error.with_help("name the roll first, as in `do let x = 2d6; given x > 7; x end`"));
-        }
-        Ok(())
-    }
-
-    /// Whether a condition rolls dice and neither reads nor names anything, or makes a call that one of `rolls` makes too.
-    fn is_unrelated(&self, condition: Id, rolls: &[Id]) -> bool {
-        use Token::*;
-        let mut subject = condition;
-        while let Syntax::Compare(inner, ..)
-        | Syntax::ListVerb(_, Some(inner))
-        | Syntax::Parenthesized(inner) = self.tree[subject]
-        {
-            subject = inner;
-        }
-        if matches!(self.tree[subject], Syntax::Call(..) | Syntax::Variable) && self.has_calls(subject) {
-            let is_other = |&&roll: &&Id| !self.span(roll).range().contains(&self.span(subject).start());
-            let is_parameter = matches!(self.tree[subject], Syntax::Variable);
-            return (is_parameter || !self.has_token(condition, |token| token == Variable))
-                && rolls.iter().filter(is_other).any(|&roll| self.has_call(roll, subject));
-        }
-        // A verb that has no dice of its own takes the roll from the stack.
-        let has_own_dice = matches!(self.tree[subject], Syntax::Term(_));
-        let may_read_roll = |token| {
-            matches!(token, Variable | Let | Save | Procedure | Run | Equation | EmbeddedText | Stack(_))
-                || Token::is_list_verb(token) && !has_own_dice
-        };
-        self.has_dice(condition) && !self.has_token(condition, may_read_roll)
-    }
-
-    /// `2d6 given 2d6 > 7`, whose condition has dice of its own, and `1d20 >= 15 given $_ != 1`, where `$_` is a truth.
-    fn refuse_unrelated_condition(&self, id: Id) -> Result<()> {
-        let Syntax::Conditioned(roll, condition) = self.tree[id] else { return Ok(()) };
-        let tested = if let Syntax::Compare(left, _, right) = self.tree[condition] {
-            Some((left, right))
-        } else {
-            None
-        };
-        let error = match tested {
-            _ if self.is_unrelated(condition, &[roll]) => {
-                self.ambiguity(condition, "this condition rolls new dice, and does not look at the roll")
-            }
-            Some((left, right))
-                if matches!(self.tree[self.tree.bare(roll)], Syntax::Compare(..))
-                    && self.text_of(left) == "$_"
-                    && self.written_integer(right).is_some() =>
-            {
-                self.ambiguity(
-                    left,
-                    format!("`$_` is the result of `{}`, which is true or false", self.text_of(roll)),
-                )
-            }
-            _ => return Ok(()),
-        };
-        let span = self.span(id);
-        let with = |whole, part, name| self.text_with(self.span(whole), self.span(part), name);
-        Err(match (&self.tree[self.tree.bare(roll)], tested) {
-            (_, Some((left, _))) if self.text_of(left) == self.text_of(roll) => {
-                error.with_fix(span, with(id, left, "$_"), "")
-            }
-            (&Syntax::Compare(dice, ..), Some((left, _)))
-                if [&*self.text_of(dice), "$_"].contains(&&*self.text_of(left)) =>
-            {
-                let (given, test) = (with(condition, left, "$x"), with(roll, dice, "$x"));
-                error.with_fix(
-                    span,
-                    format!("do let x = {}; given {given}; {test} end", self.text_of(dice)),
-                    "to test the dice",
-                )
-            }
-            _ => error.with_help("`$_` is the roll before `given`, as in `2d6 given $_ > 7`"),
-        })
     }
 }

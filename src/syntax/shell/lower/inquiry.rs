@@ -5,7 +5,7 @@ use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{self, Node, NodeId, Series, SweepValues, SweepVariable};
 use crate::source::Span;
 use crate::syntax::shell::scanner::unescape;
-use crate::syntax::shell::tree::{Id, Inquiry, Range};
+use crate::syntax::shell::tree::{Id, Inquiry, Range, Syntax};
 
 impl Lowering<'_> {
     pub(super) fn inquiry(&mut self, id: Id, inquiry: &Inquiry) -> Result<NodeId> {
@@ -53,6 +53,12 @@ impl Lowering<'_> {
 
     fn series(&mut self, roll: Id, name: Option<Span>) -> Result<Series> {
         self.refuse_spaced_repeat(roll)?;
+        if matches!(self.tree[roll], Syntax::Let(..)) {
+            let error = self.ambiguity(roll, "the question ends with this `let`, and so does its name");
+            return Err(
+                error.with_help("put several statements in a block, as in `odds do let x = 2d6; x > 7 end`")
+            );
+        }
         let title = match name {
             Some(name) => unescape(self.source.slice(name)),
             None => self.source.slice(self.span(roll)).split_whitespace().collect::<Vec<_>>().join(" "),

@@ -347,6 +347,24 @@ impl Lowering<'_> {
             .with_fix(whole, format!("{roll}{sign}{bonus}{boost}"), "for the target"))
     }
 
+    /// `$san -= 1/1d6`, as books give one loss for a success and another for a failure.
+    pub(super) fn refuse_two_amounts(&self, amount: Id) -> Result<()> {
+        if let Syntax::Chain(first, links) = &self.tree[amount]
+            && let [(BinaryOp::Divide, second)] = links[..]
+            && matches!(self.tree[second], Syntax::Term(_))
+            && let Some(joint) = self.joint(amount, *first, BinaryOp::Divide, second).filter(Joint::is_tight)
+        {
+            let (first, second) = (self.text_of(*first), self.text_of(second));
+            return Err(self
+                .ambiguity(amount, "this could be two amounts, or a division")
+                .with_fix(joint.whole, format!("{first} / {second}"), "to divide")
+                .with_help(format!(
+                    "a test chooses between two, as in `if 1d100 <= $san then {first} else {second} end`"
+                )));
+        }
+        Ok(())
+    }
+
     /// `[1-6]`, and `["hit" x 3]`, whose `x` would multiply.
     pub(super) fn refuse_unclear_entry(&self, entry: Id) -> Result<()> {
         if let Syntax::Chain(value, links) = &self.tree[entry]

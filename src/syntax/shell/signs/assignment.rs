@@ -9,8 +9,8 @@ use crate::value::Comparison;
 
 impl Signer<'_> {
     pub(in crate::syntax::shell) fn refuse_assignments(&self, tokens: &[Spanned]) -> Result<()> {
-        self.refuse_assignment(tokens)?;
-        self.refuse_assignment_to_element(tokens)
+        self.refuse_assignment_to_part(tokens)?;
+        self.refuse_assignment(tokens)
     }
 
     /// Refuses `hp = 45`, which could name something in several ways, or compare.
@@ -55,7 +55,7 @@ impl Signer<'_> {
             && !text.contains('*');
         let has_dice = value.iter().any(|it| it.token.rolls_dice());
         if at > 0 && name.contains('.') && !meanings.any() {
-            error = error.with_fix(span, format!("save persist {name} {text}"), "to set a creature's value");
+            error = error.with_fix(span, format!("let {name} = {text}"), "to change it");
             return Err(error.with_fix(span, format!("${name} == {text}"), "to compare"));
         }
         if at > 0 && !meanings.any() {
@@ -111,26 +111,37 @@ impl Signer<'_> {
         })
     }
 
-    /// Refuses `$slots[2] = 3`, which would only compare.
-    fn refuse_assignment_to_element(&self, tokens: &[Spanned]) -> Result<()> {
-        use Token::*;
-        let found = tokens.windows(6).enumerate().find(|&(at, it)| {
-            (at == 0 || tokens[at - 1].token.precedes_statement())
-                && matches!(
-                    [0, 1, 3].map(|index| it[index].token),
-                    [Variable | Word { .. }, IndexOpen, BracketClose]
-                )
-                && self.text(it[4].span) == "="
-        });
-        let Some((at, it)) = found else { return Ok(()) };
-        let value = &tokens[at + 5..];
+    /// Refuses `$slots[2] = 3`, `$hero.hp = 3` and `$units[2].hp = 3`, which would only compare.
+    fn refuse_assignment_to_part(&self, tokens: &[Spanned]) -> Result<()> {
+        let mut starts = (0..tokens.len()).filter(|&at| at == 0 || tokens[at - 1].token.precedes_statement());
+        let is_assigned = |at: usize| {
+            let sign = at + self.length_of_part(&tokens[at..])?;
+            (sign + 1 < tokens.len() && self.text(tokens[sign].span) == "=").then_some((at, sign))
+        };
+        let Some((at, sign)) = starts.find_map(is_assigned) else { return Ok(()) };
+        let (part, value) = (tokens[at].span.to(tokens[sign - 1].span), &tokens[sign + 1..]);
         let value = value[0].span.to(value[statement_length(value).max(1) - 1].span);
-        let (span, element, value) =
-            (it[0].span.to(value), self.text(it[0].span.to(it[3].span)), self.text(value));
-        Err(Error::new(Code::Ambiguous, "`=` here could change an element, or compare")
-            .at(self.source, it[4].span)
-            .with_fix(span, format!("let {} = {value}", element.trim_start_matches('$')), "to change it")
-            .with_fix(span, format!("{element} == {value}"), "to compare"))
+        let (span, part, value) = (part.to(value), self.text(part), self.text(value));
+        Err(Error::new(Code::Ambiguous, "`=` here could change a part of a variable, or compare")
+            .at(self.source, tokens[sign].span)
+            .with_fix(span, format!("let {} = {value}", part.trim_start_matches('$')), "to change it")
+            .with_fix(span, format!("{part} == {value}"), "to compare"))
+    }
+
+    /// How many of `tokens` name an element or a field, if they start with one.
+    fn length_of_part(&self, tokens: &[Spanned]) -> Option<usize> {
+        use Token::*;
+        let is_field = || self.glossary.is_field(self.text(tokens[0].span).trim_start_matches('$'));
+        let element = match tokens {
+            [Spanned { token: Variable | Word { .. }, .. }, next, rest @ ..] => match next.token {
+                IndexOpen => within_bracket(rest.iter(), 1)? + 3,
+                Label if next.touches => 2,
+                Compare(Comparison::Equal) if is_field() => 1,
+                _ => return None,
+            },
+            _ => return None,
+        };
+        Some(element + usize::from(tokens.get(element)?.token == Field))
     }
 }
 

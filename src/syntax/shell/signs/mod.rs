@@ -40,6 +40,11 @@ pub(crate) trait Glossary {
         Meanings::default()
     }
 
+    /// Whether a name reads a field of a record, and no variable of its own.
+    fn is_field(&self, _name: &str) -> bool {
+        false
+    }
+
     /// The name by which `save` changes what `name` reads, or else why nothing can.
     fn saved_as(&self, name: Name) -> Result<Name> {
         Ok(name)
