@@ -145,9 +145,10 @@ impl Checker<'_> {
                 self.parameters.extend(name.map(|name| (roll, name)));
                 summands.added |= roll;
             }
-            let is_named_die = kind.is_named_die
+            // Up to three dice may well be rolled for a number of shots.
+            let is_description = kind.is_description
                 || kind.is_dice()
-                    && self.text(argument).starts_with(['d', 'D'])
+                    && (self.text(argument).starts_with(['d', 'D']) || kind.size > Some(3))
                     && self.frame.program[self.bare(argument)].is_dice();
             let holding = self.global_read_by(argument).map(|name| self.context.holding(&name));
             let is_copy = matches!(holding, Some(Holding::Counter(_)))
@@ -155,7 +156,7 @@ impl Checker<'_> {
             let origin = if is_copy { Origin::Copy } else { kind.origin.clone() };
             kinds.insert(
                 parameter.slot,
-                Kind { is_rolled_argument, origin, is_named_die, summands, ..kind.as_argument() },
+                Kind { is_rolled_argument, origin, is_description, summands, ..kind.as_argument() },
             );
         }
         // A roll can count again only if it is passed on whole, as in `.fight($hp - $damage, $damage)`.

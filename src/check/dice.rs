@@ -10,7 +10,7 @@ use crate::source::Span;
 impl Checker<'_> {
     /// The dice of a term, before its modifiers. Sides that are a list become its faces.
     pub(super) fn dice(&mut self, count: NodeId, sides: &mut Sides, bonus: i64) -> Kind {
-        self.summed(count);
+        let number = self.summed(count);
         self.frame.counts.rolls += 1;
         let face = match sides {
             &mut Sides::Numbered(top) => match self.node(top, Want::Total) {
@@ -18,7 +18,7 @@ impl Checker<'_> {
                     *sides = Sides::Elements(top);
                     faces.element()
                 }
-                die if die.is_named_die => {
+                die if die.is_description && die.size == Some(1) => {
                     self.refuse(top, |this| {
                         refusal(format!(
                             "`{}` is given a die, which would be rolled for the number of sides",
@@ -49,6 +49,15 @@ impl Checker<'_> {
         // A critical changes the number of dice.
         let size = self.whole_literal(count).filter(|_| self.frame.setting.crit.is_none());
         let top = if let Sides::Numbered(top) = sides { self.whole_literal(*top) } else { None };
+        if number.is_description && number.size != Some(1) && top.is_some() && number.sides == top {
+            self.refuse(count, |this| {
+                refusal(format!(
+                    "`{}` is given dice, which would be rolled for the number of dice",
+                    this.text(count)
+                ))
+                .with_help("pass their number, as `6` for `6d6`; `sum 6d6` passes what they roll")
+            });
+        }
         let faces = self
             .written_faces(sides)
             .and_then(|(least, greatest)| least.checked_add(bonus).zip(greatest.checked_add(bonus)));

@@ -6,7 +6,7 @@ use super::origin::Origin;
 use super::shape::Shape;
 use super::{Checker, refusal};
 use crate::error::Error;
-use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource};
+use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, Word};
 use crate::name::Name;
 use crate::source::Span;
 
@@ -84,6 +84,15 @@ impl Checker<'_> {
             self.draw_from_list(id, Place::Global(name.clone()), list);
         }
         self.hand(&kind, count)
+    }
+
+    /// A verb's word, or the deck's own name if the word is a parameter that was given one.
+    pub(super) fn with_name_of_deck(&mut self, word: &Word) -> Word {
+        let slot = self.local_named(&Name::new(word.text.trim_start_matches('$')));
+        match slot.map(|slot| self.get(&self.place_of(slot)).origin) {
+            Some(Origin::Deck(deck)) => Word { text: deck.to_string(), span: word.span },
+            _ => word.clone(),
+        }
     }
 
     /// Notes a deck that the statement makes. In `$who.pile`, only the roll can tell whose it is.

@@ -28,6 +28,7 @@ impl Checker<'_> {
         {
             self.refuse_count_as_size(id, list, target);
         }
+        self.refuse_count_of_fallen((list, kind), test);
         for &(target, ref sought) in &targets {
             self.refuse_part_as_record((list, kind), sought);
             let bare = self.bare(target);

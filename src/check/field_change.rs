@@ -21,6 +21,9 @@ impl Checker<'_> {
         changed: Kind,
     ) -> Kind {
         let (program, element) = (self.frame.program.clone(), self.bare(self.early_operand(owner)));
+        if let Node::Update(name, BinaryOp::Subtract, _) = &program[update] {
+            self.refuse_place_among_fallen(element, name);
+        }
         let kind = self.kind_read_by(owner).filter(|it| it.types != Types::NONE && !it.may_be_creature());
         let (name, operator, amount) = match &program[update] {
             _ if kind.is_none() || element == owner => return changed,

@@ -147,7 +147,11 @@ impl Checker<'_> {
             let filled = self.add(Node::Chain(records, vec![(BinaryOp::Add, none)]), id);
             self.replace(id, Node::Field(filled, field.clone()));
         }
-        is_of_group.then(|| Kind { is_rolled: kind.is_rolled, ..Kind::default() }.listed(Shape::TOTALS, None))
+        is_of_group.then(|| Kind {
+            is_rolled: kind.is_rolled,
+            origin: kind.origin.clone(),
+            ..Kind::default().listed(Shape::TOTALS, None)
+        })
     }
 
     /// `"Ada" in $army` and `keep {alive: true} $army`, where no element can equal the `target`.

@@ -58,8 +58,9 @@ pub(super) struct Kind {
     pub(super) summands: Summands,
     /// Of a parameter: whether its argument rolled dice, and so looks as if each read would roll them.
     pub(super) is_rolled_argument: bool,
-    /// Of a parameter: whether its argument is written as `d8`, which may be a type of die and not a roll.
-    pub(super) is_named_die: bool,
+    /// Of a parameter: whether its argument is written as `d8` or `6d6`, which may describe the procedure's dice and
+    /// not be a roll.
+    pub(super) is_description: bool,
     /// Whether it is what a procedure gave.
     pub(super) is_result: bool,
     /// Whether it is true or false.
@@ -175,7 +176,7 @@ impl Kind {
             summands: self.summands.with(other.summands),
             is_rolled_argument: self.is_rolled_argument && other.is_rolled_argument,
             is_result: self.is_result || other.is_result,
-            is_named_die: self.is_named_die && other.is_named_die,
+            is_description: self.is_description && other.is_description,
             is_truth: self.is_truth && other.is_truth,
             has_filler: self.has_filler || other.has_filler,
             is_assigned: self.is_assigned || other.is_assigned,

@@ -91,7 +91,12 @@ impl Checker<'_> {
             [slot] => {
                 // A `for` that only counts its passes is a `repeat`.
                 let is_rounds = !self.is_ever_read(slot) && lists.types == Types::NUMBER;
-                self.with_variable(first, slot, |this| this.passes(id, is_rounds, *body, want))
+                let changes = self.frame.counts.changes;
+                let total = self.with_variable(first, slot, |this| this.passes(id, is_rounds, *body, want));
+                if self.frame.counts.changes == changes {
+                    self.refuse_loop_for_fallen((first, &lists), slot, *body);
+                }
+                total
             }
             _ => self.passes(id, false, *body, want),
         };

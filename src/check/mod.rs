@@ -20,6 +20,7 @@ mod dice;
 mod draw;
 mod edge;
 mod faces;
+mod fallen;
 mod field_change;
 mod fields;
 mod filler;

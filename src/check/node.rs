@@ -135,7 +135,7 @@ impl Checker<'_> {
             Node::Display(operand) => self.shown(*operand, want),
             Node::Attempt(inner) | Node::Named(_, inner) | Node::Marked(_, inner) => self.node(*inner, want),
             Node::Annotated { plain, .. } => self.node(*plain, want),
-            Node::Command(command) => self.command(command),
+            Node::Command(command) => self.command(id, command),
             Node::Inquiry(inquiry) => self.inquiry(id, inquiry),
         }
     }
@@ -291,7 +291,7 @@ impl Checker<'_> {
         }
     }
 
-    fn command(&mut self, command: &Command) -> Kind {
+    fn command(&mut self, id: NodeId, command: &Command) -> Kind {
         match command {
             Command::Define(definition) => self.define(definition),
             Command::Verb(CommandVerb("deck"), words, cards)
@@ -300,6 +300,12 @@ impl Checker<'_> {
                 self.list_rows(cards);
                 let kind = self.keeping_stack(|this| this.shown(cards, Want::Whole));
                 self.note_deck(Name::new(name.text.trim_start_matches('$')), &kind);
+            }
+            Command::Verb(verb @ CommandVerb("reset"), words, _) => {
+                let named = Vec::from_iter(words.iter().map(|word| self.with_name_of_deck(word)));
+                if named.iter().zip(words).any(|(new, old)| new.text != old.text) {
+                    self.replace(id, Node::Command(Box::new(Command::Verb(*verb, named, Vec::new()))));
+                }
             }
             Command::Verb(verb, _, operands) => {
                 for &operand in operands {

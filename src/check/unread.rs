@@ -192,7 +192,7 @@ impl Checker<'_> {
         if is_parameter {
             return error.with_help(format!(
                 "the parameter `{name}` is a copy of what was passed; leave it out to change a stored name, \
-                 or pass a creature and change its own, as in `${name}.hp -= 3`"
+                 or pass a creature and change its own, as in `${name}.hp -= 3`; for a deck, end with `size ${name}`"
             ));
         }
         let (span, value) = (self.span(statement), program.children(statement)[0]);

@@ -160,10 +160,9 @@ impl Value {
                     false => format!("`{}` is not a record, so it has no field `{field}`", excerpt(&value)),
                 };
                 // A hand of cards totals to a text that lists them.
-                let help = value.contains(", ").then(|| {
-                    format!(
-                        "for the field of each element of a list, write `for x in LIST do $x.{field} end`"
-                    )
+                let help = value.contains(", ").then(|| match self.has_creature() {
+                    true => format!("take each in turn with `for who in LIST do who.{field} end`; in their own procedure, `{field}` alone is each one's"),
+                    false => format!("for the field of each element of a list, write `for x in LIST do $x.{field} end`"),
                 });
                 Err(help.into_iter().fold(Error::new(Code::UnknownName, message), Error::with_help))
             }

@@ -119,6 +119,9 @@ pub(super) const SLIPS: &[Slip] = &[
     // `init add`
     slip("init add ONE ^ OWN=hp|ac X", &[("init add {ONE} 1d20 {OWN} {X}", "with a roll for initiative")]),
     slip("init add ONE OWN=hp|ac ^ X", &[("init add {ONE} 1d20 {OWN} {X}", "with a roll for initiative")]),
+    slip("init add ONE ^ X", &[("init add ${ONE} {X}", "for a count")])
+        .only_if(|fault| fault.before().get(2).is_some_and(|it| fault.sign_of(fault.text(it.span)) == Some('$'))),
+    slip("draw VARIABLE ^ X", &[("(draw {VARIABLE}) {X}", "")]).only_if(|fault| fault.follows(Token::CommandWord)),
     slip("init add ONE N ^ X", &[("init add {N} {ONE} {X}", "with the count first")]),
 ];
 

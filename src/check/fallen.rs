@@ -1,0 +1,79 @@
+//! A group is those of it who stand. Code that looks in it for the fallen, or counts on their places, misses them.
+
+use super::comparison::Tested;
+use super::kind::Kind;
+use super::origin::Origin;
+use super::{Checker, refusal};
+use crate::ir::{Global, Node, NodeId, Slot};
+use crate::name::Name;
+use crate::tracker::initiative::HIT_POINTS;
+use crate::value::{Comparison, Test};
+
+impl Checker<'_> {
+    /// `for who in $goblin do $who.hp <= 0 end`, where the `body` changes nobody.
+    pub(super) fn refuse_loop_for_fallen(
+        &mut self,
+        (list, kind): (NodeId, &Kind),
+        member: Slot,
+        body: NodeId,
+    ) {
+        let Origin::Group(group) = &kind.origin else { return };
+        let program = self.frame.program.clone();
+        let is_member = |id| matches!(program[self.bare(id)], Node::Local(slot) if slot == member);
+        let finds_fallen = |part| {
+            let Some(&Tested { subject, comparison, target, .. }) = self.frame.tests.get(&part) else {
+                return false;
+            };
+            matches!(&program[self.bare(subject)], Node::Field(who, field) if is_member(*who) && field.key() == HIT_POINTS)
+                && self.is_test_for_fallen(comparison, target)
+        };
+        if program.descendants(body).into_iter().any(finds_fallen) {
+            self.refuse_for_fallen(list, group);
+        }
+    }
+
+    /// `count 0 $goblin.hp`
+    pub(super) fn refuse_count_of_fallen(&mut self, (list, kind): (NodeId, &Kind), test: &Test<NodeId>) {
+        if let (Origin::Group(group), &Test::Compare(comparison, target)) = (&kind.origin, test)
+            && self.text(list).to_lowercase().ends_with(&format!(".{HIT_POINTS}"))
+            && self.is_test_for_fallen(comparison, target)
+        {
+            self.refuse_for_fallen(list, group);
+        }
+    }
+
+    /// `for i in 1..2 do $goblin[$i].hp -= 5 end`, whose second pass skips one if the first has fallen.
+    pub(super) fn refuse_place_among_fallen(&mut self, element: NodeId, changed: &Name) {
+        let program = self.frame.program.clone();
+        let Node::Element(list, position) = program[element] else { return };
+        let is_of_loop = |&(_, slot): &(Name, Slot)| matches!(program[self.bare(position)], Node::Local(own) if own == slot);
+        if self.frame.loop_variables.iter().any(is_of_loop)
+            && changed.key().rsplit('.').next() == Some(HIT_POINTS)
+            && let Some(Origin::Group(group)) = self.kind_read_by(list).map(|it| it.origin)
+        {
+            self.refuse_for_fallen(list, &group);
+        }
+    }
+
+    fn is_test_for_fallen(&self, comparison: Comparison, target: NodeId) -> bool {
+        matches!(
+            (comparison, self.whole_literal(target)),
+            (Comparison::Equal | Comparison::AtMost, Some(0)) | (Comparison::Less, Some(1))
+        )
+    }
+
+    fn refuse_for_fallen(&mut self, list: NodeId, group: &Name) {
+        let members = self.context.namespaces().and_then(|it| it.group(group)).unwrap_or_default();
+        // A procedure for any list of creatures is right to look for the fallen, unless it has felled some itself.
+        let is_named = matches!(self.frame.program[self.bare(list)], Node::Global(Global::Variable(_)));
+        let has_changes = self.frame.counts.changes > 0;
+        if members.iter().any(|it| it.hit_points.is_some()) && (is_named || has_changes) {
+            self.refuse(list, |this| {
+                let name = this.text(list).split('.').next().unwrap_or_default();
+                refusal(format!("`{name}` is those who stand, so it loses each one who falls")).with_help(
+                    format!("keep them all with `let all = {name}` before they are hurt, and use `all` here"),
+                )
+            });
+        }
+    }
+}
