@@ -80,8 +80,13 @@ impl Checker<'_> {
         std::ptr::eq(program, &*self.frame.program) || program.source.text == self.frame.program.source.text
     }
 
+    /// The program of a procedure that has been called so far.
+    pub(super) fn checked_program(&self, callee: &Callee) -> Option<&Program> {
+        Some(&self.variants[*self.variants_of.get(callee)?.first()?].original)
+    }
+
     pub(super) fn first_parameter_of(&self, callee: &Callee) -> Option<String> {
-        let program = &self.variants[*self.variants_of.get(callee)?.first()?].original;
+        let program = self.checked_program(callee)?;
         program.slots[program.parameters.first()?.slot.index()].as_ref().map(ToString::to_string)
     }
 

@@ -79,6 +79,14 @@ impl Checker<'_> {
         if first.is_percentile() {
             self.frame.amounts.deciding.insert(left);
         }
+        // A parameter that is tested for its range, as in a table of costs, is meant to be one roll.
+        if let Some(place) = self
+            .place_read_by(left)
+            .filter(|_| first.is_rolled_argument && self.literal(right).is_some() && !self.frame.is_in_rounds)
+        {
+            let held = self.get(&place);
+            self.set(place, Kind { is_rolled_argument: false, ..held });
+        }
         let is_pure = self.frame.counts == before && !is_pattern;
         let is_pool = |kind: &Kind| kind.is_dice() && kind.size != Some(1);
         let is_mirrored = if rolls { !left_rolls } else { self.literal(left).is_some() };
@@ -97,10 +105,13 @@ impl Checker<'_> {
         }
         if matches!(comparison, Comparison::Equal | Comparison::Unequal) {
             let is_listed = |kind: &Kind, other: &Kind| {
-                kind.stands_for_elements()
-                    || kind.is_slice_of_elements && other.stands_for_elements() && other.size != Some(1)
+                // Two sequences of numbers tie when their totals do, as one is above the other when its total is.
+                let is_other_listed =
+                    other.stands_for_elements() || other.is_sequence && other.types == Types::TEXT;
+                kind.stands_for_elements() || kind.is_sequence && is_other_listed && other.size != Some(1)
             };
-            match (is_listed(&first, &second), is_listed(&second, &first)) {
+            let is_in_order = self.is_reordering(left, right) || self.is_reordering(right, left);
+            match (is_in_order || is_listed(&first, &second), is_in_order || is_listed(&second, &first)) {
                 (false, true) if is_pattern && second.shape != Shape::Empty => {
                     self.match_any(id, (left, &first), comparison, right)
                 }
@@ -139,6 +150,13 @@ impl Checker<'_> {
         });
         let summands = edge_test(&first, comparison, &second);
         Kind { is_out_of_reach: are_apart, summands, ..Kind::truth(first.is_rolled || second.is_rolled) }
+    }
+
+    /// Whether `list` is a `sort` or a `reverse` of the `variable`, which can differ from it only in its order.
+    fn is_reordering(&self, list: NodeId, variable: NodeId) -> bool {
+        let is_verb = matches!(&self.frame.program[self.bare(list)], Node::Pool(pool) if matches!(pool.modifiers[..], [Modifier::Sort(_) | Modifier::Reverse]));
+        let read = self.list_of_verb(list).and_then(|it| self.place_read_by(it));
+        is_verb && read.is_some() && read == self.place_read_by(variable)
     }
 
     /// `.pf2.check(7, 18) >= "success"`
@@ -316,7 +334,9 @@ impl Checker<'_> {
             let mut error = refusal("this could test for any element of the list, or for all of it");
             let may_be_faces =
                 other_kind.size > Some(1) && this.written_value(written).is_some_and(has_repeats);
-            if !other_kind.is_several_texts() && !may_be_faces {
+            let are_texts =
+                other_kind.is_list() && other_kind.size != Some(1) && !other_kind.types.has(Types::NUMBER);
+            if !are_texts && !other_kind.is_several_texts() && !may_be_faces {
                 error = error.with_fix(span, any, "for any element");
             }
             if other_kind.is_list() {

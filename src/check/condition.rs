@@ -312,7 +312,7 @@ impl Checker<'_> {
         // In a procedure, the text before a number may be a message for when it is rolled.
         let is_overruled = self.frame.is_in_question
             || is_verdict(result) && (is_branch(last) || self.literal(last).is_some());
-        if !(is_branch(first) && is_verdict(overruled) && is_overruled) {
+        if !(is_branch(first) && is_verdict(overruled) && !overruled.is_assigned && is_overruled) {
             return;
         }
         self.refuse(first, |this| {

@@ -122,7 +122,8 @@ impl Checker<'_> {
     /// A plain list keeps its cards, so a second draw from it could take the same ones again.
     fn draw_from_list(&mut self, id: NodeId, place: Place, list: Span) {
         let kind = self.get(&place);
-        if !kind.is_list() {
+        // Each attacker may well pick any creature.
+        if !kind.is_list() || kind.is_creatures() {
             return;
         }
         if kind.is_drawn_from {

@@ -14,6 +14,7 @@ impl Checker<'_> {
     /// The statement `given C`, or the test of `X given C`, where a step that pushes X comes before C.
     pub(super) fn given(&mut self, id: NodeId, condition: NodeId) -> Kind {
         self.frame.counts.effects += 1;
+        self.frame.counts.conditions += 1;
         let (push, test) = match &self.frame.program[self.bare(condition)] {
             Node::Sequence(steps)
                 if let [push, test] = steps[..]
@@ -67,6 +68,24 @@ impl Checker<'_> {
             });
         }
         kind
+    }
+
+    /// A block that its `given`s start again. They have no effect beyond it.
+    pub(super) fn attempt(&mut self, block: NodeId, want: Want) -> Kind {
+        let outer = self.frame.counts.conditions;
+        let kind = self.node(block, want);
+        let counts = &mut self.frame.counts;
+        counts.effects -= std::mem::replace(&mut counts.conditions, outer) - outer;
+        kind
+    }
+
+    /// Whether a statement has a `given`, or calls a procedure that has.
+    pub(super) fn has_given(&self, statement: NodeId) -> bool {
+        let is_given = |node: &Node| matches!(node, Node::Given(_));
+        self.frame.program.descendants(statement).into_iter().any(|part| match &self.frame.program[part] {
+            Node::Call(callee, _) => self.checked_program(callee).is_some_and(|it| it.nodes().any(is_given)),
+            node => is_given(node),
+        })
     }
 
     /// `do given 2d6 > 7; 2d6 end`, whose two rolls look like one. With other dice, such a `given` weighs its branch.

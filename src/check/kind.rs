@@ -49,8 +49,8 @@ pub(super) struct Kind {
     pub(super) is_column: bool,
     /// Whether its elements were picked by their faces, so that as a test it stands for those faces.
     pub(super) is_filtered: bool,
-    /// Whether it is a slice of a list that stands for its elements, and so is compared with a list as that one is.
-    pub(super) is_slice_of_elements: bool,
+    /// Whether the program chose its order, as with `+=` or a slice, so that it equals a list only place by place.
+    pub(super) is_sequence: bool,
     /// How many elements there were to pick from.
     pub(super) size_before_filter: Option<u64>,
     pub(super) d20: D20,
@@ -170,7 +170,7 @@ impl Kind {
             is_sum_of_dice: self.is_sum_of_dice || other.is_sum_of_dice,
             is_column: self.is_column && other.is_column,
             is_filtered: self.is_filtered || other.is_filtered,
-            is_slice_of_elements: self.is_slice_of_elements && other.is_slice_of_elements,
+            is_sequence: self.is_sequence || other.is_sequence,
             size_before_filter: shared(&self.size_before_filter, &other.size_before_filter),
             d20: self.d20.min(other.d20),
             summands: self.summands.with(other.summands),

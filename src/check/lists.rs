@@ -330,7 +330,8 @@ fn after(list: &Kind, modifier: &Modifier, count: Option<i64>, is_verb: bool) ->
             _ => Origin::None,
         },
         is_filtered: modifier.filters(),
-        is_slice_of_elements: matches!(modifier, Modifier::Slice(..)) && list.stands_for_elements(),
+        is_sequence: matches!(modifier, Modifier::Slice(..) | Modifier::Reverse)
+            && (list.stands_for_elements() || list.is_sequence),
         size_before_filter: list.size.or(list.size_before_filter).filter(|_| modifier.filters()),
         has_filler: list.has_filler
             && !matches!(modifier, Modifier::Keep(_) | Modifier::Drop(_) | Modifier::Remove(_)),

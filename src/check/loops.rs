@@ -91,10 +91,14 @@ impl Checker<'_> {
             [slot] => {
                 // A `for` that only counts its passes is a `repeat`.
                 let is_rounds = !self.is_ever_read(slot) && lists.types == Types::NUMBER;
-                let changes = self.frame.counts.changes;
+                let (changes, writes) = (self.frame.counts.changes, self.frame.reads.writes());
                 let total = self.with_variable(first, slot, |this| this.passes(id, is_rounds, *body, want));
                 if self.frame.counts.changes == changes {
                     self.refuse_loop_for_fallen((first, &lists), slot, *body);
+                }
+                if self.frame.setting.is_silent {
+                    let list = self.place_read_by(first);
+                    self.frame.reads.excuse_copy(writes, slot, list);
                 }
                 total
             }
@@ -103,7 +107,7 @@ impl Checker<'_> {
         let is_rolled = total.is_rolled || lists.is_rolled;
         // What is worked out from a written list, with nothing rolled, is as good as written.
         let shape = if lists.shape == Shape::WRITTEN && !is_rolled { Shape::WRITTEN } else { Shape::TOTALS };
-        Kind { is_rolled, ..total.listed(shape, size) }
+        Kind { is_rolled, is_sequence: total.types == Types::TEXT, ..total.listed(shape, size) }
     }
 
     fn is_ever_read(&mut self, slot: Slot) -> bool {

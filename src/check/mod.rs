@@ -205,6 +205,8 @@ struct Counts {
     edges: u64,
     /// Whatever prints among several statements, changes a name or can fail on purpose.
     effects: u64,
+    /// The `given`s among those, until the block that they start again has ended.
+    conditions: u64,
     /// `+=` and `-=` on global variables.
     changes: u64,
 }

@@ -1,6 +1,6 @@
 //! Values and assignments that nothing reads, and so cannot do what they were written for.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
 use super::flow::Place;
@@ -13,6 +13,8 @@ use crate::value::BinaryOp;
 pub(super) struct Reads {
     now: u64,
     latest: FxHashMap<Place, u64>,
+    /// The variables whose values have been used. In `latest`, an assignment that needs no reader counts too.
+    pub(super) used: FxHashSet<Place>,
     /// The latest times that something ran which may read any variable, or the stack.
     latest_of_any: u64,
     pub(super) latest_of_stack: u64,
@@ -22,6 +24,8 @@ pub(super) struct Reads {
     loop_start: Option<u64>,
     /// Statements that do nothing but fill a place, each with the time after which a read counts.
     writes: Vec<(NodeId, Place, u64)>,
+    /// Changes to a loop's copy of a record, which a later read of its list would seem to see.
+    changed_copies: Vec<(NodeId, Slot, Place, u64)>,
 }
 
 impl Reads {
@@ -69,6 +73,15 @@ impl Reads {
         self.writes.push((statement, place, since));
     }
 
+    /// Lets the changes to the loop's `copy` from the `start`th write on stand, unless its `list` is read later.
+    pub(super) fn excuse_copy(&mut self, start: usize, copy: Slot, list: Option<Place>) {
+        let (whole, since) = (Place::Whole(copy), self.loop_start.unwrap_or(self.now));
+        let is_given_back = self.has_read(&whole);
+        for (statement, ..) in self.writes.extract_if(start.., |write| write.1 == whole && !is_given_back) {
+            self.changed_copies.extend(list.clone().map(|list| (statement, copy, list, since)));
+        }
+    }
+
     /// Lets the draws from the `start`th write on go without a `-=`.
     pub(super) fn excuse_draws(&mut self, start: usize) {
         let later = self.writes.split_off(start);
@@ -95,6 +108,12 @@ impl Reads {
     /// The first write from the `start`th on that nothing has read. It forgets them all.
     fn take_unread(&mut self, start: usize) -> Option<(NodeId, Place)> {
         let mut writes = self.writes.split_off(start).into_iter();
+        let is_read = |list: &Place, since: &u64| self.latest.get(list).is_some_and(|time| time > since);
+        if let Some((statement, copy, ..)) =
+            self.changed_copies.iter().find(|(.., list, since)| is_read(list, since))
+        {
+            return Some((*statement, Place::Whole(*copy)));
+        }
         let unseen =
             |place: &Place| if *place == Place::Top { self.latest_of_stack } else { self.latest_of_any };
         let latest = |place: &Place| self.latest.get(place).map_or(0, |&time| time).max(unseen(place));
@@ -131,6 +150,11 @@ impl Checker<'_> {
     fn unread_value(&self, statement: NodeId) -> Error {
         let (span, text) = (self.span(statement), self.text(statement));
         let mut error = super::refusal("nothing prints this value, and nothing reads it");
+        if self.has_given(statement) {
+            return error.with_help(
+                "a `given` starts only its own roll, block or procedure again; evidence is a statement of this block, as in `given 1d$sides == 3`",
+            );
+        }
         let mut value = self.bare(statement);
         // What a loop or a branch was meant to change is in its last statement.
         while let Some(last) = match &self.frame.program[value] {

@@ -55,6 +55,7 @@ impl Checker<'_> {
             Place::Global(name) => kind.is_rolled || is_natural(&Global::Variable(name.clone())),
             _ => true,
         };
+        self.frame.reads.used.insert(place.clone());
         if holds_roll {
             self.frame.reads.read_roll();
         }
@@ -201,7 +202,8 @@ impl Checker<'_> {
             }
             // Until a call shows what `$unit` is, `let unit.hp = 0` may be setting its field.
             let may_be_field = name.owner().is_some_and(|owner| self.local_named(&owner).is_some());
-            let is_wasted = (want == Want::Nothing || is_parameter || seems_stored)
+            let is_bookkeeping = is_update && self.frame.reads.used.contains(&place);
+            let is_wasted = (want == Want::Nothing && !is_bookkeeping || is_parameter || seems_stored)
                 && !may_be_field
                 && (is_update || effects == self.frame.counts.effects);
             // A constant that nothing reads does no harm, unless it was meant for a variable of the same name.
@@ -325,7 +327,9 @@ impl Checker<'_> {
             self.read(Place::Global(owner));
         }
         let is_temporary = self.frame.is_in_question && self.frame.temporaries.contains(name);
-        self.note_write(id, &place, is_temporary && want == Want::Nothing);
+        // A last change to a variable that has been of use is only bookkeeping.
+        let is_bookkeeping = self.frame.reads.used.contains(&place);
+        self.note_write(id, &place, is_temporary && want == Want::Nothing && !is_bookkeeping);
         if operator == BinaryOp::Increase
             && old.origin.deck().is_some()
             && old.types.has(Types::CARD)
@@ -376,7 +380,8 @@ fn updated(
             } else {
                 Kind { shape: old.shape, ..kind }
             };
-            (kind, Some(Pool::of(PoolSource::Elements(vec![variable, operand]))))
+            let is_sequence = old.is_sequence || old.shape == Shape::Empty;
+            (Kind { is_sequence, ..kind }, Some(Pool::of(PoolSource::Elements(vec![variable, operand]))))
         }
         BinaryOp::Subtract if old.is_list() && !old.has_dice() => {
             let pool = Pool {

@@ -32,6 +32,21 @@ impl Lowering<'_> {
         self.nested(id, |this| if is_own { this.attempt(tested) } else { tested(this) })
     }
 
+    /// Whether the block `id` ends with a `given` and leaves nothing behind. To start it again would tell nothing, so
+    /// its condition is that of the block round it. If it `is_repeated`, each pass makes its own `let`s.
+    pub(super) fn is_evidence(&self, id: Id, is_repeated: bool) -> bool {
+        let Syntax::Do(body) = &self.tree[id] else { return false };
+        let leaves_change = |token| match token {
+            Token::Let => !is_repeated,
+            _ => matches!(
+                token,
+                Token::Save | Token::Update(_) | Token::Command(_) | Token::Roll | Token::Display
+            ),
+        };
+        body.last().is_some_and(|&last| matches!(self.tree[last], Syntax::Given(_)))
+            && !self.has_token(id, leaves_change)
+    }
+
     /// Whether a condition reads only variables, of which the statement `id` changes none.
     fn tests_earlier_rolls(&self, id: Id, condition: Id) -> bool {
         use Token::*;

@@ -111,7 +111,10 @@ impl Lowering<'_> {
     pub(super) fn repeat(&mut self, id: Id, count: Id, body: Id) -> Result<Node> {
         let count = self.operand(count)?;
         self.refuse_written_zero(count, "a number of repeats")?;
-        let (body, flag) = self.breakable(|this| this.statement(body))?;
+        let (body, flag) = self.breakable(|this| match &this.tree[body] {
+            Syntax::Do(statements) if this.is_evidence(body, true) => this.block(statements, body),
+            _ => this.statement(body),
+        })?;
         Ok(self.collecting(id, body, flag, |body| Node::Repeat { count: count.node, body }))
     }
 

@@ -286,13 +286,13 @@ impl<'a> Signer<'a> {
             _ if let Some(first) = &signed.fault => return Err(first.clone()),
             _ if is_in_definition
                 && self.glossary.likely(&text).is_none()
-                && signed.tokens.last().is_some_and(|it| it.token.is_operator()) =>
+                && (purposes::find(&text).is_none()
+                    || signed.tokens.last().is_some_and(|it| it.token.is_operator())) =>
             {
-                let help = format!(
-                    "a value that each call gives is a parameter, as in `define NAME({}) …`",
-                    excerpt(&text)
-                );
-                return Err(self.unknown(tokens, false).with_help(help));
+                let word = excerpt(&text);
+                return Err(self.unknown(tokens, false).with_help(format!(
+                    "a value that each call gives is a parameter, as in `define NAME({word}) …`; a name that is made later needs its sign, as in `.{word}`; and a text has quotes"
+                )));
             }
             _ => return Err(self.unknown(tokens, is_in_roll)),
         };
