@@ -30,8 +30,11 @@ impl Checker<'_> {
         }
         let mut pool = written.clone();
         let is_under_verb = self.frame.verb_operand == Some(id);
+        let is_printed = self.frame.printed == Some(id) && !self.frame.setting.is_silent;
         let (source, list) = self.source(id, &mut pool, want);
-        if (want == Want::Total || !is_under_verb && source.has_dice()) && list != id {
+        // Dice that are picked from a named pool, and named again, are most often counted later.
+        let is_result = is_printed || !is_under_verb && !self.is_variable(list);
+        if (want == Want::Total || is_result && source.has_dice()) && list != id {
             self.refuse_face_as_count(id, written, (list, &source), want);
         }
         if let [Modifier::RerollInPlace(Test::Compare(Comparison::Equal, face))] = written.modifiers[..] {
