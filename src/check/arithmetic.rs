@@ -232,7 +232,7 @@ impl Checker<'_> {
                 let error = refusal("this could work on each element of the list, or on their sum");
                 if other.is_written_numbers() {
                     return error.with_help(
-                        "lists have no arithmetic: take the `sum` of each, or go through one with `for`",
+                        "lists have no arithmetic: take the `sum` of each, go through one with `for`, or take elements out with `remove`",
                     );
                 }
                 let name = if this.text(id).contains('x') { "each" } else { "x" };
@@ -250,7 +250,7 @@ impl Checker<'_> {
     /// One side of a `+` where that side or the `other` may be a text.
     fn add_to_text(&mut self, id: NodeId, operand: &mut NodeId, kind: &mut Kind, other: &Kind) {
         let is_hand = kind.shape == Shape::HAND && kind.types == Types::NUMBER;
-        if (kind.stands_for_elements() || is_hand) && other.is_text() {
+        if (kind.stands_for_elements() || is_hand || kind.is_sequence) && other.is_text() {
             if self.span(*operand).start() == self.span(id).start() {
                 self.refuse_word_after_list(id, *operand);
             }
@@ -404,6 +404,9 @@ impl Checker<'_> {
             self.refuse_computed_column(list, position);
         }
         let kind = self.node(list, Want::Whole);
+        if self.is_variable(list) {
+            self.refuse_text_as_list(list, &kind);
+        }
         let is_rolled = self.summed(position).is_rolled || kind.is_rolled;
         self.refuse_place_in_deck(list, &Kind { is_rolled, ..kind.clone() });
         Kind { is_rolled, ..if kind.shape == Shape::One { kind } else { kind.element() } }

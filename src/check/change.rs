@@ -42,6 +42,7 @@ impl Checker<'_> {
             }
         } else if old.is_list() {
             self.refuse_field_as_card(old, amount);
+            self.refuse_part_as_record((id, old), kind);
             self.refuse_taking_from_totals(id, old, amount);
             self.refuse_damage_to_list(id, old, (amount, kind));
         } else {
@@ -99,7 +100,9 @@ impl Checker<'_> {
     /// `$damage -= 2`, where the variable holds the totals of `3#1d6`, or drawn numbers whose total was tested.
     fn refuse_taking_from_totals(&mut self, id: NodeId, old: &Kind, amount: NodeId) {
         let is_hand = old.shape == Shape::HAND && old.is_total;
-        if (old.shape == Shape::TOTALS || is_hand) && old.types == Types::NUMBER {
+        if (old.shape == Shape::TOTALS || is_hand || old.is_sequence && old.has_dice())
+            && old.types == Types::NUMBER
+        {
             self.refuse(id, |this| {
                 let name = this.changed_name(id);
                 let (span, amount) = (this.span(id), this.operand_text(amount));
@@ -189,7 +192,7 @@ impl Checker<'_> {
 
     /// `let gold = $gold - 5` in a procedure, which then goes on as if the stored name had changed.
     pub(super) fn refuse_copy_as_change(&mut self, id: NodeId, name: &Name, value: NodeId) {
-        if !self.context.namespaces().is_some_and(|it| it.is_persistent(name)) {
+        if !self.is_stored(name) {
             return;
         }
         self.refuse(id, |this| {
@@ -212,7 +215,7 @@ impl Checker<'_> {
     }
 
     /// The name before a `+=` or a `-=`, as it is written, without its sign.
-    fn changed_name(&self, id: NodeId) -> &str {
+    pub(super) fn changed_name(&self, id: NodeId) -> &str {
         self.text(id).split(['+', '-', ' ']).next().unwrap_or_default().trim_start_matches('$')
     }
 }

@@ -2,7 +2,8 @@
 
 use super::kind::Kind;
 use super::{Checker, Want, refusal};
-use crate::ir::{Choice, NodeId, Written};
+use crate::ir::{Choice, Node, NodeId, Written};
+use crate::value::Value;
 
 impl Checker<'_> {
     pub(super) fn choice(&mut self, choice: &Choice, want: Want) -> Kind {
@@ -17,7 +18,18 @@ impl Checker<'_> {
         let kind = self.with_variable(choice.options, choice.slot, |this| {
             this.keeping_stack(|this| this.node(choice.body, want))
         });
-        if kind.is_assigned {
+        let is_option =
+            matches!(self.frame.program[self.bare(choice.body)], Node::Local(slot) if slot == choice.slot);
+        if is_option
+            && self
+                .written_value(choice.options)
+                .is_some_and(|it| it.into_list().iter().all(|it| matches!(it, Value::Truth(_))))
+        {
+            self.refuse(choice.body, |_| {
+                refusal(format!("nothing here depends on ${} but itself, and a choice looks no further than its own `end`", choice.name))
+                    .with_help("move all that follows the choice inside it, as in `best again in [true, false] do if again then 1d6 else 4 end end`")
+            });
+        } else if kind.is_assigned {
             self.refuse(choice.body, |_| {
                 refusal("a choice looks no further than its own `end`, and this one ends with a change")
                     .with_help(

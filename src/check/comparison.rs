@@ -105,7 +105,7 @@ impl Checker<'_> {
         }
         if matches!(comparison, Comparison::Equal | Comparison::Unequal) {
             let is_listed = |kind: &Kind, other: &Kind| {
-                // Two sequences of numbers tie when their totals do, as one is above the other when its total is.
+                // Two sequences of numbers may be meant to tie when their totals do.
                 let is_other_listed =
                     other.stands_for_elements() || other.is_sequence && other.types == Types::TEXT;
                 kind.stands_for_elements() || kind.is_sequence && is_other_listed && other.size != Some(1)
@@ -126,6 +126,17 @@ impl Checker<'_> {
                     self.compare_with_list(id, (right, &second), comparison, (left, &first))
                 }
                 (false, true) => self.compare_with_list(id, (left, &first), comparison, (right, &second)),
+                _ if first.is_sequence && second.is_sequence => self.refuse(id, |this| {
+                    let with = |form: fn(&str) -> String| {
+                        this.text_with(
+                            this.span(id),
+                            [left, right].map(|it| (this.span(it), form(this.text(it)))),
+                        )
+                    };
+                    refusal("this could compare the totals of these lists, or their elements")
+                        .with_fix(this.span(id), with(|list| format!("sum {list}")), "for the totals")
+                        .with_fix(this.span(id), with(|list| format!("\"{{{{{list}}}}}\"")), "place by place")
+                }),
                 _ => {
                     let total =
                         |kind: &Kind| if kind.types == Types::CARD { kind.clone() } else { kind.total() };
@@ -316,12 +327,16 @@ impl Checker<'_> {
         (list, list_kind): (NodeId, &Kind),
     ) {
         // `$hand == []` asks whether a list is empty, and a list of one is its element.
-        if list_kind.shape == Shape::Empty && other_kind.is_list() {
+        if list_kind.shape == Shape::Empty && other_kind.shape != Shape::One {
             let [size, none] = [other, list].map(|list| self.add(Node::Measure(Measure::Size, list), list));
             return self.replace(id, Node::Chain(size, vec![(BinaryOp::Compare(comparison), none)]));
         }
         let is_one = |kind: &Kind| !kind.is_list() || kind.size == Some(1);
         if is_one(list_kind) && is_one(other_kind) || other_kind.shape == Shape::Never {
+            return;
+        }
+        // What a parameter holds is known only once there is a call.
+        if self.frame.depth == 0 && self.parameter_read_by(other).is_some() {
             return;
         }
         let has_repeats =

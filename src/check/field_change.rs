@@ -68,8 +68,33 @@ impl Checker<'_> {
         Kind::default()
     }
 
-    /// `let hero.hp = 9` sets that field, if `$hero` is a record that has it, or a local variable that holds a creature.
-    /// A variable of that name would only hide it.
+    /// `$party.hp += 3`, where a variable or a parameter holds several creatures.
+    pub(super) fn refuse_change_of_several(&mut self, id: NodeId, name: &Name, owner: &Name) {
+        let (_, held) = self.holder(owner);
+        // The session has a better error for a group's own name.
+        if held.is_list()
+            && held.is_creatures()
+            && held.size != Some(1)
+            && held.origin != Origin::Group(owner.clone())
+        {
+            self.refuse(id, |_| {
+                let own = &name.key()[owner.key().len()..];
+                refusal(format!("${owner} is several creatures, and this changes one")).with_help(format!(
+                    "take each in turn, as in `for each in {owner} do each{own} -= 3 end`"
+                ))
+            });
+        }
+    }
+
+    /// The local variable of this name if it is set, and the kind of that or else of the global.
+    fn holder(&mut self, name: &Name) -> (Option<Slot>, Kind) {
+        let slot =
+            self.local_named(name).filter(|&slot| self.get(&self.place_of(slot)).shape != Shape::Never);
+        (slot, self.get(&slot.map_or_else(|| Place::Global(name.clone()), |slot| self.place_of(slot))))
+    }
+
+    /// `let hero.hp = 9` sets that field, if the variable `$hero` holds a record or a creature. A new variable of
+    /// that name would only hide it.
     pub(super) fn set_field(
         &mut self,
         id: NodeId,
@@ -77,21 +102,32 @@ impl Checker<'_> {
         (value, kind): (NodeId, &Kind),
     ) -> Option<Kind> {
         let (owner, field) = as_field(name)?;
-        let slot = self.local_named(&owner);
-        let held = self.get(&slot.map_or(Place::Global(owner.clone()), |slot| self.place_of(slot)));
-        if let Some(slot) = slot.filter(|_| held.is_creatures() && self.text(id).starts_with("let")) {
-            let [reader, setter] = [(); 2].map(|()| self.add(Node::Local(slot), id));
-            let set = self.add(Node::SetGlobal(name.clone(), Lifetime::Unchanged, value), id);
+        let ((slot, held), is_let) = (self.holder(&owner), self.text(id).starts_with("let"));
+        let global = Global::Variable(owner.clone());
+        let is_namespace = |this: &mut Self| {
+            this.context.find(&global).and_then(|it| it.as_creature()).as_ref() == Some(&owner)
+        };
+        if is_let && held.may_be_creature() && (slot.is_some() || held.is_creatures() && !is_namespace(self))
+        {
+            let [reader, setter] =
+                [(); 2].map(|()| self.add(slot.map_or(Node::Global(global.clone()), Node::Local), id));
+            let mut set = Node::SetGlobal(name.clone(), Lifetime::Unchanged, value);
+            if slot.is_some() {
+                set = Node::Through(setter, self.add(set, id));
+            }
             // Reading the value first fails on one that the creature lacks.
-            let steps =
-                [Node::Field(reader, field), Node::Through(setter, set)].map(|step| self.add(step, id));
+            let steps = [Node::Field(reader, field), set].map(|step| self.add(step, id));
             self.replace(id, Node::Sequence(steps.into()));
             self.note_write(id, &Place::Global(name.clone()), false);
-            self.read(self.place_of(slot));
+            self.read(slot.map_or(Place::Global(owner), |slot| self.place_of(slot)));
             return Some(Kind { is_assigned: true, ..kind.total() });
         }
-        held.fields.get(&field).filter(|_| !self.has_namesake(name))?;
-        if self.text(id).starts_with("save") {
+        let is_new_field = is_let && !kind.stands_for_elements() && !kind.types.has(Types::RECORD);
+        if !held.is_record() || held.fields.get(&field).is_none() && !is_new_field || self.has_namesake(name)
+        {
+            return None;
+        }
+        if !is_let {
             self.refuse(id, |this| {
                 let value = if this.span(value) == this.span(id) { "$_" } else { this.text(value) };
                 refusal(format!("this would make a new variable, and leave the record ${owner} as it is"))
@@ -110,10 +146,8 @@ impl Checker<'_> {
         (amount, by): (NodeId, &Kind),
     ) -> Option<Kind> {
         let (owner, field) = as_field(name)?;
-        let slot =
-            self.local_named(&owner).filter(|&slot| self.get(&self.place_of(slot)).shape != Shape::Never);
+        let (slot, old) = Some(self.holder(&owner)).filter(|(_, held)| held.is_record())?;
         let place = slot.map_or_else(|| Place::Global(owner.clone()), |slot| self.place_of(slot));
-        let old = Some(self.get(&place)).filter(|it| it.is_record())?;
         let read = slot.map_or_else(|| Node::Global(Global::Variable(owner.clone())), Node::Local);
         let [before, record, after] = [(); 3].map(|()| self.add(read.clone(), id));
         let change = self.add(Node::Record(vec![(field.clone(), amount)]), id);
@@ -123,8 +157,12 @@ impl Checker<'_> {
         };
         // Reading the field first fails on a misspelt one, which the sum of two records would add.
         let steps = [Node::Field(before, field.clone()), change, Node::Field(after, field)];
-        let steps = steps.map(|step| self.add(step, id));
-        self.replace(id, Node::Sequence(steps.into()));
+        let steps = steps
+            .into_iter()
+            .skip(usize::from(operator == BinaryOp::Overlay))
+            .map(|step| self.add(step, id))
+            .collect();
+        self.replace(id, Node::Sequence(steps));
         self.note_write(id, &place, slot.is_some());
         // A parameter that a loop wears down is plainly the procedure's own.
         let is_copy = |&slot: &Slot| {
@@ -136,6 +174,10 @@ impl Checker<'_> {
         }
         let is_rolled =
             self.assign(place, Kind { is_rolled: old.is_rolled || by.is_rolled, ..old }).is_rolled;
-        Some(Kind { is_rolled, is_assigned: true, ..Kind::number() })
+        Some(Kind {
+            is_rolled,
+            is_assigned: true,
+            ..if operator == BinaryOp::Overlay { by.total() } else { Kind::number() }
+        })
     }
 }

@@ -16,9 +16,9 @@ use crate::value::{BinaryOp, List, Record, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Field {
-    /// A number that some of the records lack.
+    /// A number or a truth that some of the records lack.
     Optional,
-    /// It may be a text or a truth, for which 0 cannot stand.
+    /// It may be a text, for which 0 cannot stand.
     Other,
     Number,
     /// It was given as dice.
@@ -54,7 +54,7 @@ impl Fields {
             if found.len() < Self::MOST || found.contains_key(name) {
                 let (count, field) = found.entry(name).or_insert((0, Field::Number));
                 *count += 1;
-                if !matches!(value, Value::Number(_)) {
+                if value.scalar_number().is_none() {
                     *field = Field::Other;
                 }
             }
@@ -110,23 +110,28 @@ impl Kind {
         }
     }
 
-    /// Whether its field is the list of its elements' own. That of dice, or one that some records lack, is their sum.
+    /// Whether its field is the list of its elements' own. That of dice is their sum, and so is one that some
+    /// records lack, if they have only numbers as symbols do.
     fn has_field_in_each(&self, name: &Name) -> bool {
         let are_records = self.is_list() && !self.has_dice() && self.types == Types::RECORD;
-        self.is_hand_of_cards() || are_records && self.fields.get(name) > Some(Field::Optional)
+        let has_texts = || self.fields.present().any(|it| self.fields.get(it) == Some(Field::Other));
+        self.is_hand_of_cards()
+            || are_records && self.fields.get(name).is_some_and(|it| it != Field::Optional || has_texts())
     }
 }
 
 impl Checker<'_> {
     /// Spells out the node `id`, which reads a field of the `records`: that of each, or 0 where a symbol is absent.
-    /// Gives its kind if they are creatures, whose values are listed only for a verb.
+    /// Gives its kind if they are creatures, whose values are listed only for a verb, or on a line of their own.
     pub(super) fn take_field(
         &mut self,
         id: NodeId,
         (records, kind): (Node, &Kind),
         field: &Name,
     ) -> Option<Kind> {
-        let is_of_group = kind.is_list() && kind.is_creatures() && self.frame.verb_operand == Some(id);
+        let is_of_group = kind.is_list()
+            && kind.is_creatures()
+            && [self.frame.verb_operand, self.frame.printed].contains(&Some(id));
         if is_of_group && ["notes", "names"].contains(&field.key()) {
             self.refuse(id, |_| {
                 refusal(format!(
@@ -137,15 +142,24 @@ impl Checker<'_> {
                 ))
             });
         }
+        let is_optional = kind.fields.get(field) == Some(Field::Optional);
+        let read = |this: &mut Self, record: Node, operator| {
+            let mut record = this.add(record, id);
+            if is_optional {
+                let zero = this.add(Node::Constant(Value::ZERO), id);
+                let none = this.add(Node::Record(vec![(field.clone(), zero)]), id);
+                record = this.add(Node::Chain(none, vec![(operator, record)]), id);
+            }
+            Node::Field(record, field.clone())
+        };
         if is_of_group || kind.has_field_in_each(field) {
             self.replace_with_loop(id, records, |this, slot| {
-                Node::Field(this.add(Node::Local(slot), id), field.clone())
+                read(this, Node::Local(slot), BinaryOp::Overlay)
             });
-        } else if kind.fields.get(field) == Some(Field::Optional) {
-            let (records, zero) = (self.add(records, id), self.add(Node::Constant(Value::ZERO), id));
-            let none = self.add(Node::Record(vec![(field.clone(), zero)]), id);
-            let filled = self.add(Node::Chain(records, vec![(BinaryOp::Add, none)]), id);
-            self.replace(id, Node::Field(filled, field.clone()));
+        } else if is_optional {
+            let filled =
+                read(self, records, if kind.is_record() { BinaryOp::Overlay } else { BinaryOp::Add });
+            self.replace(id, filled);
         }
         is_of_group.then(|| Kind {
             is_rolled: kind.is_rolled,
@@ -162,7 +176,8 @@ impl Checker<'_> {
         let is_part = target.fields.0.is_some() && records.fields.present().any(is_lacking);
         if records.types == Types::RECORD && !records.has_dice() && (is_part || target.types == Types::TEXT) {
             self.refuse(list, |this| {
-                let (list, field) = (this.operand_text(list), records.fields.present().next().map_or("name", Name::key));
+                let is_change = matches!(this.frame.program[list], Node::Update(..) | Node::SetLocal(..));
+                let (list, field) = (if is_change { this.changed_name(list).to_owned() } else { this.operand_text(list) }, records.fields.present().next().map_or("name", Name::key));
                 refusal(format!("this compares the whole records of `{}`, and none can be equal", excerpt(&list))).with_help(format!(
                     "test a field, as in `X in {list}.{field}` or `for it in {list} do if it.{field} == X then … end end`"
                 ))
@@ -186,7 +201,7 @@ impl Checker<'_> {
         for (name, value) in fields {
             let rolls = self.frame.counts.rolls;
             let kind = self.summed(*value);
-            let field = match kind.types == Types::NUMBER && !kind.is_truth {
+            let field = match kind.types == Types::NUMBER {
                 false => Field::Other,
                 true if self.frame.counts.rolls > rolls && !self.is_written_as_sum(*value) => Field::Rolled,
                 true => Field::Number,

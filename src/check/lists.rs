@@ -267,6 +267,9 @@ impl Checker<'_> {
             let fields = if measure == Measure::Matches { &["rank", "suit"][..] } else { &["rank"] };
             self.refuse_whole_cards(list, &kind, "whole cards neither match nor follow each other", fields);
         }
+        if measure == Measure::Size {
+            self.refuse_text_as_list(list, &kind);
+        }
         if matches!(measure, Measure::Extreme(_)) {
             self.refuse_rule_for_fewer_dice(id, &kind);
         }

@@ -122,6 +122,20 @@ impl Checker<'_> {
         }
     }
 
+    /// `size "hello"` and `$name[1]`
+    pub(super) fn refuse_text_as_list(&mut self, text: NodeId, kind: &Kind) {
+        if kind.is_text() && !self.is_implicit(text) {
+            self.refuse(text, |this| {
+                refusal(format!("`{}` is one text, and no list of letters", excerpt(this.text(text))))
+                    .with_fix(
+                        this.span(text),
+                        format!("[{}]", this.text(text)),
+                        "for a list of that one text",
+                    )
+            });
+        }
+    }
+
     pub(super) fn looped_over(&mut self, list: NodeId) -> Kind {
         let kind = self.node(list, Want::Whole);
         if is_number(&kind) {
@@ -145,6 +159,7 @@ impl Checker<'_> {
         let other = program.children(id).into_iter().find(|&other| other != list);
         if let Some(value) =
             other.filter(|&it| self.span(it).start() <= span.start() + 1 && self.span(it) != span)
+            && !matches!(program[self.bare(list)], Node::Stack(_))
         {
             let test = format!("{} == {}", self.operand_text(value), self.operand_text(list));
             let sign = self.slice(Span::new(self.span(value).end(), self.span(list).start()));

@@ -55,6 +55,9 @@ impl Checker<'_> {
             rolls = this.frame.counts.rolls > before;
             kind
         });
+        if rolls && !self.frame.setting.is_unrolled {
+            self.refuse_rolled_argument_within(asked);
+        }
         match (rolls, kind.stands_for_elements()) {
             (false, false) => self.refuse_odds_of_one_roll(asked),
             (true, true) => self.refuse(id, |this| {

@@ -83,7 +83,7 @@ impl Checker<'_> {
         let global = self.global_read_by(first).filter(|_| !self.frame.is_in_question);
         let is_plain = global.is_some_and(|name| self.context.holding(&name) == Holding::Plain);
         let Some(kind) = self.kind_read_by(first) else { return };
-        if kind.is_several_dice() && !kind.is_rolled_argument {
+        if kind.is_several_dice() && !kind.is_rolled_argument && !kind.is_sequence {
             self.refuse(first, |this| {
                 let name = this.text(first);
                 refusal(format!("`{name}` holds dice that have fallen, so this could only be of their faces"))
@@ -94,6 +94,16 @@ impl Checker<'_> {
         let is_single = kind.shape == Shape::One || kind.has_dice() && kind.size == Some(1);
         if kind.is_rolled_argument || kind.is_rolled && !kind.is_list() || is_plain && is_single {
             self.refuse(first, |this| this.rolled_once(first));
+        }
+    }
+
+    /// `mean(1d20 + $bonus)`, where the parameter was given dice, so that the mean would change from call to call.
+    pub(super) fn refuse_rolled_argument_within(&mut self, asked: NodeId) {
+        let mut parts = self.frame.program.descendants(asked).into_iter();
+        if let Some(read) =
+            parts.find(|&part| self.kind_read_by(part).is_some_and(|it| it.is_rolled_argument))
+        {
+            self.refuse(read, |this| this.rolled_once(read));
         }
     }
 

@@ -11,6 +11,7 @@ use crate::ir::{
     as_field, is_natural,
 };
 use crate::name::Name;
+use crate::source;
 use crate::value::{BinaryOp, Meaning};
 
 impl Checker<'_> {
@@ -148,7 +149,7 @@ impl Checker<'_> {
     pub(super) fn set_local(&mut self, id: NodeId, slot: Slot, value: NodeId, want: Want) -> Kind {
         let (program, place, effects) =
             (self.frame.program.clone(), self.place_of(slot), self.frame.counts.effects);
-        let is_unset = self.get(&place).shape == Shape::Never;
+        let is_new = self.get(&place).shape == Shape::Never && !self.frame.reads.used.contains(&place);
         let (kind, is_update) = match &program[value] {
             // `$x += X` has been lowered as `let x = $x + X`, all at one place in the text.
             Node::Chain(old, links)
@@ -187,27 +188,21 @@ impl Checker<'_> {
             _ => (self.node(value, Want::Whole), false),
         };
         if let Some(name) = &program.slots[slot.index()] {
-            if let Some(field) = self.set_field(id, name, (value, &kind)) {
-                return field;
-            }
             let is_parameter = is_update && program.parameters.iter().any(|parameter| parameter.slot == slot);
-            let is_literal = self.literal(value).is_some();
+            let (is_literal, is_used) =
+                (self.written_value(value).is_some(), self.frame.reads.used.contains(&place));
             // `let gold = $gold - 5` was meant for the stored name, even where its value is the procedure's result.
-            let first = self.first_operand(self.first_operand(value));
-            let reads_own_name = self.text(first).trim_start_matches('$') == name.key();
-            let has_namesake = (is_literal || reads_own_name && !is_update) && self.has_namesake(name);
-            let seems_stored = has_namesake && !is_update && is_unset;
-            if seems_stored && !is_literal && !self.is_variable(value) && !self.frame.setting.is_silent {
+            let seems_stored = is_new
+                && !is_update
+                && (self.is_stored(name) || (is_literal || is_used) && self.has_namesake(name));
+            if seems_stored && is_used && !self.is_variable(value) && !self.frame.setting.is_silent {
                 self.refuse_copy_as_change(id, name, value);
             }
-            // Until a call shows what `$unit` is, `let unit.hp = 0` may be setting its field.
-            let may_be_field = name.owner().is_some_and(|owner| self.local_named(&owner).is_some());
-            let is_bookkeeping = is_update && self.frame.reads.used.contains(&place);
+            let is_bookkeeping = is_update && is_used;
             let is_wasted = (want == Want::Nothing && !is_bookkeeping || is_parameter || seems_stored)
-                && !may_be_field
                 && (is_update || effects == self.frame.counts.effects);
             // A constant that nothing reads does no harm, unless it was meant for a variable of the same name.
-            self.note_write(id, &place, is_wasted && (!is_literal || has_namesake));
+            self.note_write(id, &place, is_wasted && (self.literal(value).is_none() || seems_stored));
         } else if is_update && (want == Want::Nothing || !self.frame.setting.is_silent) {
             self.note_write(id, &place, true);
         } else if is_update {
@@ -227,6 +222,20 @@ impl Checker<'_> {
 
     pub(super) fn has_namesake(&mut self, name: &Name) -> bool {
         self.context.find(&Global::Variable(name.clone())).is_some()
+    }
+
+    /// Whether a name outlasts the run, or does so for the creature whose procedure this is.
+    pub(super) fn is_stored(&self, name: &Name) -> bool {
+        let Some(names) = self.context.namespaces() else { return false };
+        let owner = match &self.frame.program.source.origin {
+            source::Origin::Procedure(procedure) => Name::new(procedure).owner(),
+            _ => None,
+        };
+        let member = |owner: Name| {
+            names.group(&owner).and_then(|it| it.into_iter().next()).map_or(owner, |it| it.name)
+        };
+        names.is_persistent(name)
+            || owner.is_some_and(|owner| names.is_persistent(&member(owner).child(name.key())))
     }
 
     /// Counts an assignment as an effect. `needs_reader` if it is wasted unless its variable is read later.
@@ -275,6 +284,10 @@ impl Checker<'_> {
         // A card that keeps a name can be taken out of its deck on a later line.
         self.frame.reads.excuse_draws(writes);
         self.note_meaning(value, &kind);
+        // On a later line, nothing could tell a filler from an element.
+        if kind.types != Types::NUMBER && kind.types != Types::ANY && !self.frame.is_in_question {
+            self.refuse_fillers(value, &kind);
+        }
         let is_temporary = self.frame.is_in_question && lifetime == Lifetime::Run;
         if is_temporary {
             self.frame.temporaries.insert(name.clone());
@@ -324,6 +337,7 @@ impl Checker<'_> {
             return kind;
         }
         if let Some(owner) = name.owner() {
+            self.refuse_change_of_several(id, name, &owner);
             self.read(Place::Global(owner));
         }
         let is_temporary = self.frame.is_in_question && self.frame.temporaries.contains(name);

@@ -187,11 +187,13 @@ impl BinaryOp {
             (Self::Compare(comparison), ..) if !comparison.needs_order() => {
                 Ok(comparison.holds(left, right).into())
             }
-            (Self::Compare(_), Value::Text(_), _) => left.to_number().map(Value::from).map_err(|error| {
-                error.with_help(
-                    "`case X when >= 4 then true else false end` tests what may be a number or a text",
-                )
-            }),
+            (Self::Compare(_), Value::Text(_), Value::Number(_)) => {
+                left.to_number().map(Value::from).map_err(|error| {
+                    error.with_help(
+                        "`case X when >= 4 then true else false end` tests what may be a number or a text",
+                    )
+                })
+            }
             (Self::Match(comparison), ..) => Ok(comparison.holds(left, right).into()),
             (Self::BitAnd, Value::Truth(a), Value::Truth(b)) => Ok((a & b).into()),
             (Self::BitOr, Value::Truth(a), Value::Truth(b)) => Ok((a | b).into()),

@@ -180,7 +180,10 @@ impl Lowering<'_> {
         let span = self.span_from(from, to);
         let counts_down = match (self.written_integer(from), self.written_integer(to)) {
             (Some(first), Some(last)) => first > last.max(1),
-            (_, last) => last == Some(1) && matches!(self.tree[from], Syntax::Variable),
+            (_, last) => {
+                matches!(last, Some(0..=2))
+                    && !matches!(self.tree[self.tree.bare(from)], Syntax::Unary(..) | Syntax::Integer(_))
+            }
         };
         if counts_down {
             let error = Error::new(Code::Ambiguous, "a loop's range runs upward, so this one is empty");

@@ -22,7 +22,7 @@ mod working;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::loops::Exit;
 use super::Options;
@@ -142,18 +142,33 @@ impl<'a> Lowering<'a> {
                 self.builder.parameter(slot, default);
             }
         }
-        // In a loop, a name may be read above its `let`.
-        for (syntax, _) in self.tree.nodes() {
-            if let Syntax::Let(span, _) = *syntax {
-                self.declare(self.name(span));
-            }
-        }
+        self.declare_lets();
         // The last statement is the result, where `2d6+3` adds the 3 once.
         let last = body.last().copied();
         let lower = |this: &mut Self, id| {
             if Some(id) == last { this.statement(id) } else { this.set_or_statement(id) }
         };
         self.attempt(|this| this.body(body, lower, Span::default()))
+    }
+
+    /// Declares a procedure's own names at its start, since in a loop one may be read above its `let`.
+    /// `let who.hp = 0` makes no name if `who` is one of them, or a loop's.
+    fn declare_lets(&mut self) {
+        let (mut lets, mut holders) = (Vec::new(), FxHashSet::default());
+        for (syntax, _) in self.tree.nodes() {
+            match syntax {
+                Syntax::Let(name, _) => lets.push(self.name(*name)),
+                Syntax::For(each) => holders.extend(each.names.iter().map(|&name| self.name(name))),
+                Syntax::Choice(choice) => _ = holders.insert(self.name(choice.name)),
+                _ => {}
+            }
+        }
+        holders.extend(lets.iter().cloned());
+        for name in lets {
+            if !name.owner().is_some_and(|owner| holders.contains(&owner) || self.local(&owner).is_some()) {
+                self.declare(name);
+            }
+        }
     }
 
     /// Lowers from another tree of the same source, with the same names.

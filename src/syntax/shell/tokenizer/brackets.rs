@@ -201,8 +201,12 @@ impl<'a> Tokenizer<'a> {
             && self.touches_last()
             && self.next.square_brackets().is_none_or(|brackets| {
                 // In `append 1d6[3]` the bracket is the verb's second operand.
-                let is_operand =
-                    self.context.awaits_operand && last != Some(Variable) && !starts_operand(brackets.next());
+                let after = brackets.next();
+                let has_second =
+                    starts_operand(after) || after.kind == Kind::Word && after.keyword().is_none();
+                let is_operand = self.context.awaits_operand
+                    && !matches!(last, Some(Variable | Word { .. }))
+                    && !has_second;
                 // A label cannot be assigned to.
                 let is_assigned =
                     self.context.awaits_assign || matches!(brackets.next().kind, Kind::Symbol(Update(_)));
