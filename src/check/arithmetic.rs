@@ -250,7 +250,14 @@ impl Checker<'_> {
     /// One side of a `+` where that side or the `other` may be a text.
     fn add_to_text(&mut self, id: NodeId, operand: &mut NodeId, kind: &mut Kind, other: &Kind) {
         let is_hand = kind.shape == Shape::HAND && kind.types == Types::NUMBER;
-        if (kind.stands_for_elements() || is_hand || kind.is_sequence) && other.is_text() {
+        if kind.is_sequence && kind.is_several_dice() && other.is_text() {
+            self.refuse(*operand, |this| {
+                let (span, list) = (this.span(*operand), this.text(*operand));
+                refusal(format!("a text could show the total of `{list}`, or each of its dice"))
+                    .with_fix(span, format!("sum {list}"), "for the total")
+                    .with_fix(span, format!("sort {list}"), "for the dice")
+            });
+        } else if (kind.stands_for_elements() || is_hand || kind.is_sequence) && other.is_text() {
             if self.span(*operand).start() == self.span(id).start() {
                 self.refuse_word_after_list(id, *operand);
             }

@@ -105,7 +105,8 @@ impl Checker<'_> {
         {
             self.refuse(id, |this| {
                 let name = this.changed_name(id);
-                let (span, amount) = (this.span(id), this.operand_text(amount));
+                let (span, amount) = (this.span(id), this.text(amount));
+                let amount = if amount.contains(' ') { format!("({amount})") } else { amount.to_owned() };
                 refusal(format!("${name} is several numbers, so this could lower their sum or take one out"))
                     .with_fix(span, format!("let {name} = sum ${name} - {amount}"), "for the sum")
                     .with_fix(span, format!("let {name} = remove {amount} ${name}"), "to take one out")

@@ -85,7 +85,7 @@ impl Checker<'_> {
             .filter(|_| first.is_rolled_argument && self.literal(right).is_some() && !self.frame.is_in_rounds)
         {
             let held = self.get(&place);
-            self.set(place, Kind { is_rolled_argument: false, ..held });
+            self.set(place, Kind { summands: held.summands.keeping(0), ..held });
         }
         let is_pure = self.frame.counts == before && !is_pattern;
         let is_pool = |kind: &Kind| kind.is_dice() && kind.size != Some(1);
@@ -105,9 +105,9 @@ impl Checker<'_> {
         }
         if matches!(comparison, Comparison::Equal | Comparison::Unequal) {
             let is_listed = |kind: &Kind, other: &Kind| {
-                // Two sequences of numbers may be meant to tie when their totals do.
-                let is_other_listed =
-                    other.stands_for_elements() || other.is_sequence && other.types == Types::TEXT;
+                // Two sequences of dice may be meant to tie when their totals do.
+                let is_other_listed = other.stands_for_elements()
+                    || other.is_sequence && !(other.has_dice() && other.types == Types::NUMBER);
                 kind.stands_for_elements() || kind.is_sequence && is_other_listed && other.size != Some(1)
             };
             let is_in_order = self.is_reordering(left, right) || self.is_reordering(right, left);
@@ -127,15 +127,11 @@ impl Checker<'_> {
                 }
                 (false, true) => self.compare_with_list(id, (left, &first), comparison, (right, &second)),
                 _ if first.is_sequence && second.is_sequence => self.refuse(id, |this| {
-                    let with = |form: fn(&str) -> String| {
-                        this.text_with(
-                            this.span(id),
-                            [left, right].map(|it| (this.span(it), form(this.text(it)))),
-                        )
-                    };
-                    refusal("this could compare the totals of these lists, or their elements")
-                        .with_fix(this.span(id), with(|list| format!("sum {list}")), "for the totals")
-                        .with_fix(this.span(id), with(|list| format!("\"{{{{{list}}}}}\"")), "place by place")
+                    let sums =
+                        [left, right].map(|list| (this.span(list), format!("sum {}", this.text(list))));
+                    refusal("this could compare the totals of these dice, or each of them")
+                        .with_fix(this.span(id), this.text_with(this.span(id), sums), "for the totals")
+                        .with_help("lists that are built with `+= sum 1d6` compare place by place")
                 }),
                 _ => {
                     let total =

@@ -1,11 +1,12 @@
 //! Tests of a list's faces, such as the `6` of `count 6` and the `>=8` of `cs>=8`.
 
 use super::kind::Kind;
+use super::scale::Scale;
 use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
 use crate::ir::{Node, NodeId, Pool, PoolSource};
 use crate::source::Span;
-use crate::value::{Comparison, Test, Value};
+use crate::value::{Comparison, Test, UnaryOp, Value};
 
 impl Checker<'_> {
     /// Checks a test that the pool `id` makes of the elements of `list`, and says whether its target is rolled.
@@ -27,6 +28,12 @@ impl Checker<'_> {
             && faces.is_list()
         {
             self.refuse_count_as_size(id, list, target);
+        }
+        if let (Test::Compare(Comparison::Equal | Comparison::Unequal, target), Scale::Note) =
+            (&mut *test, kind.scale)
+        {
+            *target = self.add(Node::Unary(UnaryOp::LowerCase, *target), *target);
+            return targets.iter().any(|(_, kind)| kind.is_rolled);
         }
         self.refuse_count_of_fallen((list, kind), test);
         for &(target, ref sought) in &targets {

@@ -21,7 +21,7 @@ impl Checker<'_> {
         changed: Kind,
     ) -> Kind {
         let (program, element) = (self.frame.program.clone(), self.bare(self.early_operand(owner)));
-        if let Node::Update(name, BinaryOp::Subtract, _) = &program[update] {
+        if let Node::Update(name, BinaryOp::Subtract, _) | Node::SetGlobal(name, ..) = &program[update] {
             self.refuse_place_among_fallen(element, name);
         }
         let kind = self.kind_read_by(owner).filter(|it| it.types != Types::NONE && !it.may_be_creature());
@@ -102,39 +102,57 @@ impl Checker<'_> {
         (value, kind): (NodeId, &Kind),
     ) -> Option<Kind> {
         let (owner, field) = as_field(name)?;
-        let ((slot, held), is_let) = (self.holder(&owner), self.text(id).starts_with("let"));
-        let global = Global::Variable(owner.clone());
+        let ((slot, held), is_save) = (self.holder(&owner), self.text(id).starts_with("save"));
         let is_namespace = |this: &mut Self| {
-            this.context.find(&global).and_then(|it| it.as_creature()).as_ref() == Some(&owner)
+            this.context.find(&Global::Variable(owner.clone())).and_then(|it| it.as_creature()).as_ref()
+                == Some(&owner)
         };
-        if is_let && held.may_be_creature() && (slot.is_some() || held.is_creatures() && !is_namespace(self))
-        {
-            let [reader, setter] =
-                [(); 2].map(|()| self.add(slot.map_or(Node::Global(global.clone()), Node::Local), id));
-            let mut set = Node::SetGlobal(name.clone(), Lifetime::Unchanged, value);
-            if slot.is_some() {
-                set = Node::Through(setter, self.add(set, id));
-            }
-            // Reading the value first fails on one that the creature lacks.
-            let steps = [Node::Field(reader, field), set].map(|step| self.add(step, id));
-            self.replace(id, Node::Sequence(steps.into()));
-            self.note_write(id, &Place::Global(name.clone()), false);
-            self.read(slot.map_or(Place::Global(owner), |slot| self.place_of(slot)));
-            return Some(Kind { is_assigned: true, ..kind.total() });
+        if held.is_creatures() || held.may_be_creature() && slot.is_some() {
+            let is_own = !is_save && (slot.is_some() || !is_namespace(self));
+            return is_own.then(|| self.set_value_of_creature(id, name, slot, (value, kind)));
         }
-        let is_new_field = is_let && !kind.stands_for_elements() && !kind.types.has(Types::RECORD);
-        if !held.is_record() || held.fields.get(&field).is_none() && !is_new_field || self.has_namesake(name)
-        {
-            return None;
-        }
-        if !is_let {
+        let (is_known, is_one) =
+            (held.fields.get(&field).is_some(), !kind.stands_for_elements() && kind.types != Types::RECORD);
+        // A slip of the pen must not add a field to a stored record.
+        let is_new_field = !is_save && is_one && (slot.is_some() || !self.is_stored(&owner));
+        let is_field = held.is_record() && (is_known || is_new_field) && !self.has_namesake(name);
+        if is_field && !is_one || !is_field && !is_save && slot.is_some() && held.types != Types::NONE {
+            self.refuse(id, |_| {
+                refusal(format!("this would set a field of ${owner}, but only a record has fields, and each holds one number, truth or text"))
+                    .with_help(format!("for a variable of its own, leave out the dot, as in `{owner}_{field}`"))
+            });
+        } else if is_field && is_save {
             self.refuse(id, |this| {
                 let value = if this.span(value) == this.span(id) { "$_" } else { this.text(value) };
                 refusal(format!("this would make a new variable, and leave the record ${owner} as it is"))
                     .with_fix(this.span(id), format!("let {name} = {value}"), "to set its field")
             });
         }
-        self.update_field(id, name, BinaryOp::Overlay, (value, kind))
+        is_field.then(|| self.update_field(id, name, BinaryOp::Overlay, (value, kind)))?
+    }
+
+    /// `let who.hp = 0`, where the local variable in `slot`, or else the global `$who`, holds a creature.
+    fn set_value_of_creature(
+        &mut self,
+        id: NodeId,
+        name: &Name,
+        slot: Option<Slot>,
+        (value, kind): (NodeId, &Kind),
+    ) -> Kind {
+        let Some((owner, field)) = as_field(name) else { return Kind::default() };
+        self.refuse_change_of_several(id, name, &owner);
+        let holder = slot.map_or_else(|| Node::Global(Global::Variable(owner.clone())), Node::Local);
+        let mut set = Node::SetGlobal(name.clone(), Lifetime::Unchanged, value);
+        if slot.is_some() {
+            set = Node::Through(self.add(holder.clone(), id), self.add(set, id));
+        }
+        // Reading the value first fails on one that the creature lacks.
+        let steps = [Node::Field(self.add(holder, id), field), set].map(|step| self.add(step, id));
+        self.replace(id, Node::Sequence(steps.into()));
+        self.note_write(id, &Place::Global(name.clone()), false);
+        self.frame.counts.changes += 1;
+        self.read(slot.map_or(Place::Global(owner), |slot| self.place_of(slot)));
+        Kind { is_assigned: true, ..kind.total() }
     }
 
     /// `$hero.hp -= 3` is `$hero -= {hp: 3}`, if `$hero` is a record. It gives the field's new value.

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::cards::suits;
 use super::kind::Kind;
 use super::origin::Origin;
+use super::scale::Scale;
 use super::shape::{Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::error::{Code, Error, excerpt};
@@ -92,6 +93,7 @@ impl Kind {
             "suit" if self.types == Types::CARD => {
                 Self { texts: Some(Arc::new(suits())), ..Self::one(Types::TEXT) }
             }
+            "notes" if self.may_be_creature() => Self { scale: Scale::Note, ..Self::default() },
             // Several records are added up field by field. A creature's name may hold anything.
             _ => Self { is_total: self.is_list() && self.size != Some(1), ..Self::default() },
         };
@@ -131,7 +133,8 @@ impl Checker<'_> {
     ) -> Option<Kind> {
         let is_of_group = kind.is_list()
             && kind.is_creatures()
-            && [self.frame.verb_operand, self.frame.printed].contains(&Some(id));
+            && (self.frame.verb_operand == Some(id)
+                || self.frame.depth == 0 && self.frame.program.bare(self.frame.program.root) == id);
         if is_of_group && ["notes", "names"].contains(&field.key()) {
             self.refuse(id, |_| {
                 refusal(format!(

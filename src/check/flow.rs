@@ -9,6 +9,7 @@ use super::scale::Scale;
 use super::shape::{Shape, Types};
 use crate::ir::{Global, Holding, NodeId, Slot};
 use crate::name::Name;
+use crate::value::Value;
 
 /// Something that holds a value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +41,12 @@ pub(super) struct Assigned {
     initial: FxHashMap<Name, Kind>,
 }
 
+impl Assigned {
+    pub(super) fn has(&self, place: &Place) -> bool {
+        self.kinds.contains_key(place)
+    }
+}
+
 /// The places that some code has assigned, with their kinds at its end.
 pub(super) type Changes = FxHashMap<Place, Kind>;
 
@@ -61,6 +68,9 @@ impl Checker<'_> {
                                 origin: Origin::Group(name.clone()),
                                 ..Kind::of_value(&value)
                             }
+                        }
+                        Holding::Plain if name.key().ends_with(".notes") && is_in_lower_case(&value) => {
+                            Kind { scale: Scale::Note, ..Kind::of_value(&value) }
                         }
                         Holding::Plain => Kind::of_value(&value),
                         Holding::Counter(_) => Kind { scale: Scale::Amount, ..Kind::of_value(&value) },
@@ -186,4 +196,9 @@ impl Checker<'_> {
         self.frame.carried.insert(id, carried);
         result
     }
+}
+
+/// Whether it is a list of texts without capitals, as a creature's notes are. A variable of the user's may have their name.
+fn is_in_lower_case(value: &Value) -> bool {
+    matches!(value, Value::List(list) if list.iter().all(|it| it.as_text().is_some_and(|text| !text.contains(char::is_uppercase))))
 }

@@ -1,6 +1,6 @@
 //! `given`, and conditions that have nothing to do with the roll that they are for.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kind::Kind;
 use super::{Checker, Counts, Want, refusal};
@@ -42,12 +42,17 @@ impl Checker<'_> {
                 if let Some(push) = push.filter(|_| roll.is_some_and(|it| it.is_truth)) {
                     this.refuse_truth_as_roll(push, test);
                 }
-                let Counts { rolls, effects, .. } = this.frame.counts;
+                let (Counts { rolls, effects, .. }, (sees_stack, sees_name)) =
+                    (this.frame.counts, this.frame.reads.rolls_seen_since(start));
+                let repeats_roll = push.zip(this.sides_of(test)).is_some_and(|(push, (left, _))| {
+                    this.spelling(left) == this.spelling(this.early_operand(push))
+                });
                 (
                     kind,
                     rolls > before.rolls
                         && effects == before.effects
-                        && !this.frame.reads.has_seen_roll_since(start),
+                        && !sees_stack
+                        && (repeats_roll || !sees_name),
                 )
             })
         });
@@ -81,9 +86,11 @@ impl Checker<'_> {
 
     /// Whether a statement has a `given`, or calls a procedure that has.
     pub(super) fn has_given(&self, statement: NodeId) -> bool {
-        let is_given = |node: &Node| matches!(node, Node::Given(_));
+        let (is_given, mut seen) = (|node: &Node| matches!(node, Node::Given(_)), FxHashSet::default());
         self.frame.program.descendants(statement).into_iter().any(|part| match &self.frame.program[part] {
-            Node::Call(callee, _) => self.checked_program(callee).is_some_and(|it| it.nodes().any(is_given)),
+            Node::Call(callee, _) => {
+                seen.insert(callee) && self.checked_program(callee).is_some_and(|it| it.nodes().any(is_given))
+            }
             node => is_given(node),
         })
     }

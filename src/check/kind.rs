@@ -358,6 +358,9 @@ impl Kind {
 
     /// The stored text that differs from `text` only in case, if `text` itself is not there.
     pub(super) fn other_case_of(&self, text: &str) -> Option<String> {
+        if self.scale == Scale::Note {
+            return text.contains(char::is_uppercase).then(|| text.to_lowercase());
+        }
         let stored = self.stored.clone().filter(|_| self.is_rolled && self.texts.is_none())?.into_list();
         let lower = text.to_lowercase();
         let texts =

@@ -207,7 +207,7 @@ struct Counts {
     effects: u64,
     /// The `given`s among those, until the block that they start again has ended.
     conditions: u64,
-    /// `+=` and `-=` on global variables.
+    /// `+=`, `-=` and `save persist` on global variables.
     changes: u64,
 }
 

@@ -5,12 +5,13 @@ use super::kind::Kind;
 use super::shape::{Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::ir::{
-    Holding, Inquiry, Lifetime, Node, NodeId, Pool, PoolSource, Series, Sides, Statistic, SweepValues,
-    SweepVariable,
+    Holding, Inquiry, Lifetime, Modifier, Node, NodeId, Pool, PoolSource, Series, Sides, Statistic,
+    SweepValues, SweepVariable,
 };
 use crate::name::Name;
+use crate::pool::Measure;
 use crate::source::Span;
-use crate::value::{BinaryOp, UnaryOp};
+use crate::value::{BinaryOp, End};
 
 impl Checker<'_> {
     /// Checks what is asked about and not rolled, so that nothing that it does lasts.
@@ -93,32 +94,36 @@ impl Checker<'_> {
             if is_median && kind.types == Types::NUMBER {
                 self.median_of_list(id, asked);
             } else {
-                *roll = self.die_of(asked);
+                let one = self.add(Node::Constant(1.into()), asked);
+                *roll = self.add(Node::Pool(Pool::dice(one, Sides::Elements(asked))), asked);
                 self.replace(id, node);
             }
         }
         Kind::number()
     }
 
-    /// One die whose faces are the elements of `list`.
-    fn die_of(&mut self, list: NodeId) -> NodeId {
-        let one = self.add(Node::Constant(1.into()), list);
-        self.add(Node::Pool(Pool::dice(one, Sides::Elements(list))), list)
-    }
-
-    /// The median of a list is halfway between its two middle elements. That of a roll is the lower, so this takes
-    /// the median of a die from below, and from above by negating it.
+    /// The median of a list is halfway between its middle elements: the one that is so far from its start, and from its end.
     fn median_of_list(&mut self, id: NodeId, list: NodeId) {
         let slot = self.edited().unnamed_slot();
-        let [from_below, from_above] = [UnaryOp::Plus, UnaryOp::Negate].map(|sign| {
-            let (faces, half) = (self.add(Node::Local(slot), list), self.add(Node::Constant(50.into()), id));
-            let die = self.die_of(faces);
-            let roll = self.add(Node::Unary(sign, die), list);
-            self.add(Node::Statistic(Statistic::Percentile, roll, Some(half)), id)
+        let mut add = |node| self.add(node, id);
+        let [low, high] = [1, -1].map(|direction| {
+            let [sorted, counted] = [(); 2].map(|()| add(Node::Local(slot)));
+            let steps = [(BinaryOp::Add, 1), (BinaryOp::FloorDivide, 2), (BinaryOp::Multiply, direction)];
+            let steps = steps.map(|(operator, number)| (operator, add(Node::Constant(number.into()))));
+            let size = add(Node::Measure(Measure::Size, counted));
+            let position = add(Node::Chain(size, steps.into()));
+            add(Node::Element(sorted, position))
         });
-        let two = self.add(Node::Constant(2.into()), id);
-        let middle = Node::Chain(from_below, vec![(BinaryOp::Subtract, from_above), (BinaryOp::Divide, two)]);
-        let steps = [Node::SetLocal(slot, list), middle].map(|step| self.add(step, id));
+        let sorted = Pool {
+            modifiers: vec![Modifier::Sort(End::Lowest)],
+            ..Pool::of(PoolSource::Elements(vec![list]))
+        };
+        let (sorted, two) = (add(Node::Pool(sorted)), add(Node::Constant(2.into())));
+        let steps = [
+            Node::SetLocal(slot, sorted),
+            Node::Chain(low, vec![(BinaryOp::Add, high), (BinaryOp::Divide, two)]),
+        ]
+        .map(add);
         self.replace(id, Node::Sequence(steps.into()));
     }
 
@@ -248,7 +253,9 @@ impl Checker<'_> {
         }
         if inquiry.sweep.is_empty() {
             self.refuse_test_of_last_series(&inquiry.series, &kinds);
-            inquiry.series.iter().for_each(|series| self.refuse_statistic_as_roll(series.root));
+            if !kinds.iter().any(|kind| kind.is_rolled) {
+                self.refuse_statistic_as_roll(inquiry.series[0].root);
+            }
         }
         if edited.series.iter().zip(&inquiry.series).any(|(new, old)| new.is_listed || new.root != old.root) {
             self.replace(id, Node::Inquiry(Box::new(edited)));

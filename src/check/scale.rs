@@ -1,4 +1,4 @@
-//! What sort of quantity a number is, so that one is not taken for another.
+//! What sort of quantity a value is, so that one is not taken for another.
 
 use crate::games;
 use crate::value::{BinaryOp, Number, Value};
@@ -15,6 +15,8 @@ pub(super) enum Scale {
     Percentage,
     /// A card of the standard pack, or its rank. An ace is 14.
     Rank,
+    /// A creature's note, which is always in lower case.
+    Note,
     #[default]
     Unknown,
 }

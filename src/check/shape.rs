@@ -68,7 +68,6 @@ impl Types {
     pub(super) fn of(value: &Value) -> Self {
         match value {
             Value::Text(_) => Self::TEXT,
-            _ if value.as_note().is_some() => Self::TEXT,
             Value::Record(_) if value.is_card() && value.as_creature().is_none() => Self::CARD,
             // A creature equals its name, so it may pass for any text.
             Value::Record(_) if value.is_card() => Self::RECORD | Self::TEXT,

@@ -18,7 +18,7 @@ pub(super) struct Reads {
     /// The latest times that something ran which may read any variable, or the stack.
     latest_of_any: u64,
     pub(super) latest_of_stack: u64,
-    /// The latest time that a variable was read whose value depends on dice.
+    /// The latest time that a variable was read that the statement has set, and so may depend on dice.
     latest_of_roll: u64,
     /// When the outermost loop around this point began. Its next pass makes all reads since then again.
     loop_start: Option<u64>,
@@ -47,10 +47,10 @@ impl Reads {
         self.latest_of_roll = self.tick();
     }
 
-    /// Whether anything since the time `start` may have looked at an earlier roll, on the stack or by name.
-    pub(super) fn has_seen_roll_since(&self, start: u64) -> bool {
+    /// Whether anything since the time `start` may have looked at an earlier roll on the stack, and whether by a name.
+    pub(super) fn rolls_seen_since(&self, start: u64) -> (bool, bool) {
         let of_top = self.latest.get(&Place::Top).copied().unwrap_or(0);
-        self.latest_of_roll.max(self.latest_of_stack).max(of_top) > start
+        (self.latest_of_stack.max(of_top) > start, self.latest_of_roll > start)
     }
 
     pub(super) fn has_read(&self, place: &Place) -> bool {

@@ -50,14 +50,14 @@ impl Checker<'_> {
 
     pub(super) fn read(&mut self, place: Place) -> Kind {
         let kind = self.get(&place);
-        let holds_roll = match &place {
+        let may_hold_roll = match &place {
             // Each read of a `roll` parameter is a new roll.
-            &Place::Local(_, slot) => kind.is_rolled && self.frame.program.roll_parameter(slot).is_none(),
-            Place::Global(name) => kind.is_rolled || is_natural(&Global::Variable(name.clone())),
+            &Place::Local(_, slot) => self.frame.program.roll_parameter(slot).is_none(),
+            Place::Global(name) => self.assigned.has(&place) || is_natural(&Global::Variable(name.clone())),
             _ => true,
         };
         self.frame.reads.used.insert(place.clone());
-        if holds_roll {
+        if may_hold_roll {
             self.frame.reads.read_roll();
         }
         self.frame.reads.read(place);
@@ -188,6 +188,9 @@ impl Checker<'_> {
             _ => (self.node(value, Want::Whole), false),
         };
         if let Some(name) = &program.slots[slot.index()] {
+            if let Some(field) = self.set_field(id, name, (value, &kind)) {
+                return field;
+            }
             let is_parameter = is_update && program.parameters.iter().any(|parameter| parameter.slot == slot);
             let (is_literal, is_used) =
                 (self.written_value(value).is_some(), self.frame.reads.used.contains(&place));
@@ -288,6 +291,7 @@ impl Checker<'_> {
         if kind.types != Types::NUMBER && kind.types != Types::ANY && !self.frame.is_in_question {
             self.refuse_fillers(value, &kind);
         }
+        self.frame.counts.changes += u64::from(lifetime != Lifetime::Run);
         let is_temporary = self.frame.is_in_question && lifetime == Lifetime::Run;
         if is_temporary {
             self.frame.temporaries.insert(name.clone());

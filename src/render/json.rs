@@ -400,7 +400,6 @@ impl Serialize for Native<'_> {
             Value::Truth(truth) => serializer.serialize_bool(*truth),
             Value::Text(text) => serializer.serialize_str(text),
             Value::List(list) => serializer.collect_seq(list.iter().map(Native)),
-            value if let Some(note) = value.as_note() => serializer.serialize_str(note),
             Value::Record(record) => {
                 serializer.collect_map(record.iter().map(|(name, value)| (name, Native(value))))
             }

@@ -192,7 +192,7 @@ impl Value {
         }
     }
 
-    /// Equality as a program tests it: a card is also the text that it prints as. A creature or a note prints in
+    /// Equality as a program tests it: a card is also the text that it prints as. A creature prints in
     /// lower case, and is that text in any case.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
         match (self, other) {

@@ -98,6 +98,8 @@ pub(crate) enum UnaryOp {
     Sign,
     /// A list's sum; any other value as it is.
     Total,
+    /// A text in lower case; any other total as it is.
+    LowerCase,
 }
 
 impl UnaryOp {
@@ -117,6 +119,10 @@ impl UnaryOp {
             }
             Self::Sign => operand.to_number()?.numerator().signum().into(),
             Self::Total => operand.total()?,
+            Self::LowerCase => match operand.total()? {
+                Value::Text(text) => Value::text(&text.to_lowercase())?,
+                other => other,
+            },
         })
     }
 }

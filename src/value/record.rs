@@ -166,21 +166,6 @@ impl Value {
         Record::of(vec![(Name::new(CREATURE), name.key().into())]).labelled(name.key()).into()
     }
 
-    /// A note on a creature. It has no fields, and differs from a text only in that its case does not matter.
-    pub(crate) fn note(text: &str) -> Self {
-        Record::of(Vec::new()).labelled(&text.to_lowercase()).into()
-    }
-
-    pub(crate) fn as_note(&self) -> Option<&str> {
-        if let Self::Record(record) = self
-            && record.fields.entries.is_empty()
-        {
-            record.label()
-        } else {
-            None
-        }
-    }
-
     pub(crate) fn has_creature(&self) -> bool {
         match self {
             Self::List(list) => list.iter().any(Self::has_creature),

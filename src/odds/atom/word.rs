@@ -71,7 +71,7 @@ impl Atom {
     pub(in crate::odds) fn quick_unary(self, operator: UnaryOp) -> Option<Self> {
         let number = self.as_small_number()?;
         Some(match operator {
-            UnaryOp::Total => self,
+            UnaryOp::Total | UnaryOp::LowerCase => self,
             UnaryOp::Plus | UnaryOp::Round(_) => Self(number),
             UnaryOp::Negate => Self(-number),
             UnaryOp::Abs => Self(number.abs()),

@@ -144,7 +144,7 @@ impl Scope<'_> {
             let notes = self.combatant_of_notes(name).into_iter().flat_map(Combatant::notes);
             return self
                 .is_creature(&owner)
-                .then(|| Value::List(List::of(notes.map(|(note, _)| Value::note(&note)))));
+                .then(|| Value::List(List::of(notes.map(|(note, _)| note.to_lowercase().as_str().into()))));
         }
         let owner = Name::new(name.key().strip_suffix(".names")?);
         let names = self.names_of(&owner).into_iter().map(|own| own.as_str().into());

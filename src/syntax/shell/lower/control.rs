@@ -49,7 +49,9 @@ impl Lowering<'_> {
             Syntax::While(condition, body) => self.while_loop(id, *condition, body)?,
             Syntax::For(each) => self.for_loop(id, each)?,
             Syntax::Choice(choice) => self.choice(id, choice)?,
-            Syntax::Do(body) if self.is_evidence(id, false) => Node::Sequence(vec![self.block(body, id)?]),
+            Syntax::Do(_) if let Some(body) = self.evidence(id, false) => {
+                Node::Sequence(vec![self.block(body, id)?])
+            }
             Syntax::Do(body) => Node::Sequence(vec![self.attempt(|this| this.do_block(id, body))?]),
             &Syntax::Repeat(count, body) => self.repeat(id, count, body)?,
             Syntax::Call(name, arguments) => {

@@ -7,7 +7,7 @@ use crate::syntax::shell::token::Token;
 use crate::syntax::shell::tree::{Id, Syntax};
 use crate::syntax::shell::vocabulary::Shown;
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
     /// The condition finds X on top of the stack.
     pub(super) fn conditioned(
         &mut self,
@@ -32,19 +32,15 @@ impl Lowering<'_> {
         self.nested(id, |this| if is_own { this.attempt(tested) } else { tested(this) })
     }
 
-    /// Whether the block `id` ends with a `given` and leaves nothing behind. To start it again would tell nothing, so
-    /// its condition is that of the block round it. If it `is_repeated`, each pass makes its own `let`s.
-    pub(super) fn is_evidence(&self, id: Id, is_repeated: bool) -> bool {
-        let Syntax::Do(body) = &self.tree[id] else { return false };
-        let leaves_change = |token| match token {
-            Token::Let => !is_repeated,
-            _ => matches!(
-                token,
-                Token::Save | Token::Update(_) | Token::Command(_) | Token::Roll | Token::Display
-            ),
-        };
-        body.last().is_some_and(|&last| matches!(self.tree[last], Syntax::Given(_)))
-            && !self.has_token(id, leaves_change)
+    /// The statements of the block `id`, if they are only conditions. To start it again would tell nothing, so they
+    /// are those of the block round it. If it `is_repeated`, each pass may make its own `let`s first.
+    pub(super) fn evidence(&self, id: Id, is_repeated: bool) -> Option<&'a [Id]> {
+        let block = if let Syntax::Rerun(block) = self.tree[id] { block } else { id };
+        let Syntax::Do(body) = &self.tree[block] else { return None };
+        let is_given = |&statement: &Id| matches!(self.tree[statement], Syntax::Given(_));
+        let is_let = |&statement: &Id| is_repeated && matches!(self.tree[statement], Syntax::Let(..));
+        (body.last().is_some_and(is_given) && body.iter().all(|it| is_given(it) || is_let(it)))
+            .then_some(body)
     }
 
     /// Whether a condition reads only variables, of which the statement `id` changes none.

@@ -60,12 +60,12 @@ impl Lowering<'_> {
         Ok(lowered)
     }
 
-    /// `[1..$hits]`, `[0..$n - 1]` and `[$skill..6]` are empty when their ends cross. `[$n..2]`, `[$n..1]` and `[0..-$n]` run down.
+    /// `[1..$hits]`, `[0..$n - 1]` and `[$skill..6]` are empty when their ends cross. `[$n..1]` and `[0..-$n]` run down.
     fn counts_up(&self, from: Id, to: Id) -> bool {
         match (self.written_integer(from), self.written_integer(to)) {
             _ if matches!(self.tree[to], Syntax::Unary(..)) => false,
             (Some(start), None) => (0..=1).contains(&start),
-            (None, Some(end)) => end > 2,
+            (None, Some(end)) => end > 1,
             _ => false,
         }
     }

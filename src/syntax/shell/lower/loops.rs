@@ -111,9 +111,9 @@ impl Lowering<'_> {
     pub(super) fn repeat(&mut self, id: Id, count: Id, body: Id) -> Result<Node> {
         let count = self.operand(count)?;
         self.refuse_written_zero(count, "a number of repeats")?;
-        let (body, flag) = self.breakable(|this| match &this.tree[body] {
-            Syntax::Do(statements) if this.is_evidence(body, true) => this.block(statements, body),
-            _ => this.statement(body),
+        let (body, flag) = self.breakable(|this| match this.evidence(body, true) {
+            Some(statements) => this.block(statements, body),
+            None => this.statement(body),
         })?;
         Ok(self.collecting(id, body, flag, |body| Node::Repeat { count: count.node, body }))
     }
@@ -180,10 +180,13 @@ impl Lowering<'_> {
         let span = self.span_from(from, to);
         let counts_down = match (self.written_integer(from), self.written_integer(to)) {
             (Some(first), Some(last)) => first > last.max(1),
-            (_, last) => {
-                matches!(last, Some(0..=2))
-                    && !matches!(self.tree[self.tree.bare(from)], Syntax::Unary(..) | Syntax::Integer(_))
-            }
+            (_, last) => match self.tree[from] {
+                Syntax::Variable => last == Some(1),
+                _ => {
+                    matches!(last, Some(0..=2))
+                        && self.text_of(from).trim_start_matches('(').starts_with("size")
+                }
+            },
         };
         if counts_down {
             let error = Error::new(Code::Ambiguous, "a loop's range runs upward, so this one is empty");

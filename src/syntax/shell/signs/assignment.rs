@@ -135,7 +135,9 @@ impl Signer<'_> {
         let element = match tokens {
             [Spanned { token: Variable | Word { .. }, .. }, next, rest @ ..] => match next.token {
                 IndexOpen => within_bracket(rest.iter(), 1)? + 3,
-                Label if next.touches => 2,
+                Label if next.touches && !self.glossary.meanings(&self.text(tokens[0].span)).is_procedure => {
+                    2
+                }
                 Compare(Comparison::Equal) if is_field() => 1,
                 _ => return None,
             },
