@@ -41,6 +41,8 @@ pub(crate) struct Budget {
     /// `None` stands for the system, which a single roll need not set up.
     host: Option<SharedHost>,
     cancel: Option<Cancel>,
+    /// Whether `cancel` and the host can stop the work.
+    pub(crate) is_interruptible: bool,
     /// When to stop by the host's clock, and how long that allowed.
     deadline: Option<(Duration, Duration)>,
     steps: u64,
@@ -63,6 +65,7 @@ impl Budget {
         Self {
             host: None,
             cancel: None,
+            is_interruptible: true,
             deadline: None,
             steps: 0,
             step_limit: limits::STEPS,
@@ -136,9 +139,9 @@ impl Budget {
     /// Fails if the work is cancelled, late or out of steps.
     #[cold]
     pub(crate) fn look(&mut self) -> Result<()> {
-        if self.cancel.as_ref().is_some_and(Cancel::is_cancelled)
-            || self.host.as_ref().is_some_and(|host| host.is_interrupted())
-        {
+        let is_stopped = self.cancel.as_ref().is_some_and(Cancel::is_cancelled)
+            || self.host.as_ref().is_some_and(|host| host.is_interrupted());
+        if is_stopped && self.is_interruptible {
             return Err(Error::new(Code::Interrupted, "interrupted"));
         }
         if let Some((_, allowed)) = self.deadline.filter(|&(deadline, _)| self.host().elapsed() >= deadline) {

@@ -38,6 +38,8 @@ fn tab_completes_verbs_names_settings_and_files() {
     for (keys, line) in [
         ("rero\t", "reroll"),
         (".longs\t", ".longsword"),
+        ("odds longs\t", "odds longsword"),
+        ("dnd.bl\t", "dnd.blast"),
         ("1 + $stre\t", "1 + $strength"),
         ("set form\t", "set format"),
         ("set format mark\t", "set format markdown"),
@@ -111,6 +113,17 @@ fn ctrl_c_stops_the_work_and_never_the_shell() {
     terminal.wait_for_end("\n5\n[roll]>>");
     terminal.press(CTRL_D);
     assert_eq!(terminal.exit_status(), 0);
+}
+
+#[test]
+fn ctrl_c_leaves_a_simulation_with_the_rolls_that_it_has_made() {
+    let sandbox = Sandbox::new();
+    let mut terminal = shell(&sandbox, &["--timeout", "0"]);
+    terminal.press("simulate 1000000000 matches 3d2\r");
+    terminal.wait_for("Ctrl-C stops");
+    terminal.press(CTRL_C);
+    terminal.wait_for("was interrupted before all");
+    terminal.wait_for_end("[roll]>>");
 }
 
 #[test]

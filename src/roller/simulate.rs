@@ -291,6 +291,20 @@ mod tests {
     }
 
     #[test]
+    fn a_stopped_simulation_keeps_every_roll_that_it_made() {
+        let source = Source::new(Origin::Typed, "1d60000");
+        let program = expression(&source, Output::Value, &crate::syntax::shell::NoGlossary).unwrap();
+        let quick = Quick::of(&program, program.root, Limits::Default).unwrap();
+        let cancel = crate::budget::Cancel::new();
+        cancel.cancel();
+        let (mut dice, mut counts) = (Dice::new(&Generator::Xoshiro, Some(7)), Counts::default());
+        let ended = quick.roll(1 << 20, &mut dice, &mut Budget::default().cancelled_by(&cancel), &mut counts);
+        assert_eq!(ended.unwrap_err().code(), Code::Interrupted);
+        let made: u64 = counts.values().sum();
+        assert!(made > 0 && made.is_multiple_of(super::super::quick::BLOCK as u64), "{made}");
+    }
+
+    #[test]
     fn a_seed_gives_one_result_on_any_number_of_threads() {
         for text in ["2d6kh1 + 1", "matches 2d3"] {
             assert_eq!(chances(text, 1), chances(text, 3), "{text}");

@@ -75,7 +75,12 @@ impl Session {
             ["list"] | ["export", _] => scope.all_names().iter().map(|name| name[1..].to_owned()).collect(),
             ["template" | "character", ..] | [.., "check"] => sheets::completions(&scope.draft, &words),
             _ if open_quote.is_some() => Vec::new(),
-            _ => owned(&mut vocabulary::words().chain(["persist"].into_iter().filter(|_| words == ["save"]))),
+            _ => {
+                let keywords =
+                    vocabulary::words().chain(["persist"].into_iter().filter(|_| words == ["save"]));
+                let names = scope.all_names().into_iter().chain(fields(&mut scope, &format!("${word}")));
+                keywords.map(str::to_owned).chain(names.map(|name| name[1..].to_owned())).collect()
+            }
         };
         let typed = Name::new(word);
         candidates.retain(|candidate| Name::new(candidate).key().starts_with(typed.key()));

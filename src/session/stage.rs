@@ -132,6 +132,8 @@ impl<'a> Stage<'a> {
         let mut budget = self.scope.budget(self.cancel);
         if let Node::Inquiry(inquiry) = program.unprinted(program.root) {
             self.scope.swept = inquiry.sweep.iter().map(|variable| Name::new(&variable.name)).collect();
+            // A simulation has a budget of its own, and gives what it has when that is stopped.
+            budget.is_interruptible = inquiry.trials.is_none();
         }
         let checked = check::statement(Program::clone(program), Want::Whole, &mut self.scope).map(Arc::new);
         let finished = checked.and_then(|checked| {

@@ -21,7 +21,7 @@ const MOST_DICE: u64 = 100_000;
 const MOST_SIDES: i64 = 1 << 16;
 const MOST_LEVELS: usize = 32;
 /// Trials are worked out side by side, this many at a time, which keeps the inner loops tight.
-const BLOCK: usize = 64;
+pub(super) const BLOCK: usize = 64;
 
 pub(super) struct Quick {
     root: Formula,
@@ -70,7 +70,7 @@ impl Quick {
         let value = |total: i64| if self.is_truth { Value::Truth(total != 0) } else { total.into() };
         // Totals near the first are counted in an array, and only stragglers in the map.
         let (mut near, mut lowest) = (vec![0u64; WINDOW], None);
-        for done in (0..trials).step_by(BLOCK) {
+        let ended = (0..trials).step_by(BLOCK).try_for_each(|done| {
             budget.renew();
             budget.spend(BLOCK as u64 * steps)?;
             let totals = block.totals(&self.root, &self.terms)?;
@@ -82,11 +82,13 @@ impl Quick {
                     None => *counts.entry(value(total)).or_default() += 1,
                 }
             }
-        }
+            Ok(())
+        });
+        // A simulation that is stopped gives what it has, which without these would be only the stragglers.
         for (offset, count) in near.into_iter().enumerate().filter(|&(_, count)| count > 0) {
             *counts.entry(value(lowest.unwrap_or(0) + offset as i64)).or_default() += count;
         }
-        check_size(counts.len(), 0)
+        ended.and_then(|()| check_size(counts.len(), 0))
     }
 }
 

@@ -9,10 +9,10 @@ use crate::games;
 use crate::ir::{Callee, Definition, Global, Names, Namespaces, Program, as_field};
 use crate::name::Name;
 use crate::session::{SettingInfo, sheets};
+use crate::spelling::Spelling;
 use crate::store::Section;
 use crate::syntax::dialects::Dialect;
-
-use crate::syntax::shell::{Glossary, Meanings, purposes};
+use crate::syntax::shell::{Glossary, Meanings, purposes, vocabulary};
 use crate::value::Value;
 
 impl Glossary for Scope<'_> {
@@ -42,7 +42,14 @@ impl Glossary for Scope<'_> {
         let member = self.group(owner).and_then(|members| members.into_iter().next());
         let own = member.map_or_else(|| owner.clone(), |it| it.name).child(word.key());
         let is_own = self.owner_of(&own).is_some() || self.is_variable_or_full(&own);
-        if is_own { self.meanings(own.key()) } else { Meanings::default() }
+        let meanings = if is_own { self.meanings(own.key()) } else { Meanings::default() };
+        // Any other word may be a value that the owner gets later, but not one of the language, such as `d20`.
+        let is_of_language =
+            Spelling::PLAIN.starts_die(word.key()) || vocabulary::words().any(|it| it == word.key());
+        Meanings {
+            is_variable: meanings.is_variable && (!is_of_language || self.is_readable(&own)),
+            ..meanings
+        }
     }
 
     fn is_field(&self, name: &str) -> bool {

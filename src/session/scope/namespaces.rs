@@ -240,7 +240,7 @@ impl Scope<'_> {
         if let Some([first, ..]) = self.group(&owner).as_deref() {
             let (first, own) = (excerpt(first.name.key()), excerpt(own));
             return Some(error(format!("${who} is a group")).with_help(format!(
-                "name one, as in `${first}.{own}`, or take each in turn: `for who in ${who} do $who.{own} end`"
+                "name one, as in `${first}.{own}`, or take each in turn, as in `for who in ${who} do $who.{own} += 1 end`"
             )));
         }
         if !self.is_creature(&owner) {

@@ -109,7 +109,9 @@ impl Stage<'_> {
                 remarks.push(format!("replaced a {} that held {}", earlier.kind(), brief(&earlier.value())));
                 Initiative::release(&mut self.scope.draft, name);
             }
-            None => remarks.extend(self.what_a_new_name_hides(name)),
+            None => {
+                remarks.extend(self.what_a_new_name_hides(name).or_else(|| self.whose_counter_is_not(name)))
+            }
         }
         self.declare(name, variable)?;
         let mut said = self.status(name, variable);
@@ -117,6 +119,15 @@ impl Stage<'_> {
             said.push(Role::Faint, format_args!(" ({})", remarks.join("; ")));
         }
         Ok(said)
+    }
+
+    /// Tells a person that a counter without an owner is not the active character's, so that their rest leaves it alone.
+    fn whose_counter_is_not(&self, name: &Name) -> Option<String> {
+        let own = self
+            .scope
+            .of_active_character(name)
+            .filter(|_| self.scope.memory.is_interactive && name.owner().is_none())?;
+        Some(format!("nobody's; the character's own would be `{own}`"))
     }
 
     /// Stores a variable, in place of any of that name.

@@ -90,6 +90,10 @@ impl Stage<'_> {
                 Ok(Styled::default())
             }
             ("undo", []) => self.undo(),
+            ("export", [path, ..]) if [".csv", ".svg", ".png"].iter().any(|it| path.text.to_lowercase().ends_with(it)) => {
+                Err(Error::new(Code::Arguments, "`export` writes your names as a script, and no table or chart")
+                    .with_help("for odds, run `roll --format csv odds 2d6 > odds.csv` outside the shell, or press F4 in the `workbench`; `log export FILE` writes the rolls"))
+            }
             ("export", [path, namespace @ ..]) if namespace.len() < 2 => {
                 self.export(&path.text, namespace.first().map(name).transpose()?)
             }
@@ -100,6 +104,8 @@ impl Stage<'_> {
                 Ok(Styled::default())
             }
             ("campaign", [] | [_]) => self.campaign(words.first(), site),
+            ("campaign", _) => Err(Error::new(Code::Arguments, "`campaign` takes one name, without spaces")
+                .with_help("`campaign lost-mine` makes or opens one, and `campaign` lists them; to remove one, delete its folder")),
             ("note", [text]) => self.note(site.program.source.slice(text.span)),
             ("stack", []) => Ok(stack_listing(site.stack)),
             ("set", _) => self.set(words, site),

@@ -59,6 +59,13 @@ impl Sheets<'_> {
             ("set", [first, ..]) if first.text.contains('=') => {
                 self.update(stored::require_active(draft)?, operands, site)
             }
+            ("set", [statistic, value]) if value.text.parse::<i64>().is_ok() => {
+                let (span, assignment) =
+                    (statistic.span.to(value.span), format!("{}={}", statistic.text, value.text));
+                Err(Error::new(Code::Arguments, "a statistic and its value are joined by `=`")
+                    .with_fix(span, assignment, "")
+                    .at(source, span))
+            }
             ("set", [name, assignments @ ..]) if !assignments.is_empty() => {
                 self.update(named(name)?, assignments, site)
             }

@@ -35,6 +35,7 @@ pub(crate) const PURPOSES: &[Purpose] = &[
     purpose(&["condition", "conditions", "status", "effect", "effects", "prone", "poisoned", "stunned", "frightened", "concentration"], "after `init add wight 15`, `init note wight frightened for 2` keeps a condition", "init"),
     purpose(&["average", "avg", "expected", "expectation", "ev"], "`mean(2d6)` gives the average of a roll", "questions"),
     purpose(&["prob", "probability", "chances", "distribution", "likelihood", "graph", "chart", "plot", "histogram", "variance", "stddev", "mode", "output"], "`odds 2d6` gives the chances, with their mean and spread", "odds"),
+    purpose(&["csv", "svg", "spreadsheet", "excel"], "after `set format csv`, `odds 2d6` prints a table for a spreadsheet", "settings"),
     purpose(&["compare", "versus"], "`odds 2d6 vs 1d12` compares rolls", "odds"),
     purpose(&["explode", "exploding", "explodes", "ace", "aces"], "`3d6!` explodes", "notation"),
     purpose(&["successes", "success", "hits", "pool"], "`10d10cs>=8` counts the dice that pass", "notation"),
@@ -86,7 +87,7 @@ pub(crate) fn with_help(error: Error, word: &str, words: &str, glossary: &dyn Gl
     error.with_help(match (glossary.likely(&word), find(&word).or_else(|| find(&phrase))) {
         (Some(meant), _) => did_you_mean(&meant),
         (None, Some(purpose)) => format!("{}; `help {}` has more", purpose.advice, purpose.topic),
-        _ if let Some((count @ ("n" | "x"), sides)) = word.split_once('d')
+        _ if let Some((count @ ("n" | "x" | "N" | "X"), sides)) = word.split_once('d')
             && sides.parse::<u32>().is_ok() =>
         {
             format!("for a number of dice in a variable, write `(${count})d{sides}`")

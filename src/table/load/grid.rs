@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::links::unmarked;
-use super::records::{Record, is_date};
+use super::records::{Record, date_as_roll, is_date};
 use super::roll_column::{Column, Role};
 use crate::error::excerpt;
 use crate::limits;
@@ -211,12 +211,7 @@ impl<'a> Grid<'a> {
                     other_lines.push(line);
                     forgotten = forgotten.or(text.starts_with(char::is_uppercase).then_some(line));
                 }
-                (None, _) if is_date(cell) => {
-                    unread.push(Fault::new(
-                        line,
-                        format!("`{cell}` looks like a date; format the roll column as text"),
-                    ));
-                }
+                (None, _) if is_date(cell) => unread.push(date_as_roll(line, cell)),
                 (None, _) => {
                     unread.push(Fault::new(line, format!("`{}` is not a face or a range", excerpt(cell))))
                 }

@@ -176,3 +176,7 @@ pub(super) fn is_date(cell: &str) -> bool {
     matches!((parts.len(), numbers), (3, 2..))
         || (numbers == 1 && parts.len() == 2 && parts.iter().any(|it| it.len() == 3))
 }
+
+pub(super) fn date_as_roll(line: usize, cell: &str) -> Fault {
+    Fault::new(line, format!("`{cell}` looks like a date; format the roll column as text"))
+}

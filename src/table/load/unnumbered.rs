@@ -1,7 +1,7 @@
 //! Rows of cells without a roll column: a plain list, or one with a column of weights.
 
 use super::grid::Grid;
-use super::records::Record;
+use super::records::{Record, date_as_roll, is_date};
 use super::roll_column::Role;
 use crate::error::excerpt;
 use crate::table::dice::PlainDice;
@@ -44,6 +44,11 @@ pub(super) fn read(records: &[Record], unit: Unit, found: &mut Found) {
         return;
     };
     let (top, below) = (&records[first], &records[first + 1..]);
+    if PlainDice::in_header(top.cell(0)).is_some()
+        && let Some(row) = below.first().filter(|row| is_date(row.cell(0)))
+    {
+        return found.unread.push(date_as_roll(row.line, row.cell(0)));
+    }
     let looks_like_row = starts_with_row(&records[first..]);
     let die = PlainDice::in_header(top.cell(0)).map(|(die, _)| die);
     let die = die.filter(|die| die.sides() == Some(below.len() as i64) && !(width > 1 && looks_like_row));
@@ -84,7 +89,8 @@ fn table(grid: &Grid<'_>, die: Option<PlainDice>, weights: Option<usize>) -> Res
     let table = match weights.zip(grid.rows.first()) {
         None => Table { close_call: unmarked_chances(grid).filter(|_| die.is_none()), ..listing(grid, die) },
         Some((column, _)) if grid.rows.iter().any(|row| is_weight(row.cell(column))) => {
-            weighted(grid, column)?
+            let table = weighted(grid, column)?;
+            Table { close_call: weight_of_goods(grid, column).or(table.close_call), ..table }
         }
         // Such as `3 lb` or `Common`.
         Some((column, first)) => {
@@ -115,6 +121,21 @@ fn weighted(grid: &Grid<'_>, column: usize) -> Result<Table, Fault> {
         }
         None => weights::table(entries, grid.unit),
     }
+}
+
+/// Set if the weights in `column` stand beside prices, and so may be pounds.
+fn weight_of_goods(grid: &Grid<'_>, column: usize) -> Option<Fault> {
+    let header = grid.header?;
+    let is_price = |cell: &str| {
+        weights::header_words(cell)
+            .any(|word| ["cost", "price"].iter().any(|it| it.eq_ignore_ascii_case(word)))
+    };
+    (header.cell(column).eq_ignore_ascii_case("weight") && header.filled().any(is_price)).then(|| {
+        Fault::new(
+            header.line,
+            "`Weight` may set the chances; head it `Chance` if it does, and `Weight (lb)` if not",
+        )
+    })
 }
 
 /// Set if some column of a list may have been meant to set its chances.

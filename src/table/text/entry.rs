@@ -20,7 +20,12 @@ impl<'a> Entry<'a> {
         let is_inner = self.inner_list().is_some_and(|first| first.indent == next.line.indent);
         let is_in_sequence = next.faces.follows(self.start.faces) && !is_inner;
         let hangs = next.line.indent >= self.start.text_column() && !self.start.text.is_empty();
-        let is_mid_sentence = so_far.len() >= WRAPPED_LENGTH && !so_far.ends_with(['.', '!', '?', ')']);
+        // A narrow column wraps early, but then a row has a range and a capital, which the rest of its text lacks.
+        let is_plainly_row = self.start.faces.is_range()
+            && self.start.text.starts_with(char::is_uppercase)
+            && !next.faces.is_range();
+        let is_mid_sentence =
+            (so_far.len() >= WRAPPED_LENGTH || is_plainly_row) && !so_far.ends_with(['.', '!', '?', ')']);
         let runs_on = next.separator != Separator::Mark && next.text.starts_with(char::is_lowercase);
         let is_awaited = so_far.is_empty() && !next.text.is_empty();
         !next.line.follows_blank && !is_in_sequence && (hangs || (runs_on && (is_mid_sentence || is_awaited)))

@@ -8,7 +8,7 @@ pub(super) struct HelpPage {
 
 pub(super) const WELCOME: HelpPage = HelpPage {
     name: "",
-    text: "Type dice to roll them. Whatever you can roll, you can name, keep, and ask the odds of.",
+    text: "Type dice to roll them.\nWhatever you can roll, you can name, keep, and ask the odds of.",
     examples: &[
         "1d20+5 adv",
         "define sword 1d8 + 3",

@@ -31,6 +31,10 @@ enum Command {
     Repeat,
     /// `!rrr 6 1d20+3 15`
     RepeatAgainst,
+    /// `/em swings for [[1d8]]`
+    Say,
+    /// `/w gm [[1d20]]`, whose first word is a name.
+    Whisper,
 }
 
 fn command_of(dialect: Dialect, word: &str) -> Option<Command> {
@@ -42,6 +46,8 @@ fn command_of(dialect: Dialect, word: &str) -> Option<Command> {
             "/pr" | "/publicroll" | "/gmr" | "/br" | "/broll" | "/blindroll" | "/sr" | "/selfroll",
         )
         | (Dialect::Avrae, "!r" | "!roll") => Command::Roll,
+        (Dialect::Roll20, "/em" | "/me" | "/desc" | "/ooc") => Command::Say,
+        (Dialect::Roll20, "/w") => Command::Whisper,
         (Dialect::Avrae, "!rr" | "!multiroll") => Command::Repeat,
         (Dialect::Avrae, "!rrr" | "!iterroll") => Command::RepeatAgainst,
         _ => return None,
@@ -96,14 +102,22 @@ impl<'a> ChatLine<'a> {
         let text = self.source.slice(rest);
         match command {
             Some(command @ (Command::Repeat | Command::RepeatAgainst)) => self.repeated(command, rest),
-            None if self.dialect == Dialect::Roll20 && text.contains("&{template:") => self.template(rest),
-            None if text.contains("[[") && !self.is_formula(rest) => {
+            Some(Command::Roll) => self.line(rest),
+            _ if self.dialect == Dialect::Roll20 && text.contains("&{template:") => self.template(rest),
+            None if !text.contains("[[") || self.is_formula(rest) => self.line(rest),
+            _ => {
                 let mut prose = Prose::default();
                 self.prose(rest, &mut prose)?;
                 self.printed(prose, rest)
             }
-            _ => self.line(rest),
         }
+    }
+
+    /// What follows the name of whoever is whispered to, which may be in quotes.
+    fn after_name(&self, span: Span) -> Span {
+        let text = self.source.slice(span);
+        let quoted = text.strip_prefix('"').and_then(|rest| Some(rest.find('"')? + 2));
+        self.trimmed(split(span, quoted.or_else(|| text.find(' ')).unwrap_or(text.len())).1)
     }
 
     /// The command that starts the text at `span`, and what follows it.
@@ -114,7 +128,11 @@ impl<'a> ChatLine<'a> {
         let word = &text[..text.len() - letters.trim_start_matches(|c: char| c.is_ascii_alphabetic()).len()];
         let (name, rest) = split(span, word.len());
         if let Some(command) = command_of(self.dialect, word) {
-            return Ok((Some(command), self.trimmed(rest)));
+            let rest = self.trimmed(rest);
+            return Ok((
+                Some(command),
+                if command == Command::Whisper { self.after_name(rest) } else { rest },
+            ));
         }
         let mut error = Error::new(
             Code::Syntax,

@@ -35,6 +35,18 @@ fn a_close_call_is_refused_until_it_is_marked() {
             "head it `Roll` if it does, and `Count` if not",
             "Foe,Count/Imp,1/Orc,2-6",
         ),
+        (
+            "a.csv",
+            "d4,Sky/2-Jan,Rain/4-Mar,Fog",
+            "line 2: `2-Jan` looks like a date",
+            "d4,Sky/1-2,Rain/3-4,Fog",
+        ),
+        (
+            "a.csv",
+            "Is,Weight,Cost/Rope,10,1 gp/Pin,1,2 cp",
+            "`Weight` may set the chances",
+            "Is,Weight (lb),Cost/Rope,10,1 gp/Pin,1,2 cp",
+        ),
         ("a.csv", "1d6!,Is/1-5,A/6+,B", "`1d6!` is more than plain dice", "1d6,Is/1-5,A/6+,B"),
         ("a.csv", "#,Is,Weight/1,A,5/2,B,1", "column 1 or `Weight` may set", "Roll,Is,Weight/1,A,5/2,B,1"),
         ("a.csv", "Is;Weight/A;1.200/B;3", "the weight `1.200` may be 1.2 or 1200", "Is;Weight/A;1200/B;3"),
