@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { Marked, type RendererObject } from "marked";
-import type { Example, ManualPage } from "../src/manual/pages.ts";
+import type { ManualPage } from "../src/manual/pages.ts";
 
 /** The pages for developers, and those on the terminal and its files. */
 const LEFT_OUT = ["architecture", "library", "performance", "command-line", "workbench", "store"];
@@ -68,18 +68,12 @@ function example(block: string): string {
       .replace(/^\? (.*)/, "… $1 …");
     return escaped(figure.replace(/^! (.*)/, "error: … $1 …"));
   });
-  const data = NEEDS_MORE.test(block) ? "" : ` data-example="${escaped(JSON.stringify(runnable(block)))}"`;
+  const data = NEEDS_MORE.test(block) ? "" : ` data-settings="${escaped(JSON.stringify(settings(block)))}"`;
   return `<div class="example"${data}><pre>${lines.join("\n")}</pre></div>`;
 }
 
 /** The given faces and seeds are left out, so that each run rolls anew. */
-function runnable(block: string): Example {
+function settings(block: string): string[] {
   const flags = [...(/^@flags (.*)/m.exec(block)?.[1] ?? "").matchAll(/--(\w+)(?: (\w\S*))?/g)];
-  const settings = flags
-    .filter(([, name]) => name !== "seed")
-    .map(([, name, value = "on"]) => `set ${name} ${value}`);
-  const statements = [...block.matchAll(/^>> (.*(?:\n\.\.(?: .*)?$)*)/gm)].map(([, text = ""]) =>
-    text.replace(/\n\.\. ?/g, "\n"),
-  );
-  return { settings, statements };
+  return flags.filter(([, name]) => name !== "seed").map(([, name, value = "on"]) => `set ${name} ${value}`);
 }

@@ -6,7 +6,7 @@ import { Engine } from "../engine.ts";
 import { messageOf } from "../errors.ts";
 import { answer, echo, errorRuns } from "../output.ts";
 import type { Entry } from "../protocol.ts";
-import type { Example, ManualPage } from "./pages.ts";
+import { type Example, type ManualPage, statementsIn } from "./pages.ts";
 
 export class Manual {
   private readonly engine: Engine;
@@ -56,8 +56,9 @@ export class Manual {
         this.text.focus();
       };
     }
-    for (const block of this.text.querySelectorAll<HTMLElement>("[data-example]")) {
-      const example: Example = JSON.parse(block.dataset.example ?? "");
+    for (const block of this.text.querySelectorAll<HTMLElement>("[data-settings]")) {
+      const settings: string[] = JSON.parse(block.dataset.settings ?? "");
+      const example = { settings, statements: statementsIn(block.textContent) };
       block.prepend(button("Run", () => this.run(example, block), "Run this example"));
     }
     const headings = [...this.text.querySelectorAll<HTMLElement>("[data-anchor]")];
