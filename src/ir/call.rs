@@ -219,7 +219,7 @@ impl Program {
                 _ => {}
             }
         }
-        calls.sort();
+        calls.sort_by_cached_key(|call| call.index());
         calls
     }
 }

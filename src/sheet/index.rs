@@ -9,7 +9,7 @@ pub(super) struct Index(Vec<(Vec<char>, usize)>);
 impl Index {
     pub(super) fn of<'a>(labels: impl Iterator<Item = &'a Label>) -> Self {
         let mut entries: Vec<_> = labels.map(|label| letters(label.spelling()).collect()).zip(0..).collect();
-        entries.sort();
+        entries.sort_unstable();
         Self(entries)
     }
 

@@ -21,7 +21,7 @@ pub(super) struct Stretch {
 pub(super) fn stretches(rows: &[Row], most_rows: usize) -> Vec<Stretch> {
     let edges = rows.iter().enumerate().flat_map(|(at, row)| [(row.faces.low, at), (row.faces.high + 1, at)]);
     let mut edges = Vec::from_iter(edges);
-    edges.sort();
+    edges.sort_unstable();
     let mut open = BTreeSet::new();
     let mut stretches = Vec::new();
     for (&(low, row), &(next, _)) in edges.iter().zip(edges.iter().skip(1)) {

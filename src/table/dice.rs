@@ -154,7 +154,7 @@ impl PlainDice {
             let shown = term.shown().low..=term.shown().high;
             totals = shown.flat_map(|face| totals.iter().map(move |sum| sum + face * term.times)).collect();
         }
-        totals.sort();
+        totals.sort_unstable();
         totals.dedup();
         totals
             .chunk_by(|a, b| a + 1 == *b)

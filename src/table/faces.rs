@@ -19,7 +19,7 @@ const OR_MORE: [&str; 8] =
     ["+", "or more", "or higher", "or greater", "or above", "or over", "and above", "and up"];
 
 /// The results of a roll that one row answers to, both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct FaceRange {
     pub(super) low: i64,
     pub(super) high: i64,
@@ -123,7 +123,7 @@ pub(super) fn joins(faces: &[FaceRange]) -> usize {
 
 /// Whether most of these join up when sorted, as a roll column does and a column of prices does not.
 pub(super) fn is_roll_column(mut faces: Vec<FaceRange>) -> bool {
-    faces.sort();
+    faces.sort_unstable();
     faces.len() > 1 && 2 * joins(&faces) + 1 >= faces.len()
 }
 
@@ -135,7 +135,7 @@ pub(super) fn is_long(faces: &[FaceRange]) -> bool {
 
 /// Whether no face is in two of these.
 pub(super) fn are_disjoint(mut faces: Vec<FaceRange>) -> bool {
-    faces.sort();
+    faces.sort_unstable();
     faces.is_sorted_by(|a, b| a.high < b.low)
 }
 

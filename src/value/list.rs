@@ -134,7 +134,7 @@ impl List {
         // Wholes are added wide, so that only the sum has to fit, whatever the order.
         let (mut wholes, mut fractions) = (0i128, Number::ZERO);
         for value in values.clone() {
-            let Some(number) = value.scalar_number() else { return sum_of_others(sorted(values)) };
+            let Some(number) = value.scalar_number() else { return sum_of_others(values.collect()) };
             match number.to_integer() {
                 Some(whole) => wholes += i128::from(whole),
                 None => fractions = fractions.plus(number)?,
@@ -145,14 +145,9 @@ impl List {
     }
 }
 
-fn sorted<'a>(values: impl Iterator<Item = &'a Value>) -> Vec<&'a Value> {
-    let mut values: Vec<_> = values.collect();
-    values.sort_by(|a, b| a.rank(b));
-    values
-}
-
 /// Records add up, but texts and cards are joined.
-fn sum_of_others(sorted: Vec<&Value>) -> Result<Value> {
+fn sum_of_others(mut sorted: Vec<&Value>) -> Result<Value> {
+    sorted.sort_by(|a, b| a.rank(b));
     let is_word = |value: &&Value| value.is_card() || value.as_text().is_some();
     match sorted[..] {
         [only] => Ok(only.clone()),

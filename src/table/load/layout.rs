@@ -59,7 +59,7 @@ fn number_cells(records: &mut Vec<Record>) {
     let mut cells = cells.concat();
     let faces = Vec::from_iter(cells.iter().filter_map(|record| record.faces(0)).flatten());
     if are_disjoint(faces.clone()) && is_roll_column(faces) {
-        cells.sort_by_key(|record| record.faces(0));
+        cells.sort_by_cached_key(|record| record.faces(0));
         *records = cells;
     }
 }
@@ -121,7 +121,7 @@ pub(super) fn stack_halves(header: Option<&Record>, rows: &[&Record], key: usize
     let mut stacked = Vec::from_iter(halves.filter(|record| record.filled().next().is_some()));
     // Rows that are numbered from left to right are put in order.
     if stacked.iter().all(|record| record.faces(key).is_some()) {
-        stacked.sort_by_key(|record| record.faces(key));
+        stacked.sort_by_cached_key(|record| record.faces(key));
     }
     Some(stacked)
 }

@@ -1,8 +1,7 @@
 //! Of all that the readers found in a file, what is loaded and what is reported.
 
-use std::collections::BTreeSet;
-
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashSet;
 
 use super::left_out::Worded;
 use super::links::Key;
@@ -48,7 +47,7 @@ impl Found {
                 Unit::Row => self.unread_parts.push((table.titles.join("/"), why)),
             }
         }
-        self.unread.sort();
+        self.unread.sort_unstable();
     }
 
     /// Why this seems to be another kind of document that merely has lists, such as a README or a `package.json`.
@@ -59,7 +58,7 @@ impl Found {
         }
         // The die of a numbered table may be named anywhere in the prose.
         let numbered = self.tables.iter().filter(|table| table.numbering == Numbering::Numbers);
-        let dice = BTreeSet::from_iter(numbered.map(|table| ends(&table.rows)));
+        let dice = FxHashSet::from_iter(numbered.map(|table| ends(&table.rows)));
         if lines
             .iter()
             .flat_map(|line| PlainDice::all_in(line.text))

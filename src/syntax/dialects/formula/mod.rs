@@ -94,7 +94,7 @@ pub(crate) fn mentions(source: &Arc<Source>, statistics: &dyn Statistics) -> Men
             }
         }
     }
-    mentions.statistics.sort();
+    mentions.statistics.sort_unstable();
     mentions.statistics.dedup();
     mentions
 }

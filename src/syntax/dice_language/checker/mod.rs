@@ -78,7 +78,7 @@ impl<'a> Checker<'a> {
         self.variables.get(&name).copied().ok_or_else(|| {
             let mut known: Vec<_> =
                 self.variables.keys().map(String::as_str).chain(["true", "false"]).collect();
-            known.sort();
+            known.sort_unstable();
             let shown = excerpt(&name);
             Error::new(Code::UnknownName, format!("`{shown}` is not declared"))
                 .with_help(format!("declare it first, as in `var {shown}: int`"))
