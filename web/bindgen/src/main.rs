@@ -1,8 +1,6 @@
-//! `bindgen WASM FOLDER` does what `wasm-bindgen --target web` does, and renames the functions for a smaller download.
+//! `bindgen WASM FOLDER` does what `wasm-bindgen --target web` does.
 //!
 //! The tool's version must equal the library's. As part of this workspace, one lock file sets both.
-
-mod order;
 
 use std::error::Error;
 
@@ -13,8 +11,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [wasm, folder] = arguments.as_slice() else {
         return Err("usage: bindgen WASM FOLDER".into());
     };
-    let mut output = Bindgen::new().input_path(wasm).web(true)?.typescript(true).generate_output()?;
-    order::name_by_likeness(&mut output.wasm_mut().funcs);
-    output.emit(folder)?;
+    Bindgen::new().input_path(wasm).web(true)?.typescript(true).generate(folder)?;
     Ok(())
 }
