@@ -7,7 +7,7 @@ use support::Sandbox;
 use support::terminal::{CTRL_C, CTRL_D, CTRL_R, Terminal, UP};
 
 /// Work that takes far longer than any test.
-const LONG_WORK: &str = "simulate 1000000000 40d6 * 40d6";
+const LONG_WORK: &str = "simulate 1000000000 40d6 * 40d6 > 20000";
 
 fn shell(sandbox: &Sandbox, arguments: &[&str]) -> Terminal {
     let terminal = Terminal::open(sandbox, arguments);
@@ -104,7 +104,7 @@ fn ctrl_c_stops_the_work_and_never_the_shell() {
     terminal.press("\r");
     terminal.wait_for("Ctrl-C stops");
     terminal.press(CTRL_C);
-    terminal.wait_for("error[L3]");
+    terminal.wait_for("was interrupted before all");
     terminal.wait_for_end("[roll]>>");
     assert!(!terminal.text().contains("Ctrl-C stops"), "{}", terminal.text());
     terminal.press(&format!("dropped{CTRL_C}"));
@@ -113,17 +113,6 @@ fn ctrl_c_stops_the_work_and_never_the_shell() {
     terminal.wait_for_end("\n5\n[roll]>>");
     terminal.press(CTRL_D);
     assert_eq!(terminal.exit_status(), 0);
-}
-
-#[test]
-fn ctrl_c_leaves_a_simulation_with_the_rolls_that_it_has_made() {
-    let sandbox = Sandbox::new();
-    let mut terminal = shell(&sandbox, &["--timeout", "0"]);
-    terminal.press("simulate 1000000000 matches 3d2\r");
-    terminal.wait_for("Ctrl-C stops");
-    terminal.press(CTRL_C);
-    terminal.wait_for("was interrupted before all");
-    terminal.wait_for_end("[roll]>>");
 }
 
 #[test]
@@ -146,7 +135,7 @@ fn ctrl_c_outside_the_shell_reports_and_ends() {
         Terminal::open(&sandbox, &["--timeout", "0", "-e", LONG_WORK, "-e", "save persist late 1"]);
     terminal.wait_for("Ctrl-C stops");
     terminal.press(CTRL_C);
-    terminal.wait_for("error[L3]");
+    terminal.wait_for("was interrupted before all");
     assert_eq!(terminal.exit_status(), 1);
     assert!(!sandbox.path("home").exists());
 }

@@ -156,7 +156,9 @@ impl Shell {
         if self.pending.is_open() {
             self.run_pending();
         }
-        self.console.status()
+        // A simulation that Ctrl-C stopped is no error, but the rest of the input has not run.
+        let is_cut_short = self.interrupt.cancel().is_cancelled() && !self.console.is_closed();
+        if is_cut_short { ExitCode::FAILURE } else { self.console.status() }
     }
 }
 
