@@ -46,6 +46,9 @@ impl Stage<'_> {
                 }
                 _ => Variable::Plain(value.clone()),
             };
+            if variable.level().is_some() {
+                self.status(name, &variable);
+            }
             self.scope.unwritten.insert(name.clone(), variable);
         }
         self.scope.variables.insert(name.clone(), (lifetime == Lifetime::Run).then(|| value.clone()));

@@ -234,15 +234,16 @@ impl<'a> Rows<'a> {
 
     /// Of too many texts, the likeliest keep their rows and the others share the last.
     fn add_words(&mut self, series: &[&Odds], words: &[&'a Value], grouping: Grouping) {
-        let mut shown = words.to_vec();
+        let (mut shown, order) = (words.to_vec(), TextOrder::new(series));
+        order.sort(&mut shown);
         if words.len() > grouping.bin_above {
             let chance =
                 |word| series.iter().filter_map(|odds| odds.outcome(word)).map(Outcome::chance).sum::<f64>();
-            let negated: Vec<_> = words.iter().map(|&word| -chance(word)).collect();
+            let negated: Vec<_> = shown.iter().map(|&word| -chance(word)).collect();
             let likeliest = ascending_indices(&negated).into_iter().take(grouping.bins);
-            shown = sorted_distinct(likeliest.map(|index| words[index]).collect());
+            shown = sorted_distinct(likeliest.map(|index| shown[index]).collect());
+            order.sort(&mut shown);
         }
-        TextOrder::new(series).sort(&mut shown);
         let (first_place, last_row) = (self.places.len(), self.labels.len() + shown.len());
         self.places.extend(words.iter().map(|&word| (word, last_row)));
         for &word in &shown {

@@ -10,7 +10,7 @@ use super::shared::SharedPart;
 use super::{Report, annotate, bare_odds, goal_of};
 use crate::budget::Budget;
 use crate::distribution::{Odds, Progress, Sweep, SweptVariable};
-use crate::error::{Code, Error, Result, with_commas};
+use crate::error::{Code, Error, Result, excerpt, with_commas};
 use crate::ir::{Inquiry, NodeId, Series};
 use crate::limits;
 use crate::name::Name;
@@ -106,7 +106,9 @@ impl<'a> Cells<'a> {
         let mut budget = budget.clone();
         // The answers may take a third of the memory, and the rest is for computing them.
         budget.reserve(held.saturating_mul(3))?;
-        budget.look()?;
+        if odds.trials.is_none() {
+            budget.look()?;
+        }
         self.done.fetch_add(self.answers[cell].set(odds).is_ok().into(), Relaxed);
         Ok(())
     }
@@ -230,6 +232,27 @@ impl<'a> Cells<'a> {
             };
             odds.and_then(|odds| self.keep(cell, odds, budget)).map_err(|error| (cell, error))
         })
+    }
+
+    /// Keeps the values of the first variable whose cells all come before `stopped`, and says whether there are any.
+    pub(super) fn cut_short(&mut self, stopped: usize, cause: &Error) -> bool {
+        let (count, first) = (self.answers.len(), &mut self.variables[0]);
+        let (all, each) = (first.values.len(), count / first.values.len());
+        let kept = stopped / each;
+        if kept > 0 {
+            let remark = format!(
+                "The sweep was {} after {kept} of the {all} values of {}.",
+                cause.message(),
+                excerpt(&first.name)
+            );
+            first.values.truncate(kept);
+            self.answers.truncate(kept * each);
+            self.answers
+                .iter_mut()
+                .filter_map(OnceLock::get_mut)
+                .for_each(|odds| odds.remarks.push(remark.clone()));
+        }
+        kept > 0
     }
 
     pub(super) fn name_row(&self, cell: usize, error: Error) -> Error {

@@ -24,7 +24,7 @@ impl Asker<'_, '_> {
             variable.is_statistic = self.scope.is_active_statistic(&Name::new(&variable.name))
                 && inquiry.series.iter().any(|series| self.may_read_active_sheet(series.root));
         }
-        let cells = Cells::new(inquiry, self.variables(inquiry)?, self.site);
+        let mut cells = Cells::new(inquiry, self.variables(inquiry)?, self.site);
         // Procedures are compiled once here for all the rows, unless the question defines some itself.
         let (mut scope, mut has_commands) = (self.scope.clone(), false);
         for series in &inquiry.series {
@@ -39,7 +39,7 @@ impl Asker<'_, '_> {
             })?;
         }
         let start = if has_commands { self.scope } else { &scope };
-        match trials {
+        let ended = match trials {
             None => cells.calculate(start, self.budget, report),
             Some(trials) => (0..cells.count()).try_for_each(|cell| {
                 let mut report = |progress: Progress<'_>| report(cells.progress(progress.settled));
@@ -47,10 +47,17 @@ impl Asker<'_, '_> {
                 let odds = cells
                     .scope(cell, start)
                     .and_then(|mut scope| self.simulate(&mut scope, &locals, series, trials, &mut report));
-                odds.and_then(|odds| cells.keep(cell, odds, self.budget)).map_err(|error| (cell, error))
+                odds.and_then(|odds| cells.keep(cell, odds, self.budget)).map_err(|error| (cell, error))?;
+                // A cell that was stopped has fewer rolls than those before it, so only the first is of use.
+                self.budget.clone().look().map_err(|error| (cell.max(1), error))
             }),
+        };
+        // A simulation that is stopped gives the rows that it has.
+        if let Err((cell, error)) = ended
+            && !(trials.is_some() && error.code() == Code::Interrupted && cells.cut_short(cell, &error))
+        {
+            return Err(cells.name_row(cell, error));
         }
-        .map_err(|(cell, error)| cells.name_row(cell, error))?;
         // A misspelt name has an error of its own, which the rows have raised by now.
         refuse_unread(self.site.program, inquiry)?;
         cells.finish(&mut scope)

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::Value as Json;
+
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Callee, Command, CommandVerb, Definition, Global, Node, Program, Slot};
 use crate::name::Name;
 use crate::source::Span;
-use crate::store::Section;
+use crate::store::{Section, decode_value, encode_value};
 use crate::syntax::dialects::{self, Dialect};
+use crate::value::Value;
 
 /// One use of a name.
 pub(super) struct Mention {
@@ -64,6 +67,10 @@ pub(super) fn mentions(program: &Program, exists: &dyn Fn(&Name) -> bool) -> Vec
                 mentions.extend(outside.map(|it| mention(Section::Variables, it)));
                 mentions.extend(dialects::tables_in(text).map(|it| mention(Section::Procedures, it)));
                 continue;
+            }
+            Node::Call(Callee::Check(words), _) => {
+                let statistic = words.first().and_then(|word| Name::parse(&word.text));
+                (Section::Variables, statistic.filter(|name| name.owner().is_some()))
             }
             Node::Command(command) => {
                 mentions.extend(operands(command, within));
@@ -151,6 +158,21 @@ pub(super) fn moved_text(
     let attributes = dialects::attributes_in(Dialect::Roll20, text, exists).into_iter();
     let starts = attributes.filter(|(name, _)| is_moved(Section::Variables, name)).map(|(_, start)| start);
     prefixed(text, starts.collect(), namespace)
+}
+
+/// Moves the creatures that a variable's stored `entry` holds, in a list or a deck too.
+pub(super) fn move_creatures(entry: &mut Json, namespace: Move<'_>, is_moved: &dyn Fn(&Name) -> bool) {
+    let creature = entry.get("label").and_then(|_| decode_value(entry).ok()?.as_creature());
+    match (creature.filter(is_moved), entry) {
+        (Some(creature), entry) => *entry = encode_value(&Value::creature(&namespace.applied(&creature))),
+        (None, Json::Array(parts)) => {
+            parts.iter_mut().for_each(|part| move_creatures(part, namespace, is_moved))
+        }
+        (None, Json::Object(parts)) => {
+            parts.values_mut().for_each(|part| move_creatures(part, namespace, is_moved))
+        }
+        _ => {}
+    }
 }
 
 fn prefixed(text: &str, starts: BTreeSet<usize>, Move { from, to }: Move<'_>) -> String {

@@ -176,6 +176,8 @@ impl Stage<'_> {
             {
                 entry =
                     encode_value(&rename::moved_text(&text, namespace, is_moved, &exists).as_str().into());
+            } else if *section == Section::Variables {
+                rename::move_creatures(&mut entry, namespace, &|name| is_moved(Section::Variables, name));
             }
             match section {
                 Section::Procedures | Section::Variables => {
