@@ -231,8 +231,8 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         if let Some(known) = self.means.subsets.get(&list) {
             return Ok(known.clone());
         }
-        let subsets = subsets_by(&self.atoms.elements(list)?, |a, b| self.atoms.rank(a.value, b.value));
-        let subsets = self.at(site, subsets)?.into_iter();
+        let subsets = subsets_by(&self.atoms.elements(list)?, &|a, b| self.atoms.rank(a.value, b.value));
+        let subsets = self.at(site, subsets)?;
         let subsets: Arc<[_]> = subsets.map(|subset| Element::plain(self.atoms.list(subset, true))).collect();
         self.meter.spend(2 * subsets.len() as u64)?;
         self.meter.reserve(64 + size_of_val(&*subsets))?;

@@ -139,8 +139,11 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             needed.extend_from_slice(&statement.shared);
         }
         let touched: Vec<_> = factors.extract_if(.., |factor| touches(statement, factor)).collect();
-        // A statement without dice goes through the rows of a single factor anyway, so a lazy value gains nothing.
-        let is_worth_it = touched.len() > 1 || !statement.is_certain;
+        // A statement without dice goes through the rows of a single factor anyway, so a lazy value gains nothing,
+        // unless it goes into a list as it is.
+        let joins =
+            statement.operands.first().is_some_and(|&value| matches!(self.plan[value].op, Op::Elements));
+        let is_worth_it = touched.len() > 1 || !statement.is_certain || joins;
         let mut state = self.unit_factor();
         for factor in touched {
             let is_needed = factor.columns.variables().any(|variable| needed.contains(&variable));

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::TELLING_BYTES;
 use super::derivation::{Derivation, can_take_turns};
 use super::leads::{Lead, Leads};
 use super::supply::{Supply, Taken};
@@ -192,6 +193,7 @@ impl<C: Count> Dealer<C> {
         let turn = self.begin_turn(moves);
         meter.spend(self.was_reached.len() as u64 / 16)?;
         let mut pace = Pace::of_step(self.was_reached.len(), self.faces - self.step, meter);
+        let (mut done, reached) = (0, self.was_reached.iter().filter(|&&it| it).count());
         for state in 0..self.was_reached.len() {
             pace.check(state, meter)?;
             moves.starts.push(moves.moves.len());
@@ -207,6 +209,11 @@ impl<C: Count> Dealer<C> {
             self.turn.after.copy_from_slice(&self.turn.before);
             let path = self.leads.extended(turn, state);
             self.branch(0, path, None, moves, meter)?;
+            done += 1;
+            // The states with the most dice come first, but the average one has over a quarter of their counts.
+            if self.turn.count_bytes > TELLING_BYTES {
+                meter.fits((self.turn.count_bytes / done / 4).saturating_mul(reached))?;
+            }
         }
         moves.starts.push(moves.moves.len());
         Ok(true)

@@ -14,12 +14,14 @@ use super::{Census, Stopwatch, too_slow};
 use crate::error::Result;
 use crate::odds::meter::Meter;
 
-/// A loop is scouted once, after the first lap that takes this long.
+/// A loop is scouted once, after the first lap that takes this long or this much memory.
 const LEAST_SECONDS: f64 = 0.3;
+const LEAST_BYTES: usize = 128 << 20;
 /// The walks may take as many steps as this many such laps.
 const LAPS: u64 = 3;
-/// Bounds the memory of a scout.
+/// These bound the memory of a scout, and that of the work which its walks cause.
 const MOST_SEEN: usize = 3_000_000;
+const MOST_BYTES: usize = 256 << 20;
 /// A loop is refused if it would need this many times what is left of the timeout.
 const MARGIN: f64 = 2.0;
 
@@ -31,8 +33,9 @@ pub(in crate::odds) struct Scout {
     seconds_per_state: f64,
     time_left: Duration,
     timeout: Duration,
-    /// The meter's reading at which it gives up.
+    /// The meter's readings at which it gives up.
     last_step: u64,
+    most_bytes: usize,
 }
 
 impl Scout {
@@ -43,7 +46,9 @@ impl Scout {
         explored: usize,
         meter: &Meter<'_>,
     ) -> Option<Self> {
-        let lap = stopwatch.lap(explored, meter).filter(|lap| lap.seconds >= LEAST_SECONDS)?;
+        let lap = stopwatch
+            .lap(explored, meter)
+            .filter(|lap| lap.seconds >= LEAST_SECONDS || lap.bytes >= LEAST_BYTES)?;
         // A lap may hold few states and one long solving of them all.
         let on_average = (meter.steps() - stopwatch.started) as f64 / explored as f64;
         let steps_per_state = (lap.steps as f64 / lap.items as f64).min(2.0 * on_average);
@@ -56,6 +61,7 @@ impl Scout {
             time_left: lap.time_left,
             timeout: lap.timeout,
             last_step: meter.steps() + LAPS * lap.steps,
+            most_bytes: meter.reserved() + MOST_BYTES,
         })
     }
 
@@ -93,7 +99,7 @@ impl Scout {
 
     /// The steps that the walks may still take.
     pub(in crate::odds) fn steps_left(&self, meter: &Meter<'_>) -> u64 {
-        self.last_step.saturating_sub(meter.steps())
+        if meter.reserved() < self.most_bytes { self.last_step.saturating_sub(meter.steps()) } else { 0 }
     }
 
     /// Notes a state that the present walk has come to.

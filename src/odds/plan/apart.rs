@@ -157,8 +157,7 @@ impl Plan {
     /// Whether a node is a `for` over the elements of a list that it does not otherwise touch.
     pub(super) fn goes_through(&self, id: Id, list: Variable) -> bool {
         matches!((&self[id].op, &*self[id].operands), (Op::For(details), &[over, body])
-            if details.faces_from.is_none()
-                && !details.is_subsets
+            if details.is_by_element()
                 && self.as_variable(over) == Some(list)
                 && !self[body].touches.contains(&list))
     }

@@ -5,8 +5,8 @@ use std::mem::{Discriminant, discriminant};
 
 use super::{Id, ListReading, Op, Plan, Variable};
 use crate::odds::atom::Atom;
-use crate::pool::{Modifier, Tally, TallyUse};
-use crate::value::{BinaryOp, Comparison, End, ReadAs, Test};
+use crate::pool::Modifier;
+use crate::value::{BinaryOp, Comparison, End, UnaryOp};
 
 /// How and where a node reads a pool: at a variable plus a constant.
 struct Cursor {
@@ -80,7 +80,12 @@ impl Plan {
         let place = match (reading, &self[id].operands[1..]) {
             (ListReading::Element, &[position]) => position,
             (ListReading::Slice, &[from, to]) if self.as_constant(from) == Some(Atom::whole(1)) => to,
-            (ListReading::Tally(_, tally), &[face]) if counts_one_face(tally) => face,
+            // What has been passed counts as one face, which a filter might treat otherwise than those that it stands for.
+            (ListReading::Tally(filters, _), &[face])
+                if filters.is_empty() || reading.comparison() == Some(Comparison::Equal) =>
+            {
+                reading.comparison().and(Some(face))?
+            }
             _ => return None,
         };
         let (variable, offset) = self.as_offset(place)?;
@@ -90,7 +95,8 @@ impl Plan {
     /// A node as a variable plus a whole number.
     fn as_offset(&self, id: Id) -> Option<(Variable, i64)> {
         let (Op::Chain(operators), &[left, right]) = (&self[id].op, &*self[id].operands) else {
-            return Some((self.as_variable(id)?, 0));
+            let is_total = matches!(self[id].op, Op::Unary(UnaryOp::Total));
+            return Some((self.as_variable(if is_total { self[id].operands[0] } else { id })?, 0));
         };
         let pair = |read, constant| Some((self.as_variable(read)?, self.as_constant(constant)?.small()?));
         match operators[0] {
@@ -99,10 +105,4 @@ impl Plan {
             _ => None,
         }
     }
-}
-
-fn counts_one_face(tally: &Tally<ReadAs>) -> bool {
-    matches!(tally.success, Some(Test::Among(_) | Test::Compare(Comparison::Equal, _)))
-        && tally.failure.is_none()
-        && tally.usage == TallyUse::Count
 }

@@ -75,11 +75,10 @@ impl Plan {
     }
 
     fn flows(&self) -> Flows {
-        let (mut flows, mut waiting) = (Flows::default(), self.roots());
-        while let Some(id) = waiting.pop() {
+        let mut flows = Flows::default();
+        for id in self.below(&self.roots()) {
             let node = &self[id];
             flows.parents.extend(node.operands.iter().map(|&operand| (operand, id)));
-            waiting.extend(&node.operands);
             match node.op {
                 Op::Get(variable) => flows.reads.entry(variable).or_default().push(id),
                 Op::Set(_) if self.as_constant(node.operands[0]) == Some(Atom::UNSET) => {}
@@ -135,7 +134,7 @@ impl Plan {
     fn field_of_each(&self, id: Id, list: Id) -> Option<&Name> {
         let (Op::For(details), &[over, body]) = (&self[id].op, &*self[id].operands) else { return None };
         let Op::Field(field) = &self[body].op else { return None };
-        let is_plain = details.faces_from.is_none() && !details.is_subsets && self[id].outputs.is_empty();
+        let is_plain = details.is_by_element() && self[id].outputs.is_empty();
         let takes_field = self.as_variable(self[body].operands[0]) == Some(details.bound[0]);
         (over == list && is_plain && takes_field && self[id].demand != Demand::Nothing).then_some(field)
     }

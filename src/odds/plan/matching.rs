@@ -1,8 +1,9 @@
 //! Recognises the simple forms that the passes look for, such as a constant or an update.
 
-use super::{Id, Loop, Op, Plan, Variable, is_sum};
-use crate::odds::atom::Atom;
-use crate::value::{BinaryOp, Comparison, UnaryOp};
+use super::{Id, Loop, Op, Plan, Variable, in_turn, is_sum};
+use crate::odds::atom::{Atom, Atoms};
+use crate::pool::Modifier;
+use crate::value::{BinaryOp, Comparison, Test, UnaryOp};
 
 impl Plan {
     pub(in crate::odds) fn as_loop(&self, id: Id) -> Option<&Loop> {
@@ -16,8 +17,18 @@ impl Plan {
         if let Op::Constant(atom) = self[id].op { Some(atom) } else { None }
     }
 
+    pub(super) fn as_constants(&self, ids: &[Id]) -> Option<Vec<Atom>> {
+        ids.iter().map(|&id| self.as_constant(id)).collect()
+    }
+
     pub(super) fn as_variable(&self, id: Id) -> Option<Variable> {
         if let Op::Get(variable) = self[id].op { Some(variable) } else { None }
+    }
+
+    /// For the verb `reroll` with constant targets: its test.
+    pub(super) fn as_reroll(&self, id: Id, atoms: &Atoms) -> Option<Test> {
+        let Op::Modify(Modifier::RerollInPlace(test)) = &self[id].op else { return None };
+        test.try_map(&mut in_turn(atoms, &self.as_constants(&self[id].operands[1..])?)).ok()
     }
 
     /// The operands of a sequence; any other node as a sequence of one.

@@ -5,6 +5,7 @@ mod accumulate;
 mod apart;
 mod build;
 mod cursor;
+mod faces;
 mod hands;
 mod hiding;
 mod hoist;
@@ -103,6 +104,8 @@ pub(super) struct Plan {
     tied_lists: Variables,
     /// The nodes that put a record or a list together from the variables of its parts.
     assembled: Vec<Id>,
+    /// The variables that collect the results of unrolled loops.
+    pass_results: Variables,
     pub(super) functions: Vec<Function>,
     pub(super) variables: usize,
     /// The variables that are given their values only when the plan is run.
@@ -120,7 +123,7 @@ pub(super) struct Plan {
 /// A rewrite that needs liveness. It says whether that is now out of date.
 type Rule = fn(&mut Plan, &mut Atoms, &mut Meter<'_>) -> Result<bool>;
 
-const RULES: [Rule; 14] = [
+const RULES: [Rule; 15] = [
     |plan, _, _| Ok(plan.rename_temporaries()),
     |plan, _, _| Ok(plan.find_tied_lists()),
     |plan, atoms, _| Ok(plan.drop_idle_statements() | plan.drop_unread_wholes() | plan.regroup_sums(atoms)),
@@ -130,6 +133,7 @@ const RULES: [Rule; 14] = [
     |plan, atoms, _| Ok(plan.take_dice_apart(atoms)),
     |plan, atoms, _| Ok(plan.combine_readings(atoms)),
     |plan, atoms, _| Ok(plan.split_rerolls(atoms)),
+    |plan, atoms, _| Ok(plan.loop_over_faces(atoms)),
     |plan, atoms, meter| plan.hoist(atoms, meter),
     Plan::split_pools,
     Plan::relabel_peers,

@@ -25,8 +25,16 @@ impl Plan {
                 plan[id].op = Op::Chain(vec![BinaryOp::Add]);
                 false
             }
-            &Op::Read(ListReading::Known(query)) if matches!(plan[plan[id].operands[0]].op, Op::Elements) => {
-                is_numeric(plan, id) && plan.take_extremes_apart(id, query, atoms).is_some()
+            &Op::Read(ListReading::Known(query)) if let Some(end) = atoms.query(query).extreme() => {
+                let operator = if end == End::Highest { BinaryOp::Max } else { BinaryOp::Min };
+                match plan[plan[id].operands[0]].op {
+                    Op::Elements if is_numeric(plan, id) => {
+                        plan.take_extremes_apart(id, query, operator, atoms)
+                    }
+                    Op::Sequence if is_numeric(plan, id) => plan.keep_extreme_so_far(id, operator),
+                    _ => None,
+                }
+                .is_some()
             }
             Op::Set(_) => {
                 plan.set_after_operands(id, |plan, id| numeric(plan).cannot_fail(plan, id)).is_some()
@@ -79,10 +87,32 @@ impl Plan {
         Some(())
     }
 
+    /// For `max(for … end)`: lets the unrolled passes keep only the greatest result so far, which can be a counter.
+    fn keep_extreme_so_far(&mut self, id: Id, operator: BinaryOp) -> Option<()> {
+        let passes = self[id].operands[0];
+        let results =
+            self.as_variable(*self[passes].operands.last()?).filter(|it| self.pass_results.contains(it))?;
+        let sets = self[passes].operands.iter().filter(|&&it| self.changes_itself(it, results));
+        // The first gives the empty list, and each of the others adds one result to it.
+        let joins = Vec::from_iter(sets.skip(1).map(|&set| self[set].operands[0]));
+        self[*joins.first()?].operands.remove(0);
+        for &join in &joins[1..] {
+            self[join].operands[1] = self[self[join].operands[1]].operands[0];
+            self[join].op = Op::Chain(vec![operator]);
+        }
+        self.derive_all_effects(passes);
+        Some(())
+    }
+
     /// Turns `max(append [0] $p)` into the greater of 0 and `max($p)`, which can be split off the pool.
-    fn take_extremes_apart(&mut self, id: Id, query: QueryId, atoms: &Atoms) -> Option<()> {
+    fn take_extremes_apart(
+        &mut self,
+        id: Id,
+        query: QueryId,
+        operator: BinaryOp,
+        atoms: &Atoms,
+    ) -> Option<()> {
         let (list, site) = (self[id].operands[0], self[id].site);
-        let end = atoms.query(query).extreme()?;
         let [first, second] = *self[list].operands else { return None };
         let (bound, pool) = if self.as_constant(first).is_some() { (first, second) } else { (second, first) };
         let [only] = *atoms.elements(self.as_constant(bound)?).ok()? else { return None };
@@ -94,7 +124,6 @@ impl Plan {
             let pool = self.copy(pool, 0);
             self.add(Op::Read(ListReading::Known(query)), &[pool], site)
         });
-        let operator = if end == End::Highest { BinaryOp::Max } else { BinaryOp::Min };
         let both = [self.constant(only.value, site), extreme];
         let operands = [size, self.binary(operator, &both, site), self.constant(only.value, site)];
         (self[id].op, self[id].operands) = (Op::If, operands[..].into());

@@ -12,8 +12,8 @@ use crate::name::Name;
 use crate::odds::atom::{Atom, Atoms, Element, Relabelling, StackFunction};
 use crate::odds::lost_track;
 use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
-use crate::pool::{Entry, Modifier, NoDice, Pairing, Sides, Tally, expand};
-use crate::value::{BinaryOp, End, List, ReadAs, Record, Selection, Test, UnaryOp, Value};
+use crate::pool::{Entry, Modifier, NoDice, Pairing, Sides, Tally, TallyUse, expand};
+use crate::value::{BinaryOp, Comparison, End, List, ReadAs, Record, Selection, Test, UnaryOp, Value};
 
 /// What a node does. In a modifier, sides or entries, each `ReadAs` stands for the next operand of the node.
 #[derive(Clone, Debug)]
@@ -133,6 +133,8 @@ pub(in crate::odds) struct For {
     pub(in crate::odds) bound: Vec<Variable>,
     /// For a loop over faces, the end that comes first.
     pub(in crate::odds) faces_from: Option<End>,
+    /// Whether such a loop makes a pass for each element of a face, and not just one.
+    pub(in crate::odds) repeats_faces: bool,
     /// What one pass hands to the next.
     pub(in crate::odds) carried: Live,
     /// One of those that the body only adds to, raises or lowers.
@@ -157,15 +159,35 @@ impl For {
         Self {
             bound,
             faces_from: None,
+            repeats_faces: false,
             carried: Live::default(),
             counter: None,
             sight: Sight::WHOLE,
             is_subsets: false,
         }
     }
+
+    /// Whether it binds each element in its turn, and not each face or each subset.
+    pub(in crate::odds) fn is_by_element(&self) -> bool {
+        self.faces_from.is_none() && !self.is_subsets
+    }
 }
 
 impl ListReading {
+    /// For a count of the elements that compare in some way with one value that varies: that way.
+    pub(super) fn comparison(&self) -> Option<Comparison> {
+        match self {
+            Self::Tally(_, Tally { success: Some(test), failure: None, usage: TallyUse::Count }) => {
+                match *test {
+                    Test::Among(_) => Some(Comparison::Equal),
+                    Test::Compare(comparison, _) => Some(comparison),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
     pub(in crate::odds) fn query(&self, operands: &[Atom], atoms: &mut Atoms) -> Result<QueryId> {
         let reader = match self {
             Self::Known(query) => return Ok(*query),

@@ -14,16 +14,11 @@ impl Plan {
                 return false;
             }
             let mut assignments = FxHashMap::<Variable, usize>::default();
-            plan.rewrite_below(
-                id,
-                &mut |plan, id| {
-                    if let Op::Set(variable) = plan[id].op {
-                        *assignments.entry(variable).or_default() += 1;
-                    }
-                    false
-                },
-                0,
-            );
+            for node in plan.below(&[id]) {
+                if let Op::Set(variable) = plan[node].op {
+                    *assignments.entry(variable).or_default() += 1;
+                }
+            }
             assignments.retain(|variable, count| *count > 1 && !plan.globals.contains(variable));
             !assignments.is_empty()
                 && plan.rewrite_below(id, &mut |plan, id| plan.rename_in(id, &assignments), 0)

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Id, ListReading, Op, Plan, Sight, Variable, Variables, in_turn};
+use super::{Id, ListReading, Op, Plan, Sight, Variable, Variables};
 use crate::error::Result;
 use crate::limits;
 use crate::odds::atom::{Atom, Atoms};
@@ -173,31 +173,19 @@ impl Plan {
                 && !demand.queries().is_empty()
                 && demand.queries().iter().all(|&id| atoms.query(id).is_by_die())
         };
-        let has_reroll =
-            self.nodes.iter().any(|node| matches!(node.op, Op::Modify(Modifier::RerollInPlace(_))));
-        has_reroll
-            && atoms.sums_are_safe()
-            && self.rewrite(&mut |plan, id| {
-                let node = &plan[id];
-                let Op::Modify(Modifier::RerollInPlace(test)) = &node.op else { return false };
-                let targets: Option<Vec<_>> =
-                    node.operands[1..].iter().map(|&it| plan.as_constant(it)).collect();
-                let test = targets.and_then(|targets| test.try_map(&mut in_turn(atoms, &targets)).ok());
-                let Some((pool, test)) = plan.as_variable(node.operands[0]).zip(test) else { return false };
-                let Some(later) =
-                    node.after.demand(pool).filter(|later| is_by_die(later) && is_by_die(&node.demand))
-                else {
-                    return false;
-                };
-                if later.queries().len() <= FEW_COUNTS
-                    && later.queries().iter().all(|query| query.only_counts)
-                {
-                    return false;
-                }
-                plan[id].op = Op::Split(pool, ListReading::Reroll(test), Sight::WHOLE);
-                plan[id].operands.truncate(1);
-                true
-            })
+        let split = |plan: &mut Self, id| {
+            let (test, node) = (plan.as_reroll(id, atoms)?, &plan[id]);
+            let pool = plan.as_variable(node.operands[0])?;
+            let later =
+                node.after.demand(pool).filter(|later| is_by_die(later) && is_by_die(&node.demand))?;
+            if later.queries().len() <= FEW_COUNTS && later.queries().iter().all(|query| query.only_counts) {
+                return None;
+            }
+            plan[id].op = Op::Split(pool, ListReading::Reroll(test), Sight::WHOLE);
+            plan[id].operands.truncate(1);
+            Some(())
+        };
+        atoms.sums_are_safe() && self.rewrite(&mut |plan, id| split(plan, id).is_some())
     }
 }
 

@@ -6,7 +6,6 @@
 use super::{Id, Live, Node, Op, Plan, Variable, Variables};
 use crate::limits;
 use crate::odds::query::Demand;
-use crate::value::BinaryOp;
 
 /// Longer bodies are not grouped, since that takes the square of their length.
 const MOST_STATEMENTS: usize = 200;
@@ -147,11 +146,7 @@ impl Plan {
             counters.sort();
             counters.dedup();
             counters.retain(|counter| stages.iter().all(|stage| !stage.pinned.contains(counter)));
-            let counter = |variable| {
-                let mut counter = MonotoneCounter { variable, bounds: None };
-                self.only_compares(id, &mut counter, 0).then_some(counter)
-            };
-            let bounded = counters.into_iter().filter_map(counter).collect();
+            let bounded = counters.into_iter().filter_map(|counter| self.as_compared(id, counter)).collect();
             if let Op::Loop(details) = &mut self[id].op {
                 (details.stages, details.counters) = (stages, bounded);
             }
@@ -229,35 +224,23 @@ impl Plan {
         self.as_update(id).filter(|_| self[id].demand == Demand::Nothing)
     }
 
-    /// Whether the node only counts with the counter's variable, or compares it with constants,
-    /// which widen its bounds.
-    fn only_compares(&self, id: Id, counter: &mut MonotoneCounter, depth: usize) -> bool {
-        let node = &self[id];
-        if !node.touches.contains(&counter.variable) {
-            return true;
-        }
-        let (operands, skipped) = match (&node.op, &*node.operands) {
-            (Op::Chain(operators), &[left, right, ..])
-                if matches!(operators[0], BinaryOp::Compare(_) | BinaryOp::Match(_))
-                    && let Some((read, bound)) =
-                        [(left, right), (right, left)].into_iter().find_map(|(read, bound)| {
-                            let is_read =
-                                matches!(self[read].op, Op::Get(variable) if variable == counter.variable);
-                            Some((read, self.as_constant(bound)?.small().filter(|_| is_read)?))
-                        }) =>
-            {
-                let (low, high) = counter.bounds.unwrap_or((bound, bound));
-                counter.bounds = Some((low.min(bound), high.max(bound)));
-                (&node.operands, Some(read))
+    /// A variable with its bounds, if the loop `id` only counts with it and compares it with constants.
+    fn as_compared(&self, id: Id, variable: Variable) -> Option<MonotoneCounter> {
+        let (mut targets, mut other_reads) = (Vec::new(), 0);
+        for node in self.touching(id, variable) {
+            let reads = |side: usize| self.as_variable(self[node].operands[side]) == Some(variable);
+            match self[node].op {
+                Op::Get(_) => other_reads += 1,
+                Op::Call { .. } => return None,
+                Op::Set(own) if own == variable => other_reads -= self.as_counting(node).and(Some(1))?,
+                _ if let Some((_, _, target)) = self.as_test(node).filter(|&(side, ..)| reads(side)) => {
+                    targets.push(target);
+                    other_reads -= 1;
+                }
+                _ => {}
             }
-            (Op::Set(variable), _) if *variable == counter.variable => match self.as_counting(id) {
-                Some((_, old)) => (&self[node.operands[0]].operands, Some(old)),
-                None => return false,
-            },
-            (Op::Get(_) | Op::Call { .. }, _) => return false,
-            _ => (&node.operands, None),
-        };
-        let mut others = operands.iter().filter(|&&operand| Some(operand) != skipped);
-        others.all(|&operand| limits::with_stack(depth, || self.only_compares(operand, counter, depth + 1)))
+        }
+        let bounds = targets.iter().copied().min().zip(targets.iter().copied().max());
+        (other_reads == 0).then_some(MonotoneCounter { variable, bounds })
     }
 }

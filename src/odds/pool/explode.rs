@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use super::group::{Group, given};
 use super::modify::Parted;
-use super::shape::{GROUP_BYTES, Mixture, Shape};
+use super::shape::{Mixture, Shape};
 use crate::error::Result;
 use crate::limits;
 use crate::odds::atom::{Atom, Atoms, Kind};
@@ -108,12 +108,14 @@ impl<W: Weight> Engine<'_, '_, W> {
                 |(count, weight): &(u64, W)| (Shape::new(weight.times(&shape.weight), Vec::new()), *count);
             throws.extend(group.counts.iter().rev().map(throw));
         } else {
+            let faces = shape.faces().map(|face| face.value);
+            let exploding = Vec::from_iter(faces.filter(|&face| test.passes(&self.atoms.element(face))));
             for (fixed, chance) in shape.with_fixed_counts(&mut self.meter)? {
                 let parts = fixed.parts(|place| cuts.after(place)).into_iter().map(|part| part.group);
-                throws.append(
-                    &mut self
-                        .first_throws(&Shape::new(shape.weight.times(&chance), parts.collect()), &test)?,
-                );
+                let (parts, reach) = (Shape::new(W::one(), parts.collect()), shape.weight.times(&chance));
+                for (chains, chance, throw) in self.divided(&parts, &exploding, 0..u64::MAX)? {
+                    throws.push((Shape { weight: reach.times(&chance), ..throw }, chains));
+                }
             }
         }
         while let Some((throw, chains)) = throws.pop() {
@@ -138,36 +140,6 @@ impl<W: Weight> Engine<'_, '_, W> {
             }
         }
         Ok(())
-    }
-
-    /// The standing dice, parted by how many of them explode, each with that number.
-    fn first_throws(&mut self, shape: &Shape<W>, test: &Test) -> Result<Vec<(Shape<W>, u64)>> {
-        let mut throws = vec![(Shape::new(shape.weight.clone(), Vec::new()), 0)];
-        for group in &shape.groups {
-            let Parted { passing, others } = self.part(&group.die, test)?;
-            if passing.len() == 0 {
-                throws.iter_mut().for_each(|(throw, _)| throw.push(group.clone()));
-                continue;
-            }
-            let ((passing, passes), (others, stays)) = (given(passing), given(others));
-            let mut longer = Vec::new();
-            for (count, weight) in &group.counts {
-                let chances = binomial(*count, &passes, &stays, &mut self.meter)?;
-                for (exploded, chance) in (0..).zip(chances).filter(|(_, chance)| !chance.is_zero()) {
-                    for (throw, chains) in &throws {
-                        let mut throw =
-                            Shape { weight: throw.weight.times(weight).times(&chance), ..throw.clone() };
-                        throw.push(Group::of(count - exploded, others.clone(), group.kind));
-                        throw.push(Group::of(exploded, passing.clone(), group.kind));
-                        self.meter.spend(8 * throw.weight.cost())?;
-                        self.meter.fits(longer.len() * throw.groups.len() * GROUP_BYTES)?;
-                        longer.push((throw, chains + exploded));
-                    }
-                }
-            }
-            throws = longer;
-        }
-        Ok(throws)
     }
 
     fn add_chains(

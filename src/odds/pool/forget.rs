@@ -22,21 +22,20 @@ impl<W: Weight> Engine<'_, '_, W> {
         answer: Atom,
         (first, lead): (End, i64),
     ) -> Result<Shape<W>> {
-        let Some(&cursor) = targets.last().filter(|cursor| cursor.small().is_some()) else {
-            return Ok(shape);
-        };
+        let Some(cursor) = targets.last().and_then(|cursor| cursor.small()) else { return Ok(shape) };
         // A position below 1 counts from the back.
-        let position = cursor
-            .small()
-            .map(|it| it - lead)
-            .filter(|&it| it > 0 && first == End::Lowest)
-            .map(|it| it as u64);
+        let position = (cursor > lead && first == End::Lowest).then(|| (cursor - lead) as u64);
         Ok(match (reading, position, &*shape.changes) {
             (ListReading::Tally(..), _, []) => {
-                shape.groups.retain(|it| {
+                let is_passed = |it: &mut Group<W>| {
                     let are_numbers = it.die.values().all(|(face, _)| face.inline().is_some());
-                    it.fixed_count().is_none() || !are_numbers || !self.is_before(it, first, Some(cursor))
-                });
+                    it.fixed_count().is_some()
+                        && are_numbers
+                        && self.is_before(it, first, Some(Atom::whole(cursor)))
+                };
+                let passed = shape.groups.extract_if(.., is_passed).map(|group| group.most()).sum();
+                let behind = Atom::whole(if first == End::Lowest { cursor - 1 } else { cursor + 1 });
+                shape.push(Group::showing(passed, Element::plain(behind)));
                 shape
             }
             (ListReading::Element, Some(position), []) => shape.with_blank_front(position - 1),

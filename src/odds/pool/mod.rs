@@ -9,7 +9,6 @@ mod group;
 mod layout;
 mod lists;
 mod modify;
-mod positions;
 mod ranks;
 mod read;
 mod replay;
@@ -72,6 +71,10 @@ impl<W: Weight> Engine<'_, '_, W> {
             Op::Pair(pairing) if engine.is_read_as_shape(node) => engine.paired(node, *pairing),
             _ => {
                 let lists = engine.distribution(id)?;
+                // A roll that gives no lists is like one die, whatever it is made of.
+                if lists.len() > 1 && lists.values().all(|(value, _)| engine.atoms.scalar(value).is_ok()) {
+                    return Ok(Mixture::of(Shape::new(W::one(), vec![Group::of(1, lists, None)])));
+                }
                 let mut mixture = Mixture::new(lists.lost_mass.clone());
                 engine.add_lists(&lists, None, &mut mixture)?;
                 Ok(mixture)

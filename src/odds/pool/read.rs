@@ -163,9 +163,8 @@ impl<W: Weight> Engine<'_, '_, W> {
         let queries: Vec<_> = ids.iter().map(|&id| self.atoms.query(id).clone()).collect();
         let needs_order =
             ids.iter().any(|id| id.needs_order) && ListChange::sorted_from(&shape.changes).is_none();
-        let folded = match queries.iter().any(Query::has_slice) {
+        let folded = match needs_order || queries.iter().any(Query::has_slice) {
             true => self.read_slices(shape, &queries)?,
-            false if needs_order => None,
             false => self.fold(shape, &queries, &queries)?,
         };
         if let Some(distribution) = folded {
@@ -176,9 +175,6 @@ impl<W: Weight> Engine<'_, '_, W> {
             .any(|query| matches!(query.reader, Reader::Combination(_)) && !query.reader.is_additive())
         {
             return self.read_combinations(shape, &queries);
-        }
-        if needs_order && let Some(distribution) = self.read_positions(shape, ids)? {
-            return Ok(distribution);
         }
         if self.has_records(shape)?
             && let Some(failures) = self.certain_failures(shape, ids)?
@@ -203,6 +199,45 @@ impl<W: Weight> Engine<'_, '_, W> {
             }
         }
         Ok(answers.finish_part())
+    }
+
+    /// Reads the parts of each combination, and puts them together.
+    fn read_combinations(&mut self, shape: &Shape<W>, queries: &[Query]) -> Result<Distribution<W>> {
+        let mut sums = Vec::new();
+        for query in queries {
+            let parts = match &query.reader {
+                Reader::Combination(parts) => parts.clone(),
+                other => vec![(1, Query::of(other.clone()))],
+            };
+            let whole = |(factor, part): (_, Query)| {
+                (
+                    factor,
+                    self.atoms.query_id(Query { changes: [&*query.changes, &part.changes].concat(), ..part }),
+                )
+            };
+            sums.push(parts.into_iter().map(whole).collect::<Vec<_>>());
+        }
+        let mut all = Collector::new(queries.len());
+        for (answers, weight) in
+            self.read_shape(shape, &sums.iter().flatten().map(|&(_, part)| part).collect::<Vec<_>>())?.rows()
+        {
+            let mut answers = answers.iter().copied();
+            let mut row = SmallVec::<[Atom; 4]>::new();
+            for (parts, query) in sums.iter().zip(queries) {
+                if !matches!(query.reader, Reader::Combination(_)) {
+                    row.extend(answers.next());
+                    continue;
+                }
+                let terms: SmallVec<[_; 8]> = parts.iter().zip(answers.by_ref()).collect();
+                let sum = terms.into_iter().try_fold(Atom::ZERO, |sum, (&(factor, _), answer)| {
+                    let term = self.atoms.binary(answer, BinaryOp::Multiply, Atom::whole(factor))?;
+                    self.atoms.binary(sum, BinaryOp::Add, term)
+                });
+                row.push(sum.unwrap_or_else(|error| self.atoms.defer(Err(error))));
+            }
+            all.add(&row, weight.clone(), &mut self.meter)?;
+        }
+        Ok(all.finish_part())
     }
 
     /// The answers if they all fail on every hand, as `straight` does on cards, which spares listing the hands.

@@ -16,7 +16,7 @@ use crate::odds::weight::{Weight, product};
 
 /// What a shape takes, apart from its dice.
 const SHAPE_BYTES: usize = 160;
-pub(super) const GROUP_BYTES: usize = 256;
+const GROUP_BYTES: usize = 256;
 
 /// Independent groups in a row, then changes that are still to be made.
 ///

@@ -1,4 +1,4 @@
-//! Reads slices of a pool, such as several hands from one shuffle, without listing them.
+//! Reads slices and single elements of a pool, such as several hands from one shuffle, without listing them.
 
 use std::ops::Range;
 
@@ -115,7 +115,10 @@ impl<W: Weight> Engine<'_, '_, W> {
         let shape = Shape { changes: Vec::new(), ..shape.clone() };
         let answers = match &open[..] {
             [] => self.read_shape(&shape.stretch(0..0), &[QueryId::SIZE])?,
-            [Query { changes, reader }] if let [ListChange::Slice(from, to), rest @ ..] = &changes[..] => {
+            [Query { changes, reader }]
+                if let [ListChange::Slice(from, to), rest @ ..] = &changes[..]
+                    && !matches!(reader, Reader::Element(_)) =>
+            {
                 let rest = self.atoms.query_id(Query { changes: rest.to_vec(), reader: reader.clone() });
                 self.read_shape(&shape.stretch(*from as u64 - 1..*to as u64), &[rest])?
             }

@@ -10,9 +10,9 @@ use crate::odds::engine::Engine;
 use crate::odds::fold::{FINISHED, Moves};
 use crate::odds::interner::Interner;
 use crate::odds::meter::Meter;
+use crate::odds::plan::For;
 use crate::odds::pool::{Dealing, Shape};
 use crate::odds::weight::{Semiring, Weight};
-use crate::value::End;
 
 /// The items that are still to come. Where that is in doubt, each possibility is a numbered state.
 pub(super) enum Items<W: Weight> {
@@ -117,21 +117,24 @@ impl<W: Weight> Items<W> {
 
 impl<W: Weight> Engine<'_, '_, W> {
     /// What each pass binds, for lists that are already rolled.
-    pub(super) fn known_passes(&mut self, lists: &[Atom], faces_from: Option<End>) -> Result<Vec<Cells>> {
+    pub(super) fn known_passes(&mut self, lists: &[Atom], details: &For) -> Result<Vec<Cells>> {
         let mut elements = Vec::new();
         for (index, &list) in lists.iter().enumerate() {
             elements.extend(self.atoms.elements(list)?.iter().map(|element| (element.value, index)));
         }
         self.meter.spend(elements.len() as u64)?;
-        let Some(first) = faces_from else {
+        let Some(first) = details.faces_from else {
             return Ok(elements.iter().map(|&(value, _)| Cells::from_elem(value, 1)).collect());
         };
         elements.sort_by(|a, b| self.atoms.rank_from(first, a.0, b.0));
-        let pass = |equal: &[(Atom, usize)]| {
+        let mut passes = Vec::new();
+        for equal in elements.chunk_by(|a, b| self.atoms.rank(a.0, b.0).is_eq()) {
             let count = |list| Atom::whole(equal.iter().filter(|&&(_, own)| own == list).count() as i64);
-            [equal[0].0].into_iter().chain((0..lists.len()).map(count)).collect()
-        };
-        Ok(elements.chunk_by(|a, b| self.atoms.rank(a.0, b.0).is_eq()).map(pass).collect())
+            let counts = Cells::from_iter((0..lists.len()).map(count));
+            let faces = &equal[..if details.repeats_faces { equal.len() } else { 1 }];
+            passes.extend(faces.iter().map(|&(face, _)| [face].iter().chain(&counts).copied().collect()));
+        }
+        Ok(passes)
     }
 
     /// Takes the next step, if there is one.
@@ -163,11 +166,12 @@ impl<W: Weight> Engine<'_, '_, W> {
                 }
                 let binding = |counts: &[i64]| {
                     let mut values = Cells::from_elem(dealing.faces[moves.face], 1);
-                    if *is_by_element {
-                        return Binding { values, passes: counts[0] as usize };
-                    }
                     values.extend(counts.iter().map(|&count| Atom::whole(count)));
-                    Binding { values, passes: usize::from(counts.iter().any(|&count| count > 0)) }
+                    let is_shown = counts.iter().any(|&count| count > 0);
+                    Binding {
+                        values,
+                        passes: if *is_by_element { counts[0] as usize } else { is_shown.into() },
+                    }
                 };
                 branches.bindings.extend((0..moves.shown.len()).map(|shown| binding(moves.shown.get(shown))));
                 branches.bindings.push(Binding::default());

@@ -55,7 +55,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         all: &mut Collector<W>,
     ) -> Result<()> {
         let unrolled = lists.iter().position(|&list| self.is_lazy(list));
-        let pool = self.as_pool(lists[0]).filter(|_| details.faces_from.is_none() && !details.is_subsets);
+        let pool = self.as_pool(lists[0]).filter(|_| details.is_by_element());
         if let Some(shape) =
             pool.as_ref().filter(|shape| shape.changes.is_empty() && details.carried.is_empty())
             && let Some(mapped) = self.mapped(node, details, shape)?
@@ -69,10 +69,10 @@ impl<W: Weight> Engine<'_, '_, W> {
                 }
                 Err(stop) => return all.mix(&stop.into_distribution()?, reach, &mut self.meter),
             },
-            (None, _, first) => Some(Items::known(self.known_passes(lists, first)?)),
+            (None, ..) => Some(Items::known(self.known_passes(lists, details)?)),
             (_, Some(shape), _) => self.elements_of(node, details, Shape::clone(&shape))?,
             (_, _, Some(first)) => {
-                self.dealing(lists, first, true)?.map(|dealing| Items::faces(dealing, false))
+                self.dealing(lists, first, true)?.map(|dealing| Items::faces(dealing, details.repeats_faces))
             }
             _ => None,
         };

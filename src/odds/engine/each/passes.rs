@@ -26,7 +26,7 @@ use crate::pool::Measure;
 use crate::value::BinaryOp;
 
 /// Dense rows pay only with so many states, and so many ways on from each.
-const FEWEST_STATES: usize = 1024;
+const FEWEST_STATES: usize = 256;
 const FEWEST_BRANCHES: usize = 4;
 
 /// The numbers of a row and of a state of the items, and their weight.
@@ -72,9 +72,10 @@ impl<W: Weight> Ends<W> {
 /// The rows that one step leads to.
 struct Reached<W> {
     numbers: Interner<Atom>,
-    /// Where the step makes several passes with one face: where 0, 1, 2… of them lead from each row.
-    series: FxHashMap<usize, Vec<Ends<W>>>,
-    single: FxHashMap<usize, Ends<W>>,
+    /// Where the step makes several passes with one face: where 0, 1, 2… of them lead from each row. The keys also
+    /// have the last value that is bound, which is the face or its count.
+    series: FxHashMap<(usize, Atom), Vec<Ends<W>>>,
+    single: FxHashMap<(usize, Atom), Ends<W>>,
 }
 
 impl<W> Reached<W> {
@@ -220,15 +221,25 @@ impl<W: Weight> Engine<'_, '_, W> {
         for ((row, state), weight) in states {
             all.push(&whole(before.get(*row as usize), *state as usize), weight.clone());
         }
+        let (mut runs, mut all_ends) = (Pairs::new(branches.bindings.len()), Vec::new());
         let next = self.shift_rows(&all, operator, [column; 2], width + 1, &mut |engine, row| {
-            let mut next = Collector::new(width + 1);
+            let (mut next, start) = (Collector::new(width + 1), reached.numbers.intern(&row[..width]));
             for branch in branches.from(state_of(row)) {
-                let ends = engine.run(body, &row[..width], &branches.bindings[branch.binding], reached)?;
+                let run = runs.intern(start, branch.binding);
+                if run == all_ends.len() {
+                    all_ends.push(engine.run(
+                        body,
+                        &row[..width],
+                        &branches.bindings[branch.binding],
+                        reached,
+                    )?);
+                }
+                let ends = &all_ends[run];
                 if !ends.lost_mass.is_empty() {
                     return Ok(None);
                 }
-                for (end, chance) in ends.rows {
-                    let end = whole(reached.numbers.get(end), branch.next);
+                for (end, chance) in &ends.rows {
+                    let end = whole(reached.numbers.get(*end), branch.next);
                     next.add(&end, chance.times(&branch.chance), &mut engine.meter)?;
                 }
             }
@@ -304,11 +315,12 @@ impl<W: Weight> Engine<'_, '_, W> {
         if binding.passes == 0 {
             return Ok(Ends::at(start));
         }
-        let series = rows.series.entry(start).or_insert_with(|| vec![Ends::at(start)]);
+        let bound = binding.values[body.details.bound.len() - 1];
+        let series = rows.series.entry((start, bound)).or_insert_with(|| vec![Ends::at(start)]);
         for made in series.len() - 1..binding.passes {
             let mut next = Collector::with_lost_mass(1, series[made].lost_mass.clone());
             for (row, reach) in &series[made].rows {
-                let single = match rows.single.entry(*row) {
+                let single = match rows.single.entry((*row, bound)) {
                     Entry::Occupied(known) => known.into_mut(),
                     Entry::Vacant(entry) => {
                         let row = Cells::from_slice(rows.numbers.get(*row));

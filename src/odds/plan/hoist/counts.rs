@@ -79,7 +79,8 @@ impl Plan {
             self.search(&[statement], |id| {
                 let node = &self[id];
                 if self.splittable_pool(id, atoms) != Some(pool) {
-                    return self.run_once(id);
+                    // What is the same in every pass of a `for` can be read before it.
+                    return if let Op::For(_) = node.op { node.operands.to_vec() } else { self.run_once(id) };
                 }
                 let is_settled = self.while_unchanged(statements, &node.touches).len() > index;
                 if is_settled && node.operands.iter().all(|&operand| numeric.cannot_fail(self, operand)) {

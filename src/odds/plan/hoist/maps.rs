@@ -54,8 +54,7 @@ impl Plan {
     /// The list and the variable of a `for` whose body only works something out from each element.
     fn as_map(&self, id: Id) -> Option<(Variable, Variable)> {
         let (Op::For(details), &[list, body]) = (&self[id].op, &*self[id].operands) else { return None };
-        let is_map = details.faces_from.is_none()
-            && !details.is_subsets
+        let is_map = details.is_by_element()
             && self[body].is_pure()
             && self[body].touches[..] == details.bound[..]
             && self[id].outputs.is_empty()

@@ -100,7 +100,7 @@ impl Linker<'_, '_> {
         let (mut statements, options) = (Vec::new(), self.node(frame, choice.options)?);
         let options = self.made_pure(options, &mut statements);
         let (variable, &ir::Choice { end, is_subsets, .. }) = (frame.slots[choice.slot.index()], choice);
-        self.assume(variable, if is_subsets { Known::List } else { Known::Bound });
+        self.assume(variable, if is_subsets { Known::List(None) } else { Known::Bound });
         let body = self.with_own_stack(site, |linker| linker.node(frame, choice.body))?;
         self.plan.has_choice = true;
         self.plan.names.push((variable, choice.name.clone()));

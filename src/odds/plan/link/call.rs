@@ -214,14 +214,12 @@ impl Plan {
             return;
         }
         let (mut used, mut written) = (Vec::new(), Vec::new());
-        let mut waiting: Vec<_> = self.functions.iter().map(|function| function.body).collect();
-        while let Some(node) = waiting.pop().map(|id| &self[id]) {
-            match node.op {
+        for id in self.below(&Vec::from_iter(self.functions.iter().map(|function| function.body))) {
+            match self[id].op {
                 Op::Get(variable) => used.push(variable),
                 Op::Set(variable) | Op::Split(variable, ..) => written.push(variable),
                 _ => {}
             }
-            waiting.extend_from_slice(&node.operands);
         }
         self.globals.retain(|global| used.contains(global) || written.contains(global));
         self.written_globals.retain(|global| written.contains(global));

@@ -108,14 +108,10 @@ impl Linker<'_, '_> {
         Ok(Some(self.plan.sequence(&backward, site)))
     }
 
-    /// What each global and each variable of a frame holds, if that is a constant.
-    fn constants_of(&self, frame: &Frame) -> Vec<Option<Atom>> {
-        let variables = frame.slots.iter().chain(self.globals.values());
-        variables
-            .map(
-                |variable| if let Known::Constant(atom) = self.known[variable.0] { Some(atom) } else { None },
-            )
-            .collect()
+    /// What is known of each global and each variable of a frame, if that is its value or its length.
+    fn constants_of(&self, frame: &Frame) -> Vec<Option<Known>> {
+        let known = frame.slots.iter().chain(self.globals.values()).map(|variable| self.known[variable.0]);
+        known.map(|it| matches!(it, Known::Constant(_) | Known::List(Some(_))).then_some(it)).collect()
     }
 
     fn has_room_for(&self, passes: usize, frame: &Frame, body: NodeId) -> bool {
@@ -137,13 +133,15 @@ impl Linker<'_, '_> {
     fn unrolled_passes(
         &mut self,
         frame: &Frame,
-        passes: impl Iterator<Item = Option<(Variable, Atom)>>,
+        passes: impl ExactSizeIterator<Item = Option<(Variable, Atom)>>,
         body: NodeId,
         site: Site,
     ) -> Result<Id> {
         let results = self.variable();
         let empty = self.atoms.list(Vec::new(), false);
         let mut statements = vec![self.set_constant(results, empty, site)];
+        self.assume(results, Known::List(Some(passes.len() as u64)));
+        self.plan.pass_results.push(results);
         // A pass that takes from a list is kept whole, so that it is worked out once for each state of that list.
         // Otherwise its statements stand among the others, and equal states merge after each.
         let stays_whole = uses_named_list(&frame.program, body);
@@ -158,7 +156,7 @@ impl Linker<'_, '_> {
             let value = self.plan.get(result, site);
             statements.extend([self.plan.assign(result, pass), self.plan.push_total(results, value)]);
         }
-        statements.push(self.plan.get(results, site));
+        statements.push(self.get(results, site));
         Ok(self.plan.sequence(&statements, site))
     }
 
@@ -334,6 +332,7 @@ fn uses_named_list(program: &Program, root: NodeId) -> bool {
         Node::Pool(Pool { source: PoolSource::Elements(lists), .. }) => {
             lists.iter().any(|&list| is_named(program, list))
         }
+        Node::For(each) => is_named(program, each.lists[0]),
         Node::Element(list, _) => is_named(program, *list),
         node => matches!(node, Node::Deal(..)),
     })

@@ -100,6 +100,7 @@ pub(super) fn link(
         globals,
         tied_lists: Variables::new(),
         assembled: Vec::new(),
+        pass_results: Variables::new(),
         functions: Vec::new(),
         variables: 0,
         unknowns: Vec::new(),
@@ -331,13 +332,9 @@ impl Linker<'_, '_> {
         ids.iter().map(|&id| self.total(frame, id)).collect()
     }
 
-    fn constants(&self, operands: &[Id]) -> Option<Vec<Atom>> {
-        operands.iter().map(|&operand| self.plan.as_constant(operand)).collect()
-    }
-
     /// The node for an operation, or its value if that is a constant.
     fn folded(&mut self, op: Op, operands: &[Id], site: Site) -> Id {
-        let constants = self.constants(operands).filter(|_| op.is_certain());
+        let constants = self.plan.as_constants(operands).filter(|_| op.is_certain());
         match constants.and_then(|constants| op.apply(&constants, &Demand::Ordered, self.atoms).ok()) {
             Some(value) => self.plan.constant(value, site),
             None => self.plan.add(op, operands, site),

@@ -3,11 +3,16 @@
 use super::{Frame, Known, Linker};
 use crate::error::{Error, Result};
 use crate::ir::{self, Entry, NodeId, Pool, PoolSource, TallyUse};
+use crate::limits;
 use crate::name::Name;
+use crate::odds::atom::Atom;
 use crate::odds::plan::{Id, ListReading, Op, Sight, Site, in_turn};
 use crate::odds::query::{ListChange, QueryId};
 use crate::pool::{Modifier, Step, Transform};
 use crate::value::{MapOperand, ReadAs};
+
+/// The length of a list is followed through so many changes.
+const DEEPEST: usize = 16;
 
 impl Linker<'_, '_> {
     pub(super) fn pool(&mut self, frame: &Frame, pool: &Pool, site: Site) -> Result<Id> {
@@ -78,7 +83,7 @@ impl Linker<'_, '_> {
 
     /// The first of `operands`, once the others have been evaluated too, since they may fail.
     fn after_list(&mut self, operands: &[Id], site: Site) -> Id {
-        if self.constants(&operands[1..]).is_some() {
+        if self.plan.as_constants(&operands[1..]).is_some() {
             return operands[0];
         }
         let list = self.variable();
@@ -89,7 +94,7 @@ impl Linker<'_, '_> {
 
     fn modified(&mut self, frame: &Frame, list: Id, modifier: &ir::Modifier, site: Site) -> Result<Id> {
         let (modifier, operands) = self.with_operands(frame, vec![list], |each| modifier.try_map(each))?;
-        let constants = self.constants(&operands[1..]);
+        let constants = self.plan.as_constants(&operands[1..]);
         let transform = constants.and_then(|constants| {
             modifier.try_map(&mut in_turn(self.atoms, &constants)).ok()?.transform().ok()
         });
@@ -104,8 +109,10 @@ impl Linker<'_, '_> {
 
     /// `operands` are the list, then those of the reading.
     pub(super) fn read(&mut self, mut reading: ListReading, operands: &[Id], site: Site) -> Id {
-        let query =
-            self.constants(&operands[1..]).and_then(|constants| reading.query(&constants, self.atoms).ok());
+        let query = self
+            .plan
+            .as_constants(&operands[1..])
+            .and_then(|constants| reading.query(&constants, self.atoms).ok());
         if let Some(query) = query {
             return self.answer(query, operands[0], site);
         }
@@ -125,7 +132,41 @@ impl Linker<'_, '_> {
         while let Op::View(change) = &self.plan[list].op {
             (query, list) = (self.atoms.query_before(change, query), self.plan[list].operands[0]);
         }
+        // Loops such as `for i in 1..size $p` can then be unrolled.
+        if query == QueryId::SIZE
+            && self.plan.as_variable(list).is_some()
+            && let Some(length) = self.length(list, 0)
+        {
+            return self.plan.constant(Atom::whole(length as i64), site);
+        }
         self.folded(Op::Read(ListReading::Known(query)), &[list], site)
+    }
+
+    /// How many elements a node yields, if that is certain. A value that is no list counts as one.
+    pub(super) fn length(&self, id: Id, depth: usize) -> Option<u64> {
+        use Modifier::*;
+        let id = self.plan.path_to_result(id).last().filter(|_| depth < DEEPEST)?;
+        let operands = &self.plan[id].operands;
+        let length = |&operand: &Id| self.length(operand, depth + 1);
+        let number = |index: usize| u64::try_from(self.plan.as_constant(operands[index])?.small()?).ok();
+        let after = |change| ListChange::size_after(&[change], length(&operands[0])?);
+        let found = match &self.plan[id].op {
+            Op::Constant(atom) => self.atoms.elements(*atom).ok()?.len() as u64,
+            Op::Get(_) if let Some(&Known::List(known)) = self.known_results.get(&id) => known?,
+            Op::Dice(..) | Op::Repeat => number(0)?,
+            Op::Modify(Draw(_)) | Op::Split(_, ListReading::Deal, _) => number(1)?,
+            Op::Totals => operands.len() as u64,
+            Op::Elements => operands.iter().map(length).sum::<Option<_>>()?,
+            Op::View(change) => after(change.clone())?,
+            &Op::Modify(Select(selection, _)) => {
+                after(ListChange::Step(Step::Select(selection, number(1)?)))?
+            }
+            Op::Modify(Sort(_) | SortBy(..) | Reverse | Shuffle | Reroll(_) | RerollInPlace(_))
+            | Op::Replace => length(&operands[0])?,
+            Op::For(details) if details.is_by_element() => length(&operands[0])?,
+            _ => (self.yields_list(id) == Some(false)).then_some(1)?,
+        };
+        (found <= limits::DICE).then_some(found)
     }
 
     /// `draw N $name`, which takes the cards out of a deck.
@@ -144,7 +185,7 @@ impl Linker<'_, '_> {
             let deck = self.globals[name];
             let operands = [self.plan.get(deck, site), count];
             statements.push(self.plan.add(Op::Split(deck, ListReading::Deal, Sight::WHOLE), &operands, site));
-            self.assume(deck, Known::List);
+            self.assume(deck, Known::List(None));
         } else {
             let operands = [self.global(frame, &ir::Global::Variable(name.clone()), site)?, count];
             statements.push(self.plan.add(Op::Modify(Modifier::Draw(ReadAs::Total)), &operands, site));

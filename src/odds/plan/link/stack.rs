@@ -110,7 +110,7 @@ impl Linker<'_, '_> {
         let id = self.plan.path_to_result(id).last()?;
         match &self.plan[id].op {
             Op::Constant(atom) => Some(self.atoms.is_list(*atom)),
-            Op::Get(_) => (self.known_results.get(&id) == Some(&Known::List)).then_some(true),
+            Op::Get(_) => matches!(self.known_results.get(&id), Some(Known::List(_))).then_some(true),
             Op::Unary(_)
             | Op::Chain(_)
             | Op::Loop(_)

@@ -8,7 +8,7 @@ use crate::odds::atom::Atom;
 use crate::odds::plan::survey::written_global;
 use crate::odds::plan::{Id, Op, Site, Variable};
 use crate::pool::Pairing;
-use crate::value::{BinaryOp, Comparison, Value};
+use crate::value::{BinaryOp, Comparison, UnaryOp, Value};
 
 /// What is certain about a variable at some point of the program.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,8 +19,8 @@ pub(super) enum Known {
     /// It is a copy of another variable, perhaps filtered, which this node reads. That holds only while the other has
     /// had just this many changes.
     Copy(Id, usize),
-    /// It holds some list.
-    List,
+    /// It holds some list, of this length if that is certain.
+    List(Option<u64>),
     /// It holds some value.
     Bound,
     Nothing,
@@ -35,6 +35,7 @@ impl Known {
     fn either(self, other: Self) -> Self {
         match (self.reassigned(), other.reassigned()) {
             _ if self == other => self,
+            _ if let (Self::List(_), Self::List(_)) = (self, other) => Self::List(None),
             (Self::Bound, Self::Bound) => Self::Bound,
             _ => Self::Nothing,
         }
@@ -93,10 +94,11 @@ impl Linker<'_, '_> {
         self.changes[variable.0] += 1;
     }
 
-    /// The variable that a node reads, if it does no more than filter that.
+    /// The variable that a node reads, if it does no more than filter or total that.
     fn original(&self, id: Id) -> Option<Variable> {
         match &self.plan[id].op {
             Op::View(change) if change.is_filter() => self.original(self.plan[id].operands[0]),
+            Op::Unary(UnaryOp::Total) => self.original(self.plan[id].operands[0]),
             _ => self.plan.as_variable(id),
         }
     }
@@ -118,13 +120,15 @@ impl Linker<'_, '_> {
             origin = self.plan[origin].operands[0];
         }
         // Reading the original in the place of a copy lets a pool stay unrolled, whatever it is called.
+        // A total with a name is worked out only once, so that its pool can be forgotten.
         let original = self
             .original(origin)
-            .filter(|&it| it != variable && matches!(self.known[it.0], Known::List | Known::Bound));
+            .filter(|_| !matches!(self.plan[origin].op, Op::Unary(_)) || self.plan.name(variable).is_none())
+            .filter(|&it| it != variable && matches!(self.known[it.0], Known::List(_) | Known::Bound));
         let known = match self.plan[origin].op {
             Op::Constant(atom) => Known::Constant(atom),
             _ if let Some(original) = original => Known::Copy(origin, self.changes[original.0]),
-            _ if self.yields_list(value) == Some(true) => Known::List,
+            _ if self.yields_list(value) == Some(true) => Known::List(self.length(value, 0)),
             _ => self.split_record(value).unwrap_or(Known::Bound),
         };
         self.assume(variable, known);
@@ -169,7 +173,7 @@ impl Linker<'_, '_> {
     pub(super) fn get(&mut self, variable: Variable, site: Site) -> Id {
         match self.known[variable.0] {
             Known::Constant(atom) => self.plan.constant(atom, site),
-            known @ (Known::Record(_) | Known::List) => {
+            known @ (Known::Record(_) | Known::List(_)) => {
                 let read = self.plan.get(variable, site);
                 self.known_results.insert(read, known);
                 read
@@ -190,7 +194,7 @@ impl Linker<'_, '_> {
     ) -> Result<Id> {
         match self.known[variable.0] {
             Known::Constant(Atom::UNSET) => fallback(self),
-            Known::Constant(_) | Known::Record(_) | Known::Copy(..) | Known::List | Known::Bound => {
+            Known::Constant(_) | Known::Record(_) | Known::Copy(..) | Known::List(_) | Known::Bound => {
                 Ok(self.get(variable, site))
             }
             Known::Nothing => {

@@ -4,10 +4,10 @@ use std::convert::Infallible;
 
 use super::Analysis;
 use crate::odds::atom::{Atoms, Holder};
-use crate::odds::plan::{Id, ListReading, Op, in_turn};
+use crate::odds::plan::{Id, ListReading, Op};
 use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
 use crate::pool::{Modifier, Pairing, Step, Tally, TallyUse};
-use crate::value::{MapOperand, ReadAs, Test, UnaryOp};
+use crate::value::{MapOperand, ReadAs, UnaryOp};
 
 /// A list that is wanted through more keeps or more queries than this is wanted whole. Otherwise
 /// a loop that shortens it would ask for ever more.
@@ -45,7 +45,7 @@ impl Analysis<'_, '_> {
             }
             Op::Dice(sides, _) => followed_by(Demand::Total, |each| _ = sides.try_map(each)),
             Op::Modify(Modifier::RerollInPlace(test))
-                if let Some(tested) = self.constant_test(test, &node.operands[1..]) =>
+                if let Some(tested) = self.plan.as_reroll(id, self.atoms) =>
             {
                 // A list that is rerolled and then only counted needs no more than the tests can tell.
                 let tally = Tally { success: Some(tested), failure: None, usage: TallyUse::Count };
@@ -97,12 +97,6 @@ impl Analysis<'_, '_> {
             return None;
         }
         self.atoms.demand_on_parts(demand)
-    }
-
-    fn constant_test(&self, test: &Test<ReadAs>, operands: &[Id]) -> Option<Test> {
-        let operands =
-            operands.iter().map(|&operand| self.plan.as_constant(operand)).collect::<Option<Vec<_>>>()?;
-        test.try_map(&mut in_turn(self.atoms, &operands)).ok()
     }
 
     fn additive_query(&mut self, list: Id, demand: &Demand) -> Option<QueryId> {

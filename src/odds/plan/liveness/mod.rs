@@ -271,8 +271,7 @@ impl Analysis<'_, '_> {
             let numeric = self.numeric.get_or_insert_with(|| Numeric::of(self.plan, self.atoms));
             self.plan.only_accumulates(body, variable, numeric)
         };
-        let needs_order = details.faces_from.is_none()
-            && !details.is_subsets
+        let needs_order = details.is_by_element()
             && (demand.needs_order() || !details.carried.variables().all(&mut commutes));
         self.plan[id].op = Op::For(details);
         lists.into_iter().rev().try_fold(false, |escapes, list| {

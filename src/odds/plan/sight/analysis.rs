@@ -42,7 +42,8 @@ impl Plan {
                 Op::Modify(Modifier::Draw(_) | Modifier::Shuffle) | Op::Split(_, ListReading::Deal, _)
             )
         });
-        if !has_cards && !self.nodes.iter().any(|node| matches!(node.op, Op::For(_))) {
+        if !has_cards && !self.nodes.iter().any(|node| matches!(&node.op, Op::For(it) if it.is_by_element()))
+        {
             return Ok(FxHashMap::default());
         }
         let singles = self.singles(atoms, meter)?;
@@ -118,6 +119,8 @@ impl SightAnalysis<'_> {
                 self.see(variable, sight);
                 return Ok(());
             }
+            // A list is no probe, since it would show all of each card in it.
+            (Op::Elements | Op::Totals, _) => {}
             (_, &[only]) if node.is_pure() && self.singles.variables[only.0] => {
                 self.see(only, &Sight::of(id, Input::Variable(only), sight));
                 return Ok(());
@@ -209,7 +212,7 @@ impl SightAnalysis<'_> {
             (Op::Sequence | Op::Attempt | Op::Totals | Op::Elements, _)
             | (Op::If | Op::Case(_) | Op::Repeat, 1..) => sight.clone(),
             (Op::For(_), _) if is_last => sight.clone(),
-            (Op::For(details), _) if details.faces_from.is_none() && !details.is_subsets => {
+            (Op::For(details), _) if details.is_by_element() => {
                 let seen = self.seen[details.bound[0].0].clone();
                 if let Op::For(details) = &mut self.plan[id].op {
                     details.sight = seen.clone();

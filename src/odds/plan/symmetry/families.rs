@@ -127,7 +127,7 @@ impl<'a> Families<'a> {
             }
             Op::For(details) => {
                 details.bound.iter().for_each(|&it| self.join(&operands[..1], Some(Member::Variable(it))));
-                if details.faces_from.is_none() && !details.is_subsets {
+                if details.is_by_element() {
                     return self.join(&[id, operands[1]], None);
                 }
             }
