@@ -19,7 +19,7 @@ pub(crate) use self::rolls::Rolls;
 use super::foresight::Pace;
 pub(crate) use super::meter::Meter;
 use super::meter::too_many_outcomes;
-use super::weight::{Count, Natural, Weight, reported};
+use super::weight::{Count, Natural, Weight, contest, reported};
 pub(crate) use super::weight::{Exact, Semiring};
 use crate::distribution::Outcome;
 use crate::error::{Code, Error, Result};
@@ -205,29 +205,8 @@ impl<W: Precision> Die<W> {
     ) -> Result<Self> {
         meter.spend(self.cost() + other.cost())?;
         check_length(self.count_bytes(1) + other.count_bytes(1))?;
-        let sides = [self, other].into_iter().enumerate();
-        let mut entries: Vec<_> = sides
-            .flat_map(|(side, die)| die.entries().map(move |(face, count)| (face, side, count)))
-            .collect();
-        entries.sort_by_cached_key(|&(face, ..)| face);
-        let mut winning = [Ordering::Greater, Ordering::Less];
-        if end == End::Lowest {
-            entries.reverse();
-            winning.reverse();
-        }
-        // For each side, the count of its faces that lose to the face at hand.
-        let mut beaten = [W::Count::zero(), W::Count::zero()];
-        let mut results = Vec::with_capacity(2 * entries.len());
-        for tied in entries.chunk_by(|a, b| a.0 == b.0) {
-            if let [(face, _, one), (_, _, another)] = *tied {
-                results.push((result(face, Ordering::Equal), one.times(another)));
-            }
-            for &(face, side, count) in tied.iter().filter(|(_, side, _)| !beaten[1 - side].is_zero()) {
-                results.push((result(face, winning[side]), count.times(&beaten[1 - side])));
-            }
-            tied.iter().for_each(|&(_, side, count)| beaten[side].add(count));
-        }
-        Ok(Self::from_entries(results))
+        let ways = contest([self, other].map(|die| (&*die.faces, &*die.counts)), end).into_iter();
+        Ok(Self::from_entries(ways.map(|(face, order, count)| (result(face, order), count)).collect()))
     }
 
     /// The faces and their chances, as users are given them.

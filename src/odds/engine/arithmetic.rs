@@ -1,6 +1,5 @@
 //! Operators on independent operands.
 
-use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::Engine;
@@ -10,8 +9,8 @@ use crate::odds::distribution::{Collector, Distribution, LostMass};
 use crate::odds::foresight::{Pace, check_formula, operators_to_sample};
 use crate::odds::plan::{Id, Site};
 use crate::odds::spread::{self, Spread};
-use crate::odds::weight::{Weight, product};
-use crate::value::BinaryOp;
+use crate::odds::weight::{Weight, contest, product};
+use crate::value::{BinaryOp, End};
 
 /// Up to this many pairs of operands are simply tried.
 const FEW_PAIRS: usize = 64;
@@ -177,31 +176,16 @@ impl<W: Weight> Engine<'_, '_, W> {
         {
             return Ok(false);
         }
-        let mut entries = Vec::with_capacity(left.len() + right.len());
-        for (side, distribution) in [left, right].into_iter().enumerate() {
-            let Some(numbers) = distribution.small_values() else { return Ok(false) };
-            entries.extend(
-                numbers.into_iter().zip(&distribution.weights).map(|(number, weight)| (number, side, weight)),
-            );
-        }
-        entries.sort_by_cached_key(|&(number, ..)| if operator == BinaryOp::Min { -number } else { number });
-
-        let mut passed = [W::zero(), W::zero()];
-        for tied in entries.chunk_by(|a, b| a.0 == b.0) {
-            let tie = if let [a, b] = tied { Some((Ordering::Equal, a.2.times(b.2))) } else { None };
-            let wins = tied.iter().map(|&(_, side, weight)| {
-                ([Ordering::Greater, Ordering::Less][side], weight.times(&passed[1 - side]))
-            });
-            for (order, weight) in wins.chain(tie).filter(|(_, weight)| !weight.is_zero()) {
-                let value = match operator {
-                    BinaryOp::Compare(comparison) | BinaryOp::Match(comparison) => {
-                        Atom::truth(comparison.accepts(order))
-                    }
-                    _ => Atom::whole(tied[0].0),
-                };
-                results.add(&[value], weight, &mut self.meter)?;
-            }
-            tied.iter().for_each(|&(_, side, weight)| passed[side].add(weight));
+        let (Some(own), Some(others)) = (left.small_values(), right.small_values()) else { return Ok(false) };
+        let end = if operator == BinaryOp::Min { End::Lowest } else { End::Highest };
+        for (number, order, weight) in contest([(&own, &left.weights), (&others, &right.weights)], end) {
+            let value = match operator {
+                BinaryOp::Compare(comparison) | BinaryOp::Match(comparison) => {
+                    Atom::truth(comparison.accepts(order))
+                }
+                _ => Atom::whole(number),
+            };
+            results.add(&[value], weight, &mut self.meter)?;
         }
         Ok(true)
     }

@@ -158,13 +158,8 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
                 let outcomes = self.rolled(self.variables[variable.0], demand)?;
                 let mut columns = Live::default();
                 columns.want(variable, demand);
-                let mut distribution = Distribution::empty(2);
-                outcomes
-                    .values()
-                    .for_each(|(value, weight)| distribution.push(&[Atom::ZERO, value], weight.clone()));
-                distribution.lost_mass = outcomes.lost_mass.clone();
-                state =
-                    state.times(Factor { columns, distribution: Rc::new(distribution) }, &mut self.meter)?;
+                let distribution = Rc::new(outcomes.with_columns(&[0]));
+                state = state.times(Factor { columns, distribution }, &mut self.meter)?;
             }
         }
         Ok(state)

@@ -6,7 +6,7 @@ use super::{Id, ListReading, Op, Plan, Variable};
 use crate::odds::atom::Atoms;
 use crate::odds::query::{ListChange, QueryId};
 use crate::pool::{Pairing, Step};
-use crate::value::{Comparison, End};
+use crate::value::{BinaryOp, Comparison, End, UnaryOp};
 
 impl Plan {
     /// Needs liveness, and says whether that is now out of date.
@@ -26,8 +26,23 @@ impl Plan {
         if counts.is_empty() || is_changed(pool) || is_changed(face) || !Numeric::of(self, atoms).has(whole) {
             return None;
         }
+        // A pool that a `while` carries is listed anyway, and its faces may be peers only while their order is not seen.
+        let carries = |node| {
+            self.as_loop(node)
+                .is_some_and(|it| it.live_before.iter().any(|live| live.position(pool).is_some()))
+        };
+        self.all_touching(pool).all(|node| !carries(node)).then_some(())?;
         let count = self.variable();
-        counts.into_iter().for_each(|node| self.make_leaf(node, Op::Get(count)));
+        for node in counts {
+            let operands = [face, count].map(|variable| self.get(variable, self[node].site));
+            match self[node].op {
+                Op::Read(_) => self.make_leaf(node, Op::Get(count)),
+                _ => {
+                    (self[node].op, self[node].operands) =
+                        (Op::Chain(vec![BinaryOp::Multiply]), operands.into())
+                }
+            }
+        }
         self.derive_all_effects(body);
         self[id].operands[0] = whole;
         let Op::For(details) = &mut self[id].op else { return None };
@@ -36,7 +51,7 @@ impl Plan {
         Some(())
     }
 
-    /// For `count $x $p` and `size keep $x $p`: `p` and `x`.
+    /// For `count $x $p`, and for the `size` or the `sum` of `keep $x $p`: `p` and `x`.
     fn as_count(&self, id: Id) -> Option<[Variable; 2]> {
         let first = &self[*self[id].operands.first()?];
         let operands = match (&self[id].op, &first.op) {
@@ -45,7 +60,10 @@ impl Plan {
             {
                 &self[id].operands
             }
-            (Op::Read(ListReading::Known(QueryId::SIZE)), Op::Pair(Pairing::KeepFaces)) => &first.operands,
+            (
+                Op::Read(ListReading::Known(QueryId::SIZE)) | Op::Unary(UnaryOp::Total),
+                Op::Pair(Pairing::KeepFaces),
+            ) => &first.operands,
             _ => return None,
         };
         Some([self.as_variable(operands[0])?, self.as_variable(operands[1])?])

@@ -1,8 +1,11 @@
-//! The binomial and hypergeometric distributions, and how many ways dice can fall.
+//! The binomial and hypergeometric distributions, how two numbers compare, and how many ways dice can fall.
+
+use std::cmp::Ordering;
 
 use super::{Count, Semiring, Weight};
 use crate::error::Result;
 use crate::odds::meter::Meter;
+use crate::value::End;
 
 /// The chances that 0, 1, 2… of `drawn` cards are among `some`, in a deck that also has `others`.
 pub(in crate::odds) fn hypergeometric<W: Weight>(
@@ -55,6 +58,29 @@ pub(in crate::odds) fn binomial<W: Weight>(
     }
     chances.reverse();
     Ok(chances)
+}
+
+/// Each way that two sides may compare: the number that lies nearer to `end`, how the first side's stands to the
+/// second's, and the weight of that.
+pub(in crate::odds) fn contest<S: Semiring>(sides: [(&[i64], &[S]); 2], end: End) -> Vec<(i64, Ordering, S)> {
+    let mut entries = Vec::new();
+    for (side, (numbers, weights)) in sides.into_iter().enumerate() {
+        entries.extend(numbers.iter().zip(weights).map(|(&number, weight)| (number, side, weight)));
+    }
+    entries.sort_by_cached_key(|&(number, ..)| if end == End::Lowest { !number } else { number });
+    // For each side, the weight of its numbers that lose to the one at hand.
+    let (mut beaten, mut results) = ([S::zero(), S::zero()], Vec::with_capacity(2 * entries.len()));
+    for tied in entries.chunk_by(|a, b| a.0 == b.0) {
+        if let [(number, _, one), (_, _, other)] = *tied {
+            results.push((number, Ordering::Equal, one.times(other)));
+        }
+        for &(number, side, weight) in tied.iter().filter(|(_, side, _)| !beaten[1 - side].is_zero()) {
+            let order = if (side == 0) == (end == End::Highest) { Ordering::Greater } else { Ordering::Less };
+            results.push((number, order, weight.times(&beaten[1 - side])));
+        }
+        tied.iter().for_each(|&(_, side, weight)| beaten[side].add(weight));
+    }
+    results
 }
 
 /// How many ways `dice` dice can show `faces` faces, order aside. It may be infinite.

@@ -13,7 +13,7 @@ use std::fmt::Debug;
 
 pub(crate) use self::exact::Exact;
 pub(super) use self::float::{product, reported};
-pub(super) use self::laws::{binomial, hypergeometric, multisets};
+pub(super) use self::laws::{binomial, contest, hypergeometric, multisets};
 pub(super) use self::natural::Natural;
 pub(super) use self::row::Row;
 use super::meter::Meter;

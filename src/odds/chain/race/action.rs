@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::term::{Term, gathered, mass};
 use super::{MOST_TERMS, Process, Quit, Race};
 use crate::odds::atom::Atom;
-use crate::odds::engine::{Engine, Stop};
+use crate::odds::engine::Engine;
 use crate::odds::interner::Interner;
 use crate::odds::plan::{Action, Id, Op, Probe};
 use crate::odds::weight::{Weight, product};
@@ -150,14 +150,9 @@ impl<W: Weight> Engine<'_, '_, W> {
     }
 
     fn look(&mut self, probe: &Probe) -> Result<Atom, Quit> {
-        // A probe may stand in an arm that is not taken, so its failure is only one more look.
-        let mut value = |node| match self.value(node) {
-            Err(Stop::Halt(error)) => Err(Quit::Halt(error)),
-            other => Ok(other.unwrap_or(Atom::UNSET)),
-        };
-        let own = value(probe.node)?;
+        let own = self.probe(probe.node)?;
         let Some((comparison, bound)) = probe.bound else { return Ok(own) };
-        Ok(match (own.inline().zip(value(bound)?.inline()), comparison) {
+        Ok(match (own.inline().zip(self.probe(bound)?.inline()), comparison) {
             (None, _) => own,
             // Whether the greatest of several equals the bound also depends on the side that each is on.
             (Some((own, bound)), Comparison::Equal | Comparison::Unequal) => {

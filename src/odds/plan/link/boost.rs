@@ -75,7 +75,7 @@ impl Linker<'_, '_> {
         edge.map(|end| (Modifier::Select(Selection::Drop(end.opposite()), ReadAs::Total), lone_d20(self)))
     }
 
-    fn binary(&mut self, left: Id, operator: BinaryOp, right: i64, site: Site) -> Id {
+    pub(super) fn binary(&mut self, left: Id, operator: BinaryOp, right: i64, site: Site) -> Id {
         let right = self.plan.constant(Atom::whole(right), site);
         self.folded_chain(left, operator, right, site)
     }

@@ -33,11 +33,7 @@ impl Linker<'_, '_> {
         let site = frame.site(id);
         if start == LoopStart::Condition && uses_named_list(&frame.program, id) {
             let (known, nodes) = (self.known.clone(), self.plan.len());
-            // A list that is changed place by place is rolled anyway, and gains nothing from constant positions.
-            let is_replace = |id| matches!(frame.program[id], Node::Replace { .. });
-            let may_stop_early = has_varying_reading(&frame.program, id)
-                && !frame.program.descendants(body).into_iter().any(is_replace);
-            if let Some(unrolled) = self.unrolled(frame, condition, body, may_stop_early, site)? {
+            if let Some(unrolled) = self.unrolled(frame, condition, body, site)? {
                 return Ok(unrolled);
             }
             self.known.fill(Known::Nothing);
@@ -57,55 +53,27 @@ impl Linker<'_, '_> {
         Ok(self.plan.add(Op::looping(start), &operands, site))
     }
 
-    /// A `while` as one pass after another, if its condition is sure to fail after a few. Unless it
-    /// `may_stop_early`, the condition has to be certain each time.
-    fn unrolled(
-        &mut self,
-        frame: &Frame,
-        condition: NodeId,
-        body: NodeId,
-        may_stop_early: bool,
-        site: Site,
-    ) -> Result<Option<Id>> {
-        let (mut passes, mut after) = (Vec::new(), None);
-        let last_test = loop {
-            if passes.len() == MOST_UNROLLED || self.plan.len() > MOST_NODES {
-                return Ok(None);
+    /// A `while` as one pass after another, if its condition is certain each time, and fails after a few.
+    fn unrolled(&mut self, frame: &Frame, condition: NodeId, body: NodeId, site: Site) -> Result<Option<Id>> {
+        let mut passes = Vec::new();
+        loop {
+            let (constants, test) = (self.constants_of(frame), self.node(frame, condition)?);
+            match self.constant_truth(test) {
+                Some(true) if passes.len() < MOST_UNROLLED && self.plan.len() < MOST_NODES => {}
+                Some(false) => break,
+                _ => return Ok(None),
             }
-            let constants = self.constants_of(frame);
-            let test = self.node(frame, condition)?;
-            let is_sure = self.constant_truth(test) == Some(true);
-            if !is_sure {
-                self.note_path(&mut after)?;
-            }
-            if self.always_fails(test) {
-                break test;
-            }
-            if !is_sure && !may_stop_early {
-                return Ok(None);
-            }
-            passes.push(((!is_sure).then_some(test), self.node(frame, body)?));
+            passes.push(self.node(frame, body)?);
             // A pass that changes no constant brings the end no nearer.
             if self.constants_of(frame) == constants {
                 return Ok(None);
             }
-        };
+        }
         if may_change_list(&frame.program, body) && !self.may_unroll_rounds(passes.len()) {
             return Ok(None);
         }
-        self.restore(&after.unwrap_or_default());
-        let mut backward = vec![self.plan.constant(Atom::ZERO, site), last_test];
-        for (test, body) in passes.into_iter().rev() {
-            backward.push(body);
-            if let Some(test) = test {
-                backward.reverse();
-                let branch =
-                    [test, self.plan.sequence(&backward, site), self.plan.constant(Atom::ZERO, site)];
-                backward = vec![self.plan.add(Op::If, &branch, site)];
-            }
-        }
-        backward.reverse();
-        Ok(Some(self.plan.sequence(&backward, site)))
+        passes.push(self.plan.constant(Atom::ZERO, site));
+        Ok(Some(self.plan.sequence(&passes, site)))
     }
 
     /// What is known of each global and each variable of a frame, if that is its value or its length.
@@ -116,17 +84,6 @@ impl Linker<'_, '_> {
 
     fn has_room_for(&self, passes: usize, frame: &Frame, body: NodeId) -> bool {
         self.plan.len() + 2 * passes * frame.program.descendants(body).len() < MOST_NODES / 2
-    }
-
-    /// Whether a condition is false on every path, though it may roll dice on the way.
-    fn always_fails(&mut self, mut test: Id) -> bool {
-        while let (Op::If, &[_, first, otherwise]) = (&self.plan[test].op, &*self.plan[test].operands) {
-            if self.constant_truth(first) != Some(false) {
-                return false;
-            }
-            test = otherwise;
-        }
-        self.constant_truth(test) == Some(false)
     }
 
     /// A `for` or a `repeat` as one pass after another. A pass may first give a variable a value.
@@ -347,7 +304,7 @@ fn unmarked(program: &Program, id: NodeId) -> &Node {
 }
 
 /// Whether a named list is counted or indexed with a computed number, as in `count $face $pool`.
-/// Unrolling the loop round it makes that a constant, so that the list need not be known whole.
+/// Inlining the recursion round it makes that a constant, so that the list need not be known whole.
 pub(super) fn has_varying_reading(program: &Program, root: NodeId) -> bool {
     reading_operands(program, root).any(|it| !matches!(unmarked(program, it), Node::Constant(_)))
 }

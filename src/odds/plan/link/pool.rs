@@ -7,9 +7,9 @@ use crate::limits;
 use crate::name::Name;
 use crate::odds::atom::Atom;
 use crate::odds::plan::{Id, ListReading, Op, Sight, Site, in_turn};
-use crate::odds::query::{ListChange, QueryId};
-use crate::pool::{Modifier, Step, Transform};
-use crate::value::{MapOperand, ReadAs};
+use crate::odds::query::{ListChange, Query, QueryId, Reader};
+use crate::pool::{Measure, Modifier, Step, Transform};
+use crate::value::{BinaryOp, MapOperand, ReadAs, Test};
 
 /// The length of a list is followed through so many changes.
 const DEEPEST: usize = 16;
@@ -131,6 +131,15 @@ impl Linker<'_, '_> {
     pub(super) fn answer(&mut self, mut query: QueryId, mut list: Id, site: Site) -> Id {
         while let Op::View(change) = &self.plan[list].op {
             (query, list) = (self.atoms.query_before(change, query), self.plan[list].operands[0]);
+        }
+        // `sum keep 3 $p` is three times a count, which can be split off the pool.
+        if let Query { changes, reader: Reader::Measure(Measure::Sum) } = self.atoms.query(query).clone()
+            && let [ListChange::Step(Step::Filter(Test::Among(face)))] = &changes[..]
+            && let Some(face) = self.atoms.intern(face).small().filter(|&it| it != 0)
+        {
+            let size = self.atoms.query_before(&changes[0], QueryId::SIZE);
+            let count = self.answer(size, list, site);
+            return self.binary(count, BinaryOp::Multiply, face, site);
         }
         // Loops such as `for i in 1..size $p` can then be unrolled.
         if query == QueryId::SIZE

@@ -63,8 +63,27 @@ impl Linker<'_, '_> {
 
     /// Forgets the value of all that a node may bind.
     pub(super) fn forget_assigned(&mut self, frame: &Frame, root: NodeId) {
+        // The list that a value has one element replaced in, as that of `$list[$i] += 1` has.
+        let replaced = |value| match frame.program[*frame.program.children(value).last()?] {
+            Node::Replace { list, .. } if matches!(frame.program[value], Node::Sequence(_)) => {
+                Some(&frame.program[list])
+            }
+            _ => None,
+        };
         for id in frame.program.descendants(root) {
             match &frame.program[id] {
+                Node::SetLocal(slot, value)
+                    if let Some(Node::Local(list)) = replaced(*value)
+                        && list == slot =>
+                {
+                    self.forget_elements(frame.slots[slot.index()], frame.site(id))
+                }
+                Node::SetGlobal(name, _, value)
+                    if let Some(Node::Global(Global::Variable(list))) = replaced(*value)
+                        && list == name =>
+                {
+                    self.forget_elements(self.globals[name], frame.site(id))
+                }
                 Node::SetLocal(slot, _) => self.forget(frame.slots[slot.index()]),
                 Node::Choice(choice) => self.forget(frame.slots[choice.slot.index()]),
                 Node::For(each) => {
@@ -76,6 +95,15 @@ impl Linker<'_, '_> {
                     .into_iter()
                     .for_each(|name| self.forget(self.globals[name])),
             }
+        }
+    }
+
+    /// Forgets all of a list but its length.
+    fn forget_elements(&mut self, variable: Variable, site: Site) {
+        let read = self.get(variable, site);
+        self.forget(variable);
+        if self.yields_list(read) == Some(true) {
+            self.known[variable.0] = Known::List(self.length(read, 0));
         }
     }
 
