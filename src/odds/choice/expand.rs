@@ -33,22 +33,23 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
             }
             return Ok(choice.end);
         };
-        // For each look so far, the arm that it takes if that reads the option. Any other arm needs only one row.
-        let (mut arms, mut shared) = (Vec::new(), Vec::new());
-        self.meter.spend(options.len() as u64 / 16)?;
-        for (option, &look) in options.iter().zip(&*looks) {
-            self.variables[variable.0] = option.value;
-            if look == arms.len() {
-                let arm = self.arm(&self.plan[body])?;
-                arms.push(self.plan[arm].touches.contains(&variable).then_some(arm));
-                if arms[look].is_none() && !shared.contains(&arm) {
-                    shared.push(arm);
-                    self.add_row(arm, rows)?;
-                }
+        // The options that need a row, each with its arm. An arm that does not read the option needs only one.
+        let (mut needed, mut shared) = (Vec::new(), Vec::new());
+        for alike in looks.iter() {
+            self.variables[variable.0] = options[alike[0]].value;
+            let arm = self.arm(&self.plan[body])?;
+            if self.plan[arm].touches.contains(&variable) {
+                needed.extend(alike.iter().map(|&place| (place, arm)));
+            } else if !shared.contains(&arm) {
+                shared.push(arm);
+                needed.push((alike[0], arm));
             }
-            if let Some(arm) = arms[look] {
-                self.add_row(arm, rows)?;
-            }
+        }
+        // Among equals the first option wins.
+        needed.sort_by_cached_key(|&(place, _)| place);
+        for (place, arm) in needed {
+            self.variables[variable.0] = options[place].value;
+            self.add_row(arm, rows)?;
         }
         Ok(choice.end)
     }

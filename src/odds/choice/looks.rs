@@ -16,42 +16,47 @@ use crate::odds::weight::Weight;
 /// So few options are as quickly tried one by one.
 const FEW_OPTIONS: usize = 8;
 
-/// The look of each of some options, to the test of one body.
+/// The places of the options that look alike, for each look.
+type Alike = Rc<[Vec<usize>]>;
+
+/// How some options look to the test of one body.
 pub(super) struct Looks {
     body: Id,
     options: Arc<[Element]>,
-    numbers: Rc<[usize]>,
+    alike: Alike,
 }
 
 impl<W: Weight> Engine<'_, '_, W> {
-    /// The look of each option, numbered in the order met. `None` if that would spare nothing. It changes `variable`.
+    /// Sorts the options by their looks. `None` if that would spare nothing. It changes `variable`.
     pub(super) fn looks(
         &mut self,
         body: Id,
         variable: Variable,
         options: &Arc<[Element]>,
-    ) -> Result<Option<Rc<[usize]>>> {
+    ) -> Result<Option<Alike>> {
         if let Some(latest) = &self.means.looks
             && latest.body == body
             && Arc::ptr_eq(&latest.options, options)
         {
-            return Ok(Some(latest.numbers.clone()));
+            return Ok(Some(latest.alike.clone()));
         }
         let probes = if options.len() > FEW_OPTIONS { probes(self.plan, body, variable) } else { Vec::new() };
         if probes.is_empty() {
             return Ok(None);
         }
         let (mut known, mut look) = (Interner::new(probes.len()), vec![Atom::ZERO; probes.len()]);
-        let mut numbers = Vec::with_capacity(options.len());
-        for option in options.iter() {
+        let mut alike = Vec::new();
+        for (place, option) in options.iter().enumerate() {
             self.variables[variable.0] = option.value;
             for (cell, &probe) in look.iter_mut().zip(&probes) {
                 *cell = self.probe(probe)?;
             }
-            numbers.push(known.intern(&look));
+            let number = known.intern(&look);
+            alike.resize_with(known.len(), Vec::new);
+            alike[number].push(place);
         }
-        let looks = Looks { body, options: options.clone(), numbers: numbers.into() };
-        Ok(Some(self.means.looks.insert(looks).numbers.clone()))
+        let looks = Looks { body, options: options.clone(), alike: alike.into() };
+        Ok(Some(self.means.looks.insert(looks).alike.clone()))
     }
 }
 

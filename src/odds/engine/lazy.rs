@@ -124,11 +124,8 @@ impl<W: Weight> Engine<'_, '_, W> {
         if values.values().all(|(value, _)| self.atoms.project(value, demand) == value) {
             return Ok(values);
         }
-        let mut merged = Collector::with_lost_mass(1, values.lost_mass.clone());
-        for (value, weight) in values.values() {
-            merged.add(&[self.atoms.project(value, demand)], weight.clone(), &mut self.meter)?;
-        }
-        Ok(Rc::new(merged.finish()))
+        self.map(&values, self.plan[self.plan.root].site, |atoms, it| Ok(atoms.project(it, demand)))
+            .map(Rc::new)
     }
 
     /// The outcomes of a value, as far as `demand` tells them apart. None is lazy.

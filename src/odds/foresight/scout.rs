@@ -19,9 +19,10 @@ const LEAST_SECONDS: f64 = 0.3;
 const LEAST_BYTES: usize = 128 << 20;
 /// The walks may take as many steps as this many such laps.
 const LAPS: u64 = 3;
-/// These bound the memory of a scout, and that of the work which its walks cause.
+/// Bounds the memory of a scout.
 const MOST_SEEN: usize = 3_000_000;
-const MOST_BYTES: usize = 256 << 20;
+/// The work that its walks cause takes memory too, of which this much counts as all their steps.
+const MOST_BYTES: f64 = 4e8;
 /// A loop is refused if it would need this many times what is left of the timeout.
 const MARGIN: f64 = 2.0;
 
@@ -33,9 +34,9 @@ pub(in crate::odds) struct Scout {
     seconds_per_state: f64,
     time_left: Duration,
     timeout: Duration,
-    /// The meter's readings at which it gives up.
+    /// The meter's reading at which it gives up, with its bytes counted as steps.
     last_step: u64,
-    most_bytes: usize,
+    steps_per_byte: f64,
 }
 
 impl Scout {
@@ -52,6 +53,7 @@ impl Scout {
         // A lap may hold few states and one long solving of them all.
         let on_average = (meter.steps() - stopwatch.started) as f64 / explored as f64;
         let steps_per_state = (lap.steps as f64 / lap.items as f64).min(2.0 * on_average);
+        let steps_per_byte = (LAPS * lap.steps) as f64 / MOST_BYTES;
         stopwatch.stop();
         Some(Self {
             random: Xoshiro256PlusPlus::seed_from_u64(0),
@@ -60,8 +62,8 @@ impl Scout {
             seconds_per_state: steps_per_state * lap.seconds / lap.steps as f64,
             time_left: lap.time_left,
             timeout: lap.timeout,
-            last_step: meter.steps() + LAPS * lap.steps,
-            most_bytes: meter.reserved() + MOST_BYTES,
+            last_step: meter.steps() + LAPS * lap.steps + (meter.reserved() as f64 * steps_per_byte) as u64,
+            steps_per_byte,
         })
     }
 
@@ -99,7 +101,7 @@ impl Scout {
 
     /// The steps that the walks may still take.
     pub(in crate::odds) fn steps_left(&self, meter: &Meter<'_>) -> u64 {
-        if meter.reserved() < self.most_bytes { self.last_step.saturating_sub(meter.steps()) } else { 0 }
+        self.last_step.saturating_sub(meter.steps() + (meter.reserved() as f64 * self.steps_per_byte) as u64)
     }
 
     /// Notes a state that the present walk has come to.

@@ -41,6 +41,15 @@ impl Node {
         self.is_certain && self.writes.is_empty()
     }
 
+    /// Its operands, but for those that it may run again and again.
+    pub(super) fn run_once(&self) -> &[Id] {
+        match self.op {
+            Op::For(_) | Op::Repeat => &self.operands[..self.operands.len() - 1],
+            Op::Loop(_) | Op::Statistic(_) | Op::Choice(_) | Op::Pick => &[],
+            _ => &self.operands,
+        }
+    }
+
     /// The inputs that are read again afterwards, as they are.
     pub(in crate::odds) fn read_again(&self) -> impl Iterator<Item = Variable> {
         self.after.variables().filter(|variable| self.writes.binary_search(variable).is_err())

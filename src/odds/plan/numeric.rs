@@ -91,18 +91,11 @@ impl Numeric {
             Divide | FloorDivide | Modulo => plan.as_constant(right).and_then(Atom::small) > Some(0),
             _ => false,
         };
-        let mut waiting = vec![root];
-        while let Some(id) = waiting.pop() {
-            let is_safe = match &plan[id].op {
-                Op::Constant(_) | Op::Get(_) | Op::Unary(_) | Op::If | Op::Case(_) => true,
-                Op::Chain(operators) => operators.iter().zip(&plan[id].operands[1..]).all(always_works),
-                _ => false,
-            };
-            if !is_safe || !self.has(id) {
-                return false;
-            }
-            waiting.extend_from_slice(&plan[id].operands);
-        }
-        true
+        let is_safe = |id: Id| match &plan[id].op {
+            Op::Constant(_) | Op::Get(_) | Op::Unary(_) | Op::If | Op::Case(_) => true,
+            Op::Chain(operators) => operators.iter().zip(&plan[id].operands[1..]).all(always_works),
+            _ => false,
+        };
+        plan[root].is_pure() && plan.below(&[root]).into_iter().all(|id| is_safe(id) && self.has(id))
     }
 }

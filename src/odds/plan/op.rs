@@ -247,6 +247,21 @@ impl Op {
         }
     }
 
+    /// Whether two operations are plainly the same.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::If, Self::If) => true,
+            (Self::Constant(a), Self::Constant(b)) => a == b,
+            (Self::Get(a), Self::Get(b)) => a == b,
+            (Self::Case(a), Self::Case(b)) => Arc::ptr_eq(a, b),
+            (Self::Unary(a), Self::Unary(b)) => a == b,
+            (Self::Chain(a), Self::Chain(b)) => a == b,
+            (Self::Field(a), Self::Field(b)) => a == b,
+            (Self::Read(ListReading::Known(a)), Self::Read(ListReading::Known(b))) => a == b,
+            _ => false,
+        }
+    }
+
     /// Whether it only asks about its operand, so that what that assigns is lost.
     pub(super) fn only_asks(&self) -> bool {
         matches!(self, Self::Statistic(_) | Self::Pick)

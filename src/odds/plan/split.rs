@@ -59,12 +59,8 @@ impl Plan {
             search.split.extend((!search.split.contains(&pool)).then_some(pool));
             search.splits.push((id, Op::Split(pool, reading, sight)));
         }
-        // The lists of a `for` are worked out once, before its passes.
-        let (once, others) = node.operands.split_at(if let Op::For(_) | Op::Repeat = node.op {
-            node.operands.len() - 1
-        } else {
-            0
-        });
+        let (once, others) =
+            node.operands.split_at(if let Op::Attempt = node.op { 0 } else { node.run_once().len() });
         once.iter()
             .for_each(|&operand| limits::with_stack(depth, || self.find_splits(operand, search, depth + 1)));
         if node.op.repeats() {

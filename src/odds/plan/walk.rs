@@ -58,21 +58,8 @@ impl Plan {
 
     /// Whether two nodes are the same arithmetic on the same variables.
     pub(super) fn are_same(&self, a: Id, b: Id) -> bool {
-        let mut waiting = vec![(a, b)];
-        while let Some((a, b)) = waiting.pop().map(|(a, b)| (&self[a], &self[b])) {
-            let is_same = match (&a.op, &b.op) {
-                (Op::Constant(a), Op::Constant(b)) => a == b,
-                (Op::Get(a), Op::Get(b)) => a == b,
-                (Op::Unary(a), Op::Unary(b)) => a == b,
-                (Op::Chain(a), Op::Chain(b)) => a == b,
-                _ => false,
-            };
-            if !is_same {
-                return false;
-            }
-            waiting.extend(a.operands.iter().copied().zip(b.operands.iter().copied()));
-        }
-        true
+        let [own, others] = [a, b].map(|id| self.below(&[id]));
+        own.len() == others.len() && own.iter().zip(&others).all(|(&a, &b)| self[a].op.is_like(&self[b].op))
     }
 
     /// Offers each node to `change`, operands first, and says whether it changed any.

@@ -32,7 +32,7 @@ impl Plan {
             if self.splittable_pool(id, atoms).is_some() || matches!(self[id].op, Op::Split(..)) {
                 Vec::new()
             } else {
-                self.run_once(id)
+                self[id].run_once().to_vec()
             }
         });
         let mut hoisted = Hoisted { statements: Vec::new(), changed: Vec::new() };
@@ -80,7 +80,11 @@ impl Plan {
                 let node = &self[id];
                 if self.splittable_pool(id, atoms) != Some(pool) {
                     // What is the same in every pass of a `for` can be read before it.
-                    return if let Op::For(_) = node.op { node.operands.to_vec() } else { self.run_once(id) };
+                    return if let Op::For(_) = node.op {
+                        node.operands.to_vec()
+                    } else {
+                        self[id].run_once().to_vec()
+                    };
                 }
                 let is_settled = self.while_unchanged(statements, &node.touches).len() > index;
                 if is_settled && node.operands.iter().all(|&operand| numeric.cannot_fail(self, operand)) {

@@ -112,7 +112,7 @@ impl Plan {
             self.search(statements, |id| {
                 found
                     .extend(maps.get(&id).filter(|_| matches!(self[id].op, Op::For(_))).map(|map| (id, map)));
-                self.run_once(id)
+                self[id].run_once().to_vec()
             });
             found
         };

@@ -80,23 +80,13 @@ impl Plan {
     }
 
     /// Goes through `roots` in the order written. `visit` gives the nodes to go on to, which are
-    /// usually [`Self::run_once`].
+    /// usually those that a node runs once.
     fn search(&self, roots: &[Id], mut visit: impl FnMut(Id) -> Vec<Id>) {
         let mut waiting: Vec<_> = roots.iter().rev().copied().collect();
         while let Some(id) = waiting.pop() {
             if !self[id].touches.is_empty() {
                 waiting.extend(visit(id).into_iter().rev());
             }
-        }
-    }
-
-    /// The operands of a node, but for those that it may run again and again.
-    fn run_once(&self, id: Id) -> Vec<Id> {
-        let operands = &self[id].operands;
-        match self[id].op {
-            Op::Loop(_) | Op::Statistic(_) | Op::Choice(_) | Op::Pick => Vec::new(),
-            Op::For(_) | Op::Repeat => operands[..operands.len() - 1].to_vec(),
-            _ => operands.to_vec(),
         }
     }
 }

@@ -137,7 +137,9 @@ impl Plan {
                 Op::If => self.as_conditions(id, is_term),
                 _ => None,
             };
-            let Some(reduction) = reduction.filter(|it| it.terms.len() > 1) else { return self.run_once(id) };
+            let Some(reduction) = reduction.filter(|it| it.terms.len() > 1) else {
+                return self[id].run_once().to_vec();
+            };
             let others = reduction.others.iter().map(|&(_, other)| other).collect();
             found.push(reduction);
             others

@@ -133,13 +133,8 @@ impl SightAnalysis<'_> {
             self.seen[variable.0] =
                 Sight::of(operands[0], Input::Guard(variable, false), &self.seen[variable.0]);
         }
-        let node = &self.plan[id];
         // What goes round is visited until nothing more is seen.
-        let once = match node.op {
-            Op::Loop(_) => 0,
-            Op::For(_) | Op::Repeat => operands.len() - 1,
-            _ => operands.len(),
-        };
+        let once = self.plan[id].run_once().len();
         let mut visit = |analysis: &mut Self, indices: Range<usize>| {
             indices.rev().try_for_each(|index| {
                 let list = analysis.plan.as_variable(operands[index]).filter(|_| index == 0);

@@ -5,11 +5,10 @@
 mod analysis;
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Id, ListReading, Op, Plan, Variable};
+use super::{Id, Op, Plan, Variable};
 use crate::error::Result;
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::bytecode::{Bytecode, Failure};
@@ -45,25 +44,15 @@ enum Input {
 impl Probe {
     /// Whether the two work out the same, as the copies of a node in an unrolled loop do.
     fn is_like(&self, other: &Self) -> bool {
-        let (own, others) = match (&self.input, &other.input) {
-            (Input::Operand(own), Input::Operand(others)) => (own, others),
-            (Input::Variable(_), Input::Variable(_)) => return self.node == other.node,
-            (Input::Guard(_, own), Input::Guard(_, others)) => {
-                return self.node == other.node && own == others;
+        let is_same = self.node == other.node;
+        match (&self.input, &other.input) {
+            (Input::Operand(own), Input::Operand(others)) => {
+                is_same || own.1 == others.1 && own.0.is_like(&others.0)
             }
-            _ => return false,
-        };
-        self.node == other.node
-            || own.1 == others.1
-                && match (&own.0, &others.0) {
-                    (Op::If, Op::If) => true,
-                    (Op::Case(a), Op::Case(b)) => Arc::ptr_eq(a, b),
-                    (Op::Unary(a), Op::Unary(b)) => a == b,
-                    (Op::Chain(a), Op::Chain(b)) => a == b,
-                    (Op::Field(a), Op::Field(b)) => a == b,
-                    (Op::Read(ListReading::Known(a)), Op::Read(ListReading::Known(b))) => a == b,
-                    _ => false,
-                }
+            (Input::Variable(_), Input::Variable(_)) => is_same,
+            (Input::Guard(_, own), Input::Guard(_, others)) => is_same && own == others,
+            _ => false,
+        }
     }
 }
 

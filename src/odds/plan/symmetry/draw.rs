@@ -21,12 +21,8 @@ impl Families<'_> {
         while let Some((id, name)) = waiting.pop() {
             let node = &plan[id];
             let name = if let Op::Set(variable) = node.op { Some(variable) } else { name };
-            let once = match node.op {
-                Op::For(_) => 1,
-                ref op if op.repeats() => 0,
-                _ => node.operands.len(),
-            };
-            waiting.extend(node.operands[..once].iter().map(|&operand| (operand, name)));
+            let once = if let Op::Attempt = node.op { &[] } else { node.run_once() };
+            waiting.extend(once.iter().map(|&operand| (operand, name)));
             let (Op::Modify(Modifier::Draw(_)), &[list, count]) = (&node.op, &*node.operands) else {
                 continue;
             };
