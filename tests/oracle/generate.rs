@@ -123,6 +123,10 @@ const PROGRAMS: &[&str] = &[
     "let p = <l>; max(for f in 1..3 do sum keep [$f] $p + <n> end) * 10 + min(for f in 1..<k> do count $f $p > 0 end)",
     "let p = []; repeat 3 do let x = <n>; $p += $x + 1 end; matches $p * 10 + sum highest 2 $p",
     "let p = <l>; let f = 1d2; while count <= $f $p < <k> and $f < 4 or $f in $p do $f += 1 end; $f",
+    "let h = draw $cards; let t = 0; repeat 2 do let h = append $h draw $cards; <s> end; $t += draw $cards; matches $h * 100 + $t + draw $cards",
+    "let t = 0; let u = 0; for i in 1..2 do let c = draw $cards; $t += $c; $u += draw $cards; if <c> then let t = $u end end; $t * 10 + $u",
+    "let h = draw 1 $cards; let k = sum $h; let h = append $h draw 2 $cards; max($h) * 10 + if <c> then $k else 0 end",
+    "let t = [1, 2]; while count above 0 $t > 1 do for i in 1..size $t do $t[$i] -= 1d2 - ($i == <k>) end end; count 0 $t * 10 + $t[1]",
     "let p = <t>; mean($p) * 6 + count (2#1d2) $p",
     "let t = [1]; $t += 1d2; case 1d3 when $t then size $t else 1d{$t} end",
 ];

@@ -57,18 +57,13 @@ struct Chain<'p, W> {
 }
 
 /// What is remembered of the plan's loops from one round to the next.
+#[derive(Default)]
 pub(super) struct Loops<'p, W> {
     /// Those that proved too large to explore to their last state, so that it is not tried again.
     too_large: Vec<Id>,
     /// For those that have been tried as a race, whether that worked.
     is_race: FxHashMap<Id, bool>,
     paused: Option<Paused<'p, W>>,
-}
-
-impl<W> Default for Loops<'_, W> {
-    fn default() -> Self {
-        Self { too_large: Vec::new(), is_race: FxHashMap::default(), paused: None }
-    }
 }
 
 impl<W> Loops<'_, W> {

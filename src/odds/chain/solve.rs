@@ -92,6 +92,7 @@ impl<V: Weight> Flow<V> {
 }
 
 /// A component's equations after elimination, one row for each state.
+#[derive(Default)]
 struct Factors<V> {
     /// Each row's chances of going to earlier states, then of going to later ones once it leaves.
     cells: Vec<(u32, V)>,
@@ -108,12 +109,6 @@ struct FactorRow<V> {
     leaving: V,
     /// The share of that which leaves the component.
     outward: f64,
-}
-
-impl<V> Default for Factors<V> {
-    fn default() -> Self {
-        Self { cells: Vec::new(), rows: Vec::new(), work: Vec::new() }
-    }
 }
 
 struct Solver<'a, V> {

@@ -15,13 +15,8 @@ use crate::value::overflow;
 const LEAST_FLOAT_TOTAL: f64 = 1e-260;
 
 /// The sum of the counts met so far for each face.
+#[derive(Default)]
 pub(super) struct Histogram<C>(FxHashMap<i64, C>);
-
-impl<C> Default for Histogram<C> {
-    fn default() -> Self {
-        Self(FxHashMap::default())
-    }
-}
 
 impl<C: Count> Histogram<C> {
     #[inline]

@@ -31,15 +31,10 @@ struct Memo<W> {
     hits: usize,
 }
 
+#[derive(Default)]
 pub(super) struct Memos<W> {
     by_node: FxHashMap<Id, Memo<W>>,
     bytes: usize,
-}
-
-impl<W> Default for Memos<W> {
-    fn default() -> Self {
-        Self { by_node: FxHashMap::default(), bytes: 0 }
-    }
 }
 
 impl<W: Weight> Memos<W> {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{Id, ListReading, MOST_NODES, Op, Plan, Variable};
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::query::Demand;
-use crate::value::{List, UnaryOp};
+use crate::value::{BinaryOp, List, UnaryOp};
 
 /// Longer lists stay whole.
 const MOST_ELEMENTS: usize = 8;
@@ -237,13 +237,25 @@ impl Plan {
     }
 
     fn read_element(&mut self, id: Id, list: Variable, elements: &[Variable], atoms: &Atoms) -> Option<()> {
+        (self.as_variable(*self[id].operands.first()?) == Some(list)).then_some(())?;
         let position = match self[id].op {
+            // A count then sees each element only through its own test.
+            Op::Read(ListReading::Known(query)) if query.only_counts => {
+                let (whole, site) = (self.list_of(elements, id), self[id].site);
+                let counts = self[whole]
+                    .operands
+                    .clone()
+                    .into_iter()
+                    .map(|it| self.add(Op::Read(ListReading::Known(query)), &[it], site));
+                self[id].operands = counts.collect();
+                self[id].op = Op::Chain(vec![BinaryOp::Add; elements.len() - 1]);
+                return Some(());
+            }
             Op::Read(ListReading::Known(query)) => atoms.query(query).position(),
             Op::Read(ListReading::Element) => self.as_constant(self[id].operands[1])?.small(),
             _ => None,
         };
-        let position = position.filter(|_| self.as_variable(self[id].operands[0]) == Some(list))?;
-        let element = elements[List::index(position, elements.len() as u64).ok()? as usize];
+        let element = elements[List::index(position?, elements.len() as u64).ok()? as usize];
         self.make_leaf(id, Op::Get(element));
         Some(())
     }

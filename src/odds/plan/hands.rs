@@ -2,13 +2,15 @@
 //! and those that nothing reads, such as burnt cards, are not dealt at all.
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::slices::Deals;
 use super::{Id, ListReading, Op, Plan, Variable};
+use crate::limits;
 use crate::name::Name;
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::query::Demand;
+use crate::value::BinaryOp;
 
 /// A hand is followed through at most so many nodes.
 const MOST_FOLLOWED: usize = 1000;
@@ -17,16 +19,19 @@ const MOST_FOLLOWED: usize = 1000;
 #[derive(Default)]
 struct Flows {
     parents: FxHashMap<Id, Id>,
-    reads: FxHashMap<Variable, Vec<Id>>,
-    /// How many nodes give each variable a value.
-    assignments: FxHashMap<Variable, usize>,
+    /// For an assignment, the nodes that read its value.
+    reads: FxHashMap<Id, Vec<Id>>,
+    latest: FxHashMap<Variable, Id>,
+    /// The variables that are changed in a branch or a loop, so that a read may find one of several values.
+    in_doubt: FxHashSet<Variable>,
 }
 
-/// A node whose value holds a hand's cards, or one field of each.
+/// A node whose value holds a hand's cards, one field of each, or their sum.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Holder {
     node: Id,
     field: Option<Name>,
+    is_sum: bool,
 }
 
 struct Hand {
@@ -39,18 +44,21 @@ struct Hand {
 impl Plan {
     /// Needs liveness, and says whether that is now out of date.
     pub(super) fn merge_hands(&mut self, atoms: &mut Atoms) -> bool {
-        let (mut changed, mut flows) = (Vec::new(), None);
+        let (mut changed, mut flows) = (Vec::new(), Flows::default());
         for Deals { deck, mut hands, is_in_doubt, .. } in self.deals(atoms) {
             // A card that is taken out of its hand forgets what kind of die it was.
             let cards = self.as_constant(deck).and_then(|list| atoms.elements(list).ok());
             if hands.len() < 2 || cards.is_none_or(|cards| cards.iter().any(|card| card.kind.is_some())) {
                 continue;
             }
+            if flows.parents.is_empty() {
+                self.note_flows(self.root, true, &mut flows, 0);
+            }
             hands.truncate(hands.len() - usize::from(is_in_doubt));
             let mut alike = IndexMap::<_, Vec<_>>::new();
             for (deal, cards) in hands {
                 let mut hand = Hand { deal, cards, unwrappings: Vec::new() };
-                if let Some(ends) = self.ends(&mut hand, flows.get_or_insert_with(|| self.flows()), atoms) {
+                if let Some(ends) = self.ends(&mut hand, &flows, atoms) {
                     alike.entry(ends).or_default().push(hand);
                 }
             }
@@ -71,32 +79,32 @@ impl Plan {
                 }
             }
         }
+        self.spared_deals += changed.len();
         self.refresh(&changed)
     }
 
-    fn flows(&self) -> Flows {
-        let mut flows = Flows::default();
-        for id in self.below(&self.roots()) {
-            let node = &self[id];
-            flows.parents.extend(node.operands.iter().map(|&operand| (operand, id)));
-            match node.op {
-                Op::Get(variable) => flows.reads.entry(variable).or_default().push(id),
-                Op::Set(_) if self.as_constant(node.operands[0]) == Some(Atom::UNSET) => {}
-                _ => {
-                    for &variable in node.writes.iter().filter(|&&it| self.changes_itself(id, it)) {
-                        *flows.assignments.entry(variable).or_default() += 1;
-                    }
-                }
-            }
+    /// Goes through a node in the order of its evaluation. It `is_sure` if every roll comes to it just once.
+    fn note_flows(&self, id: Id, is_sure: bool, flows: &mut Flows, depth: usize) {
+        let node = &self[id];
+        let sure = if let Op::If | Op::Case(_) = node.op { 1 } else { node.run_once().len() };
+        for (index, &operand) in node.operands.iter().enumerate() {
+            flows.parents.insert(operand, id);
+            limits::with_stack(depth, || self.note_flows(operand, is_sure && index < sure, flows, depth + 1));
         }
-        flows
+        match node.op {
+            Op::Get(name) if let Some(&set) = flows.latest.get(&name) => {
+                flows.reads.entry(set).or_default().push(id)
+            }
+            Op::Set(name) if is_sure => _ = flows.latest.insert(name, id),
+            _ => flows.in_doubt.extend(node.writes.iter().filter(|&&it| self.changes_itself(id, it))),
+        }
     }
 
-    /// The lists that a hand ends up in, by way of names and `append`. `None` if the order of one matters.
+    /// The lists that a hand ends up in, by way of names, `append` and `+`. `None` if the order of one matters.
     fn ends(&self, hand: &mut Hand, flows: &Flows, atoms: &Atoms) -> Option<Vec<Holder>> {
         // Each holder, and whether its value is still a list of one card.
         let (mut ends, mut waiting) =
-            (Vec::new(), vec![(Holder { node: hand.deal, field: None }, hand.cards == 1)]);
+            (Vec::new(), vec![(Holder { node: hand.deal, field: None, is_sum: false }, hand.cards == 1)]);
         for _ in 0..MOST_FOLLOWED {
             let Some((holder, is_alone)) = waiting.pop() else {
                 ends.sort_by_cached_key(|end: &Holder| end.node.0);
@@ -110,11 +118,17 @@ impl Plan {
                 _ if *demand == Demand::Nothing => {}
                 op if demand.needs_order() && (!is_alone || matches!(op, Op::Elements)) => return None,
                 Op::Sequence => waiting.push(on(parent, is_alone)),
-                Op::Elements => waiting.push(on(parent, false)),
-                Op::Set(name) if flows.assignments[name] == 1 && !self.globals.contains(name) => {
-                    let reads = flows.reads.get(name).into_iter().flatten();
+                Op::Set(name) if !flows.in_doubt.contains(name) && !self.globals.contains(name) => {
+                    let reads = flows.reads.get(&parent).into_iter().flatten();
                     waiting.extend(reads.chain([&parent]).map(|&read| on(read, is_alone)));
                 }
+                Op::Chain(operators)
+                    if atoms.sums_are_safe() && operators.iter().all(|&it| it == BinaryOp::Add) =>
+                {
+                    waiting.push((Holder { node: parent, is_sum: true, ..holder }, false))
+                }
+                _ if holder.is_sum => ends.push(holder),
+                Op::Elements => waiting.push(on(parent, false)),
                 &Op::Read(ListReading::Known(query))
                     if is_alone && atoms.query(query).position() == Some(1) =>
                 {
@@ -122,7 +136,7 @@ impl Plan {
                     waiting.push(on(parent, false));
                 }
                 _ if let (Some(field), None) = (self.field_of_each(parent, holder.node), &holder.field) => {
-                    waiting.push((Holder { node: parent, field: Some(field.clone()) }, false));
+                    waiting.push((Holder { node: parent, field: Some(field.clone()), is_sum: false }, false));
                 }
                 _ => ends.push(holder),
             }

@@ -31,7 +31,7 @@ impl Hiding {
             Node::SetGlobal(name, Lifetime::Run, _) if names.holding(name) != Holding::Plain => {
                 let is_first = !self.changed.contains(name);
                 *self.hidden.entry(name.clone()).or_default() |=
-                    is_first && root.is_some_and(|root| always_runs(program, root, id));
+                    is_first && root.is_some_and(|root| runs_once(program, root, id));
                 name
             }
             _ => return Ok(()),
@@ -49,17 +49,19 @@ impl Hiding {
     }
 }
 
-fn always_runs(program: &Program, root: NodeId, id: NodeId) -> bool {
-    match &program[root] {
-        _ if root == id => true,
-        Node::Push(_)
-        | Node::Attempt(_)
-        | Node::Operand(_)
-        | Node::Body(_)
-        | Node::Print(_)
-        | Node::Sequence(_) => {
-            program.children(root).into_iter().any(|child| always_runs(program, child, id))
-        }
-        _ => false,
+/// Whether the node `id` is worked out exactly once each time that `root` is.
+pub(super) fn runs_once(program: &Program, root: NodeId, id: NodeId) -> bool {
+    use Node::*;
+    let mut waiting = vec![root];
+    while let Some(node) = waiting.pop_if(|node| *node != id) {
+        let count = match program[node] {
+            If { .. } | Case { .. } | Logic { .. } | Repeat { .. } => 1,
+            Unary(..) | Chain(..) | Pool(_) | Measure(..) | Element(..) | Record(_) | Field(..) => usize::MAX,
+            SetLocal(..) | SetGlobal(..) | Update(..) | Push(_) | Sequence(_) | Attempt(_) => usize::MAX,
+            Operand(_) | Print(_) | Body(_) | Display(_) | Marked(..) | Annotated { .. } => usize::MAX,
+            _ => 0,
+        };
+        waiting.extend(program.children(node).into_iter().take(count));
     }
+    !waiting.is_empty()
 }

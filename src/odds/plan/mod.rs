@@ -44,6 +44,7 @@ use smallvec::SmallVec;
 
 pub(super) use self::accumulate::Counter;
 use self::build::merge_into;
+use self::link::Loops;
 pub(super) use self::live::Live;
 pub(super) use self::node::Node;
 pub(super) use self::op::{Choice, For, ListReading, Loop, Op, in_turn};
@@ -118,6 +119,8 @@ pub(super) struct Plan {
     pub(super) has_choice: bool,
     /// Whether a loop of a known length was kept, though it could be unrolled.
     has_kept_rounds: bool,
+    /// How many deals have been made part of others.
+    spared_deals: usize,
 }
 
 /// A rewrite that needs liveness. It says whether that is now out of date.
@@ -149,14 +152,15 @@ impl Plan {
         meter: &mut Meter<'_>,
     ) -> Result<Self> {
         let survey = survey::Survey::take(question, names, meter)?;
-        let mut plan = |keeps_rounds| {
-            let linked = link::link(question, &survey, keeps_rounds, names, atoms, meter)?;
-            linked.refined(atoms, meter)
-        };
+        let mut plan =
+            |loops| link::link(question, &survey, loops, names, atoms, meter)?.refined(atoms, meter);
         // Only a loop relabels its faces, which is worth far more than unrolling where they play the same part.
-        let looped = plan(true)?;
+        let looped = plan(Loops::Kept)?;
         let relabels = looped.nodes.iter().any(|node| matches!(node.op, Op::Relabel(..)));
-        if looped.has_kept_rounds && !relabels { plan(false) } else { Ok(looped) }
+        let best = if looped.has_kept_rounds && !relabels { plan(Loops::OverHands)? } else { looped };
+        // Passes that only gather their cards need no loop over them, which shows once they are unrolled.
+        let unrolled = (best.spared_deals > 0 && !relabels).then(|| plan(Loops::Unrolled)).transpose()?;
+        Ok(unrolled.filter(|it| it.spared_deals >= best.spared_deals).unwrap_or(best))
     }
 
     /// Brings a plan that has just been linked to its normal form, and marks what is wanted of each node.

@@ -95,11 +95,13 @@ impl Exact {
     }
 }
 
-impl Semiring for Exact {
-    fn zero() -> Self {
+impl Default for Exact {
+    fn default() -> Self {
         Self::ratio(0, 1)
     }
+}
 
+impl Semiring for Exact {
     fn one() -> Self {
         Self::ratio(1, 1)
     }

@@ -34,10 +34,6 @@ pub(in crate::odds) fn reported(chance: f64) -> f64 {
 }
 
 impl Semiring for f64 {
-    fn zero() -> Self {
-        0.0
-    }
-
     fn one() -> Self {
         1.0
     }

@@ -21,8 +21,11 @@ use crate::distribution::{Fraction, Outcome};
 use crate::error::Result;
 
 /// Arithmetic without subtraction, so that floats keep their relative accuracy in the far tails.
-pub(crate) trait Semiring: Clone + Debug + PartialEq + 'static {
-    fn zero() -> Self;
+pub(crate) trait Semiring: Clone + Debug + Default + PartialEq + 'static {
+    #[inline]
+    fn zero() -> Self {
+        Self::default()
+    }
 
     fn one() -> Self;
 

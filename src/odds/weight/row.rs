@@ -6,16 +6,10 @@ use crate::limits;
 use crate::odds::meter::{Meter, too_many_outcomes};
 
 /// `counts[i]` is the count of the number `low + i`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(in crate::odds) struct Row<C> {
     low: i64,
     counts: Vec<C>,
-}
-
-impl<C> Default for Row<C> {
-    fn default() -> Self {
-        Self { low: 0, counts: Vec::new() }
-    }
 }
 
 impl<C: Count> Row<C> {

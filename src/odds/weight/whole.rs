@@ -14,11 +14,6 @@ fn product_cost(a: &Natural, b: &Natural) -> u64 {
 }
 
 impl Semiring for Natural {
-    #[inline]
-    fn zero() -> Self {
-        Self::default()
-    }
-
     fn one() -> Self {
         1.into()
     }

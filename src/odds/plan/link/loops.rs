@@ -1,9 +1,10 @@
 //! Linking loops. A short one is unrolled, so that it costs what its passes would cost if they were written out.
 
-use super::{Frame, Known, Linker, MOST_NODES};
+use super::{Frame, Known, Linker, Loops, MOST_NODES};
 use crate::error::Result;
 use crate::ir::{self, Binding, Global, Holding, LoopStart, Node, NodeId, Pool, PoolSource, Program};
 use crate::odds::atom::Atom;
+use crate::odds::plan::hiding::runs_once;
 use crate::odds::plan::{For, Id, Op, Site, Variable};
 use crate::value::Value;
 
@@ -146,7 +147,7 @@ impl Linker<'_, '_> {
     }
 
     fn may_unroll_rounds(&mut self, passes: usize) -> bool {
-        let is_kept = self.keeps_rounds && passes > FEW_ROUNDS;
+        let is_kept = self.loops == Loops::Kept && passes > FEW_ROUNDS;
         self.plan.has_kept_rounds |= is_kept;
         !is_kept
     }
@@ -168,7 +169,8 @@ impl Linker<'_, '_> {
         };
         // The loop's variable would not remember what kind of die a card was.
         let has_dice = |cards: Value| cards.into_list().items().iter().any(|card| card.die.is_some());
-        if program.as_constant(*count) != Some(&1.into())
+        if self.loops == Loops::Unrolled
+            || program.as_constant(*count) != Some(&1.into())
             || self.survey.hiding.holding(deck, self.names) != Holding::Deck
             || nodes.iter().any(may_use_deck)
             || !runs_once(program, body, draw)
@@ -178,6 +180,7 @@ impl Linker<'_, '_> {
         }
         let (card, count) = (self.variable(), self.plan.constant(Atom::whole(passes as i64), site));
         let hand = self.deal_count(frame, deck, count, frame.site(draw))?;
+        self.plan.spared_deals += passes.saturating_sub(1);
         self.dealt.push((&program[draw], card));
         let looping = self.each(frame, For::binding(vec![card]), vec![hand], body, site);
         self.dealt.pop();
@@ -239,40 +242,6 @@ impl Linker<'_, '_> {
         self.restore(&before);
         Ok(self.plan.add(Op::For(Box::new(details)), &operands, site))
     }
-}
-
-/// Whether the node `id` is worked out exactly once each time that `root` is.
-fn runs_once(program: &Program, root: NodeId, id: NodeId) -> bool {
-    let mut waiting = vec![root];
-    while let Some(node) = waiting.pop() {
-        let mut children = program.children(node);
-        match program[node] {
-            Node::If { .. } | Node::Case { .. } | Node::Logic { .. } | Node::Repeat { .. } => {
-                children.truncate(1)
-            }
-            Node::Unary(..)
-            | Node::Chain(..)
-            | Node::Pool(_)
-            | Node::Measure(..)
-            | Node::Element(..)
-            | Node::Record(_)
-            | Node::Field(..)
-            | Node::SetLocal(..)
-            | Node::SetGlobal(..)
-            | Node::Update(..)
-            | Node::Push(_)
-            | Node::Sequence(_)
-            | Node::Operand(_) => {}
-            Node::Print(_) | Node::Body(_) | Node::Display(_) | Node::Marked(..) | Node::Annotated { .. } => {
-            }
-            _ => children.clear(),
-        }
-        if children.contains(&id) {
-            return true;
-        }
-        waiting.extend(children);
-    }
-    root == id
 }
 
 /// Whether something uses a named list and assigns.

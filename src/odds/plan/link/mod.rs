@@ -48,12 +48,20 @@ impl Frame {
     }
 }
 
+/// What becomes of a loop of a known length that may change a named list.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Loops {
+    Kept,
+    /// It is unrolled, unless its passes each draw one card and can go through a hand instead.
+    OverHands,
+    Unrolled,
+}
+
 struct Linker<'a, 'm> {
     plan: Plan,
     atoms: &'a mut Atoms,
     survey: &'a Survey,
-    /// Whether a loop of a known length stays a loop if it may change a named list.
-    keeps_rounds: bool,
+    loops: Loops,
     /// The variables that stand for the stack here.
     stack: Vec<Variable>,
     names: &'a mut dyn Names,
@@ -82,7 +90,7 @@ struct Linker<'a, 'm> {
 pub(super) fn link(
     question: &Question<'_>,
     survey: &Survey,
-    keeps_rounds: bool,
+    loops: Loops,
     names: &mut dyn Names,
     atoms: &mut Atoms,
     meter: &mut Meter<'_>,
@@ -106,6 +114,7 @@ pub(super) fn link(
         unknowns: Vec::new(),
         has_choice: false,
         has_kept_rounds: false,
+        spared_deals: 0,
         root: Id(0),
         wanted: if matches!(question.goal, Goal::Lists) { Demand::Ordered } else { Demand::Total },
         limits: question.limits,
@@ -115,7 +124,7 @@ pub(super) fn link(
         plan,
         atoms,
         survey,
-        keeps_rounds,
+        loops,
         stack,
         names,
         meter,
