@@ -478,3 +478,121 @@ fn options_that_a_test_rules_out_are_tried_once() {
         assert!(agree(&chances, &expected) && 2 * work <= most, "{test}: {work} against {most}");
     }
 }
+
+/// Each first question has to give the odds of its twin, in at most `factor` times the steps.
+fn assert_like_twins(factor: u64, pairs: &[(&str, &str)]) {
+    let definitions = "deck pack $cards.standard; deck numbers [1..60]
+        define score(h) if matches $h.suit >= 5 then 2 elif matches $h.rank >= 3 then 1 else 0 end
+        define rises(p) sum for i in 2..size $p do $p[$i] > $p[$i - 1] end";
+    for (question, twin) in pairs {
+        let [(chances, work), (expected, least)] = [question, twin].map(|it| answer_after(definitions, it));
+        assert!(agree(&chances, &expected), "{question}");
+        assert!(work <= factor * least.max(FEW_LOOKS), "{question}: {work} against {least}");
+    }
+}
+
+#[test]
+fn the_size_of_a_list_is_as_good_as_its_number() {
+    let race = |last| {
+        format!(
+            "let p = [0: 4]; while max($p) < 30 do for i in 1..{last} do $p[$i] += 1d6 end end; $p[1] >= 30"
+        )
+    };
+    let risk = |last| {
+        format!("let a = sort desc 6d6; let b = sort desc 6d6; sum for i in 1..{last} do $a[$i] > $b[$i] end")
+    };
+    assert_like_twins(
+        2,
+        &[
+            (".rises(12d8)", "let p = 12d8; sum for i in 2..12 do $p[$i] > $p[$i - 1] end"),
+            (&race("size $p"), &race("4")),
+            (&risk("min(size $a, size $b)"), &risk("6")),
+        ],
+    );
+}
+
+#[test]
+fn a_pool_that_is_built_from_numbers_stays_unrolled() {
+    let exploding = "let t = 0; let x = 10; while $x == 10 do let x = 1d10; $t += $x end";
+    assert_like_twins(
+        FACTOR,
+        &[
+            ("let p = []; repeat 12 do let x = 1d10; $p += $x + 1 end; sum highest 4 $p", "12d10kh4 + 4"),
+            (
+                "let p = []; repeat 10 do let r = 4d6; $p += sum $r - min($r) end; matches $p",
+                "matches 10#4d6kh3",
+            ),
+            ("let p = []; while size $p < 10 do $p += sum 4d6kh3 end; matches $p", "matches 10#4d6kh3"),
+            (
+                &format!("let p = []; repeat 8 do {exploding}; $p += $t end; sum highest 4 $p > 40"),
+                "8d10!!kh4 > 40",
+            ),
+            (
+                "let hp = [20: 8]; repeat 5 do let hp = for h in $hp do $h - 1d6 end end; count above 0 $hp",
+                "sum 8#(5d6 < 20)",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_count_by_the_variable_of_a_loop_costs_about_what_a_loop_over_faces_does() {
+    let best_set = "max(for f, n in 20d12 do $f * $n end)";
+    assert_like_twins(
+        FACTOR,
+        &[
+            ("let p = 20d12; max(for x in $p do $x * count $x $p end)", best_set),
+            ("let p = 20d12; max(for f in unique $p do sum keep $f $p end)", best_set),
+            ("let p = 20d12; max(for f in 1..12 do sum keep $f $p end)", best_set),
+            ("let p = 14d10; sum for x in $p do size keep $x $p > 1 end", "size matched 14d10"),
+            ("let p = 20d12; sum for x in $p do $x == max($p) end", "let p = 20d12; count max($p) $p"),
+        ],
+    );
+    assert_like_twins(
+        2,
+        &[
+            (
+                "let p = 30d20; max(for f in 1..20 do $f * count $f $p end)",
+                "let p = 30d20; let b = 0; for f in 1..20 do let b = max($b, $f * count $f $p) end; $b",
+            ),
+            (
+                "let p = 20d12; let f = 1; while $f in $p do $f += 1 end; $f",
+                "let p = 20d12; let f = 1; while count $f $p > 0 do $f += 1 end; $f",
+            ),
+        ],
+    );
+    let median = "let p = 15d20; let f = 1; while count <= $f $p < 8 do $f += 1 end; $f";
+    assert!(agree(&answer(median).0, &answer("(sort 15d20)[8]").0));
+}
+
+#[test]
+fn a_hand_that_grows_is_dealt_as_one() {
+    assert_like_twins(
+        FACTOR,
+        &[
+            ("let h = []; repeat 7 do let h = append $h draw $pack end; .score($h)", ".score(draw 7 $pack)"),
+            (
+                "let h = draw 2 $pack; draw $pack; $h += draw 3 $pack; $h += draw 2 $pack; .score($h)",
+                ".score(draw 7 $pack)",
+            ),
+            ("let h = []; while size $h < 7 do $h += draw $pack end; .score($h)", ".score(draw 7 $pack)"),
+            (
+                "let r = []; repeat 10 do $r += (draw $pack).rank end; straight $r",
+                "straight (draw 10 $pack).rank",
+            ),
+            ("let t = 0; repeat 4 do $t += draw 2 $numbers end; $t", "sum draw 8 $numbers"),
+            (
+                "let a = 0; let b = 0; repeat 3 do $a += draw $numbers; $b += draw $numbers end; $a > $b",
+                "let a = draw 3 $numbers; let b = draw 3 $numbers; sum $a > sum $b",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn players_in_a_list_stay_apart_when_they_are_counted() {
+    let ask = |goes_on| {
+        format!("let p = [0: 4]; while {goes_on} do for i in 1..4 do $p[$i] += 1d6 end end; $p[1] >= 60")
+    };
+    assert_like_twins(2, &[(&ask("count >= 60 $p == 0"), &ask("max($p) < 60"))]);
+}

@@ -145,9 +145,12 @@ fn a_walk_is_refused_only_if_nothing_bounds_it() {
 
 #[test]
 fn a_long_loop_over_many_states_is_refused_before_it_has_met_them_all() {
-    let script = "odds do let t = 0; repeat 100000 do let t = ($t * $t + 1d20) % 100003 end; $t end";
-    let message = early_refusal(script);
-    assert!(message.contains("beyond the timeout of 60 s, because of $t"), "{message}");
+    for next in ["$t * $t + 1d20", "$t + 1d1000"] {
+        let message = early_refusal(&format!(
+            "odds do let t = 0; repeat 100000 do let t = ({next}) % 100003 end; $t end"
+        ));
+        assert!(message.contains("beyond the timeout of 60 s, because of $t"), "{next}: {message}");
+    }
 }
 
 #[test]
@@ -175,6 +178,16 @@ fn a_fold_that_will_outgrow_the_memory_is_refused_early() {
     let error = ask("odds do let p = 60d60; sum $p * matches $p * straight $p * size unique $p end", "off")
         .unwrap_err();
     assert!(error.message().contains("memory allowed, because of $p"), "{error}");
+}
+
+#[test]
+fn long_exact_counts_are_refused_before_they_fill_the_memory() {
+    let clock = StepClock::default();
+    let reply = Session::with_host(clock.clone()).run("set exact on\nodds matches 4000d3").pop();
+    let Some(Reply::Error(error)) = reply else { panic!("it has odds") };
+    assert!(error.message().contains("memory allowed, because of `matches 4000d3`"), "{error}");
+    // Filling the memory would take thousands of looks.
+    assert!(clock.looks.load(Ordering::Relaxed) < 500, "{:?}", clock.looks);
 }
 
 #[test]

@@ -127,6 +127,7 @@ const PROGRAMS: &[&str] = &[
     "let t = 0; let u = 0; for i in 1..2 do let c = draw $cards; $t += $c; $u += draw $cards; if <c> then let t = $u end end; $t * 10 + $u",
     "let h = draw 1 $cards; let k = sum $h; let h = append $h draw 2 $cards; max($h) * 10 + if <c> then $k else 0 end",
     "let t = [1, 2]; while count above 0 $t > 1 do for i in 1..size $t do $t[$i] -= 1d2 - ($i == <k>) end end; count 0 $t * 10 + $t[1]",
+    "deck d $hand; let r = []; repeat 2 do let c = draw $d; $r += $c.hit; <s> end; $r += (draw $d).hit; matches $r * 10 + max($r)",
     "let p = <t>; mean($p) * 6 + count (2#1d2) $p",
     "let t = [1]; $t += 1d2; case 1d3 when $t then size $t else 1d{$t} end",
 ];

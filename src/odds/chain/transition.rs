@@ -20,8 +20,9 @@ use crate::odds::weight::Weight;
 /// A phase is the index of the loop's operand that comes next, or one past the last for its exit.
 const TEST: usize = 0;
 const FIRST_STAGE: usize = 1;
-/// The first distribution is for an edge that is certain.
+/// The first distribution is for an edge that is certain. The second is one that there was no room to keep.
 const CERTAIN: usize = 0;
+const PASSING: usize = 1;
 
 /// The distributions of one stage, by what it depends on.
 struct Cache {
@@ -56,8 +57,9 @@ pub(super) struct Transitions<'p, W> {
     pub(super) key: Vec<Atom>,
     shifts: Vec<i64>,
     pub(super) distributions: Vec<Rc<Distribution<W>>>,
-    /// What it has reserved.
+    /// What it has reserved, and the most that it may. Only a scout has such a limit, since it keeps no edges.
     pub(super) bytes: usize,
+    pub(super) room: usize,
     /// How many distributions of stages have been worked out, and the steps that this took.
     pub(super) worked_out: usize,
     pub(super) working_steps: u64,
@@ -76,7 +78,7 @@ fn demands<'p>(columns: &[Variable], live: &'p Live) -> Vec<&'p Demand> {
 impl<'p, W: Weight> Transitions<'p, W> {
     pub(super) fn new(plan: &'p Plan, id: Id) -> Result<Self> {
         let (node, details) = (&plan[id], plan.as_loop(id).ok_or_else(lost_track)?);
-        let distributions = vec![Rc::new(Distribution::certain(&[Atom::ZERO]))];
+        let distributions = vec![Rc::new(Distribution::certain(&[Atom::ZERO])); PASSING + 1];
         let columns = columns(node, details);
         let is_dropped = |&variable: &Variable| {
             [TEST, FIRST_STAGE].map(|phase| details.live_before[phase].position(variable).is_some())
@@ -106,6 +108,7 @@ impl<'p, W: Weight> Transitions<'p, W> {
             shifts,
             distributions,
             bytes: 0,
+            room: usize::MAX,
             worked_out: 0,
             working_steps: 0,
         };
@@ -154,7 +157,7 @@ impl<'p, W: Weight> Transitions<'p, W> {
 
     pub(super) fn forget_distributions(&mut self, meter: &mut Meter<'_>) {
         meter.release(std::mem::take(&mut self.bytes));
-        self.distributions.truncate(CERTAIN + 1);
+        self.distributions.truncate(PASSING + 1);
         for cache in &mut self.caches {
             cache.keys.clear();
             cache.entries.clear();
@@ -162,6 +165,10 @@ impl<'p, W: Weight> Transitions<'p, W> {
     }
 
     pub(super) fn keep(&mut self, distribution: Rc<Distribution<W>>, meter: &mut Meter<'_>) -> Result<usize> {
+        if self.bytes > self.room {
+            self.distributions[PASSING] = distribution;
+            return Ok(PASSING);
+        }
         let bytes = distribution.bytes() + 64;
         self.bytes += bytes;
         self.distributions.push(distribution);
@@ -353,7 +360,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         transitions.worked_out += 1;
         transitions.working_steps += self.meter.steps() - started;
         let number = transitions.keep(distribution, &mut self.meter)?;
-        if are_small && can_shift {
+        if are_small && can_shift && number != PASSING {
             let cache = &mut transitions.caches[phase - FIRST_STAGE];
             cache.keys.intern(&transitions.key);
             cache.entries.push((number, counters));

@@ -17,6 +17,8 @@ const SHORT_WALK: usize = 200;
 const LEAST_STRETCHES: usize = 8;
 /// Each such stretch is taken to have this share of the states that short walks find in the first.
 const SHARE_OF_FIRST: f64 = 0.25;
+/// A scout keeps this much of the distributions that it works out.
+const SCOUTED_BYTES: usize = 64 << 20;
 
 /// What a scout counts: whichever has taken most of the work. Many states may share the distribution of a stage,
 /// so a loop that is slow at first may be quick once it has them all.
@@ -89,8 +91,11 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         } else {
             (Counted::States, &mut watch.of_states, watch.explored)
         };
-        Scout::if_due(stopwatch, done, &self.meter)
-            .map_or(Ok(()), |scout| self.look_ahead(scout, counted, chain, state))
+        let Some(scout) = Scout::if_due(stopwatch, done, &self.meter) else { return Ok(()) };
+        transitions.room = transitions.bytes + SCOUTED_BYTES;
+        let verdict = self.look_ahead(scout, counted, chain, state);
+        chain.transitions.room = usize::MAX;
+        verdict
     }
 
     #[cold]
@@ -176,7 +181,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
                     break;
                 };
                 let distribution = chain.transitions.distributions[number].clone();
-                self.meter.spend(distribution.len() as u64)?;
+                self.meter.spend(2 * distribution.len() as u64)?;
                 // Working out the successors is the dear part, so the walk sees them all.
                 for (successor, chance) in successors.chunks_exact(width).zip(&distribution.weights) {
                     if chance.to_f64() > LEAST_CHANCE

@@ -16,13 +16,11 @@ use crate::odds::meter::Meter;
 
 /// A loop is scouted once, after the first lap that takes this long or this much memory.
 const LEAST_SECONDS: f64 = 0.3;
-const LEAST_BYTES: usize = 128 << 20;
+const LEAST_BYTES: usize = 192 << 20;
 /// The walks may take as many steps as this many such laps.
 const LAPS: u64 = 3;
 /// Bounds the memory of a scout.
 const MOST_SEEN: usize = 3_000_000;
-/// The work that its walks cause takes memory too, of which this much counts as all their steps.
-const MOST_BYTES: f64 = 4e8;
 /// A loop is refused if it would need this many times what is left of the timeout.
 const MARGIN: f64 = 2.0;
 
@@ -34,9 +32,8 @@ pub(in crate::odds) struct Scout {
     seconds_per_state: f64,
     time_left: Duration,
     timeout: Duration,
-    /// The meter's reading at which it gives up, with its bytes counted as steps.
+    /// The meter's reading at which it gives up.
     last_step: u64,
-    steps_per_byte: f64,
 }
 
 impl Scout {
@@ -47,13 +44,11 @@ impl Scout {
         explored: usize,
         meter: &Meter<'_>,
     ) -> Option<Self> {
-        let lap = stopwatch
-            .lap(explored, meter)
-            .filter(|lap| lap.seconds >= LEAST_SECONDS || lap.bytes >= LEAST_BYTES)?;
+        let lap = stopwatch.lap(explored, meter)?;
+        (lap.seconds >= LEAST_SECONDS || lap.bytes >= LEAST_BYTES).then_some(())?;
         // A lap may hold few states and one long solving of them all.
         let on_average = (meter.steps() - stopwatch.started) as f64 / explored as f64;
         let steps_per_state = (lap.steps as f64 / lap.items as f64).min(2.0 * on_average);
-        let steps_per_byte = (LAPS * lap.steps) as f64 / MOST_BYTES;
         stopwatch.stop();
         Some(Self {
             random: Xoshiro256PlusPlus::seed_from_u64(0),
@@ -62,8 +57,7 @@ impl Scout {
             seconds_per_state: steps_per_state * lap.seconds / lap.steps as f64,
             time_left: lap.time_left,
             timeout: lap.timeout,
-            last_step: meter.steps() + LAPS * lap.steps + (meter.reserved() as f64 * steps_per_byte) as u64,
-            steps_per_byte,
+            last_step: meter.steps() + LAPS * lap.steps,
         })
     }
 
@@ -101,7 +95,7 @@ impl Scout {
 
     /// The steps that the walks may still take.
     pub(in crate::odds) fn steps_left(&self, meter: &Meter<'_>) -> u64 {
-        self.last_step.saturating_sub(meter.steps() + (meter.reserved() as f64 * self.steps_per_byte) as u64)
+        self.last_step.saturating_sub(meter.steps())
     }
 
     /// Notes a state that the present walk has come to.

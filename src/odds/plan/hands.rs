@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::slices::Deals;
-use super::{Id, ListReading, Op, Plan, Variable};
+use super::{For, Id, ListReading, Op, Plan, Variable};
 use crate::limits;
 use crate::name::Name;
 use crate::odds::atom::{Atom, Atoms};
@@ -37,7 +37,7 @@ struct Holder {
 struct Hand {
     deal: Id,
     cards: i64,
-    /// For a hand of one card, the nodes that take the card out of it.
+    /// For a hand of one card, the nodes that take the card out of it, or a field out of that.
     unwrappings: Vec<Id>,
 }
 
@@ -64,7 +64,14 @@ impl Plan {
             }
             for (ends, mut hands) in alike.into_iter().filter(|(ends, it)| ends.is_empty() || it.len() > 1) {
                 for &unwrapping in hands.iter().flat_map(|hand| &hand.unwrappings) {
-                    self[unwrapping].op = Op::Sequence;
+                    if let op @ Op::Field(_) = std::mem::replace(&mut self[unwrapping].op, Op::Sequence) {
+                        let (card, site) = (self.variable(), self[unwrapping].site);
+                        let read = self.get(card, site);
+                        let body = self.add(op, &[read], site);
+                        self[unwrapping].op = Op::For(Box::new(For::binding(vec![card])));
+                        self[unwrapping].operands.push(body);
+                        changed.push(unwrapping);
+                    }
                 }
                 let total = Atom::whole(hands.iter().map(|hand| hand.cards).sum());
                 // The last gets all the cards, since a hand may stay undealt if no other follows it.
@@ -72,6 +79,7 @@ impl Plan {
                     let count = self[last.deal].operands[1];
                     self[count].op = Op::Constant(total);
                 }
+                self.spared_deals += hands.len();
                 for Hand { deal, .. } in hands {
                     let empty = Op::Constant(atoms.list(Vec::new(), false));
                     self.make_leaf(deal, empty);
@@ -79,7 +87,6 @@ impl Plan {
                 }
             }
         }
-        self.spared_deals += changed.len();
         self.refresh(&changed)
     }
 
@@ -102,7 +109,7 @@ impl Plan {
 
     /// The lists that a hand ends up in, by way of names, `append` and `+`. `None` if the order of one matters.
     fn ends(&self, hand: &mut Hand, flows: &Flows, atoms: &Atoms) -> Option<Vec<Holder>> {
-        // Each holder, and whether its value is still a list of one card.
+        // Each holder, and whether its value is still just one card.
         let (mut ends, mut waiting) =
             (Vec::new(), vec![(Holder { node: hand.deal, field: None, is_sum: false }, hand.cards == 1)]);
         for _ in 0..MOST_FOLLOWED {
@@ -110,13 +117,13 @@ impl Plan {
                 ends.sort_by_cached_key(|end: &Holder| end.node.0);
                 return Some(ends);
             };
-            let (demand, Some(&parent)) = (&self[holder.node].demand, flows.parents.get(&holder.node)) else {
-                return None;
-            };
+            let (demand, parent) =
+                (&self[holder.node].demand, *flows.parents.get(&holder.node).unwrap_or(&self.root));
             let on = |node, is_alone| (Holder { node, ..holder.clone() }, is_alone);
             match &self[parent].op {
                 _ if *demand == Demand::Nothing => {}
                 op if demand.needs_order() && (!is_alone || matches!(op, Op::Elements)) => return None,
+                _ if holder.node == self.root => ends.push(holder),
                 Op::Sequence => waiting.push(on(parent, is_alone)),
                 Op::Set(name) if !flows.in_doubt.contains(name) && !self.globals.contains(name) => {
                     let reads = flows.reads.get(&parent).into_iter().flatten();
@@ -133,7 +140,11 @@ impl Plan {
                     if is_alone && atoms.query(query).position() == Some(1) =>
                 {
                     hand.unwrappings.push(parent);
-                    waiting.push(on(parent, false));
+                    waiting.push(on(parent, true));
+                }
+                Op::Field(field) if is_alone && self[parent].demand != Demand::Nothing => {
+                    hand.unwrappings.push(parent);
+                    waiting.push((Holder { node: parent, field: Some(field.clone()), is_sum: false }, false));
                 }
                 _ if let (Some(field), None) = (self.field_of_each(parent, holder.node), &holder.field) => {
                     waiting.push((Holder { node: parent, field: Some(field.clone()), is_sum: false }, false));

@@ -210,7 +210,7 @@ impl Plan {
     /// While linking, a call is taken to use every global that any called program does. Most of those programs
     /// have been inlined by the end, and only the functions' own uses count.
     pub(super) fn narrow_globals(&mut self) {
-        if self.globals.is_empty() || self.functions.is_empty() {
+        if self.globals.is_empty() {
             return;
         }
         let (mut used, mut written) = (Vec::new(), Vec::new());
