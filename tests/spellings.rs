@@ -577,8 +577,8 @@ fn a_hand_that_grows_is_dealt_as_one() {
             ),
             ("let h = []; while size $h < 7 do $h += draw $pack end; .score($h)", ".score(draw 7 $pack)"),
             (
-                "let r = []; repeat 10 do $r += (draw $pack).rank end; straight $r",
-                "straight (draw 10 $pack).rank",
+                "let r = []; repeat 10 do $r += (draw $pack).rank end; matches $r",
+                "matches (draw 10 $pack).rank",
             ),
             ("let t = 0; repeat 4 do $t += draw 2 $numbers end; $t", "sum draw 8 $numbers"),
             (

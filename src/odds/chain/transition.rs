@@ -78,7 +78,8 @@ fn demands<'p>(columns: &[Variable], live: &'p Live) -> Vec<&'p Demand> {
 impl<'p, W: Weight> Transitions<'p, W> {
     pub(super) fn new(plan: &'p Plan, id: Id) -> Result<Self> {
         let (node, details) = (&plan[id], plan.as_loop(id).ok_or_else(lost_track)?);
-        let distributions = vec![Rc::new(Distribution::certain(&[Atom::ZERO])); PASSING + 1];
+        let certain = Rc::new(Distribution::certain(&[Atom::ZERO]));
+        let distributions = vec![certain; PASSING + 1];
         let columns = columns(node, details);
         let is_dropped = |&variable: &Variable| {
             [TEST, FIRST_STAGE].map(|phase| details.live_before[phase].position(variable).is_some())

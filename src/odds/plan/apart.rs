@@ -241,12 +241,11 @@ impl Plan {
         let position = match self[id].op {
             // A count then sees each element only through its own test.
             Op::Read(ListReading::Known(query)) if query.only_counts => {
-                let (whole, site) = (self.list_of(elements, id), self[id].site);
-                let counts = self[whole]
-                    .operands
-                    .clone()
-                    .into_iter()
-                    .map(|it| self.add(Op::Read(ListReading::Known(query)), &[it], site));
+                let site = self[id].site;
+                let counts = elements.iter().map(|&element| {
+                    let value = self.get(element, site);
+                    self.add(Op::Read(ListReading::Known(query)), &[value], site)
+                });
                 self[id].operands = counts.collect();
                 self[id].op = Op::Chain(vec![BinaryOp::Add; elements.len() - 1]);
                 return Some(());

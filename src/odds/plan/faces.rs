@@ -35,12 +35,11 @@ impl Plan {
         let count = self.variable();
         for node in counts {
             let operands = [face, count].map(|variable| self.get(variable, self[node].site));
-            match self[node].op {
-                Op::Read(_) => self.make_leaf(node, Op::Get(count)),
-                _ => {
-                    (self[node].op, self[node].operands) =
-                        (Op::Chain(vec![BinaryOp::Multiply]), operands.into())
-                }
+            if matches!(self[node].op, Op::Read(_)) {
+                self.make_leaf(node, Op::Get(count));
+            } else {
+                self[node].op = Op::Chain(vec![BinaryOp::Multiply]);
+                self[node].operands = operands.into();
             }
         }
         self.derive_all_effects(body);

@@ -56,7 +56,7 @@ impl Linker<'_, '_> {
 
     /// A `while` as one pass after another, if its condition is certain each time, and fails after a few.
     fn unrolled(&mut self, frame: &Frame, condition: NodeId, body: NodeId, site: Site) -> Result<Option<Id>> {
-        let mut passes = Vec::new();
+        let (mut passes, changes_list) = (Vec::new(), may_change_list(&frame.program, body));
         loop {
             let (constants, test) = (self.constants_of(frame), self.node(frame, condition)?);
             match self.constant_truth(test) {
@@ -66,12 +66,10 @@ impl Linker<'_, '_> {
             }
             passes.push(self.node(frame, body)?);
             // A pass that changes no constant brings the end no nearer.
-            if self.constants_of(frame) == constants {
+            let is_stuck = self.constants_of(frame) == constants;
+            if is_stuck || (changes_list && !self.may_unroll_rounds(passes.len())) {
                 return Ok(None);
             }
-        }
-        if may_change_list(&frame.program, body) && !self.may_unroll_rounds(passes.len()) {
-            return Ok(None);
         }
         passes.push(self.plan.constant(Atom::ZERO, site));
         Ok(Some(self.plan.sequence(&passes, site)))
