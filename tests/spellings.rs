@@ -596,3 +596,16 @@ fn players_in_a_list_stay_apart_when_they_are_counted() {
     };
     assert_like_twins(2, &[(&ask("count >= 60 $p == 0"), &ask("max($p) < 60"))]);
 }
+
+#[test]
+fn each_pass_tells_apart_only_the_cards_of_its_own_suit() {
+    let run = |card, suit| {
+        format!("straight(for {card} in $h do if ${card}.suit == {suit} then ${card}.rank else -1 end end)")
+    };
+    let suits = ["\"clubs\"", "\"diamonds\"", "\"hearts\"", "\"spades\""];
+    let runs =
+        Vec::from_iter(["a", "b", "c", "e"].into_iter().zip(suits).map(|(card, suit)| run(card, suit)));
+    let looped =
+        format!("let h = draw 5 $pack; max(for s in [{}] do {} end)", suits.join(", "), run("c", "$s"));
+    assert_like_twins(2, &[(&looped, &format!("let h = draw 5 $pack; max([{}])", runs.join(", ")))]);
+}

@@ -26,7 +26,12 @@ impl Plan {
         meter: &mut Meter<'_>,
     ) -> Result<bool> {
         let maps = self.maps(atoms, meter)?;
-        Ok(maps.len() > 1 && self.hoist_all(meter, |plan, rest| plan.map_first(rest, &maps))?)
+        if maps.len() < 2 {
+            return Ok(false);
+        }
+        let changed = Vec::from_iter(maps.keys().copied());
+        changed.iter().for_each(|&map| self.give_own_variable(map));
+        Ok(self.refresh(&changed) | self.hoist_all(meter, |plan, rest| plan.map_first(rest, &maps))?)
     }
 
     fn maps(&self, atoms: &mut Atoms, meter: &mut Meter<'_>) -> Result<Maps> {
@@ -92,17 +97,16 @@ impl Plan {
         Some(cards)
     }
 
-    /// A copy of a map with a new loop variable. The passes of an unrolled loop share one variable, so cards that
-    /// one pass tells apart would otherwise be told apart in all.
-    fn with_own_variable(&mut self, map: Id) -> Id {
-        let (card, list, body) =
-            (self.variable(), self[map].operands[0], self.copy(self[map].operands[1], 0));
+    /// The passes of an unrolled loop share one variable, so cards that one pass tells apart would otherwise be
+    /// told apart in all.
+    fn give_own_variable(&mut self, map: Id) {
+        let (card, body) = (self.variable(), self.copy(self[map].operands[1], 0));
         self.rewrite_below(
             body,
             &mut |plan, id| plan.as_variable(id).map(|_| plan.make_leaf(id, Op::Get(card))).is_some(),
             0,
         );
-        self.add(Op::For(Box::new(For::binding(vec![card]))), &[list, body], self[map].site)
+        (self[map].op, self[map].operands[1]) = (Op::For(Box::new(For::binding(vec![card]))), body);
     }
 
     /// Moves the maps of a hand out of `statements`, if the first of those has one and there are several.
@@ -123,10 +127,15 @@ impl Plan {
         {
             alike.entry(results).or_default().push(id);
         }
-        let changed = Some(Vec::from_iter(alike.values().flatten().copied())).filter(|all| all.len() > 1)?;
-        alike.sort_by_cached_key(|results, _| FxHashSet::from_iter(results.iter()).len());
+        let values = |results: &[Atom]| FxHashSet::from_iter(results).len();
+        // Those that would come last anyway stay where they are, so that each is forgotten before the next is made.
+        let most = alike.keys().map(|results| values(results)).max()?;
+        alike.retain(|results, copies| copies.len() > 1 || values(results) < most);
+        let changed =
+            Some(Vec::from_iter(alike.values().flatten().copied())).filter(|all| !all.is_empty())?;
+        alike.sort_by_cached_key(|results, _| values(results));
         let name_once = |copies: Vec<Id>| {
-            let (name, map) = (self.variable(), self.with_own_variable(copies[0]));
+            let (name, map) = (self.variable(), self.copy(copies[0], 0));
             copies.into_iter().for_each(|id| self.make_leaf(id, Op::Get(name)));
             self.assign(name, map)
         };
