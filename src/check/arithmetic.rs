@@ -110,7 +110,18 @@ impl Checker<'_> {
                 ..all
             };
         }
-        let result = self.fold(id, &mut operands, &kinds);
+        let mut result = self.fold(id, &mut operands, &kinds);
+        // Until there is a call, a parameter may be dice too.
+        let may_be_dice = |(&(_, operand), kind): (&Operation, &Kind)| {
+            kind.is_dice() || self.parameter_read_by(operand).is_some()
+        };
+        if is_sum
+            && want == Want::Whole
+            && self.frame.depth == 0
+            && operands.iter().zip(&kinds).all(may_be_dice)
+        {
+            (result.shape, result.is_total) = (Shape::Unknown, false);
+        }
         if operands[0].1 != first || operands[1..] != *links {
             let node = match operands[..] {
                 [(_, only)] => Node::Unary(UnaryOp::Total, only),

@@ -1,5 +1,6 @@
 //! Conditions and branches, and those of them that decide nothing.
 
+use super::comparison::Tested;
 use super::flow::Place;
 use super::kind::{D20, Kind};
 use super::scale::Scale;
@@ -74,6 +75,9 @@ impl Checker<'_> {
                 )
             });
         }
+        if kind.scale == Scale::Amount && !kind.is_rolled && self.is_variable(id) {
+            logic.into_iter().for_each(|logic| self.refuse_second_target(logic));
+        }
         // `if $resistance then` asks whether an argument was given.
         let is_optional = self.parameter_read_by(id).is_some_and(|parameter| parameter.default.is_some());
         if matches!(kind.scale, Scale::Percentage | Scale::Fraction) && !is_optional
@@ -125,6 +129,24 @@ impl Checker<'_> {
             error = error.with_fix(self.span(logic), rolls.join(" + "), "to add the rolls");
         }
         error.with_help(format!("a test looks like `{tested}`, and `;` separates rolls"))
+    }
+
+    /// The `$b` of `2d6 == $a or $b`.
+    fn refuse_second_target(&mut self, InLogic { logic, operands, index }: InLogic<'_>) {
+        let test = operands[..index].last().and_then(|&before| self.frame.tests.get(&self.bare(before)));
+        if let Some(&Tested { subject, comparison: Comparison::Equal, target, .. }) = test
+            && matches!(self.frame.program[logic], Node::Logic { stops_at: true, .. })
+            && self.is_variable(target)
+        {
+            let id = operands[index];
+            self.refuse(id, |this| {
+                let (span, second) = (this.span(operands[index - 1]).to(this.span(id)), this.text(id));
+                let among = format!("{} in [{}, {second}]", this.operand_text(subject), this.text(target));
+                refusal(format!("nothing is compared with `{second}`"))
+                    .with_fix(span, among, "to test for both")
+                    .with_fix(this.span(id), format!("{second} != 0"), "to test it alone")
+            });
+        }
     }
 
     /// The `11` of `2d6 == 7 or 11`, or the `6` of `count 5 or 6`.

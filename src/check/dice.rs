@@ -6,6 +6,7 @@ use super::shape::{Shape, Types};
 use super::{Checker, Counts, Want, refusal};
 use crate::ir::{Boost, Entry, Extent, Node, NodeId, Pool, PoolSource, Sides, Targets};
 use crate::source::Span;
+use crate::value::BinaryOp;
 
 impl Checker<'_> {
     /// The dice of a term, before its modifiers. Sides that are a list become its faces.
@@ -75,6 +76,18 @@ impl Checker<'_> {
             faces,
             is_rolled: true,
             ..face.listed(Shape::DICE, size.and_then(|size| size.try_into().ok()))
+        }
+    }
+
+    /// Makes a set such as `2d6+3` a total with the 3 added once, where only a number can be kept.
+    pub(super) fn add_bonus_once(&mut self, set: NodeId) {
+        if let Node::Pool(mut pool) = self.frame.program[set].clone()
+            && let PoolSource::Dice { bonus, .. } = &mut pool.source
+            && *bonus != 0
+        {
+            let once = self.add(Node::Constant(std::mem::take(bonus).into()), set);
+            let dice = self.add(Node::Pool(pool), set);
+            self.replace(set, Node::Chain(dice, vec![(BinaryOp::Add, once)]));
         }
     }
 
@@ -172,6 +185,9 @@ impl Checker<'_> {
         if self.frame.counts.rolls == rolls {
             self.refuse_boost_of_statistic(id, body);
             self.refuse_boost_of_variable(body);
+        }
+        if boost == Boost::Critical {
+            self.refuse_crit_on_fallen_dice(body);
         }
         if boost == Boost::Critical && self.frame.counts.damage == damage && kind.types != Types::NONE {
             self.refuse_crit_without_damage(id);

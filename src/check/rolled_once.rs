@@ -77,6 +77,18 @@ impl Checker<'_> {
         }
     }
 
+    /// `1d8 + $sneak crit`, where the variable holds dice that have fallen, which cannot be doubled.
+    pub(super) fn refuse_crit_on_fallen_dice(&mut self, body: NodeId) {
+        let sum = self.bare(body);
+        let Node::Chain(..) = self.frame.program[sum] else { return };
+        let mut operands = self.frame.program.children(sum).into_iter();
+        if let Some(dice) =
+            operands.find(|&it| self.kind_read_by(it).is_some_and(|it| it.is_dice() && !it.is_check()))
+        {
+            self.refuse(dice, |this| this.rolled_once(dice));
+        }
+    }
+
     /// `mean($damage)` or `chance($x >= 7)`, where nothing is rolled, and the variable holds a roll that has been made.
     pub(super) fn refuse_odds_of_one_roll(&mut self, asked: NodeId) {
         let first = self.first_operand(asked);

@@ -284,6 +284,9 @@ impl Checker<'_> {
         if let Some(field) = self.set_field(id, name, (value, &kind)) {
             return field;
         }
+        if matches!(self.context.holding(name), Holding::Counter(_)) {
+            self.add_bonus_once(value);
+        }
         // A card that keeps a name can be taken out of its deck on a later line.
         self.frame.reads.excuse_draws(writes);
         self.note_meaning(value, &kind);

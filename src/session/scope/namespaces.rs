@@ -240,7 +240,7 @@ impl Scope<'_> {
         if let Some([first, ..]) = self.group(&owner).as_deref() {
             let (first, own) = (excerpt(first.name.key()), excerpt(own));
             return Some(error(format!("${who} is a group")).with_help(format!(
-                "name one, as in `${first}.{own}`, or take each in turn, as in `for who in ${who} do $who.{own} += 1 end`"
+                "name one, as in `${first}.{own}`, or take each in turn with `for who in ${who} do … end` and `$who.{own}`"
             )));
         }
         if !self.is_creature(&owner) {
@@ -254,7 +254,8 @@ impl Scope<'_> {
             return Some(Error::new(Code::UnknownName, missing).with_help(help));
         }
         let names = self.names_of(&owner);
-        let help = match crate::error::nearest(own, &names) {
+        let longer = || names.iter().find(|name| *name == &format!("{own}_mod"));
+        let help = match longer().or_else(|| crate::error::nearest(own, &names)) {
             Some(meant) => format!("did you mean `${who}.{}`?", excerpt(meant)),
             None => {
                 let verb = if own == HIT_POINTS { "counter" } else { "save persist" };

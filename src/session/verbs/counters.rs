@@ -3,7 +3,7 @@
 use super::counter_form::{CounterForm, CounterNumber};
 use super::{brief, name_at};
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{Levels, NodeId, Word};
+use crate::ir::{Levels, Namespaces, NodeId, Word};
 use crate::name::Name;
 use crate::reply::{Role, Roll, Styled};
 use crate::roller::Site;
@@ -183,9 +183,12 @@ impl Stage<'_> {
 }
 
 impl Scope<'_> {
-    /// A namespace without counters or decks is looked for in the active character's.
+    /// A group has those of all its members. A namespace without counters or decks is looked for in the active character's.
     pub(in crate::session) fn tracked_within(&self, namespace: &Name) -> Result<Vec<(Name, Variable)>> {
-        let found = Variable::tracked_within(self.draft.readable()?, namespace);
+        let mut found = Variable::tracked_within(self.draft.readable()?, namespace);
+        for member in self.group(namespace).unwrap_or_default() {
+            found.extend(Variable::tracked_within(&self.draft, &member.name));
+        }
         Ok(match self.of_active_character(namespace) {
             Some(own) if found.is_empty() => Variable::tracked_within(&self.draft, &own),
             _ => found,

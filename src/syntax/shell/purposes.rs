@@ -84,7 +84,10 @@ pub(crate) fn with_help(error: Error, word: &str, words: &str, glossary: &dyn Gl
     // A number or a sign ends the phrase: in `x3 d20+2 hp 7`, the `hp` has nothing to do with the `x3`.
     let is_word = |word: &&str| word.chars().all(char::is_alphabetic);
     let phrase = Vec::from_iter(words.split_whitespace().take_while(is_word)).join(" ");
-    error.with_help(match (glossary.likely(&word), find(&word).or_else(|| find(&phrase))) {
+    // `dex save`
+    let joined =
+        Some(phrase.replace(' ', "_")).filter(|it| *it != phrase && glossary.meanings(it).is_procedure);
+    error.with_help(match (joined.or_else(|| glossary.likely(&word)), find(&word).or_else(|| find(&phrase))) {
         (Some(meant), _) => did_you_mean(&meant),
         (None, Some(purpose)) => format!("{}; `help {}` has more", purpose.advice, purpose.topic),
         _ if let Some((count @ ("n" | "x" | "N" | "X"), sides)) = word.split_once('d')

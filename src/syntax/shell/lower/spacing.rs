@@ -179,7 +179,8 @@ impl Lowering<'_> {
         let (dice, sign, bound) = (self.text_of(joint.left), comparison.symbol(), self.text_of(target));
         let rest = self.text(Span::new(self.span(target).end(), joint.whole.end()));
         let counted = match (self.written_integer(target), rest.trim_start()) {
-            (Some(_), _) | (_, "") => format!("{bound}{rest}"),
+            (Some(_), _) => format!("{bound}{rest}"),
+            (_, "") if bound.starts_with(['$', '(']) => bound.to_string(),
             _ => format!("({bound}{rest})"),
         };
         let (cause, pool, purpose) = match &self.tree[joint.left] {
@@ -228,7 +229,10 @@ impl Lowering<'_> {
                 (1..=sides).contains(target)
                     && count.is_none_or(|count| count > 2 || count == 2 && sides == 20)
             }
-            (Some(_), Syntax::Variable) => count.is_none_or(|count| count > 3),
+            (Some(_), Syntax::Variable | Syntax::Statistic) => count.is_none_or(|count| count > 3),
+            (Some(_), Syntax::Call(_, arguments)) => {
+                arguments.is_empty() && count.is_none_or(|count| count > 3)
+            }
             _ => false,
         }
     }

@@ -19,14 +19,14 @@ impl Signer<'_> {
         let as_comment = |error: Error| {
             error.with_fix(comment, format!("# {text}"), "for a comment").at(self.source, comment)
         };
-        if let Some(list) = text.strip_prefix("in ")
+        if let Some((test @ ("" | "not "), list)) = text.split_once("in ")
             && let Meanings { is_variable, is_procedure, .. } = self.glossary.meanings(list)
             && (is_variable || is_procedure)
         {
             let (what, sign) = if is_variable { ("a variable", '$') } else { ("a procedure", '.') };
             return Err(as_comment(refusal(list, what).with_fix(
                 comment,
-                format!("in {sign}{list}"),
+                format!("{test}in {sign}{list}"),
                 "to look in it",
             )));
         }
