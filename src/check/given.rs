@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kind::Kind;
-use super::{Checker, Counts, Want, refusal};
+use super::{Checker, Want, refusal};
 use crate::error::Error;
 use crate::ir::{Node, NodeId, StackOp};
 use crate::value::BinaryOp;
@@ -34,28 +34,8 @@ impl Checker<'_> {
                 )
             });
         }
-        let (kind, is_unrelated) = self.silently(|this| {
-            this.keeping_stack(|this| {
-                let roll = push.map(|push| this.node(push, Want::Nothing));
-                let (before, start) = (this.frame.counts, this.frame.reads.now());
-                let kind = this.condition(test);
-                if let Some(push) = push.filter(|_| roll.is_some_and(|it| it.is_truth)) {
-                    this.refuse_truth_as_roll(push, test);
-                }
-                let (Counts { rolls, effects, .. }, (sees_stack, sees_name)) =
-                    (this.frame.counts, this.frame.reads.rolls_seen_since(start));
-                let repeats_roll = push.zip(this.sides_of(test)).is_some_and(|(push, (left, _))| {
-                    this.spelling(left) == this.spelling(this.early_operand(push))
-                });
-                (
-                    kind,
-                    rolls > before.rolls
-                        && effects == before.effects
-                        && !sees_stack
-                        && (repeats_roll || !sees_name),
-                )
-            })
-        });
+        let (kind, is_unrelated) =
+            self.silently(|this| this.keeping_stack(|this| this.condition_on_roll(push, test)));
         match push {
             Some(push) if is_unrelated => {
                 self.refuse(test, |this| this.with_named_roll(refusal(UNRELATED), push, test))
@@ -73,6 +53,23 @@ impl Checker<'_> {
             });
         }
         kind
+    }
+
+    /// Checks a `test` after any `push` of its roll. Says too whether it rolls dice that have nothing to do with any earlier ones.
+    fn condition_on_roll(&mut self, push: Option<NodeId>, test: NodeId) -> (Kind, bool) {
+        let roll = push.map(|push| self.node(push, Want::Nothing));
+        let (before, start) = (self.frame.counts, self.frame.reads.now());
+        let kind = self.condition(test);
+        if let Some(push) = push.filter(|_| roll.is_some_and(|it| it.is_truth)) {
+            self.refuse_truth_as_roll(push, test);
+        }
+        let only_rolls =
+            self.frame.counts.rolls > before.rolls && self.frame.counts.effects == before.effects;
+        let (sees_stack, sees_name) = self.frame.reads.rolls_seen_since(start);
+        let repeats_roll = push
+            .zip(self.sides_of(test))
+            .is_some_and(|(push, (left, _))| self.spelling(left) == self.spelling(self.early_operand(push)));
+        (kind, only_rolls && !sees_stack && (repeats_roll || !sees_name))
     }
 
     /// A block that its `given`s start again. They have no effect beyond it.

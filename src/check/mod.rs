@@ -7,6 +7,7 @@
 
 mod amounts;
 mod arithmetic;
+mod assignment;
 mod call;
 mod cards;
 mod change;
@@ -42,6 +43,7 @@ mod scale;
 mod seeming;
 mod selection;
 mod shape;
+mod statistic;
 mod summands;
 mod table;
 mod truth;

@@ -1,21 +1,16 @@
-//! What is asked about and not rolled: `odds`, `simulate`, and statistics such as `mean`.
+//! What is asked about and not rolled: `odds` and `simulate`, with their sweeps.
 
 use super::flow::Place;
 use super::kind::Kind;
-use super::shape::{Shape, Types};
+use super::shape::Shape;
 use super::{Checker, Want, refusal};
-use crate::ir::{
-    Holding, Inquiry, Lifetime, Modifier, Node, NodeId, Pool, PoolSource, Series, Sides, Statistic,
-    SweepValues, SweepVariable,
-};
+use crate::ir::{Holding, Inquiry, Lifetime, Node, NodeId, Series, SweepValues, SweepVariable};
 use crate::name::Name;
-use crate::pool::Measure;
 use crate::source::Span;
-use crate::value::{BinaryOp, End};
 
 impl Checker<'_> {
     /// Checks what is asked about and not rolled, so that nothing that it does lasts.
-    fn unrolled(&mut self, id: NodeId, check: impl FnOnce(&mut Self) -> Kind) -> Kind {
+    pub(super) fn unrolled(&mut self, id: NodeId, check: impl FnOnce(&mut Self) -> Kind) -> Kind {
         let (counts, writes) = (self.frame.counts, self.frame.reads.writes());
         let was_in_question = std::mem::replace(&mut self.frame.is_in_question, true);
         let (kind, _) = self.apart(|this| {
@@ -42,118 +37,6 @@ impl Checker<'_> {
         self.refuse_unread(writes);
         (self.frame.counts, self.frame.is_in_question) = (counts, was_in_question);
         kind
-    }
-
-    pub(super) fn statistic(&mut self, id: NodeId) -> Kind {
-        let mut node = self.frame.program[id].clone();
-        let Node::Statistic(statistic, roll, percent) = &mut node else { return Kind::number() };
-        let (asked, is_chance) = (*roll, *statistic == Statistic::Chance);
-        let mut rolls = false;
-        let kind = self.unrolled(asked, |this| {
-            let before = this.frame.counts.rolls;
-            let kind =
-                if is_chance { this.condition(asked) } else { this.operand_of_verb(asked, Want::Total) };
-            rolls = this.frame.counts.rolls > before;
-            kind
-        });
-        if rolls && !self.frame.setting.is_unrolled {
-            self.refuse_rolled_argument_within(asked);
-        }
-        match (rolls, kind.stands_for_elements()) {
-            (false, false) => self.refuse_odds_of_one_roll(asked),
-            (true, true) => self.refuse(id, |this| {
-                let (span, list) = (this.span(id), this.operand_text(asked));
-                let of = |operand: String| this.text_with(span, [(this.span(asked), operand)]);
-                refusal("this could be of the list as it falls, or of all the ways that it can fall")
-                    .with_fix(
-                        span,
-                        format!("do let list = {list}; {} end", of("$list".into())),
-                        "for one roll of it",
-                    )
-                    .with_fix(span, of(format!("draw {list}")), "for an element of any roll")
-            }),
-            _ => {}
-        }
-        for other in self.frame.program.children(id).into_iter().filter(|&child| child != asked) {
-            if self.total(other).is_rolled && self.literal(asked).is_some() {
-                self.refuse(id, |this| {
-                    let swapped = format!("{}, {}", this.text(other), this.text(asked));
-                    refusal("the roll comes first").with_fix(
-                        this.span(asked).to(this.span(other)),
-                        swapped,
-                        "",
-                    )
-                });
-            }
-        }
-        // The mean of a list, or of dice that have fallen, is that of a die with those faces.
-        if kind.stands_for_elements() || kind.is_list() && !rolls {
-            self.refuse_fillers(id, &kind);
-            let is_median = *statistic == Statistic::Percentile
-                && percent.and_then(|it| self.whole_literal(it)) == Some(50);
-            if is_median && kind.types == Types::NUMBER {
-                self.median_of_list(id, asked);
-            } else {
-                let one = self.add(Node::Constant(1.into()), asked);
-                *roll = self.add(Node::Pool(Pool::dice(one, Sides::Elements(asked))), asked);
-                self.replace(id, node);
-            }
-        }
-        Kind::number()
-    }
-
-    /// The median of a list is halfway between its middle elements: the one that is so far from its start, and from its end.
-    fn median_of_list(&mut self, id: NodeId, list: NodeId) {
-        let slot = self.edited().unnamed_slot();
-        let mut add = |node| self.add(node, id);
-        let [low, high] = [1, -1].map(|direction| {
-            let [sorted, counted] = [(); 2].map(|()| add(Node::Local(slot)));
-            let steps = [(BinaryOp::Add, 1), (BinaryOp::FloorDivide, 2), (BinaryOp::Multiply, direction)];
-            let steps = steps.map(|(operator, number)| (operator, add(Node::Constant(number.into()))));
-            let size = add(Node::Measure(Measure::Size, counted));
-            let position = add(Node::Chain(size, steps.into()));
-            add(Node::Element(sorted, position))
-        });
-        let sorted = Pool {
-            modifiers: vec![Modifier::Sort(End::Lowest)],
-            ..Pool::of(PoolSource::Elements(vec![list]))
-        };
-        let (sorted, two) = (add(Node::Pool(sorted)), add(Node::Constant(2.into())));
-        let steps = [
-            Node::SetLocal(slot, sorted),
-            Node::Chain(low, vec![(BinaryOp::Add, high), (BinaryOp::Divide, two)]),
-        ]
-        .map(add);
-        self.replace(id, Node::Sequence(steps.into()));
-    }
-
-    /// `odds median(3d20) >= 11` and `odds mean(10d6) > 4`, which read as questions about the dice of one roll.
-    fn refuse_statistic_as_roll(&mut self, root: NodeId) {
-        let (program, first) = (self.frame.program.clone(), self.first_operand(root));
-        let Node::Statistic(statistic, dice, percent) = program[self.bare(first)] else { return };
-        let Node::Pool(Pool { source: PoolSource::Dice { count, .. }, modifiers, tally: None }) =
-            &program[self.bare(dice)]
-        else {
-            return;
-        };
-        let Some(count) = self.whole_literal(*count).filter(|&count| count > 2 && modifiers.is_empty())
-        else {
-            return;
-        };
-        let (dice, is_median) = (self.text(dice), percent.and_then(|it| self.whole_literal(it)) == Some(50));
-        let (of_one_roll, purpose) = match statistic {
-            Statistic::Mean if first != root => (format!("({dice} / {count})"), "for the average die"),
-            _ if is_median => (format!("(sort {dice})[{}]", (count + 1) / 2), "for the middle die"),
-            _ => return,
-        };
-        self.refuse(first, |this| {
-            refusal(format!(
-                "`{}` is one number about the total, so nothing would be rolled",
-                this.text(first)
-            ))
-            .with_fix(this.span(first), of_one_roll, purpose)
-            .with_help("for that number, leave out `odds`")
-        });
     }
 
     /// `odds 2d6 vs 1d12 >= 7`, whose test is of the last roll alone.
