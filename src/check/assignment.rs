@@ -99,17 +99,16 @@ impl Checker<'_> {
     }
 
     /// Whether a name outlasts the run, or does so for the creature whose procedure this is.
-    pub(super) fn is_stored(&self, name: &Name) -> bool {
-        let Some(names) = self.context.namespaces() else { return false };
+    pub(super) fn is_stored(&mut self, name: &Name) -> bool {
         let owner = match &self.frame.program.source.origin {
             source::Origin::Procedure(procedure) => Name::new(procedure).owner(),
             _ => None,
         };
-        let member = |owner: Name| {
-            names.group(&owner).and_then(|it| it.into_iter().next()).map_or(owner, |it| it.name)
-        };
-        names.is_persistent(name)
-            || owner.is_some_and(|owner| names.is_persistent(&member(owner).child(name.key())))
+        let owner = owner.map(|owner| self.members(&owner).first().map_or(owner, |it| it.name.clone()));
+        self.context.namespaces().is_some_and(|names| {
+            names.is_persistent(name)
+                || owner.is_some_and(|owner| names.is_persistent(&owner.child(name.key())))
+        })
     }
 
     /// Counts an assignment as an effect. `needs_reader` if it is wasted unless its variable is read later.

@@ -63,11 +63,10 @@ impl Checker<'_> {
     }
 
     fn refuse_for_fallen(&mut self, list: NodeId, group: &Name) {
-        let members = self.context.namespaces().and_then(|it| it.group(group)).unwrap_or_default();
         // A procedure for any list of creatures is right to look for the fallen, unless it has felled some itself.
         let is_named = matches!(self.frame.program[self.bare(list)], Node::Global(Global::Variable(_)));
         let has_changes = self.frame.counts.changes > 0;
-        if members.iter().any(|it| it.hit_points.is_some()) && (is_named || has_changes) {
+        if (is_named || has_changes) && self.members(group).iter().any(|it| it.hit_points.is_some()) {
             self.refuse(list, |this| {
                 let name = this.text(list).split('.').next().unwrap_or_default();
                 refusal(format!("`{name}` is those who stand, so it loses each one who falls")).with_help(

@@ -65,7 +65,8 @@ use self::summands::Rolls;
 use self::unread::Reads;
 use crate::error::{Code, Error, Result};
 use crate::ir::{
-    Callee, Definition, Names, NoNames, Node, NodeId, Parameter, Passing, Pool, PoolSource, Program, Slot,
+    Callee, Definition, Member, Names, NoNames, Node, NodeId, Parameter, Passing, Pool, PoolSource, Program,
+    Slot,
 };
 use crate::name::Name;
 use crate::source::Span;
@@ -156,6 +157,8 @@ struct Checker<'a> {
     parameters: FxHashMap<Rolls, Name>,
     /// The creatures that have a procedure, by its short name.
     creatures: FxHashMap<String, Vec<Name>>,
+    /// The members of each group that has been looked up. A name that is no group has none.
+    groups: FxHashMap<Name, Vec<Member>>,
     /// How many branches the calls through variables have become.
     creature_branches: usize,
     /// How many nodes are under way, across calls.
@@ -325,6 +328,7 @@ impl<'a> Checker<'a> {
             defined: FxHashMap::default(),
             parameters: FxHashMap::default(),
             creatures: FxHashMap::default(),
+            groups: FxHashMap::default(),
             creature_branches: 0,
             nesting: 0,
         }
@@ -360,6 +364,11 @@ impl<'a> Checker<'a> {
         if self.frame.refusal.is_none() {
             self.frame.refusal = Some(self.frame.program.blame(id, error(self)));
         }
+    }
+
+    fn members(&mut self, group: &Name) -> &[Member] {
+        let look_up = || self.context.namespaces().and_then(|it| it.group(group)).unwrap_or_default();
+        self.groups.entry(group.clone()).or_insert_with(look_up)
     }
 
     fn edited(&mut self) -> &mut Program {

@@ -24,8 +24,10 @@ pub(super) struct Reads {
     loop_start: Option<u64>,
     /// Statements that do nothing but fill a place, each with the time after which a read counts.
     writes: Vec<(NodeId, Place, u64)>,
-    /// Changes to a loop's copy of a record, which a later read of its list would seem to see.
-    changed_copies: Vec<(NodeId, Slot, Place, u64)>,
+    /// For a list, a change to a loop's copy of one of its records. A later read of the list would seem to see it.
+    changed_copies: FxHashMap<Place, (NodeId, Slot)>,
+    /// The first of those changes whose list has been read.
+    lost_change: Option<(NodeId, Slot)>,
 }
 
 impl Reads {
@@ -36,6 +38,7 @@ impl Reads {
 
     pub(super) fn read(&mut self, place: Place) {
         let now = self.tick();
+        self.lost_change = self.lost_change.or_else(|| self.changed_copies.get(&place).copied());
         self.latest.insert(place, now);
     }
 
@@ -78,7 +81,12 @@ impl Reads {
         let (whole, since) = (Place::Whole(copy), self.loop_start.unwrap_or(self.now));
         let is_given_back = self.has_read(&whole);
         for (statement, ..) in self.writes.extract_if(start.., |write| write.1 == whole && !is_given_back) {
-            self.changed_copies.extend(list.clone().map(|list| (statement, copy, list, since)));
+            let Some(list) = &list else { continue };
+            self.changed_copies.entry(list.clone()).or_insert((statement, copy));
+            // The next pass of an outer loop reads the list again.
+            if self.latest.get(list).is_some_and(|&time| time > since) {
+                self.lost_change.get_or_insert((statement, copy));
+            }
         }
     }
 
@@ -108,11 +116,8 @@ impl Reads {
     /// The first write from the `start`th on that nothing has read. It forgets them all.
     fn take_unread(&mut self, start: usize) -> Option<(NodeId, Place)> {
         let mut writes = self.writes.split_off(start).into_iter();
-        let is_read = |list: &Place, since: &u64| self.latest.get(list).is_some_and(|time| time > since);
-        if let Some((statement, copy, ..)) =
-            self.changed_copies.iter().find(|(.., list, since)| is_read(list, since))
-        {
-            return Some((*statement, Place::Whole(*copy)));
+        if let Some((statement, copy)) = self.lost_change {
+            return Some((statement, Place::Whole(copy)));
         }
         let unseen =
             |place: &Place| if *place == Place::Top { self.latest_of_stack } else { self.latest_of_any };
