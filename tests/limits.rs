@@ -54,7 +54,9 @@ const NESTS: &[(&str, &str)] = &[
 #[test]
 fn two_hundred_levels_work_and_more_are_refused() {
     for (open, close) in NESTS {
-        for verb in ["", "odds "] {
+        // A question that is only a `let` is refused at any depth.
+        let question = if open.starts_with("let") { "odds 0 + " } else { "odds " };
+        for verb in ["", question] {
             let reply = last_reply(&format!("{verb}{}", nested(open, "1", close, 200)));
             assert!(!matches!(reply, Reply::Error(_)), "{verb}{open}: {reply}");
         }
