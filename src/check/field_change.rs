@@ -90,7 +90,12 @@ impl Checker<'_> {
     fn holder(&mut self, name: &Name) -> (Option<Slot>, Kind) {
         let slot =
             self.local_named(name).filter(|&slot| self.get(&self.place_of(slot)).shape != Shape::Never);
-        (slot, self.get(&slot.map_or_else(|| Place::Global(name.clone()), |slot| self.place_of(slot))))
+        (slot, self.get(&self.place_of_variable(slot, name)))
+    }
+
+    /// That of the local variable in `slot`, or else of the global `name`.
+    fn place_of_variable(&self, slot: Option<Slot>, name: &Name) -> Place {
+        slot.map_or_else(|| Place::Global(name.clone()), |slot| self.place_of(slot))
     }
 
     /// `let hero.hp = 9` sets that field, if the variable `$hero` holds a record or a creature. A new variable of
@@ -141,7 +146,7 @@ impl Checker<'_> {
     ) -> Kind {
         let Some((owner, field)) = as_field(name) else { return Kind::default() };
         self.refuse_change_of_several(id, name, &owner);
-        let holder = slot.map_or_else(|| Node::Global(Global::Variable(owner.clone())), Node::Local);
+        let holder = read_of_variable(slot, &owner);
         let mut set = Node::SetGlobal(name.clone(), Lifetime::Unchanged, value);
         if slot.is_some() {
             set = Node::Through(self.add(holder.clone(), id), self.add(set, id));
@@ -151,7 +156,7 @@ impl Checker<'_> {
         self.replace(id, Node::Sequence(steps.into()));
         self.note_write(id, &Place::Global(name.clone()), false);
         self.frame.counts.changes += 1;
-        self.read(slot.map_or(Place::Global(owner), |slot| self.place_of(slot)));
+        self.read(self.place_of_variable(slot, &owner));
         Kind { is_assigned: true, ..kind.total() }
     }
 
@@ -165,8 +170,8 @@ impl Checker<'_> {
     ) -> Option<Kind> {
         let (owner, field) = as_field(name)?;
         let (slot, old) = Some(self.holder(&owner)).filter(|(_, held)| held.is_record())?;
-        let place = slot.map_or_else(|| Place::Global(owner.clone()), |slot| self.place_of(slot));
-        let read = slot.map_or_else(|| Node::Global(Global::Variable(owner.clone())), Node::Local);
+        let place = self.place_of_variable(slot, &owner);
+        let read = read_of_variable(slot, &owner);
         let [before, record, after] = [(); 3].map(|()| self.add(read.clone(), id));
         let change = self.add(Node::Record(vec![(field.clone(), amount)]), id);
         let change = match slot {
@@ -198,4 +203,9 @@ impl Checker<'_> {
             ..if operator == BinaryOp::Overlay { by.total() } else { Kind::number() }
         })
     }
+}
+
+/// The node that reads the local variable in `slot`, or else the global `name`.
+fn read_of_variable(slot: Option<Slot>, name: &Name) -> Node {
+    slot.map_or_else(|| Node::Global(Global::Variable(name.clone())), Node::Local)
 }

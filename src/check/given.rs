@@ -65,7 +65,8 @@ impl Checker<'_> {
         }
         let only_rolls =
             self.frame.counts.rolls > before.rolls && self.frame.counts.effects == before.effects;
-        let (sees_stack, sees_name) = self.frame.reads.rolls_seen_since(start);
+        let (sees_stack, sees_name) =
+            (self.frame.reads.has_read_stack_since(start), self.frame.reads.has_read_roll_since(start));
         let repeats_roll = push
             .zip(self.sides_of(test))
             .is_some_and(|(push, (left, _))| self.spelling(left) == self.spelling(self.early_operand(push)));

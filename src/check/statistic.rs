@@ -10,7 +10,7 @@ use crate::value::{BinaryOp, End};
 impl Checker<'_> {
     pub(super) fn statistic(&mut self, id: NodeId) -> Kind {
         let mut node = self.frame.program[id].clone();
-        let Node::Statistic(statistic, roll, percent) = &mut node else { return Kind::number() };
+        let Node::Statistic(statistic, roll, _) = &mut node else { return Kind::number() };
         let (asked, is_chance) = (*roll, *statistic == Statistic::Chance);
         let mut rolls = false;
         let kind = self.unrolled(asked, |this| {
@@ -53,9 +53,7 @@ impl Checker<'_> {
         // The mean of a list is that of a die with those faces.
         if kind.stands_for_elements() || kind.is_list() && !rolls {
             self.refuse_fillers(id, &kind);
-            let is_median = *statistic == Statistic::Percentile
-                && percent.and_then(|it| self.whole_literal(it)) == Some(50);
-            if is_median && kind.types == Types::NUMBER {
+            if self.is_median(id) && kind.types == Types::NUMBER {
                 self.median_of_list(id, asked);
             } else {
                 let one = self.add(Node::Constant(1.into()), asked);
@@ -66,7 +64,12 @@ impl Checker<'_> {
         Kind::number()
     }
 
-    /// The median of a list is halfway between its middle elements: the one that is so far from its start, and from its end.
+    fn is_median(&self, id: NodeId) -> bool {
+        matches!(self.frame.program[id], Node::Statistic(Statistic::Percentile, _, Some(percent))
+            if self.whole_literal(percent) == Some(50))
+    }
+
+    /// Spells out the median as `(sorted[n] + sorted[-n]) / 2`, where `n` is half the size, rounded up.
     fn median_of_list(&mut self, id: NodeId, list: NodeId) {
         let slot = self.edited().unnamed_slot();
         let mut add = |node| self.add(node, id);
@@ -94,7 +97,7 @@ impl Checker<'_> {
     /// `odds median(3d20) >= 11` and `odds mean(10d6) > 4`, which read as questions about the dice of one roll.
     pub(super) fn refuse_statistic_as_roll(&mut self, root: NodeId) {
         let (program, first) = (self.frame.program.clone(), self.first_operand(root));
-        let Node::Statistic(statistic, dice, percent) = program[self.bare(first)] else { return };
+        let Node::Statistic(statistic, dice, _) = program[self.bare(first)] else { return };
         let Node::Pool(Pool { source: PoolSource::Dice { count, .. }, modifiers, tally: None }) =
             &program[self.bare(dice)]
         else {
@@ -104,10 +107,12 @@ impl Checker<'_> {
         else {
             return;
         };
-        let (dice, is_median) = (self.text(dice), percent.and_then(|it| self.whole_literal(it)) == Some(50));
+        let dice = self.text(dice);
         let (of_one_roll, purpose) = match statistic {
             Statistic::Mean if first != root => (format!("({dice} / {count})"), "for the average die"),
-            _ if is_median => (format!("(sort {dice})[{}]", (count + 1) / 2), "for the middle die"),
+            _ if self.is_median(self.bare(first)) => {
+                (format!("(sort {dice})[{}]", (count + 1) / 2), "for the middle die")
+            }
             _ => return,
         };
         self.refuse(first, |this| {

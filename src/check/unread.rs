@@ -50,10 +50,13 @@ impl Reads {
         self.latest_of_roll = self.tick();
     }
 
-    /// Whether anything since the time `start` may have looked at an earlier roll on the stack, and whether by a name.
-    pub(super) fn rolls_seen_since(&self, start: u64) -> (bool, bool) {
-        let of_top = self.latest.get(&Place::Top).copied().unwrap_or(0);
-        (self.latest_of_stack.max(of_top) > start, self.latest_of_roll > start)
+    pub(super) fn has_read_stack_since(&self, start: u64) -> bool {
+        self.latest_of_stack > start || self.latest.get(&Place::Top).is_some_and(|&time| time > start)
+    }
+
+    /// Whether a variable that may hold a roll has been read since the time `start`.
+    pub(super) fn has_read_roll_since(&self, start: u64) -> bool {
+        self.latest_of_roll > start
     }
 
     pub(super) fn has_read(&self, place: &Place) -> bool {

@@ -20,9 +20,10 @@ use crate::odds::weight::Weight;
 /// A phase is the index of the loop's operand that comes next, or one past the last for its exit.
 const TEST: usize = 0;
 const FIRST_STAGE: usize = 1;
-/// The first distribution is for an edge that is certain. The second is one that there was no room to keep.
+/// The first distribution is for an edge that is certain.
 const CERTAIN: usize = 0;
-const PASSING: usize = 1;
+/// Once the cache is full, each new distribution is put here, over the one before.
+const SCRATCH: usize = 1;
 
 /// The distributions of one stage, by what it depends on.
 struct Cache {
@@ -79,7 +80,7 @@ impl<'p, W: Weight> Transitions<'p, W> {
     pub(super) fn new(plan: &'p Plan, id: Id) -> Result<Self> {
         let (node, details) = (&plan[id], plan.as_loop(id).ok_or_else(lost_track)?);
         let certain = Rc::new(Distribution::certain(&[Atom::ZERO]));
-        let distributions = vec![certain; PASSING + 1];
+        let distributions = vec![certain; SCRATCH + 1];
         let columns = columns(node, details);
         let is_dropped = |&variable: &Variable| {
             [TEST, FIRST_STAGE].map(|phase| details.live_before[phase].position(variable).is_some())
@@ -158,7 +159,7 @@ impl<'p, W: Weight> Transitions<'p, W> {
 
     pub(super) fn forget_distributions(&mut self, meter: &mut Meter<'_>) {
         meter.release(std::mem::take(&mut self.bytes));
-        self.distributions.truncate(PASSING + 1);
+        self.distributions.truncate(SCRATCH + 1);
         for cache in &mut self.caches {
             cache.keys.clear();
             cache.entries.clear();
@@ -167,8 +168,8 @@ impl<'p, W: Weight> Transitions<'p, W> {
 
     pub(super) fn keep(&mut self, distribution: Rc<Distribution<W>>, meter: &mut Meter<'_>) -> Result<usize> {
         if self.bytes > self.room {
-            self.distributions[PASSING] = distribution;
-            return Ok(PASSING);
+            self.distributions[SCRATCH] = distribution;
+            return Ok(SCRATCH);
         }
         let bytes = distribution.bytes() + 64;
         self.bytes += bytes;
@@ -361,7 +362,7 @@ impl<'p, W: Weight> Engine<'p, '_, W> {
         transitions.worked_out += 1;
         transitions.working_steps += self.meter.steps() - started;
         let number = transitions.keep(distribution, &mut self.meter)?;
-        if are_small && can_shift && number != PASSING {
+        if are_small && can_shift && number != SCRATCH {
             let cache = &mut transitions.caches[phase - FIRST_STAGE];
             cache.keys.intern(&transitions.key);
             cache.entries.push((number, counters));

@@ -110,7 +110,7 @@ impl Stage<'_> {
                 Initiative::release(&mut self.scope.draft, name);
             }
             None => {
-                remarks.extend(self.what_a_new_name_hides(name).or_else(|| self.whose_counter_is_not(name)))
+                remarks.extend(self.what_a_new_name_hides(name).or_else(|| self.unowned_counter_remark(name)))
             }
         }
         self.declare(name, variable)?;
@@ -122,7 +122,7 @@ impl Stage<'_> {
     }
 
     /// Tells a person that a counter without an owner is not the active character's, so that their rest leaves it alone.
-    fn whose_counter_is_not(&self, name: &Name) -> Option<String> {
+    fn unowned_counter_remark(&self, name: &Name) -> Option<String> {
         let own = self
             .scope
             .of_active_character(name)
