@@ -89,28 +89,22 @@ impl Checker<'_> {
 
     /// `sort by hp $goblin`. A creature does not hold its hit points, so this sorts records of them and of positions.
     pub(super) fn sort_creatures(&mut self, id: NodeId, list: NodeId, field: &Name, first: End) {
-        let [creatures, position, entry] = [(); 3].map(|()| self.edited().unnamed_slot());
+        let it = self.spelled(id);
+        let ((creatures, set), position, entry) = (it.bind(list), it.slot(), it.slot());
         let (key, place) = (Name::new("key"), Name::new("place"));
-        let mut add = |node| self.add(node, id);
         let each = |list, slot, body| {
-            Node::For(Box::new(For { lists: vec![list], binding: Binding::Element(slot), body }))
+            it.add(Node::For(Box::new(For { lists: vec![list], binding: Binding::Element(slot), body })))
         };
-        let [all, counted, sorted_from] = [(); 3].map(|()| add(Node::Local(creatures)));
-        let [at, own_place] = [(); 2].map(|()| add(Node::Local(position)));
-        let (value, size) = (add(Node::Constant(1.into())), add(Node::Measure(Measure::Size, counted)));
-        let positions = vec![Entry { value, extent: Extent::UpTo(size), copies: None }];
-        let positions = add(Node::Pool(Pool::of(PoolSource::Entries(positions))));
-        let creature = add(Node::Element(all, at));
-        let fields =
-            vec![(key.clone(), add(Node::Field(creature, field.clone()))), (place.clone(), own_place)];
-        let record = add(Node::Record(fields));
-        let records = Pool::of(PoolSource::Elements(vec![add(each(positions, position, record))]));
-        let sorted = add(Node::Pool(Pool { modifiers: vec![Modifier::SortBy(key, first)], ..records }));
-        let record = add(Node::Local(entry));
-        let at = add(Node::Field(record, place));
-        let creature = add(Node::Element(sorted_from, at));
-        let steps = vec![add(Node::SetLocal(creatures, list)), add(each(sorted, entry, creature))];
-        let sequence = add(Node::Sequence(steps));
+        let creature_at = |position| it.add(Node::Element(it.read(creatures), position));
+        let size = it.add(Node::Measure(Measure::Size, it.read(creatures)));
+        let positions = vec![Entry { value: it.number(1), extent: Extent::UpTo(size), copies: None }];
+        let positions = it.add(Node::Pool(Pool::of(PoolSource::Entries(positions))));
+        let value = it.add(Node::Field(creature_at(it.read(position)), field.clone()));
+        let record = it.add(Node::Record(vec![(key.clone(), value), (place.clone(), it.read(position))]));
+        let records = Pool::of(PoolSource::Elements(vec![each(positions, position, record)]));
+        let sorted = it.add(Node::Pool(Pool { modifiers: vec![Modifier::SortBy(key, first)], ..records }));
+        let creature = creature_at(it.add(Node::Field(it.read(entry), place)));
+        let sequence = it.add(Node::Sequence(vec![set, each(sorted, entry, creature)]));
         self.replace(id, Node::Operand(sequence));
     }
 

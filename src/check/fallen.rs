@@ -24,7 +24,7 @@ impl Checker<'_> {
             let Some(&Tested { subject, comparison, target, .. }) = self.frame.tests.get(&part) else {
                 return false;
             };
-            matches!(&program[self.bare(subject)], Node::Field(who, field) if is_member(*who) && field.key() == HIT_POINTS)
+            matches!(&program[self.bare(subject)], Node::Field(who, field) if is_member(*who) && is_hit_points(field))
                 && self.is_test_for_fallen(comparison, target)
         };
         if program.descendants(body).into_iter().any(finds_fallen) {
@@ -35,7 +35,7 @@ impl Checker<'_> {
     /// `count 0 $goblin.hp`
     pub(super) fn refuse_count_of_fallen(&mut self, (list, kind): (NodeId, &Kind), test: &Test<NodeId>) {
         if let (Origin::Group(group), &Test::Compare(comparison, target)) = (&kind.origin, test)
-            && self.text(list).to_lowercase().ends_with(&format!(".{HIT_POINTS}"))
+            && self.reads_hit_points(list)
             && self.is_test_for_fallen(comparison, target)
         {
             self.refuse_for_fallen(list, group);
@@ -48,10 +48,18 @@ impl Checker<'_> {
         let Node::Element(list, position) = program[element] else { return };
         let is_of_loop = |&(_, slot): &(Name, Slot)| matches!(program[self.bare(position)], Node::Local(own) if own == slot);
         if self.frame.loop_variables.iter().any(is_of_loop)
-            && changed.key().rsplit('.').next() == Some(HIT_POINTS)
+            && is_hit_points(changed)
             && let Some(Origin::Group(group)) = self.kind_read_by(list).map(|it| it.origin)
         {
             self.refuse_for_fallen(list, &group);
+        }
+    }
+
+    fn reads_hit_points(&self, id: NodeId) -> bool {
+        match &self.frame.program[self.bare(id)] {
+            Node::Global(Global::Variable(name)) | Node::Field(_, name) => is_hit_points(name),
+            &Node::Through(_, read) => self.reads_hit_points(read),
+            _ => false,
         }
     }
 
@@ -75,4 +83,8 @@ impl Checker<'_> {
             });
         }
     }
+}
+
+fn is_hit_points(name: &Name) -> bool {
+    name.key().rsplit('.').next() == Some(HIT_POINTS)
 }

@@ -6,7 +6,7 @@ use super::origin::Origin;
 use super::shape::{Shape, Types};
 use super::{Checker, refusal};
 use crate::error::excerpt;
-use crate::ir::{Global, Lifetime, Node, NodeId, Slot, as_field};
+use crate::ir::{Global, Lifetime, Node, NodeId, Slot, Written, as_field};
 use crate::name::Name;
 use crate::value::BinaryOp;
 
@@ -40,19 +40,18 @@ impl Checker<'_> {
         let slot = self.edited().unnamed_slot();
         let noted = self.add(Node::SetLocal(slot, position), position);
         self.replace(element, Node::Element(list, noted));
-        let mut add = |node| self.add(node, id);
-        let [before, record] = [(); 2].map(|()| add(program[owner].clone()));
-        let change = add(Node::Record(vec![(field.clone(), amount)]));
-        let value = add(Node::Chain(record, vec![(operator, change)]));
-        let (old, position) = (add(program[program.bare(list)].clone()), add(Node::Local(slot)));
-        let new = add(Node::Replace { list: old, position, value });
+        let it = self.spelled(id);
+        let record = || it.add(program[owner].clone());
+        let value = it.chain(record(), &[(operator, it.add(Node::Record(vec![(field.clone(), amount)])))]);
+        let old = it.add(program[program.bare(list)].clone());
+        let new = it.add(Node::Replace { list: old, position: it.read(slot), value });
         let store = match &place {
             Place::Global(name) => Node::SetGlobal(name.clone(), Lifetime::Unchanged, new),
             &Place::Local(_, slot) => Node::SetLocal(slot, new),
             _ => return changed,
         };
         // Reading the field first fails on a misspelt one, which the sum of two records would add.
-        let steps = vec![add(Node::Field(before, field)), add(store)];
+        let steps = vec![it.add(Node::Field(record(), field)), it.add(store)];
         self.replace(id, Node::Sequence(steps));
         self.note_write(id, &place, matches!(place, Place::Local(..)));
         let old = self.get(&place);
@@ -107,7 +106,8 @@ impl Checker<'_> {
         (value, kind): (NodeId, &Kind),
     ) -> Option<Kind> {
         let (owner, field) = as_field(name)?;
-        let ((slot, held), is_save) = (self.holder(&owner), self.text(id).starts_with("save"));
+        let ((slot, held), is_save) =
+            (self.holder(&owner), matches!(self.frame.program.written(id), Some(Written::Save)));
         let is_namespace = |this: &mut Self| {
             this.context.find(&Global::Variable(owner.clone())).and_then(|it| it.as_creature()).as_ref()
                 == Some(&owner)

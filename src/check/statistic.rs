@@ -3,15 +3,17 @@
 use super::kind::Kind;
 use super::shape::Types;
 use super::{Checker, Want, refusal};
-use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, Sides, Statistic};
+use crate::error::{Code, Error};
+use crate::ir::{Node, NodeId, Pool, PoolSource, Sides, Statistic};
 use crate::pool::Measure;
-use crate::value::{BinaryOp, End};
+use crate::value::UnaryOp;
 
 impl Checker<'_> {
     pub(super) fn statistic(&mut self, id: NodeId) -> Kind {
-        let mut node = self.frame.program[id].clone();
-        let Node::Statistic(statistic, roll, _) = &mut node else { return Kind::number() };
-        let (asked, is_chance) = (*roll, *statistic == Statistic::Chance);
+        let Node::Statistic(statistic, asked, percent) = self.frame.program[id] else {
+            return Kind::number();
+        };
+        let is_chance = statistic == Statistic::Chance;
         let mut rolls = false;
         let kind = self.unrolled(asked, |this| {
             let before = this.frame.counts.rolls;
@@ -38,66 +40,50 @@ impl Checker<'_> {
             }),
             _ => {}
         }
-        for other in self.frame.program.children(id).into_iter().filter(|&child| child != asked) {
-            if self.total(other).is_rolled && self.literal(asked).is_some() {
+        let percent = percent.map(|percent| {
+            let of_percent = self.total(percent);
+            if of_percent.is_rolled && self.literal(asked).is_some() {
                 self.refuse(id, |this| {
-                    let swapped = format!("{}, {}", this.text(other), this.text(asked));
+                    let swapped = format!("{}, {}", this.text(percent), this.text(asked));
                     refusal("the roll comes first").with_fix(
-                        this.span(asked).to(this.span(other)),
+                        this.span(asked).to(this.span(percent)),
                         swapped,
                         "",
                     )
                 });
             }
-        }
-        // The mean of a list is that of a die with those faces.
+            self.number_of_percent(percent, &of_percent)
+        });
         if kind.stands_for_elements() || kind.is_list() && !rolls {
             self.refuse_fillers(id, &kind);
-            if self.is_median(id) && kind.types == Types::NUMBER {
-                self.median_of_list(id, asked);
-            } else {
-                let one = self.add(Node::Constant(1.into()), asked);
-                *roll = self.add(Node::Pool(Pool::dice(one, Sides::Elements(asked))), asked);
-                self.replace(id, node);
-            }
+            self.statistic_of_list(id, statistic, asked, percent.filter(|_| kind.types.has(Types::NUMBER)));
+        } else if percent.is_some() {
+            self.replace(id, Node::Statistic(statistic, asked, percent));
         }
         Kind::number()
     }
 
-    fn is_median(&self, id: NodeId) -> bool {
-        matches!(self.frame.program[id], Node::Statistic(Statistic::Percentile, _, Some(percent))
-            if self.whole_literal(percent) == Some(50))
-    }
-
-    /// Spells out the median as `(sorted[n] + sorted[-n]) / 2`, where `n` is half the size, rounded up.
-    fn median_of_list(&mut self, id: NodeId, list: NodeId) {
-        let slot = self.edited().unnamed_slot();
-        let mut add = |node| self.add(node, id);
-        let [low, high] = [1, -1].map(|direction| {
-            let [sorted, counted] = [(); 2].map(|()| add(Node::Local(slot)));
-            let steps = [(BinaryOp::Add, 1), (BinaryOp::FloorDivide, 2), (BinaryOp::Multiply, direction)];
-            let steps = steps.map(|(operator, number)| (operator, add(Node::Constant(number.into()))));
-            let size = add(Node::Measure(Measure::Size, counted));
-            let position = add(Node::Chain(size, steps.into()));
-            add(Node::Element(sorted, position))
-        });
-        let sorted = Pool {
-            modifiers: vec![Modifier::Sort(End::Lowest)],
-            ..Pool::of(PoolSource::Elements(vec![list]))
+    fn statistic_of_list(&mut self, id: NodeId, statistic: Statistic, list: NodeId, percent: Option<NodeId>) {
+        let it = self.spelled(list);
+        let (list, set) = it.bind(list);
+        let value = match percent {
+            Some(percent) => it.percentile(list, percent),
+            // The mean of a list is that of a die with those faces.
+            None => {
+                let die = it.add(Node::Pool(Pool::dice(it.number(1), Sides::Elements(it.read(list)))));
+                it.add(Node::Statistic(statistic, die, None))
+            }
         };
-        let (sorted, two) = (add(Node::Pool(sorted)), add(Node::Constant(2.into())));
-        let steps = [
-            Node::SetLocal(slot, sorted),
-            Node::Chain(low, vec![(BinaryOp::Add, high), (BinaryOp::Divide, two)]),
-        ]
-        .map(add);
-        self.replace(id, Node::Sequence(steps.into()));
+        let is_empty = it.add(Node::Unary(UnaryOp::Not, it.add(Node::Measure(Measure::Size, it.read(list)))));
+        let error = Error::new(Code::Calculation, "this list is empty, so it has no mean or other statistic");
+        let steps = vec![set, it.unless([(is_empty, error)], value)];
+        self.replace(id, Node::Sequence(steps));
     }
 
     /// `odds median(3d20) >= 11` and `odds mean(10d6) > 4`, which read as questions about the dice of one roll.
     pub(super) fn refuse_statistic_as_roll(&mut self, root: NodeId) {
         let (program, first) = (self.frame.program.clone(), self.first_operand(root));
-        let Node::Statistic(statistic, dice, _) = program[self.bare(first)] else { return };
+        let Node::Statistic(statistic, dice, percent) = program[self.bare(first)] else { return };
         let Node::Pool(Pool { source: PoolSource::Dice { count, .. }, modifiers, tally: None }) =
             &program[self.bare(dice)]
         else {
@@ -110,7 +96,7 @@ impl Checker<'_> {
         let dice = self.text(dice);
         let (of_one_roll, purpose) = match statistic {
             Statistic::Mean if first != root => (format!("({dice} / {count})"), "for the average die"),
-            _ if self.is_median(self.bare(first)) => {
+            _ if percent.and_then(|it| self.whole_literal(it)) == Some(50) => {
                 (format!("(sort {dice})[{}]", (count + 1) / 2), "for the middle die")
             }
             _ => return,

@@ -17,6 +17,8 @@ pub(crate) enum Written {
     Within { value: NodeId, list: Option<NodeId> },
     /// As `65%`.
     Percentage,
+    /// With `save`, and not `let`.
+    Save,
     /// With a label after it, which is a column if the node calls a table.
     Labelled(Label),
     /// In another notation, which holds these expressions of the shell's.

@@ -89,6 +89,10 @@ pub(crate) fn replaces_deck(name: &Name) -> Error {
         .with_help(format!("`deck {name} LIST` gives it other cards, and `forget ${name}` removes it"))
 }
 
+pub(crate) fn percentile_range() -> Error {
+    Error::new(Code::Calculation, "a percentile is from 0 to 100")
+}
+
 pub(crate) fn never_holds() -> Error {
     Error::new(Code::NeverStops, "the condition of `given` can never hold")
 }

@@ -3,7 +3,7 @@
 use super::Engine;
 use crate::distribution::{Odds, Outcome};
 use crate::error::{Code, Error, Result};
-use crate::ir::Statistic;
+use crate::ir::{Statistic, rules};
 use crate::odds::atom::Atom;
 use crate::odds::distribution::{Distribution, Fault, LostMass};
 use crate::odds::plan::Node;
@@ -106,12 +106,14 @@ impl<W: Weight> Engine<'_, '_, W> {
 
 fn percentile(odds: &Odds, percent: Option<Value>) -> Result<Number> {
     let percent = percent.map_or(Ok(50.into()), |percent| percent.to_number())?;
-    let refuse = |message| Error::new(Code::Calculation, message);
     if percent < Number::ZERO || percent > 100.into() {
-        return Err(refuse(format!("a percentile is from 0 to 100, not {percent}")));
+        return Err(rules::percentile_range());
     }
     if odds.unexplored > 0.0 && (percent == Number::ZERO || percent == 100.into()) {
-        return Err(refuse(format!("this roll is endless, so its percentile {percent} cannot be found")));
+        return Err(Error::new(
+            Code::Calculation,
+            format!("this roll is endless, so its percentile {percent} cannot be found"),
+        ));
     }
     odds.percentile(percent.to_f64()).ok_or_else(crate::odds::lost_track)
 }

@@ -2,7 +2,7 @@
 
 use super::Lowering;
 use crate::error::{Code, Error, Result};
-use crate::ir::{Audience, Lifetime, Node, NodeId, Piece, StackOp};
+use crate::ir::{Audience, Lifetime, Node, NodeId, Piece, StackOp, Written};
 use crate::name::Name;
 use crate::reply::Role;
 use crate::source::Span;
@@ -31,6 +31,8 @@ impl Lowering<'_> {
         layout.extend(set.map(|_| Piece::SetTotals));
         let save =
             self.state.scope.add_use(self.builder, Node::SetGlobal(name, lifetime, value), self.span(id));
+        let set_global = if let Node::Through(_, inner) = self.builder[save] { inner } else { save };
+        self.builder.note_written(set_global, Written::Save);
         Ok(self.print(save, Audience::Change, layout, id))
     }
 

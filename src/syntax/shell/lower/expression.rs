@@ -201,23 +201,7 @@ impl Lowering<'_> {
                 return self.statistic(id, Statistic::Percentile, roll, Some(half));
             }
             (Function::OfOdds(Statistic::Percentile), &[roll, percent]) => {
-                // `percentile(3d6, 90%)` is the same as with 90.
-                let percent = match self.tree[percent] {
-                    Syntax::Percentage => self.hidden(|this| {
-                        this.number(Number::parse(this.text_of(percent).trim_end_matches('%')), percent)
-                    })?,
-                    Syntax::Decimal
-                        if let Some(fraction) = Number::parse(&self.text_of(percent))
-                            .filter(|&it| Number::ZERO < it && it < Number::ONE) =>
-                    {
-                        let (span, hundredfold) = (self.span(percent), fraction.times(100.into())?);
-                        return Err(self
-                            .ambiguity(percent, "this could be a fraction of 1, or a percentage")
-                            .with_fix(span, format!("{hundredfold}%"), "for the fraction")
-                            .with_fix(span, format!("{fraction}%"), "for the percentage"));
-                    }
-                    _ => self.value(percent)?,
-                };
+                let percent = self.value(percent)?;
                 return self.statistic(id, Statistic::Percentile, roll, Some(percent));
             }
             (Function::OfOdds(statistic), &[roll]) if statistic != Statistic::Percentile => {

@@ -174,19 +174,22 @@ impl Lowering<'_> {
         Ok(Node::Choice(Box::new(ir::Choice { end: *end, name, slot: slots[0], options, is_subsets, body })))
     }
 
+    /// `size $p`, or `(size $p - 1)`.
+    fn starts_with_size(&self, mut id: Id) -> bool {
+        while let Syntax::Parenthesized(first) | Syntax::Chain(first, _) = self.tree[id] {
+            id = first;
+        }
+        matches!(&self.tree[id], Syntax::ListVerb(verb, _) if self.is_verb(verb, &["size"]))
+    }
+
     fn looped_over(&mut self, Range { from, to }: Range) -> Result<NodeId> {
         let value = self.value(from)?;
         let Some(to) = to else { return self.refuse_dashed_range(from).map(|()| value) };
         let span = self.span_from(from, to);
         let counts_down = match (self.written_integer(from), self.written_integer(to)) {
             (Some(first), Some(last)) => first > last.max(1),
-            (_, last) => match self.tree[from] {
-                Syntax::Variable => last == Some(1),
-                _ => {
-                    matches!(last, Some(0..=2))
-                        && self.text_of(from).trim_start_matches('(').starts_with("size")
-                }
-            },
+            (_, last) if matches!(self.tree[from], Syntax::Variable) => last == Some(1),
+            (_, last) => matches!(last, Some(0..=2)) && self.starts_with_size(from),
         };
         if counts_down {
             let error = Error::new(Code::Ambiguous, "a loop's range runs upward, so this one is empty");
