@@ -110,7 +110,7 @@ impl Checker<'_> {
                 ..all
             };
         }
-        let mut result = self.fold(id, &mut operands, &kinds);
+        let (mut result, edited) = self.fold(id, &operands, &kinds);
         // Until there is a call, a parameter may be dice too.
         let may_be_dice = |(&(_, operand), kind): (&Operation, &Kind)| {
             kind.is_dice() || self.parameter_read_by(operand).is_some()
@@ -122,20 +122,20 @@ impl Checker<'_> {
         {
             (result.shape, result.is_total) = (Shape::Unknown, false);
         }
-        if operands[0].1 != first || operands[1..] != *links {
-            let node = match operands[..] {
+        if edited[0].1 != first || edited[1..] != *links {
+            let node = match edited[..] {
                 [(_, only)] => Node::Unary(UnaryOp::Total, only),
-                _ => Node::Chain(operands[0].1, operands[1..].to_vec()),
+                _ => Node::Chain(edited[0].1, edited[1..].to_vec()),
             };
             self.replace(id, node);
         }
         result
     }
 
-    /// The kind of the result. An operand that has to be read in another way is replaced.
-    fn fold(&mut self, id: NodeId, edited: &mut [Operation], kinds: &[Kind]) -> Kind {
-        // A replacement is only in the edited copy, so the rules look at what was written.
-        let operands = edited.to_vec();
+    /// The kind of the result, and the operands with others in the places of those that have to be read in another way.
+    /// Those are only in the edited copy of the program, so no rule may look at them.
+    fn fold(&mut self, id: NodeId, operands: &[Operation], kinds: &[Kind]) -> (Kind, Vec<Operation>) {
+        let mut edited = operands.to_vec();
         let mut left = kinds[0].clone();
         for index in 1..operands.len() {
             let (operator, mut right) = (operands[index].0, kinds[index].clone());
@@ -198,13 +198,15 @@ impl Checker<'_> {
             }
             left = left.total().combined(operator, &right.total());
         }
-        left
+        (left, edited)
     }
 
     /// In `max($scores, 10)`, a list could take part with each element or with its sum. Numbers that are written
     /// there need no brackets to take part one by one, so in brackets they are added up.
     fn refuse_list_among_extremes(&mut self, operator: BinaryOp, operand: NodeId, kind: &Kind) {
-        let is_listed = kind.stands_for_elements() && !kind.has_dice() && kind.shape != Shape::Empty;
+        let is_listed = (kind.stands_for_elements() || kind.shape == Shape::HAND)
+            && !kind.has_dice()
+            && kind.shape != Shape::Empty;
         if is_listed && kind.size != Some(1) && !self.text(operand).starts_with(['[', '{']) {
             self.refuse(operand, |this| {
                 let (span, list) = (this.span(operand), this.text(operand));
@@ -269,9 +271,7 @@ impl Checker<'_> {
                     .with_fix(span, format!("sort {list}"), "for the dice")
             });
         } else if (kind.stands_for_elements() || is_hand || kind.is_sequence) && other.is_text() {
-            if self.span(*operand).start() == self.span(id).start() {
-                self.refuse_word_after_list(id, *operand);
-            }
+            self.refuse_word_after_list(id, *operand);
             *operand = self.add(Node::Measure(Measure::Text, *operand), *operand);
             *kind = Kind { is_rolled: kind.is_rolled, ..Kind::one(Types::TEXT) };
         } else if kind.is_list()
@@ -300,10 +300,7 @@ impl Checker<'_> {
     /// `"Damage: " + 1d6 + 2`, which would write the 2 after the roll's digits.
     fn refuse_digits_run_together(&mut self, first: NodeId, second: NodeId) {
         let is_sum = self.slice(Span::new(self.span(first).end(), self.span(second).start())).trim() == "+";
-        let has_amount = [first, second]
-            .iter()
-            .any(|&it| self.literal(it).is_some() || self.frame.program[self.bare(it)].is_dice());
-        if is_sum && has_amount {
+        if is_sum {
             self.refuse(second, |this| {
                 let span = this.span(first).to(this.span(second));
                 refusal("after a text, this `+` would put the digits side by side")
@@ -319,8 +316,10 @@ impl Checker<'_> {
 
     /// `$bag + "sword"`
     fn refuse_word_after_list(&mut self, id: NodeId, list: NodeId) {
-        let [_, word] = self.frame.program.children(id)[..] else { return };
-        if matches!(self.literal(word), Some(Value::Text(text)) if text.starts_with(char::is_alphanumeric)) {
+        let [first, word] = self.frame.program.children(id)[..] else { return };
+        if first == list
+            && matches!(self.literal(word), Some(Value::Text(text)) if text.starts_with(char::is_alphanumeric))
+        {
             self.refuse(id, |this| {
                 let (span, list, word) = (this.span(id), this.text(list), this.text(word));
                 refusal("this `+` could lengthen the list, or make a text of it")
@@ -415,7 +414,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn element(&mut self, list: NodeId, position: NodeId) -> Kind {
+    pub(super) fn element(&mut self, id: NodeId, list: NodeId, position: NodeId) -> Kind {
         if let Some(column) = self.literal(position).map(ToString::to_string) {
             self.pick_column(list, &column);
         } else {
@@ -425,7 +424,11 @@ impl Checker<'_> {
         if self.is_variable(list) {
             self.refuse_text_as_list(list, &kind);
         }
-        let is_rolled = self.summed(position).is_rolled || kind.is_rolled;
+        let key = self.summed(position);
+        let is_rolled = key.is_rolled || kind.is_rolled;
+        if let Some(field) = self.field_by_name(id, (list, &kind), (position, &key)) {
+            return Kind { is_rolled, ..field };
+        }
         self.refuse_place_in_deck(list, &Kind { is_rolled, ..kind.clone() });
         Kind { is_rolled, ..if kind.shape == Shape::One { kind } else { kind.element() } }
     }

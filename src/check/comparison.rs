@@ -228,7 +228,16 @@ impl Checker<'_> {
         let fits_count =
             kind.size_before_filter.is_some_and(|size| (1..=size as i64).contains(&target)) && !asks_for_any;
         let is_ranks = kind.size > Some(1) && (kind.scale, kind.types) == (Scale::Rank, Types::NUMBER);
+        // Written out, `3#1d20 >= 15` tests each roll, and a procedure's name must not change that silently.
+        let fits_one_roll = kind.is_result
+            && kind.shape == Shape::TOTALS
+            && kind.totals.zip(kind.size.map(i128::from)).is_some_and(|((least, most), size)| {
+                size > 1 && (least / size + 1..=most / size).contains(&target.into())
+            });
         let (cause, verb, purpose) = match kind.types {
+            Types::NUMBER if fits_one_roll => {
+                ("this could test each roll, or their sum", "max", "for the highest")
+            }
             Types::NUMBER if fits_count => {
                 ("this could test how many there are, or their sum", "size", "for how many")
             }
@@ -244,11 +253,10 @@ impl Checker<'_> {
                 format!("sum({text})"),
                 "for the sum",
             );
-            match is_ranks {
-                true => error.with_help(format!(
-                    "`count {} {target} …` tells how many cards pass",
-                    comparison.symbol()
-                )),
+            match is_ranks || fits_one_roll {
+                true => {
+                    error.with_help(format!("`count {} {target} …` tells how many pass", comparison.symbol()))
+                }
                 false => error,
             }
         });

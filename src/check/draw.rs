@@ -62,6 +62,8 @@ impl Checker<'_> {
                 &program[program.bare(part)]
             {
                 waiting.extend(lists.iter().filter(|_| !matches!(modifiers[..], [Modifier::Draw(_)])));
+            } else if let Node::Chain(..) = program[program.bare(part)] {
+                waiting.extend(program.children(program.bare(part)));
             } else if let Some(Origin::Deck(deck)) = self.kind_read_by(part).map(|it| it.origin) {
                 return self.frame.reads.write(id, Place::Spent(deck));
             }

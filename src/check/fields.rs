@@ -171,6 +171,42 @@ impl Checker<'_> {
         })
     }
 
+    /// `$price[$item]` is the field that the text names. `None` if that is no record and text.
+    pub(super) fn field_by_name(
+        &mut self,
+        id: NodeId,
+        (record, kind): (NodeId, &Kind),
+        (name, key): (NodeId, &Kind),
+    ) -> Option<Kind> {
+        if kind.shape != Shape::One
+            || !kind.types.has(Types::RECORD | Types::CARD)
+            || key.types == Types::NUMBER
+        {
+            return None;
+        }
+        self.replace(id, Node::Chain(record, vec![(BinaryOp::FieldNamed, name)]));
+        let are_numbers = kind.fields.0.as_ref().is_some_and(|all| {
+            all.len() < Fields::MOST && all.iter().all(|&(_, field)| field != Field::Other)
+        });
+        Some(Kind::one(if are_numbers { Types::NUMBER } else { Types::NUMBER | Types::TEXT }))
+    }
+
+    /// `size $hero` and `for name, value in $hero`, which would take the record for a list of one.
+    pub(super) fn refuse_record_as_list(&mut self, record: NodeId, kind: &Kind) {
+        if kind.is_record() && !kind.is_rolled && self.global_read_by(record).is_some() {
+            self.refuse(record, |this| {
+                let (text, names) =
+                    (this.text(record), Vec::from_iter(kind.fields.present().map(|it| format!("\"{it}\""))));
+                refusal(format!("`{text}` is one record, and no list of its fields"))
+                    .with_fix(this.span(record), format!("[{text}]"), "for a list of that one record")
+                    .with_help(format!(
+                        "`for name in [{}] do {text}[name] end` lists its values",
+                        names.join(", ")
+                    ))
+            });
+        }
+    }
+
     /// `"Ada" in $army` and `keep {alive: true} $army`, where no element can equal the `target`.
     pub(super) fn refuse_part_as_record(&mut self, (list, records): (NodeId, &Kind), target: &Kind) {
         // An absent number equals 0.

@@ -28,7 +28,9 @@ impl Checker<'_> {
         });
         let signs = Vec::from_iter(variables.map(|(at, _)| (Span::new(at, at), "$".to_owned())));
         let meant = match &*text {
-            _ if is_record => Name::parse(text.trim_matches('"')).map(|field| format!(".{field}")),
+            _ if is_record && (signs.is_empty() || kind.fields.get(&Name::new(&text)).is_some()) => {
+                Name::parse(text.trim_matches('"')).map(|field| format!(".{field}"))
+            }
             _ if !signs.is_empty() => Some(self.text_with(label.span, signs)),
             "first" => Some("[1]".to_owned()),
             "last" | "end" => Some("[-1]".to_owned()),

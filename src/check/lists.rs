@@ -269,6 +269,7 @@ impl Checker<'_> {
         }
         if measure == Measure::Size {
             self.refuse_text_as_list(list, &kind);
+            self.refuse_record_as_list(list, &kind);
         }
         if matches!(measure, Measure::Extreme(_)) {
             self.refuse_rule_for_fewer_dice(id, &kind);

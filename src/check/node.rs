@@ -65,7 +65,7 @@ impl Checker<'_> {
             Node::Logic { stops_at, operands } => self.logic(id, *stops_at, operands),
             Node::Pool(pool) => self.pool(id, pool, want),
             Node::Measure(measure, list) => self.measure(id, *measure, *list),
-            Node::Element(list, position) => self.element(*list, *position),
+            Node::Element(list, position) => self.element(id, *list, *position),
             Node::Record(fields) => self.record(fields),
             Node::Field(record, field) => {
                 let kind = self.owner_of_field(id, *record, id, Want::Total);

@@ -47,7 +47,7 @@ impl Checker<'_> {
 
     /// `[$cards.standard, "Joker"]` and `2#$cards.standard`, which would join the whole pack into one text.
     pub(super) fn refuse_words_as_entry(&mut self, id: NodeId, kind: &Kind) {
-        let is_words = kind.types == Types::TEXT || kind.types == Types::CARD;
+        let is_words = kind.types.has(Types::TEXT | Types::CARD) && !kind.types.has(Types::RECORD);
         if is_words && kind.shape == Shape::WRITTEN && kind.size != Some(1) && !kind.is_rolled {
             self.refuse(id, |this| {
                 let list = this.text(id);
@@ -138,6 +138,7 @@ impl Checker<'_> {
 
     pub(super) fn looped_over(&mut self, list: NodeId) -> Kind {
         let kind = self.node(list, Want::Whole);
+        self.refuse_record_as_list(list, &kind);
         if is_number(&kind) {
             self.refuse(list, |this| {
                 let (span, text) = (this.span(list), this.operand_text(list));

@@ -246,6 +246,6 @@ impl Checker<'_> {
 
 fn changed_loop_variable() -> Error {
     super::refusal("a loop's variable is a copy, so changing it leaves the list as it was").with_help(
-        "keep the list that the loop gives, as in `let p = for d in $p do $d + 1 end`, or change each name by itself",
+        "keep the list that the loop gives, as in `let p = for d in $p do $d + 1 end`, go by position, as in `for i in 1..size $p do $p[i] += 1 end`, or change each name by itself",
     )
 }

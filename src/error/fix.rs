@@ -40,14 +40,17 @@ impl Error {
         &self.0.fixes
     }
 
-    /// Shows each fix as the whole `statement` of `source` that it makes, if that is short, so that it can be typed as it is.
+    /// Shows each fix as the whole `statement` of `source` that it makes, if that adds little, so that it can be typed as it is.
     pub(crate) fn in_statement(self, source: &Arc<Source>, statement: Span) -> Self {
-        const LONGEST: usize = 60;
+        const MOST_ADDED: usize = 60;
         let text = source.slice(statement);
-        let is_within =
-            |fix: &Fix| statement.start() <= fix.span.start() && fix.span.end() <= statement.end();
+        let is_within = |fix: &Fix| {
+            statement.start() <= fix.span.start()
+                && fix.span.end() <= statement.end()
+                && text.len() - fix.span.range().len() <= MOST_ADDED
+        };
         let is_here = self.place().is_some_and(|place| Arc::ptr_eq(&place.source, source));
-        if !is_here || self.0.fixes.is_empty() || text.len() > LONGEST || text.contains('\n') {
+        if !is_here || self.0.fixes.is_empty() || text.contains('\n') {
             return self;
         }
         self.compose_help_with(&|fix| match is_within(fix) {

@@ -169,6 +169,18 @@ impl Value {
         }
     }
 
+    /// The field that `name`, a text, names.
+    pub(crate) fn field_named(&self, name: &Self) -> Result<Self> {
+        let refuse = |message: String| Err(Error::new(Code::Calculation, message));
+        match name {
+            _ if self.has_creature() => {
+                refuse("a creature's value is named in full, as in `$who.hp`".to_owned())
+            }
+            Self::Text(name) => self.field(&Name::new(name)),
+            _ => refuse(format!("a field is named by a text, not by {}", excerpt(&name.to_string()))),
+        }
+    }
+
     /// The order of a list's elements: numbers and truths by size, then texts, then records.
     #[inline]
     pub(crate) fn rank(&self, other: &Self) -> Ordering {

@@ -137,6 +137,8 @@ pub(crate) enum BinaryOp {
     Subtract,
     /// The left record, with the fields of the right one in the places of its own.
     Overlay,
+    /// The field of a record that a text names.
+    FieldNamed,
     Multiply,
     Divide,
     FloorDivide,
@@ -181,6 +183,7 @@ impl BinaryOp {
             (Self::Increase, _, Value::Text(text)) if !matches!(left, Value::Text(_)) => {
                 Err(text_is_no_amount(text, left))
             }
+            (Self::FieldNamed, ..) => left.field_named(right),
             (Self::Increase, ..) => Self::Add.apply(left, right),
             (Self::Add, Value::Text(_), _) | (Self::Add, _, Value::Text(_)) => {
                 Value::text(&format!("{left}{right}"))
@@ -242,6 +245,7 @@ impl BinaryOp {
             Self::Add | Self::Increase => a.plus(b),
             Self::Subtract => a.minus(b),
             Self::Overlay => Ok(b),
+            Self::FieldNamed => Ok(a),
             Self::Multiply => a.times(b),
             Self::Divide => a.over(b),
             Self::FloorDivide => a.floored_over(b),

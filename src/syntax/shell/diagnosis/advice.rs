@@ -2,7 +2,7 @@
 
 use super::Diagnosis;
 use crate::syntax::shell::housekeeping::STAT_LINE;
-use crate::syntax::shell::token::Token;
+use crate::syntax::shell::token::{Token, within_bracket};
 use crate::syntax::shell::trailing::{self, Objection};
 
 /// Other tools' modifiers, and ours for each.
@@ -52,10 +52,16 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         (fault.roll().is_some(), fault.rest().iter().any(|it| it.token.rolls_dice()));
     let starts_with =
         |first: &[char], is_rest: fn(&str) -> bool| word.strip_prefix(first).is_some_and(is_rest);
+    let is_in_brackets = within_bracket(fault.before().iter().rev(), -1).is_some();
+    let is_before_semicolon =
+        fault.previous().is_some_and(|it| fault.source.text[it.span.end()..].trim_start().starts_with(';'));
     let is_digits = |rest: &str| rest.bytes().all(|byte| byte.is_ascii_digit());
     let is_keep = starts_with(&['k'], |rest| rest.trim_start_matches(['h', 'l']).parse::<u32>().is_ok());
     Some(match (&before[..], stuck, word) {
         ([Roll], _, _) if fault.is_cut_short() => "for example `roll 2d6+3`",
+        (_, Separator, _) if follows_operand && is_before_semicolon && is_in_brackets => {
+            "several statements go between `do` and `end`, as in `do let x = 2d6; x > 7 end`"
+        }
         _ if fault.is_in_stat_line() && fault.glossary.likely(word).is_none() => STAT_LINE,
         ([.., Function(_)], _, "down" | "up") => trailing::ROUNDING,
         ([.., Function(_)], _, _) => "a function has parentheses, as in `floor(7 / 2)`",

@@ -46,6 +46,8 @@ pub(super) struct State {
     reading: Reading,
     /// Where the innermost statement ends that prints the comment after it.
     commented_end: Option<usize>,
+    /// The statement that prints as if it had an `r`, since its loop would otherwise show nothing.
+    told: Option<Id>,
     scope: Scope,
     pub(super) notes: Vec<Note>,
 }

@@ -37,8 +37,30 @@ impl Lowering<'_> {
                     Ok(this.print(block, Audience::IfSilent, vec![Piece::Result], id))
                 })
             }
-            _ => self.attempt(|this| this.set_or_statement(id)),
+            _ => {
+                self.state.told = self.untold_value_of_pass(id);
+                self.attempt(|this| this.set_or_statement(id))
+            }
         }
+    }
+
+    /// The last of the several statements in the loop `id`, if it is a value and none of them prints.
+    fn untold_value_of_pass(&self, id: Id) -> Option<Id> {
+        let body = match &self.tree[id] {
+            Syntax::For(each) => &each.body,
+            &Syntax::Repeat(_, body) if let Syntax::Do(body) = &self.tree[body] => body,
+            _ => return None,
+        };
+        let &[_, .., last] = &body[..] else { return None };
+        let prints = self.has_token(id, |token| matches!(token, Token::Roll | Token::Display | Token::Given));
+        let is_value = match self.tree[last] {
+            Syntax::Do(_) | Syntax::If(..) | Syntax::Case(..) => self.ends_in_value(last),
+            Syntax::While(..) | Syntax::For(_) | Syntax::Repeat(..) | Syntax::Save(..) | Syntax::Call(..) => {
+                false
+            }
+            _ => self.has_result(last),
+        };
+        (is_value && !prints && !body.iter().any(|&it| self.is_message(it))).then_some(last)
     }
 
     /// A statement of a script. A `given` there starts the whole script again.
@@ -60,7 +82,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn statement(&mut self, id: Id) -> Result<NodeId> {
-        let printed = match &self.tree[id] {
+        let mut printed = match &self.tree[id] {
             // A comment after these belongs to what is inside them, or is about the code.
             Syntax::Define(..) | Syntax::Inquiry(_) | Syntax::Roll(_) | Syntax::Rolls(_) => {
                 self.printed(id)?
@@ -70,6 +92,9 @@ impl Lowering<'_> {
             }
             _ => self.commented(id, |this| this.printed(id))?,
         };
+        if self.state.told == Some(id) {
+            printed = self.print(printed, Audience::Roll, Vec::new(), id);
+        }
         // The statements of a block do their own pushing.
         let is_block =
             matches!(self.tree[self.tree.bare(id)], Syntax::If(..) | Syntax::Case(..) | Syntax::Do(_));

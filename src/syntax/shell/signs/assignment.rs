@@ -75,7 +75,8 @@ impl Signer<'_> {
             let change = self.text(Span::new(own.span.end(), span.end()));
             return Err(with_update(error, span, &format!("${name}"), &change));
         }
-        if has_dice && at == 0 {
+        let reads_itself = value.iter().any(|it| self.text(it.span).trim_start_matches('$') == name);
+        if has_dice && at == 0 && !reads_itself {
             error = error.with_fix(
                 span,
                 format!("define {name} {text}"),
