@@ -95,6 +95,10 @@ fn what_a_loop_has_passed_is_forgotten() {
             "let s = shuffle $cards.standard; let n = 2; while count 14 $s[1..$n].rank < 4 do $n += 1 end; $n",
             "max(draw 4 [1..52])",
         ),
+        (
+            "let p = shuffle [\"a\": 15, \"b\": 10]; min(for i in 1..25 do 2 * (count \"a\" $p[1..$i]) - $i end) > 0",
+            "1d5 == 1",
+        ),
         ("let s = shuffle [1..13: 4]; let n = 1; while $s[$n] < 11 do $n += 1 end; $s[$n]", "1d3 + 10"),
         (
             "let s = shuffle $cards.standard; let n = 1; while $s[1].rank != 14 do let s = $s[2..-1]; $n += 1 end; $n",
@@ -212,6 +216,7 @@ fn what_is_independent_is_not_multiplied_out() {
         ),
         ("let it = {a: 1d100, b: 1d100, c: 1d100, e: 1d100}; $it.a + $it.b + $it.c + $it.e", "4d100"),
         ("let p = shuffle [1..400]; $p[1] < $p[2]", "1d2 == 1"),
+        ("let c = [0: 12]; repeat 40 do $c[2d6] += 1 end; $c[8] > $c[7]", "let p = 40#2d6; count 8 $p > count 7 $p"),
         (
             "let hp = [12: 6]; let t = 0
             while max($hp) > 0 do for i in 1..6 do if $hp[$i] > 0 then $hp[$i] -= 1d8 end end; $t += 1 end; $t",
@@ -479,4 +484,43 @@ fn each_pass_tells_apart_only_the_cards_of_its_own_suit() {
     let looped =
         format!("let h = draw 5 $pack; max(for s in [{}] do {} end)", suits.join(", "), run("c", "$s"));
     assert_like_twins(2, &[(&looped, &format!("let h = draw 5 $pack; max([{}])", runs.join(", ")))]);
+}
+
+#[test]
+fn a_pool_that_is_changed_by_position_stays_unrolled() {
+    assert_like_twins(
+        FACTOR,
+        &[
+            (
+                "let p = 20d10; for i in 1..20 do if $p[$i] == 1 then let p[$i] = 1d10 end end; count >= 8 $p",
+                "count >= 8 reroll 1 20d10",
+            ),
+            ("let p = 8#3d6; $p[1] += 2; max($p)", "max(3d6 + 2, max(7#3d6))"),
+            (
+                "let p = sort 12d6; for i in 1..3 do if $p[$i] <= 3 then let p[$i] = 1d6 end end; sum $p",
+                "let p = 12d6; let low = keep <= 3 lowest 3 $p; sum $p - sum $low + sum (size $low)d6",
+            ),
+            (
+                "let p = 12d6; let n = 0; while size $p > 0 and $n < 9 do let p = reroll 1..6 drop 6 $p; $n += 1 end; $n",
+                "let k = 12; let n = 0; while $k > 0 and $n < 9 do $k -= count 6 ($k)d6; $n += 1 end; $n",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn ever_longer_slices_cost_about_what_a_running_total_does() {
+    assert_like_twins(
+        FACTOR,
+        &[
+            (
+                "let p = 30d[-1, 1]; max(for i in 1..30 do sum $p[1..$i] end)",
+                "let t = 0; let top = -1; for x in 30d[-1, 1] do $t += $x; let top = max($top, $t) end; $top",
+            ),
+            (
+                "let p = 10d20; sum for i in 2..10 do $p[$i] > max($p[1..$i - 1]) end",
+                "let top = 1d20; let n = 0; for x in 9d20 do $n += $x > $top; let top = max($top, $x) end; $n",
+            ),
+        ],
+    );
 }

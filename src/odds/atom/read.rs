@@ -137,6 +137,48 @@ impl Atoms {
         }
     }
 
+    /// What a list has to answer, so that `demand` can be met once the element at `position` is replaced.
+    /// `None` if that takes the whole list.
+    pub(in crate::odds) fn demand_before_replacing(
+        &mut self,
+        demand: &Demand,
+        position: i64,
+    ) -> Option<Demand> {
+        let follows = |&id: &QueryId| match self.query(id).position() {
+            // Only the size could tell whether positions from the two ends are the same.
+            Some(own) => own.signum() == position.signum(),
+            None => id.only_counts || id == QueryId::SUM && self.sums_are_safe(),
+        };
+        (!demand.keeps_elements() && demand.queries().iter().all(follows)).then_some(())?;
+        let element = self.query_id(Query::of(Reader::Element(position)));
+        Some(Demand::summary(demand.queries().iter().copied().chain([element])))
+    }
+
+    /// Replaces an element in a summary that meets [`Self::demand_before_replacing`].
+    pub(in crate::odds) fn replaced_in_summary(
+        &mut self,
+        summary: Atom,
+        position: i64,
+        new: Atom,
+        demand: &Demand,
+    ) -> Result<Atom> {
+        let element = self.query_id(Query::of(Reader::Element(position)));
+        let old = self.answer(summary, element);
+        let (old, new) = (self.checked(old)?, self.checked(new)?);
+        let answer = |&query: &QueryId| match self.answer(summary, query) {
+            _ if query == element => Ok(new),
+            before if self.query(query).position().is_some() => Ok(before),
+            before => {
+                let [old, new] = [old, new].map(|it| self.answer(it, query));
+                let without = self.binary(before, BinaryOp::Subtract, old)?;
+                self.binary(without, BinaryOp::Add, new)
+            }
+        };
+        let answers = demand.queries().iter().map(answer).collect::<Result<Vec<_>>>()?;
+        let summary = self.summary(demand.queries(), &answers);
+        Ok(self.project(summary, demand))
+    }
+
     /// Forgets what `demand` does not ask for. A lazy value stays as it is.
     #[inline]
     pub(in crate::odds) fn project(&mut self, atom: Atom, demand: &Demand) -> Atom {

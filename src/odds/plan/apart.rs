@@ -4,12 +4,15 @@
 use rustc_hash::FxHashMap;
 
 use super::{Id, ListReading, MOST_NODES, Op, Plan, Variable};
+use crate::ir::rules;
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::query::Demand;
-use crate::value::{BinaryOp, List, UnaryOp};
+use crate::pool::{Modifier, Sides};
+use crate::value::{BinaryOp, End, List, UnaryOp};
 
-/// Longer lists stay whole.
-const MOST_ELEMENTS: usize = 8;
+/// A longer list stays whole if the positions in it vary, unless some of its elements are never read.
+const FEW_ELEMENTS: usize = 8;
+const MOST_ELEMENTS: usize = 128;
 /// A sum along a longer pool is quicker by splits, which keep it as a dense row.
 const LONG_POOL: u64 = 128;
 
@@ -65,7 +68,7 @@ impl Plan {
         };
         let is_plain = dice.operands.iter().all(|&it| self.as_constant(it).is_some());
         let is_read_in_many_ways =
-            dice.demand.queries().len() > MOST_ELEMENTS && self[set].demand == Demand::Nothing;
+            dice.demand.queries().len() > FEW_ELEMENTS && self[set].demand == Demand::Nothing;
         if !is_plain || !is_read_in_many_ways || self.is_set_outside(pool) {
             return None;
         }
@@ -122,6 +125,7 @@ impl Plan {
                 (Op::Constant(Atom::UNSET), _) => {}
                 (Op::Constant(_), _) => lengths.push(self.plain_elements(value, atoms)?.len()),
                 (Op::Totals, operands) => lengths.push(operands.len()),
+                _ if let Some(count) = self.independent_rolls(value) => lengths.push(count),
                 (Op::Replace, &[old, position, new])
                     if self[position].is_pure() && !self[position].touches.is_empty() =>
                 {
@@ -142,10 +146,53 @@ impl Plan {
         }
         let length = *lengths.first().filter(|&length| lengths.iter().all(|other| other == length))?;
         let are_within = positions.iter().all(|&position| List::index(position, length as u64).is_ok());
-        // Copies for each position pay only in a `while`, which may be run as a race.
-        let is_worth_it = self.len() < MOST_NODES && (is_in_loop || !varies);
-        (is_by_place && are_within && is_worth_it && (2..=MOST_ELEMENTS).contains(&length))
-            .then_some((length, varies))
+        // Copies for each position pay only in a `while`, which may be run as a race, or where they let elements go.
+        let pays = !varies || is_in_loop && length <= FEW_ELEMENTS || self.is_read_only_by_place(list, atoms);
+        (is_by_place
+            && are_within
+            && pays
+            && self.len() < MOST_NODES
+            && (2..=MOST_ELEMENTS).contains(&length))
+        .then_some((length, varies))
+    }
+
+    fn is_read_only_by_place(&self, list: Variable, atoms: &Atoms) -> bool {
+        self.all_touching(list).all(|id| match (&self[id].op, &*self[id].operands) {
+            (Op::Read(ListReading::Known(query)), _) if atoms.query(*query).position().is_some() => true,
+            (Op::Read(ListReading::Element) | Op::Replace, [_, operands @ ..]) | (_, operands) => {
+                operands.iter().all(|&operand| self.as_variable(operand) != Some(list))
+            }
+        })
+    }
+
+    /// How many rolls a node makes, if they are alike and independent, and nothing can tell them from a list of totals.
+    fn independent_rolls(&self, id: Id) -> Option<usize> {
+        let (&count, others) = self[id].operands.split_first()?;
+        let are_alike = match self[id].op {
+            Op::Repeat => self[id].writes.is_empty(),
+            // Only a reroll asks what die a number came from.
+            Op::Dice(Sides::Numbered(_), _) => {
+                self[others[0]].is_pure()
+                    && !self
+                        .nodes
+                        .iter()
+                        .any(|node| matches!(node.op, Op::Modify(Modifier::RerollInPlace(_))))
+            }
+            _ => false,
+        };
+        let count = u64::try_from(self.as_constant(count)?.small()?).ok()?;
+        (are_alike && rules::dice_count(&(count as i64).into(), self.limits).is_ok())
+            .then_some(count as usize)
+    }
+
+    /// One of the [`Self::independent_rolls`] of a node.
+    fn one_roll(&mut self, rolls: Id) -> Id {
+        let roll = self.copy(rolls, 0);
+        if let Op::Repeat = self[roll].op {
+            return self[roll].operands[1];
+        }
+        self[roll].operands[0] = self.constant(Atom::whole(1), self[roll].site);
+        roll
     }
 
     /// The elements of a constant list, unless some are dice.
@@ -169,7 +216,9 @@ impl Plan {
     }
 
     fn assign_total(&mut self, variable: Variable, value: Id) -> Id {
-        let total = self.add(Op::Unary(UnaryOp::Total), &[value], self[value].site);
+        let is_total = matches!(self[value].op, Op::Chain(_));
+        let total =
+            if is_total { value } else { self.add(Op::Unary(UnaryOp::Total), &[value], self[value].site) };
         self.assign(variable, total)
     }
 
@@ -202,6 +251,9 @@ impl Plan {
         let path: Vec<_> = self.path_to_result(self[id].operands[0]).collect();
         let (value, site) = (*path.last()?, self[id].site);
         let (op, operands) = (self[value].op.clone(), self[value].operands.clone());
+        let rolls = self
+            .independent_rolls(value)
+            .map(|count| Vec::from_iter((0..count).map(|_| Some(self.one_roll(value)))));
         let mut constants = |list| {
             let values = self.plain_elements(list, atoms)?;
             Some(values.into_iter().map(|value| Some(self.constant(value, site))).collect::<Vec<_>>())
@@ -214,11 +266,11 @@ impl Plan {
                 news[index as usize] = Some(new);
                 news
             }
-            _ => constants(value).unwrap_or_default(),
+            _ => rolls.or_else(|| constants(value)).unwrap_or_default(),
         };
         // All the new elements are worked out before the first is changed.
         let (mut statements, mut changes) = (Vec::new(), Vec::new());
-        let are_several = news.iter().flatten().count() > 1;
+        let are_several = news.iter().flatten().count() > 1 && !self[value].touches.is_empty();
         for (element, new) in elements.iter().zip(news).filter_map(|(&element, new)| Some((element, new?))) {
             let target = if are_several { self.variable() } else { element };
             statements.push(self.assign_total(target, new));
@@ -248,6 +300,16 @@ impl Plan {
                 });
                 self[id].operands = counts.collect();
                 self[id].op = Op::Chain(vec![BinaryOp::Add; elements.len() - 1]);
+                return Some(());
+            }
+            // Several extremes are then taken in step, one element at a time.
+            Op::Read(ListReading::Known(query))
+                if let Some(end) = atoms.query(query).extreme().filter(|_| atoms.are_numeric()) =>
+            {
+                let (site, operator) =
+                    (self[id].site, if end == End::Highest { BinaryOp::Max } else { BinaryOp::Min });
+                self[id].operands = elements.iter().map(|&element| self.get(element, site)).collect();
+                self[id].op = Op::Chain(vec![operator; elements.len() - 1]);
                 return Some(());
             }
             Op::Read(ListReading::Known(query)) => atoms.query(query).position(),

@@ -31,6 +31,14 @@ impl Plan {
         test.try_map(&mut in_turn(atoms, &self.as_constants(&self[id].operands[1..])?)).ok()
     }
 
+    /// For a slice of a named list between constant positions: the list, and those positions.
+    pub(super) fn as_fixed_slice(&self, id: Id) -> Option<(Variable, i64, i64)> {
+        let (Op::Modify(Modifier::Slice(..)), &[list, from, to]) = (&self[id].op, &*self[id].operands) else {
+            return None;
+        };
+        Some((self.as_variable(list)?, self.as_constant(from)?.small()?, self.as_constant(to)?.small()?))
+    }
+
     /// The operands of a sequence; any other node as a sequence of one.
     pub(super) fn statements<'a>(&'a self, id: &'a Id) -> &'a [Id] {
         if matches!(self[*id].op, Op::Sequence) { &self[*id].operands } else { std::slice::from_ref(id) }

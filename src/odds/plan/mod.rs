@@ -18,6 +18,7 @@ mod node;
 mod normal;
 mod numeric;
 mod op;
+mod prefixes;
 mod race;
 mod reads;
 mod regroup;
@@ -168,6 +169,7 @@ impl Plan {
         self.normalise(atoms);
         self.make_loops_of_last_calls(atoms);
         self.saturate_counts(atoms);
+        self.run_along_prefixes(atoms);
         self.take_lists_apart(atoms);
         self.read_pools_together(atoms);
         liveness::analyse(&mut self, atoms, meter)?;

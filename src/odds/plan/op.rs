@@ -333,6 +333,9 @@ impl Op {
                 let answer = atoms.answer(first, query);
                 return atoms.checked(answer);
             }
+            Self::Replace if atoms.is_summary(first) => {
+                return atoms.replaced_in_summary(first, atoms.position(operands[1])?, operands[2], demand);
+            }
             Self::Replace => {
                 let mut elements = atoms.elements(first)?.to_vec();
                 let index = List::index(atoms.position(operands[1])?, elements.len() as u64)?;

@@ -37,9 +37,6 @@ impl Plan {
         }
         // Making copies changes the nodes that were found.
         for position in Vec::from_iter(positions.into_iter().map(|position| self.copy(position, 0))) {
-            if self.len() * (length + 2) >= MOST_NODES {
-                return None;
-            }
             let indexing = Indexing { list, length, position, lookup: lookup.clone() };
             self.roots().into_iter().for_each(|root| self.fix_positions_below(root, &indexing, 0));
         }
@@ -74,7 +71,10 @@ impl Plan {
         if self.accesses_at(id, indexing).is_empty() {
             return;
         } else if self.is_steady(id, indexing) {
-            return self.copy_for_each_position(id, indexing);
+            if self.len() + self.below(&[id]).len() * (indexing.length + 1) < MOST_NODES {
+                self.copy_for_each_position(id, indexing);
+            }
+            return;
         }
         if let Op::Sequence = self[id].op {
             let (statements, site) = (self[id].operands.clone(), self[id].site);

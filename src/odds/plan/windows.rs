@@ -6,7 +6,6 @@ use super::slices::is_summary;
 use super::{Id, ListReading, Op, Plan, Variable};
 use crate::odds::atom::{Atom, Atoms};
 use crate::odds::query::{Query, Reader};
-use crate::pool::Modifier;
 
 const LONGEST_WINDOW: i64 = 8;
 /// Fewer slices than this are as quickly read together.
@@ -45,21 +44,13 @@ impl Plan {
     }
 
     fn as_window(&self, id: Id) -> Option<Window> {
-        let (Op::Modify(Modifier::Slice(..)), &[list, from, to]) = (&self[id].op, &*self[id].operands) else {
-            return None;
-        };
-        let (from, to) = (self.as_constant(from)?.small()?, self.as_constant(to)?.small()?);
+        let (pool, from, to) = self.as_fixed_slice(id)?;
         let is_short = from > 0 && (0..LONGEST_WINDOW).contains(&(to - from));
-        (is_short && is_summary(&self[id].demand)).then_some(Window {
-            id,
-            pool: self.as_variable(list)?,
-            from,
-            to,
-        })
+        (is_short && is_summary(&self[id].demand)).then_some(Window { id, pool, from, to })
     }
 
     /// Any other value has no slices, though it stands for the element at every position.
-    fn always_holds_list(&self, pool: Variable) -> bool {
+    pub(super) fn always_holds_list(&self, pool: Variable) -> bool {
         let gives_list = |change: Id| {
             let value = self.path_to_result(change).last().map(|value| &self[value].op);
             value.is_some_and(|op| op.is_pool() || matches!(op, Op::For(_) | Op::Constant(Atom::UNSET)))

@@ -15,7 +15,7 @@ use crate::odds::query::{Demand, ListChange};
 use crate::odds::weight::Weight;
 use crate::pool::rules;
 use crate::pool::{Modifier, NamedCards, Pairing, Step, Transform};
-use crate::value::{BinaryOp, List, ReadAs, Test, Value};
+use crate::value::{BinaryOp, List, ReadAs, Selection, Test, Value};
 
 /// A die's faces, parted by a test.
 pub(super) struct Parted<W> {
@@ -117,6 +117,10 @@ impl<W: Weight> Engine<'_, '_, W> {
             }
             Transform::Step(step) => {
                 shape.changes.push(ListChange::Step(step.clone()));
+                // One die is sorted, so the order in which the others fell need not be listed.
+                if needs_order && let Step::Select(Selection::Keep(end), 1) = *step {
+                    shape.changes.push(ListChange::Step(Step::Sort(end)));
+                }
                 return Ok(self.add_shape(after, shape)?);
             }
             Transform::Slice(from, to) if let Some(size) = shape.fixed_size() => {

@@ -285,6 +285,14 @@ impl Linker<'_, '_> {
             Node::Replace { list, position, value } => {
                 let operands =
                     [self.node(frame, *list)?, self.total(frame, *position)?, self.total(frame, *value)?];
+                // The list stays a variable, though its value is known, so that it can be taken apart.
+                if let Some(variable) = self.variable_read_by(frame, *list)
+                    && self.plan.as_constant(operands[0]).map(Known::Constant) == Some(self.known[variable.0])
+                    && self.plan.as_constant(operands[1]).is_none()
+                {
+                    self.plan.make_leaf(operands[0], Op::Get(variable));
+                    self.plan.derive_effects(operands[0]);
+                }
                 self.folded(Op::Replace, &operands, site)
             }
             Node::Statistic(statistic, operand, percent) => {

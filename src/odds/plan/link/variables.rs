@@ -234,6 +234,14 @@ impl Linker<'_, '_> {
         }
     }
 
+    pub(super) fn variable_read_by(&self, frame: &Frame, id: NodeId) -> Option<Variable> {
+        match &frame.program[id] {
+            Node::Local(slot) => Some(frame.slots[slot.index()]),
+            Node::Global(Global::Variable(name)) => self.globals.get(name).copied(),
+            _ => None,
+        }
+    }
+
     pub(super) fn local(&mut self, frame: &Frame, slot: Slot, site: Site) -> Result<Id> {
         let variable = frame.slots[slot.index()];
         let Some(name) = &frame.program.slots[slot.index()] else { return Ok(self.get(variable, site)) };

@@ -3,11 +3,11 @@
 use std::convert::Infallible;
 
 use super::Analysis;
-use crate::odds::atom::{Atoms, Holder};
+use crate::odds::atom::{Atom, Atoms, Holder};
 use crate::odds::plan::{Id, ListReading, Op};
 use crate::odds::query::{Demand, ListChange, Query, QueryId, Reader};
 use crate::pool::{Modifier, Pairing, Step, Tally, TallyUse};
-use crate::value::{MapOperand, ReadAs, UnaryOp};
+use crate::value::{MapOperand, ReadAs, Selection, UnaryOp};
 
 /// A list that is wanted through more keeps or more queries than this is wanted whole. Otherwise
 /// a loop that shortens it would ask for ever more.
@@ -55,7 +55,10 @@ impl Analysis<'_, '_> {
                 followed_by(wanted, |each| _ = test.try_map(each))
             }
             Op::Modify(modifier) => {
-                let needs_order = modifier.reads_order() || demand.needs_order() && !modifier.sets_order();
+                let keeps_one = matches!(modifier, Modifier::Select(Selection::Keep(_), _))
+                    && self.plan.as_constant(node.operands[1]) == Some(Atom::whole(1));
+                let hands_order_on = demand.needs_order() && !modifier.sets_order() && !keeps_one;
+                let needs_order = modifier.reads_order() || hands_order_on;
                 followed_by(Demand::elements(needs_order), |each| _ = modifier.try_map(each))
             }
             Op::Pair(pairing) if *pairing != Pairing::Beaten && *demand == Demand::Nothing => {
@@ -63,7 +66,11 @@ impl Analysis<'_, '_> {
             }
             Op::Pair(_) => vec![Demand::elements(demand.needs_order()), Demand::Unordered],
             Op::Together => vec![Demand::Unordered],
-            Op::Replace => vec![Demand::Ordered, Demand::Total],
+            Op::Replace => {
+                let position = self.plan.as_constant(node.operands[1]).and_then(Atom::small);
+                let wanted = position.and_then(|it| self.atoms.demand_before_replacing(demand, it));
+                vec![wanted.unwrap_or(Demand::Ordered), Demand::Total]
+            }
             Op::View(change) => vec![before_change(change, demand, self.atoms), Demand::Total],
             Op::Read(reading) | Op::Split(_, reading, _) => match reading {
                 ListReading::Known(query) => vec![Demand::of(*query)],
@@ -131,12 +138,14 @@ fn followed_by(first: Demand, visit: impl FnOnce(MapOperand<'_, ReadAs, (), Infa
 
 fn before_change(change: &ListChange, demand: &Demand, atoms: &mut Atoms) -> Demand {
     let (queries, is_slice) = (demand.queries(), matches!(change, ListChange::Slice(..)));
+    let is_long = queries.len() > MOST_QUERIES
+        || queries.iter().any(|&id| atoms.query(id).changes.len() >= MOST_CHANGES);
     if *demand == Demand::Nothing && !is_slice {
         Demand::Nothing
-    } else if demand.keeps_elements()
-        || queries.len() > MOST_QUERIES
-        || queries.iter().any(|&id| atoms.query(id).changes.len() >= MOST_CHANGES)
-    {
+    } else if matches!(demand, Demand::Classes(_)) && change.is_filter() && !is_long {
+        let queries = queries.iter().copied().chain([QueryId::SIZE]);
+        Demand::summary(queries.map(|query| atoms.query_before(change, query))).with_elements()
+    } else if demand.keeps_elements() || is_long {
         Demand::elements(
             is_slice || demand.needs_order() && !matches!(change, ListChange::Step(Step::Sort(_))),
         )

@@ -220,10 +220,9 @@ impl Analysis<'_, '_> {
             self.growing = self.plan.path_to_result(value).last();
         }
         self.visit(value, &wanted, live)?;
-        // A count of rounds that nothing reads would make a finite loop endless. Unless its sum
+        // A count that nothing reads would multiply the states, and make a finite loop endless. Unless its sum
         // can fail, its old value is not needed.
         if wanted == Demand::Nothing
-            && self.loops > 0
             && self.atoms.sums_are_safe()
             && let Some((_, old)) = self.plan.as_update(id)
             && self.plan[value]
