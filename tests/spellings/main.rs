@@ -215,6 +215,10 @@ fn what_is_independent_is_not_multiplied_out() {
             "sum 30#(do let x = 1d6; if $x < 3 then 1d6 - $x else 0 end end)",
         ),
         ("let it = {a: 1d100, b: 1d100, c: 1d100, e: 1d100}; $it.a + $it.b + $it.c + $it.e", "4d100"),
+        (
+            "let a = 6d10; let b = 6d10; max(append [0] remove $b $a) > max(append [0] remove $a $b)",
+            "let won = 0; for face, a, b in 6d10, 6d10 do if $a != $b then let won = $a - $b end end; $won > 0",
+        ),
         ("let p = shuffle [1..400]; $p[1] < $p[2]", "1d2 == 1"),
         ("let c = [0: 12]; repeat 40 do $c[2d6] += 1 end; $c[8] > $c[7]", "let p = 40#2d6; count 8 $p > count 7 $p"),
         (
@@ -270,6 +274,10 @@ fn the_order_of_ranks_and_suits_makes_no_difference() {
 fn what_plays_the_same_part_is_counted_once() {
     let pairs = "let n = 0; let i = 0; while $i < 6 + 0 * $n do $n += matches (draw 2 $pack).rank == 2; $i += 1 end; $n";
     for (question, twin) in [
+        (
+            "let seen = [0: 40]; let n = 0; repeat 12 do let b = 1d40; $n += $seen[$b]; let seen[$b] = 1 end; $n",
+            "12 - size unique 12d40",
+        ),
         ("count (draw 6 [1..49]) (draw 6 [1..49])", "count 1..6 (draw 6 [1..49])"),
         (
             "let mine = draw 10 [1..80]; let drawn = draw 20 [1..80]; sum for x in $mine do $x in $drawn end",

@@ -147,7 +147,8 @@ impl Plan {
         let length = *lengths.first().filter(|&length| lengths.iter().all(|other| other == length))?;
         let are_within = positions.iter().all(|&position| List::index(position, length as u64).is_ok());
         // Copies for each position pay only in a `while`, which may be run as a race, or where they let elements go.
-        let pays = !varies || is_in_loop && length <= FEW_ELEMENTS || self.is_read_only_by_place(list, atoms);
+        let pays =
+            !varies || is_in_loop && length <= FEW_ELEMENTS || self.is_read_at_fixed_places(list, atoms);
         (is_by_place
             && are_within
             && pays
@@ -156,13 +157,21 @@ impl Plan {
         .then_some((length, varies))
     }
 
-    fn is_read_only_by_place(&self, list: Variable, atoms: &Atoms) -> bool {
-        self.all_touching(list).all(|id| match (&self[id].op, &*self[id].operands) {
-            (Op::Read(ListReading::Known(query)), _) if atoms.query(*query).position().is_some() => true,
-            (Op::Read(ListReading::Element) | Op::Replace, [_, operands @ ..]) | (_, operands) => {
-                operands.iter().all(|&operand| self.as_variable(operand) != Some(list))
+    /// Whether a list is only read at fixed positions, but for the old values of the elements that are changed.
+    fn is_read_at_fixed_places(&self, list: Variable, atoms: &Atoms) -> bool {
+        let (mut fixed, mut varying, mut changes, mut all) = (0, 0, 0, 0);
+        for id in self.all_touching(list) {
+            let is_of_list = self[id].operands.first().is_some_and(|&it| self.as_variable(it) == Some(list));
+            match self[id].op {
+                Op::Get(_) => all += 1,
+                _ if !is_of_list => {}
+                Op::Read(ListReading::Known(query)) if atoms.query(query).position().is_some() => fixed += 1,
+                Op::Read(ListReading::Element) => varying += 1,
+                Op::Replace => changes += 1,
+                _ => {}
             }
-        })
+        }
+        fixed > 0 && varying <= changes && all == fixed + varying + changes
     }
 
     /// How many rolls a node makes, if they are alike and independent, and nothing can tell them from a list of totals.

@@ -117,8 +117,8 @@ impl Plan {
         let (bound, pool) = if self.as_constant(first).is_some() { (first, second) } else { (second, first) };
         let [only] = *atoms.elements(self.as_constant(bound)?).ok()? else { return None };
         let mut views = std::iter::successors(Some(pool), |&it| self[it].operands.first().copied());
-        let named = views.find(|&it| !matches!(self[it].op, Op::View(_)))?;
-        self.as_variable(named)?;
+        let named = views.find(|&it| !matches!(self[it].op, Op::View(_) | Op::Pair(_)))?;
+        self.as_variable(named).filter(|_| self[pool].is_pure())?;
         only.value.inline()?;
         let [size, extreme] = [QueryId::SIZE, query].map(|query| {
             let pool = self.copy(pool, 0);
