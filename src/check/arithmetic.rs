@@ -6,6 +6,7 @@ use super::shape::{Shape, Types};
 use super::summands::Summands;
 use super::{Checker, Want, refusal};
 use crate::ir::{Node, NodeId, Pool, PoolSource, Tally, TallyUse};
+use crate::name::Name;
 use crate::pool::Measure;
 use crate::source::Span;
 use crate::value::{BinaryOp, UnaryOp, Value};
@@ -64,6 +65,7 @@ impl Checker<'_> {
         }
         let is_sum = links.iter().all(|&(operator, _)| operator == BinaryOp::Add);
         let want = if is_sum && want == Want::Whole { Want::Whole } else { Want::Total };
+        let is_for_verb = self.frame.verb_operand == Some(id) && want == Want::Whole;
         let is_modified_table = self.is_table_of_texts(first);
         let mut kinds = vec![if is_modified_table { Kind::one(Types::TEXT) } else { self.node(first, want) }];
         let (mut previous, mut are_dice_so_far) = (first, true);
@@ -91,8 +93,12 @@ impl Checker<'_> {
         }
         self.refuse_second_d20(&operands, &kinds);
         self.refuse_arithmetic_on_columns(id, &kinds);
-        let are_dice = kinds.iter().all(|kind| kind.is_dice() && kind.types == Types::NUMBER);
-        let are_lists = kinds.iter().all(Kind::stands_for_elements);
+        let are_dice = kinds.iter().any(Kind::is_dice)
+            && kinds.iter().all(|it| it.is_dice() && it.types == Types::NUMBER || it.shape == Shape::Empty);
+        // Single texts are joined, as the syllables of a name are, unless a verb wants a list.
+        let are_pools = kinds.iter().all(|it| it.is_list() && [Types::TEXT, Types::CARD].contains(&it.types))
+            && (kinds.iter().any(Kind::is_hand_of_cards) || is_for_verb);
+        let are_lists = are_pools || kinds.iter().all(Kind::stands_for_elements);
         if is_sum && (are_lists || are_dice && want == Want::Whole) {
             let lists = operands.iter().map(|&(_, operand)| operand).collect();
             self.replace(id, Node::Pool(Pool::of(PoolSource::Elements(lists))));
@@ -248,7 +254,7 @@ impl Checker<'_> {
                         "lists have no arithmetic: take the `sum` of each, go through one with `for`, or take elements out with `remove`",
                     );
                 }
-                let name = if this.text(id).contains('x') { "each" } else { "x" };
+                let name = this.fresh_name();
                 error
                     .with_fix(
                         span,
@@ -287,7 +293,7 @@ impl Checker<'_> {
         } else if kind.is_result && other.is_numeric() && kind.is_text() {
             let text = *operand;
             self.refuse(text, |this| this.text_is_added_to(id, text));
-        } else if kind.is_result
+        } else if (kind.is_result || kind.is_rolled && other.is_numeric())
             && kind.types == Types::TEXT | Types::NUMBER
             && (other.is_numeric() || other.is_result && other.types == kind.types)
         {
@@ -339,7 +345,15 @@ impl Checker<'_> {
             && let Some(parameter) = self.first_parameter_of(callee)
         {
             let (span, amount) = (self.span(id), self.text(*amount));
+            let is_modifier = |name: &&Name| ["bonus", "modifier"].contains(&name.key());
+            let names = self.checked_program(callee).map_or(&[][..], |it| &it.slots[..it.parameters.len()]);
+            let modifier = names.iter().flatten().skip(arguments.len()).find(is_modifier);
             match arguments.first() {
+                Some(_) if let Some(name) = modifier => {
+                    let call = self.text(self.bare(text)).strip_suffix(')').unwrap_or_default();
+                    error =
+                        error.with_fix(span, format!("{call}, {name}: {amount})"), "to add it to the roll")
+                }
                 None => {
                     error = error.with_fix(
                         span,

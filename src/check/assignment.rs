@@ -118,6 +118,10 @@ impl Checker<'_> {
         } else {
             self.frame.reads.read(place.clone());
         }
+        // A loop's variable ends with its pass.
+        if matches!(place, &Place::Local(_, slot) if self.frame.program.loop_name(slot).is_some()) {
+            return;
+        }
         // A caller cannot tell that a local variable has changed.
         self.frame.counts.effects += 1;
         self.frame.local_effects += u64::from(matches!(place, Place::Local(..)));
@@ -200,8 +204,10 @@ impl Checker<'_> {
     ) -> Kind {
         let place = Place::Global(name.clone());
         let old = self.get(&place).into_variable();
-        let is_listed =
-            amount_kind.stands_for_elements() && !amount_kind.has_dice() && amount_kind.size > Some(1);
+        let is_listed = amount_kind.stands_for_elements()
+            && !amount_kind.has_dice()
+            && amount_kind.shape != Shape::Empty
+            && amount_kind.size != Some(1);
         if old.shape == Shape::One && old.types == Types::NUMBER && is_listed {
             self.refuse_list_as_number(amount);
         }
@@ -235,6 +241,10 @@ impl Checker<'_> {
             _ if old.origin.deck().is_some() => return Kind { is_assigned: true, ..old.into_copy() },
             _ => {}
         }
+        // Only a question's own variable is followed. Any other goes by what it holds when the change is made.
+        let is_added_up =
+            !is_temporary && old.has_dice() && amount_kind.is_numeric() && !amount_kind.is_list();
+        let old = Kind { is_sequence: old.is_sequence && !is_added_up, ..old };
         let (kind, pool) = updated(&old, operator, &amount_kind, [id, amount]);
         self.note_meaning(amount, &kind);
         // The odds can follow a variable of their own better when they know beforehand what `+=` does to it.
@@ -258,7 +268,8 @@ fn updated(
     amount: &Kind,
     [variable, operand]: [NodeId; 2],
 ) -> (Kind, Option<Pool>) {
-    let is_dice_and_number = old.has_dice() && !amount.is_list() && amount.types == Types::NUMBER;
+    let is_dice_and_number =
+        old.has_dice() && !old.is_sequence && !amount.is_list() && amount.types == Types::NUMBER;
     match operator {
         BinaryOp::Increase if old.is_list() && !is_dice_and_number => {
             let kind =

@@ -294,6 +294,7 @@ impl Checker<'_> {
         frame.counts.rolls += summary.counts.rolls.min(1);
         frame.counts.damage += summary.counts.damage.min(1);
         frame.counts.edges += summary.counts.edges.min(1);
+        frame.counts.d20s += summary.counts.d20s.min(2);
         frame.counts.effects += summary.counts.effects.min(1);
         frame.counts.changes += summary.counts.changes.min(1);
         summary.result.clone()

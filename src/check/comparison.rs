@@ -64,6 +64,7 @@ impl Checker<'_> {
         }
         self.refuse_edge_on_roll_under((left, &first), comparison);
         self.refuse_damage_as_check(left, &first);
+        self.refuse_damage_as_check(right, &second);
         let (rolls, is_pattern) = (left_rolls || right_rolls, matches!(operator, BinaryOp::Match(_)));
         if !rolls {
             self.refuse_one_check_each_round(id, left);
@@ -179,7 +180,10 @@ impl Checker<'_> {
     }
 
     /// `.sword >= 15`, where the procedure rolls to hit and then gives its damage.
-    fn refuse_damage_as_check(&mut self, call: NodeId, kind: &Kind) {
+    fn refuse_damage_as_check(&mut self, mut call: NodeId, kind: &Kind) {
+        while let Node::Boosted(_, first) | Node::Chain(first, _) = self.frame.program[self.bare(call)] {
+            call = first;
+        }
         if kind.summands.added & AFTER_CHECK != 0
             && matches!(self.frame.program[self.bare(call)], Node::Call(..))
         {

@@ -61,7 +61,9 @@ impl Checker<'_> {
         if is_written || is_never_zero && kind.is_rolled {
             self.refuse(id, |this| this.always_holds(id, &kind, logic));
         }
-        if kind.is_result && kind.scale == Scale::Total && kind.totals.is_none_or(|(least, _)| least != 0) {
+        if (kind.is_result && kind.scale == Scale::Total || kind.is_check())
+            && kind.totals.is_none_or(|(least, _)| least != 0)
+        {
             self.refuse(id, |this| {
                 let (span, text) = (this.span(id), this.text(id));
                 refusal(format!(

@@ -56,6 +56,11 @@ impl Checker<'_> {
         if self.frame.setting.crit.is_some() || !self.has_crit(callee, program) {
             return self.node(argument, Want::Whole);
         }
+        // A procedure that hands its own argument on has rolled it already.
+        let first = self.first_operand(argument);
+        if self.kind_read_by(first).is_some_and(|it| it.is_rolled_argument && !it.is_check()) {
+            self.refuse_boost_of_variable(argument);
+        }
         self.frame.setting.is_crit_uncertain = true;
         let kind = self.critical(argument, argument, Want::Whole);
         self.frame.setting.is_crit_uncertain = false;

@@ -6,13 +6,20 @@ use super::shape::{Shape, Types};
 use super::{Checker, Counts, Want, refusal};
 use crate::ir::{Boost, Entry, Extent, Node, NodeId, Pool, PoolSource, Sides, Targets};
 use crate::source::Span;
-use crate::value::BinaryOp;
+use crate::value::{BinaryOp, UnaryOp};
 
 impl Checker<'_> {
     /// The dice of a term, before its modifiers. Sides that are a list become its faces.
     pub(super) fn dice(&mut self, count: NodeId, sides: &mut Sides, bonus: i64) -> Kind {
         let number = self.summed(count);
         self.frame.counts.rolls += 1;
+        // In `d{$faces}` the braces hold faces, as they do in `d{1, 2, 3}`.
+        if let Sides::Numbered(top) = sides
+            && let Node::Unary(UnaryOp::Total, list) = self.frame.program[self.bare(*top)]
+            && self.kind_read_by(list).is_some_and(|it| it.stands_for_elements())
+        {
+            *top = list;
+        }
         let face = match sides {
             &mut Sides::Numbered(top) => match self.node(top, Want::Total) {
                 faces if faces.stands_for_elements() => {
@@ -148,6 +155,9 @@ impl Checker<'_> {
         let is_one = self.whole_literal(count) == Some(1);
         let targets = Targets::of(term, Some(is_one), Some(dice.sides == Some(20)));
         self.frame.counts.damage += u64::from(targets.damage);
+        if dice.sides == Some(20) {
+            self.frame.counts.d20s += if targets.damage { 2 } else { 1 };
+        }
         if self.frame.setting.crit.is_some() && targets.damage && term.selects() {
             self.roll_twice(id, term);
         }

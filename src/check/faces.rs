@@ -24,6 +24,12 @@ impl Checker<'_> {
                 self.refuse(target, |this| this.faces_or_total(id, list, kind.is_list(), target));
             }
         }
+        if let (Test::Compare(comparison, _), [(target, bound)]) = (&*test, &targets[..])
+            && comparison.needs_order()
+            && bound.is_written_numbers()
+        {
+            self.refuse_list_as_number(*target);
+        }
         if let (&Test::Among(target), [(_, faces)]) = (&*test, &targets[..])
             && faces.is_list()
         {

@@ -37,47 +37,53 @@ impl Field {
 
 /// The fields that are known of a record, or of a list's records.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Fields(Option<Arc<[(Name, Field)]>>);
+pub(super) struct Fields(Option<Arc<[(Name, Field, Scale)]>>);
 
 impl Fields {
     /// Only so many are followed, so that checking stays linear.
     const MOST: usize = 32;
 
-    fn new(fields: impl Iterator<Item = (Name, Field)>) -> Self {
+    fn new(fields: impl Iterator<Item = (Name, Field, Scale)>) -> Self {
         Self(Some(fields.take(Self::MOST).collect()))
     }
 
     pub(super) fn of_each(list: &List) -> Self {
-        let mut found = IndexMap::<&str, (usize, Field)>::new();
+        let mut found = IndexMap::<&str, (usize, Field, Scale)>::new();
         let records =
             list.iter().filter_map(|it| if let Value::Record(record) = it { Some(record) } else { None });
         for (name, value) in records.flat_map(Record::iter) {
             if found.len() < Self::MOST || found.contains_key(name) {
-                let (count, field) = found.entry(name).or_insert((0, Field::Number));
-                *count += 1;
+                let (count, field, scale) = found.entry(name).or_insert((0, Field::Number, Scale::of(value)));
+                (*count, *scale) = (*count + 1, scale.join(Scale::of(value)));
                 if value.scalar_number().is_none() {
                     *field = Field::Other;
                 }
             }
         }
-        Self::new(found.into_iter().filter_map(|(name, (count, field))| {
-            Some((Name::new(name), field.join((count == list.items().len()).then_some(field))?))
+        Self::new(found.into_iter().filter_map(|(name, (count, field, scale))| {
+            Some((Name::new(name), field.join((count == list.items().len()).then_some(field))?, scale))
         }))
     }
 
     /// Of a record that may be either.
     pub(super) fn join(&self, other: &Self) -> Self {
         let Some((own, others)) = self.0.as_ref().zip(other.0.as_ref()) else { return Self::default() };
-        let own = own.iter().map(|(name, field)| (name, field.join(other.get(name))));
+        let own = own
+            .iter()
+            .map(|(name, field, scale)| (name, field.join(other.get(name)), scale.join(other.scale(name))));
         let others = others
             .iter()
             .filter(|it| self.get(&it.0).is_none())
-            .map(|(name, field)| (name, field.join(None)));
-        Self::new(own.chain(others).filter_map(|(name, field)| Some((name.clone(), field?))))
+            .map(|(name, field, _)| (name, field.join(None), Scale::Unknown));
+        Self::new(own.chain(others).filter_map(|(name, field, scale)| Some((name.clone(), field?, scale))))
     }
 
     pub(super) fn get(&self, name: &Name) -> Option<Field> {
-        self.0.as_ref()?.iter().find(|(own, _)| own == name).map(|&(_, field)| field)
+        self.0.as_ref()?.iter().find(|it| it.0 == *name).map(|it| it.1)
+    }
+
+    fn scale(&self, name: &Name) -> Scale {
+        self.0.iter().flat_map(|all| all.iter()).find(|it| it.0 == *name).map_or(Scale::Unknown, |it| it.2)
     }
 
     /// Those that every record has.
@@ -94,8 +100,14 @@ impl Kind {
                 Self { texts: Some(Arc::new(suits())), ..Self::one(Types::TEXT) }
             }
             "notes" if self.may_be_creature() => Self { scale: Scale::Note, ..Self::default() },
-            // Several records are added up field by field. A creature's name may hold anything.
-            _ => Self { is_total: self.is_list() && self.size != Some(1), ..Self::default() },
+            _ if self.is_record() && self.fields.get(name) >= Some(Field::Number) => {
+                Self { scale: self.fields.scale(name), ..Self::number() }
+            }
+            // Symbol dice are added up field by field. A creature's name may hold anything.
+            _ => Self {
+                is_total: self.is_list() && self.size != Some(1) && self.types != Types::ANY,
+                ..Self::default()
+            },
         };
         let mut field = Self { is_rolled: self.is_rolled, ..field };
         if self.fields.get(name) == Some(Field::Rolled) {
@@ -185,9 +197,11 @@ impl Checker<'_> {
             return None;
         }
         self.replace(id, Node::Chain(record, vec![(BinaryOp::FieldNamed, name)]));
-        let are_numbers = kind.fields.0.as_ref().is_some_and(|all| {
-            all.len() < Fields::MOST && all.iter().all(|&(_, field)| field != Field::Other)
-        });
+        let are_numbers = kind
+            .fields
+            .0
+            .as_ref()
+            .is_some_and(|all| all.len() < Fields::MOST && all.iter().all(|it| it.1 != Field::Other));
         Some(Kind::one(if are_numbers { Types::NUMBER } else { Types::NUMBER | Types::TEXT }))
     }
 
@@ -246,7 +260,7 @@ impl Checker<'_> {
                 true => Field::Number,
             };
             is_rolled |= kind.is_rolled;
-            known.push((name.clone(), field));
+            known.push((name.clone(), field, kind.scale));
         }
         Kind { is_rolled, fields: Fields::new(known.into_iter()), ..Kind::one(Types::RECORD) }
     }

@@ -13,13 +13,21 @@ impl Checker<'_> {
     /// `$p[n - 1]`, `$p[last]`, `$p[1:2]` and `$result[hits]`, each of which would give the whole.
     pub(super) fn refuse_label_as_position(&mut self, id: NodeId, kind: &Kind, label: &Label) {
         let is_record = kind.shape == Shape::One && [Types::RECORD, Types::CARD].contains(&kind.types);
-        if !label.touches || !kind.is_list() && !is_record {
+        if !label.touches || !kind.is_list() && !is_record && !kind.is_text() {
             return;
         }
         let text = self.slice(label.span).trim_matches(['[', ']', ' ']).to_lowercase();
         // `$damage[damage]` labels a value with its name.
         if self.is_table_call(id) || self.text(id).trim_start_matches('$').eq_ignore_ascii_case(&text) {
             return;
+        }
+        if kind.is_text() {
+            return self.refuse(id, |this| {
+                refusal(format!("`{}` is one text by now, and has no columns", excerpt(this.text(id))))
+                    .with_help(
+                        "a column follows its table's name, as in `npc[Name]`; a label has a space before it",
+                    )
+            });
         }
         let words = Name::words_in(self.slice(label.span));
         let words = Vec::from_iter(words.map(|(at, word)| (label.span.start() + at, Name::new(word))));

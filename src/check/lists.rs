@@ -211,6 +211,9 @@ impl Checker<'_> {
                 });
             }
         }
+        if matches!(modifier, Modifier::Matched) && kind.types == Types::CARD {
+            self.refuse_whole_cards(list, &kind, "whole cards do not match", &["rank", "suit"]);
+        }
         if matches!(modifier, Modifier::Slice(..)) {
             self.refuse_place_in_deck(list, &Kind { is_rolled, ..kind.clone() });
         }

@@ -31,6 +31,7 @@ mod kind;
 mod label;
 mod lists;
 mod loops;
+mod natural;
 mod node;
 mod operand;
 mod origin;
@@ -210,6 +211,8 @@ struct Counts {
     damage: u64,
     /// D20s that an `adv` or a `dis` acts on.
     edges: u64,
+    /// D20s that are rolled and kept. Several in one term or loop count as two.
+    d20s: u64,
     /// Whatever prints among several statements, changes a name or can fail on purpose.
     effects: u64,
     /// The `given`s among those, until the block that they start again has ended.
@@ -233,6 +236,8 @@ struct Frame {
     is_in_question: bool,
     /// Whether the innermost loop only counts rounds, as opposed to a `for` that may go through targets.
     is_in_rounds: bool,
+    /// Whether the latest roll of d20s was a pick among several.
+    has_picked_d20: bool,
     /// The count of effects at the latest message, which lets a `sum` or a `count` after it print.
     latest_message: Option<u64>,
     counts: Counts,
@@ -288,6 +293,7 @@ impl Frame {
             is_in_body: false,
             is_in_question: false,
             is_in_rounds: false,
+            has_picked_d20: false,
             latest_message: None,
             counts: Counts::default(),
             local_effects: 0,
@@ -418,6 +424,13 @@ impl<'a> Checker<'a> {
     /// The text of `whole`, with other texts in the places of some of its parts, which are in order.
     fn text_with(&self, whole: Span, parts: impl IntoIterator<Item = (Span, String)>) -> String {
         self.frame.program.source.edited(whole, parts)
+    }
+
+    /// A name for a fix to bind, which hides none that the program's text reads.
+    fn fresh_name(&self) -> &'static str {
+        let words = self.frame.program.source.text.split(|c: char| !c.is_alphabetic() && c != '_');
+        let is_free = |name: &&str| !words.clone().any(|word| word.eq_ignore_ascii_case(name));
+        ["x", "each", "rolled", "this_roll"].into_iter().find(is_free).unwrap_or("that_roll")
     }
 
     fn bare(&self, id: NodeId) -> NodeId {

@@ -11,6 +11,7 @@ use super::{Checker, Setting, Want, calls_procedure};
 use crate::error::Error;
 use crate::ir::{
     Audience, Callee, Command, CommandVerb, Global, Node, NodeId, Piece, Print, StackOp, Written, as_field,
+    is_natural,
 };
 use crate::limits;
 use crate::name::Name;
@@ -19,7 +20,7 @@ use crate::value::UnaryOp;
 
 impl Checker<'_> {
     pub(super) fn node(&mut self, id: NodeId, want: Want) -> Kind {
-        let rolls = self.frame.counts.rolls;
+        let before = self.frame.counts;
         self.nesting += 1;
         let mut kind = limits::with_stack(self.nesting, || match self.frame.setting.crit {
             Some(crit) => self.under_crit(id, want, crit),
@@ -29,7 +30,8 @@ impl Checker<'_> {
         if let Some(Written::Labelled(label)) = self.frame.program.written(id) {
             self.refuse_label_as_position(id, &kind, &label.clone());
         }
-        kind.is_rolled |= self.frame.counts.rolls > rolls;
+        kind.is_rolled |= self.frame.counts.rolls > before.rolls;
+        self.note_natural(id, &mut kind, before);
         kind
     }
 
@@ -73,7 +75,10 @@ impl Checker<'_> {
                     .unwrap_or_else(|| self.field_or_call(id, (*record, &kind), field, want))
             }
             Node::Local(slot) => self.local(id, *slot),
-            Node::Global(Global::Variable(name)) => {
+            Node::Global(global @ Global::Variable(name)) => {
+                if is_natural(global) {
+                    self.refuse_natural_after_pick(id);
+                }
                 let kind = self.variable(id, name);
                 self.or_call_through_variable(id, name, kind, want)
             }

@@ -26,7 +26,7 @@ impl Checker<'_> {
             let (span, list) = (this.span(id), this.operand_text(id));
             refusal(format!("`{}` is a list, and one value is needed here", excerpt(&list)))
                 .with_fix(span, format!("(sum {list})"), "for its sum")
-                .with_fix(span, format!("({})[-1]", this.text(id)), "for its last element")
+                .with_fix(span, format!("(({})[-1])", this.text(id)), "for its last element")
                 .with_fix(span, format!("(size {list})"), "for its length")
         });
     }
@@ -200,15 +200,27 @@ impl Checker<'_> {
                 );
             }
             (&Node::Element(dice, _), _)
-                if let Some(at) =
-                    self.text(list).rfind('[').filter(|_| self.span(dice) != self.span(list)) =>
+                if let Some(at) = self.text(list).rfind('[').filter(|_| {
+                    self.span(dice) != self.span(list) && self.span(list).end() == span.end()
+                }) =>
             {
-                let (verb, position) =
-                    (Span::new(span.start(), self.span(list).start() + at), &self.text(list)[at..]);
+                let (bracket, position) =
+                    (Span::new(self.span(list).start() + at, self.span(list).end()), &self.text(list)[at..]);
                 return error.with_fix(
                     span,
-                    format!("({}){position}", self.slice(verb)),
+                    format!("({}){position}", self.text_with(span, [(bracket, String::new())])),
                     "for a position in the result",
+                );
+            }
+            (Node::Call(..), _) => {
+                return error
+                    .with_help("a total has no dice left; in the procedure, `append` keeps dice together");
+            }
+            (Node::Chain(_, links), _)
+                if links.iter().any(|it| matches!(program[self.bare(it.1)], Node::If { .. })) =>
+            {
+                return error.with_help(
+                    "dice stay dice only if all that is added is dice; for none, write `else []`",
                 );
             }
             (Node::Field(dice, field), _) => {

@@ -21,6 +21,8 @@ pub(super) const AFTER_CHECK: Rolls = 8;
 const CLAMPED: Rolls = 16;
 /// The test of a d20 with an edge. It counts as subtracted if the test holds on a low roll.
 pub(super) const EDGE_TEST: Rolls = 32;
+/// One of several d20s, which something other than their own term has picked.
+pub(super) const PICKED_D20: Rolls = 64;
 /// The bits that stand for arguments given as dice.
 const ARGUMENTS: Rolls = Rolls::MAX << ARGUMENTS_PER_CALL;
 /// Later arguments are not followed.

@@ -164,6 +164,14 @@ impl Checker<'_> {
             );
         }
         let mut value = self.bare(statement);
+        if let Node::For(each) = &self.frame.program[value]
+            && self.is_variable(each.lists[0])
+            && matches!(self.frame.program[each.body], Node::Body(_))
+        {
+            let list = self.text(each.lists[0]).trim_start_matches('$');
+            error =
+                error.with_fix(span, format!("let {list} = {text}"), "to keep the list that the loop gives");
+        }
         // What a loop or a branch was meant to change is in its last statement.
         while let Some(last) = match &self.frame.program[value] {
             Node::For(each) => Some(each.body),

@@ -118,8 +118,12 @@ impl Value {
         match self {
             Self::Truth(truth) => Ok(*truth),
             Self::Text(text) => {
-                Err(Error::new(Code::Calculation, "a condition is a truth or a number, not text")
-                    .with_help(format!("compare it: … == \"{}\"", excerpt(text))))
+                Err(Error::new(Code::Calculation, "a condition is a truth or a number, not text").with_help(
+                    format!(
+                        "compare it with the text that you are after, as in `… == \"yes\"`; it gave \"{}\"",
+                        excerpt(text)
+                    ),
+                ))
             }
             other => Ok(other.to_number()? != Number::ZERO),
         }
