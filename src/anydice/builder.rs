@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use super::tree::{
     Action, Block, Element, Expression, Form, Function, Kind, Operator, Parameter, Prefix, Signature,
@@ -13,7 +14,7 @@ use super::tree::{
 use crate::error::{Code, Error, Result, excerpt};
 use crate::limits;
 use crate::source::{Source, Span};
-use crate::syntax::Cleaned;
+use crate::syntax::clean;
 use crate::syntax::reading::syntax_error;
 use crate::value::End;
 
@@ -35,47 +36,35 @@ impl<T> Part<T> {
     }
 }
 
-/// Numbers names in the order met.
-#[derive(Default)]
-struct Numbering {
-    numbers: FxHashMap<String, usize>,
-    names: Vec<String>,
-}
-
-impl Numbering {
-    fn number(&mut self, name: &str) -> usize {
-        if let Some(&number) = self.numbers.get(name) {
-            return number;
-        }
-        self.numbers.insert(name.to_owned(), self.names.len());
-        self.names.push(name.to_owned());
-        self.names.len() - 1
-    }
-}
+/// Names, each numbered by its place in the order that they were met.
+type Names = IndexSet<String, FxBuildHasher>;
 
 pub(crate) struct Builder<'a> {
     source: &'a Arc<Source>,
-    variables: Numbering,
-    signatures: Numbering,
+    variables: Names,
+    signatures: Names,
 }
 
 impl<'a> Builder<'a> {
     pub(super) fn new(source: &'a Arc<Source>) -> Self {
-        Self { source, variables: Numbering::default(), signatures: Numbering::default() }
+        Self { source, variables: Names::default(), signatures: Names::default() }
     }
 
     pub(super) fn finish(self, statements: Block) -> Tree {
-        Tree { statements, variables: self.variables.names, signatures: self.signatures.names }
+        Tree {
+            statements,
+            variables: Vec::from_iter(self.variables),
+            signatures: Vec::from_iter(self.signatures),
+        }
     }
 
     /// A token as the lexer saw it.
     fn spelling(&self, span: Span) -> Cow<'a, str> {
-        let typed = self.source.slice(span);
-        if typed.is_ascii() { typed.into() } else { Cleaned::new(typed).text().to_owned().into() }
+        clean(self.source.slice(span))
     }
 
     pub(crate) fn variable(&mut self, name: Span) -> Variable {
-        Variable(self.variables.number(&self.spelling(name)))
+        Variable(self.variables.insert_full(self.spelling(name).into_owned()).0)
     }
 
     pub(crate) fn reading(&mut self, name: Span) -> Expression {
@@ -152,7 +141,7 @@ impl<'a> Builder<'a> {
                 }
             }
         }
-        (Signature(self.signatures.number(&words.join(" "))), slots)
+        (Signature(self.signatures.insert_full(words.join(" ")).0), slots)
     }
 
     pub(crate) fn kind(&self, word: Span) -> Result<Kind> {
@@ -177,7 +166,10 @@ impl<'a> Builder<'a> {
             let name = &rest[..rest.find(|c: char| !c.is_ascii_uppercase() && c != '_').unwrap_or(0)];
             if !name.is_empty() && rest[name.len()..].starts_with(']') {
                 pieces.push(plain(&typed[done..open]));
-                pieces.push(TitlePiece::Variable(Variable(self.variables.number(name)), text));
+                pieces.push(TitlePiece::Variable(
+                    Variable(self.variables.insert_full(name.to_owned()).0),
+                    text,
+                ));
                 done = open + name.len() + 2;
             }
         }

@@ -28,7 +28,7 @@ use crate::ir::Program;
 use crate::odds::Accuracy;
 use crate::odds::die::{Exact, Meter};
 use crate::source::{Origin, Source};
-use crate::syntax::{Cleaned, dice_language};
+use crate::syntax::{clean, dice_language};
 
 /// Whether the text is meant as an AnyDice program, even if it has mistakes.
 pub(crate) fn is_program(text: &str) -> bool {
@@ -36,7 +36,7 @@ pub(crate) fn is_program(text: &str) -> bool {
         return false;
     }
     // On a single line, as in `X: d6 output X`, only the grammar can tell.
-    token::starts_output_or_function(Cleaned::new(text).text()) && !dice_language::is_program(text)
+    token::starts_output_or_function(&clean(text)) && !dice_language::is_program(text)
         || parse::parse(&Source::new(Origin::Typed, text)).is_ok()
 }
 

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::builder::Builder;
 use super::token::{self, Token};
-use super::tree::{Action, Statement, Tree};
-use crate::error::{Error, Result, excerpt};
+use super::tree::{Action, Operator, Statement, Tree};
+use crate::error::{Error, Result};
 use crate::source::{Source, Span};
 use crate::syntax::Cleaned;
-use crate::syntax::reading::{Fault, Stop, syntax_error};
+use crate::syntax::reading::{Fault, Stuck, for_parser, parse_error, syntax_error};
+use crate::value::Comparison;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, unreachable_pub)]
@@ -20,13 +21,12 @@ const KEYWORDS: [&str; 10] =
     ["output", "named", "function", "result", "if", "else", "loop", "over", "set", "to"];
 
 pub(super) fn parse(source: &Arc<Source>) -> Result<Tree> {
-    let tokens =
-        token::read(&Cleaned::new(&source.text)).map_err(|Fault(error, span)| error.at(source, span))?;
+    let tokens = token::read(&Cleaned::new(&source.text)).map_err(|fault| fault.located(source))?;
     let mut builder = Builder::new(source);
     let statements = grammar::ProgramParser::new()
-        .parse(&mut builder, tokens.iter().map(|&(token, span)| (span.start(), token, span.end())))
-        .map_err(|error| explain(error.into(), &tokens, source))?;
-    check_placement(&statements, false).map_err(|Fault(error, span)| error.at(source, span))?;
+        .parse(&mut builder, for_parser(&tokens))
+        .map_err(|error| parse_error(error, source, |stuck| explain(stuck, &tokens, source)))?;
+    check_placement(&statements, false).map_err(|fault| fault.located(source))?;
     Ok(builder.finish(statements))
 }
 
@@ -62,62 +62,60 @@ fn check_placement(block: &[Statement], is_in_function: bool) -> Result<(), Faul
     Ok(())
 }
 
-fn explain(stop: Stop<Token>, tokens: &[(Token, Span)], source: &Arc<Source>) -> Error {
-    let (found, span, expected) = match stop {
-        Stop::Refused(error) => return error,
-        Stop::Token(token, span, expected) => (Some(token), span, expected),
-        Stop::End(span, expected) => (None, span, expected),
-    };
-    let allows = |name: &str| expected.iter().any(|allowed| allowed.trim_matches('"') == name);
-    let typed = source.slice(span);
-    let here = match found {
-        Some(_) => format!("`{}`", excerpt(typed)),
-        None => "the end of the program".to_owned(),
-    };
-    let missing = |what: &str| syntax_error(format!("{what} should come before {here}"));
-    let mut error = match found {
+fn explain(stuck: &Stuck<'_, Token>, tokens: &[(Token, Span)], source: &Source) -> Error {
+    let earlier = &tokens[..tokens.partition_point(|(_, own)| own.start() < stuck.span.start())];
+    let previous = earlier.last().map(|&(token, span)| (token, source.slice(span)));
+    help_for_foreign_syntax(previous, stuck).into_iter().fold(cause(stuck), Error::with_help)
+}
+
+fn may_start_statement(stuck: &Stuck<'_, Token>) -> bool {
+    stuck.allows("output") && !stuck.allows("word")
+}
+
+fn cause(stuck: &Stuck<'_, Token>) -> Error {
+    let here = stuck.here();
+    match stuck.found {
         Some(Token::Else) => syntax_error("this `else` does not follow the block of an `if`"),
-        _ if expected == ["\":\""] => missing("`:`"),
-        _ if expected == ["\"over\""] => missing("`over`"),
-        _ if expected == ["\"to\""] => missing("`to`"),
-        _ if expected == ["text"] => missing("a text in double quotes"),
-        _ if expected == ["variable"] => missing("a variable in capitals"),
-        _ if allows("?") => missing("`n`, `s` or `d`"),
-        Some(Token::Word) if !allows("word") => syntax_error(format!("the word {here} cannot stand here"))
-            .with_help("variables are in capitals, and a call is in square brackets: `[highest 3 of 4d6]`")
-            .suggesting(typed, KEYWORDS.into_iter().filter(|keyword| allows(keyword))),
-        _ if allows("number") && !allows("]") => missing("a value"),
-        _ if allows(",") => missing("an operator or a comma"),
-        Some(_) if allows("output") && !allows("word") => {
+        _ if stuck.allows_only(":") => stuck.missing("`:`"),
+        _ if stuck.allows_only("over") => stuck.missing("`over`"),
+        _ if stuck.allows_only("to") => stuck.missing("`to`"),
+        _ if stuck.allows_only("text") => stuck.missing("a text in double quotes"),
+        _ if stuck.allows_only("variable") => stuck.missing("a variable in capitals"),
+        _ if stuck.allows("?") => stuck.missing("`n`, `s` or `d`"),
+        Some(Token::Word) if !stuck.allows("word") => {
+            syntax_error(format!("the word {here} cannot stand here"))
+                .with_help(
+                    "variables are in capitals, and a call is in square brackets: `[highest 3 of 4d6]`",
+                )
+                .suggesting(stuck.typed, KEYWORDS.into_iter().filter(|keyword| stuck.allows(keyword)))
+        }
+        _ if stuck.allows("number") && !stuck.allows("]") => stuck.missing("a value"),
+        _ if stuck.allows(",") => stuck.missing("an operator or a comma"),
+        Some(_) if may_start_statement(stuck) => {
             syntax_error(format!("{here} cannot start a statement, or go on with the one before"))
         }
-        _ if allows("{") && !allows("number") => missing("`{`"),
-        Some(_) => syntax_error(format!("{here} cannot stand here")),
+        _ if stuck.allows("{") && !stuck.allows("number") => stuck.missing("`{`"),
+        Some(_) => stuck.misplaced(),
         None => syntax_error("the program ends in the middle of a statement"),
-    };
-    let earlier = &tokens[..tokens.partition_point(|(_, own)| own.start() < span.start())];
-    let previous = earlier.last().map(|&(token, span)| (token, source.slice(span)));
-    if let Some(help) = help_for_foreign_syntax(previous, found, typed, allows("output") && !allows("word")) {
-        error = error.with_help(help);
     }
-    error.at(source, span)
 }
 
 /// Help for another language's syntax, if the tokens around an error look like that.
 fn help_for_foreign_syntax(
     previous: Option<(Token, &str)>,
-    found: Option<Token>,
-    typed: &str,
-    may_start: bool,
+    stuck: &Stuck<'_, Token>,
 ) -> Option<&'static str> {
+    const EQUAL: Token = Token::Relation(Operator::Compare(Comparison::Equal));
+    const SLASH: Token = Token::Product(Operator::Divide);
     let is_keyword = |word: &str| KEYWORDS.contains(&&*word.to_ascii_lowercase());
-    Some(match (previous, found?) {
-        (Some((Token::Equal, _)), Token::Equal) => "compare with a single `=`",
-        (Some((Token::And, _)), Token::And) | (Some((Token::Or, _)), Token::Or) => "`&` and `|` are single",
-        (Some((Token::Divide, _)), Token::Divide | Token::Times) => "a comment is written `\\ like this \\`",
-        (_, Token::Divide | Token::Length) if may_start => "a comment is written `\\ like this \\`",
+    let typed = stuck.typed;
+    Some(match (previous, stuck.found?) {
+        (Some((EQUAL, _)), EQUAL) => "compare with a single `=`",
+        (Some((Token::Logic(first), _)), Token::Logic(second)) if first == second => "`&` and `|` are single",
+        (Some((SLASH, _)), Token::Product(_)) => "a comment is written `\\ like this \\`",
+        (_, SLASH | Token::Length) if may_start_statement(stuck) => "a comment is written `\\ like this \\`",
         (Some((Token::Variable, "D")), Token::Number) => "dice are written with a small `d`: `2d6`",
-        (Some((Token::Variable, _)), Token::Equal) => "assign with a colon: `X: 3`",
+        (Some((Token::Variable, _)), EQUAL) => "assign with a colon: `X: 3`",
         (Some((Token::Variable, _)), Token::Number) => "a variable has only capitals and `_`, and no digits",
         (Some((Token::Variable, start)), Token::Word) if is_keyword(&format!("{start}{typed}")) => {
             "keywords are in small letters"

@@ -30,7 +30,7 @@ type WeightedFaces = Vec<(Value, u64)>;
 
 /// `odds` are exact, and their fractions share a denominator.
 pub(super) fn program(odds: &Odds, source: &Arc<Source>) -> Result<Program> {
-    let span = Span::new(0, source.text.len());
+    let span = source.whole();
     let mut builder = Builder::default();
     let dice: Vec<_> = dice(odds)?.iter().map(|faces| die(faces, &mut builder, span)).collect();
     let value = match dice[..] {

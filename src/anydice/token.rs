@@ -2,10 +2,12 @@
 
 use logos::Logos;
 
-use crate::error::{Code, Error, excerpt};
+use super::tree::Operator;
+use crate::error::{Error, excerpt};
 use crate::source::Span;
 use crate::syntax::Cleaned;
-use crate::syntax::reading::{Brackets, Fault, syntax_error};
+use crate::syntax::reading::{Fault, Tokens, syntax_error};
+use crate::value::Comparison;
 
 /// Keeps the tree of the longest file within the memory limit.
 const MOST_TOKENS: usize = 2_000_000;
@@ -73,31 +75,24 @@ pub(crate) enum Token {
     At,
     #[token("^")]
     Power,
-    #[token("*")]
-    #[token("×")]
-    Times,
-    #[token("/")]
-    Divide,
+    #[token("*", |_| Operator::Multiply)]
+    #[token("×", |_| Operator::Multiply)]
+    #[token("/", |_| Operator::Divide)]
+    Product(Operator),
     #[token("+")]
     Plus,
     #[token("-")]
     Minus,
-    #[token("=")]
-    Equal,
-    #[token("!=")]
-    Unequal,
-    #[token("<")]
-    Less,
-    #[token("<=")]
-    AtMost,
-    #[token(">")]
-    Greater,
-    #[token(">=")]
-    AtLeast,
-    #[token("&")]
-    And,
-    #[token("|")]
-    Or,
+    #[token("=", |_| Operator::Compare(Comparison::Equal))]
+    #[token("!=", |_| Operator::Compare(Comparison::Unequal))]
+    #[token("<", |_| Operator::Compare(Comparison::Less))]
+    #[token("<=", |_| Operator::Compare(Comparison::AtMost))]
+    #[token(">", |_| Operator::Compare(Comparison::Greater))]
+    #[token(">=", |_| Operator::Compare(Comparison::AtLeast))]
+    Relation(Operator),
+    #[token("&", |_| Operator::And)]
+    #[token("|", |_| Operator::Or)]
+    Logic(Operator),
 }
 
 impl Token {
@@ -112,8 +107,7 @@ impl Token {
 
 /// The tokens with their places in the typed text. Their brackets match.
 pub(super) fn read(cleaned: &Cleaned<'_>) -> Result<Vec<(Token, Span)>, Fault> {
-    let mut tokens = Vec::new();
-    let mut brackets = Brackets::default();
+    let mut tokens = Tokens::at_most(MOST_TOKENS, "an AnyDice program");
     for (token, range) in Token::lexer(cleaned.text()).spanned() {
         let Ok(token) = token else {
             let first = cleaned.text()[range.start..].chars().next().unwrap_or_default();
@@ -122,15 +116,9 @@ pub(super) fn read(cleaned: &Cleaned<'_>) -> Result<Vec<(Token, Span)>, Fault> {
                 cleaned.span(range.start..range.start + first.len_utf8()),
             ));
         };
-        let span = cleaned.span(range.clone());
-        brackets.pass(&cleaned.text()[range], span).map_err(|error| Fault(error, span))?;
-        if tokens.len() == MOST_TOKENS {
-            let error = Error::new(Code::Limit, "an AnyDice program has at most 2,000,000 words and signs");
-            return Err(Fault(error, span));
-        }
-        tokens.push((token, span));
+        tokens.push(token, &cleaned.text()[range.clone()], cleaned.span(range))?;
     }
-    brackets.finish().map(|()| tokens)
+    tokens.finish()
 }
 
 /// `first` starts no token, and follows `before`.

@@ -100,7 +100,7 @@ pub(crate) enum Prefix {
     Length,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Operator {
     Dice,
     At,

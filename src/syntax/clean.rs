@@ -81,6 +81,11 @@ impl<'a> Cleaned<'a> {
     }
 }
 
+/// The clean form of a token or another short text, where the way back is not needed.
+pub(crate) fn clean(typed: &str) -> Cow<'_, str> {
+    Cleaned::new(typed).text
+}
+
 fn push_clean(text: &mut String, typed: char) {
     /// How far the full-width forms lie above their ASCII twins.
     const FULL_WIDTH: u32 = 0xFEE0;

@@ -7,8 +7,7 @@ pub(crate) mod equation;
 mod lowering;
 pub(crate) mod reading;
 pub(crate) mod shell;
-
 mod tree;
 
-pub(crate) use self::clean::Cleaned;
+pub(crate) use self::clean::{Cleaned, clean};
 pub(crate) use self::shell::{Pending, Shade, highlight};

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::scanner::Scanned;
 use super::token::Token;
 use super::tree::{Id, Tree};
-use crate::error::{Code, Error, Result, excerpt};
+use crate::error::{Code, Error, Result};
 use crate::source::{Source, Span};
-use crate::syntax::reading::{Stop, syntax_error};
+use crate::syntax::reading::{Stuck, for_parser, parse_error, syntax_error};
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, unreachable_pub)]
@@ -29,27 +29,21 @@ pub(super) fn parse(scanned: Scanned, source: &Arc<Source>, span: Span) -> Resul
         [tokens @ .., (Token::Semicolon, _)] | tokens => tokens,
     };
     let mut tree = Tree::default();
-    let tokens = tokens.iter().map(|&(token, span)| Ok((span.start(), token, span.end())));
-    let parts = grammar::PartsParser::new().parse(&mut tree, tokens);
-    let parts = parts.map_err(|error| explain(error.into(), source))?;
+    let parts = grammar::PartsParser::new().parse(&mut tree, for_parser(tokens));
+    let parts = parts.map_err(|error| parse_error(error, source, explain))?;
     Ok(Parsed { scanned, tree, parts })
 }
 
-fn explain(stop: Stop<Token>, source: &Arc<Source>) -> Error {
-    let missing = |expected: &[String]| match expected {
-        _ if expected.iter().any(|name| name == "\"leaf\"") => "a number or dice",
-        [only] if only == "\":\"" => "a `:`",
-        _ => "an operator",
+fn explain(stuck: &Stuck<'_, Token>) -> Error {
+    let missing = if stuck.allows("leaf") {
+        "a number or dice"
+    } else if stuck.allows_only(":") {
+        "a `:`"
+    } else {
+        "an operator"
     };
-    match stop {
-        Stop::Refused(error) => error,
-        Stop::End(span, expected) => {
-            syntax_error(format!("the formula ends where {} should follow", missing(&expected)))
-                .at(source, span)
-        }
-        Stop::Token(_, span, expected) => {
-            let found = excerpt(source.slice(span));
-            syntax_error(format!("{} should come before `{found}`", missing(&expected))).at(source, span)
-        }
+    match stuck.found {
+        Some(_) => stuck.missing(missing),
+        None => syntax_error(format!("the formula ends where {missing} should follow")),
     }
 }

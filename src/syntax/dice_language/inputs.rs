@@ -4,7 +4,7 @@ use super::Type;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::Word;
 use crate::name::Name;
-use crate::syntax::Cleaned;
+use crate::syntax::clean;
 use crate::value::Value;
 
 #[derive(Clone, Debug)]
@@ -88,10 +88,9 @@ impl Inputs {
 }
 
 fn read(text: &str, kind: Type) -> Option<Value> {
-    let cleaned = Cleaned::new(text);
     match kind {
-        Type::Int => cleaned.text().parse::<i64>().ok().map(Value::from),
-        Type::Bool => cleaned.text().to_lowercase().parse::<bool>().ok().map(Value::from),
+        Type::Int => clean(text).parse::<i64>().ok().map(Value::from),
+        Type::Bool => clean(text).to_lowercase().parse::<bool>().ok().map(Value::from),
         Type::String => Some(text.into()),
     }
 }

@@ -21,8 +21,8 @@ pub(crate) use types::Type;
 use self::checker::Checker;
 use self::token::Token;
 use super::Cleaned;
-use super::reading::{Fault, Stop, syntax_error};
-use crate::error::{Error, Result, excerpt};
+use super::reading::{Stuck, for_parser, parse_error, syntax_error};
+use crate::error::{Error, Result};
 use crate::ir::{Program, Word};
 use crate::source::Source;
 
@@ -34,38 +34,31 @@ pub(crate) fn compile(source: &Arc<Source>, inputs: &[Word]) -> Result<Program> 
 /// Like [`compile`], and refuses a program that returns anything but `expected`.
 pub(crate) fn compile_as(source: &Arc<Source>, inputs: Inputs, expected: Option<Type>) -> Result<Program> {
     let cleaned = Cleaned::new(&source.text);
-    let tokens = token::read(&cleaned).map_err(|Fault(error, span)| error.at(source, span))?;
+    let tokens = token::read(&cleaned).map_err(|fault| fault.located(source))?;
     let mut checker = Checker::new(source, inputs);
-    let parsed = grammar::ProgramParser::new()
-        .parse(&mut checker, tokens.into_iter().map(|(token, span)| (span.start(), token, span.end())));
-    let (statements, result) = parsed.map_err(|error| explain(error.into(), source))?;
+    let parsed = grammar::ProgramParser::new().parse(&mut checker, for_parser(&tokens));
+    let (statements, result) =
+        parsed.map_err(|error| parse_error(error, source, |stuck| explain(stuck, &source.text)))?;
     checker.finish(statements, result, expected)
 }
 
-fn explain(stop: Stop<Token>, source: &Arc<Source>) -> Error {
-    let (found, span, expected) = match stop {
-        Stop::Refused(error) => return error,
-        Stop::Token(token, span, expected) => (Some(token), span, expected),
-        Stop::End(span, expected) => (None, span, expected),
-    };
-    let allows = |name: &str| expected.iter().any(|allowed| allowed.trim_matches('"') == name);
-    let here = match found {
-        Some(_) => format!("`{}`", excerpt(source.slice(span))),
-        None => "the end of the program".to_owned(),
-    };
-    let missing = |what: &str| syntax_error(format!("{what} should come before {here}"));
-    let error = match found {
-        _ if allows("number") => missing("a value"),
-        _ if allows("switch") => {
-            missing("`=` or `switch`").with_help("a statement with a name first assigns: `x = x + 1`")
+fn explain(stuck: &Stuck<'_, Token>, program: &str) -> Error {
+    let here = stuck.here();
+    match stuck.found {
+        _ if stuck.allows("number") => stuck.missing("a value"),
+        _ if stuck.allows("switch") => {
+            stuck.missing("`=` or `switch`").with_help("a statement with a name first assigns: `x = x + 1`")
         }
-        _ if expected == ["name"] => syntax_error(format!("a name should stand here, not {here}"))
+        _ if stuck.allows_only("name") => syntax_error(format!("a name should stand here, not {here}"))
             .with_help("declare a variable as in `var total: int = 0`"),
-        _ if expected == ["\":\""] => missing("`:`"),
-        _ if allows("default") => missing("a case or `default:`")
+        _ if stuck.allows_only(":") => stuck.missing("`:`"),
+        _ if stuck.allows("default") => stuck
+            .missing("a case or `default:`")
             .with_help("a switch has cases such as `>= 10: 1;`, and ends with `default: 0;`"),
-        _ if expected == ["\"while\""] => missing("`while`").with_help("put several statements in `{ … }`"),
-        None if !is_program(&source.text) => {
+        _ if stuck.allows_only("while") => {
+            stuck.missing("`while`").with_help("put several statements in `{ … }`")
+        }
+        None if !is_program(program) => {
             syntax_error("the program has no `return`").with_help("end it with one, as in `return total`")
         }
         Some(Token::Return) => syntax_error("`return` cannot stand here")
@@ -77,14 +70,13 @@ fn explain(stop: Stop<Token>, source: &Arc<Source>) -> Error {
         Some(Token::Else) => {
             syntax_error("this `else` has no `if`").with_help("put several statements in `{ … }`")
         }
-        _ if allows("var") => syntax_error(format!("{here} cannot stand here")),
-        _ if allows(")") => missing("an operator or `)`"),
-        _ if allows(":") => missing("an operator or `:`"),
-        _ if is_program(&source.text[..span.start()]) => {
+        _ if stuck.allows("var") => stuck.misplaced(),
+        _ if stuck.allows(")") => stuck.missing("an operator or `)`"),
+        _ if stuck.allows(":") => stuck.missing("an operator or `:`"),
+        _ if is_program(&program[..stuck.span.start()]) => {
             syntax_error(format!("{here} follows the `return`, which has to be last"))
         }
-        _ if allows(";") => missing("`;`"),
-        _ => syntax_error(format!("{here} cannot stand here")),
-    };
-    error.at(source, span)
+        _ if stuck.allows(";") => stuck.missing("`;`"),
+        _ => stuck.misplaced(),
+    }
 }

@@ -2,11 +2,13 @@
 
 use logos::Logos;
 
-use crate::error::{Code, Error, Result, excerpt};
+use super::operator::Infix;
+use crate::error::{Result, excerpt};
 use crate::name::Name;
 use crate::source::Span;
-use crate::syntax::Cleaned;
-use crate::syntax::reading::{Brackets, Fault, syntax_error};
+use crate::syntax::reading::{Fault, Tokens, syntax_error};
+use crate::syntax::{Cleaned, clean};
+use crate::value::{BinaryOp, Comparison};
 
 /// Keeps the longest file within the memory limit.
 const MOST_TOKENS: usize = 4_000_000;
@@ -66,60 +68,46 @@ pub(crate) enum Token {
     CloseCurly,
     #[token("!")]
     Not,
-    #[token("*")]
-    #[token("×")]
-    Times,
-    #[token("/")]
-    Over,
-    #[token("%")]
-    Remainder,
     #[token("+")]
     Plus,
     #[token("-")]
     Minus,
-    #[token("<<")]
-    ShiftLeft,
-    #[token(">>")]
-    ShiftRight,
-    #[token("<")]
-    Less,
-    #[token("<=")]
-    AtMost,
-    #[token(">")]
-    Greater,
-    #[token(">=")]
-    AtLeast,
-    #[token("==")]
-    Equal,
-    #[token("!=")]
-    Unequal,
-    #[token("&")]
-    BitAnd,
-    #[token("^")]
-    BitXor,
-    #[token("|")]
-    BitOr,
-    #[token("&&")]
-    And,
-    #[token("||")]
-    Or,
+    // The other operators have a variant for each level of precedence.
+    #[token("*", |_| Infix::Binary(BinaryOp::Multiply))]
+    #[token("×", |_| Infix::Binary(BinaryOp::Multiply))]
+    #[token("/", |_| Infix::Binary(BinaryOp::Quotient))]
+    #[token("%", |_| Infix::Binary(BinaryOp::Remainder))]
+    Product(Infix),
+    #[token("<<", |_| Infix::Binary(BinaryOp::ShiftLeft))]
+    #[token(">>", |_| Infix::Binary(BinaryOp::ShiftRight))]
+    Shift(Infix),
+    #[token("<", |_| Infix::from(Comparison::Less))]
+    #[token("<=", |_| Infix::from(Comparison::AtMost))]
+    #[token(">", |_| Infix::from(Comparison::Greater))]
+    #[token(">=", |_| Infix::from(Comparison::AtLeast))]
+    Order(Infix),
+    #[token("==", |_| Infix::from(Comparison::Equal))]
+    #[token("!=", |_| Infix::from(Comparison::Unequal))]
+    Equality(Infix),
+    #[token("&", |_| Infix::Binary(BinaryOp::BitAnd))]
+    BitAnd(Infix),
+    #[token("^", |_| Infix::Binary(BinaryOp::BitXor))]
+    BitXor(Infix),
+    #[token("|", |_| Infix::Binary(BinaryOp::BitOr))]
+    BitOr(Infix),
+    #[token("&&", |_| Infix::And)]
+    And(Infix),
+    #[token("||", |_| Infix::Or)]
+    Or(Infix),
 }
 
 pub(super) fn read(cleaned: &Cleaned<'_>) -> Result<Vec<(Token, Span)>, Fault> {
-    let mut tokens = Vec::new();
-    let mut brackets = Brackets::default();
+    let mut tokens = Tokens::at_most(MOST_TOKENS, "a program");
     for (token, range) in Token::lexer(cleaned.text()).spanned() {
         let (word, span) = (&cleaned.text()[range.clone()], cleaned.span(range));
-        let token = check(token, word).and_then(|token| brackets.pass(word, span).map(|()| token));
-        if tokens.len() == MOST_TOKENS {
-            return Err(Fault(
-                Error::new(Code::Limit, "a program has at most 4,000,000 words and signs"),
-                span,
-            ));
-        }
-        tokens.push((token.map_err(|error| Fault(error, span))?, span));
+        tokens.push(check(token, word).map_err(|error| Fault(error, span))?, word, span)?;
     }
-    brackets.finish().map(|()| tokens)
+    tokens.finish()
 }
 
 fn check(token: Result<Token, ()>, word: &str) -> Result<Token> {
@@ -139,7 +127,7 @@ fn check(token: Result<Token, ()>, word: &str) -> Result<Token> {
 /// Whether the text has a `return` statement.
 pub(crate) fn is_program(text: &str) -> bool {
     let mut has_started = false;
-    Cleaned::new(text).text().lines().any(|line| {
+    clean(text).lines().any(|line| {
         has_started |= starts_program(line);
         // A script may well say `save return 3`, so there the word has to start a statement.
         line.contains("return")
@@ -150,15 +138,15 @@ pub(crate) fn is_program(text: &str) -> bool {
 
 /// Whether the line begins `var NAME:` or `input NAME:`.
 pub(crate) fn starts_program(line: &str) -> bool {
-    let cleaned = Cleaned::new(line);
-    let mut tokens = Token::lexer(cleaned.text()).map(Result::ok);
+    let line = clean(line);
+    let mut tokens = Token::lexer(&line).map(Result::ok);
     matches!(tokens.next(), Some(Some(Token::Var | Token::Input)))
         && tokens.nth(1) == Some(Some(Token::Colon))
 }
 
 /// Whether this line of a program holds its `return`.
 pub(crate) fn ends_program(line: &str) -> bool {
-    before_return(Cleaned::new(line).text()).is_some()
+    before_return(&clean(line)).is_some()
 }
 
 /// What stands before a `return` that is no part of a text, a comment or a shell name.

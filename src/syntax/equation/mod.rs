@@ -13,8 +13,8 @@ lalrpop_util::lalrpop_mod!(
 use std::sync::Arc;
 
 use self::token::Token;
-use super::reading::{Fault, Stop, syntax_error};
-use crate::error::{Code, Error, Result, excerpt};
+use super::reading::{Stuck, for_parser, parse_error, syntax_error};
+use crate::error::{Code, Error, Result};
 use crate::ir::{Builder, NodeId};
 use crate::limits::Limits;
 use crate::name::Name;
@@ -28,34 +28,27 @@ pub(crate) fn compile(
     builder: &mut Builder,
     variable: &mut dyn FnMut(&mut Builder, Name, Span) -> NodeId,
 ) -> Result<NodeId> {
-    let place = |Fault(error, span)| error.at(source, span);
-    let tokens = token::read(&source.text, span, limits).map_err(place)?;
+    let tokens = token::read(&source.text, span, limits).map_err(|fault| fault.located(source))?;
     if tokens.is_empty() {
         let error = Error::new(Code::EmptyRoll, "`eq` has nothing after it");
         return Err(error.with_help("give it an equation, as in `eq (d6 + d8) + 2`").at(source, span));
     }
-    let equation =
-        grammar::EquationParser::new().parse(tokens).map_err(|error| explain(error.into(), source))?;
-    lower::equation(&equation, span, limits, builder, variable).map_err(place)
+    let equation = grammar::EquationParser::new().parse(for_parser(&tokens));
+    let equation = equation.map_err(|error| parse_error(error, source, explain))?;
+    lower::equation(&equation, span, limits, builder, variable).map_err(|fault| fault.located(source))
 }
 
-fn explain(stop: Stop<Token>, source: &Arc<Source>) -> Error {
-    let (error, span) = match stop {
-        Stop::Refused(error) => return error,
-        Stop::End(span, _) => (syntax_error("the equation ends where a number or dice should follow"), span),
-        Stop::Token(Token::OpenCurly, span, _) => {
-            (syntax_error("a separation group can only stand at the start of an equation"), span)
+fn explain(stuck: &Stuck<'_, Token>) -> Error {
+    match stuck.found {
+        None => syntax_error("the equation ends where a number or dice should follow"),
+        Some(Token::OpenCurly) => {
+            syntax_error("a separation group can only stand at the start of an equation")
         }
-        Stop::Token(_, span, expected) if matches!(&expected[..], [only] if only == "expansion" || only == "\"}\"") =>
-        {
-            let error = syntax_error("a separation group holds one expansion, and nothing else");
-            (error.with_help("write it as in `{4xd6} + 2`"), span)
+        _ if stuck.allows_only("expansion") || stuck.allows_only("}") => {
+            syntax_error("a separation group holds one expansion, and nothing else")
+                .with_help("write it as in `{4xd6} + 2`")
         }
-        Stop::Token(_, span, expected) => {
-            let missing =
-                if expected.iter().any(|name| name == "number") { "a number or dice" } else { "an operator" };
-            (syntax_error(format!("{missing} should come before `{}`", excerpt(source.slice(span)))), span)
-        }
-    };
-    error.at(source, span)
+        _ if stuck.allows("number") => stuck.missing("a number or dice"),
+        _ => stuck.missing("an operator"),
+    }
 }

@@ -9,7 +9,7 @@ use crate::name::Name;
 use crate::source::Span;
 use crate::spelling::{NamedDie, Sides, Spelling, number_with_commas, split_digits};
 use crate::syntax::Cleaned;
-use crate::syntax::reading::{self, Brackets, Fault, syntax_error};
+use crate::syntax::reading::{self, Fault, Tokens, syntax_error};
 use crate::value::Number;
 
 #[derive(Clone, Debug)]
@@ -81,20 +81,20 @@ fn thousands(lexer: &mut Lexer<'_, Lexeme>) {
 }
 
 /// The tokens of the part of `typed` at `span`.
-pub(super) fn read(typed: &str, span: Span, limits: Limits) -> Result<Vec<(usize, Token, usize)>, Fault> {
+pub(super) fn read(typed: &str, span: Span, limits: Limits) -> Result<Vec<(Token, Span)>, Fault> {
     let cleaned = Cleaned::within(typed, span);
     let text = cleaned.text().trim_end();
     let text = text.strip_suffix('.').unwrap_or(text);
-    let mut tokens = Vec::new();
-    let mut brackets = Brackets::default();
+    // The limit on the length of a line already bounds their number.
+    let mut tokens = Tokens::at_most(usize::MAX, "an equation");
     let mut previous = "";
     for (lexeme, range) in Lexeme::lexer(text).spanned() {
         let (word, span) = (&text[range.clone()], cleaned.span(range.clone()));
-        let follows_dice = matches!(tokens.last(), Some((_, Token::Dice(_) | Token::Expansion(_), _)));
+        let follows_dice = matches!(tokens.last(), Some(Token::Dice(_) | Token::Expansion(_)));
         let touches_dice = follows_dice && !text[..range.start].ends_with(char::is_whitespace);
         let token = match lexeme {
             Ok(Lexeme::Dice) if touches_dice => Err(modifier(word)),
-            Ok(lexeme) => brackets.pass(word, span).and_then(|()| token(lexeme, word, previous, limits)),
+            Ok(lexeme) => token(lexeme, word, previous, limits),
             Err(()) => {
                 let word = stray_word(&text[range.start..]);
                 let is_modifier = touches_dice && word.starts_with(|c: char| c.is_alphabetic() || c == '!')
@@ -103,10 +103,10 @@ pub(super) fn read(typed: &str, span: Span, limits: Limits) -> Result<Vec<(usize
                 return Err(Fault(error, cleaned.span(range.start..range.start + word.len())));
             }
         };
-        tokens.push((span.start(), token.map_err(|error| Fault(error, span))?, span.end()));
+        tokens.push(token.map_err(|error| Fault(error, span))?, word, span)?;
         previous = word;
     }
-    brackets.finish().map(|()| tokens)
+    tokens.finish()
 }
 
 fn token(lexeme: Lexeme, word: &str, previous: &str, limits: Limits) -> Result<Token> {

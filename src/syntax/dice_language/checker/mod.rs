@@ -16,7 +16,7 @@ use crate::ir::{Audience, Builder, Node, NodeId, Piece, Print, Program, Slot};
 use crate::limits;
 use crate::name::composed;
 use crate::source::{Source, Span};
-use crate::syntax::Cleaned;
+use crate::syntax::clean;
 
 pub(crate) struct Checker<'a> {
     source: &'a Arc<Source>,
@@ -65,12 +65,7 @@ impl<'a> Checker<'a> {
 
     /// The cleaned and composed spelling of a token.
     fn word(&self, span: Span) -> String {
-        let typed = self.source.slice(span);
-        if typed.is_ascii() {
-            typed.replace('\r', "")
-        } else {
-            composed(Cleaned::new(typed).text()).into_owned()
-        }
+        composed(&clean(self.source.slice(span))).into_owned()
     }
 
     fn variable(&self, span: Span) -> Result<Variable> {
