@@ -185,6 +185,8 @@ fn dice_keep_the_meanings_of_the_bot() {
         ("{2d6r<3}", &[2, 5, 4], 9.into()),
         ("2d6r<3>=9", &[2, 5, 4], "success".into()),
         ("{cs:<2}1d20<=1", &[1], "critical success".into()),
+        ("{cs:≤2}1d20≤2", &[2], "critical success".into()),
+        ("{2*3+2d6}kh1", &[2, 5], 11.into()),
         ("1d20+5>=9{*cf:<5}", &[4], "critical failure".into()),
         ("1d20>10>15", &[12], "failure".into()),
         ("2d6!!p", &[6, 2, 3], 10.into()),

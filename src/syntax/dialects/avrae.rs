@@ -12,6 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::ir::{self, Action, Explosion, Node, NodeId, Selector};
 use crate::source::{Source, Span};
 use crate::spelling::starts_with_digit;
+use crate::syntax::clean;
 use crate::syntax::lowering::term::Step;
 use crate::value::{BinaryOp, Comparison, End, Selection, UnaryOp};
 
@@ -45,7 +46,7 @@ impl Avrae {
             Syntax::Dice(Dice { count, sides: Sides::Given(sides), .. })
                 if is(sides, 20) && count.is_none_or(|it| is(it, 1)) =>
             {
-                let kept = if source.slice(word) == "adv" { End::Highest } else { End::Lowest };
+                let kept = if clean(source.slice(word)) == "adv" { End::Highest } else { End::Lowest };
                 Ok(Self { advantage: Some((leftmost, kept)) })
             }
             _ => refuse(
@@ -183,7 +184,7 @@ fn operation(lowering: &mut Lowering<'_>, run: &[(Keyword, &Modifier)]) -> Resul
     let (operator, written) = run[0];
     let (mut tests, mut ranks) = (Vec::new(), Vec::new());
     for (_, modifier) in run {
-        match lowering.source.slice(modifier.head).chars().last() {
+        match lowering.text(modifier.head).chars().last() {
             Some('h') => ranks.push((End::Highest, lowering.number_of(modifier)?)),
             Some('l') => ranks.push((End::Lowest, lowering.number_of(modifier)?)),
             _ if matches!(operator, Keyword::Clamp(_)) && modifier.sign.is_none() => {}

@@ -1,6 +1,6 @@
 //! The words after a formula, which Roll20 and Avrae take as a comment whatever they look like.
 
-use super::message::inline_length;
+use super::chat_line::inline_length;
 use super::scanner::Scanner;
 use super::token::{Bracket, Lexeme, Token, first};
 use crate::error::Result;

@@ -6,11 +6,11 @@
 
 mod attributes;
 mod avrae;
+mod chat_line;
 mod comment;
 pub(crate) mod formula;
 mod foundry;
 mod lower;
-mod message;
 mod parse;
 mod recognise;
 mod roll20;
@@ -21,7 +21,7 @@ pub(crate) mod vocabulary;
 
 use std::sync::Arc;
 
-pub(crate) use attributes::{Surroundings, attributes_in, expand, tables_in};
+pub(crate) use attributes::{Surroundings, attributes_in, expand, tables_in, variables_in};
 pub(crate) use recognise::{dice_maiden, differences, readers_of};
 
 use crate::error::{Code, Error, Result};
@@ -30,8 +30,8 @@ use crate::limits::Limits;
 use crate::name::Name;
 use crate::source::{Source, Span};
 use crate::value::{Comparison, Number};
+use chat_line::ChatLine;
 use lower::Lowering;
-use message::ChatLine;
 use scanner::Scanner;
 use token::Leaf;
 use tree::{Dice, Id, Modifier};
@@ -150,9 +150,4 @@ pub(crate) fn compile(
     let arguments = locals.iter().map(|&(_, slot)| builder.add(Node::Local(slot), span)).collect();
     let line = Macro { text: format!("{} {text}", dialect.name()), parameters };
     Ok(builder.add(Node::Call(Callee::Macro(Arc::new(line)), arguments), span))
-}
-
-/// The variables that the attributes of `text` could stand for, each once.
-pub(crate) fn variables_in(dialect: Dialect, text: &str) -> Vec<Name> {
-    attributes::names_in(dialect, text)
 }

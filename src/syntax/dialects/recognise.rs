@@ -1,12 +1,12 @@
 //! What to tell somebody who types another tool's notation without naming it.
 
-use super::message::ChatLine;
+use super::chat_line::ChatLine;
 use super::{Dialect, Surroundings, attributes, expand};
 use crate::error::Result;
 use crate::ir::{Builder, Macro};
 use crate::limits::Limits;
 use crate::name::Name;
-use crate::source::{Origin, Source, Span};
+use crate::source::{Origin, Source};
 use crate::spelling::{starts_with_digit, strip_prefix_any_case};
 use crate::value::Value;
 
@@ -39,14 +39,15 @@ impl Surroundings for Nobody {
 /// Reads `line` as `dialect` would, and gives what `judge` makes of that.
 fn try_reading<T>(dialect: Dialect, line: &str, judge: impl FnOnce(&ChatLine<'_>) -> T) -> Option<T> {
     let (source, mut builder) = (Source::new(Origin::Typed, line), Builder::default());
-    let mut message = ChatLine::new(dialect, &source, Limits::Default, &mut builder);
-    message.read(Span::new(0, line.len())).ok()?;
-    Some(judge(&message))
+    let mut chat_line = ChatLine::new(dialect, &source, Limits::Default, &mut builder);
+    chat_line.read(source.whole()).ok()?;
+    Some(judge(&chat_line))
 }
 
 /// Each tool that would read `line` differently from the shell, and how.
 pub(crate) fn differences(line: &str) -> Vec<(Dialect, &'static str)> {
-    let difference = |dialect| Some((dialect, try_reading(dialect, line, |message| message.difference)??));
+    let difference =
+        |dialect| Some((dialect, try_reading(dialect, line, |chat_line| chat_line.difference)??));
     Dialect::ALL.into_iter().filter_map(difference).collect()
 }
 
@@ -111,6 +112,7 @@ mod tests {
             ("/r {4d6}kh1", &["Foundry"]),
             ("!r 4d6k3", &["Avrae"]),
             ("/r 10d10cs>=8", &[]),
+            ("/r 10d10cs≥8", &[]),
             ("!r 1d6/2", &["Avrae"]),
             ("/r 4d6kh3 + 2", &[]),
             ("!r 2d20kh1 + 2", &[]),

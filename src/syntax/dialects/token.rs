@@ -50,6 +50,15 @@ impl Token {
     pub(super) fn rolls_dice(self) -> bool {
         matches!(self, Self::Die | Self::Dice | Self::Table)
     }
+
+    /// How the shell reads this operator or function otherwise, wherever it stands.
+    pub(super) fn difference(self) -> Option<&'static str> {
+        match self {
+            Self::Function(Function::RoundHalfUp) => Some("`round` sends a half upwards"),
+            Self::Product(BinaryOp::Remainder) => Some("`%` takes the sign of its left side"),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -67,6 +67,10 @@ impl Modifier {
     }
 }
 
+fn is_additive(operator: BinaryOp) -> bool {
+    matches!(operator, BinaryOp::Add | BinaryOp::Subtract)
+}
+
 impl Tree {
     /// The operands of an operator, function or pair of parentheses.
     pub(crate) fn operands(&self, id: Id) -> Vec<Id> {
@@ -82,10 +86,10 @@ impl Tree {
         }
     }
 
-    /// Applies an operator. A chain on the left grows, so that a long sum stays flat.
+    /// Applies an operator. A chain of the same precedence on the left grows, so that a long sum stays flat.
     pub(crate) fn chain(&mut self, left: Id, operator: BinaryOp, right: Id) -> Id {
         self.extend(left, right, |syntax| match syntax {
-            Syntax::Chain(_, links) => {
+            Syntax::Chain(_, links) if is_additive(links[0].0) == is_additive(operator) => {
                 links.push((operator, right));
                 None
             }
@@ -131,9 +135,8 @@ impl Tree {
 
     /// The operands of a sum, each with its `+` or `-`. Anything else is a sum of one operand.
     pub(crate) fn addends(&self, id: Id) -> Vec<(BinaryOp, Id)> {
-        let adds = |&(operator, _): &(BinaryOp, Id)| matches!(operator, BinaryOp::Add | BinaryOp::Subtract);
         match &self[id] {
-            Syntax::Chain(first, links) if links.iter().all(adds) => {
+            Syntax::Chain(first, links) if is_additive(links[0].0) => {
                 std::iter::once((BinaryOp::Add, *first)).chain(links.iter().copied()).collect()
             }
             _ => vec![(BinaryOp::Add, id)],

@@ -4,15 +4,17 @@
 pub(super) mod term;
 mod working;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use self::working::Working;
+use super::clean;
 use super::tree::{Id, Tree};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Builder, Node, NodeId, Slot};
 use crate::limits::{self, Limits};
 use crate::source::{Source, Span};
-use crate::value::Number;
+use crate::value::{BinaryOp, End, Number};
 
 /// A language, as the state that it keeps while it is lowered.
 pub(super) trait Language<'a>: Sized {
@@ -24,6 +26,11 @@ pub(super) trait Language<'a>: Sized {
 
     /// Lowers an expression, and adds it to any working that is being laid out.
     fn expression(lowering: &mut Lowering<'a, Self>, id: Id) -> Result<NodeId>;
+}
+
+/// The operator that a `min` or a `max` of several numbers is a chain of.
+pub(super) fn extreme_operator(end: End) -> BinaryOp {
+    if end == End::Lowest { BinaryOp::Min } else { BinaryOp::Max }
 }
 
 pub(super) struct Lowering<'a, L: Language<'a>> {
@@ -59,6 +66,15 @@ impl<'a, L: Language<'a>> Lowering<'a, L> {
 
     pub(super) fn span(&self, id: Id) -> Span {
         self.tree.span(id)
+    }
+
+    /// The text at `span` as it was scanned. Meaning has to come from this, and not from what was typed.
+    pub(super) fn text(&self, span: Span) -> Cow<'a, str> {
+        clean(self.source.slice(span))
+    }
+
+    pub(super) fn text_of(&self, id: Id) -> Cow<'a, str> {
+        self.text(self.span(id))
     }
 
     pub(super) fn add(&mut self, node: Node, id: Id) -> NodeId {

@@ -142,9 +142,17 @@ impl<'a, L: Language<'a>> Lowering<'a, L> {
             (Step::Modify(Modifier::Keep(_) | Modifier::Drop(_)), None)
             | (Step::Modify(Modifier::Pick { action: Action::Keep | Action::Drop, .. }), None) => Ok(()),
             _ if matches!(pool.source, PoolSource::Dice { .. }) => Ok(()),
+            _ if self.has_compound_dice(pool) => Err(Error::new(Code::UnknownOperator, "each of these dice is made of several rolls, so they take only keep, drop and count modifiers")
+                .with_help("a loop can change each, as in `for x in 2d66 do if x == 11 then d66 else x end end`")),
             _ => Err(Error::new(Code::UnknownOperator, "a group takes only keep, drop and count modifiers")
                 .with_help("put this one on the dice inside it")),
         }
+    }
+
+    /// Whether these are dice such as `2d66` or `3d[1d4, 5]`, which are lowered to one roll that is repeated.
+    fn has_compound_dice(&self, pool: &Pool) -> bool {
+        let PoolSource::Elements(lists) = &pool.source else { return false };
+        matches!(lists[..], [only] if matches!(self.builder[only], Node::Repeat { .. }))
     }
 
     fn check_selection(&self, selection: Selection, count: Option<i64>, size: Option<i64>) -> Result<()> {

@@ -6,7 +6,7 @@ use crate::ir::CommandVerb;
 
 /// What the tokenizer and the grammar carry for a housekeeping verb.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct CommandWord {
+pub(crate) struct HousekeepingVerb {
     pub(super) verb: CommandVerb,
     operands: Operands,
 }
@@ -41,7 +41,7 @@ pub(super) enum Next {
 pub(super) const STAT_LINE: &str = "the form is `init add 2 \"Giant Toad\" 1d20+1 hp 39 ac 11`: any count, a name, its initiative, then names with values";
 
 const fn command(verb: &'static str, operands: Operands) -> Token {
-    Token::Command(CommandWord { verb: CommandVerb(verb), operands })
+    Token::Command(HousekeepingVerb { verb: CommandVerb(verb), operands })
 }
 
 const fn words(verb: &'static str) -> Token {
@@ -93,7 +93,7 @@ pub(crate) fn is_amount(word: &str) -> bool {
     digits.starts_with(|c: char| c.is_ascii_digit()) || word.starts_with(['$', '('])
 }
 
-impl CommandWord {
+impl HousekeepingVerb {
     /// Whether its first word names a variable that it makes.
     pub(super) fn declares(self) -> bool {
         matches!(self.operands, Operands::Declaration | Operands::Counter)

@@ -2,6 +2,7 @@
 
 mod diagnosis;
 mod embedded;
+mod glossary;
 mod highlight;
 pub(crate) mod housekeeping;
 mod lower;
@@ -21,11 +22,12 @@ pub(crate) mod vocabulary;
 use std::sync::Arc;
 
 use self::embedded::Notation;
+pub(crate) use self::glossary::{Glossary, Meanings, NoGlossary};
 pub(crate) use self::highlight::{Shade, highlight, is_statement};
 pub(crate) use self::parse::Parsed;
 pub(crate) use self::pending::Pending;
 use self::signs::Signer;
-pub(crate) use self::signs::{Glossary, Meanings, NoGlossary, with_update};
+pub(crate) use self::signs::with_update;
 use self::token::Token;
 use self::tokenizer::Tokenizer;
 use self::tree::{Id, Syntax};
@@ -137,7 +139,7 @@ impl Parsed {
         signer: &mut Signer<'_>,
         lower: impl FnOnce(&Self, Id) -> Result<T>,
     ) -> Result<T> {
-        match self.signed(id, signer)? {
+        match signer.statement(self, id)? {
             Some(signed) => lower(&signed, signed.statements[0]),
             None => lower(self, id),
         }
@@ -217,7 +219,7 @@ pub(crate) fn script(source: &Arc<Source>, mut options: Options, glossary: &dyn 
         has_given |= matches!(line.tree[id], Syntax::Given(_));
         let node = line.with_signs(id, &mut signer, |line, id| {
             let mut lowering = line.lowering(source, options, &mut builder);
-            if is_plain { lowering.attempt_unless_given(id) } else { lowering.top_statement(id) }
+            if is_plain { lowering.statement_of_script(id) } else { lowering.top_statement(id) }
         })?;
         match builder[node].reading_set() {
             Some(reading) => options.reading = reading,

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::glossary::NoGlossary;
 use super::parse::is_valid;
-use super::signs::NoGlossary;
 use crate::error::{Code, Error, Result};
 use crate::source::{Source, Span};
 use crate::syntax::dialects;

@@ -6,14 +6,16 @@ use lalrpop_util::{ParseError, lalrpop_mod};
 
 use super::diagnosis::Diagnosis;
 use super::embedded::Notation;
-use super::signs::{self, Glossary, NoGlossary, Signer};
+use super::glossary::{Glossary, NoGlossary};
+use super::signs::Signer;
 use super::token::{Spanned, Token};
 use super::tokenizer::{Line, Tokenizer};
-use super::tree::{Body, Id, Syntax, Tree};
+use super::tree::{Body, Syntax, Tree};
 use super::{Options, other_tools};
 use crate::error::{Code, Result};
 use crate::source::{Origin, Source, Span};
 use crate::syntax::Cleaned;
+use crate::syntax::reading::Fault;
 
 lalrpop_mod!(
     #[allow(clippy::all, unreachable_pub, unused_imports)]
@@ -25,8 +27,8 @@ lalrpop_mod!(
 pub(crate) struct Parsed {
     pub(super) tree: Tree,
     pub(super) statements: Body,
-    tokens: Vec<Spanned>,
-    comments: Vec<Span>,
+    pub(super) tokens: Vec<Spanned>,
+    pub(super) comments: Vec<Span>,
     /// The bare words that have been looked up, each as a stored procedure writes it.
     pub(super) spellings: Vec<(Span, String)>,
 }
@@ -51,49 +53,16 @@ impl Parsed {
         &rest[..rest.partition_point(|it| it.span.start() < span.end())]
     }
 
-    /// The statement `id` as a line of its own, with its bare words looked up. `None` if it has none.
-    pub(super) fn signed(&self, id: Id, signer: &mut Signer<'_>) -> Result<Option<Self>> {
-        let (span, source) = (self.tree.span(id), signer.source);
-        // Unlike `tokens_in`, this keeps a last token that has no text, such as the 1 that `4d6kh` leaves out.
+    /// Unlike [`Self::tokens_in`], this keeps a last token that has no text, such as the 1 that `4d6kh` leaves out.
+    pub(super) fn tokens_of_statement(&self, span: Span) -> &[Spanned] {
         let rest = &self.tokens[self.tokens.partition_point(|it| it.span.start() < span.start())..];
-        let tokens = &rest[..rest.partition_point(|it| it.span.end() <= span.end())];
-        let comments = &self.comments[self.comments.partition_point(|it| it.start() < span.start())..];
-        let mut comments = comments
-            [..comments.len().min(comments.partition_point(|it| it.start() < span.end()) + 2)]
-            .to_vec();
-        signer.refuse_assignments(tokens)?;
-        signer.refuse_misread_save(tokens)?;
-        let mut signed = None;
-        if signs::has_bare_words(tokens, source) {
-            let signs::Signed { tokens, comments: words, spellings, fault } = signer.sign(tokens);
-            if let Some(fault) = fault {
-                let at = tokens.iter().position(|it| it.token == Token::Unknown).unwrap_or_default();
-                return Err(Diagnosis::new(source, signer.glossary, &tokens, at).improve(fault));
-            }
-            comments.extend(words);
-            comments.sort_by_cached_key(|comment| comment.start());
-            // A comment may be in two parts: the words left over after a name, then those that the tokenizer set aside.
-            comments.dedup_by(|later, earlier| {
-                let goes_on = is_words(source, *later)
-                    && source.slice(Span::new(earlier.end(), later.start())).trim_matches(' ').is_empty();
-                *earlier = if goes_on { earlier.to(*later) } else { *earlier };
-                goes_on
-            });
-            let line = Line { tokens, comments: comments.clone(), problem: None };
-            signed = Some(Self { spellings, ..parse(line, source, signer.glossary)? });
-        } else if signs::has_keyword_like_name(tokens) {
-            signer.sign(tokens).fault.map_or(Ok(()), Err)?;
-        }
-        let is_own = |comment: &&Span| {
-            source.slice(Span::new(span.end(), comment.start())).trim_matches(' ').is_empty()
-        };
-        comments
-            .iter()
-            .filter(|it| is_words(source, **it))
-            .filter(is_own)
-            .try_for_each(|&words| signer.refuse_name_as_comment(tokens, words))?;
-        signer.declare(tokens);
-        Ok(signed)
+        &rest[..rest.partition_point(|it| it.span.end() <= span.end())]
+    }
+
+    /// Those within it, and the next two, which may be its trailing words and its `#` comment.
+    pub(super) fn comments_of_statement(&self, span: Span) -> &[Span] {
+        let rest = &self.comments[self.comments.partition_point(|it| it.start() < span.start())..];
+        &rest[..rest.len().min(rest.partition_point(|it| it.start() < span.end()) + 2)]
     }
 
     /// The comment that directly follows `span`.
@@ -103,12 +72,12 @@ impl Parsed {
         let typed = source.slice(comment);
         let text = typed.trim_start_matches(['#', '＃']).trim();
         (!text.is_empty() && between.chars().all(|c| c != '\n' && (c.is_whitespace() || ".])".contains(c))))
-            .then(|| Comment { span: comment, text, has_hash: !is_words(source, comment) })
+            .then(|| Comment { span: comment, text, has_hash: !is_trailing_words(source, comment) })
     }
 }
 
 /// Whether a comment is the words after a roll, without a `#`.
-fn is_words(source: &Source, comment: Span) -> bool {
+pub(super) fn is_trailing_words(source: &Source, comment: Span) -> bool {
     !source.slice(comment).starts_with(['#', '＃'])
 }
 
@@ -126,7 +95,7 @@ pub(super) fn parse_range(source: &Arc<Source>, span: Span) -> Result<Parsed> {
 pub(super) fn is_valid(text: &str, glossary: &dyn Glossary) -> bool {
     let source = Source::new(Origin::Typed, text);
     let cleaned = Cleaned::new(text);
-    let Line { tokens, comments, problem: None } =
+    let Line { tokens, comments, fault: None } =
         Tokenizer::new(text, &cleaned).next_line().unwrap_or_default()
     else {
         return false;
@@ -152,11 +121,13 @@ fn run_grammar(tokens: &[Spanned]) -> Result<(Tree, Body), Option<usize>> {
 }
 
 pub(super) fn parse(line: Line, source: &Arc<Source>, glossary: &dyn Glossary) -> Result<Parsed> {
-    let Line { tokens, comments, problem } = line;
-    if let Some((error, span)) = problem.as_ref().filter(|(error, _)| error.code() == Code::Limit) {
+    let Line { tokens, comments, fault } = line;
+    if let Some(Fault(error, span)) = &fault
+        && error.code() == Code::Limit
+    {
         return Err(error.clone().at(source, *span));
     }
-    if let (Ok((tree, statements)), None) = (run_grammar(&tokens), &problem) {
+    if let (Ok((tree, statements)), None) = (run_grammar(&tokens), &fault) {
         return Ok(Parsed { tree, statements, tokens, comments, ..Parsed::default() });
     }
     // A word that names nothing may be the real fault, though the grammar took it.
@@ -176,8 +147,8 @@ pub(super) fn parse(line: Line, source: &Arc<Source>, glossary: &dyn Glossary) -
                 || stuck.span == span && stuck.token.opens_block()
         })
     };
-    Err(match problem {
-        Some((error, span)) if !is_earlier(span) => {
+    Err(match fault {
+        Some(Fault(error, span)) if !is_earlier(span) => {
             let at = tokens.partition_point(|it| it.span.start() < span.start());
             if let Some(error) = Diagnosis::new(source, glossary, &tokens, at).word_meant_as_name() {
                 return Err(error);

@@ -1,6 +1,6 @@
 //! What the verbs are for, in the words that people try first. An unknown word is looked up here.
 
-use super::signs::Glossary;
+use super::glossary::Glossary;
 use super::vocabulary;
 use crate::error::{Error, excerpt, nearest};
 

@@ -1,7 +1,7 @@
 //! What the tokenizer hands to the grammar. A token's text is found through its span.
 
 use super::embedded::Notation;
-use super::housekeeping::CommandWord;
+use super::housekeeping::HousekeepingVerb;
 use super::modifiers::Modifier;
 use crate::ir::Statistic;
 use crate::source::Span;
@@ -116,7 +116,7 @@ pub(crate) enum Token {
     SortDescending,
     Bound(Comparison),
     Stack(StackVerb),
-    Command(CommandWord),
+    Command(HousekeepingVerb),
     /// A raw word after a command.
     CommandWord,
     /// Stands before an expression among a command's operands, and says if that prints its working.

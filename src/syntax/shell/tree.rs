@@ -1,7 +1,7 @@
 //! The syntax tree of one line.
 
 use super::embedded::Notation;
-use super::housekeeping::CommandWord;
+use super::housekeeping::HousekeepingVerb;
 use super::modifiers::{self, Modifier};
 use super::token::{Function, Shortcut, StackVerb};
 pub(crate) use crate::ir::Boost;
@@ -84,7 +84,7 @@ pub(crate) enum Syntax {
     /// `+=` or `-=`; without an operator, the `let` of one element.
     Update(Id, Option<BinaryOp>, Id),
     Define(Span, Vec<Parameter>, Body),
-    Command(CommandWord, Vec<CommandOperand>),
+    Command(HousekeepingVerb, Vec<CommandOperand>),
     Inquiry(Box<Inquiry>),
 }
 

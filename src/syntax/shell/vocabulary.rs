@@ -6,7 +6,6 @@ use super::token::{Function, Shortcut, StackVerb};
 use super::{embedded, housekeeping};
 use crate::ir::{Modifier, NodeId, Statistic};
 use crate::pool::Measure;
-
 use crate::value::{Comparison, End, Rounding, Selection, Test, UnaryOp};
 
 #[derive(Clone, Copy)]
@@ -182,19 +181,12 @@ pub(crate) const KEYWORDS: &[(&str, Token)] = &[
 ];
 
 pub(crate) fn find_verb(word: &str) -> Option<&'static Verb> {
-    verbs().find(|verb| verb.spellings.iter().any(|spelling| is_spelled(word, spelling)))
+    verbs().find(|verb| verb.spellings.iter().any(|spelling| word.eq_ignore_ascii_case(spelling)))
 }
 
 pub(super) fn token_of(word: &str) -> Option<Token> {
-    let keyword = KEYWORDS.iter().find(|(spelling, _)| is_spelled(word, spelling));
+    let keyword = KEYWORDS.iter().find(|(spelling, _)| word.eq_ignore_ascii_case(spelling));
     keyword.map(|&(_, token)| token).or_else(|| Some(find_verb(word)?.token))
-}
-
-/// `spelling` is in lower case.
-#[inline]
-fn is_spelled(word: &str, spelling: &str) -> bool {
-    word.len() == spelling.len()
-        && word.bytes().zip(spelling.bytes()).all(|(a, b)| a.to_ascii_lowercase() == b)
 }
 
 /// Every verb and keyword.

@@ -3,7 +3,7 @@
 mod query;
 
 use super::Dialect;
-use super::message::ChatLine;
+use super::chat_line::ChatLine;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Builder, Global, Macro, Node, Program};
 use crate::limits::{self, Limits};
@@ -108,7 +108,8 @@ pub(super) fn has_any(dialect: Dialect, text: &str) -> bool {
     references(dialect, text).next().is_some() || (dialect == Dialect::Roll20 && text.contains("?{"))
 }
 
-pub(super) fn names_in(dialect: Dialect, text: &str) -> Vec<Name> {
+/// The variables that the attributes of `text` could stand for, each once.
+pub(crate) fn variables_in(dialect: Dialect, text: &str) -> Vec<Name> {
     let mut seen = FxHashSet::default();
     let names = references(dialect, text).filter(|it| it.owner.is_none()).map(|it| it.name);
     names.filter(|name| seen.insert(name.clone())).collect()
@@ -277,9 +278,9 @@ impl Expansion<'_> {
             steps.push(builder.add(Node::SetLocal(slot, number), span));
             attributes.insert(written.clone(), slot);
         }
-        let mut message = ChatLine::new(self.dialect, &source, limits, &mut builder);
-        message.attributes = attributes;
-        steps.push(message.read(whole).map_err(|error| {
+        let mut chat_line = ChatLine::new(self.dialect, &source, limits, &mut builder);
+        chat_line.attributes = attributes;
+        steps.push(chat_line.read(whole).map_err(|error| {
             match missing {
                 Some((name, span)) => {
                     Error::new(Code::UnknownName, format!("there is no variable ${}", excerpt(name.key())))

@@ -65,18 +65,26 @@ pub(super) fn sign_at(text: &str) -> Option<(Comparison, usize)> {
     }
 }
 
-/// The start of `{cs:>18}`: whether it is a success, whether it tests the natural value, its sign and its length.
-pub(super) fn critical_at(text: &str) -> Option<(bool, bool, Comparison, usize)> {
+/// The `{cs:>` of `{cs:>18}`.
+#[derive(Clone, Copy)]
+pub(super) struct CriticalHead {
+    pub(super) is_success: bool,
+    pub(super) tests_natural: bool,
+    pub(super) comparison: Comparison,
+    pub(super) length: usize,
+}
+
+pub(super) fn critical_at(text: &str) -> Option<CriticalHead> {
     let inside = text.strip_prefix('{')?;
     let kind = inside.strip_prefix('*').unwrap_or(inside);
     let test = strip_prefix_any_case(kind, "cs:").or_else(|| strip_prefix_any_case(kind, "cf:"))?;
-    let (sign, length) = sign_at(test)?;
-    Some((
-        strip_prefix_any_case(kind, "cs").is_some(),
-        kind.len() < inside.len(),
-        sign,
-        text.len() - test.len() + length,
-    ))
+    let (comparison, sign_length) = sign_at(test)?;
+    Some(CriticalHead {
+        is_success: strip_prefix_any_case(kind, "cs").is_some(),
+        tests_natural: kind.len() < inside.len(),
+        comparison,
+        length: text.len() - test.len() + sign_length,
+    })
 }
 
 pub(super) fn critical_within(text: &str) -> bool {

@@ -84,7 +84,9 @@ pub(crate) fn mentions(source: &Arc<Source>, statistics: &dyn Statistics) -> Men
     while let Some(section) = pending.pop() {
         // A formula that cannot be read fails when it is compiled.
         let scanned = scanner::scan(&formula, source, section).unwrap_or_default();
-        pending.extend(scanned.options.iter().map(|&option| part::value_of_critical(source, option)));
+        pending.extend(
+            scanned.options.iter().filter_map(|&option| Some(part::split_critical(source, option)?.1)),
+        );
         for (token, _) in scanned.tokens {
             match token {
                 Token::Leaf(Leaf::Statistic(index)) => mentions.statistics.push(index),

@@ -1,11 +1,11 @@
 //! The parts of `A;B;C`, each taken apart into its roll and what that is compared with.
 
-use std::sync::Arc;
-
-use super::{Addend, Formula, lookahead, only_value};
+use super::lookahead::{self, CriticalHead};
+use super::{Addend, Formula, only_value};
 use crate::error::Result;
 use crate::ir::{Node, NodeId, Piece, Slot};
 use crate::source::{Source, Span};
+use crate::syntax::Cleaned;
 use crate::syntax::dialects::lower::{Lowering, State};
 use crate::syntax::dialects::token::{Bracket, Leaf, Token};
 use crate::syntax::dialects::tree::{Id, Syntax, Tree};
@@ -46,11 +46,11 @@ pub(crate) struct Critical {
     pub(crate) value: NodeId,
 }
 
-/// Where the value of the critical at `option` stands.
-pub(super) fn value_of_critical(source: &Arc<Source>, option: Span) -> Span {
-    let text = source.slice(option);
-    let start = lookahead::critical_at(text).map_or(text.len(), |(.., length)| length);
-    Span::new(option.start() + start, option.start() + text.floor_char_boundary(text.len() - 1))
+/// The start of the critical at `option`, and where its value stands.
+pub(super) fn split_critical(source: &Source, option: Span) -> Option<(CriticalHead, Span)> {
+    let cleaned = Cleaned::within(&source.text, option);
+    let head = lookahead::critical_at(cleaned.text())?;
+    Some((head, cleaned.span(head.length..cleaned.text().len() - "}".len())))
 }
 
 impl Formula<'_> {
@@ -125,11 +125,8 @@ impl Formula<'_> {
 
     fn critical(&self, outer: &mut Lowering<'_>, option: Span) -> Result<Option<Critical>> {
         let source = outer.source;
-        let Some((is_success, tests_natural, comparison, _)) = lookahead::critical_at(source.slice(option))
-        else {
-            return Ok(None);
-        };
-        let span = value_of_critical(source, option);
+        let Some((head, span)) = split_critical(source, option) else { return Ok(None) };
+        let CriticalHead { is_success, tests_natural, comparison, .. } = head;
         let parsed = self.read(source, span)?;
         let value = only_value(&parsed, source, span)?;
         let value = Lowering::new(State::new(self), &parsed, source, self.context.limits, outer.builder)

@@ -9,6 +9,7 @@ use crate::error::{Code, Error, Result};
 use crate::ir::Explosion;
 use crate::source::{Source, Span};
 use crate::spelling::{Sides, number_with_commas, starts_with_digit};
+use crate::syntax::clean;
 use crate::syntax::dialects::scanner::{OpenBracket, Scanner};
 use crate::syntax::dialects::token::{Bracket, Leaf, Lexeme, Token, first, word_at};
 use crate::syntax::dialects::vocabulary::{Keyword, TEMPLATE};
@@ -269,7 +270,7 @@ pub(super) fn mark_remainders(tokens: &mut [(Token, Span)], source: &Source) {
                 formulas += usize::from(is_formula);
             }
             Some(Token::Close(_)) => formulas -= usize::from(brackets.pop() == Some(true)),
-            Some(Token::Product(_)) if formulas == 0 && source.slice(tokens[index].1) == "%" => {
+            Some(Token::Product(_)) if formulas == 0 && clean(source.slice(tokens[index].1)) == "%" => {
                 found.push(index)
             }
             None | Some(Token::Semicolon | Token::Compare(_)) if brackets.is_empty() => {

@@ -153,7 +153,7 @@ impl<'m> Modifiers<'m> {
     ) -> Result<()> {
         let known =
             modifier.number.map_or(Some(1), |number| lowering.integer(number)).map(|count| count.max(1));
-        if matches!(selection, Selection::Drop(_)) && modifier.span.range().len() == 1 {
+        if matches!(selection, Selection::Drop(_)) && lowering.text(modifier.span).len() == 1 {
             lowering.note_difference("`d` drops the lowest die");
         }
         self.dice_left = match (selection, known, self.dice_left) {

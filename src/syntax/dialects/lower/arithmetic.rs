@@ -8,7 +8,8 @@ use crate::reply::Role;
 use crate::source::Span;
 use crate::syntax::dialects::token::{Function, word_at};
 use crate::syntax::dialects::tree::Id;
-use crate::value::{BinaryOp, End, Number, Rounding, UnaryOp};
+use crate::syntax::lowering::extreme_operator;
+use crate::value::{BinaryOp, Number, Rounding, UnaryOp};
 
 impl Lowering<'_> {
     pub(super) fn unary(&mut self, id: Id, operator: UnaryOp, operand: Id) -> Result<NodeId> {
@@ -34,7 +35,6 @@ impl Lowering<'_> {
             self.say_operator(operator);
             let operand = self.expression(operand)?;
             if operator == BinaryOp::Remainder {
-                self.note_difference("`%` takes the sign of its left side");
                 let left = self.chained(id, first, std::mem::take(&mut lowered));
                 first = self.remainder(id, left, operand, &mut steps);
             } else {
@@ -84,7 +84,7 @@ impl Lowering<'_> {
 
     pub(super) fn call(&mut self, id: Id, function: Function, arguments: &[Id]) -> Result<NodeId> {
         let span = self.span(id);
-        let name = word_at(self.source.slice(span)).to_lowercase();
+        let name = word_at(&self.text(span)).to_lowercase();
         self.show([Piece::Text(Role::Plain, name.clone().into()), Piece::plain("(")]);
         let start = self.pieces().len();
         let operands = self.joined(arguments, ", ")?;
@@ -108,7 +108,7 @@ impl Lowering<'_> {
                 self.add(Node::Unary(UnaryOp::Total, only), id)
             }
             (Function::Extreme(end), [first, others @ ..]) => {
-                let operator = if end == End::Lowest { BinaryOp::Min } else { BinaryOp::Max };
+                let operator = extreme_operator(end);
                 self.add(Node::Chain(*first, others.iter().map(|&other| (operator, other)).collect()), id)
             }
             (Function::Pow, &[left, right]) => self.builder.binary(left, BinaryOp::Power, right, span),

@@ -6,7 +6,8 @@ use crate::error::{Code, Error, Result};
 use crate::limits;
 use crate::syntax::dialects::token::{Bracket, Function, Leaf};
 use crate::syntax::dialects::tree::{Id, Syntax};
-use crate::value::{BinaryOp, End, Number, Rounding, UnaryOp};
+use crate::syntax::lowering::extreme_operator;
+use crate::value::{BinaryOp, Number, Rounding, UnaryOp};
 
 #[derive(Clone, Copy)]
 enum Real {
@@ -154,7 +155,7 @@ impl Lowering<'_> {
                 (Function::Pow, &[base, exponent]) => real(base)?.power(real(exponent)?),
                 (Function::Modulo, &[left, right]) => real(left)?.binary(BinaryOp::Modulo, real(right)?),
                 (Function::Extreme(end), [first, rest @ ..]) => {
-                    let operator = if *end == End::Lowest { BinaryOp::Min } else { BinaryOp::Max };
+                    let operator = extreme_operator(*end);
                     rest.iter().try_fold(real(*first)?, |left, &right| left.binary(operator, real(right)?))
                 }
                 _ => None,

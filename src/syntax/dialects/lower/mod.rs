@@ -8,14 +8,12 @@ use rustc_hash::FxHashMap;
 
 use super::Semantics;
 use super::parse::Parsed;
-use super::token::{Bracket, Function, Leaf};
+use super::token::{Bracket, Leaf};
 use super::tree::{Dice, Id, Syntax, Tree};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Callee, Node, NodeId, Piece, Slot};
 use crate::limits;
-
 use crate::source::Span;
-use crate::syntax::Cleaned;
 use crate::syntax::lowering::term::too_many_modifiers;
 use crate::syntax::lowering::{self, Language};
 use crate::value::{BinaryOp, UnaryOp, Value};
@@ -63,9 +61,6 @@ impl Lowering<'_> {
     }
 
     pub(super) fn expression(&mut self, id: Id) -> Result<NodeId> {
-        if matches!(self.tree[id], Syntax::Call(Function::RoundHalfUp, _)) {
-            self.note_difference("`round` sends a half upwards");
-        }
         if let Some(value) = self.folded(id)? {
             return Ok(self.shown_constant(value, id));
         }
@@ -95,12 +90,12 @@ impl Lowering<'_> {
                 labels.iter().for_each(|&label| self.say_label(label));
                 Ok(node)
             }
-            _ => self.nested(id, |this| this.nesting(id)),
+            _ => self.nested(id, |this| this.nested_expression(id)),
         }
     }
 
     /// The expressions that count as a level of nesting.
-    fn nesting(&mut self, id: Id) -> Result<NodeId> {
+    fn nested_expression(&mut self, id: Id) -> Result<NodeId> {
         let semantics = self.state.semantics;
         match &self.tree[id] {
             Syntax::Parenthesized(inner) => self.enclosed("(", *inner, ")"),
@@ -154,8 +149,7 @@ impl Lowering<'_> {
 
     /// Roll20's `2t[loot]` calls `.loot`, since a random table is stored as a procedure.
     fn table(&mut self, id: Id, count: Id, token: Span) -> Result<NodeId> {
-        let cleaned = Cleaned::new(self.source.slice(token));
-        let name = super::attributes::name_of(&cleaned.text()["t[".len()..]);
+        let name = super::attributes::name_of(&self.text(token)["t[".len()..]);
         let mut node = self.add(Node::Call(Callee::Procedure(name), Vec::new()), id);
         if self.integer(count) != Some(1) {
             let count = self.value(count)?;

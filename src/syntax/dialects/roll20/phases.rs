@@ -27,7 +27,7 @@ impl<'m> Phases<'m> {
         let mut phases = Self::default();
         let mut modifiers = modifiers.iter().peekable();
         while let Some(modifier) = modifiers.next() {
-            if modifier.sign.is_some() && !lowering.source.slice(modifier.head).ends_with('=') {
+            if modifier.sign.is_some() && !lowering.text(modifier.head).ends_with('=') {
                 lowering.note_difference("`>` and `<` include their number");
             }
             let is_counted = phases.success.is_some() || phases.matches.is_some();
@@ -76,7 +76,7 @@ impl<'m> Phases<'m> {
                     }
                     if number.is_none()
                         && matches!(selection, Selection::Drop(_))
-                        && modifier.span.range().len() == 1
+                        && lowering.text(modifier.span).len() == 1
                     {
                         lowering.note_difference("`d` drops the lowest die");
                     }
@@ -84,7 +84,7 @@ impl<'m> Phases<'m> {
                 }
                 (Some(Keyword::Highlight { is_success }), _) => {
                     // Roll20's manual has no `>=`, so `10d10cs>=8` was written for a tool that counts.
-                    if !["<=", ">="].iter().any(|sign| lowering.source.slice(modifier.head).ends_with(sign)) {
+                    if !["<=", ">="].iter().any(|sign| lowering.text(modifier.head).ends_with(sign)) {
                         lowering.note_difference("`cs` and `cf` only colour dice");
                     }
                     phases.highlights.push((is_success, modifier));

@@ -10,13 +10,15 @@ use std::sync::Arc;
 
 use self::repairs::REPAIRS;
 use self::slips::{SLIPS, Slip};
+use super::glossary::{Glossary, Meanings};
 use super::parse::is_valid;
-use super::signs::{Glossary, Meanings, name_or_word};
+use super::signs::name_or_word;
 use super::token::{Spanned, Token};
 use super::{other_tools, purposes, vocabulary};
 use crate::error::{Code, Error, excerpt};
 use crate::name::Name;
 use crate::source::{Source, Span};
+use crate::syntax::clean;
 
 /// A token that the grammar cannot take, or the end of the line if `at` is past the last.
 pub(super) struct Diagnosis<'a> {
@@ -55,7 +57,7 @@ impl<'a> Diagnosis<'a> {
 
     /// The text of the faulty token, in lower case.
     fn word(&self) -> String {
-        self.stuck().map(|it| excerpt(self.text(it.span)).to_lowercase()).unwrap_or_default()
+        self.stuck().map(|it| excerpt(&clean(self.text(it.span))).to_lowercase()).unwrap_or_default()
     }
 
     fn previous(&self) -> Option<Spanned> {
@@ -262,7 +264,8 @@ impl<'a> Diagnosis<'a> {
                 );
             }
         };
-        let word = excerpt(self.text(stuck.span));
+        let text = clean(self.text(stuck.span));
+        let word = excerpt(&text);
         let (code, message) = match stuck.token {
             Token::UnknownModifier if word == "!=" => {
                 (Code::Ambiguous, "`!=` on dice could explode or compare".into())

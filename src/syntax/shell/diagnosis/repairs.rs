@@ -95,7 +95,7 @@ fn modifier_on_list(fault: &Diagnosis<'_>) -> Option<Edit> {
     let (whole, words) =
         (span_of(&before[start..])?, span_of(fault.rest()).filter(|_| fault.rest()[0].token == Unknown)?);
     let list = if let [_, only, _] = before[start..] { fault.text(only.span) } else { fault.text(whole) };
-    let modifier = fault.text(words).split([' ', '+', '-', '*', '/', ')']).next()?.to_lowercase();
+    let modifier = fault.text(words).split([' ', '+', '-', '*', '/', ')']).next()?.to_ascii_lowercase();
     let (letters, number) =
         modifier.split_at(modifier.find(|c: char| c.is_ascii_digit()).unwrap_or(modifier.len()));
     let number: i64 = if number.is_empty() && letters.len() == 2 { 1 } else { number.parse().ok()? };

@@ -1,4 +1,4 @@
-//! `save`, `+=` and `-=`. Each has the line that tells of it, wherever it stands, in case it changes something stored.
+//! `save`, `+=` and `-=`. Each may change something stored, so it prints a line about the change wherever it stands.
 
 use super::Lowering;
 use crate::error::{Code, Error, Result};
@@ -93,7 +93,7 @@ impl Lowering<'_> {
         let list = if let Syntax::Index(list, _) = self.tree[creature] { list } else { creature };
         let (shown, creature) = (self.name(self.span(list)), self.value(creature)?);
         let (slot, find) = self.temporary(creature);
-        // No variable has this name, whose first part the creature's own replaces.
+        // The `…` is a placeholder: `Node::Through` puts the creature's name in its place when it runs.
         let name = Name::new("…").child(self.name(field).key());
         let (amount, layout) = self.amount(amount, shown)?;
         let owner = self.builder.add(Node::Local(slot), self.builder.span(creature));

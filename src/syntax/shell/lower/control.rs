@@ -1,13 +1,12 @@
 //! Blocks, branches and calls: whatever holds statements that print for themselves.
 
 use super::{Lowering, words};
-use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{self, Callee, Node, NodeId, Word};
+use crate::error::{Code, Error, Result};
+use crate::ir::{Audience, Callee, Node, NodeId, Piece, Word};
 use crate::source::Span;
 use crate::syntax::shell::token::{Shortcut, Token};
 use crate::syntax::shell::tree::{Body, Boost, Id, Syntax};
 use crate::syntax::shell::vocabulary;
-use crate::value::End;
 
 impl Lowering<'_> {
     pub(super) fn is_control(syntax: &Syntax) -> bool {
@@ -49,7 +48,7 @@ impl Lowering<'_> {
             Syntax::While(condition, body) => self.while_loop(id, *condition, body)?,
             Syntax::For(each) => self.for_loop(id, each)?,
             Syntax::Choice(choice) => self.choice(id, choice)?,
-            Syntax::Do(_) if let Some(body) = self.evidence(id, false) => {
+            Syntax::Do(_) if let Some(body) = self.only_conditions(id, false) => {
                 Node::Sequence(vec![self.block(body, id)?])
             }
             Syntax::Do(body) => Node::Sequence(vec![self.attempt(|this| this.do_block(id, body))?]),
@@ -107,7 +106,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn block(&mut self, body: &[Id], owner: Id) -> Result<NodeId> {
-        self.body(body, Self::statement, self.span(owner))
+        let block = self.body(body, Self::statement, self.span(owner))?;
+        // A single statement prints for itself.
+        if self.state.printed_branches == Some(owner) && body.len() > 1 && self.gives_value(body) {
+            return Ok(self.print(block, Audience::IfSilent, vec![Piece::Result], owner));
+        }
+        Ok(block)
     }
 
     pub(super) fn otherwise(&mut self, body: Option<&Body>, owner: Id) -> Result<NodeId> {
@@ -120,14 +124,15 @@ impl Lowering<'_> {
         if self.state.scope.has_given
             && let Some(last) = statements.last_mut()
             && let Node::Push(printed) = self.builder[*last]
-            && matches!(&self.builder[printed], Node::Print(print) if print.audience != ir::Audience::Roll)
+            && matches!(&self.builder[printed], Node::Print(print) if print.audience != Audience::Roll)
         {
             *last = self.builder.add(Node::Display(*last), self.builder.span(*last));
         }
         Ok(self.joined_statements(statements, self.span(id)))
     }
 
-    /// A sum of dice with its working. That prints nothing, but a line that reads it as a `roll` parameter quotes it.
+    /// An argument such as `1d20 + 5`, with its working. The call does not print that, but a procedure that reads it
+    /// as a `roll` parameter shows it within its own line.
     fn worked_argument(&mut self, id: Id) -> Result<Option<NodeId>> {
         let (sum, boosts) = self.tree.unboosted(id);
         let is_sum =
@@ -139,7 +144,7 @@ impl Lowering<'_> {
         let mut follows_named = false;
         let mut lowered = Vec::with_capacity(arguments.len());
         for &(name, argument) in arguments {
-            self.refuse_edge(call, argument)?;
+            self.refuse_edge_as_argument(call, argument)?;
             let value = match self.worked_argument(argument)? {
                 Some(worked) => self.add(Node::Operand(worked), argument),
                 None => self.value(argument)?,
@@ -158,30 +163,6 @@ impl Lowering<'_> {
             follows_named = name.is_some();
         }
         Ok(lowered)
-    }
-
-    /// As an argument `dis` would be a roll of 2d20, which is never what is meant.
-    fn refuse_edge(&self, call: Id, argument: Id) -> Result<()> {
-        let (Syntax::Call(name, arguments), [only]) =
-            (&self.tree[call], self.parsed.tokens_in(self.span(argument)))
-        else {
-            return Ok(());
-        };
-        let Token::Edge(kept) = only.token else { return Ok(()) };
-        let others = arguments.iter().filter(|&&(_, other)| other != argument).map(|&(name, other)| {
-            let span = self.span(other);
-            self.text(name.unwrap_or(span).to(span))
-        });
-        let others = others.collect::<Vec<_>>().join(", ");
-        let others = if others.is_empty() { others } else { format!("({})", excerpt(&others)) };
-        let word = self.text(only.span);
-        let dice = if kept == End::Highest { "2d20a" } else { "2d20d" };
-        let error =
-            Error::new(Code::Ambiguous, format!("`{word}` is no argument: it goes after the whole roll"));
-        let error = error
-            .with_fix(self.span(call), format!("{}{others} {word}", self.text(*name)), "")
-            .with_fix(only.span, dice, "to pass that roll as a number");
-        Err(self.blame(argument, error))
     }
 
     /// `check` or `check +2` with nothing more is the template's own roll. In arithmetic it is 1d20.

@@ -3,15 +3,15 @@
 use super::Lowering;
 use crate::error::{Code, Error, Result};
 use crate::ir::{Global, Lifetime, Node, NodeId, StackOp, Statistic, Written};
-
 use crate::pool::Measure;
 use crate::reply::Role;
 use crate::source::Span;
 use crate::syntax::equation;
+use crate::syntax::lowering::extreme_operator;
 use crate::syntax::shell::scanner::unescape;
 use crate::syntax::shell::token::{Function, StackVerb};
 use crate::syntax::shell::tree::{Id, Syntax, TextPart};
-use crate::value::{BinaryOp, End, Number, UnaryOp, Value};
+use crate::value::{BinaryOp, Number, UnaryOp, Value};
 
 impl Lowering<'_> {
     pub(super) fn expression(&mut self, id: Id) -> Result<NodeId> {
@@ -43,14 +43,14 @@ impl Lowering<'_> {
                 self.conditioned(id, condition, |this| this.expression(value))
             }
             &Syntax::Roll(inner) => self.nested(id, |this| this.expression(inner)),
-            Syntax::Variable | Syntax::Statistic | Syntax::Stack(_) => self.opaque(id),
-            syntax if Self::is_control(syntax) => self.opaque(id),
-            _ => self.nested(id, |this| this.nesting(id)),
+            Syntax::Variable | Syntax::Statistic | Syntax::Stack(_) => self.shown_without_parts(id),
+            syntax if Self::is_control(syntax) => self.shown_without_parts(id),
+            _ => self.nested(id, |this| this.nested_expression(id)),
         }
     }
 
     /// The other expressions that count as a level of nesting.
-    fn nesting(&mut self, id: Id) -> Result<NodeId> {
+    fn nested_expression(&mut self, id: Id) -> Result<NodeId> {
         match &self.tree[id] {
             Syntax::Parenthesized(inner) => self.enclosed("(", *inner, ")"),
             &Syntax::Unary(UnaryOp::Negate, operand)
@@ -73,19 +73,19 @@ impl Lowering<'_> {
             Syntax::Group(entries, suffixes) => self.group(id, entries, suffixes),
             Syntax::ListVerb(verb, list) => self.list_verb(id, *verb, *list),
             Syntax::Rerun(inner) => self.expression(*inner),
-            _ => self.opaque(id),
+            _ => self.shown_without_parts(id),
         }
     }
 
     /// What a working shows without its parts.
-    fn opaque(&mut self, id: Id) -> Result<NodeId> {
-        let node = self.unbreakable(|this| this.hidden(|this| this.unshown(id)))?;
+    fn shown_without_parts(&mut self, id: Id) -> Result<NodeId> {
+        let node = self.unbreakable(|this| this.hidden(|this| this.without_working(id)))?;
         let is_call = matches!(self.tree[id], Syntax::Call(..) | Syntax::Check(_) | Syntax::Variable)
             && self.has_calls(id);
         Ok(if is_call { self.shown_as_call(node, id) } else { self.shown_by_value(node) })
     }
 
-    fn unshown(&mut self, id: Id) -> Result<NodeId> {
+    fn without_working(&mut self, id: Id) -> Result<NodeId> {
         let span = self.span(id);
         let node = match &self.tree[id] {
             Syntax::Variable => return Ok(self.variable(self.name(span), span)),
@@ -218,7 +218,7 @@ impl Lowering<'_> {
                 Node::Measure(Measure::Extreme(end), self.between("(", ")", |this| this.listed(list))?)
             }
             (Function::Extreme(end), [_, _, ..]) => {
-                let operator = if end == End::Lowest { BinaryOp::Min } else { BinaryOp::Max };
+                let operator = extreme_operator(end);
                 let operands = self.between("(", ")", |this| this.joined(arguments, ", "))?;
                 Node::Chain(operands[0], operands[1..].iter().map(|&operand| (operator, operand)).collect())
             }

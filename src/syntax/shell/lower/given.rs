@@ -32,9 +32,9 @@ impl<'a> Lowering<'a> {
         self.nested(id, |this| if is_own { this.attempt(tested) } else { tested(this) })
     }
 
-    /// The statements of the block `id`, if they are only conditions. To start it again would tell nothing, so they
-    /// are those of the block round it. If it `is_repeated`, each pass may make its own `let`s first.
-    pub(super) fn evidence(&self, id: Id, is_repeated: bool) -> Option<&'a [Id]> {
+    /// The statements of the block `id`, if they are all `given`s. Starting only that block again would tell nothing,
+    /// so they restart the block round it. If it `is_repeated`, it may have `let`s too.
+    pub(super) fn only_conditions(&self, id: Id, is_repeated: bool) -> Option<&'a [Id]> {
         let block = if let Syntax::Rerun(block) = self.tree[id] { block } else { id };
         let Syntax::Do(body) = &self.tree[block] else { return None };
         let is_given = |&statement: &Id| matches!(self.tree[statement], Syntax::Given(_));

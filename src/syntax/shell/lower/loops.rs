@@ -111,7 +111,7 @@ impl Lowering<'_> {
     pub(super) fn repeat(&mut self, id: Id, count: Id, body: Id) -> Result<Node> {
         let count = self.operand(count)?;
         self.refuse_written_zero(count, "a number of repeats")?;
-        let (body, flag) = self.breakable(|this| match this.evidence(body, true) {
+        let (body, flag) = self.breakable(|this| match this.only_conditions(body, true) {
             Some(statements) => this.block(statements, body),
             None => this.statement(body),
         })?;

@@ -1,25 +1,21 @@
-//! From the syntax tree to the IR. Whatever can be refused without rolling is refused here.
+//! From the syntax tree to the IR. What has two readings is refused on the way, in `ambiguity`.
 
+mod ambiguity;
 mod assignment;
 mod case;
 mod control;
-mod dashes;
 mod expression;
 mod given;
-mod grouping;
 mod inquiry;
 mod list;
 mod list_verb;
 mod loops;
 mod roll;
-mod selection;
-mod spacing;
 mod stat_line;
 mod statement;
 mod term;
 mod working;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -32,11 +28,9 @@ use super::token::Token;
 use super::tree::{Id, Parameter, Syntax, Tree};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Builder, Global, Node, NodeId, Reading, Slot, StackOp, Word};
-
 use crate::name::Name;
 use crate::reply::Note;
 use crate::source::{Source, Span};
-use crate::syntax::Cleaned;
 use crate::syntax::lowering::{self, Language};
 
 pub(super) type Lowering<'a> = lowering::Lowering<'a, State>;
@@ -46,8 +40,10 @@ pub(super) struct State {
     reading: Reading,
     /// Where the innermost statement ends that prints the comment after it.
     commented_end: Option<usize>,
-    /// The statement that prints as if it had an `r`, since its loop would otherwise show nothing.
-    told: Option<Id>,
+    /// The last statement of a loop that would otherwise show nothing. It prints as if it had an `r`.
+    printed_pass_value: Option<Id>,
+    /// An `if` or a `case` at the prompt that is not printed as a whole. Each branch with a value prints that.
+    printed_branches: Option<Id>,
     scope: Scope,
     pub(super) notes: Vec<Note>,
 }
@@ -220,16 +216,6 @@ impl<'a> Lowering<'a> {
         let node = lower(self)?;
         let has_given = std::mem::replace(&mut self.state.scope.has_given, outer);
         Ok(if has_given { self.builder.add(Node::Attempt(node), self.builder.span(node)) } else { node })
-    }
-
-    /// The cleaned text at `span`.
-    fn text(&self, span: Span) -> Cow<'a, str> {
-        let typed = self.source.slice(span);
-        if typed.is_ascii() { typed.into() } else { Cleaned::new(typed).text().to_owned().into() }
-    }
-
-    fn text_of(&self, id: Id) -> Cow<'a, str> {
-        self.text(self.span(id))
     }
 
     fn name(&self, span: Span) -> Name {

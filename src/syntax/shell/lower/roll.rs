@@ -5,8 +5,6 @@ use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Audience, Node, NodeId, Piece, Pool, PoolSource, Written};
 use crate::limits::Limits;
 use crate::source::Span;
-
-use crate::syntax::shell::scanner::starts_die;
 use crate::syntax::shell::token::{Spanned, Token};
 use crate::syntax::shell::tree::{Boost, Id, Syntax};
 use crate::value::End;
@@ -57,7 +55,7 @@ impl Lowering<'_> {
                 Ok(self.print(choice, Audience::UnlessPrinted, vec![Piece::Result], id))
             }
             Syntax::For(_) | Syntax::Check(_) | Syntax::Run(_) => self.control(id),
-            _ if self.is_message(id) => Err(self
+            _ if self.is_only_text(id) => Err(self
                 .blame(id, Error::new(Code::NotARoll, "a text is not a roll").with_help("leave out `roll`"))),
             _ if self.limits == Limits::Chat && !self.may_roll_dice(id) => {
                 Err(self.blame(id, Error::new(Code::NotARoll, "under the chat limits a roll needs dice")))
@@ -73,26 +71,6 @@ impl Lowering<'_> {
             return None;
         };
         self.has_d20(self.span(roll)).then_some((Boost::Edge(kept), roll))
-    }
-
-    /// `r 1d20+5 (adv)`, where the word would be a second roll.
-    fn refuse_edge_as_aside(&self, rolls: &[Id]) -> Result<()> {
-        for &roll in &rolls[1..] {
-            if let Syntax::Parenthesized(inner) = self.tree[roll]
-                && let [Spanned { token: Token::Edge(kept), span: word, .. }] =
-                    *self.parsed.tokens_in(self.span(inner))
-            {
-                return Err(self
-                    .ambiguity(roll, "this could change the roll before it, or be a roll of its own")
-                    .with_fix(self.span(roll), self.text(word), "for the roll before it")
-                    .with_fix(
-                        self.span(roll),
-                        if kept == End::Highest { "2d20kh1" } else { "2d20kl1" },
-                        "for another roll",
-                    ));
-            }
-        }
-        Ok(())
     }
 
     fn has_d20(&self, span: Span) -> bool {
@@ -188,26 +166,5 @@ impl Lowering<'_> {
             Some(second) => Some(format!("{} # {}", first.text, second.text)),
             None => Some(first.text.to_owned()),
         }
-    }
-
-    /// `6 # 4d6`
-    pub(super) fn refuse_spaced_repeat(&self, id: Id) -> Result<()> {
-        let count = if let Syntax::Roll(inner) = self.tree[id] { inner } else { id };
-        let (Syntax::Integer(times), Some(after)) =
-            (&self.tree[count], self.parsed.comment_after(self.span(id), self.source))
-        else {
-            return Ok(());
-        };
-        if !starts_die(after.text.trim_start_matches(|c: char| c.is_ascii_digit())) {
-            return Ok(());
-        }
-        let error = Error::new(Code::Ambiguous, "after a space, `#` starts a comment");
-        Err(error
-            .with_fix(
-                self.span(count).to(after.span),
-                format!("{times}#{}", after.text),
-                "to repeat the roll",
-            )
-            .at(self.source, after.span))
     }
 }

@@ -6,12 +6,16 @@ use super::Lowering;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::name::Name;
 use crate::source::Span;
-use crate::syntax::shell::housekeeping::{CommandWord, STAT_LINE, is_amount};
+use crate::syntax::shell::housekeeping::{HousekeepingVerb, STAT_LINE, is_amount};
 use crate::syntax::shell::tree::{CommandOperand, Id, Syntax};
 use crate::value::UnaryOp;
 
 impl Lowering<'_> {
-    pub(super) fn check_stat_line(&self, command: CommandWord, operands: &[CommandOperand]) -> Result<()> {
+    pub(super) fn check_stat_line(
+        &self,
+        command: HousekeepingVerb,
+        operands: &[CommandOperand],
+    ) -> Result<()> {
         use CommandOperand::{Roll, Word};
         if let Some(&Roll(first)) = operands.iter().find(|it| !matches!(it, Word(_))) {
             self.refuse_unclear_initiative(first)?;

@@ -5,8 +5,7 @@ use crate::error::{Code, Error, Result};
 use crate::ir::{Audience, Builder, Command, Definition, Node, NodeId, Piece, Print, Reading, Written};
 use crate::limits::Limits;
 use crate::source::Span;
-
-use crate::syntax::shell::housekeeping::CommandWord;
+use crate::syntax::shell::housekeeping::HousekeepingVerb;
 use crate::syntax::shell::token::{StackVerb, Token};
 use crate::syntax::shell::tree::{CommandOperand, Id, Parameter, Sides, Syntax};
 use crate::syntax::shell::{Options, finish};
@@ -37,15 +36,17 @@ impl Lowering<'_> {
                     Ok(this.print(block, Audience::IfSilent, vec![Piece::Result], id))
                 })
             }
-            _ => {
-                self.state.told = self.untold_value_of_pass(id);
+            syntax => {
+                self.state.printed_branches =
+                    matches!(syntax, Syntax::If(..) | Syntax::Case(..)).then_some(id);
+                self.state.printed_pass_value = self.unprinted_value_of_pass(id);
                 self.attempt(|this| this.set_or_statement(id))
             }
         }
     }
 
     /// The last of the several statements in the loop `id`, if it is a value and none of them prints.
-    fn untold_value_of_pass(&self, id: Id) -> Option<Id> {
+    fn unprinted_value_of_pass(&self, id: Id) -> Option<Id> {
         let body = match &self.tree[id] {
             Syntax::For(each) => &each.body,
             &Syntax::Repeat(_, body) if let Syntax::Do(body) = &self.tree[body] => body,
@@ -64,7 +65,7 @@ impl Lowering<'_> {
     }
 
     /// A statement of a script. A `given` there starts the whole script again.
-    pub(in crate::syntax::shell) fn attempt_unless_given(&mut self, id: Id) -> Result<NodeId> {
+    pub(in crate::syntax::shell) fn statement_of_script(&mut self, id: Id) -> Result<NodeId> {
         if matches!(self.tree[id], Syntax::Given(_)) {
             self.statement(id)
         } else {
@@ -92,7 +93,7 @@ impl Lowering<'_> {
             }
             _ => self.commented(id, |this| this.printed(id))?,
         };
-        if self.state.told == Some(id) {
+        if self.state.printed_pass_value == Some(id) {
             printed = self.print(printed, Audience::Roll, Vec::new(), id);
         }
         // The statements of a block do their own pushing.
@@ -119,28 +120,37 @@ impl Lowering<'_> {
 
     /// Whether a block is there for its value, and not for what it does.
     fn ends_in_value(&self, id: Id) -> bool {
-        let last = match &self.tree[id] {
-            Syntax::Do(body) => body.last(),
-            Syntax::Choice(choice) => choice.body.last(),
-            Syntax::If(branches, _) => branches[0].1.last(),
-            Syntax::Case(_, arms, _) => arms[0].1.last(),
-            _ => None,
+        let first = match &self.tree[id] {
+            Syntax::Do(body) => body,
+            Syntax::Choice(choice) => &choice.body,
+            Syntax::If(branches, _) => &branches[0].1,
+            Syntax::Case(_, arms, _) => &arms[0].1,
+            _ => return false,
         };
-        last.is_some_and(|&last| {
+        self.gives_value(first)
+    }
+
+    pub(super) fn gives_value(&self, body: &[Id]) -> bool {
+        body.last().is_some_and(|&last| {
             (self.has_result(last) || self.is_message(last)) && !matches!(self.tree[last], Syntax::While(..))
         })
     }
 
-    /// A text, or texts joined by `+`.
+    /// A text, or a sum that has one: `"You find " + 2d6` and `1d6 * 10 + " gold"`.
     pub(super) fn is_message(&self, id: Id) -> bool {
         let is_text = |id| matches!(self.tree[self.tree.bare(id)], Syntax::Text(_));
-        match &self.tree[self.tree.bare(id)] {
-            Syntax::Chain(first, links) => {
-                links.iter().all(|&(operator, _)| operator == BinaryOp::Add)
-                    && (is_text(*first) || links.iter().any(|&(_, operand)| is_text(operand)))
-            }
-            _ => is_text(id),
-        }
+        let Syntax::Chain(first, links) = &self.tree[self.tree.bare(id)] else { return is_text(id) };
+        let operands = std::iter::once((BinaryOp::Add, *first)).chain(links.iter().copied());
+        operands
+            .rev()
+            .take_while(|&(operator, _)| operator == BinaryOp::Add)
+            .any(|(_, operand)| is_text(operand))
+    }
+
+    /// Whether `id` only joins values into a text. Arithmetic before the text still has a working to show.
+    pub(super) fn is_only_text(&self, id: Id) -> bool {
+        let has_arithmetic = matches!(&self.tree[self.tree.bare(id)], Syntax::Chain(_, links) if links.iter().any(|it| it.0 != BinaryOp::Add));
+        self.is_message(id) && !has_arithmetic
     }
 
     /// A statement with what it prints.
@@ -198,7 +208,7 @@ impl Lowering<'_> {
         Ok(self.print(value, audience, vec![Piece::Result], id))
     }
 
-    fn command(&mut self, id: Id, command: CommandWord, operands: &[CommandOperand]) -> Result<NodeId> {
+    fn command(&mut self, id: Id, command: HousekeepingVerb, operands: &[CommandOperand]) -> Result<NodeId> {
         self.check_stat_line(command, operands)?;
         let (mut words, mut rolls) = (Vec::new(), Vec::new());
         for &operand in operands {

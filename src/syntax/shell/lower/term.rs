@@ -50,6 +50,12 @@ impl Lowering<'_> {
         term.count.map_or(Some(1), |count| self.written_integer(count))
     }
 
+    /// The count and the sides of a term, if both are written as numbers.
+    pub(super) fn written_dice(&self, term: &Term) -> Option<(i64, i64)> {
+        let Sides::Numbered(sides) = term.sides else { return None };
+        self.written_count(term).zip(self.written_integer(sides))
+    }
+
     /// The number of digits of a `d66` or a `d666`, each of which is a d6.
     pub(super) fn digits_of(&self, term: &Term) -> Option<usize> {
         let Sides::Numbered(sides) = term.sides else { return None };

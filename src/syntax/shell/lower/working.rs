@@ -3,10 +3,8 @@
 use super::Lowering;
 use crate::error::Result;
 use crate::ir::{Audience, Node, NodeId, Piece, Pool};
-
 use crate::syntax::shell::tree::{Id, Syntax};
 use crate::syntax::shell::vocabulary::{self, Shown};
-
 use crate::value::BinaryOp;
 
 impl Lowering<'_> {

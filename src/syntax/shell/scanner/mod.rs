@@ -6,7 +6,8 @@ mod text;
 
 use logos::Logos;
 
-pub(super) use self::term::{AfterModifier, starts_die};
+use self::term::starts_die;
+pub(super) use self::term::{AfterModifier, starts_dice};
 pub(super) use self::text::{Quote, TextPiece, raw_word, text_piece, unescape, unquote};
 use super::token::Token;
 use super::vocabulary;
@@ -91,7 +92,7 @@ pub(super) struct Lexeme<'a> {
     pub(super) touches: bool,
     /// From its start to the end of the text.
     rest: &'a str,
-    /// Not that of a word, which is measured only on demand: most of `kh3kh2kh1` is never needed as one.
+    /// Unused for a word, which [`Self::text`] measures. Measuring `kh3kh2kh1` at each modifier would be quadratic.
     length: usize,
 }
 

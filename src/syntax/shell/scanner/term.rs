@@ -16,8 +16,13 @@ const SPELLING: Spelling = Spelling {
 };
 
 /// Whether `text` starts with a `d` and its sides.
-pub(crate) fn starts_die(text: &str) -> bool {
+pub(super) fn starts_die(text: &str) -> bool {
     SPELLING.starts_die(text)
+}
+
+/// The same, after any count in digits.
+pub(crate) fn starts_dice(text: &str) -> bool {
+    SPELLING.starts_dice(text)
 }
 
 /// What a modifier needs after it.

@@ -4,11 +4,13 @@ use super::Signer;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::name::Name;
 use crate::source::Span;
+use crate::syntax::clean;
+use crate::syntax::shell::scanner::{Kind, Lexeme};
 use crate::syntax::shell::token::{Spanned, Token, within_bracket};
 use crate::value::Comparison;
 
 impl Signer<'_> {
-    pub(in crate::syntax::shell) fn refuse_assignments(&self, tokens: &[Spanned]) -> Result<()> {
+    pub(super) fn refuse_assignments(&self, tokens: &[Spanned]) -> Result<()> {
         self.refuse_assignment_to_part(tokens)?;
         self.refuse_assignment(tokens)
     }
@@ -161,20 +163,11 @@ fn statement_length(tokens: &[Spanned]) -> usize {
 
 /// Offers `+=` or `-=` in the place of `span`. `change` is what follows the variable in a sum, as in `- 1d6`.
 pub(crate) fn with_update(error: Error, span: Span, variable: &str, change: &str) -> Error {
+    let change = clean(change);
     let Some((sign, amount)) = change.trim().split_at_checked(1) else { return error };
-    let (amount, mut depth, mut follows_operand) = (amount.trim_start(), 0, false);
+    let amount = amount.trim_start();
     // `-=` subtracts the later terms too, so they need the other sign to do what the sum did.
-    let flip = |word: &str| {
-        depth += word.matches(['(', '[']).count() as isize - word.matches([')', ']']).count() as isize;
-        let flips = sign == "-" && depth == 0 && follows_operand;
-        follows_operand = !word.ends_with(['+', '-', '*', '/', '%', '^']);
-        match word {
-            "+" if flips => "-".to_owned(),
-            "-" if flips => "+".to_owned(),
-            _ => word.to_owned(),
-        }
-    };
-    let same = Vec::from_iter(amount.split(' ').map(flip)).join(" ");
+    let same = if sign == "-" { with_later_signs_flipped(amount) } else { amount.to_owned() };
     let error = error.with_fix(span, format!("{variable} {sign}= {same}"), "to change it");
     match same == amount {
         true => error,
@@ -184,6 +177,22 @@ pub(crate) fn with_update(error: Error, span: Span, variable: &str, change: &str
             format!("to subtract the whole of `{}`", excerpt(amount)),
         ),
     }
+}
+
+/// Swaps `+` and `-` between the terms of a sum. A roll without spaces, such as `2d6+3`, is one term.
+fn with_later_signs_flipped(sum: &str) -> String {
+    let (mut flipped, mut depth) = (sum.to_owned(), 0);
+    let (mut follows_operand, mut is_in_roll) = (false, false);
+    for it in Lexeme::first(sum).onward() {
+        is_in_roll = it.kind == Kind::Die || is_in_roll && it.touches;
+        depth += i32::from(matches!(it.kind, Kind::Open(_))) - i32::from(matches!(it.kind, Kind::Close(_)));
+        if it.is_sign() && depth == 0 && follows_operand && !is_in_roll {
+            let at = sum.len() - it.remaining();
+            flipped.replace_range(at..=at, if it.text() == "+" { "-" } else { "+" });
+        }
+        follows_operand = !matches!(it.kind, Kind::Symbol(_) | Kind::Cross);
+    }
+    flipped
 }
 
 /// Where the body of a `define` starts.

@@ -7,18 +7,18 @@ use crate::syntax::shell::token::{Spanned, Token};
 
 impl Signer<'_> {
     /// Refuses the trailing words of the statement `tokens` where, as a comment, a name would quietly do nothing.
-    pub(in crate::syntax::shell) fn refuse_name_as_comment(
-        &self,
-        tokens: &[Spanned],
-        comment: Span,
-    ) -> Result<()> {
+    pub(super) fn refuse_name_as_comment(&self, tokens: &[Spanned], comment: Span) -> Result<()> {
         let text = self.source.slice(comment);
         let refusal = |name: &str, what: &str| {
             Error::new(Code::Ambiguous, format!("`{name}` is {what}, so it is not taken for a comment"))
         };
-        let as_comment = |error: Error| {
-            error.with_fix(comment, format!("# {text}"), "for a comment").at(self.source, comment)
+        // A `#` would swallow whatever else is on the line, such as the `end` of a block.
+        let after = self.source.text[comment.end()..].split(['\n', '#']).next().unwrap_or_default();
+        let (harmless, purpose) = match after.trim() {
+            "" => (format!("# {text}"), "for a comment"),
+            _ => (format!("[{text}]"), "for a label"),
         };
+        let as_comment = |error: Error| error.with_fix(comment, harmless, purpose).at(self.source, comment);
         if let Some((test @ ("" | "not "), list)) = text.split_once("in ")
             && let Meanings { is_variable, is_procedure, .. } = self.glossary.meanings(list)
             && (is_variable || is_procedure)

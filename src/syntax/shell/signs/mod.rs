@@ -8,82 +8,23 @@ mod comment;
 mod keyword;
 mod position;
 mod save;
+mod statement;
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::assignment::with_update;
 pub(super) use self::keyword::name_or_word;
 
+use super::glossary::{Glossary, Meanings};
 use super::token::{Spanned, Token};
 use super::{purposes, trailing, vocabulary};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::name::Name;
 use crate::source::{Source, Span};
-use crate::syntax::Cleaned;
-use crate::syntax::dialects::Dialect;
-
-/// What the reader of a line needs to know of the session.
-pub(crate) trait Glossary {
-    /// The tool whose notation a line that starts with `/r` is in.
-    fn dialect(&self) -> Option<Dialect> {
-        None
-    }
-
-    fn meanings(&self, _words: &str) -> Meanings {
-        Meanings::default()
-    }
-
-    /// What a word names in a procedure of `owner`, if that is a character or a combatant.
-    fn meanings_for(&self, _owner: &Name, _word: &Name) -> Meanings {
-        Meanings::default()
-    }
-
-    /// Whether a name reads a field of a record, and no variable of its own.
-    fn is_field(&self, _name: &str) -> bool {
-        false
-    }
-
-    /// The name by which `save` changes what `name` reads, or else why nothing can.
-    fn saved_as(&self, name: Name) -> Result<Name> {
-        Ok(name)
-    }
-
-    /// False for a procedure that is known to have no parameters.
-    fn may_take_arguments(&self, _procedure: &str) -> bool {
-        true
-    }
-
-    /// The name, with its sign, or the statement that an unknown word was most likely meant to be.
-    fn likely(&self, _word: &str) -> Option<String> {
-        None
-    }
-}
-
-/// For a text that knows no names but its own.
-pub(crate) struct NoGlossary;
-
-impl Glossary for NoGlossary {}
-
-/// What some words name.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Meanings {
-    /// Whether `$words` has a value.
-    pub(crate) is_variable: bool,
-    /// Whether that outlasts the run.
-    pub(crate) is_stored: bool,
-    pub(crate) is_counter: bool,
-    pub(crate) is_procedure: bool,
-    /// Whether they name a statistic of the active character. That may be several words.
-    pub(crate) is_statistic: bool,
-}
-
-impl Meanings {
-    fn any(self) -> bool {
-        self != Self::default()
-    }
-}
+use crate::syntax::clean;
 
 /// The names that the statements of a script have made so far, which the session does not have yet.
 #[derive(Clone, Default)]
@@ -112,34 +53,22 @@ enum Binding {
 
 /// A statement whose bare words have been looked up.
 #[derive(Default)]
-pub(super) struct Signed {
-    pub(super) tokens: Vec<Spanned>,
+struct Signed {
+    tokens: Vec<Spanned>,
     /// Words after a name that turned out to be a comment.
-    pub(super) comments: Vec<Span>,
+    comments: Vec<Span>,
     /// How each word is written in a stored procedure, which must not depend on the names of another day.
-    pub(super) spellings: Vec<(Span, String)>,
+    spellings: Vec<(Span, String)>,
     /// The first word that names nothing, or two things. Its token is `Unknown`.
-    pub(super) fault: Option<Error>,
+    fault: Option<Error>,
 }
 
 pub(super) struct Signer<'a> {
-    pub(super) source: &'a std::sync::Arc<Source>,
-    pub(super) glossary: &'a dyn Glossary,
+    source: &'a Arc<Source>,
+    glossary: &'a dyn Glossary,
     declared: Declared,
     /// Whether a `define` runs at once, so that its names have to exist now.
     pub(super) runs_now: bool,
-}
-
-/// Whether a statement has anything for [`Signer::sign`] to look at.
-pub(super) fn has_bare_words(tokens: &[Spanned], source: &Source) -> bool {
-    tokens.iter().any(|it| {
-        matches!(it.token, Token::Word { .. }) || is_unsigned(it, source) || position::may_be_position(it)
-    })
-}
-
-/// Whether a word of the language stands where a name could, so that it has to be looked up too.
-pub(super) fn has_keyword_like_name(tokens: &[Spanned]) -> bool {
-    (0..tokens.len()).any(|at| keyword::in_place_of_name(tokens, at).is_some())
 }
 
 /// The tokenizer takes the `hp` of `hp -= 7` for a variable, and the `hit` of `hit(3)` for a procedure.
@@ -149,7 +78,7 @@ fn is_unsigned(it: &Spanned, source: &Source) -> bool {
 }
 
 impl<'a> Signer<'a> {
-    pub(super) fn new(source: &'a std::sync::Arc<Source>, glossary: &'a dyn Glossary) -> Self {
+    pub(super) fn new(source: &'a Arc<Source>, glossary: &'a dyn Glossary) -> Self {
         Self { source, glossary, declared: Declared::default(), runs_now: false }
     }
 
@@ -160,11 +89,11 @@ impl<'a> Signer<'a> {
     }
 
     fn text(&self, span: Span) -> String {
-        Cleaned::new(self.source.slice(span)).text().to_owned()
+        clean(self.source.slice(span)).into_owned()
     }
 
     /// Notes the names that a statement makes for those after it.
-    pub(super) fn declare(&mut self, tokens: &[Spanned]) {
+    fn declare(&mut self, tokens: &[Spanned]) {
         for pair in tokens.windows(2) {
             match self.binding(pair[0].token, pair[1]) {
                 Some((Binding::Procedure, name)) => {
@@ -191,7 +120,7 @@ impl<'a> Signer<'a> {
         Some((binding, Name::new(self.text(it.span).trim_start_matches('$'))))
     }
 
-    pub(super) fn sign(&self, tokens: &[Spanned]) -> Signed {
+    fn sign(&self, tokens: &[Spanned]) -> Signed {
         let (mut signed, mut own, mut waiting) = (Signed::default(), Declared::default(), Vec::new());
         // The variables of a sweep are named after the roll that reads them.
         let sweep =

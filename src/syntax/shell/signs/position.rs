@@ -25,7 +25,7 @@ impl Signer<'_> {
         Name::words_in(&text).find(|(_, word)| !is_own_name && own.has_variable(&Name::new(word)))?;
         let cleaned = Cleaned::within(&self.source.text, label.span);
         let line = Tokenizer::new(&self.source.text[..label.span.end()], &cleaned).next_line()?;
-        let mut tokens = line.problem.is_none().then_some(line.tokens)?;
+        let mut tokens = line.fault.is_none().then_some(line.tokens)?;
         *tokens.first_mut()? = Spanned { token: IndexOpen, touches: true, ..tokens[0] };
         Some(tokens)
     }

@@ -5,7 +5,7 @@ use crate::error::{Code, Error, Result};
 use crate::syntax::shell::token::{Spanned, Token};
 
 impl Signer<'_> {
-    pub(in crate::syntax::shell) fn refuse_misread_save(&self, tokens: &[Spanned]) -> Result<()> {
+    pub(super) fn refuse_misread_save(&self, tokens: &[Spanned]) -> Result<()> {
         let [Spanned { token: Token::Save, span: verb, .. }, .., last] = *tokens else { return Ok(()) };
         let is_persistent = tokens[1].token == Token::Persist;
         let [name, value @ ..] = &tokens[1 + usize::from(is_persistent)..] else { return Ok(()) };

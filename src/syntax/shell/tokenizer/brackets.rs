@@ -88,7 +88,7 @@ impl<'a> Tokenizer<'a> {
             outer.has_else_if |= (before.token, last.token) == (Token::Else, Token::If);
         }
         if self.nests.len() == limits::DEPTH {
-            self.problem(limits::too_deep(), span);
+            self.note_fault(limits::too_deep(), span);
         }
         self.nests.push(Nest {
             kind,
@@ -115,7 +115,7 @@ impl<'a> Tokenizer<'a> {
             return None;
         };
         if nest.kind.closer() != closer || nest.kind == NestKind::LoopHeader {
-            self.problem(nest.never_closed(), nest.span);
+            self.note_fault(nest.never_closed(), nest.span);
         }
         self.context =
             Context { roll_has_dice: nest.outer.roll_has_dice || self.context.roll_has_dice, ..nest.outer };
@@ -178,7 +178,7 @@ impl<'a> Tokenizer<'a> {
                 let is_element = first.keyword().is_some_and(|it| it.starts_operand() || it == Token::Not);
                 is_words && !is_element && first.kind != Kind::Die && !self.own_names.has(text)
             }
-            // No list looks like `round 2` or `level 3 slot`.
+            // Words with numbers, such as `[round 2]` or `[level 3 slot]`, cannot be a list, so they are a label.
             false => is_words || self.touches_last() || is_plain && first.kind == Kind::Word,
         };
         is_label.then_some(brackets)

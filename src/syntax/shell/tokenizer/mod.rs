@@ -1,7 +1,7 @@
 //! Makes tokens of the scanner's lexemes, one line at a time. It settles what the grammar cannot with one token
 //! of lookahead: whether a word is a keyword or a name, whether a bracket is a label, and where raw text and lines end.
 //!
-//! It never stops at a problem. It keeps the first one and goes on, so that the end of a faulty block
+//! It never stops at a fault. It keeps the first one and goes on, so that the end of a faulty block
 //! is still found, and a half-typed line can still be coloured.
 
 mod brackets;
@@ -14,13 +14,14 @@ mod word;
 
 use self::brackets::{Nest, NestKind};
 use self::own_names::OwnNames;
-use super::housekeeping::CommandWord;
+use super::housekeeping::HousekeepingVerb;
 use super::scanner::{Kind, Lexeme};
 use super::token::{Spanned, Token};
 use crate::error::Error;
 use crate::limits;
 use crate::source::Span;
 use crate::syntax::Cleaned;
+use crate::syntax::reading::Fault;
 use crate::value::{BinaryOp, Comparison};
 
 /// A line: the text up to a newline that is outside every bracket and block.
@@ -29,7 +30,8 @@ pub(super) struct Line {
     pub(super) tokens: Vec<Spanned>,
     /// Those after `#`, and the trailing words of rolls.
     pub(super) comments: Vec<Span>,
-    pub(super) problem: Option<(Error, Span)>,
+    /// The first that was met.
+    pub(super) fault: Option<Fault>,
 }
 
 /// The brackets and blocks that are open between two lines of a terminal or pipe.
@@ -58,7 +60,7 @@ struct Context {
     /// After the list of `let p[1] = 5`, until its `=`.
     awaits_assign: bool,
     /// The verb whose operands these are.
-    command: Option<CommandWord>,
+    command: Option<HousekeepingVerb>,
 }
 
 pub(super) struct Tokenizer<'a> {
@@ -109,14 +111,14 @@ impl<'a> Tokenizer<'a> {
                 true => nest.never_closed().with_help("the form is `if TEST then A else B end`"),
                 false => nest.never_closed(),
             };
-            self.problem(error, nest.span);
+            self.note_fault(error, nest.span);
             self.nests.clear();
         }
         let span = self.cleaned.span(start..self.offset(self.next));
         if self.last() != Some(Token::TableEnd)
             && let Err(error) = limits::check_text("a line", self.typed[span.range()].trim_end().len())
         {
-            self.line.problem = Some((error, span));
+            self.line.fault = Some(Fault(error, span));
         }
         Some(std::mem::take(&mut self.line))
     }
@@ -276,13 +278,13 @@ impl<'a> Tokenizer<'a> {
         self.context.roll_has_dice |= token.rolls_dice();
     }
 
-    fn problem(&mut self, error: Error, span: Span) {
-        self.line.problem.get_or_insert((error, span));
+    fn note_fault(&mut self, error: Error, span: Span) {
+        self.line.fault.get_or_insert(Fault(error, span));
     }
 
     /// Reports a lexeme, and goes on after it.
     fn refuse(&mut self, error: Error, lexeme: Lexeme<'a>) {
-        self.problem(error, self.span(lexeme));
+        self.note_fault(error, self.span(lexeme));
         self.attach(Token::Unknown, lexeme);
     }
 

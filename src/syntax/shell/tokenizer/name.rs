@@ -42,7 +42,7 @@ impl<'a> Tokenizer<'a> {
             self.context.awaits_assign = true;
             return self.take(Token::Variable, list);
         }
-        // A name that is bound at the prompt may be read on another line, which could not know.
+        // A `let` at the prompt is not noted, so that its name is read the same on this line as on later ones.
         let is_defining = self.line.tokens.first().is_some_and(|it| it.token == Token::Define);
         if verb == Token::Let && (is_defining || !self.nests.is_empty()) {
             self.own_names.bind_later(self.next, self.nests.len());

@@ -23,7 +23,7 @@ impl<'a> Tokenizer<'a> {
         if let Some(at) = stray_backslash {
             let error = Error::new(Code::Syntax, "this backslash starts no escape")
                 .with_help(r#"the escapes are \n, \t, \", \\ and \{"#);
-            self.problem(error, Span::new(start + at, start + at + 1));
+            self.note_fault(error, Span::new(start + at, start + at + 1));
         }
         if length > 0 {
             self.attach_typed(Token::TextPiece, Span::new(start, end));
@@ -31,7 +31,7 @@ impl<'a> Tokenizer<'a> {
         let (token, length) = ending.unwrap_or_else(|| {
             let error = Error::new(Code::Syntax, "this text is never closed")
                 .with_help("add `\"`; write a new line as `\\n`");
-            self.problem(error, Span::new(opener.start(), end));
+            self.note_fault(error, Span::new(opener.start(), end));
             (Token::TextClose, 0)
         });
         self.attach_typed(token, Span::new(end, end + length));
@@ -132,7 +132,10 @@ impl<'a> Tokenizer<'a> {
         let (length, is_closed) = scanner::raw_word(&self.typed[start..], also_ends);
         let span = (length > 0).then(|| Span::new(start, start + length))?;
         if !is_closed {
-            self.problem(Error::new(Code::Syntax, "this quote is never closed").with_help("add `\"`"), span);
+            self.note_fault(
+                Error::new(Code::Syntax, "this quote is never closed").with_help("add `\"`"),
+                span,
+            );
         }
         self.attach_typed(token, span);
         Some(span)

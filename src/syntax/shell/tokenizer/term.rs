@@ -3,7 +3,6 @@
 use super::brackets::closer_of;
 use super::word::starts_operand;
 use super::{NestKind, Tokenizer};
-
 use crate::source::Span;
 use crate::syntax::reading::{no_number, no_sides};
 use crate::syntax::shell::modifiers::{Argument, Form, Modifier};
@@ -63,7 +62,11 @@ impl Tokenizer<'_> {
         let is_die = it.touches && !it.starts_selection() && (!is_word || self.context.reads_statistics);
         if is_spaced || is_die {
             self.attach(Token::Dice, letter);
-            if is_spaced || sides.touches { self.sides() } else { self.problem(no_sides(), self.last_span()) }
+            if is_spaced || sides.touches {
+                self.sides()
+            } else {
+                self.note_fault(no_sides(), self.last_span())
+            }
         }
     }
 
@@ -81,7 +84,7 @@ impl Tokenizer<'_> {
         } else if let Some(statistic) = self.statistic_at(it) {
             self.attach(Token::Word { is_in_roll: true }, statistic);
         } else if !it.starts_number(false) && it.kind != Kind::Open(Token::BracketOpen) {
-            return self.problem(no_sides(), self.last_span());
+            return self.note_fault(no_sides(), self.last_span());
         } else if self.number_in_term() == Modifiers::Ended {
             return;
         }
@@ -169,7 +172,7 @@ impl Tokenizer<'_> {
         }
         let spelled = &self.typed[span.range()];
         let example = if modifier.spelling == "cs" && spelled.len() == 2 { ">=8" } else { "1" };
-        self.problem(no_number(spelled, example), span);
+        self.note_fault(no_number(spelled, example), span);
         Modifiers::Ended
     }
 }

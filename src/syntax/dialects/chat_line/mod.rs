@@ -194,8 +194,10 @@ impl<'a> ChatLine<'a> {
             false => this.expression(whole).map(|value| this.add(Node::Unary(UnaryOp::Total, value), whole)),
         })?;
         working.push(Piece::plain(" = "));
-        self.difference = self.difference.or(lowering.state.difference);
-        self.has_dice |= parsed.scanned.tokens.iter().any(|&(token, _)| Token::rolls_dice(token));
+        let tokens = || parsed.scanned.tokens.iter().map(|&(token, _)| token);
+        self.difference =
+            self.difference.or(lowering.state.difference).or(tokens().find_map(Token::difference));
+        self.has_dice |= tokens().any(Token::rolls_dice);
         let comments: Vec<_> = parsed
             .scanned
             .comments

@@ -1,15 +1,15 @@
-//! A verb whose first operand has taken what was meant as its list, as in `drop lowest 1 4d6` or `count(4d6 > 3)`.
+//! A list verb whose operands end elsewhere than was meant, as in `drop lowest 1 4d6` or `count(4d6 > 3)`.
 
-use super::Lowering;
+use super::{Joint, Lowering};
 use crate::error::{Error, Result};
 use crate::source::Span;
 use crate::syntax::shell::token::Function;
 use crate::syntax::shell::tree::{First, Id, ListVerb, Pattern, Syntax};
-use crate::value::Comparison;
+use crate::value::{BinaryOp, Comparison};
 
 impl Lowering<'_> {
     /// `remove (lowest 1 4d6) 4d6` and `count max(4d6) 4d6`, which pick from one roll and look in another.
-    pub(super) fn refuse_part_of_other_roll(&self, id: Id, first: Id, list: Id) -> Result<()> {
+    pub(crate) fn refuse_part_of_other_roll(&self, id: Id, first: Id, list: Id) -> Result<()> {
         let picked_from = match &self.tree[self.tree.bare(first)] {
             Syntax::ListVerb(verb, Some(dice)) if self.is_verb(verb, &["highest", "lowest"]) => *dice,
             Syntax::Function(Function::Extreme(_), arguments) if arguments.len() == 1 => arguments[0],
@@ -75,7 +75,7 @@ impl Lowering<'_> {
     }
 
     /// Refuses a verb that has no list, since its test has taken that: the verb would act on an earlier one.
-    pub(super) fn refuse_selection_as_test(&self, id: Id, verb: &str, test: Pattern) -> Result<()> {
+    pub(crate) fn refuse_selection_as_test(&self, id: Id, verb: &str, test: Pattern) -> Result<()> {
         let Pattern::Test(Comparison::Equal, faces) = test else { return Ok(()) };
         if let Syntax::Compare(list, comparison, target) = self.tree[self.tree.bare(faces)] {
             return Err(self.test_after_list(self.span(id), verb, list, comparison, target));
@@ -116,5 +116,67 @@ impl Lowering<'_> {
             }
             _ => error.with_help(format!("put a test first, as in `{verb} 6 {end} {count} {dice}`")),
         })
+    }
+
+    /// `sum 6#4d6kh3 >= 70`, where the `#` takes the test too, though a verb would leave it.
+    pub(crate) fn refuse_test_after_repeat(&self, id: Id, list: Id) -> Result<()> {
+        let Syntax::Repeat(_, body) = self.tree[list] else { return Ok(()) };
+        let body = if let Syntax::Rerun(roll) = self.tree[body] { roll } else { body };
+        let (Syntax::Compare(roll, ..) | Syntax::Within { value: roll, .. }) = self.tree[body] else {
+            return Ok(());
+        };
+        let [whole, list, body, roll] = [id, list, body, roll].map(|id| self.span(id));
+        if self.parsed.tokens_in(Span::new(roll.end(), body.end())).first().is_none_or(|sign| sign.touches) {
+            return Ok(());
+        }
+        let enclosed = |part| self.text_with(whole, part, &format!("({})", self.text(part)));
+        Err(self
+            .ambiguity(id, "this could test each roll, or what the verb makes of them all")
+            .with_fix(whole, enclosed(list.to(roll)), "to test the result")
+            .with_fix(whole, enclosed(body), "to test each roll"))
+    }
+
+    /// `count 5+ 6d6` and `reroll 1-2`, whose verb would take an earlier list.
+    pub(super) fn refuse_sign_after_face(&self, mut id: Id, joint: &Joint) -> Result<()> {
+        while let Syntax::ListVerb(_, Some(list)) = self.tree[id] {
+            id = list;
+        }
+        let Syntax::ListVerb(verb, None) = self.tree[id] else { return Ok(()) };
+        let First::Test(Pattern::Test(Comparison::Equal, face)) = verb.first else { return Ok(()) };
+        let Some(number) = self.written_integer(face).filter(|_| joint.touches_left) else { return Ok(()) };
+        let (whole, tested) = (joint.whole, self.span(face).to(joint.sign));
+        let (is_plus, sign) = (joint.operator == BinaryOp::Add, self.text(joint.sign));
+        let (meant, purpose) = match self.written_integer(joint.right) {
+            Some(high) if !is_plus && joint.touches_right && number < high => {
+                (format!("{number}.."), "for the range".to_owned())
+            }
+            None if !joint.touches_right || self.has_dice(joint.right) => match is_plus {
+                true => (format!("above {}", number - 1), format!("for {number} or more")),
+                false => (format!("below {}", number.saturating_add(1)), format!("for {number} or less")),
+            },
+            _ => return Ok(()),
+        };
+        let space = if joint.touches_right && !meant.ends_with("..") { " " } else { "" };
+        Err(self
+            .ambiguity(face, format!("the `{sign}` could belong to the test, or be arithmetic"))
+            .with_fix(whole, self.text_with(whole, tested, &format!("{meant}{space}")), purpose)
+            .with_help("arithmetic has a space before its sign"))
+    }
+
+    /// `count 6 5d6+$bonus`, where a written number would go on each die.
+    pub(super) fn refuse_name_after_counted_dice(&self, joint: &Joint) -> Result<()> {
+        let Syntax::ListVerb(verb, Some(dice)) = &self.tree[joint.left] else { return Ok(()) };
+        let is_name = matches!(self.tree[joint.right], Syntax::Variable | Syntax::Statistic);
+        let is_term = matches!(self.tree[*dice], Syntax::Term(_));
+        if !(joint.is_tight() && is_name && is_term && self.is_verb(verb, &["count"])) {
+            return Ok(());
+        }
+        let (whole, sign, bonus) = (joint.whole, self.text(joint.sign), self.text_of(joint.right));
+        let each = format!("for die in {} do $die {sign} {bonus} end", self.text_of(*dice));
+        let both = self.span_from(*dice, joint.right);
+        Err(self
+            .ambiguity(joint.right, "this could change each die, or the count")
+            .with_fix(whole, self.text_with(whole, both, &each), "for each die")
+            .with_fix(whole, self.text_with(whole, joint.sign, &format!(" {sign} ")), "for the count"))
     }
 }

@@ -1,7 +1,6 @@
 //! Spaces that seem to group a roll, as in `2d6+3 / 2`, though precedence takes it apart.
 
-use super::Lowering;
-use super::spacing::Joint;
+use super::{Joint, Lowering};
 use crate::error::{Error, Result};
 use crate::source::Span;
 use crate::syntax::shell::tree::{Id, Syntax};

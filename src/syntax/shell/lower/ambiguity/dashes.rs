@@ -18,7 +18,7 @@ impl Lowering<'_> {
     }
 
     /// `1-3` where only a range or a value makes sense.
-    pub(super) fn refuse_dashed_range(&self, id: Id) -> Result<()> {
+    pub(crate) fn refuse_dashed_range(&self, id: Id) -> Result<()> {
         let Some((low, high)) = self.dashed_range(id) else { return Ok(()) };
         Err(self
             .range_or_subtraction(id)
