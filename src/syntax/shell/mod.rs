@@ -31,7 +31,7 @@ pub(crate) use self::signs::with_update;
 use self::token::Token;
 use self::tokenizer::Tokenizer;
 use self::tree::{Id, Syntax};
-use super::Cleaned;
+use super::{Cleaned, clean};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Builder, Node, NodeId, Program, Reading, Word};
 use crate::limits::Limits;
@@ -60,7 +60,7 @@ impl<'a> Lines<'a> {
     pub(crate) fn next_under(&mut self, glossary: &dyn Glossary) -> Option<Result<Parsed>> {
         let span = self.tokenizer.peek_line();
         let typed = self.source.slice(span);
-        let is_addressed = typed.starts_with(['/', '!']);
+        let is_addressed = clean(typed).starts_with(['/', '!']);
         // A capital marks the `Save` of `Save vs poison [[1d20]]` as prose.
         let may_be_prose =
             has_inline_roll(typed) && (typed.starts_with(char::is_uppercase) || !is_statement(typed));

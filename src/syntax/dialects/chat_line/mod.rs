@@ -16,6 +16,7 @@ use crate::ir::{Audience, Builder, Node, NodeId, Piece, Print, Slot};
 use crate::limits::Limits;
 use crate::pool::Measure;
 use crate::source::{Source, Span};
+use crate::syntax::{Cleaned, clean};
 use crate::value::{BinaryOp, Comparison, UnaryOp};
 use prose::Prose;
 use rustc_hash::FxHashMap;
@@ -123,12 +124,13 @@ impl<'a> ChatLine<'a> {
     /// The command that starts the text at `span`, and what follows it.
     fn command(&self, span: Span) -> Result<(Option<Command>, Span)> {
         let span = self.trimmed(span);
-        let text = self.source.slice(span);
+        let cleaned = Cleaned::within(&self.source.text, span);
+        let text = cleaned.text();
         let Some(letters) = text.strip_prefix(['/', '!']) else { return Ok((None, span)) };
         let word = &text[..text.len() - letters.trim_start_matches(|c: char| c.is_ascii_alphabetic()).len()];
-        let (name, rest) = split(span, word.len());
+        let name = cleaned.span(0..word.len());
         if let Some(command) = command_of(self.dialect, word) {
-            let rest = self.trimmed(rest);
+            let rest = self.trimmed(Span::new(name.end(), span.end()));
             return Ok((
                 Some(command),
                 if command == Command::Whisper { self.after_name(rest) } else { rest },
@@ -175,7 +177,7 @@ impl<'a> ChatLine<'a> {
         let semantics = self.dialect.semantics();
         let mut scanned = scanner::scan(semantics, self.source, span)?;
         for &word in after {
-            let is_advantage = matches!(self.source.slice(word), "adv" | "dis");
+            let is_advantage = matches!(&*clean(self.source.slice(word)), "adv" | "dis");
             if is_advantage { &mut scanned.options } else { &mut scanned.comments }.push(word);
         }
         let is_avrae = self.dialect == Dialect::Avrae;
@@ -250,7 +252,8 @@ impl<'a> ChatLine<'a> {
             words.push(word);
             rest = self.trimmed(after);
         }
-        let number = |word: Option<&Span>| word.and_then(|&word| self.source.slice(word).parse::<i64>().ok());
+        let number =
+            |word: Option<&Span>| word.and_then(|&word| clean(self.source.slice(word)).parse::<i64>().ok());
         let (Some(count @ 1..=MOST_REPEATS), Some(&roll)) = (number(words.first()), words.get(1)) else {
             let error =
                 Error::new(Code::Arguments, "this takes a number of rolls from 1 to 100, and then the roll");

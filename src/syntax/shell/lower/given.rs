@@ -3,7 +3,7 @@
 use super::Lowering;
 use crate::error::Result;
 use crate::ir::{Node, NodeId};
-use crate::syntax::shell::token::Token;
+use crate::syntax::shell::token::{Spanned, Token};
 use crate::syntax::shell::tree::{Id, Syntax};
 use crate::syntax::shell::vocabulary::Shown;
 
@@ -53,8 +53,12 @@ impl<'a> Lowering<'a> {
             parts.any(|(syntax, _)| matches!(syntax, Syntax::ListVerb(_, None) | Syntax::Stack(_)));
         let may_change =
             |token| matches!(token, Let | Save | Update(_) | Run | Command(_) | EmbeddedText | Equation);
-        let reads_roll =
-            reads_stack || ["$_", "d20."].iter().any(|name| self.text_of(condition).contains(name));
+        // `$_` and the values under `$d20` are those of the latest roll.
+        let names_roll = |it: &Spanned| {
+            let is_of_roll = |key: &str| key == "_" || key.starts_with("_.") || key.starts_with("d20.");
+            it.token == Variable && is_of_roll(self.name(it.span).key())
+        };
+        let reads_roll = reads_stack || self.parsed.tokens_in(self.span(condition)).iter().any(names_roll);
         let draws = self.has_list_verb(id, |shown| shown == Shown::BeforeAndAfter);
         !(reads_roll
             || self.has_dice(condition)
