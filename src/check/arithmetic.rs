@@ -148,7 +148,7 @@ impl Checker<'_> {
             // A list that is added to a roll is its bonuses.
             let is_bonus =
                 matches!(operator, BinaryOp::Add | BinaryOp::Subtract) && (left.is_rolled || right.is_rolled);
-            if operator == BinaryOp::Divide && self.text(operands[index].1).starts_with('+') {
+            if operator == BinaryOp::Divide && self.starts_with(operands[index].1, &['+']) {
                 self.refuse(operands[index].1, |_| {
                     refusal("this would divide, and not make another attack")
                         .with_help("each attack is a roll, as in `r 1d20+7 1d20+2`")
@@ -213,7 +213,7 @@ impl Checker<'_> {
         let is_listed = (kind.stands_for_elements() || kind.shape == Shape::HAND)
             && !kind.has_dice()
             && kind.shape != Shape::Empty;
-        if is_listed && kind.size != Some(1) && !self.text(operand).starts_with(['[', '{']) {
+        if is_listed && kind.size != Some(1) && !self.starts_with(operand, &['[', '{']) {
             self.refuse(operand, |this| {
                 let (span, list) = (this.span(operand), this.text(operand));
                 let function = if operator == BinaryOp::Max { "max" } else { "min" };
@@ -228,7 +228,7 @@ impl Checker<'_> {
     fn refuse_product_as_copies(&mut self, list: NodeId, copies: NodeId) {
         let is_one_entry =
             matches!(self.written_value(list), Some(Value::List(values)) if values.items().len() == 1);
-        if is_one_entry && self.text(list).starts_with('[') {
+        if is_one_entry && self.starts_with(list, &['[']) {
             self.refuse(list, |this| {
                 let (first, second) = (this.span(list), this.span(copies));
                 let span = Span::new(first.start().min(second.start()), first.end().max(second.end()));

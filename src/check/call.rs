@@ -153,7 +153,7 @@ impl Checker<'_> {
             // Up to three dice may well be rolled for a number of shots.
             let is_description = kind.is_description
                 || kind.is_dice()
-                    && (self.text(argument).starts_with(['d', 'D']) || kind.size > Some(3))
+                    && (self.starts_with(argument, &['d', 'D']) || kind.size > Some(3))
                     && self.frame.program[self.bare(argument)].is_dice();
             let holding = self.global_read_by(argument).map(|name| self.context.holding(&name));
             let is_copy = matches!(holding, Some(Holding::Counter(_)))

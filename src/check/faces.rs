@@ -184,7 +184,7 @@ impl Checker<'_> {
     fn refuse_count_as_size(&mut self, id: NodeId, list: NodeId, target: NodeId) {
         let (span, written) = (self.span(id), self.early_operand(target));
         let reads_stack = match self.is_implicit(list) {
-            true => !self.text(target).starts_with(['[', '{']),
+            true => !self.starts_with(target, &['[', '{']),
             false => self.list_of_verb(written).is_some_and(|its| self.is_implicit(its)),
         };
         if let Some(operands) =

@@ -73,6 +73,7 @@ use crate::ir::{
 };
 use crate::name::Name;
 use crate::source::Span;
+use crate::syntax::clean;
 use crate::value::{List, ReadAs, UnaryOp, Value};
 
 /// How often one program is checked before the variables that still change in its loops count as unknown.
@@ -405,9 +406,15 @@ impl<'a> Checker<'a> {
         self.frame.program.source.slice(span)
     }
 
+    /// Whether a node is written with one of these signs first, in any of their Unicode forms.
+    fn starts_with(&self, id: NodeId, signs: &[char]) -> bool {
+        let text = self.text(id);
+        clean(&text[..text.ceil_char_boundary(1)]).starts_with(signs)
+    }
+
     /// The text of a node, without what may differ between two spellings of it: `1d20 + 5` is `d20+5`.
     fn spelling(&self, id: NodeId) -> String {
-        let text = self.text(id).replace(char::is_whitespace, "").to_lowercase();
+        let text = clean(self.text(id)).replace(char::is_whitespace, "").to_lowercase();
         text.strip_prefix("1d").map_or(text.clone(), |sides| format!("d{sides}"))
     }
 

@@ -36,7 +36,7 @@ impl Checker<'_> {
         let kind = self.node(id, Want::Total);
         self.refuse_words_as_entry(id, &kind);
         // Braces say to add their contents up.
-        if kind.is_written_numbers() && !self.text(id).starts_with('{') {
+        if kind.is_written_numbers() && !self.starts_with(id, &['{']) {
             self.refuse(id, |_| {
                 refusal("a list cannot hold another list")
                     .with_help("`append` joins lists, `sum` adds one up, and `case sort 2d6 when [1, 2], [5, 6] then …` tests for several")
@@ -104,7 +104,7 @@ impl Checker<'_> {
             return kind;
         };
         // `{$a + $b}cs>=7` tests a total, or dice as if they were written out.
-        if modifiers.is_empty() && self.text(id).starts_with('{') {
+        if modifiers.is_empty() && self.starts_with(id, &['{']) {
             let of_stored =
                 kind.sides.filter(|_| !self.frame.program[self.bare(list)].is_dice()).map(|top| (1, top));
             return Kind { faces: kind.faces.or(of_stored), ..kind };
@@ -192,7 +192,7 @@ impl Checker<'_> {
                 ];
                 return error.with_fix(span, self.text_with(span, swapped), "with the dice last");
             }
-            (&Node::Unary(UnaryOp::Total, inner), _) if self.text(list).starts_with('{') => {
+            (&Node::Unary(UnaryOp::Total, inner), _) if self.starts_with(list, &['{']) => {
                 return error.with_fix(
                     self.span(list),
                     format!("({})", self.text(inner)),

@@ -8,6 +8,7 @@ use crate::games;
 use crate::ir::{Callee, Global, Holding, Modifier, Node, NodeId, Pool, PoolSource, as_field};
 use crate::name::Name;
 use crate::source::Span;
+use crate::syntax::clean;
 use crate::syntax::shell::with_update;
 use crate::value::{BinaryOp, UnaryOp};
 
@@ -48,13 +49,13 @@ impl Checker<'_> {
         let (name, span) = (self.global_read_by(variable)?, self.span(id));
         let is_counter = matches!(self.context.holding(&name), Holding::Counter(_));
         let creature = self.context.find(&Global::Variable(name.clone())).and_then(|it| it.as_creature());
-        let rest = self.slice(Span::new(self.span(variable).end(), span.end()));
+        let rest = &*clean(self.slice(Span::new(self.span(variable).end(), span.end())));
         let (sign, amount) =
             rest.trim_start().split_at_checked(1).filter(|(sign, _)| ["+", "-"].contains(sign))?;
         let is_signed_amount = rest.starts_with(' ') && !amount.starts_with(' ');
         let error = refusal(format!("this could change ${name}, or only work out a number"));
         let amount = amount.trim_start();
-        let is_bare_counter = is_counter && !self.text(variable).starts_with('$');
+        let is_bare_counter = is_counter && !self.starts_with(variable, &['$']);
         (is_signed_amount || is_bare_counter).then(|| match creature {
             Some(_) => {
                 error.with_help(format!("name what is to change, as in `${name}.hp {sign}= {amount}`"))

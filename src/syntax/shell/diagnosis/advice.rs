@@ -88,6 +88,7 @@ fn for_tokens(fault: &Diagnosis<'_>, word: &str) -> Option<&'static str> {
         {
             "put the roll in parentheses with its `adv`, `dis` or `crit`, as in `(1d20 adv) - (1d20 dis)`"
         }
+        ([.., Die, Integer(20)], _, ".natural") => "write `$d20.natural`",
         (_, Unknown, "&") => "write `and`",
         (_, Unknown, "|") => "write `or`",
         (_, Unknown, "!") if follows_operand => "to explode, `!` has to touch its dice: `3d6!`",
