@@ -53,8 +53,9 @@ fn written_numbers(rows: &[Row]) -> impl Iterator<Item = i64> {
 impl Table {
     /// Gives the table a die that fits its rows, unless it has one.
     pub(super) fn choose_die(&mut self) {
-        // In rows numbered 1, 2, … 9, 0, the last is the 10 of a d10.
+        // In rows numbered 1, 2, … 9, 0, the last is the 10 of a d10, unless the die has a 0.
         if ends(&self.rows) == (FaceRange { low: 0, high: 9 })
+            && self.die.as_ref().is_none_or(|die| die.ends().low > 0)
             && let Some(last) = self.rows.last_mut().filter(|last| last.faces == FaceRange::one(0))
         {
             last.faces = FaceRange::one(10);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::dice::PlainDice;
 use super::faces::strip_word;
-use super::{Row, Table, capped_report, line, load, text};
+use super::{Numbering, Row, Table, capped_report, line, load, text};
 use crate::ir::Program;
 use crate::name::Name;
 use crate::reply::{Role, Styled};
@@ -26,15 +26,20 @@ impl Body {
         let die = PlainDice::in_header(roll).filter(|(_, rest)| rest.is_empty()).map(|(die, _)| die);
         let expression =
             (die.is_none() && !roll.is_empty()).then(|| written.len() - roll.len()..written.len());
-        let lines = line::lines(&mut lines);
+        let lines = line::lines(lines);
         let mut table = match load::pasted_grid(body, &lines) {
             Some(grid) => grid.with_die(die),
             None => text::one_table(die, &lines),
         };
-        table.weigh_by_percentages();
-        match expression {
-            Some(_) => table.die = None,
-            None => table.choose_die(),
+        // An expression is rolled against the faces that are written, so percentages must not replace those.
+        table.weigh_by_percentages(expression.is_some() && table.numbering != Numbering::Order);
+        if expression.is_none() {
+            table.choose_die();
+        } else if let Some(die) = table.die.take().filter(|_| table.numbering == Numbering::Weights) {
+            table.remarks.push(format!(
+                "the weights number the rows {}, and are the chances only if the roll is a {die}",
+                die.ends()
+            ));
         }
         Self { table, expression }
     }

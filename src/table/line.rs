@@ -44,7 +44,7 @@ pub(super) struct NumberedLine<'a> {
 }
 
 /// The lines that hold something. A rule such as `|---|---|` holds nothing.
-pub(super) fn lines<'a>(numbered: &mut dyn Iterator<Item = (usize, &'a str)>) -> Vec<Line<'a>> {
+pub(super) fn lines<'a>(numbered: impl IntoIterator<Item = (usize, &'a str)>) -> Vec<Line<'a>> {
     let mut lines = Vec::<Line>::new();
     let mut follows_blank = false;
     let (mut follows_rule, mut rules) = (false, 0);
@@ -96,7 +96,7 @@ pub(super) fn is_rule(text: &str) -> bool {
 }
 
 pub(super) fn starts_with_faces(text: &str) -> bool {
-    lines(&mut std::iter::once((0, text))).first().is_some_and(|line| line.start().is_some())
+    NumberedLine::alone(text).is_some()
 }
 
 impl<'a> Line<'a> {
@@ -185,7 +185,16 @@ impl<'a> Line<'a> {
     }
 }
 
-impl NumberedLine<'_> {
+impl<'a> NumberedLine<'a> {
+    /// `text` read with no other line near it, if it starts with faces.
+    pub(super) fn alone(text: &'a str) -> Option<Self> {
+        lines([(0, text)]).first()?.start()
+    }
+
+    pub(super) fn all_faces(self) -> Vec<FaceRange> {
+        self.list.and_then(FaceRange::in_cell).unwrap_or(vec![self.faces])
+    }
+
     /// The other reading of `1 - 3 wolves`: row 1, with three wolves.
     pub(super) fn with_dash_as_separator(self) -> Option<Self> {
         let (face, rest) =

@@ -125,15 +125,21 @@ impl Table {
         }
     }
 
-    /// The same table, rolled with the die that was typed for it, if any.
-    fn with_die(self, die: Option<PlainDice>) -> Self {
-        match die {
-            None => self,
-            Some(_) if self.numbering != Numbering::Order => Self { die, ..self },
-            Some(_) => {
-                let listed =
-                    Self::listing(die, self.rows.into_iter().map(|row| (row.text, row.line)).collect());
-                Self { remarks: self.remarks, ..listed }
+    /// The same table, rolled with the die that was named for it, if any. Weights keep their own die,
+    /// since any other would not give their rows their chances.
+    fn with_die(mut self, die: Option<PlainDice>) -> Self {
+        let Some(die) = die else { return self };
+        match self.numbering {
+            Numbering::Numbers | Numbering::HeadedRoll => Self { die: Some(die), ..self },
+            Numbering::Weights => {
+                if self.die.as_ref().is_some_and(|own| own.ends() != die.ends() || !die.is_uniform()) {
+                    self.remarks.push(format!("the weights set the chances, and not the {die}"));
+                }
+                self
+            }
+            Numbering::Order => {
+                let entries = self.rows.into_iter().map(|row| (row.text, row.line)).collect();
+                Self { remarks: self.remarks, ..Self::listing(Some(die), entries) }
             }
         }
     }

@@ -30,7 +30,8 @@ pub(super) fn has_percentage(entry: &str) -> bool {
 
 impl Table {
     /// Lets percentages that make 100 set the chances of rows that are otherwise alike, or says why they do not.
-    pub(super) fn weigh_by_percentages(&mut self) {
+    /// With `keeps_faces`, they never do.
+    pub(super) fn weigh_by_percentages(&mut self, keeps_faces: bool) {
         let (with, without): (Vec<_>, Vec<_>) = self.rows.iter().partition(|row| has_percentage(&row.text));
         let has_range = self.rows.iter().any(|row| row.faces.is_range());
         if self.numbering == Numbering::Weights || has_range || with.len() < 2 || with.len() < without.len() {
@@ -41,8 +42,8 @@ impl Table {
             Some(Weighted { text: text.to_owned(), weight, line: row.line })
         }));
         let fitting = self.mentioned.iter().find(|die| die.ends() == coverage::ends(&self.rows));
-        let has_die =
-            self.die.as_ref().or(fitting).map(PlainDice::sides).is_some_and(|sides| sides != Some(100));
+        let has_die = keeps_faces
+            || self.die.as_ref().or(fitting).map(PlainDice::sides).is_some_and(|sides| sides != Some(100));
         let (unit, first) = (self.unit, shares[0].line);
         let why = match (off_hundred(shares.iter().map(|it| it.weight)), without.first()) {
             (Some(_), _) if has_die => return,

@@ -64,8 +64,9 @@ pub(crate) fn shortened_to(longest: usize, text: &str) -> String {
     if text.chars().nth(longest).is_none() {
         return text.to_owned();
     }
-    let start = text.floor_char_boundary(longest * 3 / 4);
-    let end = text.floor_char_boundary(text.len() - longest / 4);
+    let offsets = || text.char_indices().map(|(offset, _)| offset);
+    let start = offsets().nth(longest * 3 / 4).unwrap_or_default();
+    let end = offsets().rev().take(longest / 4).last().unwrap_or(text.len());
     format!("{} … {}", &text[..start], &text[end..])
 }
 
@@ -136,4 +137,15 @@ impl Log {
 fn failure(action: &str, journal: &Journal, fault: &std::io::Error) -> Error {
     let (path, cause) = (files::shown(&journal.path), files::cause(fault));
     Error::new(Code::File, format!("cannot {action} the log {path}: {cause}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::shortened_to;
+
+    #[test]
+    fn a_text_is_shortened_by_characters_and_not_by_bytes() {
+        assert_eq!(shortened_to(8, "abcdefghij"), "abcdef … ij");
+        assert_eq!(shortened_to(8, "абвгдежзик"), "абвгде … ик");
+    }
 }

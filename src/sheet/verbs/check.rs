@@ -1,5 +1,6 @@
 //! The `check` verb: a statistic and a bonus, as a player types them.
 
+use super::form::LONGEST_NAME;
 use super::stored::{self, Character};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Program, Word};
@@ -28,12 +29,7 @@ pub(crate) fn check(draft: &Draft, words: &[Word], limits: Limits) -> Result<Pro
             &shell::NoGlossary,
         );
     }
-    let (Character { sheet, .. }, own) = match typed.split_once('.') {
-        Some((owner, own)) if let Some(owner) = stored::character(draft, Name::new(owner).key())? => {
-            (owner, own)
-        }
-        _ => (stored::require_active(draft)?, &*typed),
-    };
+    let (Character { sheet, .. }, own) = owner_and_rest(draft, &typed)?;
     let owner = &typed[..typed.len() - own.len()];
     let compile = |text: &str| {
         let (statistic, bonus) = statistic_and_bonus(&sheet.rules, text)?;
@@ -60,6 +56,18 @@ pub(crate) fn check(draft: &Draft, words: &[Word], limits: Limits) -> Result<Pro
         ));
     }
     Ok(program)
+}
+
+/// The character whose name `typed` starts with, or else the active one, and the rest of `typed`.
+fn owner_and_rest<'a>(draft: &Draft, typed: &'a str) -> Result<(Character, &'a str)> {
+    // A name may have dots of its own, as in `npc.guard`.
+    let dots = Vec::from_iter(typed.match_indices('.').map(|(dot, _)| dot).take(LONGEST_NAME));
+    for dot in dots.into_iter().rev() {
+        if let Some(character) = stored::character(draft, Name::new(&typed[..dot]).key())? {
+            return Ok((character, &typed[dot + 1..]));
+        }
+    }
+    Ok((stored::require_active(draft)?, typed))
 }
 
 /// Reads `force mentale +2`, or `force +1d4`.

@@ -14,7 +14,7 @@ use crate::spelling::Spelling;
 use crate::syntax::Cleaned;
 use crate::value::Number;
 
-const LONGEST_NAME: usize = 80;
+pub(super) const LONGEST_NAME: usize = 80;
 
 /// `force=12`
 pub(super) struct Assignment {

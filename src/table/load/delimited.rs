@@ -23,7 +23,7 @@ pub(super) fn may_be_grid(lines: &[Line<'_>]) -> bool {
     let starts = Vec::from_iter(lines.iter().filter_map(|line| line.start()).filter(|it| !it.is_cell()));
     // A loaded table is stored as lines such as `1: a, b`, which must be read back as text and not as cells.
     let is_marked = starts.len() == lines.len() && starts.iter().all(|it| it.separator == Separator::Mark);
-    let faces = starts.iter().flat_map(|it| it.list.and_then(FaceRange::in_cell).unwrap_or(vec![it.faces]));
+    let faces = starts.iter().flat_map(|it| it.all_faces());
     let is_text = is_marked || (2 * starts.len() > lines.len() && are_disjoint(faces.collect()));
     !is_text && !are_bare_numbers(lines)
 }
@@ -37,8 +37,8 @@ pub(super) fn read(records: Vec<Record>, is_sheet: bool, found: &mut Found) {
     if records.iter().any(|record| record.filled().count() > 1) {
         return records::read(records, Unit::Line, found);
     }
-    let mut cells = records.iter().map(|record| (record.line, record.filled().next().unwrap_or_default()));
-    plain_text::read(lines(&mut cells), Kind::of(is_sheet, false), found);
+    let cells = records.iter().map(|record| (record.line, record.filled().next().unwrap_or_default()));
+    plain_text::read(lines(cells), Kind::of(is_sheet, false), found);
 }
 
 /// The file's records, if it is a grid. A file that is not named as one has to look like one.
@@ -85,10 +85,8 @@ pub(super) fn records(contents: &str, lines: &[Line<'_>], is_named_so: bool) -> 
 
 /// Whether every comma is like that of `1,000 gp`.
 fn has_only_thousands(contents: &str) -> bool {
-    let words = contents.split(|c: char| c.is_whitespace() || c == '(').filter(|word| word.contains(','));
-    words
-        .into_iter()
-        .all(|word| number_with_commas(word).is_some_and(|(_, length)| !word[length..].contains(',')))
+    let mut words = contents.split(|c: char| c.is_whitespace() || c == '(').filter(|word| word.contains(','));
+    words.all(|word| number_with_commas(word).is_some_and(|(_, length)| !word[length..].contains(',')))
 }
 
 fn usual_width(records: &[Record]) -> usize {

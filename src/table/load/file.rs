@@ -73,7 +73,7 @@ impl File<'_> {
         generator::check_text(contents)?;
         let mut found = Found::default();
         let is_sheet = matches!(extension, "csv" | "tsv");
-        let lines = line::lines(&mut (1..).zip(contents.lines()));
+        let lines = line::lines((1..).zip(contents.lines()));
         match delimited::records(contents, &lines, is_sheet) {
             Some(records) => delimited::read(records, is_sheet, &mut found),
             None => plain_text::read(lines, plain_text::Kind::of(is_sheet, is_markdown), &mut found),

@@ -7,7 +7,6 @@ use super::records::{Record, date_as_roll, is_date};
 use super::roll_column::{Column, Role};
 use crate::error::excerpt;
 use crate::limits;
-use crate::table::coverage::{ends, stretches};
 use crate::table::dice::PlainDice;
 use crate::table::faces::{FaceRange, is_dashes};
 use crate::table::line::append_wrapped;
@@ -113,16 +112,25 @@ impl<'a> Grid<'a> {
                 false => cell,
             })
         });
-        let text = Vec::from_iter(cells).join(" | ");
+        self.counted(Vec::from_iter(cells).join(" | "))
+    }
+
+    /// Takes the room for a row with this text.
+    fn counted(&self, text: String) -> String {
         self.room.set(self.room.get().saturating_sub(text.len() + size_of::<Row>()));
         text
     }
 
     /// Its tables, of which there are none unless `key` is a roll column.
     pub(super) fn tables(&self, key: usize, unread: &mut Vec<Fault>) -> Vec<Table> {
-        if let Some(tables) = self.matrix() {
-            return tables;
+        let mut tables = self.matrix().unwrap_or_else(|| self.by_roll_columns(key, unread));
+        if let Some(overflow) = self.overflow() {
+            tables.iter_mut().for_each(|table| table.close_call = Some(overflow.clone()));
         }
+        tables
+    }
+
+    fn by_roll_columns(&self, key: usize, unread: &mut Vec<Fault>) -> Vec<Table> {
         let rolls = self.roll_columns(key);
         let results = Vec::from_iter(self.used_columns().filter(|column| !rolls.contains(column)));
         // Each group of roll columns has the results up to the next.
@@ -133,7 +141,7 @@ impl<'a> Grid<'a> {
                 (if at == 0 { 0 } else { group[0] })..groups.get(at + 1).map_or(usize::MAX, |next| next[0]);
             let results =
                 self.results(results.iter().copied().filter(|column| own.contains(column)).collect());
-            if let Some(table) = self.stages(group, &results) {
+            if let Some(table) = self.stages(group, &results, unread) {
                 tables.push(table);
                 continue;
             }
@@ -143,9 +151,6 @@ impl<'a> Grid<'a> {
                     self.header(if group.len() > 1 { column } else { results.columns[0] }).to_owned();
                 tables.push(table);
             }
-        }
-        if let Some(overflow) = self.overflow() {
-            tables.iter_mut().for_each(|table| table.close_call = Some(overflow.clone()));
         }
         tables
     }
@@ -205,16 +210,12 @@ impl<'a> Grid<'a> {
                     line,
                 })),
                 (None, _) if is_dashes(cell) || (cell.is_empty() && text.is_empty()) => {}
-                (None, _) if record.is_total() => unread.push(Fault::new(line, "it is taken for a total")),
-                (None, Some(last)) if cell.is_empty() && self.unit == Unit::Line => {
+                (None, Some(last)) if cell.is_empty() && self.unit == Unit::Line && !record.is_total() => {
                     append_wrapped(&mut last.text, &text);
                     other_lines.push(line);
                     forgotten = forgotten.or(text.starts_with(char::is_uppercase).then_some(line));
                 }
-                (None, _) if is_date(cell) => unread.push(date_as_roll(line, cell)),
-                (None, _) => {
-                    unread.push(Fault::new(line, format!("`{}` is not a face or a range", excerpt(cell))))
-                }
+                (None, _) => unread.push(unreadable_roll(record, cell)),
             }
         }
         let (die, close_call) = (self.columns[column].die(), self.close_call(column, results));
@@ -247,7 +248,7 @@ impl<'a> Grid<'a> {
     }
 
     /// Two roll columns of which the second starts over for each face of the first. They are read as digits.
-    fn stages(&self, group: &[usize], results: &Results) -> Option<Table> {
+    fn stages(&self, group: &[usize], results: &Results, unread: &mut Vec<Fault>) -> Option<Table> {
         let &[first, second] = group else { return None };
         let sides = |column: usize| {
             let column = &self.columns[column];
@@ -265,6 +266,18 @@ impl<'a> Grid<'a> {
         let (mut rows, mut stage) = (Vec::new(), Vec::new());
         for record in self.records() {
             stage = record.faces(first).unwrap_or(stage);
+            // A cell without a number, such as a dash or `any`, stands for the stage above or for every face.
+            let is_unreadable = |&column: &usize| {
+                record.faces(column).is_none()
+                    && (record.cell(column).contains(char::is_numeric) || record.is_total())
+            };
+            if let Some(column) = group.iter().copied().find(is_unreadable) {
+                unread.push(unreadable_roll(record, record.cell(column)));
+                if column == first {
+                    stage.clear();
+                }
+                continue;
+            }
             let within = record.faces(second).unwrap_or_else(|| vec![units]);
             for ten in stage.iter().filter_map(|it| it.shared_with(tens)).flat_map(|it| it.low..=it.high) {
                 rows.extend(within.iter().filter_map(|it| it.shared_with(units)).map(
@@ -281,19 +294,42 @@ impl<'a> Grid<'a> {
 
     /// A grid with the faces in its cells and the results in its header: each row is a table.
     fn matrix(&self) -> Option<Vec<Table>> {
-        let tables = self.rows.iter().map(|record| {
-            let filled = (1..self.columns.len())
-                .filter(|&column| !record.cell(column).is_empty() && !is_dashes(record.cell(column)));
-            let rows = filled.map(|column| {
-                let text = Some(excerpt(self.header(column)).into_owned()).filter(|text| !text.is_empty())?;
-                Some(Row { faces: *record.faces(column)?.first()?, text, line: record.line })
-            });
-            let rows = rows.collect::<Option<Vec<_>>>()?;
-            let is_whole = ends(&rows).low == 1 && stretches(&rows, 2).iter().all(|it| it.rows.len() == 1);
+        let all = self.rows.iter().map(|record| self.faces_across(record)).collect::<Option<Vec<_>>>()?;
+        let has_several_results = all.iter().any(|faces| faces.iter().any(|it| it.1 != faces[0].1));
+        let tables = self.records().zip(all).map(|(record, faces)| {
+            let row = |(faces, column)| Row {
+                faces,
+                text: self.counted(self.header(column).to_owned()),
+                line: record.line,
+            };
             let subtitle = format!("{} {}", excerpt(self.header(0)), record.cell(0));
-            (is_whole && rows.iter().any(|row| row.faces.is_range()))
-                .then(|| Table { subtitle, ..Table::of(rows) })
+            Table { subtitle, ..Table::of(faces.into_iter().map(row).collect()) }
         });
-        tables.collect::<Option<Vec<_>>>().filter(|tables| tables.iter().any(|table| table.rows.len() > 1))
+        has_several_results.then(|| tables.collect())
+    }
+
+    /// The faces in a record, each with its column, if they have a range and cover a die without gap or overlap.
+    fn faces_across(&self, record: &Record) -> Option<Vec<(FaceRange, usize)>> {
+        let mut across = Vec::new();
+        let is_filled = |&column: &usize| !record.cell(column).is_empty() && !is_dashes(record.cell(column));
+        for column in (1..self.columns.len()).filter(is_filled) {
+            let faces = record.faces(column).filter(|_| !self.header(column).is_empty())?;
+            across.extend(faces.into_iter().map(|faces| (faces, column)));
+        }
+        let mut sorted = Vec::from_iter(across.iter().map(|&(faces, _)| faces));
+        sorted.sort_unstable();
+        let covers_die = sorted.first()?.low == 1 && sorted.is_sorted_by(|a, b| a.high + 1 == b.low);
+        (covers_die && sorted.iter().any(|faces| faces.is_range())).then_some(across)
+    }
+}
+
+/// Why a record is left out, whose roll `cell` holds no faces.
+fn unreadable_roll(record: &Record, cell: &str) -> Fault {
+    if record.is_total() {
+        Fault::new(record.line, "it is taken for a total")
+    } else if is_date(cell) {
+        date_as_roll(record.line, cell)
+    } else {
+        Fault::new(record.line, format!("`{}` is not a face or a range", excerpt(cell)))
     }
 }

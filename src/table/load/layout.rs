@@ -3,7 +3,7 @@
 use super::records::Record;
 use crate::table::dice::PlainDice;
 use crate::table::faces::{FaceRange, are_disjoint, is_dashes, is_roll_column};
-use crate::table::line::{Separator, lines};
+use crate::table::line::{NumberedLine, Separator};
 
 /// Undoes every layout but side-by-side halves, which are found once the roll column is known.
 pub(super) fn as_plain_columns(mut records: Vec<Record>) -> Vec<Record> {
@@ -45,15 +45,19 @@ fn turn_upright(records: Vec<Record>) -> Vec<Record> {
 
 /// Makes a record of each cell, if each has its own number, as `1. Al` has.
 fn number_cells(records: &mut Vec<Record>) {
-    let split = |record: &Record| -> Option<Vec<Record>> {
-        let cells = record.filled().map(|cell| {
-            let start = lines(&mut std::iter::once((0, cell))).first()?.start()?;
-            let cells = vec![start.faces.to_string(), start.text.to_owned()];
-            (start.separator == Separator::Mark && !start.text.is_empty())
-                .then_some(Record { cells, ..record.clone() })
-        });
-        cells.collect()
-    };
+    let split =
+        |record: &Record| -> Option<Vec<Record>> {
+            let mut own = Vec::new();
+            for cell in record.filled() {
+                let start = NumberedLine::alone(cell)
+                    .filter(|start| start.separator == Separator::Mark && !start.text.is_empty())?;
+                own.extend(start.all_faces().into_iter().map(|faces| Record {
+                    cells: vec![faces.to_string(), start.text.to_owned()],
+                    ..*record
+                }));
+            }
+            Some(own)
+        };
     let first = usize::from(records.first().is_some_and(|first| split(first).is_none()));
     let Some(cells) = records[first..].iter().map(split).collect::<Option<Vec<_>>>() else { return };
     let mut cells = cells.concat();
@@ -161,8 +165,10 @@ fn join_range_columns(records: &mut [Record]) {
     };
     for record in records[header..].iter_mut().filter(|record| record.cells.len() > column + 1) {
         let high = record.cells.remove(column + 1);
-        if !high.trim().is_empty() {
-            record.cells[column] = format!("{}-{}", record.cell(column), high.trim());
-        }
+        record.cells[column] = match (record.cell(column), high.trim()) {
+            (low, "") => low.to_owned(),
+            ("", high) => format!("{high} or less"),
+            (low, high) => format!("{low}-{high}"),
+        };
     }
 }

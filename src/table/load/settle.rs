@@ -30,7 +30,7 @@ impl Found {
         let is_alone = self.tables.len() == 1;
         for mut table in std::mem::take(&mut self.tables).into_iter().filter(|table| !table.rows.is_empty()) {
             if table.foundry.is_none() {
-                table.weigh_by_percentages();
+                table.weigh_by_percentages(false);
                 table.choose_die();
             }
             let Some(Fault { line, why }) = table.close_call.take().or_else(|| table.unrollable()) else {

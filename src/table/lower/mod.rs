@@ -76,6 +76,11 @@ fn message(builder: &mut Builder, value: NodeId, layout: Vec<Piece>, span: Span)
     builder.add(Node::Print(Print { value, audience: Audience::Message, layout }), span)
 }
 
+fn say(builder: &mut Builder, words: &str, span: Span) -> NodeId {
+    let words = text(builder, words, span);
+    message(builder, words, vec![Piece::Result], span)
+}
+
 /// Joins what the statements print into one line, which is shown wherever a `roll` statement's would be.
 fn on_one_line(builder: &mut Builder, statements: Vec<NodeId>, span: Span) -> NodeId {
     let sequence = builder.add(Node::Sequence(statements), span);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Expressions, Joined, message, on_one_line, text, unclosed, within};
+use super::{Expressions, Joined, message, on_one_line, say, text, unclosed, within};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Boost, Node, NodeId, Piece, Program, Slot};
 use crate::name::Name;
@@ -20,7 +20,7 @@ use crate::value::{BinaryOp, Comparison, Test, UnaryOp};
 /// The root of a table's procedure. `body` runs from after `table` to before `end`.
 pub(crate) fn procedure(source: &Arc<Source>, body: Span, shell: &mut dyn Expressions) -> Result<NodeId> {
     let typed = source.slice(body);
-    let Body { table, expression, .. } = Body::read(typed);
+    let Body { table, expression } = Body::read(typed);
     let line_starts = typed.match_indices('\n').map(|(at, _)| body.start() + at + 1);
     let line_starts = Vec::from_iter([body.start()].into_iter().chain(line_starts).chain([body.end() + 1]));
     let span = Span::new(body.start().saturating_sub("table".len()), line_starts[1] - 1);
@@ -110,8 +110,7 @@ impl Lowering<'_> {
         });
         let otherwise = builder.constant(0, span);
         let modify = builder.add(Node::If { branches: branches.into(), otherwise }, span);
-        let close = text(builder, ") ", span);
-        (face, vec![roll, modify, message(builder, close, vec![Piece::Result], span)])
+        (face, vec![roll, modify, say(builder, ") ", span)])
     }
 
     fn lookup(&mut self, table: &Table, face: Slot) -> Result<NodeId> {

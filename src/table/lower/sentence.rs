@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Expressions, Joined, message, on_one_line, text, unclosed, within};
+use super::{Expressions, Joined, message, on_one_line, say, unclosed, within};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Boost, Builder, DiceStyle, Node, NodeId, Piece, Pool, Sides, Slot};
 use crate::reply::Role;
@@ -47,6 +47,8 @@ fn sentence(source: &Arc<Source>, whole: Span, prose: Prose, shell: &mut dyn Exp
                 total = message(builder, total, vec![Piece::Result], span);
                 if let Some(natural) = natural.filter(|_| is_damage) {
                     let doubled = dice.lower(builder, span);
+                    let doubled = builder.add(Node::Boosted(Boost::Critical, doubled), span);
+                    let doubled = message(builder, doubled, vec![Piece::Result], span);
                     total = unless_critical(builder, natural, total, doubled, span);
                 }
                 (format!("{written} ("), Some(total), ")")
@@ -56,8 +58,16 @@ fn sentence(source: &Arc<Source>, whole: Span, prose: Prose, shell: &mut dyn Exp
                 (format!("{written} ["), Some(attack(shell.builder(), bonus, d20, span)), "]")
             }
             Part::InlineRoll(at) => {
-                let rolled = shell.rolled(within(whole, at))?;
-                ("[".to_owned(), Some(shell.builder().add(Node::Display(rolled), span)), "]")
+                let expression = within(whole, at);
+                let rolled = shell.rolled(expression)?;
+                let mut total = shell.builder().add(Node::Display(rolled), span);
+                if let Some(natural) = natural.filter(|_| is_damage) {
+                    let (doubled, builder) = (shell.rolled(expression)?, shell.builder());
+                    let doubled = builder.add(Node::Boosted(Boost::Critical, doubled), span);
+                    let doubled = builder.add(Node::Display(doubled), span);
+                    total = unless_critical(builder, natural, total, doubled, span);
+                }
+                ("[".to_owned(), Some(total), "]")
             }
             Part::Insertion(at) => {
                 let value = shell.value(within(whole, at))?;
@@ -66,15 +76,11 @@ fn sentence(source: &Arc<Source>, whole: Span, prose: Prose, shell: &mut dyn Exp
             Part::Unclosed => return Err(unclosed().at(source, span)),
         };
         let builder = shell.builder();
-        let say = |builder: &mut Builder, words: &str| {
-            let words = text(builder, words, span);
-            message(builder, words, vec![Piece::Result], span)
-        };
-        prints.push(say(builder, &before));
+        prints.push(say(builder, &before, span));
         joined.words(&before);
         if let Some(roll) = roll {
             let slot = builder.slot(None);
-            prints.extend([builder.add(Node::SetLocal(slot, roll), span), say(builder, after)]);
+            prints.extend([builder.add(Node::SetLocal(slot, roll), span), say(builder, after, span)]);
             joined.value(builder.add(Node::Local(slot), span));
             joined.words(after);
             dealt.extend(is_damage.then(|| (BinaryOp::Add, builder.add(Node::Local(slot), span))));
@@ -90,10 +96,16 @@ fn sentence(source: &Arc<Source>, whole: Span, prose: Prose, shell: &mut dyn Exp
     Ok(on_one_line(shell.builder(), prints, whole))
 }
 
-/// `usual`, or after a natural 20 `dice` with twice as many dice.
-fn unless_critical(builder: &mut Builder, natural: Slot, usual: NodeId, dice: NodeId, span: Span) -> NodeId {
-    let doubled = builder.add(Node::Boosted(Boost::Critical, dice), span);
-    let doubled = message(builder, doubled, vec![Piece::plain("critical: "), Piece::Result], span);
+/// `usual`, or after a natural 20 `doubled`, which is marked as critical. Both print themselves.
+fn unless_critical(
+    builder: &mut Builder,
+    natural: Slot,
+    usual: NodeId,
+    doubled: NodeId,
+    span: Span,
+) -> NodeId {
+    let marked = vec![say(builder, "critical: ", span), doubled];
+    let doubled = builder.add(Node::Sequence(marked), span);
     let (natural, twenty) = (builder.add(Node::Local(natural), span), builder.constant(20, span));
     let is_critical = builder.binary(natural, BinaryOp::Compare(Comparison::Equal), twenty, span);
     builder.add(Node::If { branches: vec![(is_critical, doubled)], otherwise: usual }, span)

@@ -1,6 +1,5 @@
 //! A line that starts with a number, together with the lines that it wraps onto.
 
-use crate::table::faces::FaceRange;
 use crate::table::line::{Line, NumberedLine, Separator, append_wrapped};
 use crate::table::{Row, Table};
 
@@ -124,8 +123,7 @@ pub(super) fn rows(entries: &[Entry<'_>]) -> Vec<Row> {
         let start = entry.start.with_dash_as_separator().filter(|_| has_dashes).unwrap_or(entry.start);
         let mut text = start.text.to_owned();
         entry.more.iter().for_each(|line| append_wrapped(&mut text, line.text));
-        let faces = start.list.and_then(FaceRange::in_cell).unwrap_or(vec![start.faces]);
-        rows.extend(faces.into_iter().map(|faces| Row {
+        rows.extend(start.all_faces().into_iter().map(|faces| Row {
             faces,
             text: text.clone(),
             line: start.line.number,

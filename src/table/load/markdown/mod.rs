@@ -224,9 +224,7 @@ impl Reader<'_> {
             }
         }
 
-        if !is_numbered
-            && !are_all_numbered(&lines(&mut items.iter().map(|(_, line, text)| (*line, &**text))))
-        {
+        if !is_numbered && !are_all_numbered(&lines(items.iter().map(|(_, line, text)| (*line, &**text)))) {
             return self.add_bullets(items.into_iter().map(|(_, line, text)| (text, line)).collect());
         }
         // Markdown lets every item be written `1.`
@@ -300,7 +298,7 @@ impl Reader<'_> {
 
     fn read_prose(&mut self) {
         let mut own = Found { is_markdown: true, ..Found::default() };
-        let lines = lines(&mut self.prose.iter().map(|(number, line)| (*number, line.as_str())));
+        let lines = lines(self.prose.iter().map(|(number, line)| (*number, line.as_str())));
         numbered_tables(&lines, &mut own);
         // Under a heading such as "d20 Names", twenty plain lines are the rows.
         let title = self.caption.as_ref().or(self.headings.last().map(|(_, title)| title));

@@ -98,6 +98,27 @@ fn a_square_is_rolled_with_two_dice() {
 }
 
 #[test]
+fn no_layout_loses_a_face_or_a_word() {
+    let long = "wolves ".repeat(20) + "howl";
+    assert_eq!(
+        loaded("a.csv", &format!("Land,{long},Bear\nHill,\"1-2, 6\",3-5")),
+        [format!("t table d6 / 1-2: {long} / 6: {long} / 3-5: Bear")]
+    );
+    assert_eq!(
+        loaded("a.csv", "1. Al,2. Bo\n\"3, 5: Cy\",4. Di"),
+        ["t table d5 / 1: Al / 2: Bo / 3: Cy / 4: Di / 5: Cy"]
+    );
+    assert_eq!(loaded("a.csv", "Min,Max,Is\n,3,A\n4,6,B"), ["t table d6 / 3 or less: A / 4-6: B"]);
+}
+
+#[test]
+fn a_second_stage_that_cannot_be_read_is_reported() {
+    let contents = "d2,d4,Is\n1,1-2,A\n,3-4,B\n2,3-Apr,C\n,1-2,D";
+    assert_eq!(loaded("a.csv", contents), ["t table d2*10+d4 / 11-12: A / 13-14: B / 21-22: D"]);
+    assert!(remarks("a.csv", contents).contains("line 4: `3-Apr` looks like a date"));
+}
+
+#[test]
 fn a_stray_separator_or_quote_stays_in_its_cell() {
     assert_eq!(
         loaded("a.csv", "1,Rats, many\n2,Bats\n3,Cats"),

@@ -144,3 +144,14 @@ fn plain_lists_are_named_by_their_path() {
     check(&rows, &["t table d2 / 1: name: Imp | hp: 3 / 2: name: Orc | hp: 9"], "the values of `tags`");
     assert_eq!(loaded("a.yaml", "- Yes\n- No\n- 007"), ["t table d3 / 1: Yes / 2: No / 3: 007"]);
 }
+
+#[test]
+fn a_table_takes_the_die_beside_it_and_no_other_number() {
+    let keyed = json!({"dice": "d4+d8", "table": {"2-6": "A", "7-12": "B"}});
+    check(&keyed, &["t table d4+d8 / 2-6: A / 7-12: B"], "");
+    let rows = json!([{"roll": "1-2", "text": "A"}, {"roll": "3-4", "text": "B"}]);
+    check(&json!({"rolls": 2, "entries": rows}), &["t table d4 / 1-2: A / 3-4: B"], "the values of `rolls`");
+    check(&json!({"die_size": 4, "entries": rows}), &["t table d4 / 1-2: A / 3-4: B"], "");
+    let weighted = json!({"dice": "d6", "rows": [{"weight": 5, "is": "A"}, {"weight": 5, "is": "B"}]});
+    check(&weighted, &["t table d10 / 1-5: A / 6-10: B"], "the weights set the chances, and not the d6");
+}

@@ -85,8 +85,7 @@ pub(super) fn from_yaml(_: &str) -> Result<Vec<Json>, String> {
 }
 
 pub(super) fn read(documents: Vec<Json>, links: &mut Links, compiles: Compiles<'_>) -> Result<Found, String> {
-    let mut walk =
-        Walk { links, compiles, found: Found::default(), titles: Vec::new(), path: Vec::new(), die: None };
+    let mut walk = Walk { links, compiles, found: Found::default(), titles: Vec::new(), path: Vec::new() };
     for document in foundry::latest(documents) {
         if document.get("resultPattern").is_some() {
             return Err(
@@ -94,7 +93,7 @@ pub(super) fn read(documents: Vec<Json>, links: &mut Links, compiles: Compiles<'
             );
         }
         walk.path = Vec::from_iter(text_of(&document, "_id").map(str::to_owned));
-        walk.visit(&document, &Json::Null, false);
+        walk.visit(&document, &Holder::NONE, false);
     }
     if walk.is_full() { Err("has more than 50,000 lists".to_owned()) } else { Ok(walk.found) }
 }
@@ -107,8 +106,17 @@ struct Walk<'a> {
     titles: Vec<String>,
     /// The package's id and the keys from there, of which Datasworn makes its ids.
     path: Vec<String>,
-    /// The die that the innermost object names.
+}
+
+/// The object of which a value is a field. Its other fields may give a table its die and its headers.
+struct Holder<'a> {
+    object: &'a Json,
     die: Option<PlainDice>,
+}
+
+impl Holder<'_> {
+    /// For a whole document, or an element of an array.
+    const NONE: Self = Self { object: &Json::Null, die: None };
 }
 
 impl Walk<'_> {
@@ -116,19 +124,18 @@ impl Walk<'_> {
         self.found.tables.len() + self.found.unread_parts.len() > MOST_TABLES
     }
 
-    /// `holder` is the object of which `json` is a field.
-    fn visit(&mut self, json: &Json, holder: &Json, is_in_document: bool) {
+    fn visit(&mut self, json: &Json, holder: &Holder<'_>, is_in_document: bool) {
         match json {
             _ if self.is_full() => {}
-            Json::Object(_) => self.object(json, is_in_document),
+            Json::Object(_) => self.object(json, holder, is_in_document),
             Json::Array(rows) if datasworn::are_rows(rows, is_in_document) => {
-                let table = self.datasworn(rows, holder);
+                let table = self.datasworn(rows, holder.object);
                 self.add(table.map(|table| vec![table]));
             }
             Json::Array(parts)
                 if is_in_document || parts.iter().any(|it| is_document(it) || holds_tables(it)) =>
             {
-                parts.iter().for_each(|part| self.visit(part, &Json::Null, is_in_document));
+                parts.iter().for_each(|part| self.visit(part, &Holder::NONE, is_in_document));
             }
             Json::Array(rows) if !rows.is_empty() => {
                 let tables = self.list(rows, holder);
@@ -138,7 +145,7 @@ impl Walk<'_> {
         }
     }
 
-    fn object(&mut self, object: &Json, is_in_document: bool) {
+    fn object(&mut self, object: &Json, holder: &Holder<'_>, is_in_document: bool) {
         let is_in_document = is_in_document || is_document(object);
         let outer = self.titles.clone();
         if let Some(name) = TITLES.iter().find_map(|key| text_of(object, key)) {
@@ -149,20 +156,19 @@ impl Walk<'_> {
         if foundry::is_table(object) {
             let table = self.foundry(object);
             self.add(table.map(|table| vec![table]));
-        } else if let Some(tables) = self.keyed_by_faces(object).filter(|_| !is_in_document) {
+        } else if let Some(tables) = plain::keyed_by_faces(object, holder).filter(|_| !is_in_document) {
             self.add(tables);
         } else {
             let fields = || object.as_object().into_iter().flatten();
-            let die = fields().find_map(|(key, value)| plain::die_named(key, value));
+            let own = Holder { object, die: fields().find_map(|(key, value)| plain::die_named(key, value)) };
             for (key, value) in fields() {
-                self.die.clone_from(&die);
-                self.field(key, value, object, is_in_document);
+                self.field(key, value, &own, is_in_document);
             }
         }
         self.titles = outer;
     }
 
-    fn field(&mut self, key: &str, value: &Json, object: &Json, is_in_document: bool) {
+    fn field(&mut self, key: &str, value: &Json, holder: &Holder<'_>, is_in_document: bool) {
         if plain::describes_table(key, value) {
             return;
         }
@@ -178,7 +184,7 @@ impl Walk<'_> {
         let key = excerpt(key).into_owned();
         self.titles.extend((!CONTAINERS.contains(&&*key.to_lowercase())).then(|| key.clone()));
         self.path.push(key);
-        self.visit(value, object, is_in_document);
+        self.visit(value, holder, is_in_document);
         self.path.pop();
         self.titles.truncate(outer);
     }

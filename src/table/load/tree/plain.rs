@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::Value as Json;
 
-use super::{TITLES, Walk, faces_of, words_of};
+use super::{Holder, TITLES, Walk, faces_of, words_of};
 use crate::table::columns::MOST_COLUMNS;
 use crate::table::dice::PlainDice;
 use crate::table::faces::{FaceRange, is_roll_column};
@@ -14,11 +14,15 @@ use crate::table::{Fault, Found, Numbering, Table, Unit, text};
 /// Where 5etools has the headers of its `rows`.
 const HEADERS: &str = "colLabels";
 
-/// The die that a field such as `"dice": "2d6"` or `"die": 20` names.
+/// The die that a field such as `"dice": "2d6"` or `"die": 20` names. `"rolls": 2` and `"diceCount": 2` name none.
 pub(super) fn die_named(key: &str, value: &Json) -> Option<PlainDice> {
     let key = key.to_lowercase();
-    let names_die = ["die", "dice", "roll", "formula"].iter().any(|word| key.starts_with(word));
-    value.as_str().map_or_else(|| PlainDice::single(value.as_i64()?), PlainDice::parse).filter(|_| names_die)
+    let rest = ["die", "dice", "roll", "formula"].iter().find_map(|word| key.strip_prefix(word))?;
+    let names_sides = matches!(rest.trim_start_matches(['_', '-', ' ']), "" | "type" | "size" | "sides");
+    match value {
+        Json::String(roll) => PlainDice::parse(roll),
+        _ => PlainDice::single(value.as_i64().filter(|_| names_sides)?),
+    }
 }
 
 /// Whether the field is a table's title, die or headers, which are read along with its rows.
@@ -37,9 +41,8 @@ fn cell(value: &Json) -> Option<String> {
 }
 
 impl Walk<'_> {
-    /// `holder` is the object that has the list, and perhaps its headers.
-    pub(super) fn list(&mut self, rows: &[Json], holder: &Json) -> Result<Vec<Table>, String> {
-        let die = self.die.clone();
+    pub(super) fn list(&mut self, rows: &[Json], holder: &Holder<'_>) -> Result<Vec<Table>, String> {
+        let die = holder.die.clone();
         if let Some(texts) = rows.iter().map(words_of).collect::<Option<Vec<_>>>() {
             return of_texts(texts, die).map(|table| vec![table]);
         }
@@ -50,7 +53,7 @@ impl Walk<'_> {
                 let cells = cells.ok_or(format!("row {line} has a cell that is no text or number"))?;
                 records.push(Record { line, cells, is_header: false });
             }
-            holder[HEADERS].as_array().map(|labels| labels.iter().filter_map(words_of).collect())
+            holder.object[HEADERS].as_array().map(|labels| labels.iter().filter_map(words_of).collect())
         } else if !rows.iter().all(Json::is_object) {
             let kind = |row: &Json| (row.is_object(), row.is_array(), row.is_null());
             let odd = rows.iter().position(|row| row.is_null() || kind(row) != kind(&rows[0]));
@@ -87,14 +90,14 @@ impl Walk<'_> {
             _ => Err("its rows do not have the same fields".to_owned()),
         }
     }
+}
 
-    /// The table of an object such as `{"1-3": "Rain", "4": "Sun"}`, if this is one.
-    pub(super) fn keyed_by_faces(&self, object: &Json) -> Option<Result<Vec<Table>, String>> {
-        let fields = object.as_object().filter(|_| is_keyed_by_faces(object))?;
-        // Keys that do not join up are codes, such as `404`.
-        let faces = fields.keys().filter_map(|key| FaceRange::in_cell(key)).flatten();
-        is_roll_column(faces.collect()).then(|| by_faces(fields.iter(), None))
-    }
+/// The table of an object such as `{"1-3": "Rain", "4": "Sun"}`, if this is one.
+pub(super) fn keyed_by_faces(object: &Json, holder: &Holder<'_>) -> Option<Result<Vec<Table>, String>> {
+    let fields = object.as_object().filter(|_| is_keyed_by_faces(object))?;
+    // Keys that do not join up are codes, such as `404`.
+    let faces = fields.keys().filter_map(|key| FaceRange::in_cell(key)).flatten();
+    is_roll_column(faces.collect()).then(|| by_faces(fields.iter(), holder.die.clone()))
 }
 
 fn is_keyed_by_faces(object: &Json) -> bool {
@@ -118,7 +121,7 @@ fn by_faces<'a>(
 
 /// Each text is a row. They may all start with their faces.
 fn of_texts(texts: Vec<String>, die: Option<PlainDice>) -> Result<Table, String> {
-    let lines = lines(&mut (1..).zip(texts.iter().map(String::as_str)));
+    let lines = lines((1..).zip(texts.iter().map(String::as_str)));
     if lines.len() == texts.len() && text::are_all_numbered(&lines) {
         return Ok(text::one_table(die, &lines));
     }
@@ -135,7 +138,6 @@ fn of_records(records: Vec<Record>, die: Option<PlainDice>) -> Result<Vec<Table>
         return Err(format!("row {line}: {why}"));
     }
     let tables = found.tables.into_iter().chain(found.lists).map(|table| match &die {
-        _ if table.numbering == Numbering::Weights => Ok(table),
         Some(die) if table.numbering == Numbering::Order && die.faces() != table.rows.len() => {
             Err(misfit(die, table.rows.len()))
         }
