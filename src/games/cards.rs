@@ -2,24 +2,25 @@
 
 use crate::error::Result;
 use crate::name::Name;
-use crate::value::{Item, List, Record, Value};
+use crate::value::{List, Record, Value};
 
-const NAMES: [&str; 3] = ["cards.standard", "cards.jokers", "cards.tarot"];
+type MakeCards = fn() -> Result<Vec<Value>>;
+
+const LISTS: [(&str, MakeCards); 3] = [
+    ("cards.standard", || standard().collect()),
+    ("cards.jokers", || standard().chain(jokers()).collect()),
+    ("cards.tarot", || major_arcana().chain(minor_arcana()).collect()),
+];
 const SUITS: [(&str, char); 4] = [("clubs", '♣'), ("diamonds", '♦'), ("hearts", '♥'), ("spades", '♠')];
 
 /// The names of the built-in variables, without their `$`.
 pub(crate) fn variable_names() -> impl Iterator<Item = &'static str> {
-    NAMES.into_iter()
+    LISTS.into_iter().map(|(name, _)| name)
 }
 
 pub(crate) fn variable(name: &Name) -> Option<Value> {
-    let cards: Result<Vec<_>> = match name.key() {
-        "cards.standard" => standard().collect(),
-        "cards.jokers" => standard().chain(jokers()).collect(),
-        "cards.tarot" => major_arcana().chain(minor_arcana()).collect(),
-        _ => return None,
-    };
-    Some(Value::List(List::new(cards.ok()?.into_iter().map(|value| Item { value, die: None }).collect())))
+    let (_, cards) = LISTS.into_iter().find(|&(own, _)| own == name.key())?;
+    Some(Value::List(List::of(cards().ok()?)))
 }
 
 /// Whether a card is from the standard pack or its jokers, and not from the tarot.

@@ -25,8 +25,8 @@ const FAMILIES: [&str; 8] = [
 /// The built-in templates of character sheets: each name, with its JSON.
 pub(crate) const TEMPLATES: [(&str, &str); 1] = [("dnd5e", include_str!("dnd5e.json"))];
 
-/// Parameters for which dice, as in `.savage.trait(d8)`, are a slip: the game rolls those dice itself.
-/// A bonus or a number of shots may well be rolled.
+/// Parameters that refuse dice, as in `.savage.trait(d8)`, because the game rolls the dice that they describe.
+/// Others, such as a bonus or a number of shots, may well be rolled.
 const NUMBERS: [&str; 22] = [
     "sides",
     "count",

@@ -49,18 +49,13 @@ impl Reader<'_> {
         keys: [&str; N],
     ) -> [Option<Field<'j>>; N] {
         let mut found = [const { None }; N];
-        self.fill_fields(field, &keys, &mut found);
-        found
-    }
-
-    fn fill_fields<'j>(&mut self, field: Option<Field<'j>>, keys: &[&str], found: &mut [Option<Field<'j>>]) {
-        let Some(field) = field else { return };
-        for (key, entry) in self.entries(&field) {
+        for (key, entry) in field.map(|field| self.entries(&field)).unwrap_or_default() {
             match keys.iter().position(|&known| known == key) {
                 Some(index) => found[index] = Some(entry).filter(|entry| !is_blank(entry.json)),
-                None => self.problems.warn(&entry.path, suggesting("unknown key, ignored", key, keys)),
+                None => self.problems.warn(&entry.path, suggesting("unknown key, ignored", key, &keys)),
             }
         }
+        found
     }
 
     fn entries<'j>(&mut self, field: &Field<'j>) -> Vec<(&'j str, Field<'j>)> {

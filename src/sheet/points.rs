@@ -136,22 +136,20 @@ impl Points {
     /// and then any higher value, of all but the `spared` statistic; then for all of them the usual ranges,
     /// any value from 0 on, and whatever the bounds allow.
     fn fit(&self, mut values: Vec<i128>, spared: Option<usize>) -> Vec<i64> {
-        self.share_out(&mut values, &|index, bounds| (Some(index) != spared).then(|| bounds.usual()));
-        self.share_out(&mut values, &|index, bounds| {
+        self.share_out(&mut values, |index, bounds| (Some(index) != spared).then(|| bounds.usual()));
+        self.share_out(&mut values, |index, bounds| {
             let (least, most) = bounds.allowed();
             (Some(index) != spared).then(|| (least.max(bounds.usual().0), most))
         });
-        self.share_out(&mut values, &|_, bounds| Some(bounds.usual()));
-        self.share_out(&mut values, &|_, bounds| {
-            Some((bounds.min.map_or(0, i128::from), bounds.allowed().1))
-        });
-        self.share_out(&mut values, &|_, bounds| Some(bounds.allowed()));
+        self.share_out(&mut values, |_, bounds| Some(bounds.usual()));
+        self.share_out(&mut values, |_, bounds| Some((bounds.min.map_or(0, i128::from), bounds.allowed().1)));
+        self.share_out(&mut values, |_, bounds| Some(bounds.allowed()));
         // Each is within its bounds, which are 64-bit.
         values.into_iter().map(|value| value as i64).collect()
     }
 
     /// Each value takes a part of the shortfall in proportion to the room that `range` leaves it.
-    fn share_out(&self, values: &mut [i128], range: &dyn Fn(usize, Bounds) -> Option<(i128, i128)>) {
+    fn share_out(&self, values: &mut [i128], range: impl Fn(usize, Bounds) -> Option<(i128, i128)>) {
         let shortfall = self.total.map_or(0, |total| total.shortfall(values.iter().sum()));
         if shortfall == 0 {
             return;

@@ -30,24 +30,28 @@ const TEMPLATE_KEYS: [&str; 9] = [
 ];
 
 /// Whatever can be understood of `text`.
-pub(super) fn rules(text: &str, problems: &mut Problems) -> Rules {
+pub(super) fn from_text(text: &str, problems: &mut Problems) -> Rules {
     if let Err(error) = limits::check_file("it", text.len()) {
         problems.refuse("", error.message());
         return Rules::default();
     }
     let text = json::strict(text);
-    match serde_json::from_str::<Json>(&text) {
+    match serde_json::from_str(&text) {
         Ok(tree) => {
             for path in json::repeated_keys(&text) {
                 problems.refuse(&path, "this key is written twice");
             }
-            let rules = Reader { problems }.rules(&tree);
-            return Rules { json: tree, ..rules };
+            return from_tree(tree, problems);
         }
         Err(_) if text.trim().is_empty() => problems.refuse("", "it is empty"),
         Err(error) => problems.refuse("", format!("it is not valid JSON: {}", json::explain(&text, &error))),
     }
     Rules::default()
+}
+
+pub(super) fn from_tree(tree: Json, problems: &mut Problems) -> Rules {
+    let rules = Reader { problems }.rules(&tree);
+    Rules { json: tree, ..rules }
 }
 
 impl Reader<'_> {
@@ -81,8 +85,7 @@ impl Reader<'_> {
             return Rules::default();
         }
         rules.derivation = derive::order(&rules, Base::Chosen, self.problems);
-        let points = rules.points();
-        if let Some(cause) = points.impossibility() {
+        if let Some(cause) = rules.points().impossibility() {
             self.problems.refuse("total", cause);
             // The formulas can still be tried.
             rules.total = None;

@@ -47,7 +47,7 @@ impl Sheet {
         compiler.builder.parameter(slot, Some(absent));
         let absent = compiler.builder.constant("", span);
         let is_absent = compiler.test(slot, Comparison::Equal, absent);
-        let without = compiler.rolled(&roll.formula, Criticals::OfSkills)?;
+        let without = compiler.lower(&roll.formula, Criticals::OfSkills)?;
         let given = compiler.builder.add(Node::Local(slot), span);
         let number = compiler.builder.add(Node::Unary(UnaryOp::Plus, given), span);
         let binding = compiler.builder.add(Node::SetLocal(slot, number), span);
@@ -65,7 +65,12 @@ impl Sheet {
     }
 
     /// The total of a formula, rolled without criticals.
-    pub(super) fn rolled(&self, formula: &Formula, dice: &mut Dice, budget: &mut Budget) -> Result<Number> {
+    pub(super) fn roll_total(
+        &self,
+        formula: &Formula,
+        dice: &mut Dice,
+        budget: &mut Budget,
+    ) -> Result<Number> {
         let program = self.compiler(None, Limits::Default).program(formula, Criticals::None)?;
         roller::roll_alone(&Arc::new(program), dice, budget)?.value.to_number()
     }
@@ -87,7 +92,7 @@ impl Sheet {
 
 impl<'a> Compiler<'a> {
     pub(super) fn program(mut self, formula: &Formula, criticals: Criticals) -> Result<Program> {
-        let root = self.rolled(formula, criticals)?;
+        let root = self.lower(formula, criticals)?;
         Ok(self.builder.finish(formula.clone(), root))
     }
 
@@ -105,7 +110,7 @@ impl<'a> Compiler<'a> {
         formula::compile(formula, span_of(formula), self.context(None), None, &mut self.builder)
     }
 
-    fn rolled(&mut self, formula: &Formula, criticals: Criticals) -> Result<NodeId> {
+    fn lower(&mut self, formula: &Formula, criticals: Criticals) -> Result<NodeId> {
         let parts = self.parts(formula)?;
         self.lines(parts, criticals, span_of(formula))
     }

@@ -89,20 +89,15 @@ impl Rules {
     /// Fails only if the budget does.
     pub(super) fn examined(text: &str, budget: &mut Budget) -> Result<(Arc<Self>, Problems)> {
         let mut problems = Problems::default();
-        let rules = Arc::new(read::rules(text, &mut problems));
+        let rules = Arc::new(read::from_text(text, &mut problems));
         trial::try_formulas(&rules, &mut problems, budget)?;
         Ok((rules, problems))
     }
 
-    /// Reads a template that was verified when it was stored.
-    pub(crate) fn stored(json: &serde_json::Value, subject: &str) -> Result<Arc<Self>> {
-        Self::read(&json.to_string(), subject)
-    }
-
-    /// Reads a template without trying its formulas.
-    pub(super) fn read(text: &str, subject: &str) -> Result<Arc<Self>> {
+    /// Reads a template that was verified when it was stored, without trying its formulas again.
+    pub(crate) fn stored(json: serde_json::Value, subject: &str) -> Result<Arc<Self>> {
         let mut problems = Problems::default();
-        let rules = read::rules(text, &mut problems);
+        let rules = read::from_tree(json, &mut problems);
         problems.into_warnings(subject).map(|_| Arc::new(rules))
     }
 

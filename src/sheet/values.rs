@@ -41,7 +41,7 @@ impl Choices {
         Ok(Self::of_base(rules, rules.points().draw(dice)?))
     }
 
-    /// As `character random` makes them. A total leaves no room for a statistic's own `random` or `default`.
+    /// As `character random` makes them. Under a total, each `random` and `default` is ignored, since they could miss it.
     pub(crate) fn random(rules: &Arc<Rules>, dice: &mut Dice, budget: &mut Budget) -> Result<Self> {
         if rules.total.is_some() {
             return Self::drawn(rules, dice);
@@ -57,7 +57,7 @@ impl Choices {
                 continue;
             };
             let value = match (random, default) {
-                (Some(formula), _) => bounds.nearest(sheet.rolled(formula, dice, budget)?.floor()),
+                (Some(formula), _) => bounds.nearest(sheet.roll_total(formula, dice, budget)?.floor()),
                 (None, Some(default)) => *default,
                 (None, None) => Points { bounds: vec![*bounds], total: None }.draw(dice)?[0],
             };

@@ -175,7 +175,7 @@ impl Drop for Added {
     }
 }
 
-/// The lines of each step that has not been undone, with the step that wrote last at the end.
+/// The lines of each step that has not been undone. The steps are in the order of their last lines.
 fn lines_by_step(text: &str) -> IndexMap<StepId, Vec<&str>> {
     let (mut steps, mut undone) = (IndexMap::<_, Vec<_>>::new(), FxHashSet::default());
     for line in text.lines().rev() {
@@ -190,7 +190,7 @@ fn lines_by_step(text: &str) -> IndexMap<StepId, Vec<&str>> {
     steps
 }
 
-/// A script that took long has a line for each time that it wrote.
+/// One step from its lines. A long script saves several times, and adds a line each time.
 fn joined(lines: &[&str]) -> Option<Step> {
     Step::joining(lines.iter().filter_map(|line| serde_json::from_str(line).ok()))
 }

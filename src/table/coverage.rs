@@ -38,11 +38,7 @@ pub(super) fn stretches(rows: &[Row], most_rows: usize) -> Vec<Stretch> {
 
 /// From the lowest face of any row to the highest.
 pub(super) fn ends(rows: &[Row]) -> FaceRange {
-    let faces = || rows.iter().map(|row| row.faces);
-    FaceRange {
-        low: faces().map(|it| it.low).min().unwrap_or(1),
-        high: faces().map(|it| it.high).max().unwrap_or(1),
-    }
+    FaceRange::spanning(rows.iter().map(|row| row.faces)).unwrap_or(FaceRange::one(1))
 }
 
 /// The numbers that the roll column spells out: 2 and 12 for `2 or less` and `12+`.

@@ -14,7 +14,7 @@ const UNITS: [&str; 14] = ["p", "cp", "sp", "ep", "gp", "pp", "g", "ft", "m", "k
 
 const FATE: FaceRange = FaceRange { low: -1, high: 1 };
 
-/// Beyond this many, a roll is taken to reach every number between its ends.
+/// Beyond this many combinations of faces, a roll is taken to reach every number between its ends.
 const LISTED_FACES: i64 = 10_000;
 
 /// Dice as books print them.
@@ -129,7 +129,7 @@ impl PlainDice {
     pub(super) fn is_uniform(&self) -> bool {
         let mut sides =
             self.terms.iter().map(|term| (term.count == 1).then_some(term.die.high - term.die.low + 1));
-        sides.try_fold(1_i64, |ways, sides| ways.checked_mul(sides?)) == Some(self.faces() as i64)
+        sides.try_fold(1_i64, |ways, sides| ways.checked_mul(sides?)) == Some(self.count_totals() as i64)
     }
 
     /// From the lowest total to the highest.
@@ -163,7 +163,7 @@ impl PlainDice {
     }
 
     /// How many different totals can come up.
-    pub(super) fn faces(&self) -> usize {
+    pub(super) fn count_totals(&self) -> usize {
         self.totals().iter().map(|run| (run.high - run.low + 1) as usize).sum()
     }
 

@@ -30,6 +30,15 @@ impl FaceRange {
         Self { low: face, high: face }
     }
 
+    /// From the lowest of these faces to the highest.
+    pub(super) fn spanning(all: impl IntoIterator<Item = Self>) -> Option<Self> {
+        all.into_iter().reduce(Self::widened_to)
+    }
+
+    pub(super) fn widened_to(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
     pub(super) fn is_range(self) -> bool {
         self.low < self.high
     }

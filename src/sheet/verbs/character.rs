@@ -31,8 +31,6 @@ pub(super) const FORMS: [&str; 9] = [
 
 const DEFAULT_NAME: &str = "char";
 
-type ChooseStatistics<'a> = dyn Fn(&mut dyn Statement, &Arc<Rules>) -> Result<Choices> + 'a;
-
 impl Sheets<'_> {
     pub(crate) fn character(&mut self, words: &[Word], site: &Site<'_>) -> Result<Styled> {
         let (action, operands) = action(words);
@@ -44,14 +42,14 @@ impl Sheets<'_> {
             ("new", [template, rest @ ..]) => {
                 let (name, rest) = form::given_name(rest);
                 let assignments = form::assignments(self.statement, rest, site)?;
-                self.create(template, name, source, &|statement, rules| {
+                self.create(template, name, source, |statement, rules| {
                     let mut choices = Choices::new(rules);
                     form::assign(&mut choices, &assignments, source)?;
                     form::ask_statistics(statement, rules, &mut choices).map(|()| choices)
                 })
             }
             ("random", [template, rest @ ..]) if let (name, []) = form::given_name(rest) => {
-                self.create(template, name, source, &|statement, rules| {
+                self.create(template, name, source, |statement, rules| {
                     let mut budget = statement.budget();
                     Choices::random(rules, statement.dice(), &mut budget)
                 })
@@ -105,7 +103,7 @@ impl Sheets<'_> {
         template: &Word,
         name: Option<&Word>,
         source: &Arc<Source>,
-        choose: &ChooseStatistics<'_>,
+        choose: impl FnOnce(&mut dyn Statement, &Arc<Rules>) -> Result<Choices>,
     ) -> Result<Styled> {
         let rules = stored::template(self.statement.draft(), &template.text)
             .map_err(|error| error.at(source, template.span))?;

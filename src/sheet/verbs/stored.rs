@@ -78,7 +78,7 @@ pub(super) fn whole(statistic: &str, text: &str) -> Result<i64> {
     })
 }
 
-/// The name under `key`, as it was first spelt.
+/// The name under `key`, in the letter case that it was first given.
 pub(super) fn spelling(key: &str, entry: &Json) -> Name {
     let spelt = entry["name"].as_str().map(Name::new);
     spelt.filter(|name| name.key() == key).unwrap_or_else(|| Name::new(key))
@@ -86,24 +86,24 @@ pub(super) fn spelling(key: &str, entry: &Json) -> Name {
 
 pub(super) fn character(draft: &Draft, key: &str) -> Result<Option<Character>> {
     let Some(entry) = draft.get(Section::Characters, key) else { return Ok(None) };
-    let character = Rules::stored(&entry["rules"], "its template")
+    let character = Rules::stored(entry["rules"].clone(), "its template")
         .and_then(|rules| Character::read(spelling(key, &entry), &entry, &rules, &mut Budget::default()));
     character.map(Some).map_err(|error| unreadable("character", key, &error))
 }
 
 /// For what needs only a character's names, and has no way to report a damaged entry.
 pub(super) fn rules_of(draft: &Draft, key: &str) -> Option<Arc<Rules>> {
-    Rules::stored(&draft.get(Section::Characters, key)?["rules"], "").ok()
+    Rules::stored(draft.get(Section::Characters, key)?.get_mut("rules")?.take(), "").ok()
 }
 
 /// A stored template, or else a built-in one.
 pub(super) fn template(draft: &Draft, typed: &str) -> Result<Arc<Rules>> {
     if let Some(text) = built_in(draft, typed) {
-        return Rules::read(text, typed);
+        return Rules::stored(serde_json::from_str(text).unwrap_or_default(), typed);
     }
     let key = existing_key(draft, Section::Templates, typed)?;
     let entry = draft.get(Section::Templates, &key).unwrap_or_default();
-    Rules::stored(&entry, "it").map_err(|error| unreadable("template", &key, &error))
+    Rules::stored(entry, "it").map_err(|error| unreadable("template", &key, &error))
 }
 
 /// The JSON of the built-in template of this name, unless a stored one takes its place.

@@ -140,7 +140,7 @@ pub(super) fn template(name: &str, rules: &Rules) -> Styled {
 }
 
 pub(super) fn templates(draft: &Draft) -> Result<Styled> {
-    Ok(listing(stored::template_keys(draft.readable()?), &|key| {
+    Ok(listing(stored::template_keys(draft.readable()?), |key| {
         let rules = stored::template(draft, key).ok()?;
         let contents = [counted(rules.statistics.len(), "statistic"), counted(rules.rolls.len(), "roll")];
         let remark = if stored::built_in(draft, key).is_some() { "(built in)" } else { "" };
@@ -156,14 +156,14 @@ pub(super) fn characters(draft: &Draft) -> Result<Styled> {
             "There are no characters yet: `character new TEMPLATE` makes one",
         ));
     }
-    Ok(listing(keys, &|key| {
+    Ok(listing(keys, |key| {
         let Character { name, template, .. } = stored::character(draft, key).ok()??;
         let remark = if active.as_deref() == Some(key) { "(active)" } else { "" };
         Some((name.to_string(), template, remark.to_owned()))
     }))
 }
 
-fn listing(keys: Vec<String>, describe: &dyn Fn(&str) -> Option<Row>) -> Styled {
+fn listing(keys: Vec<String>, describe: impl Fn(&str) -> Option<Row>) -> Styled {
     let row = |key: String| describe(&key).unwrap_or((key, String::new(), "(cannot be read)".to_owned()));
     let mut shown = Styled::default();
     table(&mut shown, "", keys.into_iter().map(row).collect());

@@ -3,7 +3,7 @@
 use super::left_out::{self, Worded};
 use super::links::{Links, unmarked};
 use super::{Compiles, delimited, generator, markdown, plain_text, tree};
-use crate::table::{Found, Numbering, Table, Unit, line};
+use crate::table::{Found, Table, Unit, line};
 
 /// The files that may be plain lists, and the files of a folder that are read.
 pub(super) const EXTENSIONS: [&str; 10] =
@@ -83,8 +83,7 @@ impl File<'_> {
 
     /// Refuses code, settings and prose, whose lines and lists only look like rows.
     fn refuse_other_document(&self, found: &Found, lines: &[Worded<'_>]) -> Result<(), Refusal> {
-        let is_plain_list = |table: &Table| table.numbering == Numbering::Order && !table.is_marked();
-        if !is_known_kind(self.path) && found.tables.iter().any(is_plain_list) {
+        if !is_known_kind(self.path) && found.tables.iter().any(Table::is_plain_list) {
             let cause = "names no die; if each of its lines is a row, save it as .txt";
             return Err(Refusal::Because(cause.to_owned()));
         }

@@ -8,7 +8,7 @@ use crate::table::dice::PlainDice;
 use crate::table::faces::{FaceRange, strip_word};
 use crate::table::prose::{Part, Prose, parts};
 use crate::table::weights::is_weight;
-use crate::table::{Numbering, Row, Table};
+use crate::table::{Row, Table};
 
 /// Refuses a text in which some line, with the one below it, can only be a generator's.
 pub(super) fn check_text(contents: &str) -> Result<(), String> {
@@ -50,7 +50,7 @@ fn language(line: &str, next: &str) -> Option<&'static str> {
 pub(super) fn check_placeholders(tables: &mut [Table]) -> Result<(), String> {
     let titles = tables.iter().filter_map(|table| table.titles.last());
     let titles = FxHashSet::from_iter(titles.map(|title| anchor(title)).filter(|title| !title.is_empty()));
-    let is_generator = tables.iter().all(|table| table.numbering == Numbering::Order && !table.is_marked());
+    let is_generator = tables.iter().all(Table::is_plain_list);
     for table in tables {
         let is_link = |row: &&Row| {
             parts(&row.text, Prose::Row)

@@ -49,7 +49,7 @@ pub(super) enum Purpose {
     Roll,
     /// It may as well lead to a page of rules.
     Page,
-    /// It most likely names a Foundry item or actor, and then nothing is lost.
+    /// It most likely names a Foundry item or actor, so it is not reported if it leads to no table.
     Document,
 }
 

@@ -1,8 +1,8 @@
 //! `table load`: finds the tables in some files, names them, and links them to each other.
 //!
 //! `file` picks the reader: `markdown`, `tree`, `delimited` or `plain_text`. Whatever has cells goes on through
-//! `records`, `layout` and `grid`. Then `settle` decides what is loaded, `left_out` reports the rest, and
-//! `resolve` turns links into calls.
+//! `records` and `layout` to a `grid`, in which `numbered` or `unnumbered` finds the rows. Then `settle` decides
+//! what is loaded, `left_out` reports the rest, and `resolve` turns links into calls.
 
 mod delimited;
 mod file;
@@ -14,6 +14,7 @@ mod links;
 mod markdown;
 mod markup;
 mod names;
+mod numbered;
 mod obsidian;
 mod pasted;
 mod plain_text;
@@ -216,7 +217,7 @@ fn written_out(name: Name, mut table: Table) -> LoadedTable {
     };
     let mut summary = format!("{roll}{origin}, {}", counted(table.rows.len(), "row"));
     // Nothing marks a plain list as a table, so its start is shown for the user to judge.
-    if table.numbering == Numbering::Order && !table.is_marked() {
+    if table.is_plain_list() {
         summary += &format!(", a plain list from `{}` on", excerpt(&table.rows[0].text));
         if table.unit == Unit::Line && table.titles.is_empty() && table.other_lines.is_empty() {
             summary += " (`#` marks a title)";

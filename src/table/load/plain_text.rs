@@ -1,6 +1,6 @@
 //! Plain text, or the single column of a spreadsheet, which may or may not have a header.
 
-use super::unnumbered::taken_for_header;
+use super::unnumbered::remark_on_header;
 use crate::error::excerpt;
 use crate::table::line::Line;
 use crate::table::text::WRAPPED_LENGTH;
@@ -45,7 +45,7 @@ pub(super) fn read(mut lines: Vec<Line<'_>>, kind: Kind, found: &mut Found) {
     {
         titles.iter().for_each(|title| table.leave_out_title(title.number));
         table.other_lines.push(header.number);
-        table.remarks.push(taken_for_header(header.number));
+        table.remarks.push(remark_on_header(header.number));
     }
     for list in &mut found.lists {
         let first = lines.partition_point(|line| line.number < list.first_line());
@@ -54,9 +54,6 @@ pub(super) fn read(mut lines: Vec<Line<'_>>, kind: Kind, found: &mut Found) {
         list.close_call = other_kind_of_text(rows, kind).or_else(unmarked_title).or(list.close_call.take());
     }
 }
-
-/// Whether the row at an index shows some sign.
-type Sign<'a> = &'a dyn Fn(usize) -> bool;
 
 /// Set if `rows` are an outline, code or prose.
 fn other_kind_of_text(rows: &[Line<'_>], kind: Kind) -> Option<Fault> {
@@ -73,20 +70,15 @@ fn other_kind_of_text(rows: &[Line<'_>], kind: Kind) -> Option<Fault> {
         (is_open && rows.get(at + 1).is_some_and(goes_on))
             || (kind == Kind::Markdown && text.len() > 4 * WRAPPED_LENGTH)
     };
-    // Each sign, with the one in so many lines that may have it by chance.
-    let signs: [(Sign<'_>, usize, &str); 3] = [
-        (
-            &is_nested,
-            4,
-            "its lines are nested, as in Perchance or YAML; give each list a title such as `# Loot`",
-        ),
-        (&is_code, 3, "it looks like code or markup, not a list"),
-        (&is_prose, 8, "it looks like prose; if these are rows, number them"),
-    ];
-    signs.into_iter().find_map(|(sign, one_in, why)| {
+    // One line in `one_in` may show a sign by chance.
+    let shows = |sign: &dyn Fn(usize) -> bool, one_in: usize, why: &str| {
         let found = Vec::from_iter((0..rows.len()).filter(|&at| sign(at)));
         (found.len() * one_in > rows.len()).then(|| Fault::new(rows[found[0]].number, why))
-    })
+    };
+    let nested = "its lines are nested, as in Perchance or YAML; give each list a title such as `# Loot`";
+    shows(&is_nested, 4, nested)
+        .or_else(|| shows(&is_code, 3, "it looks like code or markup, not a list"))
+        .or_else(|| shows(&is_prose, 8, "it looks like prose; if these are rows, number them"))
 }
 
 /// Set if one of `rows` may be a header, or the title of another list.

@@ -24,7 +24,7 @@ fn says_roll(header: &str) -> bool {
 
 /// What a column is for, from the surest roll column down.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Role {
+pub(super) enum ColumnRole {
     /// Its header says that it is rolled.
     HeadedRoll,
     /// Its numbers show that it is rolled.
@@ -57,9 +57,9 @@ impl<'a> Column<'a> {
         Self { header: header.map_or("", |header| header.cell(at)), faces, words, is_in_front }
     }
 
-    pub(super) fn role(&self) -> Role {
-        let headed_if = |is_roll| if is_roll { Role::HeadedRoll } else { Role::Result };
-        let Some(ends) = self.ends() else { return Role::Result };
+    pub(super) fn role(&self) -> ColumnRole {
+        let headed_if = |is_roll| if is_roll { ColumnRole::HeadedRoll } else { ColumnRole::Result };
+        let Some(ends) = self.ends() else { return ColumnRole::Result };
         if let Some(die) = self.die() {
             // Otherwise the die is only the first of a column of amounts, such as `2d4`, `1`, `1d6`.
             let counts_up = ends.low == die.ends().low && are_disjoint(self.faces.clone());
@@ -71,21 +71,21 @@ impl<'a> Column<'a> {
         if says_roll(self.header)
             || PlainDice::all_in(self.header).any(|(_, die)| die.ends().high == ends.high)
         {
-            return Role::HeadedRoll;
+            return ColumnRole::HeadedRoll;
         }
         if self.is_headed_as_result() || self.words > self.faces.len() {
-            return Role::Result;
+            return ColumnRole::Result;
         }
         let joins_up = is_roll_column(self.faces.clone());
         let rises = self.faces.is_sorted_by(|a, b| a.high < b.low);
         match (self.is_in_front, self.has_range()) {
-            (true, true) if joins_up || rises => Role::Roll,
-            (true, false) if joins_up && rises && ends.could_start_table() => Role::Roll,
+            (true, true) if joins_up || rises => ColumnRole::Roll,
+            (true, false) if joins_up && rises && ends.could_start_table() => ColumnRole::Roll,
             (false, true) if self.covers_die() && (is_long(&self.faces) || self.has_plain_header()) => {
-                Role::Roll
+                ColumnRole::Roll
             }
-            (false, true) if joins_up && self.faces[0].low <= 1 && self.words == 0 => Role::Unclear,
-            _ => Role::Result,
+            (false, true) if joins_up && self.faces[0].low <= 1 && self.words == 0 => ColumnRole::Unclear,
+            _ => ColumnRole::Result,
         }
     }
 
@@ -95,8 +95,7 @@ impl<'a> Column<'a> {
 
     /// From its lowest face to its highest.
     pub(super) fn ends(&self) -> Option<FaceRange> {
-        let (lows, highs) = (self.faces.iter().map(|it| it.low), self.faces.iter().map(|it| it.high));
-        Some(FaceRange { low: lows.min()?, high: highs.max()? })
+        FaceRange::spanning(self.faces.iter().copied())
     }
 
     /// Whether it goes up from 1 without a gap or an overlap.

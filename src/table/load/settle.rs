@@ -109,6 +109,11 @@ impl Table {
             || self.block_id().is_some()
     }
 
+    /// Whether it has no faces of its own, and nothing says that it is rolled.
+    pub(super) fn is_plain_list(&self) -> bool {
+        self.numbering == Numbering::Order && !self.is_marked()
+    }
+
     pub(super) fn block_id(&self) -> Option<&str> {
         self.keys.iter().find_map(|key| if let Key::Block(id) = key { Some(id.as_str()) } else { None })
     }

@@ -2,7 +2,7 @@
 
 use super::grid::Grid;
 use super::records::{Record, date_as_roll, is_date};
-use super::roll_column::Role;
+use super::roll_column::ColumnRole;
 use crate::error::excerpt;
 use crate::table::dice::PlainDice;
 use crate::table::weights::{self, Weighted, is_weight};
@@ -19,7 +19,7 @@ pub(super) fn weights_header(records: &[Record]) -> Option<(usize, usize)> {
     })
 }
 
-pub(super) fn taken_for_header(line: usize) -> String {
+pub(super) fn remark_on_header(line: usize) -> String {
     format!("line {line} is taken for the header")
 }
 
@@ -69,7 +69,7 @@ pub(super) fn read(records: &[Record], unit: Unit, found: &mut Found) {
     };
     table.other_lines.extend(header.into_iter().chain(total).map(|record| record.line));
     table.remarks.extend(match header {
-        Some(_) if !is_named && !top.is_header => Some(taken_for_header(top.line)),
+        Some(_) if !is_named && !top.is_header => Some(remark_on_header(top.line)),
         None if width > 1 && weights.is_none() => {
             Some(format!("{unit} {} has numbers, so it is taken for a row and not a header", top.line))
         }
@@ -144,7 +144,7 @@ fn unmarked_chances(grid: &Grid<'_>) -> Option<Fault> {
     grid.columns.iter().enumerate().find_map(|(at, column)| {
         let is_numbers = || grid.columns.len() > 1 && grid.rows.iter().all(|row| is_weight(row.cell(at)));
         let header = match column.role() {
-            Role::Unclear => "Roll",
+            ColumnRole::Unclear => "Roll",
             _ if grid.header.is_none() && is_numbers() => "Weight",
             _ => return None,
         };

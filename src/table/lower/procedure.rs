@@ -114,9 +114,9 @@ impl Lowering<'_> {
     }
 
     fn lookup(&mut self, table: &Table, face: Slot) -> Result<NodeId> {
-        let (rows, totals) = (ends(&table.rows), table.totals());
-        let lowest = totals.first().map_or(rows.low, |run| run.low.min(rows.low));
-        let highest = totals.last().map_or(rows.high, |run| run.high.max(rows.high));
+        let rows = ends(&table.rows);
+        let FaceRange { low: lowest, high: highest } =
+            table.totals().into_iter().fold(rows, FaceRange::widened_to);
         let inner =
             Vec::from_iter(stretches(&table.rows, 1).iter().map(|it| (it.faces, it.rows.first().copied())));
         // A face of the die that has no row is a gap. Only beyond the die does the first or last row go on.

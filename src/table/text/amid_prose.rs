@@ -65,7 +65,7 @@ impl<'a> Run<'a> {
     fn add(&mut self, entry: Entry<'a>, between: Vec<Line<'a>>) {
         let faces = entry.start.faces;
         self.is_in_sequence &= faces.follows(self.ends);
-        self.ends = FaceRange { low: self.ends.low.min(faces.low), high: self.ends.high.max(faces.high) };
+        self.ends = self.ends.widened_to(faces);
         self.strays.extend(between);
         self.entries.push(entry);
     }

@@ -138,17 +138,17 @@ pub(super) fn table(entries: &[Entry<'_>]) -> Table {
     let forgotten = unnumbered.find(|line| line.text.starts_with(char::is_uppercase));
     let outer = entries.iter().filter(|entry| entry.inner_list().is_some());
     let mut table = Table::of(rows(entries));
-    table.remarks.extend(forgotten.map(|line| joined(line.number)));
-    table.remarks.extend(outer.map(|entry| has_inner_list(entry.start.line.number)));
+    table.remarks.extend(forgotten.map(|line| remark_on_joined_line(line.number)));
+    table.remarks.extend(outer.map(|entry| remark_on_inner_list(entry.start.line.number)));
     table.other_lines.extend(entries.iter().flat_map(|entry| &entry.more).map(|line| line.number));
     table
 }
 
-/// A sentence on a line that was added to the row above it.
-pub(in crate::table) fn joined(line: usize) -> String {
+/// For a line that was added to the row above it.
+pub(in crate::table) fn remark_on_joined_line(line: usize) -> String {
     format!("line {line} has no roll, so it is no row of its own; if it should be, number every line")
 }
 
-pub(in crate::table) fn has_inner_list(line: usize) -> String {
+pub(in crate::table) fn remark_on_inner_list(line: usize) -> String {
     format!("the list under line {line} is kept as words of that row, and is not rolled")
 }

@@ -7,7 +7,7 @@ mod numbers;
 
 pub(super) use self::amid_prose::numbered_tables;
 use self::entry::entries;
-pub(super) use self::entry::{WRAPPED_LENGTH, has_inner_list, joined};
+pub(super) use self::entry::{WRAPPED_LENGTH, remark_on_inner_list, remark_on_joined_line};
 use self::numbers::Numbers;
 pub(super) use self::numbers::are_bare_numbers;
 use super::Table;

@@ -24,7 +24,7 @@ pub(crate) struct Initiative {
     round: u64,
     /// How many of the order have begun their turn in this round.
     begun: usize,
-    /// Usually it is the turn of the last who has begun one. This is set if that combatant has since been moved or removed.
+    /// The turn usually belongs to `order[begun - 1]`. This is set if whoever began it has since been moved or removed.
     is_vacant: bool,
     /// The name of that combatant, if it was only moved and so still has the turn.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -73,8 +73,9 @@ impl Initiative {
         }
     }
 
-    /// Has a new variable leave with its owner, if that has `hp` from `init add`, and not pass to the next of that name.
-    /// One without a number may be a player's character, so it takes only what `is_from_procedure`.
+    /// Makes a new variable go when its owner leaves the fight, so that the next `goblin1` does not inherit it.
+    /// That holds only for an owner whose `hp` came from `init add`. An owner without a number may be a
+    /// player's character, and takes only the variables that a procedure made.
     pub(crate) fn adopt(draft: &mut Draft, name: &Name, variable: &Variable, is_from_procedure: bool) {
         if let Some(owner) = name.owner()
             && let Ok(mut initiative) = Self::read(draft)
@@ -140,7 +141,7 @@ impl Initiative {
         let numbered =
             self.order.iter().filter_map(|it| Some((number_in(group, &it.name())?, it.as_member())));
         let mut numbered: Vec<_> = numbered.collect();
-        numbered.sort_by_cached_key(|&(number, _)| u64::from(number));
+        numbered.sort_by_key(|&(number, _)| number);
         numbered.into_iter().map(|(_, member)| member).collect()
     }
 
@@ -192,7 +193,7 @@ impl Initiative {
         }
     }
 
-    /// The next to stand after the first `begun` of the order, going round to its top.
+    /// Whose turn comes next. It passes over the fallen, and goes on from the top after the last.
     fn next_standing(&self, draft: &Draft) -> Option<usize> {
         (self.begun..self.order.len()).chain(0..self.begun).find(|&it| !self.order[it].has_fallen(draft))
     }
@@ -215,8 +216,8 @@ impl Initiative {
                 .with_help("`init next` begins round 1"));
         }
         let current = self.turn().unwrap_or(self.begun);
-        let earlier = (0..current).rev().chain((current..self.order.len()).rev());
-        let position = earlier.into_iter().find(|&it| !self.order[it].has_fallen(draft));
+        let mut earlier = (0..current).rev().chain((current..self.order.len()).rev());
+        let position = earlier.find(|&it| !self.order[it].has_fallen(draft));
         let position = position.ok_or_else(|| self.nobody())?;
         self.round -= u64::from(position >= current);
         (self.is_vacant, self.acting) = (false, None);

@@ -15,7 +15,9 @@ use crate::table::coverage::USUAL_SIDES;
 use crate::table::faces::{number, strip_word};
 use crate::table::line::{Line, lines, starts_with_faces};
 use crate::table::percentages::has_percentage;
-use crate::table::text::{WRAPPED_LENGTH, are_all_numbered, dice_to_roll, has_inner_list, numbered_tables};
+use crate::table::text::{
+    WRAPPED_LENGTH, are_all_numbered, dice_to_roll, numbered_tables, remark_on_inner_list,
+};
 use crate::table::{Fault, Found, Numbering, Table, Unit};
 
 /// Whether some line is the rule under a pipe table's header, or starts an HTML table.
@@ -56,7 +58,7 @@ pub(super) fn read(contents: &str, links: &mut Links) -> Found {
     reader.end_prose();
     for table in reader.found.tables.iter_mut().chain(&mut reader.found.lists) {
         let outer = table.rows.iter().filter(|row| reader.outer_items.binary_search(&row.line).is_ok());
-        table.remarks.extend(outer.map(|row| has_inner_list(row.line)));
+        table.remarks.extend(outer.map(|row| remark_on_inner_list(row.line)));
     }
     let has_sections = reader.heading_count > 1;
     block_ids::assign(&contents, &block_ids, &mut found);
@@ -72,7 +74,7 @@ pub(super) fn read(contents: &str, links: &mut Links) -> Found {
     found
 }
 
-/// Whether nothing but its numbers speaks for a table, and those fit no usual die.
+/// Whether a numbered list may be steps to follow: nothing marks it as a table, and its length fits no usual die.
 fn may_be_steps(table: &Table) -> bool {
     let size = table.rows.len() as i64;
     let fits_usual_die = USUAL_SIDES.contains(&size) || size > 12;

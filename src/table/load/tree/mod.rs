@@ -78,7 +78,7 @@ pub(super) fn from_yaml(contents: &str) -> Result<Vec<Json>, String> {
     })
 }
 
-/// The parser would add 100 kB to the download of a page.
+/// The parser is left out of WebAssembly, where it would add 100 kB to the download.
 #[cfg(target_family = "wasm")]
 pub(super) fn from_yaml(_: &str) -> Result<Vec<Json>, String> {
     Err("is YAML, which the page cannot read; load it with `roll`, and import the export here".to_owned())
