@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::amount;
 use super::dice::PlainDice;
 use super::faces::{FaceRange, OPEN};
-use super::{Row, Table};
+use super::{Numbering, Row, Table};
 use crate::name::Name;
 
 pub(super) const USUAL_SIDES: [i64; 7] = [4, 6, 8, 10, 12, 20, 100];
@@ -49,6 +49,12 @@ fn written_numbers(rows: &[Row]) -> impl Iterator<Item = i64> {
 impl Table {
     /// Gives the table a die that fits its rows, unless it has one.
     pub(super) fn choose_die(&mut self) {
+        if self.numbering == Numbering::Order
+            && self.die.is_none()
+            && let Some(die) = self.mentioned.iter().find(|die| die.fits(self.rows.len()))
+        {
+            return self.number_by(die.clone());
+        }
         // In rows numbered 1, 2, … 9, 0, the last is the 10 of a d10, unless the die has a 0.
         if ends(&self.rows) == (FaceRange { low: 0, high: 9 })
             && self.die.as_ref().is_none_or(|die| die.ends().low > 0)

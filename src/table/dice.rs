@@ -162,8 +162,13 @@ impl PlainDice {
             .collect()
     }
 
+    /// Whether it has one total for each of so many rows.
+    pub(super) fn fits(&self, rows: usize) -> bool {
+        self.count_totals() == rows
+    }
+
     /// How many different totals can come up.
-    pub(super) fn count_totals(&self) -> usize {
+    fn count_totals(&self) -> usize {
         self.totals().iter().map(|run| (run.high - run.low + 1) as usize).sum()
     }
 

@@ -113,16 +113,18 @@ impl Table {
 
     /// A table without a roll column: each entry, a text and its line, takes the next face of `die`.
     fn listing(die: Option<PlainDice>, entries: Vec<(String, usize)>) -> Self {
-        let (totals, highest) = die.as_ref().map_or((Vec::new(), 0), |die| (die.totals(), die.ends().high));
-        let faces = totals.into_iter().flat_map(|run| run.low..=run.high).chain(highest + 1..);
-        let rows = entries.into_iter().zip(faces);
-        Self {
-            die,
-            numbering: Numbering::Order,
-            ..Self::of(
-                rows.map(|((text, line), face)| Row { faces: FaceRange::one(face), text, line }).collect(),
-            )
+        let rows = entries.into_iter().zip(1..);
+        let rows = rows.map(|((text, line), face)| Row { faces: FaceRange::one(face), text, line });
+        Self { numbering: Numbering::Order, ..Self::of(rows.collect()) }.with_die(die)
+    }
+
+    /// Gives the rows of a list the totals of `die` in turn, and any further rows the numbers above those.
+    fn number_by(&mut self, die: PlainDice) {
+        let totals = die.totals().into_iter().flat_map(|run| run.low..=run.high);
+        for (row, face) in self.rows.iter_mut().zip(totals.chain(die.ends().high + 1..)) {
+            row.faces = FaceRange::one(face);
         }
+        self.die = Some(die);
     }
 
     /// The same table, rolled with the die that was named for it, if any. Weights keep their own die,
@@ -130,18 +132,19 @@ impl Table {
     fn with_die(mut self, die: Option<PlainDice>) -> Self {
         let Some(die) = die else { return self };
         match self.numbering {
-            Numbering::Numbers | Numbering::HeadedRoll => Self { die: Some(die), ..self },
+            Numbering::Numbers | Numbering::HeadedRoll => self.die = Some(die),
             Numbering::Weights => {
                 if self.die.as_ref().is_some_and(|own| own.ends() != die.ends() || !die.is_uniform()) {
                     self.remarks.push(format!("the weights set the chances, and not the {die}"));
                 }
-                self
             }
             Numbering::Order => {
-                let entries = self.rows.into_iter().map(|row| (row.text, row.line)).collect();
-                Self { remarks: self.remarks, ..Self::listing(Some(die), entries) }
+                // The die settles any doubt about what sets the chances.
+                self.close_call = None;
+                self.number_by(die);
             }
         }
+        self
     }
 
     fn leave_out_title(&mut self, line: usize) {

@@ -51,7 +51,7 @@ pub(super) fn read(records: &[Record], unit: Unit, found: &mut Found) {
     }
     let looks_like_row = starts_with_row(&records[first..]);
     let die = PlainDice::in_header(top.cell(0)).map(|(die, _)| die);
-    let die = die.filter(|die| die.sides() == Some(below.len() as i64) && !(width > 1 && looks_like_row));
+    let die = die.filter(|die| die.fits(below.len()) && !(width > 1 && looks_like_row));
     // Markdown makes a header of any first row, but JSON's keys are always one.
     let is_named =
         die.is_some() || headed_weights.is_some() || (top.is_header && (unit == Unit::Row || width == 1));

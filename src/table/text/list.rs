@@ -48,9 +48,7 @@ fn titles(die: Option<PlainDice>, lines: &[Line<'_>]) -> (Option<PlainDice>, usi
     }
     let is_given = |own: &PlainDice| die.as_ref().is_none_or(|die| die.ends() == own.ends());
     for (line, count) in lines.iter().take(MOST_TITLES).zip(1..) {
-        let own = dice_named(*line)
-            .into_iter()
-            .find(|own| is_given(own) && own.count_totals() == lines.len() - count);
+        let own = dice_named(*line).into_iter().find(|own| is_given(own) && own.fits(lines.len() - count));
         // Below the first line, `1d4 rats` is a row.
         if own.is_some() && (count == 1 || line.header().is_some() || line.is_title()) {
             return (own, count);
@@ -61,7 +59,7 @@ fn titles(die: Option<PlainDice>, lines: &[Line<'_>]) -> (Option<PlainDice>, usi
     let is_title = first.is_title()
         || (others.len() > 1 && is_alone_without(|line| line.has_bullet()))
         || (others.len() > 2 && (stands_apart || (!has_amount(first) && is_alone_without(has_count))));
-    let has_face_each = die.as_ref().is_some_and(|die| die.count_totals() == lines.len());
+    let has_face_each = die.as_ref().is_some_and(|die| die.fits(lines.len()));
     (die, usize::from(is_title && !has_face_each))
 }
 

@@ -33,9 +33,7 @@ impl Numbers {
         let mut mentioned = above.iter().rev().take(3).flat_map(|line| dice_to_roll(line.text));
         match die {
             _ if by_look == Self::Rolls => Self::Rolls,
-            Some(die)
-                if die.count_totals() == lines && (lines > entries.len() || !are_faces_of(die, entries)) =>
-            {
+            Some(die) if die.fits(lines) && (lines > entries.len() || !are_faces_of(die, entries)) => {
                 Self::Counts
             }
             Some(_) if starts_table || lines == entries.len() => Self::Rolls,

@@ -85,7 +85,7 @@ fn may_be_steps(table: &Table) -> bool {
 }
 
 fn fits_die_above(list: &Table) -> bool {
-    list.mentioned.iter().any(|die| die.sides() == Some(list.rows.len() as i64))
+    list.mentioned.iter().any(|die| die.fits(list.rows.len()))
 }
 
 /// An empty line or an indent would end a pipe table halfway. The line numbers stay as they were.
@@ -305,7 +305,7 @@ impl Reader<'_> {
         // Under a heading such as "d20 Names", twenty plain lines are the rows.
         let title = self.caption.as_ref().or(self.headings.last().map(|(_, title)| title));
         let dice = title.map_or_else(Vec::new, |title| dice_to_roll(&excerpt(title)));
-        if own.tables.is_empty() && dice.iter().any(|die| die.sides() == Some(lines.len() as i64)) {
+        if own.tables.is_empty() && dice.iter().any(|die| die.fits(lines.len())) {
             let entries = lines.iter().map(|line| (line.text.to_owned(), line.number));
             own.tables.push(Table::listing(None, entries.collect()));
         }

@@ -91,6 +91,17 @@ fn lists_take_the_die_that_is_named_above_them() {
 }
 
 #[test]
+fn a_list_takes_the_totals_of_several_dice_in_turn() {
+    for contents in [
+        "# Mood (2d2)\n- A\n- B\n- C",
+        "# Mood (2d2)\n|Name|\n|-|\n|A|\n|B|\n|C|",
+        "|2d2|\n|-|\n|A|\n|B|\n|C|",
+    ] {
+        assert_eq!(loaded("a.md", contents), ["t table 2d2 / 2: A / 3: B / 4: C"], "{contents}");
+    }
+}
+
+#[test]
 fn a_square_is_rolled_with_two_dice() {
     let table = loaded("a.csv", "d66,1-5,6\n1,A,B\n2-6,C,D").remove(0);
     assert!(table.starts_with("t table d66 / 11-15: A / 16: B / 21-25: C / 31-35: C"), "{table}");

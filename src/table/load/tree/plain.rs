@@ -126,7 +126,7 @@ fn of_texts(texts: Vec<String>, die: Option<PlainDice>) -> Result<Table, String>
         return Ok(text::one_table(die, &lines));
     }
     match die {
-        Some(die) if die.count_totals() != texts.len() => Err(misfit(&die, texts.len())),
+        Some(die) if !die.fits(texts.len()) => Err(misfit(&die, texts.len())),
         die => Ok(Table::listing(die, texts.into_iter().zip(1..).collect())),
     }
 }
@@ -138,7 +138,7 @@ fn of_records(records: Vec<Record>, die: Option<PlainDice>) -> Result<Vec<Table>
         return Err(format!("row {line}: {why}"));
     }
     let tables = found.tables.into_iter().chain(found.lists).map(|table| match &die {
-        Some(die) if table.numbering == Numbering::Order && die.count_totals() != table.rows.len() => {
+        Some(die) if table.numbering == Numbering::Order && !die.fits(table.rows.len()) => {
             Err(misfit(die, table.rows.len()))
         }
         _ => Ok(table.with_die(die.clone())),
