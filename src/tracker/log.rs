@@ -96,7 +96,11 @@ impl Log {
                 .map_err(|fault| failure("write", journal, &fault)),
             Self::Memory(entries) => {
                 entries.push_back(entry);
-                entries.drain(..entries.len().saturating_sub(ENTRIES_IN_MEMORY));
+                if entries.len() > ENTRIES_IN_MEMORY
+                    && let Some(oldest) = entries.iter().position(|it| it.statement != NOTE)
+                {
+                    entries.remove(oldest);
+                }
                 Ok(())
             }
         }
@@ -141,7 +145,16 @@ fn failure(action: &str, journal: &Journal, fault: &std::io::Error) -> Error {
 
 #[cfg(test)]
 mod tests {
-    use super::shortened_to;
+    use super::*;
+
+    #[test]
+    fn a_full_log_in_memory_drops_rolls_and_keeps_notes() {
+        let mut log = Log::default();
+        log.add(Entry::note(String::new(), "the door".to_owned())).unwrap();
+        (0..ENTRIES_IN_MEMORY).for_each(|_| log.add(Entry::new(String::new(), "1d6", "[4]", None)).unwrap());
+        let (entries, _) = log.latest(usize::MAX, &[]).unwrap();
+        assert_eq!((entries.len(), entries[0].working.as_str()), (ENTRIES_IN_MEMORY, "the door"));
+    }
 
     #[test]
     fn a_text_is_shortened_by_characters_and_not_by_bytes() {

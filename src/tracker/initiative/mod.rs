@@ -155,7 +155,9 @@ impl Initiative {
     pub(crate) fn add(&mut self, combatant: Combatant) -> usize {
         self.left.retain(|key| key != combatant.name().key());
         let position = self.order.partition_point(|other| other.rank.key() >= combatant.rank.key());
-        self.begun += usize::from(position < self.begun);
+        // After a reroll, the turn in hand is the last of its round.
+        let is_round_over = self.acting.is_some() && self.begun == self.order.len();
+        self.begun += usize::from(position < self.begun || is_round_over);
         self.order.insert(position, combatant);
         position
     }
