@@ -325,6 +325,10 @@ fn the_dice_that_chose_a_branch_stand_before_its_first_line() {
             "(d6: 5), (d4: 1) → (d8: 2) = 2",
         ),
         ("3,4", "do if 1d6 > 1 then let a = 1 end; r 1d8 end", "(d6: 3) → (d8: 4) = 4"),
+        ("2,6", "let gold = 0; gold += 2#1d6", "(d6: 2), (d6: 6) → $gold is now 8"),
+        ("3,4", "let gold = 0; gold += 2d6", "(d6: 3 + 4) = 7: $gold is now 7"),
+        ("2", "let xs = [1, 2]; xs[1d2] += 1", "(d2: 2) → $xs is now [1, 3]"),
+        ("2,5", "save x 1d6 * 1d8", "(d6: 2), (d8: 5) → Saved 10 as $x"),
         ("6", "if 1d6 > 1 then display 5; \" gp\" end", "5 gp"),
         ("6,2", "if 1d6 > 1 then \"for \"; r 1d4 end", "for (d4: 2) = 2"),
     ] {

@@ -69,6 +69,8 @@ pub(crate) enum Piece {
     IfRolled(Vec<Piece>, Vec<Piece>),
     /// For a person, the totals of a set such as `2d6+3` under both of its readings.
     SetTotals,
+    /// The variable that a `save` assigned. It has this name, unless that was found through a creature.
+    Saved(Name),
     /// The report of a stored change, or else this variable's new value.
     Updated(Name),
     /// The roll's `# comment`.

@@ -1,10 +1,12 @@
 //! What a statement answers, before it is put into an output format.
 
+mod figure;
 mod format;
 mod note;
 mod styled;
 mod thrown;
 
+pub(crate) use figure::trimmed;
 pub use format::Format;
 pub(crate) use note::{Note, Topic};
 pub(crate) use styled::{Role, Styled};

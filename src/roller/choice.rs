@@ -6,7 +6,7 @@ use crate::error::{Result, excerpt};
 use crate::ir::{Boosts, Choice};
 use crate::odds::{Advice, Adviser, Goal, Question};
 use crate::pool::subsets;
-use crate::reply::{Role, Styled};
+use crate::reply::{Role, Styled, trimmed};
 use crate::transcript::Event;
 use crate::value::{End, Value};
 
@@ -36,17 +36,17 @@ impl Roller<'_> {
     }
 
     fn advice(&mut self, frame: &Frame<'_>, choice: &Choice, options: &[Value]) -> Result<Advice> {
-        let mut memory = self.recall(frame.program, choice.body)?;
+        let mut memo = self.recall(frame.program, choice.body)?;
         let (locals, boosts) = (&frame.locals[..], self.boosting.boosts);
         // The means depend on a creature's variables too, which are not among the inputs.
-        let inputs = memory.inputs.as_ref().map(|(slots, globals)| {
+        let inputs = memo.inputs.as_ref().map(|(slots, globals)| {
             (slots, globals.iter().map(|global| self.host.global(global).ok()).collect::<Vec<_>>())
         });
         let inputs = inputs.filter(|(_, globals)| {
             !locals.iter().chain(globals).flatten().chain(options).any(Value::has_creature)
         });
         let earlier =
-            memory.consulted.take().zip(inputs.as_ref()).and_then(|(mut earlier, (slots, globals))| {
+            memo.consulted.take().zip(inputs.as_ref()).and_then(|(mut earlier, (slots, globals))| {
                 let is_alike = earlier.globals == *globals && earlier.boosts == boosts;
                 (is_alike && earlier.adviser.suits(locals, slots, options)).then_some(earlier.adviser)
             });
@@ -66,8 +66,8 @@ impl Roller<'_> {
             }
         };
         let (advice, adviser) = adviser.advise(locals, options, choice.end, self.budget)?;
-        memory.consulted = inputs.map(|(_, globals)| Consulted { adviser, globals, boosts });
-        self.remember(frame.program, choice.body, memory);
+        memo.consulted = inputs.map(|(_, globals)| Consulted { adviser, globals, boosts });
+        self.remember(frame.program, choice.body, memo);
         Ok(advice)
     }
 }
@@ -86,13 +86,4 @@ fn announcement(options: &Options, end: End) -> Styled {
     said.push(Role::Name, &options.name).plain(" = ").push(Role::Total, options.taken());
     said.push(Role::Faint, format_args!(" ({}{})", mean(options.ranked[0].1), next.unwrap_or_default()));
     said
-}
-
-/// To so many decimals, unless that would make it look like 0.
-fn trimmed(number: f64, decimals: usize) -> String {
-    match format!("{number:.decimals$}").trim_end_matches('0').trim_end_matches('.') {
-        "0" | "-0" if number.abs() > 1e-12 => format!("{number:.2e}"),
-        "-0" => "0".to_owned(),
-        digits => digits.to_owned(),
-    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Stack;
-use super::statistic::Statistics;
+use super::memo::Memos;
 use crate::error::{Code, Error, Result};
 use crate::ir::{Callee, Command, Global, Holding, Inquiry, Lifetime, Names, Program, rules};
 use crate::name::Name;
@@ -32,20 +32,37 @@ impl Site<'_> {
 pub(crate) enum Change {
     /// `+=` or `-=`, and its operand.
     By(BinaryOp, Value),
+    /// A `-=` that found nothing to take out of a plain list.
+    Miss,
     /// `let` on a creature's value, or any change to one element of a plain list.
     Set,
     /// The indices of the cards that left a deck.
     Drawn(Vec<usize>),
 }
 
+/// Where a host has put a value.
+pub(crate) struct Assigned {
+    /// The variable's real name, such as `aria.hp` for `hp`.
+    pub(crate) name: Name,
+    /// What to tell of it, if it is stored: `hp 36/44`, or the ` (replaced 300)` after a `save persist`.
+    pub(crate) report: Option<Styled>,
+}
+
+impl Assigned {
+    /// A variable that lasts only as long as this run.
+    pub(crate) fn unstored(name: Name) -> Self {
+        Self { name, report: None }
+    }
+}
+
 pub(crate) trait Host: Names {
     fn dice(&mut self) -> &mut Dice;
 
-    /// Gives what to add to the line of a `save persist`, such as ` (replaced 300)`.
-    fn assign(&mut self, name: &Name, lifetime: Lifetime, value: &Value) -> Result<Styled>;
+    /// Makes or replaces a variable.
+    fn assign(&mut self, name: &Name, lifetime: Lifetime, value: &Value) -> Result<Assigned>;
 
-    /// Stores `value` where the variable lives. Gives the report of a stored change, such as `hp 36/44`.
-    fn change(&mut self, name: &Name, change: &Change, value: &Value) -> Result<Option<Styled>>;
+    /// Puts `value` wherever the variable lives already.
+    fn change(&mut self, name: &Name, change: &Change, value: &Value) -> Result<Assigned>;
 
     /// Starts a block whose changes a `given` may take back. Blocks nest.
     fn begin_attempt(&mut self);
@@ -53,7 +70,7 @@ pub(crate) trait Host: Names {
     fn end_attempt(&mut self, is_kept: bool);
 
     /// Where to keep the answers to `mean` and `chance`, if they should outlast one roll.
-    fn statistics(&mut self) -> Option<&mut Statistics> {
+    fn memos(&mut self) -> Option<&mut Memos> {
         None
     }
 
@@ -64,27 +81,21 @@ pub(crate) trait Host: Names {
 }
 
 /// The new value of each variable. One that lasts for the run hides a stored counter or deck.
-type Assigned = FxHashMap<Name, (Value, Lifetime)>;
+type Variables = FxHashMap<Name, (Value, Lifetime)>;
 
 /// A host that can change nothing outside itself. What is assigned lasts as long as it does.
 pub(crate) struct Detached<'a, N> {
     names: N,
     dice: &'a mut Dice,
-    pub(super) assigned: Assigned,
+    pub(super) assigned: Variables,
     /// What was assigned at the start of each open attempt.
-    attempts: Vec<Assigned>,
-    statistics: Statistics,
+    attempts: Vec<Variables>,
+    memos: Memos,
 }
 
 impl<'a, N: Names> Detached<'a, N> {
     pub(crate) fn new(names: N, dice: &'a mut Dice) -> Self {
-        Self {
-            names,
-            dice,
-            assigned: FxHashMap::default(),
-            attempts: Vec::new(),
-            statistics: Statistics::default(),
-        }
+        Self { names, dice, assigned: FxHashMap::default(), attempts: Vec::new(), memos: Memos::default() }
     }
 }
 
@@ -117,20 +128,20 @@ impl<N: Names> Host for Detached<'_, N> {
         self.dice
     }
 
-    fn assign(&mut self, name: &Name, lifetime: Lifetime, value: &Value) -> Result<Styled> {
+    fn assign(&mut self, name: &Name, lifetime: Lifetime, value: &Value) -> Result<Assigned> {
         let value = match (lifetime, self.names.holding(name)) {
             // Only a rewritten `deck` or `reset` assigns to a deck here.
             (Lifetime::Run, _) | (_, Holding::Plain | Holding::Deck) => value.clone(),
             (_, Holding::Counter(bounds)) => rules::counter_level(name, bounds, value)?.into(),
         };
         self.assigned.insert(name.clone(), (value, lifetime));
-        Ok(Styled::default())
+        Ok(Assigned::unstored(name.clone()))
     }
 
-    fn change(&mut self, name: &Name, _: &Change, value: &Value) -> Result<Option<Styled>> {
+    fn change(&mut self, name: &Name, _: &Change, value: &Value) -> Result<Assigned> {
         let lifetime = self.assigned.get(name).map_or(Lifetime::Persistent, |&(_, lifetime)| lifetime);
         self.assigned.insert(name.clone(), (value.clone(), lifetime));
-        Ok(None)
+        Ok(Assigned::unstored(name.clone()))
     }
 
     fn begin_attempt(&mut self) {
@@ -143,8 +154,8 @@ impl<N: Names> Host for Detached<'_, N> {
         }
     }
 
-    fn statistics(&mut self) -> Option<&mut Statistics> {
-        Some(&mut self.statistics)
+    fn memos(&mut self) -> Option<&mut Memos> {
+        Some(&mut self.memos)
     }
 
     fn command(&mut self, command: &Command, _: &Site<'_>) -> Result<Message> {

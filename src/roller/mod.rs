@@ -6,6 +6,7 @@ mod choice;
 mod cost;
 mod host;
 mod loops;
+mod memo;
 mod node;
 mod pool;
 mod quick;
@@ -20,11 +21,11 @@ use std::sync::Arc;
 
 use self::boost::Boosting;
 use self::call::LastCall;
-pub(crate) use self::host::{Change, Detached, Host, Site};
+pub(crate) use self::host::{Assigned, Change, Detached, Host, Site};
+use self::memo::Memos;
 use self::record::{Quoting, Standing};
 pub(crate) use self::simulate::{Simulation, Streams};
 pub(crate) use self::stack::Stack;
-use self::statistic::Statistics;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::ir::{NoNames, Node, NodeId, Program};
@@ -32,7 +33,7 @@ use crate::limits::{self, Limits};
 use crate::pool::Measure;
 use crate::random::Dice;
 use crate::reply::Roll;
-use crate::transcript::{Mark, Transcript};
+use crate::transcript::{Assignment, Mark, Transcript};
 use crate::value::{List, Value};
 
 /// The most nodes that may be under way at once, which bounds the native stack.
@@ -50,8 +51,8 @@ pub(crate) struct Roller<'a> {
     quoting: Option<Quoting>,
     /// Where among the transcript's dice the latest term lies.
     latest_term: Range<usize>,
-    /// Whether the latest assignment changed something stored.
-    has_changed: bool,
+    /// The latest assignment, until the line that tells of it takes it, and whether it changed something stored.
+    assignment: Option<(Assignment, bool)>,
     dice_rolled: u64,
     /// How often a global, the stack or the session has been touched in a way that a call could notice.
     effects: u64,
@@ -61,7 +62,7 @@ pub(crate) struct Roller<'a> {
     is_rejected: bool,
     last_call: Option<LastCall>,
     boosting: Boosting,
-    statistics: Statistics,
+    memos: Memos,
 }
 
 /// One run of one program.
@@ -115,7 +116,7 @@ impl<'a> Roller<'a> {
             standing: Standing::Operand,
             quoting: None,
             latest_term: 0..0,
-            has_changed: false,
+            assignment: None,
             dice_rolled: 0,
             effects: 0,
             calls: 0,
@@ -123,7 +124,7 @@ impl<'a> Roller<'a> {
             is_rejected: false,
             last_call: None,
             boosting: Boosting::default(),
-            statistics: Statistics::default(),
+            memos: Memos::default(),
         }
     }
 

@@ -1,11 +1,11 @@
 //! Adds what a statement prints and changes to its transcript.
 
-use super::{Frame, Roller, Site, Want, cost};
+use super::{Assigned, Frame, Roller, Site, Want, cost};
 use crate::distribution::Odds;
 use crate::error::Result;
 use crate::ir::{Audience, Command, Inquiry, MarkId, Node, NodeId, Piece, PoolSource, Print};
 use crate::reply::Styled;
-use crate::transcript::{self, Event, Joint, Line, MOST_QUOTED_DICE, Mark, Report, Section};
+use crate::transcript::{self, Assignment, Event, Joint, Line, MOST_QUOTED_DICE, Mark, Report, Section};
 use crate::value::Value;
 
 /// How many calls within each other a working follows.
@@ -54,10 +54,18 @@ impl Roller<'_> {
         self.record(Event::Line(line, joint), bytes)
     }
 
-    /// Records an assignment, wherever it was made. It has a report only if it changed something stored.
-    pub(super) fn record_change(&mut self, report: Option<Styled>) -> Result<()> {
-        self.has_changed = report.is_some();
-        let Some(report) = report.filter(|_| self.is_recording) else { return Ok(()) };
+    /// Notes an assignment for its own line. One that changed something stored is reported wherever it was made.
+    pub(super) fn record_change(
+        &mut self,
+        Assigned { name, report }: Assigned,
+        value: &Value,
+        is_miss: bool,
+    ) -> Result<()> {
+        if !self.is_recording {
+            return Ok(());
+        }
+        self.assignment = Some((Assignment { name, value: value.clone(), is_miss }, report.is_some()));
+        let Some(report) = report else { return Ok(()) };
         let bytes = size_of::<Report>() + report.bytes_held();
         let change =
             Report { report, dice_before: self.now().dice, cause: None, is_statement: false, is_bare: false };
@@ -72,9 +80,11 @@ impl Roller<'_> {
             _ => {}
         }
         let value = self.whole(frame, print.value)?;
+        let (assignment, is_stored) = self.assignment.take_if(|_| print.audience == Audience::Change).unzip();
         let joint = match (print.audience, standing) {
-            (Audience::Change, _) if self.has_changed => {
-                return self.record_cause(line(frame, id, &value, start, self.now())).map(|()| value);
+            (Audience::Change, _) if is_stored == Some(true) => {
+                let cause = Line { assignment, ..line(frame, id, &value, start, self.now()) };
+                return self.record_cause(cause).map(|()| value);
             }
             (Audience::Comment, _) => return self.record_comment(&print.layout, start).map(|()| value),
             (Audience::UnlessPrinted, Standing::Alone) if self.has_printed(&value, start) => {
@@ -97,7 +107,8 @@ impl Roller<'_> {
                 return Ok(value);
             }
         };
-        self.record_line(line(frame, id, &value, start, self.now()), joint).map(|()| value)
+        self.record_line(Line { assignment, ..line(frame, id, &value, start, self.now()) }, joint)
+            .map(|()| value)
     }
 
     /// Whether nothing was printed since `start`, or the last thing was a draw, or came before further dice.
@@ -307,5 +318,13 @@ fn line(frame: &mut Frame<'_>, id: NodeId, value: &Value, start: Moment, end: Mo
     }
     marks.sort_by_cached_key(|(id, _)| id.index());
     let (value, dice) = (value.clone(), start.dice..end.dice);
-    Line { program: program.clone(), node: id, value, marks, dice, first_event: start.events }
+    Line {
+        program: program.clone(),
+        node: id,
+        value,
+        marks,
+        dice,
+        first_event: start.events,
+        assignment: None,
+    }
 }

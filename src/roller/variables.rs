@@ -96,11 +96,10 @@ impl Roller<'_> {
                 Holding::Counter(bounds) => value = rules::counter_level(name, bounds, &value)?.into(),
                 Holding::Plain => {}
             }
-            let report = self.host.change(name, &Change::Set, &value)?;
-            return self.record_change(report).map(|()| value);
+            return self.change(name, Change::Set, &value).map(|()| value);
         }
-        let remark = self.host.assign(name, lifetime, &value)?;
-        self.record_change((lifetime == Lifetime::Persistent).then_some(remark))?;
+        let assigned = self.host.assign(name, lifetime, &value)?;
+        self.record_change(assigned, &value, false)?;
         if lifetime == Lifetime::Persistent && matches!(self.host.holding(name), Holding::Counter(_)) {
             value = rules::COUNTER_ROUNDING.apply(&value)?;
         }
@@ -121,6 +120,7 @@ impl Roller<'_> {
         let meaning = frame.program.unusual_meanings.get(&amount).copied();
         let amount = self.whole(frame, amount)?;
         let old = self.host.global(&Global::Variable(name.clone()))?;
+        let mut is_miss = false;
         let new = match (self.host.holding(name), old) {
             (Holding::Counter(bounds), old) => {
                 let mut whole = rules::COUNTER_ROUNDING.apply(&amount)?;
@@ -141,16 +141,20 @@ impl Roller<'_> {
                 if let Some(pairing) =
                     rules::list_change(operator, &list, amount.scalar_number().is_some()) =>
             {
-                Value::List(
-                    self.paired(&list, pairing, &amount.clone().into_list())?.with_unusual_meaning(meaning),
-                )
+                let new = self.paired(&list, pairing, &amount.clone().into_list())?;
+                is_miss = operator == BinaryOp::Subtract && new.items().len() == list.items().len();
+                Value::List(new.with_unusual_meaning(meaning))
             }
             (Holding::Plain, old) => operator.apply(&old, &amount)?,
         };
         self.budget.spend(cost::text(&new))?;
-        let report = self.host.change(name, &Change::By(operator, amount), &new)?;
-        self.record_change(report)?;
+        self.change(name, if is_miss { Change::Miss } else { Change::By(operator, amount) }, &new)?;
         Ok(new)
+    }
+
+    fn change(&mut self, name: &Name, change: Change, value: &Value) -> Result<()> {
+        let assigned = self.host.change(name, &change, value)?;
+        self.record_change(assigned, value, matches!(change, Change::Miss))
     }
 
     /// `list` with `others` put in or taken out.
@@ -183,8 +187,7 @@ impl Roller<'_> {
             let mut left: Vec<_> = cards.iter().map(Some).collect();
             places.iter().for_each(|&place| left[place] = None);
             let left = Value::List(List::new(left.into_iter().flatten().cloned().collect()));
-            let report = self.host.change(name, &Change::Drawn(places), &left)?;
-            self.record_change(report)?;
+            self.change(name, Change::Drawn(places), &left)?;
         }
         Ok(Value::List(hand))
     }

@@ -7,17 +7,17 @@ use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Lifetime, Namespaces, rules};
 use crate::name::Name;
 use crate::reply::{Role, Styled};
-use crate::roller::Change;
+use crate::roller::{Assigned, Change};
 use crate::store::Section;
 use crate::tracker::Variable;
-use crate::value::{BinaryOp, Value};
+use crate::transcript::words_of_change;
+use crate::value::Value;
 
 /// A longer list is cut short in the line that tells of its change.
 const MOST_SHOWN: usize = 100;
 
 impl Stage<'_> {
-    /// Gives what to add to the line of a `save persist`.
-    pub(super) fn save(&mut self, name: &Name, lifetime: Lifetime, value: &Value) -> Result<Styled> {
+    pub(super) fn save(&mut self, name: &Name, lifetime: Lifetime, value: &Value) -> Result<Assigned> {
         let mut remark = Styled::default();
         let name = &self.scope.through_variable(name).unwrap_or_else(|| name.clone());
         let is_first = !self.scope.variables.contains_key(name);
@@ -52,7 +52,7 @@ impl Stage<'_> {
             self.scope.unwritten.insert(name.clone(), variable);
         }
         self.scope.variables.insert(name.clone(), (lifetime == Lifetime::Run).then(|| value.clone()));
-        Ok(remark)
+        Ok(Assigned { name: name.clone(), report: (lifetime == Lifetime::Persistent).then_some(remark) })
     }
 
     /// What saving `name` puts out of sight, and how to change that instead.
@@ -77,40 +77,41 @@ impl Stage<'_> {
         })
     }
 
-    /// Stores the outcome of `+=`, `-=` or a draw where the variable lives. Gives the line that tells of
-    /// a stored change, and nothing for a variable of this run.
-    pub(super) fn apply_change(
+    /// Puts the outcome of `+=`, `-=` or a draw where the variable lives.
+    pub(super) fn apply_change(&mut self, name: &Name, change: &Change, value: &Value) -> Result<Assigned> {
+        let name = self.scope.real_name(name);
+        if self.scope.session_variable(&name).is_some() {
+            self.scope.variables.insert(name.clone(), Some(value.clone()));
+            return Ok(Assigned::unstored(name));
+        }
+        let report = match self.scope.take_persistent(&name)? {
+            Some(variable) => self.update_persistent(&name, variable, change, value)?,
+            None => self.update_statistic(&name, value)?,
+        };
+        Ok(Assigned { name, report: Some(report) })
+    }
+
+    fn update_persistent(
         &mut self,
         name: &Name,
+        mut variable: Variable,
         change: &Change,
         value: &Value,
-    ) -> Result<Option<Styled>> {
-        let name = &self.scope.real_name(name);
-        if self.scope.session_variable(name).is_some() {
-            self.scope.variables.insert(name.clone(), Some(value.clone()));
-            return Ok(None);
-        }
-        let Some(mut variable) = self.scope.take_persistent(name)? else {
-            return self.update_statistic(name, value).map(Some);
-        };
-        let is_missing = matches!((&variable, change), (Variable::Plain(old @ Value::List(_)), Change::By(BinaryOp::Subtract, _)) if old == value);
+    ) -> Result<Styled> {
         let remark = variable.change(change, value)?;
-        let mut said = Styled::default();
+        let mut said;
         if variable.level().is_some() {
-            said.append(&self.status(name, &variable)).push(Role::Faint, remark);
+            said = self.status(name, &variable);
+            said.push(Role::Faint, remark);
         } else {
-            said.push(Role::Name, format_args!("${name}")).plain(if is_missing {
-                " holds no such element, and stays "
-            } else {
-                " is now "
-            });
+            said = words_of_change(name, matches!(change, Change::Miss));
             match value {
                 Value::List(list) if list.iter().len() > MOST_SHOWN => said.push(Role::Total, brief(value)),
                 _ => said.push(Role::Total, value),
             };
         }
         self.scope.unwritten.insert(name.clone(), variable);
-        Ok(Some(said))
+        Ok(said)
     }
 
     fn update_statistic(&mut self, name: &Name, value: &Value) -> Result<Styled> {

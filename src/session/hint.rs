@@ -8,7 +8,9 @@ use super::scope::Scope;
 use super::{Session, inquiry};
 use crate::budget::Cancel;
 use crate::check::{self, Want};
+use crate::distribution::Odds;
 use crate::ir::{Node, Program};
+use crate::reply::trimmed;
 use crate::roller::Site;
 use crate::source::{Origin, Source};
 use crate::syntax::Cleaned;
@@ -81,10 +83,9 @@ fn describe(scope: Scope<'_>, program: Program) -> Option<String> {
     let odds = inquiry::calculate(scope, &site, root, &budget, &mut |_| {}).ok()?;
     let (least, greatest) = (odds.outcomes.first()?, odds.outcomes.last()?);
     if matches!(least.value, Value::Truth(_)) && matches!(greatest.value, Value::Truth(_)) {
-        return Some(format!("{:.1}% success{each_die}", 100.0 * odds.chance(true)));
+        return Some(format!("{} success{each_die}", chance_of_success(&odds)));
     }
-    let mean = format!("{:.2}", odds.mean()?);
-    let mean = mean.trim_end_matches('0').trim_end_matches('.');
+    let mean = trimmed(odds.mean()?, 2);
     let range = if odds.unexplored > 0.0 { "or more".to_owned() } else { format!("to {}", greatest.value) };
     // An endless space may be open downwards, and chances too small for a float are not listed.
     let is_sure =
@@ -96,10 +97,34 @@ fn describe(scope: Scope<'_>, program: Program) -> Option<String> {
     })
 }
 
+/// It reads 0% or 100% only if nothing else can happen.
+fn chance_of_success(odds: &Odds) -> String {
+    let is_certain = odds.outcomes.len() == 1 && odds.unexplored == 0.0;
+    match 100.0 * odds.chance(true) {
+        ..0.05 if !is_certain => "<0.1%".to_owned(),
+        99.95.. if !is_certain => ">99.9%".to_owned(),
+        percent => format!("{percent:.1}%"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::syntax::shell::highlight;
+
+    #[test]
+    fn a_hint_rounds_nothing_to_a_certainty_or_to_zero() {
+        for (line, hint) in [
+            ("1d10000 > 1", ">99.9% success"),
+            ("1d10000 == 1", "<0.1% success"),
+            ("1d6 > 0", "100.0% success"),
+            ("1d4 > 1", "75.0% success"),
+            ("1d3 / 1000", "0.001 to 0.003, mean 2.00e-3"),
+            ("1d6 - 1d6", "-5 to 5, mean 0"),
+        ] {
+            assert_eq!(Session::in_memory().hint(line).as_deref(), Some(hint), "{line}");
+        }
+    }
 
     /// The shell reads the line again at every key, so each start of a line is an input too.
     #[test]

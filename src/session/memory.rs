@@ -10,12 +10,10 @@ use super::retained::{History, Retained};
 use super::settings::{Chosen, Settings};
 use crate::budget::Cancel;
 use crate::error::{Code, Error, Result, excerpt};
-use crate::host::SharedHost;
 use crate::host::files::Files;
 use crate::ir::Reading;
 use crate::limits::{self, Limits};
 use crate::name::Name;
-use crate::random::{Dice, Generator};
 use crate::roller::Stack;
 use crate::store::{Document, Draft, Section, Step, StepId, UndoFile, Writes};
 use crate::tracker::log::Log;
@@ -25,7 +23,7 @@ use crate::value::Value;
 pub(super) struct Memory {
     pub(super) stack: Stack,
     pub(super) variables: FxHashMap<Name, Value>,
-    /// The settings made in this run, which hide the stored ones. Given faces are in [`Sources`] instead.
+    /// The settings made in this run, which hide the stored ones. Given faces are in [`Sources`](super::sources::Sources) instead.
     pub(super) choices: Vec<Chosen>,
     pub(super) history: History,
     /// Where `undo` goes on once this run's own changes are used up.
@@ -134,65 +132,4 @@ pub(super) fn stored_choices(draft: &Draft) -> impl Iterator<Item = Chosen> {
         let entry = draft.get(Section::Settings, &name)?;
         Chosen::parse(&name, &entry.as_str().map_or_else(|| entry.to_string(), str::to_owned)).ok()
     })
-}
-
-/// Where dice come from.
-pub(super) struct Sources {
-    host: SharedHost,
-    /// The generator, with the settings that it was made for.
-    generated: Option<(Dice, Generator, Option<u64>)>,
-    /// Given faces or a user's source, which take its place.
-    given: Option<Dice>,
-}
-
-impl Sources {
-    pub(super) fn new(host: SharedHost) -> Self {
-        Self { host, generated: None, given: None }
-    }
-
-    pub(super) fn dice(&mut self, settings: &Settings) -> &mut Dice {
-        if let Some(given) = &mut self.given {
-            return given;
-        }
-        self.generated
-            .take_if(|(_, generator, seed)| *generator != settings.generator || *seed != settings.seed);
-        let new = || {
-            (
-                Dice::hosted_by(self.host.clone(), &settings.generator, settings.seed),
-                settings.generator.clone(),
-                settings.seed,
-            )
-        };
-        &mut self.generated.get_or_insert_with(new).0
-    }
-
-    pub(super) fn is_given(&self) -> bool {
-        self.given.is_some()
-    }
-
-    pub(super) fn give(&mut self, dice: Dice) {
-        self.given = Some(dice);
-    }
-
-    /// Choosing a seed or a generator starts it afresh, and ends any given faces.
-    pub(super) fn apply(&mut self, choice: &Chosen) {
-        match choice.name() {
-            "faces" => self.given = choice.faces().map(Dice::given),
-            "seed" | "rng" => (self.generated, self.given) = (None, None),
-            _ => {}
-        }
-    }
-
-    /// A copy to go back to, unless what is drawn is gone for good.
-    pub(super) fn checkpoint(&self) -> Option<Self> {
-        let generated = match &self.generated {
-            Some((dice, generator, seed)) => Some((dice.checkpoint()?, generator.clone(), *seed)),
-            None => None,
-        };
-        let given = match &self.given {
-            Some(dice) => Some(dice.checkpoint()?),
-            None => None,
-        };
-        Some(Self { host: self.host.clone(), generated, given })
-    }
 }

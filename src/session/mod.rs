@@ -20,6 +20,7 @@ mod scope;
 mod script;
 mod settings;
 mod sheets;
+mod sources;
 mod stage;
 mod transaction;
 mod verbs;
@@ -31,13 +32,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use self::alone::{Expression, odds, roll, roll_total};
-use self::memory::{Memory, Sources};
+use self::memory::Memory;
 pub(crate) use self::programs::is_anydice;
 use self::scope::Scope;
 use self::settings::Chosen;
 #[cfg(feature = "cli")]
 pub(crate) use self::settings::ColorChoice;
 pub(crate) use self::settings::{SETTINGS, SettingInfo, Settings};
+use self::sources::Sources;
 use crate::budget::Cancel;
 use crate::distribution::Progress;
 use crate::error::Result;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::stage::Stage;
+use super::verbs::meddling_verb;
 use crate::check::{self, Want};
 use crate::error::{Code, Error, Result};
 use crate::ir::{NodeId, Program, Reading, Slot};
@@ -14,6 +15,12 @@ use crate::source::{Origin, Source, Span};
 use crate::syntax::shell;
 use crate::transcript::Reader;
 use crate::value::Value;
+
+/// How deep verbs may stand in the operands of other verbs.
+pub(super) const DEEPEST_OPERAND: usize = 2;
+
+/// Local variables by name.
+type Locals = [(String, Value)];
 
 /// What a verb does with something that it runs.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,57 +66,72 @@ impl Stage<'_> {
 
     /// The roll of an expression that the tokenizer took as raw words. It sees the site's local variables.
     pub(super) fn roll_span(&mut self, span: Span, site: &Site<'_>) -> Result<Roll> {
-        let rolled = self.roll_text(site.program.source.slice(span), &named_locals(site, span), site);
-        rolled.map_err(|error| error.moved_to(&site.program.source, span))
+        let (source, locals) = (&site.program.source, named_locals(site, span));
+        let procedure = as_procedure(&format!("({})", source.slice(span)), &locals);
+        let rolled = self.compile_operand(&procedure).and_then(|operand| {
+            self.refuse_unseen_meddling(&operand, site)?;
+            self.run_with(&operand, &locals, Use::Value, site)
+        });
+        rolled.map_err(|error| error.moved_to(source, span))
+    }
+
+    /// `import` leaves out a procedure that meddles, but cannot see into raw words. So those may meddle only where
+    /// the user has written them, and not in a procedure or within another operand.
+    fn refuse_unseen_meddling(&self, operand: &Program, site: &Site<'_>) -> Result<()> {
+        let may_be_imported = matches!(site.program.source.origin, Origin::Procedure(_))
+            || self.operand_budgets.len() < DEEPEST_OPERAND;
+        let Some(verb) = meddling_verb(operand).filter(|_| may_be_imported) else { return Ok(()) };
+        Err(Error::new(Code::Forbidden, format!("`{verb}` is refused within the words of another verb"))
+            .with_help("give it a statement of its own, and name any value with `let`"))
     }
 
     /// The roll of an expression that is no part of the site's program, with these as its local variables.
-    pub(super) fn roll_text(
-        &mut self,
-        text: &str,
-        locals: &[(String, Value)],
-        site: &Site<'_>,
-    ) -> Result<Roll> {
+    pub(super) fn roll_text(&mut self, text: &str, locals: &Locals, site: &Site<'_>) -> Result<Roll> {
         self.run_text(&format!("({text})"), locals, Use::Value, site)
     }
 
     /// What such a statement prints.
-    pub(super) fn printed_by(
-        &mut self,
-        text: &str,
-        locals: &[(String, Value)],
-        site: &Site<'_>,
-    ) -> Result<Styled> {
+    pub(super) fn printed_by(&mut self, text: &str, locals: &Locals, site: &Site<'_>) -> Result<Styled> {
         self.run_text(text, locals, Use::Text, site).map(|roll| roll.text)
     }
 
-    fn run_text(
-        &mut self,
-        text: &str,
-        locals: &[(String, Value)],
-        usage: Use,
-        site: &Site<'_>,
-    ) -> Result<Roll> {
-        let names = Vec::from_iter(locals.iter().map(|(name, _)| name.as_str())).join(", ");
-        let options = shell::Options { reading: Reading::Total, ..self.scope.options() };
-        let source = Source::new(Origin::Typed, format!("define operand({names}) {text}"));
-        let mut roll = || {
-            let program = shell::procedure(&source, options, Some(&self.scope))?;
-            let program = Arc::new(check::statement(program, Want::Whole, &mut self.scope)?);
-            let mut slots = vec![None; program.slots.len()];
-            for (parameter, (_, value)) in program.parameters.iter().zip(locals) {
-                slots[parameter.slot.index()] = Some(value.clone());
-            }
-            self.run(&program, program.root, &slots, usage, site)
-        };
+    fn run_text(&mut self, text: &str, locals: &Locals, usage: Use, site: &Site<'_>) -> Result<Roll> {
+        let procedure = as_procedure(text, locals);
+        let rolled = self.compile_operand(&procedure).and_then(|it| self.run_with(&it, locals, usage, site));
         // Nobody typed the text round the expression, so an error there is shown at the statement.
-        roll().map_err(|error| match error.place() {
-            Some(place) if Arc::ptr_eq(&place.source, &source) => {
+        rolled.map_err(|error| match error.place() {
+            Some(place) if Arc::ptr_eq(&place.source, &procedure) => {
                 error.moved_to(&site.program.source, site.program.span(site.program.root))
             }
             _ => error,
         })
     }
+
+    fn compile_operand(&mut self, procedure: &Arc<Source>) -> Result<Arc<Program>> {
+        let options = shell::Options { reading: Reading::Total, ..self.scope.options() };
+        let program = shell::procedure(procedure, options, Some(&self.scope))?;
+        check::statement(program, Want::Whole, &mut self.scope).map(Arc::new)
+    }
+
+    fn run_with(
+        &mut self,
+        program: &Arc<Program>,
+        locals: &Locals,
+        usage: Use,
+        site: &Site<'_>,
+    ) -> Result<Roll> {
+        let mut slots = vec![None; program.slots.len()];
+        for (parameter, (_, value)) in program.parameters.iter().zip(locals) {
+            slots[parameter.slot.index()] = Some(value.clone());
+        }
+        self.run(program, program.root, &slots, usage, site)
+    }
+}
+
+/// The source of a procedure whose body is `text`, and whose parameters are the `locals`.
+fn as_procedure(text: &str, locals: &Locals) -> Arc<Source> {
+    let names = Vec::from_iter(locals.iter().map(|(name, _)| name.as_str())).join(", ");
+    Source::new(Origin::Typed, format!("define operand({names}) {text}"))
 }
 
 /// The local variables that a verb's word at `place` can name, with their values.

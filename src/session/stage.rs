@@ -7,9 +7,11 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::macros::Answers;
-use super::memory::{EntryParts, Sources};
+use super::memory::EntryParts;
+use super::operand::DEEPEST_OPERAND;
 use super::scope::{Checkpoint, Scope};
 use super::settings::Chosen;
+use super::sources::Sources;
 use super::{Flow, Listener, games};
 use crate::budget::{Budget, Cancel};
 use crate::check::{self, Want};
@@ -18,7 +20,7 @@ use crate::ir::{Callee, Command, Global, Holding, Inquiry, Lifetime, Names, Name
 use crate::name::Name;
 use crate::random::Dice;
 use crate::reply::{Message, Note, Reply, Role, Roll, Styled, Topic};
-use crate::roller::{Change, Finished, Host, Roller, Site, Stack};
+use crate::roller::{Assigned, Change, Finished, Host, Roller, Site, Stack};
 use crate::source::Origin;
 use crate::store::{Draft, Section, StepId};
 use crate::tracker::initiative::Initiative;
@@ -40,8 +42,19 @@ pub(super) struct Stage<'a> {
     pub(super) operands: Message,
     /// What `odds` and `simulate` may spend, whose clock starts with the first of them.
     pub(super) inquiring: Option<Budget>,
-    /// How things stood at the start of each open block that a `given` may take back.
-    attempts: Vec<(Checkpoint, BTreeMap<String, Json>)>,
+    /// One for each open block that a `given` may take back.
+    attempts: Vec<Attempt>,
+}
+
+/// How things stood at the start of a block. Of the [`Effects`] that only grow, it has the lengths.
+struct Attempt {
+    scope: Checkpoint,
+    undone: Undone,
+    tracked: BTreeMap<String, Json>,
+    fields: BTreeMap<&'static str, Json>,
+    journal: usize,
+    answers: usize,
+    hidden: usize,
 }
 
 /// What a statement asks of the session, or has to tell, besides its changes to names.
@@ -69,17 +82,19 @@ pub(super) struct Effects {
 }
 
 /// What `undo` has taken back or passed over.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Undone {
     /// How many of the latest changes of this run.
     pub(super) of_this_run: usize,
     /// The steps that no shell is to take back again.
     pub(super) steps: Vec<StepId>,
+    /// All that the statement had staged after its latest `undo`.
+    pub(super) staged: Option<Checkpoint>,
 }
 
 impl Undone {
     pub(super) fn is_empty(&self) -> bool {
-        self.of_this_run == 0 && self.steps.is_empty()
+        self.staged.is_none()
     }
 }
 
@@ -111,7 +126,7 @@ impl<'a> Stage<'a> {
         listener: &'a mut dyn Listener,
         cancel: &'a Cancel,
     ) -> Self {
-        let (storing, operand_budgets) = (scope.budget(cancel), vec![scope.budget(cancel); 2]);
+        let (storing, operand_budgets) = (scope.budget(cancel), vec![scope.budget(cancel); DEEPEST_OPERAND]);
         Self {
             scope,
             sources,
@@ -142,6 +157,9 @@ impl<'a> Stage<'a> {
         let Finished { value, transcript, stack } =
             finished.map_err(|error| self.outside_games(error, program))?;
         self.write_variables()?;
+        if !self.effects.undone.is_empty() {
+            self.refuse_change_beside_undo()?;
+        }
         let is_logged = self.scope.is_logging()
             && (self.effects.has_rolled
                 || transcript.is_noteworthy()
@@ -274,23 +292,35 @@ impl Host for Stage<'_> {
         self.sources.dice(&self.scope.settings)
     }
 
-    fn assign(&mut self, name: &Name, lifetime: Lifetime, value: &Value) -> Result<Styled> {
+    fn assign(&mut self, name: &Name, lifetime: Lifetime, value: &Value) -> Result<Assigned> {
         self.save(name, lifetime, value)
     }
 
-    fn change(&mut self, name: &Name, change: &Change, value: &Value) -> Result<Option<Styled>> {
+    fn change(&mut self, name: &Name, change: &Change, value: &Value) -> Result<Assigned> {
         self.apply_change(name, change, value)
     }
 
     fn begin_attempt(&mut self) {
-        self.attempts.push((self.scope.checkpoint(), self.effects.tracked.clone()));
+        let Effects { undone, tracked, fields, journal, answers, hidden, .. } = &self.effects;
+        self.attempts.push(Attempt {
+            scope: self.scope.checkpoint(),
+            undone: undone.clone(),
+            tracked: tracked.clone(),
+            fields: fields.clone(),
+            journal: journal.len(),
+            answers: answers.len(),
+            hidden: hidden.len(),
+        });
     }
 
     fn end_attempt(&mut self, is_kept: bool) {
-        if let Some((checkpoint, tracked)) = self.attempts.pop().filter(|_| !is_kept) {
-            self.scope.roll_back(checkpoint);
-            self.effects.tracked = tracked;
-        }
+        let Some(start) = self.attempts.pop().filter(|_| !is_kept) else { return };
+        self.scope.roll_back(start.scope);
+        self.effects.undone = start.undone;
+        (self.effects.tracked, self.effects.fields) = (start.tracked, start.fields);
+        self.effects.journal.truncate(start.journal);
+        self.effects.answers.truncate(start.answers);
+        self.effects.hidden.truncate(start.hidden);
     }
 
     fn command(&mut self, command: &Command, site: &Site<'_>) -> Result<Message> {

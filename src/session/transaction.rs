@@ -49,17 +49,15 @@ impl Session {
         if settings.seed.is_some() && !settings.generator.takes_seed() {
             notes.push(Note::new(Topic::UnusedSeed, "this `rng` takes no seed, so the dice will not repeat"));
         }
-        let (mut staged, step) = self.write(&program, draft, &settings, listener).map_err(|error| {
-            if self.batch.is_none() {
-                self.store.abandon();
-            }
-            program.blame(program.root, error)
-        })?;
+        self.sources.begin_statement();
+        let (mut staged, step) = self
+            .write(&program, draft, &settings, listener)
+            .map_err(|error| self.abandon(&program, error))?;
         let waits = may_wait && (self.batch.is_some() || step.is_some());
         if waits {
             self.open_batch();
         } else {
-            self.save(&staged, &step).map_err(|error| program.blame(program.root, error))?;
+            self.save(&staged, &step).map_err(|error| self.abandon(&program, error))?;
         }
         if let Some(errand) = staged.effects.errand.take() {
             let said = self.run_errand(errand).map_err(|error| program.blame(program.root, error))?;
@@ -81,6 +79,15 @@ impl Session {
             self.confirm(confirmation, listener);
         }
         Ok(flow)
+    }
+
+    /// Drops what a statement has done outside its stage before it failed with `error`.
+    fn abandon(&mut self, program: &Program, error: Error) -> Error {
+        self.sources.abandon_statement();
+        if self.batch.is_none() {
+            self.store.abandon();
+        }
+        program.blame(program.root, error)
     }
 
     pub(super) fn confirm(&mut self, confirmation: Confirmation, listener: &mut dyn Listener) {

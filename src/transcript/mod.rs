@@ -15,7 +15,8 @@ pub(crate) use self::working::arithmetic_in;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::ir::{Audience, MarkId, Node, NodeId, Piece, Program};
-use crate::reply::{Message, Reply, Roll, Styled, Thrown};
+use crate::name::Name;
+use crate::reply::{Message, Reply, Role, Roll, Styled, Thrown};
 use crate::value::Value;
 
 /// The working of a call quotes at most this many dice, since more would hide the working of its caller.
@@ -91,6 +92,24 @@ pub(crate) struct Line {
     pub(crate) dice: Range<usize>,
     /// How many events there were when it began.
     pub(crate) first_event: usize,
+    /// What it assigned, if it is a `save`, `+=` or `-=`.
+    pub(crate) assignment: Option<Assignment>,
+}
+
+/// What an assignment turned out to do, which its source cannot tell.
+pub(crate) struct Assignment {
+    /// The variable's real name, such as `orc.hp` for `$who.hp`.
+    pub(crate) name: Name,
+    pub(crate) value: Value,
+    /// Whether it is a `-=` that found nothing to take out of a list.
+    pub(crate) is_miss: bool,
+}
+
+/// The words before the value of a variable that was changed, as in `$gold is now 8`.
+pub(crate) fn words_of_change(name: &Name, is_miss: bool) -> Styled {
+    let mut words = Styled::of(Role::Name, format_args!("${name}"));
+    words.plain(if is_miss { " holds no such element, and stays " } else { " is now " });
+    words
 }
 
 /// What a marked node gave.

@@ -220,21 +220,20 @@ impl<'t> Joiner<'t, '_> {
         let starts_creature = self.passes.last().is_some_and(|label| label.as_creature().is_some());
         self.drop_labels_in(text.map_or("", |text| text));
         self.begin();
-        let is_totals =
-            matches!(&line.value, Value::List(list) if !list.has_dice()) && !self.writer.is_faces(line);
-        let is_bare = (line.stands_in_for_silence() || is_totals) && line.marks.is_empty();
-        let earlier = self.after_line..if is_bare { line.dice.end } else { line.dice.start };
-        // A text or a `display` is left as its author wrote it, but for the dice that decided a creature's lot.
-        if (text.is_none() || starts_creature)
-            && self.displays == 0
-            && self.writer.hides_dice(&earlier)
-            && self.writer.is_for_person()
-        {
-            self.leading_dice(earlier)?;
+        let start = self.writer.text.as_str().len();
+        if line.assignment.is_some() {
+            self.writer.line(line, None)?;
+            self.explain_to_person(start, self.after_line..line.dice.end)?;
+        } else {
+            // A text is left as its author wrote it, but for the dice that decided a creature's lot.
+            if text.is_none() || starts_creature {
+                let end = if self.is_bare(line) { line.dice.end } else { line.dice.start };
+                self.explain_to_person(start, self.after_line..end)?;
+            }
+            self.writer.line(line, None)?;
         }
         self.note_roll(text.is_none() && !line.marks.is_empty());
         self.after_line = line.dice.end;
-        self.writer.line(line, None)?;
         if joint != Joint::Joined {
             self.gap = Gap::NewLine;
             if !line.is_message() && self.displays == 0 {
@@ -249,9 +248,28 @@ impl<'t> Joiner<'t, '_> {
         Ok(())
     }
 
-    /// The dice that led to a line but are no part of it: `(d20: 9) → 0`.
-    fn leading_dice(&mut self, dice: Range<usize>) -> Result<()> {
-        self.writer.unshown_dice(dice, MOST_QUOTED_DICE, "", " → ")
+    /// Whether a line is only a value, which does not tell what was rolled for it.
+    fn is_bare(&self, line: &Line) -> bool {
+        let is_totals =
+            matches!(&line.value, Value::List(list) if !list.has_dice()) && !self.writer.is_faces(line);
+        line.marks.is_empty() && (line.stands_in_for_silence() || is_totals)
+    }
+
+    /// [`Self::put_dice_before`], unless a program reads the page or the line is part of a `display`.
+    fn explain_to_person(&mut self, start: usize, dice: Range<usize>) -> Result<()> {
+        if self.displays == 0 && self.writer.hides_dice(&dice) && self.writer.is_for_person() {
+            self.put_dice_before(start, dice)?;
+        }
+        Ok(())
+    }
+
+    /// Puts the unshown ones of `dice` before what was written from the byte `start` on: `(d20: 9) → 0`.
+    /// Only once a change is written is it known which dice its working leaves out.
+    fn put_dice_before(&mut self, start: usize, dice: Range<usize>) -> Result<()> {
+        let own = self.writer.text.split_off(start);
+        self.writer.unshown_dice(dice, MOST_QUOTED_DICE, "", " → ")?;
+        self.writer.text.append(&own);
+        Ok(())
     }
 
     /// What is left of a deck stands after the cards that a line drew from it.
@@ -288,11 +306,8 @@ impl<'t> Joiner<'t, '_> {
             Some(cause) => self.writer.line(cause, Some(&change.report))?,
             None => _ = self.writer.text.append(&change.report),
         }
-        // Only now is it known which dice the change's own working leaves out.
         if self.writer.hides_dice(&dice) && (!change.is_bare || self.writer.is_for_person()) {
-            let own = self.writer.text.split_off(start);
-            self.leading_dice(dice)?;
-            self.writer.text.append(&own);
+            self.put_dice_before(start, dice)?;
         }
         self.gap = Gap::AfterReport;
         self.writer.pay()

@@ -1,7 +1,7 @@
 //! Fills in the layout of one line: `(d6: 6 + 5 + ~1~ + 3) + 2 = 16`.
 
 use super::dice::{face_of, natural};
-use super::{Line, MOST_QUOTED_DICE, Mark, Reader};
+use super::{Line, MOST_QUOTED_DICE, Mark, Reader, words_of_change};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::ir::{DiceStyle, Piece};
@@ -89,7 +89,10 @@ impl<'t, 'b> Writer<'t, 'b> {
                 }
                 (Piece::IfRolled(_, otherwise), _) => self.pieces(line, otherwise)?,
                 (Piece::SetTotals, _) => self.set_totals(&line.value),
-                (Piece::Updated(name), _) => self.updated(name, &line.value)?,
+                (Piece::Saved(written), _) => {
+                    self.text.push(Role::Name, line.assignment.as_ref().map_or(written, |it| &it.name));
+                }
+                (Piece::Updated(written), _) => self.updated(written, line)?,
                 (Piece::Comment(comment), _) => self.write_comment(comment),
                 // The node was skipped, as the second operand of an `or` may be.
                 (_, None) => _ = self.text.plain('…'),
@@ -131,9 +134,12 @@ impl<'t, 'b> Writer<'t, 'b> {
         self.value(Role::Total, &line.value)
     }
 
-    fn updated(&mut self, name: &Name, value: &Value) -> Result<()> {
-        self.text.push(Role::Name, format_args!("${name}")).plain(" is now ");
-        self.value(Role::Total, value)
+    fn updated(&mut self, written: &Name, line: &Line) -> Result<()> {
+        // A change to one field assigns the whole record, but its line tells of that field.
+        let assignment = line.assignment.as_ref().filter(|it| it.value == line.value);
+        let (name, is_miss) = assignment.map_or((written, false), |it| (&it.name, it.is_miss));
+        self.text.append(&words_of_change(name, is_miss));
+        self.value(Role::Total, &line.value)
     }
 
     /// A person would take the `[20]` of `d20+5` for a natural 20, and so is shown the working of `d20 + 5`.

@@ -12,9 +12,9 @@ mod tests;
 mod texts;
 mod whole;
 
-use super::memory::Sources;
 use super::scope::Scope;
 use super::settings::Settings;
+use super::sources::Sources;
 use super::stage::Stage;
 use super::verbs::brief;
 use crate::budget::Budget;

@@ -10,7 +10,8 @@ use serde_json::Value as Json;
 
 pub use self::overview::Overview;
 use super::Session;
-use super::memory::{Memory, Sources};
+use super::memory::Memory;
+use super::sources::Sources;
 use crate::error::{Code, Error, Result};
 use crate::name::Name;
 use crate::store::{Store, bytes_to_store, decode_value, encode_value};

@@ -59,6 +59,7 @@ struct Cache {
 }
 
 /// The changes that a scope had staged at some moment.
+#[derive(Clone, PartialEq)]
 pub(super) struct Checkpoint {
     variables: FxHashMap<Name, Option<Value>>,
     unwritten: FxHashMap<Name, Variable>,

@@ -21,6 +21,7 @@ mod undo;
 
 use self::counter_form::CounterForm;
 pub(super) use self::help::topics as help_topics;
+pub(super) use self::import::meddling_verb;
 pub(super) use self::initiative::FORMS as INITIATIVE_FORMS;
 use super::Flow;
 use super::campaign::campaign_key;

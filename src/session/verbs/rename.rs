@@ -74,6 +74,12 @@ pub(super) fn mentions(program: &Program, exists: &dyn Fn(&Name) -> bool) -> Vec
             }
             Node::Command(command) => {
                 mentions.extend(operands(command, within));
+                let is_parameter = |name: &Name| {
+                    program.parameters.iter().any(|it| program.slots[it.slot.index()].as_ref() == Some(name))
+                };
+                let is_outside =
+                    |it: &Mention| !is_parameter(&it.name.owner().unwrap_or_else(|| it.name.clone()));
+                mentions.extend(in_rolled_words(command, program).into_iter().filter(is_outside));
                 continue;
             }
             _ => continue,
@@ -110,6 +116,31 @@ fn operands(command: &Command, within: Span) -> Vec<Mention> {
         })
     };
     words.iter().filter_map(mention).collect()
+}
+
+/// The names in the raw words that a verb rolls when it runs, such as the `$top` of `counter x 0..$top`.
+fn in_rolled_words(command: &Command, program: &Program) -> Vec<Mention> {
+    let Command::Verb(CommandVerb(verb @ ("counter" | "init" | "character")), words, _) = command else {
+        return Vec::new();
+    };
+    let mut mentions = Vec::new();
+    for word in words.iter().skip(1) {
+        let text = program.source.slice(word.span);
+        if text.starts_with('"') && !text.contains("{{") {
+            continue;
+        }
+        for (at, name) in names_in(text) {
+            let section = match &text[..at] {
+                before if before.ends_with('$') => Section::Variables,
+                before if before.ends_with('.') && !before.ends_with("..") => Section::Procedures,
+                // A range has no words of prose, so a name in it needs no sign.
+                _ if *verb == "counter" && text.contains("..") => Section::Variables,
+                _ => continue,
+            };
+            mentions.push(Mention { section, name, location: Location::At(word.span.start() + at) });
+        }
+    }
+    mentions
 }
 
 /// The definition with its own name moved, and each name in it that `is_moved` takes.
@@ -190,13 +221,16 @@ fn prefixed(text: &str, starts: BTreeSet<usize>, Move { from, to }: Move<'_>) ->
 
 /// Where `name` first stands as a whole word.
 fn find(name: &Name, text: &str) -> Option<usize> {
-    let mut start = 0;
-    while let Some(first) = text[start..].chars().next() {
-        match Name::length_at_start(&text[start..]) {
-            0 => start += first.len_utf8(),
-            length if Name::new(&text[start..start + length]) == *name => return Some(start),
-            length => start += length,
-        }
-    }
-    None
+    names_in(text).find(|(_, found)| found == name).map(|(at, _)| at)
+}
+
+/// Each name in a text, after the byte at which it starts.
+fn names_in(text: &str) -> impl Iterator<Item = (usize, Name)> {
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let mut starts = text[end..].char_indices().map(|(at, _)| end + at);
+        let start = starts.find(|&at| Name::length_at_start(&text[at..]) > 0)?;
+        end = start + Name::length_at_start(&text[start..]);
+        Some((start, Name::new(&text[start..end])))
+    })
 }

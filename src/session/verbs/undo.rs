@@ -14,11 +14,27 @@ const MOST_LINES: usize = 20;
 impl Stage<'_> {
     /// Takes back this run's latest change. When those are used up, it goes on with the store's own steps.
     pub(super) fn undo(&mut self) -> Result<Styled> {
-        let undone = &mut self.effects.undone;
-        if undone.is_empty() && (self.scope.draft.has_writes() || !self.scope.variables.is_empty()) {
+        self.refuse_change_beside_undo()?;
+        let said = self.undo_latest()?;
+        self.effects.undone.staged = Some(self.scope.checkpoint());
+        Ok(said)
+    }
+
+    /// A statement that undoes leaves no step of its own, so no `undo` could take back its other changes.
+    pub(in crate::session) fn refuse_change_beside_undo(&self) -> Result<()> {
+        let has_changed = match &self.effects.undone.staged {
+            Some(staged) => *staged != self.scope.checkpoint(),
+            None => self.scope.draft.has_writes() || !self.scope.variables.is_empty(),
+        };
+        if has_changed {
             return Err(Error::new(Code::Arguments, "`undo` cannot share a statement with a change")
                 .with_help("type it on its own"));
         }
+        Ok(())
+    }
+
+    fn undo_latest(&mut self) -> Result<Styled> {
+        let undone = &mut self.effects.undone;
         let Some(change) = self.scope.memory.history.changes.iter().rev().nth(undone.of_this_run) else {
             return self.undo_earlier_run();
         };

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::ir::{Callee, Command, CommandVerb, Definition, Node, Reading, Word};
+use crate::ir::{Callee, Command, CommandVerb, Definition, Node, Program, Reading, Word};
 use crate::name::Name;
 use crate::session::scope::Scope;
 use crate::store::Section;
@@ -31,20 +31,25 @@ impl Scope<'_> {
     fn meddling(&self, source: &str) -> Option<String> {
         let definition =
             Definition { name: Name::new("imported"), source: source.to_owned(), reading: Reading::Each };
-        let Ok(program) = self.compile(definition) else {
-            return meddling_word(source);
-        };
-        program.nodes().find_map(|node| match node {
-            Node::Call(Callee::File(_), _) => Some("run".to_owned()),
-            Node::Command(command) => match &**command {
-                Command::Define(_) => Some("define".to_owned()),
-                Command::Verb(CommandVerb(verb), words, _) => {
-                    (!is_harmless(verb, words)).then(|| (*verb).to_owned())
-                }
-            },
-            _ => None,
-        })
+        self.compile(definition).map_or_else(|_| meddling_word(source), |program| meddling_verb(&program))
     }
+}
+
+/// The first verb of a program that could touch a file, change a setting or take away a name.
+///
+/// This does not see into the words that a verb rolls only when it runs, such as a note's `{{…}}`.
+/// [`Stage::roll_span`](crate::session::stage::Stage::roll_span) refuses such verbs there instead.
+pub(in crate::session) fn meddling_verb(program: &Program) -> Option<String> {
+    program.nodes().find_map(|node| match node {
+        Node::Call(Callee::File(_), _) => Some("run".to_owned()),
+        Node::Command(command) => match &**command {
+            Command::Define(_) => Some("define".to_owned()),
+            Command::Verb(CommandVerb(verb), words, _) => {
+                (!is_harmless(verb, words)).then(|| (*verb).to_owned())
+            }
+        },
+        _ => None,
+    })
 }
 
 fn is_harmless(verb: &str, words: &[Word]) -> bool {

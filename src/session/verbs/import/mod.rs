@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
 use self::contents::{Contents, Entries};
+pub(in crate::session) use self::meddling::meddling_verb;
 use super::counted;
 use super::rename::{self, Mention, Move};
 use super::undo::label;

@@ -25,9 +25,12 @@ impl Lowering<'_> {
         };
         let name = self.name(name);
         let (sigil, ending) = if lifetime == Lifetime::Persistent { ("", ", persistent") } else { ("$", "") };
-        let named = Piece::Text(Role::Name, format!("{sigil}{name}").into());
-        let mut layout =
-            vec![Piece::plain("Saved "), Piece::Result, Piece::plain(" as "), named, Piece::plain(ending)];
+        let mut layout = vec![Piece::plain("Saved "), Piece::Result, Piece::plain(" as ")];
+        layout.extend([
+            Piece::Text(Role::Name, sigil.into()),
+            Piece::Saved(name.clone()),
+            Piece::plain(ending),
+        ]);
         layout.extend(set.map(|_| Piece::SetTotals));
         let save =
             self.state.scope.add_use(self.builder, Node::SetGlobal(name, lifetime, value), self.span(id));
