@@ -8,7 +8,7 @@ use terminal_size::{Width, terminal_size};
 use crate::error::{Code, Error};
 use crate::host::files;
 use crate::render::{self, Options};
-use crate::reply::{Format, Message, Reply, Role, Styled};
+use crate::reply::{Format, Reply, Role, Styled};
 use crate::session::{ColorChoice, Settings};
 
 const USUAL_WIDTH: usize = 80;
@@ -64,7 +64,7 @@ impl Console {
 
     /// Like [`Self::note`], for what has to be said wherever standard error goes.
     pub(super) fn remark(&self, text: &str) {
-        self.print_to_stderr(&Reply::Message(Message::of(Styled::of(Role::Faint, text))));
+        self.print_to_stderr(&Reply::message(Styled::of(Role::Faint, text)));
     }
 
     /// Makes the next text overwrite the `^C` that the terminal has echoed.

@@ -13,7 +13,7 @@ const BANNER: &str =
 /// The user has already seen any statement that failed at the prompt, so those do not change the exit status.
 pub(super) fn run(mut shell: Shell) -> ExitCode {
     shell.interrupt.catch();
-    shell.session().keep_shell_log();
+    shell.session().make_interactive();
     shell.has_prompt = true;
     shell.follow_settings();
     shell.console.note(BANNER);

@@ -194,8 +194,8 @@ impl Listener for Work<'_> {
         }
     }
 
-    fn reads_notes(&self) -> bool {
-        io::stderr().is_terminal()
+    fn can_ask(&self) -> bool {
+        io::stdin().is_terminal()
     }
 
     fn can_edit(&self) -> bool {
@@ -216,7 +216,7 @@ impl Listener for Work<'_> {
     }
 
     fn ask(&mut self, prompt: &str) -> Option<String> {
-        if !io::stdin().is_terminal() {
+        if !self.can_ask() {
             return None;
         }
         self.progress = None;

@@ -11,7 +11,6 @@ use std::ops::Range;
 pub use self::chart::Chart;
 pub use self::files::verb_for;
 pub use self::transcript::{Transcript, execute};
-use crate::budget::Cancel;
 use crate::distribution::View;
 use crate::error::Error;
 use crate::render::{self, printable};
@@ -54,8 +53,8 @@ pub fn error_range(error: &Error) -> Option<Range<usize>> {
 pub fn odds(session: &mut Session, text: &str, progress: &mut dyn FnMut(f64)) -> Result<Reply, Error> {
     let mut sandbox = session.sandbox();
     // A person reads the answer, and so gets an estimate of what is too large to compute.
-    sandbox.keep_shell_log();
-    sandbox.answer_whole(text, &Cancel::new(), &mut |report| progress(report.settled))
+    sandbox.make_interactive();
+    sandbox.answer_whole(text, &mut |report| progress(report.settled))
 }
 
 /// The view that a reply's odds were asked in.

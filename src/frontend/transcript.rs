@@ -72,7 +72,7 @@ impl Listener for Recorder<'_> {
         self.transcript.entries.push(Entry::Note { text: printable(text).into_owned() });
     }
 
-    fn reads_notes(&self) -> bool {
+    fn can_ask(&self) -> bool {
         true
     }
 
@@ -102,7 +102,7 @@ pub fn execute(
     width: u32,
     progress: &mut dyn FnMut(f64),
 ) -> Transcript {
-    session.keep_shell_log();
+    session.make_interactive();
     let answers = answers.into_iter();
     let cancel = session.cancel_handle();
     let mut recorder = Recorder { transcript: Transcript::default(), answers, width, cancel, progress };

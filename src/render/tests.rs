@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::*;
 use crate::distribution::{Fraction, Odds, Outcome};
 use crate::error::{Code, Error};
-use crate::reply::{Message, Role, Roll};
+use crate::reply::{Role, Roll};
 use crate::source::{Origin, Source, Span};
 use crate::value::{Number, Value};
 
@@ -44,7 +44,7 @@ fn replies_holding(text: &str) -> Vec<Reply> {
     let table = Odds { remarks: vec![text.to_owned()], ..odds(text, [(1.into(), 0.5), (text.into(), 0.5)]) };
     vec![
         result(text, Styled::of(Role::Total, text)),
-        Reply::Message(Message::of(Styled::of(Role::Text, text))),
+        Reply::message(Styled::of(Role::Text, text)),
         Reply::Error(Error::new(Code::Syntax, text).with_help(text).at(&source, Span::new(1, 3))),
         Reply::versus(vec![table.clone(), table.clone()]),
         Reply::Odds(table),
@@ -106,7 +106,7 @@ fn control_characters_never_come_out_raw() {
 
 #[test]
 fn text_is_not_markdown() {
-    let message = |text| Reply::Message(Message::of(Styled::of(Role::Text, text))).render(Format::Markdown);
+    let message = |text| Reply::message(Styled::of(Role::Text, text)).render(Format::Markdown);
     assert_eq!(message("**a** _b_ `c` ||d|| <b> &lt;"), r"\*\*a\*\* \_b\_ \`c\` \|\|d\|\| \<b> \&lt;");
     assert_eq!(message("# a\n > b\n- c\n1. d\n1.5 - 2"), "\\# a\n \\> b\n\\- c\n1\\. d\n1.5 - 2");
     assert_eq!(message("[a](https://example.com)"), r"\[a\]\(https:\//example.com)");

@@ -37,6 +37,11 @@ pub enum Reply {
 }
 
 impl Reply {
+    /// A text for which nothing was rolled.
+    pub(crate) fn message(text: Styled) -> Self {
+        Self::Message(Message { text, thrown: Vec::new() })
+    }
+
     /// One roll's odds, or a comparison of several.
     pub(crate) fn versus(series: Vec<Odds>) -> Self {
         match <[Odds; 1]>::try_from(series) {
@@ -147,10 +152,4 @@ pub struct Message {
     pub(crate) text: Styled,
     /// What was rolled on the way, as for the `2d6` of `counter hp 2d6`.
     pub(crate) thrown: Vec<Thrown>,
-}
-
-impl Message {
-    pub(crate) fn of(text: Styled) -> Self {
-        Self { text, thrown: Vec::new() }
-    }
 }

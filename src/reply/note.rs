@@ -20,11 +20,4 @@ impl Note {
     pub(crate) fn new(topic: Topic, text: impl Into<String>) -> Self {
         Self { topic, text: text.into() }
     }
-
-    /// Adds a note that running code may come upon many times.
-    pub(crate) fn add_once(notes: &mut Vec<Self>, topic: Topic, text: impl FnOnce() -> String) {
-        if notes.iter().all(|note| note.topic != topic) {
-            notes.push(Self::new(topic, text()));
-        }
-    }
 }

@@ -9,7 +9,7 @@ use crate::ir::{Callee, Closure, NodeId, Passing, Program, Slot};
 use crate::limits;
 use crate::value::Value;
 
-/// Below this depth a call in last place is made as any other, so that the working can follow it.
+/// Up to this depth a call in last place nests as any other, so that the working can follow it. Deeper ones replace their caller.
 const SHALLOW_CALLS: usize = 32;
 
 /// A call whose arguments are evaluated.

@@ -14,6 +14,7 @@ mod record;
 mod simulate;
 mod stack;
 mod statistic;
+mod threads;
 mod variables;
 
 use std::ops::Range;
@@ -26,6 +27,7 @@ use self::memo::Memos;
 use self::record::{Quoting, Standing};
 pub(crate) use self::simulate::{Simulation, Streams};
 pub(crate) use self::stack::Stack;
+pub(crate) use self::threads::on_threads;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::ir::{NoNames, Node, NodeId, Program};

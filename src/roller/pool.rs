@@ -106,7 +106,7 @@ impl Roller<'_> {
                 }
                 let die = Die { faces, bonus: *bonus };
                 self.count_dice(count)?;
-                // A little room spares small terms a move when a modifier adds dice.
+                // With room for a few more dice, a modifier that adds some seldom has to reallocate.
                 tray.elements.reserve_exact(count as usize + 8 * pool.modifiers.len().min(1));
                 let dice = self.host.dice();
                 for _ in 0..count {

@@ -5,7 +5,9 @@ use crate::distribution::Odds;
 use crate::error::Result;
 use crate::ir::{Audience, Command, Inquiry, MarkId, Node, NodeId, Piece, PoolSource, Print};
 use crate::reply::Styled;
-use crate::transcript::{self, Assignment, Event, Joint, Line, MOST_QUOTED_DICE, Mark, Report, Section};
+use crate::transcript::{
+    self, Assignment, Event, Joint, Line, MOST_QUOTED_DICE, Mark, Section, StoredChange,
+};
 use crate::value::Value;
 
 /// How many calls within each other a working follows.
@@ -66,9 +68,14 @@ impl Roller<'_> {
         }
         self.assignment = Some((Assignment { name, value: value.clone(), is_miss }, report.is_some()));
         let Some(report) = report else { return Ok(()) };
-        let bytes = size_of::<Report>() + report.bytes_held();
-        let change =
-            Report { report, dice_before: self.now().dice, cause: None, is_statement: false, is_bare: false };
+        let bytes = size_of::<StoredChange>() + report.bytes_held();
+        let change = StoredChange {
+            report,
+            dice_before: self.now().dice,
+            cause: None,
+            is_statement: false,
+            is_bare: false,
+        };
         self.record(Event::Change(Box::new(change)), bytes)
     }
 
@@ -95,7 +102,7 @@ impl Roller<'_> {
             {
                 return Ok(value);
             }
-            // Whoever is told the choices of a game is told how it ended.
+            // A program is shown what `best` chose, so after a choice it is shown the result too.
             (Audience::PersonIfSilent, _) if !self.transcript.has_choice_since(start.events) => {
                 Joint::ForPerson
             }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rustc_hash::FxHashMap;
 
 use super::quick::Quick;
-use super::{Detached, Roller, Stack};
+use super::{Detached, Roller, Stack, on_threads};
 use crate::budget::Budget;
 use crate::distribution::{Odds, Outcome, Progress};
 use crate::error::{Code, Error, Result, with_commas};
@@ -157,19 +157,9 @@ impl Chunks<'_> {
         report: &mut dyn FnMut(Progress<'_>),
         counts: &mut Counts,
     ) -> Result<()> {
-        let results = std::thread::scope(|scope| {
-            let spawn = |_| {
-                std::thread::Builder::new()
-                    .spawn_scoped(scope, || self.work(budget.clone(), &mut |_| {}))
-                    .ok()
-            };
-            let others: Vec<_> = (1..self.count().min(threads as u64)).filter_map(spawn).collect();
-            let own = self.work(budget.clone(), report);
-            let joined = others
-                .into_iter()
-                .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            joined.chain([own]).collect::<Vec<_>>()
-        });
+        let threads = self.count().min(threads as u64) as usize;
+        let results =
+            on_threads(threads, || budget.clone(), report, |budget, report| self.work(budget, report));
         let (found, failures): (Vec<_>, Vec<_>) = results.into_iter().unzip();
         for (value, count) in found.into_iter().flatten() {
             *counts.entry(value).or_default() += count;

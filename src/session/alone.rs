@@ -5,9 +5,9 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::inquiry;
-use super::memory::Memory;
+use super::memory::{FileAccess, Memory};
 use super::scope::Scope;
-use crate::budget::{Budget, Cancel};
+use crate::budget::Budget;
 use crate::check::{self, Want};
 use crate::distribution::Odds;
 use crate::error::{Result, excerpt};
@@ -15,7 +15,7 @@ use crate::ir::{NoNames, Program};
 use crate::limits::{self, Limits};
 use crate::random::{Dice, Generator};
 use crate::reply::Roll;
-use crate::roller::{self, Detached, Roller, Site, Stack};
+use crate::roller::{self, Detached, Roller, Stack};
 use crate::source::{Origin, Source};
 use crate::syntax::shell::{self, NoGlossary, Output};
 use crate::value::Value;
@@ -91,11 +91,10 @@ pub fn odds(text: &str) -> Result<Odds> {
 }
 
 fn odds_of(program: &Arc<Program>) -> Result<Odds> {
-    let memory = Memory { file_access: super::memory::FileAccess::Refused, ..Memory::default() };
+    let memory = Memory { file_access: FileAccess::Refused, ..Memory::default() };
     let scope = Scope::new(&memory, Default::default());
-    let budget = scope.timed_budget(&Cancel::new());
-    let site = Site { program, locals: &[], stack: &memory.stack };
-    let odds = inquiry::calculate(scope, &site, program.root, &budget, &mut |_| {})?;
+    let budget = scope.timed_budget();
+    let odds = inquiry::calculate(scope, program, program.root, &budget, &mut |_| {})?;
     Ok(Odds { title: excerpt(&program.source.text).into_owned(), ..odds })
 }
 

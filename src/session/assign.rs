@@ -8,7 +8,6 @@ use crate::ir::{Lifetime, Namespaces, rules};
 use crate::name::Name;
 use crate::reply::{Role, Styled};
 use crate::roller::{Assigned, Change};
-use crate::store::Section;
 use crate::tracker::Variable;
 use crate::transcript::words_of_change;
 use crate::value::Value;
@@ -57,7 +56,7 @@ impl Stage<'_> {
 
     /// What saving `name` puts out of sight, and how to change that instead.
     fn what_is_hidden(&self, name: &Name, lifetime: Lifetime) -> Option<String> {
-        if lifetime != Lifetime::Run || !self.scope.draft.has(Section::Variables, name.key()) {
+        if lifetime != Lifetime::Run || !self.scope.has_stored_variable(&name) {
             return self.what_a_new_name_hides(name);
         }
         // Outside the interactive shell the reply stays bare, since a program may be matching its words.

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Session;
-use super::retained::History;
+use super::history::History;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::host::files::{self, CAMPAIGN_FILE, CAMPAIGNS_FOLDER};
 use crate::name::Name;

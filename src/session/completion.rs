@@ -1,7 +1,8 @@
 //! What Tab offers for the word being typed.
 
 use super::scope::Scope;
-use super::{SETTINGS, Session, SettingInfo, games, sheets, verbs};
+use super::{SETTINGS, Session, SettingInfo, sheets, verbs};
+use crate::games;
 use crate::ir::{Global, Names};
 use crate::name::Name;
 use crate::syntax::shell::vocabulary;

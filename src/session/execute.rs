@@ -10,7 +10,6 @@ use crate::error::{Code, Error, Result};
 use crate::ir::{Reading, Word};
 use crate::limits;
 use crate::reply::Reply;
-use crate::roller::Site;
 use crate::source::{Origin, Source};
 use crate::store::Draft;
 use crate::syntax::shell::{Lines, Parsed, Statement};
@@ -89,9 +88,8 @@ impl Session {
         let program = Arc::new(dice_language::compile(source, &[])?);
         let scope = self.scope();
         let settings = scope.settings.clone();
-        let budget = scope.timed_budget(&scope.memory.cancel);
-        let site = Site { program: &program, locals: &[], stack: &scope.memory.stack };
-        let odds = inquiry::calculate(scope, &site, program.root, &budget, &mut |progress| {
+        let budget = scope.timed_budget();
+        let odds = inquiry::calculate(scope, &program, program.root, &budget, &mut |progress| {
             listener.progress(progress)
         })?;
         listener.reply(Reply::Odds(odds), &settings);
@@ -101,8 +99,7 @@ impl Session {
     fn anydice_program(&mut self, source: &Arc<Source>, listener: &mut dyn Listener) -> Result<Flow> {
         self.save_piped(listener);
         let scope = self.scope();
-        let reply = scope
-            .anydice_outputs(source, &scope.memory.cancel, &mut |progress| listener.progress(progress))?;
+        let reply = scope.anydice_outputs(source, &mut |progress| listener.progress(progress))?;
         listener.reply(reply, &scope.settings);
         Ok(Flow::Continue)
     }

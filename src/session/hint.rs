@@ -11,7 +11,6 @@ use crate::check::{self, Want};
 use crate::distribution::Odds;
 use crate::ir::{Node, Program};
 use crate::reply::trimmed;
-use crate::roller::Site;
 use crate::source::{Origin, Source};
 use crate::syntax::Cleaned;
 use crate::syntax::shell::Lines;
@@ -78,9 +77,10 @@ fn describe(scope: Scope<'_>, program: Program) -> Option<String> {
     };
     let program = Arc::new(Some(program).filter(|program| program.nodes().any(rolls))?);
     let each_die = if program.has_set() { ", modifier on each die" } else { "" };
-    let site = Site { program: &program, locals: &[], stack: &scope.memory.stack };
-    let budget = scope.budget(&Cancel::new()).with_timeout(Some(HINT_TIME)).with_byte_limit(HINT_BYTES);
-    let odds = inquiry::calculate(scope, &site, root, &budget, &mut |_| {}).ok()?;
+    // The session's own handle stays cancelled from a Ctrl-C until the next input runs.
+    let budget =
+        scope.budget().cancelled_by(&Cancel::new()).with_timeout(Some(HINT_TIME)).with_byte_limit(HINT_BYTES);
+    let odds = inquiry::calculate(scope, &program, root, &budget, &mut |_| {}).ok()?;
     let (least, greatest) = (odds.outcomes.first()?, odds.outcomes.last()?);
     if matches!(least.value, Value::Truth(_)) && matches!(greatest.value, Value::Truth(_)) {
         return Some(format!("{} success{each_die}", chance_of_success(&odds)));

@@ -16,7 +16,7 @@ use crate::value::Value;
 /// What the user has answered during one statement, by question, so that each is asked once.
 pub(super) type Answers = FxHashMap<String, Option<String>>;
 
-struct Asker<'s, 'a, 'l> {
+struct MacroSurroundings<'s, 'a, 'l> {
     scope: &'s mut Scope<'a>,
     listener: Option<&'l mut dyn Listener>,
 }
@@ -29,12 +29,13 @@ impl Scope<'_> {
         line: &Macro,
         listener: Option<&mut dyn Listener>,
     ) -> Result<Arc<Program>> {
-        let program = dialects::expand(line, self.settings.limits, &mut Asker { scope: self, listener })?;
+        let program =
+            dialects::expand(line, self.settings.limits, &mut MacroSurroundings { scope: self, listener })?;
         check::statement(program, Want::Whole, self).map(Arc::new)
     }
 }
 
-impl Surroundings for Asker<'_, '_, '_> {
+impl Surroundings for MacroSurroundings<'_, '_, '_> {
     fn variable(&mut self, name: &Name) -> Option<Value> {
         self.scope.global(&Global::Variable(name.clone())).ok()
     }
@@ -53,7 +54,7 @@ impl Surroundings for Asker<'_, '_, '_> {
         if let Some(listener) = self.listener.as_mut().filter(|_| !self.scope.answers.contains_key(question))
         {
             let answer = listener.ask(question);
-            self.scope.budget(&self.scope.memory.cancel).look()?;
+            self.scope.budget().look()?;
             self.scope.answers.insert(question.to_owned(), answer);
         }
         Ok(self.scope.answers.get(question).cloned().flatten())

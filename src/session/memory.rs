@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::compiled::Compiled;
-use super::retained::{History, Retained};
+use super::history::History;
+use super::retained::Retained;
 use super::settings::{Chosen, Settings};
 use crate::budget::Cancel;
 use crate::error::{Code, Error, Result, excerpt};
@@ -15,7 +16,7 @@ use crate::ir::Reading;
 use crate::limits::{self, Limits};
 use crate::name::Name;
 use crate::roller::Stack;
-use crate::store::{Document, Draft, Section, Step, StepId, UndoFile, Writes};
+use crate::store::{Document, Draft, Section, Step, UndoFile, Writes};
 use crate::tracker::log::Log;
 use crate::value::Value;
 
@@ -44,7 +45,7 @@ pub(super) struct Memory {
     pub(super) retained: Retained,
     pub(super) compiled: Compiled,
     pub(super) log: Log,
-    /// Whether a person types the statements, whose rolls `set log shell` keeps.
+    /// Whether a person types the statements.
     pub(super) is_interactive: bool,
 }
 
@@ -54,17 +55,6 @@ pub(super) enum FileAccess {
     Allowed,
     /// For text that runs while it is still being typed.
     Refused,
-}
-
-/// What `undo` needs to take a statement back.
-#[derive(Clone)]
-pub(super) struct Undoable {
-    /// Each variable with what it held before.
-    pub(super) variables: Vec<(Name, Option<Value>)>,
-    /// `None` if it stored nothing.
-    pub(super) step: Option<Step>,
-    /// The script that it was part of.
-    pub(super) script: Option<StepId>,
 }
 
 /// The start of an entry that is too long for one `restore` line.

@@ -8,6 +8,7 @@ mod compiled;
 mod completion;
 mod execute;
 mod hint;
+mod history;
 mod inquiry;
 mod macros;
 mod memory;
@@ -43,7 +44,6 @@ use self::sources::Sources;
 use crate::budget::Cancel;
 use crate::distribution::Progress;
 use crate::error::Result;
-use crate::games;
 use crate::host::Host;
 use crate::host::files::Files;
 use crate::random::{Dice, DieSource};
@@ -82,8 +82,8 @@ pub(crate) trait Listener {
 
     fn note(&mut self, _text: &str) {}
 
-    /// Whether anyone sees notes. If not, those that take work are not made.
-    fn reads_notes(&self) -> bool {
+    /// Whether [`Self::ask`] reaches anyone.
+    fn can_ask(&self) -> bool {
         false
     }
 
@@ -222,8 +222,8 @@ impl Session {
         self.store.load(text)
     }
 
-    /// Says that a person types the statements, whose rolls `set log shell` keeps.
-    pub(crate) fn keep_shell_log(&mut self) {
+    /// Says that a person types the statements. They get more remarks, and estimates, and `set log shell` keeps their rolls.
+    pub(crate) fn make_interactive(&mut self) {
         self.memory.is_interactive = true;
     }
 

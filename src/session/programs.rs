@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::scope::Scope;
 use crate::anydice;
-use crate::budget::Cancel;
 use crate::distribution::Progress;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Program, Word};
@@ -63,22 +62,19 @@ impl Scope<'_> {
         match self.runnable(words)? {
             Runnable::Script(source) => shell::script(&source, self.script_options(), self),
             Runnable::DiceLanguage(program) => Ok(program),
-            Runnable::AnyDice(source) => {
-                anydice::first_output(&source, &self.timed_budget(&self.memory.cancel))
-            }
+            Runnable::AnyDice(source) => anydice::first_output(&source, &self.timed_budget()),
         }
     }
 
     pub(super) fn anydice_outputs(
         &self,
         source: &Arc<Source>,
-        cancel: &Cancel,
         progress: &mut dyn FnMut(Progress<'_>),
     ) -> Result<Reply> {
         if self.settings.limits == Limits::Chat {
             return Err(Error::new(Code::Forbidden, "AnyDice programs are refused under the chat limits"));
         }
-        let outputs = anydice::outputs(source, self.settings.accuracy, &self.timed_budget(cancel), progress)?;
+        let outputs = anydice::outputs(source, self.settings.accuracy, &self.timed_budget(), progress)?;
         Ok(Reply::outputs(outputs, self.settings.layout))
     }
 }

@@ -7,7 +7,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::Duration;
 
-use super::memory::{Snapshot, Undoable};
+use super::history::Undoable;
+use super::memory::Snapshot;
 use super::transaction::Confirmation;
 use super::{Listener, Session};
 use crate::error::Result;
@@ -45,7 +46,8 @@ impl Session {
         let ran = catch_unwind(AssertUnwindSafe(|| script(self, listener)));
         let saved = self.save_batch(listener);
         if is_outermost {
-            self.memory.end_script();
+            self.memory.script = None;
+            self.memory.history.join_latest_script();
         }
         saved.and(ran.unwrap_or_else(|fault| resume_unwind(fault)))
     }
@@ -131,7 +133,7 @@ impl Session {
             confirmations.iter().for_each(|_| listener.reply(Reply::Error(error.clone()), &settings));
             return Ok(());
         }
-        changes.into_iter().for_each(|change| self.memory.remember(change));
+        changes.into_iter().for_each(|change| self.memory.history.remember(change));
         confirmations.into_iter().for_each(|confirmation| self.confirm(confirmation, listener));
         Ok(())
     }

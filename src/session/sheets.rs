@@ -59,7 +59,7 @@ impl Statement for Stage<'_> {
     }
 
     fn budget(&self) -> Budget {
-        self.scope.budget(self.cancel)
+        self.scope.budget()
     }
 
     fn dice(&mut self) -> &mut Dice {

@@ -12,10 +12,11 @@ use super::operand::DEEPEST_OPERAND;
 use super::scope::{Checkpoint, Scope};
 use super::settings::Chosen;
 use super::sources::Sources;
-use super::{Flow, Listener, games};
-use crate::budget::{Budget, Cancel};
+use super::{Flow, Listener};
+use crate::budget::Budget;
 use crate::check::{self, Want};
 use crate::error::{Code, Error, Result};
+use crate::games;
 use crate::ir::{Callee, Command, Global, Holding, Inquiry, Lifetime, Names, Namespaces, Node, Program};
 use crate::name::Name;
 use crate::random::Dice;
@@ -24,19 +25,18 @@ use crate::roller::{Assigned, Change, Finished, Host, Roller, Site, Stack};
 use crate::source::Origin;
 use crate::store::{Draft, Section, StepId};
 use crate::tracker::initiative::Initiative;
-use crate::transcript::{Page, Reader};
+use crate::transcript::{Page, Reader, Transcript};
 use crate::value::Value;
 
 pub(super) struct Stage<'a> {
     pub(super) scope: Scope<'a>,
     pub(super) sources: &'a mut Sources,
     pub(super) listener: &'a mut dyn Listener,
-    pub(super) cancel: &'a Cancel,
     pub(super) effects: Effects,
     /// Counts the memory that writing persistent variables takes.
     pub(super) storing: Budget,
-    /// What the operands of all its housekeeping verbs may spend together, and then those of the verbs within them.
-    /// Each is taken out while it is in use.
+    /// A budget for each depth at which verbs roll their operands. All the operands of one depth share it, so that a
+    /// loop of verbs stays within the limits. It is taken out while one of them runs.
     pub(super) operand_budgets: Vec<Budget>,
     /// What the running verb's operands have rolled, and the lines of what they have changed.
     pub(super) operands: Message,
@@ -120,18 +120,12 @@ pub(super) struct Staged {
 }
 
 impl<'a> Stage<'a> {
-    pub(super) fn new(
-        scope: Scope<'a>,
-        sources: &'a mut Sources,
-        listener: &'a mut dyn Listener,
-        cancel: &'a Cancel,
-    ) -> Self {
-        let (storing, operand_budgets) = (scope.budget(cancel), vec![scope.budget(cancel); DEEPEST_OPERAND]);
+    pub(super) fn new(scope: Scope<'a>, sources: &'a mut Sources, listener: &'a mut dyn Listener) -> Self {
+        let (storing, operand_budgets) = (scope.budget(), vec![scope.budget(); DEEPEST_OPERAND]);
         Self {
             scope,
             sources,
             listener,
-            cancel,
             effects: Effects::default(),
             storing,
             operand_budgets,
@@ -144,7 +138,7 @@ impl<'a> Stage<'a> {
     pub(super) fn perform(mut self, program: &Arc<Program>) -> Result<Staged> {
         let limits = self.scope.settings.limits;
         let stack = self.scope.memory.stack.clone();
-        let mut budget = self.scope.budget(self.cancel);
+        let mut budget = self.scope.budget();
         if let Node::Inquiry(inquiry) = program.unprinted(program.root) {
             self.scope.swept = inquiry.sweep.iter().map(|variable| Name::new(&variable.name)).collect();
             // A simulation has a budget of its own, and gives what it has when that is stopped.
@@ -160,20 +154,11 @@ impl<'a> Stage<'a> {
         if !self.effects.undone.is_empty() {
             self.refuse_change_beside_undo()?;
         }
-        let is_logged = self.scope.is_logging()
-            && (self.effects.has_rolled
-                || transcript.is_noteworthy()
-                || self.scope.draft.has_writes_in(Section::Variables)
-                || self.scope.draft.has_writes_in(Section::State));
-        let logged = is_logged.then(|| transcript.page(Reader::Log, &mut budget)).transpose()?;
+        let mut logged = self.log_page(&transcript, &mut budget)?;
         let (mut replies, mut roll) = transcript.into_replies(value, &mut budget)?;
-        let logged = logged.map(|page| {
-            if page.text.is_empty() {
-                Page { text: Styled::of(Role::Total, &roll.value), ..page }
-            } else {
-                page
-            }
-        });
+        if let Some(page) = logged.as_mut().filter(|page| page.text.is_empty()) {
+            page.text = Styled::of(Role::Total, &roll.value);
+        }
         self.annotate(program, &mut roll);
         replies.append(&mut self.effects.answers);
         match program.unprinted(program.root) {
@@ -199,13 +184,22 @@ impl<'a> Stage<'a> {
         })
     }
 
+    /// What the log keeps of the statement, if it rolled, changed or commented on anything.
+    fn log_page(&self, transcript: &Transcript, budget: &mut Budget) -> Result<Option<Page>> {
+        let is_noteworthy = self.effects.has_rolled
+            || transcript.is_noteworthy()
+            || self.scope.draft.has_writes_in(Section::Variables)
+            || self.scope.draft.has_writes_in(Section::State);
+        (is_noteworthy && self.scope.is_logging()).then(|| transcript.page(Reader::Log, budget)).transpose()
+    }
+
     /// The user cannot mend a built-in game, so an error inside one is shown at the statement, without its edits.
     fn outside_games(&self, error: Error, statement: &Program) -> Error {
         let Some(Origin::Procedure(name)) = error.place().map(|place| &place.source.origin) else {
             return error;
         };
         let name = &Name::new(name);
-        if games::definition(name).is_none() || self.scope.is_stored(name) {
+        if games::definition(name).is_none() || self.scope.has_stored_procedure(name) {
             return error;
         }
         let is_about_its_code =
@@ -228,7 +222,7 @@ impl<'a> Stage<'a> {
                     text.push(Role::Faint, format_args!(" ({remark})"));
                 }
             } else {
-                Note::add_once(&mut self.effects.notes, Topic::Hidden, || remark);
+                self.effects.notes.push(Note::new(Topic::Hidden, remark));
             }
         }
         let tracked = std::mem::take(&mut self.effects.tracked);
@@ -247,7 +241,7 @@ impl<'a> Stage<'a> {
 
     pub(super) fn write_variables(&mut self) -> Result<()> {
         for (name, variable) in std::mem::take(&mut self.scope.unwritten) {
-            if !self.scope.draft.has(Section::Variables, name.key()) {
+            if !self.scope.has_stored_variable(&name) {
                 Initiative::adopt(&mut self.scope.draft, &name, &variable, false);
             }
             self.store(&name, &variable)?;
@@ -339,7 +333,7 @@ impl Host for Stage<'_> {
     fn inquire(&mut self, inquiry: &Inquiry, trials: Option<Value>, site: &Site<'_>) -> Result<Reply> {
         self.write_variables()?;
         // The back ends cannot reach the user, so a macro's queries are asked now, by loading all that is called.
-        if self.listener.reads_notes() {
+        if self.listener.can_ask() {
             for series in &inquiry.series {
                 site.program.walk(series.root, self, &mut |_, _, _| Ok(()))?;
             }

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::history::Undoable;
 use super::macros::Answers;
-use super::memory::Undoable;
 use super::scope::Scope;
 use super::settings::Settings;
 use super::stage::{Errand, Stage, Staged};
 use super::{Flow, Listener, Session, chat};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Lifetime, Program, Reading};
-use crate::reply::{Message, Note, Reply, Role, Styled, Topic};
+use crate::reply::{Note, Reply, Role, Styled, Topic};
 use crate::store::{Draft, Section, Step, StepId};
 use crate::tracker::log::Entry;
 
@@ -61,13 +61,13 @@ impl Session {
         }
         if let Some(errand) = staged.effects.errand.take() {
             let said = self.run_errand(errand).map_err(|error| program.blame(program.root, error))?;
-            staged.replies = vec![Reply::Message(Message::of(said))];
+            staged.replies = vec![Reply::message(said)];
         }
         notes.append(&mut staged.effects.notes);
         let (replies, flow) = (std::mem::take(&mut staged.replies), std::mem::take(&mut staged.effects.flow));
         let entry = staged.logged.take().map(|page| {
             let statement = program.source.slice(program.span(program.root));
-            let working = Reply::Message(Message::of(page.text)).to_string();
+            let working = Reply::message(page.text).to_string();
             Entry::new(self.local_time(), statement, &working, page.comment.as_deref())
         });
         let change = self.commit(staged, step, &mut notes);
@@ -75,7 +75,7 @@ impl Session {
         if waits {
             self.add_to_batch(change, confirmation, listener)?;
         } else {
-            change.into_iter().for_each(|change| self.memory.remember(change));
+            change.into_iter().for_each(|change| self.memory.history.remember(change));
             self.confirm(confirmation, listener);
         }
         Ok(flow)
@@ -172,7 +172,7 @@ impl Session {
             }
             let mut scope = Scope::new(memory, draft);
             scope.answers = std::mem::take(&mut answers);
-            let staged = Stage::new(scope, sources, listener, &memory.cancel).perform(program);
+            let staged = Stage::new(scope, sources, listener).perform(program);
             staged.inspect(|staged| answers.clone_from(&staged.answers))
         };
         for number in 0..ATTEMPTS {
@@ -230,7 +230,7 @@ impl Session {
                 memory.choose(choice);
             }
         }
-        memory.forget_steps(effects.undone.of_this_run);
+        memory.history.take_latest(effects.undone.of_this_run);
         let step = step.filter(|step| !step.writes.is_empty());
         let is_change = effects.undone.is_empty() && (step.is_some() || !variables.is_empty());
         is_change.then(|| Undoable {

@@ -16,7 +16,7 @@ use crate::budget::Budget;
 use crate::error::Result;
 use crate::ir::{Audience, MarkId, Node, NodeId, Piece, Program};
 use crate::name::Name;
-use crate::reply::{Message, Reply, Role, Roll, Styled, Thrown};
+use crate::reply::{Reply, Role, Roll, Styled, Thrown};
 use crate::value::Value;
 
 /// The working of a call quotes at most this many dice, since more would hide the working of its caller.
@@ -32,7 +32,7 @@ pub(crate) struct Transcript {
 pub(crate) enum Event {
     /// A statement gave a value that is to be printed.
     Line(Line, Joint),
-    Change(Box<Report>),
+    Change(Box<StoredChange>),
     /// What a housekeeping verb answered.
     Said(Styled),
     /// Which option `best` or `worst` took. It is no answer to its statement, which may still print its value.
@@ -124,7 +124,7 @@ pub(crate) struct Mark {
 }
 
 /// A change to something stored.
-pub(crate) struct Report {
+pub(crate) struct StoredChange {
     /// Such as `hp 36/44`.
     pub(crate) report: Styled,
     /// How many dice had been rolled by then.
@@ -216,7 +216,7 @@ impl Transcript {
             .into_iter()
             .filter_map(|it| if let Event::Answer(reply) = it { Some(*reply) } else { None });
         let earlier = leads.into_iter().zip(answers).flat_map(|(lead, answer)| {
-            (!lead.is_empty()).then(|| Reply::Message(Message::of(lead))).into_iter().chain([answer])
+            (!lead.is_empty()).then(|| Reply::message(lead)).into_iter().chain([answer])
         });
         let for_person = for_person.map(|page| page.text);
         Ok((earlier.collect(), Roll { value, text, for_person, thrown: self.dice, comment }))

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::working::Writer;
-use super::{Event, Joint, Line, MOST_QUOTED_DICE, Report, Section, Transcript};
+use super::{Event, Joint, Line, MOST_QUOTED_DICE, Section, StoredChange, Transcript};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::name::Name;
@@ -54,7 +54,7 @@ struct Joiner<'t, 'b> {
     /// For each open call, whether it has shown a roll. One that has not may be giving a part of a word.
     calls: Vec<bool>,
     /// Changes that wait for the end of the present line, each with its place among the events.
-    waiting: Vec<(usize, &'t Report)>,
+    waiting: Vec<(usize, &'t StoredChange)>,
     /// Where the dice of the latest line end, and those of the latest change.
     after_line: usize,
     after_change: usize,
@@ -129,7 +129,7 @@ impl<'t> Joiner<'t, '_> {
         Ok(())
     }
 
-    /// A creature whose pass has printed nothing still gets a line for its dice, which are no later creature's.
+    /// A creature whose pass has printed nothing still gets a line for its dice, or they would seem to be the next one's.
     fn end_pass_of_creature(&mut self, dice: &Range<usize>) -> Result<()> {
         self.report_waiting(usize::MAX)?;
         if !self.passes.is_empty() && self.writer.hides_dice(dice) && self.writer.is_for_person() {
@@ -143,7 +143,7 @@ impl<'t> Joiner<'t, '_> {
     fn end(&mut self, section: &Section) -> Result<()> {
         self.displays -= usize::from(*section == Section::Display);
         if let Section::Pass { is_last, .. } = section {
-            // A pass that has printed has used up all the labels.
+            // Printing takes the waiting labels, so none is left if this pass has printed.
             if self.passes.pop().is_none() && !is_last {
                 self.report_waiting(usize::MAX)?;
                 self.gap = Gap::NewLine;
@@ -294,7 +294,7 @@ impl<'t> Joiner<'t, '_> {
     }
 
     /// A change is shown to every reader with the dice that led to it.
-    fn report(&mut self, change: &'t Report) -> Result<()> {
+    fn report(&mut self, change: &'t StoredChange) -> Result<()> {
         self.part_from_words();
         // A change names its variable, so it needs no number of a pass.
         self.passes.retain(|label| label.as_creature().is_some());
@@ -315,6 +315,6 @@ impl<'t> Joiner<'t, '_> {
 }
 
 /// Whether the change at `index` among the events is a draw that `line` made.
-fn is_draw_of(line: &Line, index: usize, change: &Report) -> bool {
+fn is_draw_of(line: &Line, index: usize, change: &StoredChange) -> bool {
     index >= line.first_event && change.cause.is_none()
 }

@@ -65,9 +65,9 @@ impl Calculation {
             return;
         }
         let (sender, updates) = mpsc::channel();
-        let cancel = Cancel::new();
         let (sandbox, text, cache) = (session.sandbox(), text.to_owned(), cache.cloned());
-        let worker = Worker { sandbox, text, cache, cancel: cancel.clone(), sender };
+        let cancel = sandbox.cancel_handle();
+        let worker = Worker { sandbox, text, cache, sender };
         // A thread that cannot start, like one that panics, shows as a closed channel.
         let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| worker.run());
         self.state = State::Running(Box::new(Job {
@@ -135,7 +135,6 @@ struct Worker {
     sandbox: Session,
     text: String,
     cache: Option<Cache>,
-    cancel: Cancel,
     sender: Sender<Update>,
 }
 
@@ -178,7 +177,7 @@ impl Worker {
     }
 
     fn calculate(&mut self) -> Result<Reply> {
-        self.sandbox.answer_whole(&self.text, &self.cancel, &mut |progress: Progress<'_>| {
+        self.sandbox.answer_whole(&self.text, &mut |progress: Progress<'_>| {
             let found = progress.found.filter(|odds| !odds.outcomes.is_empty());
             let found = found.map(|odds| Answer::new(Reply::Odds(odds.clone())).into());
             let _ = self.sender.send(Update::Progress(progress.settled, found));

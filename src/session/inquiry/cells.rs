@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shared::SharedPart;
-use super::{Report, annotate, bare_odds, goal_of};
+use super::{OnProgress, annotate, bare_odds, goal_of};
 use crate::budget::Budget;
 use crate::distribution::{Odds, Progress, Sweep, SweptVariable};
 use crate::error::{Code, Error, Result, excerpt, with_commas};
@@ -15,14 +15,13 @@ use crate::ir::{Inquiry, NodeId, Series};
 use crate::limits;
 use crate::name::Name;
 use crate::odds::Goal;
-use crate::roller::Site;
+use crate::roller::{Site, on_threads};
 use crate::session::scope::Scope;
 use crate::session::sheets;
 use crate::value::Value;
 
 /// The most figures in a table: its rows, times the texts that get a column each.
 const MOST_FIGURES: usize = 1_000_000;
-const STACK_BYTES: usize = 8 << 20;
 /// A shared part may have far more outcomes than any row, so it is given up if it needs more than this.
 const SHARED_PART_BYTES: usize = 64 << 20;
 
@@ -139,7 +138,7 @@ impl<'a> Cells<'a> {
         &self,
         scope: &Scope<'_>,
         budget: &Budget,
-        report: Report<'_>,
+        report: OnProgress<'_>,
     ) -> Result<(), FailedCell> {
         let jobs = self.jobs();
         let threads = budget.threads().min(jobs.len());
@@ -161,10 +160,10 @@ impl<'a> Cells<'a> {
         threads: usize,
         scope: &Scope<'_>,
         budget: &Budget,
-        report: Report<'_>,
+        report: OnProgress<'_>,
     ) -> Result<(), FailedCell> {
         let (next, first_failed) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
-        let work = |scope: Scope<'_>, report: Report<'_>| {
+        let work = |scope: Scope<'_>, report: OnProgress<'_>| {
             let mut failures = Vec::new();
             while let Some(job) =
                 jobs.get(next.fetch_add(1, Relaxed)).filter(|job| job.cells[0] < first_failed.load(Relaxed))
@@ -177,24 +176,8 @@ impl<'a> Cells<'a> {
             }
             failures
         };
-        let failures = if threads == 1 {
-            work(scope.clone(), report)
-        } else {
-            std::thread::scope(|spawner| {
-                let spawn = |_| {
-                    let scope = scope.clone();
-                    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-                    thread.spawn_scoped(spawner, || work(scope, &mut |_| {})).ok()
-                };
-                let others: Vec<_> = (1..threads).filter_map(spawn).collect();
-                let mut failures = work(scope.clone(), report);
-                for other in others {
-                    failures.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-                }
-                failures
-            })
-        };
-        failures.into_iter().min_by_key(|(cell, _)| *cell).map_or(Ok(()), Err)
+        let failures = on_threads(threads, || scope.clone(), report, work);
+        failures.into_iter().flatten().min_by_key(|(cell, _)| *cell).map_or(Ok(()), Err)
     }
 
     fn work_on(
@@ -202,7 +185,7 @@ impl<'a> Cells<'a> {
         job: &Job,
         scope: &Scope<'_>,
         budget: &Budget,
-        report: Report<'_>,
+        report: OnProgress<'_>,
     ) -> Result<(), FailedCell> {
         let mut ask = |cell: usize, node: NodeId, goal: Goal<'_>, budget: &Budget| {
             let site = Site { locals: &self.locals(cell), ..*self.site };
@@ -225,7 +208,7 @@ impl<'a> Cells<'a> {
         due.into_iter().try_for_each(|cell| {
             let odds = match &shared {
                 Some(shared) if is_whole => Ok(shared.clone()),
-                // The shared part has the remarks and the options.
+                // The remarks and the options were found with the shared part, so only its outcomes are replaced.
                 Some(shared) => ask(cell, self.root(cell), Goal::TotalsFrom(job.part.node, shared), budget)
                     .map(|odds| shared.with_outcomes(odds.outcomes)),
                 None => ask(cell, self.root(cell), goal, budget),

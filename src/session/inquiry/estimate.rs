@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Asker, Report};
+use super::{Asker, OnProgress};
 use crate::distribution::Odds;
 use crate::error::{Code, Error, Result};
 use crate::ir::Inquiry;
@@ -21,7 +21,7 @@ impl Asker<'_, '_> {
         &mut self,
         inquiry: &Inquiry,
         refusal: Error,
-        report: Report<'_>,
+        report: OnProgress<'_>,
     ) -> Result<Reply> {
         let is_too_large = matches!(refusal.code(), Code::Limit | Code::NoOdds | Code::Interrupted);
         let is_wanted = self.budget.clone().with_timeout(None).look().is_ok();

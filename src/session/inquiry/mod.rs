@@ -12,6 +12,8 @@ mod tests;
 mod texts;
 mod whole;
 
+use std::sync::Arc;
+
 use super::scope::Scope;
 use super::settings::Settings;
 use super::sources::Sources;
@@ -27,16 +29,17 @@ use crate::reply::Reply;
 use crate::roller::{Detached, Roller, Simulation, Site, Streams};
 use crate::value::Value;
 
-pub(super) type Report<'a> = &'a mut dyn FnMut(Progress<'_>);
+pub(super) type OnProgress<'a> = &'a mut dyn FnMut(Progress<'_>);
 
-/// The odds of one node. `scope` is used up, since a script's definitions are made in it.
+/// The odds of a node that stands in no procedure. `scope` is used up, since a script's definitions are made in it.
 pub(super) fn calculate(
     mut scope: Scope<'_>,
-    site: &Site<'_>,
+    program: &Arc<Program>,
     root: NodeId,
     budget: &Budget,
-    report: Report<'_>,
+    report: OnProgress<'_>,
 ) -> Result<Odds> {
+    let site = &Site { program, locals: &[], stack: &scope.memory.stack };
     let mut odds = bare_odds(&mut scope, site, root, Goal::Totals, budget, report)?;
     annotate(&mut scope, site, root, &mut [&mut odds]);
     Ok(odds)
@@ -53,7 +56,7 @@ fn bare_odds(
     root: NodeId,
     goal: Goal<'_>,
     budget: &Budget,
-    report: Report<'_>,
+    report: OnProgress<'_>,
 ) -> Result<Odds> {
     let Settings { limits, accuracy, .. } = scope.settings;
     let stack = site.stack.to_values();
@@ -121,7 +124,7 @@ impl Asker<'_, '_> {
         &mut self,
         inquiry: &Inquiry,
         trials: Option<Value>,
-        report: Report<'_>,
+        report: OnProgress<'_>,
     ) -> Result<Reply> {
         let trials = trials.map(|trials| match trials.to_count("a number of trials")? {
             0 => Err(Error::new(Code::BadCount, "a simulation needs at least one trial")),
@@ -144,7 +147,7 @@ impl Asker<'_, '_> {
         }
     }
 
-    fn answer_series(&mut self, one: &Series, trials: Option<u64>, report: Report<'_>) -> Result<Odds> {
+    fn answer_series(&mut self, one: &Series, trials: Option<u64>, report: OnProgress<'_>) -> Result<Odds> {
         let mut scope = self.scope.clone();
         let mut odds = match trials {
             None => bare_odds(&mut scope, self.site, one.root, goal_of(one), self.budget, report)?,
@@ -160,7 +163,7 @@ impl Asker<'_, '_> {
         locals: &[Option<Value>],
         &Series { root, is_listed, .. }: &Series,
         trials: u64,
-        report: Report<'_>,
+        report: OnProgress<'_>,
     ) -> Result<Odds> {
         let (Site { program, stack, .. }, limits) = (self.site, scope.settings.limits);
         let simulation = Simulation { program, root, locals, stack, limits, trials, is_listed };
@@ -187,7 +190,7 @@ impl Stage<'_> {
         trials: Option<Value>,
         site: &Site<'_>,
     ) -> Result<Reply> {
-        let budget = &*self.inquiring.get_or_insert_with(|| self.scope.timed_budget(self.cancel));
+        let budget = &*self.inquiring.get_or_insert_with(|| self.scope.timed_budget());
         let mut asker = Asker { scope: &self.scope, sources: self.sources, site, budget };
         asker.answer(inquiry, trials, &mut |progress| self.listener.progress(progress))
     }

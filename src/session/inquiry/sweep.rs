@@ -1,7 +1,7 @@
 //! Asks a question for each value of its variables.
 
 use super::cells::Cells;
-use super::{Asker, Report, shared};
+use super::{Asker, OnProgress, shared};
 use crate::distribution::{Progress, Sweep, SweptVariable};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Callee, Global, Inquiry, Node, NodeId, Program, SweepValues, SweepVariable};
@@ -17,7 +17,7 @@ impl Asker<'_, '_> {
         &mut self,
         inquiry: &Inquiry,
         trials: Option<u64>,
-        report: Report<'_>,
+        report: OnProgress<'_>,
     ) -> Result<Sweep> {
         let inquiry = &mut inquiry.clone();
         for variable in &mut inquiry.sweep {
@@ -48,7 +48,7 @@ impl Asker<'_, '_> {
                     .scope(cell, start)
                     .and_then(|mut scope| self.simulate(&mut scope, &locals, series, trials, &mut report));
                 odds.and_then(|odds| cells.keep(cell, odds, self.budget)).map_err(|error| (cell, error))?;
-                // A cell that was stopped has fewer rolls than those before it, so only the first is of use.
+                // A cell that was stopped has fewer rolls than the others, so it is kept only if it is the first.
                 self.budget.clone().look().map_err(|error| (cell.max(1), error))
             }),
         };

@@ -82,7 +82,7 @@ fn the_exact_mean_has_its_sign_and_its_fractions() {
 
 #[test]
 fn a_whole_text_is_whatever_follows_odds() {
-    let answer = |text| Session::in_memory().answer_whole(text, &crate::Cancel::new(), &mut |_| {});
+    let answer = |text| Session::in_memory().answer_whole(text, &mut |_| {});
     let means = |text| {
         answer(text).unwrap().series().iter().map(|odds| odds.mean().unwrap().round()).collect::<Vec<_>>()
     };

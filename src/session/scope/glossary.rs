@@ -10,7 +10,6 @@ use crate::ir::{Callee, Definition, Global, Names, Namespaces, Program, as_field
 use crate::name::Name;
 use crate::session::{SettingInfo, sheets};
 use crate::spelling::Spelling;
-use crate::store::Section;
 use crate::syntax::dialects::Dialect;
 use crate::syntax::shell::{Glossary, Meanings, purposes, vocabulary};
 use crate::value::Value;
@@ -25,12 +24,12 @@ impl Glossary for Scope<'_> {
         let Some(name) = Name::parse(words) else { return Meanings { is_statistic, ..Meanings::default() } };
         let procedure = self.real_procedure(&name);
         let real = self.real_name(&name);
-        let is_procedure = self.is_stored(&procedure)
+        let is_procedure = self.has_stored_procedure(&procedure)
             || !self.is_readable(&real) && self.inherited(&name).is_some()
             || games::definition(&name).is_some()
             || (!is_statistic
                 && matches!(sheets::procedure(&self.draft, &name, self.settings.limits), Ok(Some(_))));
-        let is_stored = self.draft.has(Section::Variables, real.key());
+        let is_stored = self.has_stored_variable(&real);
         // A statistic has a variable of the same name, and a namespace of variables may also have a procedure.
         let is_variable =
             self.has_variable(&real) || (!is_statistic && !is_procedure && self.has_value(name));

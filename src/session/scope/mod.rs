@@ -12,12 +12,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub(super) use self::owner::is_short_statistic;
 use super::macros::Answers;
 use super::memory::{FileAccess, Memory};
 use super::settings::{Logging, Settings};
-use super::{games, sheets};
-use crate::budget::{Budget, Cancel};
+use super::sheets;
+use crate::budget::Budget;
 use crate::error::{Code, Error, Result};
+use crate::games;
 use crate::host::SharedHost;
 use crate::host::files::Files;
 use crate::ir::{Callee, Definition, Global, Holding, Program, Reading};
@@ -124,6 +126,14 @@ impl<'a> Scope<'a> {
         self.unwritten.remove(name).map_or_else(|| Variable::read(&self.draft, name), |it| Ok(Some(it)))
     }
 
+    pub(super) fn has_stored_variable(&self, name: &Name) -> bool {
+        self.draft.has(Section::Variables, name.key())
+    }
+
+    pub(super) fn has_stored_procedure(&self, name: &Name) -> bool {
+        self.draft.has(Section::Procedures, name.key())
+    }
+
     pub(super) fn stored_definition(&self, name: &Name) -> Result<Option<Definition>> {
         self.draft
             .get(Section::Procedures, name.key())
@@ -180,9 +190,9 @@ impl<'a> Scope<'a> {
     }
 
     /// The limits of one rolled statement.
-    pub(super) fn budget(&self, cancel: &Cancel) -> Budget {
+    pub(super) fn budget(&self) -> Budget {
         let room = limits::MEMORY_BYTES.saturating_sub(self.memory.bytes_held());
-        let budget = Budget::within(room).hosted_by(self.host()).cancelled_by(cancel);
+        let budget = Budget::within(room).hosted_by(self.host()).cancelled_by(&self.memory.cancel);
         match self.chat_clock() {
             Some(began) => budget.with_timeout_from(began, self.settings.timeout),
             None => budget,
@@ -199,8 +209,8 @@ impl<'a> Scope<'a> {
     }
 
     /// The limits of `odds` and `simulate`. The `timeout` runs from now.
-    pub(super) fn timed_budget(&self, cancel: &Cancel) -> Budget {
-        let budget = self.budget(cancel);
+    pub(super) fn timed_budget(&self) -> Budget {
+        let budget = self.budget();
         if self.chat_clock().is_some() { budget } else { budget.with_timeout(self.settings.timeout) }
     }
 

@@ -3,10 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::Scope;
+use super::owner::splits;
 use crate::error::{Code, Error, Result, excerpt};
+use crate::games;
 use crate::ir::{Command, Effect, Member, Namespaces, Program, Start};
 use crate::name::Name;
-use crate::session::{games, sheets};
+use crate::session::sheets;
 use crate::store::Section;
 use crate::syntax::shell::Glossary;
 use crate::tracker::Variable;
@@ -30,8 +32,7 @@ impl Namespaces for Scope<'_> {
     }
 
     fn is_persistent(&self, name: &Name) -> bool {
-        self.session_variable(name).is_none()
-            && self.draft.has(Section::Variables, self.real_name(name).key())
+        self.session_variable(name).is_none() && self.has_stored_variable(&self.real_name(name))
     }
 
     fn creatures_with(&self, procedure: &str) -> Vec<Name> {
@@ -73,8 +74,7 @@ impl Scope<'_> {
 
     /// `goblin1.hp` for `target.hp`, if `$target` holds that creature.
     pub(in crate::session) fn through_variable(&self, name: &Name) -> Option<Name> {
-        let mut owners = name.key().match_indices('.').map(|(dot, _)| name.key().split_at(dot));
-        owners.find_map(|(owner, own)| Some(self.held_creature(&Name::new(owner))?.child(&own[1..])))
+        splits(name).find_map(|(owner, own)| Some(self.held_creature(&owner)?.child(own.key())))
     }
 
     /// The creature that a variable holds.
@@ -97,16 +97,16 @@ impl Scope<'_> {
 
     /// The procedure that `name` calls: the active character's, if nobody else has one of that name.
     pub(in crate::session) fn real_procedure(&self, name: &Name) -> Name {
-        let is_found = || self.is_stored(name) || games::definition(name).is_some();
+        let is_found = || self.has_stored_procedure(name) || games::definition(name).is_some();
         self.of_active_character(name)
-            .filter(|own| self.is_stored(own) && !is_found())
+            .filter(|own| self.has_stored_procedure(own) && !is_found())
             .unwrap_or_else(|| name.clone())
     }
 
     pub(super) fn has_variable(&self, name: &Name) -> bool {
         self.session_variable(name).is_some()
             || self.unwritten.contains_key(name)
-            || self.draft.has(Section::Variables, name.key())
+            || self.has_stored_variable(&name)
     }
 
     /// Whether a variable, a statistic, a counter's full value or a combatant's notes have this very name.

@@ -19,8 +19,7 @@ impl Scope<'_> {
 
     /// The character, combatant or group whose name starts `name`, and the rest of it.
     pub(in crate::session) fn owner_of(&self, name: &Name) -> Option<(Name, Name)> {
-        let splits = name.key().match_indices('.').map(|(dot, _)| name.key().split_at(dot));
-        splits.map(|(owner, own)| (Name::new(owner), Name::new(&own[1..]))).find(|(owner, _)| {
+        splits(name).find(|(owner, _)| {
             self.is_character(owner)
                 || self.initiative().is_some_and(|order| order.has(owner) || !order.group(owner).is_empty())
         })
@@ -42,7 +41,7 @@ impl Scope<'_> {
             return self.with_names_of_namespace(procedure, program);
         };
         let of_group = self.group_of(&owner).map(|group| group.child(short.key()));
-        let is_own = [procedure].into_iter().chain(&of_group).any(|it| self.is_stored(it));
+        let is_own = [procedure].into_iter().chain(&of_group).any(|it| self.has_stored_procedure(it));
         let (is_monster, active) = (!self.is_character(&owner), self.active_other_than(&owner));
         let (aimed, foreign) = (aimed_nodes(&program), self.foreign_names(&owner, &program));
         let member = self.group(&owner).and_then(|members| members.into_iter().next());
@@ -57,7 +56,7 @@ impl Scope<'_> {
                 return Err(of_whole_group(&owner, &member.name));
             }
             let own = self.for_owner(&owner, procedure, node);
-            // A character spends its own points, but it does not roll against its own armour.
+            // In a character's procedure, `hp -= 3` spends its own points. The `ac` of `1d20 >= ac` may be a victim's.
             let active_rival = active.as_ref().filter(|_| is_monster);
             let has_rival = || match node {
                 Node::Call(Callee::Procedure(name), _) => {
@@ -98,8 +97,7 @@ impl Scope<'_> {
     fn with_names_of_namespace(&self, procedure: &Name, mut program: Program) -> Result<Program> {
         let Some(namespace) = procedure.owner() else { return Ok(program) };
         // The innermost first: `old.bo` and `old` for `.old.bo.axe`.
-        let namespaces =
-            || procedure.key().rmatch_indices('.').map(|(dot, _)| Name::new(&procedure.key()[..dot]));
+        let namespaces = || splits(procedure).rev().map(|(namespace, _)| namespace);
         let made = FxHashSet::from_iter(program.nodes().filter_map(saved_name).chain(&self.swept).cloned());
         let (active, aimed) = (self.active_other_than(&namespace), aimed_nodes(&program));
         for id in program.ids() {
@@ -176,13 +174,9 @@ impl Scope<'_> {
         }
     }
 
-    pub(in crate::session) fn is_stored(&self, procedure: &Name) -> bool {
-        self.draft.has(Section::Procedures, procedure.key())
-    }
-
     /// Whether it is stored, or is a roll of a sheet.
     pub(super) fn has_procedure(&self, name: &Name) -> bool {
-        self.is_stored(name)
+        self.has_stored_procedure(name)
             || matches!(sheets::procedure(&self.draft, name, self.settings.limits), Ok(Some(_)))
     }
 
@@ -193,7 +187,7 @@ impl Scope<'_> {
             name.owner().is_none()
                 && self.of_active_character(name).as_ref() == Some(own)
                 && !self.has_variable(own)
-                && !self.draft.has(Section::Variables, name.key())
+                && !self.has_stored_variable(&name)
         };
         let variable = |name: &Name| {
             self.owned(owner, name).filter(|own| self.is_readable(own) && !is_at_hand(name, own))
@@ -204,16 +198,16 @@ impl Scope<'_> {
             Node::SetGlobal(name, ..) => {
                 variable(name).filter(|own| self.has_variable(own)).map(|own| node.for_variable(own))
             }
-            // To read `orc.hp` may be to ask about all the orcs.
+            // In an orc's procedure, `$orc.hp` may mean all the orcs, so it is not taken for this one's.
             Node::Global(Global::Variable(name)) if self.owner_of(name).is_some() => None,
             Node::Global(Global::Statistic(words)) => {
                 variable(&statistic(words)).map(|own| node.for_variable(own))
             }
             Node::Call(Callee::Procedure(name), arguments) => {
                 // `define ysa.sword sword + 1` builds on the shared one, and does not call itself.
-                let own = self
-                    .owned(owner, name)
-                    .filter(|own| own != procedure || !self.is_stored(own) || !self.is_stored(name))?;
+                let own = self.owned(owner, name).filter(|own| {
+                    own != procedure || !self.has_stored_procedure(own) || !self.has_stored_procedure(name)
+                })?;
                 (self.has_procedure(&own) || self.inherited(&own).is_some())
                     .then(|| Node::Call(Callee::Procedure(own), arguments.clone()))
             }
@@ -251,6 +245,12 @@ fn node_of_reset(node: &Node, own: impl Fn(&Word) -> Option<Name>) -> Option<Nod
     Some(Node::Command(Box::new(Command::Verb(*reset, words.iter().map(word).collect(), Vec::new()))))
 }
 
+/// Each way to cut a name in two at a dot, the shortest owner first.
+pub(super) fn splits(name: &Name) -> impl DoubleEndedIterator<Item = (Name, Name)> {
+    let key = name.key();
+    key.match_indices('.').map(|(dot, _)| (Name::new(&key[..dot]), Name::new(&key[dot + 1..])))
+}
+
 fn saved_name(node: &Node) -> Option<&Name> {
     if let Node::SetGlobal(name, ..) = node { Some(name) } else { None }
 }
@@ -265,6 +265,6 @@ pub(super) fn statistic(words: &str) -> Name {
 }
 
 /// Whether the first word of a `check` is a statistic without a character's name.
-pub(super) fn is_short_statistic(word: &Word) -> bool {
+pub(in crate::session) fn is_short_statistic(word: &Word) -> bool {
     word.text.starts_with(char::is_alphabetic) && !word.text.contains('.')
 }

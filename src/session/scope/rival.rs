@@ -24,7 +24,7 @@ pub(super) fn aimed_nodes(program: &Program) -> FxHashSet<NodeId> {
 }
 
 impl Scope<'_> {
-    /// Whether a node that is aimed has a short name which also means something outside the procedure.
+    /// Whether a node's short name also means something outside the procedure: a variable, or a name of the `active` character.
     pub(super) fn has_rival(&self, active: Option<&Name>, node: &Node) -> bool {
         node.variable().is_some_and(|name| name.owner().is_none() && self.has_variable(name))
             || active.is_some_and(|active| self.finds_name_of(active, node))
@@ -44,7 +44,7 @@ impl Scope<'_> {
             Node::SetGlobal(_, Lifetime::Run, _) => false,
             Node::Global(Global::Statistic(words)) => is_variable(&statistic(words)),
             Node::Call(Callee::Procedure(name), _) => {
-                self.has_procedure(&active.child(name.key())) && !self.is_stored(name)
+                self.has_procedure(&active.child(name.key())) && !self.has_stored_procedure(name)
             }
             Node::Call(Callee::Check(words), _) => words.first().is_some_and(is_short_statistic),
             Node::Command(command) if let Command::Verb(CommandVerb("reset"), words, _) = &**command => {
@@ -57,7 +57,7 @@ impl Scope<'_> {
 
     /// The refusal of a `node` whose name both the `owner` and its victim have.
     pub(super) fn meant_for_either(&self, owner: &Name, active: Option<&Name>, node: &Node) -> Error {
-        // A change reaches each of a group through the group's name, but to read that name is to read them all.
+        // In a group's procedure, `orc.hp -= 3` changes the member that runs it, but `$orc.hp` does not read that one's.
         let group = self.group_of(owner).filter(|_| !matches!(node, Node::Global(_)));
         let [who, own] = [owner, group.as_ref().unwrap_or(owner)].map(|name| excerpt(name.key()));
         let is_variable = node.variable().is_some_and(|name| self.has_variable(name));

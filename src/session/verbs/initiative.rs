@@ -1,7 +1,6 @@
 //! `init`: whose turn it is, notes, and changes to the order.
 
-use super::counted;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, counted};
 use crate::ir::{Callee, Global, Names, NodeId, Word};
 use crate::name::Name;
 use crate::reply::{Role, Styled};
@@ -87,7 +86,7 @@ impl Stage<'_> {
             let round = initiative.round();
             let combatant = initiative.combatant_mut(position);
             let mut owners = [combatant.name()].into_iter().chain(combatant.group().map(|(group, _)| group));
-            let has_procedure = owners.any(|it| stage.scope.is_stored(&it.child("turn")));
+            let has_procedure = owners.any(|it| stage.scope.has_stored_procedure(&it.child("turn")));
             // A turn that comes again, after `init back` or `init set`, has started already.
             let starts = has_procedure && combatant.started_in < Some(round);
             if starts {

@@ -12,7 +12,7 @@ use crate::roller::Site;
 use crate::session::operand::named_locals;
 use crate::session::sheets;
 use crate::session::stage::Stage;
-use crate::store::{Draft, Section, decode_value, encode_value};
+use crate::store::{Draft, decode_value, encode_value};
 use crate::syntax::shell::housekeeping::is_amount;
 use crate::tracker::initiative::{Combatant, HIT_POINTS, Initiative, MOST_COMBATANTS, Rank, StoredRoll};
 use crate::tracker::{Counter, Variable};
@@ -110,7 +110,7 @@ impl Stage<'_> {
         site: &Site<'_>,
     ) -> Result<Variable> {
         let name = owner.name().child(own.key());
-        if self.scope.draft.has(Section::Variables, name.key()) {
+        if self.scope.has_stored_variable(&name) {
             let name = excerpt(name.key());
             return Err(Error::new(Code::NameTaken, format!("there is a ${name} already"))
                 .with_help(format!("leave it out, and that one is used; or `forget ${name}`")));

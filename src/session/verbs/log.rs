@@ -2,11 +2,10 @@
 
 use serde_json::json;
 
-use super::counted;
-use crate::error::{Code, Error, Result, excerpt};
+use crate::error::{Code, Error, Result, counted, excerpt};
 use crate::host::files;
 use crate::ir::Word;
-use crate::reply::{Format, Message, Reply, Role, Styled};
+use crate::reply::{Format, Reply, Role, Styled};
 use crate::session::settings::Logging;
 use crate::session::stage::Stage;
 use crate::source::Source;
@@ -136,7 +135,7 @@ fn listing(entries: &[Entry], today: &str) -> Styled {
 fn markdown(entries: &[Entry]) -> String {
     let escaped = |text: &str| {
         let line = Styled::of(Role::Text, text.replace('\n', "; "));
-        Reply::Message(Message::of(line)).render(Format::Markdown)
+        Reply::message(line).render(Format::Markdown)
     };
     let mut page = "# Rolls\n".to_owned();
     for day in entries.chunk_by(|a, b| date_and_time(&a.time).0 == date_and_time(&b.time).0) {
@@ -153,7 +152,7 @@ fn markdown(entries: &[Entry]) -> String {
 fn csv(entries: &[Entry]) -> Result<String> {
     // The text form has a visible stand-in for each control character, which a terminal would obey.
     let cell = |text: &str| {
-        let text = &Reply::Message(Message::of(Styled::of(Role::Text, text))).render(Format::Text);
+        let text = &Reply::message(Styled::of(Role::Text, text)).render(Format::Text);
         // A spreadsheet would run a cell that starts as a formula does.
         let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
         format!("{}{text}", if is_formula { "'" } else { "" })

@@ -9,11 +9,13 @@ mod help;
 mod import;
 mod initiative;
 mod joining;
+mod list;
 mod log;
 mod names;
 #[cfg(test)]
 mod reference;
 mod rename;
+mod restore;
 mod set;
 mod stat_line;
 mod table;
@@ -27,7 +29,7 @@ use super::Flow;
 use super::campaign::campaign_key;
 use super::operand::named_locals;
 use super::stage::{Errand, Stage};
-use crate::error::{Code, Error, Result, counted, excerpt};
+use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Command, CommandVerb, Global, Names, Node, Word};
 use crate::name::Name;
 use crate::reply::{Role, Styled};
@@ -86,7 +88,7 @@ impl Stage<'_> {
                 let text = self.scope.files("anydice")?.read(&path.text)?;
                 let source = Source::new(Origin::File(path.text.clone()), text);
                 let answer =
-                    self.scope.anydice_outputs(&source, self.cancel, &mut |it| self.listener.progress(it))?;
+                    self.scope.anydice_outputs(&source, &mut |it| self.listener.progress(it))?;
                 self.effects.answers.push(answer);
                 Ok(Styled::default())
             }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value as Json;
 
 use crate::error::{Code, Error, Result, excerpt};
-use crate::ir::{Callee, Command, CommandVerb, Definition, Global, Node, Program, Slot};
+use crate::ir::{Callee, Command, CommandVerb, Definition, Node, Program, Slot};
 use crate::name::Name;
 use crate::source::Span;
 use crate::store::{Section, decode_value, encode_value};
@@ -51,10 +51,7 @@ pub(super) fn mentions(program: &Program, exists: &dyn Fn(&Name) -> bool) -> Vec
         let within = program.span(id);
         let (section, name) = match &program[id] {
             Node::Call(Callee::Procedure(name), _) => (Section::Procedures, Some(name.clone())),
-            Node::Global(Global::Variable(name))
-            | Node::SetGlobal(name, ..)
-            | Node::Update(name, ..)
-            | Node::Deal(name, _) => (Section::Variables, Some(name.clone())),
+            node if let Some(name) = node.variable() => (Section::Variables, Some(name.clone())),
             Node::Local(slot) | Node::SetLocal(slot, _) => (Section::Variables, local(slot)),
             Node::Call(Callee::Macro(line), _) if let Some((dialect, text)) = Dialect::of(line) => {
                 let mention = |section, (name, at)| Mention {

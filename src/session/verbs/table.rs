@@ -75,7 +75,7 @@ impl Stage<'_> {
         let Some(paths) = files.host().files_in(&folder) else {
             return loader.file(typed, &files.read(typed)?);
         };
-        let mut budget = self.scope.budget(self.cancel);
+        let mut budget = self.scope.budget();
         for path in paths {
             budget.look()?;
             match path {

@@ -1,6 +1,6 @@
 //! `undo`.
 
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, counted};
 use crate::name::Name;
 use crate::reply::{Role, Styled};
 use crate::session::stage::Stage;
@@ -35,7 +35,7 @@ impl Stage<'_> {
 
     fn undo_latest(&mut self) -> Result<Styled> {
         let undone = &mut self.effects.undone;
-        let Some(change) = self.scope.memory.history.changes.iter().rev().nth(undone.of_this_run) else {
+        let Some(change) = self.scope.memory.history.latest(undone.of_this_run) else {
             return self.undo_earlier_run();
         };
         undone.of_this_run += 1;
@@ -90,7 +90,7 @@ impl Stage<'_> {
         }
         let more = (writes.len() + variables.len()).saturating_sub(MOST_LINES);
         if more > 0 {
-            said.new_line().plain(format_args!("and {} likewise", super::counted(more, "more name")));
+            said.new_line().plain(format_args!("and {} likewise", counted(more, "more name")));
         }
         said
     }

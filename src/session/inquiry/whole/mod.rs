@@ -13,8 +13,8 @@ use std::sync::Arc;
 pub(super) use self::lines::apply_settings;
 use self::lines::lines;
 use self::statements::{is_command, is_plain_roll, reads_stack, statements};
-use super::{Asker, Report};
-use crate::budget::{Budget, Cancel};
+use super::{Asker, OnProgress};
+use crate::budget::Budget;
 use crate::check::{self, Want};
 use crate::distribution::{Contest, Odds};
 use crate::error::{Code, Error, Result, excerpt};
@@ -44,15 +44,15 @@ pub(super) struct Whole {
 
 impl Session {
     /// The odds of a whole text. No name changes.
-    pub(crate) fn answer_whole(&mut self, text: &str, cancel: &Cancel, report: Report<'_>) -> Result<Reply> {
+    pub(crate) fn answer_whole(&mut self, text: &str, report: OnProgress<'_>) -> Result<Reply> {
         limits::check_file("the program", text.len())?;
         let mut scope = Scope::new(&self.memory, Draft::new(self.store.read()));
         let text = &apply_settings(text, &mut scope.settings)?;
         let source = Source::new(Origin::Typed, text);
         if is_anydice(text) {
-            return scope.anydice_outputs(&source, cancel, report);
+            return scope.anydice_outputs(&source, report);
         }
-        let budget = scope.timed_budget(cancel);
+        let budget = scope.timed_budget();
         let whole = Whole::read(&scope, &source)?;
         let mut replies = Vec::new();
         for end in whole.ends_of_earlier_rolls(text) {
@@ -100,7 +100,7 @@ impl Whole {
         scope: &Scope<'_>,
         sources: &mut Sources,
         budget: &Budget,
-        report: Report<'_>,
+        report: OnProgress<'_>,
     ) -> Result<Reply> {
         let site = Site { program: &self.program, locals: &[], stack: &Default::default() };
         let inquiry = &self.inquiry.clone().unwrap_or_else(|| {
@@ -155,7 +155,7 @@ impl Whole {
             let other: Result<Self> =
                 script(&asked, Some(at)).map_err(|error| as_typed(error, source, Some(at)));
             let reach = |error: &Error| error.place().map(|place| place.span.start());
-            // Alone, `odds` would change how `2d6+3` is read, so it is put in only where it is needed.
+            // Before a single roll, `odds` would change how `2d6+3` is read, so it is put in only where it is needed.
             let is_better = match (&best, &other) {
                 (Ok(best), Ok(other)) => best.inquiry.is_none() && other.needs_verb(),
                 (Err(best), Err(other)) => reach(other) > reach(best),
@@ -212,7 +212,7 @@ mod tests {
     use crate::distribution::{RowLimit, View};
 
     fn answer(text: &str) -> Result<Reply> {
-        Session::in_memory().answer_whole(text, &Cancel::new(), &mut |_| {})
+        Session::in_memory().answer_whole(text, &mut |_| {})
     }
 
     fn titles(text: &str) -> Vec<String> {

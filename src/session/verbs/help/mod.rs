@@ -4,36 +4,34 @@ mod topics;
 
 use self::topics::{HelpPage, TOPICS, WELCOME};
 use crate::error::{Code, Error, Result, excerpt};
+use crate::games;
 use crate::reply::{Reply, Role, Styled};
-use crate::session::{SETTINGS, Session, games};
+use crate::session::{SETTINGS, Session};
 use crate::syntax::shell::purposes;
 use crate::syntax::shell::vocabulary::{self, Verb, verbs};
 
+/// The topics that are no verb.
+fn subjects() -> impl Iterator<Item = &'static str> {
+    TOPICS.iter().map(|topic| topic.name).chain(["verbs", "games", "settings", "errors"])
+}
+
 pub(in crate::session) fn topics() -> impl Iterator<Item = &'static str> {
-    let pages = TOPICS.iter().map(|topic| topic.name).chain(["verbs", "games", "settings", "errors"]);
-    pages.chain(verbs().map(|verb| verb.spellings[0]))
+    subjects().chain(verbs().map(|verb| verb.spellings[0]))
+}
+
+fn welcome() -> Styled {
+    let mut page = page(&WELCOME);
+    page.plain("\n\nAlso try ").push(Role::Name, "odds 2d6 vs 1d12");
+    page.plain(". Leave with ").push(Role::Name, "bye").plain(".");
+    page.plain("\nMore: help VERB, help D10, or help and one of");
+    for line in Vec::from_iter(subjects()).chunks(8) {
+        page.new_line().push(Role::Name, line.join(" "));
+    }
+    page
 }
 
 pub(super) fn on(topic: Option<&str>) -> Result<Styled> {
-    let Some(word) = topic.map(str::to_lowercase) else {
-        let mut page = page(&WELCOME);
-        page.plain("\n\nAlso try ")
-            .push(Role::Name, "odds 2d6 vs 1d12")
-            .plain(". Leave with ")
-            .push(Role::Name, "bye")
-            .plain(".");
-        page.plain("\nMore: help VERB, help D10, or help and one of\n").push(
-            Role::Name,
-            topics()
-                .take(TOPICS.len() + 4)
-                .collect::<Vec<_>>()
-                .chunks(8)
-                .map(|line| line.join(" "))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        );
-        return Ok(page);
-    };
+    let Some(word) = topic.map(str::to_lowercase) else { return Ok(welcome()) };
     let setting_rows = |name: Option<&str>| {
         let chosen = SETTINGS.iter().filter(|info| name.is_none_or(|name| name == info.name));
         rows(chosen.map(|info| (format!("set {} {}", info.name, info.values.join("|")), info.summary)))
@@ -135,7 +133,7 @@ fn demonstrate(examples: &[&str], page: &mut Styled) {
     let mut session = Session::in_memory();
     // The same dice every time, and none of the user's.
     let _ = session.set("seed", "3");
-    session.keep_shell_log();
+    session.make_interactive();
     page.plain(if examples.is_empty() { "" } else { "\n" });
     for example in examples {
         page.new_line().push(Role::Faint, ">> ").push(Role::Name, example.replace('\n', "\n.. "));

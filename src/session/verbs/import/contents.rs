@@ -16,7 +16,7 @@ use crate::roller::{Detached, Roller, Stack};
 use crate::session::sheets;
 use crate::session::verbs::counter_form::CounterForm;
 use crate::session::verbs::counters::{self, deck_of};
-use crate::session::verbs::export;
+use crate::session::verbs::restore;
 use crate::source::{Place, Source};
 use crate::store::{Draft, Section, Store, encode_definition, encode_value};
 use crate::syntax::Cleaned;
@@ -120,7 +120,7 @@ fn entry_of(
             Some((Section::Procedures, definition.name.key().to_owned(), encode_definition(definition)))
         }
         Command::Verb(CommandVerb("restore"), words, _) if let [kind, key, entry] = &words[..] => {
-            let (section, entry) = export::restored(&kind.text, &(std::mem::take(parts) + &entry.text))?;
+            let (section, entry) = restore::restored(&kind.text, &(std::mem::take(parts) + &entry.text))?;
             let key = Name::new(if section == Section::State { initiative::KEY } else { &key.text });
             Some((section, key.key().to_owned(), entry))
         }
@@ -135,7 +135,7 @@ fn entry_of(
 fn part_of_entry(statement: &Node) -> Option<&str> {
     let Node::Command(command) = statement else { return None };
     let Command::Verb(CommandVerb("restore"), words, _) = &**command else { return None };
-    if let [kind, _, part] = &words[..] { (kind.text == export::PART).then_some(&part.text) } else { None }
+    if let [kind, _, part] = &words[..] { (kind.text == restore::PART).then_some(&part.text) } else { None }
 }
 
 /// The entry of a `counter` or a `deck` whose numbers or cards are written out.

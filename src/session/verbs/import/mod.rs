@@ -10,14 +10,13 @@ use serde_json::Value as Json;
 
 use self::contents::{Contents, Entries};
 pub(in crate::session) use self::meddling::meddling_verb;
-use super::counted;
 use super::rename::{self, Mention, Move};
 use super::undo::label;
-use crate::error::{Code, Error, Result, excerpt};
+use crate::error::{Code, Error, Result, counted, excerpt};
 use crate::ir::{Callee, Global, Names, Node, Word, as_field};
 use crate::name::Name;
 use crate::reply::{Role, Styled};
-use crate::session::scope::Scope;
+use crate::session::scope::{Scope, is_short_statistic};
 use crate::session::sheets;
 use crate::session::stage::Stage;
 use crate::source::{Origin, Source};
@@ -40,7 +39,7 @@ pub(super) fn options(words: &[Word]) -> Option<(Option<&Word>, bool)> {
 
 /// What became of the entries, by their labels.
 #[derive(Default)]
-struct Report {
+struct Merged {
     added: usize,
     same: usize,
     replaced: Vec<String>,
@@ -60,8 +59,7 @@ impl Stage<'_> {
     ) -> Result<Styled> {
         let source = Source::new(Origin::File(path.to_owned()), self.scope.files("import")?.read(path)?);
         self.scope.draft.readable()?;
-        let mut contents =
-            contents::read(&source, self.scope.script_options(), &mut self.scope.budget(self.cancel))?;
+        let mut contents = contents::read(&source, self.scope.script_options(), &mut self.scope.budget())?;
         if contents.entries.is_empty() {
             return Err(Error::new(Code::File, format!("{} holds no names to import", excerpt(path)))
                 .with_help(
@@ -76,11 +74,11 @@ impl Stage<'_> {
             Vec::from_iter(entries.map(|(_, key)| Name::new(key)))
         };
         let (procedures, characters) = (keys(Section::Procedures), keys(Section::Characters));
-        let mut report = self.merge(std::mem::take(&mut contents.entries), replaces)?;
+        let mut merged = self.merge(std::mem::take(&mut contents.entries), replaces)?;
         if sheets::active_key(&self.scope.draft).is_none_or(|key| !characters.contains(&Name::new(&key))) {
-            report.readers = self.readers_of(&characters, &procedures);
+            merged.readers = self.readers_of(&characters, &procedures);
         }
-        Ok(summary(path, &report, &contents, replaces))
+        Ok(summary(path, &merged, &contents, replaces))
     }
 
     /// Stores what [`Self::entries_below`] gave for the character `from`, as the names of the character `to`.
@@ -101,15 +99,15 @@ impl Stage<'_> {
         if from != to {
             entries = self.moved_into(Move { from: Some(from), to }, &entries)?;
         }
-        let report = self.merge(entries, false)?;
+        let merged = self.merge(entries, false)?;
         let mut said = Styled::default();
-        if report.added > 0 {
-            said.plain(format_args!(", with {}", counted(report.added, "name")));
+        if merged.added > 0 {
+            said.plain(format_args!(", with {}", counted(merged.added, "name")));
         }
-        if !report.kept.is_empty() {
-            said.plain("\nLeft as you have them: ").push(Role::Name, report.kept.join(", "));
+        if !merged.kept.is_empty() {
+            said.plain("\nLeft as you have them: ").push(Role::Name, merged.kept.join(", "));
         }
-        list_meddlers(&report, &mut said);
+        list_meddlers(&merged, &mut said);
         Ok(said)
     }
 
@@ -124,9 +122,7 @@ impl Stage<'_> {
                     .any(|it| theirs.contains(&label(*section, &format!("{}.{}", it.key(), name.key()))))
         };
         let asks_active = |node: &Node| match node {
-            Node::Call(Callee::Check(words), _) => words
-                .first()
-                .is_some_and(|it| it.text.starts_with(char::is_alphabetic) && !it.text.contains('.')),
+            Node::Call(Callee::Check(words), _) => words.first().is_some_and(is_short_statistic),
             _ => matches!(node, Node::Global(Global::Statistic(_))),
         };
         let reads = |name: &&Name| {
@@ -192,7 +188,7 @@ impl Stage<'_> {
         Ok(moved)
     }
 
-    fn merge(&mut self, entries: Entries, replaces: bool) -> Result<Report> {
+    fn merge(&mut self, entries: Entries, replaces: bool) -> Result<Merged> {
         let known: FxHashSet<_> = self.scope.all_names().into_iter().collect();
         // This is settled first, since the file's own names may hide each other as they did at home.
         let is_taken = |(section, key): &&(Section, String)| {
@@ -204,14 +200,14 @@ impl Stage<'_> {
         let (sheet_entries, names): (Vec<_>, Vec<_>) = entries
             .into_iter()
             .partition(|((section, _), _)| matches!(section, Section::Templates | Section::Characters));
-        let mut report = Report::default();
+        let mut merged = Merged::default();
         for ((section, key), mut entry) in sheet_entries {
             if let Some(fields) =
                 entry.as_object_mut().filter(|_| section == Section::Characters && !may_activate)
             {
                 fields.shift_remove("active");
             }
-            self.merge_sheet(section, &key, entry, replaces, &mut report)?;
+            self.merge_sheet(section, &key, entry, replaces, &mut merged)?;
         }
         let (mut users_own, mut files_own, mut has_files_order) = (Vec::new(), Vec::new(), false);
         for (place, entry) in names {
@@ -220,15 +216,15 @@ impl Stage<'_> {
             let (label, name) = (label(section, &key), Name::new(&key));
             let mut is_stored = false;
             if self.scope.draft.get(section, &key).as_ref() == Some(&entry) {
-                report.same += 1;
+                merged.same += 1;
             } else if let Some(verb) = self.scope.meddling_in(section, &entry) {
-                report.meddlers.push(format!("{label} (`{verb}`)"));
+                merged.meddlers.push(format!("{label} (`{verb}`)"));
             } else if (is_taken && !replaces) || sheets::refuse_if_taken(&self.scope.draft, &name).is_err() {
-                report.kept.push(label);
+                merged.kept.push(label);
             } else {
                 self.scope.draft.set(section, &key, Some(entry));
                 is_stored = true;
-                if is_taken { report.replaced.push(label) } else { report.added += 1 }
+                if is_taken { merged.replaced.push(label) } else { merged.added += 1 }
             }
             match (section, is_stored) {
                 (Section::Variables, true) => {
@@ -243,7 +239,7 @@ impl Stage<'_> {
         // `init end` removes the variables that its order owns. Those from the other side must not be among them.
         let foreign = if has_files_order { users_own } else { files_own };
         foreign.iter().for_each(|name| Initiative::release(&mut self.scope.draft, name));
-        Ok(report)
+        Ok(merged)
     }
 
     /// Whether storing under this name would replace something, or put something out of sight, such as the
@@ -271,7 +267,7 @@ impl Stage<'_> {
         key: &str,
         entry: Json,
         replaces: bool,
-        report: &mut Report,
+        merged: &mut Merged,
     ) -> Result<()> {
         let (before, checkpoint) = (self.scope.draft.get(section, key), self.scope.draft.checkpoint());
         let kind = if section == Section::Templates { "template" } else { "character" };
@@ -281,36 +277,36 @@ impl Stage<'_> {
             self.scope.draft.roll_back(checkpoint);
         }
         match before {
-            None => report.added += 1,
-            Some(_) if is_same => report.same += 1,
-            Some(_) if replaces => report.replaced.push(format!("{kind} {key}")),
-            Some(_) => report.kept.push(format!("{kind} {key}")),
+            None => merged.added += 1,
+            Some(_) if is_same => merged.same += 1,
+            Some(_) if replaces => merged.replaced.push(format!("{kind} {key}")),
+            Some(_) => merged.kept.push(format!("{kind} {key}")),
         }
         Ok(())
     }
 }
 
-fn summary(path: &str, report: &Report, contents: &Contents, replaces: bool) -> Styled {
-    let imported = counted(report.added + report.replaced.len(), "name");
+fn summary(path: &str, merged: &Merged, contents: &Contents, replaces: bool) -> Styled {
+    let imported = counted(merged.added + merged.replaced.len(), "name");
     let mut said = Styled::of(Role::Plain, format_args!("Imported {imported} from "));
     said.push(Role::Text, path);
-    if report.same > 0 {
-        said.push(Role::Faint, format_args!(" ({} you had already)", counted(report.same, "other")));
+    if merged.same > 0 {
+        said.push(Role::Faint, format_args!(" ({} you had already)", counted(merged.same, "other")));
     }
-    if !report.replaced.is_empty() {
-        said.new_line().plain("Replaced: ").push(Role::Name, report.replaced.join(", "));
+    if !merged.replaced.is_empty() {
+        said.new_line().plain("Replaced: ").push(Role::Name, merged.replaced.join(", "));
     }
-    if !report.kept.is_empty() {
-        said.new_line().plain("Left as you have them: ").push(Role::Name, report.kept.join(", "));
+    if !merged.kept.is_empty() {
+        said.new_line().plain("Left as you have them: ").push(Role::Name, merged.kept.join(", "));
         if !replaces {
             said.new_line()
                 .push(Role::Faint, "Add `replace` to take the file's, or `as NAMESPACE` to have both");
         }
     }
-    list_meddlers(report, &mut said);
-    if !report.readers.is_empty() {
+    list_meddlers(merged, &mut said);
+    if !merged.readers.is_empty() {
         said.new_line().plain("These read the active character, which is not the file's: ");
-        said.push(Role::Name, report.readers.join(", "));
+        said.push(Role::Name, merged.readers.join(", "));
         said.new_line().push(Role::Faint, "`character use NAME` changes which one is active");
     }
     if contents.passed_over > 0 {
@@ -323,9 +319,9 @@ fn summary(path: &str, report: &Report, contents: &Contents, replaces: bool) -> 
     said
 }
 
-fn list_meddlers(report: &Report, said: &mut Styled) {
-    if !report.meddlers.is_empty() {
+fn list_meddlers(merged: &Merged, said: &mut Styled) {
+    if !merged.meddlers.is_empty() {
         said.plain("\nLeft out, since they touch files or settings, or take names away: ");
-        said.push(Role::Name, report.meddlers.join(", "));
+        said.push(Role::Name, merged.meddlers.join(", "));
     }
 }
