@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::Roller;
 use super::choice::Consulted;
 use crate::error::Result;
-use crate::ir::{Callee, Global, Names, Node, NodeId, Program, Slot};
+use crate::ir::{Callee, Global, Holding, Names, Node, NodeId, Program, Slot};
+use crate::name::Name;
 use crate::value::Value;
 
 /// By the address of the node whose odds were asked for.
@@ -20,6 +21,8 @@ pub(crate) struct Memo {
     pub(super) inputs: Option<(Vec<Slot>, Vec<Global>)>,
     /// What the node calls. A sheet's roll has the statistics in it as constants, which are no inputs.
     called: FxHashMap<Callee, Arc<Program>>,
+    /// What the variables that it changes are. A counter's range is no input either.
+    holdings: FxHashMap<Name, Holding>,
     /// For a statistic: its value for each value of the inputs.
     pub(super) by_inputs: FxHashMap<Vec<Option<Value>>, Value>,
     /// For the body of a choice.
@@ -28,7 +31,8 @@ pub(crate) struct Memo {
 
 impl Memo {
     fn new(asking: &Arc<Program>, root: NodeId, names: &mut dyn Names) -> Result<Self> {
-        let (mut globals, mut called) = (Vec::new(), FxHashMap::default());
+        let mut globals = Vec::new();
+        let (mut called, mut holdings) = (FxHashMap::default(), FxHashMap::default());
         let mut reads_more = !asking.closures().is_empty();
         asking.walk(root, names, &mut |program, id, names| {
             match &program[id] {
@@ -36,6 +40,9 @@ impl Memo {
                 // A macro is compiled anew for each call, and its attributes are among the inputs.
                 Node::Call(Callee::Macro(_), _) => {}
                 Node::Call(callee, _) => called.extend(names.program(callee).map(|it| (callee.clone(), it))),
+                Node::Update(name, ..) | Node::Deal(name, _) | Node::SetGlobal(name, ..) => {
+                    holdings.insert(name.clone(), names.holding(name));
+                }
                 _ => {}
             }
             globals.append(&mut program.globals_read(id));
@@ -49,14 +56,16 @@ impl Memo {
             _program: asking.clone(),
             inputs,
             called,
+            holdings,
             by_inputs: FxHashMap::default(),
             consulted: None,
         })
     }
 
-    /// Whether each call still means what it did.
+    /// Whether each call and each change still means what it did.
     fn is_current(&self, names: &mut dyn Names) -> bool {
         self.called.iter().all(|(callee, old)| names.program(callee).is_ok_and(|new| are_alike(old, &new)))
+            && self.holdings.iter().all(|(name, old)| names.holding(name) == *old)
     }
 }
 

@@ -56,7 +56,7 @@ impl Stage<'_> {
 
     /// What saving `name` puts out of sight, and how to change that instead.
     fn what_is_hidden(&self, name: &Name, lifetime: Lifetime) -> Option<String> {
-        if lifetime != Lifetime::Run || !self.scope.has_stored_variable(&name) {
+        if lifetime != Lifetime::Run || !self.scope.has_stored_variable(name) {
             return self.what_a_new_name_hides(name);
         }
         // Outside the interactive shell the reply stays bare, since a program may be matching its words.

@@ -106,7 +106,7 @@ impl Scope<'_> {
     pub(super) fn has_variable(&self, name: &Name) -> bool {
         self.session_variable(name).is_some()
             || self.unwritten.contains_key(name)
-            || self.has_stored_variable(&name)
+            || self.has_stored_variable(name)
     }
 
     /// Whether a variable, a statistic, a counter's full value or a combatant's notes have this very name.

@@ -187,7 +187,7 @@ impl Scope<'_> {
             name.owner().is_none()
                 && self.of_active_character(name).as_ref() == Some(own)
                 && !self.has_variable(own)
-                && !self.has_stored_variable(&name)
+                && !self.has_stored_variable(name)
         };
         let variable = |name: &Name| {
             self.owned(owner, name).filter(|own| self.is_readable(own) && !is_at_hand(name, own))
