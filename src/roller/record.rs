@@ -8,7 +8,7 @@ use crate::reply::Styled;
 use crate::transcript::{
     self, Assignment, Event, Joint, Line, MOST_QUOTED_DICE, Mark, Section, StoredChange,
 };
-use crate::value::Value;
+use crate::value::{List, Value};
 
 /// How many calls within each other a working follows.
 const DEEPEST_QUOTE: usize = 12;
@@ -73,10 +73,20 @@ impl Roller<'_> {
             report,
             dice_before: self.now().dice,
             cause: None,
+            cards: List::default(),
             is_statement: false,
             is_bare: false,
         };
         self.record(Event::Change(Box::new(change)), bytes)
+    }
+
+    /// Gives the draw that was just recorded the cards that it took.
+    pub(super) fn record_cards(&mut self, cards: &List) -> Result<()> {
+        if let Some(Event::Change(draw)) = self.transcript.events.last_mut().filter(|_| self.is_recording) {
+            draw.cards = cards.clone();
+            self.budget.reserve(size_of_val(cards.items()))?;
+        }
+        Ok(())
     }
 
     pub(super) fn print(&mut self, frame: &mut Frame<'_>, id: NodeId, print: &Print) -> Result<Value> {

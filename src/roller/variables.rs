@@ -188,6 +188,7 @@ impl Roller<'_> {
             places.iter().for_each(|&place| left[place] = None);
             let left = Value::List(List::new(left.into_iter().flatten().cloned().collect()));
             self.change(name, Change::Drawn(places), &left)?;
+            self.record_cards(&hand)?;
         }
         Ok(Value::List(hand))
     }

@@ -17,7 +17,7 @@ use crate::error::Result;
 use crate::ir::{Audience, MarkId, Node, NodeId, Piece, Program};
 use crate::name::Name;
 use crate::reply::{Reply, Role, Roll, Styled, Thrown};
-use crate::value::Value;
+use crate::value::{List, Value};
 
 /// The working of a call quotes at most this many dice, since more would hide the working of its caller.
 pub(crate) const MOST_QUOTED_DICE: usize = 40;
@@ -131,6 +131,8 @@ pub(crate) struct StoredChange {
     pub(crate) dice_before: usize,
     /// The `+=`, `-=` or `save` that made it. A draw has none.
     pub(crate) cause: Option<Line>,
+    /// Those that a draw took.
+    pub(crate) cards: List,
     /// Whether its cause is a statement, and not an operand of another.
     pub(crate) is_statement: bool,
     /// Whether it is a `save` on a line of its own, whose value is as bare as any other there.
@@ -145,6 +147,17 @@ impl Line {
     fn mark(&self, id: MarkId) -> Option<&Mark> {
         let index = self.marks.binary_search_by_key(&id.index(), |(id, _)| id.index()).ok()?;
         Some(&self.marks[index].1)
+    }
+
+    /// Whether its value or its working has these cards, which is judged by the first.
+    fn shows(&self, cards: &List) -> bool {
+        let Some(card) = cards.iter().next() else { return true };
+        let has_card = |value: &Value| match value {
+            Value::List(list) => list.iter().any(|it| it == card),
+            Value::Text(text) => text.contains(&card.to_string()),
+            _ => value == card,
+        };
+        has_card(&self.value) || self.marks.iter().any(|(_, mark)| has_card(&mark.value))
     }
 
     /// Whether it is a text that its author wrote to be printed.

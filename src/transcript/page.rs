@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::working::Writer;
 use super::{Event, Joint, Line, MOST_QUOTED_DICE, Section, StoredChange, Transcript};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::name::Name;
 use crate::reply::{Role, Styled};
-use crate::value::Value;
+use crate::value::{List, Value};
 
 /// Who reads a page.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +57,8 @@ struct Joiner<'t, 'b> {
     calls: Vec<bool>,
     /// Changes that wait for the end of the present line, each with its place among the events.
     waiting: Vec<(usize, &'t StoredChange)>,
+    /// The places of those that are draws whose cards a line has shown.
+    told_draws: FxHashSet<usize>,
     /// Where the dice of the latest line end, and those of the latest change.
     after_line: usize,
     after_change: usize,
@@ -70,6 +74,7 @@ impl Transcript {
             displays: 0,
             calls: Vec::new(),
             waiting: Vec::new(),
+            told_draws: FxHashSet::default(),
             after_line: 0,
             after_change: 0,
         };
@@ -93,7 +98,7 @@ impl<'t> Joiner<'t, '_> {
             Event::Line(line, joint) => self.line(line, *joint)?,
             Event::Change(change) if change.is_statement && !self.is_within_words() => {
                 self.report_waiting(usize::MAX)?;
-                self.report(change)?;
+                self.report(change, false)?;
             }
             Event::Change(change) => self.waiting.push((index, change)),
             Event::Said(text) | Event::Chosen(text) => {
@@ -234,6 +239,9 @@ impl<'t> Joiner<'t, '_> {
         }
         self.note_roll(text.is_none() && !line.marks.is_empty());
         self.after_line = line.dice.end;
+        let own_draws = self.waiting.iter().rev().take_while(|&&(index, _)| index >= line.first_event);
+        self.told_draws
+            .extend(own_draws.filter(|(_, draw)| line.shows(&draw.cards)).map(|&(index, _)| index));
         if joint != Joint::Joined {
             self.gap = Gap::NewLine;
             if !line.is_message() && self.displays == 0 {
@@ -274,27 +282,46 @@ impl<'t> Joiner<'t, '_> {
 
     /// What is left of a deck stands after the cards that a line drew from it.
     fn append_draws(&mut self, line: &Line) {
-        let draws = self.waiting.extract_if(.., |(index, change)| is_draw_of(line, *index, change));
-        for (count, (_, draw)) in draws.enumerate() {
-            self.writer.text.plain(if count == 0 { ": " } else { ", " }).append(&draw.report);
+        let draws =
+            Vec::from_iter(self.waiting.extract_if(.., |(index, change)| is_draw_of(line, *index, change)));
+        for (count, (index, draw)) in draws.into_iter().enumerate() {
+            self.writer.text.plain(if count == 0 { ": " } else { ", " });
+            if !self.told_draws.remove(&index) {
+                self.leading_cards(&draw.cards);
+            }
+            self.writer.text.append(&draw.report);
         }
+    }
+
+    /// The cards that a draw took, where no line has them: `(9♥) → pack 51/52`.
+    fn leading_cards(&mut self, cards: &List) {
+        if cards.items().is_empty() || !self.writer.is_for_person() {
+            return;
+        }
+        let most = if self.writer.reader == Reader::Log { usize::MAX } else { MOST_QUOTED_DICE };
+        for (index, card) in cards.iter().take(most).enumerate() {
+            self.writer.text.plain(if index == 0 { "(" } else { ", " }).push(Role::Plain, card);
+        }
+        self.writer.text.plain(if cards.items().len() > most { ", …) → " } else { ") → " });
     }
 
     /// Gives a line to each waiting change that came before the event `end`.
     fn report_waiting(&mut self, end: usize) -> Result<()> {
         let count = self.waiting.partition_point(|&(index, _)| index < end);
         let due: Vec<_> = self.waiting.drain(..count).collect();
-        for (_, change) in due {
+        for (index, change) in due {
             if !self.writer.text.as_str().ends_with('\n') {
                 self.gap = Gap::NewLine;
             }
-            self.report(change)?;
+            let is_told = self.told_draws.remove(&index);
+            self.report(change, is_told)?;
         }
         Ok(())
     }
 
     /// A change is shown to every reader with the dice that led to it.
-    fn report(&mut self, change: &'t StoredChange) -> Result<()> {
+    /// `is_told` if it is a draw whose cards a line has shown.
+    fn report(&mut self, change: &'t StoredChange, is_told: bool) -> Result<()> {
         self.part_from_words();
         // A change names its variable, so it needs no number of a pass.
         self.passes.retain(|label| label.as_creature().is_some());
@@ -304,7 +331,12 @@ impl<'t> Joiner<'t, '_> {
         self.after_change = self.after_change.max(change.dice_before);
         match &change.cause {
             Some(cause) => self.writer.line(cause, Some(&change.report))?,
-            None => _ = self.writer.text.append(&change.report),
+            None => {
+                if !is_told {
+                    self.leading_cards(&change.cards);
+                }
+                self.writer.text.append(&change.report);
+            }
         }
         if self.writer.hides_dice(&dice) && (!change.is_bare || self.writer.is_for_person()) {
             self.put_dice_before(start, dice)?;

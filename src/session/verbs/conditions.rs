@@ -57,6 +57,9 @@ impl Stage<'_> {
         let names = self.combatants(who, site)?;
         self.refuse_name_as_note(who, words, site)?;
         let notes = self.notes(words, site)?;
+        if notes.is_empty() && !words.is_empty() {
+            return Err(super::initiative::misused("note"));
+        }
         self.change_order(|initiative, stage| {
             let (mut said, mut known, mut is_used) =
                 (Styled::default(), Vec::new(), vec![false; notes.len()]);

@@ -1,7 +1,7 @@
 //! Links from a row to another table.
 //!
 //! A link is found long before its table has a name. So a reader leaves a numbered mark in the row's
-//! text, and [`resolve`](super::resolve) later turns each mark into a call, or into words if it leads to no table.
+//! text, and [`resolve`](mod@super::resolve) later turns each mark into a call, or into words if it leads to no table.
 
 use crate::table::dice::PlainDice;
 
