@@ -223,6 +223,14 @@ impl<'a> Signer<'a> {
                     "a value that each call gives is a parameter, as in `define NAME({word}) …`; a name that is made later needs its sign, as in `.{word}`; and a text has quotes"
                 )));
             }
+            _ if is_in_definition && self.glossary.likely(&text).is_some_and(|it| is_owned(&it, &text)) => {
+                let error = Error::new(Code::UnknownName, format!("`{}` means nothing here", excerpt(&text)));
+                return Err(error.with_fix(
+                    span,
+                    format!("${text}"),
+                    "for that of the creature who calls this",
+                ));
+            }
             _ => return Err(self.unknown(tokens, is_in_roll)),
         };
         signed.tokens.push(Spanned { token, span, touches });
@@ -288,4 +296,9 @@ fn starts_of(words: Span, source: &Source) -> impl Iterator<Item = Span> {
 
 fn ends_roll(rest: &[Spanned]) -> bool {
     rest.first().is_none_or(|next| next.token == Token::Separator || next.token.continues_block())
+}
+
+/// Whether `variable` is such as `$orc.str`, for the word `str`.
+fn is_owned(variable: &str, word: &str) -> bool {
+    variable.starts_with('$') && variable.rsplit_once('.').is_some_and(|(_, own)| own == word)
 }
