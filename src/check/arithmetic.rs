@@ -5,6 +5,7 @@ use super::lists::VerbList;
 use super::shape::{Shape, Types};
 use super::summands::Summands;
 use super::{Checker, Want, refusal};
+use crate::error::Error;
 use crate::ir::{Node, NodeId, Pool, PoolSource, Tally, TallyUse};
 use crate::name::Name;
 use crate::pool::Measure;
@@ -254,7 +255,7 @@ impl Checker<'_> {
                         "lists have no arithmetic: take the `sum` of each, go through one with `for`, or take elements out with `remove`",
                     );
                 }
-                let name = this.fresh_name();
+                let name = this.fresh_name("x");
                 error
                     .with_fix(
                         span,
@@ -291,8 +292,8 @@ impl Checker<'_> {
                     .with_help("to put both in one text, write them as in `\"{{draw 2 .names}} {{1d4}}\"`")
             });
         } else if kind.is_result && other.is_numeric() && kind.is_text() {
-            let text = *operand;
-            self.refuse(text, |this| this.text_is_added_to(id, text));
+            let (text, is_table) = (*operand, self.is_table_call(*operand));
+            self.refuse(text, |this| this.text_is_added_to(id, text, is_table));
         } else if (kind.is_result || kind.is_rolled && other.is_numeric())
             && kind.types == Types::TEXT | Types::NUMBER
             && (other.is_numeric() || other.is_result && other.types == kind.types)
@@ -336,12 +337,16 @@ impl Checker<'_> {
     }
 
     /// `.dnd.death_save + 1d4`
-    fn text_is_added_to(&self, id: NodeId, text: NodeId) -> crate::error::Error {
+    fn text_is_added_to(&self, id: NodeId, text: NodeId, is_table: bool) -> Error {
         let mut error =
             refusal(format!("`{}` gives a text, which a number cannot be added to", self.text(text)));
         let others: Vec<_> =
             self.frame.program.children(id).into_iter().filter(|&other| other != text).collect();
-        if let ([amount], Node::Call(callee, arguments)) = (&*others, &self.frame.program[self.bare(text)])
+        if let (&[amount], true) = (&*others, is_table) {
+            let modified = format!("{} + {}", self.text(text), self.operand_text(amount));
+            error = error.with_fix(self.span(id), modified, "to add it to the table's roll");
+        } else if let ([amount], Node::Call(callee, arguments)) =
+            (&*others, &self.frame.program[self.bare(text)])
             && let Some(parameter) = self.first_parameter_of(callee)
         {
             let (span, amount) = (self.span(id), self.text(*amount));

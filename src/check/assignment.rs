@@ -292,7 +292,9 @@ fn updated(
             };
             (old.listed(old.shape, None), Some(pool))
         }
-        _ if old.shape == Shape::Unknown => (Kind { is_total: old.is_total, ..Kind::default() }, None),
+        _ if matches!(old.shape, Shape::OneOrElements | Shape::Unknown) => {
+            (Kind { is_total: old.is_total, ..Kind::default() }, None)
+        }
         _ => (old.total().combined(operator, &amount.total()), None),
     }
 }

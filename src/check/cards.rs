@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
 use super::kind::Kind;
+use super::scale::Scale;
 use super::shape::Types;
 use super::{Checker, refusal};
 use crate::error::{excerpt, nearest};
@@ -19,14 +20,9 @@ static CARDS: LazyLock<Vec<Record>> = LazyLock::new(|| {
     values.filter_map(|value| if let Value::Record(card) = value { Some(card) } else { None }).collect()
 });
 
-pub(super) fn suits() -> BTreeSet<Arc<str>> {
-    CARDS
-        .iter()
-        .filter_map(
-            |card| if let Some(Value::Text(suit)) = card.get("suit") { Some(suit.clone()) } else { None },
-        )
-        .collect()
-}
+pub(super) static SUITS: LazyLock<Arc<BTreeSet<Arc<str>>>> = LazyLock::new(|| {
+    Arc::new(CARDS.iter().filter_map(|card| Some(card.get("suit")?.as_text()?.into())).collect())
+});
 
 impl Kind {
     /// Whether it is a list of cards that may have several.
@@ -54,7 +50,7 @@ impl Checker<'_> {
         // An unknown name is let through for a deck, which may hold added cards, and which reports what it lacks.
         let is_no_card = |value: &Value| match value.as_text() {
             Some(text) => {
-                suits().contains(text)
+                SUITS.contains(text)
                     || list.origin.deck().is_none() && CARDS.iter().all(|it| it.label() != Some(text))
             }
             None => matches!(value, Value::Number(_)),
@@ -84,7 +80,7 @@ impl Checker<'_> {
         let pattern =
             |card: &Record| vec![Test::Compare(Comparison::Equal, card.label().unwrap_or_default().into())];
         let Some(lookup) = Lookup::new(&Vec::from_iter(CARDS.iter().map(pattern))) else { return };
-        let list = self.edited()[texts].clone();
+        let list = self.current()[texts].clone();
         self.replace_with_loop(texts, list, |this, slot| {
             let subject = this.add(Node::Local(slot), texts);
             let cards = CARDS.iter().map(|card| Node::Constant(card.clone().into()));
@@ -99,7 +95,7 @@ impl Checker<'_> {
         match value {
             Value::Number(_) => self.refuse_whole_cards(cards, kind, "a card is not a number", &["rank"]),
             Value::Text(text) if labels().any(|label| label == &**text) => {}
-            Value::Text(text) if nearest(text, suits()).is_some() => {
+            Value::Text(text) if nearest(text, SUITS.iter()).is_some() => {
                 self.refuse_whole_cards(cards, kind, "a card is not its suit", &["suit"])
             }
             Value::Text(text) => {
@@ -114,6 +110,13 @@ impl Checker<'_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// `count $suit $hand`, where the suit is `sought` through a name or a call.
+    pub(super) fn refuse_suit_as_card(&mut self, (cards, kind): (NodeId, &Kind), sought: &Kind) {
+        if kind.types == Types::CARD && sought.scale == Scale::Suit {
+            self.refuse_whole_cards(cards, kind, "a card is not its suit", &["suit"]);
         }
     }
 

@@ -10,6 +10,14 @@ use crate::source::Span;
 use crate::syntax::shell::with_update;
 use crate::value::BinaryOp;
 
+/// An assignment that is the last thing in a block.
+struct TrailingChange {
+    assignment: NodeId,
+    name: Name,
+    /// The outermost loop or lone branch round it.
+    statement: NodeId,
+}
+
 impl Checker<'_> {
     /// The faults of `+=` and `-=`, on a local variable or a global.
     pub(super) fn refuse_change(
@@ -60,10 +68,9 @@ impl Checker<'_> {
         });
     }
 
-    /// Refuses a block that ends with a change which may be made any number of times, so that its value is not the
-    /// variable's: `for i in 1..3 do $t += 1d6 end`. Only a variable that ends with the block is surely meant as its result.
-    pub(super) fn refuse_trailing_change(&mut self, block: NodeId) {
-        let program = self.frame.program.clone();
+    /// The assignment that a block ends with, if that may be made any number of times.
+    fn trailing_change(&self, block: NodeId) -> Option<TrailingChange> {
+        let program = &self.frame.program;
         let (mut id, mut outermost) = (program.bare(block), None);
         let name = loop {
             let (inner, is_optional) = match &program[id] {
@@ -72,22 +79,41 @@ impl Checker<'_> {
                 Node::Sequence(steps) => match steps[..] {
                     [first, zero] if self.span(zero) == self.span(id) => (first, false),
                     [.., last] => (last, false),
-                    [] => return,
+                    [] => return None,
                 },
                 Node::If { branches, otherwise } => (branches[0].1, self.is_missing_else(id, *otherwise)),
                 Node::Case { arms, .. } => (arms[0], self.is_missing_else(id, arms[arms.len() - 1])),
                 Node::For(each) => (each.body, true),
                 Node::Repeat { body, .. } | Node::Loop { body, .. } => (*body, true),
                 Node::SetLocal(slot, _) => break program.slots[slot.index()].as_ref(),
-                Node::SetGlobal(name, ..) | Node::Update(name, ..) => {
-                    break self.frame.temporaries.contains(name).then_some(name);
-                }
-                _ => return,
+                Node::SetGlobal(name, ..) | Node::Update(name, ..) => break Some(name),
+                _ => return None,
             };
             outermost = outermost.or(is_optional.then_some(id));
             id = program.bare(inner);
         };
-        let Some((name, statement)) = name.zip(outermost) else { return };
+        Some(TrailingChange { assignment: id, name: name?.clone(), statement: outermost? })
+    }
+
+    /// Notes that nothing takes the value of a loop which is a `statement` among others, so that an assignment at
+    /// the end of its body needs a reader like any other.
+    pub(super) fn note_discarded(&mut self, statement: NodeId) {
+        if let Some(change) = self.trailing_change(statement).filter(|_| !self.frame.reads_stack) {
+            self.frame.discarded.insert(change.assignment);
+        }
+    }
+
+    /// Refuses a block that ends with such a change, so that its value is not the variable's:
+    /// `for i in 1..3 do $t += 1d6 end`. Only a variable that ends with the block is surely meant as its result.
+    pub(super) fn refuse_trailing_change(&mut self, block: NodeId) {
+        let Some(TrailingChange { assignment, name, statement }) = self.trailing_change(block) else {
+            return;
+        };
+        if !matches!(self.frame.program[assignment], Node::SetLocal(..))
+            && !self.frame.temporaries.contains(&name)
+        {
+            return;
+        }
         self.refuse(statement, |this| {
             refusal(format!("this ends the block, but its value is not that of ${name}")).with_fix(
                 this.span(statement),

@@ -112,7 +112,11 @@ impl Checker<'_> {
                 kind.stands_for_elements() || kind.is_sequence && is_other_listed && other.size != Some(1)
             };
             let is_in_order = self.is_reordering(left, right) || self.is_reordering(right, left);
-            match (is_in_order || is_listed(&first, &second), is_in_order || is_listed(&second, &first)) {
+            let is_set = is_pattern && second.is_set_of_faces();
+            match (
+                is_in_order || is_listed(&first, &second),
+                is_in_order || is_set || is_listed(&second, &first),
+            ) {
                 (false, true) if is_pattern && second.shape != Shape::Empty => {
                     self.match_any(id, (left, &first), comparison, right)
                 }
@@ -142,14 +146,20 @@ impl Checker<'_> {
                             self.refuse_several_as_one(id, list, &text);
                         }
                     }
+                    self.refuse_suit_as_card((left, &first), &second);
+                    self.refuse_suit_as_card((right, &second), &first);
                     self.look_for(right, &total(&first), left);
                     self.look_for(left, &total(&second), right);
                 }
             }
-        } else {
-            if !is_pattern {
-                self.refuse_order_of_texts(left, &first);
+        } else if is_pattern {
+            for (side, kind, other) in [(left, &first, &second), (right, &second, &first)] {
+                if kind.is_written_numbers() && other.types == Types::NUMBER {
+                    self.refuse_list_as_number(side);
+                }
             }
+        } else {
+            self.refuse_order_of_texts(left, &first);
             self.refuse_arithmetic_on_list(id, left, &first, &second);
             self.refuse_arithmetic_on_list(id, right, &second, &first);
         }

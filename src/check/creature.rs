@@ -52,7 +52,7 @@ impl Checker<'_> {
         let Some((branches, kind)) = self.branches_by_creature(id, &holder, own, want) else {
             return written;
         };
-        let mut otherwise = self.edited()[id].clone();
+        let mut otherwise = self.current()[id].clone();
         // The `Through` that lowering put round the variable no longer stands right next to it.
         if let (Node::Global(_), Node::Local(_)) = (&otherwise, &holder) {
             otherwise = Node::Through(self.add(holder, id), self.add(otherwise, id));

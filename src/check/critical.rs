@@ -110,7 +110,7 @@ impl Checker<'_> {
         }
         if is_spared && !is_checked_call {
             self.frame.counts.damage = damage;
-            let spared = self.edited()[id].clone();
+            let spared = self.current()[id].clone();
             let spared = self.add(spared, id);
             self.replace(id, Node::Boosted(Boost::Uncritical, spared));
         }

@@ -88,7 +88,7 @@ impl Checker<'_> {
 
     /// Makes a set such as `2d6+3` a total with the 3 added once, where only a number can be kept.
     pub(super) fn add_bonus_once(&mut self, set: NodeId) {
-        if let Node::Pool(mut pool) = self.frame.program[set].clone()
+        if let Node::Pool(mut pool) = self.current()[set].clone()
             && let PoolSource::Dice { bonus, .. } = &mut pool.source
             && *bonus != 0
         {

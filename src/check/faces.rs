@@ -18,7 +18,7 @@ impl Checker<'_> {
         });
         if let (&Test::Compare(Comparison::Equal, target), [(_, faces)]) = (&*test, &targets[..]) {
             let is_several = faces.is_list() && faces.size != Some(1);
-            if faces.stands_for_elements() || is_several && (faces.is_filtered || !faces.has_dice()) {
+            if faces.is_set_of_faces() || is_several && (faces.is_filtered || !faces.has_dice()) {
                 *test = Test::Among(target);
             } else if is_several && !faces.is_sum_of_dice && list != id {
                 self.refuse(target, |this| this.faces_or_total(id, list, kind.is_list(), target));
@@ -44,6 +44,7 @@ impl Checker<'_> {
         self.refuse_count_of_fallen((list, kind), test);
         for &(target, ref sought) in &targets {
             self.refuse_part_as_record((list, kind), sought);
+            self.refuse_suit_as_card((list, kind), sought);
             let bare = self.bare(target);
             let is_list =
                 matches!(self.frame.program[bare], Node::Pool(Pool { source: PoolSource::Totals(_), .. }));

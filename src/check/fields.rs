@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::cards::suits;
+use super::cards::SUITS;
 use super::kind::Kind;
 use super::origin::Origin;
 use super::scale::Scale;
@@ -97,7 +97,7 @@ impl Kind {
         let field = match name.key() {
             "rank" if self.types == Types::CARD => Self { scale: self.scale, ..Self::number() },
             "suit" if self.types == Types::CARD => {
-                Self { texts: Some(Arc::new(suits())), ..Self::one(Types::TEXT) }
+                Self { texts: Some(SUITS.clone()), scale: Scale::Suit, ..Self::one(Types::TEXT) }
             }
             "notes" if self.may_be_creature() => Self { scale: Scale::Note, ..Self::default() },
             _ if self.is_record() && self.fields.get(name) >= Some(Field::Number) => {

@@ -141,10 +141,12 @@ impl Checker<'_> {
         match (self.sides_of(roll), self.sides_of(test)) {
             (_, Some((left, _))) if is_same(left, roll) => error.with_fix(span, with(span, left, "$_"), ""),
             (Some((dice, _)), Some((left, _))) if is_same(left, dice) || self.is_top(left) => {
-                // At the start of a statement, `$x = 8` would read as an assignment.
-                let asked = with(self.span(roll), dice, "$x").replacen("$x = ", "$x == ", 1);
-                let given = with(self.span(test), left, "$x");
-                let named = format!("do let x = {}; given {given}; {asked} end", self.text(dice));
+                let name = self.fresh_name("x");
+let read = format!("${name}");
+// At the start of a statement, `$x = 8` would read as an assignment.
+let asked = with(self.span(roll), dice, &read).replacen(&format!("{read} = "), &format!("{read} == "), 1);
+let given = with(self.span(test), left, &read);
+let named = format!("do let {name} = {}; given {given}; {asked} end", self.text(dice));
                 error.with_fix(span, named, "to test the dice")
             }
             _ => error.with_help(

@@ -240,7 +240,7 @@ impl Kind {
         let as_list = |kind: &Self| match kind.shape {
             Shape::One if kind.is_rolled && kind.types == Types::NUMBER => kind.listed(Shape::HAND, Some(1)),
             Shape::One => kind.listed(Shape::WRITTEN, Some(1)),
-            Shape::Unknown | Shape::Never => Self::default().listed(Shape::DICE, None),
+            Shape::OneOrElements | Shape::Unknown | Shape::Never => Self::default().listed(Shape::DICE, None),
             _ => kind.clone(),
         };
         let (first, second) = (as_list(self), as_list(other));
@@ -310,10 +310,12 @@ impl Kind {
     }
 
     pub(super) fn stands_for_elements(&self) -> bool {
-        matches!(
-            self.shape,
-            Shape::Empty | Shape::List { stands_for: Meaning::Elements | Meaning::Results, .. }
-        )
+        self.shape.stands_for_elements()
+    }
+
+    /// Whether a test for being equal to it is one for being any of its elements.
+    pub(super) fn is_set_of_faces(&self) -> bool {
+        self.stands_for_elements() || self.shape == Shape::OneOrElements
     }
 
     /// Whether it is several numbers that were listed and not rolled, so that nothing says to add them up.

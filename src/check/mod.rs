@@ -52,13 +52,13 @@ mod table;
 mod truth;
 mod unread;
 mod variables;
+mod variant;
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::amounts::{Amounts, Inputs};
-use self::call::{Variant, VariantId};
 use self::comparison::Tested;
 use self::critical::{Crit, Findings};
 use self::flow::{Assigned, Changes, Place};
@@ -66,6 +66,7 @@ use self::kind::Kind;
 use self::lists::VerbList;
 use self::summands::Rolls;
 use self::unread::Reads;
+use self::variant::{Variant, VariantId};
 use crate::error::{Code, Error, Result};
 use crate::ir::{
     Callee, Definition, Member, Names, NoNames, Node, NodeId, Parameter, Passing, Pool, PoolSource, Program,
@@ -153,6 +154,8 @@ struct Checker<'a> {
     /// Each procedure as checked for one way of calling it.
     variants: Vec<Variant>,
     variants_of: FxHashMap<Callee, Vec<VariantId>>,
+    /// How many of them have had the result of a recursive call guessed.
+    guesses: usize,
     /// Whether each procedure that was given a roll has a `crit` in it.
     have_crits: FxHashMap<Callee, bool>,
     /// The procedures that a script has defined so far.
@@ -264,6 +267,10 @@ struct Frame {
     calls_by_creature: FxHashSet<NodeId>,
     /// The list at the end of the latest verb, which a `+` after it may have been meant to lengthen.
     verb_list: Option<VerbList>,
+    /// The assignments at the ends of loops whose values nothing takes.
+    discarded: FxHashSet<NodeId>,
+    /// Whether any node of the program looks at the stack.
+    reads_stack: bool,
     reads: Reads,
     /// What it has read of its callers' globals and stack.
     outer_reads: FxHashMap<Place, Kind>,
@@ -285,6 +292,7 @@ struct Frame {
 
 impl Frame {
     fn new(program: Arc<Program>, setting: Setting, depth: usize) -> Self {
+        let reads_stack = program.nodes().any(|node| matches!(node, Node::Stack(_)));
         Self {
             program,
             edited: None,
@@ -309,6 +317,8 @@ impl Frame {
             printed: None,
             calls_by_creature: FxHashSet::default(),
             verb_list: None,
+            discarded: FxHashSet::default(),
+            reads_stack,
             reads: Reads::default(),
             outer_reads: FxHashMap::default(),
             is_blind: false,
@@ -333,6 +343,7 @@ impl<'a> Checker<'a> {
             frame: Frame::new(program, setting, 0),
             variants: Vec::new(),
             variants_of: FxHashMap::default(),
+            guesses: 0,
             have_crits: FxHashMap::default(),
             defined: FxHashMap::default(),
             parameters: FxHashMap::default(),
@@ -371,13 +382,18 @@ impl<'a> Checker<'a> {
     /// Refuses the program at the node `id`, unless it is refused already.
     fn refuse(&mut self, id: NodeId, error: impl FnOnce(&Self) -> Error) {
         if self.frame.refusal.is_none() {
-            self.frame.refusal = Some(self.frame.program.blame(id, error(self)));
+            self.frame.refusal = Some(self.current().blame(id, error(self)));
         }
     }
 
     fn members(&mut self, group: &Name) -> &[Member] {
         let look_up = || self.context.namespaces().and_then(|it| it.group(group)).unwrap_or_default();
         self.groups.entry(group.clone()).or_insert_with(look_up)
+    }
+
+    /// The program with what has been spelled out so far. Rules look at `frame.program`, which is as it was written.
+    fn current(&self) -> &Program {
+        self.frame.edited.as_ref().unwrap_or(&self.frame.program)
     }
 
     fn edited(&mut self) -> &mut Program {
@@ -395,7 +411,7 @@ impl<'a> Checker<'a> {
     }
 
     fn span(&self, id: NodeId) -> Span {
-        self.frame.program.span(id)
+        self.current().span(id)
     }
 
     fn text(&self, id: NodeId) -> &str {
@@ -434,10 +450,10 @@ impl<'a> Checker<'a> {
     }
 
     /// A name for a fix to bind, which hides none that the program's text reads.
-    fn fresh_name(&self) -> &'static str {
+    fn fresh_name(&self, best: &'static str) -> &'static str {
         let words = self.frame.program.source.text.split(|c: char| !c.is_alphabetic() && c != '_');
         let is_free = |name: &&str| !words.clone().any(|word| word.eq_ignore_ascii_case(name));
-        ["x", "each", "rolled", "this_roll"].into_iter().find(is_free).unwrap_or("that_roll")
+        [best, "each", "rolled", "this_roll"].into_iter().find(is_free).unwrap_or("that_roll")
     }
 
     fn bare(&self, id: NodeId) -> NodeId {

@@ -41,6 +41,7 @@ impl Checker<'_> {
 
     pub(super) fn dispatch(&mut self, id: NodeId, want: Want) -> Kind {
         let program = self.frame.program.clone();
+        let want = if self.frame.discarded.contains(&id) { Want::Nothing } else { want };
         match program.written(id) {
             Some(Written::InOtherNotation { holes }) => return self.other_notation(id, holes),
             _ if !program.is_in_shell_language => return self.other_notation(id, &[]),
@@ -178,7 +179,7 @@ impl Checker<'_> {
             let (kind, _) = self.apart(|this| this.silently(|this| this.node(hole, Want::Total)));
             // A list of texts keeps its order in a table's row, as it does in any other text.
             if kind.stands_for_elements() && kind.types == Types::TEXT {
-                let list = self.edited()[hole].clone();
+                let list = self.current()[hole].clone();
                 let list = self.add(list, hole);
                 self.replace(hole, Node::Measure(Measure::Text, list));
             }
@@ -256,6 +257,9 @@ impl Checker<'_> {
     }
 
     fn push(&mut self, id: NodeId, value: NodeId, want: Want) -> Kind {
+        if want == Want::Nothing && self.frame.is_in_body {
+            self.note_discarded(value);
+        }
         let before = self.frame.counts;
         let kind = self.node(value, if want == Want::Nothing { Want::Whole } else { want });
         // A missing `else` is a 0, and so is the filler that some write there.

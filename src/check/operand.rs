@@ -224,7 +224,8 @@ impl Checker<'_> {
                 );
             }
             (Node::Field(dice, field), _) => {
-                let each = format!("for die in {} do $die.{field} end", self.text(*dice));
+                let die = self.fresh_name("die");
+                let each = format!("for {die} in {} do ${die}.{field} end", self.text(*dice));
                 error = error.with_fix(self.span(list), each, "for the field of each die");
             }
             (Node::Local(_) | Node::Global(_) | Node::Stack(_), _) => {
@@ -233,8 +234,9 @@ impl Checker<'_> {
                 );
             }
             (&Node::Chain(dice, _), _) if self.is_variable(dice) => {
-                let die = self.text_with(self.span(self.bare(list)), [(self.span(dice), "$die".to_owned())]);
-                let each = format!("for die in {} do {die} end", self.text(dice));
+                let die = self.fresh_name("die");
+                let body = self.text_with(self.span(self.bare(list)), [(self.span(dice), format!("${die}"))]);
+                let each = format!("for {die} in {} do {body} end", self.text(dice));
                 error = error.with_fix(self.span(list), each, "for each die");
             }
             (Node::Chain(dice, links), _)

@@ -14,7 +14,7 @@ impl Checker<'_> {
         let is_below_every_roll = match kind.scale {
             Scale::Percentage => dice.is_rolled_whole() || dice.scale.is_amount(),
             Scale::Fraction => dice.is_rolled && dice.totals.is_some_and(|(least, _)| least > 0),
-            Scale::Total | Scale::Amount | Scale::Rank | Scale::Note | Scale::Unknown => false,
+            Scale::Total | Scale::Amount | Scale::Rank | Scale::Suit | Scale::Note | Scale::Unknown => false,
         };
         if is_below_every_roll {
             self.refuse(operand, |this| {

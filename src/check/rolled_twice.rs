@@ -204,7 +204,7 @@ impl Checker<'_> {
                 places.iter().zip(&names).map(|((place, verb), name)| (*place, format!("{verb}${name}")));
             format!("do {}{} end", lets.collect::<String>(), self.text_with(span, reads))
         };
-        let name = self.fresh_name();
+        let name = self.fresh_name("x");
         refusal(format!("`{}` is rolled again {when}", excerpt(dice)))
             .with_fix(span, named(vec![name.to_owned(); places.len()]), "for one roll")
             .with_fix(span, named((1..=places.len()).map(|n| format!("{name}{n}")).collect()), "for several")
@@ -241,7 +241,7 @@ impl Checker<'_> {
         if let Some(again) = bodies.into_iter().rfind(is_tested_roll).filter(|_| !self.is_card(dice)) {
             self.refuse(again, |this| {
                 let dice = this.text(if has_arithmetic { roll } else { dice });
-                let name = this.fresh_name();
+                let name = this.fresh_name("x");
                 refusal(format!("this rolls `{dice}` again, and is not the roll that was tested"))
                     .with_fix(this.span(again), format!("do {} end", this.text(again)), "for a new roll")
                     .with_help(format!(

@@ -1,5 +1,6 @@
 //! What sort of quantity a value is, so that one is not taken for another.
 
+use super::cards::SUITS;
 use crate::games;
 use crate::value::{BinaryOp, Number, Value};
 
@@ -15,6 +16,8 @@ pub(super) enum Scale {
     Percentage,
     /// A card of the standard pack, or its rank. An ace is 14.
     Rank,
+    /// The name of a suit, which no whole card equals.
+    Suit,
     /// A creature's note, which is always in lower case.
     Note,
     #[default]
@@ -27,6 +30,7 @@ impl Scale {
             Value::Number(number) if *number > Number::ONE => Self::Amount,
             Value::Number(number) if Number::ZERO < *number && *number < Number::ONE => Self::Fraction,
             Value::Record(card) if value.is_card() && games::has_high_aces(card) => Self::Rank,
+            Value::Text(text) if SUITS.contains(text) => Self::Suit,
             _ => Self::Unknown,
         }
     }

@@ -16,6 +16,8 @@ pub(super) enum Shape {
         has_dice: bool,
         stands_for: Meaning,
     },
+    /// One value in some branches, and a list that stands for its elements in others.
+    OneOrElements,
     #[default]
     Unknown,
 }
@@ -45,8 +47,17 @@ impl Shape {
                 },
             },
             _ if self == other => self,
+            _ if self.is_one_or_elements() && other.is_one_or_elements() => Self::OneOrElements,
             _ => Self::Unknown,
         }
+    }
+
+    pub(super) fn stands_for_elements(self) -> bool {
+        matches!(self, Self::Empty | Self::List { stands_for: Meaning::Elements | Meaning::Results, .. })
+    }
+
+    fn is_one_or_elements(self) -> bool {
+        matches!(self, Self::One | Self::OneOrElements) || self.stands_for_elements()
     }
 }
 

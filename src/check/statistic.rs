@@ -29,11 +29,12 @@ impl Checker<'_> {
             (false, false) => self.refuse_odds_of_one_roll(asked),
             (true, true) => self.refuse(id, |this| {
                 let (span, list) = (this.span(id), this.operand_text(asked));
+                let name = this.fresh_name("list");
                 let of = |operand: String| this.text_with(span, [(this.span(asked), operand)]);
                 refusal("this could be of the list as it falls, or of all the ways that it can fall")
                     .with_fix(
                         span,
-                        format!("do let list = {list}; {} end", of("$list".into())),
+                        format!("do let {name} = {list}; {} end", of(format!("${name}"))),
                         "for one roll of it",
                     )
                     .with_fix(span, of(format!("draw {list}")), "for an element of any roll")
