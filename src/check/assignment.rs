@@ -88,12 +88,6 @@ impl Checker<'_> {
         self.assign(place, kind)
     }
 
-    /// What was written for an operand, which lowering may have put into a slot so as to evaluate it early.
-    pub(super) fn early_operand(&self, id: NodeId) -> NodeId {
-        let Node::Local(slot) = self.frame.program[self.bare(id)] else { return id };
-        self.frame.early_operands.get(&slot).copied().unwrap_or(id)
-    }
-
     pub(super) fn has_namesake(&mut self, name: &Name) -> bool {
         self.context.find(&Global::Variable(name.clone())).is_some()
     }
@@ -245,12 +239,12 @@ impl Checker<'_> {
         let is_added_up =
             !is_temporary && old.has_dice() && amount_kind.is_numeric() && !amount_kind.is_list();
         let old = Kind { is_sequence: old.is_sequence && !is_added_up, ..old };
-        let (kind, pool) = updated(&old, operator, &amount_kind, [id, amount]);
+        let (kind, _) = updated(&old, operator, &amount_kind, [id, amount]);
         self.note_meaning(amount, &kind);
         // The odds can follow a variable of their own better when they know beforehand what `+=` does to it.
         if is_temporary && old.is_list() {
             let read = self.add(Node::Global(Global::Variable(name.clone())), id);
-            let new = match pool.and(updated(&old, operator, &amount_kind, [read, amount]).1) {
+            let new = match updated(&old, operator, &amount_kind, [read, amount]).1 {
                 Some(pool) => Node::Pool(pool),
                 None => Node::Chain(read, vec![(operator, amount)]),
             };
@@ -286,11 +280,7 @@ fn updated(
             (Kind { is_sequence, ..kind }, Some(Pool::of(PoolSource::Elements(vec![variable, operand]))))
         }
         BinaryOp::Subtract if old.is_list() && !old.has_dice() => {
-            let pool = Pool {
-                modifiers: vec![Modifier::Remove(operand)],
-                ..Pool::of(PoolSource::Elements(vec![variable]))
-            };
-            (old.listed(old.shape, None), Some(pool))
+            (old.listed(old.shape, None), Some(Pool::modified(variable, Modifier::Remove(operand))))
         }
         _ if matches!(old.shape, Shape::OneOrElements | Shape::Unknown) => {
             (Kind { is_total: old.is_total, ..Kind::default() }, None)

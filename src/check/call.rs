@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::frame::Setting;
 use super::kind::Kind;
 use super::origin::Origin;
 use super::summands::{self, Summands};
-use super::{Checker, Setting, Want};
+use super::{Checker, Want};
 use crate::error::Code;
 use crate::ir::{Callee, Definition, Holding, Node, NodeId, Passing, Program};
 use crate::{limits, table};
@@ -113,7 +114,7 @@ impl Checker<'_> {
             let is_description = kind.is_description
                 || kind.is_dice()
                     && (self.starts_with(argument, &['d', 'D']) || kind.size > Some(3))
-                    && self.frame.program[self.bare(argument)].is_dice();
+                    && self.is_dice_term(argument);
             let holding = self.global_read_by(argument).map(|name| self.context.holding(&name));
             let is_copy = matches!(holding, Some(Holding::Counter(_)))
                 || self.is_variable(argument) && kind.is_record();

@@ -9,7 +9,7 @@ use super::shape::Types;
 use super::{Checker, refusal};
 use crate::error::{excerpt, nearest};
 use crate::games;
-use crate::ir::{Binding, For, Lookup, Node, NodeId, Slot};
+use crate::ir::{Lookup, Node, NodeId};
 use crate::name::Name;
 use crate::value::{Comparison, Record, Test, Value};
 
@@ -32,19 +32,6 @@ impl Kind {
 }
 
 impl Checker<'_> {
-    /// Makes `id` a `for` over `list`. `body` is given the slot of the element.
-    pub(super) fn replace_with_loop(
-        &mut self,
-        id: NodeId,
-        list: Node,
-        body: impl FnOnce(&mut Self, Slot) -> Node,
-    ) {
-        let (slot, lists) = (self.edited().unnamed_slot(), vec![self.add(list, id)]);
-        let body = body(self, slot);
-        let body = self.add(body, id);
-        self.replace(id, Node::For(Box::new(For { lists, binding: Binding::Element(slot), body })));
-    }
-
     /// `$pack -= 14` and `remove "hearts" $hand`
     pub(super) fn refuse_field_as_card(&mut self, list: &Kind, removed: NodeId) {
         // An unknown name is let through for a deck, which may hold added cards, and which reports what it lacks.
@@ -81,12 +68,13 @@ impl Checker<'_> {
             |card: &Record| vec![Test::Compare(Comparison::Equal, card.label().unwrap_or_default().into())];
         let Some(lookup) = Lookup::new(&Vec::from_iter(CARDS.iter().map(pattern))) else { return };
         let list = self.current()[texts].clone();
-        self.replace_with_loop(texts, list, |this, slot| {
-            let subject = this.add(Node::Local(slot), texts);
-            let cards = CARDS.iter().map(|card| Node::Constant(card.clone().into()));
-            let arms = cards.chain([Node::Local(slot)]).map(|node| this.add(node, texts)).collect();
-            Node::Case { subject, lookup: Arc::new(lookup), arms }
+        let it = self.spelled(texts);
+        let each = it.each(it.add(list), |text| {
+            let cards = CARDS.iter().map(|card| it.add(Node::Constant(card.clone().into())));
+            let arms = cards.chain([it.read(text)]).collect();
+            it.add(Node::Case { subject: it.read(text), lookup: Arc::new(lookup), arms })
         });
+        self.replace(texts, each);
     }
 
     /// Refuses a test of whole cards for a value that no card equals.

@@ -145,7 +145,7 @@ impl Checker<'_> {
         if old.is_written_numbers()
             && old.origin.deck().is_none()
             && kind.is_numeric()
-            && self.frame.program[self.bare(self.dice_within(amount).0)].is_dice()
+            && self.is_dice_term(self.dice_within(amount).0)
         {
             self.refuse(id, |this| {
                 let (span, name, amount) = (this.span(id), this.changed_name(id), this.text(amount));
@@ -158,7 +158,7 @@ impl Checker<'_> {
 
     /// `$hp -= 1d6 <= 0`, which takes off a truth.
     fn refuse_test_as_amount(&mut self, id: NodeId, amount: NodeId) {
-        let test = self.frame.tests.get(&self.bare(amount)).copied();
+        let test = self.test_at(amount).copied();
         let Some(Tested { subject, target, rolls: true, .. }) = test else { return };
         if self.whole_literal(target) == Some(0) && self.span(target).end() == self.span(id).end() {
             self.refuse(amount, |this| {
@@ -197,7 +197,7 @@ impl Checker<'_> {
             let kind = if holding == Holding::Deck { "deck" } else { "counter" };
             let error = refusal(format!("this would hide the {kind} ${name}, and leave it as it is"))
                 .with_help("a passing value can have another name");
-            match &this.frame.program[this.bare(value)] {
+            match this.bare_node(value) {
                 _ if holding == Holding::Deck => error.with_help(format!(
                     "`deck {name} …` fills it anew, and `${name} += …` adds cards; a passing value can have another name"
                 )),

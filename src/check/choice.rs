@@ -2,7 +2,7 @@
 
 use super::kind::Kind;
 use super::{Checker, Want, refusal};
-use crate::ir::{Choice, Node, NodeId, Written};
+use crate::ir::{Choice, NodeId, Written};
 use crate::value::Value;
 
 impl Checker<'_> {
@@ -18,8 +18,7 @@ impl Checker<'_> {
         let kind = self.with_variable(choice.options, choice.slot, |this| {
             this.keeping_stack(|this| this.node(choice.body, want))
         });
-        let is_option =
-            matches!(self.frame.program[self.bare(choice.body)], Node::Local(slot) if slot == choice.slot);
+        let is_option = self.slot_read_by(choice.body) == Some(choice.slot);
         if is_option
             && self
                 .written_value(choice.options)

@@ -83,7 +83,7 @@ impl Checker<'_> {
         // `if $resistance then` asks whether an argument was given.
         let is_optional = self.parameter_read_by(id).is_some_and(|parameter| parameter.default.is_some());
         if matches!(kind.scale, Scale::Percentage | Scale::Fraction) && !is_optional
-            || matches!(self.frame.program[self.bare(id)], Node::Statistic(Statistic::Chance, ..))
+            || matches!(self.bare_node(id), Node::Statistic(Statistic::Chance, ..))
         {
             self.refuse(id, |this| {
                 let (span, chance) = (this.span(id), this.operand_text(id));
@@ -117,16 +117,13 @@ impl Checker<'_> {
             return error.with_fix(span, "true", "if that is meant");
         };
         let is_bounded = greatest < i64::MAX.into();
-        let text = if matches!(self.frame.program[self.bare(id)], Node::Repeat { .. }) {
-            &self.operand_text(id)
-        } else {
-            text
-        };
+        let text =
+            if matches!(self.bare_node(id), Node::Repeat { .. }) { &self.operand_text(id) } else { text };
         let tested = format!("{text} > {}", if is_bounded { least.midpoint(greatest) } else { least });
         let Some(InLogic { logic, operands, .. }) = logic else {
             return error.with_fix(span, tested, "to test it");
         };
-        if operands.iter().all(|&operand| !self.frame.tests.contains_key(&self.bare(operand))) {
+        if operands.iter().all(|&operand| self.test_at(operand).is_none()) {
             let rolls: Vec<_> = operands.iter().map(|&operand| self.text(operand)).collect();
             error = error.with_fix(self.span(logic), rolls.join(" + "), "to add the rolls");
         }
@@ -135,7 +132,7 @@ impl Checker<'_> {
 
     /// The `$b` of `2d6 == $a or $b`.
     fn refuse_second_target(&mut self, InLogic { logic, operands, index }: InLogic<'_>) {
-        let test = operands[..index].last().and_then(|&before| self.frame.tests.get(&self.bare(before)));
+        let test = operands[..index].last().and_then(|&before| self.test_at(before));
         if let Some(&Tested { subject, comparison: Comparison::Equal, target, .. }) = test
             && matches!(self.frame.program[logic], Node::Logic { stops_at: true, .. })
             && self.is_variable(target)
@@ -251,7 +248,7 @@ impl Checker<'_> {
     /// The conditions of an `if`, and those of any `if` that is the whole of its `else`.
     fn conditions_in_turn(&self, mut id: NodeId) -> Vec<NodeId> {
         let mut conditions = Vec::new();
-        while let Node::If { branches, otherwise } = &self.frame.program[self.bare(id)] {
+        while let Node::If { branches, otherwise } = self.bare_node(id) {
             conditions.extend(branches.iter().map(|&(condition, _)| condition));
             id = *otherwise;
         }

@@ -46,7 +46,7 @@ impl Taken {
 
 impl Checker<'_> {
     fn unrolled_test(&self, condition: NodeId) -> Option<Tested> {
-        self.frame.tests.get(&self.bare(condition)).filter(|test| !test.rolls).copied()
+        self.test_at(condition).filter(|test| !test.rolls).copied()
     }
 
     /// What a condition compares with a whole number, and the numbers for which it `holds` or does not.
@@ -63,7 +63,7 @@ impl Checker<'_> {
         /// Stands for the skill. Its halves, thirds, fifths and tenths are whole numbers.
         const WHOLE: i64 = 3600;
         let Tested { subject, comparison, target, .. } = self.unrolled_test(condition)?;
-        let (whole, divisor) = match &self.frame.program[self.bare(target)] {
+        let (whole, divisor) = match self.bare_node(target) {
             Node::Chain(whole, links)
                 if let [(BinaryOp::Divide | BinaryOp::FloorDivide, divisor)] = links[..] =>
             {
@@ -78,7 +78,7 @@ impl Checker<'_> {
 
     /// The spelling of what `id` adds a whole number to, and that number.
     fn without_constant(&self, id: NodeId) -> (String, i64) {
-        match &self.frame.program[self.bare(id)] {
+        match self.bare_node(id) {
             _ if let Some(number) = self.whole_literal(id) => (String::new(), number),
             Node::Chain(first, links)
                 if let [(operator @ (BinaryOp::Add | BinaryOp::Subtract), last)] = links[..]
@@ -114,11 +114,7 @@ impl Checker<'_> {
     }
 
     fn operand_of_logic(&self, id: NodeId) -> String {
-        if self.frame.tests.contains_key(&self.bare(id)) {
-            self.text(id).to_owned()
-        } else {
-            self.operand_text(id)
-        }
+        if self.test_at(id).is_some() { self.text(id).to_owned() } else { self.operand_text(id) }
     }
 
     /// `if $x >= 10 then … elif $x == 20 then …`. The `conditions` may go on into an `if` within the `else`.

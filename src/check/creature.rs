@@ -8,23 +8,14 @@ use super::kind::Kind;
 use super::shape::{Shape, Types};
 use super::{Checker, Want};
 use crate::error::{Code, Error};
-use crate::ir::{
-    Binding, Callee, Entry, Extent, For, Global, Modifier, Node, NodeId, Pool, PoolSource, Slot,
-};
+use crate::ir::{Callee, Entry, Extent, Global, Modifier, Node, NodeId, Pool, PoolSource};
 use crate::name::Name;
-use crate::pool::Measure;
 use crate::value::{BinaryOp, Comparison, End, Value};
 
 /// Such calls in each other's arguments multiply their branches, so a statement may have only so many in all.
 const MOST_BRANCHES: usize = 20_000;
 
 impl Checker<'_> {
-    /// The local variable that a name means here: that of a loop round this point, or else the procedure's.
-    pub(super) fn local_named(&mut self, name: &Name) -> Option<Slot> {
-        let of_loop = self.frame.loop_variables.iter().rfind(|(own, _)| own == name).map(|&(_, slot)| slot);
-        of_loop.or_else(|| self.slot_named(name))
-    }
-
     /// The kind of the variable or call `id`, which has the kind `written` unless its `name` starts with a variable
     /// that holds a creature.
     pub(super) fn or_call_through_variable(
@@ -40,7 +31,7 @@ impl Checker<'_> {
         };
         let (place, holder) = match self.local_named(&owner) {
             Some(slot) if self.frame.program.roll_parameter(slot).is_some() => return written,
-            Some(slot) => (Place::Local(self.frame.depth, slot), Node::Local(slot)),
+            Some(slot) => (self.place_of(slot), Node::Local(slot)),
             None => (Place::Global(owner.clone()), Node::Global(Global::Variable(owner))),
         };
         let (kind, _) = self.peek(&place);
@@ -79,32 +70,28 @@ impl Checker<'_> {
         else {
             return written;
         };
-        let holder = self.add(Node::Local(slot), id);
-        let otherwise = self.add(Node::Field(holder, field.clone()), id);
-        let steps =
-            [Node::SetLocal(slot, record), Node::If { branches, otherwise }].map(|it| self.add(it, id));
-        self.replace(id, Node::Sequence(steps.into()));
+        let it = self.spelled(id);
+        let otherwise = it.field(it.read(slot), field);
+        let steps = vec![it.add(Node::SetLocal(slot, record)), it.add(Node::If { branches, otherwise })];
+        self.replace(id, Node::Sequence(steps));
         written.join(&kind)
     }
 
     /// `sort by hp $goblin`. A creature does not hold its hit points, so this sorts records of them and of positions.
     pub(super) fn sort_creatures(&mut self, id: NodeId, list: NodeId, field: &Name, first: End) {
         let it = self.spelled(id);
-        let ((creatures, set), position, entry) = (it.bind(list), it.slot(), it.slot());
+        let (creatures, set) = it.bind(list);
         let (key, place) = (Name::new("key"), Name::new("place"));
-        let each = |list, slot, body| {
-            it.add(Node::For(Box::new(For { lists: vec![list], binding: Binding::Element(slot), body })))
-        };
         let creature_at = |position| it.add(Node::Element(it.read(creatures), position));
-        let size = it.add(Node::Measure(Measure::Size, it.read(creatures)));
-        let positions = vec![Entry { value: it.number(1), extent: Extent::UpTo(size), copies: None }];
-        let positions = it.add(Node::Pool(Pool::of(PoolSource::Entries(positions))));
-        let value = it.add(Node::Field(creature_at(it.read(position)), field.clone()));
-        let record = it.add(Node::Record(vec![(key.clone(), value), (place.clone(), it.read(position))]));
-        let records = Pool::of(PoolSource::Elements(vec![each(positions, position, record)]));
-        let sorted = it.add(Node::Pool(Pool { modifiers: vec![Modifier::SortBy(key, first)], ..records }));
-        let creature = creature_at(it.add(Node::Field(it.read(entry), place)));
-        let sequence = it.add(Node::Sequence(vec![set, each(sorted, entry, creature)]));
+        let extent = Extent::UpTo(it.size(it.read(creatures)));
+        let positions = PoolSource::Entries(vec![Entry { value: it.number(1), extent, copies: None }]);
+        let records = it.each(it.add(Node::Pool(Pool::of(positions))), |position| {
+            let value = it.field(creature_at(it.read(position)), field);
+            it.add(Node::Record(vec![(key.clone(), value), (place.clone(), it.read(position))]))
+        });
+        let sorted = it.modified(it.add(records), Modifier::SortBy(key, first));
+        let in_order = it.each(sorted, |record| creature_at(it.field(it.read(record), &place)));
+        let sequence = it.sequence([set, it.add(in_order)]);
         self.replace(id, Node::Operand(sequence));
     }
 
@@ -143,10 +130,12 @@ impl Checker<'_> {
         for creature in &creatures {
             let callee = Callee::Procedure(creature.child(own));
             let ((call, result), changes) = self.apart(|this| this.call_in_place_of(id, callee, want));
-            let [holder, creature] =
-                [holder.clone(), Node::Constant(Value::creature(creature))].map(|it| self.add(it, id));
-            let is_it = Node::Chain(holder, vec![(BinaryOp::Match(Comparison::Equal), creature)]);
-            branches.push((self.add(is_it, id), call));
+            let it = self.spelled(id);
+            let creature = it.add(Node::Constant(Value::creature(creature)));
+            branches.push((
+                it.chain(it.add(holder.clone()), &[(BinaryOp::Match(Comparison::Equal), creature)]),
+                call,
+            ));
             outcomes.push(changes);
             kind = kind.join(&result);
         }

@@ -1,9 +1,10 @@
 //! Dice terms, and `adv`, `dis` and `crit` after a roll.
 
+use super::frame::Counts;
 use super::kind::{D20, Kind};
 use super::scale::Scale;
 use super::shape::{Shape, Types};
-use super::{Checker, Counts, Want, refusal};
+use super::{Checker, Want, refusal};
 use crate::ir::{Boost, Entry, Extent, Node, NodeId, Pool, PoolSource, Sides, Targets};
 use crate::source::Span;
 use crate::value::{BinaryOp, UnaryOp};
@@ -15,7 +16,7 @@ impl Checker<'_> {
         self.frame.counts.rolls += 1;
         // In `d{$faces}` the braces hold faces, as they do in `d{1, 2, 3}`.
         if let Sides::Numbered(top) = sides
-            && let Node::Unary(UnaryOp::Total, list) = self.frame.program[self.bare(*top)]
+            && let Node::Unary(UnaryOp::Total, list) = *self.bare_node(*top)
             && self.kind_read_by(list).is_some_and(|it| it.stands_for_elements())
         {
             *top = list;

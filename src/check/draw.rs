@@ -116,7 +116,7 @@ impl Checker<'_> {
         self.total(count);
         self.frame.counts.rolls += 1;
         self.frame.counts.effects += u64::from(list.origin.deck().is_some());
-        let size = self.whole_literal(count).and_then(|count| count.try_into().ok());
+        let size = self.written_size(count);
         let shape = if list.has_dice() { Shape::DICE } else { Shape::HAND };
         if list.shape == Shape::Never { Kind::default() } else { list.listed(shape, size) }
     }

@@ -116,7 +116,7 @@ impl Checker<'_> {
             "the bonus is on each die, so these show {least} to {greatest}, and the test asks for another face"
         ));
         let (span, dice, bonus) = (self.span(id), self.text(list), least - 1);
-        match dice.rfind(['+', '-', '−']).filter(|_| self.frame.program[self.bare(list)].is_dice()) {
+        match dice.rfind(['+', '-', '−']).filter(|_| self.is_dice_term(list)) {
             Some(at) => {
                 let spaced =
                     format!("{} {} {}", &dice[..at], if bonus < 0 { '-' } else { '+' }, bonus.unsigned_abs());
@@ -203,7 +203,7 @@ impl Checker<'_> {
     /// `reroll (lowest 2 $p) $p`
     fn faces_or_total(&self, id: NodeId, list: NodeId, has_list: bool, target: NodeId) -> Error {
         let (span, dice) = (self.span(id), self.text(target));
-        if self.is_implicit(list) && (!has_list || self.frame.program[self.bare(target)].is_dice()) {
+        if self.is_implicit(list) && (!has_list || self.is_dice_term(target)) {
             let tested = self.text_with(span, [(self.span(target), format!("1 {dice}"))]);
             return refusal("this verb needs a test before its dice").with_fix(span, tested, "for the ones");
         }
@@ -222,9 +222,7 @@ impl Checker<'_> {
         may_mean_totals: bool,
     ) {
         self.refuse(id, |this| {
-            let Node::Pool(Pool { source: PoolSource::Totals(entries), .. }) =
-                &this.frame.program[this.bare(list)]
-            else {
+            let Node::Pool(Pool { source: PoolSource::Totals(entries), .. }) = this.bare_node(list) else {
                 return refusal(cause)
                     .with_help("`+` makes one pool of dice, as in `3d6 + 2d6`, and `sum` one total");
             };
@@ -234,7 +232,7 @@ impl Checker<'_> {
                 |before| Vec::from_iter(entries.iter().map(|&entry| format!("{before}{}", this.text(entry))));
             let opener = Span::new(inside.start().saturating_sub(1), inside.end() + 1);
             let mut error = refusal(cause);
-            if entries.iter().all(|&entry| this.frame.program[this.bare(entry)].is_dice())
+            if entries.iter().all(|&entry| this.is_dice_term(entry))
                 && this.slice(opener).starts_with(['{', '['])
             {
                 let pool = format!("{{{}}}", texts("").join(" + "));

@@ -19,12 +19,12 @@ impl Checker<'_> {
     ) {
         let Origin::Group(group) = &kind.origin else { return };
         let program = self.frame.program.clone();
-        let is_member = |id| matches!(program[self.bare(id)], Node::Local(slot) if slot == member);
+
         let finds_fallen = |part| {
             let Some(&Tested { subject, comparison, target, .. }) = self.frame.tests.get(&part) else {
                 return false;
             };
-            matches!(&program[self.bare(subject)], Node::Field(who, field) if is_member(*who) && is_hit_points(field))
+            matches!(&program[self.bare(subject)], Node::Field(who, field) if self.slot_read_by(*who) == Some(member) && is_hit_points(field))
                 && self.is_test_for_fallen(comparison, target)
         };
         if program.descendants(body).into_iter().any(finds_fallen) {
@@ -44,10 +44,8 @@ impl Checker<'_> {
 
     /// `for i in 1..2 do $goblin[$i].hp -= 5 end`, whose second pass skips one if the first has fallen.
     pub(super) fn refuse_place_among_fallen(&mut self, element: NodeId, changed: &Name) {
-        let program = self.frame.program.clone();
-        let Node::Element(list, position) = program[element] else { return };
-        let is_of_loop = |&(_, slot): &(Name, Slot)| matches!(program[self.bare(position)], Node::Local(own) if own == slot);
-        if self.frame.loop_variables.iter().any(is_of_loop)
+        let Node::Element(list, position) = self.frame.program[element] else { return };
+        if self.is_loop_variable(position)
             && is_hit_points(changed)
             && let Some(Origin::Group(group)) = self.kind_read_by(list).map(|it| it.origin)
         {
@@ -56,7 +54,7 @@ impl Checker<'_> {
     }
 
     fn reads_hit_points(&self, id: NodeId) -> bool {
-        match &self.frame.program[self.bare(id)] {
+        match self.bare_node(id) {
             Node::Global(Global::Variable(name)) | Node::Field(_, name) => is_hit_points(name),
             &Node::Through(_, read) => self.reads_hit_points(read),
             _ => false,
@@ -72,7 +70,7 @@ impl Checker<'_> {
 
     fn refuse_for_fallen(&mut self, list: NodeId, group: &Name) {
         // A procedure for any list of creatures is right to look for the fallen, unless it has felled some itself.
-        let is_named = matches!(self.frame.program[self.bare(list)], Node::Global(Global::Variable(_)));
+        let is_named = matches!(self.bare_node(list), Node::Global(Global::Variable(_)));
         let has_changes = self.frame.counts.changes > 0;
         if (is_named || has_changes) && self.members(group).iter().any(|it| it.hit_points.is_some()) {
             self.refuse(list, |this| {

@@ -42,7 +42,7 @@ impl Checker<'_> {
         self.replace(element, Node::Element(list, noted));
         let it = self.spelled(id);
         let record = || it.add(program[owner].clone());
-        let value = it.chain(record(), &[(operator, it.add(Node::Record(vec![(field.clone(), amount)])))]);
+        let value = it.chain(record(), &[(operator, it.record(&field, amount))]);
         let old = it.add(program[program.bare(list)].clone());
         let new = it.add(Node::Replace { list: old, position: it.read(slot), value });
         let store = match &place {
@@ -51,7 +51,7 @@ impl Checker<'_> {
             _ => return changed,
         };
         // Reading the field first fails on a misspelt one, which the sum of two records would add.
-        let steps = vec![it.add(Node::Field(record(), field)), it.add(store)];
+        let steps = vec![it.field(record(), &field), it.add(store)];
         self.replace(id, Node::Sequence(steps));
         self.note_write(id, &place, matches!(place, Place::Local(..)));
         let old = self.get(&place);
@@ -171,20 +171,15 @@ impl Checker<'_> {
         let (owner, field) = as_field(name)?;
         let (slot, old) = Some(self.holder(&owner)).filter(|(_, held)| held.is_record())?;
         let place = self.place_of_variable(slot, &owner);
-        let read = read_of_variable(slot, &owner);
-        let [before, record, after] = [(); 3].map(|()| self.add(read.clone(), id));
-        let change = self.add(Node::Record(vec![(field.clone(), amount)]), id);
-        let change = match slot {
-            Some(slot) => Node::SetLocal(slot, self.add(Node::Chain(record, vec![(operator, change)]), id)),
-            None => Node::Update(owner, operator, change),
-        };
+        let it = self.spelled(id);
+        let (record, change) = (|| it.add(read_of_variable(slot, &owner)), it.record(&field, amount));
+        let change = it.add(match slot {
+            Some(slot) => Node::SetLocal(slot, it.chain(record(), &[(operator, change)])),
+            None => Node::Update(owner.clone(), operator, change),
+        });
         // Reading the field first fails on a misspelt one, which the sum of two records would add.
-        let steps = [Node::Field(before, field.clone()), change, Node::Field(after, field)];
-        let steps = steps
-            .into_iter()
-            .skip(usize::from(operator == BinaryOp::Overlay))
-            .map(|step| self.add(step, id))
-            .collect();
+        let probe = (operator != BinaryOp::Overlay).then(|| it.field(record(), &field));
+        let steps = probe.into_iter().chain([change, it.field(record(), &field)]).collect();
         self.replace(id, Node::Sequence(steps));
         self.note_write(id, &place, slot.is_some());
         // A parameter that a loop wears down is plainly the procedure's own.

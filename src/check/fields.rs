@@ -158,23 +158,21 @@ impl Checker<'_> {
             });
         }
         let is_optional = kind.fields.get(field) == Some(Field::Optional);
-        let read = |this: &mut Self, record: Node, operator| {
-            let mut record = this.add(record, id);
-            if is_optional {
-                let zero = this.add(Node::Constant(Value::ZERO), id);
-                let none = this.add(Node::Record(vec![(field.clone(), zero)]), id);
-                record = this.add(Node::Chain(none, vec![(operator, record)]), id);
-            }
-            Node::Field(record, field.clone())
-        };
-        if is_of_group || kind.has_field_in_each(field) {
-            self.replace_with_loop(id, records, |this, slot| {
-                read(this, Node::Local(slot), BinaryOp::Overlay)
-            });
-        } else if is_optional {
-            let filled =
-                read(self, records, if kind.is_record() { BinaryOp::Overlay } else { BinaryOp::Add });
-            self.replace(id, filled);
+        let is_of_each = is_of_group || kind.has_field_in_each(field);
+        if is_of_each || is_optional {
+            let it = self.spelled(id);
+            let filled = |record, operator| match is_optional {
+                true => it.chain(it.record(field, it.number(0)), &[(operator, record)]),
+                false => record,
+            };
+            let records = it.add(records);
+            let read = if is_of_each {
+                it.each(records, |record| it.field(filled(it.read(record), BinaryOp::Overlay), field))
+            } else {
+                let operator = if kind.is_record() { BinaryOp::Overlay } else { BinaryOp::Add };
+                Node::Field(filled(records, operator), field.clone())
+            };
+            self.replace(id, read);
         }
         is_of_group.then(|| Kind {
             is_rolled: kind.is_rolled,

@@ -6,7 +6,6 @@ use super::kind::Kind;
 use super::{Checker, Want, refusal};
 use crate::error::Error;
 use crate::ir::{Node, NodeId, StackOp};
-use crate::value::BinaryOp;
 
 const UNRELATED: &str = "this condition rolls new dice, and does not look at the roll";
 
@@ -15,7 +14,7 @@ impl Checker<'_> {
     pub(super) fn given(&mut self, id: NodeId, condition: NodeId) -> Kind {
         self.frame.counts.effects += 1;
         self.frame.counts.conditions += 1;
-        let (push, test) = match &self.frame.program[self.bare(condition)] {
+        let (push, test) = match self.bare_node(condition) {
             Node::Sequence(steps)
                 if let [push, test] = steps[..]
                     && matches!(self.frame.program[push], Node::Push(_)) =>
@@ -155,13 +154,7 @@ let named = format!("do let {name} = {}; given {given}; {asked} end", self.text(
         }
     }
 
-    /// The two sides of a comparison.
-    pub(super) fn sides_of(&self, id: NodeId) -> Option<(NodeId, NodeId)> {
-        let Node::Chain(left, links) = &self.frame.program[self.bare(id)] else { return None };
-        if let [(BinaryOp::Compare(_), right)] = links[..] { Some((*left, right)) } else { None }
-    }
-
     fn is_top(&self, id: NodeId) -> bool {
-        matches!(self.frame.program[self.bare(id)], Node::Stack(StackOp::Top))
+        matches!(self.bare_node(id), Node::Stack(StackOp::Top))
     }
 }

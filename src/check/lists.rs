@@ -117,7 +117,7 @@ impl Checker<'_> {
         top: NodeId,
     ) -> Kind {
         let given = self.operand_of_verb(operand, Want::Whole);
-        let is_one_die = given.size == Some(1) && self.frame.program[self.bare(operand)].is_dice();
+        let is_one_die = given.size == Some(1) && self.is_dice_term(operand);
         let is_number =
             !given.is_list() && (self.is_variable(operand) || given.shape == Shape::One && !given.is_total);
         if is_one_die || is_number {
@@ -126,8 +126,7 @@ impl Checker<'_> {
             return Kind { sides: list.sides, ..list.listed(as_sum(list.shape), None) };
         }
         let select = Modifier::Select(selection, self.add(Node::Constant(1.into()), operand));
-        let of_operand = Pool::of(PoolSource::Elements(vec![operand]));
-        self.replace(id, Node::Pool(Pool { modifiers: vec![select.clone()], ..of_operand }));
+        self.replace(id, Node::Pool(Pool::modified(operand, select.clone())));
         self.refuse_number_as_list(id, operand, &given);
         self.refuse_rank_of_texts(operand, &given);
         self.refuse_rule_for_fewer_dice(id, &given);
@@ -256,7 +255,7 @@ impl Checker<'_> {
             // After a `sum`, dice that follow are plainly added to a number.
             let kind = self.operand_of_verb(list, Want::Total);
             // A keep or a drop of whole cards has an error of its own.
-            let selects = matches!(&self.frame.program[self.bare(list)], Node::Pool(pool) if pool.selects());
+            let selects = matches!(self.bare_node(list), Node::Pool(pool) if pool.selects());
             if kind.is_hand_of_cards() && !selects {
                 self.refuse_whole_cards(list, &kind, "whole cards have no sum", &["rank"]);
             }
@@ -290,6 +289,25 @@ impl Checker<'_> {
         let totals =
             kind.fewest_dice().filter(|&fewest| fewest > 0).map(|_| (1, greatest.unwrap_or(i128::MAX)));
         Kind { is_rolled: kind.is_rolled, totals, ..measured }
+    }
+
+    pub(super) fn element(&mut self, id: NodeId, list: NodeId, position: NodeId) -> Kind {
+        if let Some(column) = self.literal(position).map(ToString::to_string) {
+            self.pick_column(list, &column);
+        } else {
+            self.refuse_computed_column(list, position);
+        }
+        let kind = self.node(list, Want::Whole);
+        if self.is_variable(list) {
+            self.refuse_text_as_list(list, &kind);
+        }
+        let key = self.summed(position);
+        let is_rolled = key.is_rolled || kind.is_rolled;
+        if let Some(field) = self.field_by_name(id, (list, &kind), (position, &key)) {
+            return Kind { is_rolled, ..field };
+        }
+        self.refuse_place_in_deck(list, &Kind { is_rolled, ..kind.clone() });
+        Kind { is_rolled, ..if kind.shape == Shape::One { kind } else { kind.element() } }
     }
 }
 

@@ -19,8 +19,7 @@ impl Checker<'_> {
                     .with_help("copies of a number go in a list, as in `[5: 1d4]`")
             });
         }
-        let (size, before) =
-            (self.whole_literal(count).and_then(|count| count.try_into().ok()), self.frame.counts);
+        let (size, before) = (self.written_size(count), self.frame.counts);
         let pass = self.passes(id, true, body, want);
         if self.frame.counts == before {
             self.refuse_repeat_of_one_roll(body);
@@ -85,7 +84,7 @@ impl Checker<'_> {
         let lists = lists.iter().fold(Kind::never(), |all, &list| all.join(&self.looped_over(list)));
         let slots = binding.slots();
         self.bind_option(slots[0], &lists, matches!(binding, Binding::Subset(_)));
-        slots[1..].iter().for_each(|&count| self.set(Place::Local(self.frame.depth, count), Kind::number()));
+        slots[1..].iter().for_each(|&count| self.set(self.place_of(count), Kind::number()));
         let size = lists.size.filter(|_| matches!(binding, Binding::Element(_)));
         let total = match slots[..] {
             [slot] => {
@@ -133,11 +132,11 @@ impl Checker<'_> {
         let name = name.filter(|name| !self.frame.reads.has_read(&Place::Global(name.clone())));
         let kind = check(self);
         self.frame.loop_variables.truncate(outer_loops);
-        if self.frame.reads.may_have_read(&Place::Local(self.frame.depth, slot)) {
+        if self.frame.reads.may_have_read(&self.place_of(slot)) {
             return kind;
         }
         let is_one_die = self.kind_read_by(list).is_some_and(|kind| kind.is_dice() && kind.size == Some(1));
-        if is_one_die || self.frame.program[self.bare(list)].is_dice() {
+        if is_one_die || self.is_dice_term(list) {
             self.refuse(list, |this| {
                 refusal("this makes one pass for each die, whatever it shows").with_fix(
                     this.span(list),
@@ -163,6 +162,6 @@ impl Checker<'_> {
     /// Gives a variable one element of a list, or some of them.
     pub(super) fn bind_option(&mut self, slot: Slot, list: &Kind, is_subset: bool) {
         let kind = if is_subset { list.listed(as_sum(list.shape), None) } else { list.element() };
-        self.set(Place::Local(self.frame.depth, slot), kind);
+        self.set(self.place_of(slot), kind);
     }
 }

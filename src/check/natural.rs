@@ -1,8 +1,9 @@
 //! `$d20.natural` is the latest d20 that its own term kept. After a pick among several d20s, that may be the wrong one.
 
+use super::frame::Counts;
 use super::kind::Kind;
 use super::summands::PICKED_D20;
-use super::{Checker, Counts, refusal};
+use super::{Checker, refusal};
 use crate::ir::{Node, NodeId};
 use crate::pool::Measure;
 use crate::value::BinaryOp;

@@ -1,13 +1,14 @@
 //! Goes through each kind of node, in the order in which it is evaluated.
 
 use super::flow::{Place, STACK};
+use super::frame::Setting;
 use super::kind::Kind;
 use super::origin::Origin;
 use super::reread::joins_operands;
 use super::scale::Scale;
 use super::shape::{Shape, Types};
 use super::summands::AFTER_CHECK;
-use super::{Checker, Setting, Want, calls_procedure};
+use super::{Checker, Want, calls_procedure};
 use crate::error::Error;
 use crate::ir::{
     Audience, Callee, Command, CommandVerb, Global, Node, NodeId, Piece, Print, StackOp, Written, as_field,
@@ -227,7 +228,7 @@ impl Checker<'_> {
 
     fn print(&mut self, id: NodeId, print: &Print, want: Want) -> Kind {
         let follows_message = self.frame.latest_message == Some(self.frame.counts.effects);
-        let value = match self.frame.program[self.bare(print.value)] {
+        let value = match *self.bare_node(print.value) {
             Node::Through(_, variable) => variable,
             _ => self.bare(print.value),
         };

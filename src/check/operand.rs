@@ -2,14 +2,12 @@
 
 use super::flow::Place;
 use super::kind::Kind;
-use super::rolled_twice::is_draw;
 use super::shape::{Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::error::{Error, excerpt};
-use crate::ir::{Modifier, Node, NodeId, Parameter, Pool, PoolSource, Program, StackOp};
+use crate::ir::{Node, NodeId, Parameter, Pool, PoolSource, Program, StackOp};
 use crate::name::Name;
-use crate::source::Span;
-use crate::value::{BinaryOp, Test, UnaryOp};
+use crate::value::{Test, UnaryOp};
 
 impl Checker<'_> {
     /// Checks an operand that is added up though no `sum` says so, and gives its kind before that.
@@ -59,7 +57,7 @@ impl Checker<'_> {
 
     /// The `+4` of `.dnd.hit($ogre, +4, 1d6)`, as a stat block has it, where a whole roll is wanted.
     pub(super) fn refuse_bonus_as_roll(&mut self, argument: NodeId) {
-        if let Node::Unary(UnaryOp::Plus, bonus) = self.frame.program[self.bare(argument)] {
+        if let Node::Unary(UnaryOp::Plus, bonus) = *self.bare_node(argument) {
             self.refuse(argument, |this| {
                 let (span, bonus) = (this.span(argument), this.text(bonus));
                 refusal("this could be a bonus or a total")
@@ -78,9 +76,7 @@ impl Checker<'_> {
         };
         let (name, value) = (name.trim().trim_start_matches('$').to_owned(), value.trim().to_owned());
         let is_it = |parameter: &Parameter| callee.slots[parameter.slot.index()] == Name::parse(&name);
-        if matches!(self.frame.program[self.bare(argument)], Node::Chain(..))
-            && callee.parameters.iter().any(is_it)
-        {
+        if matches!(self.bare_node(argument), Node::Chain(..)) && callee.parameters.iter().any(is_it) {
             self.refuse(argument, |this| {
                 let span = this.span(argument);
                 refusal("`=` here could name the parameter, or compare")
@@ -105,8 +101,7 @@ impl Checker<'_> {
         };
         // `{$a + $b}cs>=7` tests a total, or dice as if they were written out.
         if modifiers.is_empty() && self.starts_with(id, &['{']) {
-            let of_stored =
-                kind.sides.filter(|_| !self.frame.program[self.bare(list)].is_dice()).map(|top| (1, top));
+            let of_stored = kind.sides.filter(|_| !self.is_dice_term(list)).map(|top| (1, top));
             return Kind { faces: kind.faces.or(of_stored), ..kind };
         }
         // `count [7, 11] $x` is a fair way to ask whether a number is one of several.
@@ -150,121 +145,6 @@ impl Checker<'_> {
         kind
     }
 
-    fn number_is_no_list(&self, id: NodeId, list: NodeId) -> Error {
-        let (span, program) = (self.span(id), &self.frame.program);
-        if self.is_implicit(list) {
-            return refusal("the latest result is one number, and this verb needs a list")
-                .with_help("give it dice, as in `count 6 5d6`");
-        }
-        let mut error = refusal(format!("`{}` is one number, not a list of dice", excerpt(self.text(list))));
-        let other = program.children(id).into_iter().find(|&other| other != list);
-        if let Some(value) =
-            other.filter(|&it| self.span(it).start() <= span.start() + 1 && self.span(it) != span)
-            && !matches!(program[self.bare(list)], Node::Stack(_))
-        {
-            let test = format!("{} == {}", self.operand_text(value), self.operand_text(list));
-            let sign = self.slice(Span::new(self.span(value).end(), self.span(list).start()));
-            let test = if sign.contains("not") { test.replacen(" == ", " != ", 1) } else { test };
-            return error.with_fix(span, test, "to compare it, since `in` looks among dice");
-        }
-        match (&program[self.bare(list)], other) {
-            (Node::Constant(_), _) if is_draw(&program[id]) => {
-                return error.with_fix(
-                    self.span(list),
-                    format!("[1..{}]", self.text(list)),
-                    "for the numbers up to it",
-                );
-            }
-            (Node::Constant(_), Some(face))
-                if self.literal(face).is_some()
-                    && !matches!(&program[id], Node::Pool(pool) if pool.selects()) =>
-            {
-                let faces = format!("[{}, {}]", self.text(face), self.text(list));
-                let faces = self.text_with(span, [(self.span(face).to(self.span(list)), faces)]);
-                return error.with_help(format!("several faces go in brackets, as in `{faces} 5d6`"));
-            }
-            (Node::Constant(_), Some(dice))
-                if self.literal(dice).is_none() && self.span(dice).end() <= self.span(list).start() =>
-            {
-                let swapped = [
-                    (self.span(dice), self.text(list).to_owned()),
-                    (self.span(list), self.text(dice).to_owned()),
-                ];
-                return error.with_fix(span, self.text_with(span, swapped), "with the dice last");
-            }
-            (&Node::Unary(UnaryOp::Total, inner), _) if self.starts_with(list, &['{']) => {
-                return error.with_fix(
-                    self.span(list),
-                    format!("({})", self.text(inner)),
-                    "since braces add the dice up",
-                );
-            }
-            (&Node::Element(dice, _), _)
-                if let Some(at) = self.text(list).rfind('[').filter(|_| {
-                    self.span(dice) != self.span(list) && self.span(list).end() == span.end()
-                }) =>
-            {
-                let (bracket, position) =
-                    (Span::new(self.span(list).start() + at, self.span(list).end()), &self.text(list)[at..]);
-                return error.with_fix(
-                    span,
-                    format!("({}){position}", self.text_with(span, [(bracket, String::new())])),
-                    "for a position in the result",
-                );
-            }
-            (Node::Call(..), _) => {
-                return error
-                    .with_help("a total has no dice left; in the procedure, `append` keeps dice together");
-            }
-            (Node::Chain(_, links), _)
-                if links.iter().any(|it| matches!(program[self.bare(it.1)], Node::If { .. })) =>
-            {
-                return error.with_help(
-                    "dice stay dice only if all that is added is dice; for none, write `else []`",
-                );
-            }
-            (Node::Field(dice, field), _) => {
-                let die = self.fresh_name("die");
-                let each = format!("for {die} in {} do ${die}.{field} end", self.text(*dice));
-                error = error.with_fix(self.span(list), each, "for the field of each die");
-            }
-            (Node::Local(_) | Node::Global(_) | Node::Stack(_), _) => {
-                return error.with_help(
-                    "a total or a count has no dice left; name the dice first, as in `let pool = 5d6`, and then use `$pool`",
-                );
-            }
-            (&Node::Chain(dice, _), _) if self.is_variable(dice) => {
-                let die = self.fresh_name("die");
-                let body = self.text_with(self.span(self.bare(list)), [(self.span(dice), format!("${die}"))]);
-                let each = format!("for {die} in {} do {body} end", self.text(dice));
-                error = error.with_fix(self.span(list), each, "for each die");
-            }
-            (Node::Chain(dice, links), _)
-                if program[self.bare(*dice)].is_dice()
-                    && links.iter().all(|&(_, it)| self.literal(it).is_some()) =>
-            {
-                let rest = self.slice(Span::new(self.span(*dice).end(), self.span(list).end()));
-                let verb = self.text_with(span, [(self.span(list), self.text(*dice).to_owned())]);
-                if let (Node::Pool(Pool { tally: Some(_), .. }), [(BinaryOp::Add | BinaryOp::Subtract, _)]) =
-                    (&program[id], &links[..])
-                    && matches!(&program[self.bare(*dice)], Node::Pool(term) if term.modifiers.is_empty())
-                    && let Some(start) =
-                        self.slice(Span::new(span.start(), self.span(list).start())).strip_suffix('(')
-                {
-                    let set = format!("{start}{}", self.text(list).replace(' ', ""));
-                    return error.with_fix(span, set, "for the bonus on each die");
-                }
-                error = error.with_fix(span, format!("{verb}{rest}"), "to act on the dice alone");
-            }
-            _ => {}
-        }
-        if matches!(&program[id], Node::Pool(pool) if matches!(pool.modifiers[..], [Modifier::RerollInPlace(_)]))
-        {
-            return error.with_help("only dice can be rerolled, as in `reroll 1 4d6`");
-        }
-        self.with_list(error, list, format!("[{}]", self.text(list)), "for a list of that one number")
-    }
-
     /// The topmost list of the stack, for a verb that was given none.
     pub(super) fn top_list(&mut self, id: NodeId) -> Kind {
         let list = self.get(&Place::TopList);
@@ -282,12 +162,12 @@ impl Checker<'_> {
 
     /// Whether a verb was given no list, and so takes one from the stack.
     pub(super) fn is_implicit(&self, list: NodeId) -> bool {
-        matches!(self.frame.program[self.bare(list)], Node::Stack(StackOp::TopList))
+        matches!(self.bare_node(list), Node::Stack(StackOp::TopList))
     }
 
     /// The list that the verb `id` acts on.
     pub(super) fn list_of_verb(&self, id: NodeId) -> Option<NodeId> {
-        match &self.frame.program[self.bare(id)] {
+        match self.bare_node(id) {
             Node::Pool(Pool { source: PoolSource::Elements(lists), tally: None, .. }) => {
                 lists.first().copied()
             }

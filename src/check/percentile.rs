@@ -4,8 +4,7 @@ use super::kind::Kind;
 use super::scale::Scale;
 use super::spelled::Spelled;
 use super::{Checker, refusal};
-use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, Slot, Written, rules};
-use crate::pool::Measure;
+use crate::ir::{Modifier, Node, NodeId, Slot, Written, rules};
 use crate::value::BinaryOp::{Add, Divide, Multiply, Subtract};
 use crate::value::{Comparison, End, Rounding, UnaryOp, Value};
 
@@ -43,12 +42,12 @@ impl Checker<'_> {
         let error = refusal(FRACTION_OR_PERCENTAGE)
             .with_help("multiply it by `100%` for the fraction, or by `1%` for the percentage");
         let is_fraction = it.add(Node::Logic { stops_at: false, operands });
-        it.add(Node::Sequence(vec![set, it.unless([(is_fraction, error)], it.read(number))]))
+        it.sequence([set, it.unless([(is_fraction, error)], it.read(number))])
     }
 
     /// Whether it ends as `$p * 1%` does.
     fn is_share(&self, id: NodeId) -> bool {
-        matches!(&self.frame.program[self.bare(id)], Node::Chain(_, links)
+        matches!(self.bare_node(id), Node::Chain(_, links)
             if matches!(links.last(), Some(&(Multiply, last)) if matches!(self.frame.program.written(self.bare(last)), Some(Written::Percentage))))
     }
 }
@@ -56,13 +55,9 @@ impl Checker<'_> {
 impl Spelled<'_> {
     /// A spreadsheet's rule: the sorted elements stand evenly from 0 to 100, with straight lines between them.
     pub(super) fn percentile(&self, list: Slot, percent: NodeId) -> NodeId {
-        let in_order = Pool {
-            modifiers: vec![Modifier::Sort(End::Lowest)],
-            ..Pool::of(PoolSource::Elements(vec![self.read(list)]))
-        };
-        let (sorted, sort) = self.bind(self.add(Node::Pool(in_order)));
+        let (sorted, sort) = self.bind(self.modified(self.read(list), Modifier::Sort(End::Lowest)));
         let (percent, set_percent) = self.bind(self.add(Node::Unary(UnaryOp::Plus, percent)));
-        let (size, one) = (self.add(Node::Measure(Measure::Size, self.read(sorted))), || self.number(1));
+        let (size, one) = (self.size(self.read(sorted)), || self.number(1));
         let along =
             [(Subtract, one()), (Multiply, self.read(percent)), (Divide, self.number(100)), (Add, one())];
         let (place, find) = self.bind(self.chain(size, &along));
@@ -75,6 +70,6 @@ impl Spelled<'_> {
         let outside = [(Comparison::Less, 0), (Comparison::Greater, 100)]
             .map(|(comparison, bound)| (self.test(percent, comparison, bound), rules::percentile_range()));
         let value = self.unless(outside, self.chain(self.read(place), &between));
-        self.add(Node::Sequence(vec![sort, set_percent, find, value]))
+        self.sequence([sort, set_percent, find, value])
     }
 }

@@ -63,12 +63,12 @@ impl Checker<'_> {
     fn swept(&mut self, root: &mut NodeId, sweep: &[SweepVariable]) -> Kind {
         let names = Vec::from_iter(sweep.iter().map(|variable| (Name::new(&variable.name), variable.slot)));
         for (name, slot) in &names {
-            let kind = self.get(&Place::Local(self.frame.depth, *slot));
+            let kind = self.get(&self.place_of(*slot));
             self.set(Place::Global(name.clone()), kind);
         }
         let (kind, changes) = self.apart(|this| this.node(*root, Want::Total));
         for (name, slot) in names {
-            let (global, local) = (Place::Global(name.clone()), Place::Local(self.frame.depth, slot));
+            let (global, local) = (Place::Global(name.clone()), self.place_of(slot));
             if !self.frame.reads.has_read(&global) {
                 continue;
             }
@@ -123,10 +123,7 @@ impl Checker<'_> {
                     )
                 });
             }
-            self.set(
-                Place::Local(self.frame.depth, variable.slot),
-                Kind { scale: kind.scale, ..Kind::one(kind.types) },
-            );
+            self.set(self.place_of(variable.slot), Kind { scale: kind.scale, ..Kind::one(kind.types) });
         }
         let mut kinds = Vec::new();
         for series in &mut edited.series {

@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 
 use super::kind::Kind;
-use super::rolled_twice::is_draw;
+use super::text::compact;
+use super::written::is_draw;
 use super::{Checker, Want};
 use crate::ir::{Node, NodeId, Pool, PoolSource, Tally};
 use crate::pool::Measure;
@@ -12,7 +13,7 @@ use crate::value::{BinaryOp, Comparison, Test};
 
 /// What an operand asks of several dice.
 #[derive(PartialEq)]
-enum Question {
+enum Asked {
     Sum,
     /// The highest, the lowest, a set or a run, as it is spelled.
     Part(String),
@@ -27,7 +28,7 @@ struct Operand {
     dice: Span,
     /// What a name for the dice would replace, and the verb that it would then need in place of a modifier.
     place: (Span, String),
-    question: Question,
+    asked: Asked,
 }
 
 impl Checker<'_> {
@@ -41,13 +42,13 @@ impl Checker<'_> {
         }
         let mut by_dice = IndexMap::<_, Vec<_>>::new();
         for operand in operands.iter().filter_map(|&operand| self.operand_of_pool(operand)) {
-            by_dice.entry(plain(self.slice(operand.dice))).or_default().push(operand);
+            by_dice.entry(compact(self.slice(operand.dice))).or_default().push(operand);
         }
         // In `max(2d20) > min(2d20)`, one roll would decide nothing.
         let is_contest = |alike: &[Operand]| {
             matches!(&self.frame.program[id], Node::Chain(left, links)
                 if matches!(links[..], [(BinaryOp::Compare(it), right)] if it.needs_order() && operands == [*left, right].map(|side| self.bare(side))))
-                && alike.iter().all(|it| matches!(it.question, Question::Part(_)))
+                && alike.iter().all(|it| matches!(it.asked, Asked::Part(_)))
         };
         if let Some(alike) =
             by_dice.into_values().find(|alike| have_different_questions(alike) && !is_contest(alike))
@@ -96,20 +97,20 @@ impl Checker<'_> {
             }
             Some(_) => return None,
         };
-        let spelled = || plain(&self.text_with(self.span(id), [(dice, String::new())]));
-        let question = match &program[id] {
+        let spelled = || compact(&self.text_with(self.span(id), [(dice, String::new())]));
+        let asked = match &program[id] {
             Node::Pool(pool) if let Some(tally) = &pool.tally => direction(tally)
-                .map_or_else(|| Question::Other(spelled()), |are_high| Question::Successes { are_high }),
-            _ if self.span(id) == dice => Question::Sum,
+                .map_or_else(|| Asked::Other(spelled()), |are_high| Asked::Successes { are_high }),
+            _ if self.span(id) == dice => Asked::Sum,
             Node::Measure(Measure::Sum, list) => return self.operand_of_pool(self.bare(*list)),
             Node::Measure(Measure::Extreme(_) | Measure::Matches | Measure::Straight, _) => {
-                Question::Part(spelled())
+                Asked::Part(spelled())
             }
-            Node::Pool(pool) if pool.selects() => Question::Part(spelled()),
-            Node::Measure(..) => Question::Other(spelled()),
+            Node::Pool(pool) if pool.selects() => Asked::Part(spelled()),
+            Node::Measure(..) => Asked::Other(spelled()),
             _ => return None,
         };
-        Some(Operand { dice, place: (written, verb), question })
+        Some(Operand { dice, place: (written, verb), asked })
     }
 }
 
@@ -132,12 +133,8 @@ fn direction(tally: &Tally) -> Option<bool> {
 
 /// A sum beside a count is damage beside successes, but beside a part of the dice it is the `4d6 - min(4d6)` of one roll.
 fn have_different_questions(alike: &[Operand]) -> bool {
-    let mut questions = alike.iter().map(|it| &it.question).filter(|&it| *it != Question::Sum);
+    let mut questions = alike.iter().map(|it| &it.asked).filter(|&it| *it != Asked::Sum);
     let Some(first) = questions.next() else { return false };
-    let has_sum = alike.iter().any(|it| it.question == Question::Sum);
-    questions.any(|other| other != first) || has_sum && matches!(first, Question::Part(_))
-}
-
-fn plain(text: &str) -> String {
-    text.replace(char::is_whitespace, "").to_lowercase()
+    let has_sum = alike.iter().any(|it| it.asked == Asked::Sum);
+    questions.any(|other| other != first) || has_sum && matches!(first, Asked::Part(_))
 }

@@ -1,12 +1,10 @@
 //! One roll, held by a variable or a parameter, that is read as if each read rolled it again.
 
-use super::kind::Kind;
 use super::shape::Shape;
 use super::summands::Rolls;
 use super::{Checker, refusal};
 use crate::error::Error;
 use crate::ir::{Holding, Node, NodeId};
-use crate::pool::Measure;
 
 impl Checker<'_> {
     /// Refuses the node `id` if any of these `arguments`, which were rolled before their calls, counts there once more.
@@ -30,23 +28,13 @@ impl Checker<'_> {
     pub(super) fn refuse_one_roll_as_two_tries(&mut self, operands: &[NodeId]) {
         let [first, second, ..] = *operands else { return };
         let variable = self.first_operand(first);
-        let rolls =
-            self.frame.tests.get(&self.bare(first)).is_none_or(|test| test.rolls) && variable != first;
+        let rolls = self.test_at(first).is_none_or(|test| test.rolls) && variable != first;
         if !rolls
             && self.kind_read_by(variable).is_some_and(|kind| kind.is_rolled)
             && self.spelling(first) == self.spelling(second)
         {
             self.refuse(second, |this| this.rolled_once(variable));
         }
-    }
-
-    /// Whether it starts with `sum`, which says that one roll is meant.
-    pub(super) fn is_written_as_sum(&self, id: NodeId) -> bool {
-        matches!(self.frame.program[self.bare(self.first_operand(id))], Node::Measure(Measure::Sum, _))
-    }
-
-    pub(super) fn first_operand(&self, id: NodeId) -> NodeId {
-        if let Node::Chain(first, _) = self.frame.program[self.bare(id)] { first } else { id }
     }
 
     /// `3#$damage`, where nothing in the `body` rolls, and the variable holds one roll.
@@ -117,10 +105,6 @@ impl Checker<'_> {
         {
             self.refuse(read, |this| this.rolled_once(read));
         }
-    }
-
-    pub(super) fn kind_read_by(&mut self, id: NodeId) -> Option<Kind> {
-        self.place_read_by(id).map(|place| self.get(&place))
     }
 
     fn rolled_once(&self, variable: NodeId) -> Error {

@@ -5,9 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::arithmetic::Operation;
 use super::comparison::Tested;
 use super::kind::Kind;
+use super::written::is_draw;
 use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
-use crate::ir::{Boost, Modifier, Node, NodeId, Written};
+use crate::ir::{Boost, Node, NodeId, Written};
 use crate::pool::Measure;
 use crate::source::Span;
 use crate::value::{BinaryOp, UnaryOp};
@@ -23,13 +24,6 @@ struct RollTest {
     test: Option<String>,
     /// The `adv` or `dis` within the roll.
     boost: Option<Boost>,
-}
-
-pub(super) fn is_draw(node: &Node) -> bool {
-    match node {
-        Node::Pool(pool) => matches!(pool.modifiers[..], [Modifier::Draw(_)]),
-        _ => matches!(node, Node::Deal(..)),
-    }
 }
 
 impl Checker<'_> {
@@ -51,7 +45,7 @@ impl Checker<'_> {
             .iter()
             .for_each(|test| by_dice.entry((self.spelling(test.dice), test.boost)).or_default().push(test));
         let mut groups = Vec::from_iter(by_dice.into_values());
-        groups.sort_by_cached_key(|group| group[0].roll.index());
+        groups.sort_by_key(|group| group[0].roll);
         let places = groups.iter().find_map(|group| {
             let mut by_roll = FxHashMap::default();
             let differing = group
@@ -72,7 +66,7 @@ impl Checker<'_> {
             let rolls = |part| self.frame.program[part].is_dice();
             let is_contest = conditions
                 .iter()
-                .filter_map(|&it| self.frame.tests.get(&self.bare(it)))
+                .filter_map(|&it| self.test_at(it))
                 .any(|test| self.frame.program.descendants(test.target).into_iter().any(rolls));
             let is_boosted = tests.iter().any(|test| test.boost.is_some() && test.dice == places[0]);
             self.refuse(places[1], |this| {
@@ -93,16 +87,16 @@ impl Checker<'_> {
     /// Whether `id` is a chain such as `1d6 >= 3 and 1d6 >= 4`, to hit and to wound. Of one roll, nobody would ask both.
     fn has_two_hurdles(&self, id: NodeId) -> bool {
         let Node::Logic { stops_at: false, operands } = &self.frame.program[id] else { return false };
-        let tests = operands.iter().filter_map(|&it| self.frame.tests.get(&self.bare(it)));
+        let tests = operands.iter().filter_map(|&it| self.test_at(it));
         let mut hurdles = FxHashSet::default();
         tests
-            .filter(|it| it.comparison.needs_order() && self.frame.program[self.bare(it.subject)].is_dice())
+            .filter(|it| it.comparison.needs_order() && self.is_dice_term(it.subject))
             .any(|it| !hurdles.insert((self.spelling(it.subject), it.comparison.symbol())))
     }
 
     /// Whether it is a draw, or a field of one.
     fn is_card(&self, id: NodeId) -> bool {
-        match &self.frame.program[self.bare(id)] {
+        match self.bare_node(id) {
             Node::Field(card, _) | Node::Element(card, _) | Node::Unary(_, card) => self.is_card(*card),
             node => is_draw(node),
         }
@@ -124,7 +118,7 @@ impl Checker<'_> {
                 }
                 (&Node::Case { subject, .. }, _) if self.frame.program.written(id).is_none() => {
                     let test = self.roll_test(subject, None);
-                    tests.extend(self.frame.program[self.bare(test.dice)].is_dice().then_some(test))
+                    tests.extend(self.is_dice_term(test.dice).then_some(test))
                 }
                 _ => tests.extend(self.roll_test_by_in(id)),
             }
@@ -133,56 +127,24 @@ impl Checker<'_> {
     }
 
     fn roll_test(&self, subject: NodeId, test: Option<String>) -> RollTest {
-        let roll = match self.frame.program[self.bare(subject)] {
+        let roll = match *self.bare_node(subject) {
             Node::Measure(Measure::Sum, dice) => dice,
             _ => subject,
         };
         let (dice, has_arithmetic) = self.dice_within(roll);
-        let boost = if let Node::Boosted(boost, _) = self.frame.program[self.bare(roll)] {
-            Some(boost)
-        } else {
-            None
-        };
+        let boost = if let Node::Boosted(boost, _) = *self.bare_node(roll) { Some(boost) } else { None };
         RollTest { roll, dice, has_arithmetic, test, boost }
     }
 
     /// `2d6 in [7, 11]` or `6 in 3d6`
     fn roll_test_by_in(&self, id: NodeId) -> Option<RollTest> {
         let &Written::Within { value, list } = self.frame.program.written(id)? else { return None };
-        let rolls = |&side: &NodeId| self.frame.program[self.bare(self.dice_within(side).0)].is_dice();
+        let rolls = |&side: &NodeId| self.is_dice_term(self.dice_within(side).0);
         let [subject] = Vec::from_iter([value].into_iter().chain(list).filter(rolls))[..] else {
             return None;
         };
         let test = self.text_with(self.span(id), [(self.span(subject), String::new())]);
         Some(self.roll_test(subject, Some(test.replace(char::is_whitespace, ""))))
-    }
-
-    /// The one part of a roll that its verbs and arithmetic act on, and whether there is any arithmetic.
-    pub(super) fn dice_within(&self, mut id: NodeId) -> (NodeId, bool) {
-        let (program, mut has_arithmetic) = (&self.frame.program, false);
-        loop {
-            let node = &program[self.bare(id)];
-            let acts_on_part = matches!(
-                node,
-                Node::Chain(..) | Node::Unary(..) | Node::Measure(..) | Node::Pool(_) | Node::Boosted(..)
-            );
-            let mut parts = program.children(self.bare(id));
-            parts.retain(|&mut part| {
-                self.written_value(part).is_none() && !self.is_variable(part) && !self.is_implicit(part)
-            });
-            match parts[..] {
-                [part]
-                    if acts_on_part
-                        && !node.is_dice()
-                        && !is_draw(node)
-                        && self.span(part) != self.span(id) =>
-                {
-                    id = part
-                }
-                _ => return (id, has_arithmetic || matches!(node, Node::Chain(..))),
-            }
-            has_arithmetic |= matches!(node, Node::Chain(..));
-        }
     }
 
     /// Each of the `places` of the `dice` has the text that goes before a name there.
@@ -220,7 +182,7 @@ impl Checker<'_> {
         };
         let (rolled, term) = (self.spelling(roll), self.spelling(dice));
         let target = test.strip_prefix(['<', '>']).map(|rest| rest.trim_start_matches('='));
-        let is_plain = match &self.frame.program[self.bare(dice)] {
+        let is_plain = match self.bare_node(dice) {
             Node::Pool(pool) => rolled == term && pool.modifiers.is_empty() && pool.tally.is_none(),
             // A `roll` parameter asks to be rolled at each read.
             node => matches!(node, Node::Local(_)),
@@ -230,7 +192,7 @@ impl Checker<'_> {
             body == rolled || body == term || Some(&*body) == target
         };
         let is_tested_roll = |&body: &NodeId| {
-            let (text, is_test) = (self.spelling(body), self.frame.tests.contains_key(&self.bare(body)));
+            let (text, is_test) = (self.spelling(body), self.test_at(body).is_some());
             let rest = text.strip_prefix(&rolled).filter(|rest| !rest.starts_with(char::is_alphanumeric));
             let is_margin = target.is_some() && rest.and_then(|rest| rest.strip_prefix('-')) == target;
             let is_alike = !is_plain && (rest.is_some() || !has_arithmetic);
@@ -255,8 +217,7 @@ impl Checker<'_> {
     pub(super) fn refuse_second_d20(&mut self, operands: &[Operation], kinds: &[Kind]) {
         let program = self.frame.program.clone();
         let added = || operands.iter().zip(kinds).filter(|((operator, _), _)| *operator == BinaryOp::Add);
-        let is_written =
-            |&(&(_, id), kind): &(&Operation, &Kind)| kind.is_check() && program[self.bare(id)].is_dice();
+        let is_written = |&(&(_, id), kind): &(&Operation, &Kind)| kind.is_check() && self.is_dice_term(id);
         let Some((&(_, die), _)) = added().find(is_written) else { return };
         for (&(_, id), kind) in added() {
             if kind.is_check() && matches!(program[self.bare(id)], Node::Call(..)) {

@@ -1,7 +1,6 @@
 //! Whole statements that read like a change to something stored, and would only print a value.
 
 use super::arithmetic::Operation;
-use super::flow::Place;
 use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
 use crate::games;
@@ -38,10 +37,6 @@ impl Checker<'_> {
             _ => None,
         };
         error.into_iter().for_each(|error| self.refuse(id, |_| error));
-    }
-
-    pub(super) fn global_read_by(&self, id: NodeId) -> Option<Name> {
-        if let Some(Place::Global(name)) = self.place_read_by(id) { Some(name) } else { None }
     }
 
     /// `$gold -5`, and `hp - 7` on a counter.
@@ -98,7 +93,7 @@ impl Checker<'_> {
     /// `$ogre.hp and $troll.hp -= 3`, which changes only the last.
     fn joined_changes(&self, operands: &[NodeId]) -> Option<Error> {
         let (&last, others) = operands.split_last()?;
-        let Node::Update(name, ..) = &self.frame.program[self.bare(last)] else { return None };
+        let Node::Update(name, ..) = self.bare_node(last) else { return None };
         let field = |name: &Name| as_field(name).map(|(_, field)| field);
         let is_alike = |&other: &NodeId| {
             self.global_read_by(other).is_some_and(|it| field(&it).is_some() && field(&it) == field(name))

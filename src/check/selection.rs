@@ -3,7 +3,7 @@
 use super::kind::Kind;
 use super::shape::Types;
 use super::{Checker, Want, refusal};
-use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource, Slot};
+use crate::ir::{Modifier, Node, NodeId, Pool, PoolSource};
 use crate::pool::Measure;
 use crate::source::Span;
 use crate::spelling::Spelling;
@@ -40,7 +40,6 @@ impl Checker<'_> {
             }
             _ => return,
         };
-        let program = self.frame.program.clone();
         // Of a parameter's dice only the sides are known, and their top face is plainly a face.
         let size = dice.size.map(i128::from).or(dice.fewest_dice()).or(dice.sides.map(i128::from));
         let reads_as_count = match self.whole_literal(face) {
@@ -48,10 +47,8 @@ impl Checker<'_> {
             // A name is a face where a loop tries each on one hand, or where a procedure scores a given hand.
             None => {
                 let name = self.early_operand(face);
-                let is_of_loop = |&(_, slot): &(_, Slot)| matches!(program[self.bare(name)], Node::Local(own) if own == slot);
-                let is_scoring = self.frame.loop_variables.iter().any(is_of_loop)
-                    || self.parameter_read_by(list).is_some();
-                (program[self.bare(list)].is_dice() || !is_scoring && self.is_variable(list))
+                let is_scoring = self.is_loop_variable(name) || self.parameter_read_by(list).is_some();
+                (self.is_dice_term(list) || !is_scoring && self.is_variable(list))
                     && self.kind_read_by(name).is_some_and(|it| !it.is_list())
             }
         };
@@ -61,7 +58,7 @@ impl Checker<'_> {
         self.refuse(face, |this| {
             let (span, number) = (this.span(id), this.text(face));
             let text = if this.is_implicit(list) { String::new() } else { this.operand_text(list) };
-            let is_term = program[this.bare(list)].is_dice() && !text.contains(['+', '-', '(', '{']);
+            let is_term = this.is_dice_term(list) && !text.contains(['+', '-', '(', '{']);
             let error = refusal(format!("this {number} could be a face, or a number of dice"));
             let (kept, dropped) =
                 (format!("to keep the highest {number}"), format!("to drop the lowest {number}"));
@@ -155,7 +152,7 @@ impl Checker<'_> {
         };
         let (dice, verb) = (dice[0], self.span(id));
         if matches!(modifiers[..], [Modifier::Slice(..)])
-            && program[self.bare(dice)].is_dice()
+            && self.is_dice_term(dice)
             && self.span(list).end() == verb.end()
         {
             self.refuse(list, |this| {

@@ -81,7 +81,7 @@ impl Types {
             Value::Text(_) => Self::TEXT,
             Value::Record(_) if value.is_card() && value.as_creature().is_none() => Self::CARD,
             // A creature equals its name, so it may pass for any text.
-            Value::Record(_) if value.is_card() => Self::RECORD | Self::TEXT,
+            Value::Record(_) if value.is_card() => Self::CREATURE,
             Value::Record(_) => Self::RECORD,
             _ => Self::NUMBER,
         }

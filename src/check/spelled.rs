@@ -4,7 +4,9 @@ use std::cell::RefCell;
 
 use super::Checker;
 use crate::error::Error;
-use crate::ir::{Node, NodeId, Program, Slot};
+use crate::ir::{Binding, For, Modifier, Node, NodeId, Pool, Program, Slot};
+use crate::name::Name;
+use crate::pool::Measure;
 use crate::source::Span;
 use crate::value::{BinaryOp, Comparison};
 
@@ -34,7 +36,34 @@ impl Spelled<'_> {
         self.add(Node::Chain(first, links.to_vec()))
     }
 
-    pub(super) fn slot(&self) -> Slot {
+    pub(super) fn sequence(&self, steps: impl Into<Vec<NodeId>>) -> NodeId {
+        self.add(Node::Sequence(steps.into()))
+    }
+
+    pub(super) fn field(&self, record: NodeId, name: &Name) -> NodeId {
+        self.add(Node::Field(record, name.clone()))
+    }
+
+    /// A record with one field.
+    pub(super) fn record(&self, name: &Name, value: NodeId) -> NodeId {
+        self.add(Node::Record(vec![(name.clone(), value)]))
+    }
+
+    pub(super) fn size(&self, list: NodeId) -> NodeId {
+        self.add(Node::Measure(Measure::Size, list))
+    }
+
+    pub(super) fn modified(&self, list: NodeId, modifier: Modifier) -> NodeId {
+        self.add(Node::Pool(Pool::modified(list, modifier)))
+    }
+
+    /// A `for` over a list. `body` is given the slot of the element.
+    pub(super) fn each(&self, list: NodeId, body: impl FnOnce(Slot) -> NodeId) -> Node {
+        let slot = self.slot();
+        Node::For(Box::new(For { lists: vec![list], binding: Binding::Element(slot), body: body(slot) }))
+    }
+
+    fn slot(&self) -> Slot {
         self.program.borrow_mut().unnamed_slot()
     }
 

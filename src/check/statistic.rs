@@ -5,7 +5,6 @@ use super::shape::Types;
 use super::{Checker, Want, refusal};
 use crate::error::{Code, Error};
 use crate::ir::{Node, NodeId, Pool, PoolSource, Sides, Statistic};
-use crate::pool::Measure;
 use crate::value::UnaryOp;
 
 impl Checker<'_> {
@@ -75,7 +74,7 @@ impl Checker<'_> {
                 it.add(Node::Statistic(statistic, die, None))
             }
         };
-        let is_empty = it.add(Node::Unary(UnaryOp::Not, it.add(Node::Measure(Measure::Size, it.read(list)))));
+        let is_empty = it.add(Node::Unary(UnaryOp::Not, it.size(it.read(list))));
         let error = Error::new(Code::Calculation, "this list is empty, so it has no mean or other statistic");
         let steps = vec![set, it.unless([(is_empty, error)], value)];
         self.replace(id, Node::Sequence(steps));

@@ -27,6 +27,10 @@ fn column_in(bracket: &str) -> String {
     bracket.trim_matches(['[', ']']).to_owned()
 }
 
+fn whole_row(table: Name) -> TableView {
+    TableView { table, column: None, yields: TableYield::Row }
+}
+
 fn callee_of(view: TableView) -> Callee {
     match view {
         TableView { table, column: None, yields: TableYield::Row } => Callee::Procedure(table),
@@ -44,7 +48,7 @@ impl Checker<'_> {
         }
         let (callee, arguments) = self.call_at(call)?;
         let mut view = match callee {
-            Callee::Procedure(table) => TableView { table, column: None, yields: TableYield::Row },
+            Callee::Procedure(table) => whole_row(table),
             Callee::Table(view) => TableView::clone(&view),
             _ => return None,
         };
@@ -145,9 +149,7 @@ impl Checker<'_> {
     pub(super) fn result_of_table(&mut self, callee: &Callee, program: &Program) -> Option<Kind> {
         let view = match callee {
             Callee::Table(view) => TableView::clone(view),
-            Callee::Procedure(table) if table::is_table(program) => {
-                TableView { table: table.clone(), column: None, yields: TableYield::Row }
-            }
+            Callee::Procedure(table) if table::is_table(program) => whole_row(table.clone()),
             _ => return None,
         };
         match view.yields {
@@ -245,7 +247,7 @@ impl Checker<'_> {
         self.replace(id, Node::Sequence(vec![list]));
         // Texts have no sum, and stay in the order in which they are drawn.
         let shape = if row.is_text() { Shape::WRITTEN } else { Shape::TOTALS };
-        Some(row.listed(shape, self.whole_literal(count).and_then(|count| count.try_into().ok())))
+        Some(row.listed(shape, self.written_size(count)))
     }
 
     /// In `draw 2 .t(3)` the roll would be ignored.

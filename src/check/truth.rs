@@ -48,9 +48,7 @@ impl Checker<'_> {
 
     /// `sum (6d6 >= 5)`, as array languages count the dice that pass.
     pub(super) fn refuse_test_as_list(&mut self, verb: NodeId, list: NodeId) {
-        if let Some(&Tested { subject, comparison, target, is_pool: true, .. }) =
-            self.frame.tests.get(&self.bare(list))
-        {
+        if let Some(&Tested { subject, comparison, target, is_pool: true, .. }) = self.test_at(list) {
             self.refuse(list, |this| {
                 let count = format!(
                     "count {} {} {}",
@@ -70,7 +68,7 @@ impl Checker<'_> {
     /// `attack + 1d4`, where `attack` has made its test, so that the bonus comes too late.
     pub(super) fn refuse_bonus_to_truth(&mut self, call: NodeId, bonus: NodeId) {
         let program = &self.frame.program;
-        let is_bonus = self.whole_literal(bonus).is_some() || program[self.bare(bonus)].is_dice();
+        let is_bonus = self.whole_literal(bonus).is_some() || self.is_dice_term(bonus);
         if is_bonus && matches!(program[self.bare(call)], Node::Call(..)) {
             self.refuse(call, |this| {
                 let text = this.text(call);

@@ -25,7 +25,7 @@ impl Checker<'_> {
 
     /// The variable that a node reads, if that is all it does.
     pub(super) fn place_read_by(&self, id: NodeId) -> Option<Place> {
-        match &self.frame.program[self.bare(id)] {
+        match self.bare_node(id) {
             Node::Local(slot) if self.frame.program.roll_parameter(*slot).is_none() => {
                 Some(self.place_of(*slot))
             }
@@ -133,5 +133,28 @@ impl Checker<'_> {
     pub(super) fn slot_named(&mut self, name: &Name) -> Option<Slot> {
         let program = &self.frame.program;
         self.frame.slots_by_name.get_or_insert_with(|| program.named_slots().collect()).get(name).copied()
+    }
+
+    pub(super) fn slot_read_by(&self, id: NodeId) -> Option<Slot> {
+        if let Node::Local(slot) = *self.bare_node(id) { Some(slot) } else { None }
+    }
+
+    /// Whether a node reads the variable of a loop or a choice round this point.
+    pub(super) fn is_loop_variable(&self, id: NodeId) -> bool {
+        self.frame.loop_variables.iter().any(|&(_, slot)| self.slot_read_by(id) == Some(slot))
+    }
+
+    pub(super) fn global_read_by(&self, id: NodeId) -> Option<Name> {
+        if let Some(Place::Global(name)) = self.place_read_by(id) { Some(name) } else { None }
+    }
+
+    pub(super) fn kind_read_by(&mut self, id: NodeId) -> Option<Kind> {
+        self.place_read_by(id).map(|place| self.get(&place))
+    }
+
+    /// The local variable that a name means here: that of a loop round this point, or else the procedure's.
+    pub(super) fn local_named(&mut self, name: &Name) -> Option<Slot> {
+        let of_loop = self.frame.loop_variables.iter().rfind(|(own, _)| own == name).map(|&(_, slot)| slot);
+        of_loop.or_else(|| self.slot_named(name))
     }
 }

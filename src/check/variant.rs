@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::Checker;
 use super::amounts::Inputs;
 use super::flow::{Changes, Place};
+use super::frame::{Counts, Frame, Setting};
 use super::kind::Kind;
 use super::shape::Shape;
-use super::{Checker, Counts, Frame, Setting};
 use crate::error::{Error, Result};
 use crate::ir::{Callee, CheckedCall, CheckedCopy, Node, NodeId, Program};
 

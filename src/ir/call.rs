@@ -219,7 +219,7 @@ impl Program {
                 _ => {}
             }
         }
-        calls.sort_by_cached_key(|call| call.index());
+        calls.sort_unstable();
         calls
     }
 }

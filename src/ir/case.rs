@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Builder, Node, NodeId, Pool, PoolSource, Slot, Tally};
-use crate::pool::TallyUse;
+use super::{Builder, Node, NodeId, Pool, Slot};
 use crate::source::Span;
 use crate::value::{BinaryOp, Comparison, Test, Value};
 
@@ -167,7 +166,6 @@ impl Builder {
         if let Test::Compare(comparison, target) = pattern {
             return self.binary(subject, BinaryOp::Match(comparison), target, self.span(target));
         }
-        let tally = Tally { success: Some(pattern), failure: None, usage: TallyUse::Count };
-        self.add(Node::Pool(Pool { tally: Some(tally), ..Pool::of(PoolSource::Totals(vec![subject])) }), span)
+        self.add(Node::Pool(Pool::passing(subject, pattern)), span)
     }
 }

@@ -116,7 +116,7 @@ impl Program {
     }
 
     pub(crate) fn span(&self, id: NodeId) -> Span {
-        entry(&self.nodes, id).1
+        self.nodes[id.index()].1
     }
 
     pub(crate) fn as_constant(&self, id: NodeId) -> Option<&Value> {
@@ -149,14 +149,8 @@ impl Index<NodeId> for Program {
 
     #[inline]
     fn index(&self, id: NodeId) -> &Node {
-        &entry(&self.nodes, id).0
+        &self.nodes[id.index()].0
     }
-}
-
-/// Indexing within `Index::index` would record the place of every caller, which the page has to download.
-#[inline]
-fn entry(nodes: &[(Node, Span)], id: NodeId) -> &(Node, Span) {
-    &nodes[id.index()]
 }
 
 /// A program under construction.
@@ -216,7 +210,7 @@ impl Builder {
     }
 
     pub(crate) fn span(&self, id: NodeId) -> Span {
-        entry(&self.nodes, id).1
+        self.nodes[id.index()].1
     }
 
     pub(crate) fn finish(self, source: Arc<Source>, root: NodeId) -> Program {
@@ -244,6 +238,6 @@ impl Index<NodeId> for Builder {
     type Output = Node;
 
     fn index(&self, id: NodeId) -> &Node {
-        &entry(&self.nodes, id).0
+        &self.nodes[id.index()].0
     }
 }

@@ -6,8 +6,8 @@ use super::{Builder, Node, NodeId};
 use crate::error::Result;
 use crate::limits::Limits;
 use crate::pool::rules;
-use crate::pool::{self, Step, Transform};
-use crate::value::{ReadAs, Value};
+use crate::pool::{self, Step, TallyUse, Transform};
+use crate::value::{ReadAs, Test, Value};
 
 pub(crate) type PoolSource = pool::Source<NodeId>;
 pub(crate) type Sides = pool::Sides<NodeId>;
@@ -34,6 +34,17 @@ impl Pool {
     /// `count` dice with nothing else to them.
     pub(crate) fn dice(count: NodeId, sides: Sides) -> Self {
         Self::of(PoolSource::Dice { count, sides, bonus: 0 })
+    }
+
+    /// The elements of a list, after one modifier.
+    pub(crate) fn modified(list: NodeId, modifier: Modifier) -> Self {
+        Self { modifiers: vec![modifier], ..Self::of(PoolSource::Elements(vec![list])) }
+    }
+
+    /// 1 if the total of `subject` passes the test, and otherwise 0.
+    pub(crate) fn passing(subject: NodeId, test: Test<NodeId>) -> Self {
+        let tally = Tally { success: Some(test), failure: None, usage: TallyUse::Count };
+        Self { tally: Some(tally), ..Self::of(PoolSource::Totals(vec![subject])) }
     }
 
     pub(super) fn push_operands(&self, all: &mut super::walk::Operands) {
