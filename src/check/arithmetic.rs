@@ -163,7 +163,7 @@ impl Checker<'_> {
                 }
                 self.refuse_list_among_extremes(operator, operands[index].1, &right);
                 for (dice, limit) in [(&left, &right), (&right, &left)] {
-                    // No die is below 1 anyway.
+                    // A limit of 1 or less changes no die, however many are rolled.
                     if limit.totals.is_some_and(|(least, _)| least > 1) {
                         self.refuse_face_of_doubled_die(id, dice, limit);
                     }

@@ -39,7 +39,7 @@ impl Checker<'_> {
                     self.replace(id, Node::Update(deck.clone(), operator, amount));
                     return self.update_by(id, &deck, operator, (amount, amount_kind), want);
                 }
-                // In a loop it is a countdown.
+                // A loop may count its own copy down, so only a change outside one seems meant for the counter.
                 if old_kind.origin == Origin::Copy
                     && old_kind.types == Types::NUMBER
                     && !self.frame.setting.is_silent

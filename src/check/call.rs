@@ -110,7 +110,7 @@ impl Checker<'_> {
                 self.parameters.extend(name.map(|name| (roll, name)));
                 summands.added |= roll;
             }
-            // Up to three dice may well be rolled for a number of shots.
+            // `d8` or `6d6` may only describe dice. Up to three, as in `2d6`, are more likely rolled for a number.
             let is_description = kind.is_description
                 || kind.is_dice()
                     && (self.starts_with(argument, &['d', 'D']) || kind.size > Some(3))
@@ -133,7 +133,8 @@ impl Checker<'_> {
         let is_rolled = kinds.values().any(|kind| kind.is_rolled);
         let arguments = program.parameters.iter().map(|parameter| kinds.remove(&parameter.slot)).collect();
         let want = if want == Want::Total { want } else { Want::Whole };
-        let setting = Setting { want, crit: self.crit_in_call(id), ..self.frame.setting };
+        let follows_picked_d20 = self.frame.has_picked_d20;
+        let setting = Setting { want, crit: self.crit_in_call(id), follows_picked_d20, ..self.frame.setting };
         let variant = self.variant(callee, program, setting, arguments);
         self.frame.calls.push((call, variant));
         let summary = self.variants[variant].summary.clone();

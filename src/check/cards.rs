@@ -33,7 +33,10 @@ impl Kind {
 
 impl Checker<'_> {
     /// `$pack -= 14` and `remove "hearts" $hand`
-    pub(super) fn refuse_field_as_card(&mut self, list: &Kind, removed: NodeId) {
+    pub(super) fn refuse_field_as_card(&mut self, list: &Kind, (removed, kind): (NodeId, &Kind)) {
+        if list.types != Types::CARD {
+            return;
+        }
         // An unknown name is let through for a deck, which may hold added cards, and which reports what it lacks.
         let is_no_card = |value: &Value| match value.as_text() {
             Some(text) => {
@@ -42,14 +45,14 @@ impl Checker<'_> {
             }
             None => matches!(value, Value::Number(_)),
         };
-        let values = self.written_value(removed).filter(|_| list.types == Types::CARD).map(Value::into_list);
-        if let Some(value) = values.and_then(|values| values.iter().find(|it| is_no_card(it)).cloned()) {
-            self.refuse(removed, |_| {
-                refusal(format!(
-                    "`{}` is no whole card, so this takes nothing out",
-                    excerpt(&value.to_string())
-                ))
-                .with_help("name each card, as in `[\"A♠\", \"A♥\"]`")
+        let written = self
+            .written_value(removed)
+            .and_then(|it| it.into_list().iter().find(|it| is_no_card(it)).cloned());
+        if written.is_some() || kind.types == Types::NUMBER || kind.scale == Scale::Suit {
+            self.refuse(removed, |this| {
+                let value = written.map_or_else(|| this.text(removed).to_owned(), |it| it.to_string());
+                refusal(format!("`{}` is no whole card, so this takes nothing out", excerpt(&value)))
+                    .with_help("name each card, as in `[\"A♠\", \"A♥\"]`")
             });
         }
     }
@@ -113,7 +116,7 @@ impl Checker<'_> {
         self.refuse(cards, |this| {
             fields.iter().fold(refusal(cause), |error, field| {
                 let text = this.list_text(cards);
-                let spelling = if this.is_variable(cards) {
+                let spelling = if this.is_variable(this.early_operand(cards)) {
                     format!("{text}.{field}")
                 } else {
                     format!("({text}).{field}")

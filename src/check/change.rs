@@ -49,7 +49,7 @@ impl Checker<'_> {
                 self.refuse_dice_or_total(id, amount);
             }
         } else if old.is_list() {
-            self.refuse_field_as_card(old, amount);
+            self.refuse_field_as_card(old, (amount, kind));
             self.refuse_part_as_record((id, old), kind);
             self.refuse_taking_from_totals(id, old, amount);
             self.refuse_damage_to_list(id, old, (amount, kind));

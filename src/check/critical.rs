@@ -29,6 +29,7 @@ pub(super) enum Crit {
 /// What the earlier rounds have found.
 #[derive(Default)]
 pub(super) struct Findings {
+    /// The dice terms and calls that only decide something, and so are not doubled.
     spared: FxHashSet<NodeId>,
     /// The `crit`s that need [`Crit::Tests`].
     without_damage: FxHashSet<NodeId>,
@@ -79,7 +80,7 @@ impl Checker<'_> {
         })
     }
 
-    /// The first time, the check starts over, to look for dice in the tests.
+    /// The first refusal of a `crit` only starts another round, in which the dice of its tests count as damage too.
     pub(super) fn refuse_crit_without_damage(&mut self, id: NodeId) {
         self.frame.findings.is_starting_over |= self.frame.findings.without_damage.insert(id);
         self.refuse(id, |_| {

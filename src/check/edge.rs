@@ -34,7 +34,7 @@ pub(super) fn edge_test(left: &Kind, comparison: Comparison, right: &Kind) -> Su
 }
 
 impl Checker<'_> {
-    /// Of something that is rolled here.
+    /// The [`D20`] of a roll that is made here. `is_check` says whether it is a lone d20, which an edge then acts on.
     pub(super) fn d20(&mut self, is_check: bool) -> D20 {
         self.frame.counts.edges += u64::from(is_check && self.frame.setting.has_edge);
         match (is_check, self.frame.setting.has_edge) {

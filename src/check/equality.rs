@@ -147,12 +147,7 @@ impl Checker<'_> {
                 });
             }
         }
-        let test = if comparison == Comparison::Equal {
-            Test::Among(list)
-        } else {
-            Test::Not(Box::new(Test::Among(list)))
-        };
-        self.replace(id, Node::Pool(Pool::passing(subject, test)));
+        self.replace(id, Node::Pool(Pool::passing(subject, Test::in_list(comparison, list))));
     }
 
     /// `2d6 == [7, 11]`

@@ -16,19 +16,20 @@ impl Checker<'_> {
             targets.push((target, self.node(target, read_as.into())));
             Ok::<_, ()>(())
         });
-        if let (&Test::Compare(Comparison::Equal, target), [(_, faces)]) = (&*test, &targets[..]) {
+        if let (&Test::Compare(comparison, target), [(_, faces)]) = (&*test, &targets[..])
+            && !comparison.needs_order()
+        {
             let is_several = faces.is_list() && faces.size != Some(1);
             if faces.is_set_of_faces() || is_several && (faces.is_filtered || !faces.has_dice()) {
-                *test = Test::Among(target);
-            } else if is_several && !faces.is_sum_of_dice && list != id {
+                *test = Test::in_list(comparison, target);
+            } else if is_several && !faces.is_sum_of_dice && list != id && comparison == Comparison::Equal {
                 self.refuse(target, |this| this.faces_or_total(id, list, kind.is_list(), target));
             }
         }
-        if let (Test::Compare(comparison, _), [(target, bound)]) = (&*test, &targets[..])
-            && comparison.needs_order()
-            && bound.is_written_numbers()
+        if matches!(test, Test::Compare(..) | Test::Between(..))
+            && let Some(&(bound, _)) = targets.iter().find(|(_, kind)| kind.is_written_numbers())
         {
-            self.refuse_list_as_number(*target);
+            self.refuse_list_as_number(bound);
         }
         if let (&Test::Among(target), [(_, faces)]) = (&*test, &targets[..])
             && faces.is_list()

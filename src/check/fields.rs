@@ -271,7 +271,7 @@ impl Checker<'_> {
             }
             _ => self.node(owner, want),
         };
-        // Otherwise this would be 0, as the sum of no records is.
+        // A field of an empty list is 0, which would hide that the whole group has fallen.
         if kind.shape == Shape::Empty && matches!(kind.origin, Origin::Group(_)) {
             let error = Error::new(Code::Arguments, "this is of a group in which nobody is standing");
             self.replace(id, Node::Fail(error.with_help("one who has fallen has a number, as in `goblin2`")));

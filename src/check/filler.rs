@@ -1,4 +1,5 @@
-//! The 0 that a missing `else` leaves. In a list it does no harm to a sum, but it is an element like any other.
+//! A filler is the 0 that a missing `else` leaves. In a list it does no harm to a sum, but it is an element like
+//! any other.
 
 use super::kind::Kind;
 use super::{Checker, refusal};

@@ -29,8 +29,10 @@ pub(super) struct Setting {
     pub(super) crit: Option<Crit>,
     /// Whether this is an argument that is read both with and without that `crit`.
     pub(super) is_crit_uncertain: bool,
-    /// Whether an `adv` or a `dis` reaches here.
+    /// Whether an edge, which is an `adv` or a `dis`, reaches here.
     pub(super) has_edge: bool,
+    /// Whether the caller had just picked among several d20s.
+    pub(super) follows_picked_d20: bool,
 }
 
 impl Setting {
@@ -43,6 +45,7 @@ impl Setting {
             crit: None,
             is_crit_uncertain: false,
             has_edge: false,
+            follows_picked_d20: false,
         }
     }
 }
@@ -59,7 +62,7 @@ pub(super) struct Counts {
     pub(super) d20s: u64,
     /// Whatever prints among several statements, changes a name or can fail on purpose.
     pub(super) effects: u64,
-    /// The `given`s among those, until the block that they start again has ended.
+    /// How many of the `effects` are `given`s. They stop counting at the end of the block that they restart.
     pub(super) conditions: u64,
     /// `+=`, `-=` and `save persist` on global variables.
     pub(super) changes: u64,
@@ -93,7 +96,7 @@ pub(super) struct Frame {
     pub(super) early_operands: FxHashMap<Slot, NodeId>,
     pub(super) slots_by_name: Option<FxHashMap<Name, Slot>>,
     pub(super) slots_read: Option<FxHashSet<Slot>>,
-    /// Those of the loops and choices round this point, the innermost last.
+    /// The variables of the loops and choices round this point, the innermost last.
     pub(super) loop_variables: Vec<(Name, Slot)>,
     /// The place of the latest roll with an `adv`, a `dis` or a `crit`: with that word, and without.
     pub(super) boosted: Option<(Span, Span)>,
@@ -114,7 +117,7 @@ pub(super) struct Frame {
     pub(super) reads: Reads,
     /// What it has read of its callers' globals and stack.
     pub(super) outer_reads: FxHashMap<Place, Kind>,
-    /// Whether those all count as unknown.
+    /// Whether the `outer_reads` all count as unknown, since the procedure is called in too many ways.
     pub(super) is_blind: bool,
     /// Whether it runs something that the checker cannot see into.
     pub(super) is_opaque: bool,
@@ -142,7 +145,7 @@ impl Frame {
             is_in_body: false,
             is_in_question: false,
             is_in_rounds: false,
-            has_picked_d20: false,
+            has_picked_d20: setting.follows_picked_d20,
             latest_message: None,
             counts: Counts::default(),
             local_effects: 0,

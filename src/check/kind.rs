@@ -20,7 +20,7 @@ pub(super) struct Kind {
     pub(super) shape: Shape,
     /// What it may be or, if it is a list, what its elements may be.
     pub(super) types: Types,
-    /// Of it or, if it is a list, of its elements.
+    /// The sort of quantity that it is or, if it is a list, that its elements are.
     pub(super) scale: Scale,
     /// The least and the greatest total, if it is a whole number and the program's text shows them.
     pub(super) totals: Option<(i128, i128)>,

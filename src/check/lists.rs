@@ -9,7 +9,7 @@ use super::{Checker, Want, refusal};
 use crate::ir::{Explosion, Modifier, Node, NodeId, Pool, PoolSource, TallyUse, Written};
 use crate::pool::Measure;
 use crate::source::Span;
-use crate::value::{BinaryOp, Comparison, Meaning, Selection, Test};
+use crate::value::{BinaryOp, Comparison, Meaning, ReadAs, Selection, Test};
 
 /// The list of a verb, where that is the last thing in the verb's text.
 pub(super) struct VerbList {
@@ -201,11 +201,14 @@ impl Checker<'_> {
                 let removed = self.node(others, Want::Whole);
                 is_rolled |= removed.is_rolled;
                 self.refuse_part_as_record((list, &kind), &removed);
-                self.refuse_field_as_card(&kind, others);
+                self.refuse_field_as_card(&kind, (others, &removed));
             }
             other => {
                 let _ = other.try_map(&mut |&operand, read_as| {
-                    is_rolled |= self.node(operand, read_as.into()).is_rolled;
+                    is_rolled |= match read_as {
+                        ReadAs::Total => self.summed(operand).is_rolled,
+                        ReadAs::Elements => self.node(operand, Want::Whole).is_rolled,
+                    };
                     Ok::<_, ()>(())
                 });
             }

@@ -164,7 +164,7 @@ struct Checker<'a> {
     have_crits: FxHashMap<Callee, bool>,
     /// The procedures that a script has defined so far.
     defined: FxHashMap<Name, Definition>,
-    /// For error messages: the name of the parameter that each argument's bit last stood for.
+    /// For error messages: the parameter that each bit of [`Rolls`] last stood for.
     parameters: FxHashMap<Rolls, Name>,
     /// The creatures that have a procedure, by its short name.
     creatures: FxHashMap<String, Vec<Name>>,

@@ -32,7 +32,8 @@ impl Checker<'_> {
     pub(super) fn refuse_natural_after_pick(&mut self, id: NodeId) {
         if self.frame.has_picked_d20 {
             self.refuse(id, |_| {
-                refusal("the natural d20 would be the last one rolled, and not the one picked; write `1d20 adv` or `2d20kh1`")
+                refusal("the natural d20 would be the last one rolled, and not the one picked")
+                    .with_help("write `1d20 adv` or `2d20kh1`")
             });
         }
     }

@@ -65,7 +65,7 @@ impl Summands {
         (self.added | self.subtracted) & ARGUMENTS
     }
 
-    /// Without the arguments other than these.
+    /// The same rolls, but of the arguments only these.
     pub(super) fn keeping(self, arguments: Rolls) -> Self {
         let kept = arguments | !ARGUMENTS;
         Self { added: self.added & kept, subtracted: self.subtracted & kept }

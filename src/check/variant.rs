@@ -146,7 +146,7 @@ impl Checker<'_> {
             std::mem::replace(&mut self.frame, caller);
         counts.effects -= local_effects;
         changes.retain(|place, _| matches!(place, Place::Global(_)));
-        // Each call draws afresh.
+        // Two calls may each draw from a plain list, since neither can mean to keep the other's cards out.
         changes.values_mut().for_each(|kind| kind.is_drawn_from = false);
         for kind in changes.values_mut().chain([&mut result]) {
             (kind.summands, kind.is_rolled_argument) = (kind.summands.returned_to(self.frame.depth), false);

@@ -29,6 +29,15 @@ pub(crate) enum ReadAs {
 pub(crate) type MapOperand<'a, T, U, E> = &'a mut dyn FnMut(&T, ReadAs) -> Result<U, E>;
 
 impl<T> Test<T> {
+    /// Equal to any element of a list if the `comparison` is `==`, and otherwise to none.
+    pub(crate) fn in_list(comparison: Comparison, list: T) -> Self {
+        if comparison == Comparison::Equal {
+            Self::Among(list)
+        } else {
+            Self::Not(Box::new(Self::Among(list)))
+        }
+    }
+
     pub(crate) fn try_map<U, E>(&self, map: MapOperand<'_, T, U, E>) -> Result<Test<U>, E> {
         Ok(match self {
             Self::Compare(comparison, target) => Test::Compare(*comparison, map(target, ReadAs::Total)?),
