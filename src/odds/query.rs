@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::atom::Kind;
 use crate::pool::{Measure, Pairing, Step, Tally, TallyUse, rules};
-use crate::value::{End, Number, Selection, Value};
+use crate::value::{BinaryOp, End, Number, Selection, Value};
 
 /// A list that grows is remembered by at most so many of its last elements.
 const LONGEST_TAIL: i64 = 4;
@@ -105,6 +105,11 @@ impl Query {
             Reader::Measure(Measure::Extreme(end)) if self.changes.is_empty() => Some(end),
             _ => None,
         }
+    }
+
+    /// For such an extreme, the operator that takes one more element in.
+    pub(super) fn extreme_operator(&self) -> Option<BinaryOp> {
+        self.extreme().map(|end| if end == End::Highest { BinaryOp::Max } else { BinaryOp::Min })
     }
 
     /// The least position that it reads, if it only reads and adds elements that are counted from the front.

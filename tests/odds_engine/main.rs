@@ -1,6 +1,7 @@
 //! The odds of what is too large or too endless to check by listing every roll.
 
 mod counts;
+mod lists;
 mod races;
 mod refusals;
 mod symmetry;

@@ -4,6 +4,7 @@ mod list;
 mod read;
 mod relabel;
 mod stack;
+mod summary;
 mod symbols;
 mod word;
 
@@ -312,6 +313,11 @@ impl Atoms {
     pub(super) fn query_id(&mut self, query: Query) -> QueryId {
         let (number, _) = self.queries.insert_full(query);
         self.queries[number].id(number as u32)
+    }
+
+    /// The query for the element at `position`.
+    pub(super) fn element_query(&mut self, position: i64) -> QueryId {
+        self.query_id(Query::of(Reader::Element(position)))
     }
 
     pub(super) fn query(&self, id: QueryId) -> &Query {

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::{Id, Node, Op, Plan, Site, Variable, Variables};
+use super::{Id, ListReading, Node, Op, Plan, Site, Variable, Variables};
 use crate::limits;
 use crate::odds::atom::Atom;
-use crate::odds::query::Demand;
+use crate::odds::query::{Demand, QueryId};
 use crate::value::BinaryOp;
 
 impl Plan {
@@ -103,6 +103,15 @@ impl Plan {
     /// Puts an operation without operands in the place of a node.
     pub(super) fn make_leaf(&mut self, id: Id, op: Op) {
         (self[id].op, self[id].operands) = (op, SmallVec::new());
+    }
+
+    /// Puts a node that is used nowhere else in the place of `id`.
+    pub(super) fn overwrite(&mut self, id: Id, new: Id) {
+        self[id] = self[new].clone();
+    }
+
+    pub(super) fn read(&mut self, query: QueryId, list: Id, site: Site) -> Id {
+        self.add(Op::Read(ListReading::Known(query)), &[list], site)
     }
 
     pub(super) fn binary(&mut self, operator: BinaryOp, operands: &[Id; 2], site: Site) -> Id {

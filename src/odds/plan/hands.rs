@@ -28,7 +28,7 @@ struct Flows {
 
 /// A node whose value holds a hand's cards, one field of each, or their sum.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Holder {
+struct Carrier {
     node: Id,
     field: Option<Name>,
     is_sum: bool,
@@ -108,22 +108,22 @@ impl Plan {
     }
 
     /// The lists that a hand ends up in, by way of names, `append` and `+`. `None` if the order of one matters.
-    fn ends(&self, hand: &mut Hand, flows: &Flows, atoms: &Atoms) -> Option<Vec<Holder>> {
-        // Each holder, and whether its value is still just one card.
+    fn ends(&self, hand: &mut Hand, flows: &Flows, atoms: &Atoms) -> Option<Vec<Carrier>> {
+        // Each carrier, and whether its value is still just one card.
         let (mut ends, mut waiting) =
-            (Vec::new(), vec![(Holder { node: hand.deal, field: None, is_sum: false }, hand.cards == 1)]);
+            (Vec::new(), vec![(Carrier { node: hand.deal, field: None, is_sum: false }, hand.cards == 1)]);
         for _ in 0..MOST_FOLLOWED {
-            let Some((holder, is_alone)) = waiting.pop() else {
-                ends.sort_by_cached_key(|end: &Holder| end.node.0);
+            let Some((carrier, is_alone)) = waiting.pop() else {
+                ends.sort_by_cached_key(|end: &Carrier| end.node.0);
                 return Some(ends);
             };
             let (demand, parent) =
-                (&self[holder.node].demand, *flows.parents.get(&holder.node).unwrap_or(&self.root));
-            let on = |node, is_alone| (Holder { node, ..holder.clone() }, is_alone);
+                (&self[carrier.node].demand, *flows.parents.get(&carrier.node).unwrap_or(&self.root));
+            let on = |node, is_alone| (Carrier { node, ..carrier.clone() }, is_alone);
             match &self[parent].op {
                 _ if *demand == Demand::Nothing => {}
                 op if demand.needs_order() && (!is_alone || matches!(op, Op::Elements)) => return None,
-                _ if holder.node == self.root => ends.push(holder),
+                _ if carrier.node == self.root => ends.push(carrier),
                 Op::Sequence => waiting.push(on(parent, is_alone)),
                 Op::Set(name) if !flows.in_doubt.contains(name) && !self.globals.contains(name) => {
                     let reads = flows.reads.get(&parent).into_iter().flatten();
@@ -132,9 +132,9 @@ impl Plan {
                 Op::Chain(operators)
                     if atoms.sums_are_safe() && operators.iter().all(|&it| it == BinaryOp::Add) =>
                 {
-                    waiting.push((Holder { node: parent, is_sum: true, ..holder }, false))
+                    waiting.push((Carrier { node: parent, is_sum: true, ..carrier }, false))
                 }
-                _ if holder.is_sum => ends.push(holder),
+                _ if carrier.is_sum => ends.push(carrier),
                 Op::Elements => waiting.push(on(parent, false)),
                 &Op::Read(ListReading::Known(query))
                     if is_alone && atoms.query(query).position() == Some(1) =>
@@ -144,12 +144,14 @@ impl Plan {
                 }
                 Op::Field(field) if is_alone && self[parent].demand != Demand::Nothing => {
                     hand.unwrappings.push(parent);
-                    waiting.push((Holder { node: parent, field: Some(field.clone()), is_sum: false }, false));
+                    waiting
+                        .push((Carrier { node: parent, field: Some(field.clone()), is_sum: false }, false));
                 }
-                _ if let (Some(field), None) = (self.field_of_each(parent, holder.node), &holder.field) => {
-                    waiting.push((Holder { node: parent, field: Some(field.clone()), is_sum: false }, false));
+                _ if let (Some(field), None) = (self.field_of_each(parent, carrier.node), &carrier.field) => {
+                    waiting
+                        .push((Carrier { node: parent, field: Some(field.clone()), is_sum: false }, false));
                 }
-                _ => ends.push(holder),
+                _ => ends.push(carrier),
             }
         }
         None

@@ -1,6 +1,6 @@
 //! Recognises the simple forms that the passes look for, such as a constant or an update.
 
-use super::{Id, Loop, Op, Plan, Variable, in_turn, is_sum};
+use super::{Id, ListReading, Loop, Op, Plan, Variable, in_turn, is_sum};
 use crate::odds::atom::{Atom, Atoms};
 use crate::pool::Modifier;
 use crate::value::{BinaryOp, Comparison, Test, UnaryOp};
@@ -37,6 +37,16 @@ impl Plan {
             return None;
         };
         Some((self.as_variable(list)?, self.as_constant(from)?.small()?, self.as_constant(to)?.small()?))
+    }
+
+    /// For an element of a named list at a constant position: the list, and that position.
+    pub(super) fn as_fixed_element(&self, id: Id, atoms: &Atoms) -> Option<(Variable, i64)> {
+        let position = match self[id].op {
+            Op::Read(ListReading::Known(query)) => atoms.query(query).position()?,
+            Op::Read(ListReading::Element) => self.as_constant(self[id].operands[1])?.small()?,
+            _ => return None,
+        };
+        Some((self.as_variable(self[id].operands[0])?, position))
     }
 
     /// The operands of a sequence; any other node as a sequence of one.

@@ -34,7 +34,6 @@ mod survey;
 mod symmetry;
 mod tail;
 mod tied;
-mod turns;
 mod walk;
 mod windows;
 
@@ -155,11 +154,11 @@ impl Plan {
         let survey = survey::Survey::take(question, names, meter)?;
         let mut plan =
             |loops| link::link(question, &survey, loops, names, atoms, meter)?.refined(atoms, meter);
-        // Only a loop relabels its faces, which is worth far more than unrolling where they play the same part.
+        // Peers are only relabelled in a loop, which gains far more than unrolling does. So loops are kept first.
         let looped = plan(Loops::Kept)?;
         let relabels = looped.nodes.iter().any(|node| matches!(node.op, Op::Relabel(..)));
         let best = if looped.has_kept_rounds && !relabels { plan(Loops::OverHands)? } else { looped };
-        // Passes that only gather their cards need no loop over them, which shows once they are unrolled.
+        // If the passes only gather their cards, unrolling them lets their hands merge, so that no loop is left.
         let unrolled = (best.spared_deals > 0 && !relabels).then(|| plan(Loops::Unrolled)).transpose()?;
         Ok(unrolled.filter(|it| it.spared_deals >= best.spared_deals).unwrap_or(best))
     }

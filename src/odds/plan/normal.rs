@@ -6,9 +6,9 @@ use std::cell::OnceCell;
 use super::numeric::Numeric;
 use super::{Id, ListReading, Op, Plan};
 use crate::ir::LoopStart;
-use crate::odds::atom::Atoms;
+use crate::odds::atom::{Atom, Atoms};
 use crate::odds::query::{Demand, QueryId};
-use crate::value::{BinaryOp, End};
+use crate::value::BinaryOp;
 
 impl Plan {
     pub(super) fn normalise(&mut self, atoms: &Atoms) {
@@ -25,8 +25,9 @@ impl Plan {
                 plan[id].op = Op::Chain(vec![BinaryOp::Add]);
                 false
             }
-            &Op::Read(ListReading::Known(query)) if let Some(end) = atoms.query(query).extreme() => {
-                let operator = if end == End::Highest { BinaryOp::Max } else { BinaryOp::Min };
+            &Op::Read(ListReading::Known(query))
+                if let Some(operator) = atoms.query(query).extreme_operator() =>
+            {
                 match plan[plan[id].operands[0]].op {
                     Op::Elements if is_numeric(plan, id) => {
                         plan.take_extremes_apart(id, query, operator, atoms)
@@ -66,7 +67,7 @@ impl Plan {
             for read in self.touching(replace, temporary) {
                 if self.as_variable(read).is_some() {
                     let formula = self.copy(formula, 0);
-                    self[read] = self[formula].clone();
+                    self.overwrite(read, formula);
                 }
             }
             self.derive_all_effects(replace);
@@ -122,7 +123,7 @@ impl Plan {
         only.value.inline()?;
         let [size, extreme] = [QueryId::SIZE, query].map(|query| {
             let pool = self.copy(pool, 0);
-            self.add(Op::Read(ListReading::Known(query)), &[pool], site)
+            self.read(query, pool, site)
         });
         let both = [self.constant(only.value, site), extreme];
         let operands = [size, self.binary(operator, &both, site), self.constant(only.value, site)];
@@ -186,7 +187,7 @@ impl Plan {
             path.push(*operands.find(|&&operand| self[operand].touches.contains(&name))?);
         }
         let read = path.pop()?;
-        self[read] = self[call].clone();
+        self.overwrite(read, call);
         path.into_iter().rev().for_each(|id| self.derive_effects(id));
         self[sequence].operands.retain(|statement| *statement != naming);
         Some(())
@@ -201,7 +202,7 @@ impl Plan {
             }
             for operand in node.operands.clone() {
                 if let (Op::Totals, &[only]) = (&self[operand].op, &*self[operand].operands) {
-                    self[operand] = self[only].clone();
+                    self.overwrite(operand, only);
                 }
             }
             (self[id].op, self[id].adds_up) =
@@ -212,7 +213,7 @@ impl Plan {
     /// Drops the statements that cannot fail and leave nothing that is read, such as the binding of a copy.
     /// Needs liveness, and says whether that is now out of date.
     pub(super) fn drop_idle_statements(&mut self) -> bool {
-        let mut has_dropped_read = false;
+        let mut has_dropped_read = self.drop_unread_counts();
         self.rewrite(&mut |plan, id| {
             let (Op::Sequence, [earlier @ .., last]) = (&plan[id].op, &*plan[id].operands) else {
                 return false;
@@ -226,6 +227,20 @@ impl Plan {
             !idle.is_empty()
         });
         has_dropped_read
+    }
+
+    /// Makes `x = x + a` start from 0 where liveness has found that the old `x` is not needed. What set that value may
+    /// be dropped, and a later rewrite could hide the update from liveness.
+    fn drop_unread_counts(&mut self) -> bool {
+        self.rewrite(&mut |plan, id| match plan.as_update(id) {
+            Some((_, old)) if plan[old].demand == Demand::Nothing => {
+                plan.make_leaf(old, Op::Constant(Atom::ZERO));
+                plan.derive_effects(old);
+                plan.derive_effects(plan[id].operands[0]);
+                true
+            }
+            _ => false,
+        })
     }
 
     fn is_idle(&self, statement: Id) -> bool {

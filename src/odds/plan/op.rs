@@ -189,18 +189,17 @@ impl ListReading {
     }
 
     pub(in crate::odds) fn query(&self, operands: &[Atom], atoms: &mut Atoms) -> Result<QueryId> {
-        let reader = match self {
-            Self::Known(query) => return Ok(*query),
-            Self::Classes(_) | Self::Slice | Self::Kept(_) | Self::Deal | Self::Reroll(_) => {
-                return Err(lost_track());
-            }
+        match self {
+            Self::Known(query) => Ok(*query),
             Self::Tally(filters, tally) => {
                 let reader = Reader::Tally(tally.try_map(&mut in_turn(atoms, operands))?);
-                return Ok(atoms.query_id(Query { changes: filters.clone(), reader }));
+                Ok(atoms.query_id(Query { changes: filters.clone(), reader }))
             }
-            Self::Element => Reader::Element(atoms.position(operands[0])?),
-        };
-        Ok(atoms.query_id(Query::of(reader)))
+            Self::Element => Ok(atoms.element_query(atoms.position(operands[0])?)),
+            Self::Classes(_) | Self::Slice | Self::Kept(_) | Self::Deal | Self::Reroll(_) => {
+                Err(lost_track())
+            }
+        }
     }
 }
 

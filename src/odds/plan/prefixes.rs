@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::{Id, ListReading, Op, Plan, Variable};
 use crate::odds::atom::Atoms;
-use crate::odds::query::{Query, QueryId, Reader};
+use crate::odds::query::QueryId;
 use crate::pool::Modifier;
-use crate::value::{BinaryOp, End, UnaryOp};
+use crate::value::{BinaryOp, UnaryOp};
 
 /// Fewer slices than this are as quickly read together.
 const FEWEST_PREFIXES: usize = 4;
@@ -55,7 +55,7 @@ impl Plan {
             }
             if !found.is_empty() {
                 plan[id].operands = statements.concat().into();
-                plan.below(&[id]).into_iter().rev().for_each(|node| plan.derive_effects(node));
+                plan.derive_all_effects(id);
             }
             !found.is_empty()
         });
@@ -70,10 +70,10 @@ impl Plan {
         at: Id,
         atoms: &mut Atoms,
     ) -> Id {
-        let (site, element) = (self[at].site, atoms.query_id(Query::of(Reader::Element(position))));
+        let (site, element) = (self[at].site, atoms.element_query(position));
         let mut value = self.get(pool, site);
         for query in [element, query] {
-            value = self.add(Op::Read(ListReading::Known(query)), &[value], site);
+            value = self.read(query, value, site);
         }
         if let Some(earlier) = *so_far {
             let earlier = self.get(earlier, site);
@@ -121,11 +121,8 @@ impl Plan {
             Op::Unary(UnaryOp::Total) => QueryId::SUM,
             _ => return None,
         };
-        let operator = match atoms.query(query).extreme() {
-            Some(End::Highest) => BinaryOp::Max,
-            Some(End::Lowest) => BinaryOp::Min,
-            None => (query == QueryId::SUM || query.only_counts).then_some(BinaryOp::Add)?,
-        };
+        let adds_up = query == QueryId::SUM || query.only_counts;
+        let operator = if adds_up { BinaryOp::Add } else { atoms.query(query).extreme_operator()? };
         (query.only_counts || atoms.sums_are_safe()).then_some(())?;
         let (pool, from, to) = self.as_fixed_slice(self[id].operands[0])?;
         (1..=to).contains(&from).then_some((Series { pool, from, query, operator }, to))

@@ -82,8 +82,7 @@ impl Plan {
         let query = (parts.len() > 1).then(|| atoms.query_id(Query::of(Reader::Combination(parts))))?;
         let (list, site) = (self.get(list, self[id].site), self[id].site);
         let (operators, others): (Vec<_>, Vec<_>) = others.into_iter().unzip();
-        self[id].operands =
-            [vec![self.add(Op::Read(ListReading::Known(query)), &[list], site)], others].concat().into();
+        self[id].operands = [vec![self.read(query, list, site)], others].concat().into();
         self[id].op = Op::Chain(operators);
         Some(())
     }

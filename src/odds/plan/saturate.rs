@@ -88,7 +88,7 @@ impl Plan {
                     let site = self[sum].site;
                     let operands = [self.copy(sum, 0), self.constant(Atom::whole(cap), site)];
                     let capped = self.binary(operator, &operands, site);
-                    self[sum] = self[capped].clone();
+                    self.overwrite(sum, capped);
                 }
             }
         }
@@ -240,9 +240,8 @@ impl<'a> Count<'a> {
             (Op::Read(ListReading::Element), &[list, at], Some(position)) => {
                 is_variable(list) && plan.are_same(at, position)
             }
-            (&Op::Read(ListReading::Known(query)), &[list], Some(position)) => {
-                let at = self.atoms.query(query).position();
-                is_variable(list) && at.is_some() && at == plan.as_constant(position).and_then(Atom::small)
+            (_, _, Some(position)) if let Some(at) = plan.as_constant(position).and_then(Atom::small) => {
+                plan.as_fixed_element(term, self.atoms) == Some((self.variable, at))
             }
             _ => false,
         };

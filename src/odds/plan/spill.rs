@@ -33,7 +33,7 @@ impl Plan {
         };
         statements.push(last);
         let sequence = self.sequence(&statements, site);
-        self[id] = self[sequence].clone();
+        self.overwrite(id, sequence);
     }
 
     fn bind(&mut self, value: Id, statements: &mut Vec<Id>) -> Variable {

@@ -3,9 +3,8 @@
 //! Each element is then forgotten after its last slice. Read together, the slices would keep an answer each.
 
 use super::slices::is_summary;
-use super::{Id, ListReading, Op, Plan, Variable};
+use super::{Id, Op, Plan, Variable};
 use crate::odds::atom::{Atom, Atoms};
-use crate::odds::query::{Query, Reader};
 
 const LONGEST_WINDOW: i64 = 8;
 /// Fewer slices than this are as quickly read together.
@@ -33,9 +32,8 @@ impl Plan {
         for &&Window { id, pool, from, to } in &listed {
             let site = self[id].site;
             let element = |position| {
-                let (list, query) =
-                    (self.get(pool, site), atoms.query_id(Query::of(Reader::Element(position))));
-                self.add(Op::Read(ListReading::Known(query)), &[list], site)
+                let list = self.get(pool, site);
+                self.read(atoms.element_query(position), list, site)
             };
             let elements = (from..=to).map(element).collect();
             (self[id].op, self[id].operands) = (Op::Totals, elements);
@@ -49,7 +47,7 @@ impl Plan {
         (is_short && is_summary(&self[id].demand)).then_some(Window { id, pool, from, to })
     }
 
-    /// Any other value has no slices, though it stands for the element at every position.
+    /// A value that is no list can be read at any position but not sliced, so its slices cannot become elements.
     pub(super) fn always_holds_list(&self, pool: Variable) -> bool {
         let gives_list = |change: Id| {
             let value = self.path_to_result(change).last().map(|value| &self[value].op);

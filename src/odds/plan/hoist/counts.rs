@@ -52,7 +52,7 @@ impl Plan {
         // An empty pool has no extreme, and that must fail only where it was asked for.
         if is_extreme(&op, atoms) {
             let (whole, unset) = (self.get(pool, site), self.constant(Atom::UNSET, site));
-            let size = self.add(Op::Read(ListReading::Known(QueryId::SIZE)), &[whole], site);
+            let size = self.read(QueryId::SIZE, whole, site);
             early = self.add(Op::If, &[size, early, unset], site);
             let (tested, empty) = (self.get(answer, site), self.add(Op::Totals, &[], site));
             let branch = [self.add(Op::IsUnset, &[tested], site), self.add(op, &[empty], site), late];

@@ -97,8 +97,8 @@ impl Plan {
         Some(cards)
     }
 
-    /// The passes of an unrolled loop share one variable, so cards that one pass tells apart would otherwise be
-    /// told apart in all.
+    /// Sights are kept by variable, and the passes of an unrolled loop share theirs. Without this, each pass would
+    /// tell apart all the cards that any of them does.
     fn give_own_variable(&mut self, map: Id) {
         let (card, body) = (self.variable(), self.copy(self[map].operands[1], 0));
         self.rewrite_below(

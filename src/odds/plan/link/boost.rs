@@ -46,7 +46,7 @@ impl Linker<'_, '_> {
                 return linker.plan.constant(Atom::FALSE, site);
             };
             let value = linker.get(variable, site);
-            linker.binary(value, BinaryOp::Match(Comparison::Equal), number, site)
+            linker.with_number(value, BinaryOp::Match(Comparison::Equal), number, site)
         };
         let lone_d20 = |linker: &mut Self| {
             let (is_one, is_d20) = (equals(linker, 0, 1), equals(linker, 1, 20));
@@ -68,14 +68,14 @@ impl Linker<'_, '_> {
         }
         if self.boosts.is_critical && targets.damage {
             let is_check = if term.selects() { equals(self, 1, 20) } else { lone_d20(self) };
-            let is_damage = self.binary(is_check, BinaryOp::Match(Comparison::Equal), 0, site);
+            let is_damage = self.with_number(is_check, BinaryOp::Match(Comparison::Equal), 0, site);
             factor = self.folded_chain(factor, BinaryOp::Add, is_damage, site);
         }
         operands[0] = self.folded_chain(operands[0], BinaryOp::Multiply, factor, site);
         edge.map(|end| (Modifier::Select(Selection::Drop(end.opposite()), ReadAs::Total), lone_d20(self)))
     }
 
-    pub(super) fn binary(&mut self, left: Id, operator: BinaryOp, right: i64, site: Site) -> Id {
+    pub(super) fn with_number(&mut self, left: Id, operator: BinaryOp, right: i64, site: Site) -> Id {
         let right = self.plan.constant(Atom::whole(right), site);
         self.folded_chain(left, operator, right, site)
     }

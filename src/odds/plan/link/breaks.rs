@@ -73,11 +73,7 @@ impl Linker<'_, '_> {
         });
         self.assume(variable, Known::Bound);
         let count = self.plan.constant(Atom::whole(passes), site);
-        let statements = [
-            self.until_break(frame, body, (left, count), binding, site)?,
-            self.set_constant(variable, Atom::whole(last), site),
-        ];
-        Ok(self.plan.sequence(&statements, site))
+        self.until_break(frame, body, (left, count), binding, site)
     }
 
     /// The length and the last number of a constant list that counts up by one, if it has more than a few.

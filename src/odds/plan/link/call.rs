@@ -112,7 +112,7 @@ impl Linker<'_, '_> {
                 .plan
                 .blame(site, error.with_help("pass the numbers that vary as arguments of their own")));
         };
-        // Keeping a stack that nothing reads would put work after each call, which then no longer comes last.
+        // A stack that nothing reads is not passed, since updating it would keep a last call from becoming a loop.
         let needs_stack =
             !self.stack.is_empty() && (!closures.is_empty() || self.survey.reads_stack(&callee));
         let stack = if needs_stack { self.stack.clone() } else { Vec::new() };

@@ -212,9 +212,7 @@ impl Linker<'_, '_> {
                 && may_change_list(&frame.program, each.body)
             {
                 let count = self.plan.constant(Atom::whole(elements.len() as i64), site);
-                let rounds = self.repeat_times(frame, count, each.body, site)?;
-                let last = elements.last().map(|last| self.set_constant(details.bound[0], last.value, site));
-                return Ok(self.plan.sequence(&[last.as_slice(), &[rounds]].concat(), site));
+                return self.repeat_times(frame, count, each.body, site);
             }
             if self.has_room_for(elements.len(), frame, each.body) {
                 let passes = elements.iter().map(|element| Some((details.bound[0], element.value)));

@@ -139,7 +139,7 @@ impl Linker<'_, '_> {
         {
             let size = self.atoms.query_before(&changes[0], QueryId::SIZE);
             let count = self.answer(size, list, site);
-            return self.binary(count, BinaryOp::Multiply, face, site);
+            return self.with_number(count, BinaryOp::Multiply, face, site);
         }
         // Loops such as `for i in 1..size $p` can then be unrolled.
         if query == QueryId::SIZE

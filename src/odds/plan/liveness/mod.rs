@@ -220,8 +220,8 @@ impl Analysis<'_, '_> {
             self.growing = self.plan.path_to_result(value).last();
         }
         self.visit(value, &wanted, live)?;
-        // A count that nothing reads would multiply the states, and make a finite loop endless. Unless its sum
-        // can fail, its old value is not needed.
+        // If nothing reads `x` after `x = x + a`, and the sum cannot fail, the old `x` is not needed. Keeping it
+        // would multiply the states, and give a finite loop endless ones.
         if wanted == Demand::Nothing
             && self.atoms.sums_are_safe()
             && let Some((_, old)) = self.plan.as_update(id)

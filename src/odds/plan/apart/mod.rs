@@ -1,20 +1,18 @@
-//! Gives a variable of its own to each element of a list, so that processes which never
-//! meet, such as players in one list, are seen to be apart.
+//! Gives a variable of its own to each element of a list, so that independent elements, such as the players in one
+//! list, are not multiplied out.
 
-use rustc_hash::FxHashMap;
+mod dice;
+mod positions;
 
 use super::{Id, ListReading, MOST_NODES, Op, Plan, Variable};
 use crate::ir::rules;
 use crate::odds::atom::{Atom, Atoms};
-use crate::odds::query::Demand;
 use crate::pool::{Modifier, Sides};
-use crate::value::{BinaryOp, End, List, UnaryOp};
+use crate::value::{BinaryOp, List, UnaryOp};
 
 /// A longer list stays whole if the positions in it vary, unless some of its elements are never read.
 const FEW_ELEMENTS: usize = 8;
 const MOST_ELEMENTS: usize = 128;
-/// A sum along a longer pool is quicker by splits, which keep it as a dense row.
-const LONG_POOL: u64 = 128;
 
 impl Plan {
     /// Gives a variable to each element of the short lists that are changed place by place.
@@ -30,12 +28,9 @@ impl Plan {
         lists.sort();
         lists.dedup();
         for list in lists {
-            let Some((length, has_varying_position)) = self.fixed_length(list, atoms) else { continue };
-            if has_varying_position && self.fix_positions(list, length, atoms).is_none() {
-                continue;
-            }
+            let Some(length) = self.prepare_list(list, atoms) else { continue };
             let elements: Vec<_> = (0..length).map(|_| self.variable_like(list)).collect();
-            // Reads come last, since the other two look for them.
+            // Loops and assignments come first, since they are recognised by their reads of the whole list.
             self.rewrite(&mut |plan, id| plan.unroll_over(id, list, &elements).is_some());
             self.rewrite(&mut |plan, id| plan.set_elements(id, list, &elements, atoms).is_some());
             self.rewrite(&mut |plan, id| plan.read_element(id, list, &elements, atoms).is_some());
@@ -43,65 +38,22 @@ impl Plan {
                 let is_read = plan.as_variable(id) == Some(list);
                 if is_read {
                     let whole = plan.list_of(&elements, id);
-                    plan[id] = plan[whole].clone();
+                    plan.overwrite(id, whole);
                 }
                 is_read
             });
         }
     }
 
-    /// Gives a variable to each die of a pool that is only read at many fixed positions. The dice are independent,
-    /// so each can then be forgotten by itself. Needs liveness, and says whether that is now out of date.
-    pub(super) fn take_dice_apart(&mut self, atoms: &Atoms) -> bool {
-        let sets = (0..self.len()).map(Id).filter(|&id| {
-            matches!(self[id].op, Op::Set(_)) && matches!(self[self[id].operands[0]].op, Op::Dice(..))
-        });
-        let changed = Vec::from_iter(sets).into_iter().filter_map(|set| self.name_dice(set, atoms));
-        let changed = Vec::from_iter(changed.flatten());
-        self.refresh(&changed)
-    }
-
-    /// Gives the nodes that it has changed.
-    fn name_dice(&mut self, set: Id, atoms: &Atoms) -> Option<Vec<Id>> {
-        let (&Op::Set(pool), dice) = (&self[set].op, self[self[set].operands[0]].clone()) else {
-            return None;
-        };
-        let is_plain = dice.operands.iter().all(|&it| self.as_constant(it).is_some());
-        let is_read_in_many_ways =
-            dice.demand.queries().len() > FEW_ELEMENTS && self[set].demand == Demand::Nothing;
-        if !is_plain || !is_read_in_many_ways || self.is_set_outside(pool) {
-            return None;
+    /// Makes the positions in a list constants, and gives its length. `None` if it has to stay whole.
+    fn prepare_list(&mut self, list: Variable, atoms: &Atoms) -> Option<usize> {
+        let (length, varies) = self.fixed_length(list, atoms).filter(|_| self.len() < MOST_NODES)?;
+        if varies {
+            self.fix_positions(list, length, atoms)?;
+            // A position may be left, or the value of an assignment may have become a branch.
+            self.fixed_length(list, atoms).filter(|&(_, still_varies)| !still_varies)?;
         }
-        let count = u64::try_from(self.as_constant(dice.operands[0])?.small()?).ok()?;
-        let (mut reads, mut others) = (Vec::new(), Vec::new());
-        for id in self.all_touching(pool) {
-            match (&self[id].op, &*self[id].operands) {
-                (&Op::Read(ListReading::Known(query)), &[list]) if self.as_variable(list) == Some(pool) => {
-                    reads.push((id, List::index(atoms.query(query).position()?, count).ok()?));
-                }
-                (Op::Set(_), &[value]) if self.as_constant(value) == Some(Atom::UNSET) => {}
-                (op, _) if matches!(op, Op::Get(_)) || self.changes_itself(id, pool) => others.push(id),
-                _ => {}
-            }
-        }
-        let is_one_long_pass = count > LONG_POOL && reads.len() as u64 <= 2 * count;
-        if !others.contains(&set) || others.len() != reads.len() + 1 || is_one_long_pass {
-            return None;
-        }
-        // The pool itself stays, unread, since it may be over a limit.
-        let (mut statements, mut names) = (vec![self[set].operands[0]], FxHashMap::default());
-        for &(read, index) in &reads {
-            let name = *names.entry(index).or_insert_with(|| {
-                let mut operands = Vec::from_iter(dice.operands.iter().map(|&it| self.copy(it, 0)));
-                operands[0] = self.constant(Atom::whole(1), dice.site);
-                let (name, die) = (self.variable_like(pool), self.add(dice.op.clone(), &operands, dice.site));
-                statements.push(self.assign_total(name, die));
-                name
-            });
-            self.make_leaf(read, Op::Get(name));
-        }
-        (self[set].op, self[set].operands) = (Op::Sequence, statements.into());
-        Some(reads.into_iter().map(|(read, _)| read).chain([set]).collect())
+        Some(length)
     }
 
     /// The length of the list in a variable, if it is always the same and some assignment goes place by place.
@@ -146,15 +98,11 @@ impl Plan {
         }
         let length = *lengths.first().filter(|&length| lengths.iter().all(|other| other == length))?;
         let are_within = positions.iter().all(|&position| List::index(position, length as u64).is_ok());
-        // Copies for each position pay only in a `while`, which may be run as a race, or where they let elements go.
+        // A copy for each position pays only if a `while` may then be run as a race, or if unread elements drop out.
         let pays =
             !varies || is_in_loop && length <= FEW_ELEMENTS || self.is_read_at_fixed_places(list, atoms);
-        (is_by_place
-            && are_within
-            && pays
-            && self.len() < MOST_NODES
-            && (2..=MOST_ELEMENTS).contains(&length))
-        .then_some((length, varies))
+        (is_by_place && are_within && pays && (2..=MOST_ELEMENTS).contains(&length))
+            .then_some((length, varies))
     }
 
     /// Whether a list is only read at fixed positions, but for the old values of the elements that are changed.
@@ -165,7 +113,7 @@ impl Plan {
             match self[id].op {
                 Op::Get(_) => all += 1,
                 _ if !is_of_list => {}
-                Op::Read(ListReading::Known(query)) if atoms.query(query).position().is_some() => fixed += 1,
+                _ if self.as_fixed_element(id, atoms).is_some() => fixed += 1,
                 Op::Read(ListReading::Element) => varying += 1,
                 Op::Replace => changes += 1,
                 _ => {}
@@ -231,14 +179,14 @@ impl Plan {
         self.assign(variable, total)
     }
 
-    /// Makes a node stand for some statements and then for the list of `elements`.
+    /// Overwrites a node with some statements, followed by the list of `elements`.
     fn yield_list(&mut self, id: Id, mut statements: Vec<Id>, elements: &[Variable]) {
         let list = self.list_of(elements, id);
         self.assembled.retain(|&whole| whole != id);
         self.assembled.push(list);
         statements.push(list);
         let sequence = self.sequence(&statements, self[id].site);
-        self[id] = self[sequence].clone();
+        self.overwrite(id, sequence);
     }
 
     fn unroll_over(&mut self, id: Id, list: Variable, elements: &[Variable]) -> Option<()> {
@@ -293,40 +241,27 @@ impl Plan {
             self.yield_list(value, statements, elements);
         }
         path.iter().rev().for_each(|&id| self.derive_effects(id));
-        self[id] = self[path[0]].clone();
+        self.overwrite(id, path[0]);
         Some(())
     }
 
     fn read_element(&mut self, id: Id, list: Variable, elements: &[Variable], atoms: &Atoms) -> Option<()> {
         (self.as_variable(*self[id].operands.first()?) == Some(list)).then_some(())?;
-        let position = match self[id].op {
-            // A count then sees each element only through its own test.
-            Op::Read(ListReading::Known(query)) if query.only_counts => {
-                let site = self[id].site;
-                let counts = elements.iter().map(|&element| {
-                    let value = self.get(element, site);
-                    self.add(Op::Read(ListReading::Known(query)), &[value], site)
-                });
-                self[id].operands = counts.collect();
-                self[id].op = Op::Chain(vec![BinaryOp::Add; elements.len() - 1]);
-                return Some(());
-            }
-            // Several extremes are then taken in step, one element at a time.
-            Op::Read(ListReading::Known(query))
-                if let Some(end) = atoms.query(query).extreme().filter(|_| atoms.are_numeric()) =>
-            {
-                let (site, operator) =
-                    (self[id].site, if end == End::Highest { BinaryOp::Max } else { BinaryOp::Min });
-                self[id].operands = elements.iter().map(|&element| self.get(element, site)).collect();
-                self[id].op = Op::Chain(vec![operator; elements.len() - 1]);
-                return Some(());
-            }
-            Op::Read(ListReading::Known(query)) => atoms.query(query).position(),
-            Op::Read(ListReading::Element) => self.as_constant(self[id].operands[1])?.small(),
-            _ => None,
-        };
-        let element = elements[List::index(position?, elements.len() as u64).ok()? as usize];
-        self.make_leaf(id, Op::Get(element));
+        if let Some((_, position)) = self.as_fixed_element(id, atoms) {
+            let index = List::index(position, elements.len() as u64).ok()?;
+            self.make_leaf(id, Op::Get(elements[index as usize]));
+            return Some(());
+        }
+        // A count or an extreme becomes a chain over the elements, so that it need not know them all at once.
+        let (&Op::Read(ListReading::Known(query)), site) = (&self[id].op, self[id].site) else { return None };
+        let extreme = atoms.query(query).extreme_operator().filter(|_| atoms.are_numeric());
+        let operator = extreme.or(query.only_counts.then_some(BinaryOp::Add))?;
+        let terms = elements.iter().map(|&element| {
+            let value = self.get(element, site);
+            if query.only_counts { self.read(query, value, site) } else { value }
+        });
+        self[id].operands = terms.collect();
+        self[id].op = Op::Chain(vec![operator; elements.len() - 1]);
         Some(())
     }
 }

@@ -1,13 +1,13 @@
 //! Copies the code that reads a short list at a position that varies, as in `$at[$turn]`, once for each position. The
-//! list can then be taken apart, and the players in it are seen to be apart.
+//! list can then be taken apart.
 
 use std::sync::Arc;
 
-use super::numeric::Numeric;
-use super::{Id, ListReading, MOST_NODES, Op, Plan, Variable};
 use crate::ir::Lookup;
 use crate::limits;
 use crate::odds::atom::{Atom, Atoms};
+use crate::odds::plan::numeric::Numeric;
+use crate::odds::plan::{Id, ListReading, MOST_NODES, Op, Plan, Variable};
 use crate::value::{Comparison, Test};
 
 /// A list of a known length, and a pure node that gives a position in it.
@@ -20,8 +20,7 @@ struct Indexing {
 }
 
 impl Plan {
-    /// Leaves no element that is replaced at a varying position, and none that is read at a simple formula.
-    /// `None` if the plan has no room for that.
+    /// Makes a constant of each position that is a variable or a simple formula, as far as the plan has room.
     pub(super) fn fix_positions(&mut self, list: Variable, length: usize, atoms: &Atoms) -> Option<()> {
         let patterns = |place: i64| {
             [place, place - length as i64 - 1].map(|it| Test::Compare(Comparison::Equal, it.into())).to_vec()
@@ -35,14 +34,12 @@ impl Plan {
             let is_new = positions.iter().all(|&known| !self.are_same(known, position));
             positions.extend((is_simple && is_new && !self[position].touches.is_empty()).then_some(position));
         }
-        // Making copies changes the nodes that were found.
+        // The positions are copied, since the rewriting overwrites the nodes that were found.
         for position in Vec::from_iter(positions.into_iter().map(|position| self.copy(position, 0))) {
             let indexing = Indexing { list, length, position, lookup: lookup.clone() };
             self.roots().into_iter().for_each(|root| self.fix_positions_below(root, &indexing, 0));
         }
-        let mut accesses = self.roots().into_iter().flat_map(|root| self.accesses(root, list));
-        let is_fixed = |access: Id| self.as_constant(self[access].operands[1]).is_some();
-        accesses.all(|access| is_fixed(access) || !matches!(self[access].op, Op::Replace)).then_some(())
+        Some(())
     }
 
     /// Whether the position stays the same all through a node.
@@ -112,7 +109,7 @@ impl Plan {
             operands.push(arm);
         }
         let case = self.add(Op::Case(indexing.lookup.clone()), &operands, site);
-        self[id] = self[case].clone();
+        self.overwrite(id, case);
     }
 
     /// Makes an access at a position that the list lacks give its error without reading the list.
@@ -125,7 +122,7 @@ impl Plan {
             (self[access].operands[1], self[access].operands[2]) =
                 (self.constant(Atom::whole(1), site), failure);
         } else {
-            self[access] = self[failure].clone();
+            self.overwrite(access, failure);
         }
     }
 }
