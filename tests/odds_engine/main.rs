@@ -216,13 +216,11 @@ fn finite_loops_and_recursion_leave_nothing_out() {
 
 #[test]
 fn a_counter_may_turn_into_text_or_a_fraction() {
-    let script = |step| {
-        format!(
-            "odds do let s = 0; let n = 0; while $n < 2 do let n = $n + 1; let s = $s + {step} end; $s end"
-        )
-    };
-    assert_eq!(fractions(&script("1d[1,\"a\"]")), ["2: 1/4", "0a1: 1/4", "0aa: 1/4", "1a: 1/4"]);
-    assert_eq!(fractions(&script("1d2/2")), ["1: 1/4", "1.5: 1/2", "2: 1/4"]);
+    let script =
+        |step| format!("odds do let s = 0; let n = 0; while $n < 2 do let n = $n + 1; {step} end; $s end");
+    let to_text = "if 1d2 == 1 then let s = $s + 1 else let s = $s + \"a\" end";
+    assert_eq!(fractions(&script(to_text)), ["2: 1/4", "0a1: 1/4", "0aa: 1/4", "1a: 1/4"]);
+    assert_eq!(fractions(&script("let s = $s + 1d2/2")), ["1: 1/4", "1.5: 1/2", "2: 1/4"]);
 }
 
 #[test]
