@@ -118,7 +118,7 @@ impl Checker<'_> {
         }
         // A caller cannot tell that a local variable has changed.
         self.frame.counts.effects += 1;
-        self.frame.local_effects += u64::from(matches!(place, Place::Local(..)));
+        self.frame.counts.local_effects += u64::from(matches!(place, Place::Local(..)));
     }
 
     /// Has a list that outlasts the statement remember what it stands for, so that it means the same on the next line.

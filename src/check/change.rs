@@ -27,6 +27,17 @@ impl Checker<'_> {
         operator: BinaryOp,
         (amount, kind): (NodeId, &Kind),
     ) {
+        if old.is_sometimes_list {
+            self.refuse(id, |this| {
+                refusal(format!(
+                    "${} may be a list or one value here, so this could lengthen it or add to it",
+                    this.changed_name(id)
+                ))
+                .with_help(
+                    "make it a list in every branch, as in `[3]` or `[]`, or its `sum` in every branch",
+                )
+            });
+        }
         // A percentage may join a list, but it is no share of one number.
         if !old.is_list() || old.has_dice() {
             self.refuse_percentage_of(id, old, operator, (amount, kind));

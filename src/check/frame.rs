@@ -62,6 +62,8 @@ pub(super) struct Counts {
     pub(super) d20s: u64,
     /// Whatever prints among several statements, changes a name or can fail on purpose.
     pub(super) effects: u64,
+    /// How many of the `effects` only change local variables, and so are none for a caller.
+    pub(super) local_effects: u64,
     /// How many of the `effects` are `given`s. They stop counting at the end of the block that they restart.
     pub(super) conditions: u64,
     /// `+=`, `-=` and `save persist` on global variables.
@@ -88,8 +90,6 @@ pub(super) struct Frame {
     /// The count of effects at the latest message, which lets a `sum` or a `count` after it print.
     pub(super) latest_message: Option<u64>,
     pub(super) counts: Counts,
-    /// How many of the effects only change local variables, and so are none for a caller.
-    pub(super) local_effects: u64,
     /// The globals that a question has made with `let`.
     pub(super) temporaries: FxHashSet<Name>,
     /// What each slot without a name was set to. Lowering makes those for operands that must be evaluated early.
@@ -148,7 +148,6 @@ impl Frame {
             has_picked_d20: setting.follows_picked_d20,
             latest_message: None,
             counts: Counts::default(),
-            local_effects: 0,
             temporaries: FxHashSet::default(),
             early_operands: FxHashMap::default(),
             slots_by_name: None,

@@ -75,6 +75,8 @@ pub(super) struct Kind {
     pub(super) is_out_of_reach: bool,
     /// Of a variable: whether its list has been drawn from since it last changed.
     pub(super) is_drawn_from: bool,
+    /// Whether it is a written list in some branches, and one value in others.
+    pub(super) is_sometimes_list: bool,
 }
 
 /// Whether a value is a lone d20 or a sum that has one, and so is a roll to hit and not damage.
@@ -183,6 +185,9 @@ impl Kind {
             is_loop: self.is_loop && other.is_loop,
             is_out_of_reach: self.is_out_of_reach && other.is_out_of_reach,
             is_drawn_from: self.is_drawn_from || other.is_drawn_from,
+            is_sometimes_list: [(self, other), (other, self)].iter().any(|(own, other)| {
+                own.is_sometimes_list || own.stands_for_elements() && other.shape == Shape::One
+            }),
         }
     }
 

@@ -31,3 +31,10 @@ fn a_sum_that_is_never_read_may_take_from_a_pool() {
     end";
     assert_eq!(fractions(question), ["false: 63/64", "true: 1/64"]);
 }
+
+#[test]
+fn overlapping_slices_of_blank_symbol_dice_add_up_to_records() {
+    let question = "odds do let p = 6d[0, {hit: 1, edge: 1}]
+        sum (for i in 1..5 do sum $p[$i..$i + 1] == {hit: 0, edge: 0} end) == 5 end";
+    assert_eq!(fractions(question), ["false: 63/64", "true: 1/64"]);
+}

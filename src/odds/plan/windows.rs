@@ -5,6 +5,7 @@
 use super::slices::is_summary;
 use super::{Id, Op, Plan, Variable};
 use crate::odds::atom::{Atom, Atoms};
+use crate::odds::query::QueryId;
 
 const LONGEST_WINDOW: i64 = 8;
 /// Fewer slices than this are as quickly read together.
@@ -23,10 +24,16 @@ impl Plan {
     pub(super) fn list_windows(&mut self, atoms: &mut Atoms) -> bool {
         let mut windows = Vec::from_iter((0..self.len()).filter_map(|id| self.as_window(Id(id))));
         windows.sort_by_key(|window| (window.pool, window.from));
+        // The sum of symbol dice has every field of their die, which the elements alone do not know.
+        let has_symbol_dice =
+            !atoms.are_numeric() && self.nodes.iter().any(|it| matches!(it.op, Op::Dice(..)));
+        let needs_kinds =
+            |it: &Window| has_symbol_dice && self[it.id].demand.queries().contains(&QueryId::SUM);
         let runs = windows.chunk_by(|a, b| a.pool == b.pool && b.from <= a.to).filter(|run| {
             run.len() >= FEWEST_WINDOWS
                 && run[0].from < run[run.len() - 1].from
                 && self.always_holds_list(run[0].pool)
+                && !run.iter().any(needs_kinds)
         });
         let listed = Vec::from_iter(runs.flatten());
         for &&Window { id, pool, from, to } in &listed {
