@@ -532,3 +532,21 @@ fn ever_longer_slices_cost_about_what_a_running_total_does() {
         ],
     );
 }
+
+/// With a variable for each element, these have far too many states to end within [`MOST_LOOKS`].
+#[test]
+fn a_pool_that_only_a_loop_over_it_changes_has_no_order() {
+    for (question, twin) in [
+        (
+            "let p = 8d6; let n = 0; while max($p) > 1 do let p = for x in $p do max(1, $x - 1) end; $n += 1 end; $n",
+            "max(8d6) - 1",
+        ),
+        (
+            "let p = [2: 12]; let n = 0
+            while sum $p > 0 and $n < 3 do let p = for x in $p do max(0, $x - 1d2) end; $n += 1 end; $n",
+            "if count 2 12d2 == 12 then 1 else 2 end",
+        ),
+    ] {
+        assert!(agree(&answer(question).0, &answer(twin).0), "{question}");
+    }
+}

@@ -62,8 +62,8 @@ impl Plan {
         if self.is_set_outside(list) {
             return None;
         }
-        let (mut lengths, mut positions, mut is_by_place) = (Vec::new(), Vec::new(), false);
-        let (mut varies, mut is_in_loop) = (false, false);
+        let (mut lengths, mut positions) = (Vec::new(), Vec::new());
+        let (mut varies, mut is_in_loop, mut is_mapped, mut is_pool) = (false, false, false, false);
         for id in self.all_touching(list) {
             is_in_loop |= matches!(self[id].op, Op::Loop(_)) && self[id].writes.contains(&list);
             match &self[id].op {
@@ -77,12 +77,15 @@ impl Plan {
                 (Op::Constant(Atom::UNSET), _) => {}
                 (Op::Constant(_), _) => lengths.push(self.plain_elements(value, atoms)?.len()),
                 (Op::Totals, operands) => lengths.push(operands.len()),
-                _ if let Some(count) = self.independent_rolls(value) => lengths.push(count),
+                _ if let Some(count) = self.independent_rolls(value) => {
+                    lengths.push(count);
+                    is_pool = true;
+                }
                 (Op::Replace, &[old, position, new])
                     if self[position].is_pure() && !self[position].touches.is_empty() =>
                 {
                     (self.as_variable(old) == Some(list) && self[new].writes.is_empty()).then_some(())?;
-                    (is_by_place, varies) = (true, true);
+                    varies = true;
                 }
                 (Op::Replace, &[old, position, new]) => {
                     if self.as_variable(old) != Some(list) {
@@ -90,14 +93,15 @@ impl Plan {
                     }
                     positions
                         .push(self.as_constant(position)?.small().filter(|_| self[new].writes.is_empty())?);
-                    is_by_place = true;
                 }
-                _ if self.goes_through(value, list) => is_by_place = true,
+                _ if self.goes_through(value, list) => is_mapped = true,
                 _ => return None,
             }
         }
         let length = *lengths.first().filter(|&length| lengths.iter().all(|other| other == length))?;
         let are_within = positions.iter().all(|&position| List::index(position, length as u64).is_ok());
+        // A list that only a `for` changes may have no order, which saves far more once it is long or rolled.
+        let is_by_place = varies || !positions.is_empty() || is_mapped && !is_pool && length <= FEW_ELEMENTS;
         // A copy for each position pays only if a `while` may then be run as a race, or if unread elements drop out.
         let pays =
             !varies || is_in_loop && length <= FEW_ELEMENTS || self.is_read_at_fixed_places(list, atoms);
