@@ -207,3 +207,12 @@ fn old_results_leave_the_stack_before_they_outgrow_the_memory() {
     assert_eq!(session.run("stack")[0].to_string().lines().count(), 4);
     assert_eq!(session.run("size")[0].to_string(), "30");
 }
+
+#[test]
+fn a_lone_carriage_return_in_a_typed_table_ends_no_line() {
+    let [typed, clean] = ["\r", " "].map(|gap| {
+        let replies = Session::in_memory().run(&format!("define t table\n-|\n;{gap}h\n1-{gap}2\nend"));
+        replies.iter().map(|reply| matches!(reply, Reply::Error(_))).collect::<Vec<_>>()
+    });
+    assert_eq!(typed, clean);
+}

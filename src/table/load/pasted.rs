@@ -22,7 +22,8 @@ pub(in crate::table) fn pasted_grid(body: &str, lines: &[Line<'_>]) -> Option<Ta
         .split('\n')
         .skip(1)
         .map(|line| format!("\n{}", without_code(line.trim_matches(' '), &mut links)));
-    let contents = String::from_iter(rows);
+    // The readers would take a lone carriage return for a line's end, and so count more lines than the body has.
+    let contents = String::from_iter(rows).replace("\r\n", "\n").replace('\r', " ");
     let mut found = Found::default();
     if markdown::has_table(&contents) {
         found = markdown::read(&contents, &mut links);

@@ -180,7 +180,8 @@ impl Lowering<'_> {
     }
 
     fn row_text(&mut self, row: &Row, parts: &[(Part, Range<usize>)], rolls_dice: bool) -> Result<NodeId> {
-        let line = Span::new(self.line_starts[row.line - 1], self.line_starts[row.line] - 1);
+        let line =
+            self.line_starts.get(row.line - 1..=row.line).map_or(self.span, |it| Span::new(it[0], it[1] - 1));
         let mut joined = Joined::default();
         for (part, at) in parts {
             let written = &row.text[at.clone()];
