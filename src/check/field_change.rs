@@ -58,6 +58,18 @@ impl Checker<'_> {
         self.assign(place, Kind { is_rolled: old.is_rolled || changed.is_rolled, ..old })
     }
 
+    /// `$bag[$item] += 1` or `let bag[$item] = 0`. Both `record` and `name` are reads of variables.
+    pub(super) fn set_field_by_name(&mut self, id: NodeId, record: NodeId, name: NodeId, value: NodeId) {
+        let program = self.frame.program.clone();
+        let it = self.spelled(id);
+        let again = |read| it.add(program[program.bare(read)].clone());
+        // Reading the field first fails on a misspelt one, which the overlay would add.
+        let probe = it.chain(again(record), &[(BinaryOp::FieldNamed, again(name))]);
+        let change = it.chain(name, &[(BinaryOp::RecordOf, value)]);
+        let changed = it.chain(record, &[(BinaryOp::Overlay, change)]);
+        self.replace(id, Node::Sequence(vec![probe, changed]));
+    }
+
     fn refuse_change_of_no_creature(&mut self, id: NodeId, owner: NodeId) -> Kind {
         self.refuse(id, |this| {
             refusal(format!("`{}` is not one creature, and no variable", excerpt(this.text(owner)))).with_help(

@@ -1,5 +1,6 @@
 //! The kinds of lists, and of what verbs and modifiers make of them.
 
+use super::fields::Fields;
 use super::filler::{measure_notices_zeros, modifier_notices_zeros, tally_notices_zeros};
 use super::kind::Kind;
 use super::origin::Origin;
@@ -311,6 +312,20 @@ impl Checker<'_> {
         }
         self.refuse_place_in_deck(list, &Kind { is_rolled, ..kind.clone() });
         Kind { is_rolled, ..if kind.shape == Shape::One { kind } else { kind.element() } }
+    }
+
+    /// The list with another element at `position`, or the record with another value in the field that it names.
+    pub(super) fn replaced(&mut self, id: NodeId, list: NodeId, position: NodeId, value: NodeId) -> Kind {
+        let (old, key, new) = (self.list_operand(id, list), self.total(position), self.summed(value));
+        self.refuse_words_as_entry(value, &new);
+        let is_rolled = key.is_rolled || new.is_rolled;
+        if old.is_record() && key.types != Types::NUMBER {
+            self.set_field_by_name(id, list, position, value);
+            // Any of the fields may now hold what is no number.
+            let fields = if new.types == Types::NUMBER { old.fields.clone() } else { Fields::default() };
+            return Kind { is_rolled: old.is_rolled || is_rolled, fields, ..old };
+        }
+        old.element().join(&Kind { is_rolled, ..new.total() }).listed(old.shape, old.size)
     }
 }
 

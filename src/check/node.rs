@@ -114,14 +114,7 @@ impl Checker<'_> {
             Node::Repeat { count, body } => self.repeat(id, *count, *body, want),
             Node::For(each) => self.for_each(id, each, want),
             Node::Choice(choice) => self.choice(choice, want),
-            Node::Replace { list, position, value } => {
-                let (list, position, new) =
-                    (self.list_operand(id, *list), self.total(*position), self.summed(*value));
-                self.refuse_words_as_entry(*value, &new);
-                let value = new.total();
-                let element = Kind { is_rolled: position.is_rolled || value.is_rolled, ..value };
-                list.element().join(&element).listed(list.shape, list.size)
-            }
+            &Node::Replace { list, position, value } => self.replaced(id, list, position, value),
             Node::Given(condition) => self.given(id, *condition),
             Node::Statistic(..) => self.statistic(id),
             Node::Boosted(boost, body) => self.boosted(id, *boost, *body, want),

@@ -3,8 +3,9 @@
 use std::cmp::Ordering;
 
 use super::number::division_by_zero;
-use super::{Number, Value, card_is_no_number, overflow, records_have_no_order};
+use super::{Number, Record, Value, card_is_no_number, overflow, records_have_no_order};
 use crate::error::{Code, Error, Result, excerpt};
+use crate::name::Name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Comparison {
@@ -139,6 +140,8 @@ pub(crate) enum BinaryOp {
     Overlay,
     /// The field of a record that a text names.
     FieldNamed,
+    /// A record of one field, from the text that names it and its value.
+    RecordOf,
     Multiply,
     Divide,
     FloorDivide,
@@ -184,6 +187,9 @@ impl BinaryOp {
                 Err(text_is_no_amount(text, left))
             }
             (Self::FieldNamed, ..) => left.field_named(right),
+            (Self::RecordOf, Value::Text(name), _) => {
+                Record::new(vec![(Name::new(name), right.clone())]).map(Value::Record)
+            }
             (Self::Increase, ..) => Self::Add.apply(left, right),
             (Self::Add, Value::Text(_), _) | (Self::Add, _, Value::Text(_)) => {
                 Value::text(&format!("{left}{right}"))
@@ -244,7 +250,7 @@ impl BinaryOp {
             }
             Self::Add | Self::Increase => a.plus(b),
             Self::Subtract => a.minus(b),
-            Self::Overlay => Ok(b),
+            Self::Overlay | Self::RecordOf => Ok(b),
             Self::FieldNamed => Ok(a),
             Self::Multiply => a.times(b),
             Self::Divide => a.over(b),
