@@ -93,7 +93,7 @@ impl Checker<'_> {
     pub(super) fn under_crit(&mut self, id: NodeId, want: Want, crit: Crit) -> Kind {
         let program = self.frame.program.clone();
         let (is_spared, damage) = (self.frame.findings.spared.contains(&id), self.frame.counts.damage);
-        let effects = self.frame.counts.effects - self.frame.counts.local_effects;
+        let effects = self.frame.counts.outer_effects();
         let is_checked_call = matches!(&program[id], Node::Call(callee, _) if self.load(callee).is_some());
         if is_spared && !is_checked_call {
             self.frame.setting.crit = None;
@@ -120,7 +120,7 @@ impl Checker<'_> {
         if is_statement
             && !kind.is_truth
             && !kind.is_percentile()
-            && self.frame.counts.effects - self.frame.counts.local_effects > effects
+            && self.frame.counts.outer_effects() > effects
         {
             self.frame.amounts.shown.push(Source::Node(id));
         }

@@ -228,14 +228,8 @@ impl Checker<'_> {
         let Value::Text(text) = value else {
             if kind.is_text() && kind.is_rolled && kind.texts.is_some() && matches!(value, Value::Number(_)) {
                 self.refuse(at, |this| {
-                    let texts = Vec::from_iter(
-                        kind.texts
-                            .iter()
-                            .flat_map(|it| it.iter())
-                            .map(|text| format!("`\"{}\"`", excerpt(text))),
-                    );
                     refusal(format!("`{}` gives a text, and never a number", excerpt(this.text(subject))))
-                        .with_help(format!("it gives {}", texts.join(", ")))
+                        .with_help(help_with_texts(kind))
                 });
             }
             return;
@@ -253,7 +247,6 @@ impl Checker<'_> {
         } else if kind.never_gives(text) {
             self.refuse(at, |this| {
                 let texts: Vec<_> = kind.texts.iter().flat_map(|texts| texts.iter()).collect();
-                let quoted = |text: &str| format!("\"{}\"", excerpt(text));
                 let error =
                     refusal(format!("`{}` never gives {}", excerpt(this.text(subject)), quoted(text)));
                 let lower = text.to_lowercase();
@@ -261,15 +254,24 @@ impl Checker<'_> {
                 let meant = nearest(text, &texts)
                     .filter(|_| text.chars().nth(1).is_some())
                     .or_else(|| texts.iter().find(|it| it.to_lowercase().starts_with(&lower)));
-                let all: Vec<_> = texts.iter().map(|text| format!("`{}`", quoted(text))).collect();
                 match (meant, written) {
                     (Some(meant), Some(span)) => error.with_fix(span, format!("{meant:?}"), ""),
                     _ if texts.is_empty() => {
                         error.with_help("it gives no text; a number has no quotes, as in `1d6 == 6`")
                     }
-                    _ => error.with_help(format!("it gives {}", all.join(", "))),
+                    _ => error.with_help(help_with_texts(kind)),
                 }
             });
         }
     }
+}
+
+/// Lists the texts that a value of this kind can be.
+fn help_with_texts(kind: &Kind) -> String {
+    let texts = kind.texts.iter().flat_map(|texts| texts.iter()).map(|text| format!("`{}`", quoted(text)));
+    format!("it gives {}", Vec::from_iter(texts).join(", "))
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", excerpt(text))
 }

@@ -62,12 +62,19 @@ pub(super) struct Counts {
     pub(super) d20s: u64,
     /// Whatever prints among several statements, changes a name or can fail on purpose.
     pub(super) effects: u64,
-    /// How many of the `effects` only change local variables, and so are none for a caller.
+    /// How many of the `effects` only change local variables.
     pub(super) local_effects: u64,
     /// How many of the `effects` are `given`s. They stop counting at the end of the block that they restart.
     pub(super) conditions: u64,
     /// `+=`, `-=` and `save persist` on global variables.
     pub(super) changes: u64,
+}
+
+impl Counts {
+    /// The effects that a caller could notice.
+    pub(super) fn outer_effects(self) -> u64 {
+        self.effects - self.local_effects
+    }
 }
 
 /// The check of one program.

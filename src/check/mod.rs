@@ -204,7 +204,7 @@ impl<'a> Checker<'a> {
                 this.node(this.frame.program.root, this.frame.setting.want)
             });
             self.refuse_unread(0);
-            if self.frame.counts.effects == self.frame.counts.local_effects {
+            if self.frame.counts.outer_effects() == 0 {
                 self.refuse_trailing_change(self.frame.program.root);
             }
             let inputs = self.settle_crits();

@@ -144,7 +144,7 @@ impl Checker<'_> {
         self.refuse_seeming_change(program.root);
         let Frame { edited, refusal, mut counts, outer_reads, is_opaque, calls, .. } =
             std::mem::replace(&mut self.frame, caller);
-        counts.effects -= counts.local_effects;
+        counts.effects = counts.outer_effects();
         changes.retain(|place, _| matches!(place, Place::Global(_)));
         // Two calls may each draw from a plain list, since neither can mean to keep the other's cards out.
         changes.values_mut().for_each(|kind| kind.is_drawn_from = false);

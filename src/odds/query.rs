@@ -109,7 +109,7 @@ impl Query {
 
     /// For such an extreme, the operator that takes one more element in.
     pub(super) fn extreme_operator(&self) -> Option<BinaryOp> {
-        self.extreme().map(|end| if end == End::Highest { BinaryOp::Max } else { BinaryOp::Min })
+        self.extreme().map(BinaryOp::extreme)
     }
 
     /// The least position that it reads, if it only reads and adds elements that are counted from the front.

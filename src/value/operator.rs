@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::number::division_by_zero;
-use super::{Number, Record, Value, card_is_no_number, overflow, records_have_no_order};
+use super::{End, Number, Record, Value, card_is_no_number, overflow, records_have_no_order};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::name::Name;
 
@@ -166,6 +166,11 @@ pub(crate) enum BinaryOp {
 }
 
 impl BinaryOp {
+    /// The operator that a `min` or a `max` of several numbers is a chain of.
+    pub(crate) fn extreme(end: End) -> Self {
+        if end == End::Lowest { Self::Min } else { Self::Max }
+    }
+
     #[inline]
     pub(crate) fn apply(self, left: &Value, right: &Value) -> Result<Value> {
         match (self, left, right) {

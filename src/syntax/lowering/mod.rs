@@ -14,7 +14,7 @@ use crate::error::{Code, Error, Result};
 use crate::ir::{Builder, Node, NodeId, Slot};
 use crate::limits::{self, Limits};
 use crate::source::{Source, Span};
-use crate::value::{BinaryOp, End, Number};
+use crate::value::Number;
 
 /// A language, as the state that it keeps while it is lowered.
 pub(super) trait Language<'a>: Sized {
@@ -26,11 +26,6 @@ pub(super) trait Language<'a>: Sized {
 
     /// Lowers an expression, and adds it to any working that is being laid out.
     fn expression(lowering: &mut Lowering<'a, Self>, id: Id) -> Result<NodeId>;
-}
-
-/// The operator that a `min` or a `max` of several numbers is a chain of.
-pub(super) fn extreme_operator(end: End) -> BinaryOp {
-    if end == End::Lowest { BinaryOp::Min } else { BinaryOp::Max }
 }
 
 pub(super) struct Lowering<'a, L: Language<'a>> {

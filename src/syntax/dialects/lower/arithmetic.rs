@@ -8,7 +8,6 @@ use crate::reply::Role;
 use crate::source::Span;
 use crate::syntax::dialects::token::{Function, word_at};
 use crate::syntax::dialects::tree::Id;
-use crate::syntax::lowering::extreme_operator;
 use crate::value::{BinaryOp, Number, Rounding, UnaryOp};
 
 impl Lowering<'_> {
@@ -108,7 +107,7 @@ impl Lowering<'_> {
                 self.add(Node::Unary(UnaryOp::Total, only), id)
             }
             (Function::Extreme(end), [first, others @ ..]) => {
-                let operator = extreme_operator(end);
+                let operator = BinaryOp::extreme(end);
                 self.add(Node::Chain(*first, others.iter().map(|&other| (operator, other)).collect()), id)
             }
             (Function::Pow, &[left, right]) => self.builder.binary(left, BinaryOp::Power, right, span),

@@ -6,7 +6,6 @@ use crate::error::{Code, Error, Result};
 use crate::limits;
 use crate::syntax::dialects::token::{Bracket, Function, Leaf};
 use crate::syntax::dialects::tree::{Id, Syntax};
-use crate::syntax::lowering::extreme_operator;
 use crate::value::{BinaryOp, Number, Rounding, UnaryOp};
 
 #[derive(Clone, Copy)]
@@ -155,7 +154,7 @@ impl Lowering<'_> {
                 (Function::Pow, &[base, exponent]) => real(base)?.power(real(exponent)?),
                 (Function::Modulo, &[left, right]) => real(left)?.binary(BinaryOp::Modulo, real(right)?),
                 (Function::Extreme(end), [first, rest @ ..]) => {
-                    let operator = extreme_operator(*end);
+                    let operator = BinaryOp::extreme(*end);
                     rest.iter().try_fold(real(*first)?, |left, &right| left.binary(operator, real(right)?))
                 }
                 _ => None,

@@ -7,7 +7,6 @@ use crate::pool::Measure;
 use crate::reply::Role;
 use crate::source::Span;
 use crate::syntax::equation;
-use crate::syntax::lowering::extreme_operator;
 use crate::syntax::shell::scanner::unescape;
 use crate::syntax::shell::token::{Function, StackVerb};
 use crate::syntax::shell::tree::{Id, Syntax, TextPart};
@@ -218,7 +217,7 @@ impl Lowering<'_> {
                 Node::Measure(Measure::Extreme(end), self.between("(", ")", |this| this.listed(list))?)
             }
             (Function::Extreme(end), [_, _, ..]) => {
-                let operator = extreme_operator(end);
+                let operator = BinaryOp::extreme(end);
                 let operands = self.between("(", ")", |this| this.joined(arguments, ", "))?;
                 Node::Chain(operands[0], operands[1..].iter().map(|&operand| (operator, operand)).collect())
             }
