@@ -58,18 +58,6 @@ impl Checker<'_> {
         self.assign(place, Kind { is_rolled: old.is_rolled || changed.is_rolled, ..old })
     }
 
-    /// `$bag[$item] += 1` or `let bag[$item] = 0`. Both `record` and `name` are reads of variables.
-    pub(super) fn set_field_by_name(&mut self, id: NodeId, record: NodeId, name: NodeId, value: NodeId) {
-        let program = self.frame.program.clone();
-        let it = self.spelled(id);
-        let again = |read| it.add(program[program.bare(read)].clone());
-        // Reading the field first fails on a misspelt one, which the overlay would add.
-        let probe = it.chain(again(record), &[(BinaryOp::FieldNamed, again(name))]);
-        let change = it.chain(name, &[(BinaryOp::RecordOf, value)]);
-        let changed = it.chain(record, &[(BinaryOp::Overlay, change)]);
-        self.replace(id, Node::Sequence(vec![probe, changed]));
-    }
-
     fn refuse_change_of_no_creature(&mut self, id: NodeId, owner: NodeId) -> Kind {
         self.refuse(id, |this| {
             refusal(format!("`{}` is not one creature, and no variable", excerpt(this.text(owner)))).with_help(
@@ -79,20 +67,25 @@ impl Checker<'_> {
         Kind::default()
     }
 
-    /// `$party.hp += 3`, where a variable or a parameter holds several creatures.
+    /// `$party.hp += 3`, where a variable or a parameter holds several creatures, or a list of records.
     pub(super) fn refuse_change_of_several(&mut self, id: NodeId, name: &Name, owner: &Name) {
-        let (_, held) = self.holder(owner);
+        let ((_, held), own) = (self.holder(owner), &name.key()[owner.key().len()..]);
         // The session has a better error for a group's own name.
-        if held.is_list()
-            && held.is_creatures()
-            && held.size != Some(1)
-            && held.origin != Origin::Group(owner.clone())
-        {
+        let is_group = held.origin == Origin::Group(owner.clone());
+        if held.is_list() && held.is_creatures() && held.size != Some(1) && !is_group {
             self.refuse(id, |_| {
-                let own = &name.key()[owner.key().len()..];
                 refusal(format!("${owner} is several creatures, and this changes one")).with_help(format!(
                     "take each in turn, as in `for each in {owner} do each{own} -= 3 end`"
                 ))
+            });
+        } else if held.is_list()
+            && held.fields.get(&Name::new(&own[1..])).is_some()
+            && !self.has_namesake(name)
+        {
+            self.refuse(id, |_| {
+                refusal(format!("${owner} is a list of records, and this changes a field of one")).with_help(
+                    format!("give its position, as in `{owner}[1]{own} -= 3` or `let {owner}[1]{own} = 0`"),
+                )
             });
         }
     }
@@ -128,6 +121,7 @@ impl Checker<'_> {
             let is_own = !is_save && (slot.is_some() || !is_namespace(self));
             return is_own.then(|| self.set_value_of_creature(id, name, slot, (value, kind)));
         }
+        self.refuse_change_of_several(id, name, &owner);
         let (is_known, is_one) =
             (held.fields.get(&field).is_some(), !kind.stands_for_elements() && kind.types != Types::RECORD);
         // A slip of the pen must not add a field to a stored record.

@@ -65,6 +65,11 @@ impl Fields {
         }))
     }
 
+    /// Whether every field is known, and holds a number.
+    pub(super) fn are_all_numbers(&self) -> bool {
+        self.0.as_ref().is_some_and(|all| all.len() < Self::MOST && all.iter().all(|it| it.1 != Field::Other))
+    }
+
     /// Of a record that may be either.
     pub(super) fn join(&self, other: &Self) -> Self {
         let Some((own, others)) = self.0.as_ref().zip(other.0.as_ref()) else { return Self::default() };
@@ -87,7 +92,7 @@ impl Fields {
     }
 
     /// Those that every record has.
-    fn present(&self) -> impl Iterator<Item = &Name> {
+    pub(super) fn present(&self) -> impl Iterator<Item = &Name> {
         self.0.iter().flat_map(|all| all.iter()).filter(|it| it.1 != Field::Optional).map(|it| &it.0)
     }
 }
@@ -179,28 +184,6 @@ impl Checker<'_> {
             origin: kind.origin.clone(),
             ..Kind::default().listed(Shape::TOTALS, None)
         })
-    }
-
-    /// `$price[$item]` is the field that the text names. `None` if that is no record and text.
-    pub(super) fn field_by_name(
-        &mut self,
-        id: NodeId,
-        (record, kind): (NodeId, &Kind),
-        (name, key): (NodeId, &Kind),
-    ) -> Option<Kind> {
-        if kind.shape != Shape::One
-            || !kind.types.has(Types::RECORD | Types::CARD)
-            || key.types == Types::NUMBER
-        {
-            return None;
-        }
-        self.replace(id, Node::Chain(record, vec![(BinaryOp::FieldNamed, name)]));
-        let are_numbers = kind
-            .fields
-            .0
-            .as_ref()
-            .is_some_and(|all| all.len() < Fields::MOST && all.iter().all(|it| it.1 != Field::Other));
-        Some(Kind::one(if are_numbers { Types::NUMBER } else { Types::NUMBER | Types::TEXT }))
     }
 
     /// `size $hero` and `for name, value in $hero`, which would take the record for a list of one.

@@ -1,6 +1,5 @@
 //! The kinds of lists, and of what verbs and modifiers make of them.
 
-use super::fields::Fields;
 use super::filler::{measure_notices_zeros, modifier_notices_zeros, tally_notices_zeros};
 use super::kind::Kind;
 use super::origin::Origin;
@@ -293,39 +292,6 @@ impl Checker<'_> {
         let totals =
             kind.fewest_dice().filter(|&fewest| fewest > 0).map(|_| (1, greatest.unwrap_or(i128::MAX)));
         Kind { is_rolled: kind.is_rolled, totals, ..measured }
-    }
-
-    pub(super) fn element(&mut self, id: NodeId, list: NodeId, position: NodeId) -> Kind {
-        if let Some(column) = self.literal(position).map(ToString::to_string) {
-            self.pick_column(list, &column);
-        } else {
-            self.refuse_computed_column(list, position);
-        }
-        let kind = self.node(list, Want::Whole);
-        if self.is_variable(list) {
-            self.refuse_text_as_list(list, &kind);
-        }
-        let key = self.summed(position);
-        let is_rolled = key.is_rolled || kind.is_rolled;
-        if let Some(field) = self.field_by_name(id, (list, &kind), (position, &key)) {
-            return Kind { is_rolled, ..field };
-        }
-        self.refuse_place_in_deck(list, &Kind { is_rolled, ..kind.clone() });
-        Kind { is_rolled, ..if kind.shape == Shape::One { kind } else { kind.element() } }
-    }
-
-    /// The list with another element at `position`, or the record with another value in the field that it names.
-    pub(super) fn replaced(&mut self, id: NodeId, list: NodeId, position: NodeId, value: NodeId) -> Kind {
-        let (old, key, new) = (self.list_operand(id, list), self.total(position), self.summed(value));
-        self.refuse_words_as_entry(value, &new);
-        let is_rolled = key.is_rolled || new.is_rolled;
-        if old.is_record() && key.types != Types::NUMBER {
-            self.set_field_by_name(id, list, position, value);
-            // Any of the fields may now hold what is no number.
-            let fields = if new.types == Types::NUMBER { old.fields.clone() } else { Fields::default() };
-            return Kind { is_rolled: old.is_rolled || is_rolled, fields, ..old };
-        }
-        old.element().join(&Kind { is_rolled, ..new.total() }).listed(old.shape, old.size)
     }
 }
 

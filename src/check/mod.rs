@@ -41,6 +41,7 @@ mod operand;
 mod origin;
 mod percentage;
 mod percentile;
+mod position;
 mod question;
 mod reread;
 mod rolled_once;

@@ -15,7 +15,8 @@ impl Checker<'_> {
                 .with_help("give it dice, as in `count 6 5d6`");
         }
         let mut error = refusal(format!("`{}` is one number, not a list of dice", excerpt(self.text(list))));
-        let other = program.children(id).into_iter().find(|&other| other != list);
+        let is_position = matches!(program[id], Node::Element(..) | Node::Replace { .. });
+        let other = program.children(id).into_iter().find(|&other| other != list && !is_position);
         if let Some(value) =
             other.filter(|&it| self.span(it).start() <= span.start() + 1 && self.span(it) != span)
             && !matches!(program[self.bare(list)], Node::Stack(_))
@@ -118,6 +119,10 @@ impl Checker<'_> {
         if matches!(&program[id], Node::Pool(pool) if matches!(pool.modifiers[..], [Modifier::RerollInPlace(_)]))
         {
             return error.with_help("only dice can be rerolled, as in `reroll 1 4d6`");
+        }
+        if is_position {
+            return error
+                .with_help("a position follows a list or dice, as in `3d6[2]`, and a label has words");
         }
         self.with_list(error, list, format!("[{}]", self.text(list)), "for a list of that one number")
     }

@@ -117,7 +117,7 @@ impl Checker<'_> {
         }
     }
 
-    /// `size "hello"` and `$name[1]`
+    /// `size "hello"`
     pub(super) fn refuse_text_as_list(&mut self, text: NodeId, kind: &Kind) {
         if kind.is_text() && !self.is_implicit(text) {
             self.refuse(text, |this| {

@@ -167,16 +167,20 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn refuse_computed_column(&mut self, id: NodeId, position: NodeId) {
-        if self.is_table_call(id) {
-            self.refuse(position, |this| {
-                let table = this.text(id);
+    /// `.names[2]` or `.names["Surname"]`, where `id` is the whole and `table` the call.
+    pub(super) fn column(&mut self, id: NodeId, table: NodeId, position: NodeId) -> Kind {
+        match self.literal(position).map(ToString::to_string) {
+            Some(column) => self.pick_column(table, &column),
+            None => self.refuse(position, |this| {
+                let table = this.text(table);
                 refusal("a table's column cannot be computed").with_help(format!(
                     "`{table}[2]` is a column, and `{table}({})` a row",
                     this.text(position)
                 ))
-            });
+            }),
         }
+        self.replace(id, Node::Sequence(vec![table]));
+        self.node(table, Want::Whole)
     }
 
     /// `.mood(+2)`, which would give row 2.

@@ -27,7 +27,7 @@ pub(crate) enum Node {
     Pool(Pool),
     /// A value that is not a list is its own sum, and is otherwise measured as a list of one.
     Measure(Measure, NodeId),
-    /// The element of a list at a position. Any other value yields itself, since there the bracket is a label.
+    /// The element of a list at a position. Any other value is a list of one.
     Element(NodeId, NodeId),
     /// The list, with the total of `value` in the place of the element at `position`.
     Replace {

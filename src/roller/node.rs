@@ -44,14 +44,11 @@ impl Roller<'_> {
             Node::Global(global) => self.global(frame, global),
             Node::Update(name, operator, amount) => self.update(frame, name, *operator, *amount),
             Node::Deal(name, count) => self.deal(frame, name, *count),
-            Node::Element(list, position) => match (self.whole(frame, *list)?, self.total(frame, *position)?)
-            {
-                (Value::List(list), position) => {
-                    let index = List::index(position.to_whole("a position")?, list.items().len() as u64)?;
-                    Ok(list.items()[index as usize].value.clone())
-                }
-                (other, _) => Ok(other),
-            },
+            Node::Element(list, position) => {
+                let (list, position) = (self.whole(frame, *list)?.into_list(), self.total(frame, *position)?);
+                let index = List::index(position.to_whole("a position")?, list.items().len() as u64)?;
+                Ok(list.items()[index as usize].value.clone())
+            }
             Node::Replace { list, position, value } => {
                 let (list, position) = (self.whole(frame, *list)?.into_list(), self.total(frame, *position)?);
                 self.budget.spend(cost::ELEMENT * list.items().len() as u64)?;

@@ -44,7 +44,7 @@ impl Atoms {
         if let Some(&answer) = self.answers.get(&(atom, query)) {
             return answer;
         }
-        let answer = self.read_value(atom, self.query(query));
+        let answer = self.elements(atom).and_then(|it| self.read_elements(&it, self.query(query)));
         let answer = self.defer(answer);
         self.answers.insert((atom, query), answer);
         self.unbilled.add_bytes(64);
@@ -76,17 +76,6 @@ impl Atoms {
             Object::List(elements) | Object::Shuffled(elements) => Some(elements),
             _ => None,
         }
-    }
-
-    /// A value that is no list stands at every position, also in the terms of a combination.
-    fn read_value(&self, atom: Atom, query: &Query) -> Result<Value> {
-        match &query.reader {
-            _ if self.is_list(atom) || !query.changes.is_empty() => {}
-            Reader::Element(_) => return self.scalar(atom),
-            Reader::Combination(parts) => return combined(parts, &|part| self.read_value(atom, part)),
-            _ => {}
-        }
-        self.read_elements(&self.elements(atom)?, query)
     }
 
     fn read_elements(&self, elements: &[Element], query: &Query) -> Result<Value> {

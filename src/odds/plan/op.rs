@@ -306,11 +306,6 @@ impl Op {
             Self::Elements if operands.iter().any(|&list| atoms.is_summary(list)) => {
                 return Ok(atoms.joined(operands, demand));
             }
-            Self::Read(ListReading::Element) | Self::Split(_, ListReading::Element, _)
-                if !atoms.is_list(first) =>
-            {
-                return atoms.checked(first);
-            }
             Self::Read(ListReading::Element)
                 if let Some(element) = operands[1].inline().and_then(|it| atoms.element_at(first, it)) =>
             {

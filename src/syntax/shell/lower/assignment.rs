@@ -50,10 +50,14 @@ impl Lowering<'_> {
         if let Syntax::Field(creature, field) = self.tree[target] {
             return self.update_through(id, creature, field, operator, amount);
         }
-        let (variable, position) = match self.tree[target] {
-            Syntax::Index(list, Range { from, to: None }) => (list, Some(from)),
-            _ => (target, None),
-        };
+        let (mut variable, mut positions) = (target, Vec::new());
+        // A list holds records at most, so a position and a field are as deep as a part can lie.
+        while positions.len() < 2
+            && let Syntax::Index(list, Range { from, to: None }) = self.tree[variable]
+        {
+            positions.insert(0, from);
+            variable = list;
+        }
         let (span, name) = (self.span(variable), self.name(self.span(variable)));
         if !matches!(self.tree[variable], Syntax::Variable)
             || name.key() == "_"
@@ -64,20 +68,19 @@ impl Lowering<'_> {
             let help = "a variable or one element can, as in `$hp -= 3`, `$slots[$level] -= 1` or `let slots[$level] = 0`";
             return Err(error.with_help(help).at(self.source, span));
         }
+        let positions = positions.into_iter().map(|it| self.value(it)).collect::<Result<Vec<_>>>()?;
         if let Some(slot) = self.local(&name) {
-            let position = position.map(|position| self.value(position)).transpose()?;
             let amount = self.value(amount)?;
-            let new = self.changed(id, variable, position, operator, amount);
+            let new = self.changed(id, variable, &positions, operator, amount);
             return Ok(self.add(Node::SetLocal(slot, new), id));
         }
-        let position = position.map(|position| self.value(position)).transpose()?;
         let (amount, layout) = self.amount(amount, name.clone())?;
-        let update = match (position, operator) {
-            (None, Some(operator)) => Node::Update(name.clone(), operator, amount),
+        let update = match (&positions[..], operator) {
+            ([], Some(operator)) => Node::Update(name.clone(), operator, amount),
             _ => Node::SetGlobal(
                 name.clone(),
                 Lifetime::Unchanged,
-                self.changed(id, variable, position, operator, amount),
+                self.changed(id, variable, &positions, operator, amount),
             ),
         };
         let update = self.state.scope.add_use(self.builder, update, self.span(id));
@@ -128,32 +131,43 @@ impl Lowering<'_> {
         Ok((amount, vec![Piece::IfRolled(working, Vec::new()), Piece::Updated(name)]))
     }
 
-    /// The new value of a variable, of which only the element at `position` changes if there is one.
+    /// The new value of a variable, of which only the part that the `positions` lead to changes.
     fn changed(
         &mut self,
         id: Id,
         variable: Id,
-        position: Option<NodeId>,
+        positions: &[NodeId],
         operator: Option<BinaryOp>,
         amount: NodeId,
     ) -> NodeId {
         let (span, name) = (self.span(variable), self.name(self.span(variable)));
-        let Some(position) = position else {
+        if positions.is_empty() {
             let old = self.variable(name, span);
             return operator.map_or(amount, |it| self.builder.binary(old, it, amount, self.span(id)));
-        };
-        // The position and the amount are rolled first, in case they change the list.
-        let [(at, find), (by, roll)] = [position, amount].map(|node| self.temporary(node));
-        let read = |this: &mut Self, slot, like| this.builder.add(Node::Local(slot), this.builder.span(like));
-        let mut value = read(self, by, amount);
-        if let Some(operator) = operator {
-            let (old, read_at) = (self.variable(name.clone(), span), read(self, at, position));
-            let element = self.builder.add(Node::Element(old, read_at), span);
-            value = self.builder.binary(element, operator, value, self.span(id));
         }
-        let position = read(self, at, position);
-        let list = self.variable(name, span);
-        let replaced = self.add(Node::Replace { list, position, value }, id);
-        self.add(Node::Sequence(vec![find, roll, replaced]), id)
+        // The positions and the amount are rolled first, in case they change the list.
+        let (slots, mut steps): (Vec<_>, Vec<_>) =
+            positions.iter().chain([&amount]).map(|&node| self.temporary(node)).unzip();
+        let read = |this: &mut Self, index: usize| {
+            let like = positions.get(index).unwrap_or(&amount);
+            this.builder.add(Node::Local(slots[index]), this.builder.span(*like))
+        };
+        let part = |this: &mut Self, depth: usize| {
+            (0..depth).fold(this.variable(name.clone(), span), |list, index| {
+                let position = read(this, index);
+                this.builder.add(Node::Element(list, position), span)
+            })
+        };
+        let mut value = read(self, positions.len());
+        if let Some(operator) = operator {
+            let old = part(self, positions.len());
+            value = self.builder.binary(old, operator, value, self.span(id));
+        }
+        for depth in (0..positions.len()).rev() {
+            let (position, list) = (read(self, depth), part(self, depth));
+            value = self.add(Node::Replace { list, position, value }, id);
+        }
+        steps.push(value);
+        self.add(Node::Sequence(steps), id)
     }
 }

@@ -82,8 +82,9 @@ impl Lowering<'_> {
         use Syntax::*;
         match &self.tree[self.tree.bare(id)] {
             Term(_) => self.uncounted_term(id).is_some(),
-            Integer(_) | Decimal | Percentage | Truth(_) | Text(_) | Statistic | Record(_) | Field(..)
-            | Equation(_) => false,
+            Integer(_) | Decimal | Percentage | Truth(_) | Text(_) | Statistic | Record(_) | Equation(_) => {
+                false
+            }
             Chain(first, links)
                 if links.iter().all(|&(operator, it)| operator == BinaryOp::Add && self.may_be_list(it)) =>
             {
@@ -98,11 +99,6 @@ impl Lowering<'_> {
 
     pub(super) fn index(&mut self, id: Id, list: Id, positions: Range) -> Result<NodeId> {
         let bracket = Span::new(self.span(list).end(), self.span(id).end());
-        if !self.may_be_list(list) {
-            let node = self.expression(list)?;
-            self.say_label(bracket);
-            return Ok(node);
-        }
         self.refuse_bracket_of_term(id, list, bracket)?;
         self.refuse_unclear_entry(positions.from)?;
         if self.is_shown_whole(id) {

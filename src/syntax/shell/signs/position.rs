@@ -15,8 +15,10 @@ impl Signer<'_> {
         label: Spanned,
         own: &Declared,
     ) -> Option<Vec<Spanned>> {
-        use Token::{BracketClose, End, IndexOpen, ParenClose, Variable};
-        if !may_be_position(&label) || !matches!(before.token, Variable | ParenClose | BracketClose | End) {
+        use Token::{BracketClose, End, Field, IndexOpen, ParenClose, Variable};
+        if !may_be_position(&label)
+            || !matches!(before.token, Variable | Field | ParenClose | BracketClose | End)
+        {
             return None;
         }
         let (text, list) = (self.text(label.span), self.text(before.span));

@@ -195,7 +195,17 @@ impl<'a> Tokenizer<'a> {
         let may_be_list = ends_term
             || matches!(
                 last,
-                Some(Variable | Procedure | Word { .. } | ParenClose | BracketClose | BraceClose | End)
+                Some(
+                    Variable
+                        | Procedure
+                        | Word { .. }
+                        | Field
+                        | TextClose
+                        | ParenClose
+                        | BracketClose
+                        | BraceClose
+                        | End
+                )
             );
         may_be_list
             && self.touches_last()
@@ -222,12 +232,15 @@ fn inside(brackets: Lexeme<'_>) -> &str {
 
 /// Tells `2`, `-1` and `$i + 1` from labels such as `fire`, `+1`, `round 2` and `1/2`, and from the list `5, 6`.
 ///
-/// Dice are a position, as in `$names[1d6]`, but not straight `after_dice`: `8d6[d6]` has a label.
+/// Dice and texts are a position, as in `$names[1d6]` and `$price["axe"]`, but not straight `after_dice`: `8d6[d6]` has a label.
 fn is_position(text: &str, after_dice: bool) -> bool {
     if text.starts_with('+') || text.ends_with(['+', '-', '*', '/', '%']) {
         return false;
     }
     let mut it = Lexeme::first(text);
+    if it.kind == Kind::Quote {
+        return !after_dice;
+    }
     let is_computed = it.onward().any(|it| it.kind == Kind::Variable || it.kind == Kind::Die && !after_dice);
     let may_have_names = !after_dice
         && !text.contains("...")
