@@ -149,6 +149,14 @@ fn a_save_that_hides_a_persistent_variable_says_so() {
 }
 
 #[test]
+fn each_pass_of_a_loop_shows_what_its_call_gives() {
+    let sandbox = Sandbox::new();
+    let mut terminal = shell(&sandbox, &["--faces", "6,19"]);
+    terminal.press("define shoot do let x = 1d20; x + 5 end\rrepeat 2 shoot\r");
+    terminal.wait_for_end("1: shoot (d20: 6) = 11\n2: shoot (d20: 19) = 24\n[roll]>>");
+}
+
+#[test]
 fn the_hint_rolls_nothing_and_a_set_shows_both_totals() {
     let sandbox = Sandbox::new();
     let mut terminal = shell(&sandbox, &["--faces", "4,5,1,2"]);

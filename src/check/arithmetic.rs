@@ -247,7 +247,7 @@ impl Checker<'_> {
                 let (span, text) = (this.span(id), this.text(list));
                 let with = |operand: String| this.text_with(span, [(this.span(list), operand)]);
                 let error = refusal("this could work on each element of the list, or on their sum");
-                if other.is_written_numbers() {
+                if other.shape == Shape::WRITTEN && !other.is_rolled {
                     return error.with_help(
                         "lists have no arithmetic: take the `sum` of each, go through one with `for`, or take elements out with `remove`",
                     );

@@ -8,7 +8,7 @@ use super::{Checker, Want};
 use crate::ir::{Global, Holding, Lifetime, Modifier, Node, NodeId, Pool, PoolSource, Slot};
 use crate::name::Name;
 use crate::source;
-use crate::value::{BinaryOp, Meaning};
+use crate::value::{BinaryOp, Meaning, Traits};
 
 impl Checker<'_> {
     pub(super) fn assign(&mut self, place: Place, kind: Kind) -> Kind {
@@ -122,13 +122,15 @@ impl Checker<'_> {
     }
 
     /// Has a list that outlasts the statement remember what it stands for, so that it means the same on the next line.
-    pub(super) fn note_meaning(&mut self, value: NodeId, kind: &Kind) {
-        let Shape::List { has_dice, stands_for } = kind.shape else { return };
-        let meaning =
-            if stands_for == Meaning::Elements && kind.is_rolled { Meaning::Results } else { stands_for };
-        if meaning != Meaning::usual(has_dice) && kind.types.has(Types::NUMBER) && !self.frame.is_in_question
-        {
-            self.edited().unusual_meanings.insert(value, meaning);
+    pub(super) fn note_traits(&mut self, value: NodeId, kind: &Kind) {
+        let Shape::List { has_dice, mut stands_for } = kind.shape else { return };
+        if stands_for == Meaning::Elements && kind.is_rolled {
+            stands_for = Meaning::Results;
+        }
+        let traits =
+            Traits { stands_for, is_collected: has_dice && kind.is_sequence, has_filler: kind.has_filler };
+        if traits != Traits::usual(has_dice) && kind.types.has(Types::NUMBER) && !self.frame.is_in_question {
+            self.edited().list_traits.insert(value, traits);
         }
     }
 
@@ -157,8 +159,8 @@ impl Checker<'_> {
         }
         // A card that keeps a name can be taken out of its deck on a later line.
         self.frame.reads.excuse_draws(writes);
-        self.note_meaning(value, &kind);
-        // On a later line, nothing could tell a filler from an element.
+        self.note_traits(value, &kind);
+        // Among texts or records, a 0 is never meant.
         if kind.types != Types::NUMBER && kind.types != Types::ANY && !self.frame.is_in_question {
             self.refuse_fillers(value, &kind);
         }
@@ -235,21 +237,22 @@ impl Checker<'_> {
             _ if old.origin.deck().is_some() => return Kind { is_assigned: true, ..old.into_copy() },
             _ => {}
         }
-        // Only a question's own variable is followed. Any other goes by what it holds when the change is made.
-        let is_added_up =
-            !is_temporary && old.has_dice() && amount_kind.is_numeric() && !amount_kind.is_list();
-        let old = Kind { is_sequence: old.is_sequence && !is_added_up, ..old };
         let (kind, _) = updated(&old, operator, &amount_kind, [id, amount]);
-        self.note_meaning(amount, &kind);
+        self.note_traits(amount, &kind);
         // The odds can follow a variable of their own better when they know beforehand what `+=` does to it.
-        if is_temporary && old.is_list() {
+        // And only the checker can tell a written list, which dice lose, from totals, which lower their sum.
+        let loses_dice =
+            operator == BinaryOp::Subtract && old.has_dice() && amount_kind.stands_for_elements();
+        if is_temporary && old.is_list() || loses_dice {
             let read = self.add(Node::Global(Global::Variable(name.clone())), id);
             let new = match updated(&old, operator, &amount_kind, [read, amount]).1 {
                 Some(pool) => Node::Pool(pool),
                 None => Node::Chain(read, vec![(operator, amount)]),
             };
-            let new = self.add(new, id);
-            self.replace(id, Node::SetGlobal(name.clone(), Lifetime::Run, new));
+            let (new, lifetime) =
+                (self.add(new, id), if is_temporary { Lifetime::Run } else { Lifetime::Unchanged });
+            self.note_traits(new, &kind);
+            self.replace(id, Node::SetGlobal(name.clone(), lifetime, new));
         }
         self.assign(place, kind)
     }
@@ -263,7 +266,7 @@ fn updated(
     [variable, operand]: [NodeId; 2],
 ) -> (Kind, Option<Pool>) {
     let is_dice_and_number =
-        old.has_dice() && !old.is_sequence && !amount.is_list() && amount.types == Types::NUMBER;
+        old.is_dice() && !old.is_sequence && !amount.is_list() && amount.types == Types::NUMBER;
     match operator {
         BinaryOp::Increase if old.is_list() && !is_dice_and_number => {
             let kind =
@@ -279,7 +282,7 @@ fn updated(
             let is_sequence = old.is_sequence || old.shape == Shape::Empty;
             (Kind { is_sequence, ..kind }, Some(Pool::of(PoolSource::Elements(vec![variable, operand]))))
         }
-        BinaryOp::Subtract if old.is_list() && !old.has_dice() => {
+        BinaryOp::Subtract if old.is_list() && (!old.has_dice() || amount.stands_for_elements()) => {
             (old.listed(old.shape, None), Some(Pool::modified(variable, Modifier::Remove(operand))))
         }
         _ if matches!(old.shape, Shape::OneOrElements | Shape::Unknown) => {

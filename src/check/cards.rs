@@ -64,6 +64,14 @@ impl Checker<'_> {
         } else if let Some(Value::Text(label)) = self.literal(texts) {
             if let Some(card) = CARDS.iter().find(|card| card.label() == Some(label)) {
                 self.replace(self.bare(texts), Node::Constant(card.clone().into()));
+            } else if let Some(card) = card_in_letters(label) {
+                self.refuse(texts, |this| {
+                    refusal("this would add a text, and not that card").with_fix(
+                        this.span(texts),
+                        format!("{card:?}"),
+                        "for the card",
+                    )
+                });
             }
             return;
         }
@@ -127,4 +135,13 @@ impl Checker<'_> {
             })
         });
     }
+}
+
+/// The `J♠` of `JS`.
+fn card_in_letters(text: &str) -> Option<String> {
+    let text = text.to_uppercase();
+    let suits = [('S', '♠'), ('H', '♥'), ('D', '♦'), ('C', '♣')];
+    let label =
+        suits.iter().find_map(|&(letter, suit)| Some(format!("{}{suit}", text.strip_suffix(letter)?)))?;
+    CARDS.iter().any(|card| card.label() == Some(&label)).then_some(label)
 }

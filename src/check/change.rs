@@ -62,7 +62,7 @@ impl Checker<'_> {
         } else if old.is_list() {
             self.refuse_field_as_card(old, (amount, kind));
             self.refuse_part_as_record((id, old), kind);
-            self.refuse_taking_from_totals(id, old, amount);
+            self.refuse_taking_from_totals(id, old, (amount, kind));
             self.refuse_damage_to_list(id, old, (amount, kind));
         } else {
             self.refuse_test_as_amount(id, amount);
@@ -71,11 +71,12 @@ impl Checker<'_> {
 
     /// `$scores += 3d6`, where the list has no dice so far.
     fn refuse_dice_or_total(&mut self, id: NodeId, amount: NodeId) {
+        let set = self.words_that_set(id);
         self.refuse(amount, |this| {
             let (name, dice) = (this.changed_name(id), this.operand_text(amount));
             refusal(format!("this could add each die to ${name}, or their total"))
                 .with_fix(this.span(amount), format!("sum {dice}"), "for the total")
-                .with_help(format!("`let {name} = append ${name} {dice}` adds each die"))
+                .with_help(format!("`{set} append ${name} {dice}` adds each die"))
         });
     }
 
@@ -135,20 +136,33 @@ impl Checker<'_> {
     }
 
     /// `$damage -= 2`, where the variable holds the totals of `3#1d6`, or drawn numbers whose total was tested.
-    fn refuse_taking_from_totals(&mut self, id: NodeId, old: &Kind, amount: NodeId) {
+    /// A pool is its sum here, unless the `amount` looks like some of its dice, as in `$pool -= $pool[1]`.
+    fn refuse_taking_from_totals(&mut self, id: NodeId, old: &Kind, (amount, kind): (NodeId, &Kind)) {
         let is_hand = old.shape == Shape::HAND && old.is_total;
-        if (old.shape == Shape::TOTALS || is_hand || old.is_sequence && old.has_dice())
+        let is_of_list = |it: NodeId| self.text(it).trim_start_matches('$') == self.changed_name(id);
+        let is_part = || self.frame.program.descendants(amount).into_iter().any(is_of_list);
+        let are_dice_apart = old.has_dice() && (old.is_sequence || !old.is_dice() || is_part());
+        if (old.shape == Shape::TOTALS || is_hand || are_dice_apart)
             && old.types == Types::NUMBER
+            && !kind.stands_for_elements()
         {
+            let set = self.words_that_set(id);
             self.refuse(id, |this| {
-                let name = this.changed_name(id);
-                let (span, amount) = (this.span(id), this.text(amount));
+                let (span, name, amount) = (this.span(id), this.changed_name(id), this.text(amount));
                 let amount = if amount.contains(' ') { format!("({amount})") } else { amount.to_owned() };
                 refusal(format!("${name} is several numbers, so this could lower their sum or take one out"))
-                    .with_fix(span, format!("let {name} = sum ${name} - {amount}"), "for the sum")
-                    .with_fix(span, format!("let {name} = remove {amount} ${name}"), "to take one out")
+                    .with_fix(span, format!("{set} sum ${name} - {amount}"), "for the sum")
+                    .with_fix(span, format!("{set} remove {amount} ${name}"), "to take one out")
             });
         }
+    }
+
+    /// `let hand =` or `save persist hand`: what sets the variable of the change `id`, and does not hide it.
+    fn words_that_set(&mut self, id: NodeId) -> String {
+        let name = self.changed_name(id).to_owned();
+        let is_stored =
+            matches!(self.frame.program[id], Node::Update(..)) && self.is_stored(&Name::new(&name));
+        if is_stored { format!("save persist {name}") } else { format!("let {name} =") }
     }
 
     /// `$lives -= 2d6`, which would take out an element that equals the roll.
@@ -158,11 +172,12 @@ impl Checker<'_> {
             && kind.is_numeric()
             && self.is_dice_term(self.dice_within(amount).0)
         {
+            let set = self.words_that_set(id);
             self.refuse(id, |this| {
                 let (span, name, amount) = (this.span(id), this.changed_name(id), this.text(amount));
                 refusal(format!("${name} is a list, so this could lower an element or take one out"))
                     .with_fix(span, format!("${name}[1] -= {amount}"), "to lower the first")
-                    .with_fix(span, format!("let {name} = remove ({amount}) ${name}"), "to take it out")
+                    .with_fix(span, format!("{set} remove ({amount}) ${name}"), "to take it out")
             });
         }
     }
@@ -186,11 +201,12 @@ impl Checker<'_> {
     /// `$hand += draw $pack`, where `$hand` is one card and no list.
     fn refuse_card_added_to_card(&mut self, id: NodeId, old: &Kind, amount: NodeId) {
         if (old.shape, old.types) == (Shape::One, Types::CARD) {
+            let set = self.words_that_set(id);
             self.refuse(id, |this| {
                 let name = this.changed_name(id);
                 refusal(format!("${name} is one card, and no list")).with_fix(
                     this.span(id),
-                    format!("let {name} = append ${name} ({})", this.text(amount)),
+                    format!("{set} append ${name} ({})", this.text(amount)),
                     "for a list",
                 )
             });

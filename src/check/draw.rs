@@ -105,6 +105,7 @@ impl Checker<'_> {
                 shape: Shape::WRITTEN,
                 types,
                 scale,
+                fields: cards.fields.clone(),
                 origin: Origin::Deck(name.clone()),
                 ..Kind::default()
             };

@@ -2,6 +2,7 @@
 
 use super::kind::Kind;
 use super::scale::Scale;
+use super::shape::{Shape, Types};
 use super::{Checker, refusal};
 use crate::error::{Error, excerpt};
 use crate::ir::{Node, NodeId, Pool, PoolSource};
@@ -43,9 +44,16 @@ impl Checker<'_> {
             return targets.iter().any(|(_, kind)| kind.is_rolled);
         }
         self.refuse_count_of_fallen((list, kind), test);
+        let needs_order = matches!(test, Test::Compare(comparison, _) if comparison.needs_order());
         for &(target, ref sought) in &targets {
             self.refuse_part_as_record((list, kind), sought);
             self.refuse_suit_as_card((list, kind), sought);
+            if sought.types == Types::NUMBER && (needs_order || self.whole_literal(target) != Some(0)) {
+                self.refuse_record_as_number(list, kind);
+            }
+            if sought.is_text() && kind.shape == Shape::One {
+                self.refuse_search_in_one(list, kind);
+            }
             let bare = self.bare(target);
             let is_list =
                 matches!(self.frame.program[bare], Node::Pool(Pool { source: PoolSource::Totals(_), .. }));
@@ -73,6 +81,32 @@ impl Checker<'_> {
             }
         }
         targets.iter().any(|(_, kind)| kind.is_rolled)
+    }
+
+    /// `"sword" in $item` and `"prone" in $orc`, which would only ask whether the two are equal.
+    fn refuse_search_in_one(&mut self, list: NodeId, kind: &Kind) {
+        if kind.is_creatures() {
+            self.refuse(list, |this| {
+                let who = this.text(list);
+                refusal(format!("`{}` is one creature or namespace, and no list", excerpt(who)))
+                    .with_fix(this.span(list), format!("{who}.names"), "for the names that it has")
+                    .with_help(format!("in a fight, `{who}.notes` lists its conditions"))
+            });
+        }
+        self.refuse_text_as_list(list, kind);
+    }
+
+    /// `["rope", "axe"] in $bag`, which would look for the one text that they join to.
+    pub(super) fn refuse_several_sought(&mut self, id: NodeId, value: NodeId) {
+        let kind =
+            self.kind_read_by(value).or_else(|| self.written_value(value).as_ref().map(Kind::of_value));
+        if kind.is_some_and(|it| it.shape == Shape::WRITTEN && it.is_several_texts()) {
+            self.refuse(id, |_| {
+                refusal("this could ask for any of these texts, or for all of them").with_help(
+                    "`count WANTED LIST > 0` asks for any, and `size remove LIST WANTED == 0` for all",
+                )
+            });
+        }
     }
 
     /// `1d8!>=4`, a die that would explode on most of its faces, and so was more likely to be tested.

@@ -37,6 +37,7 @@ impl Checker<'_> {
         let Some(place) = self.place_read_by(list) else {
             return self.refuse_change_of_no_creature(id, owner);
         };
+        let is_known = kind.is_some_and(|it| it.fields.get(&field).is_some());
         let slot = self.edited().unnamed_slot();
         let noted = self.add(Node::SetLocal(slot, position), position);
         self.replace(element, Node::Element(list, noted));
@@ -51,7 +52,8 @@ impl Checker<'_> {
             _ => return changed,
         };
         // Reading the field first fails on a misspelt one, which the sum of two records would add.
-        let steps = vec![it.field(record(), &field), it.add(store)];
+        let probe = (operator != BinaryOp::Overlay && !is_known).then(|| it.field(record(), &field));
+        let steps = probe.into_iter().chain([it.add(store)]).collect();
         self.replace(id, Node::Sequence(steps));
         self.note_write(id, &place, matches!(place, Place::Local(..)));
         let old = self.get(&place);
@@ -124,9 +126,7 @@ impl Checker<'_> {
         self.refuse_change_of_several(id, name, &owner);
         let (is_known, is_one) =
             (held.fields.get(&field).is_some(), !kind.stands_for_elements() && kind.types != Types::RECORD);
-        // A slip of the pen must not add a field to a stored record.
-        let is_new_field = !is_save && is_one && (slot.is_some() || !self.is_stored(&owner));
-        let is_field = held.is_record() && (is_known || is_new_field) && !self.has_namesake(name);
+        let is_field = held.is_record() && (is_known || !is_save && is_one) && !self.has_namesake(name);
         if is_field && !is_one || !is_field && !is_save && slot.is_some() && held.types != Types::NONE {
             self.refuse(id, |_| {
                 refusal(format!("this would set a field of ${owner}, but only a record has fields, and each holds one number, truth or text"))

@@ -202,13 +202,41 @@ impl Checker<'_> {
         }
     }
 
+    /// `keep above 0 $units`, where no element is a number.
+    pub(super) fn refuse_record_as_number(&mut self, list: NodeId, kind: &Kind) {
+        if kind.types == Types::RECORD || kind.is_creatures() {
+            self.refuse(list, |this| {
+                let text = this.list_text(list);
+                let field = kind
+                    .fields
+                    .present()
+                    .find(|it| kind.fields.get(it) != Some(Field::Other))
+                    .map_or("hp", Name::key);
+                refusal(format!("this tests the whole records of `{}`, and none is a number", excerpt(text)))
+                    .with_help(format!(
+                        "test a field of each, as in `count above 0 for it in {text} do it.{field} end`"
+                    ))
+            });
+        }
+    }
+
     /// `"Ada" in $army` and `keep {alive: true} $army`, where no element can equal the `target`.
     pub(super) fn refuse_part_as_record(&mut self, (list, records): (NodeId, &Kind), target: &Kind) {
         // An absent number equals 0.
         let is_lacking =
             |name| records.fields.get(name) == Some(Field::Other) && target.fields.get(name).is_none();
         let is_part = target.fields.0.is_some() && records.fields.present().any(is_lacking);
-        if records.types == Types::RECORD && !records.has_dice() && (is_part || target.types == Types::TEXT) {
+        if records.is_record() && target.is_text() {
+            self.refuse(list, |this| {
+                let text = excerpt(this.text(list));
+                refusal(format!("`{text}` is one record, and no list of its fields")).with_help(format!(
+                    "`{text}[NAME] += 1` and `let {text}[NAME] = 1` make a field if it is missing"
+                ))
+            });
+        } else if records.types == Types::RECORD
+            && !records.has_dice()
+            && (is_part || target.types == Types::TEXT)
+        {
             self.refuse(list, |this| {
                 let is_change = matches!(this.frame.program[list], Node::Update(..) | Node::SetLocal(..));
                 let (list, field) = (if is_change { this.changed_name(list).to_owned() } else { this.operand_text(list) }, records.fields.present().next().map_or("name", Name::key));

@@ -8,7 +8,7 @@ use super::origin::Origin;
 use super::scale::Scale;
 use super::shape::{Shape, Types};
 use super::summands::Summands;
-use crate::value::{Die, Faces, Meaning, Value};
+use crate::value::{Die, Faces, Traits, Value};
 
 /// With more texts than this, a roll counts as able to give any.
 const MOST_TEXTS: usize = 64;
@@ -121,15 +121,12 @@ impl Kind {
     pub(super) fn of_value(value: &Value) -> Self {
         let list = value.clone().into_list();
         let types = list.iter().fold(Types::NONE, |types, element| types | Types::of(element));
+        let has_dice = list.has_dice();
+        let Traits { stands_for, is_collected, has_filler } =
+            list.traits().unwrap_or(Traits::usual(has_dice));
         let shape = match value {
             Value::List(list) if list.items().is_empty() => Shape::Empty,
-            Value::List(list) => {
-                let has_dice = list.has_dice();
-                Shape::List {
-                    has_dice,
-                    stands_for: list.unusual_meaning().unwrap_or(Meaning::usual(has_dice)),
-                }
-            }
+            Value::List(_) => Shape::List { has_dice, stands_for },
             _ => Shape::One,
         };
         let size = (shape != Shape::One).then_some(list.items().len() as u64);
@@ -141,7 +138,18 @@ impl Kind {
         let scale = list.iter().map(Scale::of).reduce(Scale::join).unwrap_or_default();
         let stored = (types.has(Types::TEXT) && list.items().len() <= MOST_STORED).then(|| value.clone());
         let fields = if types == Types::RECORD { Fields::of_each(&list) } else { Fields::default() };
-        Self { shape, types, size, sides, scale, stored, fields, ..Self::default() }
+        Self {
+            shape,
+            types,
+            size,
+            sides,
+            scale,
+            stored,
+            fields,
+            is_sequence: is_collected,
+            has_filler,
+            ..Self::default()
+        }
     }
 
     /// The kind of a value that may be either.
@@ -161,7 +169,11 @@ impl Kind {
             totals: shared(&self.totals, &other.totals),
             texts: self.texts_with(other),
             stored: shared(&self.stored, &other.stored),
-            fields: self.fields.join(&other.fields),
+            fields: match (self.shape, other.shape) {
+                (Shape::Empty, _) => other.fields.clone(),
+                (_, Shape::Empty) => self.fields.clone(),
+                _ => self.fields.join(&other.fields),
+            },
             size: shared(&self.size, &other.size),
             sides: shared(&self.sides, &other.sides),
             faces: self.faces.zip(other.faces).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),

@@ -47,6 +47,7 @@ impl Checker<'_> {
             Some(Written::InOtherNotation { holes }) => return self.other_notation(id, holes),
             _ if !program.is_in_shell_language => return self.other_notation(id, &[]),
             Some(Written::Labelled(label)) => self.pick_column(id, program.source.slice(label.span)),
+            Some(&Written::Within { value, .. }) => self.refuse_several_sought(id, value),
             Some(Written::Definition(procedure)) => {
                 let refusal = procedure.clone().and_then(super::procedure).err().map(with_extent_of_define);
                 self.frame.refusal = self.frame.refusal.take().or(refusal);
@@ -263,7 +264,7 @@ impl Checker<'_> {
             self.frame.reads.write(id, Place::Top);
         }
         if self.frame.depth == 0 {
-            self.note_meaning(value, &kind);
+            self.note_traits(value, &kind);
         }
         let pushed = Kind { origin: Origin::None, ..kind.clone() };
         match pushed.shape {

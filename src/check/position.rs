@@ -42,16 +42,20 @@ impl Checker<'_> {
         old.element().join(&Kind { is_rolled, ..new.total() }).listed(old.shape, old.size)
     }
 
-    /// Both `record` and `name` are reads of variables.
+    /// Sets a field, which need not be there yet. So `$tally[$word] += 1` starts from 0.
     fn replace_field(&mut self, id: NodeId, record: NodeId, name: NodeId, value: NodeId) {
-        let program = self.frame.program.clone();
-        let it = self.spelled(id);
-        let again = |read| it.add(program[program.bare(read)].clone());
-        // Reading the field first fails on a misspelt one, which the overlay would add.
-        let probe = it.chain(again(record), &[(BinaryOp::FieldNamed, again(name))]);
-        let change = it.chain(name, &[(BinaryOp::RecordOf, value)]);
-        let changed = it.chain(record, &[(BinaryOp::Overlay, change)]);
-        self.replace(id, Node::Sequence(vec![probe, changed]));
+        // Lowering gives the sum of a `+=` the place of the whole change.
+        let (operator, value) = match self.frame.program[value] {
+            Node::Chain(_, ref links)
+                if let [(BinaryOp::Increase, amount)] = links[..]
+                    && self.span(value) == self.span(id) =>
+            {
+                (BinaryOp::Increase, amount)
+            }
+            _ => (BinaryOp::Overlay, value),
+        };
+        let change = self.spelled(id).chain(name, &[(BinaryOp::RecordOf, value)]);
+        self.replace(id, Node::Chain(record, vec![(operator, change)]));
     }
 
     /// Only a list has positions, and they are numbers.

@@ -1,11 +1,14 @@
 //! `mean`, `chance` and the like, of a roll or of a list.
 
 use super::kind::Kind;
-use super::shape::Types;
+use super::shape::{Shape, Types};
 use super::{Checker, Want, refusal};
 use crate::error::{Code, Error};
 use crate::ir::{Node, NodeId, Pool, PoolSource, Sides, Statistic};
 use crate::value::UnaryOp;
+
+/// So many rolls are more likely a sample than one volley.
+const SAMPLE: u64 = 100;
 
 impl Checker<'_> {
     pub(super) fn statistic(&mut self, id: NodeId) -> Kind {
@@ -25,6 +28,9 @@ impl Checker<'_> {
             self.refuse_rolled_argument_within(asked);
         }
         match (rolls, kind.stands_for_elements()) {
+            (true, false) if !is_chance && kind.shape == Shape::TOTALS && kind.size >= Some(SAMPLE) => {
+                self.refuse_sample_as_sum(asked)
+            }
             (false, false) => self.refuse_odds_of_one_roll(asked),
             (true, true) => self.refuse(id, |this| {
                 let (span, list) = (this.span(id), this.operand_text(asked));
@@ -61,6 +67,17 @@ impl Checker<'_> {
             self.replace(id, Node::Statistic(statistic, asked, percent));
         }
         Kind::number()
+    }
+
+    /// `mean(repeat 1000 2d6)`
+    fn refuse_sample_as_sum(&mut self, rolls: NodeId) {
+        let Node::Repeat { body, .. } = *self.bare_node(rolls) else { return };
+        self.refuse(rolls, |this| {
+            let span = this.span(rolls);
+            refusal("this could be of each of these rolls, or of their sum")
+                .with_fix(span, this.text(body), "for each, exactly")
+                .with_fix(span, format!("sum ({})", this.text(rolls)), "for the sum")
+        });
     }
 
     fn statistic_of_list(&mut self, id: NodeId, statistic: Statistic, list: NodeId, percent: Option<NodeId>) {

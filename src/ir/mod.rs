@@ -41,7 +41,7 @@ use crate::error::Error;
 use crate::name::Name;
 pub(crate) use crate::pool::{Action, Explosion, Extent, Selector, TallyUse};
 use crate::source::{Source, Span};
-use crate::value::{BinaryOp, Meaning, Value};
+use crate::value::{BinaryOp, Traits, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct NodeId(u32);
@@ -74,7 +74,7 @@ pub(crate) struct Program {
     /// Of a checked statement: the copies that its calls are linked to.
     pub(crate) copies: Vec<CheckedCopy>,
     /// Of a checked program: the lists that are stored or pushed, and do not show what they stand for.
-    pub(crate) unusual_meanings: FxHashMap<NodeId, Meaning>,
+    pub(crate) list_traits: FxHashMap<NodeId, Traits>,
     written: Option<Arc<FxHashMap<NodeId, Written>>>,
     /// The names of the loops' variables, which hold only inside their loops.
     loop_names: Vec<(Slot, Name)>,
@@ -222,7 +222,7 @@ impl Builder {
             slots,
             is_in_shell_language: false,
             copies: Vec::new(),
-            unusual_meanings: FxHashMap::default(),
+            list_traits: FxHashMap::default(),
             written: (!written.is_empty()).then(|| Arc::new(written)),
             loop_names,
             nodes: Arc::new(nodes),

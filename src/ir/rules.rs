@@ -5,7 +5,7 @@ use crate::error::{Code, Error, Result, excerpt};
 use crate::limits::{self, Limits};
 use crate::name::Name;
 use crate::pool::Pairing;
-use crate::value::{BinaryOp, List, Number, Rounding, UnaryOp, Value};
+use crate::value::{BinaryOp, List, Meaning, Number, Rounding, UnaryOp, Value};
 
 #[inline]
 pub(crate) fn dice_count(count: &Value, limits: Limits) -> Result<u64> {
@@ -40,11 +40,13 @@ pub(crate) fn deck_change(operator: BinaryOp) -> Pairing {
     if operator == BinaryOp::Increase { Pairing::Append } else { Pairing::Remove }
 }
 
-/// What `+=` or `-=` does to a variable that holds a list, unless it works on the total. Dice stand for
-/// their sum, so they only take more dice, and any other list takes or loses elements.
+/// What `+=` or `-=` does to a variable that holds a list, unless it works on the total. A pool of dice stands for
+/// its sum, so it only takes more dice, and any other list takes or loses elements.
 pub(crate) fn list_change(operator: BinaryOp, list: &List, is_number: bool) -> Option<Pairing> {
     let is_dice = !list.items().is_empty() && list.items().iter().all(|item| item.die.is_some());
-    (!is_dice || (operator == BinaryOp::Increase && !is_number)).then(|| deck_change(operator))
+    let is_pool = list.traits().is_none_or(|it| it.stands_for == Meaning::Sum && !it.is_collected);
+    let is_appended = operator == BinaryOp::Increase && !(is_number && is_pool);
+    (!is_dice || is_appended).then(|| deck_change(operator))
 }
 
 /// Whether a node is a number as it was typed, such as `-3`. Only that can turn a counter's `+=` or `-=`

@@ -171,8 +171,8 @@ impl<'a> Roller<'a> {
 
     /// The value of a node that a later statement may read, which has to know what a list stands for.
     fn lasting(&mut self, frame: &mut Frame<'_>, id: NodeId) -> Result<Value> {
-        Ok(match (self.whole(frame, id)?, frame.program.unusual_meanings.get(&id)) {
-            (Value::List(list), Some(&meaning)) => Value::List(list.with_unusual_meaning(Some(meaning))),
+        Ok(match (self.whole(frame, id)?, frame.program.list_traits.get(&id)) {
+            (Value::List(list), Some(&traits)) => Value::List(list.with_traits(Some(traits))),
             (value, _) => value,
         })
     }

@@ -117,7 +117,7 @@ impl Roller<'_> {
         self.budget.spend(2 * cost::LOOKUP)?;
         self.effects += 1;
         let keeps_sign = rules::is_written_number(frame.program, amount);
-        let meaning = frame.program.unusual_meanings.get(&amount).copied();
+        let traits = frame.program.list_traits.get(&amount).copied();
         let amount = self.whole(frame, amount)?;
         let old = self.host.global(&Global::Variable(name.clone()))?;
         let mut is_miss = false;
@@ -143,7 +143,7 @@ impl Roller<'_> {
             {
                 let new = self.paired(&list, pairing, &amount.clone().into_list())?;
                 is_miss = operator == BinaryOp::Subtract && new.items().len() == list.items().len();
-                Value::List(new.with_unusual_meaning(meaning))
+                Value::List(new.with_traits(traits))
             }
             (Holding::Plain, old) => operator.apply(&old, &amount)?,
         };

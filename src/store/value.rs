@@ -15,7 +15,7 @@ use crate::error::{Code, Error, Result, excerpt};
 use crate::limits::{self, Limits};
 use crate::name::Name;
 use crate::pool::rules;
-use crate::value::{Die, Faces, Item, List, Meaning, Number, Record, Value};
+use crate::value::{Die, Faces, Item, List, Meaning, Number, Record, Traits, Value};
 
 const MEANINGS: [(Meaning, &str); 4] = [
     (Meaning::Sum, "sum"),
@@ -65,9 +65,14 @@ pub(crate) fn encode_value(value: &Value) -> Json {
                     None => elements.extend(values),
                 }
             }
-            let Some(meaning) = list.unusual_meaning() else { return elements.into() };
+            let Some(traits) = list.traits() else { return elements.into() };
             let mut json = object("list", elements.into());
-            json["means"] = MEANINGS.iter().find(|it| it.0 == meaning).map(|it| it.1).into();
+            json["means"] = MEANINGS.iter().find(|it| it.0 == traits.stands_for).map(|it| it.1).into();
+            for (key, holds) in [("collected", traits.is_collected), ("fillers", traits.has_filler)] {
+                if holds {
+                    json[key] = true.into();
+                }
+            }
             json
         }
     }
@@ -99,7 +104,11 @@ pub(crate) fn decode_value(json: &Json) -> Result<Value> {
     let Json::Array(elements) = json.get("list").unwrap_or(json) else { return decode_scalar(json) };
     let meaning =
         json.get("means").map(|word| MEANINGS.iter().find(|it| word == it.1).ok_or_else(|| unreadable(json)));
-    let meaning = meaning.transpose()?.map(|it| it.0);
+    let traits = meaning.transpose()?.map(|&(stands_for, _)| Traits {
+        stands_for,
+        is_collected: json["collected"] == true,
+        has_filler: json["fillers"] == true,
+    });
     let mut items = Vec::new();
     for element in elements {
         let (die, values) = match element.get("shows").and_then(Json::as_array) {
@@ -110,7 +119,7 @@ pub(crate) fn decode_value(json: &Json) -> Result<Value> {
             items.push(Item { value: decode_scalar(value)?, die: die.clone() });
         }
     }
-    Ok(Value::List(List::new(items).with_unusual_meaning(meaning)))
+    Ok(Value::List(List::new(items).with_traits(traits)))
 }
 
 fn decode_scalar(json: &Json) -> Result<Value> {

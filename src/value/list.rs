@@ -12,8 +12,25 @@ use crate::limits;
 #[derive(Clone, Debug, Default)]
 pub struct List {
     items: Arc<Vec<Item>>,
-    /// Only the checker of a later statement reads this, so it makes no two lists differ.
-    unusual_meaning: Option<Meaning>,
+    /// These only guide how a later statement is read, so they make no two lists differ.
+    traits: Option<Traits>,
+}
+
+/// What the checker knew of a list, and its elements do not show: the totals of `6#4d6` look like a written list.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Traits {
+    pub(crate) stands_for: Meaning,
+    /// Whether it is dice that were collected with `+=`, and not rolled as a pool.
+    pub(crate) is_collected: bool,
+    /// Whether it may have a 0 that a missing `else` left.
+    pub(crate) has_filler: bool,
+}
+
+impl Traits {
+    pub(crate) fn usual(has_dice: bool) -> Self {
+        let stands_for = if has_dice { Meaning::Sum } else { Meaning::Elements };
+        Self { stands_for, is_collected: false, has_filler: false }
+    }
 }
 
 /// What a list means where either its sum or its elements would make sense.
@@ -27,12 +44,6 @@ pub(crate) enum Meaning {
     Results,
     /// A written list or a range.
     Elements,
-}
-
-impl Meaning {
-    pub(crate) fn usual(has_dice: bool) -> Self {
-        if has_dice { Self::Sum } else { Self::Elements }
-    }
 }
 
 impl PartialEq for List {
@@ -58,7 +69,7 @@ pub(crate) struct Item {
 
 impl List {
     pub(crate) fn new(items: Vec<Item>) -> Self {
-        Self { items: Arc::new(items), unusual_meaning: None }
+        Self { items: Arc::new(items), traits: None }
     }
 
     pub(crate) fn items(&self) -> &[Item] {
@@ -69,13 +80,13 @@ impl List {
         self.items.iter().any(|item| item.die.is_some())
     }
 
-    /// What it stands for, if its elements do not show that: the totals of `6#4d6` look like a written list.
-    pub(crate) fn unusual_meaning(&self) -> Option<Meaning> {
-        self.unusual_meaning
+    /// `None` if they are the usual ones for its elements.
+    pub(crate) fn traits(&self) -> Option<Traits> {
+        self.traits
     }
 
-    pub(crate) fn with_unusual_meaning(self, unusual_meaning: Option<Meaning>) -> Self {
-        Self { unusual_meaning, ..self }
+    pub(crate) fn with_traits(self, traits: Option<Traits>) -> Self {
+        Self { traits, ..self }
     }
 
     /// The elements, in order. None is a list.

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub(crate) use self::die::{CustomFaces, Die, Faces};
 pub use self::list::List;
-pub(crate) use self::list::{End, Item, Meaning, Selection};
+pub(crate) use self::list::{End, Item, Meaning, Selection, Traits};
 pub use self::number::Number;
 pub(crate) use self::number::overflow;
 pub(crate) use self::operator::{BinaryOp, Comparison, Rounding, UnaryOp};

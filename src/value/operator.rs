@@ -5,7 +5,6 @@ use std::cmp::Ordering;
 use super::number::division_by_zero;
 use super::{End, Number, Record, Value, card_is_no_number, overflow, records_have_no_order};
 use crate::error::{Code, Error, Result, excerpt};
-use crate::name::Name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Comparison {
@@ -192,9 +191,7 @@ impl BinaryOp {
                 Err(text_is_no_amount(text, left))
             }
             (Self::FieldNamed, ..) => left.field_named(right),
-            (Self::RecordOf, Value::Text(name), _) => {
-                Record::new(vec![(Name::new(name), right.clone())]).map(Value::Record)
-            }
+            (Self::RecordOf, ..) => Record::with_field_named(left, right.clone()).map(Value::Record),
             (Self::Increase, ..) => Self::Add.apply(left, right),
             (Self::Add, Value::Text(_), _) | (Self::Add, _, Value::Text(_)) => {
                 Value::text(&format!("{left}{right}"))

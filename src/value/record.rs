@@ -86,6 +86,18 @@ impl Record {
         self.fields.entries.iter().find(|(own, _)| own == name).map(|(_, value)| value)
     }
 
+    /// A record of one field, whose name was computed.
+    pub(super) fn with_field_named(name: &Value, value: Value) -> Result<Self> {
+        match name.as_text().filter(|text| !text.contains('.')).and_then(Name::parse) {
+            Some(name) => Self::new(vec![(name, value)]),
+            None => Err(Error::new(
+                Code::Calculation,
+                format!("`{}` cannot name a field", excerpt(&name.to_string())),
+            )
+            .with_help("a name has letters, digits and `_`, and starts with no digit")),
+        }
+    }
+
     pub(super) fn field(&self, name: &Name) -> Result<Value> {
         self.find(name).cloned().ok_or_else(|| {
             if let Some(creature) = self.creature() {
@@ -93,8 +105,12 @@ impl Record {
                 return Error::new(Code::UnknownName, message);
             }
             let names = || self.iter().map(|(name, _)| name);
+            let help = match names().collect::<Vec<_>>().join(", ") {
+                all if all.is_empty() => "it has no fields yet".to_owned(),
+                all => format!("its fields are {}", excerpt(&all)),
+            };
             Error::new(Code::UnknownName, format!("this record has no field `{}`", excerpt(name.key())))
-                .with_help(format!("its fields are {}", excerpt(&names().collect::<Vec<_>>().join(", "))))
+                .with_help(help)
                 .suggesting(name.key(), names())
         })
     }

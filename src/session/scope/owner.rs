@@ -98,7 +98,8 @@ impl Scope<'_> {
         let Some(namespace) = procedure.owner() else { return Ok(program) };
         // The innermost first: `old.bo` and `old` for `.old.bo.axe`.
         let namespaces = || splits(procedure).rev().map(|(namespace, _)| namespace);
-        let made = FxHashSet::from_iter(program.nodes().filter_map(saved_name).chain(&self.swept).cloned());
+        let made =
+            FxHashSet::from_iter(program.nodes().filter_map(saved_for_run).chain(&self.swept).cloned());
         let (active, aimed) = (self.active_other_than(&namespace), aimed_nodes(&program));
         for id in program.ids() {
             let node = &program[id];
@@ -148,10 +149,7 @@ impl Scope<'_> {
             owners.iter().flatten().any(|it| written.contains(&it.child(name.key())))
                 && self.has_variable(name)
         };
-        let saved = program.nodes().filter_map(|node| match node {
-            Node::SetGlobal(name, Lifetime::Run, _) => Some(name),
-            _ => None,
-        });
+        let saved = program.nodes().filter_map(saved_for_run);
         // A sweep changes a statistic on the active sheet, so that what follows from it changes too.
         let swept = self.swept.iter().filter(|name| self.has_variable(&owner.child(name.key())));
         written.iter().copied().filter(is_told_apart).chain(saved).chain(swept).cloned().collect()
@@ -251,8 +249,8 @@ pub(super) fn splits(name: &Name) -> impl DoubleEndedIterator<Item = (Name, Name
     key.match_indices('.').map(|(dot, _)| (Name::new(&key[..dot]), Name::new(&key[dot + 1..])))
 }
 
-fn saved_name(node: &Node) -> Option<&Name> {
-    if let Node::SetGlobal(name, ..) = node { Some(name) } else { None }
+fn saved_for_run(node: &Node) -> Option<&Name> {
+    if let Node::SetGlobal(name, Lifetime::Run, _) = node { Some(name) } else { None }
 }
 
 /// The name in a word of `reset`, which may have a `$`.

@@ -157,26 +157,37 @@ impl Stage<'_> {
     fn duration<'w>(&mut self, words: &'w [Word], site: &Site<'_>) -> Result<(&'w [Word], Option<u64>)> {
         let is = |word: &Word, texts: &[&str]| texts.iter().any(|text| word.text.eq_ignore_ascii_case(text));
         let unit = words.last().is_some_and(|last| is(last, &UNITS));
-        let (note, count) = match &words[..words.len() - usize::from(unit)] {
-            [note @ .., keyword, count] if is(keyword, &["for"]) => (note, count),
-            [note @ .., count] if unit => (note, count),
+        let rest = &words[..words.len() - usize::from(unit)];
+        let (note, counts) = match rest.iter().rposition(|word| is(word, &["for"])) {
+            Some(keyword) if is_formula(&rest[keyword + 1..]) => (&rest[..keyword], &rest[keyword + 1..]),
+            _ if unit && !rest.is_empty() => rest.split_at(rest.len() - 1),
             _ => return Ok((words, None)),
         };
+        let (count, span) = (&counts[0], counts[0].span.to(counts[counts.len() - 1].span));
         let typed = site.program.source.slice(count.span);
-        let held = |stage: &mut Self, name: Name| {
-            stage.held_by(&name, count, site).or_else(|| stage.scope.find(&Global::Variable(name)))
+        let mut held = |name: Name| {
+            let local = self.held_by(&name.owner().unwrap_or_else(|| name.clone()), count, site);
+            local
+                .filter(|it| it.to_number().is_ok() || name.owner().is_some())
+                .or_else(|| self.scope.find(&Global::Variable(name)).filter(|it| it.to_number().is_ok()))
         };
-        if !is_amount(typed)
-            && Name::parse(typed).and_then(|name| held(self, name)).is_none_or(|it| it.to_number().is_err())
-        {
+        let first_name = typed.split(['+', '-', '*', '/']).next().and_then(Name::parse);
+        if !is_amount(typed) && first_name.and_then(&mut held).is_none() {
             return Ok((words, None));
         }
-        let blame = |error: Error| site.blame(count.span, error);
-        match self.roll_span(count.span, site)?.value.to_count("a number of turns").map_err(blame)? {
+        let blame = |error: Error| site.blame(span, error);
+        match self.roll_span(span, site)?.value.to_count("a number of turns").map_err(blame)? {
             0 => Err(blame(Error::new(Code::BadCount, "a note lasts for at least 1 turn"))),
             turns => Ok((note, Some(turns))),
         }
     }
+}
+
+/// Whether the words are one operand, or several with operators between them, as in `1d4 + 1`.
+fn is_formula(words: &[Word]) -> bool {
+    let signs = ['+', '-', '*', '/'];
+    !words.is_empty()
+        && words.windows(2).all(|pair| pair[0].text.ends_with(signs) || pair[1].text.starts_with(signs))
 }
 
 /// The two words of `(2 rounds)`, which is how the order shows a duration.

@@ -156,7 +156,7 @@ fn literal(value: &Value) -> Option<String> {
         Value::Number(number) if !number.is_exact() || number.numerator() == i64::MIN => None,
         Value::Text(text) if text.contains(|c: char| c.is_control() && !"\n\t".contains(c)) => None,
         Value::Text(text) => Some(quoted(text).replace('{', "\\{").replace('\n', "\\n").replace('\t', "\\t")),
-        Value::List(list) if list.unusual_meaning().is_some() => None,
+        Value::List(list) if list.traits().is_some() => None,
         Value::List(list) => {
             let elements =
                 list.items().iter().map(|item| literal(&item.value).filter(|_| item.die.is_none()));

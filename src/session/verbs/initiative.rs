@@ -6,7 +6,7 @@ use crate::name::Name;
 use crate::reply::{Role, Styled};
 use crate::roller::Site;
 use crate::session::stage::Stage;
-use crate::tracker::initiative::{Initiative, NewTurn};
+use crate::tracker::initiative::{Combatant, Initiative, NewTurn};
 use crate::value::Value;
 
 pub(in crate::session) const FORMS: [(&str, &str); 8] = [
@@ -135,7 +135,7 @@ impl Stage<'_> {
             self.change_order(|initiative, stage| {
                 for name in &names {
                     let combatant = initiative.remove(initiative.position(name)?);
-                    combatant.remove_variables(&mut stage.scope.draft);
+                    stage.remove_variables_of(&combatant);
                     said.new_line().push(Role::Name, combatant.title()).plain(" removed");
                 }
                 Ok(())
@@ -144,13 +144,23 @@ impl Stage<'_> {
         Ok(said)
     }
 
+    /// Gives how many of them were counters. The next `goblin2` is another goblin, so this run's variables go too.
+    fn remove_variables_of(&mut self, combatant: &Combatant) -> usize {
+        if combatant.is_numbered {
+            let prefix = format!("{}.", combatant.name().key());
+            let own = self.scope.session_variables().filter(|name| name.key().starts_with(&prefix));
+            let removed = Vec::from_iter(own.map(|name| (name.clone(), None)));
+            self.scope.variables.extend(removed);
+        }
+        combatant.remove_variables(&mut self.scope.draft)
+    }
+
     /// This also clears an order that cannot be read.
     fn end_fight(&mut self) -> Styled {
-        let draft = &mut self.scope.draft;
-        let initiative = Initiative::read(draft).unwrap_or_default();
-        Initiative::default().write(draft);
+        let initiative = Initiative::read(&self.scope.draft).unwrap_or_default();
+        Initiative::default().write(&mut self.scope.draft);
         let removed: usize =
-            initiative.order().iter().map(|combatant| combatant.remove_variables(draft)).sum();
+            initiative.order().iter().map(|combatant| self.remove_variables_of(combatant)).sum();
         let mut said = match initiative.round() {
             _ if initiative.order().is_empty() => return Styled::of(Role::Plain, "Nobody is in the order"),
             0 => Styled::of(Role::Plain, "The fight is over"),

@@ -16,7 +16,7 @@ use crate::store::{Draft, decode_value, encode_value};
 use crate::syntax::shell::housekeeping::is_amount;
 use crate::tracker::initiative::{Combatant, HIT_POINTS, Initiative, MOST_COMBATANTS, Rank, StoredRoll};
 use crate::tracker::{Counter, Variable};
-use crate::value::Number;
+use crate::value::{Number, Value};
 
 /// The name in a word. One of several words, in quotes, has them joined: `"Giant Toad"` is `giant_toad`.
 pub(super) fn combatant_name(word: &Word) -> Result<Name> {
@@ -42,8 +42,7 @@ impl Stage<'_> {
             _ => (None, words),
         };
         let (who, own) = words.split_first().ok_or_else(|| misused("add"))?;
-        let name = combatant_name(who).map_err(|error| error.at(source, who.span))?;
-        let name = self.held_by(&name, who, site).and_then(|held| held.as_creature()).unwrap_or(name);
+        let (name, who) = self.name_to_join(who, site).map_err(|error| error.at(source, who.span))?;
         if count.is_some() || !own.is_empty() {
             self.refuse_borrowed_initiative(&name, rolls[0], site)?;
         }
@@ -57,7 +56,7 @@ impl Stage<'_> {
         let count = count.map(|count| self.rolled_count(count, &mut said, site)).transpose()?;
         let mut newcomers = Vec::new();
         for (name, number) in new_names(&Initiative::read(&self.scope.draft)?, &name, count)? {
-            let title = name_in(who).is_err().then(|| match number {
+            let title = name_in(&who).is_err().then(|| match number {
                 Some(number) => format!("{} {number}", who.text.trim()),
                 None => who.text.trim().to_owned(),
             });
@@ -84,6 +83,19 @@ impl Stage<'_> {
             }
             Ok(said)
         })
+    }
+
+    /// The name in a word or, if that is a variable, the creature or the text that it holds. The word is for a title.
+    fn name_to_join(&mut self, word: &Word, site: &Site<'_>) -> Result<(Name, Word)> {
+        let name = combatant_name(word)?;
+        match self.held_by(&name, word, site) {
+            Some(held) if let Some(creature) = held.as_creature() => Ok((creature, word.clone())),
+            Some(Value::Text(text)) => {
+                let word = Word { text: text.to_string(), span: word.span };
+                Ok((combatant_name(&word)?, word))
+            }
+            _ => Ok((name, word.clone())),
+        }
     }
 
     /// How many join. A rolled number is shown, and bad luck makes it 0 and not an error.
@@ -126,8 +138,13 @@ impl Stage<'_> {
             Some(level) => Variable::Counter(level),
             None => {
                 let rolled = self.roll_operand(roll, site).map_err(misplaced_advantage)?;
-                let variable =
-                    if is_counter { hit_points(&rolled) } else { rolled.value.total().map(Variable::Plain) };
+                let variable = match rolled.value {
+                    _ if is_counter => hit_points(&rolled),
+                    Value::List(ref list) if list.iter().all(|it| it.as_text().is_some()) => {
+                        Ok(Variable::Plain(rolled.value))
+                    }
+                    value => value.total().map(Variable::Plain),
+                };
                 variable.map_err(|error| site.program.blame(roll, error))?
             }
         };

@@ -53,6 +53,7 @@ pub(crate) const PURPOSES: &[Purpose] = &[
     purpose(&["rename"], "after `define sword 1d8 + 3`, `show .sword` prints what to type again under the new name, and `forget .sword` removes the old", "define"),
     purpose(&["least", "most", "any"], "`odds count 6 4d6 >= 1` is the chance of at least one 6", "odds"),
     purpose(&["doubles", "triples", "pair", "pairs", "matching"], "`odds matches 2d6 >= 2` is the chance of doubles", "matches"),
+    purpose(&["by", "sorted"], "the field comes before the list, as in `sort by hp desc [{hp: 3}, {hp: 5}]`", "sort"),
     purpose(&["range", "enumerate"], "`for i in 1..3 do i * 2 end` counts from 1 to 3", "for"),
     purpose(&["continue", "skip"], "`for i in 1..3 do if i != 2 then r 1d6 end end` skips a pass", "for"),
     purpose(&["until", "unless"], "`do let n = 1; while 1d6 != 6 do n += 1 end; n end` goes on until a 6", "while"),

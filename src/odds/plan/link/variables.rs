@@ -379,7 +379,9 @@ impl Linker<'_, '_> {
     ) -> Option<Pairing> {
         let constant = |linker: &Self, id| linker.atoms.value(linker.plan.as_constant(id)?).ok();
         let is_number = constant(self, amount).map_or(is_number, |amount| amount.scalar_number().is_some());
-        match constant(self, old).or_else(|| self.names.find(&Global::Variable(name.clone()))) {
+        let (known, stored) = (constant(self, old), self.names.find(&Global::Variable(name.clone())));
+        // A constant has lost the traits of the stored list that it equals.
+        match known.filter(|known| Some(known) != stored.as_ref()).or(stored) {
             Some(Value::List(list)) => rules::list_change(operator, &list, is_number),
             _ => (self.yields_list(old) == Some(true) && operator == BinaryOp::Increase && !is_number)
                 .then_some(Pairing::Append),

@@ -36,6 +36,8 @@ pub(super) const SLIPS: &[Slip] = &[
     slip("END=highest|lowest ( X ^ , Y )", &[("{END} [{X}, {Y}]", "with the list in square brackets")]),
     slip("VERB ( X ^ , Y )", &[("{VERB} {(X)} {(Y)}", "")]),
     slip("LIST_VERB ( X ^ , Y )", &[("{LIST_VERB} [{X}, {Y}]", "with the list in square brackets")]),
+    slip("VARIABLE SIGN=-=|+= X ^ , Y", &[("{VARIABLE} {SIGN} [{X}, {Y}]", "with the list in square brackets")])
+        .only_if(|fault| fault.follows(Token::TextClose)),
     slip("^ p|pr|prob ( X )", &[("chance({X})", "")]),
     slip("^ randint|randbetween ( X , Y )", &[("1d[{X}..{Y}]", "")]),
     slip("EDGE X ^ for ONE in Y", &[("odds {X} for {ONE} in {Y}", "for a table")]),

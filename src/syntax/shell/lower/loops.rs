@@ -188,8 +188,8 @@ impl Lowering<'_> {
         let span = self.span_from(from, to);
         let counts_down = match (self.written_integer(from), self.written_integer(to)) {
             (Some(first), Some(last)) => first > last.max(1),
-            (_, last) if matches!(self.tree[from], Syntax::Variable) => last == Some(1),
-            (_, last) => matches!(last, Some(0..=2)) && self.starts_with_size(from),
+            (None, Some(0 | 1)) => !matches!(self.tree[self.tree.bare(from)], Syntax::Unary(..)),
+            (_, last) => last == Some(2) && self.starts_with_size(from),
         };
         if counts_down {
             let error = Error::new(Code::Ambiguous, "a loop's range runs upward, so this one is empty");

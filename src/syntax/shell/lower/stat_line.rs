@@ -37,6 +37,10 @@ impl Lowering<'_> {
             let Word(span) = pair[0] else { continue };
             let word = excerpt(text(span));
             let (cause, help) = match (index, pair) {
+                (0, [_]) if matches!(operands, &[_, Word(count), _] if text(count).starts_with('$')) => (
+                    format!("`{word}` stands where the name does, after the count"),
+                    "with a variable for the name, write the count too, as in `init add 1 $name 1d20`",
+                ),
                 (0, [_]) => (
                     format!("{word} needs a roll for initiative"),
                     "add one such as `1d20+2`, or the number that was rolled at the table",

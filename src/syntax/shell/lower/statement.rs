@@ -45,20 +45,22 @@ impl Lowering<'_> {
         }
     }
 
-    /// The last of the several statements in the loop `id`, if it is a value and none of them prints.
+    /// The last statement in the loop `id`, if it is a call or a value that would not be shown.
     fn unprinted_value_of_pass(&self, id: Id) -> Option<Id> {
         let body = match &self.tree[id] {
-            Syntax::For(each) => &each.body,
+            Syntax::For(each) => &each.body[..],
+            Syntax::While(_, body) if body.len() == 1 => body,
             &Syntax::Repeat(_, body) if let Syntax::Do(body) = &self.tree[body] => body,
+            Syntax::Repeat(_, body) => std::slice::from_ref(body),
             _ => return None,
         };
-        let &[_, .., last] = &body[..] else { return None };
+        let &last = body.last()?;
         let prints = self.has_token(id, |token| matches!(token, Token::Roll | Token::Display | Token::Given));
         let is_value = match self.tree[last] {
+            Syntax::Call(..) => true,
+            _ if body.len() == 1 => false,
             Syntax::Do(_) | Syntax::If(..) | Syntax::Case(..) => self.ends_in_value(last),
-            Syntax::While(..) | Syntax::For(_) | Syntax::Repeat(..) | Syntax::Save(..) | Syntax::Call(..) => {
-                false
-            }
+            Syntax::While(..) | Syntax::For(_) | Syntax::Repeat(..) | Syntax::Save(..) => false,
             _ => self.has_result(last),
         };
         (is_value && !prints && !body.iter().any(|&it| self.is_message(it))).then_some(last)
@@ -168,6 +170,9 @@ impl Lowering<'_> {
             }
             Syntax::Boosted(call, boosts) if matches!(self.tree[*call], Syntax::Call(..)) => {
                 return self.boosted(id, boosts, |this| this.call_and_value(*call, Audience::IfSilent));
+            }
+            Syntax::Call(..) if self.state.printed_pass_value == Some(id) => {
+                return self.call_and_value(id, Audience::PersonIfSilent);
             }
             Syntax::Rerun(_) | Syntax::Boosted(..) | Syntax::Equation(_) | Syntax::Embedded(..) => {
                 return self.rolled(id);

@@ -96,6 +96,12 @@ impl Tokenizer<'_> {
         let ends_operand = |it: Lexeme<'_>| only_follows_operand(it, Token::Roll) || it.is("do");
         let after = name.next();
         let has_no_operand = match verb {
+            // In `append r 1d6`, the dice are the second operand of `append`.
+            Token::Roll | Token::Display
+                if matches!(self.last(), Some(Token::TestVerb | Token::BinaryVerb)) =>
+            {
+                return true;
+            }
             _ if after.is_sign() || after.touches && after.kind == Kind::Open(Token::BracketOpen) => true,
             // `count > 3 $p` has a test and a list.
             Token::TestVerb if !only_follows_operand(after, Token::TestVerb) => {
