@@ -97,7 +97,7 @@ fn different_spellings_have_the_same_fractions() {
         ),
         ("50#(1d6/2)", "50d6/2"),
         (
-            "do let p = if 1d2 == 1 then sort 2d3 else 7/2 end; $p[2] - $p[1] end",
+            "do let p = if 1d2 == 1 then sort 2d3 else 7/2 end; $p[-1] - $p[1] end",
             "(1d2 - 1) * abs(1d3 - 1d3)",
         ),
         ("5#(60/1d12)", "do let t = 0; repeat 5 let t = $t + 60/1d12; $t end"),

@@ -550,3 +550,82 @@ fn a_pool_that_only_a_loop_over_it_changes_has_no_order() {
         assert!(agree(&answer(question).0, &answer(twin).0), "{question}");
     }
 }
+
+#[test]
+fn a_loop_that_only_adds_costs_what_the_sum_of_its_passes_does() {
+    assert_like_twins(
+        FACTOR,
+        &[
+            (
+                "let a = 3d20; let b = 3d20; let n = 0; for x in $a do for y in $b do if $x > $y then $n += 1 end end end; $n",
+                "let a = 3d20; let b = 3d20; sum for x in $a do sum for y in $b do $x > $y end end",
+            ),
+            (
+                "let h = draw 13 $cards.standard; let t = 0
+                for s in [\"clubs\", \"hearts\"] do for c in $h do if $c.suit == $s then $t += max(0, $c.rank - 10) end end end; $t",
+                "sum for c in draw 13 $cards.standard do ($c.suit in [\"clubs\", \"hearts\"]) * max(0, $c.rank - 10) end",
+            ),
+            (
+                "let t = 5; for x in 6d6 do $t += $x; if $x == 6 then $t -= 1d4 end end; $t",
+                "5 + sum for x in 6d6 do if $x == 6 then 6 - 1d4 else $x end end",
+            ),
+        ],
+    );
+}
+
+/// Taken as it is written, the first of each pair has far too many states to end within [`MOST_LOOKS`].
+#[test]
+fn a_shuffle_is_dealt_only_until_its_loop_ends() {
+    for (question, twin) in [
+        (
+            "let s = shuffle $cards.standard; let h = []; for c in $s do if $c.rank in $h then break end; $h += $c.rank end; size $h",
+            "let h = []; while matches $h < 2 do $h += (draw $pack).rank end; size $h - 1",
+        ),
+        (
+            "let t = 0; for c in draw 20 $cards.standard do $t += min(10, $c.rank); if $t >= 17 then break end end; $t",
+            "let t = 0; while $t < 17 do $t += min(10, (draw $pack).rank) end; $t",
+        ),
+        (
+            "let s = shuffle [1: 24, 0: 36]; let t = 1; while sum $s[1..2 * $t] < 6 do $t += 1 end; $t",
+            "let s = shuffle [1: 24, 0: 36]; let n = 2; while sum $s[1..$n] < 6 do $n += 2 end; $n / 2",
+        ),
+        // A shuffle that is read again has to stay the same.
+        ("let s = shuffle [1: 5, 2: 5]; let t = 0; for c in $s do $t += $c; break end; $t - $s[1]", "0"),
+        (
+            "let s = shuffle [1: 5, 2: 5]; let t = 0; repeat 2 for c in $s do let t = $c - $t; break end; $t",
+            "0",
+        ),
+    ] {
+        assert!(agree(&answer(question).0, &answer(twin).0), "{question}");
+    }
+}
+
+#[test]
+fn the_ends_of_a_sort_by_cost_about_what_a_running_best_does() {
+    let players = "let all = for n in 1..4 do {n: $n, i: 1d20 + $n} end";
+    let running = |test: &str, start: i32| {
+        format!(
+            "let who = 0; let top = {start}; for n in 1..4 do let x = 1d20 + $n; if $x {test} $top then let top = $x; let who = $n end end; $who"
+        )
+    };
+    assert_like_twins(
+        FACTOR,
+        &[
+            (&format!("{players}; (sort by i desc $all)[1].n"), &running(">", 0)),
+            (&format!("{players}; (sort by i desc $all)[-1].n"), &running("<=", 99)),
+        ],
+    );
+}
+
+/// In floats, what is left of such a die depends a little on the order in which its faces were ruled out.
+#[test]
+fn pools_of_uneven_dice_merge_as_fair_ones_do() {
+    let work = |die: &str| {
+        answer(&format!(
+            "let a = sort 5#{die}; let b = sort 5#{die}; sum for i in 1..5 do $a[$i] > $b[$i] end"
+        ))
+        .1
+    };
+    let (uneven, fair) = (work("2d6"), work("1d11"));
+    assert!(2 * uneven <= 3 * fair, "{uneven} against {fair}");
+}

@@ -3,10 +3,10 @@
 //! Each read of a lazy value would be a fresh roll. So one that is read more than once is rolled
 //! first: the engine goes through its outcomes, with the variable holding each in turn.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 use super::Engine;
@@ -47,12 +47,36 @@ impl<T: PartialEq> Registry<T> {
 pub(in crate::odds) struct Lazies<W> {
     draws: Registry<Distribution<W>>,
     pools: Registry<Shape<W>>,
+    /// The uneven dice of those pools, by their faces and the first digits of their chances.
+    dice: FxHashMap<u64, Rc<Distribution<W>>>,
     rolled: FxHashMap<(Atom, Demand), Rc<Distribution<W>>>,
 }
 
 impl<W: Weight> Lazies<W> {
     pub(super) fn new() -> Self {
-        Self { draws: Registry::new(), pools: Registry::new(), rolled: FxHashMap::default() }
+        Self {
+            draws: Registry::new(),
+            pools: Registry::new(),
+            dice: FxHashMap::default(),
+            rolled: FxHashMap::default(),
+        }
+    }
+
+    /// Floats make a die come out a little different for each order in which its faces were ruled out. This puts
+    /// the first such die for the others, so that their pools are equal.
+    fn share_die(&mut self, die: &mut Rc<Distribution<W>>) {
+        const ROUNDING: f64 = 1e-14;
+        let mut hasher = FxHasher::default();
+        die.values().for_each(|(face, chance)| (face, (chance.to_f64() as f32).to_bits()).hash(&mut hasher));
+        let known = self.dice.entry(hasher.finish()).or_insert_with(|| die.clone());
+        let is_alike = |((face, chance), (own, weight)): ((Atom, &W), (Atom, &W))| {
+            face == own && (chance.to_f64() / weight.to_f64() - 1.0).abs() < ROUNDING
+        };
+        if (known.len(), &known.lost_mass) == (die.len(), &die.lost_mass)
+            && known.values().zip(die.values()).all(is_alike)
+        {
+            *die = known.clone();
+        }
     }
 
     fn is_empty(&self) -> bool {
@@ -91,7 +115,12 @@ impl<W: Weight> Engine<'_, '_, W> {
     }
 
     /// A pool whose shape has the weight 1.
-    pub(in crate::odds) fn lazy_pool(&mut self, shape: Shape<W>) -> Result<Atom> {
+    pub(in crate::odds) fn lazy_pool(&mut self, mut shape: Shape<W>) -> Result<Atom> {
+        for group in shape.groups.iter_mut().filter(|group| !W::IS_EXACT && group.deck_size.is_none()) {
+            if group.die.weights.windows(2).any(|pair| pair[0] != pair[1]) {
+                self.lazies.share_die(&mut group.die);
+            }
+        }
         let bytes = shape.bytes();
         self.meter.spend(bytes as u64 / 64)?;
         let (number, is_new) = self.lazies.pools.number(shape.fingerprint(), Rc::new(shape));

@@ -171,7 +171,7 @@ impl Plan {
         }
     }
 
-    fn counter_of_passes(&self, id: Id, numeric: &Numeric) -> Option<Counter> {
+    pub(super) fn counter_of_passes(&self, id: Id, numeric: &Numeric) -> Option<Counter> {
         let (Op::For(details), &[.., body]) = (&self[id].op, &*self[id].operands) else { return None };
         let totals = details
             .carried

@@ -8,10 +8,12 @@ use crate::odds::atom::Atom;
 use crate::pool::Modifier;
 use crate::value::{BinaryOp, Comparison, End, UnaryOp};
 
-/// How and where a node reads a pool: at a variable plus a constant.
+/// How and where a node reads a pool: at a multiple of a variable plus a constant.
 struct Cursor {
     reading: Discriminant<ListReading>,
     variable: Variable,
+    /// At least 1.
+    factor: i64,
     offset: i64,
 }
 
@@ -28,9 +30,13 @@ impl Plan {
         let splits = Vec::from_iter(within.iter().copied().filter(|&it| self.changes_itself(it, pool)));
         let cursor = self.cursor(*splits.first()?)?;
         let direction = |change: Id| {
-            let (variable, step) =
-                self.as_update(change).and_then(|_| self.as_offset(self[change].operands[0]))?;
-            (variable == cursor.variable).then_some(if step < 0 { End::Highest } else { End::Lowest })
+            let (variable, factor, step) =
+                self.as_update(change).and_then(|_| self.as_linear(self[change].operands[0]))?;
+            ((variable, factor) == (cursor.variable, 1)).then_some(if step < 0 {
+                End::Highest
+            } else {
+                End::Lowest
+            })
         };
         let mut moves = nodes().filter(|&it| self.changes_itself(it, cursor.variable));
         let first = direction(moves.next()?)?;
@@ -38,9 +44,9 @@ impl Plan {
         // Only elements may be read side by side, as in `$p[$n] == $p[$n + 1]`.
         let may_differ = cursor.reading == discriminant(&ListReading::Element);
         let offset_of = |node: Id| {
-            let own = self
-                .cursor(node)
-                .filter(|it| (it.reading, it.variable) == (cursor.reading, cursor.variable))?;
+            let own = self.cursor(node).filter(|it| {
+                (it.reading, it.variable, it.factor) == (cursor.reading, cursor.variable, cursor.factor)
+            })?;
             (may_differ || own.offset == cursor.offset).then_some(own.offset)
         };
         let readings = Vec::from_iter(nodes().filter(|&node| offset_of(node).is_some()));
@@ -88,21 +94,40 @@ impl Plan {
             }
             _ => return None,
         };
-        let (variable, offset) = self.as_offset(place)?;
-        Some(Cursor { reading: discriminant(reading), variable, offset })
+        let (variable, factor, offset) = self.as_linear(place)?;
+        Some(Cursor { reading: discriminant(reading), variable, factor, offset })
     }
 
-    /// A node as a variable plus a whole number.
-    fn as_offset(&self, id: Id) -> Option<(Variable, i64)> {
-        let (Op::Chain(operators), &[left, right]) = (&self[id].op, &*self[id].operands) else {
-            let is_total = matches!(self[id].op, Op::Unary(UnaryOp::Total));
-            return Some((self.as_variable(if is_total { self[id].operands[0] } else { id })?, 0));
-        };
-        let pair = |read, constant| Some((self.as_variable(read)?, self.as_constant(constant)?.small()?));
-        match operators[0] {
-            BinaryOp::Add => pair(left, right).or(pair(right, left)),
-            BinaryOp::Subtract => pair(left, right).map(|(variable, offset)| (variable, -offset)),
-            _ => None,
+    /// A node as a variable, times a positive whole number, plus another.
+    fn as_linear(&self, id: Id) -> Option<(Variable, i64, i64)> {
+        let is_constant = |it: Id| self.as_constant(it).is_some();
+        let number = |it: Id| self.as_constant(it)?.small();
+        let mut terms = Vec::from_iter(self.terms(id));
+        match self[id].op {
+            Op::Get(variable) => return Some((variable, 1, 0)),
+            Op::Unary(UnaryOp::Total) => return Some((self.as_variable(self[id].operands[0])?, 1, 0)),
+            // In `7 + $n` and `2 * $n` the order does not matter.
+            Op::Chain(_)
+                if is_constant(terms[0].1) && matches!(terms[1].0, BinaryOp::Add | BinaryOp::Multiply) =>
+            {
+                (terms[0].1, terms[1].1) = (terms[1].1, terms[0].1)
+            }
+            Op::Chain(_) => {}
+            _ => return None,
         }
+        terms[1..].iter().try_fold(
+            self.as_linear(terms[0].1)?,
+            |(variable, factor, offset), &(operator, term)| {
+                let number = number(term)?;
+                Some(match operator {
+                    BinaryOp::Add => (variable, factor, offset.checked_add(number)?),
+                    BinaryOp::Subtract => (variable, factor, offset.checked_sub(number)?),
+                    BinaryOp::Multiply if number > 0 => {
+                        (variable, factor.checked_mul(number)?, offset.checked_mul(number)?)
+                    }
+                    _ => return None,
+                })
+            },
+        )
     }
 }

@@ -34,6 +34,7 @@ mod survey;
 mod symmetry;
 mod tail;
 mod tied;
+mod totals;
 mod walk;
 mod windows;
 
@@ -126,10 +127,11 @@ pub(super) struct Plan {
 /// A rewrite that needs liveness. It says whether that is now out of date.
 type Rule = fn(&mut Plan, &mut Atoms, &mut Meter<'_>) -> Result<bool>;
 
-const RULES: [Rule; 15] = [
+const RULES: [Rule; 16] = [
     |plan, _, _| Ok(plan.rename_temporaries()),
     |plan, _, _| Ok(plan.find_tied_lists()),
     |plan, atoms, _| Ok(plan.drop_idle_statements() | plan.drop_unread_wholes() | plan.regroup_sums(atoms)),
+    |plan, atoms, _| Ok(plan.make_sums_of_loops(atoms)),
     |plan, atoms, _| Ok(plan.merge_hands(atoms)),
     Plan::hoist_maps,
     |plan, atoms, _| Ok(plan.deal_as_slices(atoms) | plan.list_windows(atoms) | plan.view_slices()),

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Id, Op, Plan, Variable};
+use super::{Id, Live, Op, Plan, Variable};
 
 impl Plan {
     /// Where a loop uses one variable for passing values that have nothing to do with each other, gives each value its
@@ -45,16 +45,23 @@ impl Plan {
                 continue;
             }
             let new = self.variable_like(old);
-            for &id in uses.iter().rev() {
-                if let Op::Get(variable) | Op::Set(variable) = &mut self[id].op
-                    && *variable == old
-                {
-                    *variable = new;
-                }
-                self.derive_effects(id);
-            }
+            self.rename(&uses, old, new);
             has_renamed = true;
         }
         has_renamed
+    }
+
+    /// Puts `new` for `old` in some nodes, of which each comes before its operands.
+    pub(super) fn rename(&mut self, nodes: &[Id], old: Variable, new: Variable) {
+        for &id in nodes.iter().rev() {
+            match &mut self[id].op {
+                Op::Get(variable) | Op::Set(variable) if *variable == old => *variable = new,
+                // Liveness starts from what it last found at a loop.
+                Op::Loop(details) => details.live_before.clear(),
+                Op::For(details) => details.carried = Live::default(),
+                _ => {}
+            }
+            self.derive_effects(id);
+        }
     }
 }

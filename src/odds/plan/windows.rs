@@ -54,7 +54,7 @@ impl Plan {
         (is_short && is_summary(&self[id].demand)).then_some(Window { id, pool, from, to })
     }
 
-    /// A value that is no list can be read at any position but not sliced, so its slices cannot become elements.
+    /// A value that is no list cannot be sliced, so its slices cannot become elements.
     pub(super) fn always_holds_list(&self, pool: Variable) -> bool {
         let gives_list = |change: Id| {
             let value = self.path_to_result(change).last().map(|value| &self[value].op);

@@ -19,6 +19,7 @@ use crate::odds::engine::Engine;
 use crate::odds::interner::Interner;
 use crate::odds::meter::too_many_outcomes;
 use crate::odds::plan::Sight;
+use crate::odds::query::Demand;
 use crate::odds::weight::{Weight, multisets};
 use crate::pool::rules;
 use crate::pool::{order_from, sort_key};
@@ -46,6 +47,7 @@ impl<W: Weight> Engine<'_, '_, W> {
         shape: &Shape<W>,
         field: &Name,
         first: End,
+        demand: &Demand,
         after: &mut Mixture<W>,
     ) -> Result<bool> {
         let keyed = shape.faces().map(|face| Ok((face, sort_key(self.atoms.item(&face), field)?)));
@@ -54,6 +56,11 @@ impl<W: Weight> Engine<'_, '_, W> {
         let mut classes = Classes::default();
         for (class, alike) in keyed.chunk_by(|a, b| a.1.rank(&b.1).is_eq()).enumerate() {
             classes.extend(alike.iter().map(|(face, _)| ((face.kind, face.value), class)));
+        }
+        if let Some(ends) = self.ends_read(shape, demand) {
+            return self
+                .sort_ends(shape, ends, |face| classes[&(face.kind, face.value)], after)
+                .map(|()| true);
         }
         for (chance, groups) in self.partitions(shape, &classes)? {
             let sorted = Shape::of(groups.into_iter().map(|(_, group)| group));

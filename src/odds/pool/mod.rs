@@ -2,6 +2,7 @@
 
 mod classes;
 mod deck;
+mod ends;
 mod explode;
 mod folding;
 mod forget;

@@ -133,7 +133,7 @@ impl<W: Weight> Engine<'_, '_, W> {
                 self.clamped(&shape, *operator, bound)?
             }
             Transform::SortBy(field, first) if shape.is_unchanged() => {
-                match self.sort_by(&shape, field, *first, after)? {
+                match self.sort_by(&shape, field, *first, &node.demand, after)? {
                     true => return Ok(()),
                     false => None,
                 }

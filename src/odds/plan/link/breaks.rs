@@ -8,7 +8,9 @@ use super::{Frame, Known, Linker};
 use crate::error::Result;
 use crate::ir::{self, Binding, Node, NodeId, Program};
 use crate::odds::atom::Atom;
-use crate::odds::plan::{Id, Op, Site, Variable};
+use crate::odds::plan::hiding::runs_once;
+use crate::odds::plan::{Id, ListReading, Op, Sight, Site, Variable};
+use crate::pool::Modifier;
 use crate::value::BinaryOp;
 
 /// A loop of no more passes, such as one over the players, is better unrolled.
@@ -48,14 +50,18 @@ impl Linker<'_, '_> {
                 self.until_break(frame, breakable, (left, count), None, site)
             }
             Node::For(each) if let Some(breakable) = Breakable::of(&frame.program, each.body) => {
-                self.for_until_break(frame, each, breakable, site)
+                self.for_until_break(frame, id, each, breakable)
             }
             _ => self.node(frame, id),
         }
     }
 
-    fn for_until_break(&mut self, frame: &Frame, each: &ir::For, body: Breakable, site: Site) -> Result<Id> {
-        let (program, lists) = (&frame.program, self.nodes(frame, &each.lists)?);
+    fn for_until_break(&mut self, frame: &Frame, id: NodeId, each: &ir::For, body: Breakable) -> Result<Id> {
+        let (program, site, lists) = (&frame.program, frame.site(id), self.nodes(frame, &each.lists)?);
+        let source = self.only_named_for(frame, id, each.lists[0]).unwrap_or(lists[0]);
+        if let (Binding::Element(slot), Some((cards, count))) = (&each.binding, self.as_long_deal(source)) {
+            return self.deal_until_break(frame, body, frame.slots[slot.index()], (cards, count), site);
+        }
         let (Binding::Element(slot), Some((passes, last))) = (&each.binding, self.as_long_range(lists[0]))
         else {
             return self.for_each_of(frame, each, lists, site);
@@ -74,6 +80,65 @@ impl Linker<'_, '_> {
         self.assume(variable, Known::Bound);
         let count = self.plan.constant(Atom::whole(passes), site);
         self.until_break(frame, body, (left, count), binding, site)
+    }
+
+    /// The value of the variable that `list` reads, if that is set once for the loop `id` and read by nothing else.
+    fn only_named_for(&self, frame: &Frame, id: NodeId, list: NodeId) -> Option<Id> {
+        let (program, variable) = (&frame.program, self.variable_read_by(frame, list)?);
+        let is_use = |&node: &NodeId| match (&program[node], &program[list]) {
+            (Node::Local(slot) | Node::SetLocal(slot, _), Node::Local(own)) => slot == own,
+            (node, own) => node
+                .variable()
+                .zip(own.variable())
+                .is_some_and(|(name, own)| name.key().split('.').next() == own.key().split('.').next()),
+        };
+        let uses = Vec::from_iter(program.ids().filter(is_use).filter(|&it| it != list));
+        let is_own = !self.plan.globals.contains(&variable)
+            && (frame.levels == 0 || program[list].variable().is_none());
+        let (&[set], Known::List(Some(_)), true) = (&uses[..], self.known[variable.0], is_own) else {
+            return None;
+        };
+        // A `given` may run the loop again over the same cards.
+        program.nodes().all(|it| !matches!(it, Node::Given(_))).then_some(())?;
+        let has_both = |block| [set, id].iter().all(|&it| runs_once(program, block, it));
+        program.ids().any(|it| matches!(program[it], Node::Sequence(_)) && has_both(it)).then_some(())?;
+        let set = self.plan.nodes.iter().rfind(|node| matches!(node.op, Op::Set(own) if own == variable))?;
+        Some(set.operands[0])
+    }
+
+    /// For a shuffle of a constant list, or a draw from one, that gives more than a few cards: the list, and their number.
+    fn as_long_deal(&self, list: Id) -> Option<(Id, i64)> {
+        let (&cards, others) = self.plan[list].operands.split_first()?;
+        let size = self.atoms.elements(self.plan.as_constant(cards)?).ok()?.len() as i64;
+        let count = match self.plan[list].op {
+            Op::Modify(Modifier::Shuffle) => size,
+            Op::Modify(Modifier::Draw(_)) => self.plan.as_constant(others[0])?.small()?,
+            _ => return None,
+        };
+        (FEW_PASSES + 1..=size).contains(&count).then_some((cards, count))
+    }
+
+    /// Makes a deck of the `cards`, and deals one to the `variable` in each pass.
+    fn deal_until_break(
+        &mut self,
+        frame: &Frame,
+        body: Breakable,
+        variable: Variable,
+        (cards, count): (Id, i64),
+        site: Site,
+    ) -> Result<Id> {
+        let (deck, left, cards) = (self.variable(), self.variable(), self.plan.copy(cards, 0));
+        let operands = [self.plan.get(deck, site), self.plan.constant(Atom::whole(1), site)];
+        let hand = self.plan.add(Op::Split(deck, ListReading::Deal, Sight::WHOLE), &operands, site);
+        let card = self.plan.read(self.atoms.element_query(1), hand, site);
+        let (binding, count) =
+            (self.plan.assign(variable, card), self.plan.constant(Atom::whole(count), site));
+        self.assume(variable, Known::Bound);
+        let statements = [
+            self.plan.assign(deck, cards),
+            self.until_break(frame, body, (left, count), Some(binding), site)?,
+        ];
+        Ok(self.plan.sequence(&statements, site))
     }
 
     /// The length and the last number of a constant list that counts up by one, if it has more than a few.
