@@ -157,6 +157,15 @@ fn each_pass_of_a_loop_shows_what_its_call_gives() {
 }
 
 #[test]
+fn dice_that_a_working_leaves_out_stand_before_it() {
+    let sandbox = Sandbox::new();
+    let mut terminal = shell(&sandbox, &["--faces", "2,6,3,5"]);
+    terminal.press("r (1d4)d6\rr case 1d8 when 1..4 then \"miss\" else \"hit\" end\r");
+    terminal.wait_for_end("(d8: 5) → hit\n[2d6+0]>>");
+    assert!(terminal.text().contains("(d4: 2) → (d6: 6 + 3) = 9"));
+}
+
+#[test]
 fn the_hint_rolls_nothing_and_a_set_shows_both_totals() {
     let sandbox = Sandbox::new();
     let mut terminal = shell(&sandbox, &["--faces", "4,5,1,2"]);

@@ -89,6 +89,7 @@ impl Checker<'_> {
             kinds.drain(1..=count);
             kinds[0] = Kind { is_result: false, ..self.node(first, Want::Total) };
         }
+        self.note_dice_taken_off(&operands, &kinds);
         self.refuse_second_d20(&operands, &kinds);
         self.refuse_arithmetic_on_columns(id, &kinds);
         let are_dice = kinds.iter().any(Kind::is_dice)
@@ -282,7 +283,10 @@ impl Checker<'_> {
         let is_closed = self.slice(Span::new(list.span.end(), self.span(added).start())).contains([')', '}']);
         if list.kind.has_dice() && kind.is_dice() && is_more_dice && !is_closed {
             self.refuse(added, |this| {
-                let (whole, both) = (this.span(id), list.span.to(this.span(added)));
+                // The pool takes in all the dice that follow.
+                let later = this.frame.program.children(id).into_iter().skip_while(|&it| it != added).skip(1);
+                let last = later.take_while(|&it| this.is_dice_term(it)).last().unwrap_or(added);
+                let (whole, both) = (this.span(id), list.span.to(this.span(last)));
                 let in_brackets = |part| this.text_with(whole, [(part, format!("({})", this.slice(part)))]);
                 refusal("these dice could belong to the verb before them, or be added to its result")
                     .with_fix(whole, in_brackets(both), "for one pool")

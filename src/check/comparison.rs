@@ -59,6 +59,9 @@ impl Checker<'_> {
             self.refuse_edge_for_both(id, self.span(left), self.span(right));
         }
         self.refuse_edge_on_roll_under((left, &first), comparison);
+        if !first.is_rolled {
+            self.refuse_edge_on_roll_under((right, &second), comparison.mirrored());
+        }
         self.refuse_damage_as_check(left, &first);
         self.refuse_damage_as_check(right, &second);
         let (rolls, is_pattern) = (left_rolls || right_rolls, matches!(operator, BinaryOp::Match(_)));

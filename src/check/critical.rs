@@ -106,7 +106,9 @@ impl Checker<'_> {
             self.frame.amounts.rolls.push(id);
             let is_one_die = matches!(program[id], Node::Pool(Pool { source: PoolSource::Dice { count, .. }, .. })
                 if self.whole_literal(count) == Some(1));
-            kind.summands.added |=
+            // A procedure may only take dice off.
+            let is_taken_off = kind.summands.subtracted & !kind.summands.added & DAMAGE != 0;
+            *if is_taken_off { &mut kind.summands.subtracted } else { &mut kind.summands.added } |=
                 DAMAGE | if is_spared { 0 } else { DOUBLED } | if is_one_die { ONE_DIE } else { 0 };
         }
         if is_spared && !is_checked_call {

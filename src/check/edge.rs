@@ -66,7 +66,8 @@ impl Checker<'_> {
         (roll, kind): (NodeId, &Kind),
         comparison: Comparison,
     ) {
-        if comparison == Comparison::AtMost && kind.d20 == D20::WithEdge && self.spelling(roll) == "d20" {
+        let is_bare = self.is_dice_term(roll) || kind.is_result && kind.totals == Some((1, 20));
+        if comparison == Comparison::AtMost && kind.d20 == D20::WithEdge && is_bare {
             self.refuse(roll, |_| {
                 refusal("a low roll passes here, so the edge could be the lower d20 or the higher")
                     .with_help("in the place of `adv` or `dis`, write `2d20kl1` for the lower or `2d20kh1` for the higher")

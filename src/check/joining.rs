@@ -8,6 +8,7 @@ use crate::ir::{Node, NodeId};
 use crate::name::Name;
 use crate::pool::Measure;
 use crate::source::Span;
+use crate::spelling::Spelling;
 use crate::value::{UnaryOp, Value};
 
 impl Checker<'_> {
@@ -34,6 +35,18 @@ impl Checker<'_> {
             self.refuse(*operand, |_| {
                 refusal("a number cannot be added to a list of texts")
                     .with_help("to put both in one text, write them as in `\"{{draw 2 .names}} {{1d4}}\"`")
+            });
+        } else if other.is_numeric()
+            && kind.stored.as_ref().and_then(Value::as_text).is_some_and(is_roll_or_number)
+        {
+            self.refuse(*operand, |this| {
+                refusal(format!(
+                    "`{}` is a text, so this would only put the two side by side",
+                    this.text(*operand)
+                ))
+                .with_help(
+                    "a number has no quotes, and a roll gets its name from `define`, as in `define die 1d8`",
+                )
             });
         } else if kind.is_result && other.is_numeric() && kind.is_text() {
             let (text, is_table) = (*operand, self.is_table_call(*operand));
@@ -123,4 +136,8 @@ impl Checker<'_> {
         let quoted = [(self.span(text), format!("\"{{{{{}}}}} \"", self.text(text)))];
         error.with_fix(self.span(id), self.text_with(self.span(id), quoted), "to join them into one text")
     }
+}
+
+fn is_roll_or_number(text: &str) -> bool {
+    !text.contains(' ') && (Spelling::PLAIN.starts_dice(text) || text.parse::<i64>().is_ok())
 }

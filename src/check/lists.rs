@@ -128,6 +128,7 @@ impl Checker<'_> {
         let select = Modifier::Select(selection, self.add(Node::Constant(1.into()), operand));
         self.replace(id, Node::Pool(Pool::modified(operand, select.clone())));
         self.refuse_number_as_list(id, operand, &given);
+        self.refuse_keeping_all(id, (operand, &given), (operand, &Kind::of_literal(&1.into())));
         self.refuse_rank_of_texts(operand, &given);
         self.refuse_rule_for_fewer_dice(id, &given);
         if modifier_notices_zeros(&select) {

@@ -6,7 +6,7 @@ use super::kind::Kind;
 use super::lists::as_sum;
 use super::shape::{Shape, Types};
 use super::{Checker, Want, refusal};
-use crate::ir::{Binding, For, Node, NodeId, Slot};
+use crate::ir::{Binding, For, Modifier, Node, NodeId, Slot};
 use crate::value::Value;
 
 impl Checker<'_> {
@@ -50,10 +50,26 @@ impl Checker<'_> {
         });
     }
 
+    /// `5d6; repeat 2 reroll below 6`, as in Yahtzee. The stack is put back after each pass, so no reroll would last.
+    fn refuse_rerolls_of_same_dice(&mut self, body: NodeId) {
+        let is_reroll = matches!(self.bare_node(body), Node::Pool(pool) if pool.tally.is_none() && matches!(pool.modifiers[..], [Modifier::RerollInPlace(_)]));
+        if is_reroll && self.takes_from_stack(self.bare(body)) {
+            self.refuse(body, |this| {
+                refusal("each pass would start from the same dice, and give only their total").with_help(
+                    format!(
+                        "name the dice, as in `let p = 5d6`, and let each pass be `let p = {} p`",
+                        this.text(body)
+                    ),
+                )
+            });
+        }
+    }
+
     /// The kind of one pass's total.
     fn passes(&mut self, id: NodeId, is_rounds: bool, body: NodeId, want: Want) -> Kind {
         let kind =
             self.repeatedly(id, is_rounds, |this| this.keeping_stack(|this| this.node(body, Want::Total)));
+        self.refuse_rerolls_of_same_dice(body);
         // A pass that only changes a list of records gives 0, since records with texts have no total.
         if kind.is_assigned
             && kind.shape != Shape::One

@@ -147,6 +147,7 @@ impl Checker<'_> {
 
     /// The topmost list of the stack, for a verb that was given none.
     pub(super) fn top_list(&mut self, id: NodeId) -> Kind {
+        self.refuse_stack_beside_pool(id);
         let list = self.get(&Place::TopList);
         if list.shape == Shape::Never {
             return self.get(&Place::Top).into_variable();
@@ -158,6 +159,24 @@ impl Checker<'_> {
             });
         }
         list.into_variable()
+    }
+
+    /// `define hits(pool) count 6`, whose verb would take the caller's latest dice, and not those that were passed.
+    fn refuse_stack_beside_pool(&mut self, verb: NodeId) {
+        let program = self.frame.program.clone();
+        if self.frame.depth == 0 || self.peek(&Place::TopList).1 == self.frame.depth {
+            return;
+        }
+        let pool = program.parameters.iter().find(|it| self.get(&self.place_of(it.slot)).is_several_dice());
+        if let Some(name) = pool.and_then(|it| program.slots[it.slot.index()].as_ref()) {
+            self.refuse(verb, |this| {
+                let error = refusal(format!(
+                    "this verb has no list, and could take ${name} or the caller's latest dice"
+                ));
+                let error = this.with_list(error, verb, format!("${name}"), "for the parameter");
+                this.with_list(error, verb, "$_".to_owned(), "for the latest result")
+            });
+        }
     }
 
     /// Whether a verb was given no list, and so takes one from the stack.

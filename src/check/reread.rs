@@ -90,8 +90,12 @@ impl Checker<'_> {
         let written = self.span(dice);
         let (dice, verb) = match tally {
             None => (written, String::new()),
-            Some(Tally { success: Some(Test::Compare(comparison, target)), failure: None, .. }) => {
-                let length = self.slice(written).to_ascii_lowercase().find("cs")?;
+            Some(
+                Tally { success: Some(Test::Compare(comparison, target)), failure: None, .. }
+                | Tally { success: None, failure: Some(Test::Compare(comparison, target)), .. },
+            ) => {
+                let text = self.slice(written).to_ascii_lowercase();
+                let length = text.find("cs").or(text.find("cf"))?;
                 let verb = format!("count {} {} ", comparison.symbol(), self.operand_text(*target));
                 (Span::new(written.start(), written.start() + length), verb)
             }

@@ -196,9 +196,14 @@ impl Checker<'_> {
             let rest = text.strip_prefix(&rolled).filter(|rest| !rest.starts_with(char::is_alphanumeric));
             let is_margin = target.is_some() && rest.and_then(|rest| rest.strip_prefix('-')) == target;
             let is_alike = !is_plain && (rest.is_some() || !has_arithmetic);
-            self.spelling(self.dice_within(body).0) == term
-                && !is_test
-                && (is_margin || is_alike || bodies.into_iter().all(is_roll_or_target))
+            let is_margin_below =
+                target.is_some() && text.strip_suffix(&rolled).and_then(|it| it.strip_suffix('-')) == target;
+            let is_reordered = has_arithmetic && sorted_terms(&text) == sorted_terms(&rolled);
+            is_margin_below
+                || is_reordered
+                || self.spelling(self.dice_within(body).0) == term
+                    && !is_test
+                    && (is_margin || is_alike || bodies.into_iter().all(is_roll_or_target))
         };
         if let Some(again) = bodies.into_iter().rfind(is_tested_roll).filter(|_| !self.is_card(dice)) {
             self.refuse(again, |this| {
@@ -237,4 +242,10 @@ impl Checker<'_> {
             }
         }
     }
+}
+
+fn sorted_terms(sum: &str) -> Vec<&str> {
+    let mut terms = Vec::from_iter(sum.split('+').map(|it| if it.starts_with("1d") { &it[1..] } else { it }));
+    terms.sort_unstable();
+    terms
 }

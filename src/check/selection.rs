@@ -85,7 +85,7 @@ impl Checker<'_> {
         let (program, face) = (&self.frame.program, self.early_operand(face));
         let as_faces = match &program[self.bare(face)] {
             Node::Pool(pool) if pool.selects() => format!("(unique {})", self.text(face)),
-            Node::Measure(Measure::Extreme(_), _) => format!("[{}]", self.text(face)),
+            Node::Measure(Measure::Extreme(_), _) | Node::Element(..) => format!("[{}]", self.text(face)),
             _ => return,
         };
         let is_list = |part| self.is_variable(list) && self.place_read_by(part) == self.place_read_by(list);
@@ -110,8 +110,14 @@ impl Checker<'_> {
         (list, kind): (NodeId, &Kind),
         (number, kept): (NodeId, &Kind),
     ) {
-        let Some((size, (least, most))) = kind.size.map(i128::from).zip(kept.totals) else { return };
-        if least == most && most == size && !kind.has_dice() && (list == id || kind.sides.is_some()) {
+        // An exploding die is one die, as far as this goes.
+        let size =
+            kind.size.map(i128::from).or(kind.fewest_dice().filter(|&it| it == 1 && self.is_dice_term(list)));
+        let Some((size, (least, most))) = size.zip(kept.totals) else { return };
+        if least == most
+            && !kind.has_dice()
+            && (most == size && list == id || most >= size && kind.sides.is_some())
+        {
             self.refuse_totals_as_dice(id, list, "this keeps every entry, so it drops nothing", false);
         } else if least == most && most > size && self.is_lone_die_after_count(id, list) {
             self.refuse(number, |this| {
@@ -127,7 +133,7 @@ impl Checker<'_> {
                 let (span, both) = (this.span(id), this.span(number).to(this.span(list)));
                 let (first, second) = (this.text(number), this.text(list));
                 let with = |part, text| this.text_with(span, [(part, text)]);
-                refusal(format!("`{first}` would be the number to keep, and there are only {size}"))
+                refusal(format!("`{first}` would be the number to keep, and the list has only {size}"))
                     .with_fix(span, with(both, format!("{{{first}, {second}}}")), "for one of the two rolls")
                     .with_fix(span, with(this.span(number), format!("(sum {first})")), "to keep so many")
             });

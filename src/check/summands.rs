@@ -2,6 +2,7 @@
 //! through variables and calls.
 
 use super::Checker;
+use super::arithmetic::Operation;
 use super::kind::Kind;
 use crate::ir::{NodeId, Slot};
 use crate::value::BinaryOp;
@@ -120,6 +121,23 @@ impl Checker<'_> {
         };
         if left.summands.added & lessening & DAMAGE != 0 {
             self.frame.amounts.deciding.insert(operand);
+        }
+    }
+
+    /// Notes the dice that a sum takes off before its damage comes, as `3 - 1d4 + 1d8` does.
+    pub(super) fn note_dice_taken_off(&mut self, operands: &[Operation], kinds: &[Kind]) {
+        let signed = || {
+            operands.iter().zip(kinds).map(|(&(operator, operand), kind)| {
+                (
+                    operand,
+                    if operator == BinaryOp::Subtract { kind.summands.negated() } else { kind.summands },
+                )
+            })
+        };
+        let is_sum = operands.iter().all(|it| matches!(it.0, BinaryOp::Add | BinaryOp::Subtract));
+        if is_sum && signed().any(|(_, it)| it.added & DAMAGE != 0) {
+            let taken_off = signed().filter(|(_, it)| it.subtracted & !it.added & DAMAGE != 0);
+            self.frame.amounts.deciding.extend(taken_off.map(|(operand, _)| operand));
         }
     }
 }

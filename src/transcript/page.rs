@@ -226,7 +226,9 @@ impl<'t> Joiner<'t, '_> {
         self.drop_labels_in(text.map_or("", |text| text));
         self.begin();
         let start = self.writer.text.as_str().len();
-        if line.assignment.is_some() {
+        let is_working =
+            !line.marks.is_empty() && (text.is_none() || !line.is_message() && self.calls.is_empty());
+        if line.assignment.is_some() || is_working {
             self.writer.line(line, None)?;
             self.explain_to_person(start, self.after_line..line.dice.end)?;
         } else {

@@ -96,7 +96,13 @@ impl<'t, 'b> Writer<'t, 'b> {
                 (Piece::Comment(comment), _) => self.write_comment(comment),
                 // The node was skipped, as the second operand of an `or` may be.
                 (_, None) => _ = self.text.plain('…'),
-                (Piece::Value(_), Some(mark)) => self.value(Role::Plain, &mark.value)?,
+                (Piece::Value(_), Some(mark)) => {
+                    // What a verb has made of some dice shows those that it has rolled anew.
+                    if matches!(&mark.value, Value::List(list) if list.has_dice()) {
+                        self.is_shown[mark.term.clone()].fill(true);
+                    }
+                    self.value(Role::Plain, &mark.value)?
+                }
                 (Piece::Total(_), Some(mark)) => self.operand(&mark.value.total()?, after)?,
                 (Piece::Dice(_, style), Some(mark)) => self.term(mark.term.clone(), *style)?,
                 // The one entry has turned out to be a list.

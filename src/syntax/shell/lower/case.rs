@@ -1,5 +1,7 @@
 //! `case` and `in`, and the tests that they share with modifiers and list verbs.
 
+use std::cmp::Ordering;
+
 use super::Lowering;
 use crate::error::{Code, Error, Result};
 use crate::ir::{Lookup, Node, NodeId, Pool, PoolSource, Tally, TallyUse, Written};
@@ -22,6 +24,7 @@ impl Lowering<'_> {
         let rolled = self.value(subject)?;
         let mut lowered = Vec::with_capacity(arms.len());
         for (patterns, body) in arms {
+            self.refuse_bounds_as_alternatives(patterns)?;
             let tests = patterns.iter().map(|&pattern| {
                 if let Pattern::Test(_, target) = pattern {
                     self.refuse_dashed_range(target)?;
@@ -37,6 +40,33 @@ impl Lowering<'_> {
                 Err(self.shadowed(id, arms, arm, lookup))
             }
             _ => Ok(case),
+        }
+    }
+
+    /// `when >= 7, <= 9`, which every number matches, since a comma means "or".
+    fn refuse_bounds_as_alternatives(&self, patterns: &[Pattern]) -> Result<()> {
+        let bound = |pattern: &Pattern, is_lower: bool| match *pattern {
+            Pattern::Test(comparison, bound)
+                if comparison.needs_order() && comparison.accepts(Ordering::Greater) == is_lower =>
+            {
+                let step = if comparison.accepts(Ordering::Equal) {
+                    0
+                } else if is_lower {
+                    1
+                } else {
+                    -1
+                };
+                Some((bound, self.signed_integer(bound)? + step))
+            }
+            _ => None,
+        };
+        match [true, false].map(|is_lower| patterns.iter().find_map(|it| bound(it, is_lower))) {
+            [Some((at, least)), Some((_, most))] if least <= most => {
+                Err(self.ambiguity(at, "every number matches one of these tests").with_help(format!(
+                    "a comma means \"or\"; for the numbers between, write `when {least}..{most}`"
+                )))
+            }
+            _ => Ok(()),
         }
     }
 

@@ -34,7 +34,7 @@ impl Lowering<'_> {
             (First::Test(test), None) => self.refuse_selection_as_test(id, name, test)?,
             // In `count true 6#1d20 >= 15`, the test can only be meant for each roll.
             (First::Test(Pattern::Test(_, face)), _) if matches!(self.tree[face], Syntax::Truth(_)) => {}
-            (First::Operand(list), None) | (_, Some(list)) => self.refuse_test_after_repeat(id, list)?,
+            (First::Operand(list), None) | (_, Some(list)) => self.refuse_rest_after_repeat(id, list)?,
             _ => {}
         }
         if let (First::Operand(first) | First::Test(Pattern::Test(_, first)), Some(list)) = (verb.first, list)

@@ -34,7 +34,7 @@ impl Lowering<'_> {
                 self.boosted(id, &[edge], |this| this.rolled(roll))
             }
             Syntax::Rolls(rolls) => {
-                self.refuse_spaced_drop(rolls)?;
+                self.refuse_spaced_modifier(rolls)?;
                 self.refuse_edge_as_aside(rolls)?;
                 let rolls = rolls.iter().map(|&roll| self.one_of_several(roll)).collect::<Result<_>>()?;
                 Ok(self.add(Node::Pool(Pool::of(PoolSource::Totals(rolls))), id))

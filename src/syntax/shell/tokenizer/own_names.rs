@@ -102,6 +102,8 @@ impl Tokenizer<'_> {
             {
                 return true;
             }
+            // And in `highest keep 5d10`, `keep` is the number.
+            _ if verb.is_list_verb() && self.last() == Some(Token::BinaryVerb) => true,
             _ if after.is_sign() || after.touches && after.kind == Kind::Open(Token::BracketOpen) => true,
             // `count > 3 $p` has a test and a list.
             Token::TestVerb if !only_follows_operand(after, Token::TestVerb) => {

@@ -64,7 +64,12 @@ impl<'a> Tokenizer<'a> {
         let is_in_place = match token {
             Do if is_in_header && (is_further_on || !needs_operand()) => return Some(LoopDo),
             For | Choose(_) if loop_variables_at(after).is_none() => false,
-            For if is_inquiry && !awaits_operand && ends_series() => return Some(Sweep),
+            For if is_inquiry
+                && (!awaits_operand || self.follows_whole_verb() && self.follows_dice())
+                && ends_series() =>
+            {
+                return Some(Sweep);
+            }
             _ if token.needs_operand() && may_be_name && only_follows_operand(after, token) => false,
             Function(_) | Save
                 if !self.follows_expression()
@@ -109,6 +114,12 @@ impl<'a> Tokenizer<'a> {
             ["draw", "highest", "lowest"].iter().any(|it| it.eq_ignore_ascii_case(word))
                 && !matches!(statement[at + 1..], [] | [Spanned { token: Token::Integer(_), .. }])
         })
+    }
+
+    /// Whether there are dice after the statement's latest verb.
+    fn follows_dice(&self) -> bool {
+        let operand = self.statement().iter().rev().take_while(|it| !it.token.is_list_verb());
+        operand.into_iter().any(|it| it.token.rolls_dice())
     }
 
     /// The statistic that starts here, where there may be one. Which names exist is not known yet, so this

@@ -52,7 +52,7 @@ impl Lowering<'_> {
     }
 
     /// Whether `id` is a term that ends in a modifier which could have a test, and has none.
-    fn lacks_test(&self, id: Id) -> bool {
+    pub(super) fn lacks_test(&self, id: Id) -> bool {
         let Syntax::Term(term) = &self.tree[id] else { return false };
         let is_bare = |it: &Suffix| self.text(it.span).eq_ignore_ascii_case(it.modifier.spelling);
         term.suffixes.last().is_some_and(|it| it.modifier.can_take_test() && is_bare(it))

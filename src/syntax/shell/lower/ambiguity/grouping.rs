@@ -31,36 +31,43 @@ impl Lowering<'_> {
             };
             let mut signs = Vec::from_iter(signs.take_while(is_part));
             signs.reverse();
-            if signs.iter().any(|it| self.has_dice(it.left)) {
+            if signs.iter().any(|it| self.has_dice(it.left))
+                || !signs.is_empty() && !self.is_cross(&times) && self.has_dice(*term)
+            {
                 return Err(self.product_of_part(&signs, &times));
             }
         }
         Ok(())
     }
 
-    /// `$hp - 2d6+3`. Here too the roll reads as one operand, but its 3 would be added.
-    pub(super) fn refuse_minus_of_first_term(
+    /// `$hp - 2d6+3` and `$hit * 1d8+3`. Here too the roll reads as one operand, but its 3 would be added to the result.
+    pub(super) fn refuse_operator_of_first_term(
         &self,
         id: Id,
         first: Id,
         links: &[(BinaryOp, Id)],
     ) -> Result<()> {
         let joint = |at| self.joint_at(id, first, links, at);
-        for at in (1..links.len()).filter(|&at| links[at - 1].0 == BinaryOp::Subtract) {
-            let Some(minus) = joint(at - 1).filter(|it| !it.touches_right && self.has_dice(it.right)) else {
-                continue;
+        for at in 0..links.len() {
+            let Some(sign) = joint(at).filter(|it| it.is_tight() && it.is_sum()) else { continue };
+            let before = match &self.tree[sign.left] {
+                Syntax::Chain(factor, factors) => self.joint_at(id, *factor, factors, factors.len() - 1),
+                _ => at.checked_sub(1).and_then(joint).filter(|it| it.operator != BinaryOp::Add),
             };
+            // `2 * 1d8+3` is how doubled dice are written.
+            let is_doubling = |it: &Joint| !it.is_sum() && self.written_integer(it.left).is_some();
+            let Some(before) = before.filter(|it| !it.touches_right && !is_doubling(it)) else { continue };
             let signs = Vec::from_iter(
                 (at..links.len()).map_while(joint).take_while(|it| it.is_tight() && it.is_sum()),
             );
-            let Some(last) = signs.last() else { continue };
-            let (whole, span) = (minus.whole, self.span_from(minus.right, last.right));
-            let roll = self.text(span);
+            if !self.has_dice(before.right) && !signs.iter().any(|it| self.has_dice(it.right)) {
+                continue;
+            }
+            let (whole, span) = (before.whole, self.span_from(before.right, signs[signs.len() - 1].right));
+            let (roll, operator, term) =
+                (self.text(span), self.text(before.sign), self.text_of(before.right));
             return Err(self
-                .ambiguity(
-                    minus.right,
-                    format!("the `-` would take only the `{}` of `{roll}`", self.text_of(minus.right)),
-                )
+                .ambiguity(before.right, format!("the `{operator}` would take only the `{term}` of `{roll}`"))
                 .with_fix(whole, self.text_with(whole, span, &format!("({roll})")), "for the whole roll")
                 .with_fix(whole, self.with_spaces(whole, &signs), "for that part"));
         }

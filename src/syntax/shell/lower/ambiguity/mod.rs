@@ -80,10 +80,13 @@ impl Lowering<'_> {
                 (Syntax::ListVerb(..), BinaryOp::Compare(comparison)) => {
                     self.refuse_test_after_list(id, left, comparison, right)?
                 }
-                (_, BinaryOp::Compare(comparison)) => self.refuse_test_of_pool(comparison, &joint)?,
+                (_, BinaryOp::Compare(comparison)) => {
+                    self.refuse_spaced_test_of_reroll(comparison, &joint)?;
+                    self.refuse_test_of_pool(comparison, &joint)?
+                }
                 (Syntax::ListVerb(..), BinaryOp::Add | BinaryOp::Subtract) => {
                     self.refuse_sign_after_face(left, &joint)?;
-                    self.refuse_name_after_counted_dice(&joint)?
+                    self.refuse_bonus_after_counted_dice(&joint)?
                 }
                 _ => {}
             }
@@ -97,7 +100,7 @@ impl Lowering<'_> {
             }
             _ => {
                 self.refuse_product_of_last_term(id, first, links)?;
-                self.refuse_minus_of_first_term(id, first, links)
+                self.refuse_operator_of_first_term(id, first, links)
             }
         }
     }

@@ -27,10 +27,21 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// `r 4d6 d1`
-    pub(crate) fn refuse_spaced_drop(&self, rolls: &[Id]) -> Result<()> {
+    /// `r 4d6 d1` and `r 4d6kh 3`
+    pub(crate) fn refuse_spaced_modifier(&self, rolls: &[Id]) -> Result<()> {
         for pair in rolls.windows(2) {
             let die = if let Syntax::Chain(first, _) = self.tree[pair[1]] { first } else { pair[1] };
+            if let (Syntax::Term(dice), Syntax::Integer(number)) = (&self.tree[pair[0]], &self.tree[die])
+                && dice.suffixes.last().is_some_and(|it| {
+                    it.test.is_some() && self.text(it.span).eq_ignore_ascii_case(it.modifier.spelling)
+                })
+            {
+                let (span, dice) = (self.span_from(pair[0], die), self.text_of(pair[0]));
+                return Err(self
+                    .ambiguity(die, "this could be the modifier's number, or a bonus")
+                    .with_fix(span, format!("{dice}{number}"), "for the modifier")
+                    .with_fix(span, format!("{dice} + {number}"), "to add it"));
+            }
             if let (Syntax::Term(dice), Syntax::Term(next @ Term { count: None, .. })) =
                 (&self.tree[pair[0]], &self.tree[die])
                 && let Some(((count, _), (_, dropped))) = self.written_dice(dice).zip(self.written_dice(next))

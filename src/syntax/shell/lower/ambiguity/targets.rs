@@ -18,7 +18,7 @@ impl Lowering<'_> {
         let (whole, both) = (joint.whole, self.span_from(target, joint.right));
         let spaced = self.text_with(whole, joint.sign, &format!(" {} ", self.text(joint.sign)));
         let touches = joint.is_tight() && matches!(modifier.form, Form::Tested(..));
-        if modifier.is_count() && self.written_dice(term) == Some((1, 20)) {
+        if modifier.is_count() && self.written_sides(term) == Some(20) && self.kept_count(term) == Some(1) {
             let counted =
                 self.text_with(whole, self.span(joint.left), &format!("({})", self.text_of(joint.left)));
             let counts =
@@ -95,24 +95,55 @@ impl Lowering<'_> {
             .with_fix(joint.whole, format!("{dice} {sign} {bound}{rest}"), "to test the total"))
     }
 
-    /// Two dice are most often added, unless they are d20s. So are three, unless their target fits one of them.
-    fn may_test_each_die(&self, term: &Term, target: Id) -> bool {
-        let Sides::Numbered(sides) = term.sides else { return false };
-        let mut count = self.written_count(term);
-        for suffix in &term.suffixes {
-            let number = if let Some(Pattern::Test(_, number)) = suffix.test {
-                self.written_integer(number)
-            } else {
-                None
+    /// `2d6ro < 3`, whose test would not be the reroll's.
+    pub(super) fn refuse_spaced_test_of_reroll(&self, comparison: Comparison, joint: &Joint) -> Result<()> {
+        let Syntax::Term(term) = &self.tree[joint.left] else { return Ok(()) };
+        let is_reroll = term.suffixes.last().is_some_and(|it| it.modifier.spelling.starts_with('r'));
+        let target = if let Syntax::Chain(first, _) = self.tree[joint.right] { first } else { joint.right };
+        let is_face = self
+            .written_integer(target)
+            .zip(self.written_sides(term))
+            .is_some_and(|(face, sides)| face < sides);
+        if !(is_reroll && is_face && self.lacks_test(joint.left)) || comparison == Comparison::Unequal {
+            return Ok(());
+        }
+        let (dice, sign) = (self.text_of(joint.left), comparison.symbol().trim_start_matches("=="));
+        Err(self
+            .ambiguity(joint.left, "this could say which dice to reroll, or test their total")
+            .with_fix(
+                self.span_from(joint.left, target),
+                format!("{dice}{sign}{}", self.text_of(target)),
+                "for the reroll",
+            )
+            .with_fix(self.span(joint.left), format!("({dice})"), "to test the total"))
+    }
+
+    fn written_sides(&self, term: &Term) -> Option<i64> {
+        if let Sides::Numbered(sides) = term.sides { self.written_integer(sides) } else { None }
+    }
+
+    /// How many dice a term has after its keeps and drops, if its text shows that.
+    fn kept_count(&self, term: &Term) -> Option<i64> {
+        term.suffixes.iter().fold(self.written_count(term), |count, suffix| {
+            let number = match suffix.test {
+                Some(Pattern::Test(_, number)) => self.written_integer(number),
+                _ => None,
             };
             match suffix.modifier.spelling {
-                "cs" | "cf" | "a" => return false,
-                "k" | "kh" | "kl" => count = number,
-                "d" | "dh" | "dl" => count = count.map(|count| count.saturating_sub(number.unwrap_or(1))),
-                _ => {}
+                "k" | "kh" | "kl" => number,
+                "d" | "dh" | "dl" => count.map(|count| count.saturating_sub(number.unwrap_or(1))),
+                _ => count,
             }
+        })
+    }
+
+    /// Two dice are most often added, unless they are d20s. So are three, unless their target fits one of them.
+    fn may_test_each_die(&self, term: &Term, target: Id) -> bool {
+        if term.suffixes.iter().any(|it| it.modifier.is_count() || it.modifier.spelling == "a") {
+            return false;
         }
-        match (self.written_integer(sides), &self.tree[target]) {
+        let count = self.kept_count(term);
+        match (self.written_sides(term), &self.tree[target]) {
             (Some(sides), Syntax::Integer(target)) => {
                 (1..=sides).contains(target)
                     && count.is_none_or(|count| count > 2 || count == 2 && sides == 20)

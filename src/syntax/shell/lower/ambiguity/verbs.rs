@@ -112,28 +112,43 @@ impl Lowering<'_> {
                 error.with_fix(span, format!("append {others} {count}d{sides}"), "to roll those dice again")
             }
             ("reroll", None) => {
-                error.with_help(format!("put new dice in their place, as in `append ({others}) 1d6`"))
+                let count = count.parse().unwrap_or(1u32);
+                error.with_help(format!("put new dice in their place, as in `append ({others}) {count}d6`"))
             }
             _ => error.with_help(format!("put a test first, as in `{verb} 6 {end} {count} {dice}`")),
         })
     }
 
-    /// `sum 6#4d6kh3 >= 70`, where the `#` takes the test too, though a verb would leave it.
-    pub(crate) fn refuse_test_after_repeat(&self, id: Id, list: Id) -> Result<()> {
+    /// `sum 6#4d6kh3 >= 70` and `sum 3#1d6 + sum 2#1d8`, where the `#` takes the rest too, though a verb would leave it.
+    pub(crate) fn refuse_rest_after_repeat(&self, id: Id, list: Id) -> Result<()> {
         let Syntax::Repeat(_, body) = self.tree[list] else { return Ok(()) };
         let body = if let Syntax::Rerun(roll) = self.tree[body] { roll } else { body };
-        let (Syntax::Compare(roll, ..) | Syntax::Within { value: roll, .. }) = self.tree[body] else {
-            return Ok(());
+        let (roll, action) = match &self.tree[body] {
+            &Syntax::Compare(roll, ..) | &Syntax::Within { value: roll, .. } => (self.span(roll), "test"),
+            Syntax::Chain(first, links) if let Some(last) = self.seeming_end(*first, links) => {
+                (self.span_from(*first, last), "change")
+            }
+            _ => return Ok(()),
         };
-        let [whole, list, body, roll] = [id, list, body, roll].map(|id| self.span(id));
+        let [whole, list, body] = [id, list, body].map(|id| self.span(id));
         if self.parsed.tokens_in(Span::new(roll.end(), body.end())).first().is_none_or(|sign| sign.touches) {
             return Ok(());
         }
         let enclosed = |part| self.text_with(whole, part, &format!("({})", self.text(part)));
         Err(self
-            .ambiguity(id, "this could test each roll, or what the verb makes of them all")
-            .with_fix(whole, enclosed(list.to(roll)), "to test the result")
-            .with_fix(whole, enclosed(body), "to test each roll"))
+            .ambiguity(id, format!("this could {action} each roll, or what the verb makes of them all"))
+            .with_fix(whole, enclosed(list.to(roll)), format!("to {action} the result"))
+            .with_fix(whole, enclosed(body), format!("to {action} each roll")))
+    }
+
+    /// The operand of a chain at which a repeated roll seems to end: its parentheses, or the last before another verb.
+    fn seeming_end(&self, first: Id, links: &[(BinaryOp, Id)]) -> Option<Id> {
+        if matches!(self.tree[first], Syntax::Parenthesized(_)) && self.may_roll_dice(first) {
+            return Some(first);
+        }
+        let is_verb = |id: Id| matches!(self.tree[id], Syntax::ListVerb(_, Some(list)) if matches!(self.tree[list], Syntax::Repeat(..)));
+        let verb = links.iter().position(|&(_, operand)| is_verb(operand))?;
+        Some(verb.checked_sub(1).map_or(first, |before| links[before].1))
     }
 
     /// `count 5+ 6d6` and `reroll 1-2`, whose verb would take an earlier list.
@@ -163,12 +178,15 @@ impl Lowering<'_> {
             .with_help("arithmetic has a space before its sign"))
     }
 
-    /// `count 6 5d6+$bonus`, where a written number would go on each die.
-    pub(super) fn refuse_name_after_counted_dice(&self, joint: &Joint) -> Result<()> {
+    /// `count 6 5d6+$bonus` and `count 6 $pool+1`, whose bonus would go on each die if all were written out.
+    pub(super) fn refuse_bonus_after_counted_dice(&self, joint: &Joint) -> Result<()> {
         let Syntax::ListVerb(verb, Some(dice)) = &self.tree[joint.left] else { return Ok(()) };
-        let is_name = matches!(self.tree[joint.right], Syntax::Variable | Syntax::Statistic);
-        let is_term = matches!(self.tree[*dice], Syntax::Term(_));
-        if !(joint.is_tight() && is_name && is_term && self.is_verb(verb, &["count"])) {
+        let is_bonus = matches!(
+            self.tree[self.tree.bare(joint.right)],
+            Syntax::Variable | Syntax::Statistic | Syntax::Integer(_)
+        );
+        let is_pool = matches!(self.tree[*dice], Syntax::Term(_) | Syntax::Variable);
+        if !(joint.is_tight() && is_bonus && is_pool && self.is_verb(verb, &["count"])) {
             return Ok(());
         }
         let (whole, sign, bonus) = (joint.whole, self.text(joint.sign), self.text_of(joint.right));
