@@ -1,7 +1,5 @@
 /** Small helpers for the document. Strings only ever become text nodes. */
 
-import type { Control } from "./engine.ts";
-
 type Child = Node | string;
 
 export function element<Tag extends keyof HTMLElementTagNameMap>(
@@ -43,57 +41,15 @@ export function pickFiles(id: string, multiple: boolean, take: (files: File[]) =
   box(id).onclick = () => input.click();
 }
 
-/** Shows a message above the view, until it is dismissed or another takes its place. Gives a way to dismiss it. */
-export function announce(text: string, ...actions: HTMLElement[]): () => void {
-  const [notice, message] = [box("notice"), element("p", {}, text)];
-  const dismiss = () => message.isConnected && notice.replaceChildren();
-  notice.replaceChildren(message, ...actions, button("×", dismiss, "Dismiss"));
-  return dismiss;
-}
-
-/** Replaces the children, and keeps the keyboard's focus on the control in the same position. */
-export function refill(place: HTMLElement, children: HTMLElement[]): void {
+/**
+ * Replaces the children, and keeps the keyboard's focus on the control with the same label, or else in the same position.
+ * The focus is noted before they are made, since that may move a control out of the document.
+ */
+export function refill(place: HTMLElement, makeChildren: () => HTMLElement[]): void {
   const controls = () => [...place.querySelectorAll<HTMLElement>("button, input")];
-  const focused = controls().indexOf(document.activeElement as HTMLElement);
-  place.replaceChildren(...children);
-  controls()[focused]?.focus({ preventScroll: true });
-}
-
-/** A progress bar and a Stop button, which appear only if work takes a while. */
-export class Activity {
-  private readonly bar = element("progress", { ariaLabel: "Progress" });
-  private readonly stopButton = button("Stop", () => this.stop());
-  private controller?: AbortController;
-
-  constructor(private readonly place: HTMLElement) {
-    place.append(this.bar, this.stopButton);
-    place.hidden = true;
-  }
-
-  get isBusy(): boolean {
-    return this.controller !== undefined;
-  }
-
-  async during<T>(work: (control: Control) => Promise<T>): Promise<T> {
-    const controller = new AbortController();
-    this.controller = controller;
-    this.bar.removeAttribute("value");
-    const timer = setTimeout(() => {
-      this.place.hidden = false;
-    }, 200);
-    const onProgress = (settled: number) => {
-      if (settled > 0) this.bar.value = settled;
-    };
-    try {
-      return await work({ signal: controller.signal, onProgress });
-    } finally {
-      clearTimeout(timer);
-      if (this.controller === controller) [this.controller, this.place.hidden] = [undefined, true];
-    }
-  }
-
-  stop(): void {
-    // The reason is shown if the work had not yet started.
-    this.controller?.abort(new Error("interrupted"));
-  }
+  const position = controls().indexOf(document.activeElement as HTMLElement);
+  const label = controls()[position]?.ariaLabel;
+  place.replaceChildren(...makeChildren());
+  const same = label ? controls().find((control) => control.ariaLabel === label) : undefined;
+  (same ?? controls()[position])?.focus({ preventScroll: true });
 }

@@ -110,5 +110,6 @@ const theme = EditorView.theme({
   ".text": { color: "var(--green)" },
   ".name": { color: "var(--teal)" },
   ".comment": { color: "var(--faint)" },
+  ".invalid": { color: "var(--red)" },
   ".fault": { textDecoration: "underline wavy var(--red)", background: "var(--red-wash)" },
 });

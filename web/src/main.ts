@@ -2,9 +2,10 @@
 
 import engineUrl from "engine.wasm";
 import init from "../generated/engine.js";
-import { announce, box } from "./dom.ts";
+import { box } from "./dom.ts";
 import { messageOf } from "./errors.ts";
 import { Manual } from "./manual/view.ts";
+import { announce } from "./notice.ts";
 import { PREFIX } from "./odds/link.ts";
 import { OddsView } from "./odds/view.ts";
 import { watchMarks } from "./output.ts";
@@ -61,8 +62,9 @@ function start(module: WebAssembly.Module): void {
     if (event.key === "Escape" && !event.defaultPrevented && !shown()?.stop()) manual.close();
   });
   watchMarks();
-  route();
+  // What is inert cannot take the focus, which `route` gives to the prompt.
   box("views-of-page").inert = false;
+  route();
 }
 
 addEventListener("unhandledrejection", (event) => announce(`That did not work: ${messageOf(event.reason)}.`));

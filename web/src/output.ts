@@ -97,6 +97,11 @@ export function chart(source: string | null): Element[] {
     event.preventDefault();
     marks.at(move % marks.length)?.focus();
   });
+  // The tab stop goes along with the focus, so that Tab and Shift-Tab leave the chart.
+  svg.addEventListener("focusin", ({ target }) => {
+    if (!marks.includes(target as SVGElement)) return;
+    for (const mark of marks) mark.tabIndex = mark === target ? 0 : -1;
+  });
   return [svg];
 }
 

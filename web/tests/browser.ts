@@ -112,7 +112,7 @@ export class Tab {
 
   async submit(text: string): Promise<void> {
     await retype(this.line, text);
-    await this.line.press("Control+Enter");
+    await this.line.press("ControlOrMeta+Enter");
   }
 
   /** The answers to the statement that `action` runs, one a line. */

@@ -55,7 +55,7 @@ const GENERATORS = ["chacha", "xoshiro"].map(
 
 test("the page and the command give the same answers", async (t) => {
   const scripts = [...GENERATORS, ...examples()];
-  assert(scripts.length > 30, "the manual's examples were not found");
+  assert(scripts.length > 120, "the manual's examples were not found");
   const repliesToPreamble = replies(fromCommand(PREAMBLE)).length;
   const tab = await visit(t);
   const devtools = await tab.page.context().newCDPSession(tab.page);

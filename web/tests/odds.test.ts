@@ -121,7 +121,7 @@ test("a chart answers what the program asks", async (t) => {
   const tab = await visit(t, "#odds");
   assert.match(await tab.ask("help"), /no roll to chart/);
   assert.match(await tab.ask("1d4\n1d6\n1d8"), /mean 2\.5.*mean 3\.5.*mean 4\.5/s);
-  assert.doesNotMatch(await tab.ask("let a = 1d20\n$a + 1 vs $a"), /52\.5/);
+  assert.match(await tab.ask("let a = 1d20\n$a + 1 > $a"), /true\s*100\.00%/);
   await tab.ask("4d6kh3");
   assert.match((await tab.page.locator(".chart").textContent()) ?? "", /4d6kh3/);
   assert.match(await tab.ask("set exact on\nset rows all\n1d200"), /1\/200/);
@@ -150,7 +150,7 @@ test("during a calculation nothing of the previous program is on offer, and Esc 
   await tab.page.locator("#fault").waitFor({ state: "hidden" });
   assert(await tab.button("Download CSV").isDisabled());
   await tab.button("Share").press("Escape");
-  assert.match(await tab.result(), /interrupted|estimate|simulat/i);
+  assert.match(await tab.result(), /interrupted|stopped/i);
 });
 
 test("Share copies within the click, and warns once the calculation has ended", async (t) => {

@@ -8,14 +8,15 @@ const OWN = "My own program";
 
 test("each program has its own undo, and an edited example keeps its edit", async (t) => {
   const tab = await visit(t, "#odds");
+  const draft = await tab.program();
   await tab.ask("1d4");
   await tab.choose("Pass or fail");
   const original = await tab.program();
   await tab.ask("1d6");
   await tab.choose(OWN);
-  await tab.editor.press("Control+End");
-  await tab.editor.press("Control+z");
-  await tab.editor.press("Control+y");
+  await tab.editor.press("ControlOrMeta+z");
+  assert.equal(await tab.program(), draft);
+  await tab.editor.press("ControlOrMeta+Shift+z");
   assert.equal(await tab.program(), "1d4");
   await tab.choose("Pass or fail");
   await tab.reload();

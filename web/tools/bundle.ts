@@ -1,5 +1,6 @@
 /** Writes `dist/` from `src/`, the manual and the engine in `generated/`. */
 
+import { createHash } from "node:crypto";
 import { copyFile, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -48,10 +49,14 @@ await writeFile("dist/index.html", html);
 for (const name of ["icon.svg", "icon.png", "manifest.webmanifest"])
   await copyFile(`src/${name}`, `dist/${name}`);
 
+// A browser renews its offline copy only when this script changes, so it has a hash of all the other files.
+const hash = createHash("sha256");
+for (const name of await readdir("dist")) hash.update(await readFile(`dist/${name}`));
 await build({
   ...common,
   entryPoints: ["src/worker/offline.ts"],
   outdir: "dist",
+  banner: { js: `// ${hash.digest("base64")}` },
   define: { FILES: JSON.stringify(await readdir("dist")) },
 });
 

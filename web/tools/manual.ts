@@ -1,7 +1,7 @@
 /** Makes the page's manual from the Markdown in `docs/`. */
 
 import { readdirSync, readFileSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, sep } from "node:path";
 import { Marked, type RendererObject } from "marked";
 import type { ManualPage } from "../src/manual/pages.ts";
 
@@ -19,9 +19,9 @@ const pageName = (path: string): string => basename(path, ".md");
 export function manualPages(): ManualPage[] {
   const readme = readFileSync("../README.md", "utf8");
   const place = (path: string) => `${readme} docs/${path}`.indexOf(`docs/${path}`);
-  const paths = readdirSync("../docs", { recursive: true, encoding: "utf8" }).filter(
-    (path) => path.endsWith(".md") && !LEFT_OUT.includes(pageName(path)),
-  );
+  const paths = readdirSync("../docs", { recursive: true, encoding: "utf8" })
+    .map((path) => path.replaceAll(sep, "/"))
+    .filter((path) => path.endsWith(".md") && !LEFT_OUT.includes(pageName(path)));
   const names = paths.map(pageName);
   return paths
     .sort((a, b) => place(a) - place(b))

@@ -10,7 +10,11 @@ has_wasm_target() {
 
 toolchain=${WASM_TOOLCHAIN:-$CARGO_TARGET_DIR/toolchain}
 if ! has_wasm_target && { [ -x "$toolchain/bin/cargo" ] || ! rustup target add wasm32-unknown-unknown; }; then
-  [ -x "$toolchain/bin/cargo" ] ||
-    micromamba create -qy -p "$toolchain" -c conda-forge rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0
   export PATH=$toolchain/bin:$PATH
+  # `.ci/other-systems` may have made this toolchain, with other targets.
+  if [ ! -x "$toolchain/bin/cargo" ] || ! has_wasm_target; then
+    verb=$([ -d "$toolchain/conda-meta" ] && echo install || echo create)
+    micromamba "$verb" -qy -p "$toolchain" -c conda-forge rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0
+    hash -r
+  fi
 fi

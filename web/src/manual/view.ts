@@ -8,6 +8,9 @@ import { answer, echo, errorRuns } from "../output.ts";
 import type { Entry } from "../protocol.ts";
 import { type Example, type ManualPage, statementsIn } from "./pages.ts";
 
+/** As in `styles/manual.css`. */
+const COVERS_VIEW = "(width < 1200px)";
+
 export class Manual {
   private readonly engine: Engine;
   private readonly menu = byId("manual-pages", HTMLSelectElement);
@@ -18,6 +21,11 @@ export class Manual {
     this.engine = new Engine(module, 0);
     box("open-manual").onclick = () => (box("manual").hidden ? this.open() : this.close());
     box("close-manual").onclick = () => this.close();
+    for (const id of ["to-roll", "to-odds", "more"]) {
+      box(id).addEventListener("click", () => {
+        if (matchMedia(COVERS_VIEW).matches) this.setOpen(false);
+      });
+    }
     this.menu.onchange = () => this.show(this.menu.value);
   }
 

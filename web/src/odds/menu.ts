@@ -1,6 +1,7 @@
 /** The menu of programs, with the buttons that name, delete and reset them. */
 
-import { announce, box, button, byId, element } from "../dom.ts";
+import { box, button, byId, element } from "../dom.ts";
+import { announce } from "../notice.ts";
 import type { Listed, ProgramId, Shelf } from "./shelf.ts";
 
 export class ProgramMenu {

@@ -1,6 +1,7 @@
 /** The Odds view's right-hand side: the chart, its table and downloads, and any error over them. */
 
-import { Activity, box, byId, download } from "../dom.ts";
+import { Activity } from "../activity.ts";
+import { box, byId, download } from "../dom.ts";
 import type { Engine } from "../engine.ts";
 import { messageOf } from "../errors.ts";
 import { chart, errorRuns, styled, tables } from "../output.ts";
@@ -23,9 +24,11 @@ export class Result {
       this.redraw();
       onViewChange();
     };
-    new ResizeObserver(() => ![0, this.drawnWidth].includes(this.layout.width) && this.redraw()).observe(
-      this.figures,
-    );
+    new ResizeObserver(() => {
+      const { width } = this.layout;
+      // A hidden view has no width.
+      if (width > 0 && width !== this.drawnWidth) this.redraw();
+    }).observe(this.figures);
     for (const format of FORMATS) {
       box(format).onclick = async () => {
         const text = await engine.call("write", [format]);

@@ -15,7 +15,9 @@ export async function shareLink(program: Program): Promise<void> {
     () => "Copy this link.",
   );
   const field = byId("link-text", HTMLInputElement);
-  [field.value, box("link").hidden, box("link-status").textContent] = [await link, false, status];
+  field.value = await link;
+  box("link").hidden = false;
+  box("link-status").textContent = status;
   field.select();
 }
 

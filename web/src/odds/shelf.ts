@@ -31,7 +31,10 @@ export class Shelf {
     return [...this.own, ...this.visitors, ...this.examples].find((listed) => listed.id === id);
   }
 
+  /** The same program again, as the browser's Back brings it, gets no second entry. */
   addVisitor(title: string, text: string): ProgramId {
+    const known = this.visitors.find((it) => it.title === title && this.unkept.get(it.id) === text);
+    if (known) return known.id;
     const id: ProgramId = `visitor.${this.visitors.length}`;
     this.visitors.push({ id, title });
     this.unkept.set(id, text);
@@ -43,9 +46,12 @@ export class Shelf {
     return this.unkept.get(id) ?? this.kept(id) ?? original.text;
   }
 
-  write(id: ProgramId, text: string): void {
-    if (isKept(id) && remember(id, text)) this.unkept.delete(id);
+  /** Gives false if the browser should have kept it, and would not. */
+  write(id: ProgramId, text: string): boolean {
+    const isStored = isKept(id) && remember(id, text);
+    if (isStored) this.unkept.delete(id);
     else this.unkept.set(id, text);
+    return isStored || !isKept(id);
   }
 
   /** The text that the browser holds. An example has one only once it is edited. */
@@ -60,7 +66,9 @@ export class Shelf {
 
   /** Deletes a named program, or takes an example back to its original. */
   remove(id: ProgramId): void {
-    if (isKept(id)) forget(id);
+    if (!isKept(id)) return;
+    forget(id);
+    this.unkept.delete(id);
   }
 
   /** The program that was chosen last, in any tab. */

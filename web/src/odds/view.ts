@@ -4,9 +4,10 @@ import { acceptCompletion, moveCompletionSelection } from "@codemirror/autocompl
 import type { EditorState, Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { currentCampaign } from "../campaign.ts";
-import { announce, box, byId, pickFiles } from "../dom.ts";
+import { box, byId, pickFiles } from "../dom.ts";
 import { completion, createEditor, editorState, markFault } from "../editor.ts";
 import { Engine } from "../engine.ts";
+import { announce } from "../notice.ts";
 import type { Question } from "../protocol.ts";
 import { decode } from "../text.ts";
 import { fromFragment, MOST_BYTES, type Program, toFragment } from "./link.ts";
@@ -32,6 +33,8 @@ export class OddsView {
   /** Each program has an undo history of its own, so undo cannot bring one's text into another. */
   private readonly states = new Map<ProgramId, EditorState>();
   private id?: ProgramId;
+  /** What the user chose for "Use my names", which a link overrides only while it is shown. */
+  private wantsNames = true;
   private addressTimer?: ReturnType<typeof setTimeout>;
   /** Takes away a message about the program, once that has changed. */
   private dismissMessage?: () => void;
@@ -62,6 +65,9 @@ export class OddsView {
       this.compute();
       this.keepAddressSoon();
     };
+    this.usesNames.addEventListener("change", () => {
+      this.wantsNames = this.usesNames.checked;
+    });
     box("share").onclick = () => this.share();
     pickFiles("open-program", false, (files) => this.take(files));
     addEventListener("storage", () => this.followOtherTabs());
@@ -106,7 +112,7 @@ export class OddsView {
   }
 
   private choose(id: ProgramId): void {
-    if (!this.id || this.shelf.own.some((own) => own.id === id)) this.usesNames.checked = true;
+    if (!this.id || this.shelf.own.some((own) => own.id === id)) this.usesNames.checked = this.wantsNames;
     this.shelf.latest = id;
     this.open(id);
     this.keepAddress();
@@ -126,9 +132,10 @@ export class OddsView {
   /** Only an edit writes a program, so a tab that merely shows one cannot overwrite it. */
   private edit(): void {
     if (!this.id) return;
-    this.shelf.write(this.id, this.question.text);
+    const isKept = this.shelf.write(this.id, this.question.text);
     this.menu.show(this.id);
     this.compute();
+    if (!isKept) this.say("The browser will not store this edit. Share gives a link that holds it.");
     this.keepAddressSoon();
   }
 

@@ -21,7 +21,7 @@ export class OrderPanel {
     box("order").hidden = combatants.length === 0;
     box("turn").textContent = turn ? `Round ${round}: ${turn}` : "The order";
     this.amounts = new Map(combatants.map(({ name }) => [name, this.amounts.get(name) ?? amountField(name)]));
-    refill(this.list, combatants.map(this.row, this));
+    refill(this.list, () => combatants.map(this.row, this));
     const row = this.list.querySelector<HTMLElement>("[aria-current]");
     if (row && turn !== this.turn) this.list.scrollTop = row.offsetTop;
     this.turn = turn;

@@ -19,8 +19,8 @@ export class Panels {
   }
 
   show({ shortcuts, gauges, campaign, campaigns }: Overview): void {
-    refill(box("procedures"), shortcuts.map(this.shortcut, this));
-    refill(box("counters"), gauges.map(this.gauge, this));
+    refill(box("procedures"), () => shortcuts.map(this.shortcut, this));
+    refill(box("counters"), () => gauges.map(this.gauge, this));
     this.campaigns.replaceChildren(...campaigns.map((name) => element("option", {}, name)));
     this.campaigns.value = campaign;
   }
@@ -28,7 +28,9 @@ export class Panels {
   /** Makes `text` the statement that one tap runs again. */
   showLatest(text: string): void {
     const [again, start] = [box("again"), text.slice(0, 40)];
-    [again.hidden, again.textContent, again.ariaLabel] = [false, `↻ ${start}`, `Again: ${start}`];
+    again.hidden = false;
+    again.textContent = `↻ ${start}`;
+    again.ariaLabel = `Again: ${start}`;
     again.onclick = () => this.actions.run(text);
   }
 

@@ -76,7 +76,8 @@ export class Prompt {
     box("cancel").hidden = false;
     return new Promise((resolve) => {
       this.answer = (text) => {
-        [this.answer, box("cancel").hidden] = [undefined, true];
+        this.answer = undefined;
+        box("cancel").hidden = true;
         this.clear();
         resolve(text);
       };

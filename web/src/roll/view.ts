@@ -1,9 +1,11 @@
 /** The Roll view: the shell, with its names and files. */
 
+import { Activity } from "../activity.ts";
 import { currentCampaign, enterCampaign } from "../campaign.ts";
-import { Activity, announce, box, button, download, pickFiles } from "../dom.ts";
+import { box, button, download, pickFiles } from "../dom.ts";
 import { Crash, Engine } from "../engine.ts";
 import { messageOf } from "../errors.ts";
+import { announce } from "../notice.ts";
 import { errorRuns } from "../output.ts";
 import type { Entry, Outcome, ShellState } from "../protocol.ts";
 import type { Actions } from "./actions.ts";
@@ -41,6 +43,7 @@ export class RollView {
   private readonly activity = new Activity(box("roll-activity"));
   private readonly otherTabs = new BroadcastChannel("rollsh");
   private state?: ShellState;
+  private dismissWarning?: () => void;
   private queue: Promise<void>;
 
   constructor(module: WebAssembly.Module) {
@@ -168,8 +171,10 @@ export class RollView {
   }
 
   private warn({ trouble }: ShellState): void {
+    // Its button would act on whichever campaign is open by then.
+    this.dismissWarning?.();
     if (trouble?.kind === "refused") {
-      const advice = "Your names last only until this tab closes, so download them before you leave.";
+      const advice = "Your names last only until you reload or close this tab, so download them first.";
       announce(`The browser refuses to store anything here (${trouble.cause}). ${advice}`);
     } else if (trouble) {
       const restart = button("Download them, and start empty", async () => {
@@ -178,7 +183,7 @@ export class RollView {
         await this.refresh();
         announce("The unusable names are in your downloads, and the store is empty.");
       });
-      announce(
+      this.dismissWarning = announce(
         `Your names cannot be used, and are left as they are: ${trouble.cause}. Dice still roll.`,
         restart,
       );

@@ -3,7 +3,7 @@
 import type { Shell } from "../../generated/engine.js";
 import type { Storage } from "./storage.ts";
 
-/** `src/session/page.rs` keeps as many. */
+/** `src/session/page/mod.rs` keeps as many. */
 const MOST_ENTRIES = 5000;
 
 export class Logs {

@@ -1,6 +1,7 @@
 /** The Odds view's calculations. They read the stored names if asked to, and never write them. */
 
 import { type Answer, Shell } from "../../generated/engine.js";
+import { messageOf } from "../errors.ts";
 import {
   type Answered,
   type Chart,
@@ -63,7 +64,12 @@ export class OddsService {
     if (campaign) this.storage ??= await openStorage();
     const names = campaign && (await this.storage?.readStores())?.get(campaign);
     const shell = Shell.open();
-    if (names) shell.loadStore(MAIN_CAMPAIGN, names);
+    try {
+      if (names) shell.loadStore(MAIN_CAMPAIGN, names);
+    } catch (error) {
+      shell.free();
+      throw new Error(`your names cannot be used (${messageOf(error)}); untick “Use my names” to go on`);
+    }
     return shell;
   }
 }

@@ -1,7 +1,7 @@
 /** The service worker. It keeps a copy of the page's files, so that the page opens on a poor network, or on none. */
 
 declare const self: ServiceWorkerGlobalScope;
-/** The built files, whose names change with their contents. */
+/** The built files. Scripts, styles and the engine change their names with their contents. */
 declare const FILES: string[];
 
 /** The milliseconds that the network has to bring a newer page. */
@@ -17,7 +17,7 @@ async function keepFiles(): Promise<void> {
   await self.skipWaiting();
 }
 
-/** Only the page itself can be outdated, since the files that it names change their names with their contents. */
+/** Only the page itself is asked for anew, since it names the scripts and styles that go with it. */
 async function respond(request: Request): Promise<Response> {
   const copy = await (await caches.open(CACHE)).match(request, { ignoreSearch: true });
   if (!copy) return fetch(request);
