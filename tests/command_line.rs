@@ -83,6 +83,16 @@ fn file_arguments_get_their_quotes_back_and_rolls_do_not() {
 }
 
 #[test]
+fn a_fight_takes_a_quoted_name_and_the_dash_that_ends_a_condition() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["init", "add", "Giant Toad", "12"]).output();
+    assert!(sandbox.run(&["init", "note", "Giant Toad", "hidden"]).output().contains("hidden"));
+    sandbox.run(&["init", "note", "Giant Toad", "-hidden"]).output();
+    let order = sandbox.run(&["init"]).output();
+    assert!(order.contains("Giant Toad") && !order.contains("hidden"), "{order}");
+}
+
+#[test]
 fn a_block_may_span_lines_of_a_pipe_or_of_e() {
     let lines = ["if true then", "\"yes\"", "end"];
     assert_eq!(Sandbox::new().pipe(&[], lines.join("\r\n")).output(), "yes\n");

@@ -143,7 +143,9 @@ impl Checker<'_> {
         want: Want,
     ) -> Kind {
         let (place, effects) = (Place::Global(name.clone()), self.frame.counts.effects);
-        let (writes, kind) = (self.frame.reads.writes(), self.node(value, Want::Whole));
+        let (writes, start) = (self.frame.reads.writes(), self.frame.reads.now());
+        let is_first = !self.assigned.has(&place);
+        let kind = self.node(value, Want::Whole);
         // `save persist hp 25` sets the active character's counter, which it would otherwise hide for good.
         if lifetime == Lifetime::Persistent
             && let Some(own) = self.context.namespaces().and_then(|it| it.alias(name))
@@ -170,6 +172,13 @@ impl Checker<'_> {
             self.frame.temporaries.insert(name.clone());
         } else if lifetime == Lifetime::Run {
             self.refuse_hiding(id, name, value);
+            if is_first
+                && self.frame.reads.has_read_since(&place, start)
+                && !self.is_variable(value)
+                && !self.frame.setting.is_unrolled
+            {
+                self.refuse_copy_as_change(id, name, value);
+            }
         }
         let is_wasted = is_temporary && want == Want::Nothing && effects == self.frame.counts.effects;
         let needs_reader = is_wasted && (self.literal(value).is_none() || self.has_namesake(name));

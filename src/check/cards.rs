@@ -1,9 +1,8 @@
 //! Playing cards, which are not their ranks or suits.
 
-use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
-use super::kind::Kind;
+use super::kind::{Kind, Texts};
 use super::scale::Scale;
 use super::shape::Types;
 use super::{Checker, refusal};
@@ -20,8 +19,11 @@ static CARDS: LazyLock<Vec<Record>> = LazyLock::new(|| {
     values.filter_map(|value| if let Value::Record(card) = value { Some(card) } else { None }).collect()
 });
 
-pub(super) static SUITS: LazyLock<Arc<BTreeSet<Arc<str>>>> = LazyLock::new(|| {
-    Arc::new(CARDS.iter().filter_map(|card| Some(card.get("suit")?.as_text()?.into())).collect())
+pub(super) static SUITS: LazyLock<Texts> = LazyLock::new(|| {
+    let mut suits = Vec::from_iter(CARDS.iter().filter_map(|card| card.get("suit")?.as_text()));
+    suits.sort_unstable();
+    suits.dedup();
+    suits.into_iter().map(Arc::from).collect()
 });
 
 impl Kind {
@@ -40,7 +42,7 @@ impl Checker<'_> {
         // An unknown name is let through for a deck, which may hold added cards, and which reports what it lacks.
         let is_no_card = |value: &Value| match value.as_text() {
             Some(text) => {
-                SUITS.contains(text)
+                SUITS.iter().any(|suit| &**suit == text)
                     || list.origin.deck().is_none() && CARDS.iter().all(|it| it.label() != Some(text))
             }
             None => matches!(value, Value::Number(_)),

@@ -244,17 +244,19 @@ impl Checker<'_> {
         });
     }
 
-    /// `let gold = $gold - 5` in a procedure, which then goes on as if the stored name had changed.
+    /// `let gold = $gold - 5`, after which all goes on for a while as if the stored name had changed.
     pub(super) fn refuse_copy_as_change(&mut self, id: NodeId, name: &Name, value: NodeId) {
         if !self.is_stored(name) {
             return;
         }
         self.refuse(id, |this| {
-            refusal(format!(
-                "in a procedure this makes a ${name} of its own, and leaves the stored one as it is"
-            ))
-            .with_fix(this.span(id), format!("save persist {name} {}", this.text(value)), "to change that")
-            .with_help("to work on a copy, give it another name")
+            refusal(format!("this makes a passing ${name}, and leaves the stored one as it is"))
+                .with_fix(
+                    this.span(id),
+                    format!("save persist {name} {}", this.text(value)),
+                    "to change that",
+                )
+                .with_help("to work on a copy, give it another name")
         });
     }
 

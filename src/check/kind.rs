@@ -1,6 +1,5 @@
 //! What the checker knows about a value without rolling it.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::fields::Fields;
@@ -9,6 +8,9 @@ use super::scale::Scale;
 use super::shape::{Shape, Types};
 use super::summands::Summands;
 use crate::value::{Die, Faces, Traits, Value};
+
+/// In order, and without repeats.
+pub(super) type Texts = Arc<[Arc<str>]>;
 
 /// With more texts than this, a roll counts as able to give any.
 const MOST_TEXTS: usize = 64;
@@ -25,7 +27,7 @@ pub(super) struct Kind {
     /// The least and the greatest total, if it is a whole number and the program's text shows them.
     pub(super) totals: Option<(i128, i128)>,
     /// Every text that it may be or hold. `None` is any text.
-    pub(super) texts: Option<Arc<BTreeSet<Arc<str>>>>,
+    pub(super) texts: Option<Texts>,
     /// The value of the name that it comes from, if that has texts. The name may hold others tomorrow.
     pub(super) stored: Option<Value>,
     /// The known fields of a record, or of a list's records.
@@ -113,7 +115,7 @@ impl Kind {
     /// Of a value that stands in the program's text.
     pub(super) fn of_literal(value: &Value) -> Self {
         let whole = if let Value::Number(number) = value { number.to_integer() } else { None };
-        let texts = if let Value::Text(text) = value { Some(Arc::new([text.clone()].into())) } else { None };
+        let texts = if let Value::Text(text) = value { Some([text.clone()].into()) } else { None };
         Self { totals: whole.map(|whole| (whole.into(), whole.into())), texts, ..Self::of_value(value) }
     }
 
@@ -203,13 +205,18 @@ impl Kind {
         }
     }
 
-    fn texts_with(&self, other: &Self) -> Option<Arc<BTreeSet<Arc<str>>>> {
+    fn texts_with(&self, other: &Self) -> Option<Texts> {
         match (self.types.has(Types::TEXT), other.types.has(Types::TEXT)) {
             (_, false) => self.texts.clone(),
             (false, true) => other.texts.clone(),
             (true, true) => {
-                let all = &**self.texts.as_ref()? | &**other.texts.as_ref()?;
-                (all.len() <= MOST_TEXTS).then(|| Arc::new(all))
+                let mut all = self.texts.as_ref()?.to_vec();
+                for text in other.texts.as_ref()?.iter() {
+                    if let Err(place) = all.binary_search(text) {
+                        all.insert(place, text.clone());
+                    }
+                }
+                (all.len() <= MOST_TEXTS).then(|| all.into())
             }
         }
     }
@@ -391,8 +398,8 @@ impl Kind {
 
     /// Whether it is rolled, and the program's text shows that it is never `text` and holds no such element.
     pub(super) fn never_gives(&self, text: &str) -> bool {
-        let is_missing =
-            !self.types.has(Types::TEXT) || self.texts.as_ref().is_some_and(|it| !it.contains(text));
+        let is_missing = !self.types.has(Types::TEXT)
+            || self.texts.as_ref().is_some_and(|it| it.iter().all(|own| &**own != text));
         self.is_rolled && self.types != Types::NONE && !self.types.has(Types::CARD) && is_missing
     }
 }

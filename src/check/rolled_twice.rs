@@ -45,7 +45,7 @@ impl Checker<'_> {
             .iter()
             .for_each(|test| by_dice.entry((self.spelling(test.dice), test.boost)).or_default().push(test));
         let mut groups = Vec::from_iter(by_dice.into_values());
-        groups.sort_by_key(|group| group[0].roll);
+        groups.sort_by_cached_key(|group| group[0].roll.index());
         let places = groups.iter().find_map(|group| {
             let mut by_roll = FxHashMap::default();
             let differing = group

@@ -51,7 +51,7 @@ impl Reads {
     }
 
     pub(super) fn has_read_stack_since(&self, start: u64) -> bool {
-        self.latest_of_stack > start || self.latest.get(&Place::Top).is_some_and(|&time| time > start)
+        self.latest_of_stack > start || self.has_read_since(&Place::Top, start)
     }
 
     /// Whether a variable that may hold a roll has been read since the time `start`.
@@ -63,7 +63,11 @@ impl Reads {
         self.latest.contains_key(place)
     }
 
-    /// The same, or whether something that the checker cannot see into has run.
+    pub(super) fn has_read_since(&self, place: &Place, start: u64) -> bool {
+        self.latest.get(place).is_some_and(|&time| time > start)
+    }
+
+    /// Whether it has been read, or whether something that the checker cannot see into has run.
     pub(super) fn may_have_read(&self, place: &Place) -> bool {
         self.latest_of_any > 0 || self.has_read(place)
     }

@@ -113,9 +113,16 @@ impl TypedValueParser for AnyText {
 }
 
 pub(super) fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Request> {
-    let arguments = arguments.map(|argument| match argument.to_str() {
-        Some(roll) if is_negative_roll(roll) => format!("{NO_FLAG}{roll}").into(),
-        _ => argument,
+    let mut is_in_note = false;
+    let arguments = arguments.map(|argument| {
+        is_in_note |= argument == "note";
+        match argument.to_str() {
+            // `init note orc -prone` ends a condition.
+            Some(word) if is_negative_roll(word) || is_in_note && is_word_after_dash(word) => {
+                format!("{NO_FLAG}{word}").into()
+            }
+            _ => argument,
+        }
     });
     let matches = match command().try_get_matches_from(arguments) {
         Ok(matches) if matches.get_flag("man") => return Ok(Request::ManPage),
@@ -145,6 +152,10 @@ fn is_negative_roll(argument: &str) -> bool {
             !name.chars().all(char::is_alphabetic) || name.to_lowercase().starts_with("df")
         }),
     }
+}
+
+fn is_word_after_dash(argument: &str) -> bool {
+    argument.strip_prefix('-').is_some_and(|word| word.len() > 1 && word.starts_with(char::is_alphabetic))
 }
 
 fn values(matches: &ArgMatches, id: &str) -> Vec<String> {

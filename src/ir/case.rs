@@ -34,7 +34,8 @@ impl Lookup {
             otherwise: arms.len(),
             arms_in_lower_case: FxHashMap::default(),
         };
-        let mut unclaimed: BTreeSet<_> = (0..lookup.arms.len()).collect();
+        let mut unclaimed = BTreeSet::new();
+        unclaimed.extend(0..lookup.arms.len());
         for (arm, patterns) in arms.iter().enumerate() {
             for pattern in patterns {
                 let claimed = lookup.segments(pattern)?;

@@ -38,7 +38,8 @@ impl Session {
     /// # Errors
     /// If their folder cannot be read.
     pub fn campaigns(&self) -> Result<Vec<String>> {
-        let mut names: BTreeSet<_> = self.closed.keys().chain([&self.campaign]).cloned().collect();
+        let mut names = BTreeSet::new();
+        names.extend(self.closed.keys().chain([&self.campaign]).cloned());
         if let Some(folder) = self.home().map(|home| home.join(CAMPAIGNS_FOLDER)).filter(|it| it.exists()) {
             let entries = fs::read_dir(&folder).map_err(|fault| failure("read", &folder, &fault))?;
             let found = entries.flatten().filter(|entry| entry.path().is_dir());

@@ -1,7 +1,8 @@
 //! Rolling the operands of housekeeping verbs, such as the `2d6` of `counter hp 2d6`.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use indexmap::IndexMap;
 
 use super::stage::Stage;
 use super::verbs::meddling_verb;
@@ -138,6 +139,6 @@ fn as_procedure(text: &str, locals: &Locals) -> Arc<Source> {
 pub(super) fn named_locals(site: &Site<'_>, place: Span) -> Vec<(String, Value)> {
     let value =
         |(name, slot): (&Name, Slot)| Some((name.key().to_owned(), site.locals.get(slot.index())?.clone()?));
-    let innermost: BTreeMap<_, _> = site.program.locals_at(place).into_iter().filter_map(value).collect();
+    let innermost: IndexMap<_, _> = site.program.locals_at(place).into_iter().filter_map(value).collect();
     innermost.into_iter().collect()
 }

@@ -54,6 +54,10 @@ impl Statement for Stage<'_> {
         self.entries_below(character)
     }
 
+    fn left_behind(&self, character: &Name) -> Styled {
+        self.left_behind_by(character)
+    }
+
     fn take_own_names(&mut self, names: &Json, from: &Name, to: &Name) -> Result<Styled> {
         self.import_own_names(names, from, to)
     }

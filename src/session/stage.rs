@@ -144,6 +144,7 @@ impl<'a> Stage<'a> {
             // A simulation has a budget of its own, and gives what it has when that is stopped.
             budget.is_interruptible = inquiry.trials.is_none();
         }
+        self.scope.refuse_name_of_active(program)?;
         let checked = check::statement(Program::clone(program), Want::Whole, &mut self.scope).map(Arc::new);
         let finished = checked.and_then(|checked| {
             Roller::new(&mut self, &mut budget, limits, stack).perform(&checked, checked.root, &[])

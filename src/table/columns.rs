@@ -1,7 +1,5 @@
 //! The columns of a table. A row holds its cells as `First: Green | Second: Anchor`, or without the headers.
 
-use std::cmp::Reverse;
-
 use super::Row;
 use super::faces::number;
 use super::prose::{Part, Prose, parts};
@@ -30,7 +28,7 @@ impl Columns {
     pub(super) fn of(rows: &[Row]) -> Self {
         let mut rows = Vec::from_iter(rows.iter().map(|row| cells(&row.text)));
         // An empty cell under a header is left out of its row, so the widest rows know the order best.
-        rows.sort_by_key(|cells| Reverse(cells.len()));
+        rows.sort_by_cached_key(|cells| usize::MAX - cells.len());
         let widest = rows.first().map_or(&[][..], Vec::as_slice);
         let is_shared = |header: &&str| {
             let has_it = |cells: &&Vec<&str>| {

@@ -180,6 +180,8 @@ fn inferred(rows: &[Row]) -> Option<PlainDice> {
         11 | 111 if let Some(digits) = as_digits(rows) => return Some(digits),
         2..=4 if high % low == 0 && USUAL_SIDES.contains(&(high / low)) => format!("{low}d{}", high / low),
         2.. if ends.low == -OPEN && (9..=12).contains(&high) => "2d6".to_owned(),
+        // A last row of `21+` is for modifiers.
+        _ if ends.high == OPEN && matches!(high, 21 | 101) => format!("d{}", high - 1),
         _ if ends.high == OPEN => format!("d{}", usual()),
         0 if ends.low == 0 => format!("d{}-1", high + 1),
         _ => return PlainDice::single(high),

@@ -26,7 +26,14 @@ impl Body {
         let die = PlainDice::in_header(roll).filter(|(_, rest)| rest.is_empty()).map(|(die, _)| die);
         let expression =
             (die.is_none() && !roll.is_empty()).then(|| written.len() - roll.len()..written.len());
-        let lines = line::lines(lines);
+        let mut is_at_top = true;
+        let is_no_comment = |&(_, line): &(usize, &str)| {
+            // Above the rows, such a line is a title, which may name the die.
+            let is_comment = line.trim_start().starts_with("# ");
+            is_at_top &= is_comment || line.trim().is_empty();
+            is_at_top || !is_comment
+        };
+        let lines = line::lines(lines.filter(is_no_comment));
         let mut table = match load::pasted_grid(body, &lines) {
             Some(grid) => grid.with_die(die),
             None => text::one_table(die, &lines),

@@ -71,6 +71,11 @@ impl FaceRange {
                 });
             }
         }
+        // Fate tables write `+1 to +4` and `+1:`, but the sign of `+1 sword` belongs to the sword.
+        let is_face = |after: &&str| {
+            number(after).is_some_and(|(low, rest)| rest.starts_with(':') || range_from(low, rest).is_some())
+        };
+        let text = text.strip_prefix('+').filter(is_face).unwrap_or(text);
         let (first, rest) = signed(text)?;
         let (faces, rest) = range_from(first, rest.strip_prefix('%').unwrap_or(rest)).unwrap_or_else(|| {
             let zeros = &text[..text.len() - rest.len()];
@@ -190,6 +195,7 @@ fn range_from(low: i64, rest: &str) -> Option<(FaceRange, &str)> {
         }
     };
     let second = second.trim_start();
+    let second = second.strip_prefix('+').filter(|_| rest.starts_with(['t', '.'])).unwrap_or(second);
     let (high, rest) = signed(second)?;
     let high = top_face(&second[..second.len() - rest.len()]).filter(|_| low > 0).unwrap_or(high);
     // The comma of `501-1,000` sets thousands apart, but that of `1-3,100` starts another face or cell.

@@ -24,6 +24,7 @@ mod weights;
 pub(crate) use definition::{is_table, remarks};
 pub(crate) use load::{Loaded, Loader};
 pub(crate) use lower::{Expressions, inline, procedure, read, row_nodes};
+pub(crate) use prose::insertions;
 pub(crate) use view::view;
 
 use std::collections::BTreeSet;

@@ -35,6 +35,8 @@ pub(super) enum Part {
     Insertion(Range<usize>),
     /// A `{{` without its `}}`.
     Unclosed,
+    /// The `d6` of `{{$level}}d6`, which would print as several dice and roll one.
+    DieAfterInsertion,
 }
 
 /// Cuts all of `text` into parts.
@@ -48,12 +50,28 @@ pub(super) fn parts(text: &str, prose: Prose) -> Vec<(Part, Range<usize>)> {
             continue;
         };
         parts.extend((words < at).then_some((Part::Words, words..at)));
-        parts.push((part, at..at + length));
+        let is_counted = matches!((parts.last(), &part), (Some((Part::Insertion(_), _)), Part::Dice(_)))
+            && !next.is_ascii_digit();
+        parts.push((if is_counted { Part::DieAfterInsertion } else { part }, at..at + length));
         at += length;
         words = at;
     }
     parts.extend((words < at).then_some((Part::Words, words..at)));
     parts
+}
+
+/// Where the expression of each `{{…}}` is in some lines.
+pub(crate) fn insertions(lines: &str) -> Vec<Range<usize>> {
+    let (mut found, mut start) = (Vec::new(), 0);
+    for line in lines.split_inclusive('\n') {
+        for (part, _) in if line.contains("{{") { parts(line, Prose::Row) } else { Vec::new() } {
+            if let Part::Insertion(at) = part {
+                found.push(start + at.start..start + at.end);
+            }
+        }
+        start += line.len();
+    }
+    found
 }
 
 /// The procedure whose rows a `{{…}}` yields, if it holds only `.name`, `.name[Column]`, `2#.name` or `draw 2 .name`.

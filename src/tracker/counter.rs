@@ -29,8 +29,10 @@ impl Counter {
                 _ => Self::new(full),
             },
             Levels::Part { left, full, start } => {
-                // `0/6` is a clock, which resets to empty. Any other counter resets to full.
-                let usual = if left == Number::ZERO { left } else { full };
+                // `0/6` is a clock, which resets to empty, and stays one. Any other counter resets to full.
+                let is_clock = left == Number::ZERO
+                    || old.is_some_and(|old| old.start == Number::ZERO && old.bounds.full != Number::ZERO);
+                let usual = if is_clock { Number::ZERO } else { full };
                 Self::ranging(Self::new(full)?.bounds, start.unwrap_or(usual))?.at(left)
             }
             Levels::Range { full, start } => {

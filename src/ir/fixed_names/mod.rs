@@ -179,9 +179,8 @@ impl Uses {
 
     /// Any variable that the question makes in a namespace may go to any of its creatures.
     fn note_new_names(&mut self, names: &mut dyn Names) {
-        let made = self.saved.iter().chain(self.commands.declared());
-        let made =
-            BTreeSet::from_iter(made.filter_map(|name| Some(name.key().split_once('.')?.1.to_owned())));
+        let (all, mut made) = (self.saved.iter().chain(self.commands.declared()), BTreeSet::new());
+        made.extend(all.filter_map(|name| Some(name.key().split_once('.')?.1.to_owned())));
         for creature in self.creatures.iter().filter(|_| !made.is_empty()) {
             let list = creature.child("names");
             let Some(Value::List(stored)) = names.find(&Global::Variable(list.clone())) else { continue };

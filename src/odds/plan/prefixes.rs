@@ -111,7 +111,7 @@ impl Plan {
                 && self.always_holds_list(*pool)
                 && span.iter().all(|&statement| !self.changes_within(statement, *pool))
         }));
-        found.sort_by_key(|(_, prefixes)| prefixes[0].id.0);
+        found.sort_by_cached_key(|(_, prefixes)| prefixes[0].id.0);
         found
     }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Scope;
 use super::owner::{counter_name, is_short_statistic, statistic};
-use crate::error::{Code, Error, excerpt};
+use crate::error::{Code, Error, Result, excerpt};
 use crate::ir::{Callee, Command, CommandVerb, Global, Lifetime, Node, NodeId, Program, Word};
 use crate::name::Name;
 use crate::value::{BinaryOp, Comparison};
@@ -28,6 +28,45 @@ impl Scope<'_> {
     pub(super) fn has_rival(&self, active: Option<&Name>, node: &Node) -> bool {
         node.variable().is_some_and(|name| name.owner().is_none() && self.has_variable(name))
             || active.is_some_and(|active| self.finds_name_of(active, node))
+    }
+
+    /// `counter ysa.hp 10 + con_mod`, which would take the modifier of another character, who is active.
+    pub(in crate::session) fn refuse_name_of_active(&self, statement: &Program) -> Result<()> {
+        let Some(active) = self.active_character() else { return Ok(()) };
+        for node in statement.nodes() {
+            let (name, values) = match node {
+                Node::SetGlobal(name, Lifetime::Persistent, value) => {
+                    (name.clone(), std::slice::from_ref(value))
+                }
+                Node::Command(command)
+                    if let Command::Verb(CommandVerb("counter"), words, values) = &**command
+                        && let Some(word) = words.first() =>
+                {
+                    (counter_name(word), &values[..])
+                }
+                _ => continue,
+            };
+            let Some(owner) = name.owner().filter(|it| it != active && self.is_character(it)) else {
+                continue;
+            };
+            let is_of_either =
+                |&id: &NodeId| [active, &owner].iter().all(|it| self.finds_name_of(it, &statement[id]));
+            if let Some(part) =
+                values.iter().flat_map(|&value| statement.descendants(value)).find(is_of_either)
+            {
+                let span = statement.span(part);
+                let short = statement.source.slice(span).trim_start_matches(['$', '.']);
+                let error = Error::new(
+                    Code::Ambiguous,
+                    format!("`{}` could be {owner}'s, or that of {active}, who is active", excerpt(short)),
+                );
+                let fix = |error: Error, who: &Name| {
+                    error.with_fix(span, format!("{who}.{short}"), format!("for {who}'s"))
+                };
+                return Err(statement.blame(part, [&owner, active].into_iter().fold(error, fix)));
+            }
+        }
+        Ok(())
     }
 
     /// Whether a procedure without an owner aims at such a name.

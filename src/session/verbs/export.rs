@@ -81,16 +81,21 @@ impl Stage<'_> {
         if self.scope.session_variables().any(is_wanted) {
             said.push(Role::Faint, " (not the variables saved without persist)");
         }
-        for (remark, sigil, names) in [
-            ("With what they call", '.', &needs.procedures),
-            ("Without what they read", '$', &needs.variables),
-        ] {
-            if !names.is_empty() {
-                let names = Vec::from_iter(names.iter().map(|name| format!("{sigil}{name}"))).join(", ");
-                said.new_line().plain(format_args!("{remark}: ")).push(Role::Name, names);
-            }
-        }
+        list_names(&mut said, "With what they call", '.', &needs.procedures);
+        list_names(&mut said, "Without what they read", '$', &needs.variables);
         Ok(said)
+    }
+
+    /// Lines on the names that a character's procedures use, and that its own file does not hold.
+    pub(in crate::session) fn left_behind_by(&self, character: &Name) -> Styled {
+        let (needs, mut said) = (self.needs_of(character), Styled::default());
+        list_names(&mut said, "Without what its procedures call", '.', &needs.procedures);
+        list_names(&mut said, "Without what they read", '$', &needs.variables);
+        if !needs.procedures.is_empty() {
+            said.new_line()
+                .push(Role::Faint, format_args!("`export FILE {character}` takes the procedures along"));
+        }
+        said
     }
 
     /// The entries of the variables and procedures below `namespace`, laid out as the store has them.
@@ -132,6 +137,13 @@ impl Stage<'_> {
 struct Needs {
     procedures: BTreeSet<String>,
     variables: BTreeSet<String>,
+}
+
+fn list_names(said: &mut Styled, remark: &str, sigil: char, names: &BTreeSet<String>) {
+    if !names.is_empty() {
+        let names = Vec::from_iter(names.iter().map(|name| format!("{sigil}{name}"))).join(", ");
+        said.new_line().plain(format_args!("{remark}: ")).push(Role::Name, names);
+    }
 }
 
 fn is_spellable(name: &Name) -> bool {

@@ -6,6 +6,7 @@ use crate::error::{Code, Error, Result, counted, excerpt};
 use crate::host::files;
 use crate::ir::Word;
 use crate::reply::{Format, Reply, Role, Styled};
+use crate::roller::Site;
 use crate::session::settings::Logging;
 use crate::session::stage::Stage;
 use crate::source::Source;
@@ -45,11 +46,23 @@ impl Stage<'_> {
     }
 
     /// `note TEXT`, which is kept whatever the `log` setting says, since that is all that it is for.
-    pub(super) fn note(&mut self, text: &str) -> Result<Styled> {
+    pub(super) fn note(&mut self, words: &Word, site: &Site<'_>) -> Result<Styled> {
         self.scope.allow_files("note")?;
-        let unquoted = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-        let text = unquoted.filter(|it| !it.contains('"')).unwrap_or(text);
-        self.effects.journal.push(text.to_owned());
+        let typed = site.program.source.slice(words.span);
+        let unquoted =
+            typed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|it| !it.contains('"'));
+        let text = match unquoted {
+            Some(text) if text.contains("{{") => self.roll_span(words.span, site)?.value.to_string(),
+            None if typed.contains("{{") && !typed.contains('"') => {
+                let error = Error::new(Code::Ambiguous, "these braces could be words, or give a value");
+                let error = error.with_fix(words.span, format!("\"{typed}\""), "for the value");
+                return Err(
+                    site.blame(words.span, error.with_help("within quotes, `\\{{` is the braces themselves"))
+                );
+            }
+            _ => unquoted.unwrap_or(typed).to_owned(),
+        };
+        self.effects.journal.push(text.clone());
         let mut said = Styled::of(Role::Plain, "Noted: ");
         said.push(Role::Text, text);
         Ok(said)

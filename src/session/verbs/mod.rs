@@ -109,7 +109,7 @@ impl Stage<'_> {
             ("campaign", [] | [_]) => self.campaign(words.first(), site),
             ("campaign", _) => Err(Error::new(Code::Arguments, "`campaign` takes one name, without spaces")
                 .with_help("`campaign lost-mine` makes or opens one, and `campaign` lists them; to remove one, delete its folder")),
-            ("note", [text]) => self.note(site.program.source.slice(text.span)),
+            ("note", [text]) => self.note(text, site),
             ("stack", []) => Ok(stack_listing(site.stack)),
             ("set", _) => self.set(words, site),
             ("help", []) => help::on(None),

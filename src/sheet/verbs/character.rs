@@ -80,7 +80,12 @@ impl Sheets<'_> {
                 let mut entry = character.entry();
                 entry["names"] = self.statement.own_names(&character.name);
                 let exported = self.export_sheet("Character", &name.text, &entry, &file.text);
-                exported.map_err(|error| error.at(source, file.span))
+                let mut said = exported.map_err(|error| error.at(source, file.span))?;
+                let left = self.statement.left_behind(&character.name);
+                if !left.is_empty() {
+                    said.new_line().append(&left);
+                }
+                Ok(said)
             }
             ("import", [file, rest @ ..]) => match form::given_name(rest) {
                 (name, []) => self.import(&file.text, name, None),

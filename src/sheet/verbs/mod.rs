@@ -46,6 +46,9 @@ pub(crate) trait Statement {
     /// The stored variables and procedures below a character's name, for its export.
     fn own_names(&self, character: &Name) -> Json;
 
+    /// Says which other names those use.
+    fn left_behind(&self, character: &Name) -> Styled;
+
     /// Stores the [`own_names`](Self::own_names) of the character `from` as those of `to`, and says how that went.
     fn take_own_names(&mut self, names: &Json, from: &Name, to: &Name) -> Result<Styled>;
 

@@ -1,7 +1,8 @@
 //! Stretches of a line that another reader takes as raw text, and lowers into the same program.
 
+use super::glossary::NoGlossary;
 use super::lower::Lowering;
-use super::parse::parse_range;
+use super::parse::{parse, tokens_of_range};
 use super::tree::Id;
 use super::vocabulary::{Token, Verb, verb};
 use crate::error::{Code, Error, Result};
@@ -83,7 +84,11 @@ struct Holes<'l, 'a> {
 impl Holes<'_, '_> {
     fn lower(&mut self, span: Span, lower: fn(&mut Lowering<'_>, Id) -> Result<NodeId>) -> Result<NodeId> {
         let source = self.lowering.source;
-        let parsed = parse_range(source, span)?;
+        let mut line = tokens_of_range(source, span);
+        if let Some(signed) = self.lowering.parsed.insertions.get(&span.start()) {
+            line.tokens.clone_from(signed);
+        }
+        let parsed = parse(line, source, &NoGlossary)?;
         let [only] = parsed.statements[..] else {
             return Err(Error::new(Code::Syntax, "one expression is needed here").at(source, span));
         };

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use lalrpop_util::{ParseError, lalrpop_mod};
 
+use rustc_hash::FxHashMap;
+
 use super::diagnosis::Diagnosis;
 use super::embedded::Notation;
-use super::glossary::{Glossary, NoGlossary};
+use super::glossary::Glossary;
 use super::signs::Signer;
 use super::token::{Spanned, Token};
 use super::tokenizer::{Line, Tokenizer};
@@ -31,6 +33,8 @@ pub(crate) struct Parsed {
     pub(super) comments: Vec<Span>,
     /// The bare words that have been looked up, each as a stored procedure writes it.
     pub(super) spellings: Vec<(Span, String)>,
+    /// The tokens within each `{{…}}` of a table or a `read`, by where that starts, if it had bare words.
+    pub(super) insertions: FxHashMap<usize, Vec<Spanned>>,
 }
 
 pub(super) struct Comment<'a> {
@@ -81,14 +85,10 @@ pub(super) fn is_trailing_words(source: &Source, comment: Span) -> bool {
     !source.slice(comment).starts_with(['#', '＃'])
 }
 
-/// Parses a stretch of one line.
-pub(super) fn parse_range(source: &Arc<Source>, span: Span) -> Result<Parsed> {
+/// The tokens of a stretch of one line.
+pub(super) fn tokens_of_range(source: &Source, span: Span) -> Line {
     let cleaned = Cleaned::within(&source.text, span);
-    parse(
-        Tokenizer::new(&source.text[..span.end()], &cleaned).next_line().unwrap_or_default(),
-        source,
-        &NoGlossary,
-    )
+    Tokenizer::new(&source.text[..span.end()], &cleaned).next_line().unwrap_or_default()
 }
 
 /// Whether the shell would take `text`, as far as can be told without running it.

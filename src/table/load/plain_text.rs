@@ -76,7 +76,12 @@ fn other_kind_of_text(rows: &[Line<'_>], kind: Kind) -> Option<Fault> {
         (found.len() * one_in > rows.len()).then(|| Fault::new(rows[found[0]].number, why))
     };
     let nested = "its lines are nested, as in Perchance or YAML; give each list a title such as `# Loot`";
-    shows(&is_nested, 4, nested)
+    let rich_text = "it is rich text (RTF); save it as plain text";
+    rows[0]
+        .text
+        .starts_with("{\\rtf")
+        .then(|| Fault::new(rows[0].number, rich_text))
+        .or_else(|| shows(&is_nested, 4, nested))
         .or_else(|| shows(&is_code, 3, "it looks like code or markup, not a list"))
         .or_else(|| shows(&is_prose, 8, "it looks like prose; if these are rows, number them"))
 }

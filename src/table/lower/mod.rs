@@ -96,3 +96,8 @@ fn unclosed() -> Error {
     Error::new(Code::Syntax, "this `{{` is not closed on its line")
         .with_help("add `}}`, or write `\\{{` for the braces")
 }
+
+fn die_after_insertion() -> Error {
+    Error::new(Code::Ambiguous, "the value before this die would be printed, and not be its count")
+        .with_help("put the whole roll in the braces, as in `{{($level)d6}}`")
+}

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Expressions, Joined, message, on_one_line, say, text, unclosed, within};
+use super::{Expressions, Joined, die_after_insertion, message, on_one_line, say, text, unclosed, within};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Boost, Node, NodeId, Piece, Program, Slot};
 use crate::name::Name;
@@ -11,7 +11,7 @@ use crate::reply::Role;
 use crate::source::{Origin, Source, Span};
 use crate::table::amount::numbers;
 use crate::table::coverage::{ends, stretches};
-use crate::table::definition::Body;
+use crate::table::definition::{Body, body_of};
 use crate::table::faces::{FaceRange, OPEN};
 use crate::table::prose::{Part, Prose, called_by, parts};
 use crate::table::{Fault, Row, Table};
@@ -27,6 +27,13 @@ pub(crate) fn procedure(source: &Arc<Source>, body: Span, shell: &mut dyn Expres
     let refuse = |message, help| Err(Error::new(Code::Syntax, message).with_help(help).at(source, span));
     if table.rows.is_empty() {
         return refuse("this table has no rows", "put each on a line of its own, between the die and `end`");
+    }
+    if let Some(line) = typed.lines().skip(1).position(|line| {
+        body_of(&format!("{line}\nend")).is_some() && line.trim_start().starts_with("define ")
+    }) {
+        let error = Error::new(Code::Syntax, "this table runs on into the next")
+            .with_help("close each with `end`, on a line of its own");
+        return Err(error.at(source, Span::new(line_starts[line + 1], line_starts[line + 2] - 1)));
     }
     if let Some(Fault { line, why }) = &table.close_call {
         let (cause, help) = why.split_once("; ").unwrap_or((why, ""));
@@ -204,6 +211,7 @@ impl Lowering<'_> {
                     };
                     joined.value(self.shell.value(Span::new(start + 2, start + written.len() - 2))?);
                 }
+                Part::DieAfterInsertion => return Err(die_after_insertion().at(self.source, line)),
                 _ => joined.words(written),
             }
         }

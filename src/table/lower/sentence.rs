@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Expressions, Joined, message, on_one_line, say, unclosed, within};
+use super::{Expressions, Joined, die_after_insertion, message, on_one_line, say, unclosed, within};
 use crate::error::{Code, Error, Result};
 use crate::ir::{Boost, Builder, DiceStyle, Node, NodeId, Piece, Pool, Sides, Slot};
 use crate::reply::Role;
@@ -74,6 +74,7 @@ fn sentence(source: &Arc<Source>, whole: Span, prose: Prose, shell: &mut dyn Exp
                 (String::new(), Some(message(shell.builder(), value, vec![Piece::ResultTotal], span)), "")
             }
             Part::Unclosed => return Err(unclosed().at(source, span)),
+            Part::DieAfterInsertion => return Err(die_after_insertion().at(source, span)),
         };
         let builder = shell.builder();
         prints.push(say(builder, &before, span));

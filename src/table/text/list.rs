@@ -36,7 +36,10 @@ pub(super) fn table(die: Option<PlainDice>, lines: &[Line<'_>], numbers: Numbers
         ));
     }
     let is_top_open = titles.is_empty() && table.die.is_none();
-    table.close_call = numbers.close_call().or_else(|| possible_title(rows).filter(|_| is_top_open));
+    table.close_call = numbers
+        .close_call()
+        .or_else(|| possible_row(titles, rows))
+        .or_else(|| possible_title(rows).filter(|_| is_top_open));
     table
 }
 
@@ -89,6 +92,19 @@ fn possible_title(rows: &[Line<'_>]) -> Option<Fault> {
         Fault::new(
             first.number,
             format!("{cause}; put `#` before it if it is a title, or `-` before every row"),
+        )
+    })
+}
+
+/// The title, if it reads as `1d4 goblins` does, above rows that say how many too.
+fn possible_row(titles: &[Line<'_>], rows: &[Line<'_>]) -> Option<Fault> {
+    let title = titles.first().filter(|line| !line.is_title() && line.text.starts_with(['1', '2', '(']))?;
+    let is_amount =
+        title.text.split_whitespace().nth(1).is_some_and(|word| !word.starts_with(char::is_uppercase));
+    (is_amount && rows.iter().all(|row| has_amount(row) && !row.has_bullet())).then(|| {
+        Fault::new(
+            title.number,
+            "it may be a title or a row; put `#` before it if it is a title, or `-` before every row",
         )
     })
 }

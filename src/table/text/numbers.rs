@@ -6,7 +6,7 @@ use crate::table::Fault;
 use crate::table::amount::amount;
 use crate::table::coverage::ends;
 use crate::table::dice::PlainDice;
-use crate::table::faces::{are_disjoint, is_long, joins};
+use crate::table::faces::{FaceRange, are_disjoint, is_long, joins};
 use crate::table::line::{Line, Separator};
 
 /// What the numbers at the start of some lines are.
@@ -48,7 +48,11 @@ impl Numbers {
             entry.start.separator != Separator::Space
                 || (entry.start.text.is_empty() && !entry.more.is_empty())
         };
-        let faces = Vec::from_iter(entries.iter().map(|entry| entry.start.faces));
+        let mut faces = Vec::from_iter(entries.iter().map(|entry| entry.start.faces));
+        // A d10 shows its 10 as 0.
+        if let [.., FaceRange { high: 9, .. }, last @ FaceRange { low: 0, high: 0 }] = &mut faces[..] {
+            *last = FaceRange::one(10);
+        }
         let are_in_sequence = is_long(&faces) && 2 * joins(&faces) >= faces.len();
         if 2 * entries.iter().filter(is_marked).count() >= entries.len() || are_in_sequence {
             return Self::Rolls;

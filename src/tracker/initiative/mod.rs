@@ -141,7 +141,7 @@ impl Initiative {
         let numbered =
             self.order.iter().filter_map(|it| Some((number_in(group, &it.name())?, it.as_member())));
         let mut numbered: Vec<_> = numbered.collect();
-        numbered.sort_by_key(|&(number, _)| number);
+        numbered.sort_by_cached_key(|&(number, _)| number);
         numbered.into_iter().map(|(_, member)| member).collect()
     }
 

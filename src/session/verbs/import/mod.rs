@@ -132,8 +132,10 @@ impl Stage<'_> {
                     || rename::mentions(&program, &|_| true).iter().filter(is_outside).any(is_theirs)
             })
         };
+        // A character's own procedures read its sheet, whoever is active.
+        let is_nobodys = |name: &&Name| characters.iter().all(|character| !name.is_within(character));
         let procedures = if characters.is_empty() { &[] } else { procedures };
-        procedures.iter().filter(reads).map(|name| format!(".{name}")).collect()
+        procedures.iter().filter(is_nobodys).filter(reads).map(|name| format!(".{name}")).collect()
     }
 
     /// Variables and procedures go into another namespace, and the procedures still find each other there.
@@ -299,8 +301,10 @@ fn summary(path: &str, merged: &Merged, contents: &Contents, replaces: bool) -> 
     if !merged.kept.is_empty() {
         said.new_line().plain("Left as you have them: ").push(Role::Name, merged.kept.join(", "));
         if !replaces {
-            said.new_line()
-                .push(Role::Faint, "Add `replace` to take the file's, or `as NAMESPACE` to have both");
+            // `as` moves variables and procedures, whose names have a sign.
+            let can_move = merged.kept.iter().any(|name| name.starts_with(['$', '.']));
+            said.new_line().push(Role::Faint, "Add `replace` to take the file's");
+            said.push(Role::Faint, if can_move { ", or `as NAMESPACE` to have both" } else { "" });
         }
     }
     list_meddlers(merged, &mut said);

@@ -22,6 +22,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::loops::Exit;
 use super::Options;
+use super::embedded::Notation;
 use super::parse::Parsed;
 use super::scanner::unquote;
 use super::token::Token;
@@ -123,6 +124,7 @@ impl Scope {
 
 impl<'a> Lowering<'a> {
     pub(super) fn procedure(&mut self, parameters: &[Parameter], body: &[Id]) -> Result<NodeId> {
+        self.refuse_more_than_table(parameters, body)?;
         self.state.scope.locals = Some(FxHashMap::default());
         for parameter in parameters {
             let default =
@@ -147,6 +149,26 @@ impl<'a> Lowering<'a> {
             if Some(id) == last { this.statement(id) } else { this.set_or_statement(id) }
         };
         self.attempt(|this| this.body(body, lower, Span::default()))
+    }
+
+    /// A table is the whole of its procedure.
+    fn refuse_more_than_table(&self, parameters: &[Parameter], body: &[Id]) -> Result<()> {
+        if !body.first().is_some_and(|&first| matches!(self.tree[first], Syntax::Embedded(Notation::Rows, _)))
+        {
+            return Ok(());
+        }
+        let (cause, help, span) = match (parameters, body) {
+            ([first, ..], _) => (
+                "a table has no parameters of its own",
+                "a call takes its roll or a modifier, as in `loot(3)` or `loot + 2`, and its die may read a variable",
+                first.name,
+            ),
+            (_, &[_, next, ..]) => {
+                ("this would be part of the table's definition", "give it a line of its own", self.span(next))
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::new(Code::Syntax, cause).with_help(help).at(self.source, span))
     }
 
     /// Declares a procedure's own names at its start, since in a loop one may be read above its `let`.

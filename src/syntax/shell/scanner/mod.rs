@@ -214,10 +214,11 @@ impl<'a> Lexeme<'a> {
         self.cut(self.before(|c| c == '\n').text().trim_end().len())
     }
 
-    /// The lines from here up to one that is only `word`, or else to the end of the text.
+    /// The lines from here up to one whose first statement is only `word`, or else to the end of the text.
     pub(super) fn lines_before(self, word: &str) -> Self {
-        let lines =
-            self.rest.split_inclusive('\n').take_while(|line| !line.trim().eq_ignore_ascii_case(word));
+        let is_last =
+            |line: &str| line.split([';', '#']).next().is_some_and(|it| it.trim().eq_ignore_ascii_case(word));
+        let lines = self.rest.split_inclusive('\n').take_while(|line| !is_last(line));
         self.cut(lines.map(str::len).sum())
     }
 

@@ -18,13 +18,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use self::assignment::with_update;
 pub(super) use self::keyword::name_or_word;
 
+use super::embedded::Notation;
 use super::glossary::{Glossary, Meanings};
+use super::parse::tokens_of_range;
 use super::token::{Spanned, Token};
 use super::{purposes, trailing, vocabulary};
 use crate::error::{Code, Error, Result, excerpt};
 use crate::name::Name;
 use crate::source::{Source, Span};
 use crate::syntax::clean;
+use crate::table;
 
 /// The names that the statements of a script have made so far, which the session does not have yet.
 #[derive(Clone, Default)]
@@ -59,6 +62,7 @@ struct Signed {
     comments: Vec<Span>,
     /// How each word is written in a stored procedure, which must not depend on the names of another day.
     spellings: Vec<(Span, String)>,
+    insertions: FxHashMap<usize, Vec<Spanned>>,
     /// The first word that names nothing, or two things. Its token is `Unknown`.
     fault: Option<Error>,
 }
@@ -75,6 +79,12 @@ pub(super) struct Signer<'a> {
 fn is_unsigned(it: &Spanned, source: &Source) -> bool {
     matches!(it.token, Token::Variable | Token::Procedure)
         && source.slice(it.span).starts_with(Name::is_letter)
+}
+
+/// Whether the last of the tokens is the rows of a table, or the text of a `read`, and has a `{{`.
+fn has_insertions(tokens: &[Spanned], source: &Source) -> bool {
+    matches!(tokens, [.., verb, text]
+        if matches!(verb.token, Token::Embedded(Notation::Rows | Notation::Prose)) && source.slice(text.span).contains("{{"))
 }
 
 impl<'a> Signer<'a> {
@@ -139,6 +149,9 @@ impl<'a> Signer<'a> {
                 None if it.token == Token::Separator => own.variables.extend(waiting.drain(..)),
                 None => {}
             }
+            if has_insertions(&tokens[..=index], self.source) {
+                self.sign_insertions(it.span, &own, &mut signed);
+            }
             match signed.tokens.last().and_then(|&before| self.as_position(before, it, &own)) {
                 Some(inside) => (0..inside.len())
                     .for_each(|at| self.add(&inside, at, &own, is_in_definition, &mut signed)),
@@ -146,6 +159,27 @@ impl<'a> Signer<'a> {
             }
         }
         signed
+    }
+
+    /// Looks up the words in each `{{…}}` of a raw text. One with an unknown word is left as it is, since a table may
+    /// name another that is defined later.
+    fn sign_insertions(&self, text: Span, own: &Declared, signed: &mut Signed) {
+        for at in table::insertions(self.source.slice(text)) {
+            let span = Span::new(text.start() + at.start, text.start() + at.end);
+            let (tokens, mut inside) = (tokens_of_range(self.source, span).tokens, Signed::default());
+            // A search for a near name is slow, and its error is not wanted.
+            let is_known = |it: &Spanned| {
+                !matches!(it.token, Token::Word { .. }) || self.longest_name(it.span, own).is_some()
+            };
+            if !tokens.iter().all(is_known) {
+                continue;
+            }
+            (0..tokens.len()).for_each(|at| self.add(&tokens, at, own, true, &mut inside));
+            if inside.fault.is_none() && !inside.spellings.is_empty() {
+                signed.spellings.append(&mut inside.spellings);
+                signed.insertions.insert(span.start(), inside.tokens);
+            }
+        }
     }
 
     /// Adds what `tokens[at]` stands for.

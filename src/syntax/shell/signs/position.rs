@@ -2,9 +2,8 @@
 
 use super::{Declared, Signer};
 use crate::name::Name;
-use crate::syntax::Cleaned;
+use crate::syntax::shell::parse::tokens_of_range;
 use crate::syntax::shell::token::{Spanned, Token};
-use crate::syntax::shell::tokenizer::Tokenizer;
 
 impl Signer<'_> {
     /// The tokens of `label` as a position, if it touches what may be a list and names one of the statement's own
@@ -25,8 +24,7 @@ impl Signer<'_> {
         // `$bonus[bonus]` labels a value with its name.
         let is_own_name = text.trim_matches(['[', ']']) == list.trim_start_matches('$');
         Name::words_in(&text).find(|(_, word)| !is_own_name && own.has_variable(&Name::new(word)))?;
-        let cleaned = Cleaned::within(&self.source.text, label.span);
-        let line = Tokenizer::new(&self.source.text[..label.span.end()], &cleaned).next_line()?;
+        let line = tokens_of_range(self.source, label.span);
         let mut tokens = line.fault.is_none().then_some(line.tokens)?;
         *tokens.first_mut()? = Spanned { token: IndexOpen, touches: true, ..tokens[0] };
         Some(tokens)

@@ -1,6 +1,6 @@
 //! Looks up the words of one statement when its turn comes, and parses it again with their signs.
 
-use super::{Signed, Signer, is_unsigned, keyword, position};
+use super::{Signed, Signer, has_insertions, is_unsigned, keyword, position};
 use crate::error::Result;
 use crate::source::{Source, Span};
 use crate::syntax::shell::diagnosis::Diagnosis;
@@ -34,7 +34,7 @@ impl Signer<'_> {
     }
 
     fn parse_with_signs(&self, tokens: &[Spanned], comments: &[Span]) -> Result<Parsed> {
-        let Signed { tokens, comments: left_over, spellings, fault } = self.sign(tokens);
+        let Signed { tokens, comments: left_over, spellings, insertions, fault } = self.sign(tokens);
         if let Some(fault) = fault {
             let at = tokens.iter().position(|it| it.token == Token::Unknown).unwrap_or_default();
             return Err(Diagnosis::new(self.source, self.glossary, &tokens, at).improve(fault));
@@ -50,7 +50,11 @@ impl Signer<'_> {
             }
             goes_on
         });
-        Ok(Parsed { spellings, ..parse(Line { tokens, comments, fault: None }, self.source, self.glossary)? })
+        Ok(Parsed {
+            spellings,
+            insertions,
+            ..parse(Line { tokens, comments, fault: None }, self.source, self.glossary)?
+        })
     }
 }
 
@@ -58,7 +62,7 @@ impl Signer<'_> {
 fn has_bare_words(tokens: &[Spanned], source: &Source) -> bool {
     tokens.iter().any(|it| {
         matches!(it.token, Token::Word { .. }) || is_unsigned(it, source) || position::may_be_position(it)
-    })
+    }) || tokens.windows(2).any(|pair| has_insertions(pair, source))
 }
 
 /// Whether a word of the language stands where a name could, so that it has to be looked up too.

@@ -152,7 +152,10 @@ impl<'a> Tokenizer<'a> {
         }
         match self.close(closer, it) {
             Some(NestKind::InTerm(_)) => self.modifiers(),
-            Some(NestKind::Parameters) => self.start_statement(),
+            Some(NestKind::Parameters) => {
+                self.start_statement();
+                self.table();
+            }
             Some(NestKind::Bracket(Token::BraceClose)) if self.next.kind != Kind::Die => self.modifiers(),
             Some(NestKind::Bracket(Token::ParenClose | Token::BraceClose)) => self.dice_after_count(),
             _ => {}

@@ -101,7 +101,7 @@ impl<'a> Tokenizer<'a> {
 
     /// The start of `define NAME table`, if that is what this is.
     pub(super) fn table(&mut self) {
-        if self.next.is("table") {
+        if self.next.is("table") && !self.next.next().is("load") {
             self.attach(Token::Embedded(Notation::Rows), self.next);
             self.open(NestKind::Table);
         }

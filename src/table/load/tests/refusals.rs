@@ -79,6 +79,7 @@ fn other_languages_are_named() {
         ("a.json", r##"{"origin": ["two #fish.s#"], "fish": ["eel", "pike"]}"##, "row 1 has `#fish.s#`"),
         ("a.json", r#"{"resultPattern": "{a}", "tables": []}"#, "Campaign Logger"),
         ("a.js", "const a = [\n'eel'];\nroll(a);", "code or markup"),
+        ("a.txt", "{\\rtf1\\ansi\n\\f0 Al\\\nBo}", "RTF"),
         ("a.txt", wrapped, "prose"),
         ("a.md", &"A long paragraph about nothing. ".repeat(5), "prose"),
         ("a.txt", "Ash, Elm, Fir", "it is the only row"),
