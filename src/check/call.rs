@@ -97,6 +97,7 @@ impl Checker<'_> {
             if table::is_table(program) {
                 self.refuse_percentage_as_amount(argument, &kind);
                 self.refuse_bonus_as_row(id, argument);
+                self.refuse_zeros_as_row(argument);
             }
             let is_summed = self.is_written_as_sum(argument);
             let is_dice =

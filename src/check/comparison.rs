@@ -58,9 +58,9 @@ impl Checker<'_> {
         if sides_with_edge == 2 {
             self.refuse_edge_for_both(id, self.span(left), self.span(right));
         }
-        self.refuse_edge_on_roll_under((left, &first), comparison);
+        self.refuse_edge_on_roll_under(id, (left, &first), comparison);
         if !first.is_rolled {
-            self.refuse_edge_on_roll_under((right, &second), comparison.mirrored());
+            self.refuse_edge_on_roll_under(id, (right, &second), comparison.mirrored());
         }
         self.refuse_damage_as_check(left, &first);
         self.refuse_damage_as_check(right, &second);

@@ -63,11 +63,14 @@ impl Checker<'_> {
     /// `1d20 <= 12 adv`, as in a game where one rolls under, and where advantage is the lower die.
     pub(super) fn refuse_edge_on_roll_under(
         &mut self,
+        test: NodeId,
         (roll, kind): (NodeId, &Kind),
         comparison: Comparison,
     ) {
         let is_bare = self.is_dice_term(roll) || kind.is_result && kind.totals == Some((1, 20));
-        if comparison == Comparison::AtMost && kind.d20 == D20::WithEdge && is_bare {
+        // Inside a larger roll, `1d20 + 5 <= 14` is more likely the test for a miss.
+        let is_whole_roll = self.frame.boosted.is_some_and(|(_, boosted)| boosted == self.span(test));
+        if comparison == Comparison::AtMost && kind.d20 == D20::WithEdge && (is_bare || is_whole_roll) {
             self.refuse(roll, |_| {
                 refusal("a low roll passes here, so the edge could be the lower d20 or the higher")
                     .with_help("in the place of `adv` or `dis`, write `2d20kl1` for the lower or `2d20kh1` for the higher")

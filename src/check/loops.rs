@@ -65,6 +65,24 @@ impl Checker<'_> {
         }
     }
 
+    /// `count 7 for a in $p do for b in $q do $a + $b end end`, which has an entry for each `a`, and not for each pair.
+    pub(super) fn refuse_list_as_pass(&mut self, body: NodeId) {
+        self.refuse(body, |_| {
+            refusal("each pass gives one entry, so the list of this pass would be added up").with_help(
+                "put `sum` before it if that is meant; to collect its elements, begin with `let all = []`, and add them with `all += …`",
+            )
+        });
+    }
+
+    /// Whether the value of `id` is that of a `for`.
+    pub(super) fn ends_in_for(&self, id: NodeId) -> bool {
+        match self.bare_node(id) {
+            Node::Body(body) => self.ends_in_for(*body),
+            Node::Sequence(steps) => steps.last().is_some_and(|&last| self.ends_in_for(last)),
+            node => matches!(node, Node::For(_)),
+        }
+    }
+
     /// The kind of one pass's total.
     fn passes(&mut self, id: NodeId, is_rounds: bool, body: NodeId, want: Want) -> Kind {
         let kind =
@@ -88,6 +106,14 @@ impl Checker<'_> {
         }
         if is_rounds {
             self.refuse_words_as_entry(body, &kind);
+        }
+        let is_list = kind.is_written_numbers()
+            || kind.shape == Shape::OneOrElements
+            || !is_rounds && kind.types == Types::NUMBER && self.ends_in_for(body);
+        // Where the passes print, each shows its list. Braces say to add their contents up.
+        let is_collected = want == Want::Whole && self.frame.setting.is_silent;
+        if is_list && is_collected && !kind.is_assigned && !self.starts_with(body, &['{']) {
+            self.refuse_list_as_pass(body);
         }
         if is_rounds && want != Want::Nothing {
             self.refuse_arguments_as_rolls(body, kind.summands.arguments());

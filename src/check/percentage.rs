@@ -6,7 +6,7 @@ use super::{Checker, refusal};
 use crate::error::excerpt;
 use crate::ir::NodeId;
 use crate::source::Span;
-use crate::value::BinaryOp;
+use crate::value::{BinaryOp, parse_float};
 
 impl Checker<'_> {
     /// `1d100 <= 65%` would compare the dice with 0.65, and `$hp < 50%` the hit points with 0.5.
@@ -75,7 +75,7 @@ impl Checker<'_> {
     }
 
     fn hundredfold(&self, fraction: NodeId) -> String {
-        match self.text(fraction).strip_suffix('%').filter(|number| number.parse::<f64>().is_ok()) {
+        match self.text(fraction).strip_suffix('%').filter(|number| parse_float(number).is_some()) {
             Some(number) => number.to_owned(),
             None => format!("100 * {}", self.operand_text(fraction)),
         }

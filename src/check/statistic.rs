@@ -62,6 +62,11 @@ impl Checker<'_> {
         });
         if kind.stands_for_elements() || kind.is_list() && !rolls {
             self.refuse_fillers(id, &kind);
+            if let Node::For(each) = self.bare_node(asked)
+                && self.ends_in_for(each.body)
+            {
+                self.refuse_list_as_pass(each.body);
+            }
             self.statistic_of_list(id, statistic, asked, percent.filter(|_| kind.types.has(Types::NUMBER)));
         } else if percent.is_some() {
             self.replace(id, Node::Statistic(statistic, asked, percent));

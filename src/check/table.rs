@@ -196,6 +196,18 @@ impl Checker<'_> {
         }
     }
 
+    /// `.loot(00)`. On percentile dice that is 100, and as a number it is 0.
+    pub(super) fn refuse_zeros_as_row(&mut self, argument: NodeId) {
+        let zeros = self.text(argument).to_owned();
+        if zeros.len() > 1 && zeros.bytes().all(|digit| digit == b'0') {
+            self.refuse(argument, |this| {
+                refusal(format!("`{zeros}` could be the highest face, or 0"))
+                    .with_fix(this.span(argument), format!("1{zeros}"), "for the highest face")
+                    .with_fix(this.span(argument), "0", "for 0")
+            });
+        }
+    }
+
     /// Moves the numbers after a table into its roll, as in `.mood + 2`, and says how many there were.
     pub(super) fn modify_table_roll(&mut self, id: NodeId, links: &[Operation], kinds: &[Kind]) -> usize {
         let is_modifier = |&(&(operator, operand), kind): &(&Operation, &Kind)| {

@@ -12,7 +12,7 @@ use crate::reply::Format;
 use crate::spelling::strip_prefix_any_case;
 use crate::syntax::Cleaned;
 use crate::syntax::dialects::Dialect;
-use crate::value::{Number, Value};
+use crate::value::{Number, Value, parse_float};
 
 pub(crate) struct SettingInfo {
     pub(crate) name: &'static str,
@@ -250,12 +250,12 @@ fn generator(value: &Typed<'_>) -> Option<Generator> {
 
 fn share(word: &str) -> Option<f64> {
     let (number, whole) = word.strip_suffix('%').map_or((word, 1.0), |percent| (percent.trim(), 100.0));
-    Some(number.parse::<f64>().ok()? / whole).filter(|share| (1e-250..1.0).contains(share))
+    Some(parse_float(number)? / whole).filter(|share| (1e-250..1.0).contains(share))
 }
 
 /// The inner `None` is no limit.
 fn seconds(word: &str) -> Option<Option<Duration>> {
-    let time = Duration::try_from_secs_f64(word.parse().ok()?).ok()?;
+    let time = Duration::try_from_secs_f64(parse_float(word)?).ok()?;
     Some((!time.is_zero()).then_some(time))
 }
 

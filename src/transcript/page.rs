@@ -49,7 +49,9 @@ struct Joiner<'t, 'b> {
     writer: Writer<'t, 'b>,
     leads: Vec<Styled>,
     gap: Gap,
-    /// The labels of the passes that have printed nothing yet.
+    /// The labels of the passes that have begun and not ended, the innermost last.
+    open_passes: Vec<&'t Value>,
+    /// Those of them that have printed nothing yet.
     passes: Vec<&'t Value>,
     /// How many `display`s are open.
     displays: usize,
@@ -70,6 +72,7 @@ impl Transcript {
             writer: Writer::new(&self.dice, reader, budget),
             leads: Vec::new(),
             gap: Gap::Nothing,
+            open_passes: Vec::new(),
             passes: Vec::new(),
             displays: 0,
             calls: Vec::new(),
@@ -123,7 +126,10 @@ impl<'t> Joiner<'t, '_> {
             Event::Start(Section::Display) => self.displays += 1,
             Event::Start(Section::Call) => self.calls.push(false),
             Event::Start(Section::Roll) => self.part_from_words(),
-            Event::Start(Section::Pass { label, .. }) => self.passes.push(label),
+            Event::Start(Section::Pass { label, .. }) => {
+                self.open_passes.push(label);
+                self.passes.push(label);
+            }
             Event::End(section, dice) => {
                 if section.is_of_creature() {
                     self.end_pass_of_creature(dice)?;
@@ -148,6 +154,7 @@ impl<'t> Joiner<'t, '_> {
     fn end(&mut self, section: &Section) -> Result<()> {
         self.displays -= usize::from(*section == Section::Display);
         if let Section::Pass { is_last, .. } = section {
+            self.open_passes.pop();
             // Printing takes the waiting labels, so none is left if this pass has printed.
             if self.passes.pop().is_none() && !is_last {
                 self.report_waiting(usize::MAX)?;
@@ -208,9 +215,15 @@ impl<'t> Joiner<'t, '_> {
         if std::mem::replace(&mut self.gap, Gap::Nothing) != Gap::Nothing {
             text.new_line();
         }
-        for label in self.passes.drain(..) {
-            text.push(Role::Faint, format_args!("{label}: "));
+        // The number of an inner pass follows those of the outer ones, or it would seem to be one of them.
+        let is_number = |label: &Value| label.as_creature().is_none();
+        let shows_numbers = self.passes.iter().any(|label| is_number(label));
+        for &label in &self.open_passes {
+            if shows_numbers && is_number(label) || self.passes.iter().any(|&it| std::ptr::eq(it, label)) {
+                text.push(Role::Faint, format_args!("{label}: "));
+            }
         }
+        self.passes.clear();
         text
     }
 

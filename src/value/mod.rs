@@ -15,7 +15,7 @@ pub(crate) use self::die::{CustomFaces, Die, Faces};
 pub use self::list::List;
 pub(crate) use self::list::{End, Item, Meaning, Selection, Traits};
 pub use self::number::Number;
-pub(crate) use self::number::overflow;
+pub(crate) use self::number::{overflow, parse_float};
 pub(crate) use self::operator::{BinaryOp, Comparison, Rounding, UnaryOp};
 pub use self::record::Record;
 pub(crate) use self::record::{card_is_no_number, records_have_no_order};

@@ -384,6 +384,12 @@ impl fmt::Display for Number {
     }
 }
 
+/// Reads `-2`, `+.5` or `1e-9`. The JSON reader does it, since `str::parse` would add 12 kB of tables to the browser page.
+pub(crate) fn parse_float(text: &str) -> Option<f64> {
+    let text = text.strip_prefix('+').filter(|size| !size.starts_with('-')).unwrap_or(text);
+    serde_json::from_str(&format!("{}{text}", if text.starts_with('.') { "0" } else { "" })).ok()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

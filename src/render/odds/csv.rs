@@ -6,7 +6,7 @@ use super::sweep::{self, TextColumns};
 use crate::distribution::{Fraction, Odds, RunningTotals, Share, Sweep, View, field_names, field_value};
 use crate::render::terminal::{fitted, printable};
 use crate::reply::Reply;
-use crate::value::{Number, Value};
+use crate::value::{Number, Value, parse_float};
 
 pub(crate) fn write(reply: &Reply) -> String {
     let mut out = match reply {
@@ -49,7 +49,7 @@ fn of_sweep(sweep: &Sweep) -> String {
 
 /// To the 15 digits that a spreadsheet keeps, so that a mean of 7 is not 6.999999999999999.
 fn rounded(figure: f64) -> String {
-    let figure = format!("{figure:.14e}").parse().unwrap_or(figure);
+    let figure = parse_float(&format!("{figure:.14e}")).unwrap_or(figure);
     format!("{figure:?}")
 }
 

@@ -6,7 +6,7 @@ use super::bins::{distance, round_up};
 use super::figures::{self, percent};
 use super::rows::{Grouping, Label, Rows};
 use crate::distribution::{Odds, View};
-use crate::value::{Number, Value};
+use crate::value::{Number, Value, parse_float};
 
 pub(super) struct Plot {
     pub(super) x_title: String,
@@ -212,7 +212,7 @@ fn tick_label(origin: i64, place: f64, step: f64) -> String {
     match origin {
         0 if place == 0.0 => "0".to_owned(),
         0 if step >= 1e9 || decimals > 6 && place.abs() < step * 100.0 => {
-            let rounded: f64 = format!("{place:.12e}").parse().unwrap_or(place);
+            let rounded = parse_float(&format!("{place:.12e}")).unwrap_or(place);
             format!("{rounded:e}")
         }
         0 => format!("{place:.decimals$}"),

@@ -11,6 +11,7 @@ use crate::session::settings::Logging;
 use crate::session::stage::Stage;
 use crate::source::Source;
 use crate::tracker::log::{Entry, shortened_to};
+use crate::value::parse_float;
 
 const USUAL_COUNT: usize = 20;
 
@@ -167,7 +168,7 @@ fn csv(entries: &[Entry]) -> Result<String> {
     let cell = |text: &str| {
         let text = &Reply::message(Styled::of(Role::Text, text)).render(Format::Text);
         // A spreadsheet would run a cell that starts as a formula does.
-        let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
+        let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && parse_float(text).is_none();
         format!("{}{text}", if is_formula { "'" } else { "" })
     };
     let mut bytes = Vec::new();

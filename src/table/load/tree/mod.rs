@@ -13,6 +13,7 @@ use crate::host::files::json;
 use crate::table::dice::PlainDice;
 use crate::table::faces::FaceRange;
 use crate::table::{Found, Table, Unit};
+use crate::value::Number;
 
 /// A name is made from no more than so many of the titles above a table.
 const MOST_TITLES: usize = 3;
@@ -245,7 +246,7 @@ fn words_of(json: &Json) -> Option<String> {
 
 fn faces_of(low: &Json, high: &Json) -> Option<FaceRange> {
     let face = |json: &Json| {
-        let number = json.as_f64().or_else(|| json.as_str()?.parse().ok())?;
+        let number = json.as_f64().or_else(|| Number::parse(json.as_str()?).map(Number::to_f64))?;
         Some(number as i32).filter(|&face| f64::from(face) == number)
     };
     Some(FaceRange { low: face(low)?.into(), high: face(high)?.into() })
