@@ -20,6 +20,14 @@ fn a_torn_log_loses_one_line_and_exports_as_text() {
 }
 
 #[test]
+fn a_spreadsheet_neither_splits_nor_garbles_an_exported_cell() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe(&[], "note \"épée;=1+1\"\nlog export a.csv").output();
+    let file = sandbox.read("a.csv");
+    assert!(file.starts_with("\u{FEFF}time,") && file.contains(",\"épée;=1+1\","), "{file}");
+}
+
+#[test]
 fn a_log_that_cannot_be_written_holds_up_no_roll() {
     let sandbox = Sandbox::new();
     sandbox.write("home/log.jsonl/in the way", "");

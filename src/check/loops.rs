@@ -85,6 +85,7 @@ impl Checker<'_> {
 
     /// The kind of one pass's total.
     fn passes(&mut self, id: NodeId, is_rounds: bool, body: NodeId, want: Want) -> Kind {
+        let changes = self.frame.counts.changes;
         let kind =
             self.repeatedly(id, is_rounds, |this| this.keeping_stack(|this| this.node(body, Want::Total)));
         self.refuse_rerolls_of_same_dice(body);
@@ -111,8 +112,9 @@ impl Checker<'_> {
             || kind.shape == Shape::OneOrElements
             || !is_rounds && kind.types == Types::NUMBER && self.ends_in_for(body);
         // Where the passes print, each shows its list. Braces say to add their contents up.
-        let is_collected = want == Want::Whole && self.frame.setting.is_silent;
-        if is_list && is_collected && !kind.is_assigned && !self.starts_with(body, &['{']) {
+        let is_collected = want == Want::Whole && self.frame.setting.is_silent && !self.frame.is_in_body;
+        let is_for_changes = kind.is_assigned || self.frame.counts.changes > changes;
+        if is_list && is_collected && !is_for_changes && !self.starts_with(body, &['{']) {
             self.refuse_list_as_pass(body);
         }
         if is_rounds && want != Want::Nothing {

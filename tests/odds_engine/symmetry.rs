@@ -108,7 +108,7 @@ fn moving_the_maps_of_a_hand_changes_no_odds() {
         "HALF[1] + 10 * ODD[1] + 100 * HALF[2]",
         "let x = sum HALF; let h = draw 2 $h; $x + 10 * sum HALF + 100 * sum ODD",
         "if 1 in $h then sum ODD else sum for c in $h do 12 // ($c - 1) end + sum HALF end",
-        "sum HALF + sum repeat 2 (1d2 * sum ODD) + max($h)",
+        "sum HALF + sum repeat 2 (1d2 * sum ODD + max($h))",
     ] {
         let result = result.replace("ODD", &odd).replace("HALF", &half);
         agree_with_unknown_cards(&format!("let h = draw 3 CARDS; {result}"));

@@ -4,20 +4,16 @@ use super::figures::interval;
 use super::rows::{Label, Rows};
 use super::sweep::{self, TextColumns};
 use crate::distribution::{Fraction, Odds, RunningTotals, Share, Sweep, View, field_names, field_value};
-use crate::render::terminal::{fitted, printable};
+use crate::render::csv::{marked_as_utf8, quoted};
+use crate::render::terminal::fitted;
 use crate::reply::Reply;
 use crate::value::{Number, Value, parse_float};
 
 pub(crate) fn write(reply: &Reply) -> String {
-    let mut out = match reply {
+    marked_as_utf8(match reply {
         Reply::Sweep(sweep) => of_sweep(sweep),
         _ => of_outcomes(reply.series()),
-    };
-    // Excel reads a file as UTF-8 only if it starts with a byte order mark.
-    if !out.is_ascii() {
-        out.insert(0, '\u{FEFF}');
-    }
-    out
+    })
 }
 
 /// The columns of options and of fractions come last, so that the figures stay where they are without them.
@@ -176,14 +172,4 @@ fn text_cell(text: &str) -> String {
     let is_plain =
         text.starts_with(char::is_alphabetic) && !is_date && !matches!(lower.trim_end(), "true" | "false");
     if is_plain { quoted(text) } else { quoted(&format!("'{text}")) }
-}
-
-/// Semicolons and tabs are quoted too, since spreadsheets in many countries split on them.
-fn quoted(text: &str) -> String {
-    let text = printable(text);
-    if text.contains([',', ';', '"', '\t', '\n']) {
-        format!("\"{}\"", text.replace('"', "\"\""))
-    } else {
-        text.into()
-    }
 }

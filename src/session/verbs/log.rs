@@ -5,6 +5,7 @@ use serde_json::json;
 use crate::error::{Code, Error, Result, counted, excerpt};
 use crate::host::files;
 use crate::ir::Word;
+use crate::render::csv::{marked_as_utf8, quoted};
 use crate::reply::{Format, Reply, Role, Styled};
 use crate::roller::Site;
 use crate::session::settings::Logging;
@@ -98,7 +99,7 @@ impl Stage<'_> {
                 .with_help(damage.unwrap_or_else(|| self.why_nothing_is_logged(&searched))));
         }
         let is_csv = path.text.to_ascii_lowercase().ends_with(".csv");
-        let text = if is_csv { csv(&entries)? } else { markdown(&entries) };
+        let text = if is_csv { csv(&entries) } else { markdown(&entries) };
         let backup = self.scope.files("log export")?.write(&path.text, &text)?;
         let mut said =
             Styled::of(Role::Plain, format_args!("Exported {} to ", counted(entries.len(), "roll")));
@@ -163,24 +164,16 @@ fn markdown(entries: &[Entry]) -> String {
     page
 }
 
-fn csv(entries: &[Entry]) -> Result<String> {
-    // The text form has a visible stand-in for each control character, which a terminal would obey.
+fn csv(entries: &[Entry]) -> String {
     let cell = |text: &str| {
-        let text = &Reply::message(Styled::of(Role::Text, text)).render(Format::Text);
         // A spreadsheet would run a cell that starts as a formula does.
         let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && parse_float(text).is_none();
-        format!("{}{text}", if is_formula { "'" } else { "" })
+        quoted(&format!("{}{text}", if is_formula { "'" } else { "" }))
     };
-    let mut bytes = Vec::new();
-    let mut write = || -> csv::Result<()> {
-        let mut writer = csv::Writer::from_writer(&mut bytes);
-        writer.write_record(["time", "statement", "working", "comment"])?;
-        for Entry { time, statement, working, comment } in entries {
-            writer
-                .write_record([time, statement, working, comment.as_deref().unwrap_or_default()].map(cell))?;
-        }
-        Ok(writer.flush()?)
-    };
-    write().map_err(|fault| Error::new(Code::File, format!("cannot write the log as CSV: {fault}")))?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    let mut file = String::from("time,statement,working,comment\n");
+    for Entry { time, statement, working, comment } in entries {
+        file += &[time, statement, working, comment.as_deref().unwrap_or_default()].map(cell).join(",");
+        file.push('\n');
+    }
+    marked_as_utf8(file)
 }
