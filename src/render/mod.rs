@@ -1,6 +1,5 @@
 //! Replies in each output format. Whatever the format, text that a user wrote stays text.
 
-pub(crate) mod csv;
 mod error;
 mod json;
 mod markdown;

@@ -24,3 +24,17 @@ fn unprotected(cell: &str) -> String {
 pub(crate) fn is_total_label(cell: &str) -> bool {
     ["total", "totals", "grand total", "sum"].contains(&cell.trim_end_matches(':').to_lowercase().as_str())
 }
+
+/// A cell to write. Semicolons and tabs are quoted too, since spreadsheets in many countries split on them.
+pub(crate) fn csv_cell(text: &str) -> String {
+    if text.contains([',', ';', '"', '\t', '\n']) {
+        format!("\"{}\"", text.replace('"', "\"\""))
+    } else {
+        text.into()
+    }
+}
+
+/// Excel reads a file as UTF-8 only if it starts with a byte order mark.
+pub(crate) fn marked_as_utf8(file: String) -> String {
+    if file.is_ascii() { file } else { format!("\u{FEFF}{file}") }
+}

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub(crate) use access::{CAMPAIGN_FILE, CAMPAIGNS_FOLDER, Files, backup_remark};
-pub(crate) use delimited::{csv_records, is_total_label};
+pub(crate) use delimited::{csv_cell, csv_records, is_total_label, marked_as_utf8};
 pub(crate) use journal::Journal;
 pub(crate) use lock::{Lock, lock};
 pub(crate) use read::{decode, is_utf16};

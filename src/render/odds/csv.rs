@@ -4,8 +4,8 @@ use super::figures::interval;
 use super::rows::{Label, Rows};
 use super::sweep::{self, TextColumns};
 use crate::distribution::{Fraction, Odds, RunningTotals, Share, Sweep, View, field_names, field_value};
-use crate::render::csv::{marked_as_utf8, quoted};
-use crate::render::terminal::fitted;
+use crate::host::files::{csv_cell, marked_as_utf8};
+use crate::render::terminal::{fitted, printable};
 use crate::reply::Reply;
 use crate::value::{Number, Value, parse_float};
 
@@ -172,4 +172,8 @@ fn text_cell(text: &str) -> String {
     let is_plain =
         text.starts_with(char::is_alphabetic) && !is_date && !matches!(lower.trim_end(), "true" | "false");
     if is_plain { quoted(text) } else { quoted(&format!("'{text}")) }
+}
+
+fn quoted(text: &str) -> String {
+    csv_cell(&printable(text))
 }

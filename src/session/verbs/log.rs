@@ -5,7 +5,6 @@ use serde_json::json;
 use crate::error::{Code, Error, Result, counted, excerpt};
 use crate::host::files;
 use crate::ir::Word;
-use crate::render::csv::{marked_as_utf8, quoted};
 use crate::reply::{Format, Reply, Role, Styled};
 use crate::roller::Site;
 use crate::session::settings::Logging;
@@ -165,15 +164,17 @@ fn markdown(entries: &[Entry]) -> String {
 }
 
 fn csv(entries: &[Entry]) -> String {
+    // The text form has a visible stand-in for each control character, which a terminal would obey.
     let cell = |text: &str| {
+        let text = &Reply::message(Styled::of(Role::Text, text)).render(Format::Text);
         // A spreadsheet would run a cell that starts as a formula does.
         let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && parse_float(text).is_none();
-        quoted(&format!("{}{text}", if is_formula { "'" } else { "" }))
+        files::csv_cell(&format!("{}{text}", if is_formula { "'" } else { "" }))
     };
     let mut file = String::from("time,statement,working,comment\n");
     for Entry { time, statement, working, comment } in entries {
         file += &[time, statement, working, comment.as_deref().unwrap_or_default()].map(cell).join(",");
         file.push('\n');
     }
-    marked_as_utf8(file)
+    files::marked_as_utf8(file)
 }
