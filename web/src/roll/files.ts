@@ -59,10 +59,7 @@ export class Files {
   }
 
   private show(): void {
-    refill(
-      box("files"),
-      this.names.map((name) => button(name, () => this.offer(name))),
-    );
+    refill(box("files"), () => this.names.map((name) => button(name, () => this.offer(name))));
   }
 }
 
