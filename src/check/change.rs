@@ -4,8 +4,9 @@ use super::comparison::Tested;
 use super::kind::Kind;
 use super::shape::{Shape, Types};
 use super::{Checker, refusal};
-use crate::ir::{Holding, Node, NodeId};
+use crate::ir::{Holding, Node, NodeId, Pool};
 use crate::name::Name;
+use crate::pool::Measure;
 use crate::source::Span;
 use crate::syntax::shell::with_update;
 use crate::value::BinaryOp;
@@ -140,18 +141,27 @@ impl Checker<'_> {
     fn refuse_taking_from_totals(&mut self, id: NodeId, old: &Kind, (amount, kind): (NodeId, &Kind)) {
         let is_hand = old.shape == Shape::HAND && old.is_total;
         let is_of_list = |it: NodeId| self.text(it).trim_start_matches('$') == self.changed_name(id);
-        let is_part = || self.frame.program.descendants(amount).into_iter().any(is_of_list);
+        let is_selection = matches!(
+            self.bare_node(amount),
+            Node::Element(..) | Node::Measure(Measure::Extreme(_), _) | Node::Pool(Pool { tally: None, .. })
+        );
+        let is_part = || is_selection && self.frame.program.descendants(amount).into_iter().any(is_of_list);
         let are_dice_apart = old.has_dice() && (old.is_sequence || !old.is_dice() || is_part());
-        if (old.shape == Shape::TOTALS || is_hand || are_dice_apart)
-            && old.types == Types::NUMBER
-            && !kind.stands_for_elements()
-        {
+        let is_ambiguous = if kind.stands_for_elements() {
+            // Unlike `[1, 2]`, a `$soak` does not show that it is a list.
+            let is_named_list = kind.shape == Shape::WRITTEN && !kind.is_rolled && self.is_variable(amount);
+            old.is_dice() && !old.is_sequence && is_named_list
+        } else {
+            old.shape == Shape::TOTALS || is_hand || are_dice_apart
+        };
+        if is_ambiguous && old.types == Types::NUMBER {
             let set = self.words_that_set(id);
             self.refuse(id, |this| {
                 let (span, name, amount) = (this.span(id), this.changed_name(id), this.text(amount));
                 let amount = if amount.contains(' ') { format!("({amount})") } else { amount.to_owned() };
+                let total = if kind.stands_for_elements() { "sum " } else { "" };
                 refusal(format!("${name} is several numbers, so this could lower their sum or take one out"))
-                    .with_fix(span, format!("{set} sum ${name} - {amount}"), "for the sum")
+                    .with_fix(span, format!("{set} sum ${name} - {total}{amount}"), "for the sum")
                     .with_fix(span, format!("{set} remove {amount} ${name}"), "to take one out")
             });
         }

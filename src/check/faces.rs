@@ -93,7 +93,10 @@ impl Checker<'_> {
                     .with_help(format!("in a fight, `{who}.notes` lists its conditions"))
             });
         }
-        self.refuse_text_as_list(list, kind);
+        // One card or row that was just drawn is counted as several would be.
+        if !kind.is_rolled || self.is_variable(list) {
+            self.refuse_text_as_list(list, kind);
+        }
     }
 
     /// `["rope", "axe"] in $bag`, which would look for the one text that they join to.

@@ -168,7 +168,10 @@ impl Checker<'_> {
             return;
         }
         let pool = program.parameters.iter().find(|it| self.get(&self.place_of(it.slot)).is_several_dice());
-        if let Some(name) = pool.and_then(|it| program.slots[it.slot.index()].as_ref()) {
+        // In `beats $attack` the parameter has another part to play.
+        let is_unused =
+            |name: &&Name| !self.text(verb).split(|c| !Name::is_letter(c)).any(|it| Name::new(it) == **name);
+        if let Some(name) = pool.and_then(|it| program.slots[it.slot.index()].as_ref()).filter(is_unused) {
             self.refuse(verb, |this| {
                 let error = refusal(format!(
                     "this verb has no list, and could take ${name} or the caller's latest dice"

@@ -30,8 +30,12 @@ impl Counter {
             },
             Levels::Part { left, full, start } => {
                 // `0/6` is a clock, which resets to empty, and stays one. Any other counter resets to full.
-                let is_clock = left == Number::ZERO
-                    || old.is_some_and(|old| old.start == Number::ZERO && old.bounds.full != Number::ZERO);
+                let was_clock =
+                    old.filter(|old| old.bounds.full != Number::ZERO).map(|old| old.start == Number::ZERO);
+                if was_clock == Some(false) && left == Number::ZERO && start.is_none() {
+                    return Err(Levels::empty_or_clock());
+                }
+                let is_clock = left == Number::ZERO || was_clock == Some(true);
                 let usual = if is_clock { Number::ZERO } else { full };
                 Self::ranging(Self::new(full)?.bounds, start.unwrap_or(usual))?.at(left)
             }

@@ -35,6 +35,14 @@ pub(crate) enum Levels<T> {
     Range { full: T, start: Option<T> },
 }
 
+impl Levels<Number> {
+    /// For `counter hp 0/10`, where `hp` exists and is no clock.
+    pub(crate) fn empty_or_clock() -> Error {
+        Error::new(Code::Ambiguous, "this could empty the counter, or make it a clock")
+            .with_help("add `from 0` for a clock, or `from` and its top if it is to reset to full")
+    }
+}
+
 impl<T> Levels<T> {
     /// Visits the numbers in the order in which they are written.
     pub(crate) fn try_map<U, E>(&self, mut map: impl FnMut(&T) -> Result<U, E>) -> Result<Levels<U>, E> {
@@ -287,9 +295,8 @@ impl Rewriter<'_> {
                 (self.bound(left, &mut steps), full, self.bound(start, &mut steps))
             }
             Levels::Part { left, full, start } => {
-                let is_empty = self.compare(left.clone(), Comparison::Equal, Node::Constant(Value::ZERO));
-                let usual = self.either(is_empty, left.clone(), full.clone());
-                (left.clone(), full, self.bound(start.clone().unwrap_or(usual), &mut steps))
+                let start = start.clone().unwrap_or_else(|| self.usual_start(name, left, full));
+                (left.clone(), full, self.bound(start, &mut steps))
             }
             Levels::Range { full, start } => {
                 let start = start.as_ref().unwrap_or(full);
@@ -301,6 +308,23 @@ impl Rewriter<'_> {
         // Setting the counter checks a level against its range, so it is set to its start on the way.
         steps.extend([start, left].map(|level| self.set(name.clone(), level)));
         steps
+    }
+
+    /// What a counter resets to that is declared as `left/full`.
+    fn usual_start(&mut self, name: &Name, left: &Node, full: &Node) -> Node {
+        let zero = Node::Constant(Value::ZERO);
+        let if_zero = |this: &mut Self, tested: Node, then: Node, otherwise: Node| {
+            let is_zero = this.compare(tested, Comparison::Equal, zero.clone());
+            this.either(is_zero, then, otherwise)
+        };
+        let of_new = if_zero(self, left.clone(), zero.clone(), full.clone());
+        if !matches!(self.uses.commands.holding(name), Some(Holding::Counter(_))) {
+            return of_new;
+        }
+        let unless_clock = if_zero(self, left.clone(), Node::Fail(Levels::empty_or_clock()), full.clone());
+        let of_old = if_zero(self, read(start_of(name)), zero.clone(), unless_clock);
+        let of_old = if_zero(self, read(name.child("full")), of_new.clone(), of_old);
+        self.either(read(exists(name)), of_old, of_new)
     }
 
     /// What is left of a counter, and its start, once it has the top `full`.

@@ -192,9 +192,12 @@ impl Lowering<'_> {
             (_, last) => last == Some(2) && self.starts_with_size(from),
         };
         if counts_down {
-            let error = Error::new(Code::Ambiguous, "a loop's range runs upward, so this one is empty");
+            let error = Error::new(
+                Code::Ambiguous,
+                "a loop's range only runs upward, and is empty if it starts above its end",
+            );
             return Err(error
-                .with_fix(span, format!("[{}]", self.text(span)), "to count down")
+                .with_fix(span, format!("[{}]", self.text(span)), "to count down or up")
                 .at(self.source, span));
         }
         let entry = Entry { value, extent: Extent::UpTo(self.value(to)?), copies: None };

@@ -104,7 +104,10 @@ impl Lowering<'_> {
             .written_integer(target)
             .zip(self.written_sides(term))
             .is_some_and(|(face, sides)| face < sides);
-        if !(is_reroll && is_face && self.lacks_test(joint.left)) || comparison == Comparison::Unequal {
+        // It is the low faces that are rerolled, so `1d20ro >= 15` is a check.
+        let is_for_low_faces =
+            matches!(comparison, Comparison::Less | Comparison::AtMost | Comparison::Equal);
+        if !(is_reroll && is_face && is_for_low_faces && self.lacks_test(joint.left)) {
             return Ok(());
         }
         let (dice, sign) = (self.text_of(joint.left), comparison.symbol().trim_start_matches("=="));
