@@ -6,12 +6,15 @@ use std::path::{Path, PathBuf};
 
 use super::Session;
 use super::history::History;
+use super::verbs::brief;
 use crate::error::{Code, Error, Result, excerpt};
 use crate::host::files::{self, CAMPAIGN_FILE, CAMPAIGNS_FOLDER};
 use crate::name::Name;
 use crate::reply::{Role, Styled};
-use crate::store::{Document, Section, Store, no_home};
+use crate::store::{Document, Draft, Section, Store, no_home};
+use crate::tracker::Variable;
 use crate::tracker::log::Log;
+use crate::value::Value;
 
 /// The campaign in the home folder itself.
 pub(super) const MAIN: &str = "main";
@@ -50,7 +53,8 @@ impl Session {
         Ok([MAIN.to_owned()].into_iter().chain(names).collect())
     }
 
-    /// Goes on in another campaign, and makes it if need be. The variables and settings of this run stay.
+    /// Goes on in another campaign, and makes it if need be. The variables and settings of this run stay,
+    /// except a variable that would hide a counter or a deck there.
     /// Unlike the `campaign` verb, this does not change which campaign the next run opens.
     ///
     /// # Errors
@@ -59,7 +63,7 @@ impl Session {
         let key = campaign_key(name)?;
         self.make_campaign(&key)?;
         self.enter_campaign(key);
-        Ok(())
+        self.uncover_counters().map(drop)
     }
 
     /// Opens the campaign that the `campaign` verb chose last, if it is still there.
@@ -88,7 +92,24 @@ impl Session {
         self.enter_campaign(key.to_owned());
         let mut said = Styled::of(Role::Plain, "Campaign ");
         said.push(Role::Name, key).plain(if is_new { " created, and open" } else { " is open" });
+        for (name, value) in self.uncover_counters()? {
+            said.new_line().push(Role::Name, format_args!("${name}")).plain(" is now the campaign's");
+            said.push(Role::Faint, format_args!(" (this run's was {})", brief(&value)));
+        }
         Ok(said)
+    }
+
+    /// Removes and gives the variables of this run that hide a counter or a deck, which would miss their changes.
+    fn uncover_counters(&mut self) -> Result<Vec<(Name, Value)>> {
+        let draft = Draft::new(self.store.read());
+        let hides_one = |name: &&Name| {
+            matches!(Variable::read(&draft, name), Ok(Some(Variable::Counter(_) | Variable::Deck(_))))
+        };
+        let changes =
+            self.memory.variables.keys().filter(hides_one).map(|name| (name.clone(), None)).collect();
+        let bytes = self.memory.room_for(&changes)?;
+        let removed = self.memory.set_variables(changes, bytes);
+        Ok(removed.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())
     }
 
     /// `campaign`
