@@ -33,7 +33,7 @@ const QUESTIONS: [&str; 22] = [
     "do counter ward 1d3; ward -= 2; ward += 1d4; ward * 10 + ward.full end",
     "do counter ysa.hp 1d4 * 3; $hp -= -1; let before = $hp; reset ysa; $before * 100 + $hp end",
     "do counter doom 0/2; $doom += 1d3; counter doom 1d2; let now = $doom; reset doom; $now * 10 + $doom end",
-    "do let n = 1d2; let top = 3; counter doom 0/2; counter doom $n/$top; reset doom; counter ysa.hp $n/$top; reset ysa; $doom * 10 + $hp end",
+    "do let n = 1d2; let top = 3; counter doom 0/2; counter doom $n/$top; reset doom; counter ysa.hp $n/$top; reset ysa; $n * 100 + $doom * 10 + $hp end",
     "do let top = 1d2 + 1; counter ward 1/$top; reset ward; save persist ward $ward - 1d2; $ward end",
     "do for who in [draw [$ogre, $ysa]] do $who.hp -= 1; reset who end; $ysa.hp end",
     "do .dnd.heal([$ysa, $rat1], 1d4); counter $target.rage -2..3 from 1d2; $hp * 10 + $rat2.rage end",
