@@ -168,7 +168,7 @@ impl Checker<'_> {
             return;
         }
         let pool = program.parameters.iter().find(|it| self.get(&self.place_of(it.slot)).is_several_dice());
-        // In `beats $attack` the parameter has another part to play.
+        // In `beats $attack` the verb already reads the parameter, so that is not its missing list.
         let is_unused =
             |name: &&Name| !self.text(verb).split(|c| !Name::is_letter(c)).any(|it| Name::new(it) == **name);
         if let Some(name) = pool.and_then(|it| program.slots[it.slot.index()].as_ref()).filter(is_unused) {

@@ -63,7 +63,7 @@ impl Session {
         let key = campaign_key(name)?;
         self.make_campaign(&key)?;
         self.enter_campaign(key);
-        self.uncover_counters().map(drop)
+        self.remove_hiding_variables().map(drop)
     }
 
     /// Opens the campaign that the `campaign` verb chose last, if it is still there.
@@ -92,15 +92,15 @@ impl Session {
         self.enter_campaign(key.to_owned());
         let mut said = Styled::of(Role::Plain, "Campaign ");
         said.push(Role::Name, key).plain(if is_new { " created, and open" } else { " is open" });
-        for (name, value) in self.uncover_counters()? {
+        for (name, value) in self.remove_hiding_variables()? {
             said.new_line().push(Role::Name, format_args!("${name}")).plain(" is now the campaign's");
             said.push(Role::Faint, format_args!(" (this run's was {})", brief(&value)));
         }
         Ok(said)
     }
 
-    /// Removes and gives the variables of this run that hide a counter or a deck, which would miss their changes.
-    fn uncover_counters(&mut self) -> Result<Vec<(Name, Value)>> {
+    /// Removes the variables of this run that hide a counter or a deck, and gives them with their values.
+    fn remove_hiding_variables(&mut self) -> Result<Vec<(Name, Value)>> {
         let draft = Draft::new(self.store.read());
         let hides_one = |name: &&Name| {
             matches!(Variable::read(&draft, name), Ok(Some(Variable::Counter(_) | Variable::Deck(_))))

@@ -28,6 +28,7 @@ impl Columns {
     pub(super) fn of(rows: &[Row]) -> Self {
         let mut rows = Vec::from_iter(rows.iter().map(|row| cells(&row.text)));
         // An empty cell under a header is left out of its row, so the widest rows know the order best.
+        // A `usize` key shares its sorting code with others, which keeps the browser page small.
         rows.sort_by_cached_key(|cells| usize::MAX - cells.len());
         let widest = rows.first().map_or(&[][..], Vec::as_slice);
         let is_shared = |header: &&str| {

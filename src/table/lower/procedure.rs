@@ -29,7 +29,7 @@ pub(crate) fn procedure(source: &Arc<Source>, body: Span, shell: &mut dyn Expres
         return refuse("this table has no rows", "put each on a line of its own, between the die and `end`");
     }
     if let Some(line) = typed.lines().skip(1).position(|line| {
-        body_of(&format!("{line}\nend")).is_some() && line.trim_start().starts_with("define ")
+        line.trim_start().starts_with("define ") && body_of(&format!("{line}\nend")).is_some()
     }) {
         let error = Error::new(Code::Syntax, "this table runs on into the next")
             .with_help("close each with `end`, on a line of its own");

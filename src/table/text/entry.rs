@@ -27,12 +27,13 @@ impl<'a> Entry<'a> {
             (so_far.len() >= WRAPPED_LENGTH || is_plainly_row) && !so_far.ends_with(['.', '!', '?', ')']);
         let runs_on = next.separator != Separator::Mark && next.text.starts_with(char::is_lowercase);
         let is_awaited = so_far.is_empty() && !next.text.is_empty();
-        let lacks_mark = self.start.separator == Separator::Mark
+        // After a row marked `3.`, a far larger number is more likely its text going on, as in `50 gold coins`.
+        let is_far_larger = self.start.separator == Separator::Mark
             && !next.faces.is_range()
             && next.faces.low > 2 * self.start.faces.high + 2;
         !next.line.follows_blank
             && !is_in_sequence
-            && (hangs || (runs_on && (is_mid_sentence || is_awaited || lacks_mark)))
+            && (hangs || (runs_on && (is_mid_sentence || is_awaited || is_far_larger)))
     }
 
     /// The first line of a list that is indented right under the row.
